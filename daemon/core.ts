@@ -1,5 +1,6 @@
 /** The daemon's parts. `create-service.ts` builds them and says what follows from what. */
 import type { Grader } from './overlaps/grader.js';
+import type { Revision } from './platform/waiting.js';
 import type { Publisher } from './publishing/publisher.js';
 import type { Registry } from './repositories/registry.js';
 import type { Trees } from './repositories/trees.js';
@@ -8,7 +9,6 @@ import type { Journal } from './state/journal.js';
 import type { Preferences } from './state/preferences.js';
 import type { Problems } from './state/problems.js';
 import type { Workspaces } from './team/workspaces.js';
-import type { Revision } from './waiting.js';
 
 export interface Core {
   readonly preferences: Preferences;

@@ -6,8 +6,11 @@ import { createApi } from './api/index.js';
 import type { Core } from './core.js';
 import { handleEvent, needsProcess } from './hooks.js';
 import { startHousekeeping } from './housekeeping.js';
-import { randomId } from './ids.js';
 import { Grader } from './overlaps/grader.js';
+import { randomId } from './platform/ids.js';
+import { StateFiles } from './platform/state-files.js';
+import { Queues, Revision, within } from './platform/waiting.js';
+import { dialWebSocket } from './platform/web-socket.js';
 import { Publisher } from './publishing/publisher.js';
 import { treeReactions, workspaceReactions } from './reactions.js';
 import { Registry } from './repositories/registry.js';
@@ -15,13 +18,10 @@ import { Trees } from './repositories/trees.js';
 import type { Deliver, EventOrigin, Service } from './service.js';
 import { leaveWorktree, reap } from './sessions/lifecycle.js';
 import { Sessions } from './sessions/store.js';
-import { StateFiles } from './state/files.js';
 import { Journal } from './state/journal.js';
 import { Preferences } from './state/preferences.js';
 import { Problems } from './state/problems.js';
-import { dialWebSocket } from './team/web-socket.js';
 import { Workspaces } from './team/workspaces.js';
-import { Queues, Revision, within } from './waiting.js';
 
 /** One worktree on a stalled disk must not keep the others from being published. */
 const FIRST_SCANS_WAIT = 20 * SECOND;

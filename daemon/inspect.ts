@@ -5,17 +5,18 @@ import type { Home } from '../shared/node/home.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
 import { changedPaths } from './git/changed.js';
+import type { Checkout } from './git/checkout.js';
 import { locate } from './git/locate.js';
+import { StateFiles } from './platform/state-files.js';
+import { dialWebSocket } from './platform/web-socket.js';
+import type { Privacy } from './privacy/privacy.js';
 import { openPrivacy } from './privacy/rules.js';
 import { readClone } from './repositories/clones.js';
 import { nameOf, sharesRoot } from './repositories/match.js';
 import { Registry } from './repositories/registry.js';
-import { StateFiles } from './state/files.js';
 import { Preferences } from './state/preferences.js';
-import { dialWebSocket } from './team/web-socket.js';
 import type { WorkspaceEvents } from './team/workspace.js';
 import { Workspaces } from './team/workspaces.js';
-import type { Checkout, Privacy } from './worktree/types.js';
 
 export interface Inspection {
   repository:

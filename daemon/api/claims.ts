@@ -10,7 +10,7 @@ import { inert, quoted } from '../../shared/text.js';
 import { DAY, TIMING } from '../../shared/timing.js';
 import type { Core } from '../core.js';
 import { dropTheDead } from '../housekeeping.js';
-import { randomId } from '../ids.js';
+import { randomId } from '../platform/ids.js';
 import type { Tree } from '../repositories/trees.js';
 import { ensurePlace, type Session } from '../sessions/session.js';
 import { patternIn } from './patterns.js';

@@ -6,12 +6,12 @@ import { isLive } from '../../shared/roster.js';
 import { inert, quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Core } from '../core.js';
-import { randomId } from '../ids.js';
 import { fitsAnswer } from '../notices/wording.js';
+import { randomId } from '../platform/ids.js';
+import { within } from '../platform/waiting.js';
 import { sessionNamed } from '../sessions/caller.js';
 import type { Outgoing } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
-import { within } from '../waiting.js';
 import { callerIn, hearFromRelay, type Scope, scopeIfAny } from './scope.js';
 import { isoTime } from './status.js';
 

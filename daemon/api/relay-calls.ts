@@ -1,9 +1,9 @@
 import type { RelayRequest, RelayResult } from '../../shared/protocol.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Core } from '../core.js';
+import { within } from '../platform/waiting.js';
 import { Unsettled } from '../team/requests.js';
 import type { Workspace } from '../team/workspace.js';
-import { within } from '../waiting.js';
 import { hearFromRelay } from './scope.js';
 
 /** For a command that cannot be carried out without the relay. Throws `Unsettled` in that case. */

@@ -6,16 +6,16 @@ import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
 import { HOUR, SECOND } from '../../shared/timing.js';
 import type { Core } from '../core.js';
+import type { Checkout } from '../git/checkout.js';
 import { locate } from '../git/locate.js';
 import { dropTheDead } from '../housekeeping.js';
+import { within } from '../platform/waiting.js';
 import { type Clone, nameOf } from '../repositories/match.js';
 import type { Tracked } from '../repositories/registry.js';
 import type { Tree } from '../repositories/trees.js';
 import { findCaller } from '../sessions/caller.js';
 import type { Session } from '../sessions/session.js';
 import type { Workspace } from '../team/workspace.js';
-import { within } from '../waiting.js';
-import type { Checkout } from '../worktree/types.js';
 
 /** How long a command waits for a relay before it answers from what it has. */
 const RELAY_WAIT = 2 * SECOND;

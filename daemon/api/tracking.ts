@@ -5,7 +5,7 @@ import type { Repository } from '../../shared/protocol.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Core } from '../core.js';
 import { branchExists } from '../git/identity.js';
-import { shortHash } from '../ids.js';
+import { shortHash } from '../platform/ids.js';
 import { type Clone, describeClone, nameOf } from '../repositories/match.js';
 import type { Tracked } from '../repositories/registry.js';
 import { Unsettled } from '../team/requests.js';

@@ -1,5 +1,5 @@
 import type { Change } from '../../shared/presence.js';
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
 import { gitFields } from './run.js';
 

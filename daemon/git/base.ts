@@ -1,4 +1,4 @@
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
 import { emptyTree } from './objects.js';
 import type { Integration } from './refs.js';

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../shared/limits.js';
 import { type Hunk, objectIdSchema } from '../../shared/presence.js';
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { PATCH_OPTIONS, parsePatch } from './patch.js';
 import { GitFailure, gitLines, runGit } from './run.js';
 

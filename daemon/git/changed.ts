@@ -1,4 +1,4 @@
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { readStatus } from './status.js';
 
 /** The paths that `git status` lists, whether or not a rule of Runi's hides them. */

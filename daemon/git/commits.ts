@@ -1,6 +1,6 @@
 /** What trees and commits hold, and how they differ. */
 import { SECOND } from '../../shared/timing.js';
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { type Entry, entryOf } from './objects.js';
 import { gitFields, narrowedTo } from './run.js';
 

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Checkout } from '../worktree/types.js';
+import { stampFiles } from '../platform/stamp.js';
+import type { Checkout } from './checkout.js';
 import { gitFields } from './run.js';
-import { stampFiles } from './stamp.js';
 
 export type ObjectFormat = 'sha1' | 'sha256';
 

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../../shared/limits.js';
 import { makePrivateDirectory } from '../../shared/node/home.js';
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { oldNamesIn, RENAME_OPTIONS } from './commits.js';
 import { readConfig } from './config.js';
 import type { Entry } from './objects.js';

@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
 import { isLocalRemote, normaliseRemote, type Remote } from '../../shared/remotes.js';
-import type { Checkout } from '../worktree/types.js';
+import { look } from '../platform/stamp.js';
+import type { Checkout } from './checkout.js';
 import { byRemotePriority, findIntegration, readRefs } from './refs.js';
 import { gitLines } from './run.js';
-import { look } from './stamp.js';
 
 export interface CloneIdentity {
   /** `upstream` first, then `origin`, then the rest. */

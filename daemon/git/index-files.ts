@@ -1,11 +1,11 @@
 /** Questions to the user's own index. */
 import { join } from 'node:path';
 import { SECOND } from '../../shared/timing.js';
-import type { Checkout } from '../worktree/types.js';
+import { look } from '../platform/stamp.js';
+import type { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
 import { type Entry, entryOf, isSameEntry } from './objects.js';
 import { gitText, indexOf, narrowedTo } from './run.js';
-import { look } from './stamp.js';
 import { readStatus } from './status.js';
 
 const DEBUG_RECORD =

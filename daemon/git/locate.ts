@@ -1,8 +1,8 @@
 /** Finds worktrees from the files that git leaves on the disk, without starting git. */
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Checkout } from '../worktree/types.js';
-import { look } from './stamp.js';
+import { look } from '../platform/stamp.js';
+import type { Checkout } from './checkout.js';
 
 /** The nearest worktree around a path that need not exist, and the path inside it. */
 export function locate(absolutePath: string): { checkout: Checkout; path: string } | undefined {

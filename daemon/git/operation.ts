@@ -1,9 +1,9 @@
 /** What git is in the middle of, read from the files that it keeps meanwhile. */
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
-import type { Checkout } from '../worktree/types.js';
+import { look } from '../platform/stamp.js';
+import type { Checkout } from './checkout.js';
 import { indexOf } from './run.js';
-import { look } from './stamp.js';
 
 /** While one of these exists, HEAD and the tree are not yet anybody's work. */
 export const OPERATION_FILES = [

@@ -1,7 +1,7 @@
 /** Tells the commits that were made in a worktree from those that arrived in it. */
 import { createHash } from 'node:crypto';
 import { SECOND } from '../../shared/timing.js';
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { PLAIN_LOG } from './commits.js';
 import { gitFields, gitLines } from './run.js';
 

@@ -1,5 +1,5 @@
 /** Branches, and which of them work is merged into. */
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { gitLines } from './run.js';
 
 export interface Ref {

@@ -4,7 +4,7 @@ import { finished } from 'node:stream/promises';
 import { simpleGit } from 'simple-git';
 import { RuniError } from '../../shared/errors.js';
 import { MINUTE } from '../../shared/timing.js';
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 
 /** What git needs to start and to find the user's settings. An agent's `GIT_DIR` must not pass. */
 const INHERITED = [

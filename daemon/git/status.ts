@@ -1,4 +1,4 @@
-import type { Checkout } from '../worktree/types.js';
+import type { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
 import { type Entry, entryOf } from './objects.js';
 import { gitFields, indexOf, narrowedTo } from './run.js';

@@ -1,9 +1,9 @@
 /** The part of a briefing that may have to wait for git. Nothing here waits for the network. */
 import { groupBy } from '../../shared/collections.js';
 import type { Core } from '../core.js';
+import { within } from '../platform/waiting.js';
 import type { Tree } from '../repositories/trees.js';
 import type { Pending, Session, Told } from '../sessions/session.js';
-import { within } from '../waiting.js';
 import type { ClearedReason } from './items.js';
 import { type Cleared, findNews, type News } from './news.js';
 

@@ -6,9 +6,9 @@ import type { Change, Hunk } from '../../shared/presence.js';
 import type { Holding } from '../../shared/roster.js';
 import { SECOND } from '../../shared/timing.js';
 import { readBridge } from '../git/bridge.js';
+import { Queues } from '../platform/waiting.js';
 import { saltHunks } from '../publishing/salt.js';
 import type { Tree, Trees } from '../repositories/trees.js';
-import { Queues } from '../waiting.js';
 
 type Bridge = { older: 0 | 1; hunks: Hunk[] };
 type Base = { commit: string; blob: string };

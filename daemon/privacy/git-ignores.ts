@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { parentOf } from '../../shared/paths.js';
+import type { Checkout } from '../git/checkout.js';
 import { readConfig } from '../git/config.js';
 import { runGit } from '../git/run.js';
-import { look } from '../git/stamp.js';
-import type { Checkout } from '../worktree/types.js';
+import { look } from '../platform/stamp.js';
 import { mightBeIgnored } from './might-match.js';
 
 export interface GitVerdicts {

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { codeOf } from '../../shared/errors.js';
-import { look } from '../git/stamp.js';
+import { look } from '../platform/stamp.js';
 
 const MAX_BYTES = 1024 * 1024;
 /** Every changed path is tried against every rule. */

@@ -4,10 +4,11 @@ import ignore, { type Ignore } from 'ignore';
 import { messageOf } from '../../shared/errors.js';
 import type { Home } from '../../shared/node/home.js';
 import { isRepositoryPath } from '../../shared/paths.js';
+import type { Checkout } from '../git/checkout.js';
 import { configFiles, readConfig } from '../git/config.js';
-import { look, stampFiles } from '../git/stamp.js';
-import type { Checkout, Privacy } from '../worktree/types.js';
+import { look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
+import type { Privacy } from './privacy.js';
 import { readRuleFile } from './rule-file.js';
 import { SECRET_PATTERNS } from './secrets.js';
 

@@ -5,7 +5,7 @@ import { isRepositoryPath } from '../../shared/paths.js';
 import type { Change, HeldFile, Holder, HolderInfo, Sharing } from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
-import { shortHash } from '../ids.js';
+import { shortHash } from '../platform/ids.js';
 import type { Tree } from '../repositories/trees.js';
 import type { Hold, Place, Session } from '../sessions/session.js';
 import type { BranchWork, UnlandedFile } from '../worktree/types.js';

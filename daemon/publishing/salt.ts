@@ -1,5 +1,5 @@
 import type { Change, Hunk } from '../../shared/presence.js';
-import { shortHash } from '../ids.js';
+import { shortHash } from '../platform/ids.js';
 
 /** Enough that two different hunks in one place never match by chance, and no more. */
 const HASH_LENGTH = 12;

@@ -1,6 +1,6 @@
 import { MINUTE } from '../../shared/timing.js';
+import type { Checkout } from '../git/checkout.js';
 import { readIdentity } from '../git/identity.js';
-import type { Checkout } from '../worktree/types.js';
 import type { Clone } from './match.js';
 
 const TRUSTED_FOR = MINUTE;

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { Repository } from '../../shared/protocol.js';
 import { inert } from '../../shared/text.js';
 import type { CloneIdentity } from '../git/identity.js';
-import { shortHash } from '../ids.js';
+import { shortHash } from '../platform/ids.js';
 
 export interface Clone extends CloneIdentity {
   commonDir: string;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { type Repository, repositorySchema } from '../../shared/protocol.js';
-import type { StateFiles } from '../state/files.js';
+import type { StateFiles } from '../platform/state-files.js';
 import type { Workspace } from '../team/workspace.js';
 import type { Workspaces } from '../team/workspaces.js';
 import { type Clone, isCloneOf } from './match.js';

@@ -6,7 +6,7 @@ import { PROBE_SESSION } from '../../agents/settings/define-installer.js';
 import { probeReceipt, readPayload, refusalOf } from '../../shared/node/hook-payload.js';
 import { findAgentProcess, type ProcessId } from '../../shared/node/processes.js';
 import { SECOND } from '../../shared/timing.js';
-import { within } from '../waiting.js';
+import { within } from '../platform/waiting.js';
 import type { HookInbox } from './hook-inbox.js';
 
 /** A hook leaves as soon as it has its answer. One that is suspended must not hold up its session. */

@@ -3,8 +3,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { MANUAL } from '../../shared/overlaps.js';
-import { randomId } from '../ids.js';
-import type { StateFiles } from '../state/files.js';
+import { randomId } from '../platform/ids.js';
+import type { StateFiles } from '../platform/state-files.js';
 import { ensurePlace, newSession, type Session, sessionSchema } from './session.js';
 
 const FOLDER = 'sessions';

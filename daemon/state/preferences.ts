@@ -6,7 +6,7 @@ import type { StoredFile } from '../../shared/node/stored-file.js';
 import { type Sharing, sharingSchema } from '../../shared/presence.js';
 import { SETTINGS, type SettingKey, type Settings } from '../../shared/settings.js';
 import { quoted } from '../../shared/text.js';
-import type { StateFiles } from './files.js';
+import type { StateFiles } from '../platform/state-files.js';
 
 function choice<Value extends string>(
   values: readonly [Value, ...Value[]],

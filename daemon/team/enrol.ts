@@ -2,9 +2,9 @@ import { RuniError } from '../../shared/errors.js';
 import type { Invite } from '../../shared/invite-link.js';
 import { type DaemonFrame, type Identity, PROTOCOL_VERSION } from '../../shared/protocol.js';
 import { TIMING } from '../../shared/timing.js';
-import { within } from '../waiting.js';
+import type { Dial, Link, RelayAddress } from '../platform/link.js';
+import { within } from '../platform/waiting.js';
 import { readFrame } from './frames.js';
-import type { Dial, Link, RelayAddress } from './link.js';
 import { relayWords } from './requests.js';
 
 export interface Enrolment {

@@ -9,8 +9,8 @@ import {
 } from '../../shared/protocol.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
+import type { Dial, Link, RelayAddress } from '../platform/link.js';
 import { readFrame } from './frames.js';
-import type { Dial, Link, RelayAddress } from './link.js';
 import { Requests, relayWords, Unsettled } from './requests.js';
 
 export interface Surroundings {

@@ -18,9 +18,9 @@ import {
 import type { Roster, RosterChange, RosterEntry } from '../../shared/roster.js';
 import type { RelayState } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
+import type { RelayAddress } from '../platform/link.js';
 import { Announcer } from './announcer.js';
 import { ClaimBook, type ClaimBookParts, type KeptClaim } from './claim-book.js';
-import type { RelayAddress } from './link.js';
 import { type Mail, Mailbox } from './mailbox.js';
 import { Replica, type Whereabouts } from './replica.js';
 import { type Surroundings, Uplink } from './uplink.js';

@@ -8,7 +8,7 @@ import { LIMITS } from '../../shared/limits.js';
 import { nameSchema } from '../../shared/presence.js';
 import { identitySchema } from '../../shared/protocol.js';
 import { quoted } from '../../shared/text.js';
-import type { StateFiles } from '../state/files.js';
+import type { StateFiles } from '../platform/state-files.js';
 import { mailSchema } from './mailbox.js';
 import type { Surroundings } from './uplink.js';
 import {

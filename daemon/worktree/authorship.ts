@@ -1,8 +1,8 @@
 import { SECOND } from '../../shared/timing.js';
+import type { Checkout } from '../git/checkout.js';
 import { authoredPaths, branchesWorkedOn, readReflog } from '../git/reflog.js';
 import type { Interval } from './edits.js';
 import type { Vantage } from './memory.js';
-import type { Checkout } from './types.js';
 
 export interface Authorship {
   authored: Interval['authored'];

@@ -6,7 +6,7 @@ import {
   type Refs,
   readRefs,
 } from '../git/refs.js';
-import { stampFiles } from '../git/stamp.js';
+import { stampFiles } from '../platform/stamp.js';
 import { type History, type Position, readHistory } from './history.js';
 import { checkoutsStamp, historyFiles } from './landmarks.js';
 import type { Instruments } from './measure.js';

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { SECOND } from '../../shared/timing.js';
 import type { ObjectFormat } from '../git/config.js';
 import { objectId } from '../git/objects.js';
-import { look, stampOf } from '../git/stamp.js';
+import { look, stampOf } from '../platform/stamp.js';
 
 export interface Content {
   /** The blob id of the bytes as they are. */

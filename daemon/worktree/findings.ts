@@ -2,8 +2,10 @@
 
 import { join } from 'node:path';
 import { SECOND } from '../../shared/timing.js';
+import type { Checkout } from '../git/checkout.js';
 import { isSquashing, lastStashedAt } from '../git/operation.js';
 import type { Refs } from '../git/refs.js';
+import type { Privacy } from '../privacy/privacy.js';
 import { type Authorship, nothingAuthored, readAuthorship } from './authorship.js';
 import { lookAtFile, removedBy } from './content.js';
 import { departuresOf, leaversOf } from './departures.js';
@@ -12,7 +14,7 @@ import { type FileState, type FileStates, hasNewContent } from './file-state.js'
 import type { Instruments } from './measure.js';
 import type { Vantage } from './memory.js';
 import type { Survey } from './surveyor.js';
-import type { Checkout, Departure, Edit, Privacy, Scan } from './types.js';
+import type { Departure, Edit, Scan } from './types.js';
 import { Upstream } from './upstream.js';
 
 /** What the last scan left. After a restart, `history` and `rules` are not known. */

@@ -2,9 +2,9 @@
 import { basename, dirname, join } from 'node:path';
 import type { FSWatcher } from 'chokidar';
 import type { Home } from '../../shared/node/home.js';
-import { look } from '../git/stamp.js';
-import { watchDirectories } from './directory-watch.js';
-import type { Checkout } from './types.js';
+import type { Checkout } from '../git/checkout.js';
+import { watchDirectories } from '../platform/directory-watch.js';
+import { look } from '../platform/stamp.js';
 
 export class GitWatcher {
   private watched = '';

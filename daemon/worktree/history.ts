@@ -1,10 +1,10 @@
 /** A branch's commits, as far as they matter to what it has not landed. */
 import { type Base, findBase } from '../git/base.js';
+import type { Checkout } from '../git/checkout.js';
 import { diffTrees, readCommits, readEntries, type TreeChange } from '../git/commits.js';
 import type { Entry } from '../git/objects.js';
 import type { Integration } from '../git/refs.js';
 import type { Instruments } from './measure.js';
-import type { Checkout } from './types.js';
 import { Upstream } from './upstream.js';
 
 export interface Position {

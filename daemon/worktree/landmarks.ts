@@ -1,10 +1,10 @@
 /** The files whose stamps say, without a git process, that what a scan built on has changed. */
 import { join } from 'node:path';
+import type { Checkout } from '../git/checkout.js';
 import { configFiles } from '../git/config.js';
 import { linkedGitDirs } from '../git/locate.js';
 import { OPERATION_FILES } from '../git/operation.js';
-import { stampFiles } from '../git/stamp.js';
-import type { Checkout } from './types.js';
+import { stampFiles } from '../platform/stamp.js';
 
 /** Those that decide HEAD, the base and the refs named. */
 export function historyFiles(checkout: Checkout, refNames: string[]): string[] {

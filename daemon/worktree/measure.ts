@@ -5,18 +5,18 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { LIMITS } from '../../shared/limits.js';
 import type { Change } from '../../shared/presence.js';
 import { type AttributeCache, type Attributes, PLAIN } from '../git/attributes.js';
+import type { Checkout } from '../git/checkout.js';
 import { type GitConfig, readConfig } from '../git/config.js';
 import type { Differ } from '../git/diff.js';
 import { unchangedSinceIndexed } from '../git/index-files.js';
 import { type Entry, isSameEntry, MODES } from '../git/objects.js';
 import type { FilePatch } from '../git/patch.js';
-import { stampOf } from '../git/stamp.js';
+import { stampOf } from '../platform/stamp.js';
 import { type Candidate, type Candidates, isStored } from './candidates.js';
 import { changeBetween } from './change.js';
 import { type Content, lastingStamp, lookAtFile, readContent, removedBy } from './content.js';
 import type { Measurement } from './file-state.js';
 import { isLockfile } from './names.js';
-import type { Checkout } from './types.js';
 
 export interface Instruments {
   checkout: Checkout;

@@ -9,6 +9,7 @@ import { isRepositoryPath } from '../../shared/paths.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
 import { AttributeCache } from '../git/attributes.js';
+import type { Checkout } from '../git/checkout.js';
 import { Differ } from '../git/diff.js';
 import { stagedPaths } from '../git/index-files.js';
 import { checkoutAt } from '../git/locate.js';
@@ -22,14 +23,7 @@ import { slowScanInterval, TICK } from './pace.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan-queue.js';
 import { Scanner } from './scanner.js';
 import { TreeWatcher } from './tree-watcher.js';
-import type {
-  BranchWork,
-  Checkout,
-  IntegrationForecast,
-  Scan,
-  Worktree,
-  WorktreeEvents,
-} from './types.js';
+import type { BranchWork, IntegrationForecast, Scan, Worktree, WorktreeEvents } from './types.js';
 
 export interface WorktreeOptions {
   checkout: Checkout;

@@ -4,12 +4,13 @@ import { TIMING } from '../../shared/timing.js';
 import { PLAIN } from '../git/attributes.js';
 import type { Entry } from '../git/objects.js';
 import type { Integration, Refs } from '../git/refs.js';
+import type { Privacy } from '../privacy/privacy.js';
 import { isNameable } from './candidates.js';
 import { changeBetween } from './change.js';
 import { readHistory } from './history.js';
 import type { Instruments } from './measure.js';
 import { isLockfile } from './names.js';
-import type { BranchWork, Privacy, UnlandedFile } from './types.js';
+import type { BranchWork, UnlandedFile } from './types.js';
 import type { Proposal } from './upstream.js';
 
 export type ParkedBranch = [branch: string, parkedAt: number];

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { readConfig } from '../git/config.js';
 import { trackedNamed } from '../git/index-files.js';
-import { stampFiles } from '../git/stamp.js';
+import { stampFiles } from '../platform/stamp.js';
 import type { PrivacyRules } from '../privacy/rules.js';
 import type { Instruments } from './measure.js';
 import { isRuleFile, RULE_FILES } from './names.js';

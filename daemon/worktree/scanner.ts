@@ -2,7 +2,7 @@
 
 import type { OverlapKind } from '../../shared/overlap-kinds.js';
 import { isMidOperation, lookAtIndex } from '../git/operation.js';
-import { stampOf } from '../git/stamp.js';
+import { stampOf } from '../platform/stamp.js';
 import type { PrivacyRules } from '../privacy/rules.js';
 import { Bearings } from './bearings.js';
 import { type Before, type Findings, findingsOf, type Setting } from './findings.js';

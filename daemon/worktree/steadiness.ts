@@ -1,10 +1,10 @@
 /** Keeps a scan from publishing a tree that git, or anything else, is halfway through changing. */
 import { SECOND } from '../../shared/timing.js';
+import type { Checkout } from '../git/checkout.js';
 import { lookAtIndex, lookAtTreeLock } from '../git/operation.js';
-import { stampOf } from '../git/stamp.js';
+import { stampOf } from '../platform/stamp.js';
 import type { Candidates } from './candidates.js';
 import type { FileStates } from './file-state.js';
-import type { Checkout } from './types.js';
 
 /** After this long an index lock may be one that a crashed git left behind. */
 const LOCK_PATIENCE = 10 * SECOND;

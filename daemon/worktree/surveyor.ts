@@ -1,8 +1,8 @@
 /** Finds where HEAD is, which files a scan has to look at, and what they are now. */
 import { join } from 'node:path';
 import { isMidOperation, lookAtIndex } from '../git/operation.js';
-import { stampOf } from '../git/stamp.js';
 import { type DirtyFile, readStatus } from '../git/status.js';
+import { stampOf } from '../platform/stamp.js';
 import type { PrivacyRules } from '../privacy/rules.js';
 import type { Bearings } from './bearings.js';
 import { atOrUnder, type Candidates, candidatesOf, EVERYTHING, type Scope } from './candidates.js';

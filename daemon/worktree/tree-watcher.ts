@@ -4,11 +4,11 @@ import { join, relative, sep } from 'node:path';
 import type { FSWatcher } from 'chokidar';
 import { codeOf } from '../../shared/errors.js';
 import { parentOf } from '../../shared/paths.js';
-import { look } from '../git/stamp.js';
-import { Queues } from '../waiting.js';
-import { watchDirectories } from './directory-watch.js';
+import { watchDirectories } from '../platform/directory-watch.js';
+import { look } from '../platform/stamp.js';
+import { Queues } from '../platform/waiting.js';
+import type { Privacy } from '../privacy/privacy.js';
 import { isLitter } from './names.js';
-import type { Privacy } from './types.js';
 
 /** In directories. The reserve, which is per worktree too, goes to those that hold changed files. */
 export const WATCH_BUDGET = { worktree: 1_500, daemon: 5_000, reserve: 200 };

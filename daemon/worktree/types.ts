@@ -1,12 +1,7 @@
 import type { WatcherHealth } from '../../shared/local-api.js';
 import type { Change } from '../../shared/presence.js';
-
-/** Real, absolute paths. */
-export interface Checkout {
-  root: string;
-  gitDir: string;
-  commonDir: string;
-}
+import type { Checkout } from '../git/checkout.js';
+import type { Privacy } from '../privacy/privacy.js';
 
 /** A change that has not landed. The same object stands for as long as the change is the same. */
 export interface UnlandedFile {
@@ -64,13 +59,6 @@ export interface IntegrationForecast {
   paths: string[];
   /** The branch has changed these too, in a way that cannot be compared by lines. */
   undecided: string[];
-}
-
-export interface Privacy {
-  /** Those of `paths` that any rule hides, under the rules as they are now. Verdicts are cached. */
-  hidden(paths: Iterable<string>): Promise<Set<string>>;
-  /** The rule that hides `path`, and the file that it is in, in words. */
-  explain(path: string): Promise<string | undefined>;
 }
 
 export interface WorktreeEvents {

@@ -1,6 +1,7 @@
 /** A daemon's own workspace, gate, claim book and mailbox, around a made-up working tree. */
+
+import type { Link, LinkEvents } from '../../daemon/platform/link.js';
 import type { Enrolment } from '../../daemon/team/enrol.js';
-import type { Link, LinkEvents } from '../../daemon/team/link.js';
 import { type Slot, Workspace } from '../../daemon/team/workspace.js';
 import type { Holder } from '../../shared/presence.js';
 import type { Chance } from './chance.js';

@@ -1,5 +1,5 @@
 /** In-memory links. Like TCP, a link keeps order, and loses frames only by breaking or stalling. */
-import type { Link, LinkEvents } from '../../daemon/team/link.js';
+import type { Link, LinkEvents } from '../../daemon/platform/link.js';
 import type { Relay } from '../../relay/core/relay.js';
 import type { Bus } from '../../relay/store/store.js';
 import type { Chance } from './chance.js';

@@ -2,9 +2,10 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished, vi } from 'vitest';
+import type { Checkout as Located } from '../../daemon/git/checkout.js';
 import { locate } from '../../daemon/git/locate.js';
 import { openWorktree } from '../../daemon/worktree/open.js';
-import type { Checkout as Located, Scan } from '../../daemon/worktree/types.js';
+import type { Scan } from '../../daemon/worktree/types.js';
 import { homeOf } from '../../shared/node/home.js';
 import { Checkout } from './checkout.js';
 import { run, scratchEnvironment } from './run.js';
