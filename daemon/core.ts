@@ -1,13 +1,13 @@
 /** The daemon's parts. `create-service.ts` builds them and says what follows from what. */
-import type { Grader } from './overlaps/grader.js';
+import type { Grader } from './engine/grader.js';
+import type { Publisher } from './engine/publisher.js';
+import type { Trees } from './engine/trees.js';
+import type { Problems } from './platform/problems.js';
 import type { Revision } from './platform/waiting.js';
-import type { Publisher } from './publishing/publisher.js';
-import type { Registry } from './repositories/registry.js';
-import type { Trees } from './repositories/trees.js';
-import type { Sessions } from './sessions/store.js';
-import type { Journal } from './state/journal.js';
-import type { Preferences } from './state/preferences.js';
-import type { Problems } from './state/problems.js';
+import type { Journal } from './store/journal.js';
+import type { Preferences } from './store/preferences.js';
+import type { Registry } from './store/registry.js';
+import type { Sessions } from './store/session-files.js';
 import type { Workspaces } from './team/workspaces.js';
 
 export interface Core {

@@ -6,11 +6,11 @@ import { isLive, type RosterEntry } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
 import type { Core } from '../core.js';
+import { blindSpots, callerIn, hereAt, refresh, scopeOf, withGrades } from '../engine/scopes.js';
+import type { Tree } from '../engine/trees.js';
 import { isMidOperation } from '../git/operation.js';
-import { spoilsMerge } from '../overlaps/own.js';
-import type { Tree } from '../repositories/trees.js';
-import { placeAt, type Session } from '../sessions/session.js';
-import { blindSpots, callerIn, hereAt, refresh, scopeOf, withGrades } from './scope.js';
+import { spoilsMerge } from '../model/findings/own.js';
+import { placeAt, type Session } from '../model/sessions/session.js';
 
 const MID_OPERATION: Problem = {
   message: 'git is in the middle of a merge or a rebase, and this forecast leaves that out.',

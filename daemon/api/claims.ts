@@ -9,12 +9,12 @@ import { isLive } from '../../shared/roster.js';
 import { inert, quoted } from '../../shared/text.js';
 import { DAY, TIMING } from '../../shared/timing.js';
 import type { Core } from '../core.js';
-import { dropTheDead } from '../housekeeping.js';
+import { callerIn, type Here, hearFromRelay, hereAt } from '../engine/scopes.js';
+import type { Tree } from '../engine/trees.js';
+import { dropTheDead } from '../engine/upkeep.js';
+import { ensurePlace, type Session } from '../model/sessions/session.js';
 import { randomId } from '../platform/ids.js';
-import type { Tree } from '../repositories/trees.js';
-import { ensurePlace, type Session } from '../sessions/session.js';
 import { patternIn } from './patterns.js';
-import { callerIn, type Here, hearFromRelay, hereAt } from './scope.js';
 import { isoTime } from './status.js';
 
 const MOST_HELD_LISTED = 200;

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { groupBy } from '../../shared/collections.js';
 import type { Params, Results } from '../../shared/local-api.js';
 import type { Core } from '../core.js';
-import type { JournalRow } from '../state/journal.js';
+import type { JournalRow } from '../store/journal.js';
 
 const DEFAULT_ROWS = 200;
 

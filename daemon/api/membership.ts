@@ -6,12 +6,12 @@ import { nameSchema } from '../../shared/presence.js';
 import { inert, quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Core } from '../core.js';
+import { askRelay } from '../engine/relays.js';
+import { hearFromRelay, scopeIfAny } from '../engine/scopes.js';
 import { dialWebSocket } from '../platform/web-socket.js';
 import { enrol, isExposed } from '../team/enrol.js';
 import type { Workspace } from '../team/workspace.js';
 import { machineName } from '../team/workspaces.js';
-import { askRelay } from './relay-calls.js';
-import { hearFromRelay, scopeIfAny } from './scope.js';
 import { isoTime, membersOf } from './status.js';
 import { trackForTeam } from './tracking.js';
 

@@ -6,13 +6,13 @@ import { isLive } from '../../shared/roster.js';
 import { inert, quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Core } from '../core.js';
-import { fitsAnswer } from '../notices/wording.js';
+import { callerIn, hearFromRelay, type Scope, scopeIfAny } from '../engine/scopes.js';
+import { fitsAnswer } from '../model/notices/wording.js';
+import { sessionNamed } from '../model/sessions/caller.js';
 import { randomId } from '../platform/ids.js';
 import { within } from '../platform/waiting.js';
-import { sessionNamed } from '../sessions/caller.js';
 import type { Outgoing } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
-import { callerIn, hearFromRelay, type Scope, scopeIfAny } from './scope.js';
 import { isoTime } from './status.js';
 
 function checkText(typed: string): string {

@@ -2,9 +2,9 @@ import { RuniError } from '../../shared/errors.js';
 import type { Mutes, Params } from '../../shared/local-api.js';
 import { quoted } from '../../shared/text.js';
 import type { Core } from '../core.js';
-import { sessionNamed } from '../sessions/caller.js';
+import { type Here, hereAt } from '../engine/scopes.js';
+import { sessionNamed } from '../model/sessions/caller.js';
 import { patternIn } from './patterns.js';
-import { type Here, hereAt } from './scope.js';
 
 const MOST_MUTES = 200;
 

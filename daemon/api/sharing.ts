@@ -4,10 +4,10 @@ import type { Params, Results } from '../../shared/local-api.js';
 import type { Sharing } from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
 import type { Core } from '../core.js';
-import type { Tracked } from '../repositories/registry.js';
-import { sharingKeys } from '../repositories/trees.js';
+import { hearFromRelay, refresh, scopeIfAny } from '../engine/scopes.js';
+import { sharingKeys } from '../engine/trees.js';
+import type { Tracked } from '../store/registry.js';
 import { passGate } from '../team/gate.js';
-import { hearFromRelay, refresh, scopeIfAny } from './scope.js';
 
 function keysOf(core: Core, { repository }: Tracked): string[] {
   const clones = core.trees.ofRepository(repository.id).map((tree) => tree.clone.commonDir);

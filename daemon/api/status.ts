@@ -14,10 +14,6 @@ import type {
 } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
 import type { Core } from '../core.js';
-import { type Clone, nameOf } from '../repositories/match.js';
-import { sharingKeys } from '../repositories/trees.js';
-import type { Workspace } from '../team/workspace.js';
-import { patternIn } from './patterns.js';
 import {
   blindSpots,
   callerIn,
@@ -29,8 +25,12 @@ import {
   spotAt,
   treeOrClone,
   withGrades,
-} from './scope.js';
-import { overlapsIn, type Viewpoint } from './status-overlaps.js';
+} from '../engine/scopes.js';
+import { sharingKeys } from '../engine/trees.js';
+import { overlapsIn, type Viewpoint } from '../model/findings/status-overlaps.js';
+import { type Clone, nameOf } from '../model/repositories.js';
+import type { Workspace } from '../team/workspace.js';
+import { patternIn } from './patterns.js';
 
 export function isoTime(time: number): string {
   return new Date(time).toISOString();

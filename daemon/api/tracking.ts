@@ -4,14 +4,14 @@ import type { Params, RepositorySummary, Results } from '../../shared/local-api.
 import type { Repository } from '../../shared/protocol.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Core } from '../core.js';
+import { askRelay } from '../engine/relays.js';
+import { hearFromRelay, hereAt, type Spot, spotAt, treeOrClone } from '../engine/scopes.js';
 import { branchExists } from '../git/identity.js';
+import { type Clone, describeClone, nameOf } from '../model/repositories.js';
 import { shortHash } from '../platform/ids.js';
-import { type Clone, describeClone, nameOf } from '../repositories/match.js';
-import type { Tracked } from '../repositories/registry.js';
+import type { Tracked } from '../store/registry.js';
 import { Unsettled } from '../team/requests.js';
 import type { Workspace } from '../team/workspace.js';
-import { askRelay } from './relay-calls.js';
-import { hearFromRelay, hereAt, type Spot, spotAt, treeOrClone } from './scope.js';
 
 function summaryOf(core: Core, { repository, workspace }: Tracked): RepositorySummary {
   return {

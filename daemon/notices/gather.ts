@@ -1,11 +1,11 @@
 /** The part of a briefing that may have to wait for git. Nothing here waits for the network. */
 import { groupBy } from '../../shared/collections.js';
 import type { Core } from '../core.js';
+import type { Tree } from '../engine/trees.js';
+import type { ClearedReason } from '../model/notices/items.js';
+import { type Cleared, findNews, type News } from '../model/notices/news.js';
+import type { Pending, Session, Told } from '../model/sessions/session.js';
 import { within } from '../platform/waiting.js';
-import type { Tree } from '../repositories/trees.js';
-import type { Pending, Session, Told } from '../sessions/session.js';
-import type { ClearedReason } from './items.js';
-import { type Cleared, findNews, type News } from './news.js';
 
 /** In milliseconds. Together they stay inside the hook's deadline. */
 const SCAN_WAIT = 130;

@@ -8,9 +8,9 @@ import { VERSION } from '../../shared/node/install.js';
 import type { Logger } from '../../shared/node/logger.js';
 import { MAKING_WAY, VERSION_HEADER } from '../../shared/node/socket.js';
 import { quoted } from '../../shared/text.js';
-import type { Service } from '../service.js';
 import type { HookInbox } from './hook-inbox.js';
 import { answerHook } from './hook-route.js';
+import type { Service } from './service.js';
 import { isNewer } from './versions.js';
 
 export interface RouterParts {

@@ -12,10 +12,10 @@ import { createLogger, type Logger } from '../../shared/node/logger.js';
 import { holdsPidFile } from '../../shared/node/pid-file.js';
 import { SOCKET_NAME, socketPathOf } from '../../shared/node/socket.js';
 import { SECOND } from '../../shared/timing.js';
-import { createService } from '../create-service.js';
-import type { Service } from '../service.js';
+import { createService } from './create-service.js';
 import { HookInbox } from './hook-inbox.js';
 import { createRouter } from './router.js';
+import type { Service } from './service.js';
 
 const CHECK_INTERVAL = SECOND;
 /** For the hooks and calls under way. A long poll is not waited for. */

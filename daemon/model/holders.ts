@@ -1,0 +1,140 @@
+/** Turns a worktree's unlanded work, and who made it, into the holders that a roster lists. */
+import { ensure } from '../../shared/collections.js';
+import { LIMITS } from '../../shared/limits.js';
+import { isRepositoryPath } from '../../shared/paths.js';
+import type { Change, HeldFile, Holder, HolderInfo, Sharing } from '../../shared/presence.js';
+import { inert } from '../../shared/text.js';
+import { SECOND, TIMING } from '../../shared/timing.js';
+import type { Tree } from '../engine/trees.js';
+import { shortHash } from '../platform/ids.js';
+import type { BranchWork, UnlandedFile } from '../worktree/types.js';
+import { saltChange } from './salt.js';
+import type { Hold, Place, Session } from './sessions/session.js';
+
+/** A sign of life alone is not worth a frame more often than this. */
+const ACTIVITY_STEP = 5 * SECOND;
+
+export interface Seat {
+  session: Session;
+  place: Place;
+}
+
+export interface TreeView {
+  tree: Tree;
+  work: BranchWork;
+  sharing: Sharing;
+  /** As last built. What has not changed keeps its object, and so is not sent or graded again. */
+  before: ReadonlyMap<string, Holder>;
+}
+
+interface Held {
+  path: string;
+  hold: Hold;
+  unlanded: UnlandedFile;
+}
+
+interface Files {
+  files: Holder['files'];
+  truncated: number | undefined;
+}
+
+type OwnInfo = Pick<HolderInfo, 'id' | 'session' | 'agent' | 'state' | 'lastActiveAt' | 'prompt'>;
+
+const saltedChanges = new WeakMap<Change, { salt: string; change: Change }>();
+
+function changeOf({ change }: UnlandedFile, salt: string): Change {
+  if (saltedChanges.get(change)?.salt !== salt) saltedChanges.delete(change);
+  return ensure(saltedChanges, change, () => ({ salt, change: saltChange(change, salt) })).change;
+}
+
+function stands(file: HeldFile, hold: Hold, change: Change): boolean {
+  const sameTimes = file.since === hold.since && file.editedAt === hold.editedAt;
+  return sameTimes && file.change === change && file.uncertain === hold.uncertain;
+}
+
+/** A flood of new files is usually a tool's output, which nobody else is changing. */
+function likeliestToOverlapFirst(a: Held, b: Held): number {
+  const isNew = ({ unlanded }: Held): number => Number(unlanded.change.kind === 'added');
+  return isNew(a) - isNew(b) || b.hold.editedAt - a.hold.editedAt;
+}
+
+function filesOf(view: TreeView, id: string, held: Held[]): Files {
+  const old = view.before.get(id)?.files;
+  const nameable = held.filter(({ path }) => old?.has(path) || isRepositoryPath(path));
+  const overLimit = nameable.length > LIMITS.filesPerHolder;
+  if (overLimit) nameable.sort(likeliestToOverlapFirst);
+  const files = new Map<string, HeldFile>();
+  let kept = 0;
+  for (const { path, hold, unlanded } of nameable.slice(0, LIMITS.filesPerHolder)) {
+    const change = changeOf(unlanded, view.tree.workspace.identity.salt);
+    const oldFile = old?.get(path);
+    const isKept = oldFile !== undefined && stands(oldFile, hold, change);
+    files.set(path, isKept ? oldFile : { path, ...hold, change });
+    if (isKept) kept++;
+  }
+  const unchanged = old?.size === kept && files.size === kept;
+  return { files: unchanged ? old : files, truncated: held.length - files.size || undefined };
+}
+
+function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Holder {
+  const { tree, work, sharing } = view;
+  const info: HolderInfo = {
+    ...own,
+    repository: tree.repository.id,
+    checkout: tree.id,
+    worktree: tree.label,
+    branch: work.branch === null ? null : inert(work.branch),
+    sharing,
+    baseCommit: work.baseCommit,
+    truncated,
+  };
+  const old = view.before.get(own.id);
+  if (old?.files !== files) return { info, files };
+  const { lastActiveAt } = old.info;
+  const isSame =
+    Math.abs(info.lastActiveAt - lastActiveAt) < ACTIVITY_STEP &&
+    JSON.stringify({ ...info, lastActiveAt }) === JSON.stringify(old.info);
+  return isSame ? old : { info, files };
+}
+
+function infoOf({ sharing }: TreeView, { session, place }: Seat): OwnInfo {
+  return {
+    id: place.id,
+    session: session.id,
+    agent: session.agent,
+    state: session.state === 'working' ? 'working' : 'idle',
+    lastActiveAt: session.lastActiveAt,
+    prompt: sharing.prompts ? session.prompt : undefined,
+  };
+}
+
+export function sessionHolder(view: TreeView, seat: Seat): Holder {
+  const held: Held[] = [];
+  for (const [path, hold] of seat.place.holds) {
+    const unlanded = view.work.files.get(path);
+    if (unlanded) held.push({ path, hold, unlanded });
+  }
+  return holderOf(view, infoOf(view, seat), filesOf(view, seat.place.id, held));
+}
+
+/** For when only the session's own fields can have changed. */
+export function renewedHolder(view: TreeView, seat: Seat, { files, info }: Holder): Holder {
+  return holderOf(view, infoOf(view, seat), { files, truncated: info.truncated });
+}
+
+/** The work that none of `seats` holds, unless there is none or it is a week old. */
+export function unmergedHolder(view: TreeView, seats: Seat[], now: number): Holder | undefined {
+  const heldLive = new Set(seats.flatMap(({ place }) => [...place.holds.keys()]));
+  const held: Held[] = [];
+  let lastActiveAt = 0;
+  for (const [path, unlanded] of view.work.files) {
+    if (heldLive.has(path)) continue;
+    const editedAt = Math.max(0, Math.round(unlanded.modifiedAt));
+    held.push({ path, hold: { since: editedAt, editedAt }, unlanded });
+    lastActiveAt = Math.max(lastActiveAt, editedAt);
+  }
+  if (now - lastActiveAt > TIMING.unmergedKept) return undefined;
+  const id = `unmerged-${shortHash(`${view.tree.id}:${view.work.branch}`, 10)}`;
+  const own: OwnInfo = { id, session: id, agent: 'none', state: 'unmerged', lastActiveAt };
+  return holderOf(view, own, filesOf(view, id, held));
+}

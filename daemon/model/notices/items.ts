@@ -1,0 +1,75 @@
+/** What a session can be told, as data. `wording.ts` puts it into words. */
+import type { GradeReason, LineSpan, OverlapKind } from '../../../shared/overlap-kinds.js';
+import type { Problem } from '../../../shared/status.js';
+import type { Pending } from '../sessions/session.js';
+
+export interface Who {
+  /** Equal for the same holder. */
+  key: string;
+  id: string;
+  member: string;
+  /** The reader's own, on this machine or another. */
+  own: boolean;
+  /** Named only where it is the reader's other machine. */
+  machine?: string | undefined;
+  agent: string;
+  branch: string | null;
+  unmerged: boolean;
+  /** Another holder in the same answer would read the same, so the id is given. */
+  hasTwin?: boolean;
+}
+
+export interface OverlapItem {
+  kind: OverlapKind;
+  reason?: GradeReason | undefined;
+  path: string;
+  otherPath?: string | undefined;
+  lines?: LineSpan[] | undefined;
+  who: Who;
+  readerFirst: boolean;
+  sinceLastEdit: number;
+  generated: boolean;
+}
+
+export type ClearedReason =
+  | 'reverted'
+  | 'landed'
+  | 'landed-in-conflict'
+  | 'gone-in-conflict'
+  | 'number-landed'
+  | 'set-aside'
+  | 'left-unmerged'
+  | 'ended-unmerged'
+  | 'ended'
+  | 'let-go'
+  | 'no-longer-yours'
+  | 'resolved';
+
+export interface ClearedItem {
+  path: string;
+  member: string;
+  own: boolean;
+  reason: ClearedReason;
+}
+
+export interface MessageItem {
+  id: string;
+  member: string;
+  /** The agent's session that wrote it. */
+  session?: string | undefined;
+  /** The session that it was addressed to, where that is not the reader. */
+  meantFor?: string | undefined;
+  /** The repository that it came from, where the reader is in another. */
+  about?: string | undefined;
+  text: string;
+}
+
+export type NoticeItem =
+  Pending | { type: 'lost-sight'; problem: Problem } | { type: 'sight-back' };
+
+export interface Briefing {
+  overlaps: OverlapItem[];
+  cleared: ClearedItem[];
+  notices: NoticeItem[];
+  messages: MessageItem[];
+}

@@ -1,0 +1,45 @@
+/** A briefing as rows of the log. Paths have a field of their own, where a later rule can hide them. */
+import type { Happened } from '../../store/journal.js';
+import type { Delivery } from './inbox.js';
+import type { NoticeItem } from './items.js';
+import type { Cleared, Fresh, News } from './news.js';
+import { clearedReason, describeNotice } from './wording.js';
+
+/** So that one sweep over a thousand files does not push everything else out of the log. */
+const MOST_ROWS = 50;
+
+function overlapRow({ tree, item }: Fresh): Happened {
+  const holder = `${item.who.member} ${item.who.id}`;
+  return { type: 'overlap', root: tree.root, path: item.path, holder, answer: item.kind };
+}
+
+function clearedRow({ tree, item }: Cleared): Happened {
+  const answer = clearedReason(item);
+  return { type: 'cleared', root: tree.root, path: item.path, holder: item.member, answer };
+}
+
+function noticeRow(notice: NoticeItem): Happened {
+  if (notice.type === 'vanished') {
+    const answer = `someone else ${notice.how} the edit`;
+    return { type: 'notice', root: notice.root, path: notice.paths[0], answer };
+  }
+  if (notice.type === 'claim-lost') {
+    const { root, patterns, member } = notice;
+    return { type: 'claim', root, path: patterns[0], holder: member, answer: 'lost' };
+  }
+  return { type: 'notice', answer: describeNotice(notice) };
+}
+
+function deliveryRow({ item, audience }: Delivery): Happened {
+  const answer = audience === 'nobody' ? 'declined' : item.text;
+  return { type: 'message', holder: item.member, answer };
+}
+
+export function rowsOf(news: News, notices: NoticeItem[], deliveries: Delivery[]): Happened[] {
+  return [
+    ...news.fresh.slice(0, MOST_ROWS).map(overlapRow),
+    ...news.cleared.slice(0, MOST_ROWS).map(clearedRow),
+    ...notices.map(noticeRow),
+    ...deliveries.map(deliveryRow),
+  ];
+}
