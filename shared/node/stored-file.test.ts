@@ -43,3 +43,22 @@ test('a file from a newer Runi is refused, and not taken for damage', () => {
   writeFileSync(file.path, '{"version":2,"data":{}}');
   expect(() => file.read()).toThrow(/has format 2, and this Runi reads up to 1/);
 });
+
+test.for([
+  ['{"version":1,"data":[1,2]}', { total: 3 }],
+  ['{"version":2,"data":3}', { total: 3 }],
+  ['{"version":3,"data":{"total":3}}', { total: 3 }],
+  ['{"version":1,"data":null}', undefined],
+  ['{"version":0,"data":[1,2]}', undefined],
+])('%s goes through every later migration, or counts as damaged', ([text, expected]) => {
+  const { path } = storedNumbers(false).file;
+  writeFileSync(path, text);
+  const problems = [];
+  const migrations = { 1: (list) => list.reduce((a, b) => a + b), 2: (total) => ({ total }) };
+  const format = { version: 3, schema: z.object({ total: z.number() }), migrations };
+  expect(new StoredFile(path, format, (problem) => problems.push(problem)).read()).toEqual(
+    expected,
+  );
+  expect(problems).toHaveLength(expected ? 0 : 1);
+  expect(readFileSync(path, 'utf8')).toBe(text);
+});

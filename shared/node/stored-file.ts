@@ -9,6 +9,8 @@ import { replaceFile } from './replace-file.js';
 export interface StoredFormat<T> {
   version: number;
   schema: z.ZodType<T>;
+  /** Each turns the data of the version that is its key into that of the next. */
+  migrations?: Record<number, (data: unknown) => unknown>;
   /** For what cannot be worked out again: flushed to the disk, and kept twice. */
   precious?: boolean;
 }
@@ -95,7 +97,17 @@ export class StoredFile<T> {
         'Install the newer Runi that wrote it.',
       );
     }
-    const parsed = this.format.schema.safeParse(envelope.data);
+    let { data } = envelope;
+    for (let version = envelope.version; version < this.format.version; version++) {
+      const migrate = this.format.migrations?.[version];
+      if (!migrate) return { damage: `no Runi wrote format ${version}` };
+      try {
+        data = migrate(data);
+      } catch {
+        return { damage: `it is not what format ${version} holds` };
+      }
+    }
+    const parsed = this.format.schema.safeParse(data);
     if (parsed.success) return { data: parsed.data };
     return { damage: `unexpected value at "${parsed.error.issues[0]?.path.join('.')}"` };
   }
