@@ -79,8 +79,17 @@ test('start-up loads no library but those that parse and colour', () => {
       if (name.startsWith('.')) files.add(name);
       else if (!name.startsWith('node:')) libraries.add(name);
     }
+    // The bundler heads each module with its path.
+    for (const [, name] of source.matchAll(/^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)/gm)) {
+      libraries.add(name);
+    }
   }
   expect([...libraries].sort()).toEqual(['commander', 'picocolors']);
+});
+
+test('bundled libraries come with their licences', () => {
+  const notices = readFileSync(join(DIST, 'LICENSES.txt'), 'utf8');
+  expect(notices).toMatch(/^== commander \S+ \(MIT\) ==\n\n[^=]*Permission is hereby granted/m);
 });
 
 test('npm start runs setup in a repository given relative to where npm was run', async () => {
