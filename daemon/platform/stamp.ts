@@ -1,5 +1,7 @@
 import { lstatSync, type Stats, statSync } from 'node:fs';
 
+/** A file's time is read from a clock that lags by up to one tick of the kernel. */
+export const CLOCK_LAG = 4;
 const QUIET = { throwIfNoEntry: false };
 
 /** Undefined for whatever cannot be looked at, such as a path that leads through a file. */

@@ -5,7 +5,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../shared/node/home.js';
-import { CLOCK_LAG } from '../worktree/edits.js';
+import { CLOCK_LAG } from '../platform/stamp.js';
 
 /** A clock that is further behind is a file server's, and says nothing about the worktrees' disks. */
 const LONGEST_LAG = 100;

@@ -5,7 +5,7 @@ import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { homeOf, makePrivateDirectory } from '../../shared/node/home.js';
 import { useWorld } from '../../test/support/use-world.js';
-import { CLOCK_LAG } from '../worktree/edits.js';
+import { CLOCK_LAG } from '../platform/stamp.js';
 import { HookInbox } from './hook-inbox.js';
 
 function scratchHome() {

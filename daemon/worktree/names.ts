@@ -1,4 +1,5 @@
 /** What a file's name alone says about it. */
+import { posix } from 'node:path';
 
 const EDITOR_LEFTOVERS = [
   /^\..*\.sw[a-px]$|^4913$|~$/, // Vim, and backups of many editors
@@ -10,27 +11,16 @@ const EDITOR_LEFTOVERS = [
   /^\.DS_Store$|^\.nfs[\da-f]+$|^\.fuse_hidden/,
 ];
 
-const LOCKFILE =
-  /\.lockb?$|[.-]lock\.(json|ya?ml|hcl)$|\.lockfile$|^(npm-shrinkwrap\.json|go\.sum|Package\.resolved)$/;
-
 export const RULE_FILES = ['.gitignore', '.gitattributes', '.runi-ignore'];
 
-function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
-
 /** Nobody's work while it is untracked, even where no rule ignores it. */
-export function isLitter(path: string): boolean {
-  const name = nameOf(path);
+export function isLeftover(path: string): boolean {
+  const name = posix.basename(path);
   return (
     /(^|\/)node_modules(\/|$)/.test(path) || EDITOR_LEFTOVERS.some((pattern) => pattern.test(name))
   );
 }
 
-export function isLockfile(path: string): boolean {
-  return LOCKFILE.test(nameOf(path));
-}
-
 export function isRuleFile(path: string): boolean {
-  return RULE_FILES.includes(nameOf(path));
+  return RULE_FILES.includes(posix.basename(path));
 }

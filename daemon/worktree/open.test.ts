@@ -4,7 +4,7 @@ import type { Checkout } from '../../test/support/checkout.js';
 import { run } from '../../test/support/run.js';
 import { useClones, watch } from '../../test/support/watched.js';
 import { numberedLines } from '../../test/support/world.js';
-import { WATCH_BUDGET } from './tree-watcher.js';
+import { WATCH_BUDGET } from './watch/tree-watcher.js';
 
 const FILE = 'src/db.ts';
 

@@ -15,15 +15,15 @@ import { stagedPaths } from '../git/index-files.js';
 import { checkoutAt } from '../git/locate.js';
 import { lookAtTreeLock } from '../git/operation.js';
 import { openPrivacy, type PrivacyRules } from '../privacy/rules.js';
-import { lookAtFile } from './content.js';
-import { GitWatcher } from './git-watcher.js';
-import { cloneStamp } from './landmarks.js';
-import { MemoryFile } from './memory.js';
-import { slowScanInterval, TICK } from './pace.js';
-import { type ScanJob, ScanQueue, type Verdict } from './scan-queue.js';
-import { Scanner } from './scanner.js';
-import { TreeWatcher } from './tree-watcher.js';
+import { lookAtFile } from './scan/content.js';
+import { SavedScanFile } from './scan/saved-scan.js';
+import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
+import { Scanner } from './scan/scanner.js';
 import type { BranchWork, IntegrationForecast, Scan, Worktree, WorktreeEvents } from './types.js';
+import { cloneStamp } from './watch/git-stamps.js';
+import { GitWatcher } from './watch/git-watcher.js';
+import { slowScanInterval, TICK } from './watch/pace.js';
+import { TreeWatcher } from './watch/tree-watcher.js';
 
 export interface WorktreeOptions {
   checkout: Checkout;
@@ -37,7 +37,7 @@ export interface WorktreeOptions {
 }
 
 /** One git command touches its folder many times, and `git worktree add` goes on well after. */
-const LOOK_AROUND_DELAYS = [20, 500];
+const CHECK_DELAYS = [20, 500];
 const COSTS_KEPT = 5;
 /** A write that comes later than this after an edit tool's start may be someone else's. */
 const ANNOUNCED_FOR = SECOND;
@@ -52,13 +52,13 @@ class WatchedWorktree implements Worktree {
   readonly checkout: Checkout;
   readonly privacy: PrivacyRules;
   private readonly differ: Differ;
-  private readonly memory: MemoryFile;
+  private readonly saved: SavedScanFile;
   private readonly scanner: Scanner;
   private readonly queue = new ScanQueue((job) => this.scan(job));
   private readonly treeWatcher: TreeWatcher;
   private readonly gitWatcher: GitWatcher;
   private readonly ticker = setInterval(() => this.tick(), TICK).unref();
-  private readonly lookTimers = new Map<number, NodeJS.Timeout>();
+  private readonly checkTimers = new Map<number, NodeJS.Timeout>();
   private clone: string;
   /** The files that an edit tool is about to write. */
   private announced = { paths: new Set<string>(), at: 0 };
@@ -74,14 +74,14 @@ class WatchedWorktree implements Worktree {
     this.checkout = checkout;
     this.privacy = openPrivacy(checkout, home);
     this.differ = new Differ(checkout, join(home.root, 'tmp', id));
-    this.memory = new MemoryFile(join(home.state, 'worktrees', `${id}.json`), report);
-    const instruments = { checkout, differ: this.differ, attributes: new AttributeCache(checkout) };
+    this.saved = new SavedScanFile(join(home.state, 'worktrees', `${id}.json`), report);
+    const readers = { checkout, differ: this.differ, attributes: new AttributeCache(checkout) };
     this.scanner = new Scanner({
-      instruments,
+      readers,
       privacy: this.privacy,
       base,
       watchedSince,
-      memory: this.memory.read(),
+      saved: this.saved.read(),
     });
     this.treeWatcher = new TreeWatcher(
       checkout.root,
@@ -89,7 +89,7 @@ class WatchedWorktree implements Worktree {
       () => this.work?.files.keys() ?? [],
       (paths) => this.touched(paths),
     );
-    this.gitWatcher = new GitWatcher(checkout, home, () => this.lookAroundSoon());
+    this.gitWatcher = new GitWatcher(checkout, home, () => this.checkStampsSoon());
     this.clone = cloneStamp(checkout);
     this.differ.clean();
     openWorktrees++;
@@ -101,7 +101,7 @@ class WatchedWorktree implements Worktree {
   }
 
   get parked(): readonly BranchWork[] {
-    return this.scanner.parked;
+    return this.scanner.leftWork;
   }
 
   refresh(paths?: string[]): Promise<void> {
@@ -119,13 +119,13 @@ class WatchedWorktree implements Worktree {
   }
 
   park(branch: string): void {
-    this.scanner.parking.add(branch, Date.now());
+    this.scanner.leftBranches.add(branch, Date.now());
     void this.queue.request();
   }
 
   setBase(branch: string | undefined): void {
-    this.scanner.bearings.choose(branch);
-    if (!this.scanner.bearings.isCurrent()) void this.queue.request();
+    this.scanner.refCache.choose(branch);
+    if (!this.scanner.refCache.isCurrent()) void this.queue.request();
   }
 
   integrationConflicts(paths?: string[]): Promise<IntegrationForecast> {
@@ -157,10 +157,10 @@ class WatchedWorktree implements Worktree {
     if (this.state !== 'closed') openWorktrees--;
     this.state = 'closed';
     clearInterval(this.ticker);
-    for (const timer of this.lookTimers.values()) clearTimeout(timer);
+    for (const timer of this.checkTimers.values()) clearTimeout(timer);
     await Promise.all([this.queue.close(), this.treeWatcher.close(), this.gitWatcher.close()]);
     this.differ.clean();
-    this.memory.close({ forget });
+    this.saved.close({ forget });
   }
 
   /** An edit tool's write is scanned while the hook that reports it is still starting. */
@@ -180,7 +180,7 @@ class WatchedWorktree implements Worktree {
     try {
       const outcome = this.isThere() ? await this.scanner.scan(job) : 'done';
       if (!this.isThere()) return 'done';
-      if (outcome === 'unsteady' || outcome === 'wider') return outcome;
+      if (outcome === 'busy' || outcome === 'wider') return outcome;
       if (job.kind === 'whole') this.afterWholeScan(start);
       if (outcome !== 'done') this.announce(outcome);
     } catch (error) {
@@ -189,7 +189,7 @@ class WatchedWorktree implements Worktree {
       if (job.kind !== 'whole') return 'wider';
       const isFirst = this.error === undefined;
       this.fail(error);
-      if (isFirst) return 'unsteady';
+      if (isFirst) return 'busy';
     }
     return 'done';
   }
@@ -201,7 +201,7 @@ class WatchedWorktree implements Worktree {
       costs: [...this.wholeScans.costs, lastAt - start].slice(-COSTS_KEPT),
     };
     this.error = undefined;
-    this.gitWatcher.cover(this.scanner.bearings.files);
+    this.gitWatcher.cover(this.scanner.refCache.files);
     if (this.watchedUnder === this.scanner.rules) return;
     this.watchedUnder = this.scanner.rules;
     this.treeWatcher.restart();
@@ -209,7 +209,7 @@ class WatchedWorktree implements Worktree {
 
   private announce(scan: Scan): void {
     this.treeWatcher.follow();
-    this.memory.saveSoon(() => this.scanner.memory);
+    this.saved.saveSoon(() => this.scanner.saved);
     this.options.events.scanned(scan);
     // The first commit gives the clone a root commit to be known by.
     const wasUnborn = this.isUnborn;
@@ -243,22 +243,22 @@ class WatchedWorktree implements Worktree {
     const cost = costs.length > 0 ? Math.min(...costs) : 0;
     if (performance.now() - lastAt > slowScanInterval(cost, openWorktrees, fullyWatched))
       this.queue.hint();
-    void this.lookAround();
+    void this.checkStamps();
   }
 
-  private lookAroundSoon(): void {
-    for (const delay of LOOK_AROUND_DELAYS) {
-      if (this.lookTimers.has(delay) || this.state !== 'open') continue;
+  private checkStampsSoon(): void {
+    for (const delay of CHECK_DELAYS) {
+      if (this.checkTimers.has(delay) || this.state !== 'open') continue;
       const timer = setTimeout(() => {
-        this.lookTimers.delete(delay);
-        void this.lookAround();
+        this.checkTimers.delete(delay);
+        void this.checkStamps();
       }, delay);
-      this.lookTimers.set(delay, timer);
+      this.checkTimers.set(delay, timer);
     }
   }
 
   /** Compares stamps, and scans only if one has changed. */
-  private async lookAround(): Promise<void> {
+  private async checkStamps(): Promise<void> {
     if (!this.isThere()) return;
     const clone = cloneStamp(this.checkout);
     if (clone !== this.clone) {
@@ -266,7 +266,7 @@ class WatchedWorktree implements Worktree {
       this.options.events.cloneChanged();
     }
     if (this.error !== undefined || this.work === undefined) return;
-    const siblingsMatter = this.parked.length > 0 && this.scanner.bearings.haveSiblingsMoved();
+    const siblingsMatter = this.parked.length > 0 && this.scanner.refCache.haveSiblingsMoved();
     if (siblingsMatter || (await this.scanner.isBehind().catch(() => true))) this.queue.hint();
   }
 }

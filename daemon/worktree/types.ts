@@ -1,24 +1,9 @@
 import type { WatcherHealth } from '../../shared/local-api.js';
-import type { Change } from '../../shared/presence.js';
+import type { BranchWork, UnlandedFile } from '../changes/work.js';
 import type { Checkout } from '../git/checkout.js';
 import type { Privacy } from '../privacy/privacy.js';
 
-/** A change that has not landed. The same object stands for as long as the change is the same. */
-export interface UnlandedFile {
-  /** Its hashes are not yet salted. */
-  change: Change;
-  /** When the file last changed, as far as that is known. */
-  modifiedAt: number;
-  /** A lockfile, or marked `linguist-generated`. */
-  generated: boolean;
-}
-
-/** Unlanded work on one branch. Ignored paths are never in it, and paths are in NFC. */
-export interface BranchWork {
-  branch: string | null;
-  baseCommit: string | undefined;
-  files: ReadonlyMap<string, UnlandedFile>;
-}
+export type { BranchWork, UnlandedFile };
 
 /** A change of content that somebody made, as opposed to one that arrived through git. */
 export interface Edit {

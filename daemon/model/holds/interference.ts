@@ -1,6 +1,6 @@
 /** Notes a switched branch or a vanished edit that a session's own tools do not explain. */
 import { groupBy } from '../../../shared/collections.js';
-import { CLOCK_LAG } from '../../worktree/edits.js';
+import { CLOCK_LAG } from '../../platform/stamp.js';
 import type { Scan } from '../../worktree/types.js';
 import { addPending, type Place, type Session } from '../sessions/session.js';
 import { ranEditTool, ranShell } from './windows.js';

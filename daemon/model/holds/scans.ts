@@ -1,8 +1,8 @@
 /** Keeps what sessions hold in step with what a worktree's scans find. */
 
+import { hashesOf } from '../../changes/change.js';
 import type { Tree } from '../../engine/trees.js';
 import type { Sessions } from '../../store/session-files.js';
-import { hashesOf } from '../../worktree/change.js';
 import type { Edit, Scan } from '../../worktree/types.js';
 import { ensurePlace, isManual, type Place, placeAt, type Session } from '../sessions/session.js';
 import { noticeOthersDoing } from './interference.js';

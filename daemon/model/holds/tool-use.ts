@@ -5,7 +5,7 @@ import { MANUAL } from '../../../shared/overlaps.js';
 import { SECOND } from '../../../shared/timing.js';
 import type { Core } from '../../core.js';
 import type { Tree } from '../../engine/trees.js';
-import { CLOCK_LAG } from '../../worktree/edits.js';
+import { CLOCK_LAG } from '../../platform/stamp.js';
 import { ensurePlace, placeAt, type Session, type Window } from '../sessions/session.js';
 import { hold } from './scans.js';
 import { closeWindows, isShell, openWindow } from './windows.js';

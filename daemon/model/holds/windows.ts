@@ -2,7 +2,7 @@
 
 import { sep } from 'node:path';
 import { MINUTE } from '../../../shared/timing.js';
-import { CLOCK_LAG } from '../../worktree/edits.js';
+import { CLOCK_LAG } from '../../platform/stamp.js';
 import { placeAt, type Session, type Window } from '../sessions/session.js';
 
 /** A scan can be held up, by a rebase for one, and then reports edits of a while ago. */

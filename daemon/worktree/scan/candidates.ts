@@ -1,0 +1,62 @@
+/** The files that may differ from the base, and what git already knows of each. */
+
+import { LIMITS } from '../../../shared/limits.js';
+import { parentOf } from '../../../shared/paths.js';
+import { isNameable } from '../../changes/paths.js';
+import type { TreeChange } from '../../git/commits.js';
+import type { Entry } from '../../git/objects.js';
+import type { DirtyFile } from '../../git/status.js';
+import { isLeftover } from '../names.js';
+
+export interface Candidate {
+  base: Entry | undefined;
+  head: Entry | undefined;
+  state: DirtyFile['state'] | 'clean';
+  /** For a clean or staged file: what is on the disk, or would be outside a sparse checkout. */
+  stored: Entry | undefined;
+}
+
+export type Candidates = Map<string, Candidate>;
+
+/** Whether a path is one that a scan looks at. */
+export type Scope = (path: string) => boolean;
+
+export const EVERYTHING: Scope = () => true;
+
+export function atOrUnder(paths: string[]): Scope {
+  const roots = new Set(paths);
+  return (path) => {
+    let above = path;
+    while (above !== '' && !roots.has(above)) above = parentOf(above);
+    return above !== '';
+  };
+}
+
+/** At the limit, uncommitted changes to tracked files are kept first and untracked files last. */
+export function candidatesOf(
+  dirty: ReadonlyMap<string, DirtyFile>,
+  committed: ReadonlyMap<string, TreeChange>,
+  scope: Scope,
+): Candidates {
+  const candidates: Candidates = new Map();
+  const add = (path: string, candidate: Omit<Candidate, 'base'>): void => {
+    if (candidates.size >= LIMITS.filesPerMachine || !scope(path) || !isNameable(path)) return;
+    if (candidate.state === 'untracked' && isLeftover(path)) return;
+    const change = committed.get(path);
+    candidates.set(path, { ...candidate, base: change ? change.before : candidate.head });
+  };
+  for (const [path, { head, state, index }] of dirty) {
+    if (state !== 'untracked') add(path, { head, state, stored: index });
+  }
+  for (const [path, { after }] of committed) {
+    if (!dirty.has(path)) add(path, { head: after, state: 'clean', stored: after });
+  }
+  for (const [path, { state }] of dirty) {
+    if (state === 'untracked') add(path, { head: undefined, state, stored: undefined });
+  }
+  return candidates;
+}
+
+export function isStored({ state }: Candidate): boolean {
+  return state === 'clean' || state === 'staged';
+}

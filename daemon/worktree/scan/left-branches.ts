@@ -1,0 +1,59 @@
+/** Committed work on branches that were checked out in a worktree, and no longer are anywhere. */
+import { TIMING } from '../../../shared/timing.js';
+import { readCommittedWork } from '../../changes/committed-work.js';
+import type { Readers } from '../../changes/readers.js';
+import type { BranchWork } from '../../changes/work.js';
+import type { Integration, Refs } from '../../git/refs.js';
+import type { Privacy } from '../../privacy/privacy.js';
+
+export type LeftBranch = [branch: string, leftAt: number];
+
+const MAX_BRANCHES = 20;
+
+export class LeftBranches {
+  private readonly leftAt: Map<string, number>;
+  /** Before the privacy rules, by the commits that it was worked out from. */
+  private cache = new Map<string, BranchWork>();
+
+  constructor(
+    private readonly readers: Readers,
+    private readonly privacy: Privacy,
+    branches: LeftBranch[],
+  ) {
+    this.leftAt = new Map(branches);
+  }
+
+  get branches(): LeftBranch[] {
+    return [...this.leftAt];
+  }
+
+  add(branch: string, now: number): void {
+    this.leftAt.delete(branch);
+    this.leftAt.set(branch, now);
+    for (const oldest of [...this.leftAt.keys()].slice(0, -MAX_BRANCHES))
+      this.leftAt.delete(oldest);
+  }
+
+  /** Also forgets the branches that have landed, are gone, or are checked out again. */
+  async find(refs: Refs, integration: Integration | undefined, now: number): Promise<BranchWork[]> {
+    const cache = new Map<string, BranchWork>();
+    const work: BranchWork[] = [];
+    for (const [branch, leftAt] of this.branches) {
+      const ref = refs.get(`refs/heads/${branch}`);
+      if (ref && !ref.checkedOut && now - leftAt < TIMING.unmergedKept) {
+        const key = [branch, ref.commit, integration?.refs.map(({ commit }) => commit)].join(' ');
+        const all =
+          this.cache.get(key) ??
+          (await readCommittedWork(this.readers, { head: ref.commit, branch }, integration));
+        cache.set(key, all);
+        const hidden = await this.privacy.hidden(all.files.keys());
+        const files = new Map([...all.files].filter(([path]) => !hidden.has(path)));
+        if (files.size > 0) work.push({ ...all, files });
+        if (all.files.size > 0) continue;
+      }
+      if (this.leftAt.get(branch) === leftAt) this.leftAt.delete(branch);
+    }
+    this.cache = cache;
+    return work;
+  }
+}

@@ -1,0 +1,143 @@
+/** Finds where HEAD is, which files a scan has to look at, and what they are now. */
+import { join } from 'node:path';
+import { type History, headEntriesOf } from '../../changes/history.js';
+import type { Readers } from '../../changes/readers.js';
+import { isMidOperation, lookAtIndex } from '../../git/operation.js';
+import { type DirtyFile, readStatus } from '../../git/status.js';
+import { stampOf } from '../../platform/stamp.js';
+import type { PrivacyRules } from '../../privacy/rules.js';
+import { isRuleFile } from '../names.js';
+import type { RuleWatch } from '../watch/rule-watch.js';
+import { atOrUnder, type Candidates, candidatesOf, EVERYTHING, type Scope } from './candidates.js';
+import { lookAtFile } from './content.js';
+import type { FileState, FileStates } from './file-state.js';
+import type { GitBusy } from './git-busy.js';
+import { measure } from './measure.js';
+import { statesMidMerge } from './mid-merge.js';
+import type { RefCache } from './ref-cache.js';
+import { Renames } from './renames.js';
+import { markUnlanded } from './unlanded.js';
+
+export interface Snapshot {
+  /** Absent while git is in the middle of a merge or a rebase. */
+  history: History | undefined;
+  rules: object;
+  candidates: Candidates;
+  /** Of the whole worktree, whatever part was looked at. */
+  states: Map<string, FileState>;
+}
+
+/** What the last scan left for a narrower one to build on. */
+export interface PreviousScan {
+  history: History;
+  rules: object;
+  states: FileStates;
+}
+
+export class ChangeReader {
+  private readonly renames: Renames;
+
+  constructor(
+    private readonly readers: Readers,
+    private readonly privacy: PrivacyRules,
+    private readonly refCache: RefCache,
+    private readonly ruleWatch: RuleWatch,
+    private readonly gitBusy: GitBusy,
+  ) {
+    this.renames = new Renames(readers.differ);
+  }
+
+  /** `previous` is undefined for a worktree that was never scanned, which has nothing to keep during a merge. */
+  async whole(previous: FileStates | undefined, branches: string[]): Promise<Snapshot | 'busy'> {
+    const { checkout } = this.readers;
+    const { head, branch, dirty } = await readStatus(checkout);
+    if (this.gitBusy.isLocked(dirty.keys(), Date.now())) return 'busy';
+    await this.ruleWatch.findFiles(head, dirty.keys());
+    const rules = await this.ruleWatch.version();
+    const midOperation = isMidOperation(checkout);
+    if (midOperation && previous) {
+      this.refCache.hold();
+      const candidates = await this.visible(candidatesOf(dirty, new Map(), EVERYTHING));
+      const states = await statesMidMerge(this.readers, candidates, previous);
+      for (const path of await this.privacy.hidden(states.keys())) states.delete(path);
+      return { history: undefined, rules, candidates, states };
+    }
+    // Without an index, as after `git clone --no-checkout`, every file looks staged for deletion.
+    if (midOperation || !lookAtIndex(checkout)) {
+      for (const [path, { state }] of dirty) {
+        if (state === 'staged' || state === 'unmerged') dirty.delete(path);
+      }
+    }
+    const history = await this.refCache.take({ head, branch }, branches);
+    return this.look({ history, rules, states: previous ?? new Map() }, dirty, EVERYTHING);
+  }
+
+  async hinted(previousScan: PreviousScan, paths: string[]): Promise<Snapshot | 'busy' | 'wider'> {
+    if (this.touchesRules(paths)) return 'wider';
+    const { checkout } = this.readers;
+    const hidden = await this.privacy.hidden(paths);
+    const fresh = paths.filter((path) => {
+      if (hidden.has(path)) return false;
+      const state = previousScan.states.get(path);
+      return state?.onTrust || state?.stamp !== stampOf(lookAtFile(join(checkout.root, path)));
+    });
+    if (fresh.length === 0)
+      return { ...previousScan, candidates: new Map(), states: new Map(previousScan.states) };
+    const [{ dirty }] = await Promise.all([
+      readStatus(checkout, fresh),
+      this.readers.attributes.read(fresh),
+    ]);
+    if (this.gitBusy.isLocked([], Date.now())) return 'busy';
+    if (this.touchesRules([...dirty.keys()])) return 'wider';
+    return this.look(previousScan, dirty, atOrUnder(fresh));
+  }
+
+  /** Needs no `git status`, whose cost grows with the repository. */
+  async named(previousScan: PreviousScan, paths: string[]): Promise<Snapshot | 'wider'> {
+    const { root } = this.readers.checkout;
+    // Only git can tell a file that was deleted from one outside a sparse checkout.
+    if (this.touchesRules(paths) || !paths.every((path) => lookAtFile(join(root, path))))
+      return 'wider';
+    const heads = await this.prepare(previousScan.history, paths);
+    const dirty = new Map<string, DirtyFile>();
+    for (const path of paths) {
+      const head = heads.get(path);
+      dirty.set(path, { head, index: undefined, state: head ? 'unstaged' : 'untracked' });
+    }
+    return this.look(previousScan, dirty, (path) => dirty.has(path));
+  }
+
+  /** Fills the caches that a scan of `paths` reads, all at once, and gives HEAD's entries. */
+  async prepare(history: History, paths: string[]): ReturnType<typeof headEntriesOf> {
+    const [heads] = await Promise.all([
+      headEntriesOf(this.readers.checkout, history, paths),
+      this.readers.attributes.read(paths),
+      this.privacy.hidden(paths),
+    ]);
+    return heads;
+  }
+
+  private async look(
+    { history, rules, states: previous }: PreviousScan,
+    dirty: ReadonlyMap<string, DirtyFile>,
+    scope: Scope,
+  ): Promise<Snapshot> {
+    const candidates = await this.visible(candidatesOf(dirty, history.committed, scope));
+    const measured = await measure(this.readers, candidates, previous, history.base.shared);
+    const states = await markUnlanded(measured, candidates, history, previous);
+    for (const [path, state] of previous) if (!scope(path)) states.set(path, state);
+    await this.renames.mark(states, history.base.tree);
+    return { history, rules, candidates, states };
+  }
+
+  private async visible(candidates: Candidates): Promise<Candidates> {
+    for (const path of await this.privacy.hidden(candidates.keys())) candidates.delete(path);
+    return candidates;
+  }
+
+  private touchesRules(paths: string[]): boolean {
+    const touches = paths.some(isRuleFile);
+    if (touches) this.ruleWatch.forget();
+    return touches;
+  }
+}

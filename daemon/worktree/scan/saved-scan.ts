@@ -1,0 +1,81 @@
+/** What a worktree remembers across restarts of the daemon. */
+import { z } from 'zod';
+import { RuniError } from '../../../shared/errors.js';
+import { StoredFile } from '../../../shared/node/stored-file.js';
+import { changeSchema, objectIdSchema } from '../../../shared/presence.js';
+import type { Problem } from '../../../shared/status.js';
+
+const fileStateSchema = z.object({
+  stamp: z.string(),
+  raw: z.string(),
+  entry: z.object({ mode: z.string(), blob: z.string() }).optional(),
+  onTrust: z.literal(true).optional(),
+  premises: z.string(),
+  change: changeSchema.optional(),
+  changedAt: z.number(),
+  generated: z.boolean(),
+  committed: z.boolean(),
+  unlanded: z
+    .object({ change: changeSchema, modifiedAt: z.number(), generated: z.boolean() })
+    .optional(),
+});
+
+const pointSchema = z.object({
+  head: objectIdSchema.optional(),
+  branch: z.string().nullable(),
+  base: z.object({ commit: objectIdSchema.optional(), tree: objectIdSchema }),
+  reflogPosition: z.string().optional(),
+  /** When the last scan of the whole tree began. */
+  scannedAt: z.number(),
+});
+
+/** Where HEAD, the base and the reflog were at the last scan. */
+export type ScanPoint = z.infer<typeof pointSchema>;
+
+const savedScanSchema = z.object({
+  /** The keys are those of version 1 of the file. */
+  vantage: pointSchema,
+  files: z.array(z.tuple([z.string(), fileStateSchema])),
+  parked: z.array(z.tuple([z.string(), z.number()])),
+});
+export type SavedScan = z.infer<typeof savedScanSchema>;
+
+/** Keeps the write off the path from an edit to a teammate, and folds a burst into one. */
+const SAVE_DELAY = 200;
+
+export class SavedScanFile {
+  private readonly file: StoredFile<SavedScan>;
+  private due: { timer: NodeJS.Timeout; current: () => SavedScan | undefined } | undefined;
+
+  constructor(
+    path: string,
+    private readonly report: (problem: Problem) => void,
+  ) {
+    this.file = new StoredFile(path, { version: 1, schema: savedScanSchema }, report);
+  }
+
+  read(): SavedScan | undefined {
+    return this.file.read();
+  }
+
+  saveSoon(current: () => SavedScan | undefined): void {
+    this.due ??= { timer: setTimeout(() => this.save(), SAVE_DELAY), current };
+  }
+
+  close({ forget }: { forget: boolean }): void {
+    this.save();
+    if (forget) this.file.remove();
+  }
+
+  private save(): void {
+    clearTimeout(this.due?.timer);
+    const saved = this.due?.current();
+    this.due = undefined;
+    try {
+      if (saved) this.file.write(saved);
+    } catch (error) {
+      if (!(error instanceof RuniError)) throw error;
+      this.report({ message: error.message, fix: error.fix ?? '' });
+    }
+  }
+}

@@ -1,0 +1,57 @@
+/** Decides which measured files are unlanded work. */
+import { isDeepStrictEqual } from 'node:util';
+import { SECOND } from '../../../shared/timing.js';
+import type { History } from '../../changes/history.js';
+import { isSameEntry } from '../../git/objects.js';
+import type { UnlandedFile } from '../types.js';
+import type { Candidates } from './candidates.js';
+import type { FileState, FileStates, Measurement } from './file-state.js';
+
+export async function markUnlanded(
+  measured: ReadonlyMap<string, Measurement>,
+  candidates: Candidates,
+  history: History,
+  previous: FileStates,
+): Promise<Map<string, FileState>> {
+  const states = new Map<string, FileState>();
+  const undecided = new Map<string, FileState>();
+  for (const [path, measurement] of measured) {
+    const committed = isSameEntry(measurement.entry, candidates.get(path)?.head);
+    const state = { ...measurement, committed, unlanded: undefined };
+    states.set(path, state);
+    if (state.change && !stillLanded(previous.get(path), state)) undecided.set(path, state);
+  }
+  const landed = await history.integrationChanges.landed(undecided);
+  for (const [path, state] of undecided) {
+    if (!landed.has(path))
+      state.unlanded = unlandedFile(state, history.commitsOf.get(path), previous.get(path));
+  }
+  return states;
+}
+
+/** Later edits to the integration branch can hide that a change landed, so that is remembered. */
+function stillLanded(before: FileState | undefined, now: FileState): boolean {
+  if (!before?.change || before.unlanded) return false;
+  return before.premises === now.premises && isSameEntry(before.entry, now.entry);
+}
+
+function unlandedFile(
+  state: FileState,
+  commits: { first: string; lastAt: number } | undefined,
+  before: FileState | undefined,
+): UnlandedFile | undefined {
+  const { change, generated, changedAt, committed } = state;
+  if (!change) return undefined;
+  const known = before?.unlanded;
+  if (known?.generated === generated && known.change.firstCommit === commits?.first) {
+    if (before?.change === change || isDeepStrictEqual(before?.change, change)) return known;
+  }
+  // A checkout writes old work anew.
+  const modifiedAt =
+    committed && commits ? Math.min(changedAt, commits.lastAt + SECOND) : changedAt;
+  return {
+    change: commits ? { ...change, firstCommit: commits.first } : change,
+    modifiedAt: Math.floor(Math.min(modifiedAt, Date.now())),
+    generated,
+  };
+}

@@ -1,0 +1,182 @@
+/** Watches as much of a worktree as a budget allows: from the top down, and where work is. */
+import { readdir } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import type { FSWatcher } from 'chokidar';
+import { codeOf } from '../../../shared/errors.js';
+import { parentOf } from '../../../shared/paths.js';
+import { watchDirectories } from '../../platform/directory-watch.js';
+import { look } from '../../platform/stamp.js';
+import { Queues } from '../../platform/waiting.js';
+import type { Privacy } from '../../privacy/privacy.js';
+import { isLeftover } from '../names.js';
+
+/** In directories. The reserve, which is per worktree too, goes to those that hold changed files. */
+export const WATCH_BUDGET = { worktree: 1_500, daemon: 5_000, reserve: 200 };
+
+/** chokidar lists each directory as it starts, so a few at a time keeps memory low. */
+const STAGE = 250;
+/** Each addition is one more chokidar instance, and deleted directories still count. */
+const MAX_ADDITIONS = 100;
+
+let watchedByDaemon = 0;
+/** Stages take turns across worktrees, or ten that open at once would need ten times the memory. */
+const stages = new Queues();
+
+export class TreeWatcher {
+  private readonly directories = new Set<string>();
+  private readonly watchers: FSWatcher[] = [];
+  private chain: Promise<void> = Promise.resolve();
+  private readonly newDirectories = new Set<string>();
+  private overBudget = false;
+  private failure: string | undefined;
+  private closed = false;
+
+  /** `hint` gets the paths where something happened, or nothing for "anywhere". */
+  constructor(
+    private readonly root: string,
+    private readonly privacy: Privacy,
+    private readonly changedFiles: () => Iterable<string>,
+    private readonly hint: (paths?: string[]) => void,
+  ) {}
+
+  get size(): number {
+    return this.directories.size;
+  }
+
+  /** Why part of the tree is left to the timer, if it is. */
+  get partial(): string | undefined {
+    if (this.failure === 'ENOSPC') return "the system's limit on file watches is reached";
+    if (this.failure) return `the system refused a file watch (${this.failure})`;
+    return this.overBudget ? 'it has more directories than Runi watches' : undefined;
+  }
+
+  /** Starts, or starts over: after a change of rules, other directories are worth watching. */
+  restart(): void {
+    this.enqueue(async () => {
+      const old = this.release();
+      [this.overBudget, this.failure] = [false, undefined];
+      await this.add(['', ...this.unwatchedWork()]);
+      await this.addTrees(['']);
+      await Promise.all(old.map((watcher) => watcher.close()));
+      // Whatever happened before a watch began went unseen.
+      this.hint();
+    });
+  }
+
+  /** Watches the directories of changed files that the budget left out. */
+  follow(): void {
+    this.enqueue(async () => {
+      if (!this.overBudget) return;
+      const paths = this.unwatchedWork();
+      await this.catchUp(paths, () => this.add(paths));
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.chain;
+    await Promise.all(this.release().map((watcher) => watcher.close()));
+  }
+
+  private touched(absolutePath: string): void {
+    const path = relative(this.root, absolutePath).replaceAll(sep, '/');
+    if (path === '.git' || isLeftover(path)) return;
+    this.hint(path === '' ? undefined : [path]);
+    if (this.directories.has(path) || !look(absolutePath)?.isDirectory()) return;
+    if (this.newDirectories.size === 0) this.enqueue(() => this.watchNewDirectories());
+    this.newDirectories.add(path);
+  }
+
+  private async watchNewDirectories(): Promise<void> {
+    const paths = [...this.newDirectories];
+    this.newDirectories.clear();
+    await this.catchUp(paths, async () => this.addTrees(await this.worthWatching(paths)));
+    if (this.watchers.length > MAX_ADDITIONS) this.restart();
+  }
+
+  /** Whatever happened under `paths` before their watches began went unseen. */
+  private async catchUp(paths: string[], addWatches: () => Promise<void>): Promise<void> {
+    const before = this.size;
+    await addWatches();
+    if (this.size > before) this.hint(paths);
+  }
+
+  /** As many of the unwatched directories that hold changed files as the reserve has room for. */
+  private unwatchedWork(): string[] {
+    const { worktree, reserve } = WATCH_BUDGET;
+    const room = Math.max(0, Math.min(reserve, worktree + reserve - this.size));
+    const working = new Set([...this.changedFiles()].map(parentOf));
+    return [...working].filter((path) => !this.directories.has(path)).slice(0, room);
+  }
+
+  private async addTrees(tops: string[]): Promise<void> {
+    for (let level = tops; level.length > 0 && !this.closed; ) {
+      const fresh = level.filter((path) => !this.directories.has(path));
+      const room = Math.min(
+        WATCH_BUDGET.worktree - this.size,
+        WATCH_BUDGET.daemon - watchedByDaemon,
+      );
+      await this.add(fresh.slice(0, Math.max(0, room)));
+      this.overBudget ||= fresh.length > Math.max(0, room);
+      if (fresh.length > Math.max(0, room) || this.failure) return;
+      const children: string[] = [];
+      for (const path of level) children.push(...(await this.subdirectoriesOf(path)));
+      level = await this.worthWatching(children);
+    }
+  }
+
+  private async add(paths: string[]): Promise<void> {
+    for (let start = 0; start < paths.length && !this.closed && !this.failure; start += STAGE) {
+      const stage = [...new Set(paths.slice(start, start + STAGE))].filter(
+        (path) => !this.directories.has(path) && look(join(this.root, path))?.isDirectory(),
+      );
+      if (stage.length === 0) continue;
+      for (const path of stage) this.directories.add(path);
+      watchedByDaemon += stage.length;
+      const watcher = await stages.run('all', () =>
+        watchDirectories(
+          stage.map((path) => join(this.root, path)),
+          { touched: (path) => this.touched(path), failed: (error) => this.fail(error) },
+        ),
+      );
+      this.watchers.push(watcher);
+    }
+  }
+
+  private async subdirectoriesOf(path: string): Promise<string[]> {
+    const entries = await readdir(join(this.root, path), { withFileTypes: true }).catch(() => []);
+    const prefix = path === '' ? '' : `${path}/`;
+    return entries
+      .filter((entry) => entry.isDirectory() && entry.name !== '.git')
+      .map(({ name }) => prefix + name);
+  }
+
+  /** Neither ignored, nor a repository of its own, which has its own watcher if it needs one. */
+  private async worthWatching(paths: string[]): Promise<string[]> {
+    const own: string[] = [];
+    for (const path of paths) {
+      if (own.length > 2 * WATCH_BUDGET.worktree) break;
+      if (!isLeftover(path) && !look(join(this.root, path, '.git'))) own.push(path);
+    }
+    const hidden = await this.privacy.hidden(own);
+    return own.filter((path) => !hidden.has(path));
+  }
+
+  private release(): FSWatcher[] {
+    watchedByDaemon -= this.size;
+    this.directories.clear();
+    return this.watchers.splice(0);
+  }
+
+  /** Only the code is kept, since the message names a path. */
+  private fail(error: unknown): void {
+    if (!this.failure) this.hint();
+    this.failure = codeOf(error) ?? 'unknown error';
+  }
+
+  private enqueue(step: () => Promise<void>): void {
+    this.chain = this.chain
+      .then(() => (this.closed ? undefined : step()))
+      .catch((error) => this.fail(error));
+  }
+}
