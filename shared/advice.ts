@@ -9,6 +9,25 @@ export const KIND_MEANINGS: Record<OverlapKind, string> = {
   identical: 'the same change, made twice',
 };
 
+export const REASON_MEANINGS: Record<GradeReason, string> = {
+  'both-added': 'both add this file',
+  'edit-against-delete': 'one edits the file and the other deletes it',
+  binary: 'a binary file, which git cannot merge',
+  submodule: 'they point the submodule at different commits',
+  'two-names': 'they give the file different new names',
+  'rename-against-delete': 'one renames the file and the other deletes it',
+  'directory-moved': 'one moves the directory in which the other adds a file',
+  'file-against-directory': 'one has a file where the other has a directory',
+  version: 'both raise the version to one number, which two releases would then share',
+  restack: 'one builds on commits that the other has rewritten',
+  'already-landed': 'the change has landed, and would conflict if merged again',
+  stacked: 'one branch is stacked on the other',
+  renamed: 'one side renames the file',
+  'different-bases': 'the two started from different versions of the file',
+  'rebase-first': 'one side must catch up with the integration branch first',
+  'lines-unknown': 'the changed lines are not shared, or not read yet',
+};
+
 export interface Standing {
   reason?: GradeReason | undefined;
   /** Whether the reader started first. Exactly one side did, so only one of them gives way. */

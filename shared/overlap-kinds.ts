@@ -22,6 +22,14 @@ export type GradeReason =
   | 'both-added'
   | 'edit-against-delete'
   | 'binary'
+  | 'submodule'
+  | 'two-names'
+  | 'rename-against-delete'
+  | 'directory-moved'
+  | 'file-against-directory'
+  | 'version'
+  | 'restack'
+  | 'already-landed'
   | 'stacked'
   | 'renamed'
   | 'different-bases'
@@ -35,4 +43,18 @@ export interface Grade {
   lines?: [LineSpan[], LineSpan[]];
   /** Per side, all that it changed, in the lines of one common base. */
   ranges?: [LineSpan[], LineSpan[]];
+  /** The side that `reason` is about: the one that renamed, or that has to rebase. */
+  actor?: 0 | 1;
+  /** The name that the actor gave the file or, for `directory-moved`, its directory. */
+  renamedTo?: string;
+}
+
+/** The same grade, for the two sides in the other order. */
+export function mirrored({ lines, ranges, actor, ...verdict }: Grade): Grade {
+  return {
+    ...verdict,
+    ...(lines && { lines: [lines[1], lines[0]] }),
+    ...(ranges && { ranges: [ranges[1], ranges[0]] }),
+    ...(actor !== undefined && { actor: actor === 0 ? 1 : 0 }),
+  };
 }

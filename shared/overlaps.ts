@@ -1,5 +1,5 @@
 /** Who overlaps with whom. How the lines compare is in `lines/`. */
-import { clashInSlot } from './lines/numbered.js';
+import { clashInSlot } from './detectors/numbered-names.js';
 import type { Grade } from './overlap-kinds.js';
 import { type Holding, isLive, type Roster, type RosterEntry } from './roster.js';
 

@@ -29,10 +29,7 @@ function isAscending(hunks: Hunk[]): boolean {
   return hunks.every(([start], index) => start >= (hunks[index - 1]?.[1] ?? 0));
 }
 
-/** How a file differs from its base. All of it is behind the `lines` switch. */
-export const changeSchema = z.object({
-  kind: z.enum(['added', 'modified', 'deleted']),
-  baseBlob: objectIdSchema.optional(),
+const contentSchema = z.object({
   /** Hash of the whole new content, as git would store it. */
   digest: hashSchema.optional(),
   /** For modified text files within the limits. */
@@ -41,12 +38,26 @@ export const changeSchema = z.object({
     .max(LIMITS.hunksPerFile)
     .refine(isAscending, 'ranges are out of order')
     .optional(),
+  /** `binary`: git will not merge it by lines. `custom`: union, a driver or a filter decides. */
+  merge: z.enum(['binary', 'custom']).optional(),
+});
+
+/** How a file differs from its base. All of it is behind the `lines` switch. */
+export const changeSchema = contentSchema.extend({
+  kind: z.enum(['added', 'modified', 'deleted']),
+  baseBlob: objectIdSchema.optional(),
   /** Of the base. */
   lineCount: lineSchema.optional(),
   /** A deletion whose content lives on under another name, which git's merge follows. */
   renamed: z.literal(true).optional(),
-  /** `binary`: git will not merge it by lines. `custom`: union, a driver or a filter decides. */
-  merge: z.enum(['binary', 'custom']).optional(),
+  /** That name and content. `emptied` is the highest directory above the old name that is gone. */
+  renamedTo: contentSchema.extend({ path: pathSchema, emptied: pathSchema.optional() }).optional(),
+  /** On the addition that is the other half of a rename. */
+  renamedFrom: pathSchema.optional(),
+  /** The digest is a submodule's commit. */
+  submodule: z.literal(true).optional(),
+  /** Hash of the version that a package's manifest is raised to. */
+  version: hashSchema.optional(),
   /** The oldest unlanded commit that touched the file. Stacked branches share it. */
   firstCommit: objectIdSchema.optional(),
 });

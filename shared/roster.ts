@@ -1,6 +1,6 @@
 /** One workspace's holders, on every machine, indexed by the paths that they hold. */
 import { ensure } from './collections.js';
-import { numberedSlot } from './lines/numbered.js';
+import { numberedSlot } from './detectors/numbered-names.js';
 import type { HeldFile, Holder, HolderPatch, PresenceUpdate, ReleaseReason } from './presence.js';
 
 export interface RosterEntry extends Holder {

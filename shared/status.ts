@@ -1,6 +1,7 @@
 /** What `runi status --json`, `runi_team_status` and the app show. Times are ISO 8601. */
 import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
 import type { Sharing } from './presence.js';
+import type { Source } from './work.js';
 
 export type RelayState = 'connected' | 'offline' | 'none';
 
@@ -36,24 +37,59 @@ export interface SessionStatus {
   claims: ClaimStatus[];
 }
 
-export interface OverlapStatus {
+/** What is said of any finding. Its two sides are in the order of `sessions` or `sides`. */
+export interface FindingStatus {
+  /** The same for as long as it stands. Two sessions in one checkout can share a finding. */
+  id: string;
+  /** The first side's file. */
   path: string;
-  kind: OverlapKind;
-  /** Two, the reader's first. A file with very many holders has one entry that lists them all. */
-  sessions: string[];
-  /** For `same-number`: the second session's file. */
+  /** The second side's, where it is another. */
   otherPath?: string;
+  kind: OverlapKind;
   reason?: GradeReason;
-  /** The session that started first. */
-  first?: string;
-  /** The lines concerned, as numbered in the first listed session's copy. */
+  /** The index of the side that `reason` is about, and the name that it gave the file. */
+  actor?: 0 | 1;
+  renamedTo?: string;
+  /** The lines concerned, as numbered in the first side's copy, and in the second's. */
   lines?: LineSpan[];
-  /** What each of the two sessions changed, in the lines of their common base. */
+  otherLines?: LineSpan[];
+  /** What each side changed, in the lines of their common base. */
   ranges?: [LineSpan[], LineSpan[]];
   lineCount?: number;
   /** A lockfile or a generated file. */
   generated?: true;
   muted?: true;
+}
+
+export interface OverlapStatus extends Omit<FindingStatus, 'id'> {
+  /** Absent on the entry that lists a crowd. */
+  id?: string;
+  /** Two, the reader's first. A file with very many holders has one entry that lists them all. */
+  sessions: string[];
+  /** The session that started first. */
+  first?: string;
+}
+
+export interface ForecastSide {
+  source: Source;
+  /** For a pushed branch or the integration branch, the author of its last commit. */
+  member: string;
+  branch: string | null;
+  /** The reader's own member. */
+  own?: true;
+  /** The side is the reader's worktree. */
+  here?: true;
+  /** The live session that holds the file. */
+  session?: string;
+  /** The name of its folder, and its id if it is on this machine. */
+  worktree?: string;
+  checkout?: string;
+}
+
+/** A standing finding in which a side is not a live session. */
+export interface ForecastStatus extends FindingStatus {
+  /** The reader's first, and the integration branch last. */
+  sides: [ForecastSide, ForecastSide];
 }
 
 export interface UnmergedStatus {
@@ -93,6 +129,8 @@ export interface Status {
   sessions: SessionStatus[];
   /** Worst first. */
   overlaps: OverlapStatus[];
+  /** Worst first. */
+  forecast?: ForecastStatus[];
   unmerged: UnmergedStatus[];
   members: MemberStatus[];
   /** This machine's switches for the repository. */

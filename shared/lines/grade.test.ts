@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { mirrored } from '../overlap-kinds.js';
 import { gradeChanges, needsBridge } from './grade.js';
 
 /** Hunks are [start, end, added, hash]; the hash defaults to one that no other hunk has. */
@@ -15,10 +16,7 @@ function grade(a, b, moved) {
   const hunks = moved && hashed(moved);
   const forward = gradeChanges(a, b, hunks && { older: 0, hunks });
   const backward = gradeChanges(b, a, hunks && { older: 1, hunks });
-  const { lines, ranges } = backward;
-  expect({ ...backward, lines: lines?.toReversed(), ranges: ranges?.toReversed() }).toEqual(
-    forward,
-  );
+  expect(mirrored(backward)).toEqual(forward);
   return forward;
 }
 

@@ -1,5 +1,11 @@
 /** What git will make of two changes to one file. In doubt it is `same-file`, never `apart`. */
-import type { Grade, GradeReason, LineSpan, OverlapKind } from '../overlap-kinds.js';
+import {
+  type Grade,
+  type GradeReason,
+  type LineSpan,
+  mirrored,
+  type OverlapKind,
+} from '../overlap-kinds.js';
 import type { Change, Hunk } from '../presence.js';
 import { carried, type Edit, editsOf, near, spanOf, touching, without } from './hunks.js';
 
@@ -43,7 +49,7 @@ function gradeWholeFiles(a: Change, b: Change): Grade | undefined {
   const either = (kind: Change['kind']): boolean => a.kind === kind || b.kind === kind;
   const contentKnown = a.digest !== undefined && b.digest !== undefined;
 
-  // git follows a rename, and what the file holds under its new name is not compared here.
+  // git follows a rename, and an older Runi does not say what the file holds under its new name.
   if (a.renamed || b.renamed) return sameFile('renamed');
   if (a.kind === 'deleted' && b.kind === 'deleted') return { kind: 'identical' };
   if (contentKnown && a.digest === b.digest) return { kind: 'identical' };
@@ -52,6 +58,7 @@ function gradeWholeFiles(a: Change, b: Change): Grade | undefined {
   // One base has the file and the other does not.
   if (either('added') && a.kind !== b.kind) return sameFile('different-bases');
   if (either('deleted')) return { kind: 'conflict', reason: 'edit-against-delete' };
+  if (a.submodule || b.submodule) return { kind: 'conflict', reason: 'submodule' };
   if (a.merge === 'custom' || b.merge === 'custom') return sameFile('lines-unknown');
   if (contentKnown && either('added')) return { kind: 'conflict', reason: 'both-added' };
   if (contentKnown && (a.merge || b.merge)) return { kind: 'conflict', reason: 'binary' };
@@ -82,7 +89,13 @@ function gradeAcross(moved: Edit[], older: Edit[], newer: Edit[]): Grade {
   // The newer side carries the integration branch's changes, so git stops on those lines too.
   const stale = touching(unlanded, moved);
   if (stale.length > 0) {
-    return { ...grade, kind: 'conflict', reason: 'rebase-first', lines: [linesOf(stale), []] };
+    return {
+      ...grade,
+      kind: 'conflict',
+      reason: 'rebase-first',
+      actor: 0,
+      lines: [linesOf(stale), []],
+    };
   }
 
   const inDoubt = meetsRework(carried(older, moved), carried(moved, moved), newer);
@@ -100,14 +113,6 @@ function meetsRework(older: Edit[], moved: Edit[], newer: Edit[]): boolean {
 
 function sameFile(reason: GradeReason): Grade {
   return { kind: 'same-file', reason };
-}
-
-function mirrored({ lines, ranges, ...verdict }: Grade): Grade {
-  return {
-    ...verdict,
-    lines: lines && [lines[1], lines[0]],
-    ranges: ranges && [ranges[1], ranges[0]],
-  };
 }
 
 function both(sides: Pair<Edit[]>, spansOf: (edits: Edit[]) => LineSpan[]): Pair<LineSpan[]> {

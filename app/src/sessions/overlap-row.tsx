@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import { formatSpans, KIND_MEANINGS } from '../../../shared/advice.js';
-import type { GradeReason } from '../../../shared/overlap-kinds.js';
+import { formatSpans, KIND_MEANINGS, REASON_MEANINGS } from '../../../shared/advice.js';
 import type { OverlapStatus, SessionStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
 import { isQuiet, KIND_LABELS, KIND_TONES } from '../rules/severity.js';
@@ -8,17 +7,6 @@ import { usePage } from '../ui/paging.js';
 import { type Compose, MessageSession } from '../ui/people.js';
 import { Branch, Path } from '../ui/text.js';
 import { FileStrip } from './file-strip.js';
-
-const REASONS: Record<GradeReason, string> = {
-  'both-added': 'both add this file',
-  'edit-against-delete': 'one edits the file and the other deletes it',
-  binary: 'a binary file, which git cannot merge',
-  stacked: 'one branch is stacked on the other',
-  renamed: 'one side renames the file',
-  'different-bases': 'the two started from different versions of the file',
-  'rebase-first': 'one side must catch up with the integration branch first',
-  'lines-unknown': 'the changed lines are not shared, or not read yet',
-};
 
 interface OverlapRowProps {
   overlap: OverlapStatus;
@@ -54,7 +42,9 @@ function Explanation({ overlap, holders }: Omit<OverlapRowProps, 'compose'>): VN
   if (overlap.generated) facts.push('generated file');
   if (overlap.muted) facts.push('muted');
   return (
-    <p class="note">{[reason ? REASONS[reason] : KIND_MEANINGS[kind], ...facts].join(' · ')}</p>
+    <p class="note">
+      {[reason ? REASON_MEANINGS[reason] : KIND_MEANINGS[kind], ...facts].join(' · ')}
+    </p>
   );
 }
 

@@ -4,6 +4,8 @@
 const PLAIN = /^(\d+(?:\.\d+)*)[-_.](.+)$/s;
 /** Flyway's V42__add_users.sql and V1_2__add_users.sql. */
 const VERSIONED = /^V(\d+(?:[._]\d+)*)__(.+)$/is;
+/** A decision record or a specification: ADR-0012-use-redis.md, SPEC-52-login.md. */
+const LABELLED = /^(adr|spec|rfc|rfd|pep|kep|eip|prd)[-_]?(\d+)[-_.](.+)$/is;
 /** Many posts may share a day or a month. A longer timestamp is a number like any other. */
 const DATED = /^(?:19|20)\d\d(?:[-_.][01]?\d|[01]\d[0-3]\d)[-_.]/;
 const DIRECTION = /(?:^|[-_.])(?:up|down|do|undo|rollback)(?=\.)/i;
@@ -17,13 +19,14 @@ interface NumberedFile {
 function parse(path: string): NumberedFile | undefined {
   const nameStart = path.lastIndexOf('/') + 1;
   const name = path.slice(nameStart);
-  const [, digits, rest] = VERSIONED.exec(name) ?? PLAIN.exec(name) ?? [];
+  const [, label = '', ...labelled] = LABELLED.exec(name) ?? [];
+  const [digits, rest] = (VERSIONED.exec(name) ?? PLAIN.exec(name))?.slice(1) ?? labelled;
   if (digits === undefined || rest === undefined || DATED.test(name)) return undefined;
 
   const parts = digits.split(/[._]/).map((part) => part.replace(/^0+(?=\d)/, ''));
   const words = rest.replace(DIRECTION, '').split('.').slice(0, -1);
   return {
-    slot: path.slice(0, nameStart) + parts.join('.'),
+    slot: path.slice(0, nameStart) + label.toUpperCase() + parts.join('.'),
     title: words.find((word) => word !== '') ?? '',
   };
 }

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { clashInSlot, numberedSlot } from './numbered.js';
+import { clashInSlot, numberedSlot } from './numbered-names.js';
 
 function clash(a, b) {
   return numberedSlot(a) !== undefined && numberedSlot(a) === numberedSlot(b) && clashInSlot(a, b);
@@ -14,6 +14,8 @@ it.each([
   ['db/001.do.users.sql', 'db/001.do.orders.sql'],
   ['db/20261225093000_users.rb', 'db/20261225093000_orders.rb'],
   ['adr/0007-use-redis.md', 'adr/0007-drop-ie.md'],
+  ['docs/ADR-0012-redis.md', 'docs/adr-12-queues.md'],
+  ['SPEC-52-login.md', 'SPEC-52-billing.md'],
   ['0001_用户.sql', '0001_订单.sql'],
 ])('%s clashes with %s', (a, b) => {
   expect([clash(a, b), clash(b, a)]).toEqual([true, true]);
@@ -31,6 +33,9 @@ it.each([
   ['posts/2026-12-25-hello.md', 'posts/2026-12-25-goodbye.md'],
   ['posts/20261225-hello.md', 'posts/20261225-goodbye.md'],
   ['db/2026_12_25_090000_users.php', 'db/2026_12_25_100000_orders.php'],
+  ['ADR-12-redis.md', 'SPEC-12-login.md'],
+  ['icon-16-dark.png', 'icon-16-light.png'],
+  ['JIRA-52-notes.md', 'JIRA-52-plan.md'],
   ['pages/404.html', 'pages/404.css'],
   ['src/2fa_setup.ts', 'src/2fa_verify.ts'],
   ['src/v2_client.ts', 'src/v2_server.ts'],

@@ -1,0 +1,6 @@
+import type { Detector } from './detector.js';
+import { lines } from './lines.js';
+import { numbers, versions } from './numbers.js';
+import { tree } from './tree.js';
+
+export const DETECTORS: readonly Detector[] = [lines, tree, numbers, versions];

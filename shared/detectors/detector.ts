@@ -1,0 +1,29 @@
+/** What a kind of finding has to provide. Detectors are pure, and `all.ts` lists them. */
+import type { Bridge } from '../lines/grade.js';
+import type { Grade } from '../overlap-kinds.js';
+import type { Work, WorkFile } from '../work.js';
+
+export interface FileInWork {
+  work: Work;
+  file: WorkFile;
+}
+
+/** What only git knows. An answer is undefined where the reader's clone cannot give it. */
+export interface Facts {
+  /** What happened to a file between the bases of two pieces of work. */
+  bridge(a: FileInWork, b: FileInWork): Bridge | undefined;
+}
+
+export interface Detector {
+  /** Part of a finding's id, so two detectors can each have a finding on one pair of files. */
+  name: string;
+  /** The keys under which a file is found. */
+  keysOf(file: WorkFile): string[];
+  /**
+   * For a relation that has a direction, such as a use and a removal: the keys that a file looks
+   * for. `judge` then gets the file that sought first. Without it, equal keys meet.
+   */
+  seeks?(file: WorkFile): string[];
+  /** Called once for two files of different work that meet, however many keys they share. */
+  judge(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined;
+}

@@ -1,0 +1,49 @@
+/** Work, indexed by the detectors' keys. An index lasts as long as the files that it is of. */
+import { ensure } from '../collections.js';
+import type { Work, WorkFile } from '../work.js';
+import type { Detector } from './detector.js';
+
+type Index = ReadonlyMap<string, WorkFile[]>;
+type KeysOf = (file: WorkFile) => string[];
+
+const indexes = new WeakMap<Work['files'], Map<KeysOf, Index>>();
+
+function indexOf({ files }: Work, keysOf: KeysOf): Index {
+  const known = ensure(indexes, files, () => new Map<KeysOf, Index>());
+  return ensure(known, keysOf, () => {
+    const index = new Map<string, WorkFile[]>();
+    for (const file of files.values()) {
+      for (const key of keysOf(file)) {
+        // An array made with its first item has no spare room, and most keys have one file.
+        if (!index.get(key)?.push(file)) index.set(key, [file]);
+      }
+    }
+    return index;
+  });
+}
+
+export function filesByKey(work: Work, detector: Detector): Index {
+  return indexOf(work, detector.keysOf);
+}
+
+export function filesBySoughtKey(work: Work, detector: Detector): Index {
+  return indexOf(work, detector.seeks ?? detector.keysOf);
+}
+
+/** Each pair of files in which the first, of `seeker`, looks for a key of the second. */
+export function meetings(seeker: Work, other: Work, detector: Detector): [WorkFile, WorkFile][] {
+  const sought = filesBySoughtKey(seeker, detector);
+  const offered = filesByKey(other, detector);
+  const met = new Map<WorkFile, Set<WorkFile>>();
+  for (const key of (sought.size < offered.size ? sought : offered).keys()) {
+    const found = offered.get(key);
+    if (!found) continue;
+    for (const file of sought.get(key) ?? []) {
+      const partners = ensure(met, file, () => new Set<WorkFile>());
+      for (const partner of found) partners.add(partner);
+    }
+  }
+  return [...met].flatMap(([file, partners]) =>
+    Array.from(partners, (partner): [WorkFile, WorkFile] => [file, partner]),
+  );
+}

@@ -1,0 +1,53 @@
+/** Two changes to one file, which git follows through renames. */
+import { gradeChanges, needsBridge } from '../lines/grade.js';
+import type { Grade } from '../overlap-kinds.js';
+import type { Change } from '../presence.js';
+import type { Detector, Facts, FileInWork } from './detector.js';
+
+/** What became of the content, under whichever name. */
+function contentOf(change: Change | undefined): Change | undefined {
+  if (!change?.renamedTo) return change;
+  const { digest, hunks, merge } = change.renamedTo;
+  const { baseBlob, firstCommit } = change;
+  return { kind: 'modified', baseBlob, firstCommit, digest, hunks, merge };
+}
+
+function gradeContent(a: FileInWork, b: FileInWork, facts: Facts): Grade {
+  const mine = contentOf(a.file.change);
+  const theirs = contentOf(b.file.change);
+  return gradeChanges(mine, theirs, needsBridge(mine, theirs) ? facts.bridge(a, b) : undefined);
+}
+
+/** The new name of a renamed file is compared under its old one, where the other side has that. */
+function isComparedElsewhere(moved: FileInWork, other: FileInWork): boolean {
+  const from = moved.file.change?.renamedFrom;
+  if (from === undefined) return false;
+  return other.file.path !== moved.file.path || other.file.change?.renamedFrom === from;
+}
+
+/** A conflict over the name, whatever the content. One side has given the file the name `to`. */
+function gradeNames(to: string, other: Change | undefined): Grade | undefined {
+  if (other?.kind !== 'deleted' || other.renamedTo?.path === to) return undefined;
+  if (other.renamedTo) return { kind: 'conflict', reason: 'two-names' };
+  // An older Runi says that a file was renamed, but not to what.
+  return other.renamed ? undefined : { kind: 'conflict', reason: 'rename-against-delete' };
+}
+
+function judge(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined {
+  if (isComparedElsewhere(a, b) || isComparedElsewhere(b, a)) return undefined;
+  const actor = a.file.change?.renamedTo ? 0 : 1;
+  const [renamer, other] = actor === 0 ? [a, b] : [b, a];
+  const renamedTo = renamer.file.change?.renamedTo?.path;
+  if (renamedTo === undefined) return gradeContent(a, b, facts);
+
+  const grade = gradeNames(renamedTo, other.file.change) ?? gradeContent(a, b, facts);
+  const isOneSided = other.file.change?.renamedTo?.path !== renamedTo;
+  if (!isOneSided || grade.reason === 'rebase-first') return grade;
+  return { ...grade, reason: grade.reason ?? 'renamed', actor, renamedTo };
+}
+
+export const lines: Detector = {
+  name: 'lines',
+  keysOf: ({ path, laterPath }) => (laterPath === undefined ? [path] : [path, laterPath]),
+  judge,
+};

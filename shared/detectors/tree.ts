@@ -1,0 +1,69 @@
+/** A new file whose directory the other side has moved, or has made a file of. */
+import type { Grade } from '../overlap-kinds.js';
+import { parentOf } from '../paths.js';
+import type { WorkFile } from '../work.js';
+import type { Detector, FileInWork } from './detector.js';
+import { filesByKey } from './keys.js';
+
+/** No path starts with a slash. */
+const MOVED = '/moved/';
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/**
+ * Each directory that git takes to have moved with a file, and where to. It has to be gone, and
+ * above the file's own directory git goes on only while the names below agree.
+ */
+function movedDirectories({ path, change }: WorkFile): Map<string, string> {
+  const moves = new Map<string, string>();
+  const { path: target, emptied } = change?.renamedTo ?? {};
+  if (target === undefined || emptied === undefined) return moves;
+  let [from, to] = [parentOf(path), parentOf(target)];
+  while (from.length >= emptied.length) {
+    moves.set(from, to);
+    if (to === '' || nameOf(from) !== nameOf(to)) break;
+    [from, to] = [parentOf(from), parentOf(to)];
+  }
+  return moves;
+}
+
+function isPresent({ change }: WorkFile): boolean {
+  return change !== undefined && change.kind !== 'deleted';
+}
+
+function keysOf(file: WorkFile): string[] {
+  if (isPresent(file)) return [file.path];
+  return Array.from(movedDirectories(file).keys(), (directory) => MOVED + directory);
+}
+
+function seeks(file: WorkFile): string[] {
+  if (!isPresent(file)) return [];
+  const keys = file.change?.kind === 'added' ? [MOVED + parentOf(file.path)] : [];
+  for (let above = parentOf(file.path); above !== ''; above = parentOf(above)) keys.push(above);
+  return keys;
+}
+
+/** The moved file that stands for its directory, so that a move is one finding and not hundreds. */
+function firstMovedFrom({ work }: FileInWork, directory: string): WorkFile | undefined {
+  return filesByKey(work, tree).get(MOVED + directory)?.[0];
+}
+
+function judge(inside: FileInWork, other: FileInWork): Grade | undefined {
+  const { path, change } = inside.file;
+  if (isPresent(other.file)) {
+    const isMovedAway = other.work.files.get(path)?.change?.renamedTo !== undefined;
+    const hasMovedIt = inside.work.files.get(other.file.path)?.change?.renamedTo !== undefined;
+    if (isMovedAway || hasMovedIt) return undefined;
+    return { kind: 'conflict', reason: 'file-against-directory', actor: 1 };
+  }
+  const directory = parentOf(path);
+  // A side that is ahead on the integration branch may know the file, and have moved it too.
+  if (change?.kind !== 'added' || other.work.files.has(path)) return undefined;
+  if (firstMovedFrom(other, directory) !== other.file) return undefined;
+  const renamedTo = movedDirectories(other.file).get(directory);
+  return { kind: 'conflict', reason: 'directory-moved', actor: 1, renamedTo };
+}
+
+export const tree: Detector = { name: 'tree', keysOf, seeks, judge };

@@ -1,0 +1,34 @@
+/** What `runi plan --json` gives. */
+import type { Problem, RelayState } from './status.js';
+import type { Source } from './work.js';
+
+export interface PlanConflict {
+  /** An earlier step, or the integration branch. */
+  branch: string | null;
+  member: string;
+  paths: string[];
+}
+
+export interface PlanStep {
+  member: string;
+  branch: string | null;
+  source: Source;
+  own?: true;
+  /** It merges with no conflict after the clean steps before it. */
+  clean: boolean;
+  /** What it must be rebased over. */
+  conflicts: PlanConflict[];
+  /** Files that it shares with an earlier step, and that Runi cannot compare. */
+  uncompared?: PlanConflict[];
+}
+
+export interface Plan {
+  /** The integration branch. */
+  base: string | null;
+  /** The clean steps first. */
+  order: PlanStep[];
+  /** False where the search was cut short, so that a larger clean set may exist. */
+  exact: boolean;
+  relay: RelayState;
+  problems: Problem[];
+}

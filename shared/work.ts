@@ -1,0 +1,19 @@
+/** A piece of work: changes that have not landed, wherever they are known from. */
+import type { Change } from './presence.js';
+
+export type Source = 'session' | 'unmerged' | 'pushed' | 'integration';
+
+export interface WorkFile {
+  path: string;
+  /** Absent where its owner shares no lines. Its hashes are salted. */
+  change?: Change | undefined;
+  /** What the integration branch has renamed the file to since this work's base. */
+  laterPath?: string | undefined;
+}
+
+/** A whole branch or worktree, whoever holds its files. It is replaced, and never changed. */
+export interface Work {
+  /** The commit that the changes are measured from. */
+  base: string | undefined;
+  files: ReadonlyMap<string, WorkFile>;
+}
