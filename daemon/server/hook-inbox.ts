@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { z } from 'zod';
 import type { AgentEvent } from '../../agents/events.js';
+import { isOutOfDescriptors } from '../../shared/node/descriptors.js';
 import type { Home } from '../../shared/node/home.js';
 import { recordHook } from '../../shared/node/last-hooks.js';
 import type { Logger } from '../../shared/node/logger.js';
@@ -30,10 +31,11 @@ const entrySchema = z.object({ version: z.literal(SPOOL_VERSION), at: z.number()
   ]),
 );
 
-function readEntry(path: string): SpoolEntry<AgentEvent> {
+function readEntry(path: string): SpoolEntry<AgentEvent> | undefined {
   try {
     return entrySchema.parse(JSON.parse(readFileSync(path, 'utf8'))) as SpoolEntry<AgentEvent>;
-  } catch {
+  } catch (error) {
+    if (isOutOfDescriptors(error)) return undefined;
     const message = `Runi dropped the waiting hook event ${path}, which it cannot read.`;
     const fix = 'Nothing to do: an edit that it reported is listed under the manual session.';
     return { at: Date.now(), refused: { message, fix } };
@@ -86,7 +88,9 @@ export class HookInbox {
   private async replayAll(): Promise<void> {
     for (let paths = this.waiting(); paths.length > 0; paths = this.waiting()) {
       for (const path of paths) {
-        await this.replay(readEntry(path));
+        const entry = readEntry(path);
+        if (!entry) return;
+        await this.replay(entry);
         try {
           rmSync(path, { force: true });
         } catch {

@@ -4,6 +4,11 @@ import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, RuniError } from '../../shared/errors.js';
+import {
+  hasSpareDescriptor,
+  isOutOfDescriptors,
+  OUT_OF_DESCRIPTORS,
+} from '../../shared/node/descriptors.js';
 import type { Home } from '../../shared/node/home.js';
 import { clearUnanswered } from '../../shared/node/hung-daemon.js';
 import { DIST, VERSION } from '../../shared/node/install.js';
@@ -51,16 +56,24 @@ function refreshLauncher(home: Home, service: Service): void {
   }
 }
 
-function logCrashes(log: Logger): void {
+function handleCrashes(log: Logger, report: Service['report']): void {
   process.on('unhandledRejection', (err): void => log.error({ err }, 'unhandled rejection'));
-  // The process still ends, and the next hook starts another from the stored state.
-  process.on('uncaughtExceptionMonitor', (err): void => log.fatal({ err }, 'crashed'));
+  process.on('uncaughtException', (err): void => {
+    // Node then gives a child no streams, and libraries fail before they listen for its error.
+    if (isOutOfDescriptors(err)) {
+      report(OUT_OF_DESCRIPTORS);
+      return;
+    }
+    log.fatal({ err }, 'crashed');
+    // The next hook starts another from the stored state.
+    process.exit(1);
+  });
 }
 
 export async function serve(home: Home): Promise<void> {
   const log = createLogger(home);
-  logCrashes(log);
   const service = await createService({ home, log });
+  handleCrashes(log, service.report);
   const inbox = new HookInbox(home, service, log);
   const server = createServer(createRouter({ service, inbox, log, stop }));
   let stopping = false;
@@ -85,6 +98,7 @@ export async function serve(home: Home): Promise<void> {
     if (stopping) return;
     inbox.pulse.beat(Date.now());
     clearUnanswered(home);
+    if (!hasSpareDescriptor()) service.report(OUT_OF_DESCRIPTORS);
     if (!USES_PIPE && !existsSync(socketPathOf(home))) stop('the socket was deleted');
     else void inbox.replaySpool();
   }

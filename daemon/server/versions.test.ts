@@ -19,3 +19,7 @@ test('a version is newer than exactly those before it', () => {
     expect(ASCENDING.filter((other) => isNewer(version, other))).toEqual(ASCENDING.slice(0, index));
   }
 });
+
+test('what is no version replaces no daemon', () => {
+  expect(isNewer('latest', '0.1.0')).toBe(false);
+});

@@ -7,7 +7,6 @@ import type { Problem } from '../status.js';
 import { SECOND } from '../timing.js';
 import { type Home, makePrivateDirectory } from './home.js';
 import { readDaemonPid } from './pid-file.js';
-import { identifyProcess } from './processes.js';
 import { post } from './socket.js';
 
 /** The daemon runs all day beside an editor, so it trades a little speed for a small heap. */
@@ -41,9 +40,10 @@ export function spawnDaemon(home: Home, dist: string, env: NodeJS.ProcessEnv): C
   return child;
 }
 
-async function exits(pid: number, patience: number): Promise<boolean> {
+/** By the pid file's proof, since the pid alone may pass to another process meanwhile. */
+async function exits(home: Home, pid: number, patience: number): Promise<boolean> {
   const deadline = performance.now() + patience;
-  while (identifyProcess(pid)) {
+  while (readDaemonPid(home) === pid) {
     if (performance.now() > deadline) return false;
     await sleep(20);
   }
@@ -64,11 +64,11 @@ export async function stopDaemon(home: Home): Promise<number | undefined> {
   if (pid === undefined) return undefined;
   // Asking comes first, since on Windows every signal is a kill.
   await post(home, { path: '/stop', body: '', timeout: SECOND }).catch((): void => {
-    signal(pid, 'SIGTERM');
+    if (readDaemonPid(home) === pid) signal(pid, 'SIGTERM');
   });
-  if (!(await exits(pid, STOP_PATIENCE))) {
+  if (!(await exits(home, pid, STOP_PATIENCE))) {
     signal(pid, 'SIGKILL');
-    await exits(pid, STOP_PATIENCE);
+    await exits(home, pid, STOP_PATIENCE);
   }
   return pid;
 }
