@@ -24,7 +24,8 @@ function read(agent, name, changes = {}, registeredAs = agent) {
 
 function summary(event) {
   if (!event) return 'ignored';
-  const { type, source, opening, paths, call, endsShell, cleared, subagent, hears } = event;
+  const { type, source, opening, call, endsShell, cleared, subagent, hears } = event;
+  const paths = type === 'read' ? event.reads : event.paths;
   const what = [type, source, opening, paths?.join(' ') ?? call, endsShell && `ends ${endsShell}`];
   const happening = [...what, cleared && 'cleared'].filter(Boolean).join(' ');
   return [happening, subagent && 'subagent', hears && 'hears'].filter(Boolean).join(', ');
@@ -125,6 +126,17 @@ describe('edits', () => {
     const { event } = read('codex', 'PreToolUse.apply_patch', { tool_input: { command } });
     expect(event.paths).toEqual(['/repo/é 1.md']);
   });
+});
+
+test.each([
+  ['cat src/a.ts b.ts', ['/repo/src/a.ts', '/repo/b.ts']],
+  [`nl -ba 'src/a b.ts' | head`, ['/repo/src/a b.ts']],
+  ['cd src && cat "a.ts"; cat ../é\\ 1.md', ['/repo/src/a.ts', '/repo/é 1.md']],
+  ['cat /elsewhere/a.ts > copy.ts', ['/elsewhere/a.ts']],
+  ['cat > new.ts <<EOF\ncat quoted.ts\nEOF', []],
+  ['npm test src/a.ts && echo "x; cat b.ts"', []],
+])('the shell command %j reads %j', (command, reads) => {
+  expect(read('codex', 'PostToolUse.Bash', { tool_input: { command } }).event.reads).toEqual(reads);
 });
 
 test('a prompt keeps only its opening', () => {

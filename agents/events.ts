@@ -4,8 +4,15 @@ export type Happening =
   | { type: 'start'; source: 'new' | 'resume' | 'clear' }
   /** The model has lost, or is about to lose, what it was told. */
   | { type: 'compact' }
-  /** `opening` is absent for a prompt that no person wrote. */
-  | { type: 'prompt'; opening?: string }
+  | {
+      type: 'prompt';
+      /** Absent for a prompt that no person wrote. */
+      opening?: string;
+      /** Searched for the names of files, and never stored. */
+      text?: string;
+    }
+  /** Paths are absolute. */
+  | { type: 'read'; reads: string[] }
   | { type: 'subagent-start' }
   /** Paths are absolute. `edit-end` is sent only for an edit that succeeded. */
   | {
@@ -20,7 +27,9 @@ export type Happening =
       endsShell?: string;
     }
   /** `call` pairs the two where the agent has an id for it. A failure is an end too. */
-  | { type: 'shell-start' | 'shell-end'; call?: string }
+  | { type: 'shell-start'; call?: string }
+  /** `reads` are words of the command that may be files which it printed. They are never stored. */
+  | { type: 'shell-end'; call?: string; reads?: string[] }
   /** No tool call is under way any more, not even one that was refused and had no end event. */
   | { type: 'tools-done' }
   /** A sign of life and no more, such as the start of a call to one of Runi's MCP tools. */

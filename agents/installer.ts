@@ -1,3 +1,4 @@
+import type { Mode } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 
 export interface InstallContext {
@@ -6,6 +7,9 @@ export interface InstallContext {
   env: NodeJS.ProcessEnv;
   /** The absolute path of `~/.runi/bin/runi`. */
   launcher: string;
+  mode: Mode;
+  /** Add `runi statusline`, where the agent can have a status line and has none. */
+  statusLine?: boolean;
 }
 
 /** Null stands for no file. */
@@ -37,6 +41,8 @@ export interface Installer {
   isInstalled(context: InstallContext): boolean;
   install(context: InstallContext): FileChange[];
   uninstall(context: InstallContext): FileChange[];
+  /** Brings registered hooks in line with the context, and changes nothing else. */
+  updateHooks(context: InstallContext): FileChange[];
   inspect(context: InstallContext): Inspection;
   /** What the user still has to do. */
   afterInstall?: string;

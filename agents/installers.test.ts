@@ -14,7 +14,7 @@ function scratch(name, homeName = 'home') {
   const home = join(root, homeName);
   fs.mkdirSync(home);
   const installer = INSTALLERS.find((candidate) => candidate.name === name);
-  const context = { home, env: {}, launcher: join(home, '.runi/bin/runi') };
+  const context = { home, env: {}, launcher: join(home, '.runi/bin/runi'), mode: 'prompt' };
   const write = (path, text) => {
     fs.mkdirSync(dirname(join(home, path)), { recursive: true });
     fs.writeFileSync(join(home, path), text, { mode: 0o755 });
@@ -129,6 +129,20 @@ describe.each(INSTALLERS.map(({ name }) => name))('%s', (name) => {
     expect(readHook(agent, event, payload).event).toMatchObject(expected);
   });
 
+  test('follows a change of mode there and back, but only once it is set up', () => {
+    const { installer, context, apply, files } = scratch(name);
+    const autonomous = { ...context, mode: 'autonomous' };
+    expect(installer.updateHooks(autonomous)).toEqual([]);
+    apply('install');
+    const before = files();
+    // Codex reads through the shell, so its hooks stay as they were trusted.
+    expect(installer.install(autonomous)).toHaveLength(name === 'codex' ? 0 : 1);
+    apply('updateHooks', autonomous);
+    expect(installer.install(autonomous)).toEqual([]);
+    apply('updateHooks');
+    expect(files()).toEqual(before);
+  });
+
   test('replaces the entries of a home that has moved', () => {
     const { installer, context, apply, files } = scratch(name);
     apply('install', { launcher: '/old home/.runi/bin/runi' });
@@ -175,6 +189,30 @@ test('any settings, in any layout, keep their meaning and come back byte for byt
     expect(installed.permissions.allow.slice(0, -3)).toEqual(original.permissions?.allow ?? []);
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+describe("Claude Code's status line", () => {
+  const statusLineOf = ({ read }) => JSON.parse(read('.claude/settings.json')).statusLine;
+
+  test('is added when asked for, follows a home that moved, and goes at uninstall', () => {
+    const home = scratch('claude');
+    home.apply('install');
+    expect(statusLineOf(home)).toBeUndefined();
+    home.apply('install', { statusLine: true, launcher: '/old home/.runi/bin/runi' });
+    home.apply('install');
+    expect(statusLineOf(home).command).toBe(`${home.context.launcher} statusline`);
+    home.apply('uninstall');
+    expect(home.files()).toEqual({});
+  });
+
+  test.each(['mine.sh', 'date; ~/.runi/bin/runi statusline'])('stays %j', (command) => {
+    const home = scratch('claude');
+    home.write('.claude/settings.json', JSON.stringify({ statusLine: { command } }));
+    home.apply('install', { statusLine: true });
+    expect(statusLineOf(home)).toEqual({ command });
+    home.apply('uninstall');
+    expect(statusLineOf(home)).toEqual({ command });
+  });
 });
 
 describe('what the user does in between', () => {

@@ -1,9 +1,12 @@
+import type { Home } from '../shared/node/home.js';
+import { launcherPathOf } from '../shared/node/launcher.js';
+import type { Mode } from '../shared/settings.js';
 import { claudeInstaller } from './claude/installer.js';
 import { codexInstaller } from './codex/installer.js';
 import { copilotInstaller } from './copilot/installer.js';
 import { cursorInstaller } from './cursor/installer.js';
 import { geminiInstaller } from './gemini/installer.js';
-import type { Installer } from './installer.js';
+import type { InstallContext, Installer } from './installer.js';
 import { opencodeInstaller } from './opencode/installer.js';
 
 export type { FileChange, InstallContext, Installer } from './installer.js';
@@ -16,3 +19,7 @@ export const INSTALLERS: Installer[] = [
   opencodeInstaller,
   cursorInstaller,
 ];
+
+export function installContextOf(home: Home, mode: Mode): InstallContext {
+  return { home: home.user, env: process.env, launcher: launcherPathOf(home), mode };
+}

@@ -8,7 +8,7 @@ import { runToExit } from './exit.js';
 import { note } from './output.js';
 import { createProgram } from './program.js';
 
-const TAKES_VALUE = /^--(agent|unmerged|edit-notes)$/;
+const TAKES_VALUE = /^--(agent|mode|unmerged|edit-notes)$/;
 
 function enter(directory: string): void {
   try {

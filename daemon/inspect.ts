@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { RuniError } from '../shared/errors.js';
 import type { Home } from '../shared/node/home.js';
+import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
 import { readClone } from './engine/clones.js';
@@ -66,6 +67,11 @@ async function explain(privacy: Privacy, paths: string[]): Promise<Inspection['i
     ignored.push({ path, rule: (await privacy.explain(path)) ?? 'a rule' });
   }
   return ignored;
+}
+
+/** Damage is left to `inspect` to report. */
+export function chosenSettings(home: Home): Partial<Settings> {
+  return new Preferences(new StateFiles(home, unheeded)).chosen;
 }
 
 export async function inspect(home: Home, cwd: string, path?: string): Promise<Inspection> {

@@ -9,6 +9,11 @@ export const LIMITS = {
   labelLength: 200,
   promptLength: 200,
   noticeLength: 2_000,
+  briefingLength: 600,
+  /** How much of a prompt, and of a shell command, is searched for the names of files. */
+  promptRead: 100_000,
+  commandRead: 10_000,
+  readsPerCommand: 50,
   holdersPerMachine: 500,
   filesPerHolder: 5_000,
   filesPerMachine: 25_000,

@@ -190,6 +190,13 @@ export interface SentMessage {
   reason?: string;
 }
 
+export interface HooksUpdate {
+  /** The titles of the agents whose hooks changed. One that is running may need a restart. */
+  changed: string[];
+  /** For each agent whose hooks could not be changed, why, and what to run. */
+  problems: Problem[];
+}
+
 export interface Results {
   health: Health;
   status: Status;
@@ -218,7 +225,8 @@ export interface Results {
     workspaces: { workspace: string; presence: PresenceUpdate; claims: ClaimDraft[] }[];
   };
   pause: { paused: boolean };
-  config: Settings;
+  /** `hooks` comes with a change of mode. */
+  config: Settings & { hooks?: HooksUpdate };
   claim: ClaimAnswer;
   release: { session: string; released: string[] };
   mute: Mutes;

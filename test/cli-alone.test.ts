@@ -127,6 +127,7 @@ test('config lists, reads and sets, and refuses an unknown value', async () => {
     'edit-notes': 'off',
     unmerged: 'list',
     inbox: 'team',
+    mode: 'prompt',
   });
   expect(await text('config', 'guard', 'deny')).toMatch(/^guard +deny/);
   expect(await runi('config', 'guard', 'loud')).toMatchObject({

@@ -170,6 +170,21 @@ test('flags set the two offers, also outside a repository', async () => {
   expect(await machine.call('config', {})).toMatchObject({ unmerged: 'warn', 'edit-notes': 'on' });
 });
 
+test('the mode decides only what was not set, also where 0.1 stored every default', async () => {
+  const settings = { guard: 'deny', 'edit-notes': 'off', unmerged: 'list', inbox: 'team' };
+  const stored = JSON.stringify({ version: 1, data: { settings } });
+  const { machine, runi } = laptop({ '.runi/state/preferences.json': stored });
+  const config = (key, value) => machine.call('config', { key, value });
+
+  const implied = { guard: 'deny', 'edit-notes': 'on', unmerged: 'warn' };
+  expect(await config('mode', 'autonomous')).toMatchObject(implied);
+  await config('edit-notes', 'off');
+  await machine.killDaemon();
+  expect((await runi('config', 'mode', 'autonomous')).stdout).toContain('edit-notes stays off');
+  expect(await config('edit-notes', 'default')).toMatchObject(implied);
+  expect(await config('mode', 'prompt')).toMatchObject(settings);
+});
+
 test('an unknown agent is wrong usage', async () => {
   const outcome = await laptop().runi('setup', '--agent', 'clod');
 
@@ -202,13 +217,17 @@ test.runIf(script)('on a terminal it asks, and keeps what an agent saves meanwhi
   }
 
   await answer('Make these changes?', 'y');
-  await answer('unmerged work', 'y');
+  await answer('while they work', 'y');
   writeFileSync(path(SETTINGS), '{"theme": "dark"}');
-  await answer('after its edits', 'n');
+  await answer('status line', 'y');
 
   expect(await exited).toEqual([0, null]);
-  expect(JSON.parse(read(SETTINGS))).toMatchObject({ theme: 'dark', hooks: expect.any(Object) });
-  expect(await machine.call('config', {})).toMatchObject({ unmerged: 'warn', 'edit-notes': 'off' });
+  expect(JSON.parse(read(SETTINGS))).toMatchObject({
+    theme: 'dark',
+    hooks: { PostToolUse: [{ matcher: expect.stringContaining('Read') }] },
+    statusLine: { command: expect.stringContaining('runi statusline') },
+  });
+  expect(await machine.call('config', {})).toMatchObject({ mode: 'autonomous' });
 });
 
 test('uninstall finds a folder that a variable had moved at setup', async () => {

@@ -5,6 +5,7 @@ import {
   type Payload,
   type Phase,
   promptOf,
+  readOf,
   shellOf,
   startOf,
   targetOf,
@@ -14,6 +15,7 @@ import type { Happening } from '../events.js';
 
 export const EDIT_TOOLS = ['Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
 export const SHELL_TOOLS = ['Bash', 'PowerShell'];
+export const READ_TOOL = 'Read';
 const HEARING_EVENTS = [
   'SessionStart',
   'UserPromptSubmit',
@@ -24,11 +26,12 @@ const HEARING_EVENTS = [
 ];
 
 function toolCall(phase: Phase, payload: Payload): Happening | undefined {
-  const { cwd, tool_use_id: call } = payload;
+  const { cwd, tool_use_id: call, tool_input: input } = payload;
   const tool = textOf(payload.tool_name);
-  if (SHELL_TOOLS.includes(tool)) return shellOf(phase, call);
+  if (SHELL_TOOLS.includes(tool)) return shellOf(phase, { call, input, cwd });
+  if (tool === READ_TOOL) return readOf(phase, input, cwd);
   if (!EDIT_TOOLS.includes(tool)) return undefined;
-  return editOf(phase, { tool, targets: targetOf(payload.tool_input), cwd, call });
+  return editOf(phase, { tool, targets: targetOf(input), cwd, call });
 }
 
 function happeningOf(name: string, payload: Payload): Happening | undefined {

@@ -1,38 +1,45 @@
 import { join, resolve } from 'node:path';
+import type { Mode } from '../../shared/settings.js';
 import { ALLOWED_TOOLS } from '../common/runi-tools.js';
 import type { InstallContext, Installer } from '../installer.js';
-import { hookCommand, serverCommand } from '../settings/commands.js';
+import { hookCommand, serverCommand, statusLineCommand } from '../settings/commands.js';
 import {
   type AgentSetup,
   defineInstaller,
   PROBE_SESSION,
   probeOf,
 } from '../settings/define-installer.js';
-import { hookGroups } from '../settings/hook-table.js';
+import { hookedTools, hookGroups, type Matchers } from '../settings/hook-table.js';
 import { JsonRegistration } from '../settings/json-registration.js';
 import { hooksTurnedOff, unreadableJson } from '../settings/problems.js';
-import { EDIT_TOOLS, SHELL_TOOLS } from './adapter.js';
+import { EDIT_TOOLS, READ_TOOL, SHELL_TOOLS } from './adapter.js';
 
-const WRITING_TOOLS = [...EDIT_TOOLS, ...SHELL_TOOLS].join('|');
+const WRITING_TOOLS = [...EDIT_TOOLS, ...SHELL_TOOLS];
 
-const EVENTS = {
-  SessionStart: null,
-  UserPromptSubmit: null,
-  PreToolUse: WRITING_TOOLS,
-  PostToolUse: WRITING_TOOLS,
-  PostToolUseFailure: SHELL_TOOLS.join('|'),
-  PostToolBatch: null,
-  SubagentStart: null,
-  SubagentStop: null,
-  Stop: null,
-  SessionEnd: null,
-};
+function eventsOf(mode: Mode): Matchers {
+  return {
+    SessionStart: null,
+    UserPromptSubmit: null,
+    PreToolUse: WRITING_TOOLS.join('|'),
+    PostToolUse: hookedTools(mode, WRITING_TOOLS, READ_TOOL).join('|'),
+    PostToolUseFailure: SHELL_TOOLS.join('|'),
+    PostToolBatch: null,
+    SubagentStart: null,
+    SubagentStop: null,
+    Stop: null,
+    SessionEnd: null,
+  };
+}
 
-function locate({ home, env, launcher }: InstallContext): AgentSetup {
+function locate({ home, env, launcher, mode, statusLine }: InstallContext): AgentSetup {
   const folder = resolve(env.CLAUDE_CONFIG_DIR || join(home, '.claude'));
   const handler = { type: 'command', command: hookCommand(launcher, 'claude'), timeout: 5 };
   const settings = new JsonRegistration(home, join(folder, 'settings.json'), {
-    hooks: hookGroups(handler, EVENTS),
+    hooks: hookGroups(handler, eventsOf(mode)),
+    statusLine: {
+      value: { type: 'command', command: statusLineCommand(launcher), refreshInterval: 2 },
+      add: statusLine ?? false,
+    },
     allow: {
       at: ['permissions', 'allow'],
       names: ALLOWED_TOOLS.map((tool) => `mcp__runi__${tool}`),

@@ -23,7 +23,7 @@ function patch(phase: Phase, payload: Payload): Happening | undefined {
   // A patch sent through the shell is the last that is heard of that shell command.
   const shell = idOf(payload.parent_tool_use_id);
   if (payload.tool_target_is_remote === true || FAILED.test(textOf(payload.tool_response))) {
-    return shell ? shellOf('end', shell) : undefined;
+    return shell ? shellOf('end', { call: shell }) : undefined;
   }
   const edit = editOf(phase, {
     tool: 'apply_patch',
@@ -35,9 +35,10 @@ function patch(phase: Phase, payload: Payload): Happening | undefined {
 }
 
 function toolCall(phase: Phase, payload: Payload): Happening | undefined {
+  const { cwd, tool_use_id: call, tool_input: input } = payload;
   const tool = textOf(payload.tool_name);
   if (tool === 'apply_patch') return patch(phase, payload);
-  if (tool === 'Bash') return shellOf(phase, payload.tool_use_id);
+  if (tool === 'Bash') return shellOf(phase, { call, input, cwd });
   return phase === 'start' && tool.startsWith(RUNI_TOOL_PREFIX) ? { type: 'activity' } : undefined;
 }
 

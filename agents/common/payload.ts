@@ -4,6 +4,7 @@ import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import { inert } from '../../shared/text.js';
 import type { Happening } from '../events.js';
+import { filesReadBy } from './shell-reads.js';
 
 export type Payload = Record<string, unknown>;
 
@@ -71,17 +72,36 @@ export interface Edit {
   call?: unknown;
 }
 
-/** Undefined where the model named no file, which the client refuses by itself. */
-export function editOf(phase: Phase, { tool, targets, cwd, call }: Edit): Editing | undefined {
+function absolutePaths(targets: string[], cwd: unknown): string[] {
   const directory = requireDirectory(cwd);
   const named = targets.filter((target) => target !== '' && !target.includes('\0'));
-  const paths = [...new Set(named.map((target) => resolve(directory, target)))];
+  return [...new Set(named.map((target) => resolve(directory, target)))];
+}
+
+/** Undefined where the model named no file, which the client refuses by itself. */
+export function editOf(phase: Phase, { tool, targets, cwd, call }: Edit): Editing | undefined {
+  const paths = absolutePaths(targets, cwd);
   if (paths.length === 0) return undefined;
   return { type: `edit-${phase}`, tool, paths, call: idOf(call) };
 }
 
-export function shellOf(phase: Phase, call?: unknown): Happening {
-  return { type: `shell-${phase}`, call: idOf(call) };
+/** Only its end is of interest: a note reaches the model after the tool has run in any case. */
+export function readOf(phase: Phase, input: unknown, cwd: unknown): Happening | undefined {
+  const reads = phase === 'end' ? absolutePaths(targetOf(input), cwd) : [];
+  return reads.length > 0 ? { type: 'read', reads } : undefined;
+}
+
+export interface ShellCall {
+  call?: unknown;
+  /** The tool's arguments, with its `command`. */
+  input?: unknown;
+  cwd?: unknown;
+}
+
+export function shellOf(phase: Phase, { call, input, cwd }: ShellCall): Happening {
+  if (phase === 'start') return { type: 'shell-start', call: idOf(call) };
+  const reads = filesReadBy(textOf(objectOf(input).command), textOf(cwd));
+  return { type: 'shell-end', call: idOf(call), reads };
 }
 
 /** Clients wrap the prompts that they write themselves in a tag, such as `<task-notification>`. */
@@ -89,9 +109,10 @@ const MACHINE_WRITTEN = /^<[a-z]+[-_][a-z_-]+[\s>]/;
 
 /** A subagent's prompt is written by the model, so it has no opening either. */
 export function promptOf(prompt: unknown, subagent?: unknown): Happening {
-  const opening = inert(textOf(prompt).trimStart().slice(0, LIMITS.promptLength)).trimEnd();
-  if (subagent || opening === '' || MACHINE_WRITTEN.test(opening)) return { type: 'prompt' };
-  return { type: 'prompt', opening };
+  const text = textOf(prompt).trimStart().slice(0, LIMITS.promptRead);
+  const opening = inert(text.slice(0, LIMITS.promptLength)).trimEnd();
+  if (subagent || opening === '' || MACHINE_WRITTEN.test(opening)) return { type: 'prompt', text };
+  return { type: 'prompt', opening, text };
 }
 
 export function startOf(source: unknown): Happening {

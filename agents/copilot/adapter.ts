@@ -7,6 +7,7 @@ import {
   type Payload,
   type Phase,
   promptOf,
+  readOf,
   requireDirectory,
   requireEventName,
   requireSession,
@@ -22,17 +23,20 @@ import { isFromVsCode, readVsCode } from './vscode.js';
 
 export const EDIT_TOOLS = ['create', 'edit', 'apply_patch'];
 export const SHELL_TOOLS = ['bash', 'powershell'];
+export const READ_TOOL = 'view';
 export const RUNI_TOOL_PREFIX = 'runi-';
 const HEARING_EVENTS = ['userPromptSubmitted', 'preToolUse', 'postToolUse'];
 
 function toolCall(phase: Phase, payload: Payload): Happening | undefined {
+  const { cwd, toolArgs: input } = payload;
   const tool = textOf(payload.toolName);
-  if (SHELL_TOOLS.includes(tool)) return shellOf(phase);
+  if (SHELL_TOOLS.includes(tool)) return shellOf(phase, { input, cwd });
+  if (tool === READ_TOOL) return readOf(phase, input, cwd);
   if (phase === 'start' && tool.startsWith(RUNI_TOOL_PREFIX)) return { type: 'activity' };
   const { resultType = 'success' } = objectOf(payload.toolResult);
   if (!EDIT_TOOLS.includes(tool) || resultType !== 'success') return undefined;
-  const targets = [...targetOf(payload.toolArgs), ...patchTargets(payload.toolArgs)];
-  return editOf(phase, { tool, targets, cwd: payload.cwd });
+  const targets = [...targetOf(input), ...patchTargets(input)];
+  return editOf(phase, { tool, targets, cwd });
 }
 
 /** `sessionStart` is of no use: it can follow the first prompt, which starts the session anyway. */
@@ -45,7 +49,7 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
     case 'postToolUse':
       return toolCall('end', payload);
     case 'postToolUseFailure':
-      return SHELL_TOOLS.includes(textOf(payload.toolName)) ? shellOf('end') : undefined;
+      return SHELL_TOOLS.includes(textOf(payload.toolName)) ? shellOf('end', {}) : undefined;
     case 'preCompact':
       return { type: 'compact' };
     case 'agentStop':

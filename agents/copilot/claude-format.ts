@@ -14,6 +14,7 @@ const EVENTS = new Map([
 const TOOLS = new Map([
   ['Write', 'create'],
   ['Edit', 'edit'],
+  ['Read', 'view'],
   ['Bash', 'bash'],
 ]);
 

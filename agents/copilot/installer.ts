@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import type { Mode } from '../../shared/settings.js';
 import type { InstallContext, Installer } from '../installer.js';
 import { hookCommand, serverCommand } from '../settings/commands.js';
 import {
@@ -7,35 +8,37 @@ import {
   PROBE_SESSION,
   probeOf,
 } from '../settings/define-installer.js';
-import { exactly, type HookTable } from '../settings/hook-table.js';
+import { exactly, type HookTable, hookedTools, type Matchers } from '../settings/hook-table.js';
 import { JsonRegistration } from '../settings/json-registration.js';
 import { hooksTurnedOff, unreadableJson } from '../settings/problems.js';
-import { EDIT_TOOLS, RUNI_TOOL_PREFIX, SHELL_TOOLS } from './adapter.js';
+import { EDIT_TOOLS, READ_TOOL, RUNI_TOOL_PREFIX, SHELL_TOOLS } from './adapter.js';
 
-const EVENTS = {
-  userPromptSubmitted: null,
-  preToolUse: exactly([...EDIT_TOOLS, ...SHELL_TOOLS, `${RUNI_TOOL_PREFIX}.*`]),
-  postToolUse: exactly([...EDIT_TOOLS, ...SHELL_TOOLS]),
-  postToolUseFailure: exactly(SHELL_TOOLS),
-  preCompact: null,
-  agentStop: null,
-  sessionEnd: null,
-};
+function eventsOf(mode: Mode): Matchers {
+  return {
+    userPromptSubmitted: null,
+    preToolUse: exactly([...EDIT_TOOLS, ...SHELL_TOOLS, `${RUNI_TOOL_PREFIX}.*`]),
+    postToolUse: exactly(hookedTools(mode, [...EDIT_TOOLS, ...SHELL_TOOLS], READ_TOOL)),
+    postToolUseFailure: exactly(SHELL_TOOLS),
+    preCompact: null,
+    agentStop: null,
+    sessionEnd: null,
+  };
+}
 
 /** A payload does not name its event, so the command line does. */
-function hookTable(launcher: string): HookTable {
-  const handlers = Object.entries(EVENTS).map(([event, matcher]) => {
+function hookTable(launcher: string, mode: Mode): HookTable {
+  const handlers = Object.entries(eventsOf(mode)).map(([event, matcher]) => {
     const bash = hookCommand(launcher, 'copilot', event);
     return [event, { type: 'command', ...(matcher && { matcher }), bash, timeoutSec: 5 }];
   });
   return Object.fromEntries(handlers);
 }
 
-function locate({ home, env, launcher }: InstallContext): AgentSetup {
+function locate({ home, env, launcher, mode }: InstallContext): AgentSetup {
   const folder = resolve(env.COPILOT_HOME || join(home, '.copilot'));
   const hooks = new JsonRegistration(home, join(folder, 'hooks', 'runi.json'), {
     version: 1,
-    hooks: hookTable(launcher),
+    hooks: hookTable(launcher, mode),
   });
   const server = { type: 'local', ...serverCommand(launcher), tools: ['*'] };
   const servers = new JsonRegistration(home, join(folder, 'mcp-config.json'), {

@@ -23,9 +23,9 @@ test.each(['claude', 'copilot'])('an edit through the hooks of %s', (registeredA
   });
 });
 
-test('a tool that only reads is ignored, though no matcher holds it back', () => {
+test('a tool that only reads is no edit, though no matcher holds it back', () => {
   const call = { tool_name: 'read_file', tool_input: { filePath: '/repo/a' } };
-  expect(read('claude', 'PostToolUse', call)).toBeUndefined();
+  expect(read('claude', 'PostToolUse', call).event).toMatchObject({ type: 'read' });
 });
 
 test('a prompt takes no context', () => {

@@ -9,6 +9,7 @@ import {
   type Payload,
   type Phase,
   promptOf,
+  readOf,
   shellOf,
   targetOf,
   textOf,
@@ -28,9 +29,10 @@ const HEARING_EVENTS = ['SessionStart', 'PreToolUse', 'PostToolUse'];
 function toolCall(phase: Phase, payload: Payload): Happening | undefined {
   const { cwd, tool_use_id: call } = payload;
   const tool = textOf(payload.tool_name);
-  if (tool === 'run_in_terminal') return shellOf(phase, call);
-  if (!EDIT_TOOLS.includes(tool)) return undefined;
   const input = objectOf(payload.tool_input);
+  if (tool === 'run_in_terminal') return shellOf(phase, { call, input, cwd });
+  if (tool === 'read_file') return readOf(phase, input, cwd);
+  if (!EDIT_TOOLS.includes(tool)) return undefined;
   const files = [input, ...listOf(input.replacements)].flatMap(targetOf);
   return editOf(phase, { tool, targets: [...files, ...patchTargets(input.input)], cwd, call });
 }

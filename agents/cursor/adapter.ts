@@ -5,6 +5,7 @@ import {
   type Payload,
   type Phase,
   promptOf,
+  readOf,
   requireDirectory,
   requireEventName,
   requireSession,
@@ -17,6 +18,7 @@ import type { Answer, Happening } from '../events.js';
 
 export const EDIT_TOOLS = ['Write', 'StrReplace', 'Delete', 'EditNotebook'];
 export const SHELL_TOOL = 'Shell';
+export const READ_TOOL = 'Read';
 export const RUNI_TOOL_PREFIX = 'MCP:runi_';
 const HEARING_EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse'];
 
@@ -27,12 +29,13 @@ function directoryOf(payload: Payload): unknown {
 
 function toolCall(phase: Phase, payload: Payload): Happening | undefined {
   const tool = textOf(payload.tool_name);
-  const call = payload.tool_use_id;
-  if (tool === SHELL_TOOL) return shellOf(phase, call);
+  const { tool_use_id: call, tool_input: input } = payload;
+  const cwd = directoryOf(payload);
+  if (tool === SHELL_TOOL) return shellOf(phase, { call, input, cwd });
+  if (tool === READ_TOOL) return readOf(phase, input, cwd);
   if (phase === 'start' && tool.startsWith(RUNI_TOOL_PREFIX)) return { type: 'activity' };
   if (!EDIT_TOOLS.includes(tool)) return undefined;
-  const targets = targetOf(payload.tool_input);
-  return editOf(phase, { tool, targets, cwd: directoryOf(payload), call });
+  return editOf(phase, { tool, targets: targetOf(input), cwd, call });
 }
 
 function happeningOf(name: string, payload: Payload): Happening | undefined {

@@ -6,6 +6,7 @@ import {
   type Payload,
   type Phase,
   promptOf,
+  readOf,
   shellOf,
   startOf,
   targetOf,
@@ -16,16 +17,19 @@ import type { Answer, Happening } from '../events.js';
 
 export const EDIT_TOOLS = ['write_file', 'replace'];
 export const SHELL_TOOL = 'run_shell_command';
+export const READ_TOOL = 'read_file';
 const HEARING_EVENTS = ['SessionStart', 'BeforeAgent', 'AfterTool'];
 const TRANSCRIPT = /[/\\]chats[/\\]session-[\w-]+\.jsonl?$/;
 /** A headless run puts what the start hooks said in front of the prompt. */
 const START_CONTEXT = /^<hook_context>.*?<\/hook_context>/s;
 
 function toolCall(phase: Phase, payload: Payload): Happening | undefined {
+  const { cwd, tool_input: input } = payload;
   const tool = textOf(payload.tool_name);
-  if (tool === SHELL_TOOL) return shellOf(phase);
+  if (tool === SHELL_TOOL) return shellOf(phase, { input, cwd });
+  if (tool === READ_TOOL) return readOf(phase, input, cwd);
   if (!EDIT_TOOLS.includes(tool) || objectOf(payload.tool_response).error) return undefined;
-  return editOf(phase, { tool, targets: targetOf(payload.tool_input), cwd: payload.cwd });
+  return editOf(phase, { tool, targets: targetOf(input), cwd });
 }
 
 function happeningOf(name: string, payload: Payload): Happening | undefined {

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import type { Mode } from '../../shared/settings.js';
 import { ALLOWED_TOOLS } from '../common/runi-tools.js';
 import type { InstallContext, Installer } from '../installer.js';
 import { hookCommand, serverCommand } from '../settings/commands.js';
@@ -8,23 +9,25 @@ import {
   PROBE_SESSION,
   probeOf,
 } from '../settings/define-installer.js';
-import { exactly, hookGroups } from '../settings/hook-table.js';
+import { exactly, hookedTools, hookGroups, type Matchers } from '../settings/hook-table.js';
 import { JsonRegistration } from '../settings/json-registration.js';
 import { OWN_FILE_MARK, OwnFile } from '../settings/own-file.js';
 import { hooksTurnedOff, unreadableJson } from '../settings/problems.js';
-import { EDIT_TOOLS, SHELL_TOOL } from './adapter.js';
+import { EDIT_TOOLS, READ_TOOL, SHELL_TOOL } from './adapter.js';
 
-const WRITING_TOOLS = exactly([...EDIT_TOOLS, SHELL_TOOL]);
+const WRITING_TOOLS = [...EDIT_TOOLS, SHELL_TOOL];
 
-const EVENTS = {
-  SessionStart: null,
-  BeforeAgent: null,
-  BeforeTool: WRITING_TOOLS,
-  AfterTool: WRITING_TOOLS,
-  PreCompress: 'manual',
-  AfterAgent: null,
-  SessionEnd: null,
-};
+function eventsOf(mode: Mode): Matchers {
+  return {
+    SessionStart: null,
+    BeforeAgent: null,
+    BeforeTool: exactly(WRITING_TOOLS),
+    AfterTool: exactly(hookedTools(mode, WRITING_TOOLS, READ_TOOL)),
+    PreCompress: 'manual',
+    AfterAgent: null,
+    SessionEnd: null,
+  };
+}
 
 // A policy names single tools, where `"trust": true` on the server would allow them all.
 const rule = (tool: string): string => `
@@ -36,11 +39,11 @@ priority = 100
 `;
 const POLICY = `# ${OWN_FILE_MARK}\n${ALLOWED_TOOLS.map(rule).join('')}`;
 
-function locate({ home, env, launcher }: InstallContext): AgentSetup {
+function locate({ home, env, launcher, mode }: InstallContext): AgentSetup {
   const folder = resolve(env.GEMINI_CLI_HOME || home, '.gemini');
   const command = hookCommand(launcher, 'gemini');
   const settings = new JsonRegistration(home, join(folder, 'settings.json'), {
-    hooks: hookGroups({ name: 'runi', type: 'command', command, timeout: 5_000 }, EVENTS),
+    hooks: hookGroups({ name: 'runi', type: 'command', command, timeout: 5_000 }, eventsOf(mode)),
     server: { at: ['mcpServers', 'runi'], value: serverCommand(launcher) },
   });
   const policy = new OwnFile(join(folder, 'policies', 'runi.toml'), "Runi's allowed tools", POLICY);

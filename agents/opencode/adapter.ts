@@ -8,6 +8,7 @@ import {
   type Payload,
   type Phase,
   promptOf,
+  readOf,
   requireDirectory,
   requireEventName,
   requireSession,
@@ -20,18 +21,21 @@ import type { Happening } from '../events.js';
 
 export const EDIT_TOOLS = ['write', 'edit', 'multiedit', 'apply_patch'];
 export const SHELL_TOOL = 'bash';
+export const READ_TOOL = 'read';
 export const RUNI_TOOL_PREFIX = 'runi_runi_';
 const HEARING_EVENTS = ['chat.message', 'tool.execute.after'];
 
 function toolCall(phase: Phase, payload: Payload): Happening | undefined {
   const input = objectOf(payload.input);
   const tool = textOf(input.tool);
-  if (tool === SHELL_TOOL) return shellOf(phase, input.callID);
+  const args = objectOf(input.args ?? objectOf(payload.output).args);
+  const cwd = payload.directory;
+  if (tool === SHELL_TOOL) return shellOf(phase, { call: input.callID, input: args, cwd });
+  if (tool === READ_TOOL) return readOf(phase, args, cwd);
   if (phase === 'start' && tool.startsWith(RUNI_TOOL_PREFIX)) return { type: 'activity' };
   if (!EDIT_TOOLS.includes(tool)) return undefined;
-  const args = objectOf(input.args ?? objectOf(payload.output).args);
   const targets = [...targetOf(args), ...patchTargets(args.patchText)];
-  return editOf(phase, { tool, targets, cwd: payload.directory, call: input.callID });
+  return editOf(phase, { tool, targets, cwd, call: input.callID });
 }
 
 function typedText(payload: Payload): unknown {

@@ -15,13 +15,13 @@ function configFile(folder: string): string {
   return names.find(namesLauncher) ?? names.find((name) => existsSync(name)) ?? plain;
 }
 
-function locate({ home, env, launcher }: InstallContext): AgentSetup {
+function locate({ home, env, launcher, mode }: InstallContext): AgentSetup {
   const configHome = env.XDG_CONFIG_HOME || join(home, '.config');
   const folder = resolve(env.OPENCODE_CONFIG_DIR || join(configHome, 'opencode'));
   const plugin = new OwnFile(
     join(folder, 'plugins', 'runi.js'),
     "Runi's plugin",
-    pluginSource(launcher),
+    pluginSource(launcher, mode),
   );
   const { command, args } = serverCommand(launcher);
   const server = { at: ['mcp', 'runi'], value: { type: 'local', command: [command, ...args] } };

@@ -11,7 +11,7 @@ async function load(script, showToast = () => Promise.reject(new Error('no termi
   onTestFinished(() => rmSync(directory, { recursive: true }));
   const launcher = join(directory, 'runi');
   if (script) writeFileSync(launcher, `#!/bin/sh\n${script}`, { mode: 0o755 });
-  writeFileSync(`${launcher}.mjs`, pluginSource(launcher));
+  writeFileSync(`${launcher}.mjs`, pluginSource(launcher, 'prompt'));
   const { RuniPlugin } = await import(`${launcher}.mjs`);
   return { launcher, handlers: await RuniPlugin({ client: { tui: { showToast } }, directory }) };
 }

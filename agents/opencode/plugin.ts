@@ -1,17 +1,21 @@
+import type { Mode } from '../../shared/settings.js';
+import { hookedTools } from '../settings/hook-table.js';
 import { OWN_FILE_MARK } from '../settings/own-file.js';
-import { EDIT_TOOLS, RUNI_TOOL_PREFIX, SHELL_TOOL } from './adapter.js';
+import { EDIT_TOOLS, READ_TOOL, RUNI_TOOL_PREFIX, SHELL_TOOL } from './adapter.js';
 
 /**
  * The plugin that setup writes. It runs inside OpenCode, imports nothing of Runi's, and only
  * carries events to the launcher, so it works on across upgrades and after Runi is deleted.
  */
-export function pluginSource(launcher: string): string {
+export function pluginSource(launcher: string, mode: Mode): string {
+  const writingTools = [...EDIT_TOOLS, SHELL_TOOL];
   return `// ${OWN_FILE_MARK}
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 
 const LAUNCHER = ${JSON.stringify(launcher)};
-const WRITING_TOOLS = ${JSON.stringify([...EDIT_TOOLS, SHELL_TOOL])};
+const WRITING_TOOLS = ${JSON.stringify(writingTools)};
+const ANSWERED_TOOLS = ${JSON.stringify(hookedTools(mode, writingTools, READ_TOOL))};
 const RUNI_TOOL_PREFIX = ${JSON.stringify(RUNI_TOOL_PREFIX)};
 const SESSION_EVENTS = ['session.idle', 'session.compacted', 'session.deleted'];
 
@@ -73,7 +77,7 @@ export const RuniPlugin = async ({ client, directory }) => {
     },
 
     'tool.execute.after': safely(async (input, output) => {
-      if (!WRITING_TOOLS.includes(input.tool)) return;
+      if (!ANSWERED_TOOLS.includes(input.tool)) return;
       const answer = await ask('tool.execute.after', input.sessionID, { input });
       if (answer?.context) output.output += '\\n\\n' + answer.context;
     }),

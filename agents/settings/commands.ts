@@ -12,6 +12,10 @@ export function hookCommand(launcher: string, ...words: string[]): string {
   return `${shellWord(launcher)} hook ${words.join(' ')} 2>/dev/null || true`;
 }
 
+export function statusLineCommand(launcher: string): string {
+  return `${shellWord(launcher)} statusline`;
+}
+
 /** Clients expand variables in a server's command, so a path with a dollar sign goes through sh. */
 export function serverCommand(launcher: string): { command: string; args: string[] } {
   if (!launcher.includes('$')) return { command: launcher, args: ['mcp'] };
@@ -21,6 +25,7 @@ export function serverCommand(launcher: string): { command: string; args: string
 // The launcher's path is the mark. It may be another home's, where settings were copied or moved.
 const RUNI_HOOK =
   /^(?:\S*|'.*)[/\\]\.runi[/\\]bin[/\\]runi'? hook [\w. ]+ 2>\/dev\/null \|\| true$/;
+const RUNI_STATUS_LINE = /^(?:\S*|'.*)[/\\]\.runi[/\\]bin[/\\]runi'? statusline$/;
 const RUNI_SERVER = /[/\\]\.runi[/\\]bin[/\\]runi'? mcp$/;
 
 export function commandOf(handler: unknown): string {
@@ -30,6 +35,11 @@ export function commandOf(handler: unknown): string {
 
 export function isRuniHook(handler: unknown): boolean {
   return RUNI_HOOK.test(commandOf(handler));
+}
+
+/** Not a command of the user's own that calls Runi's among others. */
+export function isRuniStatusLine(statusLine: unknown): boolean {
+  return RUNI_STATUS_LINE.test(commandOf(statusLine));
 }
 
 export function serverLine(server: unknown): string {

@@ -61,6 +61,8 @@ export function defineInstaller(definition: InstallerDefinition): Installer {
       programs.some((program) => isOnPath(program, context.env)),
     install: (context) => locate(context).registrations.flatMap((file) => file.install()),
     uninstall: (context) => locate(context).registrations.flatMap((file) => file.uninstall()),
+    updateHooks: (context) =>
+      locate(context).registrations.flatMap((file) => file.updateHooks?.() ?? []),
     inspect(context: InstallContext): Inspection {
       try {
         return inspect(name, locate(context));

@@ -7,6 +7,8 @@ export interface Registration {
   path: string;
   install(): FileChange[];
   uninstall(): FileChange[];
+  /** Only for a file that can hold hooks. */
+  updateHooks?(): FileChange[];
   /** Whether anything in the file is marked as Runi's. */
   isPresent(): boolean;
 }

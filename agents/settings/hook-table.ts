@@ -1,9 +1,12 @@
 /** The `hooks` of a settings file: for each event a list of handlers, or of groups of handlers. */
+import type { Mode } from '../../shared/settings.js';
 import { listOf, objectOf } from '../common/payload.js';
 import { commandOf, isRuniHook } from './commands.js';
 import type { JsonDocument, JsonPath } from './json-document.js';
 
 export type HookTable = Record<string, object>;
+/** For each event, the tools that it is run for, or null for all. */
+export type Matchers = Record<string, string | null>;
 
 export interface FoundHook {
   event: string;
@@ -17,12 +20,17 @@ export interface FoundHook {
 }
 
 /** One group for each event, with its matcher where it has one. */
-export function hookGroups(handler: object, matchers: Record<string, string | null>): HookTable {
+export function hookGroups(handler: object, matchers: Matchers): HookTable {
   const groups = Object.entries(matchers).map(([event, matcher]) => [
     event,
     { ...(matcher && { matcher }), hooks: [handler] },
   ]);
   return Object.fromEntries(groups);
+}
+
+/** The tools after which a hook runs. Reads are many, so only the mode that notes them pays. */
+export function hookedTools(mode: Mode, writing: string[], reading: string): string[] {
+  return mode === 'autonomous' ? [...writing, reading] : writing;
 }
 
 export function exactly(names: string[]): string {

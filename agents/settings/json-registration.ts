@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { listOf } from '../common/payload.js';
 import type { FileChange } from '../installer.js';
-import { isRuniServer, serverLine } from './commands.js';
+import { commandOf, isRuniServer, isRuniStatusLine, serverLine } from './commands.js';
 import { changed, lineEndOf, namesLauncher, type Registration, readSettings } from './files.js';
 import { type FoundHook, findRuniHooks, type HookTable } from './hook-table.js';
 import { isBlank, JsonDocument, type JsonPath } from './json-document.js';
@@ -13,9 +13,13 @@ export interface Wanted {
   server?: { at: string[]; value: object };
   /** Names for a list of allowed tools. They bear no mark, so a receipt lists the user's own. */
   allow?: { at: string[]; names: string[] };
+  /** Added only if `add`. One of Runi's that is there is kept up to date, and removed, either way. */
+  statusLine?: { value: object; add: boolean };
   /** The `version` that a new file starts with. */
   version?: number;
 }
+
+const STATUS_LINE = ['statusLine'];
 
 const withoutSpace = (text: string): string => text.replace(/\s/g, '');
 
@@ -60,12 +64,26 @@ export class JsonRegistration implements Registration {
     this.addHooks(document, receipt);
     this.addServer(document);
     this.addAllowed(document);
+    this.addStatusLine(document);
     if (document.text === before) return [];
     const summary = `Add ${this.contents()}`;
     return [
       { path: this.path, before, after: document.text, summary },
       ...this.receiptFile.plan(receipt),
     ];
+  }
+
+  updateHooks(): FileChange[] {
+    if (!this.wanted.hooks || !namesLauncher(this.path) || this.hooks().length === 0) return [];
+    const document = readJsonSettings(this.path);
+    const before = document.text;
+    this.addHooks(document, this.receiptFile.read());
+    return changed({
+      path: this.path,
+      before,
+      after: document.text,
+      summary: "Update Runi's hooks",
+    });
   }
 
   uninstall(): FileChange[] {
@@ -91,6 +109,7 @@ export class JsonRegistration implements Registration {
 
   private isMarked(document: JsonDocument): boolean {
     const { hooks, server } = this.wanted;
+    if (isRuniStatusLine(document.get(STATUS_LINE))) return true;
     if (hooks && findRuniHooks(document).length > 0) return true;
     return server !== undefined && isRuniServer(document.get(server.at));
   }
@@ -146,10 +165,23 @@ export class JsonRegistration implements Registration {
     }
   }
 
+  /** A status line of the user's own is never replaced. */
+  private addStatusLine(document: JsonDocument): void {
+    const { statusLine } = this.wanted;
+    if (!statusLine) return;
+    const present = document.get(STATUS_LINE);
+    if (present === undefined && statusLine.add) document.add(STATUS_LINE, statusLine.value);
+    const command = commandOf(statusLine.value);
+    if (isRuniStatusLine(present) && commandOf(present) !== command) {
+      document.replaceText([...STATUS_LINE, 'command'], JSON.stringify(command));
+    }
+  }
+
   private removeAll(document: JsonDocument, receipt: Receipt): void {
     const { hooks, server, allow, version } = this.wanted;
     const own = receipt.own ?? [];
     const { at = [], names = [] } = allow ?? {};
+    if (isRuniStatusLine(document.get(STATUS_LINE))) prune(document, STATUS_LINE, receipt);
     for (const name of names.toReversed()) {
       const index = listOf(document.get(at)).lastIndexOf(name);
       if (index >= 0 && !own.includes(name)) prune(document, [...at, index], receipt);

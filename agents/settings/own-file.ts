@@ -25,6 +25,10 @@ export class OwnFile implements Registration {
     return changed({ path: this.path, before, after: this.text, summary });
   }
 
+  updateHooks(): FileChange[] {
+    return this.isPresent() ? this.install() : [];
+  }
+
   uninstall(): FileChange[] {
     if (!this.isPresent()) return [];
     const summary = `Remove ${this.description}`;

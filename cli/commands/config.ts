@@ -1,21 +1,24 @@
 import { Argument, type Command } from 'commander';
-import { SETTINGS, type SettingKey, type Settings } from '../../shared/settings.js';
+import { SETTINGS, type SettingKey, type Settings, UNSET } from '../../shared/settings.js';
 import { call, type JsonFlag, jsonOption, show } from '../ask.js';
 import { colors } from '../output.js';
 import { table } from '../render/layout.js';
+import { renderModeChange } from '../render/mode.js';
 
 const KEYS = Object.keys(SETTINGS) as SettingKey[];
 
 const MEANINGS: Record<SettingKey, string> = {
   guard: "an edit under another session's claim",
-  'edit-notes': 'notices after an edit too, not only at a prompt',
+  'edit-notes': 'notices after edits and shell commands too',
   unmerged: 'a conflict with work that no live session holds',
   inbox: 'whose messages reach the model',
+  mode: 'agents hear at their next prompt, or while they work too',
 };
 
 const EXAMPLES = `Examples:
-  runi config               list the settings
-  runi config guard deny    refuse a repeated edit under another session's claim
+  runi config                    list the settings
+  runi config mode autonomous    warn agents within a turn, for long or headless runs
+  runi config guard deny         refuse a repeated edit under another session's claim
 `;
 
 function renderSettings(settings: Settings, keys: SettingKey[]): string[] {
@@ -35,7 +38,8 @@ async function config(
 ): Promise<void> {
   show(await call('config', { key, value }), flags, (settings): string[] => {
     if (key === undefined) return renderSettings(settings, KEYS);
-    return value === undefined ? [settings[key]] : renderSettings(settings, [key]);
+    if (value === undefined) return [settings[key]];
+    return [...renderSettings(settings, [key]), ...renderModeChange(settings)];
   });
 }
 
@@ -44,7 +48,7 @@ export function registerConfig(program: Command): void {
     .command('config')
     .description("list, read or set this machine's settings")
     .addArgument(new Argument('[key]', 'a setting').choices(KEYS))
-    .argument('[value]', 'its new value, in force at once')
+    .argument('[value]', `its new value, in force at once, or "${UNSET}" to unset it`)
     .addOption(jsonOption())
     .addHelpText('before', EXAMPLES)
     .action(config);

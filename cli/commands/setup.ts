@@ -6,6 +6,7 @@ const EXAMPLES = `Examples:
   runi setup                        this repository, and every agent that is installed
   runi setup --dry-run              only show what would change
   runi setup --agent claude --yes   one agent, with no questions
+  runi setup --mode autonomous      warn agents within a turn, for long or headless runs
 `;
 
 export function registerSetup(program: Command): void {
@@ -20,12 +21,19 @@ export function registerSetup(program: Command): void {
     .option('-y, --yes', 'make the changes without asking')
     .option('--dry-run', 'show the changes, and make none')
     .addOption(
+      new Option(
+        '--mode <mode>',
+        'agents hear at their next prompt, or while they work too',
+      ).choices(SETTINGS.mode),
+    )
+    .option('--statusline', "show conflicts in Claude Code's status line, unless it has one")
+    .addOption(
       new Option('--unmerged <mode>', 'a conflict with work whose session has ended').choices(
         SETTINGS.unmerged,
       ),
     )
     .addOption(
-      new Option('--edit-notes <mode>', 'notices after an edit too, not only at a prompt').choices(
+      new Option('--edit-notes <mode>', 'notices after edits and shell commands too').choices(
         SETTINGS['edit-notes'],
       ),
     )

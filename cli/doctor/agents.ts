@@ -1,11 +1,12 @@
 import { execFile } from 'node:child_process';
 import type { Probe } from '../../agents/installer.js';
-import { INSTALLERS, type Installer } from '../../agents/installers.js';
+import { INSTALLERS, type Installer, installContextOf } from '../../agents/installers.js';
+import { chosenSettings } from '../../daemon/inspect.js';
 import type { Home } from '../../shared/node/home.js';
 import { probeReceipt } from '../../shared/node/hook-payload.js';
 import { readLastHook } from '../../shared/node/last-hooks.js';
+import { settingsInForce } from '../../shared/settings.js';
 import { SECOND, shortAge } from '../../shared/timing.js';
-import { installContextOf } from '../setup/context.js';
 import { type Finding, fail, ok, skipped, warn, warnOf } from './check.js';
 import type { DaemonState } from './daemon.js';
 
@@ -52,7 +53,7 @@ async function checkAgent(
   home: Home,
   daemon: DaemonState,
 ): Promise<Finding[]> {
-  const context = installContextOf(home);
+  const context = installContextOf(home, settingsInForce(chosenSettings(home)).mode);
   const { registered, problems, probe } = installer.inspect(context);
   if (registered) {
     const hook = probe ? [await checkHook(installer, probe, home, daemon)] : [];

@@ -70,9 +70,10 @@ function leaveForDaemon(home: Home, dist: string, entry: SpoolEntry<AgentEvent>)
   }
 }
 
-/** Whether prompts may be kept is the daemon's to decide, so none is written down for it. */
-function withoutPrompt(event: AgentEvent): AgentEvent {
-  return event.type === 'prompt' ? { ...event, opening: undefined } : event;
+/** Whether prompts may be kept is the daemon's to decide, and no word of a command ever is. */
+function withoutText(event: AgentEvent): AgentEvent {
+  if (event.type === 'prompt') return { ...event, opening: undefined, text: undefined };
+  return event.type === 'shell-end' ? { ...event, reads: undefined } : event;
 }
 
 async function answer(call: HookCall): Promise<string> {
@@ -93,7 +94,7 @@ async function answer(call: HookCall): Promise<string> {
   if (reply !== undefined) return reply;
   if (event.session === PROBE_SESSION) return probeReceipt('launcher');
   const agentProcess = findAgentProcess(call.parent);
-  leaveForDaemon(home, call.dist, { at, event: withoutPrompt(event), agentProcess });
+  leaveForDaemon(home, call.dist, { at, event: withoutText(event), agentProcess });
   return '';
 }
 

@@ -1,45 +1,34 @@
 import { existsSync } from 'node:fs';
-import { INSTALLERS, type InstallContext, type Installer } from '../../agents/installers.js';
-import { inspect } from '../../daemon/inspect.js';
+import {
+  INSTALLERS,
+  type InstallContext,
+  type Installer,
+  installContextOf,
+} from '../../agents/installers.js';
+import { applyChanges } from '../../agents/settings/apply.js';
+import { MovedFolders } from '../../agents/settings/moved-folders.js';
+import { chosenSettings, inspect } from '../../daemon/inspect.js';
 import { RuniError } from '../../shared/errors.js';
 import { connectToDaemon } from '../../shared/node/client.js';
 import { type Home, homeOf } from '../../shared/node/home.js';
 import { DIST, VERSION } from '../../shared/node/install.js';
 import { writeLauncher } from '../../shared/node/launcher.js';
-import type { Settings } from '../../shared/settings.js';
+import { settingsInForce } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
 import { examine } from '../doctor/examine.js';
 import { renderChecks } from '../doctor/render.js';
-import { colors, print } from '../output.js';
-import { applyChanges } from './apply.js';
-import { installContextOf } from './context.js';
+import { colors, note, print } from '../output.js';
+import { renderModeChange } from '../render/mode.js';
 import { type AgentPlan, describePlan } from './describe.js';
 import { rememberFolders } from './made-folders.js';
-import { rememberMoves } from './moved-folders.js';
-import { ask, canAsk, requireConsent } from './questions.js';
+import { askOffers, type Choices, openOffers, settingsOf } from './offers.js';
+import { canAsk, requireConsent } from './questions.js';
 
-export interface SetupFlags {
+export interface SetupFlags extends Choices {
   agent?: string[];
   yes?: boolean;
   dryRun?: boolean;
-  unmerged?: Settings['unmerged'];
-  editNotes?: Settings['edit-notes'];
 }
-
-const OFFERS = [
-  {
-    key: 'unmerged',
-    flag: 'unmerged',
-    value: 'warn',
-    question: 'Also warn of conflicts with unmerged work whose session has ended?',
-  },
-  {
-    key: 'edit-notes',
-    flag: 'editNotes',
-    value: 'on',
-    question: 'Also tell an agent after its edits? That helps long turns and headless runs.',
-  },
-] as const;
 
 const AGENT_NAMES = INSTALLERS.map(({ name }) => name).join(', ');
 
@@ -79,35 +68,32 @@ async function planTracking(home: Home): Promise<Tracking> {
   return { needed: true, line: `${name}: track ${scope}` };
 }
 
-/** The settings given as flags and, if `offer`, those that the person says yes to. */
-async function chooseSettings(flags: SetupFlags, offer: boolean): Promise<[string, string][]> {
-  const chosen: [string, string][] = [];
-  for (const { key, flag, value, question } of OFFERS) {
-    const given = flags[flag];
-    if (given) chosen.push([key, given]);
-    else if (offer && (await ask(question, false))) chosen.push([key, value]);
-  }
-  return chosen;
-}
-
 export async function setup(flags: SetupFlags): Promise<void> {
   const home = homeOf();
-  const context = installContextOf(home);
+  const chosen = chosenSettings(home);
+  const context = installContextOf(home, settingsInForce(chosen).mode);
   const agents = chooseAgents(flags.agent, context);
-  const planAgents = (): AgentPlan[] =>
-    agents.map((installer) => ({ installer, changes: installer.install(context) }));
+  const planAgents = ({ mode = context.mode, statusline }: Choices): AgentPlan[] =>
+    agents.map((installer) => ({
+      installer,
+      changes: installer.install({ ...context, mode, statusLine: statusline }),
+    }));
 
-  const plans = planAgents();
-  const changing = plans.filter(({ changes }) => changes.length > 0);
+  const plans = planAgents(flags);
+  const changing = plans
+    .filter(({ changes }) => changes.length > 0)
+    .map(({ installer }) => installer);
   const tracking = await planTracking(home);
   print(tracking.line, ...plans.flatMap((plan) => describePlan(plan, home)));
   if (agents.length === 0) print(`No agent was found. Name one with --agent: ${AGENT_NAMES}.`);
-  for (const [key, value] of await chooseSettings(flags, false)) print(`Set ${key} to ${value}`);
+  for (const [key, value] of settingsOf(flags)) print(`Set ${key} to ${value}`);
   if (flags.dryRun) return print('', 'This was a dry run, so nothing has changed.');
 
   const hasChanges = tracking.needed || changing.length > 0;
   if (hasChanges) await requireConsent(flags.yes);
-  const settings = await chooseSettings(flags, hasChanges && !flags.yes && canAsk());
+  const offers = openOffers({ given: flags, hasChosenMode: 'mode' in chosen, changing, context });
+  const mayAsk = !flags.yes && canAsk();
+  const choices = { ...flags, ...(mayAsk && (await askOffers(offers))) };
 
   // The daemon goes first: if it cannot start, no agent is left with hooks that lead nowhere.
   const call = connectToDaemon({ home });
@@ -116,14 +102,18 @@ export async function setup(flags: SetupFlags): Promise<void> {
     writeLauncher(home, { node: process.execPath, dist: DIST });
   }
   // Planned afresh, since a running agent may have saved its settings while the question stood.
-  rememberFolders(home, applyChanges(planAgents().flatMap(({ changes }) => changes)));
-  rememberMoves(home, agents, context.env);
+  const changes = planAgents(choices).flatMap((plan) => plan.changes);
+  rememberFolders(home, applyChanges(changes));
+  new MovedFolders(home, ({ message }) => note(message)).remember(agents, context.env);
   if (tracking.needed) await call('track', { cwd: process.cwd() });
-  for (const [key, value] of settings) await call('config', { key, value });
+  for (const [key, value] of settingsOf(choices)) {
+    print(...renderModeChange(await call('config', { key, value })));
+  }
 
   print('', ...renderChecks(await examine(home, process.cwd())), '');
-  print(...changing.flatMap(({ installer }) => installer.afterInstall ?? []));
-  const restart = changing.length > 0 ? ' Restart any agent that is running.' : '';
+  print(...changing.flatMap(({ afterInstall }) => afterInstall ?? []));
+  if (!mayAsk) print(...offers.map(({ hint }) => hint));
+  const restart = changes.length > 0 ? ' Restart any agent that is running.' : '';
   print(`Runi is set up.${restart}`);
   if (tracking.pending) print(`It tracks nothing here yet. ${tracking.pending}`);
 }

@@ -1,15 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
-import { INSTALLERS, type Installer } from '../../agents/installers.js';
+import { INSTALLERS, installContextOf } from '../../agents/installers.js';
+import { applyChanges } from '../../agents/settings/apply.js';
+import { MovedFolders } from '../../agents/settings/moved-folders.js';
 import { stopDaemon } from '../../shared/node/daemon-process.js';
-import { type Home, homeOf } from '../../shared/node/home.js';
+import { homeOf } from '../../shared/node/home.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
-import { print } from '../output.js';
+import { note, print } from '../output.js';
 import { pathLabel } from '../render/layout.js';
-import { applyChanges } from './apply.js';
-import { installContextOf } from './context.js';
 import { type AgentPlan, describePlan } from './describe.js';
 import { removeEmptyFolders } from './made-folders.js';
-import { movesFile } from './moved-folders.js';
 import { requireConsent } from './questions.js';
 
 export interface UninstallFlags {
@@ -17,19 +16,16 @@ export interface UninstallFlags {
   dryRun?: boolean;
 }
 
-/** From wherever the agent's settings are now, are by default, or were at a setup. */
-function planRemoval(installer: Installer, home: Home): AgentPlan {
-  const context = installContextOf(home);
-  const moves = (movesFile(home).read() ?? []).filter(({ agent }) => agent === installer.name);
-  const environments = [context.env, {}, ...moves.map(({ env }) => env)];
-  const changes = environments.flatMap((env) => installer.uninstall({ ...context, env }));
-  return { installer, changes: [...new Map(changes.map((one) => [one.path, one])).values()] };
-}
-
 export async function uninstall(flags: UninstallFlags): Promise<void> {
   const home = homeOf();
-  const context = installContextOf(home);
-  const planAgents = (): AgentPlan[] => INSTALLERS.map((installer) => planRemoval(installer, home));
+  // Every mode's hooks are removed alike.
+  const context = installContextOf(home, 'prompt');
+  const folders = new MovedFolders(home, ({ message }) => note(message));
+  const planAgents = (): AgentPlan[] =>
+    INSTALLERS.map((installer) => ({
+      installer,
+      changes: folders.planEverywhere(installer, 'uninstall', context),
+    }));
 
   const plans = planAgents().filter(({ changes }) => changes.length > 0);
   if (plans.length === 0 && !existsSync(context.launcher) && readDaemonPid(home) === undefined) {
@@ -42,7 +38,7 @@ export async function uninstall(flags: UninstallFlags): Promise<void> {
 
   applyChanges(planAgents().flatMap(({ changes }) => changes));
   removeEmptyFolders(home);
-  movesFile(home).remove();
+  folders.forget();
   // Running agents keep their hooks. Without the launcher, those cannot start the daemon again.
   rmSync(context.launcher, { force: true });
   await stopDaemon(home);

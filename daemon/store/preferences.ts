@@ -4,27 +4,28 @@ import { RuniError } from '../../shared/errors.js';
 import type { Mutes } from '../../shared/local-api.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { type Sharing, sharingSchema } from '../../shared/presence.js';
-import { SETTINGS, type SettingKey, type Settings } from '../../shared/settings.js';
+import {
+  SETTINGS,
+  type SettingKey,
+  type Settings,
+  settingsInForce,
+  UNSET,
+} from '../../shared/settings.js';
 import { quoted } from '../../shared/text.js';
 import type { StateFiles } from '../platform/state-files.js';
 
-function choice<Value extends string>(
-  values: readonly [Value, ...Value[]],
-): z.ZodDefault<z.ZodType<Value>> {
-  return z.enum(values).default(values[0] as never);
-}
+const chosenSchema = z.object(
+  Object.fromEntries(
+    Object.entries(SETTINGS).map(([key, values]) => [key, z.enum(values).optional()]),
+  ),
+) as z.ZodType<Partial<Settings>>;
 
 const DEFAULT_SHARING: Sharing = { prompts: false, lines: true };
 
 const preferencesSchema = z.object({
-  settings: z
-    .object({
-      guard: choice(SETTINGS.guard),
-      'edit-notes': choice(SETTINGS['edit-notes']),
-      unmerged: choice(SETTINGS.unmerged),
-      inbox: choice(SETTINGS.inbox),
-    })
-    .prefault({}),
+  settings: chosenSchema.default({}),
+  /** Version 0.1 stores every default in `settings` too, and drops this mark. */
+  onlyChosen: z.boolean().default(false),
   paused: z.boolean().default(false),
   sharing: sharingSchema.default(DEFAULT_SHARING),
   /** By repository id, for every clone, and by clone, for when it becomes another repository. */
@@ -53,6 +54,15 @@ function isSettingKey(key: string): key is SettingKey {
   return Object.hasOwn(SETTINGS, key);
 }
 
+/** Where defaults were stored with the choices, only a value that differs is known to be chosen. */
+function withOnlyChosen(stored: Stored): Stored {
+  if (stored.onlyChosen) return stored;
+  const chosen = Object.entries(stored.settings).filter(
+    ([key, value]) => value !== SETTINGS[key as SettingKey][0],
+  );
+  return { ...stored, settings: Object.fromEntries(chosen), onlyChosen: true };
+}
+
 export class Preferences {
   private readonly file: StoredFile<Stored>;
   private stored: Stored;
@@ -61,10 +71,16 @@ export class Preferences {
     const format = { version: 1, schema: preferencesSchema, precious: true };
     this.file = files.open('preferences.json', format);
     // What was lost may have been a pause or a switch, so nothing is shared until the owner says.
-    this.stored = this.file.read() ?? preferencesSchema.parse({ paused: this.file.needsRepair });
+    const stored = this.file.read() ?? preferencesSchema.parse({ paused: this.file.needsRepair });
+    this.stored = withOnlyChosen(stored);
   }
 
   get settings(): Settings {
+    return settingsInForce(this.chosen);
+  }
+
+  /** The settings that the owner has set. */
+  get chosen(): Partial<Settings> {
     return this.stored.settings;
   }
 
@@ -92,11 +108,12 @@ export class Preferences {
     }
     if (value === undefined) return;
     const values: readonly string[] = SETTINGS[key];
-    if (!values.includes(value)) {
+    if (value !== UNSET && !values.includes(value)) {
       const fix = `Use one of: ${values.join(', ')}`;
       throw new RuniError(`${key} cannot be ${quoted(value)}.`, fix, { usage: true });
     }
-    this.update({ settings: { ...this.settings, [key]: value } });
+    const { [key]: _replaced, ...others } = this.chosen;
+    this.update({ settings: value === UNSET ? others : { ...others, [key]: value } });
   }
 
   setPaused(paused: boolean): void {

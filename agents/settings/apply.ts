@@ -10,9 +10,9 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { FileChange } from '../../agents/installers.js';
 import { codeOf, messageOf, RuniError } from '../../shared/errors.js';
 import { replaceFile } from '../../shared/node/replace-file.js';
+import type { FileChange } from '../installers.js';
 
 /** Follows links, also to a file that is not there yet. */
 function targetOf(path: string): string {
