@@ -134,10 +134,10 @@ function enrol(data: string, teams: number): Promise<string[]> {
         { store, now: Date.now, random: secureRandom },
         workspaceIdOf(name),
       );
-      await ledger.transact((edit) => track(edit, REPOSITORY));
+      await ledger.transact((edit) => track(edit, { member: '', machine: '' }, REPOSITORY));
       for (let number = 0; number < TEAM_SIZE; number++) {
         const terms = { member: `member-${number}`, admin: false, reusable: false, ttl: DAY };
-        const { code } = await ledger.transact((edit) => invite(edit, name, terms));
+        const { code } = await ledger.transact((edit) => invite(edit, name, terms, null));
         tokens.push((await ledger.transact((edit) => joinByInvite(edit, code, 'pc'))).token);
       }
     }

@@ -3,7 +3,7 @@ import { RuniError } from '../shared/errors.js';
 /** The same request may succeed later. */
 export class TryLater extends RuniError {}
 
-/** The daemon must not come back with the same invite, token or protocol. */
+/** The same invite, token or protocol is refused again until a person does something. */
 export class Fatal extends RuniError {}
 
 export function revoked(): Fatal {

@@ -16,7 +16,7 @@ export async function createInvite(
 ): Promise<string> {
   const name = workspace.normalize();
   const ledger = new Ledger(context, workspaceIdOf(name));
-  return (await ledger.transact((edit) => invite(edit, name, terms))).code;
+  return (await ledger.transact((edit) => invite(edit, name, terms, null))).code;
 }
 
 export function createInviteLink(

@@ -16,7 +16,7 @@ export const RELAY_LIMITS = {
   /** Deciding a request counts as well, since a small claim can take a long search. */
   framesPerMillisecond: 1,
   unreadBytes: 16 * MEBIBYTE,
-  /** Characters of JSON for all the files of one machine. */
+  /** Characters of JSON for all the holders and files of one machine. */
   presenceLength: 32 * MEBIBYTE,
   machinesPerWorkspace: 10_000,
   invitesPerWorkspace: 10_000,

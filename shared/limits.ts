@@ -20,6 +20,9 @@ export const LIMITS = {
   /** Past either of these a file has no lines, and its overlaps are `same-file`. */
   gradedFileBytes: 2 * MEBIBYTE,
   hunksPerFile: 500,
+  /** Of the fields in one entry that a relay passes on unread: their JSON, and their nesting. */
+  detailLength: 256 * 1024,
+  detailDepth: 16,
   patternLength: 512,
   patternsPerClaim: 50,
   claimsPerMachine: 1_000,

@@ -60,7 +60,8 @@ export const paramSchemas = {
     reusable: z.boolean().optional(),
     ttl: z.int().positive().optional(),
   }),
-  members: inWorkspace.extend({ remove: z.string().optional() }),
+  /** With `machine`, `remove` revokes only that machine of the member. */
+  members: inWorkspace.extend({ remove: z.string().optional(), machine: z.string().optional() }),
   /** Reads the switches and sets those given, for the machine or, with `repo`, the repository. */
   share: hereOrNamed.extend({
     /** Null makes a repository follow the machine's switch again. */
@@ -93,6 +94,8 @@ export interface WorkspaceHealth {
   member: string;
   state: Exclude<RelayState, 'none'>;
   roundTripMs?: number;
+  /** The features that an older relay or teammate lacks. */
+  missing?: Problem[];
   problem?: Problem;
 }
 

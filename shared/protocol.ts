@@ -1,9 +1,11 @@
 /**
  * The frames between a daemon and a relay: one JSON object per WebSocket text message.
  * New optional fields need no new version, and a daemon ignores frame types that it does not know.
+ * A released field never takes a new value. A new request needs a line in `capabilities.ts`.
  * A relay handles one connection's frames in order. A repeated frame does no harm.
  */
 import { z } from 'zod';
+import type { Capability } from './capabilities.js';
 import { LIMITS } from './limits.js';
 import { isRepositoryPath } from './paths.js';
 import {
@@ -17,7 +19,7 @@ import {
 
 export const PROTOCOL_VERSION = 1;
 
-/** The close code that means "do not come back". A `refused` frame before it gives the reason. */
+/** The close code that means "only a person can mend this". A `refused` frame before it gives the reason. */
 export const CLOSE_FATAL = 4000;
 
 const secretSchema = z.string().regex(/^[\w-]{16,128}$/);
@@ -34,10 +36,26 @@ export const repositorySchema = z.object({
 });
 export type Repository = z.infer<typeof repositorySchema>;
 
+const peerSchema = z.object({
+  version: z.string().max(LIMITS.nameLength),
+  capabilities: z.array(z.string().max(32)).max(32),
+});
+
+/** What a machine says of itself. */
+const profileSchema = peerSchema;
+export type Profile = z.infer<typeof profileSchema>;
+
+const machineSchema = z.object({
+  id: idSchema,
+  name: nameSchema,
+  lastSeenAt: timeSchema,
+  profile: profileSchema.optional(),
+});
+
 export const memberSchema = z.object({
   name: nameSchema,
   admin: z.boolean(),
-  machines: z.array(z.object({ id: idSchema, name: nameSchema, lastSeenAt: timeSchema })),
+  machines: z.array(machineSchema),
 });
 export type Member = z.infer<typeof memberSchema>;
 
@@ -53,7 +71,7 @@ export const claimDraftSchema = z.object({
 });
 export type ClaimDraft = z.infer<typeof claimDraftSchema>;
 
-const claimSchema = claimDraftSchema.extend({ machine: idSchema, member: nameSchema });
+export const claimSchema = claimDraftSchema.extend({ machine: idSchema, member: nameSchema });
 export type Claim = z.infer<typeof claimSchema>;
 
 const claimConflictSchema = z.object({
@@ -105,12 +123,18 @@ const requestSchema = z.discriminatedUnion('op', [
     ttl: z.int().positive(),
   }),
   z.object({ op: z.literal('remove'), member: nameSchema }),
+  z.object({ op: z.literal('revoke'), member: nameSchema, machine: nameSchema }),
   /** Revokes this machine's token. */
   z.object({ op: z.literal('leave') }),
   /** Answered after everything that the relay had for this daemon when it read the request. */
   z.object({ op: z.literal('sync') }),
 ]);
 export type RelayRequest = z.infer<typeof requestSchema>;
+
+/** What the relay must be capable of, for the requests that the first release did not have. */
+export function capabilityFor({ op }: RelayRequest): Capability | undefined {
+  return op === 'revoke' ? op : undefined;
+}
 
 const nothingSchema = z.object({});
 export const resultSchemas = {
@@ -122,6 +146,7 @@ export const resultSchemas = {
   untrack: nothingSchema,
   invite: z.object({ code: secretSchema, expiresAt: timeSchema }),
   remove: nothingSchema,
+  revoke: nothingSchema,
   leave: nothingSchema,
   sync: nothingSchema,
 } satisfies Record<RelayRequest['op'], z.ZodType>;
@@ -130,13 +155,24 @@ export type RelayResult<Op extends RelayRequest['op']> = z.infer<(typeof resultS
 export const daemonFrameSchema = z.discriminatedUnion('type', [
   /** Exchanges an invite for a token. The relay answers `joined` and closes. */
   z.object({ type: z.literal('join'), protocol: z.int(), code: secretSchema, machine: nameSchema }),
-  z.object({ type: z.literal('hello'), protocol: z.int(), token: secretSchema, boot: idSchema }),
+  z.object({
+    type: z.literal('hello'),
+    protocol: z.int(),
+    token: secretSchema,
+    profile: profileSchema.optional(),
+  }),
   /** The first on a connection is full, and `counter` then rises by one. */
   z.object({ type: z.literal('presence'), counter: z.int(), update: presenceUpdateSchema }),
   z.object({ type: z.literal('request'), id: z.int(), request: requestSchema }),
   z.object({ type: z.literal('ping') }),
 ]);
 export type DaemonFrame = z.infer<typeof daemonFrameSchema>;
+
+export function hello(token: string, profile?: Profile): DaemonFrame {
+  // A relay of the first release refuses a hello without `boot`, and reads nothing from it.
+  const frame = { type: 'hello', protocol: PROTOCOL_VERSION, token, profile, boot: '0' } as const;
+  return frame;
+}
 
 export const identitySchema = z.object({
   workspace: nameSchema,
@@ -152,12 +188,13 @@ export type Identity = z.infer<typeof identitySchema>;
  */
 export const relayFrameSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('joined'), identity: identitySchema, token: secretSchema }),
-  z.object({ type: z.literal('welcome'), now: timeSchema }),
+  z.object({ type: z.literal('welcome'), now: timeSchema, relay: peerSchema.optional() }),
   z.object({
     type: z.literal('workspace'),
     members: z.array(memberSchema),
     repositories: z.array(repositorySchema),
   }),
+  z.object({ type: z.literal('profile'), machine: idSchema, profile: profileSchema.optional() }),
   /** A machine is online from its first full update. An offline one has only unmerged holders. */
   z.object({
     type: z.literal('presence'),

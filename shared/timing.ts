@@ -11,6 +11,8 @@ export const TIMING = {
   hello: 10 * SECOND,
   reconnectMin: 250,
   reconnectMax: 30 * SECOND,
+  /** After a refusal that only a person can mend, such as a relay that is too old. */
+  reconnectRefused: 5 * MINUTE,
   relayRequest: 5 * SECOND,
   /** How long the relay must be out of reach before sessions hear of it. */
   lostSightAfter: MINUTE,

@@ -52,7 +52,7 @@ class ScriptedMachine {
       'joined',
     );
     const machine = await ScriptedMachine.connect(url);
-    await machine.ask({ type: 'hello', protocol, token, boot: 'crowd' }, 'synced');
+    await machine.ask({ type: 'hello', protocol, token }, 'synced');
     return machine;
   }
 

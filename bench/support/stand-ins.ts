@@ -42,7 +42,7 @@ class StandIn {
     this.socket = socket;
     socket.on('error', () => {});
     socket.on('open', () => {
-      if (token) this.send({ type: 'hello', protocol: PROTOCOL_VERSION, token, boot: 'boot' });
+      if (token) this.send({ type: 'hello', protocol: PROTOCOL_VERSION, token });
       else this.isReady = true;
     });
     socket.on('message', (frame: Buffer) => this.hear(frame));

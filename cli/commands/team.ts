@@ -53,9 +53,14 @@ async function invite(member: string, { json, ...terms }: InviteFlags): Promise<
   );
 }
 
-async function members({ workspace, json }: WorkspaceFlags, remove?: string): Promise<void> {
-  const roster = await call('members', { cwd: process.cwd(), workspace, remove });
-  const removed = remove === undefined ? [] : [`Removed ${inert(remove)}.`, ''];
+async function members(
+  { workspace, json }: WorkspaceFlags,
+  remove?: string,
+  machine?: string,
+): Promise<void> {
+  const roster = await call('members', { cwd: process.cwd(), workspace, remove, machine });
+  const what = machine === undefined ? '' : `the machine ${inert(machine)} of `;
+  const removed = remove === undefined ? [] : [`Removed ${what}${inert(remove)}.`, ''];
   show(roster, { json }, () => [...removed, ...renderMembers(roster, Date.now())]);
 }
 
@@ -99,5 +104,8 @@ export function registerTeam(program: Command): void {
     .command('remove')
     .description('remove a member, and revoke the tokens of all their machines')
     .argument('<member>')
-    .action((member: string) => members(list.opts(), member));
+    .option('--machine <name>', 'revoke only this machine of theirs')
+    .action((member: string, { machine }: { machine?: string }) =>
+      members(list.opts(), member, machine),
+    );
 }

@@ -78,7 +78,10 @@ export function checkRelay(daemon: DaemonState, inspected: Inspected | undefined
   const workspaces = daemon.state === 'running' ? daemon.health.workspaces : inspected?.workspaces;
   if (workspaces?.length === 0) return [ok("None joined, so Runi sees this machine's sessions.")];
   if (daemon.state !== 'running') return [skipped('needs the daemon')];
-  const found = daemon.health.workspaces.map(describeWorkspace);
+  const found = daemon.health.workspaces.flatMap((workspace) => [
+    describeWorkspace(workspace),
+    ...(workspace.missing ?? []).map(warnOf),
+  ]);
   const repository = inspected?.repository;
   if (repository?.tracked && !repository.workspace) {
     found.push(warn(`${repository.name} is not shared with the team.`, 'To share it: runi track'));

@@ -1,10 +1,10 @@
 import { RuniError } from '../../shared/errors.js';
 import type { Invite } from '../../shared/invite-link.js';
 import { type DaemonFrame, type Identity, PROTOCOL_VERSION } from '../../shared/protocol.js';
+import { readFrame } from '../../shared/read-frame.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Dial, Link, RelayAddress } from '../platform/link.js';
 import { within } from '../platform/waiting.js';
-import { readFrame } from './frames.js';
 import { relayWords } from './requests.js';
 
 export interface Enrolment {

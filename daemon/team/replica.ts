@@ -1,6 +1,9 @@
 /** What the relay has said about the rest of the team, kept so that no hook needs a round trip. */
+import { type Capability, can } from '../../shared/capabilities.js';
 import type { Claim, Member, RelayFrame } from '../../shared/protocol.js';
+import type { ReadFrame } from '../../shared/read-frame.js';
 import { isLive, Roster, type RosterChange } from '../../shared/roster.js';
+import type { Problem } from '../../shared/status.js';
 import { TIMING } from '../../shared/timing.js';
 import { shiftClaim, shiftUpdate } from './relay-time.js';
 
@@ -18,6 +21,9 @@ export class Replica {
   private readonly online = new Set<string>();
   private readonly names = new Map<string, Whereabouts>();
   private readonly leftAt = new Map<string, number>();
+  private readonly machines = new Map<string, Member['machines'][number]>();
+  /** The machines, or the relay's own lists, of which something could not be read. */
+  private readonly unread = new Set<string>();
   /** Between `welcome` and `synced`: the machines that the relay has not mentioned yet. */
   private unmentioned = new Set<string>();
 
@@ -25,6 +31,22 @@ export class Replica {
 
   isOnline(machine: string): boolean {
     return this.online.has(machine);
+  }
+
+  /** Whether all that the machine holds is known, so that a file missing from it was let go. */
+  isInSight(machine: string): boolean {
+    return this.isOnline(machine) && !this.unread.has(machine);
+  }
+
+  can(machine: string, capability: Capability): boolean {
+    return can(this.machines.get(machine)?.profile, capability);
+  }
+
+  get problems(): Problem[] {
+    return Array.from(this.unread, (source) => ({
+      message: `Runi cannot read all that ${this.names.get(source)?.member ?? 'the relay'} sends, so overlaps may be missed.`,
+      fix: 'Upgrade Runi on this machine.',
+    }));
   }
 
   whereabouts(machine: string): Whereabouts | undefined {
@@ -38,27 +60,37 @@ export class Replica {
   setMembers(members: Member[]): void {
     this.members = members;
     this.names.clear();
+    this.machines.clear();
     for (const { name: member, machines } of members) {
       for (const { id, name } of machines) this.names.set(id, { member, machine: name });
+      for (const machine of machines) this.machines.set(machine.id, machine);
     }
     for (const machine of [...this.others(), ...this.online, ...this.leftAt.keys()]) {
       if (this.names.has(machine)) continue;
       this.roster.drop(machine);
       this.online.delete(machine);
       this.leftAt.delete(machine);
+      this.unread.delete(machine);
     }
   }
 
-  apply(frame: RelayFrame, offset: number, now: number): RosterChange[] {
+  apply(frame: ReadFrame, offset: number, now: number): RosterChange[] {
+    this.noteUnread(frame);
     switch (frame.type) {
+      case 'profile':
+        Object.assign(this.machines.get(frame.machine) ?? {}, { profile: frame.profile });
+        return [];
       case 'welcome':
+        this.unread.clear();
         this.unmentioned = new Set(this.others());
         return [];
       case 'synced':
         for (const machine of this.unmentioned) this.roster.drop(machine);
         return [];
       case 'presence':
-        return this.applyPresence(frame, offset, now);
+        return this.applyPresence(frame, offset, now).filter(
+          ({ left }) => !frame.partial || left !== 'unknown',
+        );
       case 'offline':
         this.setOffline(frame.machine, now);
         return [];
@@ -87,6 +119,14 @@ export class Replica {
       if (this.online.has(machine)) continue;
       this.roster.drop(machine, ({ info }) => now - info.lastActiveAt > TIMING.unmergedKept);
     }
+  }
+
+  private noteUnread(frame: ReadFrame): void {
+    const source = frame.type === 'presence' ? frame.machine : frame.type;
+    const isWhole =
+      frame.type === 'presence' ? frame.update.full : !('full' in frame) || frame.full;
+    if (frame.partial) this.unread.add(source);
+    else if (isWhole) this.unread.delete(source);
   }
 
   private applyPresence(

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CLOSE_FATAL, relayFrameSchema } from '../../shared/protocol.js';
+import { readFrame } from '../../shared/read-frame.js';
 import { TIMING } from '../../shared/timing.js';
-import { readFrame } from './frames.js';
 import { Unsettled } from './requests.js';
 import { Uplink } from './uplink.js';
 
@@ -15,7 +15,7 @@ function rig() {
     links.push(link);
     return { send: (text) => link.sent.push(JSON.parse(text)), close: () => {} };
   };
-  const around = { dial, now: () => clock.now, random: () => 0.999, boot: 'boot' };
+  const around = { dial, now: () => clock.now, random: () => 0.999 };
   const uplink = new Uplink({ url: 'ws://relay', token: 't' }, around, { frame() {}, lost() {} });
   const say = (frame) => links.at(-1).events.received(JSON.stringify(frame));
   const pass = (time: number) => {
@@ -58,7 +58,7 @@ test('it waits longer after each failure, up to the limit, and sight is lost aft
   expect(waits).toEqual([500, 1000, 2000, 4000, 8000, 16000, 30000, 30000, 30000]);
 });
 
-test('after a fatal close it never dials again, and keeps the reason', () => {
+test('after a fatal close it keeps the reason, and dials slowly until it is welcome', () => {
   const { uplink, links, say, pass, connect } = rig();
   connect();
   say({ type: 'refused', message: 'The token was revoked.\u001b' });
@@ -67,6 +67,15 @@ test('after a fatal close it never dials again, and keeps the reason', () => {
   expect(links).toHaveLength(1);
   expect(uplink.lostSight).toBe(true);
   expect(uplink.whyOffline.message).toBe('The token was revoked.');
+  pass(TIMING.reconnectRefused - TIMING.reconnectMax * 2);
+  expect(links).toHaveLength(2);
+  links[1].events.closed(CLOSE_FATAL);
+  uplink.hurry();
+  expect(links).toHaveLength(2);
+  pass(TIMING.reconnectMax);
+  uplink.hurry();
+  connect();
+  expect(uplink).toMatchObject({ connected: true, refused: false, lostSight: false });
 });
 
 test('a broken link unsettles its requests, and its late events do not touch the next', async () => {
@@ -100,7 +109,7 @@ test('any text reads as a valid frame, an unknown one or a malformed one', () =>
     fc.property(fc.oneof(fc.string(), fc.json(), nearly), (text) => {
       const frame = readFrame(text);
       if (typeof frame === 'string') expect(['unknown', 'malformed']).toContain(frame);
-      else expect(relayFrameSchema.parse(frame)).toEqual(frame);
+      else expect(frame).toMatchObject(relayFrameSchema.parse(frame));
     }),
     { seed: 1, numRuns: 1000 },
   );

@@ -1,16 +1,23 @@
 /** Keeps one connection to a relay alive. It has no timer: its owner calls `tick`. */
 import {
+  capabilitiesOf,
+  FIRST_RELEASE,
+  type Peer,
+  requireOfRelay,
+} from '../../shared/capabilities.js';
+import { VERSION } from '../../shared/node/install.js';
+import {
   CLOSE_FATAL,
+  capabilityFor,
   type DaemonFrame,
-  PROTOCOL_VERSION,
-  type RelayFrame,
+  hello,
   type RelayRequest,
   type RelayResult,
 } from '../../shared/protocol.js';
+import { type ReadFrame, readFrame } from '../../shared/read-frame.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import type { Dial, Link, RelayAddress } from '../platform/link.js';
-import { readFrame } from './frames.js';
 import { Requests, relayWords, Unsettled } from './requests.js';
 
 export interface Surroundings {
@@ -18,11 +25,10 @@ export interface Surroundings {
   now(): number;
   /** In [0, 1), for jitter. */
   random(): number;
-  boot: string;
 }
 
 export interface UplinkEvents {
-  frame(frame: RelayFrame): void;
+  frame(frame: ReadFrame): void;
   /** A connection that had been welcomed is over, or the relay has refused this machine. */
   lost(): void;
 }
@@ -30,15 +36,21 @@ export interface UplinkEvents {
 type State =
   | { name: 'waiting'; since: number; delay: number }
   | { name: 'dialling' | 'syncing' | 'connected'; link: Link; since: number }
-  | { name: 'refused' | 'closed' };
+  | { name: 'closed' };
 
 /** Past this, the offset that this machine's times were sent with is too wrong to keep. */
 const CLOCK_JUMP = 20 * SECOND;
+
+const PROFILE = { version: VERSION, capabilities: capabilitiesOf('teammate') };
 
 export class Uplink {
   /** The relay's clock minus this machine's. */
   offset = 0;
   roundTrip: number | undefined;
+  /** What the relay said of itself when it last welcomed this machine. */
+  peer: Peer = FIRST_RELEASE;
+  /** The relay's last word was a refusal, as of a revoked token. Only a welcome ends that. */
+  refused = false;
   private problem: Problem | undefined;
   private state: State;
   private readonly requests = new Requests();
@@ -70,11 +82,6 @@ export class Uplink {
     return this.state.name === 'dialling' || this.state.name === 'syncing';
   }
 
-  /** The relay has said not to come back, as it does to a revoked token. */
-  get refused(): boolean {
-    return this.state.name === 'refused';
-  }
-
   get whyOffline(): Problem {
     return this.problem ?? this.outOfReach('it has not answered yet');
   }
@@ -101,7 +108,8 @@ export class Uplink {
   hurry(): void {
     this.tick();
     const { state } = this;
-    if (state.name === 'waiting' && this.elapsed(state.since) >= TIMING.reconnectMin) this.dial();
+    const pause = this.refused ? TIMING.reconnectMax : TIMING.reconnectMin;
+    if (state.name === 'waiting' && this.elapsed(state.since) >= pause) this.dial();
   }
 
   send(frame: DaemonFrame): void {
@@ -112,6 +120,8 @@ export class Uplink {
   request<Request extends RelayRequest>(request: Request): Promise<RelayResult<Request['op']>> {
     if (!this.welcomed) return Promise.reject(this.unreachable());
     return new Promise((resolve, reject) => {
+      const needed = capabilityFor(request);
+      if (needed) requireOfRelay(this.peer, needed);
       const id = this.requests.add({ op: request.op, resolve, reject });
       this.send({ type: 'request', id, request });
     });
@@ -137,15 +147,14 @@ export class Uplink {
       opened: () => {
         if (!isCurrent()) return;
         this.pingedAt = this.around.now();
-        const { boot } = this.around;
-        this.send({ type: 'hello', protocol: PROTOCOL_VERSION, token: this.relay.token, boot });
+        this.send(hello(this.relay.token, PROFILE));
       },
       received: (text) => {
         if (isCurrent()) this.receive(text, link);
       },
       closed: (code, cause) => {
         if (!isCurrent()) return;
-        if (code === CLOSE_FATAL) this.giveUp();
+        if (code === CLOSE_FATAL) this.retrySlowly();
         else this.retry(this.refusal?.message ?? cause ?? 'it closed the connection');
       },
     });
@@ -171,6 +180,8 @@ export class Uplink {
       case 'welcome':
         if (this.state.name !== 'dialling') return;
         this.offset = frame.now - now;
+        this.peer = frame.relay ?? FIRST_RELEASE;
+        this.refused = false;
         this.roundTrip = now - this.pingedAt;
         this.state = { name: 'syncing', link, since: now };
         break;
@@ -215,12 +226,14 @@ export class Uplink {
     this.leave({ name: 'waiting', since: this.around.now(), delay });
   }
 
-  private giveUp(): void {
+  /** A relay can be upgraded, or restored from a backup, and nobody would restart every daemon. */
+  private retrySlowly(): void {
     this.problem = {
       message: this.refusal?.message ?? 'The relay refused this machine.',
       fix: this.refusal?.fix || 'Ask an admin for a new invite, then run: runi join LINK',
     };
-    this.leave({ name: 'refused' });
+    this.refused = true;
+    this.leave({ name: 'waiting', since: this.around.now(), delay: TIMING.reconnectRefused });
   }
 
   private leave(next: State): void {
@@ -229,6 +242,6 @@ export class Uplink {
     this.outOfReachSince ??= this.around.now();
     if ('link' in state) state.link.close();
     this.requests.abandon(this.unreachable());
-    if (welcomed || next.name === 'refused') this.events.lost();
+    if (welcomed || this.refused) this.events.lost();
   }
 }

@@ -1,14 +1,12 @@
 import { setImmediate as settle } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { LIMITS } from '../../shared/limits.js';
-import { CLOSE_FATAL, PROTOCOL_VERSION } from '../../shared/protocol.js';
+import { CLOSE_FATAL, hello } from '../../shared/protocol.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { changed, draft, full, holder } from '../../test/support/relay/frames.js';
 import { useTeam } from '../../test/support/relay/rig.js';
 import { WireDaemon } from '../../test/support/relay/wire-daemon.js';
 import { RELAY_LIMITS } from '../limits.js';
-
-const hello = (token) => ({ type: 'hello', protocol: PROTOCOL_VERSION, token, boot: 'boot' });
 
 async function expectRefusal(daemon, cause, { fatal = false } = {}) {
   expect((await daemon.next('refused')).message).toMatch(cause);

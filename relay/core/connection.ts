@@ -159,7 +159,7 @@ export class Connection implements Client {
     if (frame.type === 'hello') {
       const room = await this.host.roomFor(frame.token);
       if (!room) throw revoked();
-      await room.signIn(frame.token, this, (caller, greeting) => {
+      await room.signIn(frame, this, (caller, greeting) => {
         this.state = { phase: 'signed-in', room, caller };
         this.write(greeting);
         this.greetingBytes = this.link.buffered();

@@ -1,19 +1,26 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
 import { type DaemonFrame, daemonFrameSchema, PROTOCOL_VERSION } from '../../shared/protocol.js';
 import { Fatal } from '../errors.js';
+import { passedPresenceSchema } from './passed-presence.js';
 
 /** A request that the relay cannot read fails alone, or its daemon would resend it for ever. */
 export type Incoming = DaemonFrame | { type: 'unreadable'; id: number; error: RuniError };
 
 const UPGRADE = 'Use the same version of Runi on this machine and on the relay.';
 
+const presenceFrameSchema = z.object({
+  type: z.literal('presence'),
+  counter: z.int(),
+  update: passedPresenceSchema,
+});
+
 export function decode(text: string): Incoming {
   const json = parseJson(text);
   const { type, protocol, id } = (json ?? {}) as Record<string, unknown>;
   // Another version's frames may have any shape, so this comes before the schema.
   if ((type === 'hello' || type === 'join') && typeof protocol === 'number') checkVersion(protocol);
-  const parsed = daemonFrameSchema.safeParse(json);
+  const parsed = (type === 'presence' ? presenceFrameSchema : daemonFrameSchema).safeParse(json);
   if (parsed.success) return parsed.data;
   if (type !== 'request' || !Number.isSafeInteger(id)) throw malformed('frame', parsed.error);
   return { type: 'unreadable', id: id as number, error: malformed('request', parsed.error) };

@@ -64,7 +64,7 @@ describe('frames from daemons', () => {
     const { rig, ana } = await useTeam('SQLite');
     const log = { debug() {}, info() {}, warn() {}, error: vi.fn() };
     const relay = new Relay({ store: rig.first.backend.store, now: rig.now, log });
-    const hello = { type: 'hello', protocol: PROTOCOL_VERSION, token: ana.token, boot: 'b' };
+    const hello = { type: 'hello', protocol: PROTOCOL_VERSION, token: ana.token };
     const valid = fc.constantFrom(...VALID).map((frame) => JSON.stringify(frame));
     const answers = [];
     await fc.assert(

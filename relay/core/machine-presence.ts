@@ -10,7 +10,8 @@ import { encode } from './encode.js';
  * half the memory of objects, and a snapshot is a matter of joining text.
  */
 class PackedHolder {
-  length = 0;
+  private filesLength = 0;
+  private infoLength = 0;
 
   constructor(
     public info: HolderInfo,
@@ -19,12 +20,17 @@ class PackedHolder {
 
   apply({ info, files, released }: HolderPatch): void {
     this.info = info;
+    this.infoLength = JSON.stringify(info).length;
     for (const { path } of released) this.release(path);
     for (const file of files) {
       const json = JSON.stringify(file);
-      this.length += json.length - (this.files.get(file.path)?.length ?? 0);
+      this.filesLength += json.length - (this.files.get(file.path)?.length ?? 0);
       this.files.set(file.path, json);
     }
+  }
+
+  get length(): number {
+    return this.filesLength + this.infoLength;
   }
 
   get json(): string {
@@ -33,7 +39,7 @@ class PackedHolder {
   }
 
   private release(path: string): void {
-    this.length -= this.files.get(path)?.length ?? 0;
+    this.filesLength -= this.files.get(path)?.length ?? 0;
     this.files.delete(path);
   }
 }

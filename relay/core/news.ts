@@ -1,4 +1,7 @@
 /** What daemons are told of a workspace's records: all of them on connect, then what changes. */
+import { isDeepStrictEqual } from 'node:util';
+import { capabilitiesOf } from '../../shared/capabilities.js';
+import { VERSION } from '../../shared/node/install.js';
 import type { Claim, RelayFrame } from '../../shared/protocol.js';
 import type { Row } from '../rules/records.js';
 import type { Caller, Workspace } from '../rules/workspace.js';
@@ -6,6 +9,8 @@ import type { Attendance } from './attendance.js';
 import { encode } from './encode.js';
 import type { Change } from './ledger.js';
 import type { Roster } from './roster.js';
+
+const RELAY = { version: VERSION, capabilities: capabilitiesOf('relay') };
 
 export class News {
   constructor(
@@ -20,7 +25,7 @@ export class News {
       .filter(({ assignedTo }) => assignedTo === machine)
       .sort((a, b) => a.sentAt - b.sentAt);
     return [
-      ...encode({ type: 'welcome', now }),
+      ...encode({ type: 'welcome', now, relay: RELAY }),
       ...encode(this.workspaceFrame()),
       ...encode({ type: 'claims', full: true, added: claims, removed: [] }),
       ...this.roster.snapshotFor(machine),
@@ -46,8 +51,11 @@ export class News {
       this.attendance.broadcast({ type: 'claims', full: false, added, removed });
     }
     for (const machine of workChanged) if (machine) this.roster.announceWorkLeftBy(machine);
-    for (const { table, before, after } of changes) {
+    for (const { table, id, before, after } of changes) {
       if (table === 'messages' && after) this.tellOfMessage(before, after);
+      if (table === 'seats' && after && !isDeepStrictEqual(before?.profile, after.profile)) {
+        this.attendance.broadcast({ type: 'profile', machine: id, profile: after.profile });
+      }
     }
   }
 
@@ -67,6 +75,7 @@ export class News {
         id: machine.id,
         name: machine.name,
         lastSeenAt: this.attendance.lastSeenAt(machine.id),
+        profile: this.state.seats.get(machine.id)?.profile,
       })),
     }));
     return { type: 'workspace', members, repositories: [...this.state.repositories.all.values()] };

@@ -1,6 +1,6 @@
 import type { RuniError } from '../../shared/errors.js';
 import type { PresenceUpdate } from '../../shared/presence.js';
-import type { Identity, RelayRequest } from '../../shared/protocol.js';
+import type { DaemonFrame, Identity, RelayRequest } from '../../shared/protocol.js';
 import { replaced, revoked, TryLater } from '../errors.js';
 import { RELAY_TIMING } from '../limits.js';
 import { expireClaims } from '../rules/claims.js';
@@ -19,7 +19,14 @@ import { Peers } from './peers.js';
 import { Reactions } from './reactions.js';
 import { Roster } from './roster.js';
 
-const AUDITED = new Set<RelayRequest['op']>(['track', 'untrack', 'invite', 'remove', 'leave']);
+const AUDITED = new Set<RelayRequest['op']>([
+  'track',
+  'untrack',
+  'invite',
+  'remove',
+  'revoke',
+  'leave',
+]);
 
 /** One workspace on one relay. */
 export class Room {
@@ -81,7 +88,7 @@ export class Room {
   }
 
   async signIn(
-    token: string,
+    { token, profile }: DaemonFrame & { type: 'hello' },
     client: Client,
     admitted: (caller: Caller, greeting: Buffer[]) => void,
   ): Promise<void> {
@@ -94,7 +101,7 @@ export class Room {
     };
     const sit = (edit: Edit): { caller: Caller; seat: number } => {
       const caller = this.authenticate(token);
-      return { caller, seat: takeSeat(edit, this.context.id, caller.machine) };
+      return { caller, seat: takeSeat(edit, this.context.id, caller.machine, profile) };
     };
     await this.peers?.heard;
     this.checkLease();

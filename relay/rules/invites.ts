@@ -5,7 +5,7 @@ import { shortAge } from '../../shared/timing.js';
 import { Fatal } from '../errors.js';
 import { RELAY_LIMITS, RELAY_TIMING } from '../limits.js';
 import { hashOf, newSecret } from '../secrets.js';
-import type { Edit, Workspace } from './workspace.js';
+import type { Caller, Edit, Workspace } from './workspace.js';
 
 export interface InviteTerms {
   member: string;
@@ -16,8 +16,13 @@ export interface InviteTerms {
 
 const ASK_AGAIN = 'Ask an admin for a new one: runi invite NAME';
 
-/** Creates the workspace if it is new. */
-export function invite(edit: Edit, workspace: string, terms: InviteTerms): RelayResult<'invite'> {
+/** Creates the workspace if it is new. `madeBy` is null for the relay's operator. */
+export function invite(
+  edit: Edit,
+  workspace: string,
+  terms: InviteTerms,
+  madeBy: Caller | null,
+): RelayResult<'invite'> {
   const { member, admin, reusable, ttl } = terms;
   if (ttl > RELAY_TIMING.inviteMax) {
     const longest = shortAge(RELAY_TIMING.inviteMax);
@@ -36,7 +41,7 @@ export function invite(edit: Edit, workspace: string, terms: InviteTerms): Relay
   }
   const code = newSecret(workspace, edit.random);
   const expiresAt = edit.now + ttl;
-  const row = { member: member.normalize(), admin, reusable, used: false, expiresAt };
+  const row = { member: member.normalize(), admin, reusable, used: false, expiresAt, madeBy };
   edit.put('invites', hashOf(code), row);
   return { code, expiresAt };
 }

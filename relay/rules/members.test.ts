@@ -104,6 +104,35 @@ describe.each(STORES)('membership in %s', (kind) => {
     await expect(WireDaemon.join(rig.last.url, spare)).rejects.toThrow(/4000/);
   });
 
+  it("voids a removed admin's invites in any name, and nobody else's", async () => {
+    const { rig, ana } = await useTeam(kind);
+    const cy = await rig.member('cy', rig.last, await rig.invite('cy', { admin: true }));
+    const asAna = await cy.daemon.request(invite('ana'));
+    const reusable = await cy.daemon.request(invite('ci', { reusable: true }));
+    const kept = [(await ana.daemon.request(invite('di'))).code, await rig.invite('ed')];
+    await ana.daemon.request({ op: 'remove', member: 'cy' });
+    for (const { code } of [asAna, reusable]) {
+      await expect(WireDaemon.join(rig.last.url, code)).rejects.toThrow(/4000.*revoked/);
+    }
+    for (const code of kept) await WireDaemon.join(rig.last.url, code);
+  });
+
+  it('revokes one machine with its invites, for an admin or for its own member', async () => {
+    const { rig, ana, bo } = await useTeam(kind);
+    const revoke = (member, machine) => ({ op: 'revoke', member, machine });
+    const [lost, bosOther] = [await rig.member('ana'), await rig.member('bo')];
+    const { code } = await lost.daemon.request(invite('cy'));
+    await expect(bo.daemon.request(revoke('ana', 'laptop-2'))).rejects.toThrow(/Only an admin/);
+    await expect(ana.daemon.request(revoke('ana', 'other'))).rejects.toThrow(/no machine named/);
+
+    await ana.daemon.request(revoke('ana', 'laptop-2'));
+    await bo.daemon.request(revoke('bo', 'laptop-2'));
+    for (const { daemon } of [lost, bosOther]) expect(await daemon.closed).toBe(CLOSE_FATAL);
+    await expect(WireDaemon.join(rig.last.url, code)).rejects.toThrow(/4000.*revoked/);
+    await ana.daemon.sync();
+    expect(machinesOf(ana.daemon, 'ana')).toEqual(['laptop']);
+  });
+
   it('keeps the last admin', async () => {
     const { rig, ana } = await useTeam(kind);
     await expect(ana.daemon.request({ op: 'remove', member: 'ana' })).rejects.toThrow(/last admin/);
@@ -139,6 +168,8 @@ describe.each(STORES)('membership in %s', (kind) => {
   it('updates a repository that is tracked again', async () => {
     const { ana, bo } = await useTeam(kind);
     const again = { ...REPOSITORY, name: 'other', remotes: ['r2'], base: 'develop' };
+    await expect(bo.daemon.request({ op: 'track', repository: again })).rejects.toThrow(/admin/);
+    await ana.daemon.request({ op: 'track', repository: again });
     await bo.daemon.request({ op: 'track', repository: again });
     await bo.daemon.request({ op: 'track', repository: REPOSITORY });
     await expect

@@ -11,7 +11,17 @@ export function requireAdmin(state: Workspace, caller: Caller, action: string): 
   );
 }
 
-/** Also revokes the invites for that name, whether or not anyone has joined by them. */
+/** An invite whose maker was not recorded may be any admin's, so it goes with each of them. */
+function voidInvitesBy(edit: Edit, member: string, machine?: string): void {
+  const isAdmin = edit.state.members.get(member)?.admin === true;
+  for (const [id, { madeBy }] of edit.state.invites.all) {
+    const isTheirs =
+      machine === undefined ? madeBy?.member === member : madeBy?.machine === machine;
+    if (isTheirs || (isAdmin && madeBy === undefined)) edit.delete('invites', id);
+  }
+}
+
+/** Also voids the invites that they made and those for their name, even if nobody has it yet. */
 export function removeMember(edit: Edit, name: string): void {
   const { members, invites, machines, messages } = edit.state;
   const member = members.get(name);
@@ -27,8 +37,21 @@ export function removeMember(edit: Edit, name: string): void {
   }
   edit.delete('members', name);
   edit.deleteAll('invites', invites.by('member', name));
+  voidInvitesBy(edit, name);
   for (const machine of machines.by('member', name).values()) forgetMachine(edit, machine);
   for (const message of messages.by('waitingFor', name).values()) settle(edit, message, 'expired');
+}
+
+/** For a machine that is lost, so the invites that it made go too. Its member stays. */
+export function revokeMachine(edit: Edit, caller: Caller, member: string, name: string): void {
+  if (member !== caller.member) requireAdmin(edit.state, caller, "revoke another member's machine");
+  const machines = [...edit.state.machines.by('member', member).values()];
+  const machine = machines.find((candidate) => candidate.name === name);
+  if (!machine) {
+    throw new RuniError(`${member} has no machine named ${name}.`, 'To list them: runi members');
+  }
+  voidInvitesBy(edit, member, machine.id);
+  forgetMachine(edit, machine);
 }
 
 export function forgetMachine(

@@ -1,7 +1,22 @@
-/** Everything that a relay stores about one workspace. A record's key is `table/id`. */
+/**
+ * Everything that a relay stores about one workspace. A record's key is `table/id`. These share no
+ * shape with a frame, and relays of several versions may share a store: add only optional fields.
+ */
 import { z } from 'zod';
-import { idSchema, nameSchema, presenceUpdateSchema, timeSchema } from '../../shared/presence.js';
-import { claimDraftSchema, messageSchema, repositorySchema } from '../../shared/protocol.js';
+import {
+  type HeldFile,
+  type HolderInfo,
+  idSchema,
+  nameSchema,
+  timeSchema,
+} from '../../shared/presence.js';
+
+const callerSchema = z.object({ member: nameSchema, machine: idSchema });
+
+/** Kept as its machine said it, details and all. The relay itself reads only these fields. */
+function asSaid<Entry>(read: z.ZodRawShape): z.ZodType<Entry> {
+  return z.looseObject(read) as z.ZodType<Entry>;
+}
 
 export const RECORD_SCHEMAS = {
   /** The one record has the id `self`. */
@@ -23,23 +38,53 @@ export const RECORD_SCHEMAS = {
     reusable: z.boolean(),
     used: z.boolean(),
     expiresAt: timeSchema,
+    /** Null for the relay's operator. The first release did not record it. */
+    madeBy: callerSchema.nullish(),
   }),
-  repositories: repositorySchema,
-  claims: claimDraftSchema.extend({ machine: idSchema, member: nameSchema }),
-  messages: messageSchema.extend({
+  repositories: z.object({
+    id: idSchema,
+    name: z.string(),
+    remotes: z.array(idSchema),
+    rootCommit: z.string().optional(),
+    base: z.string().optional(),
+  }),
+  claims: callerSchema.extend({
+    id: idSchema,
+    repository: idSchema,
+    session: idSchema,
+    holder: idSchema,
+    pattern: z.string(),
+    note: z.string().optional(),
+    expiresAt: timeSchema,
+  }),
+  messages: z.object({
+    id: idSchema,
+    to: callerSchema.partial({ machine: true }).extend({ session: idSchema.optional() }),
+    from: callerSchema,
+    fromSession: idSchema.optional(),
+    repository: idSchema.optional(),
     /** Empty once the message is settled. */
     text: z.string(),
+    sentAt: timeSchema,
     state: z.enum(['waiting', 'delivered', 'declined', 'expired']),
     /** The one machine that may deliver it. */
     assignedTo: idSchema.optional(),
     settledAt: timeSchema.optional(),
   }),
   /** By `machine/holder`. */
-  unmerged: presenceUpdateSchema.shape.holders.element
-    .omit({ released: true })
-    .extend({ machine: idSchema }),
+  unmerged: z.object({
+    machine: idSchema,
+    info: asSaid<HolderInfo>({ id: idSchema, repository: idSchema, lastActiveAt: timeSchema }),
+    files: z.array(asSaid<HeldFile>({ path: z.string() })),
+  }),
   /** By machine: its latest connection, and the relay that has it while it lasts. */
-  seats: z.object({ number: z.int(), relay: idSchema.optional(), seenAt: timeSchema }),
+  seats: z.object({
+    number: z.int(),
+    relay: idSchema.optional(),
+    seenAt: timeSchema,
+    /** What the machine said of itself on that connection. */
+    profile: z.object({ version: z.string(), capabilities: z.array(z.string()) }).optional(),
+  }),
   /** By relay: proof that its seats are still taken. */
   leases: z.object({ renewedAt: timeSchema }),
 };

@@ -1,10 +1,11 @@
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import { type Repository, repositorySchema } from '../../shared/protocol.js';
-import type { Edit } from './workspace.js';
+import { requireAdmin } from './members.js';
+import type { Caller, Edit } from './workspace.js';
 
-/** A known repository keeps its name and takes the new base and remotes. */
-export function track(edit: Edit, repository: Repository): void {
+/** A known repository keeps its name, and takes the new remotes and an admin's new base. */
+export function track(edit: Edit, caller: Caller, repository: Repository): void {
   const { repositories } = edit.state;
   const known = repositories.get(repository.id);
   if (!known && repositories.all.size >= LIMITS.repositoriesPerWorkspace) {
@@ -12,6 +13,9 @@ export function track(edit: Edit, repository: Repository): void {
       `This workspace tracks its limit of ${LIMITS.repositoriesPerWorkspace} repositories.`,
       'Ask an admin to untrack one: runi untrack',
     );
+  }
+  if (known && repository.base !== undefined && repository.base !== known.base) {
+    requireAdmin(edit.state, caller, "change the team's base");
   }
   const remotes = [...new Set([...(known?.remotes ?? []), ...repository.remotes])];
   if (!repositorySchema.shape.remotes.safeParse(remotes).success) {

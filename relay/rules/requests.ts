@@ -1,7 +1,7 @@
 import type { RelayRequest, RelayResult } from '../../shared/protocol.js';
 import { claim, retain } from './claims.js';
 import { invite } from './invites.js';
-import { forgetMachine, removeMember, requireAdmin } from './members.js';
+import { forgetMachine, removeMember, requireAdmin, revokeMachine } from './members.js';
 import { acceptReceipt, type LiveHolders, send } from './messages.js';
 import { track, untrack } from './repositories.js';
 import type { Caller, Edit } from './workspace.js';
@@ -31,7 +31,7 @@ export function decideRequest(
       acceptReceipt(edit, caller, request.id, request.state);
       return {};
     case 'track':
-      track(edit, request.repository);
+      track(edit, caller, request.repository);
       return {};
     case 'untrack':
       requireAdmin(edit.state, caller, 'untrack a repository');
@@ -39,10 +39,13 @@ export function decideRequest(
       return {};
     case 'invite':
       requireAdmin(edit.state, caller, 'invite');
-      return invite(edit, workspaceName, request);
+      return invite(edit, workspaceName, request, caller);
     case 'remove':
       requireAdmin(edit.state, caller, 'remove a member');
       removeMember(edit, request.member.normalize());
+      return {};
+    case 'revoke':
+      revokeMachine(edit, caller, request.member.normalize(), request.machine);
       return {};
     case 'leave':
       forgetMachine(edit, { id: caller.machine, member: caller.member });

@@ -2,14 +2,15 @@
  * Who is connected where. A machine's seat names its latest connection and that connection's
  * relay, and the relay's lease vouches for all its seats at once.
  */
+import type { Profile } from '../../shared/protocol.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Edit, Workspace } from './workspace.js';
 
 /** Returns the seat's number, which rises even if the store has lost its last writes. */
-export function takeSeat(edit: Edit, relay: string, machine: string): number {
+export function takeSeat(edit: Edit, relay: string, machine: string, profile?: Profile): number {
   const { state, now } = edit;
   const number = Math.max(now, (state.seats.get(machine)?.number ?? 0) + 1);
-  edit.put('seats', machine, { number, relay, seenAt: now });
+  edit.put('seats', machine, { number, relay, seenAt: now, profile });
   renewLease(edit, relay);
   edit.lazy = true;
   return number;
@@ -21,8 +22,9 @@ export function renewLease(edit: Edit, relay: string): void {
 
 export function vacateSeat(edit: Edit, machine: string, seenAt: number): void {
   const seat = edit.state.seats.get(machine);
-  if (seat)
-    edit.put('seats', machine, { number: seat.number, seenAt: Math.max(seenAt, seat.seenAt) });
+  if (!seat) return;
+  const { relay: _vacated, ...rest } = seat;
+  edit.put('seats', machine, { ...rest, seenAt: Math.max(seenAt, seat.seenAt) });
 }
 
 /** Clears up after relays that have stopped serving this workspace, with or without a goodbye. */

@@ -74,7 +74,6 @@ export class SimulatedMachine {
       around: {
         now: this.now,
         random: this.outside.chance.next,
-        boot: this.outside.chance.hex(8),
         dial: (_url, events) => this.outside.dial(this.id, events, (text) => this.inspect(text)),
       },
       slots: { claims: guarded(claims), mail: guarded(mail), directory: guarded(directory) },

@@ -6,6 +6,7 @@ import type { Holder, PresenceUpdate } from '../../../shared/presence.js';
 import {
   type Claim,
   type DaemonFrame,
+  hello,
   type Identity,
   PROTOCOL_VERSION,
   type RelayFrame,
@@ -24,6 +25,8 @@ export interface Credentials {
 /** The daemon's end of the protocol over a real socket. It checks every frame that it gets. */
 export class WireDaemon {
   readonly frames: RelayFrame[] = [];
+  /** The same, as they were sent. */
+  readonly texts: string[] = [];
   readonly claims = new Map<string, Claim>();
   /** Settles with the close code. */
   readonly closed: Promise<number>;
@@ -35,6 +38,7 @@ export class WireDaemon {
   private constructor(readonly socket: WebSocket) {
     this.closed = new Promise((resolve) => socket.on('close', resolve));
     socket.on('error', () => {});
+    socket.on('message', (data) => this.texts.push(String(data)));
     socket.on('message', (data) => this.hear(relayFrameSchema.parse(JSON.parse(String(data)))));
   }
 
@@ -54,7 +58,7 @@ export class WireDaemon {
 
   static async signIn(url: string, token: string, presence = full()): Promise<WireDaemon> {
     const daemon = await WireDaemon.open(url);
-    daemon.send({ type: 'hello', protocol: PROTOCOL_VERSION, token, boot: 'boot' });
+    daemon.send(hello(token));
     await daemon.next('synced');
     daemon.publish(presence);
     await daemon.sync();
