@@ -4,11 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../shared/local-api.js';
 import { connectToDaemon } from '../../shared/node/client.js';
 import { homeOf } from '../../shared/node/home.js';
+import { DIST } from '../../shared/node/install.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { identifyProcess } from '../../shared/node/processes.js';
 import type { Status } from '../../shared/status.js';
 import { Checkout } from './checkout.js';
-import { CLI, type Outcome, run, scratchEnvironment } from './run.js';
+import { type Outcome, run, scratchEnvironment } from './run.js';
 import { ScriptedSession, type Spawner } from './session.js';
 
 /** One scratch home, and so one daemon. */
@@ -21,10 +22,12 @@ export class Machine {
     private readonly world: Spawner,
     readonly home: string,
     env: NodeJS.ProcessEnv,
+    /** With another build than today's, only `runi` and hooks start the daemon. */
+    private readonly dist: string = DIST,
   ) {
     mkdirSync(home, { recursive: true });
     this.env = { ...scratchEnvironment(home), ...env };
-    this.call = connectToDaemon({ home: homeOf(home), env: this.env });
+    this.call = connectToDaemon({ home: homeOf(home), env: this.env, start: dist === DIST });
   }
 
   clone(origin: string, name = 'api'): Checkout {
@@ -33,7 +36,11 @@ export class Machine {
   }
 
   runi(args: string[], cwd: string = this.home, input?: string | Buffer): Promise<Outcome> {
-    return run(process.execPath, [CLI, ...args], { cwd, env: this.env, input });
+    return run(process.execPath, [join(this.dist, 'cli.js'), ...args], {
+      cwd,
+      env: this.env,
+      input,
+    });
   }
 
   status(repo: Checkout): Promise<Status> {
