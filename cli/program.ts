@@ -17,13 +17,20 @@ import { registerRelay } from './commands/relay.js';
 import { registerSetup } from './commands/setup.js';
 import { registerSharing } from './commands/sharing.js';
 import { registerStatus } from './commands/status.js';
+import { registerStatusLine } from './commands/statusline.js';
 import { registerTeam } from './commands/team.js';
 import { registerTracking } from './commands/tracking.js';
 import { registerUninstall } from './commands/uninstall.js';
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   'Set up:': [registerDemo, registerSetup, registerDoctor, registerUninstall],
-  'See what is going on:': [registerStatus, registerApp, registerCheck, registerLog],
+  'See what is going on:': [
+    registerStatus,
+    registerApp,
+    registerCheck,
+    registerLog,
+    registerStatusLine,
+  ],
   'Work side by side:': [registerClaims, registerOverlap, registerMessages, registerMute],
   'Choose what Runi does:': [registerTracking, registerSharing, registerConfig],
   'Work as a team:': [registerTeam, registerRelay],

@@ -14,6 +14,7 @@ import { findAgentProcess } from '../../shared/node/processes.js';
 import { HOOK_SECONDS, post } from '../../shared/node/socket.js';
 import { type SpoolEntry, spool } from '../../shared/node/spool.js';
 import { SECOND } from '../../shared/timing.js';
+import { printAndExit } from './print-and-exit.js';
 
 /**
  * However slowly Node started, a payload that is waiting is still read and handed on. A machine
@@ -99,9 +100,6 @@ async function answer(call: HookCall): Promise<string> {
 }
 
 /** Prints one JSON object or nothing, and ends the process with 0 whatever happens. */
-export async function runHook(call: HookCall): Promise<void> {
-  const output = await answer(call).catch((): string => '');
-  if (output === '') process.exit(0);
-  process.stdout.on('error', (): void => {});
-  process.stdout.write(output, (): void => process.exit(0));
+export function runHook(call: HookCall): Promise<void> {
+  return printAndExit(answer(call));
 }

@@ -5,7 +5,13 @@ import { messageOf, RuniError } from '../errors.js';
 import { type Home, makePrivateDirectory } from './home.js';
 import { REPLACE_FLAG, UNANSWERED_NAME } from './hung-daemon.js';
 import { replaceFile } from './replace-file.js';
-import { HOOK_SECONDS, SOCKET_NAME } from './socket.js';
+import {
+  DIRECTORY_HEADER,
+  HOOK_SECONDS,
+  SOCKET_NAME,
+  STATUS_LINE_FLAG,
+  STATUS_LINE_PATH,
+} from './socket.js';
 
 export interface Install {
   node: string;
@@ -20,13 +26,38 @@ function shellQuoted(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
+/** The socket's name is relative, since its length is limited. */
+const ASK_BY_CURL = `
+ask() {
+  LC_ALL=C curl -q -gsfN --noproxy '*' --max-time "\${RUNI_HOOK_TIMEOUT:-${HOOK_SECONDS}}" -H Expect: -T . \\
+    --unix-socket ${SOCKET_NAME} "$@"
+}`;
+
+/** It never starts the daemon, and prints nothing without one. */
+const STATUS_LINE = `
+if [ "$*" = statusline ]; then
+  exec 2>/dev/null
+  # Neither a terminal nor tmux, which runs it outside any pane, ends its input.
+  if [ -t 0 ] || { [ -n "$TMUX" ] && [ -z "$TMUX_PANE" ]; }; then exec </dev/null; fi
+  here=$PWD
+  case $here in *[[:cntrl:]]*) here= ;; esac
+  cd "$HOME/.runi" && [ -S ${SOCKET_NAME} ] || exit 0
+  set -- -H "${DIRECTORY_HEADER}: $here" http://runi${STATUS_LINE_PATH}
+  ask "$@"
+  case $? in
+    # curl prints nothing while its input stays open.
+    28 | 55) ask "$@" </dev/null ;;
+    127) cd "$here" && "$node" "$dist/hook.cjs" ${STATUS_LINE_FLAG} ;;
+  esac
+  exit 0
+fi
+`;
+
 /** curl cannot open a named pipe, so Windows goes without this part. */
 const HOOK_BY_CURL = `
   # "-T ." reads the payload only once connected, and never blocks on it. That leaves it for Node
-  # when there is no daemon or no curl. The socket's name is relative, since its length is limited.
-  [ -S ${SOCKET_NAME} ] &&
-    LC_ALL=C curl -q -gsfN --noproxy '*' --max-time "\${RUNI_HOOK_TIMEOUT:-${HOOK_SECONDS}}" -H Expect: -T . \\
-      --unix-socket ${SOCKET_NAME} "http://runi/hook?agent=$2&event=$3&parent=$PPID"
+  # when there is no daemon or no curl.
+  [ -S ${SOCKET_NAME} ] && ask "http://runi/hook?agent=$2&event=$3&parent=$PPID"
   case $? in
     # Answered or refused.
     0 | 22) exit 0 ;;
@@ -46,7 +77,7 @@ function launcherScript(home: Home, { node, dist }: Install): string {
 export HOME=${shellQuoted(home.user)}
 node=${shellQuoted(node)}
 dist=${shellQuoted(dist)}
-
+${process.platform === 'win32' ? '' : `${ASK_BY_CURL}\n${STATUS_LINE}`}
 if [ "$1" = hook ]; then
   exec 2>/dev/null
   cd "$HOME/.runi" || exit 0${process.platform === 'win32' ? '' : HOOK_BY_CURL}

@@ -10,6 +10,11 @@ export const SOCKET_NAME = 'daemon.sock';
 /** A client's version. An older daemon answers it with `MAKING_WAY`, and stops. */
 export const VERSION_HEADER = 'runi-version';
 export const MAKING_WAY = 409;
+export const STATUS_LINE_PATH = '/statusline';
+/** Where the launcher ran, for a status line whose input names no directory. */
+export const DIRECTORY_HEADER = 'runi-directory';
+/** Makes `hook.cjs` print the status line. */
+export const STATUS_LINE_FLAG = '--statusline';
 /** How long a hook waits, unless RUNI_HOOK_TIMEOUT says otherwise. It then ends within 300 ms. */
 export const HOOK_SECONDS = 0.25;
 
