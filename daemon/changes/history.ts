@@ -1,8 +1,10 @@
 /** A branch's commits, as far as they matter to what it has not landed. */
+
 import { type Base, findBase } from '../git/base.js';
 import type { Checkout } from '../git/checkout.js';
 import { diffTrees, readCommits, readEntries, type TreeChange } from '../git/commits.js';
 import type { Entry } from '../git/objects.js';
+import { PathCache } from '../git/path-cache.js';
 import type { Integration } from '../git/refs.js';
 import { IntegrationChanges } from './integration-changes.js';
 import type { Readers } from './readers.js';
@@ -21,10 +23,8 @@ export interface History extends Position {
   commitsOf: ReadonlyMap<string, { first: string; lastAt: number }>;
   integrationChanges: IntegrationChanges;
   /** What HEAD has at the paths that were asked about. */
-  headEntries: Map<string, Entry | undefined>;
+  headEntries: PathCache<Entry | undefined>;
 }
-
-const MAX_HEAD_ENTRIES = 10_000;
 
 /** Takes from `known` whatever still holds. */
 export async function readHistory(
@@ -51,22 +51,11 @@ export async function readHistory(
       onSameBase && onSameBase.base.tip === base.tip
         ? onSameBase.integrationChanges
         : new IntegrationChanges(readers, base),
-    headEntries: known && known.head === head ? known.headEntries : new Map(),
+    headEntries:
+      known && known.head === head
+        ? known.headEntries
+        : new PathCache((paths) => readEntries(readers.checkout, head ?? base.tree, paths)),
   };
-}
-
-export async function headEntriesOf(
-  checkout: Checkout,
-  history: History,
-  paths: string[],
-): Promise<ReadonlyMap<string, Entry | undefined>> {
-  if (history.headEntries.size > MAX_HEAD_ENTRIES) history.headEntries = new Map();
-  const { head, base, headEntries } = history;
-  const unknown = paths.filter((path) => !headEntries.has(path));
-  for (const [path, entry] of await readEntries(checkout, head ?? base.tree, unknown)) {
-    headEntries.set(path, entry);
-  }
-  return headEntries;
 }
 
 async function readOwnCommits(

@@ -1,4 +1,5 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
+
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
@@ -9,6 +10,7 @@ import { DAY, TIMING } from '../../shared/timing.js';
 import type { Checkout } from '../git/checkout.js';
 import { linkedCheckouts, locate } from '../git/locate.js';
 import type { Clone } from '../model/repositories.js';
+import { systemClock } from '../platform/clock.js';
 import { randomId } from '../platform/ids.js';
 import type { StateFiles } from '../platform/state-files.js';
 import type { Registry, Tracked } from '../store/registry.js';
@@ -175,6 +177,7 @@ export class Trees {
     const isOpen = (): boolean => this.open.get(root) === tree;
     const worktree = openWorktree({
       checkout,
+      clock: systemClock,
       home: this.files.home,
       log: this.log,
       base: tracked.repository.base,

@@ -1,6 +1,7 @@
 import type { Change } from '../../shared/presence.js';
 import type { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
+import { PathCache } from './path-cache.js';
 import { gitFields } from './run.js';
 
 export interface Attributes {
@@ -22,37 +23,31 @@ export const PLAIN: Attributes = {
   generated: false,
 };
 
-const MAX_CACHED = 50_000;
-
 export class AttributeCache {
-  private known = new Map<string, Attributes>();
+  private cache = new PathCache((paths) => this.ask(paths));
 
   constructor(private readonly checkout: Checkout) {}
 
-  /** Holds each of `paths`, and may hold others. */
-  async read(paths: string[]): Promise<ReadonlyMap<string, Attributes>> {
-    if (this.known.size > MAX_CACHED) this.forget();
-    const { known } = this;
-    const unknown = paths.filter((path) => !known.has(path));
-    if (unknown.length === 0) return known;
+  /** Undefined for a path that has none. */
+  read(paths: string[]): Promise<ReadonlyMap<string, Attributes | undefined>> {
+    return this.cache.read(paths);
+  }
+
+  forget(): void {
+    this.cache = new PathCache((paths) => this.ask(paths));
+  }
+
+  private async ask(paths: string[]): Promise<Map<string, Attributes>> {
     const { filters } = await readConfig(this.checkout);
     const fields = await gitFields(this.checkout, ['check-attr', '-z', '--stdin', '--all'], {
-      input: unknown.map((path) => `${path}\0`).join(''),
+      input: paths.map((path) => `${path}\0`).join(''),
     });
     const values = new Map<string, Map<string, string>>();
     for (let index = 0; index + 3 <= fields.length; index += 3) {
       const [path = '', name = '', value = ''] = fields.slice(index, index + 3);
       values.set(path, (values.get(path) ?? new Map()).set(name, value));
     }
-    for (const path of unknown) {
-      const set = values.get(path);
-      known.set(path, set ? attributesOf(set, filters) : PLAIN);
-    }
-    return known;
-  }
-
-  forget(): void {
-    this.known = new Map();
+    return new Map([...values].map(([path, set]) => [path, attributesOf(set, filters)]));
   }
 }
 

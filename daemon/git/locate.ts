@@ -1,7 +1,7 @@
 /** Finds worktrees from the files that git leaves on the disk, without starting git. */
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { look } from '../platform/stamp.js';
+import { isAboutThePath, isOutOfReach, look } from '../platform/stamp.js';
 import type { Checkout } from './checkout.js';
 
 /** The nearest worktree around a path that need not exist, and the path inside it. */
@@ -35,12 +35,23 @@ export function linkedGitDirs({ commonDir }: Checkout): string[] {
   const folder = join(commonDir, 'worktrees');
   try {
     return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
+  } catch (error) {
+    if (!isAboutThePath(error)) throw error;
     return [];
   }
 }
 
-export function checkoutAt(root: string): Checkout | undefined {
+/** Only where that is certain: a worktree that cannot be looked at may still be there. */
+export function isRemoved({ root, gitDir }: Checkout): boolean {
+  if ([join(root, '.git'), join(gitDir, 'HEAD')].some(isOutOfReach)) return false;
+  try {
+    return checkoutAt(root)?.gitDir !== gitDir;
+  } catch {
+    return false;
+  }
+}
+
+function checkoutAt(root: string): Checkout | undefined {
   const dotGit = join(root, '.git');
   const stats = look(dotGit, { follow: true });
   if (!stats) return undefined;
@@ -76,7 +87,8 @@ function readLine(path: string): string | undefined {
   if (!look(path)) return undefined;
   try {
     return readFileSync(path, 'utf8').replace(/[\r\n]+$/, '');
-  } catch {
+  } catch (error) {
+    if (!isAboutThePath(error)) throw error;
     return undefined;
   }
 }

@@ -1,4 +1,6 @@
 /** Runs git so that it takes no lock, writes nothing, fetches nothing and starts no other program. */
+import type { ChildProcess } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { simpleGit } from 'simple-git';
@@ -36,6 +38,11 @@ const SILENCE_LIMIT = 2 * MINUTE;
 /** git's own words can name an ignored path, so only these are ever repeated. */
 const KNOWN_CAUSES = /dubious ownership|not a git repository|index file \w+|bad config|ENOENT/;
 
+const NO_PIPES = {
+  message: 'git cannot be started, since the daemon has run out of file descriptors.',
+  fix: 'Runi tries again by itself. If it goes on, raise ulimit -n and run: runi daemon restart',
+};
+
 export interface GitOptions {
   input?: string;
   /** `key=value` */
@@ -55,7 +62,14 @@ export interface GitResult {
   stderr: string;
 }
 
+/** git ran, and refused. Where it could not run there is no answer, and the error is a plain one. */
 export class GitFailure extends RuniError {}
+
+// A child that got no pipes makes simple-git throw before it listens for the child's error,
+// which would then end the daemon.
+subscribe('child_process', (message) => {
+  (message as { process: ChildProcess }).process.on('error', () => {});
+});
 
 export function indexOf({ gitDir }: Checkout): string {
   return join(gitDir, 'index');
@@ -80,7 +94,7 @@ export async function runGit(
   if (result.code === 0 || options.answers?.includes(result.code)) return result;
   const command = args.find((arg) => !arg.startsWith('-'));
   const cause = KNOWN_CAUSES.exec(result.stderr)?.[0] ?? `exit code ${result.code}`;
-  throw new GitFailure(
+  throw new (result.code < 0 ? RuniError : GitFailure)(
     `git ${command} failed in ${checkout.root} (${cause}).`,
     'Check that git is installed, and run git status there to see why.',
   );
@@ -160,8 +174,9 @@ async function spawnGit(
         queueMicrotask(() => output.emit('data', Buffer.alloc(0)));
       })
       .raw(args);
-  } catch {
-    // The folder is gone. The caller sees a failure like any other.
+  } catch (error) {
+    // Otherwise the folder is gone, and the caller sees a failure like any other.
+    if (String(error).includes('TypeError')) throw new RuniError(NO_PIPES.message, NO_PIPES.fix);
   }
   await drained;
   return {

@@ -1,10 +1,16 @@
 import { dirname, join, resolve } from 'node:path';
-import { type FSWatcher, watch } from 'chokidar';
+import { watch } from 'chokidar';
 
 export interface DirectoryEvents {
   /** Something happened to `path`, an entry of one of the directories. */
-  touched(path: string): void;
+  touched(path: string, how: 'change' | 'rename'): void;
   failed(error: unknown): void;
+}
+
+export interface DirectoryWatch {
+  /** Lets go of directories that were deleted or moved, whose watches see nothing any more. */
+  drop(paths: string[]): void;
+  close(): Promise<void>;
 }
 
 /**
@@ -14,7 +20,7 @@ export interface DirectoryEvents {
 export async function watchDirectories(
   paths: string[],
   events: DirectoryEvents,
-): Promise<FSWatcher> {
+): Promise<DirectoryWatch> {
   const directories = new Set(paths);
   const roots = paths.filter((path) => !directories.has(dirname(path)));
   const watcher = watch(roots, {
@@ -24,11 +30,15 @@ export async function watchDirectories(
     ignorePermissionErrors: true,
     atomic: false,
   });
-  watcher.on('raw', (_event, name, details) => {
+  watcher.on('raw', (event, name, details) => {
     const path = join((details as { watchedPath: string }).watchedPath, name ?? '');
-    if (directories.has(dirname(path)) || directories.has(path)) events.touched(path);
+    if (directories.has(dirname(path)) || directories.has(path))
+      events.touched(path, event === 'rename' ? event : 'change');
   });
   watcher.on('error', events.failed);
   await new Promise<void>((ready) => watcher.once('ready', () => ready()));
-  return watcher;
+  return {
+    drop: (lost) => void watcher.unwatch(lost.filter((path) => directories.delete(path))),
+    close: () => watcher.close(),
+  };
 }

@@ -1,4 +1,5 @@
 import { lstatSync, type Stats, statSync } from 'node:fs';
+import { codeOf } from '../../shared/errors.js';
 
 /** A file's time is read from a clock that lags by up to one tick of the kernel. */
 export const CLOCK_LAG = 4;
@@ -11,6 +12,21 @@ export function look(path: string, { follow = false } = {}): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Whether the system cannot say if anything is there, as behind a directory without access. */
+export function isOutOfReach(path: string): boolean {
+  try {
+    lstatSync(path, QUIET);
+    return false;
+  } catch (error) {
+    return codeOf(error) !== 'ENOTDIR';
+  }
+}
+
+/** As opposed to a failure of the moment, such as a lack of descriptors, which is no answer. */
+export function isAboutThePath(error: unknown): boolean {
+  return /^E(NOENT|NOTDIR|ISDIR|ACCES|PERM|LOOP|INVAL|NAMETOOLONG)$/.test(codeOf(error) ?? '');
 }
 
 /** Differs whenever the file was written, replaced or removed. */

@@ -1,4 +1,5 @@
-import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { closeSync, mkdirSync, openSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import type { Checkout } from '../../test/support/checkout.js';
 import { run } from '../../test/support/run.js';
@@ -116,6 +117,21 @@ describe('unasked, it notices', () => {
     }
   });
 
+  it.each([
+    ['deleted and checked out again', 'rm -r src; sleep 0.3; git checkout -q src'],
+    ['deleted and checked out again at once', 'rm -r src; git checkout -q src'],
+    ['swapped for a copy', 'mv src ../old; cp -r ../old src'],
+  ])('a save in a directory that was %s', async (_, command) => {
+    const { repo } = useClones({ 'src/deep/a': 'a\n' });
+    const { files, worktree, shell } = await watch(repo);
+    await expect.poll(() => worktree.health().directories).toBe(3);
+    await shell(`${command}; sleep 0.3`);
+    await expect.poll(() => worktree.settling()).toBeUndefined();
+    repo.write('src/deep/a', 'b\n');
+    await expect.poll(files).toEqual(['src/deep/a']);
+    expect(worktree.health().directories).toBe(3);
+  });
+
   it('a push, a new remote, a new worktree and its own removal', async () => {
     const { repo } = useClones();
     const side = repo.worktree('side');
@@ -209,3 +225,42 @@ it('keeps its work through a damaged index, says why, and recovers', async () =>
   await shell('mv ../index .git/index');
   expect(worktree.health().error).toBeUndefined();
 });
+
+it.runIf(process.platform === 'linux')(
+  'out of descriptors, loses nothing, says why, and recovers',
+  async () => {
+    const side = useClones().repo.worktree('side');
+    side.write(FILE, 'x');
+    const { worktree, files, seen, news } = await watch(side);
+    side.write('later', 'x');
+    await withoutDescriptors(async () => {
+      await worktree.refresh();
+      await worktree.refresh([FILE]);
+    });
+    expect(seen.log).toContain('run out of file descriptors');
+    expect(files()).toContain(FILE);
+    await worktree.refresh();
+    expect(worktree.health().error).toBeUndefined();
+    expect(files()).toEqual(['later', FILE]);
+    expect([seen.gone, news().departed]).toEqual([0, {}]);
+  },
+);
+
+async function withoutDescriptors(run: () => Promise<void>) {
+  const prlimit = (...args: string[]) =>
+    execFileSync('prlimit', [`--pid=${process.pid}`, ...args])
+      .toString()
+      .trim();
+  const usual = prlimit('--nofile', '--output=SOFT', '--noheadings');
+  prlimit('--nofile=256:');
+  const taken: number[] = [];
+  expect(() => {
+    for (;;) taken.push(openSync('/dev/null', 'r'));
+  }).toThrow(/EMFILE/);
+  try {
+    await run();
+  } finally {
+    for (const descriptor of taken) closeSync(descriptor);
+    prlimit(`--nofile=${usual}:`);
+  }
+}

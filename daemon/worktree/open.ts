@@ -1,4 +1,5 @@
 /** One watched worktree: its scanner, and all that makes it scan. */
+
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
@@ -12,8 +13,9 @@ import { AttributeCache } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
 import { Differ } from '../git/diff.js';
 import { stagedPaths } from '../git/index-files.js';
-import { checkoutAt } from '../git/locate.js';
+import { isRemoved } from '../git/locate.js';
 import { lookAtTreeLock } from '../git/operation.js';
+import type { Clock } from '../platform/clock.js';
 import { openPrivacy, type PrivacyRules } from '../privacy/rules.js';
 import { lookAtFile } from './scan/content.js';
 import { SavedScanFile } from './scan/saved-scan.js';
@@ -27,6 +29,7 @@ import { TreeWatcher } from './watch/tree-watcher.js';
 
 export interface WorktreeOptions {
   checkout: Checkout;
+  clock: Clock;
   home: Home;
   log: Logger;
   /** The integration branch, where the user chose one. */
@@ -57,7 +60,7 @@ class WatchedWorktree implements Worktree {
   private readonly queue = new ScanQueue((job) => this.scan(job));
   private readonly treeWatcher: TreeWatcher;
   private readonly gitWatcher: GitWatcher;
-  private readonly ticker = setInterval(() => this.tick(), TICK).unref();
+  private cancelTick: () => void;
   private readonly checkTimers = new Map<number, NodeJS.Timeout>();
   private clone: string;
   /** The files that an edit tool is about to write. */
@@ -69,7 +72,7 @@ class WatchedWorktree implements Worktree {
   private state: 'open' | 'gone' | 'closed' = 'open';
 
   constructor(private readonly options: WorktreeOptions) {
-    const { checkout, home, base, watchedSince, report } = options;
+    const { checkout, clock, home, base, watchedSince, report } = options;
     const id = createHash('sha256').update(checkout.root).digest('hex').slice(0, 16);
     this.checkout = checkout;
     this.privacy = openPrivacy(checkout, home);
@@ -78,6 +81,7 @@ class WatchedWorktree implements Worktree {
     const readers = { checkout, differ: this.differ, attributes: new AttributeCache(checkout) };
     this.scanner = new Scanner({
       readers,
+      clock,
       privacy: this.privacy,
       base,
       watchedSince,
@@ -92,6 +96,7 @@ class WatchedWorktree implements Worktree {
     this.gitWatcher = new GitWatcher(checkout, home, () => this.checkStampsSoon());
     this.clone = cloneStamp(checkout);
     this.differ.clean();
+    this.cancelTick = clock.after(TICK, () => this.tick());
     openWorktrees++;
     void this.queue.request();
   }
@@ -119,7 +124,7 @@ class WatchedWorktree implements Worktree {
   }
 
   park(branch: string): void {
-    this.scanner.leftBranches.add(branch, Date.now());
+    this.scanner.leftBranches.add(branch, this.options.clock.now());
     void this.queue.request();
   }
 
@@ -156,7 +161,7 @@ class WatchedWorktree implements Worktree {
   async close({ forget } = { forget: false }): Promise<void> {
     if (this.state !== 'closed') openWorktrees--;
     this.state = 'closed';
-    clearInterval(this.ticker);
+    this.cancelTick();
     for (const timer of this.checkTimers.values()) clearTimeout(timer);
     await Promise.all([this.queue.close(), this.treeWatcher.close(), this.gitWatcher.close()]);
     this.differ.clean();
@@ -231,18 +236,21 @@ class WatchedWorktree implements Worktree {
   /** False once it is closed or removed. Tells of a removal once. */
   private isThere(): boolean {
     if (this.state !== 'open') return false;
-    if (checkoutAt(this.checkout.root)?.gitDir === this.checkout.gitDir) return true;
+    if (!isRemoved(this.checkout)) return true;
     this.state = 'gone';
     queueMicrotask(() => this.options.events.gone());
     return false;
   }
 
   private tick(): void {
+    this.cancelTick = this.options.clock.after(TICK, () => this.tick());
     const { lastAt, costs } = this.wholeScans;
     const fullyWatched = this.treeWatcher.partial === undefined && this.error === undefined;
     const cost = costs.length > 0 ? Math.min(...costs) : 0;
-    if (performance.now() - lastAt > slowScanInterval(cost, openWorktrees, fullyWatched))
+    if (performance.now() - lastAt > slowScanInterval(cost, openWorktrees, fullyWatched)) {
+      this.treeWatcher.recover();
       this.queue.hint();
+    }
     void this.checkStamps();
   }
 
@@ -260,13 +268,16 @@ class WatchedWorktree implements Worktree {
   /** Compares stamps, and scans only if one has changed. */
   private async checkStamps(): Promise<void> {
     if (!this.isThere()) return;
-    const clone = cloneStamp(this.checkout);
-    if (clone !== this.clone) {
+    try {
+      const clone = cloneStamp(this.checkout);
+      if (clone !== this.clone) this.options.events.cloneChanged();
       this.clone = clone;
-      this.options.events.cloneChanged();
+      if (this.error !== undefined || this.work === undefined) return;
+      const siblingsMatter = this.parked.length > 0 && this.scanner.refCache.haveSiblingsMoved();
+      if (siblingsMatter || (await this.scanner.isBehind())) this.queue.hint();
+    } catch {
+      // The scan meets the same failure, and reports it.
+      this.queue.hint();
     }
-    if (this.error !== undefined || this.work === undefined) return;
-    const siblingsMatter = this.parked.length > 0 && this.scanner.refCache.haveSiblingsMoved();
-    if (siblingsMatter || (await this.scanner.isBehind().catch(() => true))) this.queue.hint();
   }
 }

@@ -1,9 +1,11 @@
 /** A worktree under watch, in the test's own process: real git, and no daemon. */
+
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished, vi } from 'vitest';
 import type { Checkout as Located } from '../../daemon/git/checkout.js';
 import { locate } from '../../daemon/git/locate.js';
+import { systemClock } from '../../daemon/platform/clock.js';
 import { openWorktree } from '../../daemon/worktree/open.js';
 import type { Scan } from '../../daemon/worktree/types.js';
 import { homeOf } from '../../shared/node/home.js';
@@ -38,6 +40,7 @@ export async function watch(repo: Checkout, { base = undefined as string | undef
   const seen = { gone: 0, cloneChanged: 0, log: '', published: new Set<string>() };
   const worktree = openWorktree({
     checkout: located(repo),
+    clock: systemClock,
     home: homeOf(repo.env.HOME),
     log: pino({}, { write: (line) => (seen.log += line) }),
     base,

@@ -7,6 +7,7 @@ import type { Readers } from '../../changes/readers.js';
 import type { Checkout } from '../../git/checkout.js';
 import { isSquashing, lastStashedAt } from '../../git/operation.js';
 import type { Refs } from '../../git/refs.js';
+import type { Clock } from '../../platform/clock.js';
 import type { Privacy } from '../../privacy/privacy.js';
 import { lookAtFile, removedBy } from '../scan/content.js';
 import { type FileState, type FileStates, hasNewContent } from '../scan/file-state.js';
@@ -35,6 +36,7 @@ export interface Activity {
 
 export interface ActivityInputs {
   readers: Readers;
+  clock: Clock;
   privacy: Privacy;
   watchedSince: number;
 }
@@ -61,7 +63,7 @@ export async function activityBetween(
   const viewChanged = !isSameView || rules !== before.rules;
   const edits = editsOf(inputs, before, snapshot, {
     from,
-    to: Date.now(),
+    to: inputs.clock.now(),
     viewChanged,
     authored: authorship.authored,
   });

@@ -1,10 +1,10 @@
 /** Reads a changed file for what can be known of it without git. */
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { SECOND } from '../../../shared/timing.js';
+import { MINUTE, SECOND } from '../../../shared/timing.js';
 import type { ObjectFormat } from '../../git/config.js';
 import { objectId } from '../../git/objects.js';
-import { look, stampOf } from '../../platform/stamp.js';
+import { isAboutThePath, look, stampOf } from '../../platform/stamp.js';
 
 export interface Content {
   /** The blob id of the bytes as they are. */
@@ -34,7 +34,8 @@ export function readContent(path: string, stats: Stats, format: ObjectFormat): C
       hasCarriageReturn: bytes.includes('\r'),
       lineCount: countLines(bytes),
     };
-  } catch {
+  } catch (error) {
+    if (!isAboutThePath(error)) throw error;
     return undefined;
   }
 }
@@ -45,10 +46,12 @@ export function lookAtFile(path: string): Stats | undefined {
   return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
 }
 
-/** Empty while another write could still get the same time. */
+/** Empty while another write could still get the same time. `now` is before `stats` were taken. */
 export function lastingStamp(stats: Stats | undefined, now: number): string {
   const step = stats && stats.ctimeMs % SECOND === 0 ? COARSE_CLOCK_STEP : CLOCK_STEP;
-  return stats && Math.abs(now - stats.ctimeMs) < step ? '' : stampOf(stats);
+  const age = now - (stats?.ctimeMs ?? 0);
+  // A time far ahead is another computer's, and says nothing of how recent the write was.
+  return age < step && age > -MINUTE ? '' : stampOf(stats);
 }
 
 /** No later than this was a file removed: when the nearest folder that is left last changed. */

@@ -37,6 +37,7 @@ export async function measure(
   candidates: Candidates,
   previous: ReadonlyMap<string, Measurement>,
   withLines: boolean,
+  now: number,
 ): Promise<Map<string, Measurement>> {
   const { checkout } = readers;
   const config = await readConfig(checkout);
@@ -56,7 +57,7 @@ export async function measure(
     if (reusable?.stamp === stampOf(stats)) {
       measured.set(path, reusable);
     } else {
-      const stamp = lastingStamp(stats, Date.now());
+      const stamp = lastingStamp(stats, now);
       const content = stats && readContent(file, stats, config.objectFormat);
       const entry = stats && {
         mode: modeOf(stats, candidate, config),

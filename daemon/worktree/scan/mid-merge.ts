@@ -10,6 +10,7 @@ export async function statesMidMerge(
   readers: Readers,
   dirty: Candidates,
   previous: FileStates,
+  at: number,
 ): Promise<Map<string, FileState>> {
   const indexedAt = lookAtIndex(readers.checkout)?.ctimeMs ?? 0;
   const candidates: Candidates = new Map();
@@ -17,7 +18,7 @@ export async function statesMidMerge(
     if (candidate.state !== 'staged') candidates.set(path, candidate);
   }
   const states = new Map(previous);
-  for (const [path, now] of await measure(readers, candidates, previous, false)) {
+  for (const [path, now] of await measure(readers, candidates, previous, false, at)) {
     const before = previous.get(path);
     // git writes its conflict markers before it writes the index.
     const arrived = candidates.get(path)?.state === 'unmerged' && now.changedAt <= indexedAt;

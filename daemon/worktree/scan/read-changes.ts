@@ -1,10 +1,13 @@
 /** Finds where HEAD is, which files a scan has to look at, and what they are now. */
+
 import { join } from 'node:path';
-import { type History, headEntriesOf } from '../../changes/history.js';
+import type { History } from '../../changes/history.js';
 import type { Readers } from '../../changes/readers.js';
+import type { Entry } from '../../git/objects.js';
 import { isMidOperation, lookAtIndex } from '../../git/operation.js';
 import { type DirtyFile, readStatus } from '../../git/status.js';
-import { stampOf } from '../../platform/stamp.js';
+import type { Clock } from '../../platform/clock.js';
+import { isOutOfReach, stampOf } from '../../platform/stamp.js';
 import type { PrivacyRules } from '../../privacy/rules.js';
 import { isRuleFile } from '../names.js';
 import type { RuleWatch } from '../watch/rule-watch.js';
@@ -39,6 +42,7 @@ export class ChangeReader {
 
   constructor(
     private readonly readers: Readers,
+    private readonly clock: Clock,
     private readonly privacy: PrivacyRules,
     private readonly refCache: RefCache,
     private readonly ruleWatch: RuleWatch,
@@ -47,18 +51,18 @@ export class ChangeReader {
     this.renames = new Renames(readers.differ);
   }
 
-  /** `previous` is undefined for a worktree that was never scanned, which has nothing to keep during a merge. */
+  /** `previous` is undefined for a worktree that was never scanned. */
   async whole(previous: FileStates | undefined, branches: string[]): Promise<Snapshot | 'busy'> {
     const { checkout } = this.readers;
     const { head, branch, dirty } = await readStatus(checkout);
-    if (this.gitBusy.isLocked(dirty.keys(), Date.now())) return 'busy';
+    if (this.gitBusy.isLocked(dirty.keys(), this.clock.now())) return 'busy';
     await this.ruleWatch.findFiles(head, dirty.keys());
     const rules = await this.ruleWatch.version();
     const midOperation = isMidOperation(checkout);
     if (midOperation && previous) {
       this.refCache.hold();
       const candidates = await this.visible(candidatesOf(dirty, new Map(), EVERYTHING));
-      const states = await statesMidMerge(this.readers, candidates, previous);
+      const states = await statesMidMerge(this.readers, candidates, previous, this.clock.now());
       for (const path of await this.privacy.hidden(states.keys())) states.delete(path);
       return { history: undefined, rules, candidates, states };
     }
@@ -87,7 +91,7 @@ export class ChangeReader {
       readStatus(checkout, fresh),
       this.readers.attributes.read(fresh),
     ]);
-    if (this.gitBusy.isLocked([], Date.now())) return 'busy';
+    if (this.gitBusy.isLocked([], this.clock.now())) return 'busy';
     if (this.touchesRules([...dirty.keys()])) return 'wider';
     return this.look(previousScan, dirty, atOrUnder(fresh));
   }
@@ -108,9 +112,12 @@ export class ChangeReader {
   }
 
   /** Fills the caches that a scan of `paths` reads, all at once, and gives HEAD's entries. */
-  async prepare(history: History, paths: string[]): ReturnType<typeof headEntriesOf> {
+  async prepare(
+    history: History,
+    paths: string[],
+  ): Promise<ReadonlyMap<string, Entry | undefined>> {
     const [heads] = await Promise.all([
-      headEntriesOf(this.readers.checkout, history, paths),
+      history.headEntries.read(paths),
       this.readers.attributes.read(paths),
       this.privacy.hidden(paths),
     ]);
@@ -122,10 +129,22 @@ export class ChangeReader {
     dirty: ReadonlyMap<string, DirtyFile>,
     scope: Scope,
   ): Promise<Snapshot> {
+    const { root } = this.readers.checkout;
     const candidates = await this.visible(candidatesOf(dirty, history.committed, scope));
-    const measured = await measure(this.readers, candidates, previous, history.base.shared);
-    const states = await markUnlanded(measured, candidates, history, previous);
-    for (const [path, state] of previous) if (!scope(path)) states.set(path, state);
+    const measured = await measure(
+      this.readers,
+      candidates,
+      previous,
+      history.base.shared,
+      this.clock.now(),
+    );
+    const states = await markUnlanded(measured, candidates, history, previous, this.clock.now());
+    for (const [path, state] of previous) {
+      // git lists nothing in a directory that it cannot enter, as if all were reverted there.
+      const isUnseen = !states.get(path)?.entry && scope(path) && isOutOfReach(join(root, path));
+      if (!scope(path) || (isUnseen && (await this.privacy.hidden([path])).size === 0))
+        states.set(path, state);
+    }
     await this.renames.mark(states, history.base.tree);
     return { history, rules, candidates, states };
   }

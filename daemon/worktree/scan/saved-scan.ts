@@ -2,8 +2,13 @@
 import { z } from 'zod';
 import { RuniError } from '../../../shared/errors.js';
 import { StoredFile } from '../../../shared/node/stored-file.js';
-import { changeSchema, objectIdSchema } from '../../../shared/presence.js';
+import type { Change } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
+
+const objectIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
+/** A change's details are only stored and handed back, so they may grow without a new version. */
+const someChange = z.object({ kind: z.enum(['added', 'modified', 'deleted']) });
+const changeSchema = z.custom<Change>((value) => someChange.safeParse(value).success);
 
 const fileStateSchema = z.object({
   stamp: z.string(),

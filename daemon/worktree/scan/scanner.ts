@@ -37,7 +37,7 @@ export class Scanner {
   private last: Before;
 
   constructor(private readonly options: ScannerOptions) {
-    const { readers, privacy, saved } = options;
+    const { readers, clock, privacy, saved } = options;
     this.last = { point: saved?.vantage, states: new Map(saved?.files) };
     this.leftBranches = new LeftBranches(readers, privacy, saved?.parked ?? []);
     this.refCache = new RefCache(readers, options.base);
@@ -45,6 +45,7 @@ export class Scanner {
     this.gitBusy = new GitBusy(readers.checkout);
     this.changeReader = new ChangeReader(
       readers,
+      clock,
       privacy,
       this.refCache,
       this.ruleWatch,
@@ -98,7 +99,7 @@ export class Scanner {
   /** Gives a `Scan` where it found a difference. */
   async scan(job: ScanJob): Promise<Scan | Verdict> {
     const { checkout } = this.options.readers;
-    const startedAt = Date.now();
+    const startedAt = this.options.clock.now();
     // What an edit tool wrote is an edit whatever git is doing, so it waits for no lock.
     const mindsIndex = job.kind !== 'named';
     if (mindsIndex && this.gitBusy.isFreshlyLocked(startedAt)) return 'busy';
@@ -113,7 +114,7 @@ export class Scanner {
 
     if (!areRefsUnmoved() || snapshot.rules !== (await this.ruleWatch.version())) return 'busy';
     if (mindsIndex) {
-      const now = Date.now();
+      const now = this.options.clock.now();
       if (index !== stampOf(lookAtIndex(checkout)) || this.gitBusy.isFreshlyLocked(now))
         return 'busy';
       if (this.gitBusy.isMidStep(snapshot, activity.edits, now)) return 'busy';
@@ -126,7 +127,7 @@ export class Scanner {
     const unseen = branchesLeft.length > 0 && authored !== 'unknown' ? [...authored] : [];
     return {
       from,
-      to: Date.now(),
+      to: this.options.clock.now(),
       edits: [...edits.values()],
       departed,
       vanished,

@@ -12,6 +12,7 @@ export async function markUnlanded(
   candidates: Candidates,
   history: History,
   previous: FileStates,
+  now: number,
 ): Promise<Map<string, FileState>> {
   const states = new Map<string, FileState>();
   const undecided = new Map<string, FileState>();
@@ -24,7 +25,7 @@ export async function markUnlanded(
   const landed = await history.integrationChanges.landed(undecided);
   for (const [path, state] of undecided) {
     if (!landed.has(path))
-      state.unlanded = unlandedFile(state, history.commitsOf.get(path), previous.get(path));
+      state.unlanded = unlandedFile(state, history.commitsOf.get(path), previous.get(path), now);
   }
   return states;
 }
@@ -39,6 +40,7 @@ function unlandedFile(
   state: FileState,
   commits: { first: string; lastAt: number } | undefined,
   before: FileState | undefined,
+  now: number,
 ): UnlandedFile | undefined {
   const { change, generated, changedAt, committed } = state;
   if (!change) return undefined;
@@ -51,7 +53,7 @@ function unlandedFile(
     committed && commits ? Math.min(changedAt, commits.lastAt + SECOND) : changedAt;
   return {
     change: commits ? { ...change, firstCommit: commits.first } : change,
-    modifiedAt: Math.floor(Math.min(modifiedAt, Date.now())),
+    modifiedAt: Math.floor(Math.min(modifiedAt, now)),
     generated,
   };
 }

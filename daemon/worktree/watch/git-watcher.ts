@@ -1,14 +1,15 @@
 /** Watches the few folders where commits, fetches, new worktrees and the user's rules show. */
 import { basename, dirname, join } from 'node:path';
-import type { FSWatcher } from 'chokidar';
+import pLimit from 'p-limit';
 import type { Home } from '../../../shared/node/home.js';
 import type { Checkout } from '../../git/checkout.js';
-import { watchDirectories } from '../../platform/directory-watch.js';
+import { type DirectoryWatch, watchDirectories } from '../../platform/directory-watch.js';
 import { look } from '../../platform/stamp.js';
 
 export class GitWatcher {
   private watched = '';
-  private watcher: Promise<FSWatcher | undefined> = Promise.resolve(undefined);
+  private watcher: DirectoryWatch | undefined;
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly checkout: Checkout,
@@ -39,15 +40,15 @@ export class GitWatcher {
       // The tree's watcher meets the same limit, and reports it.
       failed: (): void => {},
     };
-    this.watcher = this.watcher.then(async (old) => {
-      const watcher = await watchDirectories(directories, events);
+    void this.inTurn(async () => {
+      const old = this.watcher;
+      this.watcher = await watchDirectories(directories, events);
       await old?.close();
       this.touched();
-      return watcher;
     });
   }
 
   async close(): Promise<void> {
-    await (await this.watcher)?.close();
+    await this.inTurn(() => this.watcher?.close());
   }
 }

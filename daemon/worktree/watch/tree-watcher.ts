@@ -1,32 +1,33 @@
 /** Watches as much of a worktree as a budget allows: from the top down, and where work is. */
+
 import { readdir } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
-import type { FSWatcher } from 'chokidar';
+import pLimit from 'p-limit';
 import { codeOf } from '../../../shared/errors.js';
 import { parentOf } from '../../../shared/paths.js';
-import { watchDirectories } from '../../platform/directory-watch.js';
-import { look } from '../../platform/stamp.js';
-import { Queues } from '../../platform/waiting.js';
+import { type DirectoryWatch, watchDirectories } from '../../platform/directory-watch.js';
+import { isAboutThePath, look } from '../../platform/stamp.js';
 import type { Privacy } from '../../privacy/privacy.js';
 import { isLeftover } from '../names.js';
+import { atOrUnder } from '../scan/candidates.js';
 
 /** In directories. The reserve, which is per worktree too, goes to those that hold changed files. */
 export const WATCH_BUDGET = { worktree: 1_500, daemon: 5_000, reserve: 200 };
 
 /** chokidar lists each directory as it starts, so a few at a time keeps memory low. */
 const STAGE = 250;
-/** Each addition is one more chokidar instance, and deleted directories still count. */
+/** Each addition is one more chokidar instance. */
 const MAX_ADDITIONS = 100;
 
 let watchedByDaemon = 0;
 /** Stages take turns across worktrees, or ten that open at once would need ten times the memory. */
-const stages = new Queues();
+const stageInTurn = pLimit(1);
 
 export class TreeWatcher {
   private readonly directories = new Set<string>();
-  private readonly watchers: FSWatcher[] = [];
-  private chain: Promise<void> = Promise.resolve();
-  private readonly newDirectories = new Set<string>();
+  private readonly watchers: DirectoryWatch[] = [];
+  private readonly inTurn = pLimit(1);
+  private readonly changedDirectories = new Set<string>();
   private overBudget = false;
   private failure: string | undefined;
   private closed = false;
@@ -63,6 +64,11 @@ export class TreeWatcher {
     });
   }
 
+  /** Tries again after a failure that may have passed, which the system's limit does not. */
+  recover(): void {
+    if (this.failure && this.failure !== 'ENOSPC') this.restart();
+  }
+
   /** Watches the directories of changed files that the budget left out. */
   follow(): void {
     this.enqueue(async () => {
@@ -74,22 +80,29 @@ export class TreeWatcher {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.chain;
-    await Promise.all(this.release().map((watcher) => watcher.close()));
+    await this.inTurn(() => Promise.all(this.release().map((watcher) => watcher.close())));
   }
 
-  private touched(absolutePath: string): void {
+  private touched(absolutePath: string, how: 'change' | 'rename'): void {
     const path = relative(this.root, absolutePath).replaceAll(sep, '/');
     if (path === '.git' || isLeftover(path)) return;
     this.hint(path === '' ? undefined : [path]);
-    if (this.directories.has(path) || !look(absolutePath)?.isDirectory()) return;
-    if (this.newDirectories.size === 0) this.enqueue(() => this.watchNewDirectories());
-    this.newDirectories.add(path);
+    // A watch dies with its directory, even if another of the same name is there by now.
+    const isChanged = this.directories.has(path)
+      ? how === 'rename'
+      : look(absolutePath)?.isDirectory();
+    if (!isChanged) return;
+    if (this.changedDirectories.size === 0) this.enqueue(() => this.rewatch());
+    this.changedDirectories.add(path);
   }
 
-  private async watchNewDirectories(): Promise<void> {
-    const paths = [...this.newDirectories];
-    this.newDirectories.clear();
+  private async rewatch(): Promise<void> {
+    const paths = [...this.changedDirectories];
+    this.changedDirectories.clear();
+    const lost = [...this.directories].filter(atOrUnder(paths));
+    for (const path of lost) this.directories.delete(path);
+    watchedByDaemon -= lost.length;
+    for (const watcher of this.watchers) watcher.drop(lost.map((path) => join(this.root, path)));
     await this.catchUp(paths, async () => this.addTrees(await this.worthWatching(paths)));
     if (this.watchers.length > MAX_ADDITIONS) this.restart();
   }
@@ -133,10 +146,10 @@ export class TreeWatcher {
       if (stage.length === 0) continue;
       for (const path of stage) this.directories.add(path);
       watchedByDaemon += stage.length;
-      const watcher = await stages.run('all', () =>
+      const watcher = await stageInTurn(() =>
         watchDirectories(
           stage.map((path) => join(this.root, path)),
-          { touched: (path) => this.touched(path), failed: (error) => this.fail(error) },
+          { touched: (path, how) => this.touched(path, how), failed: (error) => this.fail(error) },
         ),
       );
       this.watchers.push(watcher);
@@ -144,7 +157,9 @@ export class TreeWatcher {
   }
 
   private async subdirectoriesOf(path: string): Promise<string[]> {
-    const entries = await readdir(join(this.root, path), { withFileTypes: true }).catch(() => []);
+    const entries = await readdir(join(this.root, path), { withFileTypes: true }).catch((error) =>
+      isAboutThePath(error) ? [] : Promise.reject(error),
+    );
     const prefix = path === '' ? '' : `${path}/`;
     return entries
       .filter((entry) => entry.isDirectory() && entry.name !== '.git')
@@ -162,7 +177,7 @@ export class TreeWatcher {
     return own.filter((path) => !hidden.has(path));
   }
 
-  private release(): FSWatcher[] {
+  private release(): DirectoryWatch[] {
     watchedByDaemon -= this.size;
     this.directories.clear();
     return this.watchers.splice(0);
@@ -175,8 +190,6 @@ export class TreeWatcher {
   }
 
   private enqueue(step: () => Promise<void>): void {
-    this.chain = this.chain
-      .then(() => (this.closed ? undefined : step()))
-      .catch((error) => this.fail(error));
+    this.inTurn(() => (this.closed ? undefined : step())).catch((error) => this.fail(error));
   }
 }
