@@ -2,4 +2,4 @@
 import { runToExit } from './exit.js';
 import { createProgram } from './program.js';
 
-await runToExit(() => createProgram().parseAsync());
+void runToExit(() => createProgram().parseAsync());

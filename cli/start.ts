@@ -32,7 +32,7 @@ function prepareCommand(args: string[]): string[] {
   return ['setup', ...args.toSpliced(at, 1)];
 }
 
-await runToExit(async () => {
+void runToExit(async () => {
   const command = prepareCommand(process.argv.slice(2));
   await createProgram().parseAsync(command, { from: 'user' });
   const launcher = launcherPathOf(homeOf());

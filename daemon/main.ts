@@ -1,5 +1,5 @@
-/** `node daemon.js [HOME]`: the detached daemon. Why it could not start is left in its home. */
+/** `node daemon.cjs [HOME]`: the detached daemon. Why it could not start is left in its home. */
 import { homeOf } from '../shared/node/home.js';
 import { runDaemon } from './run.js';
 
-await runDaemon(homeOf(process.argv[2]));
+runDaemon(homeOf(process.argv[2])).catch(() => process.exit(1));

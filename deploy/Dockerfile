@@ -12,8 +12,8 @@ WORKDIR /opt/runi
 COPY --from=build /src/package.json ./
 COPY --from=build /src/node_modules node_modules
 COPY --from=build /src/dist dist
-RUN chmod +x dist/cli.js \
-    && ln -s /opt/runi/dist/cli.js /usr/local/bin/runi \
+RUN chmod +x dist/cli.cjs \
+    && ln -s /opt/runi/dist/cli.cjs /usr/local/bin/runi \
     && install -d -m 700 -o node -g node /data
 USER node
 ENV RUNI_RELAY_DATA=/data RUNI_RELAY_HOST=0.0.0.0

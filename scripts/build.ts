@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'rolldown';
 import { licensesOf } from './licenses.js';
 
 /**
@@ -13,67 +13,60 @@ const UNBUNDLED = [
   'libsql',
   'open',
   'web-tree-sitter',
-  // Optional native helpers, which `ws` and `debug` try to load.
+  // Optional helpers, which `ws` and `debug` try to load.
   'bufferutil',
   'supports-color',
   'utf-8-validate',
 ];
 
-/** Half of zod is its messages in other languages. */
-const zodInEnglish: Plugin = {
-  name: 'zod-in-english',
-  setup({ onLoad }): void {
-    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
-      contents: `export { default as en } from './en.js';`,
-    }));
+const PROGRAMS = { cli: 'cli/main.ts', start: 'cli/start.ts', daemon: 'daemon/main.ts' };
+
+/** The MCP SDK loads Ajv to check a client's answers to forms, and Runi sends no forms. */
+const withoutAjv: Plugin = {
+  name: 'without-ajv',
+  load: {
+    filter: { id: /modelcontextprotocol.*ajv-provider\.js$/ },
+    handler: () => 'export class AjvJsonSchemaValidator {}',
   },
 };
 
-const common = {
-  bundle: true,
+const common: BuildOptions = {
   platform: 'node',
-  target: 'node20.19',
   external: UNBUNDLED,
   // The default for Node picks jsonc-parser's UMD build, whose `require` calls cannot be followed.
-  mainFields: ['module', 'main'],
-  plugins: [zodInEnglish],
-  outdir: 'dist',
-  metafile: true,
-  logLevel: 'warning',
-} satisfies BuildOptions;
+  resolve: { mainFields: ['module', 'main'] },
+  transform: { target: 'node20.19' },
+  plugins: [withoutAjv],
+};
+
+/** Node's loader for ES modules alone takes half as long as Node itself to start. */
+const commonJs: BuildOptions['output'] = {
+  dir: 'dist',
+  format: 'cjs',
+  strict: true,
+  entryFileNames: '[name].cjs',
+  chunkFileNames: '[name]-[hash].cjs',
+  comments: false,
+};
 
 // Chunk names carry a hash, so old ones would otherwise pile up and be packed.
 for (const name of existsSync('dist') ? readdirSync('dist') : []) {
-  if (name.endsWith('.js')) rmSync(`dist/${name}`);
+  if (/\.c?js$/.test(name)) rmSync(`dist/${name}`);
 }
 
-const builds = await Promise.all([
-  build({
-    ...common,
-    format: 'esm',
-    splitting: true,
-    // CommonJS libraries call `require` for Node's own modules.
-    banner: {
-      js: `import { createRequire as requireFrom } from 'node:module';
-const require = requireFrom(import.meta.url);`,
-    },
-    // write-file-atomic mixes this into the names of its drafts.
-    define: { __filename: 'import.meta.url' },
-    entryPoints: {
-      cli: 'cli/main.ts',
-      start: 'cli/start.ts',
-      daemon: 'daemon/main.ts',
-      index: 'shared/index.ts',
-    },
-  }),
-  // One CommonJS file starts faster than a module graph, and a hook pays for every millisecond.
-  build({
-    ...common,
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    entryPoints: { hook: 'cli/launcher/main.ts' },
-  }),
+const builds = await build([
+  { ...common, input: PROGRAMS, output: commonJs },
+  // One file, since a hook pays for every millisecond.
+  { ...common, input: { hook: 'cli/launcher/main.ts' }, output: commonJs },
+  { ...common, input: { index: 'shared/index.ts' }, output: { dir: 'dist' } },
 ]);
 
-const bundledFiles = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-writeFileSync('dist/LICENSES.txt', licensesOf(bundledFiles));
+// Launchers, services and running processes of version 0.1 start the programs by these names.
+for (const name of Object.keys(PROGRAMS)) {
+  writeFileSync(`dist/${name}.js`, `#!/usr/bin/env node\nimport './${name}.cjs';\n`, {
+    mode: 0o755,
+  });
+}
+
+const chunks = builds.flatMap(({ output }) => output.filter((file) => file.type === 'chunk'));
+writeFileSync('dist/LICENSES.txt', licensesOf(chunks.flatMap(({ moduleIds }) => moduleIds)));

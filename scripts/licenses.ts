@@ -15,7 +15,7 @@ function noticeOf(directory: string): string {
   );
 }
 
-/** Takes the paths of bundled files, as esbuild lists them. */
+/** Takes the paths of bundled files. */
 export function licensesOf(files: string[]): string {
   const directories = new Set(files.flatMap((file) => PACKAGE_DIRECTORY.exec(file) ?? []));
   return `${[...directories].sort().map(noticeOf).join('\n\n')}\n`;

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
@@ -72,12 +73,12 @@ test('a reader that has left is no failure', async () => {
 
 test('start-up loads no library but those that parse and colour', () => {
   const libraries = new Set();
-  const files = new Set(['./cli.js']);
+  const files = new Set(['./cli.cjs']);
   for (const file of files) {
     const source = readFileSync(join(DIST, file), 'utf8');
-    for (const [, name] of source.matchAll(/^(?:import|import .* from|\} from) "(.+)";$/gm)) {
+    for (const [, name] of source.matchAll(/^(?:(?:const|let) \S+ = )?require\("(.+)"\);$/gm)) {
       if (name.startsWith('.')) files.add(name);
-      else if (!name.startsWith('node:')) libraries.add(name);
+      else if (!isBuiltin(name)) libraries.add(name);
     }
     // The bundler heads each module with its path.
     for (const [, name] of source.matchAll(/^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)/gm)) {

@@ -26,7 +26,7 @@ const PAUSE_AFTER_FAILURE = 10 * SECOND;
 export function spawnDaemon(home: Home, dist: string, env: NodeJS.ProcessEnv): ChildProcess {
   makePrivateDirectory(home.root);
   const kept = Object.entries(env).filter(([name]): boolean => !CREDENTIAL.test(name));
-  const child = spawn(process.execPath, [...NODE_FLAGS, join(dist, 'daemon.js'), home.user], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, join(dist, 'daemon.cjs'), home.user], {
     cwd: home.user,
     env: Object.fromEntries(kept),
     detached: true,

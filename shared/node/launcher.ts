@@ -84,8 +84,8 @@ if [ "$1" = hook ]; then
 fi
 
 [ -x "$node" ] || node=node
-if [ -f "$dist/cli.js" ]; then
-  [ "$1" = hook ] || exec "$node" "$dist/cli.js" "$@"
+if [ -f "$dist/cli.cjs" ]; then
+  [ "$1" = hook ] || exec "$node" "$dist/cli.cjs" "$@"
   "$node" "$dist/hook.cjs" "$2" "$3" "$PPID"
   exit 0
 fi

@@ -1,5 +1,4 @@
 /** Where the daemon listens, and one HTTP exchange with it. */
-import { createHash } from 'node:crypto';
 import { request } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
@@ -23,6 +22,8 @@ const MAX_SOCKET_PATH_BYTES = 103;
 
 export function socketPathOf(home: Home): string {
   if (process.platform !== 'win32') return join(home.root, SOCKET_NAME);
+  // Loaded only here, since it would slow every command's start.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   const digest = createHash('sha256').update(home.root.toLowerCase()).digest('hex');
   return `\\\\.\\pipe\\runi-${digest.slice(0, 16)}`;
 }

@@ -56,7 +56,7 @@ export function copyInstall(world: World, version: string): string {
   writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, version }));
   cpSync(DIST, join(copy, 'dist'), { recursive: true });
   symlinkSync(join(source, 'node_modules'), join(copy, 'node_modules'));
-  return join(copy, 'dist', 'cli.js');
+  return join(copy, 'dist', 'cli.cjs');
 }
 
 /** Every file under a folder, by its relative path. */

@@ -9,7 +9,7 @@ import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { identifyProcess } from '../../shared/node/processes.js';
 import type { Status } from '../../shared/status.js';
 import { Checkout } from './checkout.js';
-import { type Outcome, run, scratchEnvironment } from './run.js';
+import { cliIn, type Outcome, run, scratchEnvironment } from './run.js';
 import { ScriptedSession, type Spawner } from './session.js';
 
 /** One scratch home, and so one daemon. */
@@ -36,7 +36,7 @@ export class Machine {
   }
 
   runi(args: string[], cwd: string = this.home, input?: string | Buffer): Promise<Outcome> {
-    return run(process.execPath, [join(this.dist, 'cli.js'), ...args], {
+    return run(process.execPath, [cliIn(this.dist), ...args], {
       cwd,
       env: this.env,
       input,

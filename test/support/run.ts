@@ -4,7 +4,12 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { DIST } from '../../shared/node/install.js';
 
-export const CLI = join(DIST, 'cli.js');
+export const CLI = join(DIST, 'cli.cjs');
+
+/** Every version has `cli.js`, but in today's it is a slower way to the same program. */
+export function cliIn(dist: string): string {
+  return dist === DIST ? CLI : join(dist, 'cli.js');
+}
 
 /** An emptied environment, so that nothing reaches the real user's settings or credentials. */
 export function scratchEnvironment(home: string): NodeJS.ProcessEnv {

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DIST } from '../../shared/node/install.js';
 import { Checkout } from './checkout.js';
 import { Machine } from './machine.js';
-import { scratchEnvironment } from './run.js';
+import { cliIn, scratchEnvironment } from './run.js';
 
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
@@ -49,7 +49,7 @@ export class Relay {
   }
 
   private get cli(): string {
-    return join(this.dist, 'cli.js');
+    return cliIn(this.dist);
   }
 
   async start(dist = this.dist): Promise<void> {
