@@ -8,6 +8,7 @@ import { SECOND } from '../../shared/timing.js';
 import { checkAgents } from './agents.js';
 import { type Check, checkOf, type Finding, fail, skipped } from './check.js';
 import { checkDaemon, checkRelay, checkWatcher, findDaemon } from './daemon.js';
+import { checkGitVersion } from './git.js';
 import { checkIgnore, checkRepository, checkSessions } from './repository.js';
 
 const CHECK_TIMEOUT = 20 * SECOND;
@@ -41,7 +42,7 @@ export function examine(home: Home, cwd: string, path?: string): Promise<Check[]
   }
 
   const checks: Record<string, () => Promise<Finding[]>> = {
-    repository: async () => checkRepository(await inspecting),
+    repository: async () => [...checkRepository(await inspecting), ...(await checkGitVersion())],
     sessions,
     ignore: async () => checkIgnore(await inspected, path),
     daemon: async () => checkDaemon(await daemon, await inspected),

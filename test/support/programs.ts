@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 /**
@@ -7,10 +8,15 @@ import { delimiter, join } from 'node:path';
  */
 export function findProgram(name: string, directories?: string[]): string | undefined {
   const found = (directories ?? process.env.PATH?.split(delimiter) ?? [])
-    .map((directory) => join(directory, name))
+    .flatMap((directory) => [join(directory, name), join(directory, `${name}.exe`)])
     .find((path) => existsSync(path));
   if (found) return found;
   if (process.env.RUNI_REQUIRE_PROGRAMS) throw new Error(`${name} is not installed.`);
   process.stderr.write(`Skipping the tests that need ${name}. .ci/run installs it.\n`);
   return undefined;
+}
+
+/** As `findProgram`, for what `.ci/tools TOOL` installs. `path` is inside the tool's folder. */
+export function findTool(tool: string, path: string): string | undefined {
+  return findProgram(path, [join(homedir(), '.cache', 'runi-tests', tool)]);
 }

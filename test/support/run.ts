@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { DIST } from '../../shared/node/install.js';
+import { findProgram } from './programs.js';
 
 export const CLI = join(DIST, 'cli.cjs');
 
@@ -11,11 +12,19 @@ export function cliIn(dist: string): string {
   return dist === DIST ? CLI : join(dist, 'cli.js');
 }
 
+/** With the git that the tests were started with, so that they can be run on another version. */
+const SCRATCH_PATH = [process.execPath, findProgram('git') ?? []]
+  .flat()
+  .map(dirname)
+  .concat('/usr/local/bin', '/usr/bin', '/bin')
+  .join(delimiter);
+
 /** An emptied environment, so that nothing reaches the real user's settings or credentials. */
 export function scratchEnvironment(home: string): NodeJS.ProcessEnv {
   return {
     HOME: home,
-    PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
+    USERPROFILE: home,
+    PATH: SCRATCH_PATH,
     LANG: 'C.UTF-8',
     // A loaded test machine must not lose answers to the hook's deadline, which has its own tests.
     RUNI_HOOK_TIMEOUT: '20',
