@@ -8,11 +8,9 @@ import { licensesOf } from './licenses.js';
  */
 const UNBUNDLED = [
   '@clack/prompts',
-  '@vscode/tree-sitter-wasm',
   'ioredis',
   'libsql',
   'open',
-  'web-tree-sitter',
   // Optional helpers, which `ws` and `debug` try to load.
   'bufferutil',
   'supports-color',

@@ -3,6 +3,7 @@ import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
 export const KIND_MEANINGS: Record<OverlapKind, string> = {
   'same-checkout': 'both write the one copy of the file, so work can be lost now',
   conflict: 'git would stop at the merge',
+  breaks: 'git would merge it, and the result would not build',
   'same-number': 'both add a numbered file with the same number',
   'same-file': 'both changed the file, and the lines cannot be compared',
   apart: 'different lines, merges cleanly so far',
@@ -10,6 +11,10 @@ export const KIND_MEANINGS: Record<OverlapKind, string> = {
 };
 
 export const REASON_MEANINGS: Record<GradeReason, string> = {
+  removed: 'one side removes a name that the other has begun to use',
+  moved: 'one side moves a name that the other has begun to use from its old place',
+  signature: 'one side changes the parameters of a function that the other has begun to call',
+  duplicate: 'both add one name to one scope',
   'both-added': 'both add this file',
   'edit-against-delete': 'one edits the file and the other deletes it',
   binary: 'a binary file, which git cannot merge',
@@ -41,6 +46,8 @@ export function adviceFor(kind: OverlapKind, { reason, readerFirst }: Standing):
       return 'Read the file again before each edit, and never overwrite, revert or stash it whole.';
     case 'conflict':
       return conflictAdvice(reason, readerFirst);
+    case 'breaks':
+      return 'Agree on the name with the other side, or tell your user.';
     case 'same-number':
       return readerFirst ? 'Keep your number.' : 'Give your file the next free number.';
     case 'same-file':

@@ -20,6 +20,13 @@ export const LIMITS = {
   /** Past either of these a file has no lines, and its overlaps are `same-file`. */
   gradedFileBytes: 2 * MEBIBYTE,
   hunksPerFile: 500,
+  /** A longer source file is not parsed, nor is a minified one, known by its mean line length. */
+  parsedFileLength: 300_000,
+  parsedMeanLineLength: 200,
+  /** Work that changes more source files than this is not checked for breaks. */
+  parsedFilesPerWork: 2_000,
+  /** Of each kind: removed, narrowed, added, used and called. */
+  namesPerFile: 500,
   /** Of the fields in one entry that a relay passes on unread: their JSON, and their nesting. */
   detailLength: 256 * 1024,
   detailDepth: 16,

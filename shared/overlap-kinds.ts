@@ -1,7 +1,10 @@
+import type { Removal, Use } from './names/facts.js';
+
 /** Worst first. */
 export const OVERLAP_KINDS = [
   'same-checkout',
   'conflict',
+  'breaks',
   'same-number',
   'same-file',
   'apart',
@@ -17,8 +20,23 @@ export function compareKinds(a: OverlapKind, b: OverlapKind): number {
 /** First and last line, counted from 1. */
 export type LineSpan = [first: number, last: number];
 
+export type BreakReason = 'removed' | 'moved' | 'signature' | 'duplicate';
+
+/** A reference, on the side that is not the actor, that would not compile after a merge. */
+export interface BrokenName {
+  reason: BreakReason;
+  /** Each side knows the name under one of these. */
+  keys: string[];
+  line: number;
+  verb: Use['verb'] | 'defines';
+  removal?: Removal;
+  /** For a duplicate, the actor's line. */
+  definedAt?: number;
+}
+
 /** What a grade rests on, where the kind alone does not say. */
 export type GradeReason =
+  | BreakReason
   | 'both-added'
   | 'edit-against-delete'
   | 'binary'
@@ -47,6 +65,8 @@ export interface Grade {
   actor?: 0 | 1;
   /** The name that the actor gave the file or, for `directory-moved`, its directory. */
   renamedTo?: string;
+  /** For `breaks`, where the actor has the definitions. The first gives `reason` and `lines`. */
+  broken?: BrokenName[];
 }
 
 /** The same grade, for the two sides in the other order. */

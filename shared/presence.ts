@@ -4,6 +4,7 @@
  */
 import { z } from 'zod';
 import { LIMITS } from './limits.js';
+import { namesSchema } from './names/facts.js';
 import { isRepositoryPath } from './paths.js';
 
 export const idSchema = z.string().regex(/^[\w.-]{1,64}$/);
@@ -60,6 +61,8 @@ export const changeSchema = contentSchema.extend({
   version: hashSchema.optional(),
   /** The oldest unlanded commit that touched the file. Stacked branches share it. */
   firstCommit: objectIdSchema.optional(),
+  /** For source code that Runi can parse. */
+  names: namesSchema.optional(),
 });
 export type Change = z.infer<typeof changeSchema>;
 

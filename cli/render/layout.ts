@@ -15,6 +15,7 @@ const WIDEST_ALIGNED_CELL = 48;
 const KIND_COLORS: Record<OverlapKind, (text: string) => string> = {
   'same-checkout': colors.red,
   conflict: colors.red,
+  breaks: colors.red,
   'same-number': colors.yellow,
   'same-file': colors.yellow,
   apart: colors.green,

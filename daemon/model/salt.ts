@@ -1,3 +1,4 @@
+import { mapKeys } from '../../shared/names/map-keys.js';
 import type { Change, Hunk } from '../../shared/presence.js';
 import { shortHash } from '../platform/ids.js';
 
@@ -18,5 +19,6 @@ export function saltChange(change: Change, salt: string): Change {
     ...change,
     ...(change.digest && { digest: salted(change.digest, salt) }),
     ...(change.hunks && { hunks: saltHunks(change.hunks, salt) }),
+    ...(change.names && { names: mapKeys(change.names, (key) => salted(key, salt)) }),
   };
 }

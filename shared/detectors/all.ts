@@ -1,6 +1,7 @@
 import type { Detector } from './detector.js';
 import { lines } from './lines.js';
+import { names } from './names.js';
 import { numbers, versions } from './numbers.js';
 import { tree } from './tree.js';
 
-export const DETECTORS: readonly Detector[] = [lines, tree, numbers, versions];
+export const DETECTORS: readonly Detector[] = [lines, tree, numbers, versions, names];

@@ -8,6 +8,7 @@ export type Tone = 'danger' | 'warning' | 'calm' | 'good';
 export const KIND_TONES: Record<OverlapKind, Tone> = {
   'same-checkout': 'danger',
   conflict: 'danger',
+  breaks: 'danger',
   'same-number': 'warning',
   'same-file': 'warning',
   apart: 'calm',
@@ -17,6 +18,7 @@ export const KIND_TONES: Record<OverlapKind, Tone> = {
 export const KIND_LABELS: Record<OverlapKind, string> = {
   'same-checkout': 'Same checkout',
   conflict: 'Conflict',
+  breaks: 'Breaks the build',
   'same-number': 'Same number',
   'same-file': 'Same file',
   apart: 'Apart',

@@ -65,6 +65,7 @@ export function describeOverlaps(first: OverlapItem, paths: string[]): string {
   switch (first.kind) {
     case 'same-checkout':
       return `${subject}: ${who} edits ${it} in this same checkout, so work can be lost now.\n  ${advice}`;
+    case 'breaks':
     case 'conflict': {
       const lines = first.lines?.length ? `, your lines ${formatSpans(first.lines)}` : '';
       const cause = (first.reason && CONFLICT_CAUSES[first.reason]) ?? lines;

@@ -1,0 +1,83 @@
+/** Block scopes within one file: which mentions are left once every inner declaration is known. */
+import { ensure } from '../shared/collections.js';
+import type { Reference } from './language.js';
+import type { Syntax } from './syntax.js';
+
+interface Binding {
+  /** The offset from which it is in force. */
+  from: number;
+  /** The type that the source gives it by name. */
+  type?: string[];
+}
+
+type Kind = 'file' | 'function' | 'block' | 'class';
+type Call = Pick<Reference, 'called' | 'arguments'>;
+
+interface Mention {
+  block: Block;
+  at: Syntax;
+  names: string[];
+  call: Call;
+}
+
+export class Block {
+  private readonly bindings = new Map<string, Binding[]>();
+  private readonly mentions: Mention[];
+
+  constructor(
+    readonly kind: Kind = 'file',
+    readonly parent?: Block,
+  ) {
+    this.mentions = parent?.mentions ?? [];
+  }
+
+  inner(kind: Kind): Block {
+    return new Block(kind, this);
+  }
+
+  /** The nearest function, class or file. */
+  get owner(): Block {
+    return this.kind === 'block' && this.parent ? this.parent.owner : this;
+  }
+
+  bind(name: string, type?: string[], from = 0): void {
+    ensure(this.bindings, name, () => []).push({ from, type });
+  }
+
+  mention(at: Syntax, names: string[], call: Call = {}): void {
+    this.mentions.push({ block: this, at, names, call });
+  }
+
+  /** Call it last, since a declaration may follow a mention of it. */
+  references(): Reference[] {
+    return this.mentions.flatMap(({ block, at, names, call }) => {
+      const [head = '', member] = names;
+      const declared = block.find(head, at.start);
+      const found: Reference[] = [];
+      if (!declared || declared.block.kind === 'file')
+        found.push({ names, line: at.line, ...call });
+
+      const type = declared?.bindings.length === 1 ? declared.bindings[0]?.type : undefined;
+      if (type && member && declared?.block.isFree(type[0] ?? '', at.start)) {
+        found.push({ names: type, member, line: at.line, ...(names.length === 2 && call) });
+      }
+      return found;
+    });
+  }
+
+  private isFree(name: string, at: number): boolean {
+    return (this.find(name, at)?.block.kind ?? 'file') === 'file';
+  }
+
+  private find(name: string, at: number): { block: Block; bindings: Binding[] } | undefined {
+    let inFunction = false;
+    for (let block: Block | undefined = this; block; block = block.parent) {
+      // A method does not see the names in its class's body.
+      const hidden = inFunction && block.kind === 'class';
+      const bindings = hidden ? undefined : block.bindings.get(name);
+      if (bindings?.some(({ from }) => from <= at)) return { block, bindings };
+      inFunction ||= block.kind === 'function';
+    }
+    return undefined;
+  }
+}

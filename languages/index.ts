@@ -1,0 +1,83 @@
+/** Reads source code: what a piece of work does to names, and which function a line is in. */
+import { groupBy } from '../shared/collections.js';
+import { noteDefinitions } from './definitions.js';
+import { Files, type SourceTree } from './files.js';
+import type { FunctionSpan } from './language.js';
+import { Outlines } from './outlines.js';
+import { Program } from './program.js';
+import { languageOf } from './registry.js';
+import { noteRemovals } from './removals.js';
+import { scopeChanges } from './scope-changes.js';
+import { Facts, type FileFacts, SETTINGS_KEY, type Side } from './side.js';
+import type { WasmLocator } from './syntax.js';
+import { noteUses } from './uses.js';
+
+export { FOLDER, type Listing, type SourceTree } from './files.js';
+export type { FileFacts } from './side.js';
+
+/** A changed file's blobs. It lacks one if it was added or deleted. */
+export interface ChangedFile {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+export interface WorkFacts {
+  /** Only files that have facts. */
+  files: Map<string, FileFacts>;
+  /** Changed files whose new text has a syntax error. */
+  damaged: string[];
+}
+
+async function isReadable(program: Program, path: string): Promise<boolean> {
+  return !(await program.tree.has(path)) || (await program.file(path))?.damaged === false;
+}
+
+export class SourceReader {
+  private readonly outlines: Outlines;
+
+  constructor(locate: WasmLocator) {
+    this.outlines = new Outlines(locate);
+  }
+
+  /** `tree` has the files that did not change. */
+  async factsOf(tree: SourceTree, changes: ChangedFile[]): Promise<WorkFacts> {
+    const filesAt = (time: 'before' | 'after'): Files =>
+      new Files(
+        tree,
+        changes.map((change) => [change.path, change[time]]),
+      );
+    const [older, newer] = [filesAt('before'), filesAt('after')];
+    const changed = changes.map(({ path }) => path);
+    const facts = new Facts();
+    const damaged: string[] = [];
+
+    for (const [language, paths] of groupBy(changed, languageOf)) {
+      if (!language) continue;
+      const before = new Program(language, older, this.outlines);
+      const after = new Program(language, newer, this.outlines);
+      const side: Side = { before, after, paths, unread: new Set(), facts };
+      for (const path of paths) {
+        const readable = (await isReadable(before, path)) && (await isReadable(after, path));
+        if (!readable) side.unread.add(path);
+        if ((await after.file(path))?.damaged) damaged.push(path);
+      }
+
+      const scopes = await scopeChanges(side);
+      for (const scope of scopes) noteDefinitions(side, scope);
+      await noteRemovals(side, scopes, tree);
+      await noteUses(side);
+      for (const path of changed.filter(language.isSettings)) {
+        facts.add(path, 'redirected', SETTINGS_KEY);
+      }
+    }
+    return { files: facts.hashed(), damaged };
+  }
+
+  /** The named functions and methods of a file, each before those inside it. */
+  async functionsOf(path: string, text: string): Promise<FunctionSpan[]> {
+    const language = languageOf(path);
+    const file = language && (await this.outlines.parse(language, path, text));
+    return file && !file.damaged ? file.functions : [];
+  }
+}

@@ -1,0 +1,67 @@
+/** Parses each blob once. */
+import { crc32 } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
+import { LIMITS } from '../shared/limits.js';
+import { nameOf } from './files.js';
+import type { Language, Outline } from './language.js';
+import { Parsers, type WasmLocator } from './syntax.js';
+
+export interface ParsedFile extends Outline {
+  /** It has a syntax error, so the outline may lack something. */
+  damaged: boolean;
+  /** A checksum of each line, to tell a new reference from an old one that has shifted. */
+  lines: Uint32Array;
+}
+
+/** Definitions and references, at about 150 bytes each. */
+const CACHED_ENTRIES = 60_000;
+const GENERATED = /^\s*(?:\/\/|#|\/?\*).*(?:@generated|\bgenerated\b.*\bdo not edit\b)/im;
+const HEADER_LENGTH = 2_000;
+
+function isWrittenByHand(text: string, lineCount: number): boolean {
+  const minified = text.length > HEADER_LENGTH + lineCount * LIMITS.parsedMeanLineLength;
+  return !minified && !GENERATED.test(text.slice(0, HEADER_LENGTH));
+}
+
+export class Outlines {
+  private readonly parsers: Parsers;
+  private readonly cache = new LRUCache<string, { file?: ParsedFile }>({
+    maxSize: CACHED_ENTRIES,
+    sizeCalculation: ({ file }) =>
+      1 + (file ? file.locals.length + file.exports.length + file.references.length : 0),
+  });
+
+  constructor(locate: WasmLocator) {
+    this.parsers = new Parsers(locate);
+  }
+
+  /** Undefined for a file that is huge, minified, generated or unreadable. */
+  async of(
+    language: Language,
+    path: string,
+    blob: string,
+    read: () => Promise<string | undefined>,
+  ): Promise<ParsedFile | undefined> {
+    const key = `${blob} ${nameOf(path)}`;
+    const known = this.cache.get(key);
+    if (known) return known.file;
+    const text = await read();
+    const file = text === undefined ? undefined : await this.parse(language, path, text);
+    this.cache.set(key, { file });
+    return file;
+  }
+
+  async parse(language: Language, path: string, text: string): Promise<ParsedFile | undefined> {
+    if (text.length > LIMITS.parsedFileLength) return undefined;
+    const lines = text.split('\n');
+    if (!isWrittenByHand(text, lines.length)) return undefined;
+    const parsed = await this.parsers.parse(language.grammarOf(path), text);
+    return (
+      parsed && {
+        ...language.outline(parsed.root, path),
+        damaged: parsed.errors.some((error) => !language.tolerates?.(error)),
+        lines: Uint32Array.from(lines, (line) => crc32(line.trim())),
+      }
+    );
+  }
+}

@@ -1,0 +1,69 @@
+import { testBreaks } from '../../test/support/break-table.js';
+
+const TAX = 'def tax(n):\n    return n\n';
+const PRICE = `import os\n\n\ndef total(n, rate=1):\n    return n\n\n\ndef max(n):\n    return n\n\n\n${TAX}`;
+const price = (text: string) => ({ 'src/shop/price.py': text });
+const renamed = price(PRICE.replace('total', 'add_up'));
+const appended = (code: string) => price(`${PRICE}\n\n${code}\n`);
+const script = (code: string) => ({ 'tests/test_new.py': `${code}\n` });
+const calling = (call: string) => script(`from shop.price import total\n${call}`);
+
+testBreaks({ 'src/shop/__init__.py': 'from .price import *\n', ...price(PRICE) }, [
+  ['a src layout', renamed, calling('total(1)'), 'removed total'],
+  ['a dotted import', renamed, script('import shop.price\nshop.price.total(1)'), 'removed total'],
+  ['a submodule', renamed, script('from shop import price as p\np.total(1)'), 'removed total'],
+  ['a star in the package', renamed, script('from shop import total'), 'removed total'],
+  ['a removed import', price(PRICE.slice(10)), appended('os.getcwd()'), 'removed os'],
+  [
+    'an import in the function',
+    price(PRICE.slice(10)),
+    appended('def f():\n  import os\n  os.sep'),
+  ],
+  ['a later assignment shadows', renamed, appended('def f():\n  g(total)\n  total = 1')],
+  ['a comprehension shadows', renamed, appended('x = [total for total in []]')],
+  ['with shadows', renamed, appended('def f():\n  with g() as (a, total):\n    total')],
+  ['a keyword is no use', renamed, appended('dict(total=1).total')],
+  [
+    'a method does not see its class body',
+    renamed,
+    appended('class A:\n  total = 1\n  def f(self):\n    return total(1)'),
+    'removed total',
+  ],
+  ['a builtin takes over', price(PRICE.replace('def max', 'def most')), appended('max([1])')],
+  [
+    'a guarded import',
+    renamed,
+    script('try:\n  from shop.price import total\nexcept ImportError:\n  total = None'),
+  ],
+  [
+    'a deleted module',
+    { 'src/shop/price.py': null },
+    script('from shop import price'),
+    'removed src/shop/price.py',
+  ],
+  [
+    'a module becomes a package',
+    { 'src/shop/price.py': null, 'src/shop/price/__init__.py': PRICE },
+    calling('total(1)'),
+  ],
+  [
+    'keyword-only',
+    price(PRICE.replace('n, rate', 'n, *, rate')),
+    calling('total(1, 2)'),
+    'signature total',
+  ],
+  [
+    'positional-only',
+    price(PRICE.replace('n, rate', 'n, /, rate')),
+    calling('total(n=1)'),
+    'signature total',
+  ],
+  ['any keyword', price(PRICE.replace('rate=1', '**more')), calling('total(1, rate=2)')],
+  ['unpacked arguments', price(PRICE.replace('rate=1', 'rate')), calling('total(*[1, 2])')],
+  [
+    'a decorator may supply arguments',
+    price(PRICE.replace('def total(n', '@inject\ndef total(db, n')),
+    calling('total(1)'),
+  ],
+  ['a variable set twice', appended('x = 1'), price(`x = 2\n${PRICE}`)],
+]);

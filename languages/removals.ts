@@ -1,0 +1,139 @@
+/** Names and modules that a side removed, and what it did about each. */
+import { groupBy } from '../shared/collections.js';
+import { nameOf, type SourceTree } from './files.js';
+import type { Placed, Scope } from './program.js';
+import { languageOf } from './registry.js';
+import { neighboursOf, type ScopeChange } from './scope-changes.js';
+import { keyOf, type Side } from './side.js';
+import { trace, wordOf } from './trace.js';
+
+interface Gone {
+  path: string;
+  key: string;
+  symbol: string;
+  /** How a reference to it would spell it. */
+  word: string;
+  moved: boolean;
+  replaced: boolean;
+}
+
+/** Names that turned up as definitions or under an alias, with the modules that gained them. */
+type Arrivals = Map<string, { module: string }[]>;
+
+function arrivalsIn(changes: ScopeChange[]): Arrivals {
+  const arrivals = changes.flatMap(({ kind, id, gained }) =>
+    gained
+      .filter(() => kind === 'module')
+      .filter(({ name, target }) => target?.from === undefined || target.name !== name)
+      .map(({ name }) => ({ name, module: id })),
+  );
+  return groupBy(arrivals, ({ name }) => name);
+}
+
+function goneModule(change: ScopeChange, before: Scope, changes: ScopeChange[]): Gone {
+  const [path = ''] = change.paths;
+  const own = [...before.names].filter(([, [first]]) => first?.target?.from === undefined);
+  const moved = changes.some(({ kind, id, before: existed, after }) => {
+    if (kind !== 'module' || existed || !after) return false;
+    const shared = own.filter(([name]) => after.names.has(name));
+    return nameOf(id) === nameOf(change.id) || shared.length * 2 > own.length;
+  });
+  const symbol = path.startsWith(`${change.id}/`) && before.paths.length > 1 ? change.id : path;
+  return { path, key: keyOf(change), symbol, word: wordOf(change.id), moved, replaced: false };
+}
+
+/** Whether the scope may still answer to a name that it does not list. */
+async function mayRemain({ after }: Side, scope: Scope, name: string): Promise<boolean> {
+  const [type = '', member] = name.split('.');
+  if (member !== undefined) return !scope.names.get(type)?.every(({ closed }) => closed);
+  const seenUnqualified = scope.kind === 'file' || after.language.seesOwnModule;
+  if (seenUnqualified && after.language.isBuiltin(name)) return true;
+  if (scope.kind === 'module' && (await after.submodule(scope.id, name))) return true;
+  return (await after.find(scope, name)) !== undefined;
+}
+
+/** Whether all that the scope holds is known. */
+async function isComplete({ after, unread }: Side, scope: Scope): Promise<boolean> {
+  return [...(await after.reachedFrom(scope))].every(
+    (one) => one && !one.open && !one.paths.some((path) => unread.has(path)),
+  );
+}
+
+async function goneNames(side: Side, change: ScopeChange, arrivals: Arrivals): Promise<Gone[]> {
+  const { before, after, paths, gained } = change;
+  if (!before || !after) return [];
+  const complete = await isComplete(side, after);
+  const places = new Set(
+    gained
+      .filter(({ target }) => target?.from === undefined)
+      .map((one) => [one.path, ...neighboursOf(one, after, before)].join()),
+  );
+  const isReplaced = (one: Placed): boolean =>
+    places.has([one.path, ...neighboursOf(one, before, after)].join());
+
+  const starsChanged = JSON.stringify(before.stars) !== JSON.stringify(after.stars);
+  const sources = starsChanged ? [...(await side.before.reachedFrom(before))] : [before];
+  const gone: Gone[] = [];
+  for (const name of new Set(sources.flatMap((scope) => [...(scope?.names.keys() ?? [])]))) {
+    if (after.names.has(name) || !(complete || name.includes('.'))) continue;
+    const [definition] = (await side.before.find(before, name))?.definitions ?? [];
+    if (!definition || (await mayRemain(side, after, name))) continue;
+    const imported = definition.target?.from !== undefined;
+    gone.push({
+      path: paths.includes(definition.path) ? definition.path : (paths[0] ?? ''),
+      key: keyOf(change, name),
+      symbol: name,
+      word: name.slice(name.indexOf('.') + 1),
+      moved:
+        !imported &&
+        (arrivals.get(name) ?? []).some(
+          ({ module }) => module !== side.after.language.moduleOf(definition.path),
+        ),
+      replaced: isReplaced(definition),
+    });
+  }
+  return gone;
+}
+
+/** Those of `words` at which a reference in the side's own tree leads nowhere. */
+async function danglingAmong(side: Side, tree: SourceTree, words: string[]): Promise<Set<string>> {
+  const dangling = new Set<string>();
+  if (words.length === 0) return dangling;
+  const wanted = new Set(words);
+  for (const path of new Set([...side.paths, ...(await tree.search([...wanted].sort()))])) {
+    if (languageOf(path) !== side.after.language) continue;
+    for (const reference of (await side.after.file(path))?.references ?? []) {
+      const { names, member = '', from = '' } = reference;
+      if (![...names, member, wordOf(from)].some((word) => wanted.has(word))) continue;
+      const { missing } = await trace(side.after, path, reference);
+      if (missing !== undefined) dangling.add(missing);
+    }
+  }
+  return dangling;
+}
+
+export async function noteRemovals(
+  side: Side,
+  changes: ScopeChange[],
+  tree: SourceTree,
+): Promise<void> {
+  const arrivals = arrivalsIn(changes);
+  const gone: Gone[] = [];
+  for (const change of changes) {
+    const { kind, before, after } = change;
+    if (kind === 'module' && before && !after) gone.push(goneModule(change, before, changes));
+    else gone.push(...(await goneNames(side, change, arrivals)));
+  }
+
+  const words = gone.filter(({ replaced }) => !replaced).map(({ word }) => word);
+  const dangling = await danglingAmong(side, tree, words);
+  for (const { path, key, symbol, word, moved, replaced } of gone) {
+    const removal = {
+      key,
+      moved: moved || undefined,
+      replaced: (replaced && !moved) || undefined,
+      stillUsed: dangling.has(word) || undefined,
+    };
+    side.facts.add(path, 'removed', removal, { symbol, paths: [] });
+  }
+}

@@ -1,0 +1,73 @@
+/** One language's part of a piece of work, and the facts that are gathered about it. */
+import { createHash } from 'node:crypto';
+import { ensure } from '../shared/collections.js';
+import { LIMITS } from '../shared/limits.js';
+import type { Names } from '../shared/names/facts.js';
+import { mapKeys } from '../shared/names/map-keys.js';
+import type { Program, ScopeId } from './program.js';
+
+export interface Side {
+  before: Program;
+  after: Program;
+  /** The changed files of this language. */
+  paths: string[];
+  /** Those of them that cannot be read for certain, before or after. */
+  unread: Set<string>;
+  facts: Facts;
+}
+
+/** What a key stands for. It never leaves the machine. */
+export interface Meaning {
+  /** A name, or a module's path. */
+  symbol: string;
+  /** The files that the key gives away to someone who guesses it. */
+  paths: string[];
+}
+
+export interface FileFacts {
+  names: Names;
+  meanings: Map<string, Meaning>;
+}
+
+/** Stands for all the files that say where imports lead. */
+export const SETTINGS_KEY = 'settings';
+
+const HASH_LENGTH = 16;
+
+function hash(key: string): string {
+  return createHash('sha256').update(key).digest('hex').slice(0, HASH_LENGTH);
+}
+
+export function keyOf({ kind, id }: ScopeId, name = ''): string {
+  return `${kind}\0${id}\0${name}`;
+}
+
+type Lists = Required<Names>;
+
+/** Takes facts with plain keys, and gives them back hashed. */
+export class Facts {
+  private readonly files = new Map<string, FileFacts>();
+
+  add<Kind extends keyof Lists>(
+    path: string,
+    kind: Kind,
+    fact: Lists[Kind][number],
+    meaning?: Meaning,
+  ): void {
+    const file = ensure(this.files, path, (): FileFacts => ({ names: {}, meanings: new Map() }));
+    file.names[kind] ??= [];
+    const list: unknown[] = file.names[kind];
+    if (list.length === LIMITS.namesPerFile) return;
+    list.push(fact);
+    if (meaning && typeof fact === 'object') file.meanings.set(hash(fact.key), meaning);
+  }
+
+  hashed(): Map<string, FileFacts> {
+    return new Map(
+      Array.from(this.files, ([path, { names, meanings }]) => [
+        path,
+        { names: mapKeys(names, hash), meanings },
+      ]),
+    );
+  }
+}

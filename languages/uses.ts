@@ -1,0 +1,130 @@
+/** References that a side added, to what its base already had. */
+import { groupBy } from '../shared/collections.js';
+import type { Use } from '../shared/names/facts.js';
+import { signaturesOf, targetsOf } from './definitions.js';
+import type { Reference } from './language.js';
+import type { ParsedFile } from './outlines.js';
+import type { Found } from './program.js';
+import { keyOf, type Meaning, SETTINGS_KEY, type Side } from './side.js';
+import { trace } from './trace.js';
+
+/** Somewhat below git's half, since git weighs bytes and this counts lines. */
+const RENAME_SHARE = 0.4;
+
+function identityOf(file: ParsedFile, reference: Reference): string {
+  const { from, names, member, line } = reference;
+  // An import's line also changes when a name beside it does.
+  const text = from === undefined ? file.lines[line - 1] : undefined;
+  return JSON.stringify([from, names, member, reference.arguments, text]);
+}
+
+function newReferences(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
+  if (!older) return file.references;
+  const known = groupBy(older.references, (reference) => identityOf(older, reference));
+  return file.references.filter((reference) => !known.get(identityOf(file, reference))?.pop());
+}
+
+/** If not, this side has a definition of its own, which the other side's changes leave alone. */
+async function isInBase({ before }: Side, { name, scopes, definitions }: Found): Promise<boolean> {
+  const scope = scopes[0] && (await before.scope(scopes[0]));
+  const older = scope && (await before.find(scope, name))?.definitions;
+  if (!older || older[0]?.path !== definitions[0]?.path) return false;
+  return targetsOf(older) === targetsOf(definitions);
+}
+
+function keysOf({ scopes, name }: Found): string[] {
+  return scopes.map((scope) => keyOf(scope, name));
+}
+
+function meaningOf({ name, scopes, definitions }: Found): Meaning {
+  const passedOnBy = scopes.slice(0, -1).flatMap(({ paths }) => paths);
+  return { symbol: name, paths: [...passedOnBy, ...definitions.map(({ path }) => path)] };
+}
+
+/** An import is best shown by the line that needs it. */
+function shownAs(reference: Reference, byHead: Map<unknown, Reference[]>): Reference {
+  const users = reference.binds === undefined ? [] : (byHead.get(reference.binds) ?? []);
+  return users.find(({ called }) => called) ?? users[0] ?? reference;
+}
+
+function verbOf({ from, called, names, member }: Reference, isLast: boolean): Use['verb'] {
+  if (from !== undefined) return 'imports';
+  const isWhole = isLast || (names.length === 1 && member === undefined);
+  return called && isWhole ? 'calls' : 'uses';
+}
+
+async function noteUsesIn(side: Side, path: string, references: Reference[]): Promise<void> {
+  const { before, after, facts } = side;
+  const noted = new Set<string>();
+  const isFirst = (key: string): boolean => !noted.has(key) && noted.add(key).has(key);
+  const byHead = groupBy(references, ({ from, names }) => from === undefined && names[0]);
+
+  for (const reference of references) {
+    const { head, modules, named, end } = await trace(after, path, reference);
+    const { line, from } = reference;
+    const oldHead = head && (await isInBase(side, head)) ? head : undefined;
+    const through = oldHead?.definitions[0]?.target && keysOf(oldHead)[0];
+
+    for (const id of modules) {
+      const key = keyOf({ kind: 'module', id });
+      const paths = await before.language.filesOf(before.tree, id);
+      if (!paths || !isFirst(key)) continue;
+      const route = from === undefined || from.startsWith('.') ? through : SETTINGS_KEY;
+      const meaning = { symbol: paths.length === 1 ? (paths[0] ?? id) : id, paths };
+      facts.add(path, 'uses', { key, line, verb: 'imports', through: route }, meaning);
+    }
+
+    const shown = shownAs(reference, byHead);
+    for (const found of oldHead ? [oldHead, ...named] : named) {
+      const [key = '', ...via] = keysOf(found);
+      if (!isFirst(key) || !(await isInBase(side, found))) continue;
+      const use = {
+        key,
+        line: shown.line,
+        verb: verbOf(shown, shown === reference && found === named.at(-1)),
+        via: via.length > 0 ? via : undefined,
+        through: found === oldHead ? undefined : through,
+      };
+      facts.add(path, 'uses', use, meaningOf(found));
+    }
+
+    if (!end || !reference.arguments || !signaturesOf(end.definitions)) continue;
+    const key = keysOf(end).at(-1) ?? '';
+    if (isFirst(key + JSON.stringify(reference.arguments)) && (await isInBase(side, end))) {
+      facts.add(
+        path,
+        'calls',
+        { key, line, arguments: reference.arguments, through },
+        meaningOf(end),
+      );
+    }
+  }
+}
+
+export async function noteUses(side: Side): Promise<void> {
+  const { before, after, unread } = side;
+  // git follows a renamed file, so what it brings along gets the other side's corrections.
+  const deleted: ParsedFile[] = [];
+  for (const path of side.paths) {
+    const file = !(await after.tree.has(path)) && (await before.file(path));
+    if (file) deleted.push(file);
+  }
+  for (const path of side.paths) {
+    const file = unread.has(path) ? undefined : await after.file(path);
+    if (!file) continue;
+    const older = (await before.file(path)) ?? formerSelf(file, deleted);
+    await noteUsesIn(side, path, newReferences(file, older));
+  }
+}
+
+/** The deleted file that has most of its lines, if git would call that a rename. */
+function formerSelf(file: ParsedFile, deleted: ParsedFile[]): ParsedFile | undefined {
+  const lines = new Set(file.lines);
+  let [best, bestShare]: [ParsedFile | undefined, number] = [undefined, RENAME_SHARE];
+  for (const candidate of deleted) {
+    const shared = candidate.lines.filter((line) => lines.has(line)).length;
+    const share = shared / Math.max(candidate.lines.length, file.lines.length);
+    if (share >= bestShare) [best, bestShare] = [candidate, share];
+  }
+  return best;
+}

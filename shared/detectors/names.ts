@@ -1,0 +1,107 @@
+/** A new reference on one side, to what the other side has removed, narrowed or defined too. */
+import { ensure } from '../collections.js';
+import type { Addition, Call, Names, Use } from '../names/facts.js';
+import { accepts } from '../names/signature.js';
+import { type BrokenName, type Grade, mirrored } from '../overlap-kinds.js';
+import type { Work, WorkFile } from '../work.js';
+import type { Detector, FileInWork } from './detector.js';
+
+const redirections = new WeakMap<Work, Set<string | undefined>>();
+
+function namesOf(file: WorkFile): Names {
+  return file.change?.names ?? {};
+}
+
+function byKey<Fact extends { key: string }>(facts: Fact[] = []): Map<string, Fact> {
+  return new Map(facts.map((fact) => [fact.key, fact]));
+}
+
+function brokenUses(uses: Use[], definer: Names): BrokenName[] {
+  const removed = byKey(definer.removed);
+  return uses.flatMap(({ key, via = [], line, verb }) => {
+    // What moved may have moved to another module behind the same `export *`.
+    const behindStar = via.map((one) => removed.get(one)).find((one) => one && !one.moved);
+    const removal = removed.get(key) ?? behindStar;
+    if (!removal) return [];
+    const reason = removal.moved ? 'moved' : 'removed';
+    return [{ reason, keys: [key, removal.key], line, verb, removal }];
+  });
+}
+
+function brokenCalls(calls: Call[], definer: Names): BrokenName[] {
+  const narrowed = byKey(definer.narrowed);
+  return calls.flatMap(({ key, line, arguments: given }) => {
+    const signatures = narrowed.get(key);
+    const breaks =
+      signatures && accepts(signatures.before, given) && !accepts(signatures.after, given);
+    return breaks ? [{ reason: 'signature', keys: [key], line, verb: 'calls' }] : [];
+  });
+}
+
+function duplicates(additions: Addition[], definer: Names, oneFile: boolean): BrokenName[] {
+  const added = byKey(definer.added);
+  const clashes = additions.flatMap(({ key, line, between }): BrokenName[] => {
+    const other = added.get(key);
+    if (!other) return [];
+    // With nothing between the two, git keeps one copy or stops on a conflict.
+    if (oneFile && other.between.some((name, index) => name === between[index])) return [];
+    return [{ reason: 'duplicate', keys: [key], line, verb: 'defines', definedAt: other.line }];
+  });
+  // A class, say, clashes both as a value and as a type.
+  return clashes.filter(({ line }, index) => line !== clashes[index - 1]?.line);
+}
+
+/** git stops on a file that one side deleted, or follows it to where other names apply. */
+function isDeletedBy({ work }: FileInWork, { file }: FileInWork): boolean {
+  return work.files.get(file.path)?.change?.kind === 'deleted';
+}
+
+function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
+  if (isDeletedBy(definer, user)) return [];
+  const redirected = ensure(redirections, definer.work, () => {
+    return new Set(
+      [...definer.work.files.values()].flatMap((one) => namesOf(one).redirected ?? []),
+    );
+  });
+  const leadsThere = ({ through }: Use | Call): boolean => !redirected.has(through);
+  const { uses = [], calls = [], added = [] } = namesOf(user.file);
+  const theirs = namesOf(definer.file);
+  const oneFile = user.file.path === definer.file.path;
+  return [
+    ...brokenUses(uses.filter(leadsThere), theirs),
+    ...brokenCalls(calls.filter(leadsThere), theirs),
+    ...(isDeletedBy(user, definer) ? [] : duplicates(added, theirs, oneFile)),
+  ];
+}
+
+function gradeOf(broken: BrokenName[]): Grade | undefined {
+  const [first] = broken;
+  if (!first) return undefined;
+  const { reason, line, definedAt } = first;
+  const lines: Grade['lines'] = [[[line, line]], definedAt ? [[definedAt, definedAt]] : []];
+  return { kind: 'breaks', reason, actor: 1, lines, broken };
+}
+
+function judge(a: FileInWork, b: FileInWork): Grade | undefined {
+  const forwards = gradeOf(brokenNames(a, b));
+  const backwards = gradeOf(brokenNames(b, a));
+  if (!forwards || !backwards) return forwards ?? (backwards && mirrored(backwards));
+  // Two files have one finding. Where each breaks the other, both machines must pick the same.
+  const orderOf = ({ broken }: Grade, { file }: FileInWork): string =>
+    [broken?.[0]?.verb === 'defines', file.path, broken?.[0]?.keys, broken?.[0]?.line].join();
+  return orderOf(forwards, a) <= orderOf(backwards, b) ? forwards : mirrored(backwards);
+}
+
+export const names: Detector = {
+  name: 'names',
+  keysOf(file) {
+    const { removed = [], narrowed = [], added = [] } = namesOf(file);
+    return [...removed, ...narrowed, ...added].map(({ key }) => key);
+  },
+  seeks(file) {
+    const { uses = [], calls = [], added = [] } = namesOf(file);
+    const behindStars = uses.flatMap(({ via = [] }) => via);
+    return [...[...uses, ...calls, ...added].map(({ key }) => key), ...behindStars];
+  },
+  judge,
+};

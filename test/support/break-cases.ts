@@ -1,0 +1,85 @@
+/** Two sides' changes to one base, judged in one process with the real parsers. */
+import { createHash } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
+import { FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
+import { ensure } from '../../shared/collections.js';
+import { compareWork } from '../../shared/detectors/compare.js';
+import type { BrokenName } from '../../shared/overlap-kinds.js';
+import type { Change } from '../../shared/presence.js';
+import type { Work } from '../../shared/work.js';
+
+export type Texts = Record<string, string>;
+/** `null` deletes a file. */
+export type Edits = Record<string, string | null>;
+
+export interface BreakCase {
+  base: Texts;
+  a: Edits;
+  b: Edits;
+}
+
+export const reader = new SourceReader((file) => {
+  const home = file.startsWith('web-') ? 'web-tree-sitter' : '@vscode/tree-sitter-wasm/wasm';
+  return fileURLToPath(new URL(`../../node_modules/${home}/${file}`, import.meta.url));
+});
+
+const texts = new Map<string, string>();
+const trees = new WeakMap<Texts, SourceTree>();
+
+function blobOf(text: string | null | undefined): string | undefined {
+  if (typeof text !== 'string') return undefined;
+  const blob = createHash('sha1').update(text).digest('hex');
+  texts.set(blob, text);
+  return blob;
+}
+
+function treeOf(base: Texts): SourceTree {
+  const folders = new Map<string, Map<string, string>>();
+  for (const [path, text] of Object.entries(base)) {
+    const segments = path.split('/');
+    for (const [depth, name] of segments.entries()) {
+      const listing = ensure(folders, segments.slice(0, depth).join('/'), () => new Map());
+      listing.set(name, depth === segments.length - 1 ? blobOf(text) : FOLDER);
+    }
+  }
+  return {
+    list: async (folder) => folders.get(folder) ?? new Map(),
+    read: async (blob) => texts.get(blob),
+    search: async (words) =>
+      Object.keys(base).filter((path) => words.some((word) => base[path]?.includes(word))),
+  };
+}
+
+async function workOf(base: Texts, edits: Edits, symbols: Map<string, string>): Promise<Work> {
+  const changes = Object.entries(edits).map(([path, text]) => ({
+    path,
+    before: blobOf(base[path]),
+    after: blobOf(text),
+  }));
+  const facts = await reader.factsOf(
+    ensure(trees, base, () => treeOf(base)),
+    changes,
+  );
+  const files = changes.map(({ path, before, after }) => {
+    const { names, meanings = [] } = facts.files.get(path) ?? {};
+    for (const [key, { symbol }] of meanings) symbols.set(key, symbol);
+    const change: Change = { kind: before ? 'modified' : 'added', names };
+    if (!after) change.kind = 'deleted';
+    return [path, { path, change }] as const;
+  });
+  return { base: undefined, files: new Map(files) };
+}
+
+export type Verdict = BrokenName & { symbol: string | undefined; paths: string[] };
+
+export async function breaksIn({ base, a, b }: BreakCase): Promise<Verdict[]> {
+  const symbols = new Map<string, string>();
+  const works = [await workOf(base, a, symbols), await workOf(base, b, symbols)] as const;
+  return compareWork(...works, { bridge: () => undefined }).flatMap(({ files, grade }) =>
+    (grade.broken ?? []).map((broken) => ({
+      ...broken,
+      symbol: symbols.get(broken.keys[0] ?? ''),
+      paths: files.map(({ path }) => path),
+    })),
+  );
+}
