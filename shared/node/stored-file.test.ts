@@ -62,3 +62,22 @@ test.for([
   expect(problems).toHaveLength(expected ? 0 : 1);
   expect(readFileSync(path, 'utf8')).toBe(text);
 });
+
+test('a precious file that is missing comes back from its spare', () => {
+  const { file, problems } = storedNumbers(true);
+  rmSync(file.path);
+  expect(file.read()).toEqual([1, 2]);
+  expect(problems[0].message).toContain('is missing. Runi used its spare copy');
+  file.mend();
+  expect(JSON.parse(readFileSync(file.path, 'utf8')).data).toEqual([1, 2]);
+});
+
+test('with no copy left it is lost until it is written, unless it was removed on purpose', () => {
+  const { file } = storedNumbers(true);
+  for (const path of [file.path, `${file.path}.spare`]) rmSync(path);
+  file.mend();
+  expect([file.read(), file.isLost]).toEqual([undefined, true]);
+  file.write([3]);
+  file.remove();
+  expect([file.read(), file.isLost]).toEqual([undefined, false]);
+});

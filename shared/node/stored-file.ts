@@ -1,5 +1,5 @@
-import { copyFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { codeOf, messageOf, RuniError } from '../errors.js';
 import type { Problem } from '../status.js';
@@ -23,6 +23,8 @@ function mapsAsEntries(_key: string, value: unknown): unknown {
 
 /** One versioned JSON document, replaced atomically. Damage is reported, and never overwritten. */
 export class StoredFile<T> {
+  /** It had content, no copy of which the last read found, and no write has replaced it since. */
+  isLost = false;
   private damaged = false;
 
   constructor(
@@ -34,14 +36,16 @@ export class StoredFile<T> {
   /** Changes nothing on the disk. Throws for a file that a newer Runi wrote. */
   read(): T | undefined {
     const stored = this.parse(this.path);
-    if ('data' in stored) return stored.data;
-    this.damaged = true;
-    const spare = this.parse(this.sparePath);
-    const data = 'data' in spare ? spare.data : undefined;
-    const outcome = data === undefined ? 'Runi went on without it' : 'Runi used its spare copy';
+    this.damaged = 'damage' in stored;
+    if (stored.data !== undefined || !(this.damaged || this.hasLeftTraces)) return stored.data;
+    const { data } = this.parse(this.sparePath);
+    this.isLost = data === undefined;
+    const state = this.damaged ? `damaged (${stored.damage})` : 'missing';
+    const outcome = this.isLost ? 'Runi went on without it' : 'Runi used its spare copy';
+    const kept = `The damaged file is kept as ${this.path}.damaged once it is replaced. `;
     this.report({
-      message: `${this.path} is damaged (${stored.damage}). ${outcome}.`,
-      fix: `The damaged file is kept as ${this.path}.damaged once it is replaced. Check runi status.`,
+      message: `${this.path} is ${state}. ${outcome}.`,
+      fix: `${this.damaged ? kept : ''}Check runi status.`,
     });
     return data;
   }
@@ -49,6 +53,13 @@ export class StoredFile<T> {
   /** Whether the last read found damage that no write has replaced yet. */
   get needsRepair(): boolean {
     return this.damaged;
+  }
+
+  /** Puts back whatever a precious file lacks: itself, its spare or its marker. */
+  mend(): void {
+    const data = this.read();
+    const isWhole = [this.path, this.sparePath, this.markerPath].every(existsSync);
+    if (data !== undefined && (this.damaged || !isWhole)) this.write(data);
   }
 
   write(data: T): void {
@@ -61,6 +72,8 @@ export class StoredFile<T> {
       // The spare goes first, so that a write that fails has not changed what is read.
       if (this.format.precious) replaceFile(this.sparePath, text, options);
       replaceFile(this.path, text, options);
+      if (this.format.precious) writeFileSync(this.markerPath, '', { mode: 0o600 });
+      this.isLost = false;
     } catch (error) {
       throw new RuniError(
         `Cannot write ${this.path}: ${messageOf(error)}`,
@@ -75,20 +88,29 @@ export class StoredFile<T> {
   }
 
   remove(): void {
-    rmSync(this.path, { force: true });
-    rmSync(this.sparePath, { force: true });
+    for (const path of [this.markerPath, this.sparePath, this.path]) rmSync(path, { force: true });
   }
 
   private get sparePath(): string {
     return `${this.path}.spare`;
   }
 
-  private parse(path: string): { data: T | undefined } | { damage: string } {
+  /** An empty file that tells one that was lost with its spare from one that never was. */
+  private get markerPath(): string {
+    return join(dirname(this.path), `.had-${basename(this.path, '.json')}`);
+  }
+
+  private get hasLeftTraces(): boolean {
+    return this.format.precious === true && [this.sparePath, this.markerPath].some(existsSync);
+  }
+
+  /** Neither for a file that is not there. */
+  private parse(path: string): { data?: T; damage?: string } {
     let envelope: z.infer<typeof envelopeSchema>;
     try {
       envelope = envelopeSchema.parse(JSON.parse(new TextDecoder().decode(readFileSync(path))));
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') return { data: undefined };
+      if (codeOf(error) === 'ENOENT') return {};
       return { damage: codeOf(error) ?? 'it is not the JSON that Runi wrote' };
     }
     if (envelope.version > this.format.version) {
