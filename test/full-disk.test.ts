@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { homeOf } from '../shared/node/home.js';
 import { isAnswering } from '../shared/node/socket.js';
 import { findProgram } from './support/programs.js';
-import { CLI } from './support/run.js';
+import { CLI, run } from './support/run.js';
 import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
 
@@ -50,3 +50,20 @@ test.skipIf(!unshare)(
     expect((await machine.call('sent', {})).messages).toEqual([]);
   },
 );
+
+test.skipIf(!unshare)('a read-only home is named, with its fix, and doctor fails', async () => {
+  const { home, env } = useWorld().machine('ana');
+  const { root } = homeOf(home);
+  mkdirSync(root);
+  const script = 'mount -t tmpfs -o ro tmpfs "$0" && exec "$@"';
+  const runi = (command) =>
+    run(unshare, ['-rm', 'sh', '-c', script, root, process.execPath, CLI, command], {
+      cwd: home,
+      env,
+    });
+  const cause = `Runi cannot write to ${root}: it is mounted read-only.`;
+  const repos = await runi('repos');
+  expect(repos.stderr).toContain(`${cause}\nFix: Mount it writable`);
+  const doctor = await runi('doctor');
+  expect(doctor).toMatchObject({ code: 1, stdout: expect.stringContaining('mounted read-only') });
+});

@@ -7,6 +7,7 @@ import type { Home } from '../../shared/node/home.js';
 import { VERSION } from '../../shared/node/install.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { isAnswering } from '../../shared/node/socket.js';
+import { whyUnwritable } from '../../shared/node/unwritable.js';
 import type { Problem } from '../../shared/status.js';
 import { counted } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
@@ -55,11 +56,20 @@ function describeDaemon(daemon: DaemonState): Finding[] {
   return found;
 }
 
-export function checkDaemon(daemon: DaemonState, inspected: Inspected | undefined): Finding[] {
+export function checkDaemon(
+  home: Home,
+  daemon: DaemonState,
+  inspected: Inspected | undefined,
+): Finding[] {
+  const unwritable = whyUnwritable(home);
   const reported = daemon.state === 'running' ? daemon.health.problems : [];
   const problems = [...reported, ...(inspected?.problems ?? [])];
   const distinct = new Map(problems.map((problem) => [problem.message, problem]));
-  return [...describeDaemon(daemon), ...Array.from(distinct.values(), warnOf)];
+  return [
+    ...(unwritable ? [fail(unwritable.message, unwritable.fix)] : []),
+    ...describeDaemon(daemon),
+    ...Array.from(distinct.values(), warnOf),
+  ];
 }
 
 function describeWorkspace(workspace: WorkspaceHealth): Finding {

@@ -45,7 +45,7 @@ export function examine(home: Home, cwd: string, path?: string): Promise<Check[]
     repository: async () => [...checkRepository(await inspecting), ...(await checkGitVersion())],
     sessions,
     ignore: async () => checkIgnore(await inspected, path),
-    daemon: async () => checkDaemon(await daemon, await inspected),
+    daemon: async () => checkDaemon(home, await daemon, await inspected),
     relay: async () => checkRelay(await daemon, await inspected),
     agents: async () => checkAgents(home, await daemon),
     watcher: async () => checkWatcher(await daemon),

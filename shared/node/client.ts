@@ -9,6 +9,7 @@ import { type Home, homeOf } from './home.js';
 import { DIST, VERSION } from './install.js';
 import { readDaemonPid } from './pid-file.js';
 import { foundNobody, MAKING_WAY, post, type Reply, VERSION_HEADER } from './socket.js';
+import { whyUnwritable } from './unwritable.js';
 
 const START_TIMEOUT = 30 * SECOND;
 const RETRY_INTERVAL = 25;
@@ -67,7 +68,7 @@ function keepStarting(home: Home, env: NodeJS.ProcessEnv, last?: ChildProcess): 
   if (last?.exitCode === null && last.signalCode === null) return last;
   if (readDaemonPid(home) !== undefined) return last;
   if (last?.exitCode) {
-    const failure = readStartFailure(home);
+    const failure = whyUnwritable(home) ?? readStartFailure(home);
     throw new RuniError(
       `The daemon could not start. ${failure?.message ?? `It exited with code ${last.exitCode}.`}`,
       failure?.fix ?? 'runi daemon run shows why.',
