@@ -5,7 +5,7 @@ import { RuniError } from '../errors.js';
 import { analyzePathOverlap } from '../index.js';
 import { LIMITS } from '../limits.js';
 import { isRepositoryPath } from '../paths.js';
-import { covers } from './covers.js';
+import { boundedCovers, covers } from './covers.js';
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 
@@ -144,4 +144,21 @@ describe('limits', () => {
       expect(() => analyzePathOverlap('src', bad)).toThrow(RuniError);
     },
   );
+});
+
+it('leaves costly patterns open once the work is used up, and still decides everyday ones', () => {
+  const bounded = boundedCovers();
+  const path = `src/${'a'.repeat(956)}.ts`;
+  const costly = Array.from({ length: 1_000 }, (_, n) => `src/${'*a'.repeat(240)}*${n}*`);
+  const verdicts = costly.map((pattern) => bounded(pattern, path));
+  expect(verdicts[0]).toBe(false);
+  expect(verdicts.filter((verdict) => verdict === undefined).length).toBeGreaterThan(980);
+  const everyday = ['src', 'src/**', '**/*.md', 'src/*.ts', 'src/*b*'];
+  expect(everyday.map((pattern) => bounded(pattern, path))).toEqual([
+    true,
+    true,
+    false,
+    true,
+    false,
+  ]);
 });

@@ -63,6 +63,10 @@ export function startsDiffer(a: string, b: string): boolean {
   return segmentsDiffer(a, b, 1);
 }
 
+export function endRulesOut(pattern: string, path: string): boolean {
+  return hasWildcard(pattern) && segmentsDiffer(pattern, path, -1);
+}
+
 /** A pattern with no wildcard has no fixed end, since it covers everything beneath it. */
 export function endsDiffer(a: string, b: string): boolean {
   return hasWildcard(a) && hasWildcard(b) && segmentsDiffer(a, b, -1);
