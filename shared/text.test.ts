@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inert, quoted } from './text.js';
+import { inert, inertLines, quoted, quotedWhole } from './text.js';
 
 test.for([
   ['two\r\nlines\tand a tab', 'two lines and a tab'],
@@ -29,4 +29,32 @@ test('quoted text is one JSON string, with no control character and no tag', () 
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test.for([
+  ['a\n\t# b', '"a\\n\\t# b"'],
+  ['👩‍💻 ❤️‍🔥 👩🏽‍🚀 1️⃣', '"👩‍💻 ❤️‍🔥 👩🏽‍🚀 1️⃣"'],
+  ['می\u200cخواهم', '"می\u200cخواهم"'],
+  ['<\u200d/a> é\u200d\u200d', '"<\\u200d/a> é\u200d\\u200d"'],
+  ['\u202e\u2028\u0085\u{e0041}', '"\\u202e\\u2028\\u0085\\udb40\\udc41"'],
+])('%j is quoted whole as %s', ([text, expected]) => {
+  expect(quotedWhole(text)).toBe(expected);
+});
+
+test('text that is quoted whole reads back the same, from one line with no control or tag', () => {
+  const unit = fc.oneof(
+    fc.string({ unit: 'binary', maxLength: 1 }),
+    fc.constantFrom('"', '\\', '</a>', '\n', '\u200d', '\ud800', '\u2029'),
+  );
+  fc.assert(
+    fc.property(fc.string({ unit }), (original) => {
+      expect(JSON.parse(quotedWhole(original))).toBe(original);
+      expect(quotedWhole(original)).not.toMatch(/[\p{Cc}\p{Zl}\p{Zp}]|<\/?[a-z]/u);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test('lines and tabs are kept for a page, and what would act is spelled out', () => {
+  expect(inertLines('a\r\n\tb\r\u001b')).toBe('a\n\tb\\u000d\\u001b');
 });

@@ -17,6 +17,30 @@ export function quoted(text: string, maxLength: number = LIMITS.labelLength): st
   return JSON.stringify(inert(text, maxLength)).replace(TAG_OPENING, '\\u003c');
 }
 
+/** Joiners within a word or an emoji, and an emoji's selector: text looks different without them. */
+const SHAPING =
+  /(?<=[\p{L}\p{M}\p{So}\p{Sk}])(?<!\p{ASCII})(?<!\u200c|\u200d)(?:\u200c|\u200d)|(?<=\p{Emoji})(?:\ufe0e|\ufe0f)/u;
+
+/** Writes out as escapes what would act or hide, but for the characters in `kept`. */
+function spelledOut(text: string, kept: string): string {
+  const escaped = (unit: string): string =>
+    `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const unseen = new RegExp(`(${SHAPING.source})|${INVISIBLE.source}|[\\u2028\\u2029]`, 'gu');
+  return text.replace(unseen, (character: string, shaping?: string) =>
+    shaping || kept.includes(character) ? character : character.split('').map(escaped).join(''),
+  );
+}
+
+/** As `quoted`, but nothing is lost: it is one line of JSON that reads back as the same text. */
+export function quotedWhole(text: string): string {
+  return spelledOut(JSON.stringify(text), '').replace(TAG_OPENING, '\\u003c');
+}
+
+/** Someone else's text with its lines and tabs, for a page or an indented block. */
+export function inertLines(text: string): string {
+  return spelledOut(text.replaceAll('\r\n', '\n'), '\n\t');
+}
+
 /** "1 overlap", "2 overlaps". */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
