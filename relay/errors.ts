@@ -1,4 +1,5 @@
 import { RuniError } from '../shared/errors.js';
+import { COPIED, REPLACED } from '../shared/protocol.js';
 
 /** The same request may succeed later. */
 export class TryLater extends RuniError {}
@@ -14,5 +15,9 @@ export function revoked(): Fatal {
 }
 
 export function replaced(): TryLater {
-  return new TryLater('This machine has connected again elsewhere.');
+  return new TryLater(REPLACED);
+}
+
+export function copied(): Fatal {
+  return new Fatal(COPIED.message, COPIED.fix);
 }

@@ -37,6 +37,7 @@ export const RELAY_TIMING = {
   lease: 20 * SECOND,
   /** How long the first daemon of a workspace waits for other relays to say who is online. */
   peerAnswer: 2 * SECOND,
+  storeCheck: 5 * SECOND,
   storeCommand: 3 * SECOND,
   closeHandshake: 5 * SECOND,
   inviteMax: 365 * DAY,

@@ -14,6 +14,10 @@ const CAPABILITIES = {
   details: { of: ['relay'], feature: 'passing on the details that newer forecasts need' },
   profiles: { of: ['relay', 'teammate'], feature: 'versions and modes in runi members' },
   revoke: { of: ['relay'], feature: "revoking one machine, or a removed admin's invites" },
+  recommend: { of: ['relay'], feature: 'a recommended mode' },
+  branchMessages: { of: ['relay', 'teammate'], feature: 'messages to a branch' },
+  wholeMessages: { of: ['teammate'], feature: 'line breaks in messages' },
+  diffs: { of: ['relay', 'teammate'], feature: 'diffs on request' },
 } satisfies Record<string, { of: Side[]; feature: string }>;
 
 export type Capability = keyof typeof CAPABILITIES;

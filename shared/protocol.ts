@@ -16,11 +16,21 @@ import {
   presenceUpdateSchema,
   timeSchema,
 } from './presence.js';
+import type { Problem } from './status.js';
 
 export const PROTOCOL_VERSION = 1;
 
 /** The close code that means "only a person can mend this". A `refused` frame before it gives the reason. */
 export const CLOSE_FATAL = 4000;
+
+/** The refusal of a connection whose token has signed in again. Daemons know it by these words. */
+export const REPLACED = 'This machine has connected again elsewhere.';
+
+export const COPIED: Problem = {
+  message:
+    'This ~/.runi is a copy: another machine is online with its membership, so this one stays out of the team.',
+  fix: 'Join as a machine of its own: runi join LINK. For containers, an admin makes one link for all: runi invite NAME --reusable',
+};
 
 const secretSchema = z.string().regex(/^[\w-]{16,128}$/);
 const explanationSchema = z.string().max(500);
@@ -42,7 +52,11 @@ const peerSchema = z.object({
 });
 
 /** What a machine says of itself. */
-const profileSchema = peerSchema;
+const profileSchema = peerSchema.extend({
+  mode: nameSchema.optional(),
+  /** Within the last day. No finer, since the hook may have been in a repository that is private. */
+  hooksFired: z.boolean().optional(),
+});
 export type Profile = z.infer<typeof profileSchema>;
 
 const machineSchema = z.object({
@@ -84,7 +98,13 @@ export type ClaimConflict = z.infer<typeof claimConflictSchema>;
 export const messageDraftSchema = z.object({
   id: idSchema,
   /** With `machine`, for a session there. Without, the relay picks one of the member's machines. */
-  to: z.object({ member: nameSchema, machine: idSchema.optional(), session: idSchema.optional() }),
+  to: z.object({
+    member: nameSchema,
+    machine: idSchema.optional(),
+    session: idSchema.optional(),
+    /** For anyone's next session on this branch of the repository. `member` is then the sender. */
+    branch: labelSchema.optional(),
+  }),
   fromSession: idSchema.optional(),
   /** The repository that it is about: the addressed session's, or else the sender's. */
   repository: idSchema.optional(),
@@ -124,6 +144,8 @@ const requestSchema = z.discriminatedUnion('op', [
   }),
   z.object({ op: z.literal('remove'), member: nameSchema }),
   z.object({ op: z.literal('revoke'), member: nameSchema, machine: nameSchema }),
+  z.object({ op: z.literal('recommend'), mode: nameSchema.optional() }),
+  z.object({ op: z.literal('describe'), profile: profileSchema }),
   /** Revokes this machine's token. */
   z.object({ op: z.literal('leave') }),
   /** Answered after everything that the relay had for this daemon when it read the request. */
@@ -132,8 +154,18 @@ const requestSchema = z.discriminatedUnion('op', [
 export type RelayRequest = z.infer<typeof requestSchema>;
 
 /** What the relay must be capable of, for the requests that the first release did not have. */
-export function capabilityFor({ op }: RelayRequest): Capability | undefined {
-  return op === 'revoke' ? op : undefined;
+export function capabilityFor(request: RelayRequest): Capability | undefined {
+  switch (request.op) {
+    case 'revoke':
+    case 'recommend':
+      return request.op;
+    case 'describe':
+      return 'profiles';
+    case 'send':
+      return request.message.to.branch === undefined ? undefined : 'branchMessages';
+    default:
+      return undefined;
+  }
 }
 
 const nothingSchema = z.object({});
@@ -147,10 +179,24 @@ export const resultSchemas = {
   invite: z.object({ code: secretSchema, expiresAt: timeSchema }),
   remove: nothingSchema,
   revoke: nothingSchema,
+  recommend: nothingSchema,
+  describe: nothingSchema,
   leave: nothingSchema,
   sync: nothingSchema,
 } satisfies Record<RelayRequest['op'], z.ZodType>;
 export type RelayResult<Op extends RelayRequest['op']> = z.infer<(typeof resultSchemas)[Op]>;
+
+/** Where the token is in use. One that has moved since it joined displaces no other host. */
+const hostSchema = z.object({ id: idSchema, moved: z.boolean() });
+export type Host = z.infer<typeof hostSchema>;
+
+/** Text from one daemon to another, which a relay neither reads nor keeps. It may be lost. */
+const directSchema = z.object({
+  type: z.literal('direct'),
+  /** To a relay, the recipient. From a relay, the sender. */
+  machine: idSchema,
+  body: z.string().max(8 * LIMITS.sharedDiffLength),
+});
 
 export const daemonFrameSchema = z.discriminatedUnion('type', [
   /** Exchanges an invite for a token. The relay answers `joined` and closes. */
@@ -160,17 +206,19 @@ export const daemonFrameSchema = z.discriminatedUnion('type', [
     protocol: z.int(),
     token: secretSchema,
     profile: profileSchema.optional(),
+    host: hostSchema.optional(),
   }),
   /** The first on a connection is full, and `counter` then rises by one. */
   z.object({ type: z.literal('presence'), counter: z.int(), update: presenceUpdateSchema }),
   z.object({ type: z.literal('request'), id: z.int(), request: requestSchema }),
+  directSchema,
   z.object({ type: z.literal('ping') }),
 ]);
 export type DaemonFrame = z.infer<typeof daemonFrameSchema>;
 
-export function hello(token: string, profile?: Profile): DaemonFrame {
+export function hello(token: string, about?: { profile: Profile; host?: Host }): DaemonFrame {
   // A relay of the first release refuses a hello without `boot`, and reads nothing from it.
-  const frame = { type: 'hello', protocol: PROTOCOL_VERSION, token, profile, boot: '0' } as const;
+  const frame = { type: 'hello', protocol: PROTOCOL_VERSION, token, ...about, boot: '0' } as const;
   return frame;
 }
 
@@ -193,6 +241,8 @@ export const relayFrameSchema = z.discriminatedUnion('type', [
     type: z.literal('workspace'),
     members: z.array(memberSchema),
     repositories: z.array(repositorySchema),
+    /** What an admin recommends. */
+    mode: nameSchema.optional(),
   }),
   z.object({ type: z.literal('profile'), machine: idSchema, profile: profileSchema.optional() }),
   /** A machine is online from its first full update. An offline one has only unmerged holders. */
@@ -213,6 +263,14 @@ export const relayFrameSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('synced') }),
   /** Sent again on every connect until the daemon's receipt arrives. */
   z.object({ type: z.literal('message'), message: messageSchema }),
+  /** All that wait. Any machine may deliver one, and its receipt takes it off the list. */
+  z.object({ type: z.literal('branch-messages'), messages: z.array(messageSchema) }),
+  directSchema,
+  /** The relay's store has begun or ceased to fail. Presence goes on meanwhile. */
+  z.object({
+    type: z.literal('health'),
+    problem: z.object({ message: explanationSchema, fix: explanationSchema }).optional(),
+  }),
   z.object({ type: z.literal('receipt'), id: idSchema, state: messageStateSchema }),
   z.object({ type: z.literal('result'), id: z.int(), result: z.unknown() }),
   z.object({

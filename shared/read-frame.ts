@@ -16,8 +16,15 @@ const KNOWN_TYPES = new Set<unknown>(
   relayFrameSchema.options.map((frame) => frame.shape.type.value),
 );
 
-/** Each of these is one entry. The relay keeps a message for a daemon that can read it. */
-const SINGLE_ENTRIES = new Set<unknown>(['message', 'receipt', 'profile']);
+/** No overlap rests on these, and the relay keeps a message for a daemon that can read it. */
+const DISPENSABLE = new Set<unknown>([
+  'message',
+  'branch-messages',
+  'receipt',
+  'profile',
+  'direct',
+  'health',
+]);
 
 /** The entries of a list that one of the schemas can read, each by the first that can. */
 function readable(...schemas: z.ZodType[]): z.ZodType {
@@ -67,7 +74,7 @@ export function readFrame(text: string): ReadFrame | 'unknown' | 'malformed' {
   if (typeof value?.type === 'string' && !KNOWN_TYPES.has(value.type)) return 'unknown';
   const whole = relayFrameSchema.safeParse(value).data;
   if (whole) return whole;
-  if (SINGLE_ENTRIES.has(value?.type)) return 'unknown';
+  if (DISPENSABLE.has(value?.type)) return 'unknown';
   const part = relayFrameSchema.safeParse(readablePart.safeParse(value).data).data;
   return part ? { ...part, partial: true } : 'malformed';
 }

@@ -234,6 +234,7 @@ describe('one relay', () => {
 
     const filler = `/proc/${child.pid}/root${data}/filler`;
     expect(() => writeFileSync(filler, Buffer.alloc(8 << 20))).toThrow(/ENOSPC/);
+    await expect.poll(() => get('/healthz')).toContain('takes no writes');
     expect(await claim(ana, 'docs', session)).toMatchObject({ decidedBy: 'offline' });
     expect(await send(ana, 'bo', 'mind the docs')).toMatchObject({ state: 'queued' });
     await bo.machine.killDaemon();
@@ -244,6 +245,7 @@ describe('one relay', () => {
     expect(await get('/metrics')).toMatch(/^runi_relay_store_errors_total [1-9]/m);
 
     rmSync(filler);
+    await expect.poll(() => get('/healthz')).toBe('ok\n');
     await expect.poll(async () => (await view(bo, 'ana')).claims, RECONNECT).toEqual(['docs']);
     await expectIntact(team, session);
   });

@@ -147,7 +147,7 @@ export class Uplink {
       opened: () => {
         if (!isCurrent()) return;
         this.pingedAt = this.around.now();
-        this.send(hello(this.relay.token, PROFILE));
+        this.send(hello(this.relay.token, { profile: PROFILE }));
       },
       received: (text) => {
         if (isCurrent()) this.receive(text, link);

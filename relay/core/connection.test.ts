@@ -150,13 +150,17 @@ describe('after sign-in', () => {
     const request = { op: 'claim', claims: [draft('c', 'src')] };
     const again = await rig.connect(bo.token, full(holder('u', ['a'], { state: 'unmerged' })));
     await expect(again.request(request)).rejects.toMatchObject({ retry: true });
+    for (const daemon of [ana.daemon, again]) {
+      expect((await daemon.next('health')).problem.message).toContain('disk I/O error');
+    }
     await again.close();
     await rig.pass(TIMING.absentClaimGrace);
     expect(ana.daemon.sees(bo.id)).toEqual({ online: false, paths: ['a'] });
 
     commit.mockRestore();
     expect(await ana.daemon.request(request)).toEqual({ conflicts: [] });
-    await rig.tick();
+    await rig.pass(3 * SECOND);
+    await expect.poll(() => ana.daemon.all('health').slice(1)).toEqual([{ type: 'health' }]);
     await rig.restart();
     expect((await rig.connect(ana.token)).sees(bo.id).paths).toEqual(['a']);
   });

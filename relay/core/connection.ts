@@ -184,6 +184,8 @@ export class Connection implements Client {
       case 'request':
         if (this.requestIds.add(frame.id)) await this.answer(room, caller, frame);
         return;
+      case 'direct':
+        return room.passDirect(caller.machine, frame.machine, frame.body);
       case 'unreadable':
         if (this.requestIds.add(frame.id)) this.fail(frame.id, frame.error);
         return;

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Random } from '../secrets.js';
 import type { Bus, Store } from '../store/store.js';
+import type { StoreHealth } from './store-health.js';
 
 /** A connection, as far as the relay needs to know it. */
 export interface Link {
@@ -40,4 +41,5 @@ export interface Context {
   random: Random;
   log: Log | undefined;
   counters: Counters;
+  health: StoreHealth;
 }

@@ -1,10 +1,10 @@
-import { messageOf } from '../../shared/errors.js';
 import { TryLater } from '../errors.js';
 import { type Row, splitKey, type TableName } from '../rules/records.js';
 import type { Table } from '../rules/table.js';
 import { Edit, Workspace } from '../rules/workspace.js';
 import type { Entry, Reading } from '../store/store.js';
 import type { Context } from './context.js';
+import { storeProblem } from './store-health.js';
 
 const ATTEMPTS = 100;
 
@@ -99,10 +99,9 @@ export class Ledger {
       return await operation;
     } catch (error) {
       if (this.context.counters) this.context.counters.storeErrors++;
-      throw new TryLater(
-        `The relay cannot use its store: ${messageOf(error)}`,
-        "Try again shortly. If it lasts, the relay's operator should check its disk or its Redis.",
-      );
+      this.context.health?.failed(error);
+      const { message, fix } = storeProblem(error);
+      throw new TryLater(message, fix);
     }
   }
 

@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { capabilitiesOf } from '../../shared/capabilities.js';
 import { VERSION } from '../../shared/node/install.js';
-import type { Claim, RelayFrame } from '../../shared/protocol.js';
-import type { Row } from '../rules/records.js';
+import type { Claim, Message, RelayFrame } from '../../shared/protocol.js';
+import type { Problem } from '../../shared/status.js';
+import { ANY_MACHINE, type Row } from '../rules/records.js';
 import type { Caller, Workspace } from '../rules/workspace.js';
 import type { Attendance } from './attendance.js';
 import { encode } from './encode.js';
@@ -12,6 +13,8 @@ import type { Roster } from './roster.js';
 
 const RELAY = { version: VERSION, capabilities: capabilitiesOf('relay') };
 
+const DIRECTORY = ['workspace', 'members', 'machines', 'repositories'];
+
 export class News {
   constructor(
     private readonly state: Workspace,
@@ -19,7 +22,7 @@ export class News {
     private readonly roster: Roster,
   ) {}
 
-  greeting({ member, machine }: Caller, now: number): Buffer[] {
+  greeting({ member, machine }: Caller, now: number, problem: Problem | undefined): Buffer[] {
     const claims = [...this.state.claims.all.values()].filter(({ expiresAt }) => expiresAt > now);
     const messages = [...this.state.messages.by('waitingFor', member).values()]
       .filter(({ assignedTo }) => assignedTo === machine)
@@ -29,6 +32,10 @@ export class News {
       ...encode(this.workspaceFrame()),
       ...encode({ type: 'claims', full: true, added: claims, removed: [] }),
       ...this.roster.snapshotFor(machine),
+      ...(problem ? encode({ type: 'health', problem }) : []),
+      ...(this.state.messages.by('forAnyMachine', 'waiting').size > 0
+        ? encode(this.branchMessagesFrame())
+        : []),
       ...encode({ type: 'synced' }),
       ...messages.map(messageFrame).flatMap(encode),
     ];
@@ -44,11 +51,16 @@ export class News {
       else if (table === 'claims') removed.push(id);
       else if (table === 'unmerged') workChanged.add((after ?? before)?.machine);
     }
-    if (changes.some(({ table }) => ['members', 'machines', 'repositories'].includes(table))) {
+    if (changes.some(({ table }) => DIRECTORY.includes(table))) {
       this.attendance.broadcast(this.workspaceFrame());
     }
     if (added.length + removed.length > 0) {
       this.attendance.broadcast({ type: 'claims', full: false, added, removed });
+    }
+    if (
+      changes.some(({ table, after }) => table === 'messages' && after?.assignedTo === ANY_MACHINE)
+    ) {
+      this.attendance.broadcast(this.branchMessagesFrame());
     }
     for (const machine of workChanged) if (machine) this.roster.announceWorkLeftBy(machine);
     for (const { table, id, before, after } of changes) {
@@ -78,11 +90,23 @@ export class News {
         profile: this.state.seats.get(machine.id)?.profile,
       })),
     }));
-    return { type: 'workspace', members, repositories: [...this.state.repositories.all.values()] };
+    const repositories = [...this.state.repositories.all.values()];
+    const mode = this.state.workspace.get('self')?.mode;
+    return { type: 'workspace', members, repositories, mode };
+  }
+
+  private branchMessagesFrame(): RelayFrame {
+    const waiting = [...this.state.messages.by('forAnyMachine', 'waiting').values()];
+    const messages = waiting.sort((a, b) => a.sentAt - b.sentAt).map(messageIn);
+    return { type: 'branch-messages', messages };
   }
 }
 
-function messageFrame(row: Row<'messages'>): RelayFrame {
+function messageIn(row: Row<'messages'>): Message {
   const { id, to, from, fromSession, repository, text, sentAt } = row;
-  return { type: 'message', message: { id, to, from, fromSession, repository, text, sentAt } };
+  return { id, to, from, fromSession, repository, text, sentAt };
+}
+
+function messageFrame(row: Row<'messages'>): RelayFrame {
+  return { type: 'message', message: messageIn(row) };
 }

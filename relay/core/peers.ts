@@ -6,13 +6,14 @@ import type { Context } from './context.js';
 import type { Ledger } from './ledger.js';
 import type { Roster } from './roster.js';
 
-/** Only relays that read the store's format get this far, so that also versions these. */
+/** Only relays that read the store's format get this far. Each passes over kinds that it lacks. */
 type Note =
   | { kind: 'wrote'; revision: number }
   | { kind: 'presence'; machine: string; seat: number; version: number; update: PresenceUpdate }
   /** Shows up a lost update that no later one would. */
   | { kind: 'roll'; machines: [machine: string, seat: number, version: number][] }
-  | { kind: 'ask'; machines: string[] };
+  | { kind: 'ask'; machines: string[] }
+  | { kind: 'direct'; from: string; to: string; body: string };
 
 interface Parts {
   ledger: Ledger;
@@ -74,6 +75,10 @@ export class Peers {
     this.say({ kind: 'presence', machine, seat, version, update: said });
   }
 
+  passDirect(from: string, to: string, body: string): void {
+    this.say({ kind: 'direct', from, to, body });
+  }
+
   tick(now: number): void {
     const { attendance, roster } = this.parts;
     if (now - this.openedAt >= RELAY_TIMING.peerAnswer) this.stopWaiting();
@@ -107,6 +112,12 @@ export class Peers {
             .filter(([machine, seat, version]) => this.versionOf(machine, seat) < version)
             .map(([machine]) => machine),
         );
+      case 'direct':
+        return this.parts.attendance.sendTo(note.to, {
+          type: 'direct',
+          machine: note.from,
+          body: note.body,
+        });
       case 'ask':
         for (const machine of note.machines) this.announcePresence(machine);
         return;

@@ -6,6 +6,7 @@ import type { Bus, Store } from '../store/store.js';
 import { Connection } from './connection.js';
 import { type Context, Counters, type Link, type Log } from './context.js';
 import { Room } from './room.js';
+import { StoreHealth } from './store-health.js';
 
 export interface RelayOptions {
   store: Store;
@@ -31,6 +32,7 @@ const draining = (): TryLater => new TryLater('The relay is shutting down.');
 /** The relay's state machine. It has no sockets and no timers: call `tick` about once a second. */
 export class Relay {
   readonly counters = new Counters();
+  readonly health: StoreHealth;
   private readonly context: Context;
   private readonly startedAt: number;
   private readonly connections = new Set<Connection>();
@@ -42,7 +44,15 @@ export class Relay {
   private isDraining = false;
 
   constructor({ store, bus, now, random = secureRandom, log }: RelayOptions) {
-    this.context = { id: random(8), store, bus, now, random, log, counters: this.counters };
+    this.health = new StoreHealth(store, now, (problem) => {
+      if (problem) log?.error(problem.message);
+      else log?.info('the store works again');
+      for (const { room } of this.rooms.values()) {
+        room.attendance.broadcast({ type: 'health', problem });
+      }
+    });
+    const { counters, health } = this;
+    this.context = { id: random(8), store, bus, now, random, log, counters, health };
     this.startedAt = now();
     this.sweptAllAt = this.startedAt;
   }
@@ -84,6 +94,7 @@ export class Relay {
       if (giveWay && ++ticked % CONNECTIONS_PER_SLICE === 0) await giveWay();
     }
     await Promise.all(housekeeping);
+    await this.health.tick();
     const now = this.context.now();
     if (now - this.sweptAllAt < RELAY_TIMING.sweepAll) return;
     this.sweptAllAt = now;

@@ -1,7 +1,7 @@
 import type { RuniError } from '../../shared/errors.js';
 import type { PresenceUpdate } from '../../shared/presence.js';
 import type { DaemonFrame, Identity, RelayRequest } from '../../shared/protocol.js';
-import { replaced, revoked, TryLater } from '../errors.js';
+import { copied, replaced, revoked, TryLater } from '../errors.js';
 import { RELAY_TIMING } from '../limits.js';
 import { expireClaims } from '../rules/claims.js';
 import { join } from '../rules/invites.js';
@@ -25,6 +25,7 @@ const AUDITED = new Set<RelayRequest['op']>([
   'invite',
   'remove',
   'revoke',
+  'recommend',
   'leave',
 ]);
 
@@ -88,7 +89,7 @@ export class Room {
   }
 
   async signIn(
-    { token, profile }: DaemonFrame & { type: 'hello' },
+    { token, profile, host }: DaemonFrame & { type: 'hello' },
     client: Client,
     admitted: (caller: Caller, greeting: Buffer[]) => void,
   ): Promise<void> {
@@ -96,12 +97,15 @@ export class Room {
       if (!client.isOpen) return;
       const earlier = this.attendance.here.get(caller.machine);
       this.attendance.here.set(caller.machine, { client, seat });
-      admitted(caller, this.news.greeting(caller, this.context.now()));
+      admitted(caller, this.news.greeting(caller, this.context.now(), this.context.health.problem));
       earlier?.client.refuse(replaced());
     };
     const sit = (edit: Edit): { caller: Caller; seat: number } => {
       const caller = this.authenticate(token);
-      return { caller, seat: takeSeat(edit, this.context.id, caller.machine, profile) };
+      const isElsewhere = this.state.seats.get(caller.machine)?.host !== host?.id;
+      if (host?.moved && isElsewhere && this.attendance.isConnected(caller.machine)) throw copied();
+      const said = { profile, host: host?.id };
+      return { caller, seat: takeSeat(edit, this.context.id, caller.machine, said) };
     };
     await this.peers?.heard;
     this.checkLease();
@@ -142,6 +146,11 @@ export class Room {
     await this.ledger
       .transact((edit) => assignMessages(edit, member, this.circumstances.liveHolders))
       .catch(() => {});
+  }
+
+  passDirect(from: string, to: string, body: string): void {
+    if (this.attendance.seatElsewhere(to) !== undefined) this.peers?.passDirect(from, to, body);
+    else this.attendance.sendTo(to, { type: 'direct', machine: from, body });
   }
 
   async decide(caller: Caller, client: Client, request: RelayRequest): Promise<unknown> {

@@ -11,6 +11,12 @@ export function requireAdmin(state: Workspace, caller: Caller, action: string): 
   );
 }
 
+export function recommendMode(edit: Edit, caller: Caller, mode: string | undefined): void {
+  requireAdmin(edit.state, caller, 'recommend a mode');
+  const workspace = edit.state.workspace.get('self');
+  if (workspace) edit.put('workspace', 'self', { ...workspace, mode });
+}
+
 /** An invite whose maker was not recorded may be any admin's, so it goes with each of them. */
 function voidInvitesBy(edit: Edit, member: string, machine?: string): void {
   const isAdmin = edit.state.members.get(member)?.admin === true;

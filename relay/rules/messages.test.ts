@@ -31,6 +31,21 @@ describe.each(STORES)('messages in %s', (kind) => {
     expect(JSON.stringify(stored)).not.toContain('text of m');
   });
 
+  it('offers a message for a branch to every machine, until one has delivered it', async () => {
+    const { rig, ana, bo } = await useTeam(kind);
+    const offered = (daemon) => daemon.all('branch-messages').at(-1)?.messages;
+    await send(ana.daemon, 'm', { member: 'ana', branch: 'fix' }, { repository: 'api' });
+    const cy = await rig.member('cy');
+    for (const { daemon } of [ana, bo, cy]) {
+      await expect.poll(() => offered(daemon)).toMatchObject([{ id: 'm', to: { branch: 'fix' } }]);
+      expect(inbox(daemon)).toEqual([]);
+    }
+    await cy.daemon.request({ op: 'receipt', id: 'm', state: 'declined' });
+    await bo.daemon.request({ op: 'receipt', id: 'm', state: 'delivered' });
+    expect(await ana.daemon.next('receipt')).toMatchObject({ id: 'm', state: 'delivered' });
+    await expect.poll(() => offered(cy.daemon)).toEqual([]);
+  });
+
   it('takes a receipt only from the machine that has the message', async () => {
     const { ana, bo } = await useTeam(kind);
     await send(ana.daemon, 'm');

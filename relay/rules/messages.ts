@@ -4,7 +4,7 @@ import type { HolderInfo } from '../../shared/presence.js';
 import type { MessageDraft, MessageState } from '../../shared/protocol.js';
 import { MINUTE } from '../../shared/timing.js';
 import { TryLater } from '../errors.js';
-import type { Row } from './records.js';
+import { ANY_MACHINE, type Row } from './records.js';
 import type { Caller, Edit, Workspace } from './workspace.js';
 
 type StoredMessage = Row<'messages'>;
@@ -23,7 +23,11 @@ export function send(
   if (known?.from.machine === caller.machine) return known.state;
   if (known) throw new RuniError('Another message has the same id.', 'Send it again.');
 
-  const to = { ...draft.to, member: draft.to.member.normalize() };
+  const { branch } = draft.to;
+  const to =
+    branch === undefined
+      ? { ...draft.to, member: draft.to.member.normalize() }
+      : { member: caller.member, branch };
   checkRecipient(state, to);
   const sent = [...state.messages.by('sender', caller.machine).values()];
   if (sent.filter(({ sentAt }) => sentAt > now - MINUTE).length >= LIMITS.messagesPerMinute) {
@@ -34,12 +38,22 @@ export function send(
   }
   const from = { member: caller.member, machine: caller.machine };
   const message: StoredMessage = { ...draft, to, from, sentAt: now, state: 'waiting' };
-  const assignedTo = to.machine ?? chooseMachine(state, message, liveHolders);
+  const assignedTo =
+    branch === undefined
+      ? (draft.to.machine ?? chooseMachine(state, message, liveHolders))
+      : ANY_MACHINE;
   edit.put('messages', message.id, { ...message, assignedTo });
   return 'waiting';
 }
 
-function checkRecipient(state: Workspace, { member, machine }: MessageDraft['to']): void {
+function checkRecipient(state: Workspace, { member, machine, branch }: MessageDraft['to']): void {
+  const forBranches = state.messages.by('forAnyMachine', 'waiting').size;
+  if (branch !== undefined && forBranches >= LIMITS.waitingMessagesPerMember) {
+    throw new RuniError(
+      `${forBranches} messages to branches are already waiting in this workspace.`,
+      'Send it to a member, or once some have arrived.',
+    );
+  }
   if (!state.members.get(member)) {
     throw new RuniError(`This workspace has no member ${member}.`, 'To list them: runi members');
   }
@@ -93,9 +107,10 @@ export function assignMessages(edit: Edit, member: string, liveHolders: LiveHold
 /** A receipt that comes again, or after the message expired, changes nothing. */
 export function acceptReceipt(edit: Edit, caller: Caller, id: string, state: MessageState): void {
   const message = edit.state.messages.get(id);
-  if (message?.state === 'waiting' && message.assignedTo === caller.machine) {
-    settle(edit, message, state);
-  }
+  if (message?.state !== 'waiting') return;
+  // One machine cannot decline for all the others.
+  const isTaken = message.assignedTo === ANY_MACHINE && state === 'delivered';
+  if (isTaken || message.assignedTo === caller.machine) settle(edit, message, state);
 }
 
 /** The id stays, so that a sender who missed the receipt does not send the message anew. */

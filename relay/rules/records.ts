@@ -18,9 +18,12 @@ function asSaid<Entry>(read: z.ZodRawShape): z.ZodType<Entry> {
   return z.looseObject(read) as z.ZodType<Entry>;
 }
 
+/** No machine has this id, so a relay that knows no messages to a branch leaves them alone. */
+export const ANY_MACHINE = 'any';
+
 export const RECORD_SCHEMAS = {
   /** The one record has the id `self`. */
-  workspace: z.object({ name: nameSchema, salt: z.string() }),
+  workspace: z.object({ name: nameSchema, salt: z.string(), mode: z.string().optional() }),
   members: z.object({ name: nameSchema, admin: z.boolean() }),
   machines: z.object({
     id: idSchema,
@@ -59,7 +62,9 @@ export const RECORD_SCHEMAS = {
   }),
   messages: z.object({
     id: idSchema,
-    to: callerSchema.partial({ machine: true }).extend({ session: idSchema.optional() }),
+    to: callerSchema
+      .partial({ machine: true })
+      .extend({ session: idSchema.optional(), branch: z.string().optional() }),
     from: callerSchema,
     fromSession: idSchema.optional(),
     repository: idSchema.optional(),
@@ -67,7 +72,7 @@ export const RECORD_SCHEMAS = {
     text: z.string(),
     sentAt: timeSchema,
     state: z.enum(['waiting', 'delivered', 'declined', 'expired']),
-    /** The one machine that may deliver it. */
+    /** The one machine that may deliver it, or `ANY_MACHINE`. */
     assignedTo: idSchema.optional(),
     settledAt: timeSchema.optional(),
   }),
@@ -83,7 +88,15 @@ export const RECORD_SCHEMAS = {
     relay: idSchema.optional(),
     seenAt: timeSchema,
     /** What the machine said of itself on that connection. */
-    profile: z.object({ version: z.string(), capabilities: z.array(z.string()) }).optional(),
+    profile: z
+      .object({
+        version: z.string(),
+        capabilities: z.array(z.string()),
+        mode: z.string().optional(),
+        hooksFired: z.boolean().optional(),
+      })
+      .optional(),
+    host: z.string().optional(),
   }),
   /** By relay: proof that its seats are still taken. */
   leases: z.object({ renewedAt: timeSchema }),

@@ -1,9 +1,16 @@
 import type { RelayRequest, RelayResult } from '../../shared/protocol.js';
 import { claim, retain } from './claims.js';
 import { invite } from './invites.js';
-import { forgetMachine, removeMember, requireAdmin, revokeMachine } from './members.js';
+import {
+  forgetMachine,
+  recommendMode,
+  removeMember,
+  requireAdmin,
+  revokeMachine,
+} from './members.js';
 import { acceptReceipt, type LiveHolders, send } from './messages.js';
 import { track, untrack } from './repositories.js';
+import { describeMachine } from './seats.js';
 import type { Caller, Edit } from './workspace.js';
 
 /** What the rules need to know beyond the records. */
@@ -46,6 +53,12 @@ export function decideRequest(
       return {};
     case 'revoke':
       revokeMachine(edit, caller, request.member.normalize(), request.machine);
+      return {};
+    case 'recommend':
+      recommendMode(edit, caller, request.mode);
+      return {};
+    case 'describe':
+      describeMachine(edit, caller.machine, request.profile);
       return {};
     case 'leave':
       forgetMachine(edit, { id: caller.machine, member: caller.member });

@@ -4,16 +4,28 @@
  */
 import type { Profile } from '../../shared/protocol.js';
 import { TIMING } from '../../shared/timing.js';
+import type { Row } from './records.js';
 import type { Edit, Workspace } from './workspace.js';
 
 /** Returns the seat's number, which rises even if the store has lost its last writes. */
-export function takeSeat(edit: Edit, relay: string, machine: string, profile?: Profile): number {
+export function takeSeat(
+  edit: Edit,
+  relay: string,
+  machine: string,
+  said: Pick<Row<'seats'>, 'profile' | 'host'>,
+): number {
   const { state, now } = edit;
   const number = Math.max(now, (state.seats.get(machine)?.number ?? 0) + 1);
-  edit.put('seats', machine, { number, relay, seenAt: now, profile });
+  edit.put('seats', machine, { number, relay, seenAt: now, ...said });
   renewLease(edit, relay);
   edit.lazy = true;
   return number;
+}
+
+export function describeMachine(edit: Edit, machine: string, profile: Profile): void {
+  const seat = edit.state.seats.get(machine);
+  if (seat) edit.put('seats', machine, { ...seat, profile });
+  edit.lazy = true;
 }
 
 export function renewLease(edit: Edit, relay: string): void {

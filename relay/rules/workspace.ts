@@ -1,5 +1,5 @@
 import type { Random } from '../secrets.js';
-import type { Row, TableName } from './records.js';
+import { ANY_MACHINE, type Row, type TableName } from './records.js';
 import { Table } from './table.js';
 
 /** One workspace's records in memory, with the indexes that the rules need. */
@@ -16,9 +16,10 @@ export class Workspace {
     machine: (claim) => claim.machine,
     repository: (claim) => claim.repository,
   });
-  readonly messages = new Table<Row<'messages'>, 'sender' | 'waitingFor'>({
+  readonly messages = new Table<Row<'messages'>, 'sender' | 'waitingFor' | 'forAnyMachine'>({
     sender: (message) => message.from.machine,
     waitingFor: (message) => (message.state === 'waiting' ? message.to.member : undefined),
+    forAnyMachine: (message) => (message.assignedTo === ANY_MACHINE ? message.state : undefined),
   });
   readonly unmerged = new Table<Row<'unmerged'>, 'machine'>({ machine: (work) => work.machine });
   readonly seats = new Table<Row<'seats'>, 'relay'>({ relay: (seat) => seat.relay });

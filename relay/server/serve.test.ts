@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseInviteLink } from '../../shared/invite-link.js';
 import { CLOSE_FATAL, PROTOCOL_VERSION } from '../../shared/protocol.js';
 import { DAY } from '../../shared/timing.js';
+import { useBalancer } from '../../test/support/relay/balancer.js';
 import { makeCertificate, OPENSSL } from '../../test/support/relay/certificate.js';
 import { full, holder, REPOSITORY } from '../../test/support/relay/frames.js';
 import { REDIS_SERVER, useRedis } from '../../test/support/relay/redis-server.js';
@@ -11,6 +12,7 @@ import { STORES, useLocation } from '../../test/support/relay/rig.js';
 import { WireDaemon } from '../../test/support/relay/wire-daemon.js';
 import { useWorld } from '../../test/support/use-world.js';
 import { createInviteLink, serve } from '../index.js';
+import { migrate } from '../transfer.js';
 
 async function start(options = {}) {
   const location = options.location ?? (await useLocation('SQLite'));
@@ -44,6 +46,27 @@ describe('a serving relay', () => {
     expect((await get('/healthz')).status).toBe(503);
     await redis.start();
     await expect.poll(async () => (await get('/healthz')).status).toBe(200);
+  });
+
+  it.skipIf(!REDIS_SERVER)('says so on a replica, and follows a failover', async () => {
+    const [first, second] = [await useRedis(), await useRedis()];
+    const ports = [first.port];
+    const address = (await useBalancer(ports)).replace('ws:', 'redis:');
+    const { url, get, invite } = await start({ location: { redis: address } });
+    const { token } = await WireDaemon.join(url, await invite('ana'));
+    const daemon = await WireDaemon.signIn(url, token);
+    await migrate({ redis: first.url }, { redis: second.url });
+
+    await first.command('REPLICAOF', '127.0.0.1', second.port);
+    expect((await get('/healthz')).status).toBe(503);
+    expect((await daemon.next('health')).problem.message).toContain('READONLY');
+
+    ports[0] = second.port;
+    await expect.poll(async () => (await get('/healthz')).status).toBe(200);
+    const again = await WireDaemon.signIn(url, token);
+    await again.request({ op: 'track', repository: REPOSITORY });
+    expect(again.all('health')).toEqual([]);
+    await expect.poll(() => second.command('PUBSUB', 'CHANNELS')).toHaveLength(1);
   });
 
   it.each(STORES)('drains, and saves unmerged work to %s', async (kind) => {

@@ -29,7 +29,7 @@ export async function serve(options: ServeOptions): Promise<RunningRelay> {
   const server = createListener(tls);
   const { store, bus, warning, close } = await openBackend(location, 'serve');
   const relay = new Relay({ store, bus, now: Date.now, log });
-  server.on('request', endpoints(store, metricsOf(relay)));
+  server.on('request', endpoints(relay.health, metricsOf(relay)));
   acceptSockets(server, relay);
   try {
     await listen(server, host, options.port);

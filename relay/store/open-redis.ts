@@ -2,12 +2,10 @@ import { Redis } from 'ioredis';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { RELAY_TIMING } from '../limits.js';
-import { RedisStore } from './redis.js';
+import { FORMAT_KEY, RedisStore } from './redis.js';
 import { RedisBus } from './redis-bus.js';
 import type { Backend, Purpose } from './store.js';
 import { checkFormat, STORE_FORMAT } from './store.js';
-
-const FORMAT_KEY = 'runi:format';
 
 export async function openRedis(url: string, purpose: Purpose): Promise<Backend> {
   if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
@@ -42,7 +40,7 @@ export async function openRedis(url: string, purpose: Purpose): Promise<Backend>
 }
 
 async function connect(url: string, connections: Redis[]): Promise<Redis> {
-  const redis = new Redis(url, {
+  const redis: Redis = new Redis(url, {
     lazyConnect: true,
     commandTimeout: RELAY_TIMING.storeCommand,
     socketTimeout: TIMING.heartbeat,
@@ -53,6 +51,12 @@ async function connect(url: string, connections: Redis[]): Promise<Redis> {
     autoResendUnfulfilledCommands: false,
     maxRetriesPerRequest: 0,
     autoResubscribe: false,
+    // After a failover the address leads to the new primary, and open connections to the old one.
+    reconnectOnError: ({ message }: Error): boolean => {
+      if (!message.includes('READONLY')) return false;
+      for (const other of connections) if (other !== redis) other.disconnect(true);
+      return true;
+    },
   });
   connections.push(redis);
   // `connect` only says that the connection closed, while the event says why. Later errors

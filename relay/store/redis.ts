@@ -1,6 +1,14 @@
 import type { Redis } from 'ioredis';
-import { type Commit, type Entry, REVISIONS_KEPT, type Reading, type Store } from './store.js';
+import {
+  type Commit,
+  type Entry,
+  REVISIONS_KEPT,
+  type Reading,
+  STORE_FORMAT,
+  type Store,
+} from './store.js';
 
+export const FORMAT_KEY = 'runi:format';
 const WORKSPACES = 'runi:workspaces';
 
 /**
@@ -76,7 +84,7 @@ export class RedisStore implements Store {
   }
 
   async check(): Promise<void> {
-    await this.redis.ping();
+    await this.redis.setnx(FORMAT_KEY, STORE_FORMAT);
   }
 
   async close(): Promise<void> {

@@ -76,7 +76,7 @@ export class SqliteStore implements Store {
   }
 
   async check(): Promise<void> {
-    this.revisionOf('');
+    this.database.exec(`PRAGMA synchronous = NORMAL; PRAGMA user_version = ${STORE_FORMAT}`);
   }
 
   async close(): Promise<void> {

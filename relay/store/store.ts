@@ -36,7 +36,7 @@ export interface Store {
    */
   commit(workspace: string, commit: Commit): Promise<Reading | undefined>;
   workspaces(): Promise<string[]>;
-  /** Rejects when the store is out of reach. */
+  /** A write that changes nothing. Rejects when the store is out of reach, full or read-only. */
   check(): Promise<void>;
   close(): Promise<void>;
 }

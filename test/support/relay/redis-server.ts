@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Redis } from 'ioredis';
 import { onTestFinished } from 'vitest';
 import { findProgram } from '../programs.js';
 import { freePort } from '../world.js';
@@ -14,7 +15,7 @@ export class RedisServer {
 
   constructor(
     private readonly folder: string,
-    private readonly port: number,
+    readonly port: number,
     private readonly settings: string[],
   ) {}
 
@@ -35,6 +36,11 @@ export class RedisServer {
         if (output.includes('Ready to accept connections')) resolve(undefined);
       });
     });
+  }
+
+  async command(name: string, ...args: (string | number)[]): Promise<unknown> {
+    const redis = new Redis(this.url);
+    return redis.call(name, ...args).finally(() => redis.disconnect());
   }
 
   async kill(): Promise<void> {
