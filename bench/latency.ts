@@ -83,7 +83,7 @@ function holds(index: number): (status: Status) => boolean {
 
 function conflictsOn(indexes: number[]): (status: Status) => boolean {
   return ({ overlaps }) => {
-    const graded = new Set(
+    const graded = new Set<string>(
       overlaps.filter(({ kind }) => kind === 'conflict').map(({ path }) => path),
     );
     return indexes.every((index) => graded.has(pathOf(index)));

@@ -1,4 +1,5 @@
 /** What doctor can learn of a directory from the stored state alone. It changes nothing. */
+
 import { resolve } from 'node:path';
 import { RuniError } from '../shared/errors.js';
 import type { Home } from '../shared/node/home.js';
@@ -10,10 +11,11 @@ import { changedPaths } from './git/changed.js';
 import type { Checkout } from './git/checkout.js';
 import { locate } from './git/locate.js';
 import { nameOf, sharesRoot } from './model/repositories.js';
+import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
 import { dialWebSocket } from './platform/web-socket.js';
 import type { Privacy } from './privacy/privacy.js';
-import { openPrivacy } from './privacy/rules.js';
+import { PrivacyRules } from './privacy/rules.js';
 import { Preferences } from './store/preferences.js';
 import { Registry } from './store/registry.js';
 import type { WorkspaceEvents } from './team/workspace.js';
@@ -77,7 +79,7 @@ export function chosenSettings(home: Home): Partial<Settings> {
 export async function inspect(home: Home, cwd: string, path?: string): Promise<Inspection> {
   const problems: Problem[] = [];
   const files = new StateFiles(home, (problem) => problems.push(problem));
-  const around = { dial: dialWebSocket, now: Date.now, random: Math.random, boot: '' };
+  const around = { dial: dialWebSocket, now: systemClock.now, random: Math.random };
   const workspaces = new Workspaces(files, around, NO_EVENTS);
   const registry = new Registry(files, workspaces);
   const machine = {
@@ -94,7 +96,7 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   }
   if (!located) return { ...machine, repository: undefined, ignored: [] };
   const { checkout } = located;
-  const privacy = openPrivacy(checkout, home);
+  const privacy = new PrivacyRules(checkout, home);
   const ignored = await explain(
     privacy,
     located.path && path ? [located.path] : await changedPaths(checkout),

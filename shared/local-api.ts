@@ -2,8 +2,10 @@
  * The daemon's methods, as the CLI, the MCP server and the app call them. Import only types from
  * here on a start-up path, since the schemas load zod. A method fails with a `RuniError`.
  */
+
 import { z } from 'zod';
 import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
+import type { ShownPath } from './paths.js';
 import type { PresenceUpdate, Sharing } from './presence.js';
 import type { ClaimDraft, MessageState } from './protocol.js';
 import type { Settings } from './settings.js';
@@ -129,15 +131,15 @@ export interface RepositorySummary {
   worktrees: string[];
 }
 
-export interface CheckFinding {
-  path: string;
+export interface CheckFinding<Path = ShownPath> {
+  path: Path;
   kind: OverlapKind;
   against: 'session' | 'unmerged' | 'integration';
   branch: string | null;
   member?: string;
   agent?: string;
   session?: string;
-  otherPath?: string;
+  otherPath?: Path;
   reason?: GradeReason;
   lines?: LineSpan[];
   /** This finding makes the check fail. */
@@ -154,14 +156,14 @@ export interface ClaimAnswer {
   /** `against` and `witness` are null where the reader's rules hide them. */
   conflicts: {
     pattern: string;
-    against: string | null;
-    witness: string | null;
+    against: ShownPath | null;
+    witness: ShownPath | null;
     member: string;
     session: string;
     note?: string;
   }[];
   /** Files under a granted claim that other sessions already hold. */
-  held: { path: string; member: string; session: string }[];
+  held: { path: ShownPath; member: string; session: string }[];
 }
 
 export interface Mutes {
@@ -177,7 +179,7 @@ export interface LogRow {
   worktree?: string;
   tool?: string;
   /** Absent where the path is ignored, or its worktree is no longer watched. */
-  path?: string;
+  path?: ShownPath;
   holder?: string;
   /** The kind told, the reason for clearing, `warn` or `deny`, `granted` or `refused`, or a text. */
   answer: string;

@@ -13,3 +13,8 @@ export function isRepositoryPath(path: string): boolean {
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
+
+declare const shown: unique symbol;
+
+/** A path or a pattern that the reader's own rules let it see. Only the daemon's reader door makes one. */
+export type ShownPath = string & { readonly [shown]: true };

@@ -76,7 +76,7 @@ const heldFileSchema = z.object({
 });
 export type HeldFile = z.infer<typeof heldFileSchema>;
 
-export const sharingSchema = z.object({ prompts: z.boolean(), lines: z.boolean() });
+const sharingSchema = z.object({ prompts: z.boolean(), lines: z.boolean() });
 export type Sharing = z.infer<typeof sharingSchema>;
 
 /** One session in one worktree, or the unmerged work on one branch. */

@@ -216,7 +216,10 @@ export const daemonFrameSchema = z.discriminatedUnion('type', [
 ]);
 export type DaemonFrame = z.infer<typeof daemonFrameSchema>;
 
-export function hello(token: string, about?: { profile: Profile; host?: Host }): DaemonFrame {
+export function hello(
+  token: string,
+  about?: { profile: Profile; host?: Host },
+): Extract<DaemonFrame, { type: 'hello' }> {
   // A relay of the first release refuses a hello without `boot`, and reads nothing from it.
   const frame = { type: 'hello', protocol: PROTOCOL_VERSION, token, ...about, boot: '0' } as const;
   return frame;

@@ -1,17 +1,19 @@
 /** What `runi status --json`, `runi_team_status` and the app show. Times are ISO 8601. */
+
 import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
+import type { ShownPath } from './paths.js';
 import type { Sharing } from './presence.js';
 import type { Source } from './work.js';
 
 export type RelayState = 'connected' | 'offline' | 'none';
 
 export interface FileStatus {
-  path: string;
+  path: ShownPath;
   uncertain?: true;
 }
 
 export interface ClaimStatus {
-  pattern: string;
+  pattern: ShownPath;
   note?: string;
   expiresAt: string;
   /** False while the relay that decides it is out of reach. */
@@ -42,14 +44,14 @@ export interface FindingStatus {
   /** The same for as long as it stands. Two sessions in one checkout can share a finding. */
   id: string;
   /** The first side's file. */
-  path: string;
+  path: ShownPath;
   /** The second side's, where it is another. */
-  otherPath?: string;
+  otherPath?: ShownPath;
   kind: OverlapKind;
   reason?: GradeReason;
   /** The index of the side that `reason` is about, and the name that it gave the file. */
   actor?: 0 | 1;
-  renamedTo?: string;
+  renamedTo?: ShownPath;
   /** The lines concerned, as numbered in the first side's copy, and in the second's. */
   lines?: LineSpan[];
   otherLines?: LineSpan[];

@@ -1,16 +1,19 @@
 /** What a worktree will conflict with: live sessions, unmerged work and the integration branch. */
+
 import type { CheckFinding, Params, Results } from '../../shared/local-api.js';
 import { compareKinds, type OverlapKind } from '../../shared/overlap-kinds.js';
 import { MANUAL, type Overlap, overlapsOf } from '../../shared/overlaps.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
-import type { Core } from '../core.js';
-import { blindSpots, callerIn, hereAt, refresh, scopeOf, withGrades } from '../engine/scopes.js';
-import type { Tree } from '../engine/trees.js';
+import type { Engine } from '../engine/engine.js';
 import { isMidOperation } from '../git/operation.js';
 import { spoilsMerge } from '../model/findings/own.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
+import type { Tree } from '../model/tree.js';
+import { openDoor } from '../privacy/reader-door.js';
+
+type Parts = Pick<Engine, 'view' | 'scopes' | 'upkeep' | 'grader'>;
 
 const MID_OPERATION: Problem = {
   message: 'git is in the middle of a merge or a rebase, and this forecast leaves that out.',
@@ -29,7 +32,7 @@ function against(
     : { against: 'unmerged', ...who };
 }
 
-function findingOf(tree: Tree, { mine, theirs, grade }: Overlap): CheckFinding {
+function findingOf(tree: Tree, { mine, theirs, grade }: Overlap): CheckFinding<string> {
   const { path } = mine.file;
   return {
     path,
@@ -50,11 +53,11 @@ function entriesIn(tree: Tree): RosterEntry[] {
     .filter(({ info }) => info.checkout === tree.id && info.branch === (branch && inert(branch)));
 }
 
-function forecast(core: Core, tree: Tree): CheckFinding[] {
+function forecast(engine: Parts, tree: Tree): CheckFinding<string>[] {
   const here = entriesIn(tree);
-  const findings = new Map<string, CheckFinding>();
+  const findings = new Map<string, CheckFinding<string>>();
   for (const entry of here) {
-    for (const overlap of overlapsOf(tree.workspace.roster, entry, core.grader.lines)) {
+    for (const overlap of overlapsOf(tree.workspace.roster, entry, engine.view().lines)) {
       const { entry: other, file } = overlap.theirs;
       if (here.includes(other) && overlap.grade.kind !== 'same-number') continue;
       findings.set(`${other.key} ${file.path}`, findingOf(tree, overlap));
@@ -68,7 +71,7 @@ function takenFromSiblings(
   tree: Tree,
   caller: Session | undefined,
   staged: string[],
-): CheckFinding[] {
+): CheckFinding<string>[] {
   const hasUncommittedEdit = ({ files }: RosterEntry, path: string): boolean =>
     (files.get(path)?.editedAt ?? -1) >= (tree.worktree.lastCommittedAt(path) ?? 0);
   const own = caller && placeAt(caller, tree.root)?.id;
@@ -84,41 +87,43 @@ function takenFromSiblings(
     );
 }
 
-export async function check(core: Core, params: Params<'check'>): Promise<Results['check']> {
-  const here = await hereAt(core, params.cwd);
+export async function check(engine: Parts, params: Params<'check'>): Promise<Results['check']> {
+  const here = await engine.scopes.here(params.cwd);
   const { tree } = here;
-  const caller = callerIn(core, params.caller, tree);
-  await refresh(core, scopeOf(here));
+  const caller = await engine.scopes.caller(params.caller, tree);
+  await engine.upkeep.refresh(here);
   const integration = await tree.worktree.integrationConflicts();
   const staged = params.staged ? await tree.worktree.staged(params.indexFile) : [];
   const withIntegration =
     (kind: OverlapKind) =>
-    (path: string): CheckFinding => ({
+    (path: string): CheckFinding<string> => ({
       path,
       kind,
       against: 'integration',
       branch: integration.branch,
       blocking: kind === 'conflict',
     });
-  const all: CheckFinding[] = [
+  const all: CheckFinding<string>[] = [
     ...takenFromSiblings(tree, caller, staged),
-    ...(await withGrades(core, () => forecast(core, tree))),
+    ...(await engine.grader.withGrades(() => forecast(engine, tree))),
     ...integration.paths.map(withIntegration('conflict')),
     ...integration.undecided.map(withIntegration('same-file')),
   ];
-  const hidden = await tree.worktree.privacy.hidden(
-    all.flatMap(({ otherPath }) => otherPath ?? []),
-  );
+  const names = all.flatMap(({ path, otherPath }) => [path, otherPath]);
+  const { show } = await openDoor(tree.worktree.privacy, names);
   const findings = all
-    .filter(({ otherPath }) => otherPath === undefined || !hidden.has(otherPath))
+    .flatMap((finding): CheckFinding[] => {
+      const [path, otherPath] = [show(finding.path), show(finding.otherPath)];
+      return path && otherPath === finding.otherPath ? [{ ...finding, path, otherPath }] : [];
+    })
     .sort((a, b) => compareKinds(a.kind, b.kind));
   return {
     ok: !findings.some(({ blocking }) => blocking),
     relay: tree.workspace.relayState,
     findings,
     problems: [
-      ...blindSpots(core, scopeOf(here)),
-      ...(isMidOperation(here.checkout) ? [MID_OPERATION] : []),
+      ...engine.scopes.problems(here),
+      ...(isMidOperation(tree.worktree.checkout) ? [MID_OPERATION] : []),
     ],
   };
 }

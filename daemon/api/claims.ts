@@ -1,21 +1,23 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ClaimAnswer, Params, Results } from '../../shared/local-api.js';
 import { MANUAL } from '../../shared/overlaps.js';
+import type { ShownPath } from '../../shared/paths.js';
 import { covers } from '../../shared/patterns/covers.js';
 import type { ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
 import { inert, quoted } from '../../shared/text.js';
 import { DAY, TIMING } from '../../shared/timing.js';
-import type { Core } from '../core.js';
-import { callerIn, type Here, hearFromRelay, hereAt } from '../engine/scopes.js';
-import type { Tree } from '../engine/trees.js';
-import { dropTheDead } from '../engine/upkeep.js';
-import { ensurePlace, type Session } from '../model/sessions/session.js';
+import type { Engine } from '../engine/engine.js';
+import type { Here } from '../engine/scopes.js';
+import { findSession, placeAt, type Session } from '../model/sessions/session.js';
+import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
+import { openDoor } from '../privacy/reader-door.js';
 import { patternIn } from './patterns.js';
 import { isoTime } from './status.js';
+
+type Parts = Pick<Engine, 'clock' | 'view' | 'state' | 'trees' | 'scopes' | 'relays' | 'upkeep'>;
 
 const MOST_HELD_LISTED = 200;
 
@@ -42,9 +44,10 @@ function checkRequest({ patterns, note = '', ttl = TIMING.claimDefault }: Params
   }
 }
 
-async function refuseIgnored({ worktree }: Tree, patterns: string[]): Promise<void> {
-  const [hidden] = await worktree.privacy.hidden(patterns);
-  if (hidden === undefined) return;
+async function refuseIgnored({ worktree }: Tree, patterns: string[]): Promise<ShownPath[]> {
+  const { show } = await openDoor(worktree.privacy, patterns);
+  const hidden = patterns.find((pattern) => !show(pattern));
+  if (hidden === undefined) return patterns.flatMap((pattern) => show(pattern) ?? []);
   const rule = (await worktree.privacy.explain(hidden)) ?? 'a rule';
   throw new RuniError(
     `Pattern ${patterns.indexOf(hidden) + 1} of the claim is ignored by ${rule}, and Runi names no ignored path to anyone.`,
@@ -53,8 +56,8 @@ async function refuseIgnored({ worktree }: Tree, patterns: string[]): Promise<vo
 }
 
 /** An MCP server stays in the directory where it was started, while its session moves on. */
-function treeFor(core: Core, here: Here, session: Session, named: boolean): Tree {
-  const current = named ? undefined : core.trees.get(session.current ?? '');
+function treeFor(engine: Parts, here: Here, caller: Session | undefined): Tree {
+  const current = engine.trees.get(caller?.current ?? '');
   return current?.repository.id === here.tree.repository.id ? current : here.tree;
 }
 
@@ -64,38 +67,38 @@ async function describeConflicts(
 ): Promise<ClaimAnswer['conflicts']> {
   const names = conflicts.flatMap(({ against, witness }) => [
     against.pattern,
-    witness ?? against.pattern,
+    witness ?? undefined,
   ]);
-  const hidden = await tree.worktree.privacy.hidden(names);
+  const { show } = await openDoor(tree.worktree.privacy, names);
   return conflicts.map(({ pattern, against, witness }) => {
-    const isHidden = hidden.has(against.pattern);
+    const theirs = show(against.pattern);
     return {
       pattern,
-      against: isHidden ? null : against.pattern,
-      witness: isHidden || witness === null || hidden.has(witness) ? null : witness,
+      against: theirs ?? null,
+      witness: (theirs && show(witness ?? undefined)) ?? null,
       member: against.member,
       session: against.holder,
-      note: isHidden ? undefined : against.note && inert(against.note),
+      note: theirs && against.note && inert(against.note),
     };
   });
 }
 
 async function heldUnder(
   tree: Tree,
-  session: Session,
+  session: string,
   patterns: string[],
 ): Promise<ClaimAnswer['held']> {
   const { workspace, repository } = tree;
   const paths = [...workspace.roster.pathsIn(repository.id)].filter((path) =>
     patterns.some((pattern) => covers(pattern, path)),
   );
-  const hidden = await tree.worktree.privacy.hidden(paths);
+  const { show } = await openDoor(tree.worktree.privacy, paths);
   return paths
-    .filter((path) => !hidden.has(path))
+    .flatMap((path) => show(path) ?? [])
     .flatMap((path) =>
       workspace.roster
         .holdersOf(repository.id, path)
-        .filter((entry) => isLive(entry) && entry.info.session !== session.id)
+        .filter((entry) => isLive(entry) && entry.info.session !== session)
         .map(({ machine, info }) => ({
           path,
           member: workspace.whereabouts(machine).member,
@@ -105,47 +108,53 @@ async function heldUnder(
     .slice(0, MOST_HELD_LISTED);
 }
 
-export async function claim(core: Core, params: Params<'claim'>): Promise<ClaimAnswer> {
+export async function claim(engine: Parts, params: Params<'claim'>): Promise<ClaimAnswer> {
   checkRequest(params);
-  const here = await hereAt(core, params.cwd);
-  const patterns = [...new Set(params.patterns.map((typed) => patternIn(here, typed)))];
-  await refuseIgnored(here.tree, patterns);
+  const here = await engine.scopes.here(params.cwd);
+  const typed = new Set(params.patterns.map((pattern) => patternIn(here, pattern)));
+  const patterns = await refuseIgnored(here.tree, [...typed]);
   await here.tree.worktree.settling();
   const { workspace, repository } = here.tree;
-  if (!workspace.uplink?.connected) await hearFromRelay(core, workspace);
-  dropTheDead(core);
+  if (!workspace.uplink?.connected) await engine.relays.hearFrom(workspace);
+  await engine.upkeep.dropTheDead();
 
-  const now = Date.now();
-  const session =
-    callerIn(core, params.caller, here.tree) ?? core.sessions.manual(here.tree.root, now);
-  const tree = treeFor(core, here, session, params.caller?.session !== undefined);
-  const holder = ensurePlace(session, tree.root).id;
-  core.sessions.changed(session);
+  const now = engine.clock.now();
+  const caller = await engine.scopes.caller(params.caller, here.tree);
+  const tree = treeFor(engine, here, params.caller?.session === undefined ? caller : undefined);
+  const { root } = tree;
+  const session = caller?.id ?? engine.state.idFor(MANUAL, root);
+  const { commit } = engine.state;
+  commit([
+    caller ? { type: 'entered', session, root } : { type: 'person-active', session, root, at: now },
+  ]);
+  const holder = placeAt(engine.view().sessions.get(session), root)?.id ?? session;
   const expiresAt = now + (params.ttl ?? TIMING.claimDefault);
   const note = params.note ? inert(params.note, LIMITS.noteLength) : undefined;
-  const common = { repository: repository.id, session: session.id, holder, note, expiresAt };
-  const drafts = patterns.map((pattern): ClaimDraft => ({ id: randomId(), pattern, ...common }));
+  const common = { repository: repository.id, session, holder, note, expiresAt };
+  const drafts = patterns.map((pattern) => ({ id: randomId(), pattern, ...common }));
 
-  const patience = (): Promise<void> => sleep(TIMING.relayRequest, undefined, { ref: false });
+  const patience = (): Promise<void> =>
+    new Promise((resolve) => engine.clock.after(TIMING.relayRequest, resolve));
   const { decidedBy, conflicts } = await workspace.claims.claim(drafts, patience);
   const granted = conflicts.length === 0;
   if (granted) {
     // Claiming a pattern again renews it. A session that ended meanwhile keeps nothing.
     const isReplaced = (old: ClaimDraft): boolean =>
-      old.holder === holder &&
-      patterns.includes(old.pattern) &&
-      !drafts.some(({ id }) => id === old.id);
+      old.holder === holder && typed.has(old.pattern) && !drafts.some(({ id }) => id === old.id);
     const hasEnded = (old: ClaimDraft): boolean =>
-      session.state === 'ended' && old.session === session.id;
+      old.session === session && engine.view().sessions.get(session)?.state === 'ended';
     workspace.claims.release((old) => isReplaced(old) || hasEnded(old));
-    core.publisher.flush();
   }
   const answer = granted ? 'granted' : 'refused';
   const rival = conflicts[0]?.against.member;
-  core.journal.record(
-    session,
-    patterns.map((path) => ({ type: 'claim', root: tree.root, path, holder: rival, answer })),
-  );
+  const rows = patterns.map((path) => ({
+    type: 'claim' as const,
+    root,
+    path,
+    holder: rival,
+    answer,
+  }));
+  commit([{ type: 'log', session, rows }]);
   return {
     granted,
     decidedBy,
@@ -157,11 +166,16 @@ export async function claim(core: Core, params: Params<'claim'>): Promise<ClaimA
   };
 }
 
-export async function release(core: Core, params: Params<'release'>): Promise<Results['release']> {
-  const here = await hereAt(core, params.cwd);
+export async function release(
+  engine: Parts,
+  params: Params<'release'>,
+): Promise<Results['release']> {
+  const here = await engine.scopes.here(params.cwd);
   const { workspace, repository, root } = here.tree;
   const patterns = params.patterns.map((typed) => patternIn(here, typed));
-  const session = callerIn(core, params.caller, here.tree) ?? core.sessions.find(MANUAL, root);
+  const session =
+    (await engine.scopes.caller(params.caller, here.tree)) ??
+    findSession(engine.view().sessions, MANUAL, root);
   const isOwn = (own: ClaimDraft): boolean =>
     own.session === session?.id && own.repository === repository.id;
   const claimed = workspace.claims.granted.filter(isOwn).map(({ pattern }) => pattern);
@@ -178,6 +192,6 @@ export async function release(core: Core, params: Params<'release'>): Promise<Re
     (own) => isOwn(own) && (patterns.length === 0 || patterns.includes(own.pattern)),
   );
   // So that a teammate who claims next finds it gone.
-  if (workspace.uplink?.connected) await hearFromRelay(core, workspace);
+  if (workspace.uplink?.connected) await engine.relays.hearFrom(workspace);
   return { session: session?.id ?? MANUAL, released: released.map(({ pattern }) => pattern) };
 }

@@ -1,23 +1,27 @@
+import { missingFeatures } from '../../shared/capabilities.js';
 import type { Health, WorkspaceHealth } from '../../shared/local-api.js';
 import { VERSION } from '../../shared/node/install.js';
-import type { Core } from '../core.js';
+import type { Engine } from '../engine/engine.js';
 import type { Workspace } from '../team/workspace.js';
 import { isoTime } from './status.js';
 
-function healthOf({ identity, url = '', uplink }: Workspace): WorkspaceHealth {
+type Parts = Pick<Engine, 'preferences' | 'workspaces' | 'trees' | 'problems'>;
+
+function healthOf({ identity, url = '', uplink, replica }: Workspace): WorkspaceHealth {
   const about = { name: identity.workspace, member: identity.member, url };
-  if (uplink?.connected) return { ...about, state: 'connected', roundTripMs: uplink.roundTrip };
-  return { ...about, state: 'offline', problem: uplink?.whyOffline };
+  if (!uplink?.connected) return { ...about, state: 'offline', problem: uplink?.whyOffline };
+  const missing = missingFeatures(uplink.peer, replica.members);
+  return { ...about, state: 'connected', roundTripMs: uplink.roundTrip, missing };
 }
 
-export function health(core: Core): Health {
+export function health(engine: Parts): Health {
   return {
     pid: process.pid,
     version: VERSION,
     startedAt: isoTime(performance.timeOrigin),
-    paused: core.preferences.paused,
-    workspaces: core.workspaces.joined.map(healthOf),
-    watchers: core.trees.all.map(({ worktree }) => worktree.health()),
-    problems: core.problems.recent,
+    paused: engine.preferences.paused,
+    workspaces: engine.workspaces.joined.map(healthOf),
+    watchers: engine.trees.all.map(({ worktree }) => worktree.health()),
+    problems: engine.problems.recent,
   };
 }

@@ -8,14 +8,11 @@ import {
   paramSchemas,
   type Results,
 } from '../../shared/local-api.js';
-import type { Logger } from '../../shared/node/logger.js';
 import { quoted } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
-import type { Core } from '../core.js';
-import { scopeIfAny } from '../engine/scopes.js';
+import type { Engine } from '../engine/engine.js';
 import { locate } from '../git/locate.js';
 import { describeClone } from '../model/repositories.js';
-import type { WebServer } from '../web/server.js';
 import { check } from './check.js';
 import { claim, release } from './claims.js';
 import { health } from './health.js';
@@ -28,27 +25,30 @@ import { status } from './status.js';
 import { repos, track, untrack } from './tracking.js';
 
 type Handlers = {
-  [M in Method]: (core: Core, params: Params<M>) => Results[M] | Promise<Results[M]>;
+  [M in Method]: (engine: Engine, params: Params<M>) => Results[M] | Promise<Results[M]>;
 };
 
 const LONG_POLL = 25 * SECOND;
 
-function config({ preferences }: Core, { key, value }: Params<'config'>): Results['config'] {
+function config({ preferences }: Engine, { key, value }: Params<'config'>): Results['config'] {
   if (key !== undefined) preferences.configure(key, value);
   return preferences.settings;
 }
 
-async function changed(core: Core, { after }: Params<'changed'>): Promise<Results['changed']> {
-  if (after === core.revision.current) await core.revision.next(LONG_POLL);
-  return { revision: core.revision.current };
+async function changed(engine: Engine, { after }: Params<'changed'>): Promise<Results['changed']> {
+  if (after === engine.revision.current) await engine.revision.next(LONG_POLL);
+  return { revision: engine.revision.current };
 }
 
 /** An untracked clone is named too, so that the page says so and does not show another one. */
-async function repositoryToShow(core: Core, params: Params<'app'>): Promise<string | undefined> {
-  const scope = await scopeIfAny(core, params);
+async function repositoryToShow(
+  engine: Engine,
+  params: Params<'app'>,
+): Promise<string | undefined> {
+  const scope = await engine.scopes.ifAny(params);
   if (scope) return scope.repository.id;
   const checkout = params.cwd === undefined ? undefined : locate(params.cwd)?.checkout;
-  return checkout && describeClone(await core.trees.clones.recall(checkout), undefined).id;
+  return checkout && describeClone(await engine.trees.cloneOf(checkout), undefined).id;
 }
 
 function parse<M extends Method>(method: M, params: unknown): Params<M> {
@@ -62,20 +62,15 @@ function parse<M extends Method>(method: M, params: unknown): Params<M> {
   });
 }
 
+/** Every method but `health` waits for `started`. */
 export function createApi(
-  core: Core,
-  { logger, resumed }: { logger: Logger; resumed: Promise<void> },
-): { call: Call; close(): Promise<void> } {
-  // Loaded and started on first use, since most daemons never serve the page.
-  let web: Promise<WebServer> | undefined;
-  const app: Handlers['app'] = async (_core, params) => {
-    const repository = await repositoryToShow(core, params);
-    web ??= import('../web/server.js').then((module) =>
-      module.startWebServer({ call, log: logger }),
-    );
-    return { url: (await web).link(repository) };
-  };
-
+  engine: Engine,
+  started: Promise<void>,
+  linkToPage: (repository: string | undefined) => Promise<string>,
+): Call {
+  const app: Handlers['app'] = async (_engine, params) => ({
+    url: await linkToPage(await repositoryToShow(engine, params)),
+  });
   const handlers: Handlers = {
     app,
     changed,
@@ -102,10 +97,13 @@ export function createApi(
     untrack,
   };
 
-  const call: Call = async (method, params) => {
+  return async (method, params) => {
     const parsed = parse(method, params);
-    if (method !== 'health') await resumed;
-    return handlers[method](core, parsed);
+    if (method !== 'health') await started;
+    // A method reads what was committed before it, and its caller what it has committed.
+    engine.publisher.flush();
+    const result = await handlers[method](engine, parsed);
+    engine.publisher.flush();
+    return result;
   };
-  return { call, close: async () => (await web)?.close() };
 }

@@ -5,15 +5,14 @@ import type { Params, Results } from '../../shared/local-api.js';
 import { nameSchema } from '../../shared/presence.js';
 import { inert, quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
-import type { Core } from '../core.js';
-import { askRelay } from '../engine/relays.js';
-import { hearFromRelay, scopeIfAny } from '../engine/scopes.js';
-import { dialWebSocket } from '../platform/web-socket.js';
+import type { Engine } from '../engine/engine.js';
 import { enrol, isExposed } from '../team/enrol.js';
 import type { Workspace } from '../team/workspace.js';
 import { machineName } from '../team/workspaces.js';
 import { isoTime, membersOf } from './status.js';
 import { trackForTeam } from './tracking.js';
+
+type Parts = Pick<Engine, 'clock' | 'dial' | 'workspaces' | 'registry' | 'scopes' | 'relays'>;
 
 function checkName(name: string): string {
   const normal = name.normalize('NFC');
@@ -26,36 +25,34 @@ function checkName(name: string): string {
 }
 
 /** The one named, or that of the current repository, or the only one. */
-async function workspaceFor(core: Core, params: Params<'leave'>): Promise<Workspace> {
-  const here = params.workspace === undefined ? await scopeIfAny(core, params) : undefined;
-  return here?.workspace.uplink ? here.workspace : core.workspaces.choose(params.workspace);
+async function workspaceFor(engine: Parts, params: Params<'leave'>): Promise<Workspace> {
+  const here = params.workspace === undefined ? await engine.scopes.ifAny(params) : undefined;
+  return here?.workspace.uplink ? here.workspace : engine.workspaces.choose(params.workspace);
 }
 
-async function part(core: Core, workspace: Workspace): Promise<boolean> {
-  const revoked = await askRelay(core, workspace, { op: 'leave' }).then(
+async function part(engine: Parts, workspace: Workspace): Promise<boolean> {
+  const revoked = await engine.relays.ask(workspace, { op: 'leave' }).then(
     () => true,
     () => workspace.uplink?.refused ?? false,
   );
-  core.workspaces.remove(workspace);
-  core.publisher.flush();
-  core.revision.bump();
+  engine.workspaces.remove(workspace);
   return revoked;
 }
 
 /** Joining from inside a repository that is tracked here means joining with that repository. */
 async function shareCurrent(
-  core: Core,
+  engine: Parts,
   workspace: Workspace,
   cwd: string | undefined,
 ): Promise<string | undefined> {
-  const here = await scopeIfAny(core, { cwd });
-  if (!here || here.workspace.uplink || core.registry.isKeptLocal(here.repository.id))
+  const here = await engine.scopes.ifAny({ cwd });
+  if (!here || here.workspace.uplink || engine.registry.isKeptLocal(here.repository.id))
     return undefined;
-  const obstacle = await trackForTeam(core, workspace, here.repository);
+  const obstacle = await trackForTeam(engine, workspace, here.repository);
   return obstacle === undefined ? here.repository.name : undefined;
 }
 
-export async function join(core: Core, params: Params<'join'>): Promise<Results['join']> {
+export async function join(engine: Parts, params: Params<'join'>): Promise<Results['join']> {
   const invite = parseInviteLink(params.link);
   if (isExposed(invite.url) && !params.insecure) {
     throw new RuniError(
@@ -65,19 +62,20 @@ export async function join(core: Core, params: Params<'join'>): Promise<Results[
   }
   const machine = params.machine === undefined ? machineName() : checkName(params.machine);
   const caFile = invite.url.startsWith('wss:') ? params.caFile : undefined;
-  const { identity, token } = await enrol(dialWebSocket, { ...invite, caFile }, machine);
-  const earlier = core.workspaces.joined.filter(({ identity: old }) => old.salt === identity.salt);
-  const workspace = core.workspaces.add({ url: invite.url, caFile, token, identity });
-  core.publisher.everythingChanged();
-  core.publisher.flush();
-  await hearFromRelay(core, workspace);
+  const { identity, token } = await enrol(engine.dial, { ...invite, caFile }, machine);
+  const earlier = engine.workspaces.joined.filter(
+    ({ identity: old }) => old.salt === identity.salt,
+  );
+  const workspace = engine.workspaces.add({ url: invite.url, caFile, token, identity });
+  await engine.relays.hearFrom(workspace);
   // A new invite to the same workspace replaces the old membership, revoked or not.
-  for (const old of earlier) await part(core, old);
-  const shared = await shareCurrent(core, workspace, params.cwd);
-  core.registry.markTold(workspace.repositories.map(({ id }) => id));
-  core.publisher.flush();
+  for (const old of earlier) await part(engine, old);
+  const shared = await shareCurrent(engine, workspace, params.cwd);
+  engine.registry.markTold(workspace.repositories.map((repository) => ({ repository })));
+  // The claims that moved here with their repositories are decided before the command returns.
+  await engine.relays.hearFrom(workspace);
   const namesIn = (which: Workspace): string[] =>
-    core.registry.all
+    engine.registry.all
       .filter((tracked) => tracked.workspace === which)
       .map(({ repository }) => inert(repository.name));
   return {
@@ -85,19 +83,19 @@ export async function join(core: Core, params: Params<'join'>): Promise<Results[
     member: identity.member,
     tracked: namesIn(workspace),
     shared,
-    local: namesIn(core.workspaces.alone),
+    local: namesIn(engine.workspaces.alone),
   };
 }
 
-export async function leave(core: Core, params: Params<'leave'>): Promise<Results['leave']> {
-  const workspace = await workspaceFor(core, params);
-  return { workspace: workspace.identity.workspace, revoked: await part(core, workspace) };
+export async function leave(engine: Parts, params: Params<'leave'>): Promise<Results['leave']> {
+  const workspace = await workspaceFor(engine, params);
+  return { workspace: workspace.identity.workspace, revoked: await part(engine, workspace) };
 }
 
-export async function invite(core: Core, params: Params<'invite'>): Promise<Results['invite']> {
+export async function invite(engine: Parts, params: Params<'invite'>): Promise<Results['invite']> {
   const member = checkName(params.member);
-  const workspace = await workspaceFor(core, params);
-  const { code, expiresAt } = await askRelay(core, workspace, {
+  const workspace = await workspaceFor(engine, params);
+  const { code, expiresAt } = await engine.relays.ask(workspace, {
     op: 'invite',
     member,
     admin: params.admin ?? false,
@@ -110,13 +108,26 @@ export async function invite(core: Core, params: Params<'invite'>): Promise<Resu
   };
 }
 
-export async function members(core: Core, params: Params<'members'>): Promise<Results['members']> {
-  const workspace = await workspaceFor(core, params);
+export async function members(
+  engine: Parts,
+  params: Params<'members'>,
+): Promise<Results['members']> {
+  const workspace = await workspaceFor(engine, params);
   if (params.remove !== undefined) {
-    await askRelay(core, workspace, { op: 'remove', member: checkName(params.remove) });
+    const member = checkName(params.remove);
+    const machine = params.machine === undefined ? undefined : checkName(params.machine);
+    await engine.relays.ask(
+      workspace,
+      machine ? { op: 'revoke', member, machine } : { op: 'remove', member },
+    );
   }
-  await hearFromRelay(core, workspace);
+  await engine.relays.hearFrom(workspace);
   const { identity, relayState: relay, uplink } = workspace;
   const problem = relay === 'offline' ? uplink?.whyOffline : undefined;
-  return { workspace: identity.workspace, relay, members: membersOf(workspace), problem };
+  return {
+    workspace: identity.workspace,
+    relay,
+    members: membersOf(workspace, engine.clock.now()),
+    problem,
+  };
 }

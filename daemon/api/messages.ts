@@ -5,15 +5,17 @@ import type { MessageDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
 import { inert, quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
-import type { Core } from '../core.js';
-import { callerIn, hearFromRelay, type Scope, scopeIfAny } from '../engine/scopes.js';
+import type { Engine } from '../engine/engine.js';
 import { fitsAnswer } from '../model/notices/wording.js';
 import { sessionNamed } from '../model/sessions/caller.js';
+import type { Scope } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import { within } from '../platform/waiting.js';
 import type { Outgoing } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
 import { isoTime } from './status.js';
+
+type Parts = Pick<Engine, 'clock' | 'view' | 'workspaces' | 'scopes' | 'relays'>;
 
 function checkText(typed: string): string {
   const text = inert(typed, Number.POSITIVE_INFINITY).trim();
@@ -52,22 +54,22 @@ function describe({ draft, sentAt, state, reason }: Outgoing): SentMessage {
   return { id: draft.id, to, text: draft.text, sentAt: isoTime(sentAt), state, reason };
 }
 
-async function hearFromAll(core: Core): Promise<void> {
-  for (const { mailbox } of core.workspaces.joined) mailbox.settle();
-  await Promise.all(core.workspaces.joined.map((workspace) => hearFromRelay(core, workspace)));
+async function hearFromAll(engine: Parts): Promise<void> {
+  for (const { mailbox } of engine.workspaces.joined) mailbox.settle();
+  await engine.relays.hearFromAll();
 }
 
-export async function send(core: Core, params: Params<'send'>): Promise<SentMessage> {
+export async function send(engine: Parts, params: Params<'send'>): Promise<SentMessage> {
   const text = checkText(params.text);
-  const scope = await scopeIfAny(core, params);
-  const fromSession = callerIn(core, params.caller, scope?.tree)?.id;
+  const scope = await engine.scopes.ifAny(params);
+  const fromSession = (await engine.scopes.caller(params.caller, scope?.tree))?.id;
   await scope?.tree?.worktree.settling();
-  core.publisher.flush();
-  await hearFromAll(core);
+  await hearFromAll(engine);
 
   const name =
-    sessionNamed(core.sessions, params.to)?.id ?? params.to.normalize('NFC').replace(/^@/, '');
-  const candidates = [...(scope ? [scope.workspace] : []), ...core.workspaces.all];
+    sessionNamed(engine.view().sessions, params.to)?.id ??
+    params.to.normalize('NFC').replace(/^@/, '');
+  const candidates = [...(scope ? [scope.workspace] : []), ...engine.workspaces.all];
   const workspace = candidates.find((candidate) => addressIn(candidate, name));
   const address = workspace && addressIn(workspace, name, scope);
   if (!workspace || !address) {
@@ -79,15 +81,15 @@ export async function send(core: Core, params: Params<'send'>): Promise<SentMess
   const { uplink } = workspace;
   if (uplink?.refused && !workspace.isHere(address.to.machine ?? '')) throw uplink.unreachable();
   const draft: MessageDraft = { id: randomId(), ...address, fromSession, text };
-  await within(TIMING.relayRequest, workspace.mailbox.send(draft));
+  await within(TIMING.relayRequest, workspace.mailbox.send(draft), engine.clock);
   const sent = workspace.mailbox.outgoing.find((other) => other.draft.id === draft.id) as Outgoing;
   if (sent.state === 'refused')
     throw new RuniError(`The relay refused the message: ${sent.reason}`);
   return describe(sent);
 }
 
-export async function sent(core: Core, { cached }: Params<'sent'>): Promise<Results['sent']> {
-  if (!cached) await hearFromAll(core);
-  const outgoing = core.workspaces.all.flatMap(({ mailbox }) => mailbox.outgoing);
+export async function sent(engine: Parts, { cached }: Params<'sent'>): Promise<Results['sent']> {
+  if (!cached) await hearFromAll(engine);
+  const outgoing = engine.workspaces.all.flatMap(({ mailbox }) => mailbox.outgoing);
   return { messages: outgoing.sort((a, b) => a.sentAt - b.sentAt).map(describe) };
 }

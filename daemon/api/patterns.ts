@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { resolvePattern } from '../../shared/patterns/resolve.js';
-import type { Tree } from '../engine/trees.js';
 import { locate } from '../git/locate.js';
+import type { Tree } from '../model/tree.js';
 
 /** A pattern as it was typed in a directory, relative to the repository. */
 export function patternIn(

@@ -1,5 +1,6 @@
 import { groupBy } from '../../shared/collections.js';
 import type { Params } from '../../shared/local-api.js';
+import type { ShownPath } from '../../shared/paths.js';
 import { covers } from '../../shared/patterns/covers.js';
 import { analyzePathOverlap } from '../../shared/patterns/overlap.js';
 import type { Claim } from '../../shared/protocol.js';
@@ -13,30 +14,27 @@ import type {
   UnmergedStatus,
 } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
-import type { Core } from '../core.js';
-import {
-  blindSpots,
-  callerIn,
-  notTracked,
-  refresh,
-  type Scope,
-  scopeNamed,
-  scopeOf,
-  spotAt,
-  treeOrClone,
-  withGrades,
-} from '../engine/scopes.js';
-import { sharingKeys } from '../engine/trees.js';
+import type { Engine } from '../engine/engine.js';
+import { notTracked } from '../engine/scopes.js';
 import { overlapsIn, type Viewpoint } from '../model/findings/status-overlaps.js';
 import { type Clone, nameOf } from '../model/repositories.js';
+import { type Scope, sharingKeys } from '../model/tree.js';
+import { openDoor } from '../privacy/reader-door.js';
 import type { Workspace } from '../team/workspace.js';
 import { patternIn } from './patterns.js';
+
+type Parts = Pick<
+  Engine,
+  'clock' | 'view' | 'preferences' | 'workspaces' | 'scopes' | 'upkeep' | 'grader'
+>;
+
+type ShownClaim = Claim & { pattern: ShownPath };
 
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }
 
-export function membersOf(workspace: Workspace): MemberStatus[] {
+export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
   const { replica, identity } = workspace;
   return replica.members.map(({ name, admin, machines }) => ({
     name,
@@ -44,19 +42,21 @@ export function membersOf(workspace: Workspace): MemberStatus[] {
     own: name === identity.member,
     machines: machines.map((machine) => {
       const online = workspace.isHere(machine.id) || replica.isOnline(machine.id);
-      const lastSeenAt = isoTime(online ? Date.now() : replica.lastSeenAt(machine));
+      const lastSeenAt = isoTime(online ? now : replica.lastSeenAt(machine));
       return { name: machine.name, online, lastSeenAt };
     }),
   }));
 }
 
 /** What sessions and unmerged work have in common. */
-function workOf(workspace: Workspace, entry: RosterEntry, shown: Set<string>): UnmergedStatus {
+function workOf({ workspace, door }: Viewpoint, entry: RosterEntry): UnmergedStatus {
   const { member, machine } = workspace.whereabouts(entry.machine);
   const { branch, worktree, lastActiveAt, truncated } = entry.info;
   const files: FileStatus[] = [...entry.files.values()]
-    .filter(({ path }) => shown.has(path))
-    .map(({ path, uncertain }) => ({ path, uncertain }))
+    .flatMap((file) => {
+      const path = door.show(file.path);
+      return path ? [{ path, uncertain: file.uncertain }] : [];
+    })
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   return {
     member,
@@ -70,7 +70,7 @@ function workOf(workspace: Workspace, entry: RosterEntry, shown: Set<string>): U
   };
 }
 
-function claimStatus(workspace: Workspace, claim: Claim): ClaimStatus {
+function claimStatus(workspace: Workspace, claim: ShownClaim): ClaimStatus {
   return {
     pattern: claim.pattern,
     note: claim.note && inert(claim.note),
@@ -79,18 +79,13 @@ function claimStatus(workspace: Workspace, claim: Claim): ClaimStatus {
   };
 }
 
-function sessionOf(
-  view: Viewpoint,
-  entry: RosterEntry,
-  shown: Set<string>,
-  claims: Claim[],
-): SessionStatus {
+function sessionOf(view: Viewpoint, entry: RosterEntry, claims: ShownClaim[]): SessionStatus {
   const { workspace, self } = view;
   const { id, session, agent, state, sharing, prompt } = entry.info;
   return {
     id,
     agent,
-    ...workOf(workspace, entry, shown),
+    ...workOf(view, entry),
     self: (workspace.isHere(entry.machine) && session === self) || undefined,
     state: state === 'working' ? 'working' : 'idle',
     sharing,
@@ -99,54 +94,60 @@ function sessionOf(
   };
 }
 
-/** Those of `names` that the reader's rules let it see. With no rules at hand, none. */
-async function visibleOf({ tree }: Scope, names: string[]): Promise<Set<string>> {
-  const hidden = await tree?.worktree.privacy.hidden(names);
-  return new Set(hidden ? names.filter((name) => !hidden.has(name)) : []);
-}
-
-function untrackedStatus(core: Core, clone: Clone): Status {
-  const { joined } = core.workspaces;
+function untrackedStatus(engine: Parts, clone: Clone): Status {
+  const { joined } = engine.workspaces;
   const relays = joined.map(({ relayState }) => relayState);
   return {
-    asOf: isoTime(Date.now()),
+    asOf: isoTime(engine.clock.now()),
     relay: relays.find((state) => state === 'offline') ?? relays[0] ?? 'none',
     repository: { name: nameOf(clone), tracked: false },
     sessions: [],
     overlaps: [],
     unmerged: [],
     members: [],
-    sharing: core.preferences.sharing(),
-    paused: core.preferences.paused,
+    sharing: engine.preferences.sharing(),
+    paused: engine.preferences.paused,
     problems: [notTracked(clone)],
   };
 }
 
-async function statusOf(core: Core, view: Viewpoint, narrowTo: string[]): Promise<Status> {
-  const { workspace, repository, tree } = view;
+async function statusOf(
+  engine: Parts,
+  scope: Scope & Pick<Viewpoint, 'self'>,
+  narrowTo: string[],
+): Promise<Status> {
+  const { workspace, repository, tree } = scope;
   const held = [...workspace.roster.pathsIn(repository.id)].filter(
     (path) => narrowTo.length === 0 || narrowTo.some((pattern) => covers(pattern, path)),
   );
-  const shown = await visibleOf(view, held);
   const allClaims = workspace.liveClaims(
     repository.id,
     ({ pattern }) =>
       narrowTo.length === 0 || narrowTo.some((asked) => analyzePathOverlap(asked, pattern).overlap),
   );
-  const patterns = await visibleOf(
-    view,
-    allClaims.map(({ pattern }) => pattern),
-  );
+  const privacy = tree?.worktree.privacy;
+  const [door, claimsDoor] = await Promise.all([
+    openDoor(privacy, held),
+    openDoor(
+      privacy,
+      allClaims.map(({ pattern }) => pattern),
+    ),
+  ]);
+  const view = { ...scope, ...engine.view(), door };
   const claims = groupBy(
-    allClaims.filter(({ pattern }) => patterns.has(pattern)),
+    allClaims.flatMap((claim) => {
+      const pattern = claimsDoor.show(claim.pattern);
+      return pattern ? [{ ...claim, pattern }] : [];
+    }),
     ({ machine, holder }) => holderKey(machine, holder),
   );
-  const overlaps = await withGrades(core, () => overlapsIn(core, view, [...shown]));
+  const shown = held.flatMap((path) => door.show(path) ?? []);
+  const overlaps = await engine.grader.withGrades(() => overlapsIn(view, shown));
   const entries = workspace.roster
     .inRepository(repository.id)
     .sort((a, b) => (a.key < b.key ? -1 : 1));
   return {
-    asOf: isoTime(Date.now()),
+    asOf: isoTime(engine.clock.now()),
     relay: workspace.relayState,
     repository: {
       name: inert(repository.name),
@@ -156,35 +157,30 @@ async function statusOf(core: Core, view: Viewpoint, narrowTo: string[]): Promis
     },
     sessions: entries
       .filter(isLive)
-      .map((entry) => sessionOf(view, entry, shown, claims.get(entry.key) ?? [])),
-    overlaps: overlaps.filter(({ otherPath }) => otherPath === undefined || shown.has(otherPath)),
+      .map((entry) => sessionOf(view, entry, claims.get(entry.key) ?? [])),
+    overlaps,
     unmerged: entries
       .filter((entry) => !isLive(entry))
-      .map((entry) => workOf(workspace, entry, shown))
+      .map((entry) => workOf(view, entry))
       .filter(({ files }) => files.length > 0),
-    members: membersOf(workspace),
-    sharing: core.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
-    paused: core.preferences.paused,
-    problems: blindSpots(core, view),
+    members: membersOf(workspace, view.now),
+    sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
+    paused: engine.preferences.paused,
+    problems: engine.scopes.problems(view),
   };
 }
 
-export async function status(core: Core, params: Params<'status'>): Promise<Status> {
-  let scope: Scope;
-  if (params.repository !== undefined || params.cwd === undefined) {
-    scope = scopeNamed(core, params.repository);
-  } else {
-    const spot = spotAt(params.cwd);
-    const found = await treeOrClone(core, spot);
-    if (!('worktree' in found)) return untrackedStatus(core, found);
-    scope = scopeOf({ ...spot, tree: found });
-  }
+export async function status(engine: Parts, params: Params<'status'>): Promise<Status> {
+  const scope =
+    params.repository !== undefined || params.cwd === undefined
+      ? engine.scopes.named(params.repository)
+      : await engine.scopes.hereOrClone(params.cwd);
+  if (!('tree' in scope)) return untrackedStatus(engine, scope);
   const { tree, directory } = scope;
   const narrowTo = tree
     ? (params.paths ?? []).map((typed) => patternIn({ tree, directory }, typed))
     : [];
-  const self = callerIn(core, params.caller, tree)?.id;
-  if (params.cached) core.publisher.flush();
-  else await refresh(core, scope);
-  return statusOf(core, { ...scope, self }, narrowTo);
+  const self = (await engine.scopes.caller(params.caller, tree))?.id;
+  if (!params.cached) await engine.upkeep.refresh(scope);
+  return statusOf(engine, { ...scope, self }, narrowTo);
 }

@@ -3,27 +3,32 @@ import { LIMITS } from '../../shared/limits.js';
 import type { Params, RepositorySummary, Results } from '../../shared/local-api.js';
 import type { Repository } from '../../shared/protocol.js';
 import { inert, quoted } from '../../shared/text.js';
-import type { Core } from '../core.js';
-import { askRelay } from '../engine/relays.js';
-import { hearFromRelay, hereAt, type Spot, spotAt, treeOrClone } from '../engine/scopes.js';
+import type { Engine } from '../engine/engine.js';
+import { checkoutAround } from '../engine/scopes.js';
+import type { Checkout } from '../git/checkout.js';
 import { branchExists } from '../git/identity.js';
 import { type Clone, describeClone, nameOf } from '../model/repositories.js';
+import type { Tracked } from '../model/tree.js';
 import { shortHash } from '../platform/ids.js';
-import type { Tracked } from '../store/registry.js';
 import { Unsettled } from '../team/requests.js';
 import type { Workspace } from '../team/workspace.js';
 
-function summaryOf(core: Core, { repository, workspace }: Tracked): RepositorySummary {
+type Parts = Pick<Engine, 'registry' | 'workspaces' | 'trees' | 'scopes' | 'relays'>;
+
+const OWN_BASE =
+  "That base applies to this machine alone. Only an admin can change the workspace's.";
+
+function summaryOf(engine: Parts, { repository, workspace }: Tracked): RepositorySummary {
   return {
     id: repository.id,
     name: inert(repository.name),
     workspace: workspace.name,
     base: repository.base === undefined ? null : inert(repository.base),
-    worktrees: core.trees.ofRepository(repository.id).map(({ root }) => root),
+    worktrees: engine.trees.ofRepository(repository.id).map(({ root }) => root),
   };
 }
 
-async function checkRequest({ checkout }: Spot, params: Params<'track'>): Promise<void> {
+async function checkRequest(checkout: Checkout, params: Params<'track'>): Promise<void> {
   const { as: name, base, local, workspace } = params;
   if (name !== undefined && (name.trim() === '' || inert(name) !== name)) {
     const message = `A name is one line of up to ${LIMITS.labelLength} visible characters.`;
@@ -42,9 +47,12 @@ async function checkRequest({ checkout }: Spot, params: Params<'track'>): Promis
   }
 }
 
-/** Tracks it for the whole workspace. Returns why not, where that is no fault of the request. */
+/**
+ * Tracks it for the whole workspace, whose base only an admin chooses. Returns why not, where that is
+ * no fault of the request.
+ */
 export async function trackForTeam(
-  core: Core,
+  engine: Pick<Engine, 'relays'>,
   workspace: Workspace,
   repository: Repository,
 ): Promise<string | undefined> {
@@ -53,8 +61,9 @@ export async function trackForTeam(
     return 'It has no remote by which teammates could recognise it. To share it, each of you runs: runi track --as NAME';
   }
   try {
-    await askRelay(core, workspace, { op: 'track', repository });
-    await hearFromRelay(core, workspace);
+    const base = workspace.isAdmin ? repository.base : undefined;
+    await engine.relays.ask(workspace, { op: 'track', repository: { ...repository, base } });
+    await engine.relays.hearFrom(workspace);
     return undefined;
   } catch (error) {
     if (!(error instanceof Unsettled)) throw error;
@@ -64,12 +73,12 @@ export async function trackForTeam(
 
 /** The workspace to ask, or else why there is none to ask. */
 function destination(
-  core: Core,
+  engine: Parts,
   params: Params<'track'>,
   known: Tracked | undefined,
 ): Workspace | string | undefined {
   const chosen =
-    params.workspace === undefined ? undefined : core.workspaces.choose(params.workspace);
+    params.workspace === undefined ? undefined : engine.workspaces.choose(params.workspace);
   if (known?.workspace.uplink) {
     if (chosen && chosen !== known.workspace) {
       throw new RuniError(
@@ -78,70 +87,81 @@ function destination(
       );
     }
     if (params.local)
-      return `The workspace ${known.workspace.name} tracks it for all members. To stop publishing: runi pause`;
+      return `The workspace ${known.workspace.name} tracks it, and gets nothing of it from this machine. To share it: runi track`;
     return params.base === undefined ? undefined : known.workspace;
   }
-  const { joined } = core.workspaces;
+  const { joined } = engine.workspaces;
   if (chosen || params.local || joined.length === 0) return chosen;
   return joined.length === 1
     ? joined[0]
     : 'This machine is in several workspaces. To share it: runi track --workspace NAME';
 }
 
-function findKnown(core: Core, clone: Clone, name: string | undefined): Tracked | undefined {
-  if (name === undefined) return core.registry.find(clone);
-  return core.registry.all.find(({ repository }) => repository.name === name);
+/** A workspace's entry comes first, even while the repository is kept local. */
+function findKnown(
+  { registry }: Parts,
+  clone: Clone,
+  name: string | undefined,
+): Tracked | undefined {
+  const all = [...registry.shared, ...registry.all];
+  return name === undefined
+    ? registry.find(clone, all)
+    : all.find(({ repository }) => repository.name === name);
 }
 
-export async function track(core: Core, params: Params<'track'>): Promise<Results['track']> {
-  const spot = spotAt(params.cwd);
-  await checkRequest(spot, params);
-  await Promise.all(core.workspaces.joined.map((workspace) => hearFromRelay(core, workspace)));
-  const clone = await core.trees.reidentify(spot.checkout);
-  const known = findKnown(core, clone, params.as);
+export async function track(engine: Parts, params: Params<'track'>): Promise<Results['track']> {
+  const { registry } = engine;
+  const { checkout } = checkoutAround(params.cwd);
+  await checkRequest(checkout, params);
+  await engine.relays.hearFromAll();
+  const clone = await engine.trees.reidentify(checkout);
+  const known = findKnown(engine, clone, params.as);
   const described = known?.repository ?? describeClone(clone, params.as);
   const repository = { ...described, base: params.base ?? described.base };
 
-  const to = destination(core, params, known);
-  const note = typeof to === 'object' ? await trackForTeam(core, to, repository) : to;
-  const replaced = core.registry.find(clone);
+  const to = destination(engine, params, known);
+  const obstacle = typeof to === 'object' ? await trackForTeam(engine, to, repository) : to;
+  const isForTeam = typeof to === 'object' && to.isAdmin && obstacle === undefined;
+  const replaced = registry.find(clone);
   const isRenamed =
-    replaced?.workspace === core.workspaces.alone && replaced.repository.id !== repository.id;
-  if (isRenamed) core.registry.forget(replaced.repository.id);
-  core.registry.remember(repository, {
+    replaced?.workspace === engine.workspaces.alone && replaced.repository.id !== repository.id;
+  const isBaseOwn = typeof to === 'object' && !isForTeam && repository.base !== undefined;
+  const ownBaseSoFar = isForTeam ? undefined : registry.ownBaseOf(repository.id);
+  registry.remember(repository, {
     // A clone without remotes has nothing else to be known by.
     namedClone: params.as !== undefined || clone.remotes.length === 0 ? clone.commonDir : undefined,
     keptLocal: params.local ?? false,
+    ownBase: isBaseOwn ? repository.base : ownBaseSoFar,
+    replaces: isRenamed ? replaced.repository.id : undefined,
   });
-  core.trees.rebind();
-  const { tree } = await hereAt(core, params.cwd);
+  const { tree } = await engine.scopes.here(params.cwd);
+  registry.markTold(registry.untold([tree]));
   await tree.worktree.settling();
-  core.publisher.flush();
-  core.revision.bump();
-  return { repository: summaryOf(core, tree), note };
+  const note = obstacle ?? (isBaseOwn ? OWN_BASE : undefined);
+  return { repository: summaryOf(engine, tree), note };
 }
 
-export async function untrack(core: Core, params: Params<'untrack'>): Promise<Results['untrack']> {
-  const found = await treeOrClone(core, spotAt(params.cwd));
-  if (!('worktree' in found)) {
+export async function untrack(
+  engine: Parts,
+  params: Params<'untrack'>,
+): Promise<Results['untrack']> {
+  const found = await engine.scopes.hereOrClone(params.cwd);
+  if (!('tree' in found)) {
     throw new RuniError(`${nameOf(found)} is not tracked.`, 'See what is with: runi repos');
   }
-  const { repository, workspace, clone } = found;
+  const { repository, workspace, clone } = found.tree;
   if (workspace.uplink) {
-    await askRelay(core, workspace, { op: 'untrack', repository: repository.id });
-    await hearFromRelay(core, workspace);
+    await engine.relays.ask(workspace, { op: 'untrack', repository: repository.id });
+    await engine.relays.hearFrom(workspace);
   }
-  core.registry.forget(repository.id);
+  engine.registry.forget(repository.id);
   // It may also have been tracked here under another description, before the workspace's took over.
-  const older = core.registry.find(clone);
-  if (older?.workspace === core.workspaces.alone) core.registry.forget(older.repository.id);
-  core.trees.rebind();
-  core.publisher.flush();
-  core.revision.bump();
+  const older = engine.registry.find(clone);
+  if (older?.workspace === engine.workspaces.alone) engine.registry.forget(older.repository.id);
   return { name: inert(repository.name), workspace: workspace.name };
 }
 
-export async function repos(core: Core): Promise<Results['repos']> {
-  await Promise.all(core.workspaces.joined.map((workspace) => hearFromRelay(core, workspace)));
-  return { repositories: core.registry.all.map((tracked) => summaryOf(core, tracked)) };
+export async function repos(engine: Parts): Promise<Results['repos']> {
+  await engine.relays.hearFromAll();
+  return { repositories: engine.registry.all.map((tracked) => summaryOf(engine, tracked)) };
 }

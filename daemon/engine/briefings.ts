@@ -1,134 +1,148 @@
-/** Tells a session what it has yet to hear, and remembers having done so. */
-import { quoted } from '../../shared/text.js';
-import type { Core } from '../core.js';
-import { type Delivery, deliveriesFor, takeDeliveries } from '../model/notices/inbox.js';
-import type { NoticeItem } from '../model/notices/items.js';
+/** The part of an answer that may have to wait for git. Nothing here waits for the network. */
+import { groupBy } from '../../shared/collections.js';
+import type { Hook } from '../model/effects.js';
+import { treesOf, type View } from '../model/model.js';
+import { blindSpotsOf } from '../model/notices/blind-spots.js';
+import { compose, type Material, type Reply } from '../model/notices/compose.js';
+import { deliveriesFor } from '../model/notices/inbox.js';
+import type { ClearedReason } from '../model/notices/items.js';
+import { findNews } from '../model/notices/news.js';
 import { render } from '../model/notices/render.js';
-import { rowsOf } from '../model/notices/rows.js';
-import { describeMessage } from '../model/notices/wording.js';
-import type { Pending, Session } from '../model/sessions/session.js';
-import { type Gathered, gatherNews, screenPending, treesOf } from '../notices/gather.js';
-import type { HookResult } from '../server/service.js';
+import { type Cleared, type Doors, pathsIn, showNews, showPending } from '../model/notices/show.js';
+import type { Session } from '../model/sessions/session.js';
+import { type Told, toldTo } from '../model/told/told.js';
+import type { Target } from '../model/tree.js';
+import type { Clock } from '../platform/clock.js';
+import { within } from '../platform/waiting.js';
+import { CLOSED_DOOR, type Door, openDoor } from '../privacy/reader-door.js';
+import type { Registry } from '../store/registry.js';
+import type { Workspaces } from '../team/workspaces.js';
+import type { Grader } from './grader.js';
+import type { Publisher } from './publisher.js';
+import type { Trees } from './trees.js';
 
-const MOST_SUBAGENTS = 50;
+/** In milliseconds. Together they stay inside the hook's deadline. */
+const SCAN_WAIT = 130;
+const GRADE_WAIT = 40;
 
-interface Telling {
-  news: Gathered;
-  notices: NoticeItem[];
-  /** Pending notices that were told, or of which nothing may be. */
-  settled: Pending[];
-  deliveries: Delivery[];
+/** A change that was merged on a server lands without its author's daemon seeing it. */
+const MAY_HAVE_LANDED: ClearedReason[] = [
+  'landed',
+  'set-aside',
+  'left-unmerged',
+  'ended-unmerged',
+  'ended',
+  'let-go',
+];
+
+interface Parts {
+  clock: Clock;
+  view(): View;
+  trees: Trees;
+  registry: Registry;
+  workspaces: Workspaces;
+  publisher: Publisher;
+  grader: Grader;
 }
 
-function sightNotice(core: Core, session: Session): NoticeItem | undefined {
-  const uplinks = treesOf(core, session).flatMap(({ workspace }) => workspace.uplink ?? []);
-  if (session.toldBlind) {
-    return uplinks.every(({ connected }) => connected) ? { type: 'sight-back' } : undefined;
+/** Makes the answer from what was gathered, without waiting. */
+type Composer = () => Reply | undefined;
+
+export async function openDoors(view: View, names: Target[]): Promise<Doors> {
+  const doors = new Map<string, Door>();
+  for (const [root, inTree] of groupBy(names, (name) => name.root)) {
+    const paths = inTree.map(({ path }) => path);
+    doors.set(root, await openDoor(view.treeAt(root)?.worktree.privacy, paths));
   }
-  const blind = uplinks.find(({ lostSight }) => lostSight);
-  return blind && { type: 'lost-sight', problem: blind.whyOffline };
+  return (root) => doors.get(root) ?? CLOSED_DOOR;
 }
 
-/** A line for the person, the first time that they work in a repository that a teammate tracked. */
-function trackingLines(core: Core, session: Session): string[] {
-  const untold = treesOf(core, session).filter(
-    ({ repository }) => !core.registry.wasTold(repository.id),
-  );
-  try {
-    if (untold.length > 0) core.registry.markTold(untold.map(({ repository }) => repository.id));
-  } catch (error) {
-    // On a full disk the line comes again, which is better than losing the warning beside it.
-    core.problems.reportError(error);
+export class Briefings {
+  constructor(private readonly parts: Parts) {}
+
+  /** Undefined where this event is no occasion to tell anything. */
+  async prepare({ session: id, event }: Hook): Promise<Composer | undefined> {
+    const view = this.parts.view();
+    const session = view.sessions.get(id);
+    if (!session || !this.parts.publisher.ready) return undefined;
+    if (event.subagent !== undefined) {
+      const isStart = event.type === 'subagent-start' || event.type === 'prompt';
+      const isNew = isStart && !toldTo(view.told, id).briefedSubagents.includes(event.subagent);
+      return isNew ? this.forSubagent(session, event.subagent) : undefined;
+    }
+    if (event.type === 'prompt') return this.forSession(session, 'prompt');
+    const wantsNotes = event.type === 'edit-end' && view.settings['edit-notes'] === 'on';
+    return wantsNotes ? this.forSession(session, 'edit') : undefined;
   }
-  return untold.map(
-    ({ repository, workspace }) =>
-      `Runi: your workspace ${workspace.name} tracks ${quoted(repository.name)}, so teammates see which files you change here. To see what they get: runi share --preview`,
-  );
-}
 
-/** Returns a function that undoes it, for an answer that turns out not to have been received. */
-function remember(core: Core, session: Session, telling: Telling): () => void {
-  const { news, notices, settled, deliveries } = telling;
-  const putBack = takeDeliveries(deliveries);
-  const { told, pending, toldBlind } = session;
-  session.told = new Map(told);
-  for (const fresh of news.fresh) session.told.set(fresh.key, fresh.told);
-  for (const key of news.clearedKeys) session.told.delete(key);
-  session.pending = pending.filter((notice) => !settled.includes(notice));
-  if (notices.some(({ type }) => type === 'lost-sight')) session.toldBlind = true;
-  if (notices.some(({ type }) => type === 'sight-back')) session.toldBlind = false;
-  core.sessions.changed(session);
-  core.journal.record(session, rowsOf(news, notices, deliveries));
-  return () => {
-    Object.assign(session, { told, pending, toldBlind });
-    core.sessions.changed(session);
-    putBack();
-  };
-}
+  /** At an edit, messages keep waiting. */
+  private async forSession(session: Session, occasion: 'prompt' | 'edit'): Promise<Composer> {
+    const { registry, workspaces } = this.parts;
+    await this.catchUp(session);
+    const told = toldTo(this.parts.view().told, session.id);
+    const gathered = await this.gather(session, told);
+    return () => {
+      const view = this.parts.view();
+      const trees = treesOf(view, session);
+      const nameOf = (id: string): string | undefined => registry.byId(id)?.repository.name;
+      return compose({
+        ...gathered,
+        session: session.id,
+        blindSpots: { known: told.blindSpots, present: blindSpotsOf(trees) },
+        waiting: occasion === 'prompt' ? deliveriesFor(view, session, workspaces.all, nameOf) : [],
+        tracked: occasion === 'prompt' ? registry.untold(trees) : [],
+      });
+    };
+  }
 
-/** At a prompt, or with `edit-notes` at an edit, where messages keep waiting. */
-export async function brief(
-  core: Core,
-  session: Session,
-  occasion: 'prompt' | 'edit',
-): Promise<HookResult | undefined> {
-  if (!core.publisher.ready) return undefined;
-  const news = await gatherNews(core, session, session.told);
-  for (const [key, told] of news.eased) session.told.set(key, told);
-  const screened = new Map<Pending, Pending | undefined>();
-  for (const pending of session.pending) screened.set(pending, await screenPending(core, pending));
+  /** A subagent starts with none of its parent's context, and uses up none of its parent's news. */
+  private async forSubagent(session: Session, subagent: string): Promise<Composer> {
+    await this.catchUp(session);
+    const { news } = await this.gather(session, { overlaps: new Map(), pending: [] });
+    const overlaps = news.fresh.map(({ item }) => item);
+    const context = render({ overlaps, cleared: [], notices: [], messages: [] })?.context;
+    return () => (context ? { answer: { context }, telling: { subagent } } : undefined);
+  }
 
-  // Nothing below waits, so two sessions that prompt at once cannot both take one message.
-  const waiting = occasion === 'prompt' ? deliveriesFor(core, session) : [];
-  const rendered = render({
-    overlaps: news.fresh.map(({ item }) => item),
-    cleared: news.cleared.map(({ item }) => item),
-    notices: [...screened.values(), sightNotice(core, session)].filter(
-      (item) => item !== undefined,
-    ),
-    messages: waiting.filter(({ audience }) => audience === 'model').map(({ item }) => item),
-  });
-  const deliveries = waiting.filter(
-    ({ item, audience }) => audience !== 'model' || rendered?.messages.includes(item),
-  );
-  const lines = [
-    ...(rendered ? [rendered.line] : []),
-    ...deliveries
-      .filter(({ audience }) => audience === 'person')
-      .map(({ item }) => `Runi: ${describeMessage(item)}`),
-    ...(occasion === 'prompt' ? trackingLines(core, session) : []),
-  ];
-  const notices = rendered?.notices ?? [];
-  const settled = [...screened]
-    .filter(([, notice]) => notice === undefined || notices.includes(notice))
-    .map(([pending]) => pending);
-  const isQuiet = [lines, deliveries, news.clearedKeys, settled].every(
-    ({ length }) => length === 0,
-  );
-  if (isQuiet) return undefined;
-  return {
-    answer: { context: rendered?.context, line: lines.join('\n') || undefined },
-    retract: remember(core, session, { news, notices, settled, deliveries }),
-  };
-}
+  /** Lets an edit that was made a moment ago, here or in a sibling worktree, count. */
+  private async catchUp(session: Session): Promise<void> {
+    const { clock, view, trees, publisher, grader } = this.parts;
+    const repositories = new Set(treesOf(view(), session).map(({ repository }) => repository.id));
+    const scans = trees.all
+      .filter(({ repository }) => repositories.has(repository.id))
+      .flatMap(({ worktree }) => worktree.settling() ?? []);
+    if (scans.length > 0) await within(SCAN_WAIT, Promise.all(scans), clock);
+    publisher.flush();
+    const grading = grader.settling();
+    if (grading) await within(GRADE_WAIT, grading, clock);
+  }
 
-/** A subagent starts with none of its parent's context, and uses up none of its parent's news. */
-export async function briefSubagent(
-  core: Core,
-  session: Session,
-  subagent: string,
-): Promise<HookResult | undefined> {
-  if (!core.publisher.ready || session.briefedSubagents.includes(subagent)) return undefined;
-  const { fresh } = await gatherNews(core, session, new Map());
-  const overlaps = fresh.map(({ item }) => item);
-  const rendered = render({ overlaps, cleared: [], notices: [], messages: [] });
-  if (!rendered) return undefined;
-  const before = session.briefedSubagents;
-  session.briefedSubagents = [...before, subagent].slice(-MOST_SUBAGENTS);
-  return {
-    answer: { context: rendered.context },
-    retract(): void {
-      session.briefedSubagents = before;
-    },
-  };
+  private async gather(
+    session: Session,
+    known: Pick<Told, 'overlaps' | 'pending'>,
+  ): Promise<Pick<Material, 'news' | 'pending'>> {
+    const view = this.parts.view();
+    const found = findNews(view, session, known.overlaps);
+    const doors = await openDoors(view, pathsIn(found, known.pending));
+    const news = showNews(found, doors, view.now);
+    await this.markConflictsWithMain(news.cleared);
+    const pending: Material['pending'] = new Map();
+    for (const notice of known.pending) {
+      const shown = showPending(notice, doors);
+      if (shown !== 'unknown') pending.set(notice, shown === 'hidden' ? undefined : shown);
+    }
+    return { news, pending };
+  }
+
+  /** Asks git whether the reader's change conflicts with what has landed, if it has fetched that. */
+  private async markConflictsWithMain(cleared: Cleared[]): Promise<void> {
+    const suspects = cleared.filter(({ item }) => MAY_HAVE_LANDED.includes(item.reason));
+    for (const [tree, inTree] of groupBy(suspects, (entry) => entry.tree)) {
+      const asking = tree.worktree.integrationConflicts(inTree.map(({ item }) => item.path));
+      const conflicts = new Set((await within(GRADE_WAIT, asking, this.parts.clock))?.paths);
+      for (const { item } of inTree.filter((entry) => conflicts.has(entry.item.path))) {
+        item.reason = item.reason === 'landed' ? 'landed-in-conflict' : 'gone-in-conflict';
+      }
+    }
+  }
 }

@@ -1,21 +1,28 @@
 /** Grades pairs of holdings, asking git in the background where their bases differ. */
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { ensure } from '../../shared/collections.js';
 import { gradeChanges, needsBridge } from '../../shared/lines/grade.js';
 import type { Grade } from '../../shared/overlap-kinds.js';
+import { holdingsOf } from '../../shared/overlaps.js';
 import type { Change, Hunk } from '../../shared/presence.js';
-import type { Holding } from '../../shared/roster.js';
+import type { Holding, RosterChange } from '../../shared/roster.js';
 import { SECOND } from '../../shared/timing.js';
 import { readBridge } from '../git/bridge.js';
+import { UNDECIDED } from '../model/findings/own.js';
 import { saltHunks } from '../model/salt.js';
-import { Queues } from '../platform/waiting.js';
-import type { Tree, Trees } from './trees.js';
+import type { Tree } from '../model/tree.js';
+import type { Clock } from '../platform/clock.js';
+import { within } from '../platform/waiting.js';
+import type { Workspace } from '../team/workspace.js';
+import type { Trees } from './trees.js';
 
 type Bridge = { older: 0 | 1; hunks: Hunk[] };
 type Base = { commit: string; blob: string };
 
-/** Stands in for a grade that git is still being asked about. It is never told to a session. */
-export const UNDECIDED: Grade = { kind: 'same-file', reason: 'different-bases' };
-
+/** Few enough pairs that grading them all is no burden on a file that everyone holds. */
+const MOST_GRADED_AHEAD = 16;
+const GRADES_WAIT = 10 * SECOND;
 const MOST_BRIDGES = 4_000;
 /** A blob that was missing may have been fetched since. */
 const RETRY_MISSING_AFTER = 30 * SECOND;
@@ -32,17 +39,18 @@ function baseOf({ entry, file }: Holding): Base | undefined {
   return commit && blob ? { commit, blob } : undefined;
 }
 
-function isWorthAskingAgain({ bridge, answeredAt }: Lookup): boolean {
-  return !bridge && answeredAt !== undefined && Date.now() - answeredAt > RETRY_MISSING_AFTER;
+function isWorthAskingAgain({ bridge, answeredAt }: Lookup, now: number): boolean {
+  return !bridge && answeredAt !== undefined && now - answeredAt > RETRY_MISSING_AFTER;
 }
 
 export class Grader {
   private readonly grades = new WeakMap<Change, WeakMap<Change, Grade>>();
-  private readonly lookups = new Map<string, Lookup>();
+  private readonly lookups = new LRUCache<string, Lookup>({ max: MOST_BRIDGES });
   private readonly running = new Set<Promise<void>>();
-  private readonly queues = new Queues();
+  private readonly inTurn = pLimit(2);
 
   constructor(
+    private readonly clock: Clock,
     private readonly trees: Trees,
     private readonly changed: () => void,
   ) {}
@@ -60,6 +68,29 @@ export class Grader {
     return bridge ? ensure(known, b, () => gradeChanges(a, b, bridge)) : gradeChanges(a, b);
   };
 
+  /** Does, as the roster changes, the work that a prompt would otherwise have to wait for. */
+  gradeAhead(workspace: Workspace, changes: RosterChange[]): void {
+    for (const changed of changes.filter(({ left }) => !left)) {
+      const { repository } = changed.entry.info;
+      const count = workspace.roster.holdersOf(repository, changed.file.path).length;
+      if (count < 2 || count > MOST_GRADED_AHEAD) continue;
+      for (const other of holdingsOf(workspace.roster, repository, changed.file.path)) {
+        if (other.entry === changed.entry) continue;
+        if (workspace.isHere(other.entry.machine)) this.lines(other, changed);
+        if (workspace.isHere(changed.entry.machine)) this.lines(changed, other);
+      }
+    }
+  }
+
+  /** Computes once more if the first time raised questions for git, after their answers. */
+  async withGrades<T>(compute: () => T): Promise<T> {
+    const first = compute();
+    const grading = this.settling();
+    if (!grading) return first;
+    await within(GRADES_WAIT, grading, this.clock);
+    return compute();
+  }
+
   /** Resolves when git has answered what it is being asked. Undefined if that is nothing. */
   settling(): Promise<unknown> | undefined {
     return this.running.size > 0 ? Promise.all(this.running) : undefined;
@@ -67,7 +98,7 @@ export class Grader {
 
   /** For when a fetch may have brought what was missing. */
   forgetMissing(): void {
-    for (const [key, { bridge, answeredAt }] of this.lookups) {
+    for (const [key, { bridge, answeredAt }] of [...this.lookups]) {
       if (!bridge && answeredAt !== undefined) this.lookups.delete(key);
     }
   }
@@ -81,20 +112,16 @@ export class Grader {
 
     const key = [tree.id, tree.workspace.identity.salt, a.blob, b.blob, b.commit].join(' ');
     const known = this.lookups.get(key);
-    if (known && !isWorthAskingAgain(known)) return known;
+    if (known && !isWorthAskingAgain(known, this.clock.now())) return known;
 
-    const [oldest] = this.lookups.keys();
-    if (oldest !== undefined && this.lookups.size >= MOST_BRIDGES) this.lookups.delete(oldest);
     // While git is asked again, the last answer stands.
-    const lookup: Lookup = known ? { answeredAt: Date.now() } : {};
+    const lookup: Lookup = known ? { answeredAt: this.clock.now() } : {};
     this.lookups.set(key, lookup);
-    const asking = this.queues
-      .run(tree.id, () => this.ask(tree, a, b))
-      .then((bridge) => {
-        Object.assign(lookup, { bridge, answeredAt: Date.now() });
-        this.running.delete(asking);
-        if (bridge || !known) this.changed();
-      });
+    const asking = this.inTurn(() => this.ask(tree, a, b)).then((bridge) => {
+      Object.assign(lookup, { bridge, answeredAt: this.clock.now() });
+      this.running.delete(asking);
+      if (bridge || !known) this.changed();
+    });
     this.running.add(asking);
     return lookup;
   }

@@ -1,177 +1,150 @@
-/** What each of an agent's events does, and what it is answered with. */
+/** Takes an agent's event into the model, and answers it. */
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { AgentEvent, Answer } from '../../agents/events.js';
-import { LIMITS } from '../../shared/limits.js';
+import { ensure } from '../../shared/collections.js';
 import type { ProcessId } from '../../shared/node/processes.js';
-import { inert } from '../../shared/text.js';
-import type { Core } from '../core.js';
 import { locate } from '../git/locate.js';
-import {
-  closeEdits,
-  endEdit,
-  endShell,
-  endTools,
-  startEdit,
-  startShell,
-  type Target,
-  type Use,
-} from '../model/holds/tool-use.js';
-import { guard } from '../model/notices/guard.js';
-import { begin, end, forgetTelling } from '../model/sessions/lifetime.js';
-import { ensurePlace, type Session } from '../model/sessions/session.js';
-import type { HookResult } from '../server/service.js';
-import { brief, briefSubagent } from './briefings.js';
-import { sharingKeys, type Tree } from './trees.js';
+import type { Hook } from '../model/effects.js';
+import type { View } from '../model/model.js';
+import type { Reply } from '../model/notices/compose.js';
+import { type Attempt, findHits, guard } from '../model/notices/guard.js';
+import { predecessorOf } from '../model/sessions/lifetime.js';
+import { findSession } from '../model/sessions/session.js';
+import { toldTo } from '../model/told/told.js';
+import { sharingKeys, type Target } from '../model/tree.js';
+import type { Problems } from '../platform/problems.js';
+import type { Preferences } from '../store/preferences.js';
+import { type Briefings, openDoors } from './briefings.js';
+import type { State } from './state.js';
+import type { Trees } from './trees.js';
+import type { Upkeep } from './upkeep.js';
 
-const MOST_UNHEARD = 3;
-
-interface Scene extends Use {
-  /** The worktree that the event's directory is in, if that is tracked. */
-  tree: Tree | undefined;
-  targets: Target[];
+export interface EventOrigin {
+  /** When it happened, which for an event that waited for the daemon is in the past. */
+  at: number;
+  /** Finds the agent's process. Called only when needed, and before `receive` first yields. */
+  findAgent(): ProcessId | undefined;
 }
 
-/** Looking for the agent's process costs a little, so a live session does it only on a start. */
-export function needsProcess(core: Core, event: AgentEvent): boolean {
-  const known = core.sessions.find(event.agent, event.session);
-  return !known?.process || event.type === 'start';
+/** Hands an answer to the hook that waits for it, and resolves to whether it arrived. */
+export type Deliver = (answer: Answer) => Promise<boolean>;
+
+interface Parts {
+  view(): View;
+  state: State;
+  trees: Trees;
+  preferences: Preferences;
+  problems: Problems;
+  briefings: Briefings;
+  upkeep: Upkeep;
 }
 
-async function targetAt(core: Core, path: string, at: number): Promise<Target | undefined> {
-  // An agent's directory is usually the root of a watched worktree, which needs no search.
-  const checkout = core.trees.get(path)?.worktree.checkout;
-  const located = checkout ? { checkout, path: '' } : locate(path);
-  const tree = located && (await core.trees.enter(located.checkout, at));
-  return tree && { tree, path: located.path };
-}
+export class Hooks {
+  private readonly queues = new Map<string, LimitFunction>();
 
-export async function handleEvent(
-  core: Core,
-  event: AgentEvent,
-  { at, process }: { at: number; process: ProcessId | undefined },
-): Promise<HookResult | undefined> {
-  const known = core.sessions.find(event.agent, event.session);
-  const isLive = known !== undefined && known.state !== 'ended';
-  if (!isLive && (event.type === 'stop' || event.type === 'end')) return undefined;
+  constructor(private readonly parts: Parts) {}
 
-  const tree = (await targetAt(core, event.cwd, at))?.tree;
-  const targets: Target[] = [];
-  for (const path of 'paths' in event ? event.paths : []) {
-    const target = await targetAt(core, path, at);
-    if (target?.path) targets.push(target);
+  /**
+   * Events of one session take effect in the order of the calls. Each waits until it is known
+   * whether the answer before it arrived, so that it can tell what that one could not.
+   */
+  async receive(event: AgentEvent, origin: EventOrigin, deliver: Deliver): Promise<void> {
+    const { state, problems } = this.parts;
+    // Looking for the agent's process costs a little, so a live session does it only on a start.
+    const hasProcess = findSession(state.model.sessions, event.agent, event.session)?.process;
+    const process = hasProcess && event.type !== 'start' ? undefined : origin.findAgent();
+    const key = `${event.agent} ${event.session}`;
+    const queue = ensure(this.queues, key, () => pLimit(1));
+    await queue(async () => {
+      let session: string | undefined;
+      let reply: Reply | undefined;
+      try {
+        const hook = await this.enter(event, Math.round(origin.at), process);
+        session = hook?.session;
+        reply = hook && (await this.answer(hook));
+      } catch (error) {
+        problems.reportError(error);
+      }
+      const arrived = await deliver(reply?.answer ?? {}).catch(() => false);
+      if (session) state.commit([{ type: 'answer-settled', session, arrived }]);
+      if (queue.pendingCount === 0) this.queues.delete(key);
+    });
   }
-  if (!isLive && !tree && targets.length === 0) return undefined;
 
-  const session = begin(core, event, { process, root: tree?.root }, at);
-  if (!isLive) core.publisher.sessionChanged(session);
-  if (!event.subagent || !session.current) moveTo(core, session, tree ?? targets[0]?.tree);
-  if (event.type === 'prompt') tree?.workspace.uplink?.hurry();
+  /** Undefined for an event that concerns no live session and nothing that is tracked. */
+  private async enter(
+    event: AgentEvent,
+    at: number,
+    process?: ProcessId,
+  ): Promise<Hook | undefined> {
+    const { state, trees, preferences } = this.parts;
+    const known = findSession(state.model.sessions, event.agent, event.session);
+    const isLive = known !== undefined && known.state !== 'ended';
+    if (!isLive && (event.type === 'stop' || event.type === 'end')) return undefined;
 
-  const scene = { session, event, at, tree, targets };
-  applyEvent(core, scene);
-  session.lastActiveAt = Math.max(session.lastActiveAt, at);
-  core.sessions.touched(session);
-  core.publisher.sessionActive(session);
-  return answerEvent(core, scene);
-}
+    const root = (await this.targetAt(event.cwd, at))?.root;
+    const targets: Target[] = [];
+    for (const path of 'paths' in event ? event.paths : []) {
+      const target = await this.targetAt(path, at);
+      if (target?.path) targets.push(target);
+    }
+    if (!isLive && !root && targets.length === 0) return undefined;
 
-function moveTo(core: Core, session: Session, tree: Tree | undefined): void {
-  if (!tree) return;
-  const places = session.placesMade;
-  ensurePlace(session, tree.root);
-  if (session.current === tree.root && session.placesMade === places) return;
-  session.current = tree.root;
-  core.sessions.changed(session);
-  core.publisher.sessionChanged(session);
-}
-
-function applyEvent(core: Core, scene: Scene): void {
-  const { session, event, at, tree, targets } = scene;
-  const isMain = event.subagent === undefined;
-  switch (event.type) {
-    case 'start':
-    case 'compact':
-      if (!isMain || (event.type === 'start' && event.source === 'new')) break;
-      forgetTelling(session);
-      core.sessions.changed(session);
-      break;
-    case 'prompt':
-      // An interrupted turn sends no end.
-      endTools(core, scene);
-      if (isMain) startTurn(core, scene, event.opening);
-      break;
-    case 'edit-start':
-      if (isMain) session.state = 'working';
-      startEdit(core, scene, targets);
-      break;
-    case 'edit-end':
-      if (event.endsShell) endShell(core, scene, undefined, event.endsShell);
-      endEdit(core, scene, targets);
-      break;
-    case 'shell-start':
-      if (isMain) session.state = 'working';
-      startShell(core, scene, tree, event.call);
-      break;
-    case 'shell-end':
-      endShell(core, scene, tree, event.call);
-      break;
-    case 'tools-done':
-      endTools(core, scene);
-      break;
-    case 'activity':
-      session.calledAt = at;
-      break;
-    case 'subagent-start':
-      break;
-    case 'stop':
-      endTools(core, scene);
-      if (isMain) session.state = 'idle';
-      break;
-    case 'end':
-      if (event.cleared) session.state = 'clearing';
-      else end(core, session, at);
-      break;
+    const tree = trees.get(root ?? '');
+    if (event.type === 'prompt') tree?.workspace.uplink?.hurry();
+    const sharesPrompts = tree !== undefined && preferences.sharing(sharingKeys(tree)).prompts;
+    const about = { event, at, process, root, targets, sharesPrompts };
+    const session =
+      (known ?? predecessorOf(state.model.sessions, about))?.id ??
+      state.idFor(event.agent, event.session);
+    const hook: Hook = { type: 'hook', session, ...about };
+    state.commit([hook]);
+    return hook;
   }
-}
 
-function startTurn(core: Core, { session, tree }: Scene, opening: string | undefined): void {
-  session.state = 'working';
-  if (opening === undefined) return;
-  const isShared = tree !== undefined && core.preferences.sharing(sharingKeys(tree)).prompts;
-  session.prompt = isShared ? inert(opening, LIMITS.promptLength) : undefined;
-}
-
-async function answerEvent(core: Core, scene: Scene): Promise<HookResult | undefined> {
-  const { session, event } = scene;
-  if (event.type === 'edit-start') return guardEdit(core, scene, event);
-  if (!event.hears) return undefined;
-  if (event.subagent !== undefined) {
-    const isNew = event.type === 'subagent-start' || event.type === 'prompt';
-    if (isNew) return briefSubagent(core, session, event.subagent);
-  } else if (event.type === 'prompt') {
-    return brief(core, session, 'prompt');
+  private async targetAt(path: string, at: number): Promise<Target | undefined> {
+    // An agent's directory is usually the root of a watched worktree, which needs no search.
+    const checkout = this.parts.trees.get(path)?.worktree.checkout;
+    const located = checkout ? { checkout, path: '' } : locate(path);
+    const tree = located && (await this.parts.trees.enter(located.checkout, at));
+    return tree && { root: tree.root, path: located.path };
   }
-  if (event.type !== 'edit-end') return undefined;
 
-  const withNotes = core.preferences.settings['edit-notes'] === 'on' && !event.subagent;
-  const notes = withNotes ? await brief(core, session, 'edit') : undefined;
-  const context = [...session.unheard.splice(0), notes?.answer.context].filter(Boolean).join('\n');
-  if (!context) return notes;
-  return { answer: { ...notes?.answer, context }, retract: () => notes?.retract() };
-}
-
-async function guardEdit(
-  core: Core,
-  scene: Scene,
-  { tool, call, borrowed, hears }: Extract<AgentEvent, { tool: string }>,
-): Promise<HookResult | undefined> {
-  const { session, targets } = scene;
-  const attempt = { session, tool, call, borrowed: borrowed ?? false, targets };
-  const answer: Answer | undefined = await guard(core, attempt);
-  if (!answer) return undefined;
-  // The edit will not happen, so whatever changes the file from now on is someone else's doing.
-  if (answer.deny) closeEdits(scene);
-  if (answer.context && !hears) {
-    session.unheard = [...session.unheard, answer.context].slice(-MOST_UNHEARD);
+  private async answer(hook: Hook): Promise<Reply | undefined> {
+    const { session, event } = hook;
+    if (event.type === 'edit-start') return this.guardEdit({ ...hook, event });
+    if (!event.hears) return undefined;
+    const { state, briefings } = this.parts;
+    const compose = await briefings.prepare(hook);
+    // Nothing below waits, so two sessions that prompt at once cannot both take one message.
+    let reply = compose?.();
+    const { unheard } = toldTo(state.model.told, session);
+    if (event.type === 'edit-end' && unheard.length > 0) {
+      const context = unheard.concat(reply?.answer.context ?? []).join('\n');
+      reply = {
+        answer: { ...reply?.answer, context },
+        telling: { ...reply?.telling, unheard: true },
+      };
+    }
+    if (reply?.telling) state.commit([{ type: 'answered', session, telling: reply.telling }]);
+    return reply;
   }
-  return { answer, retract: () => {} };
+
+  private async guardEdit(attempt: Attempt): Promise<Reply | undefined> {
+    const { view, state, upkeep } = this.parts;
+    let hits = findHits(view(), attempt);
+    if (hits.some(({ tree, claim }) => tree.workspace.isHere(claim.machine))) {
+      await upkeep.dropTheDead();
+      hits = findHits(view(), attempt);
+    }
+    if (hits.length === 0) return undefined;
+    const names = hits.flatMap(({ tree: { root }, path, claim }) => [
+      { root, path },
+      { root, path: claim.pattern },
+    ]);
+    const doors = await openDoors(view(), names);
+    const { answer, effects } = guard(view(), attempt, hits, doors);
+    state.commit(effects);
+    return { answer };
+  }
 }

@@ -1,78 +1,85 @@
-/** What follows, for the rest of the daemon, from a change in a worktree or a workspace. */
-import type { Core } from '../core.js';
-import { applyScan } from '../model/holds/scans.js';
-import { followRoster } from '../model/notices/follow-roster.js';
-import { leaveWorktree } from '../model/sessions/lifetime.js';
-import { addPending, placeAt } from '../model/sessions/session.js';
-import type { Workspace, WorkspaceEvents } from '../team/workspace.js';
-import type { Tree, TreeEvents } from './trees.js';
+/** Carries out what an effect asks of the world. */
+import type { Effect } from '../model/effects.js';
+import { sharingKeys } from '../model/tree.js';
+import type { Revision } from '../platform/waiting.js';
+import type { Journal } from '../store/journal.js';
+import type { Preferences } from '../store/preferences.js';
+import type { Registry } from '../store/registry.js';
+import type { Workspaces } from '../team/workspaces.js';
+import { moveClaims, screenClaims } from './own-claims.js';
+import type { Publisher } from './publisher.js';
+import type { State } from './state.js';
+import type { Trees } from './trees.js';
 
-function holdersIn(core: Core, tree: Tree): Set<string> {
-  return new Set(core.sessions.live.flatMap((session) => placeAt(session, tree.root)?.id ?? []));
+interface Performers {
+  state: State;
+  trees: Trees;
+  workspaces: Workspaces;
+  preferences: Preferences;
+  registry: Registry;
+  publisher: Publisher;
+  journal: Journal;
+  revision: Revision;
 }
 
-/** A new ignore rule withdraws the claims that name what it hides. */
-async function releaseHiddenClaims(core: Core, tree: Tree): Promise<void> {
-  const { claims } = tree.workspace;
-  const holders = holdersIn(core, tree);
-  const patterns = claims.granted.filter(({ holder }) => holders.has(holder)).map((c) => c.pattern);
-  if (patterns.length === 0) return;
-  const hidden = await tree.worktree.privacy.hidden(patterns);
-  claims.release(({ holder, pattern }) => holders.has(holder) && hidden.has(pattern));
-}
-
-function releaseClaimsOf(core: Core, tree: Tree, workspace: Workspace): void {
-  const holders = holdersIn(core, tree);
-  workspace.claims.release(({ holder }) => holders.has(holder));
-}
-
-/** The parts are built with these, so each finds the finished core when it is called. */
-export function treeReactions(getCore: () => Core): TreeEvents {
-  return {
-    scanned(tree, scan): void {
-      const core = getCore();
-      applyScan(core.sessions, tree, scan);
-      core.publisher.scanned(tree, scan.departed);
-      releaseHiddenClaims(core, tree).catch(core.problems.reportError);
-      core.revision.bump();
-    },
-    moved(tree, from): void {
-      const core = getCore();
-      releaseClaimsOf(core, tree, from.workspace);
-      core.publisher.withdraw(tree, { removed: false });
-    },
-    closed(tree, why): void {
-      const core = getCore();
-      leaveWorktree(core, tree.root);
-      core.publisher.withdraw(tree, { removed: why === 'removed' });
-    },
-    failed: (error) => getCore().problems.reportError(error),
-  };
-}
-
-export function workspaceReactions(getCore: () => Core): WorkspaceEvents {
-  return {
-    rosterChanged: (workspace, changes) => followRoster(getCore(), workspace, changes),
-    repositoriesChanged: () => getCore().trees.rebind(),
-    claimsLost(claims, why): void {
-      const core = getCore();
-      const [first] = claims;
-      const session = first && core.sessions.get(first.session);
-      const place = session?.places.find(({ id }) => id === first?.holder);
-      if (!session || !place) return;
-      const [conflict] = 'conflicts' in why ? why.conflicts : [];
-      addPending(session, {
-        type: 'claim-lost',
-        root: place.root,
-        patterns: claims.map(({ pattern }) => pattern),
-        member: conflict?.against.member,
-        witness: conflict?.witness ?? undefined,
-        failure: 'failure' in why ? why.failure : undefined,
+export function perform(parts: Performers, effect: Effect): void {
+  const { state, trees, workspaces, preferences, registry, publisher, journal, revision } = parts;
+  const tree = 'root' in effect && effect.root ? trees.get(effect.root) : undefined;
+  switch (effect.type) {
+    case 'scanned':
+      publisher.scanned(effect.root, effect.scan.departed);
+      if (tree) void screenClaims(state.model, tree);
+      revision.bump();
+      break;
+    case 'rescan':
+      void tree?.worktree.refresh();
+      break;
+    case 'prepare-edit':
+      // Starting a process holds the event loop, so the hook is answered first.
+      setImmediate(() => tree?.worktree.prepare(effect.paths));
+      break;
+    case 'scan-edit':
+      void tree?.worktree.refresh(effect.paths).then(() => {
+        const paths = effect.paths.filter((path) => !tree.worktree.work?.files.has(path));
+        if (paths.length > 0) state.commit([{ ...effect, type: 'edit-came-to-nothing', paths }]);
       });
-      core.sessions.changed(session);
-    },
-    claimsChanged: () => getCore().publisher.everythingChanged(),
-    changed: () => getCore().revision.bump(),
-    failed: (error) => getCore().problems.reportError(error),
-  };
+      break;
+    case 'release-claims':
+      for (const { claims } of workspaces.all) {
+        claims.release(({ holder }) => effect.holders.includes(holder));
+      }
+      break;
+    case 'mark-read':
+      effect.workspace.markRead(effect.id, effect.outcome);
+      break;
+    case 'mark-tracking-told':
+      registry.markTold([effect.tracked]);
+      break;
+    case 'log': {
+      const session = state.model.sessions.get(effect.session);
+      if (session) journal.record(session, effect.rows);
+      break;
+    }
+    case 'worktree-moved':
+      moveClaims(state.model, effect.tree, effect.from);
+      publisher.withdraw(effect.tree.root, { removed: false });
+      break;
+    case 'worktree-closed':
+      publisher.withdraw(effect.root, effect);
+      break;
+    case 'choices-changed': {
+      trees.rebind();
+      const unshared = trees.all.filter((one) => !preferences.sharing(sharingKeys(one)).prompts);
+      state.commit([{ type: 'prompts-unshared', roots: unshared.map(({ root }) => root) }]);
+      publisher.everythingChanged();
+      revision.bump();
+      break;
+    }
+    case 'claims-changed':
+      publisher.everythingChanged();
+      break;
+    case 'status-changed':
+      revision.bump();
+      break;
+  }
 }

@@ -1,73 +1,52 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
 
-import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { z } from 'zod';
-import type { Logger } from '../../shared/node/logger.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
 import { DAY, TIMING } from '../../shared/timing.js';
 import type { Checkout } from '../git/checkout.js';
-import { linkedCheckouts, locate } from '../git/locate.js';
+import { isRemoved, linkedCheckouts, locate } from '../git/locate.js';
 import type { Clone } from '../model/repositories.js';
-import { systemClock } from '../platform/clock.js';
+import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
-import type { StateFiles } from '../platform/state-files.js';
-import type { Registry, Tracked } from '../store/registry.js';
-import { openWorktree } from '../worktree/open.js';
-import type { BranchWork, Scan, Worktree } from '../worktree/types.js';
-import { Clones } from './clones.js';
+import type { Registry } from '../store/registry.js';
+import type { BranchWork } from '../worktree/types.js';
+import { rememberClones } from './clones.js';
+import type { Commit } from './state.js';
+import type { World } from './world.js';
 
-export interface Tree extends Tracked {
-  readonly root: string;
-  /** Stands for the worktree on the wire, where its path may not go. */
-  readonly id: string;
-  readonly label: string;
-  readonly worktree: Worktree;
-  clone: Clone;
+/** A tree as its one writer sees it. */
+type OpenTree = { -readonly [Key in keyof Tree]: Tree[Key] } & {
   /** When a session or a command was last seen in it, to the day. */
   seenAt: number;
-  readonly watchedSince: number;
-  /** The work as the last scan left it, until the next has been dealt with. */
-  lastWork: BranchWork | undefined;
-}
-
-export interface TreeEvents {
-  scanned(tree: Tree, scan: Scan): void;
-  /** It now counts as another repository, or as one of another workspace. */
-  moved(tree: Tree, from: Tracked): void;
-  closed(tree: Tree, why: 'removed' | 'untracked'): void;
-  failed(error: unknown): void;
-}
+  watchedSince: number;
+};
 
 const watchedSchema = z.array(z.object({ root: z.string(), id: z.string(), seenAt: z.number() }));
 type Watched = z.infer<typeof watchedSchema>;
 
-/** The keys under which the owner's switches for this worktree's repository are kept. */
-export function sharingKeys(tree: Tree): string[] {
-  return [tree.clone.commonDir, tree.repository.id];
-}
-
-function isInUse({ seenAt, worktree }: Tree, now: number): boolean {
+function isInUse({ seenAt, worktree }: OpenTree, now: number): boolean {
   if (now - seenAt < TIMING.unmergedKept + DAY) return true;
   const files = [...(worktree.work?.files.values() ?? [])];
   return files.some(({ modifiedAt }) => now - modifiedAt < TIMING.unmergedKept);
 }
 
 export class Trees {
-  readonly clones = new Clones();
-  private readonly open = new Map<string, Tree>();
+  readonly cloneOf: ReturnType<typeof rememberClones>;
+  private readonly open = new Map<string, OpenTree>();
   private readonly file: StoredFile<Watched>;
   private readonly remembered: Watched;
   private restored = false;
 
   constructor(
-    private readonly files: StateFiles,
+    private readonly world: World,
     private readonly registry: Registry,
-    private readonly log: Logger,
-    private readonly events: TreeEvents,
+    private readonly commit: Commit,
+    private readonly manualAt: (root: string) => string,
   ) {
-    this.file = files.open('watched.json', { version: 1, schema: watchedSchema });
+    this.cloneOf = rememberClones(world.clock);
+    this.file = world.files.open('watched.json', { version: 1, schema: watchedSchema });
     this.remembered = this.file.read() ?? [];
   }
 
@@ -89,11 +68,13 @@ export class Trees {
     const reopen = async (root: string): Promise<void> => {
       const checkout = locate(root)?.checkout;
       if (checkout?.root !== root) return;
-      const now = Date.now();
+      const now = this.world.clock.now();
       const seenAt = this.remembered.find((old) => old.root === root)?.seenAt ?? now;
-      this.watch(checkout, await this.clones.recall(checkout), { seenAt, watchedSince: now });
+      this.watch(checkout, await this.cloneOf(checkout), { seenAt, watchedSince: now });
     };
-    await Promise.all([...roots].map((root) => reopen(root).catch(this.events.failed)));
+    await Promise.all(
+      [...roots].map((root) => reopen(root).catch(this.world.problems.reportError)),
+    );
     for (const tree of this.all) this.watchLinked(tree);
     this.restored = true;
     this.save();
@@ -107,7 +88,7 @@ export class Trees {
       this.save();
     }
     if (known) return known;
-    const clone = await this.clones.recall(checkout);
+    const clone = await this.cloneOf(checkout);
     const tree = this.watch(checkout, clone, { seenAt: at, watchedSince: at });
     if (tree) this.watchLinked(tree);
     return tree;
@@ -115,7 +96,7 @@ export class Trees {
 
   /** Reads a clone's remotes again, and lets its trees follow. */
   async reidentify(checkout: Checkout): Promise<Clone> {
-    const clone = await this.clones.read(checkout);
+    const clone = await this.cloneOf(checkout, true);
     for (const tree of this.ofClone(clone.commonDir)) tree.clone = clone;
     this.rebind();
     return clone;
@@ -133,19 +114,20 @@ export class Trees {
       Object.assign(tree, now);
       if (now.repository.base !== from.repository.base) tree.worktree.setBase(now.repository.base);
       if (now.workspace !== from.workspace || now.repository.id !== from.repository.id) {
-        this.events.moved(tree, from);
+        this.commit([{ type: 'worktree-moved', tree, from }]);
       }
     }
   }
 
   /** Lets go of worktrees that were removed, and of clones that nobody has used for a week. */
   expire(now: number): void {
-    this.clones.expire(now);
     const inUse = new Set(
-      this.all.filter((tree) => isInUse(tree, now)).map(({ clone }) => clone.commonDir),
+      [...this.open.values()]
+        .filter((tree) => isInUse(tree, now))
+        .map(({ clone }) => clone.commonDir),
     );
     for (const tree of this.all) {
-      if (!existsSync(join(tree.root, '.git'))) this.close(tree, 'removed');
+      if (isRemoved(tree.worktree.checkout)) this.close(tree, 'removed');
       else if (!inUse.has(tree.clone.commonDir)) this.close(tree, 'untracked');
     }
   }
@@ -155,14 +137,15 @@ export class Trees {
   }
 
   /** What is in a worktree that was added under watch has happened under watch too. */
-  watchLinked({ worktree, clone, seenAt, watchedSince }: Tree): void {
-    for (const checkout of linkedCheckouts(worktree.checkout)) {
-      this.watch(checkout, clone, { seenAt, watchedSince });
-    }
+  watchLinked({ root }: Tree): void {
+    const tree = this.open.get(root);
+    if (!tree) return;
+    for (const checkout of linkedCheckouts(tree.worktree.checkout))
+      this.watch(checkout, tree.clone, tree);
   }
 
-  private ofClone(commonDir: string): Tree[] {
-    return this.all.filter(({ clone }) => clone.commonDir === commonDir);
+  private ofClone(commonDir: string): OpenTree[] {
+    return [...this.open.values()].filter(({ clone }) => clone.commonDir === commonDir);
   }
 
   private watch(
@@ -175,43 +158,37 @@ export class Trees {
     const tracked = known ? undefined : this.registry.find(clone);
     if (!tracked) return known;
     const isOpen = (): boolean => this.open.get(root) === tree;
+    const { clock, files, log, openWorktree } = this.world;
+    let lastWork: BranchWork | undefined;
     const worktree = openWorktree({
       checkout,
-      clock: systemClock,
-      home: this.files.home,
-      log: this.log,
+      home: files.home,
+      log,
+      clock,
       base: tracked.repository.base,
       watchedSince,
-      report: this.files.report,
+      report: files.report,
       events: {
         scanned: (scan) => {
           if (!isOpen()) return;
-          this.events.scanned(tree, scan);
-          tree.lastWork = worktree.work;
+          const { work, parked: otherBranches } = worktree;
+          const manual = this.manualAt(root);
+          this.commit([{ type: 'scanned', root, scan, work, lastWork, otherBranches, manual }]);
+          lastWork = work;
         },
         gone: () => {
           if (isOpen()) this.close(tree, 'removed');
         },
         cloneChanged: () => {
           this.reidentify(checkout)
-            .then(() => isOpen() && this.watchLinked(tree))
-            .catch(this.events.failed);
+            .then(() => this.watchLinked(tree))
+            .catch(this.world.problems.reportError);
         },
       },
     });
     const id = this.remembered.find((old) => old.root === root)?.id ?? randomId(12);
     const label = inert(basename(root));
-    const tree: Tree = {
-      ...tracked,
-      root,
-      id,
-      label,
-      worktree,
-      clone,
-      seenAt,
-      watchedSince,
-      lastWork: undefined,
-    };
+    const tree: OpenTree = { ...tracked, root, id, label, worktree, clone, seenAt, watchedSince };
     this.open.set(root, tree);
     this.save();
     return tree;
@@ -226,17 +203,19 @@ export class Trees {
         if (work?.branch) heir?.worktree.park(work.branch);
       }
     }
-    tree.worktree.close({ forget: true }).catch(this.events.failed);
+    tree.worktree.close({ forget: true }).catch(this.world.problems.reportError);
     this.save();
-    this.events.closed(tree, why);
+    this.commit([{ type: 'worktree-closed', root: tree.root, removed: why === 'removed' }]);
   }
 
   private save(): void {
     if (!this.restored) return;
     try {
-      this.file.write(this.all.map(({ root, id, seenAt }) => ({ root, id, seenAt })));
+      this.file.write(
+        Array.from(this.open.values(), ({ root, id, seenAt }) => ({ root, id, seenAt })),
+      );
     } catch (error) {
-      this.events.failed(error);
+      this.world.problems.reportError(error);
     }
   }
 }

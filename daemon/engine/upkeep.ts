@@ -1,34 +1,114 @@
-/** What the daemon does because time has passed. */
+/** What the daemon does as it starts and stops, because time has passed, and before it answers. */
 import { HOUR, SECOND, TIMING } from '../../shared/timing.js';
-import type { Core } from '../core.js';
-import { reap } from '../model/sessions/lifetime.js';
+import type { Event } from '../model/effects.js';
+import { expiries } from '../model/sessions/expiry.js';
+import { liveSessions } from '../model/sessions/session.js';
+import type { Scope } from '../model/tree.js';
+import { within } from '../platform/waiting.js';
+import type { Journal } from '../store/journal.js';
+import type { Preferences } from '../store/preferences.js';
+import type { Workspaces } from '../team/workspaces.js';
+import type { Grader } from './grader.js';
+import type { Publisher } from './publisher.js';
+import type { Relays } from './relays.js';
+import type { State } from './state.js';
+import type { Trees } from './trees.js';
+import type { World } from './world.js';
 
-/** Also called before an answer that must not rest on a dead session or a removed worktree. */
-export function dropTheDead(core: Core): void {
-  const now = Date.now();
-  core.trees.expire(now);
-  reap(core, now);
-  core.publisher.flush();
+/** One worktree on a stalled disk must not keep the others from being published. */
+const FIRST_SCANS_WAIT = 20 * SECOND;
+
+interface Parts extends Pick<World, 'clock' | 'processes' | 'problems'> {
+  state: State;
+  trees: Trees;
+  workspaces: Workspaces;
+  preferences: Preferences;
+  publisher: Publisher;
+  journal: Journal;
+  grader: Grader;
+  relays: Relays;
 }
 
-/** Returns a function that stops it. */
-export function startHousekeeping(core: Core): () => void {
-  const every = (interval: number, chore: () => void): NodeJS.Timeout =>
-    setInterval(() => {
-      try {
-        chore();
-      } catch (error) {
-        core.problems.reportError(error);
-      }
-    }, interval);
-  const timers = [
-    every(TIMING.reconnectMin, () => {
-      for (const workspace of core.workspaces.all) workspace.tick();
-    }),
-    every(2 * SECOND, () => dropTheDead(core)),
-    every(5 * SECOND, () => core.sessions.saveAll()),
+export class Upkeep {
+  private readonly chores: { every: number; run(): unknown; ranAt?: number }[] = [
+    { every: 0, run: () => this.parts.workspaces.all.map((workspace) => workspace.tick()) },
+    { every: 2 * SECOND, run: () => this.dropTheDead() },
+    { every: 5 * SECOND, run: () => this.parts.state.save() },
     // Unmerged work grows too old to list without anything happening to it.
-    every(HOUR, () => core.publisher.everythingChanged()),
+    { every: HOUR, run: () => this.parts.publisher.everythingChanged() },
   ];
-  return () => timers.forEach(clearInterval);
+  private cancelTick = (): void => {};
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Picks up where the last daemon stopped, and only then says anything about its sessions. */
+  async start(): Promise<void> {
+    const { clock, workspaces, preferences, problems, publisher } = this.parts;
+    for (const { claims } of workspaces.joined) claims.setPaused(preferences.paused);
+    this.tick(clock.now());
+    await this.resume().catch(problems.reportError);
+    publisher.start();
+  }
+
+  async stop(): Promise<void> {
+    const { publisher, state, journal, workspaces, trees } = this.parts;
+    this.cancelTick();
+    publisher.flush();
+    for (const { uplink } of workspaces.joined) uplink?.close();
+    state.save();
+    journal.flush();
+    await trees.stop();
+    state.save();
+  }
+
+  /** Also for before an answer that must not rest on a dead session or a removed worktree. */
+  async dropTheDead(): Promise<void> {
+    const { clock, processes, state, trees, workspaces, publisher } = this.parts;
+    const agents = liveSessions(state.model.sessions).flatMap(({ process }) => process ?? []);
+    const dead = await processes.findDead(agents);
+    const claims = workspaces.all.flatMap((workspace) => workspace.claims.granted);
+    const claiming = new Set(claims.map(({ session }) => session));
+    trees.expire(clock.now());
+    state.commit(expiries(state.model, { dead, claiming }, clock.now()));
+    publisher.flush();
+  }
+
+  /** After this, the roster covers every edit that was finished on this machine before the call. */
+  async refresh({ repository, workspace, tree }: Scope): Promise<void> {
+    const { trees, publisher, state, grader, relays } = this.parts;
+    if (tree) trees.watchLinked(tree);
+    const all = trees.ofRepository(repository.id);
+    await Promise.all(all.map(({ worktree }) => worktree.refresh()));
+    for (const { root } of all) publisher.treeChanged(root);
+    await this.dropTheDead();
+    state.save();
+    grader.forgetMissing();
+    await relays.hearFrom(workspace);
+  }
+
+  private tick(now: number): void {
+    const { clock, problems } = this.parts;
+    this.cancelTick = clock.after(TIMING.reconnectMin, () => this.tick(clock.now()));
+    for (const chore of this.chores) {
+      chore.ranAt ??= now;
+      if (Math.abs(now - chore.ranAt) < chore.every) continue;
+      chore.ranAt = now;
+      Promise.resolve().then(chore.run).catch(problems.reportError);
+    }
+  }
+
+  private async resume(): Promise<void> {
+    const { clock, state, trees, workspaces } = this.parts;
+    const roots = liveSessions(state.model.sessions).flatMap(({ places }) =>
+      places.map(({ root }) => root),
+    );
+    await trees.restore(roots);
+    const gone = roots.filter((root) => !trees.get(root));
+    state.commit(gone.map((root): Event => ({ type: 'worktree-closed', root, removed: true })));
+    const scans = trees.all.flatMap(({ worktree }) => worktree.settling() ?? []);
+    await within(FIRST_SCANS_WAIT, Promise.all(scans), clock);
+    await this.dropTheDead();
+    const live = new Set(liveSessions(state.model.sessions).map(({ id }) => id));
+    for (const { claims } of workspaces.all) claims.release(({ session }) => !live.has(session));
+  }
 }

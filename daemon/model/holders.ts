@@ -1,15 +1,18 @@
 /** Turns a worktree's unlanded work, and who made it, into the holders that a roster lists. */
+
 import { ensure } from '../../shared/collections.js';
 import { LIMITS } from '../../shared/limits.js';
 import { isRepositoryPath } from '../../shared/paths.js';
 import type { Change, HeldFile, Holder, HolderInfo, Sharing } from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
-import type { Tree } from '../engine/trees.js';
 import { shortHash } from '../platform/ids.js';
 import type { BranchWork, UnlandedFile } from '../worktree/types.js';
+import { type Hold, holdsAt } from './holds/holds.js';
+import type { View } from './model.js';
 import { saltChange } from './salt.js';
-import type { Hold, Place, Session } from './sessions/session.js';
+import { type Place, placeAt, type Session } from './sessions/session.js';
+import type { Tree } from './tree.js';
 
 /** A sign of life alone is not worth a frame more often than this. */
 const ACTIVITY_STEP = 5 * SECOND;
@@ -17,6 +20,8 @@ const ACTIVITY_STEP = 5 * SECOND;
 export interface Seat {
   session: Session;
   place: Place;
+  held: ReadonlyMap<string, Hold>;
+  prompt: string | undefined;
 }
 
 export interface TreeView {
@@ -97,20 +102,31 @@ function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Ho
   return isSame ? old : { info, files };
 }
 
-function infoOf({ sharing }: TreeView, { session, place }: Seat): OwnInfo {
+function infoOf({ sharing }: TreeView, { session, place, prompt }: Seat): OwnInfo {
   return {
     id: place.id,
     session: session.id,
     agent: session.agent,
     state: session.state === 'working' ? 'working' : 'idle',
     lastActiveAt: session.lastActiveAt,
-    prompt: sharing.prompts ? session.prompt : undefined,
+    prompt: sharing.prompts ? prompt : undefined,
   };
+}
+
+export function seatOf(view: View, session: Session, tree: Tree): Seat | undefined {
+  const place = placeAt(session, tree.root);
+  if (!place) return undefined;
+  // A prompt is shared only under the rules of the repository where it was typed.
+  const typedIn = view.treeAt(session.prompt?.root ?? '');
+  const isOurs =
+    typedIn?.repository.id === tree.repository.id && typedIn.workspace === tree.workspace;
+  const { held } = holdsAt(view.holds, session.id, tree.root);
+  return { session, place, held, prompt: isOurs ? session.prompt?.text : undefined };
 }
 
 export function sessionHolder(view: TreeView, seat: Seat): Holder {
   const held: Held[] = [];
-  for (const [path, hold] of seat.place.holds) {
+  for (const [path, hold] of seat.held) {
     const unlanded = view.work.files.get(path);
     if (unlanded) held.push({ path, hold, unlanded });
   }
@@ -124,7 +140,7 @@ export function renewedHolder(view: TreeView, seat: Seat, { files, info }: Holde
 
 /** The work that none of `seats` holds, unless there is none or it is a week old. */
 export function unmergedHolder(view: TreeView, seats: Seat[], now: number): Holder | undefined {
-  const heldLive = new Set(seats.flatMap(({ place }) => [...place.holds.keys()]));
+  const heldLive = new Set(seats.flatMap(({ held }) => [...held.keys()]));
   const held: Held[] = [];
   let lastActiveAt = 0;
   for (const [path, unlanded] of view.work.files) {

@@ -1,5 +1,4 @@
 /** Which tracked repository a clone is. */
-import { basename } from 'node:path';
 import type { Repository } from '../../shared/protocol.js';
 import { inert } from '../../shared/text.js';
 import type { CloneIdentity } from '../git/identity.js';
@@ -25,7 +24,7 @@ export function sharesRoot(clone: Clone, repository: Repository): boolean {
 
 /** The name of a clone that is not tracked, or is about to be. */
 export function nameOf(clone: Clone): string {
-  const folder = basename(clone.commonDir.replace(/[\\/]\.git$/, ''));
+  const folder = clone.commonDir.split(/[\\/]/).findLast((name) => name !== '.git') ?? '';
   return inert(clone.remotes[0]?.name ?? folder) || 'repository';
 }
 

@@ -1,22 +1,24 @@
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import type { Problem } from '../../shared/status.js';
 import { HOUR } from '../../shared/timing.js';
-
-const SHOWN_FOR = HOUR;
-const MOST_KEPT = 20;
+import type { Clock } from './clock.js';
 
 /** What went wrong lately with nobody there to tell: logged once, and kept for doctor. */
 export class Problems {
-  private readonly seen = new Map<string, { problem: Problem; at: number }>();
+  private readonly seen: LRUCache<string, Problem>;
 
-  constructor(private readonly log: Logger) {}
+  constructor(
+    private readonly log: Logger,
+    clock: Clock,
+  ) {
+    this.seen = new LRUCache({ max: 20, ttl: HOUR, ttlResolution: 0, perf: clock });
+  }
 
   readonly report = (problem: Problem): void => {
-    if (!this.seen.delete(problem.message)) this.log.warn(problem.message);
-    this.seen.set(problem.message, { problem, at: Date.now() });
-    const [oldest] = this.seen.keys();
-    if (oldest !== undefined && this.seen.size > MOST_KEPT) this.seen.delete(oldest);
+    if (!this.seen.has(problem.message)) this.log.warn(problem.message);
+    this.seen.set(problem.message, problem);
   };
 
   readonly reportError = (error: unknown): void => {
@@ -25,9 +27,8 @@ export class Problems {
     this.report({ message: messageOf(error), fix: fix ?? 'See the log in ~/.runi/logs.' });
   };
 
+  /** Oldest first. */
   get recent(): Problem[] {
-    return [...this.seen.values()]
-      .filter(({ at }) => Date.now() - at < SHOWN_FOR)
-      .map(({ problem }) => problem);
+    return [...this.seen.values()].reverse();
   }
 }

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../shared/node/home.js';
 import { StoredFile, type StoredFormat } from '../../shared/node/stored-file.js';
@@ -12,6 +13,10 @@ export class StateFiles {
 
   pathOf(name: string): string {
     return join(this.home.state, name);
+  }
+
+  list(folder: string): string[] {
+    return existsSync(this.pathOf(folder)) ? readdirSync(this.pathOf(folder)) : [];
   }
 
   open<T>(name: string, format: StoredFormat<T>): StoredFile<T> {

@@ -1,11 +1,11 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { located, useClones, watch } from '../../test/support/watched.js';
-import { openPrivacy } from './rules.js';
+import { PrivacyRules } from './rules.js';
 
 function usePrivacy() {
   const clones = useClones();
-  const privacy = openPrivacy(located(clones.repo), clones.home);
+  const privacy = new PrivacyRules(located(clones.repo), clones.home);
   const hidden = async (...paths: string[]) => [...(await privacy.hidden(paths))].sort();
   return { ...clones, privacy, hidden };
 }
@@ -61,7 +61,7 @@ describe('a path is hidden', () => {
       for (const clone of [repo, mate]) clone.git('config', 'core.ignorecase', String(ignoreCase));
       repo.write('.runi-ignore', rules);
       mate.write('.gitignore', rules);
-      const byGit = await openPrivacy(located(mate), home).hidden(paths);
+      const byGit = await new PrivacyRules(located(mate), home).hidden(paths);
       expect(byGit.size).toBe(ignoreCase ? 13 : 12);
       expect(await hidden(...paths)).toEqual([...byGit].sort());
     },

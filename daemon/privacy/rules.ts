@@ -8,7 +8,7 @@ import type { Checkout } from '../git/checkout.js';
 import { configFiles, readConfig } from '../git/config.js';
 import { look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
-import type { Privacy } from './privacy.js';
+import type { Privacy, Verdict } from './privacy.js';
 import { readRuleFile } from './rule-file.js';
 import { SECRET_PATTERNS } from './secrets.js';
 
@@ -58,18 +58,26 @@ export class PrivacyRules implements Privacy {
     this.stampedFiles = [...this.ownFiles, gitignore, ...configFiles(checkout)];
   }
 
-  async hidden(paths: Iterable<string>): Promise<Set<string>> {
+  async judge(paths: Iterable<string>): Promise<(path: string) => Verdict> {
     const all = [...paths];
     try {
       for (;;) {
         if (!this.excludeFiles) await this.findExcludeFiles();
         const edition = this.current();
         const hidden = await this.hiddenIn(edition, all);
-        if (edition === this.current()) return edition.unreadable ? new Set(all) : hidden;
+        if (edition !== this.current()) continue;
+        if (edition.unreadable) return () => 'unknown';
+        return (path) => (hidden.has(path) ? 'hidden' : 'visible');
       }
     } catch {
-      return new Set(all);
+      return () => 'unknown';
     }
+  }
+
+  async hidden(paths: Iterable<string>): Promise<Set<string>> {
+    const all = [...paths];
+    const verdictOn = await this.judge(all);
+    return new Set(all.filter((path) => verdictOn(path) !== 'visible'));
   }
 
   async explain(path: string): Promise<string | undefined> {
@@ -175,8 +183,4 @@ function matcherFor(
     const { ignored, rule } = rules.test(path.normalize('NFC'));
     return ignored ? `"${rule?.pattern.trimEnd()}" ${placeOf(rule?.mark)}` : undefined;
   };
-}
-
-export function openPrivacy(checkout: Checkout, home: Home): PrivacyRules {
-  return new PrivacyRules(checkout, home);
 }

@@ -9,9 +9,10 @@ import type { ProcessId } from '../../shared/node/processes.js';
 import { SPOOL_VERSION, type SpoolEntry, spooledFiles } from '../../shared/node/spool.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
+import type { Deliver, EventOrigin } from '../engine/hooks.js';
 import { byFileClock } from './file-clock.js';
 import { Pulse } from './pulse.js';
-import type { Deliver, EventOrigin, Service } from './service.js';
+import type { Service } from './service.js';
 
 const RECORD_INTERVAL = 10 * SECOND;
 

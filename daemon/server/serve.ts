@@ -1,4 +1,5 @@
 /** The daemon as a process: its socket, its signals and its end. */
+
 import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
@@ -17,10 +18,11 @@ import { createLogger, type Logger } from '../../shared/node/logger.js';
 import { holdsPidFile } from '../../shared/node/pid-file.js';
 import { SOCKET_NAME, socketPathOf } from '../../shared/node/socket.js';
 import { SECOND } from '../../shared/timing.js';
-import { createService } from './create-service.js';
+import { systemWorld } from '../engine/world.js';
 import { HookInbox } from './hook-inbox.js';
 import { createRouter } from './router.js';
 import type { Service } from './service.js';
+import { createService } from './service.js';
 
 const CHECK_INTERVAL = SECOND;
 /** For the hooks and calls under way. A long poll is not waited for. */
@@ -72,7 +74,7 @@ function handleCrashes(log: Logger, report: Service['report']): void {
 
 export async function serve(home: Home): Promise<void> {
   const log = createLogger(home);
-  const service = await createService({ home, log });
+  const service = createService(systemWorld(home, log));
   handleCrashes(log, service.report);
   const inbox = new HookInbox(home, service, log);
   const server = createServer(createRouter({ service, inbox, log, stop }));

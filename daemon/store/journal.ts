@@ -1,8 +1,12 @@
 /** What Runi told and decided, for `runi log`: one JSON line a row, in two files of bounded size. */
+
 import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { z } from 'zod';
-import { type Home, makePrivateDirectory } from '../../shared/node/home.js';
+import { makePrivateDirectory } from '../../shared/node/home.js';
+import type { Happened } from '../model/notices/rows.js';
+import type { Clock } from '../platform/clock.js';
+import type { Problems } from '../platform/problems.js';
+import type { StateFiles } from '../platform/state-files.js';
 
 const FILE_BYTES = 256 * 1024;
 const VERSION = 1;
@@ -21,7 +25,6 @@ const rowSchema = z.object({
   answer: z.string(),
 });
 export type JournalRow = z.infer<typeof rowSchema>;
-export type Happened = Omit<JournalRow, 'time' | 'session' | 'agentSession'>;
 
 function parseRow(line: string): JournalRow[] {
   try {
@@ -37,12 +40,9 @@ export class Journal {
   private readonly previous: string;
   private unwritten: JournalRow[] = [];
 
-  constructor(
-    private readonly home: Home,
-    private readonly failed: (error: unknown) => void,
-  ) {
-    this.current = join(home.state, 'journal.jsonl');
-    this.previous = join(home.state, 'journal.previous.jsonl');
+  constructor(private readonly world: { files: StateFiles; clock: Clock; problems: Problems }) {
+    this.current = world.files.pathOf('journal.jsonl');
+    this.previous = world.files.pathOf('journal.previous.jsonl');
   }
 
   /** Writes after the hook has been answered. */
@@ -50,7 +50,7 @@ export class Journal {
     if (happened.length === 0) return;
     if (this.unwritten.length === 0) setImmediate(() => this.flush());
     const who = { session: session.id, agentSession: session.agentSession };
-    const time = new Date().toISOString();
+    const time = new Date(this.world.clock.now()).toISOString();
     this.unwritten.push(...happened.map((row) => ({ time, ...who, ...row })));
   }
 
@@ -68,11 +68,11 @@ export class Journal {
     const lines = this.unwritten.map((row) => `\n${JSON.stringify({ version: VERSION, ...row })}`);
     this.unwritten = [];
     try {
-      makePrivateDirectory(this.home.state);
+      makePrivateDirectory(this.world.files.home.state);
       appendFileSync(this.current, lines.join(''), { mode: 0o600 });
       if (statSync(this.current).size > FILE_BYTES) renameSync(this.current, this.previous);
     } catch (error) {
-      this.failed(error);
+      this.world.problems.reportError(error);
     }
   }
 }

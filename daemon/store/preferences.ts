@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
 import type { Mutes } from '../../shared/local-api.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
-import { type Sharing, sharingSchema } from '../../shared/presence.js';
+import type { Sharing } from '../../shared/presence.js';
 import {
   SETTINGS,
   type SettingKey,
@@ -21,6 +21,8 @@ const chosenSchema = z.object(
 ) as z.ZodType<Partial<Settings>>;
 
 const DEFAULT_SHARING: Sharing = { prompts: false, lines: true };
+
+const sharingSchema = z.object({ prompts: z.boolean(), lines: z.boolean() });
 
 const preferencesSchema = z.object({
   settings: chosenSchema.default({}),
@@ -67,7 +69,10 @@ export class Preferences {
   private readonly file: StoredFile<Stored>;
   private stored: Stored;
 
-  constructor(files: StateFiles) {
+  constructor(
+    files: StateFiles,
+    private readonly changed: () => void = (): void => {},
+  ) {
     const format = { version: 1, schema: preferencesSchema, precious: true };
     this.file = files.open('preferences.json', format);
     // What was lost may have been a pause or a switch, so nothing is shared until the owner says.
@@ -140,5 +145,6 @@ export class Preferences {
     const stored = { ...this.stored, ...changes };
     this.file.write(stored);
     this.stored = stored;
+    this.changed();
   }
 }

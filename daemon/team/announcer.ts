@@ -1,8 +1,7 @@
-import { fullUpdate, type Reasons, updateBetween } from '../../shared/holders.js';
+import type { Reasons } from '../../shared/holders.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Holder, PresenceUpdate } from '../../shared/presence.js';
-import { passGate } from './gate.js';
-import { shiftUpdate } from './relay-time.js';
+import { type Gated, type GatedHolders, partialUpdate, passGate, wholeUpdate } from './gate.js';
 import type { Uplink } from './uplink.js';
 
 /** Past this many released paths, the whole state is the smaller thing to send. */
@@ -16,14 +15,14 @@ function releasedBytes({ holders }: PresenceUpdate): number {
 /** Tells the relay of this machine's holders: all of them on each connection, then changes. */
 export class Announcer {
   /** Undefined until the daemon knows its own state: an early, empty word would end its sessions. */
-  private shared: ReadonlyMap<string, Holder> | undefined;
+  private shared: GatedHolders | undefined;
   /** The number of frames sent on this connection. */
   private counter = 0;
 
   constructor(private readonly uplink: Uplink) {}
 
-  get preview(): PresenceUpdate {
-    return shiftUpdate(fullUpdate(this.shared?.values() ?? []), this.uplink.offset);
+  get preview(): Gated<PresenceUpdate> {
+    return wholeUpdate(this.shared ?? passGate([]), this.uplink.offset);
   }
 
   announce(holders: ReadonlyMap<string, Holder>, reasons: Reasons, paused: boolean): void {
@@ -34,25 +33,25 @@ export class Announcer {
       return;
     }
     // What the gate kept back is still held, so it is not said to have ended or been reverted.
-    const update = updateBetween(before, this.shared, {
+    const told: Reasons = {
       gone: (id) => (holders.has(id) ? 'withdrawn' : reasons.gone(id)),
       released: (id, path) =>
         holders.get(id)?.files.has(path) ? 'withdrawn' : reasons.released(id, path),
-    });
+    };
+    const update = partialUpdate(before, this.shared, told, this.uplink.offset);
     if (!update) return;
     const tooLarge = releasedBytes(update) > MOST_RELEASED_BYTES;
-    this.send(tooLarge ? fullUpdate(this.shared.values()) : update);
+    this.send(tooLarge ? this.preview : update);
   }
 
   /** For a new connection. */
   restart(): void {
     this.counter = 0;
-    if (this.shared) this.send(fullUpdate(this.shared.values()));
+    if (this.shared) this.send(this.preview);
   }
 
-  private send(update: PresenceUpdate): void {
+  private send(update: Gated<PresenceUpdate>): void {
     if (!this.uplink.welcomed) return;
-    const shifted = shiftUpdate(update, this.uplink.offset);
-    this.uplink.send({ type: 'presence', counter: ++this.counter, update: shifted });
+    this.uplink.send({ type: 'presence', counter: ++this.counter, update });
   }
 }

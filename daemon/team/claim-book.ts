@@ -2,12 +2,15 @@
  * This machine's claims in one workspace. A claim is confirmed only on the connection on which
  * the relay granted it, so on every connect all of them are submitted again.
  */
+
 import { groupBy } from '../../shared/collections.js';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { ShownPath } from '../../shared/paths.js';
 import { findConflicts } from '../../shared/patterns/decide.js';
 import type { Claim, ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
-import { shiftClaim } from './relay-time.js';
+import type { Verdict } from '../privacy/privacy.js';
+import { draftOf, type Gated, passClaims } from './gate.js';
 import type { Replica } from './replica.js';
 import { Unsettled } from './requests.js';
 import type { Uplink } from './uplink.js';
@@ -22,6 +25,8 @@ export interface Decision {
   conflicts: ClaimConflict[];
 }
 
+export type Refusal = { conflicts: ClaimConflict[] } | { failure: string };
+
 export interface ClaimBookParts {
   self: { machine: string; member: string };
   replica: Replica;
@@ -30,18 +35,13 @@ export interface ClaimBookParts {
   saved: KeptClaim[];
   save(claims: KeptClaim[]): void;
   /** Claims that had been granted without the relay, or before a gap, and that it now refuses. */
-  lost(claims: ClaimDraft[], why: { conflicts: ClaimConflict[] } | { failure: string }): void;
+  lost(claims: ClaimDraft[], why: Refusal): void;
   changed(): void;
 }
 
 interface OwnClaim extends Claim, KeptClaim {
   /** `asking`: its caller is still waiting to hear whether it is granted. */
-  state: 'asking' | 'unconfirmed' | 'submitted' | 'confirmed';
-}
-
-function draftOf(claim: ClaimDraft): ClaimDraft {
-  const { id, repository, session, holder, pattern, note, expiresAt } = claim;
-  return { id, repository, session, holder, pattern, note, expiresAt };
+  state: 'asking' | 'unconfirmed' | 'submitted' | 'confirmed' | 'withheld';
 }
 
 export class ClaimBook {
@@ -68,8 +68,7 @@ export class ClaimBook {
 
   /** What the relay is told. */
   get preview(): ClaimDraft[] {
-    const offset = this.parts.uplink?.offset ?? 0;
-    return this.paused ? [] : this.granted.map((claim) => shiftClaim(draftOf(claim), offset));
+    return this.pass([...this.claims.values()].filter(({ state }) => state !== 'asking'));
   }
 
   isConfirmed(id: string): boolean {
@@ -77,7 +76,10 @@ export class ClaimBook {
   }
 
   /** `patience` resolves when the caller would rather be answered from the replica. */
-  async claim(drafts: ClaimDraft[], patience: () => Promise<unknown>): Promise<Decision> {
+  async claim(
+    drafts: (ClaimDraft & { pattern: ShownPath })[],
+    patience: () => Promise<unknown>,
+  ): Promise<Decision> {
     if (this.claims.size + drafts.length > LIMITS.claimsPerMachine) {
       throw new RuniError(
         `A machine may have ${LIMITS.claimsPerMachine} claims, and this one has ${this.claims.size}.`,
@@ -103,7 +105,7 @@ export class ClaimBook {
     }
   }
 
-  release(which: (claim: Claim) => boolean): Claim[] {
+  release(which: (claim: Claim) => boolean): KeptClaim[] {
     const released = [...this.claims.values()].filter(which);
     if (released.length === 0) return released;
     for (const { id } of released) this.claims.delete(id);
@@ -111,6 +113,26 @@ export class ClaimBook {
     this.settle();
     this.save();
     return released;
+  }
+
+  /** Takes over claims that were granted in another workspace, and asks for them here. */
+  adopt(claims: KeptClaim[]): void {
+    if (claims.length === 0) return;
+    for (const claim of claims) this.enter(claim, 'unconfirmed');
+    this.save();
+    this.settle();
+  }
+
+  /** By claim: what its worktree's rules say of its pattern. */
+  applyVerdicts(verdicts: Map<string, Verdict>): void {
+    this.release(({ id }) => verdicts.get(id) === 'hidden');
+    for (const [id, verdict] of verdicts) {
+      const claim = this.claims.get(id);
+      if (!claim || (claim.state === 'withheld') === (verdict === 'unknown')) continue;
+      claim.state = verdict === 'unknown' ? 'withheld' : 'unconfirmed';
+      this.mustRetain = true;
+    }
+    this.settle();
   }
 
   setPaused(paused: boolean): void {
@@ -125,7 +147,7 @@ export class ClaimBook {
     this.era++;
     this.mustRetain = true;
     for (const claim of this.claims.values()) {
-      if (claim.state !== 'asking') claim.state = 'unconfirmed';
+      if (claim.state === 'submitted' || claim.state === 'confirmed') claim.state = 'unconfirmed';
     }
   }
 
@@ -143,11 +165,10 @@ export class ClaimBook {
     if (!uplink?.connected) return;
     if (this.mustRetain) {
       this.mustRetain = false;
-      uplink
-        .request({ op: 'retain', ids: this.paused ? [] : [...this.claims.keys()] })
-        .catch(() => {
-          this.mustRetain = true;
-        });
+      const ids = this.pass([...this.claims.values()]).map(({ id }) => id);
+      uplink.request({ op: 'retain', ids }).catch(() => {
+        this.mustRetain = true;
+      });
     }
     if (this.paused) return;
     const doubtful = [...this.claims.values()].filter(({ state }) => state === 'unconfirmed');
@@ -159,6 +180,10 @@ export class ClaimBook {
   expire(): void {
     const now = this.parts.now();
     this.release((claim) => claim.expiresAt <= now);
+  }
+
+  private pass(claims: OwnClaim[]): Gated<ClaimDraft>[] {
+    return passClaims(claims, { paused: this.paused, offset: this.parts.uplink?.offset ?? 0 });
   }
 
   private relay(): Uplink | undefined {
@@ -186,8 +211,7 @@ export class ClaimBook {
   }
 
   private async submit(uplink: Uplink, claims: OwnClaim[]): Promise<ClaimConflict[]> {
-    const drafts = claims.map((claim) => shiftClaim(draftOf(claim), uplink.offset));
-    return (await uplink.request({ op: 'claim', claims: drafts })).conflicts;
+    return (await uplink.request({ op: 'claim', claims: this.pass(claims) })).conflicts;
   }
 
   /** The relay's answer, or undefined if it gave none in time. */
@@ -214,10 +238,10 @@ export class ClaimBook {
     for (const claim of claims) claim.state = 'submitted';
     const conclude = (state: OwnClaim['state']): void => {
       if (era !== this.era) return;
-      for (const claim of claims) claim.state = state;
+      for (const claim of claims) if (claim.state === 'submitted') claim.state = state;
       this.parts.changed();
     };
-    const lose = (why: Parameters<ClaimBookParts['lost']>[1]): void => {
+    const lose = (why: Refusal): void => {
       const lost = claims.filter(({ id }) => this.claims.has(id));
       if (lost.length > 0) this.parts.lost(lost, why);
       this.release((claim) => lost.some(({ id }) => id === claim.id));

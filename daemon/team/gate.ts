@@ -1,11 +1,27 @@
 /**
- * The last step before holders leave the machine: it applies the two switches and the machine's
- * limits. Ignored paths never get this far, since a worktree does not report them.
+ * The one way by which work reaches a workspace: it applies the pause, the switches and the machine's
+ * limits, and an uplink sends only what has come through. A worktree reports no ignored path.
  */
+
 import { ensure } from '../../shared/collections.js';
+import { fullUpdate, type Reasons, updateBetween } from '../../shared/holders.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { HeldFile, Holder, HolderInfo } from '../../shared/presence.js';
+import type { HeldFile, Holder, HolderInfo, PresenceUpdate } from '../../shared/presence.js';
+import type { ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
+import { shiftClaim, shiftUpdate } from './relay-time.js';
+
+declare const gated: unique symbol;
+export type Gated<T> = T & { readonly [gated]: true };
+
+/** A frame or a request, with its holders or claims gated. */
+export type Sendable<T> = T extends { update: infer Update }
+  ? T & { update: Gated<Update> }
+  : T extends { claims: (infer Claim)[] }
+    ? T & { claims: Gated<Claim>[] }
+    : T;
+
+export type GatedHolders = Gated<Map<string, Holder>>;
 
 type Files = Holder['files'];
 
@@ -71,7 +87,7 @@ function sharedInfo(info: HolderInfo, leftOut: number): HolderInfo {
   };
 }
 
-export function passGate(holders: Iterable<Holder>): Map<string, Holder> {
+export function passGate(holders: Iterable<Holder>): GatedHolders {
   const liveFirst = [...holders].sort((a, b) => Number(isLive(b)) - Number(isLive(a)));
   const room: Room = { files: LIMITS.filesPerMachine, bytes: BYTES_FOR_FILES };
   const shared = new Map<string, Holder>();
@@ -87,5 +103,33 @@ export function passGate(holders: Iterable<Holder>): Map<string, Holder> {
     passed.set(holder, after);
     shared.set(holder.info.id, after);
   }
-  return shared;
+  return shared as GatedHolders;
+}
+
+export function wholeUpdate(holders: GatedHolders, offset: number): Gated<PresenceUpdate> {
+  return shiftUpdate(fullUpdate(holders.values()), offset) as Gated<PresenceUpdate>;
+}
+
+export function partialUpdate(
+  before: GatedHolders,
+  after: GatedHolders,
+  reasons: Reasons,
+  offset: number,
+): Gated<PresenceUpdate> | undefined {
+  const update = updateBetween(before, after, reasons);
+  return update && (shiftUpdate(update, offset) as Gated<PresenceUpdate>);
+}
+
+export function draftOf(claim: ClaimDraft): ClaimDraft {
+  const { id, repository, session, holder, pattern, note, expiresAt } = claim;
+  return { id, repository, session, holder, pattern, note, expiresAt };
+}
+
+/** A claim is `withheld` while it is unknown whether a rule hides its pattern. */
+export function passClaims(
+  claims: (ClaimDraft & { state: string })[],
+  { paused, offset }: { paused: boolean; offset: number },
+): Gated<ClaimDraft>[] {
+  const passing = paused ? [] : claims.filter(({ state }) => state !== 'withheld');
+  return passing.map((claim) => shiftClaim(draftOf(claim), offset) as Gated<ClaimDraft>);
 }

@@ -1,39 +1,17 @@
 /**
  * The messages that this machine has sent and received in one workspace. Each step is saved before
- * anyone hears of it, and repeated until it is acknowledged, so a crash neither loses nor repeats.
+ * anyone hears of it, and repeated until it is acknowledged, so a crash loses nothing.
  */
-import { z } from 'zod';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
-import {
-  type Message,
-  type MessageDraft,
-  type MessageState,
-  messageDraftSchema,
-  messageSchema,
-} from '../../shared/protocol.js';
+import type { Message, MessageDraft, MessageState } from '../../shared/protocol.js';
 import { MINUTE, TIMING } from '../../shared/timing.js';
 import { Unsettled } from './requests.js';
+import type { Mail } from './stored.js';
 import type { Uplink } from './uplink.js';
 
-const outgoingSchema = z.object({
-  draft: messageDraftSchema,
-  sentAt: z.number(),
-  state: z.enum(['queued', 'waiting', 'delivered', 'declined', 'expired', 'refused']),
-  reason: z.string().optional(),
-});
-export type Outgoing = z.infer<typeof outgoingSchema>;
-
-const outcomeSchema = z.enum(['delivered', 'declined']);
-export type Outcome = z.infer<typeof outcomeSchema>;
-
-export const mailSchema = z.object({
-  outgoing: z.array(outgoingSchema),
-  waiting: z.array(messageSchema),
-  /** Remembered so that a message that the relay sends again is answered, and not told again. */
-  handled: z.array(z.object({ id: z.string(), outcome: outcomeSchema })),
-});
-export type Mail = z.infer<typeof mailSchema>;
+export type Outgoing = Mail['outgoing'][number];
+export type Outcome = Mail['handled'][number]['outcome'];
 
 export interface MailboxParts {
   self: { machine: string; member: string };
@@ -95,31 +73,17 @@ export class Mailbox {
     }
   }
 
-  /** Takes messages out for good. Until the next `settle`, the function returned puts them back. */
-  take(taken: { id: string; outcome: Outcome }[]): () => void {
-    const outcomes = new Map(taken.map(({ id, outcome }) => [id, outcome]));
-    const messages = this.waiting.filter(({ id }) => outcomes.has(id));
-    const mark = (state: (id: string) => Outgoing['state'] | undefined): Outgoing[] =>
-      this.mail.outgoing.map((sent) =>
-        this.staysHere(sent.draft) ? { ...sent, state: state(sent.draft.id) ?? sent.state } : sent,
-      );
-    this.commit({
-      outgoing: mark((id) => outcomes.get(id)),
-      waiting: this.waiting.filter(({ id }) => !outcomes.has(id)),
-      handled: [...this.mail.handled, ...taken].slice(-HANDLED_KEPT),
-    });
-    for (const message of messages) {
-      const outcome = outcomes.get(message.id);
-      if (outcome && !this.isLocal(message.id)) this.receiptsDue.set(message.id, outcome);
-    }
-    return () => {
-      for (const id of outcomes.keys()) this.receiptsDue.delete(id);
-      this.commit({
-        outgoing: mark((id) => (outcomes.has(id) ? 'waiting' : undefined)),
-        waiting: [...messages, ...this.waiting],
-        handled: this.mail.handled.filter(({ id }) => !outcomes.has(id)),
-      });
+  /** For when a hook has taken the message. It is out at once, even if the disk refuses to say so. */
+  markRead(id: string, outcome: Outcome): void {
+    const { outgoing, handled } = this.mail;
+    const isSentHere = ({ draft }: Outgoing): boolean => draft.id === id && this.staysHere(draft);
+    if (!outgoing.some(isSentHere)) this.receiptsDue.set(id, outcome);
+    this.mail = {
+      outgoing: outgoing.map((sent) => (isSentHere(sent) ? { ...sent, state: outcome } : sent)),
+      waiting: this.waiting.filter((message) => message.id !== id),
+      handled: [...handled.filter((old) => old.id !== id), { id, outcome }].slice(-HANDLED_KEPT),
     };
+    this.commit({});
   }
 
   /** What the relay says of a message that this machine sent. */
@@ -160,10 +124,6 @@ export class Mailbox {
 
   private staysHere(draft: MessageDraft): boolean {
     return draft.to.machine === this.parts.self.machine;
-  }
-
-  private isLocal(id: string): boolean {
-    return this.mail.outgoing.some(({ draft }) => draft.id === id && this.staysHere(draft));
   }
 
   private checkLimits(now: number): void {

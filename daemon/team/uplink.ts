@@ -1,4 +1,5 @@
 /** Keeps one connection to a relay alive. It has no timer: its owner calls `tick`. */
+
 import {
   capabilitiesOf,
   FIRST_RELEASE,
@@ -18,6 +19,7 @@ import { type ReadFrame, readFrame } from '../../shared/read-frame.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import type { Dial, Link, RelayAddress } from '../platform/link.js';
+import type { Sendable } from './gate.js';
 import { Requests, relayWords, Unsettled } from './requests.js';
 
 export interface Surroundings {
@@ -112,12 +114,14 @@ export class Uplink {
     if (state.name === 'waiting' && this.elapsed(state.since) >= pause) this.dial();
   }
 
-  send(frame: DaemonFrame): void {
+  send(frame: Sendable<DaemonFrame>): void {
     if ('link' in this.state) this.state.link.send(JSON.stringify(frame));
   }
 
   /** Rejects with `Unsettled` when the connection ends first. */
-  request<Request extends RelayRequest>(request: Request): Promise<RelayResult<Request['op']>> {
+  request<Request extends Sendable<RelayRequest>>(
+    request: Request,
+  ): Promise<RelayResult<Request['op']>> {
     if (!this.welcomed) return Promise.reject(this.unreachable());
     return new Promise((resolve, reject) => {
       const needed = capabilityFor(request);

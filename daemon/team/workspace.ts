@@ -2,37 +2,20 @@
  * Everyone whose work this machine compares its own with, for some of its repositories: a team
  * behind a relay, or this machine alone. It has no timer and no I/O of its own.
  */
-import { z } from 'zod';
 import { type Reasons, updateBetween } from '../../shared/holders.js';
 import type { Holder } from '../../shared/presence.js';
-import {
-  type Claim,
-  claimDraftSchema,
-  type Identity,
-  type Member,
-  memberSchema,
-  type RelayFrame,
-  type Repository,
-  repositorySchema,
-} from '../../shared/protocol.js';
+import type { Claim, Identity, Member, Repository } from '../../shared/protocol.js';
+import type { ReadFrame } from '../../shared/read-frame.js';
 import type { Roster, RosterChange, RosterEntry } from '../../shared/roster.js';
 import type { RelayState } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
 import type { RelayAddress } from '../platform/link.js';
 import { Announcer } from './announcer.js';
 import { ClaimBook, type ClaimBookParts, type KeptClaim } from './claim-book.js';
-import { type Mail, Mailbox } from './mailbox.js';
+import { Mailbox, type Outcome } from './mailbox.js';
 import { Replica, type Whereabouts } from './replica.js';
+import type { Directory, Mail } from './stored.js';
 import { type Surroundings, Uplink } from './uplink.js';
-
-export const keptClaimsSchema = z.array(claimDraftSchema.extend({ group: z.string() }));
-
-/** The relay's last word on the workspace, so that a daemon can start without it. */
-export const directorySchema = z.object({
-  members: z.array(memberSchema),
-  repositories: z.array(repositorySchema),
-});
-export type Directory = z.infer<typeof directorySchema>;
 
 export interface Slot<T> {
   read(): T | undefined;
@@ -123,6 +106,10 @@ export class Workspace {
     return this.uplink.connected ? 'connected' : 'offline';
   }
 
+  get isAdmin(): boolean {
+    return this.replica.members.some(({ name, admin }) => admin && name === this.identity.member);
+  }
+
   isHere(machine: string): boolean {
     return machine === this.identity.machine;
   }
@@ -138,7 +125,7 @@ export class Workspace {
 
   /** Whether a machine belongs to the team and nothing can be said of its sessions just now. */
   isOutOfSight(machine: string): boolean {
-    if (this.isHere(machine) || this.replica.isOnline(machine)) return false;
+    if (this.isHere(machine) || this.replica.isInSight(machine)) return false;
     return this.replica.whereabouts(machine) !== undefined;
   }
 
@@ -163,6 +150,10 @@ export class Workspace {
     if (update) this.notify(this.roster.apply(this.identity.machine, update));
   }
 
+  markRead(id: string, outcome: Outcome): void {
+    this.insist(`read ${id}`, () => this.mailbox.markRead(id, outcome));
+  }
+
   tick(): void {
     this.uplink?.tick();
     const now = this.parts.around.now();
@@ -176,7 +167,7 @@ export class Workspace {
     this.mailbox.settle();
   }
 
-  private hear(frame: RelayFrame): void {
+  private hear(frame: ReadFrame): void {
     const offset = this.uplink?.offset ?? 0;
     const changes = this.replica.apply(frame, offset, this.parts.around.now());
     switch (frame.type) {

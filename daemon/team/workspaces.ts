@@ -6,27 +6,17 @@ import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import { nameSchema } from '../../shared/presence.js';
-import { identitySchema } from '../../shared/protocol.js';
 import { quoted } from '../../shared/text.js';
 import type { StateFiles } from '../platform/state-files.js';
-import { mailSchema } from './mailbox.js';
-import type { Surroundings } from './uplink.js';
 import {
-  directorySchema,
-  keptClaimsSchema,
-  type Slot,
-  Workspace,
-  type WorkspaceEvents,
-  type WorkspaceParts,
-} from './workspace.js';
-
-const membershipSchema = z.object({
-  url: z.url(),
-  caFile: z.string().optional(),
-  token: z.string(),
-  identity: identitySchema,
-});
-export type Membership = z.infer<typeof membershipSchema>;
+  type Membership,
+  storedClaim,
+  storedDirectory,
+  storedMail,
+  storedMembership,
+} from './stored.js';
+import type { Surroundings } from './uplink.js';
+import { type Slot, Workspace, type WorkspaceEvents, type WorkspaceParts } from './workspace.js';
 
 const ALONE = 'here';
 
@@ -58,7 +48,7 @@ export class Workspaces {
     const machines = [{ id: ALONE, name: machineName(), lastSeenAt: around.now() }];
     this.alone.replica.setMembers([{ name: member, admin: false, machines }]);
 
-    const format = { version: 1, schema: z.array(membershipSchema), precious: true };
+    const format = { version: 1, schema: z.array(storedMembership), precious: true };
     this.stored = files.open('workspaces.json', format);
     for (const membership of this.stored.read() ?? []) this.enter(membership);
   }
@@ -92,7 +82,9 @@ export class Workspaces {
 
   add(membership: Membership): Workspace {
     this.stored.write([...this.memberships.values(), membership]);
-    return this.enter(membership);
+    const workspace = this.enter(membership);
+    this.events.repositoriesChanged();
+    return workspace;
   }
 
   remove(workspace: Workspace): void {
@@ -100,9 +92,9 @@ export class Workspaces {
     this.stored.write([...this.memberships.values()].filter((other) => other !== left));
     this.memberships.delete(workspace);
     workspace.uplink?.close();
+    this.events.repositoriesChanged();
     const folder = this.files.pathOf(folderOf(workspace.identity.machine));
     rmSync(folder, { recursive: true, force: true });
-    this.events.repositoriesChanged();
   }
 
   private enter(membership: Membership): Workspace {
@@ -113,12 +105,16 @@ export class Workspaces {
   }
 
   private open(who: Pick<WorkspaceParts, 'identity' | 'relay'>): Workspace {
-    const slot = <T>(name: string, schema: z.ZodType<T>, precious = false): Slot<T> =>
-      this.files.open(join(folderOf(who.identity.machine), name), { version: 1, schema, precious });
+    const slot = <T>(name: string, schema: z.ZodType<T>, precious = false): Slot<T> => {
+      const path = join(folderOf(who.identity.machine), name);
+      const file = this.files.open(path, { version: 1, schema, precious });
+      // Parsing leaves out whatever a frame brought beyond the stored shape.
+      return { read: () => file.read(), write: (data) => file.write(schema.parse(data)) };
+    };
     const slots = {
-      claims: slot('claims.json', keptClaimsSchema),
-      mail: slot('mail.json', mailSchema, true),
-      directory: slot('directory.json', directorySchema),
+      claims: slot('claims.json', z.array(storedClaim)),
+      mail: slot('mail.json', storedMail, true),
+      directory: slot('directory.json', storedDirectory),
     };
     return new Workspace({ ...who, slots, around: this.around, events: this.events });
   }

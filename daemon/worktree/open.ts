@@ -16,7 +16,7 @@ import { stagedPaths } from '../git/index-files.js';
 import { isRemoved } from '../git/locate.js';
 import { lookAtTreeLock } from '../git/operation.js';
 import type { Clock } from '../platform/clock.js';
-import { openPrivacy, type PrivacyRules } from '../privacy/rules.js';
+import { PrivacyRules } from '../privacy/rules.js';
 import { lookAtFile } from './scan/content.js';
 import { SavedScanFile } from './scan/saved-scan.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
@@ -75,7 +75,7 @@ class WatchedWorktree implements Worktree {
     const { checkout, clock, home, base, watchedSince, report } = options;
     const id = createHash('sha256').update(checkout.root).digest('hex').slice(0, 16);
     this.checkout = checkout;
-    this.privacy = openPrivacy(checkout, home);
+    this.privacy = new PrivacyRules(checkout, home);
     this.differ = new Differ(checkout, join(home.root, 'tmp', id));
     this.saved = new SavedScanFile(join(home.state, 'worktrees', `${id}.json`), report);
     const readers = { checkout, differ: this.differ, attributes: new AttributeCache(checkout) };

@@ -110,13 +110,12 @@ export class SimulatedMachine {
     );
   }
 
-  /** Takes the waiting messages. A hook that has gone away puts them back. */
+  /** Takes the waiting messages. They stay if the hook has gone away. */
   prompt(isHeard: boolean): void {
     const ids = this.workspace.mailbox.waiting.map(({ id }) => id);
-    if (ids.length === 0) return;
-    const putBack = this.workspace.mailbox.take(ids.map((id) => ({ id, outcome: 'delivered' })));
-    if (isHeard) this.told.push(...ids);
-    else putBack();
+    if (!isHeard) return;
+    for (const id of ids) this.workspace.markRead(id, 'delivered');
+    this.told.push(...ids);
   }
 
   private holder(id: string, old: Holder | undefined): Holder {

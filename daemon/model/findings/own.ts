@@ -1,16 +1,21 @@
 /** The overlaps of this machine's own sessions. */
+
 import type { Mutes } from '../../../shared/local-api.js';
 import { compareKinds, type Grade } from '../../../shared/overlap-kinds.js';
 import { type Overlap, overlapsOf } from '../../../shared/overlaps.js';
 import { covers } from '../../../shared/patterns/covers.js';
 import { isLive } from '../../../shared/roster.js';
-import type { Core } from '../../core.js';
-import type { Tree } from '../../engine/trees.js';
+import type { View } from '../model.js';
 import type { Session } from '../sessions/session.js';
+import { toldKey } from '../told/told.js';
+import type { Tree } from '../tree.js';
 
 export interface OwnOverlap extends Overlap {
   tree: Tree;
 }
+
+/** Stands in for a grade that git is still being asked about. It is never told to a session. */
+export const UNDECIDED: Grade = { kind: 'same-file', reason: 'different-bases' };
 
 export function isMuted(mutes: Mutes, { mine, theirs }: Overlap): boolean {
   return (
@@ -23,20 +28,15 @@ export function spoilsMerge({ kind }: Grade): boolean {
   return kind === 'conflict' || kind === 'same-number';
 }
 
-/** A session is told once per path and holder. */
-export function toldKey(holder: { key: string }, path: string): string {
-  return `${holder.key}\0${path}`;
-}
-
 /** By `toldKey` of the other side: with live sessions and, if the owner asks, unmerged conflicts. */
-export function overlapsOfSession(core: Core, session: Session): Map<string, OwnOverlap> {
+export function overlapsOfSession(view: View, session: Session): Map<string, OwnOverlap> {
   const found = new Map<string, OwnOverlap>();
-  const withUnmerged = core.preferences.settings.unmerged === 'warn';
+  const withUnmerged = view.settings.unmerged === 'warn';
   for (const place of session.places) {
-    const tree = core.trees.get(place.root);
+    const tree = view.treeAt(place.root);
     const entry = tree?.workspace.ownEntry(place.id);
     if (!tree || !entry) continue;
-    for (const overlap of overlapsOf(tree.workspace.roster, entry, core.grader.lines)) {
+    for (const overlap of overlapsOf(tree.workspace.roster, entry, view.lines)) {
       const { entry: other, file } = overlap.theirs;
       if (!isLive(other) && !(withUnmerged && spoilsMerge(overlap.grade))) continue;
       // Two worktrees of one session overlap too, which is one thing to say and not two.

@@ -1,136 +1,116 @@
 /** What a session's edit tools and shell commands mean for what it holds. */
-import type { AgentEvent } from '../../../agents/events.js';
 import { groupBy } from '../../../shared/collections.js';
 import { MANUAL } from '../../../shared/overlaps.js';
 import { SECOND } from '../../../shared/timing.js';
-import type { Core } from '../../core.js';
-import type { Tree } from '../../engine/trees.js';
 import { CLOCK_LAG } from '../../platform/stamp.js';
-import { ensurePlace, placeAt, type Session, type Window } from '../sessions/session.js';
-import { hold } from './scans.js';
-import { closeWindows, isShell, openWindow } from './windows.js';
-
-export interface Target {
-  tree: Tree;
-  path: string;
-}
-
-export interface Use {
-  session: Session;
-  event: AgentEvent;
-  at: number;
-}
+import type { Hook } from '../effects.js';
+import { findSession } from '../sessions/session.js';
+import type { Draft } from './draft.js';
+import { isShell, type Window } from './windows.js';
 
 /** How long an edit is taken to have lasted when its start was not reported. */
 const UNANNOUNCED_EDIT = 5 * SECOND;
 
-function pathsByTree(targets: Target[]): [Tree, string[]][] {
-  return [...groupBy(targets, ({ tree }) => tree)].map(([tree, inTree]) => [
-    tree,
-    inTree.map(({ path }) => path),
-  ]);
+export function applyToolUse(draft: Draft, hook: Hook): void {
+  const { session, event, at, root } = hook;
+  const { subagent } = event;
+  switch (event.type) {
+    case 'edit-start':
+      closeEdits(draft, hook);
+      for (const edited of pathsByRoot(hook)) {
+        draft.openWindow(session, { ...edited, subagent, from: at });
+        draft.effects.push({ type: 'prepare-edit', ...edited });
+      }
+      break;
+    case 'edit-end':
+      if (event.endsShell) endShell(draft, { ...hook, root: undefined }, event.endsShell);
+      endEdit(draft, hook);
+      break;
+    case 'shell-start':
+      closeEdits(draft, hook);
+      if (root) draft.openWindow(session, { root, call: event.call, subagent, from: at });
+      break;
+    case 'shell-end':
+      endShell(draft, hook, event.call);
+      break;
+    // An interrupted turn sends no end, so its next prompt is one. Other subagents may be at work.
+    case 'prompt':
+    case 'tools-done':
+    case 'stop': {
+      const closed = draft.closeWindows(session, at, (window) => window.subagent === subagent);
+      rescan(draft, closed.filter(isShell));
+    }
+  }
+}
+
+function pathsByRoot({ targets }: Hook): { root: string; paths: string[] }[] {
+  return Array.from(
+    groupBy(targets, ({ root }) => root),
+    ([root, inTree]) => ({ root, paths: inTree.map(({ path }) => path) }),
+  );
 }
 
 /** An edit that failed or was refused has no end event, so its author's next tool ends it. */
-export function closeEdits({ session, event, at }: Use): Window[] {
+export function closeEdits(draft: Draft, { session, event, at }: Hook): Window[] {
   const isOwnEdit = (window: Window): boolean =>
     !isShell(window) && window.subagent === event.subagent;
-  return closeWindows(session, at, isOwnEdit);
+  return draft.closeWindows(session, at, isOwnEdit);
 }
 
-export function startEdit(core: Core, use: Use, targets: Target[]): void {
-  closeEdits(use);
-  for (const [{ root, worktree }, paths] of pathsByTree(targets)) {
-    openWindow(use.session, { root, paths, subagent: use.event.subagent, from: use.at });
-    // Starting a process holds the event loop, so the hook is answered first.
-    setImmediate(() => worktree.prepare(paths));
-  }
-  core.sessions.changed(use.session);
-}
-
-export function endEdit(core: Core, use: Use, targets: Target[]): void {
-  const { session, at } = use;
-  const announced = closeEdits(use);
-  takeBackFromManual(core, session, announced);
-  for (const [tree, paths] of pathsByTree(targets)) {
-    const { root } = tree;
+function endEdit(draft: Draft, hook: Hook): void {
+  const { session, at } = hook;
+  const announced = closeEdits(draft, hook);
+  takeBackFromManual(draft, session, announced);
+  for (const { root, paths } of pathsByRoot(hook)) {
     const wasAnnounced = (path: string): boolean =>
       announced.some((window) => window.root === root && window.paths?.includes(path));
     if (!paths.every(wasAnnounced)) {
       const window = { root, paths, from: at - UNANNOUNCED_EDIT, to: at };
-      openWindow(session, window);
-      takeBackFromManual(core, session, [window]);
+      draft.openWindow(session, window);
+      takeBackFromManual(draft, session, [window]);
     }
-    const place = ensurePlace(session, root);
-    for (const path of paths) hold(place, path, at, false);
-    core.publisher.treeChanged(tree);
-    void tree.worktree.refresh(paths).then(() => {
-      // The edit may have changed nothing, or a file that is ignored.
-      const files = tree.worktree.work?.files;
-      for (const path of paths) {
-        if (files?.has(path) || place.holds.get(path)?.editedAt !== at) continue;
-        place.holds.delete(path);
-        core.sessions.changed(session);
-      }
-    });
-  }
-  core.sessions.changed(session);
-}
-
-/** A scan can find an edit before a late hook says whose it is. */
-function takeBackFromManual(core: Core, session: Session, windows: Window[]): void {
-  for (const { root, paths, from, to = from } of windows) {
-    const manual = core.sessions.find(MANUAL, root);
-    const holds = manual && placeAt(manual, root)?.holds;
-    const inside = [...(holds ?? [])].filter(
-      ([path, { since, editedAt }]) =>
-        since >= from + CLOCK_LAG && editedAt <= to + CLOCK_LAG && (paths?.includes(path) ?? true),
-    );
-    if (!manual || !holds || inside.length === 0) continue;
-    for (const [path, { since }] of inside) {
-      holds.delete(path);
-      hold(ensurePlace(session, root), path, since, false);
-    }
-    // With nothing left of it, it ends at the next round of housekeeping.
-    if (holds.size === 0) manual.lastActiveAt = 0;
-    core.sessions.changed(manual);
-    core.publisher.sessionChanged(manual);
+    for (const path of paths) draft.hold(session, root, path, at);
+    draft.effects.push({ type: 'scan-edit', session, root, paths, at });
   }
 }
 
-export function startShell(core: Core, use: Use, tree: Tree | undefined, call?: string): void {
-  closeEdits(use);
-  if (!tree) return;
-  openWindow(use.session, { root: tree.root, call, subagent: use.event.subagent, from: use.at });
-  core.sessions.changed(use.session);
-}
-
-export function endShell(core: Core, use: Use, tree: Tree | undefined, call?: string): void {
-  const { session, event, at } = use;
+function endShell(draft: Draft, { session, event, at, root }: Hook, call?: string): void {
   const isThisCall = (window: Window): boolean =>
     isShell(window) && window.call === call && window.subagent === event.subagent;
   // Without ids, calls that run side by side are ended one at a time.
-  const window = session.windows.find((other) => other.to === undefined && isThisCall(other));
-  const closed = closeWindows(session, at, (other) =>
-    call ? isThisCall(other) : other === window,
+  const first = draft.windowsOf(session).find((open) => open.to === undefined && isThisCall(open));
+  const closed = draft.closeWindows(session, at, (open) =>
+    call ? isThisCall(open) : open === first,
   );
-  takeBackFromManual(core, session, closed);
-  if (tree && tree.root !== window?.root) {
+  takeBackFromManual(draft, session, closed);
+  if (root && root !== first?.root) {
     // Its start was not reported, or it moved here. It began after the event before this one.
-    openWindow(session, { root: tree.root, from: window?.from ?? session.lastActiveAt, to: at });
+    const from = first?.from ?? draft.sessions.get(session)?.lastActiveAt ?? at;
+    draft.openWindow(session, { root, from, to: at });
   }
-  rescan(core, [...closed, ...(tree ? [tree] : [])]);
-  core.sessions.changed(session);
+  rescan(draft, root ? [...closed, { root }] : closed);
 }
 
-/** Ends what the agent, or one subagent, left running. Other subagents may still be at work. */
-export function endTools(core: Core, { session, event, at }: Use): void {
-  const closed = closeWindows(session, at, (window) => window.subagent === event.subagent);
-  rescan(core, closed.filter(isShell));
+/** A scan can find an edit before a late hook says whose it is. */
+function takeBackFromManual(draft: Draft, session: string, windows: Window[]): void {
+  for (const { root, paths, from, to = from } of windows) {
+    const manual = findSession(draft.sessions, MANUAL, root)?.id;
+    if (manual === undefined) continue;
+    const inside = [...draft.at(manual, root).held].filter(
+      ([path, { since, editedAt }]) =>
+        since >= from + CLOCK_LAG && editedAt <= to + CLOCK_LAG && (paths?.includes(path) ?? true),
+    );
+    for (const [path, { since }] of inside) {
+      const { held } = draft.change(manual, root);
+      held.delete(path);
+      draft.hold(session, root, path, since);
+      if (held.size === 0) draft.effects.push({ type: 'person-inactive', session: manual });
+    }
+  }
 }
 
-function rescan(core: Core, places: { root: string }[]): void {
+export function rescan(draft: Draft, places: { root: string }[]): void {
   for (const root of new Set(places.map((place) => place.root))) {
-    void core.trees.get(root)?.worktree.refresh();
+    draft.effects.push({ type: 'rescan', root });
   }
 }

@@ -1,14 +1,29 @@
 /** Who made an edit, judged by whose tools were running when it happened. */
-
-import { sep } from 'node:path';
 import { MINUTE } from '../../../shared/timing.js';
 import { CLOCK_LAG } from '../../platform/stamp.js';
-import { placeAt, type Session, type Window } from '../sessions/session.js';
+import { placeAt, type Session } from '../sessions/session.js';
 
 /** A scan can be held up, by a rebase for one, and then reports edits of a while ago. */
 const CLOSED_KEPT_FOR = 10 * MINUTE;
 const MOST_CLOSED = 32;
 const MOST_OPEN = 32;
+
+/** The time during which one of a session's tools could write. */
+export interface Window {
+  readonly root: string;
+  /** The files that an edit tool named. Absent for a shell command, which may write any. */
+  readonly paths?: string[];
+  readonly call?: string;
+  readonly subagent?: string;
+  readonly from: number;
+  readonly to?: number;
+}
+
+/** A session that has used tools lately. */
+export interface Writer {
+  session: Session;
+  windows: readonly Window[];
+}
 
 export interface Span {
   from: number;
@@ -21,60 +36,46 @@ function during(window: Window, span: Span): boolean {
   return began && span.from + CLOCK_LAG <= (window.to ?? Number.POSITIVE_INFINITY);
 }
 
-export function openWindow(session: Session, window: Window): void {
-  const open = session.windows.filter(({ to }) => to === undefined);
-  const closed = session.windows.filter(({ to }) => to && window.from - to < CLOSED_KEPT_FOR);
-  session.windows = [...closed.slice(-MOST_CLOSED), ...open.slice(-MOST_OPEN), window];
-}
-
-export function closeWindows(
-  session: Session,
-  at: number,
-  which: (window: Window) => boolean,
-): Window[] {
-  const closing = session.windows.filter((window) => window.to === undefined && which(window));
-  for (const window of closing) window.to = at;
-  return closing;
+export function withWindow(windows: readonly Window[], window: Window): Window[] {
+  const open = windows.filter(({ to }) => to === undefined);
+  const closed = windows.filter(({ to }) => to && window.from - to < CLOSED_KEPT_FOR);
+  return [...closed.slice(-MOST_CLOSED), ...open.slice(-MOST_OPEN), window];
 }
 
 export function isShell(window: Window): boolean {
   return window.paths === undefined;
 }
 
-export function ranShell(session: Session, root: string, span: Span): boolean {
-  return session.windows.some(
-    (window) => window.root === root && isShell(window) && during(window, span),
-  );
+export function ranShell({ windows }: Writer, root: string, span: Span): boolean {
+  return windows.some((window) => window.root === root && isShell(window) && during(window, span));
 }
 
-export function ranEditTool(session: Session, root: string, path: string, span: Span): boolean {
-  return session.windows.some(
+export function ranEditTool({ windows }: Writer, root: string, path: string, span: Span): boolean {
+  return windows.some(
     (window) => window.root === root && during(window, span) && window.paths?.includes(path),
   );
 }
 
 /** A command can `cd` into a worktree that lies inside its own, or that its session has worked in. */
-function ranShellNearby(session: Session, root: string, span: Span): boolean {
+function ranShellNearby({ session, windows }: Writer, root: string, span: Span): boolean {
   const hasBeenThere = placeAt(session, root) !== undefined;
-  return session.windows.some(
-    (window) =>
-      isShell(window) &&
-      during(window, span) &&
-      (hasBeenThere || root.startsWith(window.root + sep)),
+  const isAbove = (window: Window): boolean =>
+    root.startsWith(`${window.root}/`) || root.startsWith(`${window.root}\\`);
+  return windows.some(
+    (window) => isShell(window) && during(window, span) && (hasBeenThere || isAbove(window)),
   );
 }
 
-/** No session for a person's edit. */
+/** No writer for a person's edit. */
 export function authorsOf(
-  sessions: Session[],
+  writers: Writer[],
   root: string,
   path: string,
   span: Span,
-): { authors: Session[]; inDoubt: boolean } {
-  const named = sessions.filter((session) => ranEditTool(session, root, path, span));
-  const here =
-    named.length > 0 ? named : sessions.filter((session) => ranShell(session, root, span));
+): { authors: Writer[]; inDoubt: boolean } {
+  const named = writers.filter((writer) => ranEditTool(writer, root, path, span));
+  const here = named.length > 0 ? named : writers.filter((writer) => ranShell(writer, root, span));
   if (here.length > 0) return { authors: here, inDoubt: here.length > 1 };
-  const nearby = sessions.filter((session) => ranShellNearby(session, root, span));
+  const nearby = writers.filter((writer) => ranShellNearby(writer, root, span));
   return { authors: nearby, inDoubt: nearby.length > 0 };
 }

@@ -1,53 +1,32 @@
-/** Does, as the roster changes, the work that a prompt would otherwise have to wait for. */
-import { holdingsOf } from '../../../shared/overlaps.js';
-import type { Holding, RosterChange } from '../../../shared/roster.js';
-import type { Core } from '../../core.js';
-import type { Workspace } from '../../team/workspace.js';
-import { toldKey } from '../findings/own.js';
-import { placeAt, type Session, type Told } from '../sessions/session.js';
-
-/** Few enough pairs that grading them all is no burden on a file that everyone holds. */
-const MOST_GRADED_AHEAD = 16;
-
-export function followRoster(core: Core, workspace: Workspace, changes: RosterChange[]): void {
-  const listeners = core.sessions.live.filter(({ told }) => told.size > 0);
-  for (const change of changes) {
-    if (!change.left) gradeAhead(core, workspace, change);
-    for (const session of listeners) noteReason(core, session, change);
-  }
-}
-
-function gradeAhead(core: Core, workspace: Workspace, changed: Holding): void {
-  const { roster } = workspace;
-  const { repository } = changed.entry.info;
-  const count = roster.holdersOf(repository, changed.file.path).length;
-  if (count < 2 || count > MOST_GRADED_AHEAD) return;
-  for (const other of holdingsOf(roster, repository, changed.file.path)) {
-    if (other.entry === changed.entry) continue;
-    if (workspace.isHere(other.entry.machine)) core.grader.lines(other, changed);
-    if (workspace.isHere(changed.entry.machine)) core.grader.lines(changed, other);
-  }
-}
-
 /** The reason for a release is said once, when it happens, so it is kept for the next prompt. */
-function noteReason(core: Core, session: Session, change: RosterChange): void {
-  const key = toldKey(change.entry, change.file.path);
-  const told = session.told.get(key);
-  if (!told || told.left === change.left) return;
-  if (change.left === 'withdrawn') {
-    // The other side may have begun to ignore the path, and then it is not named again.
-    session.told.delete(key);
-  } else {
-    const conflicted = change.left === 'landed' && conflicts(core, session, told, change);
-    session.told.set(key, { ...told, left: change.left, conflicted });
+import type { Holding, RosterChange } from '../../../shared/roster.js';
+import type { Event } from '../effects.js';
+import type { View } from '../model.js';
+import { placeAt } from '../sessions/session.js';
+import { type ToldOverlap, toldKey } from '../told/told.js';
+
+export function followRoster(view: View, changes: RosterChange[]): Event[] {
+  const events: Event[] = [];
+  for (const [session, { overlaps, sending }] of view.told) {
+    if (overlaps.size === 0 && !sending) continue;
+    for (const change of changes) {
+      const { left } = change;
+      const key = toldKey(change.entry, change.file.path);
+      const told = sending?.overlaps?.get(key) ?? overlaps.get(key);
+      if (!told || told.left === left) continue;
+      const conflicted = left === 'landed' && conflicts(view, session, told, change);
+      // The other side may have begun to ignore the path.
+      const note = left === 'withdrawn' ? undefined : { left, conflicted };
+      events.push({ type: 'other-side-changed', session, key, note });
+    }
   }
-  core.sessions.changed(session);
+  return events;
 }
 
-function conflicts(core: Core, session: Session, told: Told, theirs: Holding): boolean {
-  const workspace = core.trees.get(told.root)?.workspace;
-  const entry = workspace?.ownEntry(placeAt(session, told.root)?.id ?? '');
+function conflicts(view: View, session: string, told: ToldOverlap, theirs: Holding): boolean {
+  const place = placeAt(view.sessions.get(session), told.root);
+  const entry = place && view.treeAt(told.root)?.workspace.ownEntry(place.id);
   const file = entry?.files.get(told.path);
   if (!entry || !file || told.otherPath) return false;
-  return core.grader.lines({ entry, file }, theirs).kind === 'conflict';
+  return view.lines({ entry, file }, theirs).kind === 'conflict';
 }

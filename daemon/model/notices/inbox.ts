@@ -1,12 +1,11 @@
 /** Which waiting messages a session's prompt takes, and who gets to see them. */
-import { groupBy } from '../../../shared/collections.js';
+
 import type { Message } from '../../../shared/protocol.js';
 import { MINUTE } from '../../../shared/timing.js';
-import type { Core } from '../../core.js';
-import { treesOf } from '../../notices/gather.js';
-import type { Outcome } from '../../team/mailbox.js';
 import type { Workspace } from '../../team/workspace.js';
-import { isManual, placeAt, type Session } from '../sessions/session.js';
+import type { Action } from '../effects.js';
+import { treesOf, type View } from '../model.js';
+import { isManual, liveSessions, placeAt, type Session } from '../sessions/session.js';
 import type { MessageItem } from './items.js';
 
 export interface Delivery {
@@ -21,11 +20,11 @@ const LIKELY_TO_PROMPT = 30 * MINUTE;
 /** How near a session is to what a message is about. Higher is nearer, and 0 is out of reach. */
 const NEARNESS = { none: 0, workspace: 1, repository: 2, worktree: 3 };
 
-function nearness(core: Core, session: Session, workspace: Workspace, message: Message): number {
+function nearness(view: View, session: Session, workspace: Workspace, message: Message): number {
   const isSender = workspace.isHere(message.from.machine) && message.fromSession === session.id;
-  const trees = treesOf(core, session).filter((tree) => tree.workspace === workspace);
+  const trees = treesOf(view, session).filter((tree) => tree.workspace === workspace);
   if (isSender || isManual(session) || trees.length === 0) return NEARNESS.none;
-  const addressed = core.sessions.get(message.to.session ?? '');
+  const addressed = view.sessions.get(message.to.session ?? '');
   if (addressed && trees.some(({ root }) => placeAt(addressed, root))) return NEARNESS.worktree;
   if (trees.some(({ repository }) => repository.id === message.repository)) {
     return NEARNESS.repository;
@@ -34,61 +33,55 @@ function nearness(core: Core, session: Session, workspace: Workspace, message: M
   return message.to.session && message.repository ? NEARNESS.none : NEARNESS.workspace;
 }
 
-function isFor(core: Core, session: Session, workspace: Workspace, message: Message): boolean {
+function isFor(view: View, session: Session, workspace: Workspace, message: Message): boolean {
   if (message.to.session === session.id) return true;
-  const addressed = core.sessions.get(message.to.session ?? '');
+  const addressed = view.sessions.get(message.to.session ?? '');
   if (addressed && addressed.state !== 'ended' && !isManual(addressed)) return false;
-  const own = nearness(core, session, workspace, message);
+  const own = nearness(view, session, workspace, message);
   const isBetterPlaced = (other: Session): boolean =>
     session.lastActiveAt - other.lastActiveAt < LIKELY_TO_PROMPT &&
-    nearness(core, other, workspace, message) > own;
-  return own > NEARNESS.none && !core.sessions.live.some(isBetterPlaced);
+    nearness(view, other, workspace, message) > own;
+  return own > NEARNESS.none && !liveSessions(view.sessions).some(isBetterPlaced);
 }
 
-function itemOf(core: Core, session: Session, workspace: Workspace, message: Message): MessageItem {
-  const { id, from, to, fromSession, repository, text } = message;
-  const isElsewhere = nearness(core, session, workspace, message) === NEARNESS.workspace;
-  return {
-    id,
-    member: from.member,
-    session: fromSession,
-    meantFor: to.session === session.id ? undefined : to.session,
-    about: isElsewhere ? core.registry.byId(repository ?? '')?.repository.name : undefined,
-    text,
+/** `workspaces` are all of the machine's, and `nameOf` names a repository by its id. */
+export function deliveriesFor(
+  view: View,
+  session: Session,
+  workspaces: Workspace[],
+  nameOf: (repository: string) => string | undefined,
+): Delivery[] {
+  const { inbox } = view.settings;
+  const deliveryOf = (workspace: Workspace, message: Message): Delivery => {
+    const { id, from, to, fromSession, repository = '', text } = message;
+    const isElsewhere = nearness(view, session, workspace, message) === NEARNESS.workspace;
+    const item: MessageItem = {
+      id,
+      member: from.member,
+      session: fromSession,
+      meantFor: to.session === session.id ? undefined : to.session,
+      about: isElsewhere ? nameOf(repository) : undefined,
+      text,
+    };
+    if (inbox === 'off') return { workspace, item, audience: 'nobody' };
+    const isOwn = item.member === workspace.identity.member;
+    return { workspace, item, audience: isOwn || inbox === 'team' ? 'model' : 'person' };
   };
-}
-
-export function deliveriesFor(core: Core, session: Session): Delivery[] {
-  const { inbox } = core.preferences.settings;
-  return core.workspaces.all.flatMap((workspace) =>
+  return workspaces.flatMap((workspace) =>
     workspace.mailbox.waiting
-      .filter((message) => isFor(core, session, workspace, message))
-      .map((message): Delivery => {
-        const item = itemOf(core, session, workspace, message);
-        if (inbox === 'off') return { workspace, item, audience: 'nobody' };
-        const isOwn = item.member === workspace.identity.member;
-        return { workspace, item, audience: isOwn || inbox === 'team' ? 'model' : 'person' };
-      }),
+      .filter((message) => isFor(view, session, workspace, message) && !isOnItsWay(view, message))
+      .map((message) => deliveryOf(workspace, message)),
   );
 }
 
-function outcomeOf({ item, audience }: Delivery): { id: string; outcome: Outcome } {
-  return { id: item.id, outcome: audience === 'nobody' ? 'declined' : 'delivered' };
+/** So that two sessions that prompt at once do not both take it. */
+function isOnItsWay({ told }: View, { id }: Message): boolean {
+  return [...told.values()].some(({ sending }) =>
+    sending?.onReceipt?.some((action) => action.type === 'mark-read' && action.id === id),
+  );
 }
 
-/** Takes them out of their mailboxes, all or none, and returns a function that puts them back. */
-export function takeDeliveries(deliveries: Delivery[]): () => void {
-  const undos: (() => void)[] = [];
-  const putBack = (): void => {
-    for (const undo of undos) undo();
-  };
-  try {
-    for (const [{ mailbox }, taken] of groupBy(deliveries, ({ workspace }) => workspace)) {
-      undos.push(mailbox.take(taken.map(outcomeOf)));
-    }
-  } catch (error) {
-    putBack();
-    throw error;
-  }
-  return putBack;
+export function markRead({ workspace, item, audience }: Delivery): Action {
+  const outcome = audience === 'nobody' ? 'declined' : 'delivered';
+  return { type: 'mark-read', workspace, id: item.id, outcome };
 }

@@ -1,7 +1,9 @@
 /** What a session can be told, as data. `wording.ts` puts it into words. */
+
 import type { GradeReason, LineSpan, OverlapKind } from '../../../shared/overlap-kinds.js';
+import type { ShownPath } from '../../../shared/paths.js';
 import type { Problem } from '../../../shared/status.js';
-import type { Pending } from '../sessions/session.js';
+import type { Pending } from '../told/told.js';
 
 export interface Who {
   /** Equal for the same holder. */
@@ -22,8 +24,8 @@ export interface Who {
 export interface OverlapItem {
   kind: OverlapKind;
   reason?: GradeReason | undefined;
-  path: string;
-  otherPath?: string | undefined;
+  path: ShownPath;
+  otherPath?: ShownPath | undefined;
   lines?: LineSpan[] | undefined;
   who: Who;
   readerFirst: boolean;
@@ -46,7 +48,7 @@ export type ClearedReason =
   | 'resolved';
 
 export interface ClearedItem {
-  path: string;
+  path: ShownPath;
   member: string;
   own: boolean;
   reason: ClearedReason;
@@ -64,8 +66,18 @@ export interface MessageItem {
   text: string;
 }
 
+/** What Runi cannot see: the team behind a relay, or something on this machine. */
+export interface BlindSpot {
+  key: string;
+  of: 'team' | 'machine';
+  /** Absent while it is too early to say so, and too early to take it back. */
+  problem?: Problem;
+}
+
 export type NoticeItem =
-  Pending | { type: 'lost-sight'; problem: Problem } | { type: 'sight-back' };
+  | Pending<ShownPath>
+  | { type: 'lost-sight'; of: BlindSpot['of']; key: string; problem: Problem }
+  | { type: 'sight-back'; of: BlindSpot['of']; key: string };
 
 export interface Briefing {
   overlaps: OverlapItem[];

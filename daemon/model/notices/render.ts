@@ -1,7 +1,9 @@
 /** Lays a briefing out within the size that an answer may have, worst first. */
+
 import { groupBy } from '../../../shared/collections.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
+import type { ShownPath } from '../../../shared/paths.js';
 import { counted, quoted } from '../../../shared/text.js';
 import type {
   Briefing,
@@ -46,14 +48,14 @@ interface Paragraph {
   count: number;
 }
 
-function pathsOf(items: { path: string }[]): string[] {
+function pathsOf(items: { path: ShownPath }[]): ShownPath[] {
   return [...new Set(items.map(({ path }) => path))];
 }
 
-function paragraphs<Item extends { path: string }>(
+function paragraphs<Item extends { path: ShownPath }>(
   items: Item[],
   alike: (item: Item) => string,
-  describe: (first: Item, paths: string[]) => string,
+  describe: (first: Item, paths: ShownPath[]) => string,
 ): Paragraph[] {
   return [...groupBy(items, alike).values()]
     .flatMap((group) => (group.length > SWEEP ? [group] : group.map((item) => [item])))

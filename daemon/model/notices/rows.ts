@@ -1,9 +1,14 @@
 /** A briefing as rows of the log. Paths have a field of their own, where a later rule can hide them. */
-import type { Happened } from '../../store/journal.js';
+import type { LogRow } from '../../../shared/local-api.js';
 import type { Delivery } from './inbox.js';
 import type { NoticeItem } from './items.js';
-import type { Cleared, Fresh, News } from './news.js';
+import type { Cleared, Fresh, ShownNews } from './show.js';
 import { clearedReason, describeNotice } from './wording.js';
+
+/** `root` is the worktree, whose rules may hide the path by the time that the row is read. */
+export type Happened = Pick<LogRow, 'type' | 'tool' | 'path' | 'holder' | 'answer'> & {
+  root?: string;
+};
 
 /** So that one sweep over a thousand files does not push everything else out of the log. */
 const MOST_ROWS = 50;
@@ -35,7 +40,7 @@ function deliveryRow({ item, audience }: Delivery): Happened {
   return { type: 'message', holder: item.member, answer };
 }
 
-export function rowsOf(news: News, notices: NoticeItem[], deliveries: Delivery[]): Happened[] {
+export function rowsOf(news: ShownNews, notices: NoticeItem[], deliveries: Delivery[]): Happened[] {
   return [
     ...news.fresh.slice(0, MOST_ROWS).map(overlapRow),
     ...news.cleared.slice(0, MOST_ROWS).map(clearedRow),

@@ -1,7 +1,9 @@
 /** The sentences of a warning. Whatever someone else wrote goes through `quoted`. */
+
 import { adviceFor, formatSpans } from '../../../shared/advice.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { GradeReason } from '../../../shared/overlap-kinds.js';
+import type { ShownPath } from '../../../shared/paths.js';
 import { counted, inert, quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
 import type { ClearedItem, MessageItem, NoticeItem, OverlapItem, Who } from './items.js';
@@ -14,18 +16,18 @@ const EXAMPLES = 3;
 const MESSAGE_ROOM = 1_200;
 
 /** A long path keeps its end, which is the part that tells files apart. */
-export function quotedPath(path: string, length: number = PATH_SHOWN): string {
+export function quotedPath(path: ShownPath, length: number = PATH_SHOWN): string {
   return quoted(path.length > length ? `…${path.slice(1 - length)}` : path, length);
 }
 
-function examples(paths: string[]): string {
+function examples(paths: ShownPath[]): string {
   const shown = paths.slice(0, EXAMPLES).map((path) => quotedPath(path, EXAMPLE_SHOWN));
   const rest = paths.length > EXAMPLES ? ` and ${paths.length - EXAMPLES} more` : '';
   return `${shown.join(', ')}${rest}`;
 }
 
 /** `"a"`, or `12 files ("a", "b", "c" and 9 more)`. */
-function somePaths(paths: string[]): string {
+function somePaths(paths: ShownPath[]): string {
   const [only] = paths;
   if (only !== undefined && paths.length === 1) return quotedPath(only);
   return `${counted(paths.length, 'file')} (${examples(paths)})`;
@@ -56,7 +58,7 @@ const CONFLICT_CAUSES: Partial<Record<GradeReason, string>> = {
 };
 
 /** For one overlap, or for many of one kind with one holder, as a formatter's sweep makes them. */
-export function describeOverlaps(first: OverlapItem, paths: string[]): string {
+export function describeOverlaps(first: OverlapItem, paths: ShownPath[]): string {
   const isOne = paths.length === 1;
   const subject = `${first.kind.toUpperCase()} ${somePaths(paths)}`;
   const who = describeWho(first.who);
@@ -72,7 +74,8 @@ export function describeOverlaps(first: OverlapItem, paths: string[]): string {
       return `${subject}${isOne ? cause : ''}: ${standing(first)}\n  ${advice}`;
     }
     case 'same-number': {
-      const other = isOne ? ` has the number of ${quotedPath(first.otherPath ?? '')}` : '';
+      const other =
+        isOne && first.otherPath ? ` has the number of ${quotedPath(first.otherPath)}` : '';
       return `${subject}${other}: ${standing(first)}\n  ${advice}`;
     }
     case 'same-file':
@@ -84,7 +87,7 @@ export function describeOverlaps(first: OverlapItem, paths: string[]): string {
   }
 }
 
-export function describeGenerated(paths: string[]): string {
+export function describeGenerated(paths: ShownPath[]): string {
   return `GENERATED, also changed by others: ${somePaths(paths)}. Regenerate after merging.`;
 }
 
@@ -119,13 +122,24 @@ export function clearedReason({ member, own, reason }: ClearedItem): string {
   }
 }
 
-export function describeCleared(first: ClearedItem, paths: string[]): string {
+export function describeCleared(first: ClearedItem, paths: ShownPath[]): string {
   return `CLEARED ${somePaths(paths)}: ${clearedReason(first)}`;
 }
 
 function culprit({ maybeOwn }: { maybeOwn?: boolean | undefined }): string {
   return maybeOwn ? 'someone else, unless your own command did it,' : 'someone else';
 }
+
+const SIGHT = {
+  team: {
+    lost: 'OFFLINE: Runi has lost sight of the team',
+    back: 'ONLINE: Runi can see the team again.',
+  },
+  machine: {
+    lost: 'BLIND: Runi cannot see everything here',
+    back: 'IN SIGHT: Runi can see again what it could not.',
+  },
+};
 
 export function describeNotice(notice: NoticeItem): string {
   switch (notice.type) {
@@ -136,9 +150,9 @@ export function describeNotice(notice: NoticeItem): string {
     case 'claim-lost':
       return describeLostClaim(notice);
     case 'lost-sight':
-      return `OFFLINE: Runi has lost sight of the team, so no warning does not mean no overlap. ${quoted(notice.problem.message)}`;
+      return `${SIGHT[notice.of].lost}, so no warning does not mean no overlap. ${quoted(notice.problem.message)}`;
     case 'sight-back':
-      return 'ONLINE: Runi can see the team again.';
+      return SIGHT[notice.of].back;
   }
 }
 

@@ -1,23 +1,16 @@
-import { RuniError } from '../../../shared/errors.js';
-import type { Caller } from '../../../shared/local-api.js';
-import { ancestorsOf } from '../../../shared/node/processes.js';
-import { quoted } from '../../../shared/text.js';
+/** The session that a command or an MCP call comes from. In doubt there is none. */
+import type { ProcessId } from '../../../shared/node/processes.js';
 import { SECOND } from '../../../shared/timing.js';
-import type { Sessions } from '../../store/session-files.js';
-import { isShell } from '../holds/windows.js';
-import { isSameProcess } from './lifetime.js';
-import { isManual, type Session } from './session.js';
+import { holdsOf } from '../holds/holds.js';
+import { isShell, type Window } from '../holds/windows.js';
+import type { View } from '../model.js';
+import { isManual, isSameProcess, liveSessions, type Session, type Sessions } from './session.js';
 
 const CALL_ANNOUNCED_WITHIN = 5 * SECOND;
 
-interface Circumstances {
-  root: string | undefined;
-  now: number;
-}
-
 /** By the agent's own id, by Runi's, or by the id of one of its places. */
 export function sessionNamed(sessions: Sessions, id: string): Session | undefined {
-  return sessions.live.find(
+  return liveSessions(sessions).find(
     (session) =>
       session.id === id ||
       (session.agentSession === id && !isManual(session)) ||
@@ -25,47 +18,27 @@ export function sessionNamed(sessions: Sessions, id: string): Session | undefine
   );
 }
 
-/** The session that a command or an MCP call comes from. In doubt there is none. */
-export function findCaller(
-  sessions: Sessions,
-  caller: Caller | undefined,
-  circumstances: Circumstances,
+/** `ancestors` are the calling process's, nearest first, and `root` the worktree that it is in. */
+export function sessionAbove(
+  view: View,
+  ancestors: ProcessId[],
+  root: string | undefined,
 ): Session | undefined {
-  if (caller?.session !== undefined) {
-    const named = sessionNamed(sessions, caller.session);
-    if (named) return named;
-    throw new RuniError(
-      `No live session on this machine has the id ${quoted(caller.session)}.`,
-      'See the ids with: runi status',
-    );
-  }
-  const hinted = caller?.sessionHint && sessionNamed(sessions, caller.sessionHint);
-  if (hinted) return hinted;
-  const { live } = sessions;
-  if (caller?.pid === undefined || live.length === 0) return undefined;
-  for (const ancestor of ancestorsOf(caller.pid)) {
-    const served = live.filter(({ process }) => isSameProcess(process, ancestor));
-    if (served.length > 0) return narrow(served, circumstances);
-  }
-  return undefined;
-}
-
-/** Tells apart the sessions that one process serves. */
-function narrow(served: Session[], { root, now }: Circumstances): Session | undefined {
+  const live = liveSessions(view.sessions);
+  const servedBy = (ancestor: ProcessId): Session[] =>
+    live.filter(({ process }) => isSameProcess(process, ancestor));
+  const isRunningShell = (window: Window): boolean => isShell(window) && window.to === undefined;
+  // These tell apart the sessions that one process serves.
   const clues: ((session: Session) => boolean)[] = [
     ({ state }) => state !== 'clearing',
-    ({ calledAt = 0 }) => now - calledAt < CALL_ANNOUNCED_WITHIN,
-    ({ windows }) => windows.some((window) => isShell(window) && window.to === undefined),
+    ({ calledAt = 0 }) => view.now - calledAt < CALL_ANNOUNCED_WITHIN,
+    ({ id }) => holdsOf(view.holds, id).windows.some(isRunningShell),
     ({ current }) => current === root,
   ];
-  let candidates = served;
+  let candidates = ancestors.map(servedBy).find((served) => served.length > 0) ?? [];
   for (const clue of clues) {
     const fitting = candidates.filter(clue);
     if (fitting.length > 0) candidates = fitting;
   }
-  const [only, another] = candidates;
-  if (!only || another) return undefined;
-  // The announcement is used up, so that it cannot be taken for another session's next call.
-  only.calledAt = undefined;
-  return only;
+  return candidates.length === 1 ? candidates[0] : undefined;
 }

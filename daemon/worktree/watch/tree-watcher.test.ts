@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
 import { located, useClones } from '../../../test/support/watched.js';
-import { openPrivacy } from '../../privacy/rules.js';
+import { PrivacyRules } from '../../privacy/rules.js';
 import { TreeWatcher, WATCH_BUDGET } from './tree-watcher.js';
 
 function overBudget() {
@@ -11,7 +11,7 @@ function overBudget() {
   const hints: (string[] | undefined)[] = [];
   const watcher = new TreeWatcher(
     repo.root,
-    openPrivacy(located(repo), home),
+    new PrivacyRules(located(repo), home),
     () => changed,
     (paths) => hints.push(paths),
   );

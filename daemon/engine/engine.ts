@@ -1,0 +1,88 @@
+/** Builds the daemon's parts. Whatever changes in one of them reaches the others through `commit`. */
+import { MANUAL } from '../../shared/overlaps.js';
+import type { Effect } from '../model/effects.js';
+import type { View } from '../model/model.js';
+import { followRoster } from '../model/notices/follow-roster.js';
+import { Revision } from '../platform/waiting.js';
+import { Journal } from '../store/journal.js';
+import { Preferences } from '../store/preferences.js';
+import { Registry } from '../store/registry.js';
+import { Workspaces } from '../team/workspaces.js';
+import { Briefings } from './briefings.js';
+import { Grader } from './grader.js';
+import { Hooks } from './hooks.js';
+import { noticeOfLoss } from './own-claims.js';
+import { perform } from './perform.js';
+import { Publisher } from './publisher.js';
+import { Relays } from './relays.js';
+import { Scopes } from './scopes.js';
+import { type Commit, State } from './state.js';
+import { Trees } from './trees.js';
+import { Upkeep } from './upkeep.js';
+import type { World } from './world.js';
+
+/** What the transports may ask and command. Each of their functions picks the parts that it uses. */
+export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
+  view(): View;
+  state: Pick<State, 'commit' | 'idFor'>;
+  preferences: Preferences;
+  registry: Registry;
+  workspaces: Workspaces;
+  trees: Pick<Trees, 'all' | 'get' | 'ofRepository' | 'cloneOf' | 'reidentify'>;
+  publisher: Pick<Publisher, 'flush'>;
+  journal: Pick<Journal, 'read'>;
+  revision: Pick<Revision, 'current' | 'next'>;
+  grader: Pick<Grader, 'withGrades'>;
+  scopes: Scopes;
+  relays: Relays;
+  upkeep: Upkeep;
+  hooks: Hooks;
+}
+
+export function createEngine(world: World): Engine {
+  const { clock, dial, files, problems, processes } = world;
+  const commit: Commit = (effects) => state.commit(effects);
+  const committing = (effect: Effect) => (): void => commit([effect]);
+  const choicesChanged = committing({ type: 'choices-changed' });
+  const statusChanged = committing({ type: 'status-changed' });
+  const view = (): View => ({
+    ...state.model,
+    now: clock.now(),
+    settings: preferences.settings,
+    lines: grader.lines,
+    treeAt: (root) => trees.get(root),
+    mutesAt: (root) => preferences.mutes(root),
+  });
+
+  const revision = new Revision(clock);
+  const journal = new Journal(world);
+  const preferences = new Preferences(files, choicesChanged);
+  const workspaces: Workspaces = new Workspaces(
+    files,
+    { dial, now: clock.now, random: Math.random },
+    {
+      rosterChanged(workspace, changes): void {
+        grader.gradeAhead(workspace, changes);
+        commit(followRoster(view(), changes));
+      },
+      repositoriesChanged: choicesChanged,
+      claimsLost: (claims, why) => commit(noticeOfLoss(state.model, claims, why)),
+      claimsChanged: committing({ type: 'claims-changed' }),
+      changed: statusChanged,
+      failed: problems.reportError,
+    },
+  );
+  const registry = new Registry(files, workspaces, choicesChanged);
+  const trees = new Trees(world, registry, commit, (root) => state.idFor(MANUAL, root));
+  const grader = new Grader(clock, trees, statusChanged);
+  const publisher = new Publisher({ view, preferences, trees, workspaces });
+  const state: State = new State(world, { publisher, perform: (effect) => perform(parts, effect) });
+  const parts = { state, trees, workspaces, preferences, registry, publisher, journal, revision };
+
+  const relays = new Relays({ clock, workspaces, publisher, revision });
+  const upkeep = new Upkeep({ ...parts, clock, processes, problems, grader, relays });
+  const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays });
+  const briefings = new Briefings({ clock, view, trees, registry, workspaces, publisher, grader });
+  const hooks = new Hooks({ view, state, trees, preferences, problems, briefings, upkeep });
+  return { ...parts, clock, dial, problems, view, grader, scopes, relays, upkeep, hooks };
+}

@@ -1,0 +1,44 @@
+/** Keeps this machine's claims in step with their worktrees. */
+import type { ClaimDraft } from '../../shared/protocol.js';
+import type { Event } from '../model/effects.js';
+import type { Model } from '../model/model.js';
+import { placeAt } from '../model/sessions/session.js';
+import type { Tracked, Tree } from '../model/tree.js';
+import { randomId } from '../platform/ids.js';
+import type { Refusal } from '../team/claim-book.js';
+
+function isIn({ sessions }: Model, tree: Tree, claim: ClaimDraft): boolean {
+  return placeAt(sessions.get(claim.session), tree.root)?.id === claim.holder;
+}
+
+/** A new ignore rule ends the claims that name what it hides. Unreadable rules only hold them back. */
+export async function screenClaims(model: Model, tree: Tree): Promise<void> {
+  const { claims } = tree.workspace;
+  const own = claims.granted.filter((claim) => isIn(model, tree, claim));
+  if (own.length === 0) return;
+  const verdictOn = await tree.worktree.privacy.judge(own.map(({ pattern }) => pattern));
+  claims.applyVerdicts(new Map(own.map(({ id, pattern }) => [id, verdictOn(pattern)])));
+}
+
+/** They get new ids, since the relay may still know the old ones as another machine's. */
+export function moveClaims(model: Model, tree: Tree, from: Tracked): void {
+  const moving = from.workspace.claims.release((claim) => isIn(model, tree, claim));
+  const repository = tree.repository.id;
+  tree.workspace.claims.adopt(moving.map((claim) => ({ ...claim, id: randomId(), repository })));
+}
+
+export function noticeOfLoss({ sessions }: Model, claims: ClaimDraft[], why: Refusal): Event[] {
+  const [first] = claims;
+  const place = sessions.get(first?.session ?? '')?.places.find(({ id }) => id === first?.holder);
+  if (!first || !place) return [];
+  const [conflict] = 'conflicts' in why ? why.conflicts : [];
+  const notice = {
+    type: 'claim-lost' as const,
+    root: place.root,
+    patterns: claims.map(({ pattern }) => pattern),
+    member: conflict?.against.member,
+    witness: conflict?.witness ?? undefined,
+    failure: 'failure' in why ? why.failure : undefined,
+  };
+  return [{ type: 'noticed', session: first.session, notice }];
+}

@@ -1,0 +1,56 @@
+/** What the daemon knows of its own sessions. Nothing in it is ever changed in place. */
+import type { Mutes } from '../../shared/local-api.js';
+import type { LineGrader } from '../../shared/overlaps.js';
+import type { Settings } from '../../shared/settings.js';
+import type { Effect } from './effects.js';
+import type { AllHolds } from './holds/holds.js';
+import type { Session, Sessions } from './sessions/session.js';
+import type { AllTold } from './told/told.js';
+import type { Tree } from './tree.js';
+
+/** Each part is by Runi's id of the session, and has one writer. */
+export interface Model {
+  readonly sessions: Sessions;
+  readonly holds: AllHolds;
+  readonly told: AllTold;
+}
+
+export interface Outcome<State> {
+  state: State;
+  effects?: Effect[];
+}
+
+/** The model and its surroundings at one moment, for a question to be answered from. */
+export interface View extends Model {
+  readonly now: number;
+  readonly settings: Settings;
+  readonly lines: LineGrader;
+  treeAt(root: string): Tree | undefined;
+  mutesAt(root: string): Mutes;
+}
+
+export function treesOf(view: View, session: Session): Tree[] {
+  return session.places.flatMap(({ root }) => view.treeAt(root) ?? []);
+}
+
+export function withEntry<Value>(
+  map: ReadonlyMap<string, Value>,
+  key: string,
+  value: Value | undefined,
+): ReadonlyMap<string, Value> {
+  if (map.get(key) === value) return map;
+  const changed = new Map(map);
+  if (value === undefined) changed.delete(key);
+  else changed.set(key, value);
+  return changed;
+}
+
+/** The same map where `change` gives every value back. */
+export function withEach<Value>(
+  map: ReadonlyMap<string, Value>,
+  change: (value: Value) => Value,
+): ReadonlyMap<string, Value> {
+  let changed = map;
+  for (const [key, value] of map) changed = withEntry(changed, key, change(value));
+  return changed;
+}

@@ -1,0 +1,81 @@
+/** The one writer of what sessions were told. */
+import type { AgentEvent } from '../../../agents/events.js';
+import type { Effect } from '../effects.js';
+import { type Model, type Outcome, withEach, withEntry } from '../model.js';
+import { type AllTold, type Telling, type Told, type ToldOverlap, toldTo } from './told.js';
+
+const MOST_PENDING = 20;
+const MOST_SUBAGENTS = 50;
+const MOST_GUARDED = 1_000;
+const MOST_UNHEARD = 3;
+
+export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTold> {
+  if (effect.type === 'worktree-closed') {
+    return { state: withEach(all, (told) => withoutWorktree(told, effect.root)) };
+  }
+  if (!('session' in effect)) return { state: all };
+  const told = toldTo(all, effect.session);
+  const put = (changes: Partial<Told>, effects?: Effect[]): Outcome<AllTold> => ({
+    state: withEntry(all, effect.session, { ...told, ...changes }),
+    effects,
+  });
+  switch (effect.type) {
+    case 'hook':
+      if (!hasForgotten(effect.event)) return { state: all };
+      return put({ overlaps: new Map(), guarded: new Map(), blindSpots: [] });
+    case 'ended':
+    case 'forgotten':
+      return { state: withEntry(all, effect.session, undefined) };
+    case 'noticed':
+      return put({ pending: [...told.pending, effect.notice].slice(-MOST_PENDING) });
+    case 'other-side-changed': {
+      const { sending, overlaps } = told;
+      const noted = (known: Told['overlaps']): Told['overlaps'] => {
+        const old = known.get(effect.key);
+        return withEntry(known, effect.key, old && effect.note && { ...old, ...effect.note });
+      };
+      return put({
+        overlaps: noted(overlaps),
+        sending: sending?.overlaps ? { ...sending, overlaps: noted(sending.overlaps) } : sending,
+      });
+    }
+    case 'guarded':
+      return put({
+        guarded: new Map([...told.guarded, ...effect.warned].slice(-MOST_GUARDED)),
+        unheard: told.unheard.concat(effect.unheard ?? []).slice(-MOST_UNHEARD),
+      });
+    case 'answered':
+      return put({ sending: effect.telling });
+    case 'answer-settled':
+      if (!told.sending) return { state: all };
+      if (!effect.arrived) return put({ sending: undefined });
+      return put(afterHearing(told, told.sending), told.sending.onReceipt);
+    default:
+      return { state: all };
+  }
+}
+
+/** Whether the model no longer remembers what it was told. */
+function hasForgotten(event: AgentEvent): boolean {
+  if (event.subagent !== undefined) return false;
+  return event.type === 'compact' || (event.type === 'start' && event.source !== 'new');
+}
+
+function afterHearing(told: Told, telling: Telling): Told {
+  const overlaps = new Map<string, ToldOverlap>([...told.overlaps, ...(telling.overlaps ?? [])]);
+  for (const key of telling.cleared ?? []) overlaps.delete(key);
+  return {
+    overlaps,
+    pending: told.pending.filter((notice) => !telling.settled?.includes(notice)),
+    blindSpots: telling.blindSpots ?? told.blindSpots,
+    briefedSubagents: told.briefedSubagents.concat(telling.subagent ?? []).slice(-MOST_SUBAGENTS),
+    guarded: told.guarded,
+    unheard: telling.unheard ? [] : told.unheard,
+    sending: undefined,
+  };
+}
+
+function withoutWorktree(told: Told, root: string): Told {
+  const kept = [...told.overlaps].filter(([, overlap]) => overlap.root !== root);
+  return kept.length === told.overlaps.size ? told : { ...told, overlaps: new Map(kept) };
+}

@@ -1,0 +1,88 @@
+/** What a session has heard, and what waits for it. */
+import type { OverlapKind } from '../../../shared/overlap-kinds.js';
+import type { LeftReason } from '../../../shared/roster.js';
+import type { Action } from '../effects.js';
+
+export interface ToldOverlap {
+  readonly root: string;
+  readonly path: string;
+  readonly otherPath?: string;
+  readonly machine: string;
+  readonly holder: string;
+  readonly member: string;
+  /** The worst that the session has been told, since the overlap was last harmless. */
+  readonly kind: OverlapKind;
+  /** Why the other side let go, noted when it did. */
+  readonly left?: Exclude<LeftReason, 'withdrawn'>;
+  /** The two changes conflicted at the moment when the other one landed. */
+  readonly conflicted?: boolean;
+}
+
+/** Something that happened to a session, kept for its next prompt. */
+export type Pending<Path = string> =
+  /** `maybeOwn`: a command of the session's own was running too. */
+  | { type: 'switched'; from: string | null; to: string | null; maybeOwn?: boolean }
+  | {
+      type: 'vanished';
+      root: string;
+      paths: Path[];
+      how: 'stashed' | 'reverted';
+      maybeOwn?: boolean;
+    }
+  | {
+      type: 'claim-lost';
+      root: string;
+      patterns: Path[];
+      member?: string;
+      witness?: Path;
+      failure?: string;
+    };
+
+/** What one answer tells. None of it counts until the hook has taken the answer. */
+export interface Telling {
+  overlaps?: ReadonlyMap<string, ToldOverlap>;
+  /** Keys of overlaps. */
+  cleared?: string[];
+  /** Pending notices that it tells, or of which nothing may be told. */
+  settled?: Pending[];
+  blindSpots?: string[];
+  subagent?: string;
+  /** It carries the guard's warnings that were unheard. */
+  unheard?: boolean;
+  onReceipt?: Action[];
+}
+
+export interface Told {
+  /** By `toldKey`. */
+  readonly overlaps: ReadonlyMap<string, ToldOverlap>;
+  readonly pending: readonly Pending[];
+  /** The keys of what it knows that Runi cannot see. */
+  readonly blindSpots: readonly string[];
+  readonly briefedSubagents: readonly string[];
+  /** Under `deny`: the files that it has been warned of, each with the call that was warned. */
+  readonly guarded: ReadonlyMap<string, string>;
+  /** Guard warnings that wait for an event at which the model can hear them. */
+  readonly unheard: readonly string[];
+  /** The answer that is on its way. Never stored, so after a crash it is told again. */
+  readonly sending?: Telling;
+}
+
+export type AllTold = ReadonlyMap<string, Told>;
+
+const NOTHING: Told = {
+  overlaps: new Map(),
+  pending: [],
+  blindSpots: [],
+  briefedSubagents: [],
+  guarded: new Map(),
+  unheard: [],
+};
+
+export function toldTo(all: AllTold, session: string): Told {
+  return all.get(session) ?? NOTHING;
+}
+
+/** A session is told once per path and holder. */
+export function toldKey(holder: { key: string }, path: string): string {
+  return `${holder.key}\0${path}`;
+}

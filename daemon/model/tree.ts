@@ -1,0 +1,38 @@
+import type { Repository } from '../../shared/protocol.js';
+import type { Workspace } from '../team/workspace.js';
+import type { Worktree } from '../worktree/types.js';
+import type { Clone } from './repositories.js';
+
+export interface Tracked {
+  readonly repository: Repository;
+  readonly workspace: Workspace;
+}
+
+/** A watched worktree of a tracked repository. */
+export interface Tree extends Tracked {
+  readonly root: string;
+  /** Stands for the worktree on the wire, where its path may not go. */
+  readonly id: string;
+  readonly label: string;
+  readonly worktree: Worktree;
+  readonly clone: Clone;
+}
+
+/** The repository that a call is about. */
+export interface Scope extends Tracked {
+  /** The worktree whose rules apply. None if this machine has no clone of the repository. */
+  tree: Tree | undefined;
+  /** Relative to the worktree's root. */
+  directory: string;
+}
+
+/** A file that a tool names. */
+export interface Target {
+  root: string;
+  path: string;
+}
+
+/** The keys under which the owner's switches for this worktree's repository are kept. */
+export function sharingKeys(tree: Tree): string[] {
+  return [tree.clone.commonDir, tree.repository.id];
+}

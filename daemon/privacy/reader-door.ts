@@ -1,0 +1,28 @@
+/** The one way by which a path reaches a reader: a model, a terminal or the page. */
+import type { ShownPath } from '../../shared/paths.js';
+import type { Privacy, Verdict } from './privacy.js';
+
+export interface Door {
+  /** Undefined for whatever may not be named. */
+  show(path: string | undefined): ShownPath | undefined;
+  /** A path that the door was not opened for is `unknown`. */
+  verdict(path: string): Verdict;
+}
+
+export const CLOSED_DOOR: Door = { show: () => undefined, verdict: () => 'unknown' };
+
+/** With no rules at hand, as for a worktree that is gone, nothing passes. */
+export async function openDoor(
+  privacy: Privacy | undefined,
+  paths: Iterable<string | undefined>,
+): Promise<Door> {
+  const asked = new Set([...paths].filter((path) => path !== undefined));
+  const judged = asked.size > 0 ? await privacy?.judge(asked) : undefined;
+  if (!judged) return CLOSED_DOOR;
+  const verdict = (path: string): Verdict => (asked.has(path) ? judged(path) : 'unknown');
+  return {
+    verdict,
+    show: (path) =>
+      path !== undefined && verdict(path) === 'visible' ? (path as ShownPath) : undefined,
+  };
+}

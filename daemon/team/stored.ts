@@ -1,0 +1,59 @@
+/** What a machine keeps of its workspaces. No shape is a frame's, so each changes by itself. */
+import { z } from 'zod';
+
+const text = z.string();
+const optionalText = text.optional();
+
+export const storedMembership = z.object({
+  url: z.url(),
+  caFile: optionalText,
+  token: text,
+  identity: z.object({ workspace: text, member: text, machine: text, salt: text }),
+});
+export type Membership = z.infer<typeof storedMembership>;
+
+export const storedRepository = z.object({
+  id: text,
+  name: text,
+  remotes: z.array(text),
+  rootCommit: optionalText,
+  base: optionalText,
+});
+
+const machine = z.object({ id: text, name: text, lastSeenAt: z.number() });
+
+/** The relay's last word on the workspace, so that a daemon can start without it. */
+export const storedDirectory = z.object({
+  members: z.array(z.object({ name: text, admin: z.boolean(), machines: z.array(machine) })),
+  repositories: z.array(storedRepository),
+});
+export type Directory = z.infer<typeof storedDirectory>;
+
+export const storedClaim = z.object({
+  id: text,
+  group: text,
+  repository: text,
+  session: text,
+  holder: text,
+  pattern: text,
+  note: optionalText,
+  expiresAt: z.number(),
+});
+
+const draft = z.object({
+  id: text,
+  to: z.object({ member: text, machine: optionalText, session: optionalText }),
+  fromSession: optionalText,
+  repository: optionalText,
+  text,
+});
+const from = z.object({ member: text, machine: text });
+const state = z.enum(['queued', 'waiting', 'delivered', 'declined', 'expired', 'refused']);
+
+export const storedMail = z.object({
+  outgoing: z.array(z.object({ draft, sentAt: z.number(), state, reason: optionalText })),
+  waiting: z.array(draft.extend({ from, sentAt: z.number() })),
+  /** Remembered so that a message that the relay sends again is answered, and not told again. */
+  handled: z.array(z.object({ id: text, outcome: z.enum(['delivered', 'declined']) })),
+});
+export type Mail = z.infer<typeof storedMail>;
