@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
-    exclude: ['**/node_modules/**', 'dist/**', '.clients/**'],
+    exclude: ['**/node_modules/**', 'dist/**', '.clients/**', 'test/systems/**'],
     // Most tests wait on processes, so even two cores keep two workers busy.
     maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
     testTimeout: 90_000,

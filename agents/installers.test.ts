@@ -121,7 +121,7 @@ describe.each(INSTALLERS.map(({ name }) => name))('%s', (name) => {
     home.apply('install');
     const { command, payload } = home.installer.inspect(home.context).probe;
     const runHook = () => execFileSync('sh', ['-c', command], { encoding: 'utf8', env: {} });
-    expect(runHook()).toBe('');
+    expect(runHook()).toBe(home.installer.name === 'cursor' ? '{}\n' : '');
     home.write('.runi/bin/runi', '#!/bin/sh\necho "$@"');
     const [verb, agent, event] = runHook().trim().split(' ');
     expect(verb).toBe('hook');
@@ -297,4 +297,41 @@ test.each([
   expect(installer.inspect(context).problems).toMatchObject([
     { message: expect.stringMatching(cause) },
   ]);
+});
+
+describe('on Windows', () => {
+  const launcher = String.raw`C:\Users\Ana O'Neil\.runi\bin\runi.cjs`;
+  const line = String.raw`node 'C:\Users\Ana O''Neil\.runi\bin\runi.cjs' hook`;
+
+  test.each(INSTALLERS)('$name is set up once, and left as it was', ({ name }) => {
+    const machine = scratch(name);
+    machine.context.launcher = launcher;
+
+    expect(Object.values(expectRoundTrip(machine)).join()).not.toContain('/dev/null');
+  });
+
+  test.each([
+    [
+      'claude',
+      '.claude/settings.json',
+      'Stop',
+      { command: 'node', args: [launcher, 'hook', 'claude'] },
+    ],
+    ['codex', '.codex/hooks.json', 'Stop', { command: `${line} codex; exit 0` }],
+    [
+      'copilot',
+      '.copilot/hooks/runi.json',
+      'agentStop',
+      { powershell: `${line} copilot agentStop; exit 0` },
+    ],
+    ['cursor', '.cursor/hooks.json', 'stop', { command: `${line} cursor` }],
+  ])("%s's hook replaces one that was written for sh", (name, path, event, handler) => {
+    const { apply, read } = scratch(name);
+    apply('install', { launcher: launcher.replace('.cjs', '') });
+
+    apply('install', { launcher });
+
+    const entries = parse(read(path)).hooks[event];
+    expect(entries.flatMap((entry) => entry.hooks ?? entry)).toMatchObject([handler]);
+  });
 });

@@ -1,7 +1,7 @@
 /** Results go to standard output, and everything else to standard error. */
 import picocolors from 'picocolors';
 import { messageOf, RuniError } from '../shared/errors.js';
-import { inert } from '../shared/text.js';
+import { escapeUnits, inert } from '../shared/text.js';
 
 const MESSAGE_LENGTH = 4_000;
 
@@ -23,13 +23,6 @@ export function print(...lines: string[]): void {
 /** A remark for the person that a script should not have to skip. */
 export function note(...lines: string[]): void {
   if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
-}
-
-function escapeUnits(character: string): string {
-  return character
-    .split('')
-    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    .join('');
 }
 
 /** JSON that parses to exactly `value` and is safe to show in a terminal. */

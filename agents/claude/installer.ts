@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Mode } from '../../shared/settings.js';
 import { ALLOWED_TOOLS } from '../common/runi-tools.js';
 import type { InstallContext, Installer } from '../installer.js';
-import { hookCommand, serverCommand, statusLineCommand } from '../settings/commands.js';
+import { claudeHookFields, serverCommand, statusLineCommand } from '../settings/commands.js';
 import {
   type AgentSetup,
   defineInstaller,
@@ -33,7 +33,7 @@ function eventsOf(mode: Mode): Matchers {
 
 function locate({ home, env, launcher, mode, statusLine }: InstallContext): AgentSetup {
   const folder = resolve(env.CLAUDE_CONFIG_DIR || join(home, '.claude'));
-  const handler = { type: 'command', command: hookCommand(launcher, 'claude'), timeout: 5 };
+  const handler = { type: 'command', ...claudeHookFields(launcher), timeout: 5 };
   const settings = new JsonRegistration(home, join(folder, 'settings.json'), {
     hooks: hookGroups(handler, eventsOf(mode)),
     statusLine: {

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Mode } from '../../shared/settings.js';
 import type { InstallContext, Installer } from '../installer.js';
-import { hookCommand, serverCommand } from '../settings/commands.js';
+import { copilotHookFields, serverCommand } from '../settings/commands.js';
 import {
   type AgentSetup,
   defineInstaller,
@@ -28,8 +28,8 @@ function eventsOf(mode: Mode): Matchers {
 /** A payload does not name its event, so the command line does. */
 function hookTable(launcher: string, mode: Mode): HookTable {
   const handlers = Object.entries(eventsOf(mode)).map(([event, matcher]) => {
-    const bash = hookCommand(launcher, 'copilot', event);
-    return [event, { type: 'command', ...(matcher && { matcher }), bash, timeoutSec: 5 }];
+    const command = copilotHookFields(launcher, event);
+    return [event, { type: 'command', ...(matcher && { matcher }), ...command, timeoutSec: 5 }];
   });
   return Object.fromEntries(handlers);
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Mode } from '../../shared/settings.js';
 import type { InstallContext, Installer } from '../installer.js';
-import { hookCommand, serverCommand } from '../settings/commands.js';
+import { cursorHookCommand, serverCommand } from '../settings/commands.js';
 import {
   type AgentSetup,
   defineInstaller,
@@ -38,7 +38,7 @@ function locate({ home, launcher, mode }: InstallContext): AgentSetup {
   const folder = join(home, '.cursor');
   const hooks = new JsonRegistration(home, join(folder, 'hooks.json'), {
     version: 1,
-    hooks: hookTable(hookCommand(launcher, 'cursor'), mode),
+    hooks: hookTable(cursorHookCommand(launcher), mode),
   });
   const servers = new JsonRegistration(home, join(folder, 'mcp.json'), {
     server: { at: ['mcpServers', 'runi'], value: serverCommand(launcher) },

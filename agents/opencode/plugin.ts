@@ -1,4 +1,5 @@
 import type { Mode } from '../../shared/settings.js';
+import { launcherCommand } from '../settings/commands.js';
 import { hookedTools } from '../settings/hook-table.js';
 import { OWN_FILE_MARK } from '../settings/own-file.js';
 import { EDIT_TOOLS, READ_TOOL, RUNI_TOOL_PREFIX, SHELL_TOOL } from './adapter.js';
@@ -13,7 +14,7 @@ export function pluginSource(launcher: string, mode: Mode): string {
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 
-const LAUNCHER = ${JSON.stringify(launcher)};
+const HOOK = ${JSON.stringify(launcherCommand(launcher, 'hook', 'opencode'))};
 const WRITING_TOOLS = ${JSON.stringify(writingTools)};
 const ANSWERED_TOOLS = ${JSON.stringify(hookedTools(mode, writingTools, READ_TOOL))};
 const RUNI_TOOL_PREFIX = ${JSON.stringify(RUNI_TOOL_PREFIX)};
@@ -21,9 +22,9 @@ const SESSION_EVENTS = ['session.idle', 'session.compacted', 'session.deleted'];
 
 function runHook(event, payload) {
   return new Promise((resolve) => {
-    const options = { timeout: 5000, killSignal: 'SIGKILL' };
+    const options = { timeout: 5000, killSignal: 'SIGKILL', windowsHide: true };
     const done = (_error, stdout) => resolve(stdout);
-    const { stdin } = execFile(LAUNCHER, ['hook', 'opencode', event], options, done);
+    const { stdin } = execFile(HOOK.command, [...HOOK.args, event], options, done);
     stdin.on('error', () => {});
     stdin.end(JSON.stringify(payload));
   });

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { DIST } from '../../shared/node/install.js';
+import { parentOfHook } from '../../shared/node/processes.js';
 
 export function registerHook(program: Command): void {
   program
@@ -9,6 +10,6 @@ export function registerHook(program: Command): void {
     .argument('[event]', 'the event, where the payload does not name it')
     .action(async (agent: string, eventName: string | undefined): Promise<void> => {
       const { runHook } = await import('../launcher/run-hook.js');
-      await runHook({ agent, eventName, parent: process.ppid, dist: DIST });
+      await runHook({ agent, eventName, parent: parentOfHook(), dist: DIST });
     });
 }

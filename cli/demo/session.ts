@@ -8,6 +8,7 @@ import {
   scriptedHearing,
   scriptedPayload,
 } from '../../agents/script.js';
+import { launcherCommand } from '../../agents/settings/commands.js';
 import type { Call } from '../../shared/local-api.js';
 import { homeOf } from '../../shared/node/home.js';
 import { launcherPathOf } from '../../shared/node/launcher.js';
@@ -37,8 +38,8 @@ export class ScriptedSession {
     const { agent, cwd, id: session } = this;
     const { home } = this.owner;
     const input = JSON.stringify(scriptedPayload({ agent, session, cwd }, step));
-    const launcher = launcherPathOf(homeOf(home));
-    const printed = await this.stage.run('sh', [launcher, 'hook', agent], { home, cwd, input });
+    const { command, args } = launcherCommand(launcherPathOf(homeOf(home)), 'hook', agent);
+    const printed = await this.stage.run(command, args, { home, cwd, input });
     return scriptedHearing(printed);
   }
 

@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
 import type { Probe } from '../../agents/installer.js';
 import { INSTALLERS, type Installer, installContextOf } from '../../agents/installers.js';
+import { shellCommand } from '../../agents/settings/commands.js';
 import { chosenSettings } from '../../daemon/inspect.js';
 import type { Home } from '../../shared/node/home.js';
 import { probeReceipt } from '../../shared/node/hook-payload.js';
 import { readLastHook } from '../../shared/node/last-hooks.js';
+import { launcherPathOf } from '../../shared/node/launcher.js';
 import { settingsInForce } from '../../shared/settings.js';
 import { SECOND, shortAge } from '../../shared/timing.js';
 import { type Finding, fail, ok, skipped, warn, warnOf } from './check.js';
@@ -14,13 +16,12 @@ import type { DaemonState } from './daemon.js';
 const PROBE_SECONDS = 5;
 
 /** Runs the command as the agent would, and gives what it printed. */
-function runProbe({ command, payload }: Probe): Promise<string> {
+function runProbe({ command: line, payload }: Probe, home: Home): Promise<string> {
+  const { command, args } = shellCommand(launcherPathOf(home), line);
   const env = { ...process.env, RUNI_HOOK_TIMEOUT: String(PROBE_SECONDS) };
   const options = { env, timeout: 2 * PROBE_SECONDS * SECOND };
   return new Promise((resolve): void => {
-    const { stdin } = execFile('sh', ['-c', command], options, (_error, stdout): void =>
-      resolve(stdout),
-    );
+    const { stdin } = execFile(command, args, options, (_error, stdout): void => resolve(stdout));
     // A hook whose launcher is missing exits without reading.
     stdin?.on('error', (): void => {}).end(JSON.stringify(payload));
   });
@@ -33,7 +34,7 @@ async function checkHook(
   daemon: DaemonState,
 ): Promise<Finding> {
   if (daemon.state === 'silent') return skipped(`${title}'s hook needs a daemon that answers`);
-  const printed = await runProbe(probe);
+  const printed = await runProbe(probe, home);
   const lastHook = readLastHook(home, name);
   const history = lastHook
     ? `It last sent one ${shortAge(Date.now() - lastHook)} ago.`

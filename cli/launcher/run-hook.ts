@@ -13,6 +13,7 @@ import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { findAgentProcess } from '../../shared/node/processes.js';
 import { HOOK_SECONDS, post } from '../../shared/node/socket.js';
 import { type SpoolEntry, spool } from '../../shared/node/spool.js';
+import { escapeUnits } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
 import { printAndExit } from './print-and-exit.js';
 
@@ -99,7 +100,18 @@ async function answer(call: HookCall): Promise<string> {
   return '';
 }
 
+/** Cursor, which runs Claude Code's hooks too, blocks a tool when a hook prints no JSON. */
+function silenceFor(agent: string): string {
+  return agent === 'cursor' || (agent === 'claude' && process.env.CURSOR_VERSION) ? '{}' : '';
+}
+
+/** PowerShell may pass output through a code page, which only ASCII survives. */
+function inAscii(json: string): string {
+  return json.replace(/[\x7f-\uffff]/g, escapeUnits);
+}
+
 /** Prints one JSON object or nothing, and ends the process with 0 whatever happens. */
 export function runHook(call: HookCall): Promise<void> {
-  return printAndExit(answer(call));
+  const answered = answer(call).catch((): string => '');
+  return printAndExit(answered.then((json) => inAscii(json) || silenceFor(call.agent)));
 }

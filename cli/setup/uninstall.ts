@@ -1,9 +1,10 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { INSTALLERS, installContextOf } from '../../agents/installers.js';
 import { applyChanges } from '../../agents/settings/apply.js';
 import { MovedFolders } from '../../agents/settings/moved-folders.js';
 import { stopDaemon } from '../../shared/node/daemon-process.js';
 import { homeOf } from '../../shared/node/home.js';
+import { removeLauncher } from '../../shared/node/launcher.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { note, print } from '../output.js';
 import { pathLabel } from '../render/layout.js';
@@ -40,10 +41,10 @@ export async function uninstall(flags: UninstallFlags): Promise<void> {
   removeEmptyFolders(home);
   folders.forget();
   // Running agents keep their hooks. Without the launcher, those cannot start the daemon again.
-  rmSync(context.launcher, { force: true });
+  removeLauncher(home);
   await stopDaemon(home);
   // A daemon that was still starting has written it back.
-  rmSync(context.launcher, { force: true });
+  removeLauncher(home);
   print(
     '',
     'Runi is removed from your agents, and its daemon has stopped.',

@@ -1,105 +1,18 @@
 /** `~/.runi/bin/runi`: the one path that agents' settings name, whichever Node and Runi are current. */
-import { accessSync, constants, readFileSync } from 'node:fs';
+import { accessSync, constants, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, RuniError } from '../errors.js';
 import { type Home, makePrivateDirectory } from './home.js';
-import { REPLACE_FLAG, UNANSWERED_NAME } from './hung-daemon.js';
 import { replaceFile } from './replace-file.js';
-import {
-  DIRECTORY_HEADER,
-  HOOK_SECONDS,
-  SOCKET_NAME,
-  STATUS_LINE_FLAG,
-  STATUS_LINE_PATH,
-} from './socket.js';
+import { IS_WINDOWS } from './systems/current.js';
+import type { Install } from './systems/launcher-files.js';
+import { shLauncher } from './systems/sh-launcher.js';
+import { NODE_LAUNCHER, windowsLauncher } from './systems/windows-launcher.js';
 
-export interface Install {
-  node: string;
-  dist: string;
-}
+const filesOf = IS_WINDOWS ? windowsLauncher : shLauncher;
 
 export function launcherPathOf(home: Home): string {
-  return join(home.bin, 'runi');
-}
-
-function shellQuoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
-/** The socket's name is relative, since its length is limited. */
-const ASK_BY_CURL = `
-ask() {
-  LC_ALL=C curl -q -gsfN --noproxy '*' --max-time "\${RUNI_HOOK_TIMEOUT:-${HOOK_SECONDS}}" -H Expect: -T . \\
-    --unix-socket ${SOCKET_NAME} "$@"
-}`;
-
-/** It never starts the daemon, and prints nothing without one. */
-const STATUS_LINE = `
-if [ "$*" = statusline ]; then
-  exec 2>/dev/null
-  # Neither a terminal nor tmux, which runs it outside any pane, ends its input.
-  if [ -t 0 ] || { [ -n "$TMUX" ] && [ -z "$TMUX_PANE" ]; }; then exec </dev/null; fi
-  here=$PWD
-  case $here in *[[:cntrl:]]*) here= ;; esac
-  cd "$HOME/.runi" && [ -S ${SOCKET_NAME} ] || exit 0
-  set -- -H "${DIRECTORY_HEADER}: $here" http://runi${STATUS_LINE_PATH}
-  ask "$@"
-  case $? in
-    # curl prints nothing while its input stays open.
-    28 | 55) ask "$@" </dev/null ;;
-    127) cd "$here" && "$node" "$dist/hook.cjs" ${STATUS_LINE_FLAG} ;;
-  esac
-  exit 0
-fi
-`;
-
-/** curl cannot open a named pipe, so Windows goes without this part. */
-const HOOK_BY_CURL = `
-  # "-T ." reads the payload only once connected, and never blocks on it. That leaves it for Node
-  # when there is no daemon or no curl.
-  [ -S ${SOCKET_NAME} ] && ask "http://runi/hook?agent=$2&event=$3&parent=$PPID"
-  case $? in
-    # Answered or refused.
-    0 | 22) exit 0 ;;
-    # Out of time. A daemon that still runs deletes this mark.
-    28)
-      if [ -e ${UNANSWERED_NAME} ]; then
-        "$node" "$dist/hook.cjs" ${REPLACE_FLAG} </dev/null >/dev/null &
-      fi
-      true >>${UNANSWERED_NAME}
-      exit 0
-      ;;
-  esac`;
-
-function launcherScript(home: Home, { node, dist }: Install): string {
-  return `#!/bin/sh
-# Written by Runi each time its daemon starts. Agents run it for hooks and for the MCP server.
-export HOME=${shellQuoted(home.user)}
-node=${shellQuoted(node)}
-dist=${shellQuoted(dist)}
-${process.platform === 'win32' ? '' : `${ASK_BY_CURL}\n${STATUS_LINE}`}
-if [ "$1" = hook ]; then
-  exec 2>/dev/null
-  cd "$HOME/.runi" || exit 0${process.platform === 'win32' ? '' : HOOK_BY_CURL}
-fi
-
-[ -x "$node" ] || node=node
-if [ -f "$dist/cli.cjs" ]; then
-  [ "$1" = hook ] || exec "$node" "$dist/cli.cjs" "$@"
-  "$node" "$dist/hook.cjs" "$2" "$3" "$PPID"
-  exit 0
-fi
-
-# That install has been removed, as it is with its Node. Another may be on the PATH.
-other=$(command -v runi)
-if [ -n "$other" ] && ! [ "$other" -ef "$HOME/.runi/bin/runi" ]; then
-  [ "$1" = hook ] || exec "$other" "$@"
-  "$other" "$@"
-fi
-[ "$1" = hook ] && exit 0
-echo "runi: $dist is gone. Install Runi again, and run: runi setup" >&2
-exit 1
-`;
+  return join(home.bin, IS_WINDOWS ? NODE_LAUNCHER : 'runi');
 }
 
 function isInPlace(path: string, script: string): boolean {
@@ -111,18 +24,25 @@ function isInPlace(path: string, script: string): boolean {
   }
 }
 
-/** Replaces the file as a whole, since a shell may be halfway through reading it. */
+/** Replaces each file as a whole, since a shell may be halfway through reading it. */
 export function writeLauncher(home: Home, install: Install): void {
-  const path = launcherPathOf(home);
-  const script = launcherScript(home, install);
-  if (isInPlace(path, script)) return;
-  try {
-    makePrivateDirectory(home.bin);
-    replaceFile(path, script, { mode: 0o700 });
-  } catch (error) {
-    throw new RuniError(
-      `Cannot write ${path}, which agents' hooks run: ${messageOf(error)}`,
-      'Free some disk space or correct the permissions there, then: runi daemon restart',
-    );
+  for (const [name, script] of Object.entries(filesOf(home, install))) {
+    const path = join(home.bin, name);
+    if (isInPlace(path, script)) continue;
+    try {
+      makePrivateDirectory(home.bin);
+      replaceFile(path, script, { mode: 0o700 });
+    } catch (error) {
+      throw new RuniError(
+        `Cannot write ${path}, which agents' hooks run: ${messageOf(error)}`,
+        'Free some disk space or correct the permissions there, then: runi daemon restart',
+      );
+    }
+  }
+}
+
+export function removeLauncher(home: Home): void {
+  for (const name of Object.keys(filesOf(home, { node: '', dist: '' }))) {
+    rmSync(join(home.bin, name), { force: true });
   }
 }

@@ -8,9 +8,15 @@ import { join } from 'node:path';
 import { codeOf, RuniError } from '../errors.js';
 import type { Home } from './home.js';
 import { identifyProcess, isRunning, type ProcessId } from './processes.js';
+import { IS_WINDOWS } from './systems/current.js';
+import { holdsItsPipe, identifyByPipe } from './systems/windows-pipes.js';
 
 const PID_FILE = /^(\d+)\.([\w-]+)$/;
 const TRIES = 5;
+
+/** Windows does not tell another process's start, so there the daemon shows its own. */
+const identifySelf = IS_WINDOWS ? identifyByPipe : () => identifyProcess(process.pid);
+const isProvenRunning = IS_WINDOWS ? holdsItsPipe : isRunning;
 
 function directoryOf(home: Home): string {
   return join(home.root, 'pid');
@@ -34,7 +40,7 @@ function readHolder(home: Home): ProcessId | undefined {
 /** The daemon's pid, only if that very process still lives. */
 export function readDaemonPid(home: Home): number | undefined {
   const holder = readHolder(home);
-  return holder && isRunning(holder) ? holder.pid : undefined;
+  return holder && isProvenRunning(holder) ? holder.pid : undefined;
 }
 
 /** The first daemon moves a whole directory into place, which fails once a rival's is there. */
@@ -52,13 +58,13 @@ function createFirst(directory: string, name: string): void {
 /** Makes this process the home's daemon until it exits. False if another one is. */
 export function takePidFile(home: Home): boolean {
   const directory = directoryOf(home);
-  const self = identifyProcess(process.pid);
+  const self = identifySelf();
   if (!self)
     throw new RuniError('Cannot read the list of processes.', 'Mount /proc or install ps.');
   let failure: unknown;
   for (let tries = 0; tries < TRIES; tries++) {
     const holder = readHolder(home);
-    if (holder && isRunning(holder)) return holder.pid === self.pid;
+    if (holder && isProvenRunning(holder)) return holder.pid === self.pid;
     try {
       if (holder) renameSync(join(directory, nameOf(holder)), join(directory, nameOf(self)));
       else createFirst(directory, nameOf(self));

@@ -1,5 +1,6 @@
 /** Questions about processes. Each takes this system's table, unless a test gives it another's. */
 import { existsSync } from 'node:fs';
+import { IS_WINDOWS } from './systems/current.js';
 import { procTable } from './systems/proc-table.js';
 import type { ProcessId, ProcessInfo, ProcessTable } from './systems/process-table.js';
 import { psTable } from './systems/ps-table.js';
@@ -11,7 +12,7 @@ const MAX_ANCESTORS = 64;
 const MAX_PID = 2 ** 31 - 1;
 
 function chooseTable(): ProcessTable {
-  if (process.platform === 'win32') return signalTable;
+  if (IS_WINDOWS) return signalTable;
   return existsSync('/proc/self/stat') ? procTable : psTable();
 }
 
@@ -70,10 +71,16 @@ export async function readAncestors(pid: number, table = SYSTEM_TABLE): Promise<
   return Array.from(lineage(pid, await table.snapshot()), idOf);
 }
 
+/**
+ * Where a hook starts to look for its agent, or 0. On Windows a shell would pass for the agent, and
+ * end its session by exiting. Only Claude Code runs a hook without one there, and says so.
+ */
+export function parentOfHook(): number {
+  return !IS_WINDOWS || process.ppid === Number(process.env.CLAUDE_PID) ? process.ppid : 0;
+}
+
 /** The nearest process, from `pid` upwards, that is not a shell. */
 export function findAgentProcess(pid: number, table = SYSTEM_TABLE): ProcessId | undefined {
-  // Without names a hook's shell would pass for the agent, and end its session by exiting.
-  if (process.platform === 'win32') return undefined;
   for (const info of lineage(pid, table.read)) {
     if (!info.isShell()) return idOf(info);
   }

@@ -4,6 +4,8 @@ import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Home } from './home.js';
+import { IS_WINDOWS } from './systems/current.js';
+import { daemonPipeOf } from './systems/windows-pipes.js';
 
 export const SOCKET_NAME = 'daemon.sock';
 /** A client's version. An older daemon answers it with `MAKING_WAY`, and stops. */
@@ -21,11 +23,7 @@ export const HOOK_SECONDS = 0.25;
 const MAX_SOCKET_PATH_BYTES = 103;
 
 export function socketPathOf(home: Home): string {
-  if (process.platform !== 'win32') return join(home.root, SOCKET_NAME);
-  // Loaded only here, since it would slow every command's start.
-  const { createHash } = process.getBuiltinModule('node:crypto');
-  const digest = createHash('sha256').update(home.root.toLowerCase()).digest('hex');
-  return `\\\\.\\pipe\\runi-${digest.slice(0, 16)}`;
+  return IS_WINDOWS ? daemonPipeOf(home) : join(home.root, SOCKET_NAME);
 }
 
 function dial(home: Home): Socket {

@@ -1,0 +1,1 @@
+export const IS_WINDOWS: boolean = process.platform === 'win32';

@@ -1,0 +1,107 @@
+/** The launcher on Linux and macOS. A hook goes by curl, which starts faster than Node. */
+import type { Home } from '../home.js';
+import { REPLACE_FLAG, UNANSWERED_NAME } from '../hung-daemon.js';
+import {
+  DIRECTORY_HEADER,
+  HOOK_SECONDS,
+  SOCKET_NAME,
+  STATUS_LINE_FLAG,
+  STATUS_LINE_PATH,
+} from '../socket.js';
+import type { Install, LauncherFiles } from './launcher-files.js';
+
+function shellQuoted(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The socket's name is relative, since its length is limited. */
+const ASK_BY_CURL = `
+ask() {
+  LC_ALL=C curl -q -gsfN --noproxy '*' --max-time "\${RUNI_HOOK_TIMEOUT:-${HOOK_SECONDS}}" -H Expect: -T . \\
+    --unix-socket ${SOCKET_NAME} "$@"
+}`;
+
+/** It never starts the daemon, and prints nothing without one. */
+const STATUS_LINE = `
+if [ "$*" = statusline ]; then
+  exec 2>/dev/null
+  # Neither a terminal nor tmux, which runs it outside any pane, ends its input.
+  if [ -t 0 ] || { [ -n "$TMUX" ] && [ -z "$TMUX_PANE" ]; }; then exec </dev/null; fi
+  here=$PWD
+  case $here in *[[:cntrl:]]*) here= ;; esac
+  cd "$HOME/.runi" && [ -S ${SOCKET_NAME} ] || exit 0
+  set -- -H "${DIRECTORY_HEADER}: $here" http://runi${STATUS_LINE_PATH}
+  ask "$@"
+  case $? in
+    # curl prints nothing while its input stays open.
+    28 | 55) ask "$@" </dev/null ;;
+    127) cd "$here" && "$node" "$dist/hook.cjs" ${STATUS_LINE_FLAG} ;;
+  esac
+  exit 0
+fi
+`;
+
+const HOOK_BY_CURL = `
+    # "-T ." reads the payload only once connected, and never blocks on it. That leaves it for Node
+    # when there is no daemon or no curl.
+    [ -S ${SOCKET_NAME} ] && ask "http://runi/hook?agent=$2&event=$3&parent=$PPID"
+    case $? in
+      # Answered or refused.
+      0 | 22) exit 0 ;;
+      # Out of time. A daemon that still runs deletes this mark.
+      28)
+        if [ -e ${UNANSWERED_NAME} ]; then
+          "$node" "$dist/hook.cjs" ${REPLACE_FLAG} </dev/null >/dev/null &
+        fi
+        true >>${UNANSWERED_NAME}
+        exit 0
+        ;;
+    esac`;
+
+function launcherScript(home: Home, { node, dist }: Install): string {
+  return `#!/bin/sh
+# Written by Runi each time its daemon starts. Agents run it for hooks and for the MCP server.
+export HOME=${shellQuoted(home.user)}
+node=${shellQuoted(node)}
+dist=${shellQuoted(dist)}
+${ASK_BY_CURL}
+${STATUS_LINE}
+run() {
+  if [ "$1" = hook ]; then
+    exec 2>/dev/null
+    cd "$HOME/.runi" || exit 0${HOOK_BY_CURL}
+  fi
+
+  [ -x "$node" ] || node=node
+  if [ -f "$dist/cli.cjs" ]; then
+    [ "$1" = hook ] || exec "$node" "$dist/cli.cjs" "$@"
+    "$node" "$dist/hook.cjs" "$2" "$3" "$PPID"
+    exit 0
+  fi
+
+  # That install has been removed, as it is with its Node. Another may be on the PATH.
+  other=$(command -v runi)
+  if [ -n "$other" ] && ! [ "$other" -ef "$HOME/.runi/bin/runi" ]; then
+    [ "$1" = hook ] || exec "$other" "$@"
+    "$other" "$@"
+  fi
+  [ "$1" = hook ] && exit 0
+  echo "runi: $dist is gone. Install Runi again, and run: runi setup" >&2
+  exit 1
+}
+
+# Cursor, which runs Claude Code's hooks too, blocks a tool when a hook prints no JSON.
+case "$1 $2 $CURSOR_VERSION" in
+  'hook cursor '* | 'hook claude '?*)
+    answer=$(run "$@")
+    [ -n "$answer" ] || answer={}
+    printf %s "$answer"
+    ;;
+  *) run "$@" ;;
+esac
+`;
+}
+
+export function shLauncher(home: Home, install: Install): LauncherFiles {
+  return { runi: launcherScript(home, install) };
+}
