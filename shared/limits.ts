@@ -14,6 +14,8 @@ export const LIMITS = {
   promptRead: 100_000,
   commandRead: 10_000,
   readsPerCommand: 50,
+  /** At once, in the whole daemon. */
+  gitProcesses: 8,
   holdersPerMachine: 500,
   filesPerHolder: 5_000,
   filesPerMachine: 25_000,

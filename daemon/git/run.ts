@@ -1,4 +1,5 @@
 /** Runs git so that it takes no lock, writes nothing, fetches nothing and starts no other program. */
+
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { join } from 'node:path';
@@ -7,6 +8,7 @@ import { simpleGit } from 'simple-git';
 import { RuniError } from '../../shared/errors.js';
 import { MINUTE } from '../../shared/timing.js';
 import type { Checkout } from './checkout.js';
+import { inPool } from './pool.js';
 
 /** What git needs to start and to find the user's settings. An agent's `GIT_DIR` must not pass. */
 const INHERITED = [
@@ -79,10 +81,9 @@ export function indexOf({ gitDir }: Checkout): string {
 export const MAX_PATHSPECS = 100;
 
 /** Narrows a command to `paths` where that is cheaper. The caller ignores any others. */
-export function narrowedTo(paths: string[]): string[] {
-  return paths.length > MAX_PATHSPECS
-    ? ['--']
-    : ['--', ...paths.map((path) => `:(literal)${path}`)];
+export function narrowedTo(paths: string[], ignoreCase = false): string[] {
+  const magic = ignoreCase ? ':(literal,icase)' : ':(literal)';
+  return paths.length > MAX_PATHSPECS ? ['--'] : ['--', ...paths.map((path) => magic + path)];
 }
 
 export async function runGit(
@@ -90,7 +91,7 @@ export async function runGit(
   args: string[],
   options: GitOptions = {},
 ): Promise<GitResult> {
-  const result = await spawnGit(checkout, args, options);
+  const result = await inPool(checkout, () => spawnGit(checkout, args, options));
   if (result.code === 0 || options.answers?.includes(result.code)) return result;
   const command = args.find((arg) => !arg.startsWith('-'));
   const cause = KNOWN_CAUSES.exec(result.stderr)?.[0] ?? `exit code ${result.code}`;
