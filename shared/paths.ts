@@ -18,3 +18,8 @@ declare const shown: unique symbol;
 
 /** A path or a pattern that the reader's own rules let it see. Only the daemon's reader door makes one. */
 export type ShownPath = string & { readonly [shown]: true };
+
+/** The same for all spellings that are one file on a volume that folds case and Unicode form. */
+export function foldPath(path: string): string {
+  return path.normalize('NFC').toLowerCase();
+}

@@ -7,7 +7,7 @@ import { isLive, type RosterEntry } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
-import { isMidOperation } from '../git/operation.js';
+import { isStopped } from '../git/operation.js';
 import { spoilsMerge } from '../model/findings/own.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
@@ -123,7 +123,7 @@ export async function check(engine: Parts, params: Params<'check'>): Promise<Res
     findings,
     problems: [
       ...engine.scopes.problems(here),
-      ...(isMidOperation(tree.worktree.checkout) ? [MID_OPERATION] : []),
+      ...((await isStopped(tree.worktree.checkout)) ? [MID_OPERATION] : []),
     ],
   };
 }

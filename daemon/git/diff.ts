@@ -1,5 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { LIMITS } from '../../shared/limits.js';
 import { makePrivateDirectory } from '../../shared/node/home.js';
 import type { Checkout } from './checkout.js';
@@ -61,6 +61,16 @@ export class Differ {
     const paths = narrowedTo([...deleted, ...added.keys()]);
     const output = await this.tryRun(added, ['diff-index', ...RENAME_OPTIONS, base, ...paths]);
     return oldNamesIn(output.toString().split('\0'));
+  }
+
+  /** Those of `links` that git would ignore if they were directories. */
+  async ignoredAsDirectories(links: Entries): Promise<string[]> {
+    // git is asked about a file inside each, under a name that no rule ignores by itself.
+    const inside = new Map(
+      [...links].map(([path, entry]) => [`${path}/${posix.basename(path)}`, entry]),
+    );
+    const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+    return (await this.run(inside, args)).toString().split('\0').filter(Boolean).map(posix.dirname);
   }
 
   /** The ids that files would get if they were added. */

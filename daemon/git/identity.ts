@@ -2,19 +2,50 @@ import { dirname, join, resolve } from 'node:path';
 import { isLocalRemote, normaliseRemote, type Remote } from '../../shared/remotes.js';
 import { look } from '../platform/stamp.js';
 import type { Checkout } from './checkout.js';
+import { locate } from './locate.js';
 import { byRemotePriority, findIntegration, readRefs } from './refs.js';
-import { gitLines } from './run.js';
+import { GitFailure, gitLines } from './run.js';
 
 export interface CloneIdentity {
   /** `upstream` first, then `origin`, then the rest. */
   remotes: Remote[];
   /** Absent in a shallow clone, and before the first commit. */
   rootCommit?: string;
+  /** The git directories of the checkouts on this machine that it was cloned from, nearest first. */
+  sources?: string[];
 }
 
+const MAX_SOURCES = 4;
+
+/** A clone of a checkout, as `git clone ./api task` makes, is the repository that the checkout is. */
 export async function readIdentity(checkout: Checkout): Promise<CloneIdentity> {
-  const [remotes, rootCommit] = await Promise.all([readRemotes(checkout), readRoot(checkout)]);
-  return rootCommit ? { remotes, rootCommit } : { remotes };
+  let [urls, rootCommit] = await Promise.all([readRemoteUrls(checkout), readRoot(checkout)]);
+  const sources: string[] = [];
+  let source = sourceAmong(urls);
+  while (source && sources.length < MAX_SOURCES && source.commonDir !== checkout.commonDir) {
+    const inherited = await readRemoteUrls(source).catch(noneIfRefused);
+    sources.push(source.commonDir);
+    urls = [...inherited, ...urls];
+    source = sourceAmong(inherited);
+  }
+  const remotes = urls.flatMap((url) => normaliseRemote(url) ?? []);
+  return {
+    remotes: [...new Map(remotes.map((remote) => [remote.address, remote])).values()],
+    ...(rootCommit && { rootCommit }),
+    ...(sources.length > 0 && { sources }),
+  };
+}
+
+function sourceAmong([url = '']: string[]): Checkout | undefined {
+  const path = url.replace(/^file:\/\//, '').replace(/[\\/]\.git[\\/]?$/, '');
+  const found = isLocalRemote(path) ? locate(path) : undefined;
+  return found?.path === '' ? found.checkout : undefined;
+}
+
+/** git refuses to work in a checkout of another user's. */
+function noneIfRefused(error: unknown): string[] {
+  if (error instanceof GitFailure) return [];
+  throw error;
 }
 
 /** Whether `name` is a local branch, a branch on a remote, or such a one written `origin/name`. */
@@ -22,7 +53,7 @@ export async function branchExists(checkout: Checkout, name: string): Promise<bo
   return findIntegration(await readRefs(checkout), name) !== undefined;
 }
 
-async function readRemotes(checkout: Checkout): Promise<Remote[]> {
+async function readRemoteUrls(checkout: Checkout): Promise<string[]> {
   const urls = new Map<string, string>();
   // Unlike the configuration itself, this listing has `insteadOf` applied.
   for (const line of await gitLines(checkout, ['remote', '-v'])) {
@@ -32,12 +63,9 @@ async function readRemotes(checkout: Checkout): Promise<Remote[]> {
   // All of a clone's worktrees must agree on what a relative path means.
   const mainRoot =
     checkout.gitDir === checkout.commonDir ? checkout.root : dirname(checkout.commonDir);
-  const remotes = new Map<string, Remote>();
-  for (const [, url] of [...urls].sort(([a], [b]) => byRemotePriority(a, b))) {
-    const remote = normaliseRemote(isLocalRemote(url) ? resolve(mainRoot, url) : url);
-    if (remote) remotes.set(remote.address, remote);
-  }
-  return [...remotes.values()];
+  return [...urls]
+    .sort(([a], [b]) => byRemotePriority(a, b))
+    .map(([, url]) => (isLocalRemote(url) ? resolve(mainRoot, url) : url));
 }
 
 /** Taken from the integration branch where there is one, so an orphan branch changes nothing. */

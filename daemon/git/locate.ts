@@ -22,13 +22,22 @@ export function locate(absolutePath: string): { checkout: Checkout; path: string
 /** Every worktree of the clone that exists, this one included. */
 export function linkedCheckouts(checkout: Checkout): Checkout[] {
   const roots = new Set([checkout.root, dirname(checkout.commonDir)]);
-  for (const gitDir of linkedGitDirs(checkout)) {
-    const pointer = readLine(join(gitDir, 'gitdir'));
-    if (pointer) roots.add(realPath(dirname(resolve(gitDir, pointer))));
-  }
+  for (const gitDir of linkedGitDirs(checkout)) roots.add(recordedRoot(gitDir) ?? checkout.root);
   return [...roots]
     .flatMap((root) => checkoutAt(root) ?? [])
     .filter((found) => found.commonDir === checkout.commonDir);
+}
+
+/** The linked worktree that a git directory now belongs to, wherever it was moved. */
+export function checkoutOf(gitDir: string): Checkout | undefined {
+  const root = recordedRoot(gitDir);
+  const found = root === undefined ? undefined : checkoutAt(root);
+  return found?.gitDir === gitDir ? found : undefined;
+}
+
+function recordedRoot(gitDir: string): string | undefined {
+  const pointer = readLine(join(gitDir, 'gitdir'));
+  return pointer ? realPath(dirname(resolve(gitDir, pointer))) : undefined;
 }
 
 export function linkedGitDirs({ commonDir }: Checkout): string[] {
@@ -51,7 +60,7 @@ export function isRemoved({ root, gitDir }: Checkout): boolean {
   }
 }
 
-function checkoutAt(root: string): Checkout | undefined {
+export function checkoutAt(root: string): Checkout | undefined {
   const dotGit = join(root, '.git');
   const stats = look(dotGit, { follow: true });
   if (!stats) return undefined;
@@ -60,7 +69,15 @@ function checkoutAt(root: string): Checkout | undefined {
   const gitDir = realPath(resolve(root, pointer));
   if (!look(join(gitDir, 'HEAD'))) return undefined;
   const common = readLine(join(gitDir, 'commondir'));
+  if (!common && isBare(gitDir)) return undefined;
   return { root, gitDir, commonDir: common ? realPath(resolve(gitDir, common)) : gitDir };
+}
+
+/** A bare clone is often kept in `.git`, or pointed to from there, with its worktrees beside it. */
+function isBare(gitDir: string): boolean {
+  return ['config', 'config.worktree'].some((name) =>
+    /^\s*bare\s*=\s*true\s*$/im.test(readLine(join(gitDir, name)) ?? ''),
+  );
 }
 
 /** A bare clone can hold its worktrees, and their files are not git's own. */

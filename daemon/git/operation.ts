@@ -3,7 +3,7 @@ import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { look } from '../platform/stamp.js';
 import type { Checkout } from './checkout.js';
-import { indexOf } from './run.js';
+import { indexOf, runGit } from './run.js';
 
 /** While one of these exists, HEAD and the tree are not yet anybody's work. */
 export const OPERATION_FILES = [
@@ -14,8 +14,13 @@ export const OPERATION_FILES = [
   'rebase-apply',
 ];
 
-export function isMidOperation({ gitDir }: Checkout): boolean {
-  return OPERATION_FILES.some((name) => look(join(gitDir, name)));
+/** Whether a merge, rebase, cherry-pick or bisect is under way. */
+export async function isStopped(checkout: Checkout): Promise<boolean> {
+  if (OPERATION_FILES.some((name) => look(join(checkout.gitDir, name)))) return true;
+  // This one alone is a ref, and so no file where refs are kept in tables.
+  if (!look(join(checkout.gitDir, 'reftable'))) return false;
+  const args = ['rev-parse', '--quiet', '--verify', 'CHERRY_PICK_HEAD'];
+  return (await runGit(checkout, args, { answers: [1] })).code === 0;
 }
 
 /** `git merge --squash` has staged another branch's work. */
@@ -34,8 +39,4 @@ export function lookAtIndex(checkout: Checkout): Stats | undefined {
 export function lookAtTreeLock({ gitDir }: Checkout): Stats | undefined {
   const lock = look(join(gitDir, 'index.lock'));
   return lock?.size === 0 ? lock : undefined;
-}
-
-export function lastStashedAt({ commonDir }: Checkout): number {
-  return look(join(commonDir, 'refs', 'stash'))?.ctimeMs ?? 0;
 }

@@ -1,6 +1,6 @@
 /** Branches, and which of them work is merged into. */
 import type { Checkout } from './checkout.js';
-import { gitLines } from './run.js';
+import { gitLines, runGit } from './run.js';
 
 export interface Ref {
   /** In full: `refs/heads/main`. */
@@ -20,6 +20,7 @@ export interface Integration {
 }
 
 const USUAL_BRANCHES = ['main', 'master', 'trunk', 'develop'];
+const FORMER_DEFAULTS = ['master', 'trunk'];
 const USUAL_REMOTES = ['upstream', 'origin'];
 
 const FORMAT = '%(refname) %(objectname) %(symref) %(if)%(worktreepath)%(then)*%(end)';
@@ -31,7 +32,25 @@ export async function readRefs(checkout: Checkout): Promise<Refs> {
     const [name = '', commit = '', target = '', mark] = line.split(' ');
     refs.set(name, { name, commit, target, checkedOut: mark === '*' });
   }
+  for (const remote of remotesOf(refs)) await followRename(checkout, refs, remote);
   return refs;
+}
+
+/**
+ * A fetch leaves `origin/HEAD` on the old name when the server renames its default branch to
+ * `main`. The old branch then stands still, and `main` contains it.
+ */
+async function followRename(
+  checkout: Checkout,
+  refs: Map<string, Ref>,
+  remote: string,
+): Promise<void> {
+  const prefix = `refs/remotes/${remote}/`;
+  const [head, main] = [refs.get(`${prefix}HEAD`), refs.get(`${prefix}main`)];
+  if (!head || !main || !FORMER_DEFAULTS.includes(head.target.slice(prefix.length))) return;
+  const args = ['merge-base', '--is-ancestor', head.commit, main.commit];
+  if ((await runGit(checkout, args, { answers: [1] })).code !== 0) return;
+  refs.set(head.name, { ...head, commit: main.commit, target: main.name });
 }
 
 export function byRemotePriority(a: string, b: string): number {
@@ -54,7 +73,8 @@ export function integrationRefNames(refs: Refs, chosen: string | undefined): str
   const choices = branchChoices(refs, remotesOf(refs), chosen);
   const found = choices.indexOf(findIntegration(refs, chosen)?.branch ?? '');
   const branches = ['HEAD', ...(found < 0 ? choices : choices.slice(0, found + 1))];
-  return branches.flatMap((branch) => copiesOf(branch, remotes));
+  const renamed = remotes.map((remote) => `refs/remotes/${remote}/main`);
+  return [...branches.flatMap((branch) => copiesOf(branch, remotes)), ...renamed];
 }
 
 function copiesOf(branch: string, remotes: string[]): string[] {

@@ -36,8 +36,8 @@ export async function readStatus(
   paths: string[] = [],
   index: string = indexOf(checkout),
 ): Promise<GitStatus> {
-  const { withoutFilters } = await readConfig(checkout);
-  const args = [...STATUS, ...narrowedTo(paths)];
+  const { withoutFilters, ignoreCase } = await readConfig(checkout);
+  const args = [...STATUS, ...narrowedTo(paths, ignoreCase)];
   return parseStatus(await gitFields(checkout, args, { config: withoutFilters, index }));
 }
 

@@ -13,8 +13,8 @@ import { AttributeCache } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
 import { Differ } from '../git/diff.js';
 import { stagedPaths } from '../git/index-files.js';
-import { isRemoved } from '../git/locate.js';
 import { lookAtTreeLock } from '../git/operation.js';
+import { urgently } from '../git/pool.js';
 import type { Clock } from '../platform/clock.js';
 import { PrivacyRules } from '../privacy/rules.js';
 import { lookAtFile } from './scan/content.js';
@@ -22,15 +22,16 @@ import { SavedScanFile } from './scan/saved-scan.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
 import { Scanner } from './scan/scanner.js';
 import type { BranchWork, IntegrationForecast, Scan, Worktree, WorktreeEvents } from './types.js';
-import { cloneStamp } from './watch/git-stamps.js';
-import { GitWatcher } from './watch/git-watcher.js';
-import { slowScanInterval, TICK } from './watch/pace.js';
-import { TreeWatcher } from './watch/tree-watcher.js';
+import { Triggers } from './watch/triggers.js';
+import { whyPartial } from './watch/watcher.js';
+import { Whereabouts } from './watch/whereabouts.js';
 
 export interface WorktreeOptions {
   checkout: Checkout;
   clock: Clock;
   home: Home;
+  /** Whose way of watching to use, if not this system's. */
+  system?: NodeJS.Platform;
   log: Logger;
   /** The integration branch, where the user chose one. */
   base: string | undefined;
@@ -39,13 +40,8 @@ export interface WorktreeOptions {
   report: (problem: Problem) => void;
 }
 
-/** One git command touches its folder many times, and `git worktree add` goes on well after. */
-const CHECK_DELAYS = [20, 500];
-const COSTS_KEPT = 5;
 /** A write that comes later than this after an edit tool's start may be someone else's. */
 const ANNOUNCED_FOR = SECOND;
-
-let openWorktrees = 0;
 
 export function openWorktree(options: WorktreeOptions): Worktree {
   return new WatchedWorktree(options);
@@ -58,16 +54,11 @@ class WatchedWorktree implements Worktree {
   private readonly saved: SavedScanFile;
   private readonly scanner: Scanner;
   private readonly queue = new ScanQueue((job) => this.scan(job));
-  private readonly treeWatcher: TreeWatcher;
-  private readonly gitWatcher: GitWatcher;
-  private cancelTick: () => void;
-  private readonly checkTimers = new Map<number, NodeJS.Timeout>();
-  private clone: string;
+  private readonly triggers: Triggers;
+  private readonly whereabouts: Whereabouts;
   /** The files that an edit tool is about to write. */
   private announced = { paths: new Set<string>(), at: 0 };
   private isUnborn = false;
-  private watchedUnder: object | undefined;
-  private wholeScans = { lastAt: performance.now(), costs: [] as number[] };
   private error: string | undefined;
   private state: 'open' | 'gone' | 'closed' = 'open';
 
@@ -87,17 +78,19 @@ class WatchedWorktree implements Worktree {
       watchedSince,
       saved: this.saved.read(),
     });
-    this.treeWatcher = new TreeWatcher(
-      checkout.root,
-      this.privacy,
-      () => this.work?.files.keys() ?? [],
-      (paths) => this.touched(paths),
-    );
-    this.gitWatcher = new GitWatcher(checkout, home, () => this.checkStampsSoon());
-    this.clone = cloneStamp(checkout);
+    this.whereabouts = new Whereabouts(checkout);
+    this.triggers = new Triggers({
+      checkout,
+      clock,
+      home,
+      system: options.system ?? process.platform,
+      privacy: this.privacy,
+      scanner: this.scanner,
+      hint: (paths) => this.touched(paths),
+      isThere: () => this.isThere(),
+      cloneChanged: () => options.events.cloneChanged(),
+    });
     this.differ.clean();
-    this.cancelTick = clock.after(TICK, () => this.tick());
-    openWorktrees++;
     void this.queue.request();
   }
 
@@ -110,7 +103,8 @@ class WatchedWorktree implements Worktree {
   }
 
   refresh(paths?: string[]): Promise<void> {
-    return this.queue.request(paths?.every(isRepositoryPath) ? paths : undefined);
+    if (!paths?.every(isRepositoryPath)) return this.queue.request();
+    return urgently(this.checkout, this.queue.request(paths));
   }
 
   prepare(paths: string[]): void {
@@ -120,7 +114,8 @@ class WatchedWorktree implements Worktree {
   }
 
   settling(): Promise<void> | undefined {
-    return this.queue.settling();
+    const scans = this.queue.settling();
+    return scans && urgently(this.checkout, scans);
   }
 
   park(branch: string): void {
@@ -148,22 +143,19 @@ class WatchedWorktree implements Worktree {
   }
 
   health(): WatcherHealth {
-    const { size, partial } = this.treeWatcher;
-    const error = this.error ?? this.privacy.unreadable();
+    const partial = whyPartial(this.triggers.files);
+    const error = this.error ?? this.privacy.unreadable() ?? this.scanner.refCache.jjProblem;
     return {
       root: this.checkout.root,
-      directories: size,
+      directories: this.triggers.files.size,
       ...(partial && { partial }),
       ...(error && { error }),
     };
   }
 
   async close({ forget } = { forget: false }): Promise<void> {
-    if (this.state !== 'closed') openWorktrees--;
     this.state = 'closed';
-    this.cancelTick();
-    for (const timer of this.checkTimers.values()) clearTimeout(timer);
-    await Promise.all([this.queue.close(), this.treeWatcher.close(), this.gitWatcher.close()]);
+    await Promise.all([this.queue.close(), this.triggers.close()]);
     this.differ.clean();
     this.saved.close({ forget });
   }
@@ -186,7 +178,10 @@ class WatchedWorktree implements Worktree {
       const outcome = this.isThere() ? await this.scanner.scan(job) : 'done';
       if (!this.isThere()) return 'done';
       if (outcome === 'busy' || outcome === 'wider') return outcome;
-      if (job.kind === 'whole') this.afterWholeScan(start);
+      if (job.kind === 'whole') {
+        this.error = undefined;
+        this.triggers.afterWholeScan(performance.now() - start);
+      }
       if (outcome !== 'done') this.announce(outcome);
     } catch (error) {
       if (!this.isThere()) return 'done';
@@ -199,21 +194,8 @@ class WatchedWorktree implements Worktree {
     return 'done';
   }
 
-  private afterWholeScan(start: number): void {
-    const lastAt = performance.now();
-    this.wholeScans = {
-      lastAt,
-      costs: [...this.wholeScans.costs, lastAt - start].slice(-COSTS_KEPT),
-    };
-    this.error = undefined;
-    this.gitWatcher.cover(this.scanner.refCache.files);
-    if (this.watchedUnder === this.scanner.rules) return;
-    this.watchedUnder = this.scanner.rules;
-    this.treeWatcher.restart();
-  }
-
   private announce(scan: Scan): void {
-    this.treeWatcher.follow();
+    this.triggers.files.follow?.();
     this.saved.saveSoon(() => this.scanner.saved);
     this.options.events.scanned(scan);
     // The first commit gives the clone a root commit to be known by.
@@ -230,54 +212,17 @@ class WatchedWorktree implements Worktree {
     if (message !== this.error)
       this.options.log.warn({ root: this.checkout.root, frames }, message);
     this.error = message;
-    this.wholeScans.lastAt = performance.now();
+    this.triggers.afterFailure();
   }
 
-  /** False once it is closed or removed. Tells of a removal once. */
+  /** False once it is closed, removed or moved, which it tells once. */
   private isThere(): boolean {
     if (this.state !== 'open') return false;
-    if (!isRemoved(this.checkout)) return true;
+    const found = this.whereabouts.find(performance.now());
+    if (found === 'missing') this.triggers.git.checkSoon();
+    if (found === 'here' || found === 'missing') return found === 'here';
     this.state = 'gone';
-    queueMicrotask(() => this.options.events.gone());
+    queueMicrotask(() => this.options.events.gone(found === 'removed' ? undefined : found.movedTo));
     return false;
-  }
-
-  private tick(): void {
-    this.cancelTick = this.options.clock.after(TICK, () => this.tick());
-    const { lastAt, costs } = this.wholeScans;
-    const fullyWatched = this.treeWatcher.partial === undefined && this.error === undefined;
-    const cost = costs.length > 0 ? Math.min(...costs) : 0;
-    if (performance.now() - lastAt > slowScanInterval(cost, openWorktrees, fullyWatched)) {
-      this.treeWatcher.recover();
-      this.queue.hint();
-    }
-    void this.checkStamps();
-  }
-
-  private checkStampsSoon(): void {
-    for (const delay of CHECK_DELAYS) {
-      if (this.checkTimers.has(delay) || this.state !== 'open') continue;
-      const timer = setTimeout(() => {
-        this.checkTimers.delete(delay);
-        void this.checkStamps();
-      }, delay);
-      this.checkTimers.set(delay, timer);
-    }
-  }
-
-  /** Compares stamps, and scans only if one has changed. */
-  private async checkStamps(): Promise<void> {
-    if (!this.isThere()) return;
-    try {
-      const clone = cloneStamp(this.checkout);
-      if (clone !== this.clone) this.options.events.cloneChanged();
-      this.clone = clone;
-      if (this.error !== undefined || this.work === undefined) return;
-      const siblingsMatter = this.parked.length > 0 && this.scanner.refCache.haveSiblingsMoved();
-      if (siblingsMatter || (await this.scanner.isBehind())) this.queue.hint();
-    } catch {
-      // The scan meets the same failure, and reports it.
-      this.queue.hint();
-    }
   }
 }

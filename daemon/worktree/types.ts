@@ -49,8 +49,8 @@ export interface IntegrationForecast {
 export interface WorktreeEvents {
   /** After each scan that found a difference, a change of rules included, and after the first. */
   scanned(scan: Scan): void;
-  /** The worktree was removed. */
-  gone(): void;
+  /** The worktree was removed, or else moved. */
+  gone(movedTo?: Checkout): void;
   /** The clone's remotes or its list of linked worktrees may have changed. */
   cloneChanged(): void;
 }

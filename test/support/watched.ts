@@ -35,22 +35,35 @@ export function located(repo: Checkout): Located {
   return found.checkout;
 }
 
-export async function watch(repo: Checkout, { base = undefined as string | undefined } = {}) {
+export async function watch(
+  repo: Checkout,
+  { base, system }: { base?: string; system?: NodeJS.Platform } = {},
+) {
   const scans: Scan[] = [];
-  const seen = { gone: 0, cloneChanged: 0, log: '', published: new Set<string>() };
+  const seen = {
+    gone: 0,
+    movedTo: undefined as string | undefined,
+    cloneChanged: 0,
+    log: '',
+    published: new Set<string>(),
+  };
   const worktree = openWorktree({
     checkout: located(repo),
     clock: systemClock,
     home: homeOf(repo.env.HOME),
     log: pino({}, { write: (line) => (seen.log += line) }),
     base,
+    system,
     watchedSince: Date.now(),
     events: {
       scanned(scan) {
         scans.push(scan);
         for (const path of worktree.work?.files.keys() ?? []) seen.published.add(path);
       },
-      gone: () => seen.gone++,
+      gone(movedTo) {
+        seen.gone++;
+        seen.movedTo = movedTo?.root;
+      },
       cloneChanged: () => seen.cloneChanged++,
     },
     report: ({ message }) => (seen.log += message),

@@ -5,17 +5,18 @@ import { SECOND } from '../../../shared/timing.js';
 import { IntegrationChanges } from '../../changes/integration-changes.js';
 import type { Readers } from '../../changes/readers.js';
 import type { Checkout } from '../../git/checkout.js';
-import { isSquashing, lastStashedAt } from '../../git/operation.js';
+import { isSquashing } from '../../git/operation.js';
 import type { Refs } from '../../git/refs.js';
+import { readStashes, type Stash } from '../../git/stash.js';
 import type { Clock } from '../../platform/clock.js';
 import type { Privacy } from '../../privacy/privacy.js';
 import { lookAtFile, removedBy } from '../scan/content.js';
 import { type FileState, type FileStates, hasNewContent } from '../scan/file-state.js';
 import type { Snapshot } from '../scan/read-changes.js';
 import type { ScanPoint } from '../scan/saved-scan.js';
-import type { Departure, Edit, Scan } from '../types.js';
+import type { BranchWork, Departure, Edit, Scan } from '../types.js';
 import { type Authorship, nothingAuthored, readAuthorship } from './authorship.js';
-import { departuresOf, leaversOf } from './departures.js';
+import { type Circumstances, departuresOf, leaversOf } from './departures.js';
 import { editOf, type Interval } from './edits.js';
 
 /** What the last scan left. After a restart, `history` and `rules` are not known. */
@@ -69,9 +70,41 @@ export async function activityBetween(
   });
   const hasSwitched = history && point && history.branch !== point.branch;
   const switched = hasSwitched ? { from: point.branch, to: history.branch } : undefined;
-  const departed = await departedOf(inputs, before, snapshot, { switched, authorship }, refs);
-  const vanished = vanishedOf(readers.checkout, before, snapshot, departed);
+  const isStashed = stashFinder(readers.checkout, from - STASH_LEAD);
+  const departed = await departedOf(
+    inputs,
+    before,
+    snapshot,
+    { switched, authorship, isStashed },
+    refs,
+  );
+  const vanished = await vanishedOf(readers.checkout, before, snapshot, departed, isStashed);
   return { from, edits, departed, vanished, switched, authorship };
+}
+
+/** jj can leave work behind while HEAD names no branch before or after, which looks like a revert. */
+export function withWorkLeft(activity: Activity, newlyLeft: BranchWork[]): Activity {
+  const departed = new Map(activity.departed);
+  const vanished = new Map(activity.vanished);
+  let { switched } = activity;
+  for (const [path, how] of activity.departed) {
+    const work = newlyLeft.find(({ files }) => files.has(path));
+    if (how !== 'reverted' || !work) continue;
+    departed.set(path, 'switched');
+    vanished.delete(path);
+    switched ??= { from: work.branch, to: null };
+  }
+  return { ...activity, departed, vanished, switched };
+}
+
+/** git is asked only once a file needs it. */
+function stashFinder(checkout: Checkout, since: number): Circumstances['isStashed'] {
+  let stashes: Promise<Stash[]> | undefined;
+  return async (path, { committed, changedAt }) => {
+    if (committed) return false;
+    stashes ??= readStashes(checkout, since);
+    return (await stashes).some(({ madeBy, paths }) => madeBy >= changedAt && paths.has(path));
+  };
 }
 
 function editsOf(
@@ -92,22 +125,22 @@ function editsOf(
   return edits;
 }
 
-function vanishedOf(
+async function vanishedOf(
   checkout: Checkout,
   { states, point }: Before,
   snapshot: Snapshot,
   departed: Activity['departed'],
-): Scan['vanished'] {
+  isStashed: Circumstances['isStashed'],
+): Promise<Scan['vanished']> {
   const vanished: Scan['vanished'] = new Map();
   const isSameHead = snapshot.history !== undefined && snapshot.history.head === point?.head;
-  const howUndone = (was: FileState, now: FileState | undefined): Departure | undefined => {
-    if (!isSameHead || was.committed || !now?.committed || !hasNewContent(was, now))
-      return undefined;
-    return lastStashedAt(checkout) >= was.changedAt ? 'stashed' : 'reverted';
-  };
+  const isUndone = (was: FileState, now: FileState | undefined): boolean =>
+    isSameHead && !was.committed && now?.committed === true && hasNewContent(was, now);
   for (const [path, was] of states) {
     const name = path.normalize('NFC');
-    const how = departed.get(name) ?? howUndone(was, snapshot.states.get(path));
+    let how = departed.get(name);
+    if (!how && isUndone(was, snapshot.states.get(path)))
+      how = (await isStashed(path, was)) ? 'stashed' : 'reverted';
     if (how !== 'stashed' && how !== 'reverted') continue;
     const file = join(checkout.root, path);
     vanished.set(name, { how, at: lookAtFile(file)?.ctimeMs ?? removedBy(file) });
@@ -119,15 +152,18 @@ async function departedOf(
   { readers, privacy }: ActivityInputs,
   before: Before,
   { history, states }: Snapshot,
-  { switched, authorship }: Pick<Activity, 'switched' | 'authorship'>,
+  {
+    switched,
+    authorship,
+    isStashed,
+  }: Pick<Activity, 'switched' | 'authorship'> & Pick<Circumstances, 'isStashed'>,
   refs: Refs,
 ): Promise<Map<string, Departure>> {
   const leavers = leaversOf(before.states, states, switched !== undefined);
   if (leavers.size === 0 || !before.point) return new Map();
-  const { base, scannedAt } = before.point;
+  const { base } = before.point;
   const exists = (branch: string | null): boolean =>
     branch === null || refs.has(`refs/heads/${branch}`);
-  const stashedAt = lastStashedAt(readers.checkout);
   return departuresOf(leavers, states, {
     hidden: await privacy.hidden(leavers.keys()),
     integrationChanges:
@@ -141,6 +177,6 @@ async function departedOf(
     authored: authorship.authored === 'unknown' ? new Set() : authorship.authored,
     leftBranch: switched !== undefined && exists(switched.from),
     committedElsewhere: authorship.branchesLeft.some(exists),
-    stashedAt: stashedAt >= scannedAt - STASH_LEAD ? stashedAt : undefined,
+    isStashed,
   });
 }

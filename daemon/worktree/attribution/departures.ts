@@ -13,8 +13,8 @@ export interface Circumstances {
   leftBranch: boolean;
   /** Commits were made on a branch that has been left since. */
   committedElsewhere: boolean;
-  /** When something was stashed, if that was just now. */
-  stashedAt: number | undefined;
+  /** Whether a stash that was made just now holds the file. */
+  isStashed(path: string, was: FileState): Promise<boolean>;
 }
 
 /** The unlanded files of `before` that are unlanded no longer, or are now another branch's work. */
@@ -41,7 +41,7 @@ export async function departuresOf(
     authored,
     leftBranch,
     committedElsewhere,
-    stashedAt = 0,
+    isStashed,
   }: Circumstances,
 ): Promise<Map<string, Departure>> {
   const landed = await integrationChanges.landed(leavers);
@@ -52,7 +52,7 @@ export async function departuresOf(
     if (landed.has(path)) return 'landed';
     if (leftBranch && was.unlanded?.change.firstCommit) return 'switched';
     if (committedElsewhere && authored.has(path)) return 'switched';
-    if (stashedAt >= was.changedAt && !was.committed) return 'stashed';
+    if (await isStashed(path, was)) return 'stashed';
     // It was edited once more, committed and pushed, all since the last scan.
     if (state?.change || (authored.has(path) && (await integrationChanges.touched(path))))
       return 'landed';

@@ -1,7 +1,7 @@
 /** The files that may differ from the base, and what git already knows of each. */
 
 import { LIMITS } from '../../../shared/limits.js';
-import { parentOf } from '../../../shared/paths.js';
+import { foldPath, parentOf } from '../../../shared/paths.js';
 import { isNameable } from '../../changes/paths.js';
 import type { TreeChange } from '../../git/commits.js';
 import type { Entry } from '../../git/objects.js';
@@ -23,24 +23,30 @@ export type Scope = (path: string) => boolean;
 
 export const EVERYTHING: Scope = () => true;
 
-export function atOrUnder(paths: string[]): Scope {
-  const roots = new Set(paths);
+export function atOrUnder(paths: string[], ignoreCase = false): Scope {
+  const spell = (path: string): string => (ignoreCase ? foldPath(path) : path);
+  const roots = new Set(paths.map(spell));
   return (path) => {
-    let above = path;
+    let above = spell(path);
     while (above !== '' && !roots.has(above)) above = parentOf(above);
     return above !== '';
   };
 }
 
-/** At the limit, uncommitted changes to tracked files are kept first and untracked files last. */
+/**
+ * At the limit, uncommitted changes to tracked files are kept first and untracked files last.
+ * A file that is `known` stays, since leaving it out would look like a revert.
+ */
 export function candidatesOf(
   dirty: ReadonlyMap<string, DirtyFile>,
   committed: ReadonlyMap<string, TreeChange>,
   scope: Scope,
+  known: ReadonlyMap<string, unknown>,
 ): Candidates {
   const candidates: Candidates = new Map();
   const add = (path: string, candidate: Omit<Candidate, 'base'>): void => {
-    if (candidates.size >= LIMITS.filesPerMachine || !scope(path) || !isNameable(path)) return;
+    const isPastLimit = candidates.size >= LIMITS.filesPerMachine && !known.has(path);
+    if (isPastLimit || !scope(path) || !isNameable(path)) return;
     if (candidate.state === 'untracked' && isLeftover(path)) return;
     const change = committed.get(path);
     candidates.set(path, { ...candidate, base: change ? change.before : candidate.head });

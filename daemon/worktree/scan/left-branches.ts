@@ -1,10 +1,11 @@
-/** Committed work on branches that were checked out in a worktree, and no longer are anywhere. */
+/** Committed work on branches that were checked out in a worktree, and no longer are anywhere, or that jj left. */
+
 import { TIMING } from '../../../shared/timing.js';
 import { readCommittedWork } from '../../changes/committed-work.js';
 import type { Readers } from '../../changes/readers.js';
 import type { BranchWork } from '../../changes/work.js';
-import type { Integration, Refs } from '../../git/refs.js';
 import type { Privacy } from '../../privacy/privacy.js';
+import type { RefCache } from './ref-cache.js';
 
 export type LeftBranch = [branch: string, leftAt: number];
 
@@ -35,23 +36,28 @@ export class LeftBranches {
   }
 
   /** Also forgets the branches that have landed, are gone, or are checked out again. */
-  async find(refs: Refs, integration: Integration | undefined, now: number): Promise<BranchWork[]> {
+  async find({ refs, integration, jjHeads }: RefCache, now: number): Promise<BranchWork[]> {
+    const heads = [...jjHeads];
+    for (const [name, time] of this.branches) {
+      const ref = refs.get(`refs/heads/${name}`);
+      if (ref && !ref.checkedOut) heads.push({ name, commit: ref.commit, time });
+      else this.leftAt.delete(name);
+    }
     const cache = new Map<string, BranchWork>();
     const work: BranchWork[] = [];
-    for (const [branch, leftAt] of this.branches) {
-      const ref = refs.get(`refs/heads/${branch}`);
-      if (ref && !ref.checkedOut && now - leftAt < TIMING.unmergedKept) {
-        const key = [branch, ref.commit, integration?.refs.map(({ commit }) => commit)].join(' ');
+    for (const { name, commit, time } of heads) {
+      if (now - time < TIMING.unmergedKept) {
+        const key = [name, commit, integration?.refs.map((ref) => ref.commit)].join(' ');
         const all =
           this.cache.get(key) ??
-          (await readCommittedWork(this.readers, { head: ref.commit, branch }, integration));
+          (await readCommittedWork(this.readers, { head: commit, branch: name }, integration));
         cache.set(key, all);
         const hidden = await this.privacy.hidden(all.files.keys());
         const files = new Map([...all.files].filter(([path]) => !hidden.has(path)));
         if (files.size > 0) work.push({ ...all, files });
         if (all.files.size > 0) continue;
       }
-      if (this.leftAt.get(branch) === leftAt) this.leftAt.delete(branch);
+      if (this.leftAt.get(name) === time) this.leftAt.delete(name);
     }
     this.cache = cache;
     return work;

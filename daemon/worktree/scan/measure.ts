@@ -13,6 +13,7 @@ import { type GitConfig, readConfig } from '../../git/config.js';
 import { unchangedSinceIndexed } from '../../git/index-files.js';
 import { type Entry, isSameEntry, MODES } from '../../git/objects.js';
 import type { FilePatch } from '../../git/patch.js';
+import { linkFinder } from '../../platform/links.js';
 import { stampOf } from '../../platform/stamp.js';
 import { type Candidate, type Candidates, isStored } from './candidates.js';
 import { type Content, lastingStamp, lookAtFile, readContent, removedBy } from './content.js';
@@ -43,6 +44,7 @@ export async function measure(
   const config = await readConfig(checkout);
   const allAttributes = await readers.attributes.read([...candidates.keys()]);
   const measured = new Map<string, Measurement>();
+  const linkAbove = linkFinder(checkout.root);
   let batch: Reading[] = [];
   let batchBytes = 0;
   let sliceStart = performance.now();
@@ -52,8 +54,10 @@ export async function measure(
     const before = previous.get(path);
     const reusable =
       before?.premises === premises && agrees(candidate, before) ? before : undefined;
-    const file = join(checkout.root, path);
-    const stats = lookAtFile(file);
+    // To git, a file behind a link is deleted, and went when the link came.
+    const link = linkAbove(path);
+    const file = join(checkout.root, link ?? path);
+    const stats = link ? undefined : lookAtFile(file);
     if (reusable?.stamp === stampOf(stats)) {
       measured.set(path, reusable);
     } else {

@@ -3,8 +3,9 @@
 import { join } from 'node:path';
 import type { History } from '../../changes/history.js';
 import type { Readers } from '../../changes/readers.js';
-import type { Entry } from '../../git/objects.js';
-import { isMidOperation, lookAtIndex } from '../../git/operation.js';
+import { readConfig } from '../../git/config.js';
+import { type Entry, MODES } from '../../git/objects.js';
+import { isStopped, lookAtIndex } from '../../git/operation.js';
 import { type DirtyFile, readStatus } from '../../git/status.js';
 import type { Clock } from '../../platform/clock.js';
 import { isOutOfReach, stampOf } from '../../platform/stamp.js';
@@ -13,7 +14,7 @@ import { isRuleFile } from '../names.js';
 import type { RuleWatch } from '../watch/rule-watch.js';
 import { atOrUnder, type Candidates, candidatesOf, EVERYTHING, type Scope } from './candidates.js';
 import { lookAtFile } from './content.js';
-import type { FileState, FileStates } from './file-state.js';
+import type { FileState, FileStates, Measurement } from './file-state.js';
 import type { GitBusy } from './git-busy.js';
 import { measure } from './measure.js';
 import { statesMidMerge } from './mid-merge.js';
@@ -58,10 +59,10 @@ export class ChangeReader {
     if (this.gitBusy.isLocked(dirty.keys(), this.clock.now())) return 'busy';
     await this.ruleWatch.findFiles(head, dirty.keys());
     const rules = await this.ruleWatch.version();
-    const midOperation = isMidOperation(checkout);
+    const midOperation = await isStopped(checkout);
     if (midOperation && previous) {
       this.refCache.hold();
-      const candidates = await this.visible(candidatesOf(dirty, new Map(), EVERYTHING));
+      const candidates = await this.visible(candidatesOf(dirty, new Map(), EVERYTHING, previous));
       const states = await statesMidMerge(this.readers, candidates, previous, this.clock.now());
       for (const path of await this.privacy.hidden(states.keys())) states.delete(path);
       return { history: undefined, rules, candidates, states };
@@ -87,13 +88,14 @@ export class ChangeReader {
     });
     if (fresh.length === 0)
       return { ...previousScan, candidates: new Map(), states: new Map(previousScan.states) };
+    const { ignoreCase } = await readConfig(checkout);
     const [{ dirty }] = await Promise.all([
       readStatus(checkout, fresh),
       this.readers.attributes.read(fresh),
     ]);
     if (this.gitBusy.isLocked([], this.clock.now())) return 'busy';
     if (this.touchesRules([...dirty.keys()])) return 'wider';
-    return this.look(previousScan, dirty, atOrUnder(fresh));
+    return this.look(previousScan, dirty, atOrUnder(fresh, ignoreCase));
   }
 
   /** Needs no `git status`, whose cost grows with the repository. */
@@ -103,6 +105,9 @@ export class ChangeReader {
     if (this.touchesRules(paths) || !paths.every((path) => lookAtFile(join(root, path))))
       return 'wider';
     const heads = await this.prepare(previousScan.history, paths);
+    // Where the volume folds case, a name that looks new may be git's in another spelling.
+    const looksNew = paths.some((path) => !heads.get(path) && !previousScan.states.has(path));
+    if (looksNew && (await readConfig(this.readers.checkout)).ignoreCase) return 'wider';
     const dirty = new Map<string, DirtyFile>();
     for (const path of paths) {
       const head = heads.get(path);
@@ -130,7 +135,7 @@ export class ChangeReader {
     scope: Scope,
   ): Promise<Snapshot> {
     const { root } = this.readers.checkout;
-    const candidates = await this.visible(candidatesOf(dirty, history.committed, scope));
+    const candidates = await this.visible(candidatesOf(dirty, history.committed, scope, previous));
     const measured = await measure(
       this.readers,
       candidates,
@@ -138,6 +143,7 @@ export class ChangeReader {
       history.base.shared,
       this.clock.now(),
     );
+    await this.dropIgnoredLinks(measured, candidates);
     const states = await markUnlanded(measured, candidates, history, previous, this.clock.now());
     for (const [path, state] of previous) {
       // git lists nothing in a directory that it cannot enter, as if all were reverted there.
@@ -147,6 +153,19 @@ export class ChangeReader {
     }
     await this.renames.mark(states, history.base.tree);
     return { history, rules, candidates, states };
+  }
+
+  /** A rule such as `.venv/` is meant for a link to that directory too, though git lists the link. */
+  private async dropIgnoredLinks(
+    measured: Map<string, Measurement>,
+    candidates: Candidates,
+  ): Promise<void> {
+    const links = new Map<string, Entry>();
+    for (const [path, { entry, change }] of measured) {
+      const isLink = entry?.mode === MODES.link && change?.digest !== undefined;
+      if (isLink && candidates.get(path)?.state === 'untracked') links.set(path, entry);
+    }
+    for (const path of await this.readers.differ.ignoredAsDirectories(links)) measured.delete(path);
   }
 
   private async visible(candidates: Candidates): Promise<Candidates> {

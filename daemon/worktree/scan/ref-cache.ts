@@ -2,6 +2,7 @@
 
 import { type History, type Position, readHistory } from '../../changes/history.js';
 import type { Readers } from '../../changes/readers.js';
+import { type JjHead, readJjHeads } from '../../git/jj.js';
 import {
   findIntegration,
   type Integration,
@@ -10,12 +11,18 @@ import {
   readRefs,
 } from '../../git/refs.js';
 import { stampFiles } from '../../platform/stamp.js';
-import { checkoutsStamp, historyFiles } from '../watch/git-stamps.js';
+import { checkoutFiles, historyFiles } from '../watch/git-stamps.js';
+
+const NO_JJ =
+  "jj log fails or is not on the daemon's PATH, so work that jj keeps off the disk is unknown.";
 
 export class RefCache {
   refs: Refs = new Map();
   integration: Integration | undefined;
   history: History | undefined;
+  jjHeads: JjHead[] = [];
+  /** Why some of the clone's work is out of sight, if it is. */
+  jjProblem: string | undefined;
   files: string[];
   private stamp = '';
   private checkouts = '';
@@ -37,7 +44,7 @@ export class RefCache {
 
   /** Whether a branch was checked out, or left, in another worktree of the clone. */
   haveSiblingsMoved(): boolean {
-    return this.checkouts !== checkoutsStamp(this.readers.checkout);
+    return this.checkouts !== stampFiles(checkoutFiles(this.readers.checkout));
   }
 
   /** Returns a test of whether nothing has moved since this call. */
@@ -59,7 +66,7 @@ export class RefCache {
     if (isSamePlace && isWatched && !siblingsMatter && this.isCurrent()) return known;
 
     const { checkout } = this.readers;
-    this.checkouts = checkoutsStamp(checkout);
+    this.checkouts = stampFiles(checkoutFiles(checkout));
     let files: string[];
     let stamp: string;
     // The stamp has to be older than the reading, and the reading decides which files to stamp.
@@ -68,6 +75,9 @@ export class RefCache {
       stamp = this.stampOf(files);
       this.refs = await readRefs(checkout);
     } while (this.filesFor(own).join() !== files.join());
+    const jjHeads = await readJjHeads(checkout);
+    this.jjHeads = jjHeads ?? this.jjHeads;
+    this.jjProblem = jjHeads ? undefined : NO_JJ;
     this.integration =
       findIntegration(this.refs, this.chosenBase) ?? findIntegration(this.refs, undefined);
     this.history = await readHistory(this.readers, position, this.integration, known);

@@ -2,7 +2,7 @@
 
 import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import { isSameWork } from '../../changes/work.js';
-import { isMidOperation, lookAtIndex } from '../../git/operation.js';
+import { isStopped, lookAtIndex } from '../../git/operation.js';
 import { stampOf } from '../../platform/stamp.js';
 import type { PrivacyRules } from '../../privacy/rules.js';
 import {
@@ -10,6 +10,7 @@ import {
   type ActivityInputs,
   activityBetween,
   type Before,
+  withWorkLeft,
 } from '../attribution/activity.js';
 import type { BranchWork, IntegrationForecast, Scan, UnlandedFile } from '../types.js';
 import { RuleWatch } from '../watch/rule-watch.js';
@@ -120,9 +121,15 @@ export class Scanner {
       if (this.gitBusy.isMidStep(snapshot, activity.edits, now)) return 'busy';
     }
 
+    const newlyLeft = leftWork.filter(
+      ({ branch }) => !this.leftWork.some((old) => old.branch === branch),
+    );
     const point = job.kind === 'whole' ? pointOf(snapshot, activity, startedAt) : undefined;
     if (!this.adopt(snapshot, point ?? this.last.point, leftWork)) return 'done';
-    const { from, edits, departed, vanished, switched, authorship } = activity;
+    const { from, edits, departed, vanished, switched, authorship } = withWorkLeft(
+      activity,
+      newlyLeft,
+    );
     const { authored, branchesLeft } = authorship;
     const unseen = branchesLeft.length > 0 && authored !== 'unknown' ? [...authored] : [];
     return {
@@ -143,7 +150,7 @@ export class Scanner {
       return this.changeReader.whole(point && states, branches);
     }
     if (!history || !rules || (await this.isBehind())) return 'wider';
-    if (isMidOperation(this.options.readers.checkout)) return 'wider';
+    if (await isStopped(this.options.readers.checkout)) return 'wider';
     return this.changeReader[job.kind]({ history, rules, states }, job.paths);
   }
 
@@ -151,12 +158,11 @@ export class Scanner {
     { switched, authorship }: Activity,
     now: number,
   ): Promise<BranchWork[]> {
-    const { refs, integration, history } = this.refCache;
-    if (!history) return [];
+    if (!this.refCache.history) return [];
     for (const branch of [switched?.from, ...authorship.branchesLeft]) {
       if (branch) this.leftBranches.add(branch, now);
     }
-    return this.leftBranches.find(refs, integration, now);
+    return this.leftBranches.find(this.refCache, now);
   }
 
   /** Returns whether anything differs. What is the same stays the same object. */

@@ -1,54 +1,76 @@
-/** Watches the few folders where commits, fetches, new worktrees and the user's rules show. */
-import { basename, dirname, join } from 'node:path';
-import pLimit from 'p-limit';
+/** Watches the few files where a worktree's commits, its base and the user's rules show. */
+import { join } from 'node:path';
+import { ensure } from '../../../shared/collections.js';
 import type { Home } from '../../../shared/node/home.js';
 import type { Checkout } from '../../git/checkout.js';
-import { type DirectoryWatch, watchDirectories } from '../../platform/directory-watch.js';
-import { look } from '../../platform/stamp.js';
+import { FileWatch } from '../../platform/file-watch.js';
+import { cloneStamp } from './git-stamps.js';
+
+/** One git command touches its files many times, and `git worktree add` goes on well after. */
+const CHECK_DELAYS = [20, 500];
+
+/** What concerns a whole clone is left to the first of its worktrees, so that it is done once. */
+const clones = new Map<string, { stamp: string; watchers: GitWatcher[] }>();
 
 export class GitWatcher {
-  private watched = '';
-  private watcher: DirectoryWatch | undefined;
-  private readonly inTurn = pLimit(1);
+  private readonly watch = new FileWatch(() => this.checkSoon());
+  private readonly timers = new Map<number, NodeJS.Timeout>();
+  private readonly key: string;
+  private readonly clone: { stamp: string; watchers: GitWatcher[] };
+  private closed = false;
 
   constructor(
     private readonly checkout: Checkout,
     private readonly home: Home,
-    private readonly touched: () => void,
-  ) {}
+    private readonly check: () => void,
+  ) {
+    this.key = `${home.root}\0${checkout.commonDir}`;
+    this.clone = ensure(clones, this.key, () => ({ stamp: cloneStamp(checkout), watchers: [] }));
+    this.clone.watchers.push(this);
+  }
 
-  /** A folder that does not exist yet is picked up by a later call, and by the timer until then. */
+  /** Another worktree's commit touches none of `files`, and so wakes nobody else. */
   cover(files: string[]): void {
+    if (this.closed) return;
     const { gitDir, commonDir } = this.checkout;
-    const fixed = [
-      gitDir,
-      commonDir,
-      join(commonDir, 'info'),
-      join(commonDir, 'worktrees'),
-      this.home.root,
-    ];
-    const directories = [...new Set([...fixed, ...files.map(dirname)])].filter((path) =>
-      look(path),
-    );
-    if (directories.join() === this.watched) return;
-    this.watched = directories.join();
-    const events = {
-      touched: (path: string): void => {
-        const isOtherOwnFile = dirname(path) === this.home.root && path !== this.home.ignoreFile;
-        if (!isOtherOwnFile && !basename(path).endsWith('.lock')) this.touched();
-      },
-      // The tree's watcher meets the same limit, and reports it.
-      failed: (): void => {},
-    };
-    void this.inTurn(async () => {
-      const old = this.watcher;
-      this.watcher = await watchDirectories(directories, events);
-      await old?.close();
-      this.touched();
-    });
+    const ofClone = this.clone.watchers[0] === this ? ['worktrees'] : [];
+    void this.watch.cover([
+      ...files,
+      this.home.ignoreFile,
+      ...['gitdir', 'config.worktree'].map((name) => join(gitDir, name)),
+      ...['config', 'info/exclude', 'info/attributes', ...ofClone].map((name) =>
+        join(commonDir, name),
+      ),
+    ]);
+  }
+
+  /** True once for each change, in one worktree of the clone. */
+  hasCloneChanged(): boolean {
+    if (this.clone.watchers[0] !== this) return false;
+    const before = this.clone.stamp;
+    this.clone.stamp = cloneStamp(this.checkout);
+    return before !== this.clone.stamp;
+  }
+
+  checkSoon(): void {
+    for (const delay of CHECK_DELAYS) {
+      if (this.timers.has(delay) || this.closed) continue;
+      const timer = setTimeout(() => {
+        this.timers.delete(delay);
+        this.check();
+      }, delay);
+      this.timers.set(delay, timer);
+    }
   }
 
   async close(): Promise<void> {
-    await this.inTurn(() => this.watcher?.close());
+    if (this.closed) return;
+    this.closed = true;
+    for (const timer of this.timers.values()) clearTimeout(timer);
+    this.clone.watchers = this.clone.watchers.filter((watcher) => watcher !== this);
+    const [heir] = this.clone.watchers;
+    if (heir) heir.checkSoon();
+    else clones.delete(this.key);
+    await this.watch.cover([]);
   }
 }

@@ -31,7 +31,7 @@ it('asks for a scan of a directory that it begins to follow, for saves that came
 it('follows work that began while it was still starting', async () => {
   const { watcher, changed } = overBudget();
   while (watcher.size === 0) await Promise.resolve();
-  expect(watcher.partial).toBeUndefined();
+  expect(watcher.overBudget).toBe(false);
   changed.push('z/deep/a');
   watcher.follow();
   await expect.poll(() => watcher.size).toBe(WATCH_BUDGET.worktree + 1);

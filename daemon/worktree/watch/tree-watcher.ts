@@ -10,6 +10,7 @@ import { isAboutThePath, look } from '../../platform/stamp.js';
 import type { Privacy } from '../../privacy/privacy.js';
 import { isLeftover } from '../names.js';
 import { atOrUnder } from '../scan/candidates.js';
+import { type Hint, STORES, type Watcher, worthWatching } from './watcher.js';
 
 /** In directories. The reserve, which is per worktree too, goes to those that hold changed files. */
 export const WATCH_BUDGET = { worktree: 1_500, daemon: 5_000, reserve: 200 };
@@ -23,35 +24,26 @@ let watchedByDaemon = 0;
 /** Stages take turns across worktrees, or ten that open at once would need ten times the memory. */
 const stageInTurn = pLimit(1);
 
-export class TreeWatcher {
+export class TreeWatcher implements Watcher {
   private readonly directories = new Set<string>();
   private readonly watchers: DirectoryWatch[] = [];
   private readonly inTurn = pLimit(1);
   private readonly changedDirectories = new Set<string>();
-  private overBudget = false;
-  private failure: string | undefined;
+  overBudget = false;
+  failure: string | undefined;
   private closed = false;
 
-  /** `hint` gets the paths where something happened, or nothing for "anywhere". */
   constructor(
     private readonly root: string,
     private readonly privacy: Privacy,
     private readonly changedFiles: () => Iterable<string>,
-    private readonly hint: (paths?: string[]) => void,
+    private readonly hint: Hint,
   ) {}
 
   get size(): number {
     return this.directories.size;
   }
 
-  /** Why part of the tree is left to the timer, if it is. */
-  get partial(): string | undefined {
-    if (this.failure === 'ENOSPC') return "the system's limit on file watches is reached";
-    if (this.failure) return `the system refused a file watch (${this.failure})`;
-    return this.overBudget ? 'it has more directories than Runi watches' : undefined;
-  }
-
-  /** Starts, or starts over: after a change of rules, other directories are worth watching. */
   restart(): void {
     this.enqueue(async () => {
       const old = this.release();
@@ -64,12 +56,6 @@ export class TreeWatcher {
     });
   }
 
-  /** Tries again after a failure that may have passed, which the system's limit does not. */
-  recover(): void {
-    if (this.failure && this.failure !== 'ENOSPC') this.restart();
-  }
-
-  /** Watches the directories of changed files that the budget left out. */
   follow(): void {
     this.enqueue(async () => {
       if (!this.overBudget) return;
@@ -85,7 +71,7 @@ export class TreeWatcher {
 
   private touched(absolutePath: string, how: 'change' | 'rename'): void {
     const path = relative(this.root, absolutePath).replaceAll(sep, '/');
-    if (path === '.git' || isLeftover(path)) return;
+    if (STORES.includes(path) || isLeftover(path)) return;
     this.hint(path === '' ? undefined : [path]);
     // A watch dies with its directory, even if another of the same name is there by now.
     const isChanged = this.directories.has(path)
@@ -162,19 +148,12 @@ export class TreeWatcher {
     );
     const prefix = path === '' ? '' : `${path}/`;
     return entries
-      .filter((entry) => entry.isDirectory() && entry.name !== '.git')
+      .filter((entry) => entry.isDirectory() && !STORES.includes(entry.name))
       .map(({ name }) => prefix + name);
   }
 
-  /** Neither ignored, nor a repository of its own, which has its own watcher if it needs one. */
-  private async worthWatching(paths: string[]): Promise<string[]> {
-    const own: string[] = [];
-    for (const path of paths) {
-      if (own.length > 2 * WATCH_BUDGET.worktree) break;
-      if (!isLeftover(path) && !look(join(this.root, path, '.git'))) own.push(path);
-    }
-    const hidden = await this.privacy.hidden(own);
-    return own.filter((path) => !hidden.has(path));
+  private worthWatching(paths: string[]): Promise<string[]> {
+    return worthWatching(this.root, this.privacy, paths.slice(0, 2 * WATCH_BUDGET.worktree));
   }
 
   private release(): DirectoryWatch[] {
@@ -183,7 +162,6 @@ export class TreeWatcher {
     return this.watchers.splice(0);
   }
 
-  /** Only the code is kept, since the message names a path. */
   private fail(error: unknown): void {
     if (!this.failure) this.hint();
     this.failure = codeOf(error) ?? 'unknown error';

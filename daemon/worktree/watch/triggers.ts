@@ -1,0 +1,105 @@
+/** All that makes a worktree scan unasked: events of its files and of git's, and the timer. */
+import type { Home } from '../../../shared/node/home.js';
+import type { Checkout } from '../../git/checkout.js';
+import type { Clock } from '../../platform/clock.js';
+import { watchesRecursively } from '../../platform/directory-watch.js';
+import type { Privacy } from '../../privacy/privacy.js';
+import type { Scanner } from '../scan/scanner.js';
+import { checkoutFiles } from './git-stamps.js';
+import { GitWatcher } from './git-watcher.js';
+import { slowScanInterval, TICK } from './pace.js';
+import { RootWatcher } from './root-watcher.js';
+import { TreeWatcher } from './tree-watcher.js';
+import type { Hint, Watcher } from './watcher.js';
+
+export interface TriggerOptions {
+  checkout: Checkout;
+  clock: Clock;
+  home: Home;
+  system: NodeJS.Platform;
+  privacy: Privacy;
+  scanner: Scanner;
+  hint: Hint;
+  isThere(): boolean;
+  cloneChanged(): void;
+}
+
+const COSTS_KEPT = 5;
+
+let openWorktrees = 0;
+
+export class Triggers {
+  readonly files: Watcher;
+  readonly git: GitWatcher;
+  private cancelTick: (() => void) | undefined;
+  private watchedUnder: object | undefined;
+  private wholeScans = { lastAt: performance.now(), costs: [] as number[], isFailing: false };
+
+  constructor(private readonly options: TriggerOptions) {
+    const { checkout, clock, home, system, privacy, scanner, hint } = options;
+    this.files = watchesRecursively(system)
+      ? new RootWatcher(checkout.root, privacy, hint)
+      : new TreeWatcher(checkout.root, privacy, () => scanner.work?.files.keys() ?? [], hint);
+    this.git = new GitWatcher(checkout, home, () => void this.checkStamps());
+    this.cancelTick = clock.after(TICK, () => this.tick());
+    openWorktrees++;
+  }
+
+  /** `cost` is how long the scan took. */
+  afterWholeScan(cost: number): void {
+    const costs = [...this.wholeScans.costs, cost].slice(-COSTS_KEPT);
+    this.wholeScans = { lastAt: performance.now(), costs, isFailing: false };
+    this.coverGitFiles();
+    if (this.watchedUnder === this.options.scanner.rules) return;
+    this.watchedUnder = this.options.scanner.rules;
+    this.files.restart();
+  }
+
+  afterFailure(): void {
+    this.wholeScans = { ...this.wholeScans, lastAt: performance.now(), isFailing: true };
+  }
+
+  async close(): Promise<void> {
+    if (this.cancelTick) openWorktrees--;
+    this.cancelTick?.();
+    this.cancelTick = undefined;
+    await Promise.all([this.files.close(), this.git.close()]);
+  }
+
+  private tick(): void {
+    this.cancelTick = this.options.clock.after(TICK, () => this.tick());
+    const { lastAt, costs, isFailing } = this.wholeScans;
+    const { failure, overBudget } = this.files;
+    const fullyWatched = !failure && !overBudget && !isFailing;
+    const cost = costs.length > 0 ? Math.min(...costs) : 0;
+    if (performance.now() - lastAt > slowScanInterval(cost, openWorktrees, fullyWatched)) {
+      // Other failures pass, but the system's limit on watches stays.
+      if (failure && failure !== 'ENOSPC') this.files.restart();
+      this.options.hint();
+    }
+    void this.checkStamps({ isTimed: true });
+  }
+
+  private coverGitFiles(): void {
+    const { checkout, scanner } = this.options;
+    const siblings = scanner.leftWork.length > 0 ? checkoutFiles(checkout) : [];
+    this.git.cover([...scanner.refCache.files, ...siblings]);
+  }
+
+  /** Scans only if a stamp has changed. */
+  private async checkStamps({ isTimed = false } = {}): Promise<void> {
+    const { scanner, hint, isThere, cloneChanged } = this.options;
+    if (!isThere()) return;
+    try {
+      if (this.git.hasCloneChanged()) cloneChanged();
+      // The event may have been that of a directory, made or removed on the way to a file.
+      if (!isTimed) this.coverGitFiles();
+      if (this.wholeScans.isFailing || scanner.work === undefined) return;
+      const siblingsMatter = scanner.leftWork.length > 0 && scanner.refCache.haveSiblingsMoved();
+      if (siblingsMatter || (await scanner.isBehind())) hint();
+    } catch {
+      // The scan meets the same failure, and reports it.
+      hint();
+    }
+  }
+}
