@@ -23,8 +23,10 @@ const callerSchema = z.object({
 export type Caller = z.infer<typeof callerSchema>;
 
 const here = z.object({ cwd: z.string(), caller: callerSchema.optional() });
-/** The app has no directory, so it names a repository by id. */
-const hereOrNamed = here.partial().extend({ repository: z.string().optional() });
+/** The app has no directory, so it names a repository and one of its worktrees by id. */
+const hereOrNamed = here
+  .partial()
+  .extend({ repository: z.string().optional(), worktree: z.string().optional() });
 const inWorkspace = z.object({ cwd: z.string().optional(), workspace: z.string().optional() });
 const nothing = z.object({});
 const strings = z.array(z.string());
@@ -33,8 +35,8 @@ export const paramSchemas = {
   health: nothing,
   /** `paths` narrows to files under them. `cached` skips the rescan, for views that follow changes. */
   status: hereOrNamed.extend({ paths: strings.optional(), cached: z.boolean().optional() }),
-  /** Resolves once the daemon's revision differs from `after`, or after some 25 seconds. */
-  changed: z.object({ after: z.number().optional() }),
+  /** Resolves once the daemon's revision differs from `after`, or after `wait` ms, 25 s at most. */
+  changed: z.object({ after: z.number().optional(), wait: z.int().min(0).optional() }),
   /** `indexFile` is the temporary index that `git commit -a` shows to its hooks. */
   check: here.extend({ staged: z.boolean().optional(), indexFile: z.string().optional() }),
   track: here.extend({
@@ -71,16 +73,16 @@ export const paramSchemas = {
     lines: z.boolean().nullish(),
     repo: z.boolean().optional(),
   }),
-  preview: hereOrNamed,
+  preview: hereOrNamed.extend({ cached: z.boolean().optional() }),
   pause: z.object({ paused: z.boolean() }),
   config: z.object({ key: z.string().optional(), value: z.string().optional() }),
   claim: here.extend({ patterns: strings, note: z.string().optional(), ttl: z.int().optional() }),
   /** No patterns releases all of the session's claims. */
   release: here.extend({ patterns: strings }),
   /** No target only lists. */
-  mute: here.extend({ target: z.string().optional() }),
+  mute: hereOrNamed.extend({ target: z.string().optional() }),
   /** No target lifts every mute in the worktree. */
-  unmute: here.extend({ target: z.string().optional() }),
+  unmute: hereOrNamed.extend({ target: z.string().optional() }),
   log: z.object({ session: z.string().optional(), limit: z.int().positive().optional() }),
   send: hereOrNamed.extend({ to: z.string(), text: z.string() }),
   sent: z.object({ cached: z.boolean().optional() }),
@@ -89,6 +91,9 @@ export const paramSchemas = {
 
 export type Method = keyof typeof paramSchemas;
 export type Params<M extends Method> = z.infer<(typeof paramSchemas)[M]>;
+
+/** The ids of what a link to the app shows. */
+export type PagePlace = Pick<Params<'app'>, 'repository' | 'worktree'>;
 
 export interface WorkspaceHealth {
   name: string;
@@ -129,6 +134,8 @@ export interface RepositorySummary {
   base: string | null;
   /** The worktrees of it that this machine watches. */
   worktrees: string[];
+  /** The same, with the id by which the app names each. */
+  checkouts: { id: string; root: string }[];
 }
 
 export interface CheckFinding<Path = ShownPath> {
@@ -210,7 +217,8 @@ export interface Results {
   /** `note` says why tracking stayed local when a workspace might have been expected. */
   track: { repository: RepositorySummary; note?: string };
   untrack: { name: string; workspace: string | null };
-  repos: { repositories: RepositorySummary[] };
+  /** `workspaces` names those that this machine is in. */
+  repos: { repositories: RepositorySummary[]; workspaces: string[] };
   /** Names of the workspace's repositories, of one shared by this join, and of those left local. */
   join: { workspace: string; member: string; tracked: string[]; shared?: string; local: string[] };
   /** `revoked` is false where the relay could not be told. */

@@ -30,6 +30,8 @@ export interface SessionStatus {
   state: 'working' | 'idle';
   branch: string | null;
   worktree: string;
+  /** The worktree's id, if it is on this machine. */
+  checkout?: string;
   lastActiveAt: string;
   sharing: Sharing;
   prompt?: string;

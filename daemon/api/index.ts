@@ -4,6 +4,7 @@ import { RuniError } from '../../shared/errors.js';
 import {
   type Call,
   type Method,
+  type PagePlace,
   type Params,
   paramSchemas,
   type Results,
@@ -35,20 +36,20 @@ function config({ preferences }: Engine, { key, value }: Params<'config'>): Resu
   return preferences.settings;
 }
 
-async function changed(engine: Engine, { after }: Params<'changed'>): Promise<Results['changed']> {
-  if (after === engine.revision.current) await engine.revision.next(LONG_POLL);
+async function changed(engine: Engine, params: Params<'changed'>): Promise<Results['changed']> {
+  const { after, wait = LONG_POLL } = params;
+  if (after === engine.revision.current) await engine.revision.next(Math.min(wait, LONG_POLL));
   return { revision: engine.revision.current };
 }
 
 /** An untracked clone is named too, so that the page says so and does not show another one. */
-async function repositoryToShow(
-  engine: Engine,
-  params: Params<'app'>,
-): Promise<string | undefined> {
+async function placeToShow(engine: Engine, params: Params<'app'>): Promise<PagePlace> {
   const scope = await engine.scopes.ifAny(params);
-  if (scope) return scope.repository.id;
+  if (scope) return { repository: scope.repository.id, worktree: scope.tree?.id };
   const checkout = params.cwd === undefined ? undefined : locate(params.cwd)?.checkout;
-  return checkout && describeClone(await engine.trees.cloneOf(checkout), undefined).id;
+  return {
+    repository: checkout && describeClone(await engine.trees.cloneOf(checkout), undefined).id,
+  };
 }
 
 function parse<M extends Method>(method: M, params: unknown): Params<M> {
@@ -66,10 +67,10 @@ function parse<M extends Method>(method: M, params: unknown): Params<M> {
 export function createApi(
   engine: Engine,
   started: Promise<void>,
-  linkToPage: (repository: string | undefined) => Promise<string>,
+  linkToPage: (place: PagePlace) => Promise<string>,
 ): Call {
   const app: Handlers['app'] = async (_engine, params) => ({
-    url: await linkToPage(await repositoryToShow(engine, params)),
+    url: await linkToPage(await placeToShow(engine, params)),
   });
   const handlers: Handlers = {
     app,

@@ -22,8 +22,8 @@ function resolveTarget(engine: Parts, here: Here, target: string): [keyof Mutes,
   return ['patterns', patternIn(here, target)];
 }
 
-export async function mute(engine: Parts, { cwd, target }: Params<'mute'>): Promise<Mutes> {
-  const here = await engine.scopes.here(cwd);
+export async function mute(engine: Parts, { target, ...where }: Params<'mute'>): Promise<Mutes> {
+  const here = await engine.scopes.inWorktree(where);
   const mutes = engine.preferences.mutes(here.tree.root);
   if (target === undefined) return mutes;
   const [list, value] = resolveTarget(engine, here, target);
@@ -36,8 +36,11 @@ export async function mute(engine: Parts, { cwd, target }: Params<'mute'>): Prom
   return change(engine, here, { ...mutes, [list]: [...new Set([...mutes[list], value])] });
 }
 
-export async function unmute(engine: Parts, { cwd, target }: Params<'unmute'>): Promise<Mutes> {
-  const here = await engine.scopes.here(cwd);
+export async function unmute(
+  engine: Parts,
+  { target, ...where }: Params<'unmute'>,
+): Promise<Mutes> {
+  const here = await engine.scopes.inWorktree(where);
   if (target === undefined) return change(engine, here, { patterns: [], sessions: [] });
   const mutes = engine.preferences.mutes(here.tree.root);
   const [list, value] = resolveTarget(engine, here, target);

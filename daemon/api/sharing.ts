@@ -50,7 +50,7 @@ export async function preview(
   params: Params<'preview'>,
 ): Promise<Results['preview']> {
   const scope = await engine.scopes.ifAny(params);
-  if (scope) await engine.upkeep.refresh(scope);
+  if (scope && !params.cached) await engine.upkeep.refresh(scope);
   const { joined, alone } = engine.workspaces;
   const workspaces = joined.map(({ identity, announcer, claims }) => ({
     workspace: identity.workspace,

@@ -86,6 +86,7 @@ function sessionOf(view: Viewpoint, entry: RosterEntry, claims: ShownClaim[]): S
     id,
     agent,
     ...workOf(view, entry),
+    checkout: workspace.isHere(entry.machine) ? entry.info.checkout : undefined,
     self: (workspace.isHere(entry.machine) && session === self) || undefined,
     state: state === 'working' ? 'working' : 'idle',
     sharing,
@@ -173,7 +174,7 @@ async function statusOf(
 export async function status(engine: Parts, params: Params<'status'>): Promise<Status> {
   const scope =
     params.repository !== undefined || params.cwd === undefined
-      ? engine.scopes.named(params.repository)
+      ? engine.scopes.named(params)
       : await engine.scopes.hereOrClone(params.cwd);
   if (!('tree' in scope)) return untrackedStatus(engine, scope);
   const { tree, directory } = scope;

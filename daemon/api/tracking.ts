@@ -19,12 +19,14 @@ const OWN_BASE =
   "That base applies to this machine alone. Only an admin can change the workspace's.";
 
 function summaryOf(engine: Parts, { repository, workspace }: Tracked): RepositorySummary {
+  const trees = engine.trees.ofRepository(repository.id);
   return {
     id: repository.id,
     name: inert(repository.name),
     workspace: workspace.name,
     base: repository.base === undefined ? null : inert(repository.base),
-    worktrees: engine.trees.ofRepository(repository.id).map(({ root }) => root),
+    worktrees: trees.map(({ root }) => root),
+    checkouts: trees.map(({ id, root }) => ({ id, root })),
   };
 }
 
@@ -163,5 +165,8 @@ export async function untrack(
 
 export async function repos(engine: Parts): Promise<Results['repos']> {
   await engine.relays.hearFromAll();
-  return { repositories: engine.registry.all.map((tracked) => summaryOf(engine, tracked)) };
+  return {
+    repositories: engine.registry.all.map((tracked) => summaryOf(engine, tracked)),
+    workspaces: engine.workspaces.joined.map(({ identity }) => identity.workspace),
+  };
 }

@@ -27,6 +27,13 @@ export interface Here extends Scope {
   tree: Tree;
 }
 
+/** A directory or, from the app, the ids of a repository and of one of its worktrees. */
+interface Whereabouts {
+  cwd?: string;
+  repository?: string;
+  worktree?: string;
+}
+
 interface Parts extends Pick<World, 'clock' | 'processes'> {
   view(): View;
   state: State;
@@ -51,6 +58,13 @@ export function notTracked(clone: Clone): Problem {
   };
 }
 
+function notWatched(): RuniError {
+  return new RuniError(
+    'That worktree has been removed, or Runi is not watching it.',
+    'Choose another, or run `runi app` in the one that you mean.',
+  );
+}
+
 export class Scopes {
   constructor(private readonly parts: Parts) {}
 
@@ -72,26 +86,29 @@ export class Scopes {
     throw new RuniError(message, fix);
   }
 
-  named(id: string | undefined): Scope {
+  named({ repository: id, worktree }: Whereabouts): Scope {
     const tracked = id === undefined ? undefined : this.parts.registry.byId(id);
     if (!tracked)
       throw new RuniError('That repository is not tracked.', 'See those that are: runi repos');
-    return {
-      ...tracked,
-      tree: this.parts.trees.ofRepository(tracked.repository.id)[0],
-      directory: '',
-    };
+    const trees = this.parts.trees.ofRepository(tracked.repository.id);
+    const tree = trees.find((each) => worktree === undefined || each.id === worktree);
+    // Another worktree's rules could name a path that this one's hide.
+    if (worktree !== undefined && !tree) throw notWatched();
+    return { ...tracked, tree, directory: '' };
+  }
+
+  /** For a call that needs a worktree, whether it gives a directory or ids. */
+  async inWorktree(where: Whereabouts): Promise<Here> {
+    if (where.repository === undefined && where.cwd !== undefined) return this.here(where.cwd);
+    const { tree, ...scope } = this.named(where);
+    if (!tree) throw notWatched();
+    return { ...scope, tree };
   }
 
   /** For a call that may be about a repository, and is fine without one. */
-  async ifAny({
-    cwd,
-    repository,
-  }: {
-    cwd?: string;
-    repository?: string;
-  }): Promise<Scope | undefined> {
-    if (repository !== undefined) return this.named(repository);
+  async ifAny(where: Whereabouts): Promise<Scope | undefined> {
+    const { cwd, repository } = where;
+    if (repository !== undefined) return this.named(where);
     const located = cwd === undefined ? undefined : locate(cwd);
     return located && this.enter(located);
   }

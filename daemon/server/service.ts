@@ -4,7 +4,7 @@ import { createEngine } from '../engine/engine.js';
 import type { Hooks } from '../engine/hooks.js';
 import type { World } from '../engine/world.js';
 import type { Problems } from '../platform/problems.js';
-import type { WebServer } from '../web/server.js';
+import { PageHost } from '../web/host.js';
 
 /** The daemon without its process and its socket. */
 export interface Service {
@@ -18,21 +18,15 @@ export interface Service {
 
 export function createService(world: World): Service {
   const engine = createEngine(world);
-  // Loaded and started on first use, since most daemons never serve the page.
-  let web: Promise<WebServer> | undefined;
-  const linkToPage = async (repository: string | undefined): Promise<string> => {
-    web ??= import('../web/server.js').then(({ startWebServer }) =>
-      startWebServer({ call, log: world.log }),
-    );
-    return (await web).link(repository);
-  };
-  const call = createApi(engine, engine.upkeep.start(), linkToPage);
+  const call = createApi(engine, engine.upkeep.start(), (place) => page.link(place));
+  const page: PageHost = new PageHost({ ...world, call });
+  page.resume();
   return {
     hook: (event, origin, deliver) => engine.hooks.receive(event, origin, deliver),
     call,
     report: world.problems.report,
     async stop(): Promise<void> {
-      await Promise.all([engine.upkeep.stop(), web?.then((server) => server.close())]);
+      await Promise.all([engine.upkeep.stop(), page.close()]);
     },
   };
 }

@@ -1,22 +1,25 @@
 import { expect, it } from 'vitest';
-import { Access, TOKEN_LIFETIME } from './access.js';
+import { Access, newSecrets, TOKEN_LIFETIME } from './access.js';
 
-it('redeems a token once, and only in time', () => {
-  const access = new Access();
+it('redeems a token once and in time, and otherwise says why not', () => {
+  const access = new Access(newSecrets());
   const [prompt, late] = [access.issueToken(0), access.issueToken(0)];
-  expect(access.redeem(prompt, TOKEN_LIFETIME - 1)).toBeDefined();
   expect(access.redeem(prompt, TOKEN_LIFETIME - 1)).toBeUndefined();
-  expect(access.redeem(late, TOKEN_LIFETIME)).toBeUndefined();
-  expect(access.redeem('', 0)).toBeUndefined();
+  expect(access.redeem(prompt, TOKEN_LIFETIME - 1)).toBe('used');
+  access.issueToken(TOKEN_LIFETIME);
+  expect(access.redeem(late, TOKEN_LIFETIME)).toBe('expired');
+  expect(access.redeem('', 0)).toBe('unknown');
 });
 
-it('admits only its own cookie together with its own key', () => {
-  const access = new Access();
-  const { cookie, key } = access.redeem(access.issueToken(0), 0) ?? {};
+it('admits only its own cookie together with the key of this run', () => {
+  const secrets = newSecrets();
+  const access = new Access(secrets);
+  const [cookie, key] = [secrets.cookie, access.key];
   expect(access.admits({ cookie, key })).toBe(true);
   expect(access.admits({ cookie })).toBe(false);
   expect(access.admits({ key })).toBe(false);
   expect(access.admits({ cookie, key: cookie })).toBe(false);
-  expect(access.admits({ cookie: 'é'.repeat(cookie?.length ?? 0), key })).toBe(false);
-  expect(new Access().admits({ cookie, key })).toBe(false);
+  expect(access.admits({ cookie, key: secrets.secret })).toBe(false);
+  expect(access.admits({ cookie: 'é'.repeat(cookie.length), key })).toBe(false);
+  expect(new Access(secrets).admits({ cookie, key })).toBe(false);
 });

@@ -1,18 +1,25 @@
-import type { z } from 'zod';
-import { paramSchemas } from '../../shared/local-api.js';
+import { z } from 'zod';
+import { type Method, paramSchemas } from '../../shared/local-api.js';
+
+/** Any call may name a repository and a worktree, and ask for an answer without a rescan. */
+function taking<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<object> {
+  const { repository, worktree, cached } = paramSchemas.status.shape;
+  return z.strictObject({ repository, worktree, cached, ...shape });
+}
 
 /** All that the page may ask. It names no directory and speaks for no agent's session. */
 export const PAGE_METHODS = {
-  repos: paramSchemas.repos.strict(),
-  status: paramSchemas.status.pick({ repository: true, cached: true }).strict(),
-  changed: paramSchemas.changed.strict(),
-  share: paramSchemas.share
-    .pick({ repository: true, prompts: true, lines: true, repo: true })
-    .strict(),
-  preview: paramSchemas.preview.pick({ repository: true }).strict(),
-  send: paramSchemas.send.pick({ repository: true, to: true, text: true }).strict(),
-  sent: paramSchemas.sent.strict(),
-} satisfies Record<string, z.ZodType>;
+  repos: taking({}),
+  status: taking({}),
+  changed: taking(paramSchemas.changed.shape),
+  share: taking(paramSchemas.share.omit({ cwd: true, caller: true }).shape),
+  preview: taking({}),
+  send: taking({ to: z.string(), text: z.string() }),
+  sent: taking({}),
+  config: taking({ key: z.literal('mode').optional(), value: z.string().optional() }),
+  mute: taking({ target: z.string().optional() }),
+  unmute: taking({ target: z.string() }),
+} satisfies Partial<Record<Method, z.ZodType>>;
 
 export function isPageMethod(name: string): name is keyof typeof PAGE_METHODS {
   return Object.hasOwn(PAGE_METHODS, name);

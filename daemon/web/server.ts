@@ -7,14 +7,24 @@ import type { Logger } from 'pino';
 import sirv from 'sirv';
 import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
-import type { Call } from '../../shared/local-api.js';
+import type { Call, PagePlace } from '../../shared/local-api.js';
 import { DIST } from '../../shared/node/install.js';
-import { Access } from './access.js';
+import { MINUTE } from '../../shared/timing.js';
+import type { Clock } from '../platform/clock.js';
+import { Access, type Secrets, TOKEN_LIFETIME, type TokenFault } from './access.js';
 import { Refusal, readBody, readCookie, sendJson } from './http.js';
 import { isPageMethod, PAGE_METHODS } from './methods.js';
 
 const API_PATH = '/runi/';
 const NEW_LINK = 'Run `runi app` for a new link.';
+/** A forwarded port may have another number, and only a name can make another site the origin. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost):\d+$/;
+
+const TOKEN_FAULTS: Record<TokenFault, string> = {
+  used: 'This link has already been used, and a link works once.',
+  expired: `This link has expired, since a link lasts ${TOKEN_LIFETIME / MINUTE} minutes.`,
+  unknown: 'This link is incomplete, or older than the running daemon.',
+};
 
 const SECURITY_HEADERS = new Map([
   [
@@ -39,29 +49,39 @@ const SECURITY_HEADERS = new Map([
 
 export interface WebServer {
   /** A URL with a fresh one-time token. */
-  link(repository?: string): string;
+  link(place: PagePlace): string;
   close(): Promise<void>;
 }
 
-export async function startWebServer(options: { call: Call; log: Logger }): Promise<WebServer> {
-  const { call, log } = options;
-  const access = new Access();
+interface WebOptions {
+  /** Zero for any that is free. */
+  port: number;
+  secrets: Secrets;
+  call: Call;
+  clock: Clock;
+  log: Logger;
+  /** A signed-in page has made a call. */
+  onUse(port: number): void;
+}
+
+export async function startWebServer(options: WebOptions): Promise<WebServer> {
+  const { secrets, call, clock, log } = options;
+  const access = new Access(secrets);
   // `dev` looks files up per request, so an upgrade under a running daemon leaves none stale.
   const serveFile = sirv(join(DIST, 'app'), { dev: true, etag: true });
-  const server = createServer().listen(0, '127.0.0.1');
+  const server = createServer().listen(options.port, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
-  const hosts = [`127.0.0.1:${port}`, `localhost:${port}`];
   // A host's ports share their cookies, and a computer may run several daemons.
   const cookieName = `runi-${port}`;
 
   async function signIn(request: IncomingMessage, response: ServerResponse): Promise<object> {
     const { token } = await readBody(request, z.object({ token: z.string() }));
-    const credentials = access.redeem(token, Date.now());
-    if (!credentials) throw new Refusal(401, 'This link has been used or has expired.', NEW_LINK);
+    const fault = access.redeem(token, clock.now());
+    if (fault) throw new Refusal(401, TOKEN_FAULTS[fault], NEW_LINK);
     const attributes = `Path=${API_PATH}; HttpOnly; SameSite=Strict`;
-    response.setHeader('set-cookie', `${cookieName}=${credentials.cookie}; ${attributes}`);
-    return { key: credentials.key };
+    response.setHeader('set-cookie', `${cookieName}=${secrets.cookie}; ${attributes}`);
+    return { key: access.key, secret: secrets.secret };
   }
 
   async function forward(method: string, request: IncomingMessage): Promise<object> {
@@ -70,6 +90,7 @@ export async function startWebServer(options: { call: Call; log: Logger }): Prom
     if (!access.admits({ cookie, key })) {
       throw new Refusal(401, 'This browser is not signed in.', NEW_LINK);
     }
+    options.onUse(port);
     if (!isPageMethod(method)) throw new Refusal(404, 'The page has no such method.');
     return call(method, await readBody<object>(request, PAGE_METHODS[method]));
   }
@@ -77,8 +98,8 @@ export async function startWebServer(options: { call: Call; log: Logger }): Prom
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { host = '', origin } = request.headers;
     const { url = '/' } = request;
-    // Another name that resolves to loopback would make another site the same origin.
-    if (!hosts.includes(host)) throw new Refusal(403, 'The app answers only at its own address.');
+    if (!LOOPBACK_HOST.test(host))
+      throw new Refusal(403, 'The app answers only at its own address.');
     if (request.method === 'GET' && !url.startsWith(API_PATH)) {
       // The files are small, and sirv throws on a range that ends before it starts.
       delete request.headers.range;
@@ -96,7 +117,8 @@ export async function startWebServer(options: { call: Call; log: Logger }): Prom
   function fail(response: ServerResponse, error: unknown): void {
     if (error instanceof RuniError) {
       const status = error instanceof Refusal ? error.status : 422;
-      sendJson(response, status, { message: error.message, fix: error.fix });
+      const run = status === 401 ? access.run : undefined;
+      sendJson(response, status, { message: error.message, fix: error.fix, run });
       return;
     }
     log.error({ err: error }, 'A request from the app failed');
@@ -110,11 +132,12 @@ export async function startWebServer(options: { call: Call; log: Logger }): Prom
   });
 
   return {
-    link(repository?: string): string {
-      const url = new URL(`http://${hosts[0]}/`);
+    link({ repository, worktree }: PagePlace): string {
+      const url = new URL(`http://127.0.0.1:${port}/`);
       if (repository) url.searchParams.set('repo', repository);
+      if (worktree) url.searchParams.set('worktree', worktree);
       // A fragment is sent nowhere, so no link preview or prefetch can use the token up.
-      url.hash = `token=${access.issueToken(Date.now())}`;
+      url.hash = `token=${access.issueToken(clock.now())}`;
       return url.href;
     },
     async close(): Promise<void> {
