@@ -27,22 +27,15 @@ require('node:readline').createInterface({ input: process.stdin }).on('line', (i
   console.log(JSON.stringify(stdout));
 });`;
 
-/** Sends Claude Code's hook payloads through the real launcher. */
-export class ScriptedSession {
-  readonly process: ChildProcess;
-  private readonly replies: AsyncIterator<string>;
-
+/** Speaks as Claude Code does to its hooks. */
+export abstract class ClaudeSession {
   constructor(
-    world: Spawner,
-    home: string,
     readonly repo: Checkout,
     public id: string = randomUUID(),
-  ) {
-    const launcher = join(home, '.runi', 'bin', 'runi');
-    this.process = world.spawn(process.execPath, ['-e', AGENT, launcher], repo.env);
-    const input = this.process.stdout as NodeJS.ReadableStream;
-    this.replies = createInterface({ input })[Symbol.asyncIterator]();
-  }
+  ) {}
+
+  /** Resolves to what the hook printed. */
+  protected abstract send(payload: object): Promise<string>;
 
   async hook(event: string, fields: object = {}): Promise<HookOutput> {
     const payload = {
@@ -52,8 +45,7 @@ export class ScriptedSession {
       hook_event_name: event,
       ...fields,
     };
-    this.process.stdin?.write(`${JSON.stringify(payload)}\n`);
-    const printed: string = JSON.parse((await this.replies.next()).value);
+    const printed = await this.send(payload);
     return printed.trim() ? JSON.parse(printed) : {};
   }
 
@@ -82,5 +74,24 @@ export class ScriptedSession {
 
   async end(): Promise<void> {
     await this.hook('SessionEnd', { reason: 'other' });
+  }
+}
+
+/** Sends its payloads through the real launcher. */
+export class ScriptedSession extends ClaudeSession {
+  readonly process: ChildProcess;
+  private readonly replies: AsyncIterator<string>;
+
+  constructor(world: Spawner, home: string, repo: Checkout, id?: string) {
+    super(repo, id);
+    const launcher = join(home, '.runi', 'bin', 'runi');
+    this.process = world.spawn(process.execPath, ['-e', AGENT, launcher], repo.env);
+    const input = this.process.stdout as NodeJS.ReadableStream;
+    this.replies = createInterface({ input })[Symbol.asyncIterator]();
+  }
+
+  protected async send(payload: object): Promise<string> {
+    this.process.stdin?.write(`${JSON.stringify(payload)}\n`);
+    return JSON.parse((await this.replies.next()).value);
   }
 }

@@ -1,0 +1,214 @@
+/** Whole daemons and a relay in the test's own process: real git, files and sockets, and no build. */
+import { cpSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pino } from 'pino';
+import { onTestFinished, vi } from 'vitest';
+import { readHook } from '../../agents/adapters.js';
+import { type World as DaemonWorld, systemWorld } from '../../daemon/engine/world.js';
+import { systemClock } from '../../daemon/platform/clock.js';
+import { createService, type Service } from '../../daemon/server/service.js';
+import type { Scan } from '../../daemon/worktree/types.js';
+import { createInviteLink, serve } from '../../relay/index.js';
+import type { Call } from '../../shared/local-api.js';
+import { homeOf } from '../../shared/node/home.js';
+import type { ProcessId } from '../../shared/node/processes.js';
+import type { Status } from '../../shared/status.js';
+import { DAY } from '../../shared/timing.js';
+import { Checkout } from './checkout.js';
+import { scratchEnvironment } from './run.js';
+import { ClaudeSession } from './session.js';
+import { SkippingClock } from './skipping-clock.js';
+import { useWorld } from './use-world.js';
+
+/** Longer than a tick of the clock that stamps files, so that a write is before or after a hook. */
+const TICK = 12;
+
+let lastPid = 0;
+
+export class LocalSession extends ClaudeSession {
+  readonly process: ProcessId = { pid: ++lastPid, started: 'test' };
+  /** Runs while an answer is on its way, and says whether the hook took it. */
+  takesAnswer: () => boolean | Promise<boolean> = () => true;
+
+  constructor(
+    private readonly machine: LocalMachine,
+    repo: Checkout,
+    id?: string,
+  ) {
+    super(repo, id);
+  }
+
+  kill(): void {
+    this.machine.dead.add(this.process.pid);
+  }
+
+  protected async send(payload: object): Promise<string> {
+    const hook = readHook('claude', undefined, JSON.parse(JSON.stringify(payload)));
+    if (!hook) return '';
+    const isToolStart = hook.event.type.endsWith('-start');
+    if (hook.event.type.endsWith('-end')) await sleep(TICK);
+    let printed = '';
+    const origin = { at: this.machine.clock.now(), findAgent: () => this.process };
+    await this.machine.service.hook(hook.event, origin, async (answer) => {
+      const isTaken = await this.takesAnswer();
+      if (isTaken) printed = JSON.stringify(hook.reply(answer)) ?? '';
+      return isTaken;
+    });
+    if (isToolStart || hook.event.type.endsWith('-end')) await sleep(TICK);
+    return printed;
+  }
+}
+
+/** The disk's clock does not skip, so what a scan says of time is moved to the daemon's. */
+function shifted(scan: Scan, by: number): Scan {
+  const span = <T extends { from: number; to: number }>(one: T) => ({
+    ...one,
+    from: one.from + by,
+    to: one.to + by,
+  });
+  const vanished = new Map([...scan.vanished].map(([path, v]) => [path, { ...v, at: v.at + by }]));
+  return { ...span(scan), edits: scan.edits.map(span), vanished };
+}
+
+export class LocalMachine {
+  readonly clock = new SkippingClock();
+  readonly env: NodeJS.ProcessEnv;
+  readonly dead = new Set<number>();
+  service: Service;
+  log = '';
+  /** Through JSON, as over the socket. */
+  readonly call: Call = async (method, params) =>
+    JSON.parse(JSON.stringify(await this.service.call(method, params)));
+
+  constructor(
+    readonly home: string,
+    private readonly replaced: Partial<DaemonWorld> = {},
+  ) {
+    mkdirSync(homeOf(home).root, { recursive: true });
+    this.env = scratchEnvironment(home);
+    this.service = this.start();
+  }
+
+  clone(origin: string, name = 'api'): Checkout {
+    new Checkout(this.home, this.env).git('clone', '-q', origin, name);
+    return new Checkout(join(this.home, name), this.env);
+  }
+
+  status(repo: Checkout): Promise<Status> {
+    return this.call('status', { cwd: repo.root });
+  }
+
+  async session(repo: Checkout, id?: string): Promise<LocalSession> {
+    await this.call('config', {});
+    const session = new LocalSession(this, repo, id);
+    await session.hook('SessionStart', { source: 'startup' });
+    return session;
+  }
+
+  /** With `crash`, the next daemon finds the disk as it is at this moment. */
+  async restart({ crash = false } = {}): Promise<void> {
+    const { state } = homeOf(this.home);
+    if (crash) cpSync(state, `${state}.then`, { recursive: true });
+    await this.service.stop();
+    if (crash) {
+      rmSync(state, { recursive: true });
+      cpSync(`${state}.then`, state, { recursive: true });
+      rmSync(`${state}.then`, { recursive: true });
+    }
+    this.service = this.start();
+    await this.call('config', {});
+  }
+
+  private start(): Service {
+    const log = pino({}, { write: (line) => (this.log += line) });
+    const world = systemWorld(homeOf(this.home), log, this.clock);
+    return createService({
+      ...world,
+      processes: {
+        findDead: async (all) => all.filter(({ pid }) => this.dead.has(pid)),
+        ancestorsOf: async (pid) => [{ pid, started: 'test' }],
+      },
+      openWorktree: (options) =>
+        world.openWorktree({
+          ...options,
+          clock: systemClock,
+          watchedSince: options.watchedSince - this.clock.skipped,
+          events: {
+            ...options.events,
+            scanned: (scan) => options.events.scanned(shifted(scan, this.clock.skipped)),
+          },
+        }),
+      ...this.replaced,
+    });
+  }
+}
+
+export interface LocalSeat {
+  machine: LocalMachine;
+  repo: Checkout;
+  session: LocalSession;
+}
+
+/** All of it ends with the running test. */
+export function useLocalWorld(files?: Record<string, string>) {
+  const world = useWorld();
+  // The git processes that the daemons start get a scratch home too.
+  const env = scratchEnvironment(world.root);
+  for (const name of ['HOME', 'GIT_CONFIG_NOSYSTEM']) vi.stubEnv(name, env[name]);
+  for (const name of ['XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL']) vi.stubEnv(name, undefined);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const origin = world.origin(files);
+
+  function machine(name: string, replaced?: Partial<DaemonWorld>): LocalMachine {
+    const made = new LocalMachine(join(world.root, name), replaced);
+    onTestFinished(() => made.service.stop());
+    return made;
+  }
+
+  async function relay() {
+    const location = { data: join(world.root, 'relay') };
+    const { url, stop } = await serve({ location, host: '127.0.0.1', port: 0 });
+    onTestFinished(stop);
+    const terms = { url, workspace: 'acme', admin: false, reusable: false, ttl: DAY };
+    /** The first to be invited is the admin. */
+    const invite = async (member: string) =>
+      (await createInviteLink(location, { ...terms, member })).link;
+    return { url, invite };
+  }
+
+  /** A machine with a tracked clone and a live session in it, in a workspace if given a link. */
+  async function seat(name: string, link?: string): Promise<LocalSeat> {
+    const made = machine(name);
+    const repo = made.clone(origin);
+    if (link) await made.call('join', { link });
+    await made.call('track', { cwd: repo.root });
+    return { machine: made, repo, session: await made.session(repo) };
+  }
+
+  return { world, origin, machine, relay, seat };
+}
+
+/** The members ana (admin) and bo, each with a live session in a clone of their own. */
+export async function useLocalPair(files?: Record<string, string>) {
+  const local = useLocalWorld(files);
+  const relay = await local.relay();
+  const ana = await local.seat('ana', await relay.invite('ana'));
+  const bo = await local.seat('bo', await relay.invite('bo'));
+  return { ...local, relay, ana, bo };
+}
+
+/** One person with no relay, and a live session in each of two worktrees. */
+export async function useLocalWorktrees(files?: Record<string, string>) {
+  const local = useLocalWorld(files);
+  const first = await local.seat('ana');
+  const { machine } = first;
+  const repo = first.repo.worktree('second');
+  const second: LocalSeat = { machine, repo, session: await machine.session(repo) };
+  return { ...local, machine, first, second };
+}
+
+/** After this, every seat's daemon knows all that was done at any of them. */
+export async function settle(...seats: Pick<LocalSeat, 'machine' | 'repo'>[]): Promise<void> {
+  for (const { machine, repo } of [...seats, ...seats.slice(0, -1)]) await machine.status(repo);
+}
