@@ -134,6 +134,7 @@ test.each([
   ['cd src && cat "a.ts"; cat ../é\\ 1.md', ['/repo/src/a.ts', '/repo/é 1.md']],
   ['cat /elsewhere/a.ts > copy.ts', ['/elsewhere/a.ts']],
   ['cat > new.ts <<EOF\ncat quoted.ts\nEOF', []],
+  ['sed -i.bak s/a/b/ a.ts', []],
   ['npm test src/a.ts && echo "x; cat b.ts"', []],
 ])('the shell command %j reads %j', (command, reads) => {
   expect(read('codex', 'PostToolUse.Bash', { tool_input: { command } }).event.reads).toEqual(reads);

@@ -1,45 +1,23 @@
 /** What a hook costs an agent, with a whole company in the roster. */
 import { once } from 'node:events';
-import { createServer, request } from 'node:http';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { hookCommand } from '../agents/settings/commands.js';
-import { type Home, homeOf } from '../shared/node/home.js';
-import { launcherPathOf } from '../shared/node/launcher.js';
-import { socketPathOf } from '../shared/node/socket.js';
 import type { Checkout } from '../test/support/checkout.js';
-import { World } from '../test/support/world.js';
-import { type Figure, type Measure, median } from './report.js';
-import { gatherCrowd } from './support/crowd.js';
-
-const SESSIONS = 200;
-const FILES_PER_SESSION = 100;
-const CLAIMS = 1_000;
-const OWN_FILES = 20;
-const ROUNDS = 60;
-const WARM_UP_ROUNDS = 5;
-
-/** A small process runs the hooks and times them: forking this large one would pad every figure. */
-const AGENT = `
-const { spawnSync } = require('node:child_process');
-require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
-  const { argv: [command, ...args], input } = JSON.parse(line);
-  const start = performance.now();
-  const { stdout } = spawnSync(command, args, { input, encoding: 'utf8' });
-  console.log(JSON.stringify({ time: performance.now() - start, stdout }));
-});`;
-
-interface Agent {
-  pid: number;
-  run(argv: string[], input: string): Promise<{ time: number; stdout: string }>;
-}
-
-interface Scene {
-  agent: Agent;
-  home: Home;
-  repo: Checkout;
-  hook: string[];
-}
+import type { Figure, Measure } from './report.js';
+import {
+  against,
+  CLAIMS,
+  editOf,
+  FILES_PER_SESSION,
+  interleave,
+  ownPath,
+  payloadOf,
+  type Scene,
+  SESSIONS,
+  timeCommand,
+  timeInDaemon,
+  withScene,
+} from './support/hook-scene.js';
 
 interface Trial {
   label: string;
@@ -47,31 +25,6 @@ interface Trial {
   prepare(round: number): string;
   /** What the hook must print for the figure to count. */
   prints?: RegExp;
-}
-
-function startAgent(world: World, env: NodeJS.ProcessEnv): Agent {
-  const child = world.spawn(process.execPath, ['-e', AGENT], env);
-  const input = child.stdout as NodeJS.ReadableStream;
-  const replies = createInterface({ input })[Symbol.asyncIterator]();
-  return {
-    pid: child.pid as number,
-    async run(argv: string[], input: string): ReturnType<Agent['run']> {
-      child.stdin?.write(`${JSON.stringify({ argv, input })}\n`);
-      return JSON.parse((await replies.next()).value);
-    },
-  };
-}
-
-function payloadOf(repo: Checkout, event: string, fields: object): string {
-  return JSON.stringify({ session_id: 'bench', cwd: repo.root, hook_event_name: event, ...fields });
-}
-
-function editOf(repo: Checkout, event: string, path: string): string {
-  return payloadOf(repo, event, { tool_name: 'Write', tool_input: { file_path: repo.path(path) } });
-}
-
-function ownPath(file: number): string {
-  return `src/own${file % OWN_FILES}.ts`;
 }
 
 /** Gives each edit a path that no cache has seen. */
@@ -97,100 +50,32 @@ function trialsIn(repo: Checkout): Trial[] {
   ];
 }
 
-/** A session that holds files, half of them also held by someone in the crowd, and knows it. */
-async function withScene<T>(sessions: number, work: (scene: Scene) => Promise<T>): Promise<T> {
-  const world = new World();
-  try {
-    const relay = await world.relay();
-    const { machine, repo } = await world.member('ana', relay.invite('ana'), world.origin());
-    const crowd = await gatherCrowd({
-      admin: machine.call,
-      repository: (await machine.status(repo)).repository.id as string,
-      sessions,
-      filesPerSession: FILES_PER_SESSION,
-      claims: CLAIMS,
-      pathOf: (session, file) =>
-        file === 0 && session < OWN_FILES / 2 ? ownPath(session) : `lib/${session}/${file}.ts`,
-    });
-    const home = homeOf(machine.home);
-    const hook = ['sh', '-c', hookCommand(launcherPathOf(home), 'claude')];
-    const agent = startAgent(world, machine.env);
-    for (let file = 0; file < OWN_FILES; file++) {
-      repo.write(ownPath(file), 'new\n');
-      await agent.run(hook, editOf(repo, 'PostToolUse', ownPath(file)));
-    }
-    const seen = (await machine.status(repo)).sessions.filter(({ own }) => !own).length;
-    const told = await agent.run(hook, payloadOf(repo, 'UserPromptSubmit', { prompt: 'go' }));
-    if (seen !== sessions || !told.stdout.includes('src/own')) {
-      throw new Error(`The daemon sees ${seen} of ${sessions} sessions, and told: ${told.stdout}`);
-    }
-    return await work({ agent, home, repo, hook }).finally(crowd.close);
-  } finally {
-    await world.close();
-  }
-}
-
-/** Runs every timer once per round, so that a busy moment weighs on all alike. */
-async function interleave(
-  timers: [label: string, time: (round: number) => Promise<number>][],
-): Promise<Measure[]> {
-  const samples = timers.map((): number[] => []);
-  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
-    for (const [index, [, time]] of timers.entries()) {
-      samples[index]?.push(await time(round));
-      await modelThinks();
-    }
-  }
-  return timers.map(([label], index) => ({
-    label,
-    value: median(samples[index]?.slice(WARM_UP_ROUNDS) ?? []),
-    unit: 'ms',
-  }));
-}
-
-/** The work that a hook sets off ends while the model thinks, and not during the next hook. */
-function modelThinks(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, 60));
-}
-
 async function timeWhole({ agent, home, repo, hook }: Scene): Promise<Measure[]> {
   const stubPath = join(home.user, 'stub.sock');
   const stub = createServer((asked, reply) => asked.resume().on('end', () => reply.end()));
   await once(stub.listen(stubPath), 'listening');
   const flags = `-q -sf --noproxy '*' --max-time 1 -H Expect: --data-binary @-`;
   const bare = `LC_ALL=C curl ${flags} --unix-socket '${stubPath}' http://stub/ 2>/dev/null || true`;
-  const time = async (argv: string[], input: string, prints = /^/): Promise<number> => {
-    const { time, stdout } = await agent.run(argv, input);
-    if (!prints.test(stdout)) throw new Error(`The hook printed "${stdout}", not ${prints}.`);
-    return time;
-  };
   return interleave([
-    ['node -e 0', () => time([process.execPath, '-e', '0'], '')],
-    ['sh + curl to a stub', () => time(['sh', '-c', bare], payloadOf(repo, 'Stop', {}))],
+    ['node -e 0', () => timeCommand(agent, [process.execPath, '-e', '0'], '')],
+    [
+      'sh + curl to a stub',
+      () => timeCommand(agent, ['sh', '-c', bare], payloadOf(repo, 'Stop', {})),
+    ],
     ...trialsIn(repo).map(({ label, prepare, prints }): Parameters<typeof interleave>[0][0] => [
       label,
-      (round) => time(hook, prepare(round), prints),
+      (round) => timeCommand(agent, hook, prepare(round), prints),
     ]),
   ]).finally(() => stub.close());
 }
 
-/** From the request's headers to the answer, as the daemon reports it in Server-Timing. */
-function timeInside({ agent, home, repo }: Scene): Promise<Measure[]> {
-  async function time(payload: string): Promise<number> {
-    const path = `/hook?agent=claude&parent=${agent.pid}`;
-    const asking = request({ socketPath: socketPathOf(home), method: 'POST', path, agent: false });
-    const [reply] = await once(asking.end(payload), 'response');
-    reply.resume();
-    return Number(reply.headers['server-timing'].replace('hook;dur=', ''));
-  }
+function timeInside(scene: Scene): Promise<Measure[]> {
   return interleave(
-    trialsIn(repo).map(({ label, prepare }) => [label, (round) => time(prepare(round))]),
+    trialsIn(scene.repo).map(({ label, prepare }) => [
+      label,
+      (round) => timeInDaemon(scene, prepare(round)),
+    ]),
   );
-}
-
-function against(measure: Measure, baseline: Measure, most: number): Figure {
-  const met = measure.value <= most * baseline.value;
-  return { ...measure, baseline, target: { text: `at most ${most} ×`, met } };
 }
 
 export async function run(): Promise<Figure[]> {

@@ -87,6 +87,8 @@ export const paramSchemas = {
   send: hereOrNamed.extend({ to: z.string(), text: z.string() }),
   sent: z.object({ cached: z.boolean().optional() }),
   app: hereOrNamed,
+  /** For that session, by its agent's id, if it is live, and else for the worktree. */
+  statusline: z.object({ cwd: z.string(), session: z.string().optional() }),
 };
 
 export type Method = keyof typeof paramSchemas;
@@ -181,7 +183,7 @@ export interface Mutes {
 export interface LogRow {
   time: string;
   session: string;
-  type: 'overlap' | 'cleared' | 'notice' | 'message' | 'guard' | 'claim';
+  type: 'overlap' | 'cleared' | 'notice' | 'message' | 'guard' | 'claim' | 'untold';
   /** The name of its folder. */
   worktree?: string;
   tool?: string;
@@ -248,6 +250,8 @@ export interface Results {
   send: SentMessage;
   sent: { messages: SentMessage[] };
   app: { url: string };
+  /** Empty when there is nothing to say. */
+  statusline: { line: string };
 }
 
 export type Call = <M extends Method>(method: M, params: Params<M>) => Promise<Results[M]>;

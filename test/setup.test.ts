@@ -170,6 +170,23 @@ test('flags set the two offers, also outside a repository', async () => {
   expect(await machine.call('config', {})).toMatchObject({ unmerged: 'warn', 'edit-notes': 'on' });
 });
 
+test('a change of mode reaches the hooks, also in a moved folder, or says what to run', async () => {
+  const { machine, repo, path, read, runi } = laptop({ '.gemini/settings.json': '{}' });
+  await machine.call('health', {});
+  const env = { ...machine.env, CLAUDE_CONFIG_DIR: path('moved') };
+  const args = [CLI, 'setup', '--yes', '--agent', 'claude', '--agent', 'gemini'];
+  const { stdout } = await run(process.execPath, args, { cwd: repo.root, env });
+  expect(stdout).toMatch(/runi config mode autonomous\n.*runi setup --statusline/);
+  expect(read('moved/settings.json')).not.toMatch(/Read|statusLine/);
+  chmodSync(path('.gemini/settings.json'), 0o444);
+
+  const changed = await runi('config', 'mode', 'autonomous');
+
+  expect(read('moved/settings.json')).toContain('|Read');
+  expect(changed.stdout).toMatch(/hooks in Claude Code\..*read-only.*runi setup --agent gemini/s);
+  expect((await runi('doctor')).stdout).toContain('runi setup --agent gemini');
+});
+
 test('the mode decides only what was not set, also where 0.1 stored every default', async () => {
   const settings = { guard: 'deny', 'edit-notes': 'off', unmerged: 'list', inbox: 'team' };
   const stored = JSON.stringify({ version: 1, data: { settings } });

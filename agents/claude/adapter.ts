@@ -22,6 +22,7 @@ const HEARING_EVENTS = [
   'PreToolUse',
   'PostToolUse',
   'PostToolUseFailure',
+  'PostToolBatch',
   'SubagentStart',
 ];
 

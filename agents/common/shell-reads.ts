@@ -6,6 +6,7 @@ const PRINTERS = /^(?:cat|bat|nl|head|tail|less|more|sed|awk|grep|rg|type|gc|get
 /** A word with its quoted parts, or what ends a simple command. */
 const TOKEN = /(?:"[^"]*"|'[^']*'|\\ |[^\s"';|&()<>])+|[;|&()>\n]|<</g;
 const ENDS_COMMAND = /^[;|&()>\n]$/;
+const IN_PLACE = /^(?:-[a-zA-Z]*i|--in-place)/;
 const QUOTING = /"([^"]*)"|'([^']*)'|\\( )/g;
 
 function simpleCommands(line: string): string[][] {
@@ -30,7 +31,8 @@ export function filesReadBy(command: string, cwd: string): string[] {
   for (const [program = '', ...words] of simpleCommands(command.slice(0, LIMITS.commandRead))) {
     const operands = words.filter((word) => word !== '' && !word.startsWith('-'));
     if (program === 'cd') directory = resolve(directory, operands[0] ?? '.');
-    if (!PRINTERS.test(program)) continue;
+    const isEdit = program === 'sed' && words.some((word) => IN_PLACE.test(word));
+    if (isEdit || !PRINTERS.test(program)) continue;
     for (const operand of operands) paths.add(resolve(directory, operand));
   }
   return [...paths].slice(0, LIMITS.readsPerCommand);

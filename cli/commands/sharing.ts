@@ -53,7 +53,7 @@ export function registerSharing(program: Command): void {
   program
     .command('share')
     .description('show or set what teammates receive')
-    .addOption(switchOption('prompts', 'the first 200 characters of the latest prompt'))
+    .addOption(switchOption('prompts', "the first 200 characters of a session's opening request"))
     .addOption(switchOption('lines', 'changed line ranges and their hashes'))
     .option('--repo', 'set them for this repository, not for the machine')
     .option('--preview', 'print exactly what teammates receive')

@@ -10,6 +10,7 @@ import { type Check, checkOf, type Finding, fail, skipped } from './check.js';
 import { checkDaemon, checkRelay, checkWatcher, findDaemon } from './daemon.js';
 import { checkGitVersion } from './git.js';
 import { checkIgnore, checkRepository, checkSessions } from './repository.js';
+import { checkUntold } from './untold.js';
 
 const CHECK_TIMEOUT = 20 * SECOND;
 
@@ -38,7 +39,12 @@ export function examine(home: Home, cwd: string, path?: string): Promise<Check[]
     if (!(await inspected)?.repository?.tracked) return [skipped('needs a tracked repository')];
     if ((await daemon).state !== 'running') return [skipped('needs the daemon')];
     const call = connectToDaemon({ home, start: false, timeout: CHECK_TIMEOUT });
-    return checkSessions(await call('status', { cwd, caller: { pid: process.pid }, cached: true }));
+    const [status, { rows }, { mode }] = await Promise.all([
+      call('status', { cwd, caller: { pid: process.pid }, cached: true }),
+      call('log', { limit: Number.MAX_SAFE_INTEGER }),
+      call('config', {}),
+    ]);
+    return [...checkSessions(status), ...checkUntold(rows, mode, Date.now())];
   }
 
   const checks: Record<string, () => Promise<Finding[]>> = {

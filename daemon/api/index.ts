@@ -16,6 +16,7 @@ import { locate } from '../git/locate.js';
 import { describeClone } from '../model/repositories.js';
 import { check } from './check.js';
 import { claim, release } from './claims.js';
+import { config } from './config.js';
 import { health } from './health.js';
 import { log } from './log.js';
 import { invite, join, leave, members } from './membership.js';
@@ -23,6 +24,7 @@ import { send, sent } from './messages.js';
 import { mute, unmute } from './mutes.js';
 import { pause, preview, share } from './sharing.js';
 import { status } from './status.js';
+import { statusline } from './status-line.js';
 import { repos, track, untrack } from './tracking.js';
 
 type Handlers = {
@@ -30,11 +32,6 @@ type Handlers = {
 };
 
 const LONG_POLL = 25 * SECOND;
-
-function config({ preferences }: Engine, { key, value }: Params<'config'>): Results['config'] {
-  if (key !== undefined) preferences.configure(key, value);
-  return preferences.settings;
-}
 
 async function changed(engine: Engine, params: Params<'changed'>): Promise<Results['changed']> {
   const { after, wait = LONG_POLL } = params;
@@ -93,6 +90,7 @@ export function createApi(
     sent,
     share,
     status,
+    statusline,
     track,
     unmute,
     untrack,

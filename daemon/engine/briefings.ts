@@ -7,10 +7,18 @@ import { compose, type Material, type Reply } from '../model/notices/compose.js'
 import { deliveriesFor } from '../model/notices/inbox.js';
 import type { ClearedReason } from '../model/notices/items.js';
 import { findNews } from '../model/notices/news.js';
+import { isDue, isFollowedByNews } from '../model/notices/occasions.js';
 import { render } from '../model/notices/render.js';
-import { type Cleared, type Doors, pathsIn, showNews, showPending } from '../model/notices/show.js';
+import {
+  type Cleared,
+  type Doors,
+  type Fresh,
+  pathsIn,
+  showNews,
+  showPending,
+} from '../model/notices/show.js';
 import type { Session } from '../model/sessions/session.js';
-import { type Told, toldTo } from '../model/told/told.js';
+import { noteKey, type Told, toldTo } from '../model/told/told.js';
 import type { Target } from '../model/tree.js';
 import type { Clock } from '../platform/clock.js';
 import { within } from '../platform/waiting.js';
@@ -60,61 +68,82 @@ export async function openDoors(view: View, names: Target[]): Promise<Doors> {
 export class Briefings {
   constructor(private readonly parts: Parts) {}
 
-  /** Undefined where this event is no occasion to tell anything. */
-  async prepare({ session: id, event }: Hook): Promise<Composer | undefined> {
+  /** Undefined where this event is no occasion for news. */
+  async prepare(hook: Hook): Promise<Composer | undefined> {
+    const { event } = hook;
     const view = this.parts.view();
-    const session = view.sessions.get(id);
+    const session = view.sessions.get(hook.session);
     if (!session || !this.parts.publisher.ready) return undefined;
+    const isPrompt = event.type === 'prompt';
     if (event.subagent !== undefined) {
-      const isStart = event.type === 'subagent-start' || event.type === 'prompt';
-      const isNew = isStart && !toldTo(view.told, id).briefedSubagents.includes(event.subagent);
-      return isNew ? this.forSubagent(session, event.subagent) : undefined;
+      const hears = isPrompt || event.type === 'subagent-start' || isFollowedByNews(view, event);
+      return hears ? this.forSubagent(session, event.subagent) : undefined;
     }
-    if (event.type === 'prompt') return this.forSession(session, 'prompt');
-    const wantsNotes = event.type === 'edit-end' && view.settings['edit-notes'] === 'on';
-    return wantsNotes ? this.forSession(session, 'edit') : undefined;
+    return isPrompt || isDue(view, hook, 'news') ? this.forSession(session, isPrompt) : undefined;
   }
 
-  /** At an edit, messages keep waiting. */
-  private async forSession(session: Session, occasion: 'prompt' | 'edit'): Promise<Composer> {
+  /** The session's findings, less those that are `known` and no worse. It uses up nothing. */
+  async unknownTo(
+    view: View,
+    session: Session,
+    known: Told['overlaps'] = new Map(),
+  ): Promise<Fresh[]> {
+    const found = findNews(view, session, known);
+    return showNews(found, await openDoors(view, pathsIn(found, [])), view.now).fresh;
+  }
+
+  /**
+   * Lets an edit that was made a moment ago, here or in a sibling worktree, count. Resolves to
+   * false if git took too long for that.
+   */
+  async catchUp(id: string): Promise<boolean> {
+    const { clock, view, trees, publisher, grader } = this.parts;
+    const session = view().sessions.get(id);
+    const own = session ? treesOf(view(), session) : [];
+    const repositories = new Set(own.map(({ repository }) => repository.id));
+    const scans = trees.all
+      .filter(({ repository }) => repositories.has(repository.id))
+      .flatMap(({ worktree }) => worktree.settling() ?? []);
+    const isScanned = scans.length === 0 || (await within(SCAN_WAIT, Promise.all(scans), clock));
+    publisher.flush();
+    const grading = grader.settling();
+    if (grading) await within(GRADE_WAIT, grading, clock);
+    return Boolean(isScanned) && !grader.settling();
+  }
+
+  private async forSession(session: Session, isPrompt: boolean): Promise<Composer> {
     const { registry, workspaces } = this.parts;
-    await this.catchUp(session);
+    const isComplete = await this.catchUp(session.id);
     const told = toldTo(this.parts.view().told, session.id);
     const gathered = await this.gather(session, told);
     return () => {
       const view = this.parts.view();
       const trees = treesOf(view, session);
       const nameOf = (id: string): string | undefined => registry.byId(id)?.repository.name;
-      return compose({
+      const takesMessages = isPrompt || view.settings.mode === 'autonomous';
+      const reply = compose({
         ...gathered,
         session: session.id,
         blindSpots: { known: told.blindSpots, present: blindSpotsOf(trees) },
-        waiting: occasion === 'prompt' ? deliveriesFor(view, session, workspaces.all, nameOf) : [],
-        tracked: occasion === 'prompt' ? registry.untold(trees) : [],
+        waiting: takesMessages ? deliveriesFor(view, session, workspaces.all, nameOf) : [],
+        tracked: isPrompt ? registry.untold(trees) : [],
       });
+      if (!isComplete || !told.due.includes('news')) return reply;
+      return { answer: reply?.answer ?? {}, telling: { ...reply?.telling, done: ['news'] } };
     };
   }
 
   /** A subagent starts with none of its parent's context, and uses up none of its parent's news. */
   private async forSubagent(session: Session, subagent: string): Promise<Composer> {
-    await this.catchUp(session);
-    const { news } = await this.gather(session, { overlaps: new Map(), pending: [] });
-    const overlaps = news.fresh.map(({ item }) => item);
+    await this.catchUp(session.id);
+    const view = this.parts.view();
+    const { noted } = toldTo(view.told, session.id);
+    const keyOf = ({ key, item }: Fresh): string => noteKey(subagent, key, item.kind);
+    const fresh = (await this.unknownTo(view, session)).filter((one) => !noted.has(keyOf(one)));
+    const overlaps = fresh.map(({ item }) => item);
     const context = render({ overlaps, cleared: [], notices: [], messages: [] })?.context;
-    return () => (context ? { answer: { context }, telling: { subagent } } : undefined);
-  }
-
-  /** Lets an edit that was made a moment ago, here or in a sibling worktree, count. */
-  private async catchUp(session: Session): Promise<void> {
-    const { clock, view, trees, publisher, grader } = this.parts;
-    const repositories = new Set(treesOf(view(), session).map(({ repository }) => repository.id));
-    const scans = trees.all
-      .filter(({ repository }) => repositories.has(repository.id))
-      .flatMap(({ worktree }) => worktree.settling() ?? []);
-    if (scans.length > 0) await within(SCAN_WAIT, Promise.all(scans), clock);
-    publisher.flush();
-    const grading = grader.settling();
-    if (grading) await within(GRADE_WAIT, grading, clock);
+    return () =>
+      context ? { answer: { context }, telling: { noted: fresh.map(keyOf) } } : undefined;
   }
 
   private async gather(

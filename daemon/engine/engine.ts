@@ -1,4 +1,6 @@
 /** Builds the daemon's parts. Whatever changes in one of them reaches the others through `commit`. */
+
+import type { Home } from '../../shared/node/home.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { Effect } from '../model/effects.js';
 import type { View } from '../model/model.js';
@@ -11,6 +13,7 @@ import { Workspaces } from '../team/workspaces.js';
 import { Briefings } from './briefings.js';
 import { Grader } from './grader.js';
 import { Hooks } from './hooks.js';
+import { Notes } from './notes.js';
 import { noticeOfLoss } from './own-claims.js';
 import { perform } from './perform.js';
 import { Publisher } from './publisher.js';
@@ -23,6 +26,7 @@ import type { World } from './world.js';
 
 /** What the transports may ask and command. Each of their functions picks the parts that it uses. */
 export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
+  home: Home;
   view(): View;
   state: Pick<State, 'commit' | 'idFor'>;
   preferences: Preferences;
@@ -36,6 +40,7 @@ export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
   scopes: Scopes;
   relays: Relays;
   upkeep: Upkeep;
+  briefings: Pick<Briefings, 'unknownTo'>;
   hooks: Hooks;
 }
 
@@ -76,13 +81,30 @@ export function createEngine(world: World): Engine {
   const trees = new Trees(world, registry, commit, (root) => state.idFor(MANUAL, root));
   const grader = new Grader(clock, trees, statusChanged);
   const publisher = new Publisher({ view, preferences, trees, workspaces });
-  const state: State = new State(world, { publisher, perform: (effect) => perform(parts, effect) });
+  const state: State = new State(world, {
+    publisher,
+    perform: (effect, before) => perform({ ...parts, notes, problems }, effect, before),
+  });
   const parts = { state, trees, workspaces, preferences, registry, publisher, journal, revision };
 
   const relays = new Relays({ clock, workspaces, publisher, revision });
   const upkeep = new Upkeep({ ...parts, clock, processes, problems, grader, relays });
   const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays });
   const briefings = new Briefings({ clock, view, trees, registry, workspaces, publisher, grader });
-  const hooks = new Hooks({ view, state, trees, preferences, problems, briefings, upkeep });
-  return { ...parts, clock, dial, problems, view, grader, scopes, relays, upkeep, hooks };
+  const notes = new Notes({ view, commit, briefings, publisher });
+  const hooks = new Hooks({ view, state, trees, preferences, problems, briefings, notes, upkeep });
+  return {
+    ...parts,
+    clock,
+    dial,
+    problems,
+    view,
+    grader,
+    scopes,
+    relays,
+    upkeep,
+    briefings,
+    hooks,
+    home: files.home,
+  };
 }

@@ -8,6 +8,7 @@ import type { Hook } from '../model/effects.js';
 import type { View } from '../model/model.js';
 import type { Reply } from '../model/notices/compose.js';
 import { type Attempt, findHits, guard } from '../model/notices/guard.js';
+import { dueAfter, withNote } from '../model/notices/occasions.js';
 import { predecessorOf } from '../model/sessions/lifetime.js';
 import { findSession } from '../model/sessions/session.js';
 import { toldTo } from '../model/told/told.js';
@@ -15,6 +16,7 @@ import { sharingKeys, type Target } from '../model/tree.js';
 import type { Problems } from '../platform/problems.js';
 import type { Preferences } from '../store/preferences.js';
 import { type Briefings, openDoors } from './briefings.js';
+import type { Notes } from './notes.js';
 import type { State } from './state.js';
 import type { Trees } from './trees.js';
 import type { Upkeep } from './upkeep.js';
@@ -36,6 +38,7 @@ interface Parts {
   preferences: Preferences;
   problems: Problems;
   briefings: Briefings;
+  notes: Notes;
   upkeep: Upkeep;
 }
 
@@ -113,11 +116,15 @@ export class Hooks {
   private async answer(hook: Hook): Promise<Reply | undefined> {
     const { session, event } = hook;
     if (event.type === 'edit-start') return this.guardEdit({ ...hook, event });
+    const { view, state, briefings, notes } = this.parts;
+    const due = dueAfter(view(), hook);
+    if (due) state.commit([{ type: 'fell-due', session, due }]);
+    if (event.type === 'stop') return this.send(session, await notes.atEndOfTurn(hook));
     if (!event.hears) return undefined;
-    const { state, briefings } = this.parts;
     const compose = await briefings.prepare(hook);
+    const beside = await Promise.all([notes.onRead(hook), notes.briefing(hook)]);
     // Nothing below waits, so two sessions that prompt at once cannot both take one message.
-    let reply = compose?.();
+    let reply = beside.reduce(withNote, compose?.());
     const { unheard } = toldTo(state.model.told, session);
     if (event.type === 'edit-end' && unheard.length > 0) {
       const context = unheard.concat(reply?.answer.context ?? []).join('\n');
@@ -126,7 +133,12 @@ export class Hooks {
         telling: { ...reply?.telling, unheard: true },
       };
     }
-    if (reply?.telling) state.commit([{ type: 'answered', session, telling: reply.telling }]);
+    return this.send(session, reply);
+  }
+
+  private send(session: string, reply: Reply | undefined): Reply | undefined {
+    const telling = reply?.telling;
+    if (telling) this.parts.state.commit([{ type: 'answered', session, telling }]);
     return reply;
   }
 

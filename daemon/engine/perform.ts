@@ -1,11 +1,14 @@
 /** Carries out what an effect asks of the world. */
 import type { Effect } from '../model/effects.js';
+import type { Model } from '../model/model.js';
 import { sharingKeys } from '../model/tree.js';
+import type { Problems } from '../platform/problems.js';
 import type { Revision } from '../platform/waiting.js';
 import type { Journal } from '../store/journal.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Registry } from '../store/registry.js';
 import type { Workspaces } from '../team/workspaces.js';
+import type { Notes } from './notes.js';
 import { moveClaims, screenClaims } from './own-claims.js';
 import type { Publisher } from './publisher.js';
 import type { State } from './state.js';
@@ -20,9 +23,11 @@ interface Performers {
   publisher: Publisher;
   journal: Journal;
   revision: Revision;
+  notes: Notes;
+  problems: Problems;
 }
 
-export function perform(parts: Performers, effect: Effect): void {
+export function perform(parts: Performers, effect: Effect, before: Model): void {
   const { state, trees, workspaces, preferences, registry, publisher, journal, revision } = parts;
   const tree = 'root' in effect && effect.root ? trees.get(effect.root) : undefined;
   switch (effect.type) {
@@ -43,6 +48,9 @@ export function perform(parts: Performers, effect: Effect): void {
         const paths = effect.paths.filter((path) => !tree.worktree.work?.files.has(path));
         if (paths.length > 0) state.commit([{ ...effect, type: 'edit-came-to-nothing', paths }]);
       });
+      break;
+    case 'ended':
+      parts.notes.logUntold(before, effect.session).catch(parts.problems.reportError);
       break;
     case 'release-claims':
       for (const { claims } of workspaces.all) {

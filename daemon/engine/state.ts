@@ -14,7 +14,7 @@ const ID_LENGTH = 6;
 export type Commit = (effects: Effect[]) => void;
 
 interface Followers {
-  perform(effect: Effect): void;
+  perform(effect: Effect, before: Model): void;
   publisher: Pick<Publisher, 'treeChanged' | 'sessionActive'>;
 }
 
@@ -46,7 +46,7 @@ export class State {
     for (const id of ids) this.follow(before, id);
     for (const effect of outcome.effects) {
       try {
-        this.followers.perform(effect);
+        this.followers.perform(effect, before);
       } catch (error) {
         this.world.problems.reportError(error);
       }

@@ -5,7 +5,7 @@ import type { Outcome } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
 import type { BranchWork, Scan } from '../worktree/types.js';
 import type { Happened } from './notices/rows.js';
-import type { Pending, Telling, ToldOverlap } from './told/told.js';
+import type { Due, Pending, Telling, ToldOverlap } from './told/told.js';
 import type { Target, Tracked, Tree } from './tree.js';
 
 export interface Hook {
@@ -55,6 +55,7 @@ export type Event =
   /** The other side of an overlap that was told has changed. Without `note`, it is never named again. */
   | { type: 'other-side-changed'; session: string; key: string; note?: Partial<ToldOverlap> }
   | { type: 'guarded'; session: string; warned: [string, string][]; unheard?: string }
+  | { type: 'fell-due'; session: string; due: Due }
   | { type: 'answered'; session: string; telling: Telling }
   | { type: 'answer-settled'; session: string; arrived: boolean };
 

@@ -1,4 +1,4 @@
-/** HTTP on the local socket: `/hook`, `/call/METHOD` and `/stop`. */
+/** HTTP on the local socket: `/hook`, `/statusline`, `/call/METHOD` and `/stop`. */
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { messageOf, RuniError } from '../../shared/errors.js';
@@ -6,11 +6,12 @@ import { type Method, type Params, paramSchemas } from '../../shared/local-api.j
 import type { Failure } from '../../shared/node/client.js';
 import { VERSION } from '../../shared/node/install.js';
 import type { Logger } from '../../shared/node/logger.js';
-import { MAKING_WAY, VERSION_HEADER } from '../../shared/node/socket.js';
+import { MAKING_WAY, STATUS_LINE_PATH, VERSION_HEADER } from '../../shared/node/socket.js';
 import { quoted } from '../../shared/text.js';
 import type { HookInbox } from './hook-inbox.js';
 import { answerHook } from './hook-route.js';
 import type { Service } from './service.js';
+import { answerStatusLine } from './status-line-route.js';
 import { isNewer } from './versions.js';
 
 export interface RouterParts {
@@ -51,6 +52,7 @@ export function createRouter({ service, inbox, log, stop }: RouterParts): Reques
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = '', query] = (request.url ?? '').split('?');
     if (path === '/hook') return answerHook(inbox, new URLSearchParams(query), request, response);
+    if (path === STATUS_LINE_PATH) return answerStatusLine(service.call, request, response);
     if (path !== '/stop') return call(path, request, response);
     reply(response, 200, {});
     stop('asked to');

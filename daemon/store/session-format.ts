@@ -79,7 +79,11 @@ const toldSchema = z.object({
   overlaps: mapOf(overlap),
   pending: z.array(pending).readonly(),
   blindSpots: texts.readonly(),
-  briefedSubagents: texts.readonly(),
+  noted: texts.default([]).transform((keys): ReadonlySet<string> => new Set(keys)),
+  due: z
+    .array(z.enum(['briefing', 'news']))
+    .readonly()
+    .default([]),
   guarded: mapOf(text),
   unheard: texts.readonly(),
 });

@@ -17,8 +17,8 @@ export interface StoredFormat<T> {
 
 const envelopeSchema = z.object({ version: z.int(), data: z.unknown() });
 
-function mapsAsEntries(_key: string, value: unknown): unknown {
-  return value instanceof Map ? [...value] : value;
+function collectionsAsLists(_key: string, value: unknown): unknown {
+  return value instanceof Map || value instanceof Set ? [...value] : value;
 }
 
 /** One versioned JSON document, replaced atomically. Damage is reported, and never overwritten. */
@@ -63,7 +63,7 @@ export class StoredFile<T> {
   }
 
   write(data: T): void {
-    const text = JSON.stringify({ version: this.format.version, data }, mapsAsEntries);
+    const text = JSON.stringify({ version: this.format.version, data }, collectionsAsLists);
     const options = { mode: 0o600, fsync: this.format.precious ?? false };
     try {
       makePrivateDirectory(dirname(this.path));

@@ -21,6 +21,7 @@ export interface Client {
   write(path: string, line: string): ToolCall;
   /** Replaces a file's one line, where `write` cannot. */
   rewrite?(path: string, from: string, to: string): ToolCall;
+  read(path: string): ToolCall;
   shell(command: string): ToolCall;
   runi(tool: string, input?: object): ToolCall;
   subagent?(prompt: string): ToolCall;
@@ -48,6 +49,7 @@ export const claude: Client = {
     ...(resume ? ['--continue'] : []),
   ],
   write: (file_path, line) => ({ tool: 'Write', input: { file_path, content: `${line}\n` } }),
+  read: (file_path) => ({ tool: 'Read', input: { file_path } }),
   shell: (command) => ({ tool: 'Bash', input: { command } }),
   runi: (tool, input = {}) => ({ tool: `mcp__runi__${tool}`, input }),
   subagent: (prompt) => ({
@@ -87,6 +89,7 @@ env_key = "MOCK_KEY"
     tool: 'apply_patch',
     input: `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n`,
   }),
+  read: (path) => ({ tool: 'exec_command', input: { cmd: `sed -n '1,200p' ${path}` } }),
   shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
   runi: (tool, input = {}) => ({ namespace: 'mcp__runi', tool, input }),
   subagent: (message) => ({ namespace: 'multi_agent_v1', tool: 'spawn_agent', input: { message } }),
@@ -117,6 +120,7 @@ export const gemini: Client = {
     ...(resume ? ['--resume', 'latest'] : []),
   ],
   write: (file_path, line) => ({ tool: 'write_file', input: { file_path, content: `${line}\n` } }),
+  read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   runi: (tool, input = {}) => ({ tool: `mcp_runi_${tool}`, input }),
 };
@@ -138,6 +142,7 @@ export const copilot: Client = {
   ],
   write: (path, line) => ({ tool: 'create', input: { path, file_text: `${line}\n` } }),
   rewrite: (path, old_str, new_str) => ({ tool: 'edit', input: { path, old_str, new_str } }),
+  read: (path) => ({ tool: 'view', input: { path } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'run' } }),
   runi: (tool, input = {}) => ({ tool: `runi-${tool}`, input }),
   subagent: (prompt) => ({
@@ -175,6 +180,7 @@ export const opencode: Client = {
   }),
   args: (prompt, resume) => ['run', ...(resume ? ['--continue'] : []), prompt],
   write: (filePath, line) => ({ tool: 'write', input: { filePath, content: `${line}\n` } }),
+  read: (filePath) => ({ tool: 'read', input: { filePath } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'run' } }),
   runi: (tool, input = {}) => ({ tool: `runi_${tool}`, input }),
   subagent: (prompt) => ({

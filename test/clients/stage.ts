@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import type { Checkout } from '../support/checkout.js';
 import type { Machine } from '../support/machine.js';
 import { useWorld } from '../support/use-world.js';
-import { freePort } from '../support/world.js';
+import { freePort, numberedLines } from '../support/world.js';
 import type { Client } from './clients.js';
 import { RealAgent } from './real-agent.js';
 
@@ -46,6 +46,11 @@ export async function withTeammate(client: Client) {
     ...ana,
     agent,
     theirs,
+    async theyEdit(path: string, lines: Record<number, string>) {
+      await teammate.edit(path, numberedLines(100, lines));
+      await bo.machine.status(bo.repo);
+      await expect.poll(async () => (await theirs()).files).toContainEqual({ path });
+    },
     ours: async () => (await status()).sessions.filter(({ own }) => own),
     held: () => heldBy(ana.machine, ana.repo),
     theyClaim: (pattern: string) =>

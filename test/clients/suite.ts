@@ -4,17 +4,22 @@ import { expect, test } from 'vitest';
 import type { Client } from './clients.js';
 import { alone, SHARED, WARNING, withTeammate } from './stage.js';
 
+const BRIEFING = 'others are at work in this repository';
+
 /** What every real client must do once `runi setup` has run. */
 export function testClient(client: Client): void {
   test('is warned at its next prompt, and its status call names the other session', async () => {
-    const { agent, repo, held, ours, theirs, untilConflict } = await withTeammate(client);
+    const { agent, repo, held, ours, theirs, theyEdit, untilConflict } = await withTeammate(client);
+    await theyEdit('src/db.ts', { 40: 'theirs' });
     const first = await agent.run(
+      client.read(repo.path('src/db.ts')),
       client.write(repo.path(SHARED), 'ours'),
       client.shell('cp src/db.ts src/copy.ts'),
       untilConflict,
       () => expect.poll(held).toEqual([`${client.name} src/copy.ts`, `${client.name} ${SHARED}`]),
     );
-    expect(first.requests.join()).not.toContain(WARNING);
+    for (const text of [BRIEFING, 'HELD \\"', WARNING])
+      expect(first.requests.join()).not.toContain(text);
 
     const claimed = [{ agent: client.name, claims: [{ pattern: 'docs/**' }] }];
     const next = await agent.resume(
@@ -48,15 +53,22 @@ export function testClient(client: Client): void {
     expect(answers.sort()).toEqual(['deny', 'warn']);
   });
 
-  test('with edit-notes, a run with one prompt hears of a conflict', async () => {
-    const { agent, machine, repo, untilConflict } = await withTeammate(client);
-    await machine.call('config', { key: 'edit-notes', value: 'on' });
+  test('under autonomous, one prompt brings the briefing, the note on a read and the conflict', async () => {
+    const { agent, machine, repo, theyEdit } = await withTeammate(client);
+    await theyEdit('src/auth.ts', { 40: 'theirs', 41: 'theirs' });
+    await machine.call('config', { key: 'mode', value: 'autonomous' });
+    const overlaps = async () => (await machine.status(repo)).overlaps;
     const { requests } = await agent.run(
-      client.write(repo.path(SHARED), 'ours'),
-      untilConflict,
-      client.write(repo.path('src/other.ts'), 'more'),
+      client.read(repo.path('src/auth.ts')),
+      client.shell(`sed -i.bak 's/^line 40$/ours/' src/auth.ts`),
+      // On a loaded machine the scan can outlast the hook's wait, and the next tool has the news.
+      () => expect.poll(overlaps).toMatchObject([{ kind: 'conflict' }]),
+      client.read(repo.path('README.md')),
     );
-    expect(requests.at(-1)).toContain(WARNING);
+    const times = (text: string) => requests.map((request) => request.split(text).length - 1);
+    expect(times(BRIEFING)).toEqual([1, 1, 1, 1]);
+    expect(times('lines 40-41')).toEqual([0, 1, 1, 1]);
+    expect(times('CONFLICT \\"src/auth.ts\\"')).toEqual([0, 0, expect.any(Number), 1]);
   });
 
   const { subagent } = client;

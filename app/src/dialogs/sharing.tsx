@@ -17,7 +17,7 @@ const SWITCHES: { key: keyof Sharing; title: string; text: string }[] = [
   {
     key: 'prompts',
     title: 'Prompts',
-    text: `The first ${LIMITS.promptLength} characters of each session’s latest prompt.`,
+    text: `The first ${LIMITS.promptLength} characters of each session’s opening request.`,
   },
 ];
 

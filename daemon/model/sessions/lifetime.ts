@@ -103,12 +103,14 @@ function stateAfter({ state }: Session, { type, subagent }: AgentEvent): Session
   return state === 'working' ? 'working' : 'idle';
 }
 
+/** The task is the opening request. A later prompt is often no more than "yes". */
 function promptAfter(session: Session, { event, root, sharesPrompts }: Hook): Session['prompt'] {
+  if (event.type === 'start' && event.source === 'clear') return undefined;
   if (event.type !== 'prompt' || event.subagent || event.opening === undefined) {
     return session.prompt;
   }
   if (!sharesPrompts || root === undefined) return undefined;
-  return { text: inert(event.opening, LIMITS.promptLength), root };
+  return session.prompt ?? { text: inert(event.opening, LIMITS.promptLength), root };
 }
 
 function withPlace(session: Session, root: string): Session {

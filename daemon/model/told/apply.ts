@@ -5,7 +5,7 @@ import { type Model, type Outcome, withEach, withEntry } from '../model.js';
 import { type AllTold, type Telling, type Told, type ToldOverlap, toldTo } from './told.js';
 
 const MOST_PENDING = 20;
-const MOST_SUBAGENTS = 50;
+const MOST_NOTED = 10_000;
 const MOST_GUARDED = 1_000;
 const MOST_UNHEARD = 3;
 
@@ -22,7 +22,7 @@ export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTo
   switch (effect.type) {
     case 'hook':
       if (!hasForgotten(effect.event)) return { state: all };
-      return put({ overlaps: new Map(), guarded: new Map(), blindSpots: [] });
+      return put({ overlaps: new Map(), guarded: new Map(), blindSpots: [], noted: new Set() });
     case 'ended':
     case 'forgotten':
       return { state: withEntry(all, effect.session, undefined) };
@@ -44,6 +44,10 @@ export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTo
         guarded: new Map([...told.guarded, ...effect.warned].slice(-MOST_GUARDED)),
         unheard: told.unheard.concat(effect.unheard ?? []).slice(-MOST_UNHEARD),
       });
+    case 'fell-due':
+      return told.due.includes(effect.due)
+        ? { state: all }
+        : put({ due: [...told.due, effect.due] });
     case 'answered':
       return put({ sending: effect.telling });
     case 'answer-settled':
@@ -68,7 +72,10 @@ function afterHearing(told: Told, telling: Telling): Told {
     overlaps,
     pending: told.pending.filter((notice) => !telling.settled?.includes(notice)),
     blindSpots: telling.blindSpots ?? told.blindSpots,
-    briefedSubagents: told.briefedSubagents.concat(telling.subagent ?? []).slice(-MOST_SUBAGENTS),
+    noted: telling.noted?.length
+      ? new Set([...told.noted, ...telling.noted].slice(-MOST_NOTED))
+      : told.noted,
+    due: told.due.filter((due) => !telling.done?.includes(due)),
     guarded: told.guarded,
     unheard: telling.unheard ? [] : told.unheard,
     sending: undefined,

@@ -38,6 +38,9 @@ export type Pending<Path = string> =
       failure?: string;
     };
 
+/** The briefing of a first prompt, or the news after an edit or a shell command. */
+export type Due = 'briefing' | 'news';
+
 /** What one answer tells. None of it counts until the hook has taken the answer. */
 export interface Telling {
   overlaps?: ReadonlyMap<string, ToldOverlap>;
@@ -46,7 +49,9 @@ export interface Telling {
   /** Pending notices that it tells, or of which nothing may be told. */
   settled?: Pending[];
   blindSpots?: string[];
-  subagent?: string;
+  noted?: string[];
+  /** What is no longer due. */
+  done?: Due[];
   /** It carries the guard's warnings that were unheard. */
   unheard?: boolean;
   onReceipt?: Action[];
@@ -58,7 +63,9 @@ export interface Told {
   readonly pending: readonly Pending[];
   /** The keys of what it knows that Runi cannot see. */
   readonly blindSpots: readonly string[];
-  readonly briefedSubagents: readonly string[];
+  /** By `noteKey`: what is said once and never withdrawn, to the model, a subagent or the person. */
+  readonly noted: ReadonlySet<string>;
+  readonly due: readonly Due[];
   /** Under `deny`: the files that it has been warned of, each with the call that was warned. */
   readonly guarded: ReadonlyMap<string, string>;
   /** Guard warnings that wait for an event at which the model can hear them. */
@@ -73,13 +80,19 @@ const NOTHING: Told = {
   overlaps: new Map(),
   pending: [],
   blindSpots: [],
-  briefedSubagents: [],
+  noted: new Set(),
+  due: [],
   guarded: new Map(),
   unheard: [],
 };
 
 export function toldTo(all: AllTold, session: string): Told {
   return all.get(session) ?? NOTHING;
+}
+
+/** Starts with whom the note is for. */
+export function noteKey(...parts: string[]): string {
+  return parts.join('\0');
 }
 
 /** A session is told once per path and holder. */

@@ -1,0 +1,55 @@
+/** Which files a prompt names. */
+import { covers } from '../../../shared/patterns/covers.js';
+
+/** How surely a prompt means a file. Higher is surer. */
+export const MENTION = { none: 0, folder: 1, name: 2, path: 3 };
+
+const WORD = /[\p{L}\p{M}\p{N}_.+/-]+/gu;
+/** Scripts without spaces run a file's name into the words around it. */
+const ASCII_WORD = /[\w.+/-]+/g;
+/** No path is that deep, and each ending of a word is kept. */
+const MOST_SEGMENTS = 20;
+const MOST_TRIED_ON_CLAIMS = 20;
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** "/repo/src/a.ts." may mean "repo/src/a.ts" or "src/a.ts". */
+function endingsOf(word: string): string[] {
+  const segments = word.split('/').filter(Boolean).slice(-MOST_SEGMENTS);
+  const endings = segments.map((_, index) => segments.slice(index).join('/'));
+  return endings.map((ending) => (ending.endsWith('.') ? ending.slice(0, -1) : ending));
+}
+
+export class Mentions {
+  private readonly text: string;
+  private readonly words: Set<string>;
+  /** The words with a slash, as which alone a folder is told from an ordinary word. */
+  private readonly paths: Set<string>;
+
+  constructor(prompt: string) {
+    this.text = prompt.replaceAll('\\', '/');
+    const words = [...new Set([WORD, ASCII_WORD].flatMap((word) => this.text.match(word) ?? []))];
+    this.words = new Set(words.flatMap(endingsOf));
+    this.paths = new Set(words.filter((word) => word.includes('/')).flatMap(endingsOf));
+  }
+
+  ofFile(path: string): number {
+    if (this.words.has(path) || this.hasOddPath(path)) return MENTION.path;
+    if (this.words.has(nameOf(path))) return MENTION.name;
+    const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+    return this.paths.has(folder) ? MENTION.folder : MENTION.none;
+  }
+
+  ofPattern(pattern: string): number {
+    const tried = [...this.paths].slice(0, MOST_TRIED_ON_CLAIMS);
+    return tried.some((path) => covers(pattern, path)) ? MENTION.name : this.ofFile(pattern);
+  }
+
+  /** A path with a space or a bracket in it is several words. Its last one is a cheap first test. */
+  private hasOddPath(path: string): boolean {
+    const last = path.match(WORD)?.at(-1) ?? '';
+    return last !== path && this.words.has(nameOf(last)) && this.text.includes(path);
+  }
+}

@@ -1,0 +1,169 @@
+import { describe, expect, test } from 'vitest';
+import { filesUnder } from './support/hooks.js';
+import { claim, expectOverlaps, useTwoWorktrees } from './support/pair.js';
+import { numberedLines } from './support/world.js';
+
+const AUTH = 'src/auth.ts';
+const contextOf = (output) => output.hookSpecificOutput?.additionalContext ?? '';
+
+async function read({ session, repo }, path, fields = {}) {
+  const call = { tool_name: 'Read', tool_input: { file_path: repo.path(path) } };
+  return contextOf(await session.hook('PostToolUse', { ...call, ...fields }));
+}
+
+/** Sends the events around a shell command, and lets `effect` be what the command did. */
+async function shell({ session, machine, repo }, command, effect = () => {}, fields = {}) {
+  const call = { tool_name: 'Bash', tool_input: { command }, ...fields };
+  await session.hook('PreToolUse', call);
+  effect();
+  // A loaded machine must not miss the hook's short wait for the scan.
+  await machine.status(repo);
+  return contextOf(await session.hook('PostToolUse', call));
+}
+
+const collide = (seat, fields = {}) =>
+  shell(seat, 'sed -i', () => seat.repo.write(AUTH, numberedLines(100, { 40: 'b' })), fields);
+
+/** The first session holds lines 40 and 41, and the second has done nothing yet. */
+async function useScene(settings = {}) {
+  const scene = await useTwoWorktrees();
+  for (const [key, value] of Object.entries(settings)) {
+    await scene.machine.call('config', { key, value });
+  }
+  await scene.first.session.edit(AUTH, numberedLines(100, { 40: 'a', 41: 'a' }));
+  await scene.machine.status(scene.first.repo);
+  return scene;
+}
+
+describe('under autonomous', () => {
+  const autonomous = { mode: 'autonomous' };
+
+  test('the first prompt is briefed, with what it names first and nothing that is ignored', async () => {
+    const { machine, first, second } = await useScene(autonomous);
+    await first.session.shell('mkdir lib; for n in $(seq 100); do echo $n > lib/part$n.ts; done');
+    await claim(first, 'docs/**');
+    second.repo.write('.runi-ignore', 'lib/part7.ts\n');
+    await machine.status(second.repo);
+
+    const task = `${'Take care. '.repeat(50)}Mend part7.ts and \`part83.ts\`.`;
+    const briefing = await second.session.prompt(task);
+
+    expect(briefing.length).toBeLessThanOrEqual(600);
+    expect(briefing.match(/"\w+\/.*?"/g).slice(0, 2)).toEqual(['"lib/part83.ts"', '"docs/**"']);
+    expect(briefing).not.toContain('part7.ts');
+    expect(await second.session.prompt()).toBe('');
+    await second.session.hook('SessionStart', { source: 'compact' });
+    expect(await second.session.prompt()).toContain('docs/**');
+  });
+
+  test('a read is noted once to each model, with the lines, and uses up no warning', async () => {
+    const { first, second } = await useScene(autonomous);
+    await claim(first, 'docs/**');
+
+    expect(await read(second, AUTH)).toMatch(/HELD "src\/auth.ts".* lines 40-41,/);
+    expect(await read(second, AUTH)).toBe('');
+    expect(await read(second, AUTH, { agent_id: 'helper' })).toContain('HELD');
+    expect(await read(first, AUTH)).toBe('');
+    expect(await shell(second, 'cd docs && cat a.md')).toContain('CLAIMED "docs/a.md"');
+    expect(await read(second, 'docs/b.md')).toBe('');
+    expect(await collide(second)).toContain('CONFLICT "src/auth.ts"');
+    expect(await second.session.hook('Stop')).toEqual({});
+  });
+
+  test('reading 200 files that nobody holds, or one that is ignored or muted, adds no text', async () => {
+    const { machine, first, second } = await useScene(autonomous);
+    await first.session.edit('src/db.ts', 'first\n');
+    await machine.call('mute', { cwd: second.repo.root, target: 'src/db.ts' });
+    second.repo.write('.runi-ignore', `${AUTH}\n`);
+    await machine.status(second.repo);
+    const free = Array.from({ length: 200 }, (_, index) => `src/free${index}.ts`);
+
+    for (const path of [...free, AUTH, 'src/db.ts']) expect(await read(second, path)).toBe('');
+  });
+
+  test('a message, and work whose session has ended, are told within the turn', async () => {
+    const { machine, first, second } = await useScene(autonomous);
+    await first.session.end();
+    const { sessions } = await machine.status(second.repo);
+    await machine.call('send', { cwd: first.repo.root, to: sessions[0].id, text: 'Mine.' });
+
+    expect(await read(second, AUTH)).toContain('unmerged work');
+    expect(await collide(second)).toMatch(/CONFLICT.*MESSAGE/s);
+  });
+
+  test("a subagent hears of its own conflict once, which uses up nothing of its parent's", async () => {
+    const { second } = await useScene(autonomous);
+    const helper = { agent_id: 'helper' };
+
+    expect(await collide(second, helper)).toContain('CONFLICT');
+    expect(await shell(second, 'true', undefined, helper)).toBe('');
+    expect(await shell(second, 'true')).toContain('CONFLICT');
+  });
+
+  test('a briefing that found no daemon comes with the next tool, and no text waits on disk', async () => {
+    const { machine, second } = await useScene(autonomous);
+    await machine.call('health', {});
+    await machine.killDaemon();
+
+    expect(await second.session.prompt('A private task')).toBe('');
+    expect(JSON.stringify(filesUnder(`${machine.home}/.runi`))).not.toContain('private task');
+    await machine.status(second.repo);
+    expect(await read(second, 'README.md')).toContain(AUTH);
+  });
+});
+
+test('edit-notes alone follows a shell command, and notes no read', async () => {
+  const { second } = await useScene({ 'edit-notes': 'on' });
+
+  expect(await second.session.prompt()).toBe('');
+  expect(await read(second, AUTH)).toBe('');
+  expect(await collide(second)).toContain('CONFLICT');
+});
+
+describe('under the default', () => {
+  test('the model hears nothing within a turn, and the person hears once at its end', async () => {
+    const { second } = await useScene();
+
+    expect(await second.session.prompt(`Mend ${AUTH}`)).toBe('');
+    expect(await read(second, AUTH)).toBe('');
+    expect(await collide(second)).toBe('');
+    await expectOverlaps(second, { [AUTH]: { kind: 'conflict' } });
+    expect(await second.session.hook('Stop')).toEqual({
+      systemMessage: expect.stringMatching(/^Runi: conflict in "src\/auth.ts".*$/),
+    });
+    expect(await second.session.hook('Stop')).toEqual({});
+    expect(await second.session.prompt()).toContain('CONFLICT');
+  });
+
+  test('doctor counts the sessions that ended on a conflict untold, until that is fixed', async () => {
+    const { machine, first, second } = await useScene();
+    const doctor = async () => (await machine.runi(['doctor'], first.repo.root)).stdout;
+    await collide(second);
+    await expectOverlaps(second, { [AUTH]: { kind: 'conflict' } });
+    await first.session.prompt();
+
+    await second.session.end();
+    await first.session.end();
+
+    expect(await doctor()).toMatch(/1 session ended on a conflict.*runi config mode autonomous/s);
+    await machine.call('config', { key: 'mode', value: 'autonomous' });
+    expect(await doctor()).not.toContain('ended on a conflict');
+  });
+});
+
+test("a session's task is its opening request, until /clear", async () => {
+  const { machine, first } = await useTwoWorktrees();
+  await machine.call('share', { prompts: true });
+  const tasks = async () =>
+    (await machine.status(first.repo)).sessions.flatMap((s) => s.prompt ?? []);
+
+  await first.session.prompt('Mend the login');
+  await first.session.prompt('yes');
+  expect(await tasks()).toEqual(['Mend the login']);
+
+  await first.session.hook('SessionEnd', { reason: 'clear' });
+  first.session.id = 'after-clear';
+  await first.session.hook('SessionStart', { source: 'clear' });
+  await first.session.prompt('Add billing');
+  expect(await tasks()).toEqual(['Add billing']);
+});
