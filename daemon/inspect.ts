@@ -7,6 +7,7 @@ import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
 import { readClone } from './engine/clones.js';
+import { unseenSubmodules } from './engine/submodules.js';
 import { changedPaths } from './git/changed.js';
 import type { Checkout } from './git/checkout.js';
 import { locate } from './git/locate.js';
@@ -102,5 +103,8 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
     located.path && path ? [located.path] : await changedPaths(checkout),
   );
   const repository = await identify(registry, checkout);
+  const isTracked = async (submodule: Checkout): Promise<boolean> =>
+    registry.find(await readClone(submodule)) !== undefined;
+  if (repository?.tracked) problems.push(...(await unseenSubmodules(checkout, privacy, isTracked)));
   return { ...machine, repository, ignored, unreadable: privacy.unreadable() };
 }

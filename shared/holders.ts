@@ -21,10 +21,12 @@ export function fullUpdate(holders: Iterable<Holder>): PresenceUpdate {
   return { full: true, holders: Array.from(holders, wholePatch), gone: [] };
 }
 
+export type GoneReason = 'ended' | 'withdrawn' | 'worktree-removed';
+
 export interface Reasons {
   /** `hidden`: a rule now ignores the path, so not even its release may name it. */
-  released(holder: string, path: string): ReleaseReason | 'hidden';
-  gone(holder: string): 'ended' | 'withdrawn';
+  released(holder: string, path: string): ReleaseReason | 'hidden' | 'cut';
+  gone(holder: string): GoneReason;
 }
 
 /**
@@ -38,7 +40,12 @@ export function updateBetween(
 ): PresenceUpdate | undefined {
   const gone = [...before.keys()]
     .filter((id) => !after.has(id))
-    .map((id) => ({ id, reason: reasons.gone(id) }));
+    .map((id): PresenceUpdate['gone'][number] => {
+      const why = reasons.gone(id);
+      return why === 'worktree-removed'
+        ? { id, reason: 'withdrawn', cause: why }
+        : { id, reason: why };
+    });
   const holders: HolderPatch[] = [];
   for (const [id, holder] of after) {
     const old = before.get(id);
@@ -58,7 +65,9 @@ function patchBetween(old: Holder, { info, files }: Holder, why: Reasons): Holde
     if (files.has(path)) continue;
     const reason = why.released(info.id, path);
     if (reason === 'hidden') return undefined;
-    released.push({ path, reason });
+    released.push(
+      reason === 'cut' ? { path, reason: 'withdrawn', cause: reason } : { path, reason },
+    );
   }
   const changed = [...files.values()].filter((file) => old.files.get(file.path) !== file);
   return { info, files: changed, released };

@@ -104,12 +104,15 @@ export type HolderInfo = z.infer<typeof holderInfoSchema>;
 const releaseReasonSchema = z.enum(['reverted', 'landed', 'set-aside', 'withdrawn']);
 export type ReleaseReason = z.infer<typeof releaseReasonSchema>;
 
+/** Says more than `withdrawn`. `cut`: still held, past a limit. One that is unknown is dropped. */
+const causeSchema = z.enum(['worktree-removed', 'cut']).optional().catch(undefined);
+
 const holderPatchSchema = z.object({
   info: holderInfoSchema,
   /** New and changed files only. */
   files: z.array(heldFileSchema).max(LIMITS.filesPerHolder),
   released: z
-    .array(z.object({ path: pathSchema, reason: releaseReasonSchema }))
+    .array(z.object({ path: pathSchema, reason: releaseReasonSchema, cause: causeSchema }))
     .max(LIMITS.filesPerHolder),
 });
 export type HolderPatch = z.infer<typeof holderPatchSchema>;
@@ -120,7 +123,7 @@ export const presenceUpdateSchema = z.object({
   holders: z.array(holderPatchSchema).max(LIMITS.holdersPerMachine),
   /** Applied first, so a holder that is in both lists starts afresh. */
   gone: z
-    .array(z.object({ id: idSchema, reason: z.enum(['ended', 'withdrawn']) }))
+    .array(z.object({ id: idSchema, reason: z.enum(['ended', 'withdrawn']), cause: causeSchema }))
     .max(LIMITS.holdersPerMachine),
 });
 export type PresenceUpdate = z.infer<typeof presenceUpdateSchema>;

@@ -15,7 +15,7 @@ export interface Holding {
 }
 
 /** `unknown`: a full update no longer has the file, and does not say why. */
-export type LeftReason = ReleaseReason | 'ended' | 'unknown';
+export type LeftReason = ReleaseReason | 'ended' | 'unknown' | 'worktree-removed' | 'cut';
 
 export interface RosterChange extends Holding {
   /** Absent when the file is newly held or has changed. */
@@ -68,9 +68,10 @@ export class Roster {
     const entries = ensure(this.machines, machine, () => new Map<string, RosterEntry>());
     const changes: RosterChange[] = [];
     const gone = update.full
-      ? [...entries.keys()].map((id) => ({ id, reason: 'unknown' as const }))
+      ? [...entries.keys()].map((id) => ({ id, reason: 'unknown' as const, cause: undefined }))
       : update.gone;
-    for (const { id, reason } of gone) this.remove(entries.get(id), reason, changes);
+    for (const { id, reason, cause } of gone)
+      this.remove(entries.get(id), cause ?? reason, changes);
     for (const patch of update.holders) {
       const old = entries.get(patch.info.id);
       if (old?.info.repository !== patch.info.repository) this.remove(old, 'withdrawn', changes);
@@ -132,12 +133,12 @@ export class Roster {
     entry.info = patch.info;
     const index = ensure(this.repositories, entry.info.repository, () => new RepositoryIndex());
     index.entries.add(entry);
-    for (const { path, reason } of patch.released) {
+    for (const { path, reason, cause } of patch.released) {
       const file = entry.files.get(path);
       if (!file) continue;
       entry.files.delete(path);
       index.remove(entry, path);
-      changes.push({ entry, file, left: reason });
+      changes.push({ entry, file, left: cause ?? reason });
     }
     for (const file of patch.files) {
       if (!entry.files.has(file.path)) index.add(entry, file.path);

@@ -92,7 +92,17 @@ export function createEngine(world: World): Engine {
   const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays });
   const briefings = new Briefings({ clock, view, trees, registry, workspaces, publisher, grader });
   const notes = new Notes({ view, commit, briefings, publisher });
-  const hooks = new Hooks({ view, state, trees, preferences, problems, briefings, notes, upkeep });
+  const hooks = new Hooks({
+    processes,
+    view,
+    state,
+    trees,
+    preferences,
+    problems,
+    briefings,
+    notes,
+    upkeep,
+  });
   return {
     ...parts,
     clock,

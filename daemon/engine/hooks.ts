@@ -10,13 +10,14 @@ import type { Reply } from '../model/notices/compose.js';
 import { type Attempt, findHits, guard } from '../model/notices/guard.js';
 import { dueAfter, withNote } from '../model/notices/occasions.js';
 import { predecessorOf } from '../model/sessions/lifetime.js';
-import { findSession } from '../model/sessions/session.js';
 import { toldTo } from '../model/told/told.js';
 import { sharingKeys, type Target } from '../model/tree.js';
 import type { Problems } from '../platform/problems.js';
+import type { Processes } from '../platform/processes.js';
 import type { Preferences } from '../store/preferences.js';
 import { type Briefings, openDoors } from './briefings.js';
 import type { Notes } from './notes.js';
+import { needsProcess, sessionOf } from './session-of.js';
 import type { State } from './state.js';
 import type { Trees } from './trees.js';
 import type { Upkeep } from './upkeep.js';
@@ -37,6 +38,7 @@ interface Parts {
   trees: Trees;
   preferences: Preferences;
   problems: Problems;
+  processes: Processes;
   briefings: Briefings;
   notes: Notes;
   upkeep: Upkeep;
@@ -53,9 +55,7 @@ export class Hooks {
    */
   async receive(event: AgentEvent, origin: EventOrigin, deliver: Deliver): Promise<void> {
     const { state, problems } = this.parts;
-    // Looking for the agent's process costs a little, so a live session does it only on a start.
-    const hasProcess = findSession(state.model.sessions, event.agent, event.session)?.process;
-    const process = hasProcess && event.type !== 'start' ? undefined : origin.findAgent();
+    const process = needsProcess(state.model.sessions, event) ? origin.findAgent() : undefined;
     const key = `${event.agent} ${event.session}`;
     const queue = ensure(this.queues, key, () => pLimit(1));
     await queue(async () => {
@@ -81,7 +81,7 @@ export class Hooks {
     process?: ProcessId,
   ): Promise<Hook | undefined> {
     const { state, trees, preferences } = this.parts;
-    const known = findSession(state.model.sessions, event.agent, event.session);
+    const known = await sessionOf(state.model.sessions, event, process, this.parts.processes);
     const isLive = known !== undefined && known.state !== 'ended';
     if (!isLive && (event.type === 'stop' || event.type === 'end')) return undefined;
 
@@ -97,9 +97,7 @@ export class Hooks {
     if (event.type === 'prompt') tree?.workspace.uplink?.hurry();
     const sharesPrompts = tree !== undefined && preferences.sharing(sharingKeys(tree)).prompts;
     const about = { event, at, process, root, targets, sharesPrompts };
-    const session =
-      (known ?? predecessorOf(state.model.sessions, about))?.id ??
-      state.idFor(event.agent, event.session);
+    const session = (known ?? predecessorOf(state.model.sessions, about))?.id ?? state.unusedId();
     const hook: Hook = { type: 'hook', session, ...about };
     state.commit([hook]);
     return hook;

@@ -37,7 +37,15 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
       revision.bump();
       break;
     case 'rescan':
-      void tree?.worktree.refresh();
+      void tree?.worktree.refresh().then(() => state.commit([{ ...effect, type: 'command-over' }]));
+      break;
+    case 'departed':
+      publisher.scanned(effect.root, effect.departed);
+      break;
+    case 'worktree-relocated':
+      publisher.relocate(effect.from, effect.to);
+      preferences.setMutes(effect.to, preferences.mutes(effect.from));
+      preferences.setMutes(effect.from, { patterns: [], sessions: [] });
       break;
     case 'prepare-edit':
       // Starting a process holds the event loop, so the hook is answered first.

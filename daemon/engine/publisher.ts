@@ -1,7 +1,7 @@
 /** Keeps each workspace's copy of this machine's holders up to date, a batch of changes at a time. */
 
 import { ensure } from '../../shared/collections.js';
-import type { Reasons } from '../../shared/holders.js';
+import type { GoneReason, Reasons } from '../../shared/holders.js';
 import type { Holder, ReleaseReason } from '../../shared/presence.js';
 import {
   renewedHolder,
@@ -11,6 +11,7 @@ import {
   type TreeView,
   unmergedHolder,
 } from '../model/holders.js';
+import { holdsAt } from '../model/holds/holds.js';
 import type { View } from '../model/model.js';
 import { liveSessions } from '../model/sessions/session.js';
 import { sharingKeys, type Tree } from '../model/tree.js';
@@ -44,7 +45,7 @@ export class Publisher {
   /** By holder: why its files left. */
   private readonly departures = new Map<string, Map<string, Departure>>();
   /** Holders that left without ending. */
-  private readonly withdrawn = new Set<string>();
+  private readonly withdrawn = new Map<string, GoneReason>();
   private due = false;
 
   constructor(private readonly parts: Parts) {}
@@ -81,11 +82,19 @@ export class Publisher {
     this.schedule();
   }
 
-  /** Takes a worktree's holders back. Unless it was removed, they did not end and may return. */
+  /** Takes a worktree's holders back. Their sessions did not end. */
   withdraw(root: string, { removed }: { removed: boolean }): void {
-    if (!removed) for (const id of this.built.get(root)?.keys() ?? []) this.withdrawn.add(id);
+    for (const id of this.built.get(root)?.keys() ?? [])
+      this.withdrawn.set(id, removed ? 'worktree-removed' : 'withdrawn');
     this.built.delete(root);
     this.treeChanged(root);
+  }
+
+  /** Its holders stay as they are until the new place has been scanned. */
+  relocate(from: string, to: string): void {
+    const built = this.built.get(from);
+    this.built.delete(from);
+    if (built) this.built.set(to, built);
   }
 
   flush(): void {
@@ -97,11 +106,16 @@ export class Publisher {
     this.changedTrees.clear();
     this.activeSessions.clear();
 
+    const places = new Set(
+      liveSessions(view.sessions).flatMap((session) => session.places.map(({ id }) => id)),
+    );
+    const hasEnded = (id: string): boolean => !places.has(id);
     const reasons: Reasons = {
-      gone: (id) => (this.withdrawn.has(id) ? 'withdrawn' : 'ended'),
+      gone: (id) => this.withdrawn.get(id) ?? (hasEnded(id) ? 'ended' : 'withdrawn'),
       released: (id, path) => {
         const departure = this.departures.get(id)?.get(path);
-        return departure ? RELEASE_REASONS[departure] : 'withdrawn';
+        if (departure) return RELEASE_REASONS[departure];
+        return this.isCut(view, id, path) ? 'cut' : 'withdrawn';
       },
     };
     for (const workspace of this.parts.workspaces.all) {
@@ -114,6 +128,13 @@ export class Publisher {
     }
     this.departures.clear();
     this.withdrawn.clear();
+  }
+
+  /** Whether a session holds the file still, and has more than are listed. */
+  private isCut({ sessions, holds }: View, holder: string, path: string): boolean {
+    return liveSessions(sessions).some(({ id, places }) =>
+      places.some((place) => place.id === holder && holdsAt(holds, id, place.root).held.has(path)),
+    );
   }
 
   private schedule(): void {

@@ -55,8 +55,11 @@ export class State {
 
   /** The id that this session of an agent has, or else one that no session has. */
   idFor(agent: string, agentSession: string): string {
-    let id = findSession(this.current.sessions, agent, agentSession)?.id;
-    if (id !== undefined) return id;
+    return findSession(this.current.sessions, agent, agentSession)?.id ?? this.unusedId();
+  }
+
+  unusedId(): string {
+    let id: string;
     do id = randomId(ID_LENGTH);
     while (this.current.sessions.has(id));
     return id;

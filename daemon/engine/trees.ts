@@ -6,7 +6,7 @@ import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
 import { DAY, TIMING } from '../../shared/timing.js';
 import type { Checkout } from '../git/checkout.js';
-import { isRemoved, linkedCheckouts, locate } from '../git/locate.js';
+import { checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
 import type { Clone } from '../model/repositories.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
@@ -14,6 +14,7 @@ import type { Registry } from '../store/registry.js';
 import type { BranchWork } from '../worktree/types.js';
 import { rememberClones } from './clones.js';
 import type { Commit } from './state.js';
+import { unseenSubmodules } from './submodules.js';
 import type { World } from './world.js';
 
 /** A tree as its one writer sees it. */
@@ -23,13 +24,19 @@ type OpenTree = { -readonly [Key in keyof Tree]: Tree[Key] } & {
   watchedSince: number;
 };
 
-const watchedSchema = z.array(z.object({ root: z.string(), id: z.string(), seenAt: z.number() }));
+const watchedSchema = z.array(
+  z.object({ root: z.string(), id: z.string(), seenAt: z.number(), gitDir: z.string().optional() }),
+);
 type Watched = z.infer<typeof watchedSchema>;
 
 function isInUse({ seenAt, worktree }: OpenTree, now: number): boolean {
   if (now - seenAt < TIMING.unmergedKept + DAY) return true;
   const files = [...(worktree.work?.files.values() ?? [])];
   return files.some(({ modifiedAt }) => now - modifiedAt < TIMING.unmergedKept);
+}
+
+function handOver(branches: readonly (BranchWork | undefined)[], heir: Tree | undefined): void {
+  for (const work of branches) if (work?.branch) heir?.worktree.park(work.branch);
 }
 
 export class Trees {
@@ -66,11 +73,15 @@ export class Trees {
   async restore(sessionRoots: string[]): Promise<void> {
     const roots = new Set([...this.remembered.map(({ root }) => root), ...sessionRoots]);
     const reopen = async (root: string): Promise<void> => {
-      const checkout = locate(root)?.checkout;
-      if (checkout?.root !== root) return;
       const now = this.world.clock.now();
-      const seenAt = this.remembered.find((old) => old.root === root)?.seenAt ?? now;
-      this.watch(checkout, await this.cloneOf(checkout), { seenAt, watchedSince: now });
+      const { id, seenAt = now, gitDir } = this.remembered.find((old) => old.root === root) ?? {};
+      const found = locate(root)?.checkout;
+      const checkout = found?.root === root ? found : gitDir && checkoutOf(gitDir);
+      if (!checkout) return;
+      const clone = await this.cloneOf(checkout);
+      if (checkout.root !== root)
+        this.commit([{ type: 'worktree-relocated', from: root, to: checkout.root }]);
+      this.watch(checkout, clone, { seenAt, watchedSince: now }, id);
     };
     await Promise.all(
       [...roots].map((root) => reopen(root).catch(this.world.problems.reportError)),
@@ -102,13 +113,21 @@ export class Trees {
     return clone;
   }
 
+  async lookAtSubmodules({ root, worktree }: Tree): Promise<void> {
+    const isTracked = async (checkout: Checkout): Promise<boolean> =>
+      (await this.enter(checkout, this.world.clock.now())) !== undefined;
+    const problems = await unseenSubmodules(worktree.checkout, worktree.privacy, isTracked);
+    const tree = this.open.get(root);
+    if (tree) tree.submoduleProblems = problems;
+  }
+
   /** Follows a change in what is tracked. */
   rebind(): void {
     for (const tree of this.all) {
       const from = { repository: tree.repository, workspace: tree.workspace };
       const now = this.registry.find(tree.clone);
       if (!now) {
-        this.close(tree, 'untracked');
+        this.untrack(tree);
         continue;
       }
       Object.assign(tree, now);
@@ -126,9 +145,8 @@ export class Trees {
         .filter((tree) => isInUse(tree, now))
         .map(({ clone }) => clone.commonDir),
     );
-    for (const tree of this.all) {
-      if (isRemoved(tree.worktree.checkout)) this.close(tree, 'removed');
-      else if (!inUse.has(tree.clone.commonDir)) this.close(tree, 'untracked');
+    for (const tree of [...this.open.values()]) {
+      if (this.follow(tree) && !inUse.has(tree.clone.commonDir)) this.untrack(tree);
     }
   }
 
@@ -152,8 +170,13 @@ export class Trees {
     checkout: Checkout,
     clone: Clone,
     { seenAt, watchedSince }: { seenAt: number; watchedSince: number },
+    id: string = randomId(12),
   ): Tree | undefined {
     const { root } = checkout;
+    // A worktree that was moved can be found in its new place before it is missed in the old.
+    for (const other of this.open.has(root) ? [] : this.ofClone(checkout.commonDir)) {
+      if (other.worktree.checkout.gitDir === checkout.gitDir) this.follow(other);
+    }
     const known = this.open.get(root);
     const tracked = known ? undefined : this.registry.find(clone);
     if (!tracked) return known;
@@ -177,7 +200,7 @@ export class Trees {
           lastWork = work;
         },
         gone: () => {
-          if (isOpen()) this.close(tree, 'removed');
+          if (isOpen() && this.follow(tree)) this.remove(tree);
         },
         cloneChanged: () => {
           this.reidentify(checkout)
@@ -186,7 +209,6 @@ export class Trees {
         },
       },
     });
-    const id = this.remembered.find((old) => old.root === root)?.id ?? randomId(12);
     const label = inert(basename(root));
     const tree: OpenTree = { ...tracked, root, id, label, worktree, clone, seenAt, watchedSince };
     this.open.set(root, tree);
@@ -194,25 +216,60 @@ export class Trees {
     return tree;
   }
 
-  private close(tree: Tree, why: 'removed' | 'untracked'): void {
+  /** Follows a move or a removal. Returns whether the tree is still open. */
+  private follow(tree: OpenTree): boolean {
+    const location = tree.worktree.whereabouts();
+    if (location === 'removed') this.remove(tree);
+    else if (typeof location === 'object') this.relocate(tree, location.movedTo);
+    return location === 'here' || location === 'missing';
+  }
+
+  private relocate(tree: OpenTree, checkout: Checkout): void {
+    this.close(tree);
+    this.commit([{ type: 'worktree-relocated', from: tree.root, to: checkout.root }]);
+    const since = { seenAt: tree.seenAt, watchedSince: this.world.clock.now() };
+    handOver(tree.worktree.parked, this.watch(checkout, tree.clone, since, tree.id));
+  }
+
+  private remove(tree: OpenTree): void {
+    const { root, worktree } = tree;
+    const { work, parked, checkout } = worktree;
+    this.close(tree);
+    // Its branches outlive it, so another worktree of the clone speaks for their work.
+    const [heir] = this.ofClone(checkout.commonDir);
+    handOver([work, ...parked], heir);
+    const removal = {
+      work,
+      lost: worktree.uncommitted(),
+      heir: heir?.root,
+      at: this.world.clock.now(),
+    };
+    this.commit([{ type: 'worktree-closed', root, removed: true, removal }]);
+    // It may have been added again already.
+    if (heir) this.watchLinked(heir);
+  }
+
+  private untrack(tree: Tree): void {
+    this.close(tree);
+    this.commit([{ type: 'worktree-closed', root: tree.root, removed: false }]);
+  }
+
+  private close(tree: Tree): void {
     this.open.delete(tree.root);
-    if (why === 'removed') {
-      // Its branches outlive it, so another worktree of the clone speaks for their work.
-      const [heir] = this.ofClone(tree.clone.commonDir);
-      for (const work of [tree.worktree.work, ...tree.worktree.parked]) {
-        if (work?.branch) heir?.worktree.park(work.branch);
-      }
-    }
     tree.worktree.close({ forget: true }).catch(this.world.problems.reportError);
     this.save();
-    this.commit([{ type: 'worktree-closed', root: tree.root, removed: why === 'removed' }]);
   }
 
   private save(): void {
     if (!this.restored) return;
     try {
       this.file.write(
-        Array.from(this.open.values(), ({ root, id, seenAt }) => ({ root, id, seenAt })),
+        Array.from(this.open.values(), ({ root, id, seenAt, worktree }) => ({
+          root,
+          id,
+          seenAt,
+          gitDir: worktree.checkout.gitDir,
+        })),
       );
     } catch (error) {
       this.world.problems.reportError(error);

@@ -78,7 +78,8 @@ export class Upkeep {
     const { trees, publisher, state, grader, relays } = this.parts;
     if (tree) trees.watchLinked(tree);
     const all = trees.ofRepository(repository.id);
-    await Promise.all(all.map(({ worktree }) => worktree.refresh()));
+    const submodules = tree && trees.lookAtSubmodules(tree).catch(this.parts.problems.reportError);
+    await Promise.all([submodules, ...all.map(({ worktree }) => worktree.refresh())]);
     for (const { root } of all) publisher.treeChanged(root);
     await this.dropTheDead();
     state.save();

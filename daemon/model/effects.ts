@@ -3,7 +3,7 @@ import type { AgentEvent } from '../../agents/events.js';
 import type { ProcessId } from '../../shared/node/processes.js';
 import type { Outcome } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
-import type { BranchWork, Scan } from '../worktree/types.js';
+import type { BranchWork, Departure, Scan } from '../worktree/types.js';
 import type { Happened } from './notices/rows.js';
 import type { Due, Pending, Telling, ToldOverlap } from './told/told.js';
 import type { Target, Tracked, Tree } from './tree.js';
@@ -34,11 +34,27 @@ export interface Scanned {
   manual: string;
 }
 
+/** What is known of a worktree that was removed while it was watched. */
+export interface Removal {
+  work: BranchWork | undefined;
+  /** The files whose changes were not committed. */
+  lost: string[];
+  /** The root of another worktree of the clone. */
+  heir: string | undefined;
+  at: number;
+}
+
 export type Event =
   | Hook
   | Scanned
   /** Unless it was removed, it is only no longer tracked. */
-  | { type: 'worktree-closed'; root: string; removed: boolean }
+  | { type: 'worktree-closed'; root: string; removed: boolean; removal?: Removal }
+  /** `git worktree move`. All that was known by one root is known by the other. */
+  | { type: 'worktree-relocated'; from: string; to: string }
+  /** The worktree was scanned after a command ended, or one has run too long to wait for. */
+  | { type: 'command-over'; root: string; overdueBefore?: number }
+  /** Edits of the session's that others had taken out of the tree are in it again. */
+  | { type: 'came-back'; session: string; root: string; paths: string[] }
   | { type: 'entered'; session: string; root: string }
   | { type: 'person-active'; session: string; root: string; at: number }
   /** All that a manual session held has turned out to be an agent's. */
@@ -61,6 +77,8 @@ export type Event =
 
 export type Action =
   | { type: 'rescan'; root: string }
+  /** Why holds have ended, some time after the scan that missed their files. */
+  | { type: 'departed'; root: string; departed: Map<string, Departure> }
   | { type: 'prepare-edit'; root: string; paths: string[] }
   | { type: 'scan-edit'; session: string; root: string; paths: string[]; at: number }
   | { type: 'release-claims'; holders: string[] }

@@ -8,7 +8,7 @@ import { inert } from '../../shared/text.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { shortHash } from '../platform/ids.js';
 import type { BranchWork, UnlandedFile } from '../worktree/types.js';
-import { type Hold, holdsAt } from './holds/holds.js';
+import { type Hold, holdsAt, type PlaceHolds } from './holds/holds.js';
 import type { View } from './model.js';
 import { saltChange } from './salt.js';
 import { type Place, placeAt, type Session } from './sessions/session.js';
@@ -17,10 +17,12 @@ import type { Tree } from './tree.js';
 /** A sign of life alone is not worth a frame more often than this. */
 const ACTIVITY_STEP = 5 * SECOND;
 
-export interface Seat {
+/** The machine's limit can cut a holder too, and takes its files in their order. */
+const MAY_BE_CUT = 500;
+
+export interface Seat extends PlaceHolds {
   session: Session;
   place: Place;
-  held: ReadonlyMap<string, Hold>;
   prompt: string | undefined;
 }
 
@@ -57,24 +59,36 @@ function stands(file: HeldFile, hold: Hold, change: Change): boolean {
   return sameTimes && file.change === change && file.uncertain === hold.uncertain;
 }
 
-/** A flood of new files is usually a tool's output, which nobody else is changing. */
-function likeliestToOverlapFirst(a: Held, b: Held): number {
-  const isNew = ({ unlanded }: Held): number => Number(unlanded.change.kind === 'added');
-  return isNew(a) - isNew(b) || b.hold.editedAt - a.hold.editedAt;
+/** A flood of new files is usually a command's output, which nobody else is changing. */
+function likeliestToOverlapFirst({
+  id,
+  workspace,
+  repository,
+}: Tree): (a: Held, b: Held) => number {
+  const rank = ({ path, hold, unlanded }: Held): number => {
+    const holders = workspace.roster.holdersOf(repository.id, path);
+    if (holders.length > 1 || holders.some(({ info }) => info.checkout !== id)) return 0;
+    if (hold.named) return 1;
+    return unlanded.change.kind === 'added' ? 3 : 2;
+  };
+  return (a, b) => rank(a) - rank(b) || b.hold.editedAt - a.hold.editedAt;
 }
 
 function filesOf(view: TreeView, id: string, held: Held[]): Files {
   const old = view.before.get(id)?.files;
   const nameable = held.filter(({ path }) => old?.has(path) || isRepositoryPath(path));
-  const overLimit = nameable.length > LIMITS.filesPerHolder;
-  if (overLimit) nameable.sort(likeliestToOverlapFirst);
+  if (nameable.length > MAY_BE_CUT) nameable.sort(likeliestToOverlapFirst(view.tree));
   const files = new Map<string, HeldFile>();
   let kept = 0;
   for (const { path, hold, unlanded } of nameable.slice(0, LIMITS.filesPerHolder)) {
     const change = changeOf(unlanded, view.tree.workspace.identity.salt);
+    const { since, editedAt, uncertain } = hold;
     const oldFile = old?.get(path);
     const isKept = oldFile !== undefined && stands(oldFile, hold, change);
-    files.set(path, isKept ? oldFile : { path, ...hold, change });
+    files.set(
+      path,
+      isKept ? oldFile : { path, since, editedAt, ...(uncertain && { uncertain }), change },
+    );
     if (isKept) kept++;
   }
   const unchanged = old?.size === kept && files.size === kept;
@@ -120,14 +134,14 @@ export function seatOf(view: View, session: Session, tree: Tree): Seat | undefin
   const typedIn = view.treeAt(session.prompt?.root ?? '');
   const isOurs =
     typedIn?.repository.id === tree.repository.id && typedIn.workspace === tree.workspace;
-  const { held } = holdsAt(view.holds, session.id, tree.root);
-  return { session, place, held, prompt: isOurs ? session.prompt?.text : undefined };
+  const holds = holdsAt(view.holds, session.id, tree.root);
+  return { session, place, ...holds, prompt: isOurs ? session.prompt?.text : undefined };
 }
 
 export function sessionHolder(view: TreeView, seat: Seat): Holder {
   const held: Held[] = [];
   for (const [path, hold] of seat.held) {
-    const unlanded = view.work.files.get(path);
+    const unlanded = seat.setAside.get(path)?.undecided?.file ?? view.work.files.get(path);
     if (unlanded) held.push({ path, hold, unlanded });
   }
   return holderOf(view, infoOf(view, seat), filesOf(view, seat.place.id, held));

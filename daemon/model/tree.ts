@@ -1,4 +1,5 @@
 import type { Repository } from '../../shared/protocol.js';
+import type { Problem } from '../../shared/status.js';
 import type { Workspace } from '../team/workspace.js';
 import type { Worktree } from '../worktree/types.js';
 import type { Clone } from './repositories.js';
@@ -16,6 +17,8 @@ export interface Tree extends Tracked {
   readonly label: string;
   readonly worktree: Worktree;
   readonly clone: Clone;
+  /** Its submodules where work goes unseen, as of the last status or check there. */
+  readonly submoduleProblems?: Problem[];
 }
 
 /** The repository that a call is about. */

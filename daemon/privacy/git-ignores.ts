@@ -1,9 +1,7 @@
-import { join } from 'node:path';
-import { parentOf } from '../../shared/paths.js';
 import type { Checkout } from '../git/checkout.js';
 import { readConfig } from '../git/config.js';
 import { runGit } from '../git/run.js';
-import { look } from '../platform/stamp.js';
+import { linkFinder } from '../platform/links.js';
 import { mightBeIgnored } from './might-match.js';
 
 export interface GitVerdicts {
@@ -20,14 +18,14 @@ const FEW = 8;
 /** Asks git about all of `paths` at once. One that ends in a slash is taken for a directory. */
 export async function askGit(checkout: Checkout, paths: string[]): Promise<GitVerdicts> {
   const rules = new Map<string, string>();
-  const isLinked = linkFinder(checkout.root);
-  // git gives up on the whole batch at a path that leads through a link.
-  const plain = paths.filter((path) => {
-    if (!isLinked(parentOf(path))) return true;
-    rules.set(path, 'a symbolic link on its way, behind which git applies no rules');
-    return false;
-  });
   const { excludeFiles } = await readConfig(checkout);
+  const linkAbove = linkFinder(checkout.root);
+  // git gives up on the whole batch at a path that leads through a link.
+  const plain = paths.filter((path) => linkAbove(path) === undefined);
+  for (const path of paths.filter((one) => linkAbove(one) !== undefined && !one.endsWith('/'))) {
+    if (mightBeIgnored(checkout.root, excludeFiles, path))
+      rules.set(path, 'a rule that may match it behind a symbolic link, where git cannot be asked');
+  }
   const needsGit =
     plain.length > FEW || plain.some((path) => mightBeIgnored(checkout.root, excludeFiles, path));
   if (!needsGit) return { rules, incomplete: false };
@@ -41,17 +39,4 @@ export async function askGit(checkout: Checkout, paths: string[]): Promise<GitVe
     rules.set(path.slice('./'.length), `"${pattern}" on line ${line} of ${file}`);
   }
   return { rules, incomplete: /unable to access .*: Permission denied/.test(stderr) };
-}
-
-/** Whether a directory, or one above it, is a symbolic link. Looks at each only once. */
-function linkFinder(root: string): (directory: string) => boolean {
-  const known = new Map([['', false]]);
-  return function isLinked(directory: string): boolean {
-    let linked = known.get(directory);
-    if (linked === undefined) {
-      linked = isLinked(parentOf(directory)) || !!look(join(root, directory))?.isSymbolicLink();
-      known.set(directory, linked);
-    }
-    return linked;
-  };
 }

@@ -97,7 +97,16 @@ describe('a path is hidden', () => {
       '\ud800',
       'a\\b',
     ];
-    expect(await hidden('link/a.ts', '../up', ...fine)).toEqual(['../up', 'link/a.ts']);
+    expect(await hidden('link/a.ts', '../up', ...fine)).toEqual(['../up']);
+  });
+
+  it('behind a link, by its own name or by its real one', async () => {
+    const { repo, hidden } = usePrivacy();
+    repo.write('.gitignore', '*.log\n/src/private/\n');
+    repo.write('src/private/a.ts', 'x');
+    symlinkSync('src', repo.path('link'));
+    const secret = ['link/a.log', 'link/private/a.ts'];
+    expect(await hidden('link/db.ts', ...secret)).toEqual(secret);
   });
 
   it.each([

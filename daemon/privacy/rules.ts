@@ -1,11 +1,14 @@
 /** Which paths of one worktree must never be named. In doubt, a path is hidden. */
+
 import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { messageOf } from '../../shared/errors.js';
 import type { Home } from '../../shared/node/home.js';
 import { isRepositoryPath } from '../../shared/paths.js';
 import type { Checkout } from '../git/checkout.js';
-import { configFiles, readConfig } from '../git/config.js';
+import { type GitConfig, readConfig } from '../git/config.js';
+import { locate } from '../git/locate.js';
+import { linkFinder } from '../platform/links.js';
 import { look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
 import type { Privacy, Verdict } from './privacy.js';
@@ -36,7 +39,7 @@ function sourceOf(lines: string[], placeOf: Source['placeOf']): Source {
 const SECRETS = sourceOf(SECRET_PATTERNS, () => "in Runi's built-in patterns for secrets");
 
 /** All that follows from one state of the rule files. */
-interface Edition {
+export interface Edition {
   stamp: string;
   sources: Source[];
   unreadable: string | undefined;
@@ -45,7 +48,7 @@ interface Edition {
 
 export class PrivacyRules implements Privacy {
   private edition: Edition | undefined;
-  private excludeFiles: string[] | undefined;
+  private config: GitConfig | undefined;
   private readonly ownFiles: string[];
   private readonly stampedFiles: string[];
 
@@ -55,23 +58,19 @@ export class PrivacyRules implements Privacy {
   ) {
     this.ownFiles = [home.ignoreFile, join(checkout.root, '.runi-ignore')];
     const gitignore = join(checkout.root, '.gitignore');
-    this.stampedFiles = [...this.ownFiles, gitignore, ...configFiles(checkout)];
+    this.stampedFiles = [...this.ownFiles, gitignore];
   }
 
   async judge(paths: Iterable<string>): Promise<(path: string) => Verdict> {
+    const hidden = await this.ask([...paths]).catch(() => undefined);
+    if (!hidden) return () => 'unknown';
+    return (path) => (hidden.has(path) ? 'hidden' : 'visible');
+  }
+
+  /** For a scan or a watcher, which must try again after a passing failure and not drop files. */
+  async hiddenOrFailure(paths: Iterable<string>): Promise<Set<string>> {
     const all = [...paths];
-    try {
-      for (;;) {
-        if (!this.excludeFiles) await this.findExcludeFiles();
-        const edition = this.current();
-        const hidden = await this.hiddenIn(edition, all);
-        if (edition !== this.current()) continue;
-        if (edition.unreadable) return () => 'unknown';
-        return (path) => (hidden.has(path) ? 'hidden' : 'visible');
-      }
-    } catch {
-      return () => 'unknown';
-    }
+    return (await this.ask(all)) ?? new Set(all);
   }
 
   async hidden(paths: Iterable<string>): Promise<Set<string>> {
@@ -82,7 +81,7 @@ export class PrivacyRules implements Privacy {
 
   async explain(path: string): Promise<string | undefined> {
     try {
-      const edition = this.current();
+      const edition = await this.version();
       const rules = await this.rulesHiding(edition, [path]);
       return edition.unreadable ?? rules.get(path);
     } catch (error) {
@@ -96,8 +95,8 @@ export class PrivacyRules implements Privacy {
   }
 
   /** The same object until the rules may have changed. */
-  async version(): Promise<object> {
-    await this.findExcludeFiles();
+  async version(): Promise<Edition> {
+    this.config = await readConfig(this.checkout);
     return this.current();
   }
 
@@ -106,12 +105,20 @@ export class PrivacyRules implements Privacy {
     this.edition = undefined;
   }
 
-  private async findExcludeFiles(): Promise<void> {
-    this.excludeFiles = (await readConfig(this.checkout)).excludeFiles;
+  /** The hidden ones, or undefined while a rule file is unreadable. */
+  private async ask(paths: string[]): Promise<Set<string> | undefined> {
+    for (;;) {
+      const edition = await this.version();
+      const hidden = await this.hiddenIn(edition, paths);
+      if (edition === this.current()) return edition.unreadable ? undefined : hidden;
+    }
   }
 
   private current(): Edition {
-    const stamp = stampFiles([...this.stampedFiles, ...(this.excludeFiles ?? [])]);
+    // By its values, since git writes the shared configuration for every new tracking branch.
+    const { excludeFiles = [], ignoreCase, filters = [] } = this.config ?? {};
+    const stamps = stampFiles([...this.stampedFiles, ...excludeFiles]);
+    const stamp = [stamps, ignoreCase, ...filters].join(' ');
     if (this.edition?.stamp === stamp) return this.edition;
     const edition: Edition = { stamp, sources: [], unreadable: undefined, verdicts: new Map() };
     for (const name of this.ownFiles) {
@@ -143,10 +150,14 @@ export class PrivacyRules implements Privacy {
   }
 
   private async rulesHiding(edition: Edition, paths: string[]): Promise<Map<string, string>> {
-    const { ignoreCase, excludeFiles } = await readConfig(this.checkout);
-    this.excludeFiles = excludeFiles;
+    const { ignoreCase } = await readConfig(this.checkout);
     const valid = paths.filter(isRepositoryPath);
-    const spellings = new Map(valid.map((path) => [path, this.spellingsOf(path)]));
+    const linkAbove = linkFinder(this.checkout.root);
+    const spell = (path: string): string[] =>
+      [path, ...(linkAbove(path) ? this.realNameOf(path) : [])].flatMap((name) =>
+        this.spellingsOf(name),
+      );
+    const spellings = new Map(valid.map((path) => [path, spell(path)]));
     const git = await askGit(this.checkout, [...spellings.values()].flat());
     if (git.incomplete) edition.unreadable ??= GIT_UNREADABLE;
     const matchers = [
@@ -165,9 +176,15 @@ export class PrivacyRules implements Privacy {
     return rules;
   }
 
+  /** A link must not give a hidden file of this worktree a second name that is visible. */
+  private realNameOf(path: string): string[] {
+    const real = locate(join(this.checkout.root, path));
+    return real?.checkout.root === this.checkout.root && real.path ? [real.path] : [];
+  }
+
   /** A claim can name a directory that does not exist here, which only `name/` would match. */
   private spellingsOf(path: string): string[] {
-    const stats = look(join(this.checkout.root, path));
+    const stats = look(join(this.checkout.root, path), { follow: true });
     const isDirectory = stats ? stats.isDirectory() : posix.extname(path) === '';
     return isDirectory ? [path, `${path}/`] : [path];
   }

@@ -72,7 +72,8 @@ export class Registry {
   }
 
   find(clone: Clone, among: Tracked[] = this.all): Tracked | undefined {
-    const named = this.stored.named[clone.commonDir];
+    const gitDirs = [clone.commonDir, ...(clone.sources ?? [])];
+    const named = gitDirs.map((gitDir) => this.stored.named[gitDir]).find(Boolean);
     const byName = among.find(({ repository }) => repository.id === named);
     return byName ?? among.find(({ repository }) => isCloneOf(clone, repository));
   }

@@ -27,12 +27,20 @@ const lifetimeSchema = z.object({
   current: text.optional(),
 });
 
+const range = z.object({ start: z.int(), end: z.int(), subagent: text.optional() });
 const hold = z.object({
   since: z.number(),
   editedAt: z.number(),
   uncertain: z.literal(true).optional(),
+  named: z.literal(true).optional(),
+  wrote: z.object({ baseBlob: text.optional(), ranges: z.array(range).readonly() }).optional(),
 });
-const setAside = z.object({ hold, digest: text.optional() });
+const setAside = z.object({
+  hold,
+  digest: text.optional(),
+  why: z.enum(['landed', 'taken']).optional(),
+  at: z.number().optional(),
+});
 const window = z.object({
   root: text,
   paths: texts.optional(),
@@ -54,7 +62,9 @@ const overlap = z.object({
   holder: text,
   member: text,
   kind: z.enum(OVERLAP_KINDS),
-  left: z.enum(['reverted', 'landed', 'set-aside', 'ended', 'unknown']).optional(),
+  left: z
+    .enum(['reverted', 'landed', 'set-aside', 'ended', 'unknown', 'worktree-removed', 'cut'])
+    .optional(),
   conflicted: z.boolean().optional(),
 });
 const pending = z.discriminatedUnion('type', [
@@ -63,9 +73,11 @@ const pending = z.discriminatedUnion('type', [
     type: z.literal('vanished'),
     root: text,
     paths: texts,
-    how: z.enum(['stashed', 'reverted']),
+    how: z.enum(['stashed', 'reverted', 'overwrote', 'removed']),
     maybeOwn,
   }),
+  z.object({ type: z.literal('returned'), root: text, paths: texts }),
+  z.object({ type: z.literal('subagents'), root: text, paths: texts, first: text, second: text }),
   z.object({
     type: z.literal('claim-lost'),
     root: text,

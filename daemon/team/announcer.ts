@@ -36,7 +36,7 @@ export class Announcer {
     const told: Reasons = {
       gone: (id) => (holders.has(id) ? 'withdrawn' : reasons.gone(id)),
       released: (id, path) =>
-        holders.get(id)?.files.has(path) ? 'withdrawn' : reasons.released(id, path),
+        holders.get(id)?.files.has(path) ? 'cut' : reasons.released(id, path),
     };
     const update = partialUpdate(before, this.shared, told, this.uplink.offset);
     if (!update) return;

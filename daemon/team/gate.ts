@@ -87,11 +87,17 @@ function sharedInfo(info: HolderInfo, leftOut: number): HolderInfo {
   };
 }
 
+function rankOf(holder: Holder): number {
+  if (holder.files.size === 0) return 2;
+  return isLive(holder) ? 0 : 1;
+}
+
 export function passGate(holders: Iterable<Holder>): GatedHolders {
-  const liveFirst = [...holders].sort((a, b) => Number(isLive(b)) - Number(isLive(a)));
+  // The smallest first, so that a flood in one session costs no other its files.
+  const ranked = [...holders].sort((a, b) => rankOf(a) - rankOf(b) || a.files.size - b.files.size);
   const room: Room = { files: LIMITS.filesPerMachine, bytes: BYTES_FOR_FILES };
   const shared = new Map<string, Holder>();
-  for (const holder of liveFirst.slice(0, LIMITS.holdersPerMachine)) {
+  for (const holder of ranked.slice(0, LIMITS.holdersPerMachine)) {
     const files = fit(holder.info.sharing.lines ? holder.files : withoutLines(holder.files), room);
     room.files -= files.size;
     room.bytes -= sizeOf(files);

@@ -106,10 +106,10 @@ it.each([
 ])('tells of a worktree that was %s', async (_, command, place?: string) => {
   const { repo, at } = useClones();
   const side = repo.worktree('side');
-  const { seen } = await watch(side);
+  const { seen, worktree } = await watch(side);
   execFileSync('sh', ['-c', command], { cwd: side.root, env: side.env, stdio: 'pipe' });
   await expect.poll(() => seen.gone).toBe(1);
-  expect(seen.movedTo).toBe(place && at(place).root);
+  expect(worktree.whereabouts()).toEqual(place ? { movedTo: located(at(place)) } : 'removed');
 });
 
 it('a commit, or a new worktree, starts no git in the other worktrees', async () => {

@@ -21,7 +21,14 @@ import { lookAtFile } from './scan/content.js';
 import { SavedScanFile } from './scan/saved-scan.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
 import { Scanner } from './scan/scanner.js';
-import type { BranchWork, IntegrationForecast, Scan, Worktree, WorktreeEvents } from './types.js';
+import type {
+  BranchWork,
+  IntegrationForecast,
+  Location,
+  Scan,
+  Worktree,
+  WorktreeEvents,
+} from './types.js';
 import { Triggers } from './watch/triggers.js';
 import { whyPartial } from './watch/watcher.js';
 import { Whereabouts } from './watch/whereabouts.js';
@@ -55,7 +62,7 @@ class WatchedWorktree implements Worktree {
   private readonly scanner: Scanner;
   private readonly queue = new ScanQueue((job) => this.scan(job));
   private readonly triggers: Triggers;
-  private readonly whereabouts: Whereabouts;
+  private readonly locator: Whereabouts;
   /** The files that an edit tool is about to write. */
   private announced = { paths: new Set<string>(), at: 0 };
   private isUnborn = false;
@@ -78,7 +85,7 @@ class WatchedWorktree implements Worktree {
       watchedSince,
       saved: this.saved.read(),
     });
-    this.whereabouts = new Whereabouts(checkout);
+    this.locator = new Whereabouts(checkout);
     this.triggers = new Triggers({
       checkout,
       clock,
@@ -136,6 +143,14 @@ class WatchedWorktree implements Worktree {
     return this.scanner.lastCommittedAt(path);
   }
 
+  uncommitted(): string[] {
+    return this.scanner.uncommitted();
+  }
+
+  whereabouts(): Location {
+    return this.locator.find(performance.now());
+  }
+
   async staged(indexFile?: string): Promise<string[]> {
     const paths = await stagedPaths(this.checkout, indexFile);
     const hidden = await this.privacy.hidden(paths);
@@ -155,9 +170,11 @@ class WatchedWorktree implements Worktree {
 
   async close({ forget } = { forget: false }): Promise<void> {
     this.state = 'closed';
+    // At once, since a worktree that is added in the same place would read it.
+    if (forget) this.saved.close({ forget });
     await Promise.all([this.queue.close(), this.triggers.close()]);
+    if (!forget) this.saved.close({ forget });
     this.differ.clean();
-    this.saved.close({ forget });
   }
 
   /** An edit tool's write is scanned while the hook that reports it is still starting. */
@@ -218,11 +235,11 @@ class WatchedWorktree implements Worktree {
   /** False once it is closed, removed or moved, which it tells once. */
   private isThere(): boolean {
     if (this.state !== 'open') return false;
-    const found = this.whereabouts.find(performance.now());
+    const found = this.whereabouts();
     if (found === 'missing') this.triggers.git.checkSoon();
     if (found === 'here' || found === 'missing') return found === 'here';
     this.state = 'gone';
-    queueMicrotask(() => this.options.events.gone(found === 'removed' ? undefined : found.movedTo));
+    queueMicrotask(() => this.options.events.gone());
     return false;
   }
 }

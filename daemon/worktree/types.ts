@@ -46,11 +46,14 @@ export interface IntegrationForecast {
   undecided: string[];
 }
 
+/** `missing` turns into one of the others within a moment. */
+export type Location = 'here' | 'missing' | 'removed' | { movedTo: Checkout };
+
 export interface WorktreeEvents {
   /** After each scan that found a difference, a change of rules included, and after the first. */
   scanned(scan: Scan): void;
   /** The worktree was removed, or else moved. */
-  gone(movedTo?: Checkout): void;
+  gone(): void;
   /** The clone's remotes or its list of linked worktrees may have changed. */
   cloneChanged(): void;
 }
@@ -75,6 +78,9 @@ export interface Worktree {
   integrationConflicts(paths?: string[]): Promise<IntegrationForecast>;
   /** The time, to the second, of the newest unlanded commit that changed the file. */
   lastCommittedAt(path: string): number | undefined;
+  /** The unlanded files whose content is not HEAD's, and so would go with the worktree. */
+  uncommitted(): string[];
+  whereabouts(): Location;
   staged(indexFile?: string): Promise<string[]>;
   health(): WatcherHealth;
   /** With `forget`, also deletes what it remembers across restarts. */

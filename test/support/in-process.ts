@@ -107,10 +107,11 @@ export class LocalMachine {
   }
 
   /** With `crash`, the next daemon finds the disk as it is at this moment. */
-  async restart({ crash = false } = {}): Promise<void> {
+  async restart({ crash = false, meanwhile = (): unknown => undefined } = {}): Promise<void> {
     const { state } = homeOf(this.home);
     if (crash) cpSync(state, `${state}.then`, { recursive: true });
     await this.service.stop();
+    meanwhile();
     if (crash) {
       rmSync(state, { recursive: true });
       cpSync(`${state}.then`, state, { recursive: true });

@@ -42,7 +42,6 @@ export async function watch(
   const scans: Scan[] = [];
   const seen = {
     gone: 0,
-    movedTo: undefined as string | undefined,
     cloneChanged: 0,
     log: '',
     published: new Set<string>(),
@@ -60,10 +59,7 @@ export async function watch(
         scans.push(scan);
         for (const path of worktree.work?.files.keys() ?? []) seen.published.add(path);
       },
-      gone(movedTo) {
-        seen.gone++;
-        seen.movedTo = movedTo?.root;
-      },
+      gone: () => seen.gone++,
       cloneChanged: () => seen.cloneChanged++,
     },
     report: ({ message }) => (seen.log += message),

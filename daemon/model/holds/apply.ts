@@ -1,9 +1,11 @@
 /** The one writer of holds. */
+
 import type { Effect } from '../effects.js';
 import { type Model, type Outcome, withEntry } from '../model.js';
 import { isManual } from '../sessions/session.js';
 import { Draft } from './draft.js';
 import type { AllHolds } from './holds.js';
+import { decideVanished, loseWorktree } from './leaving.js';
 import { applyScan } from './scans.js';
 import { applyToolUse, closeEdits, rescan } from './tool-use.js';
 import { isShell } from './windows.js';
@@ -36,7 +38,13 @@ export function applyToHolds(model: Model, effect: Effect): Outcome<AllHolds> {
       break;
     }
     case 'worktree-closed':
-      for (const session of model.holds.keys()) draft.setPlace(session, effect.root, undefined);
+      loseWorktree(draft, effect.root, effect.removal);
+      break;
+    case 'worktree-relocated':
+      for (const session of model.holds.keys()) draft.relocate(session, effect.from, effect.to);
+      break;
+    case 'command-over':
+      decideVanished(draft, effect.root, effect.overdueBefore);
       break;
     case 'forgotten':
       return { state: withEntry(model.holds, effect.session, undefined) };

@@ -11,7 +11,9 @@ import {
   type PlaceHolds,
   type SetAside,
 } from './holds.js';
-import { type Window, withWindow } from './windows.js';
+import { type Window, type Writer, withWindow } from './windows.js';
+
+const MOST_SET_ASIDE = 5_000;
 
 interface DraftPlace {
   held: Map<string, Hold>;
@@ -55,16 +57,52 @@ export class Draft {
     if (places.get(root) !== place) this.set(session, { places: withEntry(places, root, place) });
   }
 
-  hold(session: string, root: string, path: string, at: number, uncertain = false): void {
+  hold(
+    session: string,
+    root: string,
+    path: string,
+    at: number,
+    { uncertain = false, named = false } = {},
+  ): void {
     const { held, setAside } = this.change(session, root);
     const old = held.get(path);
     const inDoubt = uncertain && (old === undefined || old.uncertain);
     held.set(path, {
+      wrote: old?.wrote,
+      ...((named || old?.named) && { named: true }),
       since: old?.since ?? at,
       editedAt: Math.max(at, old?.editedAt ?? 0),
       ...(inDoubt && { uncertain: true }),
     });
     setAside.delete(path);
+  }
+
+  /** At the limit, the entry that has waited longest makes room. */
+  setAside(session: string, root: string, path: string, entry: SetAside): void {
+    const { setAside, held } = this.change(session, root);
+    setAside.delete(path);
+    setAside.set(path, entry);
+    const [oldest] = setAside.size > MOST_SET_ASIDE ? setAside : [];
+    if (!oldest) return;
+    setAside.delete(oldest[0]);
+    if (oldest[1].undecided?.file) held.delete(oldest[0]);
+  }
+
+  relocate(session: string, from: string, to: string): void {
+    const { places, windows } = holdsOf(this.state, session);
+    if (!places.has(from) && !windows.some(({ root }) => root === from)) return;
+    this.set(session, {
+      places: withEntry(withEntry(places, to, places.get(from)), from, undefined),
+      windows: windows.map((window) => (window.root === from ? { ...window, root: to } : window)),
+    });
+  }
+
+  /** Every session, whether or not it has used a tool. */
+  get writers(): Writer[] {
+    return Array.from(this.sessions.values(), (session) => ({
+      session,
+      windows: this.windowsOf(session.id),
+    }));
   }
 
   openWindow(session: string, window: Window): void {

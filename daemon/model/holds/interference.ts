@@ -1,44 +1,47 @@
-/** Notices a switched branch or a vanished edit that a session's own tools do not explain. */
-import { groupBy } from '../../../shared/collections.js';
-
+/** Whether what happened to a session's work was somebody else's doing. */
 import { CLOCK_LAG } from '../../platform/stamp.js';
 import type { Scanned } from '../effects.js';
-import { isManual } from '../sessions/session.js';
-import type { Pending } from '../told/told.js';
-import type { PlaceHolds } from './holds.js';
-import { ranEditTool, ranShell, type Writer } from './windows.js';
+import { isManual, type Session } from '../sessions/session.js';
+import type { Draft } from './draft.js';
+import { ranShell, type Span, type Writer } from './windows.js';
 
-export function noticeOthersDoing(
+export function listens(session: Session): boolean {
+  return session.state !== 'ended' && !isManual(session);
+}
+
+/** The span within which something happened that a file's time puts at `at`. */
+export function momentOf(at: number): Span {
+  return { from: Math.floor(at), to: Math.ceil(at) + CLOCK_LAG };
+}
+
+/**
+ * Undefined where the reader's command was the only one. With two running at once, either may
+ * have done it, and both sessions are told so.
+ */
+export function blame(
+  commanders: Writer[],
+  { session }: Writer,
+): { maybeOwn: boolean } | undefined {
+  const maybeOwn = commanders.some((writer) => writer.session.id === session.id);
+  return !listens(session) || (maybeOwn && commanders.length === 1) ? undefined : { maybeOwn };
+}
+
+export function noticeSwitch(
+  draft: Draft,
   writers: Writer[],
   reader: Writer,
-  { held }: PlaceHolds,
   { root, scan }: Scanned,
-): Pending[] {
-  const { session } = reader;
-  if (session.state === 'ended' || isManual(session)) return [];
-  if (!scan.switched && scan.vanished.size === 0) return [];
-  const commanders = writers.filter((writer) => ranShell(writer, root, scan));
-  // With two commands running at once, either may have done it, and both sessions are told so.
-  const maybeOwn = commanders.includes(reader);
-  if (maybeOwn && commanders.length === 1) return [];
-
-  if (scan.switched) {
-    const concerned = session.current === root || held.size > 0;
-    return concerned ? [{ type: 'switched', ...scan.switched, maybeOwn }] : [];
-  }
-  const lost = [...scan.vanished].filter(([path, { at }]) => {
-    const hold = held.get(path);
-    const moment = { from: Math.floor(at), to: Math.ceil(at) + CLOCK_LAG };
-    return hold && !hold.uncertain && !ranEditTool(reader, root, path, moment);
-  });
-  return Array.from(
-    groupBy(lost, ([, vanishing]) => vanishing.how),
-    ([how, files]) => ({
-      type: 'vanished',
-      root,
-      paths: files.map(([path]) => path),
-      how,
-      maybeOwn,
-    }),
+): void {
+  if (!scan.switched) return;
+  const { id, current } = reader.session;
+  const blamed = blame(
+    writers.filter((writer) => ranShell(writer, root, scan)),
+    reader,
   );
+  if (!blamed || (current !== root && draft.at(id, root).held.size === 0)) return;
+  draft.effects.push({
+    type: 'noticed',
+    session: id,
+    notice: { type: 'switched', ...scan.switched, ...blamed },
+  });
 }

@@ -69,7 +69,7 @@ function endEdit(draft: Draft, hook: Hook): void {
       draft.openWindow(session, window);
       takeBackFromManual(draft, session, [window]);
     }
-    for (const path of paths) draft.hold(session, root, path, at);
+    for (const path of paths) draft.hold(session, root, path, at, { named: true });
     draft.effects.push({ type: 'scan-edit', session, root, paths, at });
   }
 }

@@ -1,4 +1,5 @@
 /** Who made an edit, judged by whose tools were running when it happened. */
+import { foldPath } from '../../../shared/paths.js';
 import { MINUTE } from '../../../shared/timing.js';
 import { CLOCK_LAG } from '../../platform/stamp.js';
 import { placeAt, type Session } from '../sessions/session.js';
@@ -52,8 +53,28 @@ export function ranShell({ windows }: Writer, root: string, span: Span): boolean
 
 export function ranEditTool({ windows }: Writer, root: string, path: string, span: Span): boolean {
   return windows.some(
-    (window) => window.root === root && during(window, span) && window.paths?.includes(path),
+    (window) => window.root === root && during(window, span) && names(window, path),
   );
+}
+
+/** Where a volume folds case, a tool can name the file in another spelling than git's. */
+function names({ paths }: Window, path: string): boolean {
+  return paths?.some((named) => foldPath(named) === foldPath(path)) ?? false;
+}
+
+/** The subagent whose tool made an edit, where only one can have. */
+export function subagentOf(
+  { windows }: Writer,
+  root: string,
+  path: string,
+  span: Span,
+): string | undefined {
+  const running = windows.filter((window) => window.root === root && during(window, span));
+  const named = running.filter((window) => names(window, path));
+  const subagents = new Set(
+    (named.length > 0 ? named : running.filter(isShell)).map(({ subagent }) => subagent),
+  );
+  return subagents.size === 1 ? [...subagents][0] : undefined;
 }
 
 /** A command can `cd` into a worktree that lies inside its own, or that its session has worked in. */

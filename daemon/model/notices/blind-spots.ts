@@ -1,9 +1,10 @@
 /** What limits Runi's view, so that silence or an empty answer is not taken for "all clear". */
-import { isLive } from '../../../shared/roster.js';
+
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import type { Scope, Tree } from '../tree.js';
 import { TEAM } from './compose.js';
+import { cutsIn } from './cuts.js';
 import type { BlindSpot } from './items.js';
 
 const NO_CLONE: Problem = {
@@ -21,7 +22,7 @@ function problemWith({ label, worktree }: Tree): Problem | undefined {
 /** Those that a session in these worktrees is told of. */
 export function blindSpotsOf(trees: Tree[]): BlindSpot[] {
   const spots = trees.flatMap((tree): BlindSpot[] => {
-    const problem = problemWith(tree) ?? tree.workspace.replica.problems[0];
+    const problem = problemWith(tree) ?? tree.workspace.replica.problems[0] ?? cutsIn(tree)[0];
     return problem ? [{ key: tree.root, of: 'machine', problem }] : [];
   });
   const offline = trees.flatMap(({ workspace: { uplink } }) =>
@@ -36,15 +37,6 @@ export function problemsOf({ workspace, repository, tree }: Scope, trees: Tree[]
   const problems = trees.flatMap((one) => problemWith(one) ?? []);
   if (workspace.uplink?.connected === false) problems.unshift(workspace.uplink.whyOffline);
   problems.push(...workspace.replica.problems);
-  const truncated = workspace.roster
-    .inRepository(repository.id)
-    .filter((entry) => isLive(entry) && entry.info.truncated);
-  if (truncated.length > 0) {
-    const ids = truncated.slice(0, 3).map(({ info }) => info.id);
-    problems.push({
-      message: `Some sessions hold more files than Runi lists, so overlaps may be missed: ${ids.join(', ')}`,
-      fix: 'Have their owners ignore generated files, in .gitignore or .runi-ignore.',
-    });
-  }
+  problems.push(...cutsIn({ workspace, repository }), ...(tree?.submoduleProblems ?? []));
   return tree ? problems : [...problems, NO_CLONE];
 }

@@ -43,6 +43,8 @@ export type ClearedReason =
   | 'left-unmerged'
   | 'ended-unmerged'
   | 'ended'
+  | 'worktree-removed'
+  | 'removed-unmerged'
   | 'let-go'
   | 'no-longer-yours'
   | 'resolved';

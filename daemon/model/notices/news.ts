@@ -1,7 +1,9 @@
 /** Compares a session's overlaps with what it has been told. */
+
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { isLive } from '../../../shared/roster.js';
 import { isMuted, type OwnOverlap, overlapsOfSession, UNDECIDED } from '../findings/own.js';
+import { holdsAt } from '../holds/holds.js';
 import type { View } from '../model.js';
 import { placeAt, type Session } from '../sessions/session.js';
 import type { Told, ToldOverlap } from '../told/told.js';
@@ -16,12 +18,26 @@ export interface News {
   eased: Map<string, ToldOverlap>;
 }
 
-/** Undefined while the other side is out of sight: going offline clears nothing. */
-function whyCleared(session: Session, tree: Tree, told: ToldOverlap): ClearedReason | undefined {
+/** Undefined while the other side is out of sight: neither going offline nor a cut clears anything. */
+function whyCleared(
+  view: View,
+  session: Session,
+  tree: Tree,
+  told: ToldOverlap,
+): ClearedReason | undefined {
   const { workspace } = tree;
   const theirPath = told.otherPath ?? told.path;
   const mine = workspace.ownEntry(placeAt(session, told.root)?.id ?? '');
   const stillMine = mine?.files.has(told.path) ?? false;
+  const isCut =
+    !stillMine &&
+    mine?.info.truncated &&
+    holdsAt(view.holds, session.id, told.root).held.has(told.path);
+  if (
+    isCut ||
+    (told.left === 'cut' && workspace.roster.get(told.machine, told.holder)?.info.truncated)
+  )
+    return undefined;
   // In one checkout a change leaves for both at once, and not by the other's doing.
   if (told.kind === 'same-checkout' && !stillMine && told.left !== 'landed')
     return 'no-longer-yours';
@@ -30,6 +46,7 @@ function whyCleared(session: Session, tree: Tree, told: ToldOverlap): ClearedRea
   const isUnmerged = workspace.roster
     .holdersOf(tree.repository.id, theirPath)
     .some((entry) => entry.machine === told.machine && !isLive(entry));
+  if (told.left === 'worktree-removed') return isUnmerged ? 'removed-unmerged' : 'worktree-removed';
   if (told.left === 'set-aside') return isUnmerged ? 'left-unmerged' : 'set-aside';
   if (!stillMine) return 'no-longer-yours';
   if (!told.left && workspace.isOutOfSight(told.machine)) return undefined;
@@ -58,7 +75,7 @@ export function findNews(view: View, session: Session, known: Told['overlaps']):
   }
   for (const [key, told] of known) {
     const tree = current.has(key) ? undefined : view.treeAt(told.root);
-    const reason = tree && whyCleared(session, tree, told);
+    const reason = tree && whyCleared(view, session, tree, told);
     if (tree && reason) news.cleared.set(key, { tree, told, reason });
   }
   return news;

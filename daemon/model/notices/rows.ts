@@ -1,7 +1,9 @@
 /** A briefing as rows of the log. Paths have a field of their own, where a later rule can hide them. */
+
 import type { LogRow } from '../../../shared/local-api.js';
 import type { Delivery } from './inbox.js';
 import type { NoticeItem } from './items.js';
+import { whatBecameOf } from './own-edits.js';
 import type { Cleared, Fresh, ShownNews } from './show.js';
 import { clearedReason, describeNotice } from './wording.js';
 
@@ -24,8 +26,8 @@ function clearedRow({ tree, item }: Cleared): Happened {
 }
 
 function noticeRow(notice: NoticeItem): Happened {
-  if (notice.type === 'vanished') {
-    const answer = `someone else ${notice.how} the edit`;
+  if ('paths' in notice) {
+    const answer = whatBecameOf(notice);
     return { type: 'notice', root: notice.root, path: notice.paths[0], answer };
   }
   if (notice.type === 'claim-lost') {

@@ -58,7 +58,7 @@ export function pathsIn({ fresh, cleared }: News, pending: readonly Pending[]): 
 }
 
 function namesIn(notice: Extract<Pending, { root: string }>): string[] {
-  return notice.type === 'vanished' ? notice.paths : notice.patterns.concat(notice.witness ?? []);
+  return 'paths' in notice ? notice.paths : notice.patterns.concat(notice.witness ?? []);
 }
 
 function showOverlap(key: string, overlap: OwnOverlap, door: Door, now: number): Fresh[] {
@@ -105,7 +105,7 @@ export function showPending(notice: Pending, doors: Doors): NoticeItem | 'hidden
   if (notice.type === 'switched') return notice;
   const door = doors(notice.root);
   if (namesIn(notice).some((name) => door.verdict(name) === 'unknown')) return 'unknown';
-  if (notice.type === 'vanished') {
+  if ('paths' in notice) {
     const paths = notice.paths.flatMap((path) => door.show(path) ?? []);
     return paths.length > 0 ? { ...notice, paths } : 'hidden';
   }

@@ -7,6 +7,7 @@ import type { ShownPath } from '../../../shared/paths.js';
 import { counted, inert, quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
 import type { ClearedItem, MessageItem, NoticeItem, OverlapItem, Who } from './items.js';
+import { culprit, describeOwnEdits } from './own-edits.js';
 
 const PATH_SHOWN = 160;
 const EXAMPLE_SHOWN = 60;
@@ -113,6 +114,10 @@ export function clearedReason({ member, own, reason }: ClearedItem): string {
       return `${session} ended with the change still unmerged.`;
     case 'ended':
       return `${session} ended.`;
+    case 'worktree-removed':
+      return `the worktree of ${name} was removed.`;
+    case 'removed-unmerged':
+      return `the worktree of ${name} was removed, with the change still unmerged on its branch.`;
     case 'let-go':
       return `${name} no longer holds it.`;
     case 'no-longer-yours':
@@ -124,10 +129,6 @@ export function clearedReason({ member, own, reason }: ClearedItem): string {
 
 export function describeCleared(first: ClearedItem, paths: ShownPath[]): string {
   return `CLEARED ${somePaths(paths)}: ${clearedReason(first)}`;
-}
-
-function culprit({ maybeOwn }: { maybeOwn?: boolean | undefined }): string {
-  return maybeOwn ? 'someone else, unless your own command did it,' : 'someone else';
 }
 
 const SIGHT = {
@@ -146,7 +147,9 @@ export function describeNotice(notice: NoticeItem): string {
     case 'switched':
       return `BRANCH: ${culprit(notice)} switched this checkout from ${branchName(notice.from)} to ${branchName(notice.to)}. Check before you edit or commit.`;
     case 'vanished':
-      return `VANISHED ${somePaths(notice.paths)}: ${culprit(notice)} ${notice.how} your edit, and it has left the tree. Tell your user before you redo it.`;
+    case 'returned':
+    case 'subagents':
+      return describeOwnEdits(notice, somePaths(notice.paths));
     case 'claim-lost':
       return describeLostClaim(notice);
     case 'lost-sight':

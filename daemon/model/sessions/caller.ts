@@ -10,12 +10,13 @@ const CALL_ANNOUNCED_WITHIN = 5 * SECOND;
 
 /** By the agent's own id, by Runi's, or by the id of one of its places. */
 export function sessionNamed(sessions: Sessions, id: string): Session | undefined {
-  return liveSessions(sessions).find(
+  const [only, another] = liveSessions(sessions).filter(
     (session) =>
       session.id === id ||
       (session.agentSession === id && !isManual(session)) ||
       session.places.some((place) => place.id === id),
   );
+  return another ? undefined : only;
 }
 
 /** `ancestors` are the calling process's, nearest first, and `root` the worktree that it is in. */

@@ -1,8 +1,10 @@
 /** Which sessions time has ended, and which ended ones are not worth keeping. */
+
 import type { ProcessId } from '../../../shared/node/processes.js';
 import { SECOND, TIMING } from '../../../shared/timing.js';
 import type { Event } from '../effects.js';
 import { holdsOf } from '../holds/holds.js';
+import { overdueCommands } from '../holds/leaving.js';
 import type { Model } from '../model.js';
 import { isManual, isSameProcess, liveSessions, type Session } from './session.js';
 
@@ -34,6 +36,7 @@ export function expiries(model: Model, { dead, claiming }: Circumstances, now: n
   };
   const over = liveSessions(model.sessions).filter(isOver);
   return [
+    ...overdueCommands(model, now),
     ...over.map(({ id }): Event => ({ type: 'ended', session: id, at: now })),
     ...notWorthKeeping(model, now).map(({ id }): Event => ({ type: 'forgotten', session: id })),
   ];

@@ -5,7 +5,14 @@ import { MANUAL } from '../../../shared/overlaps.js';
 import { inert } from '../../../shared/text.js';
 import type { Effect, Hook } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
-import { isSameProcess, liveSessions, placeAt, type Session, type Sessions } from './session.js';
+import {
+  isManual,
+  isSameProcess,
+  liveSessions,
+  placeAt,
+  type Session,
+  type Sessions,
+} from './session.js';
 
 export function applyToSessions({ sessions }: Model, effect: Effect): Outcome<Sessions> {
   const put = (session: Session, effects?: Effect[]): Outcome<Sessions> => ({
@@ -29,6 +36,8 @@ export function applyToSessions({ sessions }: Model, effect: Effect): Outcome<Se
       return { state: withEach(sessions, (session) => withoutPromptFrom(session, effect.roots)) };
     case 'worktree-closed':
       return leaveWorktree(sessions, effect.root);
+    case 'worktree-relocated':
+      return { state: withEach(sessions, (session) => relocated(session, effect)) };
   }
   if (!known) return { state: sessions };
   switch (effect.type) {
@@ -123,6 +132,19 @@ function withPlace(session: Session, root: string): Session {
 function withoutPromptFrom(session: Session, roots: string[]): Session {
   const isFromThere = session.prompt && roots.includes(session.prompt.root);
   return isFromThere ? { ...session, prompt: undefined } : session;
+}
+
+function relocated(session: Session, { from, to }: { from: string; to: string }): Session {
+  if (!placeAt(session, from)) return session;
+  const moved = <T extends { root: string }>(one: T): T =>
+    one.root === from ? { ...one, root: to } : one;
+  return {
+    ...session,
+    agentSession: isManual(session) ? to : session.agentSession,
+    current: session.current === from ? to : session.current,
+    places: session.places.filter(({ root }) => root !== to).map(moved),
+    prompt: session.prompt && moved(session.prompt),
+  };
 }
 
 function leaveWorktree(sessions: Sessions, root: string): Outcome<Sessions> {

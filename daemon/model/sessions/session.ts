@@ -34,14 +34,20 @@ export function liveSessions(sessions: Sessions): Session[] {
   return [...sessions.values()].filter(({ state }) => state !== 'ended');
 }
 
+/** Two live processes can resume one id. Each then has a session, and the latest comes first. */
+export function sessionsWithId(sessions: Sessions, agent: string, agentSession: string): Session[] {
+  const isEnded = ({ state }: Session): number => Number(state === 'ended');
+  return [...sessions.values()]
+    .filter((session) => session.agentSession === agentSession && session.agent === agent)
+    .sort((a, b) => isEnded(a) - isEnded(b) || b.lastActiveAt - a.lastActiveAt);
+}
+
 export function findSession(
   sessions: Sessions,
   agent: string,
   agentSession: string,
 ): Session | undefined {
-  return [...sessions.values()].find(
-    (session) => session.agentSession === agentSession && session.agent === agent,
-  );
+  return sessionsWithId(sessions, agent, agentSession)[0];
 }
 
 export function isManual(session: Session): boolean {

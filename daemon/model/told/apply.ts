@@ -1,7 +1,9 @@
 /** The one writer of what sessions were told. */
+
 import type { AgentEvent } from '../../../agents/events.js';
 import type { Effect } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
+import { afterReturn, relocated } from './revise.js';
 import { type AllTold, type Telling, type Told, type ToldOverlap, toldTo } from './told.js';
 
 const MOST_PENDING = 20;
@@ -12,6 +14,9 @@ const MOST_UNHEARD = 3;
 export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTold> {
   if (effect.type === 'worktree-closed') {
     return { state: withEach(all, (told) => withoutWorktree(told, effect.root)) };
+  }
+  if (effect.type === 'worktree-relocated') {
+    return { state: withEach(all, (told) => relocated(told, effect)) };
   }
   if (!('session' in effect)) return { state: all };
   const told = toldTo(all, effect.session);
@@ -28,6 +33,8 @@ export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTo
       return { state: withEntry(all, effect.session, undefined) };
     case 'noticed':
       return put({ pending: [...told.pending, effect.notice].slice(-MOST_PENDING) });
+    case 'came-back':
+      return put({ pending: afterReturn(told.pending, effect).slice(-MOST_PENDING) });
     case 'other-side-changed': {
       const { sending, overlaps } = told;
       const noted = (known: Told['overlaps']): Told['overlaps'] => {

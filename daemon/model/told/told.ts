@@ -26,9 +26,14 @@ export type Pending<Path = string> =
       type: 'vanished';
       root: string;
       paths: Path[];
-      how: 'stashed' | 'reverted';
+      /** `removed`: the whole worktree went. */
+      how: 'stashed' | 'reverted' | 'overwrote' | 'removed';
       maybeOwn?: boolean;
     }
+  /** Edits that it was told had vanished. */
+  | { type: 'returned'; root: string; paths: Path[] }
+  /** The second of two subagents undid what the first wrote. */
+  | { type: 'subagents'; root: string; paths: Path[]; first: string; second: string }
   | {
       type: 'claim-lost';
       root: string;

@@ -4,7 +4,7 @@ import { TIMING } from '../../../shared/timing.js';
 import { readCommittedWork } from '../../changes/committed-work.js';
 import type { Readers } from '../../changes/readers.js';
 import type { BranchWork } from '../../changes/work.js';
-import type { Privacy } from '../../privacy/privacy.js';
+import type { PrivacyRules } from '../../privacy/rules.js';
 import type { RefCache } from './ref-cache.js';
 
 export type LeftBranch = [branch: string, leftAt: number];
@@ -18,7 +18,7 @@ export class LeftBranches {
 
   constructor(
     private readonly readers: Readers,
-    private readonly privacy: Privacy,
+    private readonly privacy: PrivacyRules,
     branches: LeftBranch[],
   ) {
     this.leftAt = new Map(branches);
@@ -52,7 +52,7 @@ export class LeftBranches {
           this.cache.get(key) ??
           (await readCommittedWork(this.readers, { head: commit, branch: name }, integration));
         cache.set(key, all);
-        const hidden = await this.privacy.hidden(all.files.keys());
+        const hidden = await this.privacy.hiddenOrFailure(all.files.keys());
         const files = new Map([...all.files].filter(([path]) => !hidden.has(path)));
         if (files.size > 0) work.push({ ...all, files });
         if (all.files.size > 0) continue;

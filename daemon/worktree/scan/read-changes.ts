@@ -20,7 +20,7 @@ import { measure } from './measure.js';
 import { statesMidMerge } from './mid-merge.js';
 import type { RefCache } from './ref-cache.js';
 import { Renames } from './renames.js';
-import { markUnlanded } from './unlanded.js';
+import { markUnlanded, withoutUndoneLandings } from './unlanded.js';
 
 export interface Snapshot {
   /** Absent while git is in the middle of a merge or a rebase. */
@@ -53,7 +53,11 @@ export class ChangeReader {
   }
 
   /** `previous` is undefined for a worktree that was never scanned. */
-  async whole(previous: FileStates | undefined, branches: string[]): Promise<Snapshot | 'busy'> {
+  async whole(
+    previous: FileStates | undefined,
+    branches: string[],
+    lastTip: string | undefined,
+  ): Promise<Snapshot | 'busy'> {
     const { checkout } = this.readers;
     const { head, branch, dirty } = await readStatus(checkout);
     if (this.gitBusy.isLocked(dirty.keys(), this.clock.now())) return 'busy';
@@ -64,7 +68,7 @@ export class ChangeReader {
       this.refCache.hold();
       const candidates = await this.visible(candidatesOf(dirty, new Map(), EVERYTHING, previous));
       const states = await statesMidMerge(this.readers, candidates, previous, this.clock.now());
-      for (const path of await this.privacy.hidden(states.keys())) states.delete(path);
+      for (const path of await this.privacy.hiddenOrFailure(states.keys())) states.delete(path);
       return { history: undefined, rules, candidates, states };
     }
     // Without an index, as after `git clone --no-checkout`, every file looks staged for deletion.
@@ -74,13 +78,14 @@ export class ChangeReader {
       }
     }
     const history = await this.refCache.take({ head, branch }, branches);
-    return this.look({ history, rules, states: previous ?? new Map() }, dirty, EVERYTHING);
+    const states = await withoutUndoneLandings(checkout, previous ?? new Map(), lastTip, history);
+    return this.look({ history, rules, states }, dirty, EVERYTHING);
   }
 
   async hinted(previousScan: PreviousScan, paths: string[]): Promise<Snapshot | 'busy' | 'wider'> {
     if (this.touchesRules(paths)) return 'wider';
     const { checkout } = this.readers;
-    const hidden = await this.privacy.hidden(paths);
+    const hidden = await this.privacy.hiddenOrFailure(paths);
     const fresh = paths.filter((path) => {
       if (hidden.has(path)) return false;
       const state = previousScan.states.get(path);
@@ -148,7 +153,7 @@ export class ChangeReader {
     for (const [path, state] of previous) {
       // git lists nothing in a directory that it cannot enter, as if all were reverted there.
       const isUnseen = !states.get(path)?.entry && scope(path) && isOutOfReach(join(root, path));
-      if (!scope(path) || (isUnseen && (await this.privacy.hidden([path])).size === 0))
+      if (!scope(path) || (isUnseen && (await this.privacy.hiddenOrFailure([path])).size === 0))
         states.set(path, state);
     }
     await this.renames.mark(states, history.base.tree);
@@ -169,7 +174,8 @@ export class ChangeReader {
   }
 
   private async visible(candidates: Candidates): Promise<Candidates> {
-    for (const path of await this.privacy.hidden(candidates.keys())) candidates.delete(path);
+    for (const path of await this.privacy.hiddenOrFailure(candidates.keys()))
+      candidates.delete(path);
     return candidates;
   }
 

@@ -28,7 +28,11 @@ const fileStateSchema = z.object({
 const pointSchema = z.object({
   head: objectIdSchema.optional(),
   branch: z.string().nullable(),
-  base: z.object({ commit: objectIdSchema.optional(), tree: objectIdSchema }),
+  base: z.object({
+    commit: objectIdSchema.optional(),
+    tree: objectIdSchema,
+    tip: objectIdSchema.optional(),
+  }),
   reflogPosition: z.string().optional(),
   /** When the last scan of the whole tree began. */
   scannedAt: z.number(),

@@ -71,6 +71,11 @@ export class Scanner {
     return rules !== (await this.ruleWatch.version());
   }
 
+  uncommitted(): string[] {
+    const changed = [...this.last.states].filter(([, state]) => state.unlanded && !state.committed);
+    return changed.map(([path]) => path.normalize('NFC'));
+  }
+
   lastCommittedAt(path: string): number | undefined {
     return this.last.history?.commitsOf.get(path)?.lastAt;
   }
@@ -147,7 +152,7 @@ export class Scanner {
     const { history, rules, states, point } = this.last;
     if (job.kind === 'whole') {
       const branches = this.leftBranches.branches.map(([branch]) => branch);
-      return this.changeReader.whole(point && states, branches);
+      return this.changeReader.whole(point && states, branches, point?.base.tip);
     }
     if (!history || !rules || (await this.isBehind())) return 'wider';
     if (await isStopped(this.options.readers.checkout)) return 'wider';
@@ -198,7 +203,7 @@ function pointOf(
   return {
     head,
     branch,
-    base: { commit: base.commit, tree: base.tree },
+    base: { commit: base.commit, tree: base.tree, tip: base.tip },
     reflogPosition,
     scannedAt,
   };

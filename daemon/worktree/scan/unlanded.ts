@@ -1,8 +1,11 @@
 /** Decides which measured files are unlanded work. */
+
 import { isDeepStrictEqual } from 'node:util';
 import { SECOND } from '../../../shared/timing.js';
 import type { History } from '../../changes/history.js';
+import type { Checkout } from '../../git/checkout.js';
 import { isSameEntry } from '../../git/objects.js';
+import { runGit } from '../../git/run.js';
 import type { UnlandedFile } from '../types.js';
 import type { Candidates } from './candidates.js';
 import type { FileState, FileStates, Measurement } from './file-state.js';
@@ -28,6 +31,23 @@ export async function markUnlanded(
       state.unlanded = unlandedFile(state, history.commitsOf.get(path), previous.get(path), now);
   }
   return states;
+}
+
+/** What was remembered to have landed is judged afresh once the integration branch is reset. */
+export async function withoutUndoneLandings(
+  checkout: Checkout,
+  states: FileStates,
+  lastTip: string | undefined,
+  { base: { tip } }: History,
+): Promise<FileStates> {
+  if (!lastTip || !tip || tip === lastTip) return states;
+  const others = new Map([...states].filter(([, { change, unlanded }]) => unlanded || !change));
+  if (others.size === states.size) return states;
+  // The old tip may have been pruned, which is an answer too.
+  const { code } = await runGit(checkout, ['merge-base', '--is-ancestor', lastTip, tip], {
+    answers: [1, 128],
+  });
+  return code === 0 ? states : others;
 }
 
 /** Later edits to the integration branch can hide that a change landed, so that is remembered. */

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { groupBy } from '../../../shared/collections.js';
 import { codeOf } from '../../../shared/errors.js';
 import { type DirectoryWatch, watchRecursively } from '../../platform/directory-watch.js';
-import type { Privacy } from '../../privacy/privacy.js';
+import type { PrivacyRules } from '../../privacy/rules.js';
 import { isLeftover } from '../names.js';
 import { type Hint, STORES, type Watcher, worthWatching } from './watcher.js';
 
@@ -17,7 +17,7 @@ export class RootWatcher implements Watcher {
 
   constructor(
     private readonly root: string,
-    private readonly privacy: Privacy,
+    private readonly privacy: PrivacyRules,
     private readonly hint: Hint,
   ) {}
 

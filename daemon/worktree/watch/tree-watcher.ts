@@ -7,7 +7,7 @@ import { codeOf } from '../../../shared/errors.js';
 import { parentOf } from '../../../shared/paths.js';
 import { type DirectoryWatch, watchDirectories } from '../../platform/directory-watch.js';
 import { isAboutThePath, look } from '../../platform/stamp.js';
-import type { Privacy } from '../../privacy/privacy.js';
+import type { PrivacyRules } from '../../privacy/rules.js';
 import { isLeftover } from '../names.js';
 import { atOrUnder } from '../scan/candidates.js';
 import { type Hint, STORES, type Watcher, worthWatching } from './watcher.js';
@@ -35,7 +35,7 @@ export class TreeWatcher implements Watcher {
 
   constructor(
     private readonly root: string,
-    private readonly privacy: Privacy,
+    private readonly privacy: PrivacyRules,
     private readonly changedFiles: () => Iterable<string>,
     private readonly hint: Hint,
   ) {}

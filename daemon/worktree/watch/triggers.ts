@@ -3,7 +3,7 @@ import type { Home } from '../../../shared/node/home.js';
 import type { Checkout } from '../../git/checkout.js';
 import type { Clock } from '../../platform/clock.js';
 import { watchesRecursively } from '../../platform/directory-watch.js';
-import type { Privacy } from '../../privacy/privacy.js';
+import type { PrivacyRules } from '../../privacy/rules.js';
 import type { Scanner } from '../scan/scanner.js';
 import { checkoutFiles } from './git-stamps.js';
 import { GitWatcher } from './git-watcher.js';
@@ -17,7 +17,7 @@ export interface TriggerOptions {
   clock: Clock;
   home: Home;
   system: NodeJS.Platform;
-  privacy: Privacy;
+  privacy: PrivacyRules;
   scanner: Scanner;
   hint: Hint;
   isThere(): boolean;

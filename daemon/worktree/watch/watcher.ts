@@ -1,7 +1,7 @@
 /** What the two ways of watching a worktree's files have in common. */
 import { join } from 'node:path';
 import { look } from '../../platform/stamp.js';
-import type { Privacy } from '../../privacy/privacy.js';
+import type { PrivacyRules } from '../../privacy/rules.js';
 import { isLeftover } from '../names.js';
 
 /** Where version control keeps its own files. */
@@ -33,10 +33,10 @@ export function whyPartial({ failure, overBudget }: Watcher): string | undefined
 /** Neither ignored, nor a repository of its own, which has its own watcher if it needs one. */
 export async function worthWatching(
   root: string,
-  privacy: Privacy,
+  privacy: PrivacyRules,
   directories: string[],
 ): Promise<string[]> {
   const own = directories.filter((path) => !isLeftover(path) && !look(join(root, path, '.git')));
-  const hidden = await privacy.hidden(own);
+  const hidden = await privacy.hiddenOrFailure(own);
   return own.filter((path) => !hidden.has(path));
 }

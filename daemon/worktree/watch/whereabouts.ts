@@ -1,8 +1,10 @@
 /** Tells a worktree that was removed from one that was moved, or is only out of reach. */
+
 import { join } from 'node:path';
 import type { Checkout } from '../../git/checkout.js';
 import { checkoutOf, isRemoved } from '../../git/locate.js';
 import { look } from '../../platform/stamp.js';
+import type { Location } from '../types.js';
 
 /** `git worktree move` renames the directory first, and records its new place after that. */
 const MOVE_GAP = 400;
@@ -15,8 +17,8 @@ export class Whereabouts {
     this.birth = this.bornAt();
   }
 
-  /** `missing` will turn into one of the others. `now` is on the monotonic clock. */
-  find(now: number): 'here' | 'missing' | 'removed' | { movedTo: Checkout } {
+  /** `now` is on the monotonic clock. */
+  find(now: number): Location {
     const { gitDir, commonDir } = this.checkout;
     const birth = this.bornAt();
     // Removed and added again, under the same name, between two looks.

@@ -1,0 +1,174 @@
+/** How a hold ends when its change leaves the tree, and begins again when the change comes back. */
+import { groupBy } from '../../../shared/collections.js';
+import { MINUTE, SECOND } from '../../../shared/timing.js';
+import type { Departure, UnlandedFile } from '../../worktree/types.js';
+import type { Event, Removal, Scanned } from '../effects.js';
+import type { Model } from '../model.js';
+import type { Draft } from './draft.js';
+import type { SetAside, Undecided } from './holds.js';
+import { blame, momentOf } from './interference.js';
+import { isShell, ranEditTool, ranShell, type Writer } from './windows.js';
+
+/** How long a command may keep a change out of the tree before that is told. */
+const COMMAND_PATIENCE = 2 * MINUTE;
+/** After this, content that equals a reverted change is new work. */
+const REVERT_REMEMBERED = 10 * MINUTE;
+/** A removal is noticed this much after the command that made it, at most. */
+const REMOVAL_LAG = 2 * SECOND;
+
+export function digestOf(file: UnlandedFile | undefined): string | undefined {
+  return file?.change.kind === 'deleted' ? 'deleted' : file?.change.digest;
+}
+
+export function release(draft: Draft, writers: Writer[], reader: Writer, scanned: Scanned): void {
+  const { root, scan, work, lastWork } = scanned;
+  const session = reader.session.id;
+  const commanders = writers.filter((writer) => ranShell(writer, root, scan));
+  for (const path of new Set([...scan.departed.keys(), ...scan.vanished.keys()])) {
+    const { held, setAside } = draft.at(session, root);
+    const hold = held.get(path);
+    if (!hold) continue;
+    const file = lastWork?.files.get(path);
+    // What was in the file while its author's change was away is not what may come back.
+    const { undecided: earlier, ...waiting } = setAside.get(path) ?? { hold };
+    const entry = earlier ? waiting : { hold, digest: digestOf(file) };
+    const vanishing = scan.vanished.get(path);
+    if (vanishing) {
+      const { how, at } = vanishing;
+      const isOwn = hold.uncertain || ranEditTool(reader, root, path, momentOf(at));
+      // Where the branch was switched too, that is the news.
+      const notice = isOwn || scan.switched ? undefined : blame(commanders, reader);
+      const undecided = {
+        how,
+        at,
+        notice,
+        file: scan.departed.has(path) ? (earlier?.file ?? file) : undefined,
+      };
+      draft.setAside(session, root, path, { ...entry, undecided });
+    } else {
+      const why = scan.departed.get(path) === 'landed' ? 'landed' : undefined;
+      draft.change(session, root).held.delete(path);
+      draft.setAside(session, root, path, { ...entry, why });
+    }
+  }
+  if (lastWork) return;
+  for (const [path, { editedAt }] of draft.at(session, root).held) {
+    // What an edit tool named just now is yet to be seen.
+    if (editedAt < scan.from && !work?.files.has(path))
+      draft.change(session, root).held.delete(path);
+  }
+}
+
+/** Ends the holds whose change no running command can put back any more, and tells their sessions. */
+export function decideVanished(draft: Draft, root: string, overdueBefore = 0): void {
+  const { writers } = draft;
+  const running = writers.flatMap(({ windows }) =>
+    windows.filter((window) => window.root === root && isShell(window) && window.to === undefined),
+  );
+  const mayReturn = (at: number): boolean =>
+    at >= overdueBefore && running.some(({ from }) => from <= momentOf(at).to);
+  const departed = new Map<string, Departure>();
+  for (const { session } of writers) {
+    const lost: { path: string; how: Undecided['how']; maybeOwn: boolean }[] = [];
+    for (const [path, { undecided, ...entry }] of draft.at(session.id, root).setAside) {
+      if (!undecided || mayReturn(undecided.at)) continue;
+      const { how, at, notice, file } = undecided;
+      const { held, setAside } = draft.change(session.id, root);
+      if (file && how !== 'overwrote') {
+        held.delete(path);
+        departed.set(path, how);
+      }
+      if (notice) lost.push({ path, how, ...notice });
+      if (!notice && how === 'reverted') setAside.delete(path);
+      else
+        setAside.set(path, {
+          ...entry,
+          ...(notice && { why: 'taken' }),
+          ...(how !== 'stashed' && { at }),
+        });
+    }
+    for (const alike of groupBy(lost, ({ how, maybeOwn }) => `${how} ${maybeOwn}`).values()) {
+      const [{ how, maybeOwn }] = alike as [(typeof lost)[number]];
+      const paths = alike.map(({ path }) => path);
+      draft.effects.push({
+        type: 'noticed',
+        session: session.id,
+        notice: { type: 'vanished', root, paths, how, maybeOwn },
+      });
+    }
+  }
+  if (departed.size > 0) draft.effects.push({ type: 'departed', root, departed });
+}
+
+/** For the worktrees where a command has kept a change out for too long. */
+export function overdueCommands({ holds }: Model, now: number): Event[] {
+  const overdueBefore = now - COMMAND_PATIENCE;
+  const isOverdue = ({ undecided }: SetAside): boolean =>
+    undecided !== undefined && undecided.at < overdueBefore;
+  return [...holds.values()]
+    .flatMap(({ places }) => [...places])
+    .filter(([, { setAside }]) => [...setAside.values()].some(isOverdue))
+    .map(([root]) => ({ type: 'command-over', root, overdueBefore }));
+}
+
+/** Returns the paths whose change has come back. */
+export function restore(
+  draft: Draft,
+  writers: Writer[],
+  session: string,
+  { root, scan, work }: Scanned,
+): string[] {
+  const restored: string[] = [];
+  const back: string[] = [];
+  const edits = new Map(scan.edits.map((edit) => [edit.path, edit]));
+  for (const [path, { hold, digest, why, at }] of draft.at(session, root).setAside) {
+    const file = work?.files.get(path);
+    if (!file || (digest !== undefined && digestOf(file) !== digest)) continue;
+    const edit = edits.get(path);
+    // Without a digest, what stays of a change would pass for all of it.
+    if (digest === undefined && scan.vanished.has(path)) continue;
+    // Landed work returns when the integration branch is reset, which is nobody's edit.
+    if (why === 'landed' && edit) continue;
+    const { held, setAside } = draft.change(session, root);
+    const { undecided } = setAside.get(path) ?? {};
+    const isRewritten = edit && writers.some((writer) => ranEditTool(writer, root, path, edit));
+    if (isRewritten && undecided) continue;
+    setAside.delete(path);
+    if (isRewritten || (at !== undefined && scan.to - at > REVERT_REMEMBERED)) continue;
+    held.set(path, hold);
+    restored.push(path);
+    if (why === 'taken') back.push(path);
+  }
+  if (back.length > 0) draft.effects.push({ type: 'came-back', session, root, paths: back });
+  return restored;
+}
+
+/** What was committed outlives a removed worktree, and is held again if it is checked out there. */
+export function loseWorktree(draft: Draft, root: string, removal: Removal | undefined): void {
+  const { writers } = draft;
+  const { work, heir, at = 0 } = removal ?? {};
+  const lost = new Set(removal?.lost);
+  // The command can have run in any worktree of the clone.
+  const commanders = writers.filter(({ windows }) =>
+    windows.some((window) => isShell(window) && (window.to ?? at) > at - REMOVAL_LAG),
+  );
+  for (const reader of writers) {
+    const session = reader.session.id;
+    const { held } = draft.at(session, root);
+    const setAside = new Map<string, SetAside>();
+    for (const [path, hold] of held) {
+      const file = work?.files.get(path);
+      if (file && !lost.has(path)) setAside.set(path, { hold, digest: digestOf(file) });
+    }
+    draft.setPlace(session, root, setAside.size > 0 ? { held: new Map(), setAside } : undefined);
+    const paths = [...held.keys()].filter((path) => lost.has(path));
+    const blamed = blame(commanders, reader);
+    // The heir's rules stand in for those that went with the worktree.
+    if (!blamed || !heir || paths.length === 0) continue;
+    draft.effects.push({
+      type: 'noticed',
+      session,
+      notice: { type: 'vanished', root: heir, paths, how: 'removed', ...blamed },
+    });
+  }
+}

@@ -1,0 +1,343 @@
+/** Ordinary habits of people who run agents side by side, and what each session must then hear. */
+import { chmodSync, existsSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { inspect } from '../daemon/inspect.js';
+import { LIMITS } from '../shared/limits.js';
+import { homeOf } from '../shared/node/home.js';
+import { MINUTE } from '../shared/timing.js';
+import { Checkout } from './support/checkout.js';
+import {
+  type LocalSeat,
+  LocalSession,
+  settle,
+  useLocalPair,
+  useLocalWorktrees,
+  useLocalWorld,
+} from './support/in-process.js';
+import { numberedLines } from './support/world.js';
+
+const AUTH = 'src/auth.ts';
+const DB = 'src/db.ts';
+const lines = (changed: Record<number, string>) => numberedLines(100, changed);
+
+async function heldBy(
+  { machine, repo }: Pick<LocalSeat, 'machine' | 'repo'>,
+  session: LocalSession,
+) {
+  const { sessions } = await machine.call('status', {
+    cwd: repo.root,
+    caller: { pid: session.process.pid },
+  });
+  return sessions
+    .filter(({ self }) => self)
+    .flatMap(({ files }) => files.map(({ path }) => path))
+    .sort();
+}
+
+/** ana and bo have each been told of their conflict. */
+async function inConflict<Seats extends LocalSeat[]>(...seats: Seats) {
+  for (const [index, { session }] of seats.entries())
+    await session.edit(AUTH, lines({ 40: `side ${index}` }));
+  await settle(...seats);
+  for (const { session } of seats) expect(await session.prompt()).toContain('CONFLICT');
+}
+
+describe('a commit hook that parks unstaged changes', () => {
+  /** As pre-commit does. It waits with the changes out of the tree until the test lets it go on. */
+  function installHook(repo: Checkout) {
+    repo.write(
+      '.git/hooks/pre-commit',
+      `#!/bin/sh
+      git diff --binary > ../parked.patch && git checkout -q -- . && touch ../parked
+      for _ in $(seq 600); do [ -e ../go ] && break; sleep 0.05; done
+      git apply ../parked.patch`,
+    );
+    chmodSync(repo.path('.git/hooks/pre-commit'), 0o755);
+    return {
+      parked: () => expect.poll(() => existsSync(repo.path('../parked'))).toBe(true),
+      goOn: () => repo.write('../go', ''),
+    };
+  }
+
+  it('moves no hold, and nobody hears a word', async () => {
+    const { ana, bo } = await useLocalPair();
+    await inConflict(ana, bo);
+    const other = await ana.machine.session(ana.repo);
+    await other.edit(DB, lines({ 1: 'other' }));
+    const hook = installHook(ana.repo);
+    const commit = other.shell(`git add ${DB} && git commit -qm Other`);
+    await hook.parked();
+    await settle(ana, bo);
+    expect([await ana.session.prompt(), await bo.session.prompt()]).toEqual(['', '']);
+    hook.goOn();
+    expect((await commit).code).toBe(0);
+    await settle(ana, bo);
+    expect([await heldBy(ana, ana.session), await heldBy(ana, other)]).toEqual([[AUTH], [DB]]);
+    expect([await ana.session.prompt(), await bo.session.prompt()]).toEqual(['', '']);
+  });
+
+  it('that takes minutes is told, and taken back when the edit returns', async () => {
+    const ana = await useLocalWorld().seat('ana');
+    await ana.session.edit(AUTH, lines({ 40: 'mine' }));
+    const other = await ana.machine.session(ana.repo);
+    const hook = installHook(ana.repo);
+    const commit = other.shell('git commit -q --allow-empty -m Other');
+    await hook.parked();
+    await settle(ana);
+    await ana.machine.clock.skip(3 * MINUTE);
+    await settle(ana);
+    expect(await ana.session.prompt()).toContain(`VANISHED "${AUTH}"`);
+    hook.goOn();
+    await commit;
+    expect([await heldBy(ana, ana.session), await heldBy(ana, other)]).toEqual([[AUTH], []]);
+    expect(await ana.session.prompt()).toContain(`RETURNED "${AUTH}"`);
+  });
+
+  it('run by a person leaves nothing to hear afterwards', async () => {
+    const ana = await useLocalWorld().seat('ana');
+    await ana.session.edit(AUTH, lines({ 40: 'mine' }));
+    await settle(ana);
+    ana.repo.git('checkout', '--', '.');
+    expect(await heldBy(ana, ana.session)).toEqual([]);
+    ana.repo.write(AUTH, lines({ 40: 'mine' }));
+    expect(await heldBy(ana, ana.session)).toEqual([AUTH]);
+    expect(await ana.session.prompt()).toBe('');
+  });
+});
+
+describe('a linked worktree', () => {
+  async function useLinked() {
+    const { ana: main, bo } = await useLocalPair();
+    const repo = main.repo.worktree('task');
+    const ana = { machine: main.machine, repo, session: await main.machine.session(repo) };
+    await inConflict(ana, bo);
+    return { main, ana, bo };
+  }
+
+  it.each(['while watched', 'while the daemon is down'])(
+    'that is moved %s keeps its holds',
+    async (when) => {
+      const { main, ana, bo } = await useLinked();
+      const moved = new Checkout(`${ana.repo.root}-moved`, ana.repo.env);
+      const move = () => main.repo.git('worktree', 'move', ana.repo.root, moved.root);
+      if (when === 'while watched') move();
+      else await ana.machine.restart({ meanwhile: move });
+      await settle({ ...ana, repo: moved }, bo);
+      expect(await heldBy({ ...ana, repo: moved }, ana.session)).toEqual([AUTH]);
+      expect([await ana.session.prompt(), await bo.session.prompt()]).toEqual(['', '']);
+      moved.git('checkout', '.');
+      await settle({ ...ana, repo: moved }, bo);
+      expect(await bo.session.prompt()).toContain('ana reverted the change');
+    },
+  );
+
+  it('that another session removes and adds again is told to both sides as it was', async () => {
+    const { main, ana, bo } = await useLinked();
+    await ana.session.edit(DB, lines({ 1: 'committed' }));
+    await ana.session.shell(`git commit -qm Kept ${DB}`);
+    await settle(ana);
+    await ana.machine.clock.skip(MINUTE / 10);
+    await main.session.shell(
+      `git worktree remove --force ${ana.repo.root} && git worktree add -q ${ana.repo.root} task`,
+    );
+    await settle(main, ana, bo);
+    expect(await ana.session.prompt()).toContain(
+      `VANISHED "${AUTH}": someone else removed the worktree`,
+    );
+    expect(await bo.session.prompt()).toContain(
+      `CLEARED "${AUTH}": the worktree of ana was removed.`,
+    );
+    expect(await heldBy(ana, ana.session)).toEqual([DB]);
+  });
+});
+
+it.each(['merge -q --ff-only second', 'merge -q --no-ff second', 'cherry-pick -x second'])(
+  'a hold that landed by %s returns when main is reset',
+  async (landing) => {
+    const { first, second } = await useLocalWorktrees();
+    await second.session.edit(AUTH, lines({ 40: 'mine' }));
+    await second.session.shell('git commit -qam Mine');
+    expect(await heldBy(second, second.session)).toEqual([AUTH]);
+    await first.session.shell(`git ${landing}`);
+    expect(await heldBy(second, second.session)).toEqual([]);
+    await first.session.shell('git reset -q --hard origin/main');
+    expect(await heldBy(second, second.session)).toEqual([AUTH]);
+  },
+);
+
+it('a flood of files cuts none that an edit tool wrote or that is in a finding, and is told', async () => {
+  const { ana, bo } = await useLocalPair();
+  await ana.session.edit('src/new.ts', 'ana\n');
+  await ana.session.edit('src/alone.ts', 'ana\n');
+  await ana.session.shell('echo ana > src/shell.ts');
+  await bo.session.shell('echo bo | tee src/new.ts > src/shell.ts');
+  await settle(ana, bo);
+  for (const { session } of [ana, bo]) expect(await session.prompt()).toContain('2 overlaps');
+  await ana.session.shell(`mkdir out; cd out; seq ${LIMITS.filesPerHolder + 100} | xargs touch`);
+  await expect
+    .poll(async () => (await heldBy(ana, ana.session)).length, { interval: 1_000 })
+    .toBe(LIMITS.filesPerHolder);
+  await settle(ana, bo);
+  expect((await heldBy(ana, ana.session)).slice(-3)).toEqual([
+    'src/alone.ts',
+    'src/new.ts',
+    'src/shell.ts',
+  ]);
+  for (const { session } of [ana, bo]) {
+    const heard = await session.prompt();
+    expect(heard).toContain('hold more files than Runi lists');
+    expect(heard).not.toContain('CLEARED');
+  }
+});
+
+it('of too many sessions, those with files are shared, and status says so', async () => {
+  const { ana, bo } = await useLocalPair();
+  const idle = Array.from(
+    { length: LIMITS.holdersPerMachine },
+    () => new LocalSession(ana.machine, ana.repo),
+  );
+  await Promise.all(idle.map((session) => session.hook('SessionStart', { source: 'startup' })));
+  await (await ana.machine.session(ana.repo)).edit(AUTH, lines({ 40: 'last' }));
+  await bo.session.edit(AUTH, lines({ 40: 'bo' }));
+  await settle(ana, bo);
+  expect(await bo.session.prompt()).toContain('CONFLICT');
+  expect((await ana.machine.status(ana.repo)).problems).toMatchObject([
+    { message: expect.stringContaining('teammates see only 500') },
+  ]);
+});
+
+it.each(['true', 'git add -A', 'git add -A && git commit -qm Link'])(
+  'the files of a directory that a link replaces are held as deleted, after %s',
+  async (then) => {
+    const { first, second } = await useLocalWorktrees();
+    await first.session.edit(AUTH, lines({ 40: 'edited' }));
+    await second.session.shell(`mv src ../shared && ln -s ../shared src && ${then}`);
+    await expect
+      .poll(() => heldBy(second, second.session))
+      .toEqual(expect.arrayContaining(['src', AUTH, DB]));
+    expect(await first.session.prompt()).toMatch(/CONFLICT "src\/auth.ts".*deleted/);
+  },
+);
+
+describe('two subagents of one session', () => {
+  async function write({ session }: LocalSeat, agent_id: string, repo: Checkout, content: string) {
+    const call = { agent_id, tool_name: 'Write', tool_input: { file_path: repo.path(AUTH) } };
+    await session.hook('PreToolUse', call);
+    repo.write(AUTH, content);
+    await session.hook('PostToolUse', call);
+  }
+
+  it('that write one line in one checkout are named to their parent', async () => {
+    const ana = await useLocalWorld().seat('ana');
+    await write(ana, 'one', ana.repo, lines({ 40: 'one' }));
+    await settle(ana);
+    await write(ana, 'two', ana.repo, lines({ 40: 'one', 41: 'two', 90: 'two' }));
+    await settle(ana);
+    expect(await ana.session.prompt()).toBe('');
+    await write(ana, 'one', ana.repo, lines({ 40: 'one', 41: 'two', 90: 'one' }));
+    await settle(ana);
+    expect(await ana.session.prompt()).toContain(
+      `SUBAGENTS "${AUTH}": your subagent "one" overwrote lines that your subagent "two" wrote`,
+    );
+  });
+});
+
+describe('in a shared checkout', () => {
+  it.each([
+    ['a whole-file write from an old copy', { 90: 'other' }, true],
+    ['other text on the same line', { 40: 'other' }, true],
+    ['an edit beside it', { 40: 'mine', 41: 'other' }, false],
+  ])('%s erases an edit: %j, %s', async (_, theirs, isErased) => {
+    const ana = await useLocalWorld().seat('ana');
+    await ana.session.edit(AUTH, lines({ 40: 'mine' }));
+    await settle(ana);
+    const other = await ana.machine.session(ana.repo);
+    await other.edit(AUTH, lines(theirs));
+    await settle(ana);
+    const heard = await ana.session.prompt();
+    expect(heard).toContain('SAME-CHECKOUT');
+    expect(heard.includes(`VANISHED "${AUTH}": someone else overwrote your edit`)).toBe(isErased);
+    expect(await other.prompt()).not.toContain('VANISHED');
+  });
+
+  it('a formatter that rewrites the line erases nothing', async () => {
+    const ana = await useLocalWorld().seat('ana');
+    await ana.session.edit(AUTH, lines({ 40: 'mine' }));
+    await settle(ana);
+    ana.repo.write(AUTH, lines({ 40: 'mine;' }));
+    await settle(ana);
+    expect(await ana.session.prompt()).not.toContain('VANISHED');
+  });
+});
+
+it('two live processes that resume one id are two holders, and one that follows a dead one is not', async () => {
+  const { first, second, machine } = await useLocalWorktrees();
+  const resume = async (repo: Checkout) => {
+    const session = new LocalSession(machine, repo, first.session.id);
+    await session.hook('SessionStart', { source: 'resume' });
+    return session;
+  };
+  const twin = await resume(first.repo);
+  await first.session.edit(AUTH, lines({ 40: 'first' }));
+  await twin.edit(DB, lines({ 40: 'twin' }));
+  expect([await heldBy(second, first.session), await heldBy(second, twin)]).toEqual([[AUTH], [DB]]);
+  twin.kill();
+  const third = await resume(first.repo);
+  expect([await heldBy(second, first.session), await heldBy(second, third)]).toEqual([
+    [AUTH],
+    [DB],
+  ]);
+});
+
+it('status and doctor name a changed submodule until it is tracked, and then it is covered', async () => {
+  const { world, seat } = useLocalWorld();
+  const { machine, repo, session } = await seat('ana');
+  const library = world.origin(undefined, 'lib');
+  repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library, 'lib');
+  const problems = async () => [
+    ...(await machine.status(repo)).problems,
+    ...(await inspect(homeOf(machine.home), repo.root)).problems,
+  ];
+  expect(await problems()).toEqual([]);
+  await session.edit(`lib/${AUTH}`, lines({ 1: 'first' }));
+  const unseen = { message: expect.stringContaining('submodule "lib"') };
+  expect(await problems()).toMatchObject([unseen, unseen]);
+  await machine.call('track', { cwd: repo.path('lib') });
+  expect(await problems()).toEqual([]);
+  await session.edit(`lib/${DB}`, lines({ 1: 'first' }));
+  await (await machine.session(repo)).edit(`lib/${DB}`, lines({ 1: 'first', 9: 'second' }));
+  expect(await session.prompt()).toContain(`SAME-CHECKOUT "${DB}"`);
+});
+
+it.each(['with a remote', 'without one'])(
+  'a clone of a checkout %s is the same repository',
+  async (kind) => {
+    const { origin, machine: make } = useLocalWorld();
+    const machine = make('ana');
+    const repo = machine.clone(origin);
+    if (kind === 'without one') repo.git('remote', 'remove', 'origin');
+    await machine.call('track', { cwd: repo.root });
+    const seatIn = async (repo: Checkout) => ({
+      machine,
+      repo,
+      session: await machine.session(repo),
+    });
+    await inConflict(await seatIn(repo), await seatIn(machine.clone('./api', 'task1')));
+  },
+);
+
+it('a bare clone with worktrees beside it has no problem', async () => {
+  const { origin, machine: make } = useLocalWorld();
+  const machine = make('ana');
+  const at = (path: string) => new Checkout(`${machine.home}/${path}`, machine.env);
+  at('.').git('clone', '-q', '--bare', origin, 'project/.git');
+  for (const name of ['one', 'two']) at('project').git('worktree', 'add', '-q', name);
+  await machine.call('track', { cwd: at('project/one').root });
+  const seatIn = async (repo: Checkout) => ({
+    machine,
+    repo,
+    session: await machine.session(repo),
+  });
+  await inConflict(await seatIn(at('project/one')), await seatIn(at('project/two')));
+  expect((await machine.status(at('project/one'))).problems).toEqual([]);
+});
