@@ -13,6 +13,7 @@ import { registerMcp } from './commands/mcp.js';
 import { registerMessages } from './commands/messages.js';
 import { registerMute } from './commands/mute.js';
 import { registerOverlap } from './commands/overlap.js';
+import { registerPlan } from './commands/plan.js';
 import { registerRelay } from './commands/relay.js';
 import { registerSetup } from './commands/setup.js';
 import { registerSharing } from './commands/sharing.js';
@@ -28,6 +29,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
     registerStatus,
     registerApp,
     registerCheck,
+    registerPlan,
     registerLog,
     registerStatusLine,
   ],

@@ -1,8 +1,8 @@
-import { adviceFor, formatSpans } from '../shared/advice.js';
+import { adviceFor } from '../shared/advice.js';
+import { causeOf } from '../shared/finding-words.js';
 import type {
   ClaimStatus,
   OverlapStatus,
-  Problem,
   RelayState,
   SessionStatus,
   Status,
@@ -10,15 +10,16 @@ import type {
 } from '../shared/status.js';
 import {
   describeSharing,
-  seesEverything,
   sessionsByRelevance,
   warningsOf,
+  withoutOverlaps,
 } from '../shared/status-words.js';
 import { counted, inert, quoted } from '../shared/text.js';
 import { shortAge } from '../shared/timing.js';
 import { DATA_NOTICE, fit, quotedList } from './fit.js';
+import { describeProblem, describeSubject, forecastLines } from './forecast-text.js';
 
-/** Characters for each part. The whole stays under about 6,000, however large the team. */
+/** Characters for each part. The whole stays under about 7,000, however large the team. */
 const BUDGET = {
   problems: 500,
   ownOverlaps: 1_600,
@@ -60,10 +61,11 @@ function describeOverlap(overlap: OverlapStatus, view: View): string {
   const [numberedBy = ''] = overlap.sessions;
   const whose = isSelf(numberedBy) ? 'your' : `${inert(numberedBy)}'s`;
   const first = isSelf(overlap.first) ? 'you' : inert(overlap.first ?? '');
+  const [a = '', b = ''] = overlap.sessions.map((id) =>
+    isSelf(id) ? 'you' : inert(view.sessions.get(id)?.member ?? id),
+  );
   const facts = [
-    `${overlap.kind.toUpperCase()} ${quoted(overlap.path)}`,
-    overlap.otherPath ? ` and ${quoted(overlap.otherPath)}` : '',
-    overlap.lines?.length ? `, ${whose} lines ${formatSpans(overlap.lines)}` : '',
+    describeSubject(overlap, whose, causeOf(overlap, [a, b], quoted)),
     `: ${fit(overlap.sessions, BUDGET.list, name).join(', ')}`,
     first ? `; ${first} started first.` : '.',
   ].join('');
@@ -71,7 +73,7 @@ function describeOverlap(overlap: OverlapStatus, view: View): string {
   if (overlap.generated) return `${facts} A generated file: make it anew after the merge.`;
   if (!overlap.sessions.some(isSelf)) return facts;
   const advice = adviceFor(overlap.kind, {
-    reason: overlap.reason,
+    ...overlap,
     readerFirst: isSelf(overlap.first),
   });
   return `${facts}\n  ${advice}`;
@@ -79,7 +81,9 @@ function describeOverlap(overlap: OverlapStatus, view: View): string {
 
 function overlapLines(status: Status, view: View): string[] {
   if (status.overlaps.length === 0) {
-    return [seesEverything(status) ? 'No overlaps.' : 'Overlaps are unknown, though none is seen.'];
+    const verdict = withoutOverlaps(status);
+    if (!verdict) return [];
+    return [verdict === 'clear' ? 'No overlaps.' : 'Overlaps are unknown, though none is seen.'];
   }
   const describe = (overlap: OverlapStatus): string => describeOverlap(overlap, view);
   const isOwn = ({ sessions }: OverlapStatus): boolean =>
@@ -93,7 +97,7 @@ function overlapLines(status: Status, view: View): string[] {
   return [
     own.length > 0
       ? `You have ${counted(own.length, 'overlap')}, worst first:`
-      : 'None seen for you.',
+      : 'You have none with another live session.',
     ...fit(own, BUDGET.ownOverlaps, describe),
     ...(others.length > 0 ? [`${counted(others.length, 'overlap')} between others:`] : []),
     ...fit(others, BUDGET.otherOverlaps, describe),
@@ -144,10 +148,6 @@ function describeUnmerged(work: UnmergedStatus): string {
   return `${inert(work.member)} (${describeBranch(work.branch)}): ${describeFiles(work)}`;
 }
 
-function describeProblem({ message, fix }: Problem): string {
-  return `Limited sight: ${quoted(message, 300)} Your user can fix it: ${quoted(fix)}`;
-}
-
 /** What limits Runi's sight, then the caller's overlaps with advice, then everyone's work. */
 export function statusText(status: Status, paths?: string[]): string {
   const scope = paths ? `, only ${quotedList(paths, BUDGET.list)}` : '';
@@ -162,6 +162,7 @@ export function statusText(status: Status, paths?: string[]): string {
   const lines = [
     ...opening,
     ...overlapLines(status, view),
+    ...forecastLines(status),
     ...sessionLines(status, view, paths !== undefined),
     ...(status.unmerged.length > 0 ? ['Unmerged work that no live session holds:'] : []),
     ...fit(status.unmerged, BUDGET.unmerged, describeUnmerged),

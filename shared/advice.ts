@@ -1,9 +1,11 @@
 import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
+import type { Source } from './work.js';
 
 export const KIND_MEANINGS: Record<OverlapKind, string> = {
   'same-checkout': 'both write the one copy of the file, so work can be lost now',
   conflict: 'git would stop at the merge',
   breaks: 'git would merge it, and the result would not build',
+  undoes: 'the change takes back what has landed, in a file that nobody edited',
   'same-number': 'both add a numbered file with the same number',
   'same-file': 'both changed the file, and the lines cannot be compared',
   apart: 'different lines, merges cleanly so far',
@@ -35,20 +37,36 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
 
 export interface Standing {
   reason?: GradeReason | undefined;
+  /** 0 where `reason` is about the reader. */
+  actor?: 0 | 1 | undefined;
+  /** What the other side is, if not a live session. */
+  against?: Source | undefined;
+  /** It is the reader's own upstream. */
+  upstream?: boolean | undefined;
   /** Whether the reader started first. Exactly one side did, so only one of them gives way. */
   readerFirst: boolean;
 }
 
 /** What the reader of an overlap should do, in a sentence or two. */
-export function adviceFor(kind: OverlapKind, { reason, readerFirst }: Standing): string {
+export function adviceFor(kind: OverlapKind, standing: Standing): string {
+  const { reason, readerFirst, actor } = standing;
+  if (reason === 'restack') {
+    return actor === 0
+      ? 'Restack: move your own commits onto the rewritten branch, with git rebase --onto.'
+      : 'Go on: it is for the branch above yours to restack.';
+  }
   switch (kind) {
     case 'same-checkout':
       return 'Read the file again before each edit, and never overwrite, revert or stash it whole.';
     case 'conflict':
-      return conflictAdvice(reason, readerFirst);
+      return conflictAdvice(standing);
     case 'breaks':
       return 'Agree on the name with the other side, or tell your user.';
+    case 'undoes':
+      return 'Your files are older than the commit that you reset to. Restore these from the integration branch before you push.';
     case 'same-number':
+      if (reason === 'version')
+        return readerFirst ? 'Keep your version.' : 'Take the next version.';
       return readerFirst ? 'Keep your number.' : 'Give your file the next free number.';
     case 'same-file':
       return sameFileAdvice(reason);
@@ -59,7 +77,12 @@ export function adviceFor(kind: OverlapKind, { reason, readerFirst }: Standing):
   }
 }
 
-function conflictAdvice(reason: GradeReason | undefined, readerFirst: boolean): string {
+function conflictAdvice({ reason, readerFirst, against, upstream }: Standing): string {
+  if (reason === 'already-landed')
+    return 'Do not merge this branch again: start a new one from the integration branch.';
+  if (upstream) return 'Pull and settle this before you push.';
+  if (against === 'integration')
+    return 'Rebase or merge to settle it before you build on it, or tell your user.';
   if (reason === 'rebase-first') {
     return 'The side with the older base conflicts with the integration branch, and should rebase first.';
   }
@@ -77,6 +100,8 @@ function sameFileAdvice(reason: GradeReason | undefined): string {
   if (reason === 'rebase-first') {
     return 'The integration branch has changed nearby. The side with the older base should rebase to find out.';
   }
+  if (reason === 'different-bases')
+    return 'One of you has to fetch before the lines can be compared. Keep your edits small and local.';
   if (reason === 'renamed') return 'One side renamed the file: check the result of the merge.';
   return 'Keep your edits to it small and local.';
 }

@@ -13,6 +13,7 @@ type Side = 'relay' | 'teammate';
 const CAPABILITIES = {
   details: { of: ['relay'], feature: 'passing on the details that newer forecasts need' },
   profiles: { of: ['relay', 'teammate'], feature: 'versions and modes in runi members' },
+  lineage: { of: ['teammate'], feature: 'grades for stacks, shared branches and renames' },
   revoke: { of: ['relay'], feature: "revoking one machine, or a removed admin's invites" },
   recommend: { of: ['relay'], feature: 'a recommended mode' },
   branchMessages: { of: ['relay', 'teammate'], feature: 'messages to a branch' },

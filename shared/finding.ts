@@ -1,5 +1,5 @@
 /** What a detector found between two pieces of work. Every answer of Runi's is made from these. */
-import type { Grade, LineSpan } from './overlap-kinds.js';
+import { compareKinds, type Grade, type LineSpan, mirrored } from './overlap-kinds.js';
 import type { Holding } from './roster.js';
 import type { Source, WorkFile } from './work.js';
 
@@ -19,10 +19,32 @@ export interface Side {
   holdings: Holding[];
   /** A ref's commit, or a worktree's HEAD. */
   head?: string | undefined;
+  /** For the branch that is checked out in a worktree of this machine: that worktree's id. */
+  checkout?: string | undefined;
+  /** For such a branch: the `work` of the pushed branch that it follows. */
+  upstream?: string | undefined;
+  /** When the piece of work last changed. */
+  changedAt: number;
 }
 
 export interface Finding extends Omit<Grade, 'lines'> {
   /** From the detector, the two pieces of work and their paths: it outlasts grades and sessions. */
   id: string;
+  detector: string;
   sides: [Side, Side];
+}
+
+/** The same finding, with its sides in the other order. */
+export function turned({ sides, ...finding }: Finding): Finding {
+  return { ...finding, ...mirrored(finding), sides: [sides[1], sides[0]] };
+}
+
+/** Whether merging the two would fail, or would do harm. */
+export function spoilsMerge({ kind }: Pick<Grade, 'kind'>): boolean {
+  return kind !== 'same-checkout' && compareKinds(kind, 'same-file') < 0;
+}
+
+/** Whether the first side has nothing to do about it: the other builds on its rewritten commits. */
+export function isTheirsToFix({ reason, actor }: Pick<Grade, 'reason' | 'actor'>): boolean {
+  return reason === 'restack' && actor === 1;
 }

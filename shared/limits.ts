@@ -32,6 +32,18 @@ export const LIMITS = {
   /** Of the fields in one entry that a relay passes on unread: their JSON, and their nesting. */
   detailLength: 256 * 1024,
   detailDepth: 16,
+  /** Of a branch's unlanded commits, how many of the newest tell what it shares with another. */
+  commitsPerHolder: 50,
+  /** Shared commits that a worktree is also measured from, and the files that each may list. */
+  sharedBases: 4,
+  filesPerSharedBase: 300,
+  /** Files whose changes on the integration branch it sends to teammates who have not fetched. */
+  bridges: 100,
+  /** Of the JSON of both. */
+  sharedDetailsLength: 128 * 1024,
+  pushedBranches: 250,
+  /** Past this many pieces of work on one file, only the reader's own pairs are compared. */
+  comparedInPairs: 300,
   patternLength: 512,
   patternsPerClaim: 50,
   claimsPerMachine: 1_000,

@@ -4,12 +4,13 @@
  */
 
 import { z } from 'zod';
-import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
 import type { ShownPath } from './paths.js';
+import type { Plan } from './plan.js';
 import type { PresenceUpdate, Sharing } from './presence.js';
 import type { ClaimDraft, MessageState } from './protocol.js';
 import type { Settings } from './settings.js';
-import type { MemberStatus, Problem, RelayState, Status } from './status.js';
+import type { FindingStatus, MemberStatus, Problem, RelayState, Status } from './status.js';
+import type { Source } from './work.js';
 
 /** What is known of who calls. The daemon finds the session from it, or none where in doubt. */
 const callerSchema = z.object({
@@ -39,6 +40,7 @@ export const paramSchemas = {
   changed: z.object({ after: z.number().optional(), wait: z.int().min(0).optional() }),
   /** `indexFile` is the temporary index that `git commit -a` shows to its hooks. */
   check: here.extend({ staged: z.boolean().optional(), indexFile: z.string().optional() }),
+  plan: hereOrNamed.extend({ cached: z.boolean().optional() }),
   track: here.extend({
     as: z.string().optional(),
     base: z.string().optional(),
@@ -117,6 +119,16 @@ export interface WatcherHealth {
   error?: string;
 }
 
+/** What `runi config fetch` last did in one clone. */
+export interface FetchHealth {
+  root: string;
+  /** Of the last fetch that worked. */
+  fetchedAt?: string;
+  /** Why the latest one did not, and when the next is due. */
+  failure?: string;
+  nextAt: string;
+}
+
 export interface Health {
   pid: number;
   version: string;
@@ -124,6 +136,8 @@ export interface Health {
   paused: boolean;
   workspaces: WorkspaceHealth[];
   watchers: WatcherHealth[];
+  /** Absent while fetching is off. */
+  fetches?: FetchHealth[];
   /** Damaged or unwritable state files, and recently refused hook payloads. */
   problems: Problem[];
 }
@@ -140,17 +154,18 @@ export interface RepositorySummary {
   checkouts: { id: string; root: string }[];
 }
 
-export interface CheckFinding<Path = ShownPath> {
-  path: Path;
-  kind: OverlapKind;
-  against: 'session' | 'unmerged' | 'integration';
+/** Its first side is the worktree that was checked. */
+export interface CheckFinding extends Omit<FindingStatus, 'id'> {
+  id?: string;
+  against: Source;
   branch: string | null;
   member?: string;
   agent?: string;
   session?: string;
-  otherPath?: Path;
-  reason?: GradeReason;
-  lines?: LineSpan[];
+  /** The other side is this branch's own upstream. */
+  upstream?: true;
+  /** This worktree began to change the file before the other session did. */
+  first?: true;
   /** This finding makes the check fail. */
   blocking: boolean;
 }
@@ -216,6 +231,7 @@ export interface Results {
   status: Status;
   changed: { revision: number };
   check: { ok: boolean; relay: RelayState; findings: CheckFinding[]; problems: Problem[] };
+  plan: Plan;
   /** `note` says why tracking stayed local when a workspace might have been expected. */
   track: { repository: RepositorySummary; note?: string };
   untrack: { name: string; workspace: string | null };

@@ -5,6 +5,7 @@ export const OVERLAP_KINDS = [
   'same-checkout',
   'conflict',
   'breaks',
+  'undoes',
   'same-number',
   'same-file',
   'apart',

@@ -1,4 +1,5 @@
 /** What `runi plan --json` gives. */
+import type { ShownPath } from './paths.js';
 import type { Problem, RelayState } from './status.js';
 import type { Source } from './work.js';
 
@@ -6,7 +7,7 @@ export interface PlanConflict {
   /** An earlier step, or the integration branch. */
   branch: string | null;
   member: string;
-  paths: string[];
+  paths: ShownPath[];
 }
 
 export interface PlanStep {

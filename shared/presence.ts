@@ -30,15 +30,16 @@ function isAscending(hunks: Hunk[]): boolean {
   return hunks.every(([start], index) => start >= (hunks[index - 1]?.[1] ?? 0));
 }
 
+const hunksSchema = z
+  .array(hunkSchema)
+  .max(LIMITS.hunksPerFile)
+  .refine(isAscending, 'ranges are out of order');
+
 const contentSchema = z.object({
   /** Hash of the whole new content, as git would store it. */
   digest: hashSchema.optional(),
   /** For modified text files within the limits. */
-  hunks: z
-    .array(hunkSchema)
-    .max(LIMITS.hunksPerFile)
-    .refine(isAscending, 'ranges are out of order')
-    .optional(),
+  hunks: hunksSchema.optional(),
   /** `binary`: git will not merge it by lines. `custom`: union, a driver or a filter decides. */
   merge: z.enum(['binary', 'custom']).optional(),
 });
@@ -76,6 +77,53 @@ const heldFileSchema = z.object({
 });
 export type HeldFile = z.infer<typeof heldFileSchema>;
 
+const SHORT_ID_LENGTH = 12;
+
+export function shortId(commit: string): string {
+  return commit.slice(0, SHORT_ID_LENGTH);
+}
+
+const shortIdSchema = z.string().regex(/^[0-9a-f]{12}$/);
+const shortIdsSchema = z.array(shortIdSchema).max(LIMITS.commitsPerHolder);
+
+/** Where a branch stands among the commits. All of it is behind the `lines` switch. */
+const lineageSchema = z.object({
+  head: objectIdSchema,
+  /** The newest unlanded ones, children first. */
+  commits: shortIdsSchema,
+  /** Made on the branch, and since amended, rebased or reset away. */
+  replaced: shortIdsSchema,
+  /** Nothing is uncommitted. */
+  clean: z.boolean(),
+  /** The integration branch as its clone last fetched it. */
+  fetched: objectIdSchema.optional(),
+});
+export type Lineage = z.infer<typeof lineageSchema>;
+
+/** A whole worktree's changes since an unlanded commit that another branch has too. */
+const sharedBaseSchema = z.object({
+  commit: shortIdSchema,
+  /** How many unlanded commits that one contains, itself included. */
+  depth: z.int().min(0),
+  /** It contains the worktree's base, so the integration branch was not merged in after it. */
+  hasBase: z.boolean(),
+  files: z
+    .array(z.object({ path: pathSchema, change: changeSchema }))
+    .max(LIMITS.filesPerSharedBase),
+});
+export type SharedBase = z.infer<typeof sharedBaseSchema>;
+
+/** Sent while a teammate needs it, by one of a worktree's holders. Behind the `lines` switch. */
+const sharedDetailsSchema = z.object({
+  sharedBases: z.array(sharedBaseSchema).max(LIMITS.sharedBases).optional(),
+  /** How the integration branch changed held files, from a teammate's base blob to this one's. */
+  bridges: z
+    .array(z.object({ from: objectIdSchema, to: objectIdSchema, hunks: hunksSchema }))
+    .max(LIMITS.bridges)
+    .optional(),
+});
+export type SharedDetails = z.infer<typeof sharedDetailsSchema>;
+
 const sharingSchema = z.object({ prompts: z.boolean(), lines: z.boolean() });
 export type Sharing = z.infer<typeof sharingSchema>;
 
@@ -95,6 +143,8 @@ const holderInfoSchema = z.object({
   sharing: sharingSchema,
   prompt: z.string().max(LIMITS.promptLength).optional(),
   baseCommit: objectIdSchema.optional(),
+  lineage: lineageSchema.optional(),
+  ...sharedDetailsSchema.shape,
   /** How many files were left out at the limit. */
   truncated: z.int().positive().optional(),
 });

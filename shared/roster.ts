@@ -1,6 +1,5 @@
 /** One workspace's holders, on every machine, indexed by the paths that they hold. */
 import { ensure } from './collections.js';
-import { numberedSlot } from './detectors/numbered-names.js';
 import type { HeldFile, Holder, HolderPatch, PresenceUpdate, ReleaseReason } from './presence.js';
 
 export interface RosterEntry extends Holder {
@@ -34,28 +33,17 @@ class RepositoryIndex {
   readonly entries = new Set<RosterEntry>();
   // Arrays, since nearly every path has one holder and a Set costs several times the memory.
   readonly byPath = new Map<string, RosterEntry[]>();
-  readonly pathsBySlot = new Map<string, Set<string>>();
 
   add(entry: RosterEntry, path: string): void {
     const holders = this.byPath.get(path);
-    if (holders) {
-      holders.push(entry);
-      return;
-    }
-    this.byPath.set(path, [entry]);
-    const slot = numberedSlot(path);
-    if (slot) ensure(this.pathsBySlot, slot, () => new Set()).add(path);
+    if (holders) holders.push(entry);
+    else this.byPath.set(path, [entry]);
   }
 
   remove(entry: RosterEntry, path: string): void {
     const holders = this.byPath.get(path) ?? [];
     holders.splice(holders.indexOf(entry), 1);
-    if (holders.length > 0) return;
-    this.byPath.delete(path);
-    const slot = numberedSlot(path);
-    if (!slot) return;
-    this.pathsBySlot.get(slot)?.delete(path);
-    if (this.pathsBySlot.get(slot)?.size === 0) this.pathsBySlot.delete(slot);
+    if (holders.length === 0) this.byPath.delete(path);
   }
 }
 
@@ -122,17 +110,12 @@ export class Roster {
     return this.repositories.get(repository)?.byPath.get(path) ?? [];
   }
 
-  /** Held paths with the same leading number in the same directory, `path` among them. */
-  pathsNumberedLike(repository: string, path: string): Iterable<string> {
-    const slots = this.repositories.get(repository)?.pathsBySlot;
-    const slot = slots?.size ? numberedSlot(path) : undefined;
-    return (slot && slots?.get(slot)) || [];
-  }
-
   private patch(entry: RosterEntry, patch: HolderPatch, changes: RosterChange[]): void {
     entry.info = patch.info;
     const index = ensure(this.repositories, entry.info.repository, () => new RepositoryIndex());
     index.entries.add(entry);
+    // What was worked out from a map of files is kept for as long as that map is.
+    if (patch.files.length + patch.released.length > 0) entry.files = new Map(entry.files);
     for (const { path, reason, cause } of patch.released) {
       const file = entry.files.get(path);
       if (!file) continue;

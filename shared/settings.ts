@@ -5,10 +5,14 @@ export const SETTINGS = {
   unmerged: ['list', 'warn'],
   inbox: ['team', 'own', 'off'],
   mode: ['prompt', 'autonomous'],
+  /** Or any other length of time. */
+  fetch: ['off', '5m', '1h'],
 } as const;
 
 export type SettingKey = keyof typeof SETTINGS;
-export type Settings = { [Key in SettingKey]: (typeof SETTINGS)[Key][number] };
+export type Settings = {
+  [Key in SettingKey]: Key extends 'fetch' ? string : (typeof SETTINGS)[Key][number];
+};
 export type Mode = Settings['mode'];
 
 /** As a value, it takes the owner's choice away. */

@@ -1,6 +1,9 @@
 /** How a status is read out, alike for a person in a terminal and for a model. */
+import { spoilsMerge } from './finding.js';
+import type { CheckFinding, Results } from './local-api.js';
 import type { Sharing } from './presence.js';
 import type { Problem, SessionStatus, Status } from './status.js';
+import { counted } from './text.js';
 
 const PAUSED: Problem = {
   message: "Sharing is paused, so teammates cannot see this machine's sessions.",
@@ -10,6 +13,47 @@ const PAUSED: Problem = {
 /** Whether an answer that has found nothing may be called all clear. */
 export function seesEverything({ relay, problems }: Pick<Status, 'relay' | 'problems'>): boolean {
   return relay !== 'offline' && problems.length === 0;
+}
+
+/** What to say where a status has no overlap. Nothing, if its forecast has something to say. */
+export function withoutOverlaps(status: Status): 'clear' | 'unknown' | undefined {
+  if (status.forecast.length > 0 || status.uncompared?.length) return undefined;
+  return seesEverything(status) ? 'clear' : 'unknown';
+}
+
+/** The last word of a check. It is `clear` only where everything could be compared. */
+export function checkVerdict(check: Results['check']): {
+  tone: 'bad' | 'unsure' | 'clear';
+  text: string;
+} {
+  const filesThat = (test: (finding: CheckFinding) => boolean): number =>
+    new Set(check.findings.filter(test).map(({ path }) => path)).size;
+  if (!check.ok) {
+    return {
+      tone: 'bad',
+      text: `${counted(
+        filesThat(({ blocking }) => blocking),
+        'file',
+      )} to settle first.`,
+    };
+  }
+  const standing = filesThat(spoilsMerge);
+  if (standing > 0) {
+    return {
+      tone: 'unsure',
+      text: `Nothing to settle here, though findings stand on ${counted(standing, 'file')}.`,
+    };
+  }
+  const undecided = filesThat(({ kind }) => kind === 'same-file');
+  if (undecided > 0) {
+    return {
+      tone: 'unsure',
+      text: `No conflict seen, but ${counted(undecided, 'file')} cannot be compared.`,
+    };
+  }
+  if (!seesEverything(check))
+    return { tone: 'unsure', text: 'No conflict seen, but Runi cannot see everything.' };
+  return { tone: 'clear', text: 'No conflicts. The integration branch is as last fetched.' };
 }
 
 /** What limits Runi's sight of the team, and the team's of this machine. */

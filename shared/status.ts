@@ -134,7 +134,9 @@ export interface Status {
   /** Worst first. */
   overlaps: OverlapStatus[];
   /** Worst first. */
-  forecast?: ForecastStatus[];
+  forecast: ForecastStatus[];
+  /** Files that such work shares, and whose lines cannot be compared. */
+  uncompared?: ForecastStatus[];
   unmerged: UnmergedStatus[];
   members: MemberStatus[];
   /** This machine's switches for the repository. */

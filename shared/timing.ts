@@ -28,6 +28,10 @@ export const TIMING = {
   claimDefault: 4 * HOUR,
   claimMax: 7 * DAY,
   unmergedKept: 7 * DAY,
+  /** A remote branch is work for this long after its last commit. */
+  pushedKept: 14 * DAY,
+  /** After each failure a fetch waits twice as long, up to this or to its own interval. */
+  fetchBackoffMax: HOUR,
   messageKept: 7 * DAY,
   inviteDefault: 7 * DAY,
 } as const;

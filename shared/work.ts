@@ -1,5 +1,5 @@
 /** A piece of work: changes that have not landed, wherever they are known from. */
-import type { Change } from './presence.js';
+import type { Change, SharedDetails } from './presence.js';
 
 export type Source = 'session' | 'unmerged' | 'pushed' | 'integration';
 
@@ -16,4 +16,16 @@ export interface Work {
   /** The commit that the changes are measured from. */
   base: string | undefined;
   files: ReadonlyMap<string, WorkFile>;
+  /** From a teammate whose base this clone may lack. */
+  bridges?: SharedDetails['bridges'];
+}
+
+export function workOf(
+  base: string | undefined,
+  changes: Iterable<readonly [string, Change]>,
+  salted: (change: Change) => Change,
+): Work {
+  const files = new Map<string, WorkFile>();
+  for (const [path, change] of changes) files.set(path, { path, change: salted(change) });
+  return { base, files };
 }

@@ -6,7 +6,7 @@ const changed = (lines) => numberedLines(100, lines);
 const HEADER = 'header\n'.repeat(10);
 const [AUTH, DB, ROUTES] = ['src/auth.ts', 'src/db.ts', 'src/routes.ts'];
 
-it('maps lines across bases, and never guesses on the side that lacks the newer one', async () => {
+it('maps lines across bases, also on the side that has not fetched the newer one', async () => {
   const { world, origin, ana, bo } = await usePair();
   const upstream = world.machine('cy').clone(origin);
   upstream.write(AUTH, HEADER + changed({}));
@@ -28,34 +28,17 @@ it('maps lines across bases, and never guesses on the side that lacks the newer 
     [DB]: { kind: 'apart', lines: [[50, 50]] },
     [ROUTES]: { kind: 'conflict', reason: 'rebase-first' },
   });
-  const unknown = { kind: 'same-file', reason: 'different-bases' };
-  await expectOverlaps(ana, { [AUTH]: unknown, [DB]: unknown, [ROUTES]: unknown });
-  expect(ana.repo.git('rev-parse', 'origin/main')).toBe(ana.repo.git('rev-parse', 'HEAD'));
-
-  ana.repo.git('fetch', '-q');
   await expectOverlaps(ana, {
     [AUTH]: { kind: 'conflict', lines: [[50, 50]] },
     [DB]: { kind: 'apart' },
     [ROUTES]: { kind: 'conflict', reason: 'rebase-first', lines: [[21, 21]] },
   });
+  expect(ana.repo.git('rev-parse', 'origin/main')).toBe(ana.repo.git('rev-parse', 'HEAD'));
   expect(await ana.session.prompt()).toMatch(/rebase/i);
-});
 
-it('does not call it a conflict when a stacked branch refines what it inherited', async () => {
-  const { ana, bo } = await usePair();
-  ana.repo.git('switch', '-q', '-c', 'login');
-  await ana.session.edit(AUTH, changed({ 50: 'ana' }));
-  await ana.session.edit('src/login.ts', 'ana\n');
-  await ana.session.shell('git add -A && git commit -m Login && git push origin login');
-
-  await bo.session.shell('git fetch && git switch -c refine origin/login');
-  await bo.session.edit(AUTH, changed({ 50: 'ana, refined' }));
-  await bo.session.edit('src/login.ts', 'ana, refined\n');
-
-  const stacked = { kind: 'same-file', reason: 'stacked' };
-  for (const reader of [ana, bo]) {
-    await expectOverlaps(reader, { [AUTH]: stacked, 'src/login.ts': stacked });
-  }
+  await bo.machine.call('share', { lines: false });
+  const unknown = { kind: 'same-file' };
+  await expectOverlaps(ana, { [AUTH]: unknown, [DB]: unknown, [ROUTES]: unknown });
 });
 
 it('grades commits and uncommitted edits as one change', async () => {

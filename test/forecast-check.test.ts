@@ -49,7 +49,7 @@ it('finds a conflict with the integration branch, as far as it has been fetched'
   });
 });
 
-it('is in doubt about a file that either side renamed, and the hold follows a rebase', async () => {
+it('follows a file that main has renamed, and the hold follows a rebase', async () => {
   const { world, first } = await useTwoWorktrees();
   const upstream = world.machine('bo').clone(first.repo.git('remote', 'get-url', 'origin'));
   upstream.git('mv', AUTH, 'src/login.ts');
@@ -58,13 +58,7 @@ it('is in doubt about a file that either side renamed, and the hold follows a re
   upstream.git('push', '-q');
   await first.session.shell('git switch -c mine && git fetch');
   await first.session.edit(AUTH, changed({ 10: 'ana' }));
-  expect(await check(first)).toMatchObject({
-    code: 0,
-    findings: [{ path: AUTH, kind: 'same-file', against: 'integration' }],
-  });
-  expect((await first.machine.runi(['check'], first.repo.root)).stdout).toContain(
-    'cannot be compared',
-  );
+  expect(await check(first)).toEqual({ code: 0, findings: [] });
 
   await first.session.shell('git commit -am Mine');
   await first.machine.status(first.repo);

@@ -100,8 +100,8 @@ it('holds both names of a rename, and does not call it a deletion', async () => 
   await bo.session.edit('target', 'bo\n');
   await bo.session.shell('mv twice right');
   await expectOverlaps(bo, {
-    edited: { kind: 'same-file', reason: 'renamed' },
-    twice: { kind: 'same-file', reason: 'renamed' },
+    edited: { kind: 'apart', reason: 'renamed' },
+    twice: { kind: 'conflict', reason: 'two-names' },
     target: { kind: 'conflict', reason: 'both-added' },
   });
 });

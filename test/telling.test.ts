@@ -227,7 +227,9 @@ describe('cleared', () => {
     if (fetched) bo.repo.git('fetch', '-q');
     await settle();
     const told = await b.prompt();
-    expect(told).toContain(`CLEARED "src/auth.ts": ana's change landed`);
+    expect(told).toContain(
+      `${conflicts ? 'STANDS' : 'CLEARED'} "src/auth.ts": ana's change landed`,
+    );
     expect(told.includes('yours now conflicts with the integration branch')).toBe(conflicts);
   });
 
@@ -240,7 +242,7 @@ describe('cleared', () => {
     bo.repo.git('fetch', '-q');
     bo.repo.git('push', '-q', 'origin', 'origin/fix-login:main');
     await settle();
-    expect(await b.prompt()).toMatch(/CLEARED "src\/auth.ts".*yours now conflicts/);
+    expect(await b.prompt()).toMatch(/STANDS "src\/auth.ts".*yours now conflicts/);
   });
 
   test('says to renumber once the other numbered file has landed', async () => {

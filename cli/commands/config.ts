@@ -13,11 +13,13 @@ const MEANINGS: Record<SettingKey, string> = {
   unmerged: 'a conflict with work that no live session holds',
   inbox: 'whose messages reach the model',
   mode: 'agents hear at their next prompt, or while they work too',
+  fetch: 'how often to prefetch branches, as any length of time',
 };
 
 const EXAMPLES = `Examples:
   runi config                    list the settings
   runi config mode autonomous    warn agents within a turn, for long or headless runs
+  runi config fetch 5m           see teammates' pushes without fetching yourself
   runi config guard deny         refuse a repeated edit under another session's claim
 `;
 

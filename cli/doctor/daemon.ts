@@ -1,6 +1,11 @@
 /** The checks that rest on the daemon's own account of its health. */
 import { messageOf, RuniError } from '../../shared/errors.js';
-import type { Health, WatcherHealth, WorkspaceHealth } from '../../shared/local-api.js';
+import type {
+  FetchHealth,
+  Health,
+  WatcherHealth,
+  WorkspaceHealth,
+} from '../../shared/local-api.js';
 import { connectToDaemon } from '../../shared/node/client.js';
 import { readStartFailure } from '../../shared/node/daemon-process.js';
 import type { Home } from '../../shared/node/home.js';
@@ -11,6 +16,7 @@ import { whyUnwritable } from '../../shared/node/unwritable.js';
 import type { Problem } from '../../shared/status.js';
 import { counted } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
+import { ago, timeLeft } from '../render/layout.js';
 import { type Finding, fail, ok, skipped, warn, warnOf } from './check.js';
 import type { Inspected } from './repository.js';
 
@@ -38,6 +44,16 @@ export async function findDaemon(home: Home): Promise<DaemonState> {
   }
 }
 
+function describeFetch({ root, fetchedAt, failure, nextAt }: FetchHealth): Finding {
+  const now = Date.now();
+  const last = fetchedAt ? `last done ${ago(fetchedAt, now)}` : 'not done yet';
+  if (!failure) return ok(`Fetching is on for ${root}: ${last}.`);
+  return warn(
+    `Fetching fails in ${root}, since ${failure}. It was ${last}, and is tried again in ${timeLeft(nextAt, now)}.`,
+    'Make git fetch work there with no prompt, or: runi config fetch off',
+  );
+}
+
 function describeDaemon(daemon: DaemonState): Finding[] {
   if (daemon.state === 'silent') return [fail(daemon.problem.message, daemon.problem.fix)];
   if (daemon.state === 'stopped') {
@@ -52,6 +68,7 @@ function describeDaemon(daemon: DaemonState): Finding[] {
       warn(`This command is version ${VERSION}.`, 'With the newer one: runi daemon start'),
     );
   }
+  found.push(...(daemon.health.fetches ?? []).map(describeFetch));
   if (paused) found.push(warn('Publishing is paused, so teammates see nothing.', 'runi resume'));
   return found;
 }

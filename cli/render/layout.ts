@@ -16,6 +16,7 @@ const KIND_COLORS: Record<OverlapKind, (text: string) => string> = {
   'same-checkout': colors.red,
   conflict: colors.red,
   breaks: colors.red,
+  undoes: colors.red,
   'same-number': colors.yellow,
   'same-file': colors.yellow,
   apart: colors.green,

@@ -1,4 +1,4 @@
-import { formatSpans, KIND_MEANINGS } from '../../shared/advice.js';
+import { causeOf } from '../../shared/finding-words.js';
 import type {
   ClaimStatus,
   OverlapStatus,
@@ -9,17 +9,17 @@ import type {
 } from '../../shared/status.js';
 import {
   describeSharing,
-  seesEverything,
   sessionsByRelevance,
   warningsOf,
+  withoutOverlaps,
 } from '../../shared/status-words.js';
 import { counted, inert, quoted } from '../../shared/text.js';
 import { colors } from '../output.js';
+import { findingRow, renderForecast } from './forecast.js';
 import {
   ago,
   branchLabel,
   indent,
-  kindLabel,
   paragraphs,
   pathLabel,
   renderProblems,
@@ -70,20 +70,13 @@ function describeHolder(id: string, overlap: OverlapStatus, view: View): string 
 }
 
 function overlapRows(overlap: OverlapStatus, view: View): string[][] {
-  const subject = [
-    colors.bold(pathLabel(overlap.path)),
-    overlap.otherPath && `and ${colors.bold(pathLabel(overlap.otherPath))}`,
-    overlap.lines?.length && `lines ${formatSpans(overlap.lines)}`,
-    colors.dim(`(${KIND_MEANINGS[overlap.kind]})`),
-    overlap.generated && colors.dim('(generated)'),
-    overlap.muted && colors.dim('(muted)'),
-  ];
+  const [a = '', b = ''] = overlap.sessions.map((id) => inert(view.sessions.get(id)?.member ?? id));
   const holders = [
     ...head(overlap.sessions, 'holders', view).map((id) => describeHolder(id, overlap, view)),
     ...rest(overlap.sessions, 'holders', view),
   ];
   return [
-    [kindLabel(overlap.kind), subject.filter(Boolean).join(' ')],
+    findingRow(overlap, causeOf(overlap, [a, b], pathLabel)),
     ...holders.map((holder) => ['', holder]),
   ];
 }
@@ -91,7 +84,8 @@ function overlapRows(overlap: OverlapStatus, view: View): string[][] {
 function renderOverlaps(status: Status, view: View): string[] {
   const { overlaps } = status;
   if (overlaps.length === 0) {
-    if (seesEverything(status)) return [colors.green('No overlaps.')];
+    const verdict = withoutOverlaps(status);
+    if (verdict !== 'unknown') return verdict ? [colors.green('No overlaps.')] : [];
     return [colors.yellow('Overlaps unknown: none seen, but Runi cannot see everything.')];
   }
   const isOwn = ({ sessions }: OverlapStatus): number =>
@@ -201,6 +195,7 @@ export function renderStatus(status: Status, all = false): string[] {
   return paragraphs(
     [`${name}  ${RELAY_LABELS[status.relay]}`],
     renderOverlaps(status, view),
+    renderForecast(status, all),
     renderSessions(status, view),
     renderUnmerged(status, view),
     renderOffline(status, view),

@@ -1,19 +1,20 @@
-/** What a worktree will conflict with: live sessions, unmerged work and the integration branch. */
+/** What a worktree will conflict with: all other unlanded work, and the integration branch. */
 
+import { type Finding, isTheirsToFix, spoilsMerge } from '../../shared/finding.js';
 import type { CheckFinding, Params, Results } from '../../shared/local-api.js';
-import { compareKinds, type OverlapKind } from '../../shared/overlap-kinds.js';
-import { MANUAL, type Overlap, overlapsOf } from '../../shared/overlaps.js';
+import { MANUAL, startedFirst } from '../../shared/overlaps.js';
+import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import { isStopped } from '../git/operation.js';
-import { spoilsMerge } from '../model/findings/own.js';
+import { liveHoldings, pathsOf, showFinding, worstFirst } from '../model/findings/shown.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
-import { openDoor } from '../privacy/reader-door.js';
+import { type Door, openDoor } from '../privacy/reader-door.js';
 
-type Parts = Pick<Engine, 'view' | 'scopes' | 'upkeep' | 'grader'>;
+type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster'>;
 
 const MID_OPERATION: Problem = {
   message: 'git is in the middle of a merge or a rebase, and this forecast leaves that out.',
@@ -32,17 +33,21 @@ function against(
     : { against: 'unmerged', ...who };
 }
 
-function findingOf(tree: Tree, { mine, theirs, grade }: Overlap): CheckFinding<string> {
-  const { path } = mine.file;
-  return {
-    path,
-    kind: grade.kind,
-    ...against(tree, theirs.entry),
-    otherPath: theirs.file.path === path ? undefined : theirs.file.path,
-    reason: grade.reason,
-    lines: grade.lines?.[0],
-    blocking: spoilsMerge(grade),
-  };
+/** One for each live session on the other side. */
+function checked(tree: Tree, door: Door, finding: Finding): CheckFinding[] {
+  const shown = showFinding(finding, door, tree);
+  const [mine, theirs] = finding.sides;
+  if (!shown || finding.kind === 'same-checkout') return [];
+  const { source, member, branch } = theirs;
+  const blocking = spoilsMerge(finding) && !isTheirsToFix(finding);
+  const upstream = theirs.work === mine.upstream || undefined;
+  const found: CheckFinding = { ...shown, against: source, member, branch, upstream, blocking };
+  if (source !== 'session') return [found];
+  return liveHoldings(theirs).map((holding) => ({
+    ...found,
+    ...against(tree, holding.entry),
+    first: liveHoldings(mine).some((own) => startedFirst(own, holding)) || undefined,
+  }));
 }
 
 /** Everyone's work in the worktree as it is checked out, whoever holds it. */
@@ -53,25 +58,12 @@ function entriesIn(tree: Tree): RosterEntry[] {
     .filter(({ info }) => info.checkout === tree.id && info.branch === (branch && inert(branch)));
 }
 
-function forecast(engine: Parts, tree: Tree): CheckFinding<string>[] {
-  const here = entriesIn(tree);
-  const findings = new Map<string, CheckFinding<string>>();
-  for (const entry of here) {
-    for (const overlap of overlapsOf(tree.workspace.roster, entry, engine.view().lines)) {
-      const { entry: other, file } = overlap.theirs;
-      if (here.includes(other) && overlap.grade.kind !== 'same-number') continue;
-      findings.set(`${other.key} ${file.path}`, findingOf(tree, overlap));
-    }
-  }
-  return [...findings.values()];
-}
-
 /** Staged files that another agent's session in this checkout holds. */
 function takenFromSiblings(
   tree: Tree,
   caller: Session | undefined,
-  staged: string[],
-): CheckFinding<string>[] {
+  staged: ShownPath[],
+): CheckFinding[] {
   const hasUncommittedEdit = ({ files }: RosterEntry, path: string): boolean =>
     (files.get(path)?.editedAt ?? -1) >= (tree.worktree.lastCommittedAt(path) ?? 0);
   const own = caller && placeAt(caller, tree.root)?.id;
@@ -92,37 +84,27 @@ export async function check(engine: Parts, params: Params<'check'>): Promise<Res
   const { tree } = here;
   const caller = await engine.scopes.caller(params.caller, tree);
   await engine.upkeep.refresh(here);
-  const integration = await tree.worktree.integrationConflicts();
   const staged = params.staged ? await tree.worktree.staged(params.indexFile) : [];
-  const withIntegration =
-    (kind: OverlapKind) =>
-    (path: string): CheckFinding<string> => ({
-      path,
-      kind,
-      against: 'integration',
-      branch: integration.branch,
-      blocking: kind === 'conflict',
-    });
-  const all: CheckFinding<string>[] = [
-    ...takenFromSiblings(tree, caller, staged),
-    ...(await engine.grader.withGrades(() => forecast(engine, tree))),
-    ...integration.paths.map(withIntegration('conflict')),
-    ...integration.undecided.map(withIntegration('same-file')),
-  ];
-  const names = all.flatMap(({ path, otherPath }) => [path, otherPath]);
-  const { show } = await openDoor(tree.worktree.privacy, names);
-  const findings = all
-    .flatMap((finding): CheckFinding[] => {
-      const [path, otherPath] = [show(finding.path), show(finding.otherPath)];
-      return path && otherPath === finding.otherPath ? [{ ...finding, path, otherPath }] : [];
-    })
-    .sort((a, b) => compareKinds(a.kind, b.kind));
+  const forecast = await engine.forecaster.settledFindings(tree);
+  const door = await openDoor(tree.worktree.privacy, [
+    ...staged,
+    ...forecast.findings.flatMap(pathsOf),
+  ]);
+  const findings = [
+    ...takenFromSiblings(
+      tree,
+      caller,
+      staged.flatMap((path) => door.show(path) ?? []),
+    ),
+    ...forecast.findings.flatMap((finding) => checked(tree, door, finding)),
+  ].sort(worstFirst);
   return {
     ok: !findings.some(({ blocking }) => blocking),
     relay: tree.workspace.relayState,
     findings,
     problems: [
       ...engine.scopes.problems(here),
+      ...forecast.problems,
       ...((await isStopped(tree.worktree.checkout)) ? [MID_OPERATION] : []),
     ],
   };

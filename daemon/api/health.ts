@@ -5,7 +5,7 @@ import type { Engine } from '../engine/engine.js';
 import type { Workspace } from '../team/workspace.js';
 import { isoTime } from './status.js';
 
-type Parts = Pick<Engine, 'preferences' | 'workspaces' | 'trees' | 'problems'>;
+type Parts = Pick<Engine, 'preferences' | 'workspaces' | 'trees' | 'problems' | 'fetcher'>;
 
 function healthOf({ identity, url = '', uplink, replica }: Workspace): WorkspaceHealth {
   const about = { name: identity.workspace, member: identity.member, url };
@@ -22,6 +22,7 @@ export function health(engine: Parts): Health {
     paused: engine.preferences.paused,
     workspaces: engine.workspaces.joined.map(healthOf),
     watchers: engine.trees.all.map(({ worktree }) => worktree.health()),
+    fetches: engine.fetcher.health(engine.trees.all),
     problems: engine.problems.recent,
   };
 }

@@ -22,6 +22,7 @@ import { log } from './log.js';
 import { invite, join, leave, members } from './membership.js';
 import { send, sent } from './messages.js';
 import { mute, unmute } from './mutes.js';
+import { plan } from './plan.js';
 import { pause, preview, share } from './sharing.js';
 import { status } from './status.js';
 import { statusline } from './status-line.js';
@@ -73,6 +74,7 @@ export function createApi(
     app,
     changed,
     check,
+    plan,
     claim,
     config,
     health,

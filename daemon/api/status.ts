@@ -16,7 +16,8 @@ import type {
 import { inert } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import { notTracked } from '../engine/scopes.js';
-import { overlapsIn, type Viewpoint } from '../model/findings/status-overlaps.js';
+import { findingsInStatus, type Viewpoint } from '../model/findings/in-status.js';
+import { pathsOf } from '../model/findings/shown.js';
 import { type Clone, nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
 import { openDoor } from '../privacy/reader-door.js';
@@ -25,7 +26,7 @@ import { patternIn } from './patterns.js';
 
 type Parts = Pick<
   Engine,
-  'clock' | 'view' | 'preferences' | 'workspaces' | 'scopes' | 'upkeep' | 'grader'
+  'clock' | 'view' | 'preferences' | 'workspaces' | 'scopes' | 'upkeep' | 'forecaster'
 >;
 
 type ShownClaim = Claim & { pattern: ShownPath };
@@ -104,6 +105,7 @@ function untrackedStatus(engine: Parts, clone: Clone): Status {
     repository: { name: nameOf(clone), tracked: false },
     sessions: [],
     overlaps: [],
+    forecast: [],
     unmerged: [],
     members: [],
     sharing: engine.preferences.sharing(),
@@ -118,17 +120,21 @@ async function statusOf(
   narrowTo: string[],
 ): Promise<Status> {
   const { workspace, repository, tree } = scope;
-  const held = [...workspace.roster.pathsIn(repository.id)].filter(
-    (path) => narrowTo.length === 0 || narrowTo.some((pattern) => covers(pattern, path)),
-  );
+  const isAsked = (path: string): boolean =>
+    narrowTo.length === 0 || narrowTo.some((pattern) => covers(pattern, path));
+  const forecast = tree && (await engine.forecaster.settledFindings(tree, { all: true }));
+  const findings =
+    forecast?.findings.filter(({ sides }) => sides.some(({ path }) => isAsked(path))) ?? [];
+  const held = [...workspace.roster.pathsIn(repository.id)].filter(isAsked);
   const allClaims = workspace.liveClaims(
     repository.id,
     ({ pattern }) =>
       narrowTo.length === 0 || narrowTo.some((asked) => analyzePathOverlap(asked, pattern).overlap),
   );
   const privacy = tree?.worktree.privacy;
-  const [door, claimsDoor] = await Promise.all([
+  const [door, findingsDoor, claimsDoor] = await Promise.all([
     openDoor(privacy, held),
+    openDoor(privacy, findings.flatMap(pathsOf)),
     openDoor(
       privacy,
       allClaims.map(({ pattern }) => pattern),
@@ -143,7 +149,7 @@ async function statusOf(
     ({ machine, holder }) => holderKey(machine, holder),
   );
   const shown = held.flatMap((path) => door.show(path) ?? []);
-  const overlaps = await engine.grader.withGrades(() => overlapsIn(view, shown));
+  const listed = tree && findingsInStatus({ ...view, tree, door: findingsDoor }, findings, shown);
   const entries = workspace.roster
     .inRepository(repository.id)
     .sort((a, b) => (a.key < b.key ? -1 : 1));
@@ -159,7 +165,7 @@ async function statusOf(
     sessions: entries
       .filter(isLive)
       .map((entry) => sessionOf(view, entry, claims.get(entry.key) ?? [])),
-    overlaps,
+    ...(listed ?? { overlaps: [], forecast: [] }),
     unmerged: entries
       .filter((entry) => !isLive(entry))
       .map((entry) => workOf(view, entry))
@@ -167,7 +173,7 @@ async function statusOf(
     members: membersOf(workspace, view.now),
     sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
     paused: engine.preferences.paused,
-    problems: engine.scopes.problems(view),
+    problems: [...engine.scopes.problems(view), ...(forecast?.problems ?? [])],
   };
 }
 

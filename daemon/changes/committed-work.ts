@@ -1,12 +1,11 @@
 /** The unlanded work on any ref, read from its commits alone. */
 import { LIMITS } from '../../shared/limits.js';
-import { PLAIN } from '../git/attributes.js';
-import type { Entry } from '../git/objects.js';
+import type { Change } from '../../shared/presence.js';
 import type { Integration } from '../git/refs.js';
-import { changeBetween } from './change.js';
-import { type Position, readHistory } from './history.js';
+import { readChanges, readCommitDiff } from './commit-diff.js';
+import { lineageOf, type Position, readHistory } from './history.js';
 import type { Proposal } from './integration-changes.js';
-import { isLockfile, isNameable } from './paths.js';
+import { isLockfile } from './paths.js';
 import type { Readers } from './readers.js';
 import type { BranchWork, UnlandedFile } from './work.js';
 
@@ -17,35 +16,36 @@ export async function readCommittedWork(
   integration: Integration | undefined,
 ): Promise<BranchWork> {
   const history = await readHistory(readers, position, integration);
-  const committed = [...history.committed]
-    .filter(([path]) => isNameable(path))
-    .slice(0, LIMITS.filesPerHolder);
-  const modified = new Map<string, Entry>();
-  for (const [path, { before, after }] of committed) if (before && after) modified.set(path, after);
-  const [patches, attributes] = await Promise.all([
-    readers.differ.againstStored(history.base.tree, modified),
-    readers.attributes.read(committed.map(([path]) => path)),
-  ]);
+  const { tree } = history.base;
+  const diff = await readCommitDiff(readers, tree, position.head ?? tree, history.committed);
+  const paths = [...diff.entries.keys()].slice(0, LIMITS.filesPerHolder);
+  const changes = await readChanges(readers, diff, paths);
+  const attributes = await readers.attributes.read([...changes.keys()]);
   const proposals = new Map<string, Proposal>();
-  for (const [path, { before, after }] of committed) {
-    const change = changeBetween(
-      before,
-      after,
-      attributes.get(path) ?? PLAIN,
-      patches.get(path)?.hunks,
-    );
-    proposals.set(path, { entry: after, change, committed: true });
+  for (const [path, change] of changes) {
+    proposals.set(path, { entry: diff.entries.get(path)?.after, change, committed: true });
   }
-  const landed = await history.integrationChanges.landed(proposals);
+  const landedPaths = await history.integrationChanges.landed(proposals);
   const files = new Map<string, UnlandedFile>();
-  for (const [path, { change }] of proposals) {
-    if (!change || landed.has(path)) continue;
-    const commits = history.commitsOf.get(path);
-    files.set(path.normalize('NFC'), {
+  const landed = new Map<string, Change>();
+  for (const [path, change] of changes) {
+    if (landedPaths.has(path)) {
+      landed.set(path, change);
+      continue;
+    }
+    const commits = history.commitsOf.get(path) ?? history.commitsOf.get(path.normalize('NFD'));
+    files.set(path, {
       change: { ...change, firstCommit: commits?.first },
       modifiedAt: commits?.lastAt ?? 0,
       generated: attributes.get(path)?.generated || isLockfile(path),
     });
   }
-  return { branch: position.branch, baseCommit: history.base.commit, files };
+  return {
+    branch: position.branch,
+    baseCommit: history.base.commit,
+    files,
+    landed,
+    lineage: lineageOf(history, { clean: true }),
+    truncated: diff.entries.size - changes.size || undefined,
+  };
 }

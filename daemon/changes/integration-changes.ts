@@ -1,37 +1,78 @@
 /** What the integration branch has done since a base, and so what has landed in it. */
-import { gradeChanges } from '../../shared/lines/grade.js';
+import { ensure } from '../../shared/collections.js';
 import { editsOf, without } from '../../shared/lines/hunks.js';
-import type { OverlapKind } from '../../shared/overlap-kinds.js';
 import type { Change, Hunk } from '../../shared/presence.js';
-import { PLAIN } from '../git/attributes.js';
 import type { Base } from '../git/base.js';
-import { diffTrees, readCommits, renamedBetween, type TreeChange } from '../git/commits.js';
-import { type Entry, isSameEntry } from '../git/objects.js';
-import { changeBetween } from './change.js';
+import type { BlobPair } from '../git/blob-diff.js';
+import { readCommits } from '../git/commits.js';
+import type { Entry } from '../git/objects.js';
+import { type CommitDiff, readCommitDiff } from './commit-diff.js';
 import type { Readers } from './readers.js';
 
 export interface Proposal {
+  /** Unknown for a teammate's file. */
   entry?: Entry;
   change?: Change;
   committed: boolean;
 }
 
-type Proposals = ReadonlyMap<string, Proposal>;
+/** Makes one of git's hashes comparable with those in a proposal. */
+export type Salt = (hash: string) => string;
+
+type Version = Entry | undefined;
 
 interface Versions {
-  /** From the base to the tip. */
-  atTip: Map<string, TreeChange>;
+  atTip: CommitDiff;
   /** What each commit on the way made of a file, oldest first. */
-  earlier: Map<string, (Entry | undefined)[]>;
+  earlier: Map<string, Version[]>;
 }
 
-/** How many of a file's earlier versions are compared by lines. Each costs one git process. */
-const MAX_COMPARED_VERSIONS = 8;
+/** A proposal that has landed if its hunks are among those of this pair. */
+interface Trial {
+  path: string;
+  hunks: Hunk[];
+  pair: BlobPair;
+}
+
+/** How many of a file's versions are compared by lines. */
+const MAX_COMPARED_VERSIONS = 9;
+
+function versionsOf({ atTip, earlier }: Versions, path: string, committed: boolean): Version[] {
+  const tip = atTip.entries.get(path);
+  // An uncommitted edit that repeats something since undone is new work.
+  return [...(tip ? [tip.after] : []), ...((committed && earlier.get(path)) || [])];
+}
+
+/** True or false where the ids decide, and otherwise the versions whose lines will. */
+function judge(
+  all: Versions,
+  path: string,
+  { entry, change, committed }: Proposal,
+  salt: Salt,
+): boolean | Trial[] {
+  if (!change) return false;
+  const isGone = versionsOf(all, path, committed).includes(undefined);
+  if (change.kind === 'deleted') {
+    // git stops where one side deletes a file that the other renames.
+    if (!change.renamedTo) return isGone && all.atTip.renames.has(path) === !!change.renamed;
+    if (!isGone) return false;
+  }
+  const { digest, hunks } = change.renamedTo ?? change;
+  const name = change.renamedTo?.path ?? path;
+  const versions = versionsOf(all, name, committed).filter((version) => version !== undefined);
+  const isSame = ({ blob, mode }: Entry): boolean =>
+    salt(blob) === digest && mode === (entry?.mode ?? mode);
+  if (versions.some(isSame)) return true;
+  const { baseBlob } = change;
+  if (!hunks || !baseBlob) return false;
+  if (hunks.length === 0) return change.renamedTo !== undefined && versions.length > 0;
+  return versions
+    .slice(0, MAX_COMPARED_VERSIONS)
+    .map(({ blob }) => ({ path, hunks, pair: [baseBlob, blob] }));
+}
 
 export class IntegrationChanges {
-  private versions: Versions | undefined;
-  private renamedPaths: Set<string> | undefined;
-  private readonly hunks = new Map<string, Hunk[] | undefined>();
+  private versions: Promise<Versions> | undefined;
 
   constructor(
     private readonly readers: Readers,
@@ -39,89 +80,62 @@ export class IntegrationChanges {
   ) {}
 
   /** Those that a merge would not change the branch by, now or at some commit since the base. */
-  async landed(proposals: Proposals): Promise<Set<string>> {
+  async landed(
+    proposals: ReadonlyMap<string, Proposal>,
+    salt: Salt = (hash) => hash,
+  ): Promise<Set<string>> {
     const landed = new Set<string>();
     if (proposals.size === 0) return landed;
-    const { atTip, earlier } = await this.read();
-    const open = new Map<string, (Entry | undefined)[]>();
-    for (const [path, { entry, change, committed }] of proposals) {
-      const tip = atTip.get(path);
-      // An uncommitted edit that repeats something since undone is new work.
-      const versions = [...(tip ? [tip.after] : []), ...((committed && earlier.get(path)) || [])];
-      if (versions.some((version) => isSameEntry(version, entry))) landed.add(path);
-      else if (change?.hunks?.length && versions.length > 0) open.set(path, versions);
+    const versions = await this.read();
+    const trials: Trial[] = [];
+    for (const [path, proposal] of proposals) {
+      const verdict = judge(versions, path.normalize('NFC'), proposal, salt);
+      if (verdict === true) landed.add(path.normalize('NFC'));
+      else if (verdict) trials.push(...verdict);
     }
-    for (let round = 0; round <= MAX_COMPARED_VERSIONS && open.size > 0; round++) {
-      const versions = new Map([...open].map(([path, all]) => [path, all[round]]));
-      for (const [path, theirs] of await this.hunksOf(versions)) {
-        const mine = proposals.get(path)?.change?.hunks ?? [];
-        if (without(editsOf(mine), editsOf(theirs)).length > 0) continue;
-        landed.add(path);
-        open.delete(path);
-      }
+    const patches = await this.readers.differ.blobs.compare(trials.map(({ pair }) => pair));
+    for (const [index, { path, hunks }] of trials.entries()) {
+      const theirs = editsOf(patches[index]?.hunks ?? []);
+      const salted = theirs.map((edit) => ({ ...edit, hash: salt(edit.hash) }));
+      if (without(editsOf(hunks), salted).length === 0) landed.add(path);
     }
-    return landed;
+    // The two halves of a rename land together.
+    const hasLanded = ([path, { change }]: [string, Proposal]): boolean =>
+      landed.has(change?.renamedFrom ?? path.normalize('NFC'));
+    return new Set([...proposals].filter(hasLanded).map(([path]) => path));
   }
 
-  /** How each of the files that the branch has changed too would merge with it. */
-  async forecast(proposals: Proposals): Promise<Map<string, OverlapKind>> {
-    const { atTip } = await this.read();
-    const contested = [...atTip].filter(([path]) => proposals.has(path));
-    const hunks = await this.hunksOf(new Map(contested.map(([path, { after }]) => [path, after])));
-    const renamed = contested.some(([, { after }]) => !after) ? await this.renamed() : undefined;
-    const kindOf = (path: string, { before, after }: TreeChange): OverlapKind => {
-      if (renamed?.has(path)) return 'same-file';
-      const theirs = changeBetween(before, after, PLAIN, hunks.get(path));
-      return gradeChanges(proposals.get(path)?.change, theirs).kind;
-    };
-    return new Map(contested.map(([path, change]) => [path, kindOf(path, change)]));
+  /** From the base to the tip. */
+  async diff(): Promise<CommitDiff> {
+    return (await this.read()).atTip;
   }
 
   async touched(path: string): Promise<boolean> {
-    return (await this.read()).atTip.has(path);
+    return (await this.diff()).entries.has(path.normalize('NFC'));
   }
 
-  private async renamed(): Promise<Set<string>> {
-    const { tree, tip = tree } = this.base;
-    this.renamedPaths ??= await renamedBetween(this.readers.checkout, tree, tip);
-    return this.renamedPaths;
+  private read(): Promise<Versions> {
+    this.versions ??= this.readVersions().catch((error: unknown) => {
+      this.versions = undefined;
+      throw error;
+    });
+    return this.versions;
   }
 
-  private async read(): Promise<Versions> {
-    if (this.versions) return this.versions;
-    const { checkout } = this.readers;
+  private async readVersions(): Promise<Versions> {
     const { commit, tree, tip } = this.base;
-    const versions: Versions = { atTip: new Map(), earlier: new Map() };
-    if (tip !== undefined && tip !== commit) {
-      const range = ['--first-parent', '-m', commit ? `${commit}..${tip}` : tip];
-      const [atTip, commits] = await Promise.all([
-        diffTrees(checkout, tree, tip),
-        readCommits(checkout, range),
-      ]);
-      versions.atTip = atTip;
-      for (const [path, { after }] of commits.reverse().flatMap(({ changes }) => [...changes])) {
-        const list = versions.earlier.get(path) ?? [];
-        list.push(after);
-        versions.earlier.set(path, list);
-      }
+    const earlier: Versions['earlier'] = new Map();
+    if (tip === undefined || tip === commit) {
+      return { atTip: { entries: new Map(), renames: new Map() }, earlier };
     }
-    this.versions = versions;
-    return versions;
-  }
-
-  private async hunksOf(versions: Map<string, Entry | undefined>): Promise<Map<string, Hunk[]>> {
-    const files = [...versions].flatMap(([path, entry]) =>
-      entry ? [{ path, entry, key: `${entry.blob} ${path}` }] : [],
-    );
-    const unknown = files.filter(({ key }) => !this.hunks.has(key));
-    const entries = new Map(unknown.map(({ path, entry }) => [path, entry]));
-    const patches = await this.readers.differ.againstStored(this.base.tree, entries);
-    for (const { path, key } of unknown) this.hunks.set(key, patches.get(path)?.hunks);
-    return new Map(
-      files.flatMap(({ path, key }) => {
-        const hunks = this.hunks.get(key);
-        return hunks ? [[path, hunks]] : [];
-      }),
-    );
+    const range = ['--first-parent', '-m', commit ? `${commit}..${tip}` : tip];
+    const [atTip, commits] = await Promise.all([
+      readCommitDiff(this.readers, tree, tip),
+      readCommits(this.readers.checkout, range),
+    ]);
+    for (const [path, { after }] of commits.reverse().flatMap(({ changes }) => [...changes])) {
+      ensure(earlier, path.normalize('NFC'), () => []).push(after);
+    }
+    return { atTip, earlier };
   }
 }

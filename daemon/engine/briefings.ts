@@ -5,18 +5,10 @@ import { treesOf, type View } from '../model/model.js';
 import { blindSpotsOf } from '../model/notices/blind-spots.js';
 import { compose, type Material, type Reply } from '../model/notices/compose.js';
 import { deliveriesFor } from '../model/notices/inbox.js';
-import type { ClearedReason } from '../model/notices/items.js';
 import { findNews } from '../model/notices/news.js';
 import { isDue, isFollowedByNews } from '../model/notices/occasions.js';
 import { render } from '../model/notices/render.js';
-import {
-  type Cleared,
-  type Doors,
-  type Fresh,
-  pathsIn,
-  showNews,
-  showPending,
-} from '../model/notices/show.js';
+import { type Doors, type Fresh, pathsIn, showNews, showPending } from '../model/notices/show.js';
 import type { Session } from '../model/sessions/session.js';
 import { noteKey, type Told, toldTo } from '../model/told/told.js';
 import type { Target } from '../model/tree.js';
@@ -25,23 +17,13 @@ import { within } from '../platform/waiting.js';
 import { CLOSED_DOOR, type Door, openDoor } from '../privacy/reader-door.js';
 import type { Registry } from '../store/registry.js';
 import type { Workspaces } from '../team/workspaces.js';
-import type { Grader } from './grader.js';
+import type { Forecaster } from './forecast/forecaster.js';
 import type { Publisher } from './publisher.js';
 import type { Trees } from './trees.js';
 
 /** In milliseconds. Together they stay inside the hook's deadline. */
 const SCAN_WAIT = 130;
 const GRADE_WAIT = 40;
-
-/** A change that was merged on a server lands without its author's daemon seeing it. */
-const MAY_HAVE_LANDED: ClearedReason[] = [
-  'landed',
-  'set-aside',
-  'left-unmerged',
-  'ended-unmerged',
-  'ended',
-  'let-go',
-];
 
 interface Parts {
   clock: Clock;
@@ -50,7 +32,7 @@ interface Parts {
   registry: Registry;
   workspaces: Workspaces;
   publisher: Publisher;
-  grader: Grader;
+  forecaster: Forecaster;
 }
 
 /** Makes the answer from what was gathered, without waiting. */
@@ -97,18 +79,28 @@ export class Briefings {
    * false if git took too long for that.
    */
   async catchUp(id: string): Promise<boolean> {
-    const { clock, view, trees, publisher, grader } = this.parts;
+    const { clock, view, trees, publisher, forecaster } = this.parts;
     const session = view().sessions.get(id);
     const own = session ? treesOf(view(), session) : [];
     const repositories = new Set(own.map(({ repository }) => repository.id));
     const scans = trees.all
       .filter(({ repository }) => repositories.has(repository.id))
       .flatMap(({ worktree }) => worktree.settling() ?? []);
+    const deadline = clock.now() + SCAN_WAIT + GRADE_WAIT;
+    // A fetch of a moment ago is read while the scans run.
+    void forecaster.settling(own);
     const isScanned = scans.length === 0 || (await within(SCAN_WAIT, Promise.all(scans), clock));
     publisher.flush();
-    const grading = grader.settling();
-    if (grading) await within(GRADE_WAIT, grading, clock);
-    return Boolean(isScanned) && !grader.settling();
+    const grading = forecaster.settling(own);
+    const wait = Math.max(GRADE_WAIT, deadline - clock.now());
+    const isGraded =
+      !grading ||
+      (await within(
+        wait,
+        grading.then(() => true),
+        clock,
+      ));
+    return Boolean(isScanned && isGraded);
   }
 
   private async forSession(session: Session, isPrompt: boolean): Promise<Composer> {
@@ -154,24 +146,11 @@ export class Briefings {
     const found = findNews(view, session, known.overlaps);
     const doors = await openDoors(view, pathsIn(found, known.pending));
     const news = showNews(found, doors, view.now);
-    await this.markConflictsWithMain(news.cleared);
     const pending: Material['pending'] = new Map();
     for (const notice of known.pending) {
       const shown = showPending(notice, doors);
       if (shown !== 'unknown') pending.set(notice, shown === 'hidden' ? undefined : shown);
     }
     return { news, pending };
-  }
-
-  /** Asks git whether the reader's change conflicts with what has landed, if it has fetched that. */
-  private async markConflictsWithMain(cleared: Cleared[]): Promise<void> {
-    const suspects = cleared.filter(({ item }) => MAY_HAVE_LANDED.includes(item.reason));
-    for (const [tree, inTree] of groupBy(suspects, (entry) => entry.tree)) {
-      const asking = tree.worktree.integrationConflicts(inTree.map(({ item }) => item.path));
-      const conflicts = new Set((await within(GRADE_WAIT, asking, this.parts.clock))?.paths);
-      for (const { item } of inTree.filter((entry) => conflicts.has(entry.item.path))) {
-        item.reason = item.reason === 'landed' ? 'landed-in-conflict' : 'gone-in-conflict';
-      }
-    }
   }
 }

@@ -11,7 +11,8 @@ import { Preferences } from '../store/preferences.js';
 import { Registry } from '../store/registry.js';
 import { Workspaces } from '../team/workspaces.js';
 import { Briefings } from './briefings.js';
-import { Grader } from './grader.js';
+import { Fetcher } from './forecast/fetcher.js';
+import { Forecaster } from './forecast/forecaster.js';
 import { Hooks } from './hooks.js';
 import { Notes } from './notes.js';
 import { noticeOfLoss } from './own-claims.js';
@@ -36,7 +37,8 @@ export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
   publisher: Pick<Publisher, 'flush'>;
   journal: Pick<Journal, 'read'>;
   revision: Pick<Revision, 'current' | 'next'>;
-  grader: Pick<Grader, 'withGrades'>;
+  forecaster: Pick<Forecaster, 'findings' | 'settledFindings'>;
+  fetcher: Pick<Fetcher, 'health'>;
   scopes: Scopes;
   relays: Relays;
   upkeep: Upkeep;
@@ -54,7 +56,7 @@ export function createEngine(world: World): Engine {
     ...state.model,
     now: clock.now(),
     settings: preferences.settings,
-    lines: grader.lines,
+    findingsIn: (tree) => forecaster.findings(tree),
     treeAt: (root) => trees.get(root),
     mutesAt: (root) => preferences.mutes(root),
   });
@@ -66,8 +68,8 @@ export function createEngine(world: World): Engine {
     files,
     { dial, now: clock.now, random: Math.random },
     {
-      rosterChanged(workspace, changes): void {
-        grader.gradeAhead(workspace, changes);
+      rosterChanged(_workspace, changes): void {
+        forecaster.changed();
         commit(followRoster(view(), changes));
       },
       repositoriesChanged: choicesChanged,
@@ -79,18 +81,56 @@ export function createEngine(world: World): Engine {
   );
   const registry = new Registry(files, workspaces, choicesChanged);
   const trees = new Trees(world, registry, commit, (root) => state.idFor(MANUAL, root));
-  const grader = new Grader(clock, trees, statusChanged);
-  const publisher = new Publisher({ view, preferences, trees, workspaces });
+  const forecaster: Forecaster = new Forecaster({
+    clock,
+    trees,
+    flush: () => publisher.flush(),
+    answered: statusChanged,
+    detailsChanged: (root) => publisher.treeChanged(root),
+    failed: problems.reportError,
+  });
+  const fetcher = new Fetcher({
+    clock,
+    every: () => preferences.settings.fetch,
+    trees: () => trees.all,
+    fetched: () => forecaster.followRefs(),
+  });
+  const publisher = new Publisher({
+    view,
+    preferences,
+    trees,
+    workspaces,
+    detailsOf: (root, work) => forecaster.detailsOf(root, work),
+  });
   const state: State = new State(world, {
     publisher,
     perform: (effect, before) => perform({ ...parts, notes, problems }, effect, before),
   });
-  const parts = { state, trees, workspaces, preferences, registry, publisher, journal, revision };
+  const parts = {
+    state,
+    trees,
+    workspaces,
+    preferences,
+    registry,
+    publisher,
+    journal,
+    revision,
+    forecaster,
+    fetcher,
+  };
 
   const relays = new Relays({ clock, workspaces, publisher, revision });
-  const upkeep = new Upkeep({ ...parts, clock, processes, problems, grader, relays });
+  const upkeep = new Upkeep({ ...parts, clock, processes, problems, relays });
   const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays });
-  const briefings = new Briefings({ clock, view, trees, registry, workspaces, publisher, grader });
+  const briefings = new Briefings({
+    clock,
+    view,
+    trees,
+    registry,
+    workspaces,
+    publisher,
+    forecaster,
+  });
   const notes = new Notes({ view, commit, briefings, publisher });
   const hooks = new Hooks({
     processes,
@@ -109,7 +149,6 @@ export function createEngine(world: World): Engine {
     dial,
     problems,
     view,
-    grader,
     scopes,
     relays,
     upkeep,

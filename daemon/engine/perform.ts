@@ -8,6 +8,7 @@ import type { Journal } from '../store/journal.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Registry } from '../store/registry.js';
 import type { Workspaces } from '../team/workspaces.js';
+import type { Forecaster } from './forecast/forecaster.js';
 import type { Notes } from './notes.js';
 import { moveClaims, screenClaims } from './own-claims.js';
 import type { Publisher } from './publisher.js';
@@ -25,6 +26,7 @@ interface Performers {
   revision: Revision;
   notes: Notes;
   problems: Problems;
+  forecaster: Pick<Forecaster, 'changed'>;
 }
 
 export function perform(parts: Performers, effect: Effect, before: Model): void {
@@ -33,6 +35,7 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
   switch (effect.type) {
     case 'scanned':
       publisher.scanned(effect.root, effect.scan.departed);
+      parts.forecaster.changed();
       if (tree) void screenClaims(state.model, tree);
       revision.bump();
       break;

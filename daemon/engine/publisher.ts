@@ -2,7 +2,7 @@
 
 import { ensure } from '../../shared/collections.js';
 import type { GoneReason, Reasons } from '../../shared/holders.js';
-import type { Holder, ReleaseReason } from '../../shared/presence.js';
+import type { Holder, ReleaseReason, SharedDetails } from '../../shared/presence.js';
 import {
   renewedHolder,
   type Seat,
@@ -17,7 +17,7 @@ import { liveSessions } from '../model/sessions/session.js';
 import { sharingKeys, type Tree } from '../model/tree.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Workspaces } from '../team/workspaces.js';
-import type { Departure } from '../worktree/types.js';
+import type { BranchWork, Departure } from '../worktree/types.js';
 import type { Trees } from './trees.js';
 
 const RELEASE_REASONS: Record<Departure, ReleaseReason | 'hidden'> = {
@@ -33,6 +33,7 @@ interface Parts {
   preferences: Preferences;
   trees: Trees;
   workspaces: Workspaces;
+  detailsOf(root: string, work: BranchWork): SharedDetails | undefined;
 }
 
 /** Worktrees are known here by their roots, and sessions and holders by their ids. */
@@ -147,7 +148,8 @@ export class Publisher {
     const work = tree?.worktree.work;
     if (!tree || !work) return undefined;
     const sharing = this.parts.preferences.sharing(sharingKeys(tree));
-    return { tree, work, sharing, before: this.built.get(tree.root) ?? new Map() };
+    const details = this.parts.detailsOf(tree.root, work);
+    return { tree, work, sharing, details, before: this.built.get(tree.root) ?? new Map() };
   }
 
   private rebuild(view: View, root: string): void {
@@ -159,7 +161,9 @@ export class Publisher {
     const holders = [
       ...seats.map((seat) => this.listed(here, seat, claiming.has(seat.place.id))),
       unmergedHolder(here, seats, view.now),
-      ...worktree.parked.map((work) => unmergedHolder({ ...here, work }, [], view.now)),
+      ...worktree.parked.map((work) =>
+        unmergedHolder({ ...here, work, details: this.parts.detailsOf(root, work) }, [], view.now),
+      ),
     ].filter((holder) => holder !== undefined);
     this.built.set(root, new Map(holders.map((holder) => [holder.info.id, holder])));
   }

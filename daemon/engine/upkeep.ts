@@ -1,5 +1,5 @@
 /** What the daemon does as it starts and stops, because time has passed, and before it answers. */
-import { HOUR, SECOND, TIMING } from '../../shared/timing.js';
+import { HOUR, MINUTE, SECOND, TIMING } from '../../shared/timing.js';
 import type { Event } from '../model/effects.js';
 import { expiries } from '../model/sessions/expiry.js';
 import { liveSessions } from '../model/sessions/session.js';
@@ -8,7 +8,8 @@ import { within } from '../platform/waiting.js';
 import type { Journal } from '../store/journal.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Workspaces } from '../team/workspaces.js';
-import type { Grader } from './grader.js';
+import type { Fetcher } from './forecast/fetcher.js';
+import type { Forecaster } from './forecast/forecaster.js';
 import type { Publisher } from './publisher.js';
 import type { Relays } from './relays.js';
 import type { State } from './state.js';
@@ -25,7 +26,8 @@ interface Parts extends Pick<World, 'clock' | 'processes' | 'problems'> {
   preferences: Preferences;
   publisher: Publisher;
   journal: Journal;
-  grader: Grader;
+  forecaster: Forecaster;
+  fetcher: Fetcher;
   relays: Relays;
 }
 
@@ -34,6 +36,10 @@ export class Upkeep {
     { every: 0, run: () => this.parts.workspaces.all.map((workspace) => workspace.tick()) },
     { every: 2 * SECOND, run: () => this.dropTheDead() },
     { every: 5 * SECOND, run: () => this.parts.state.save() },
+    { every: SECOND, run: () => this.parts.forecaster.followRefs() },
+    { every: SECOND, run: () => this.parts.fetcher.tick() },
+    { every: MINUTE, run: () => this.parts.forecaster.retry() },
+    { every: HOUR, run: () => this.parts.forecaster.retry({ everything: true }) },
     // Unmerged work grows too old to list without anything happening to it.
     { every: HOUR, run: () => this.parts.publisher.everythingChanged() },
   ];
@@ -53,6 +59,8 @@ export class Upkeep {
   async stop(): Promise<void> {
     const { publisher, state, journal, workspaces, trees } = this.parts;
     this.cancelTick();
+    this.parts.forecaster.stop();
+    this.parts.fetcher.stop();
     publisher.flush();
     for (const { uplink } of workspaces.joined) uplink?.close();
     state.save();
@@ -75,7 +83,7 @@ export class Upkeep {
 
   /** After this, the roster covers every edit that was finished on this machine before the call. */
   async refresh({ repository, workspace, tree }: Scope): Promise<void> {
-    const { trees, publisher, state, grader, relays } = this.parts;
+    const { trees, publisher, state, forecaster, relays } = this.parts;
     if (tree) trees.watchLinked(tree);
     const all = trees.ofRepository(repository.id);
     const submodules = tree && trees.lookAtSubmodules(tree).catch(this.parts.problems.reportError);
@@ -83,7 +91,7 @@ export class Upkeep {
     for (const { root } of all) publisher.treeChanged(root);
     await this.dropTheDead();
     state.save();
-    grader.forgetMissing();
+    forecaster.retry();
     await relays.hearFrom(workspace);
   }
 

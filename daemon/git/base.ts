@@ -40,7 +40,7 @@ function tipsOf(integration: Integration | undefined, branch: string | null): st
   return [...new Set((others.length > 0 ? others : all).map(({ commit }) => commit))];
 }
 
-async function mergeBase(
+export async function mergeBase(
   checkout: Checkout,
   head: string,
   tips: string[],
@@ -51,7 +51,7 @@ async function mergeBase(
 }
 
 /** The first of `tips` that no other one contains. */
-async function newest(checkout: Checkout, tips: string[]): Promise<string | undefined> {
+export async function newest(checkout: Checkout, tips: string[]): Promise<string | undefined> {
   if (tips.length < 2) return tips[0];
   const independent = await gitLines(checkout, ['merge-base', '--independent', ...tips]);
   return tips.find((tip) => independent.includes(tip));

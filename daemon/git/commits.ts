@@ -2,7 +2,7 @@
 import { SECOND } from '../../shared/timing.js';
 import type { Checkout } from './checkout.js';
 import { type Entry, entryOf } from './objects.js';
-import { gitFields, narrowedTo } from './run.js';
+import { gitFields, gitLines, narrowedTo } from './run.js';
 
 export interface TreeChange {
   before: Entry | undefined;
@@ -15,10 +15,17 @@ export interface Commit {
   changes: Map<string, TreeChange>;
 }
 
-export const RENAME_OPTIONS = ['-z', '--name-status', '--find-renames', '--diff-filter=R'];
+/** As in a merge, an empty file is never taken for renamed. */
+export const RENAME_OPTIONS = [
+  '-z',
+  '--name-status',
+  '--find-renames',
+  '--no-rename-empty',
+  '--diff-filter=R',
+];
 
 const MAX_COMMITS = 1_000;
-const RAW = ['-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=all'];
+const RAW = ['-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=none'];
 
 /** `git log` obeys settings that are meant for a reader, and one of them runs gpg. */
 export const PLAIN_LOG = [
@@ -86,17 +93,74 @@ export async function readEntries(
   return entries;
 }
 
-/** The old names of the files that git takes for renamed. None where a partial clone lacks a blob. */
+/** Every file of `tree` under `directories`, and perhaps others. */
+export function listFiles(
+  checkout: Checkout,
+  tree: string,
+  directories: string[],
+): Promise<string[]> {
+  return gitFields(checkout, [
+    'ls-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    tree,
+    ...narrowedTo(directories),
+  ]);
+}
+
+/** What is directly in a directory of `tree`. The root is the empty string. */
+export function listDirectory(
+  checkout: Checkout,
+  tree: string,
+  directory: string,
+): Promise<string[]> {
+  const paths = directory === '' ? [] : [`${directory}/`];
+  return gitFields(checkout, ['ls-tree', '-z', '--name-only', tree, ...narrowedTo(paths)]);
+}
+
+/** In bytes, for those of `ids` that are blobs of this clone. */
+export async function blobSizes(checkout: Checkout, ids: string[]): Promise<Map<string, number>> {
+  const ask = (asked: Iterable<string>): Promise<string[]> =>
+    gitLines(checkout, ['cat-file', '--batch-check'], { input: `${[...asked].join('\n')}\n` });
+  if (ids.length === 0) return new Map();
+  // In a partial clone, git may stop at an object that it would have to fetch.
+  const lines = await ask(ids).catch(async () => ask(await presentObjects(checkout, ids)));
+  const objects = lines.map((line) => line.split(' '));
+  return new Map(
+    objects.flatMap(([id = '', type, size]) => (type === 'blob' ? [[id, Number(size)]] : [])),
+  );
+}
+
+/** Those of `ids` that this clone has. */
+export async function presentObjects(checkout: Checkout, ids: string[]): Promise<Set<string>> {
+  const options = [
+    '--objects',
+    '--no-walk',
+    '--filter=tree:0',
+    '--missing=allow-any',
+    '--ignore-missing',
+  ];
+  const input = ids.map((id) => `${id}\n`).join('');
+  const lines = await gitLines(checkout, ['rev-list', ...options, '--stdin'], { input });
+  return new Set(lines.map((line) => line.trim()));
+}
+
+/** From old names to new, as git finds them. None where a partial clone lacks a blob. */
 export async function renamedBetween(
   checkout: Checkout,
   from: string,
   to: string,
-): Promise<Set<string>> {
+): Promise<Map<string, string>> {
   const args = ['diff-tree', '-r', ...RENAME_OPTIONS, from, to];
-  return oldNamesIn(await gitFields(checkout, args, { answers: [128] }));
+  return renamesIn(await gitFields(checkout, args, { answers: [128] }));
 }
 
 /** Of the output of a diff with `RENAME_OPTIONS`. */
-export function oldNamesIn(fields: string[]): Set<string> {
-  return new Set(fields.filter((_, index) => index % 3 === 1));
+export function renamesIn(fields: string[]): Map<string, string> {
+  const renames = new Map<string, string>();
+  for (let index = 0; index + 2 < fields.length; index += 3) {
+    renames.set(fields[index + 1] ?? '', fields[index + 2] ?? '');
+  }
+  return renames;
 }

@@ -2,8 +2,9 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { LIMITS } from '../../shared/limits.js';
 import { makePrivateDirectory } from '../../shared/node/home.js';
+import { BlobDiffer } from './blob-diff.js';
 import type { Checkout } from './checkout.js';
-import { oldNamesIn, RENAME_OPTIONS } from './commits.js';
+import { presentObjects, RENAME_OPTIONS, renamesIn } from './commits.js';
 import { readConfig } from './config.js';
 import type { Entry } from './objects.js';
 import { type FilePatch, PATCH_OPTIONS, parsePatch } from './patch.js';
@@ -24,13 +25,16 @@ const SETTINGS = [
 
 /** Compares many files in one git process. A file that is the same has no patch. */
 export class Differ {
+  readonly blobs: BlobDiffer;
   private count = 0;
 
   /** `scratch` is a folder for this object alone. */
   constructor(
     private readonly checkout: Checkout,
     private readonly scratch: string,
-  ) {}
+  ) {
+    this.blobs = new BlobDiffer(checkout, scratch);
+  }
 
   /** From `bases` to the files on the disk, after git's own conversion of line ends. */
   async againstDisk(bases: Entries, { asText = false } = {}): Promise<Patches> {
@@ -40,7 +44,10 @@ export class Differ {
     } catch (error) {
       if (!(error instanceof GitFailure)) throw error;
       // A partial clone lacks some blobs, and one that is missing fails the whole batch.
-      const present = await this.presentBlobs(bases);
+      const present = await presentObjects(
+        this.checkout,
+        Array.from(bases.values(), ({ blob }) => blob),
+      );
       const comparable = new Map([...bases].filter(([, { blob }]) => present.has(blob)));
       if (comparable.size === bases.size) throw error;
       const patches = parsePatch(await this.run(comparable, args));
@@ -49,18 +56,11 @@ export class Differ {
     }
   }
 
-  /** From the files in `base` to `versions` of them. Empty where a partial clone lacks a blob. */
-  async againstStored(base: string, versions: Entries): Promise<Patches> {
-    const options = ['--cached', '--diff-filter=M', ...PATCH_OPTIONS];
-    const args = ['diff-index', ...options, base, ...narrowedTo([...versions.keys()])];
-    return parsePatch(await this.tryRun(versions, args));
-  }
-
-  /** Those of `deleted` that git would take to live on as one of the `added` files on the disk. */
-  async renamed(base: string, deleted: string[], added: Entries): Promise<Set<string>> {
+  /** Which of the `added` files on the disk git would take each of `deleted` to live on as. */
+  async renamed(base: string, deleted: string[], added: Entries): Promise<Map<string, string>> {
     const paths = narrowedTo([...deleted, ...added.keys()]);
     const output = await this.tryRun(added, ['diff-index', ...RENAME_OPTIONS, base, ...paths]);
-    return oldNamesIn(output.toString().split('\0'));
+    return renamesIn(output.toString().split('\0'));
   }
 
   /** Those of `links` that git would ignore if they were directories. */
@@ -109,11 +109,5 @@ export class Differ {
     } finally {
       rmSync(index, { force: true });
     }
-  }
-
-  private async presentBlobs(entries: Entries): Promise<Set<string>> {
-    const args = ['rev-list', '--objects', '--missing=allow-any', '--ignore-missing', '--stdin'];
-    const input = [...entries.values()].map(({ blob }) => `${blob}\n`).join('');
-    return new Set((await gitLines(this.checkout, args, { input })).map((line) => line.trim()));
   }
 }

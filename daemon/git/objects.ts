@@ -7,11 +7,11 @@ export interface Entry {
   blob: string;
 }
 
-export const MODES = { file: '100644', executable: '100755', link: '120000' };
+export const MODES = { file: '100644', executable: '100755', link: '120000', submodule: '160000' };
 
-/** Undefined where there is no file: nothing at all, a directory or a submodule. */
+/** Undefined where there is nothing, or a directory. A submodule's `blob` is its commit. */
 export function entryOf(mode: string | undefined, blob: string | undefined): Entry | undefined {
-  return blob && (mode?.startsWith('100') || mode === MODES.link) ? { mode, blob } : undefined;
+  return blob && mode?.startsWith('1') ? { mode, blob } : undefined;
 }
 
 export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean {

@@ -9,6 +9,9 @@ export interface FilePatch {
   blob?: string;
   /** Absent for what git would not compare by lines, and past the limit. */
   hunks?: Hunk[];
+  binary?: true;
+  /** Hash of the new number, where a line that states a version has changed. */
+  version?: string;
 }
 
 /**
@@ -30,6 +33,9 @@ export const PATCH_OPTIONS = [
 ];
 
 const HASH_DIGITS = 16;
+/** As a manifest states its own: in JSON, TOML, YAML or XML, and hardly indented. */
+const VERSION_LINE =
+  /^([-+])[\t ]{0,4}(?:"version"\s*:|version\s*[:=]|<version>)\s*["']?(\d[\w.+-]*)/;
 const FILE_HEADER = 'diff --git ';
 
 /** By path. Nothing is renamed, so each header names one path twice. */
@@ -54,9 +60,21 @@ function parseFile(lines: string[]): FilePatch {
   const id = /^index [0-9a-f]+\.\.([0-9a-f]+)/m.exec(header)?.[1];
   // Copied, since a slice would keep the whole patch in memory.
   const blob = id && Buffer.from(id).toString();
-  if (/^Binary files /m.test(header)) return { blob };
+  if (/^Binary files /m.test(header)) return { blob, binary: true };
   const hunks = bodyStart < 0 ? [] : parseHunks(lines.slice(bodyStart));
-  return hunks.length > LIMITS.hunksPerFile ? { blob } : { blob, hunks };
+  if (hunks.length > LIMITS.hunksPerFile) return { blob };
+  const version = raisedVersion(lines);
+  return { blob, hunks, ...(version && { version }) };
+}
+
+function raisedVersion(lines: string[]): string | undefined {
+  const numbers = new Map<string | undefined, string | undefined>();
+  for (const line of lines) {
+    const [, sign, number] = VERSION_LINE.exec(line) ?? [];
+    if (!numbers.has(sign)) numbers.set(sign, number);
+  }
+  const [before, after] = [numbers.get('-'), numbers.get('+')];
+  return before && after && before !== after ? hashLines([after]) : undefined;
 }
 
 function parseHunks(lines: string[]): Hunk[] {

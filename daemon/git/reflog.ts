@@ -19,16 +19,31 @@ export interface ReflogEntry {
 const MAX_ENTRIES = 1_000;
 const AUTHORING = /^(commit|revert)\b|\(continue\)$/;
 
-/** HEAD's reflog, newest first. */
-export async function readReflog(checkout: Checkout): Promise<ReflogEntry[]> {
+const MAKING = /^(commit|revert|cherry-pick)\b|\(finish\)$/;
+
+/** Newest first. */
+export async function readReflog(checkout: Checkout, ref = 'HEAD'): Promise<ReflogEntry[]> {
   const options = ['--walk-reflogs', '--date=unix', '--format=%H %gd %gs'];
-  const args = [...PLAIN_LOG, ...options, `--max-count=${MAX_ENTRIES}`, 'HEAD', '--'];
+  const args = [
+    ...PLAIN_LOG,
+    ...options,
+    `--max-count=${MAX_ENTRIES}`,
+    '--ignore-missing',
+    ref,
+    '--',
+  ];
   return parseReflog(await gitLines(checkout, args));
+}
+
+/** The commits that were made on a branch, newest first, whether or not it still has them. */
+export async function commitsMadeOn(checkout: Checkout, branch: string): Promise<string[]> {
+  const reflog = await readReflog(checkout, `refs/heads/${branch}`);
+  return reflog.filter(({ action }) => MAKING.test(action)).map(({ commit }) => commit);
 }
 
 export function parseReflog(lines: string[]): ReflogEntry[] {
   return lines.flatMap((line, index) => {
-    const [, commit, time, action = ''] = /^(\w+) HEAD@\{(\d+)\} ?([^:]*)/.exec(line) ?? [];
+    const [, commit, time, action = ''] = /^(\w+) \S+@\{(\d+)\} ?([^:]*)/.exec(line) ?? [];
     if (!commit) return [];
     // One line can repeat within a second, so the one before it is part of its position.
     const position = createHash('sha1')

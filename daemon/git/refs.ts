@@ -15,7 +15,7 @@ export type Refs = ReadonlyMap<string, Ref>;
 
 export interface Integration {
   branch: string;
-  /** The copies of the branch that exist: on `upstream`, on `origin`, and last the local one. */
+  /** The copies of the branch that exist: on `upstream`, on `origin`, prefetched, and last the local one. */
   refs: Ref[];
 }
 
@@ -26,7 +26,13 @@ const USUAL_REMOTES = ['upstream', 'origin'];
 const FORMAT = '%(refname) %(objectname) %(symref) %(if)%(worktreepath)%(then)*%(end)';
 
 export async function readRefs(checkout: Checkout): Promise<Refs> {
-  const args = ['for-each-ref', `--format=${FORMAT}`, 'refs/heads', 'refs/remotes'];
+  const args = [
+    'for-each-ref',
+    `--format=${FORMAT}`,
+    'refs/heads',
+    'refs/remotes',
+    'refs/prefetch',
+  ];
   const refs = new Map<string, Ref>();
   for (const line of await gitLines(checkout, args)) {
     const [name = '', commit = '', target = '', mark] = line.split(' ');
@@ -80,6 +86,7 @@ export function integrationRefNames(refs: Refs, chosen: string | undefined): str
 function copiesOf(branch: string, remotes: string[]): string[] {
   return [
     ...remotes.map((remote) => `refs/remotes/${remote}/${branch}`),
+    ...remotes.map((remote) => `refs/prefetch/remotes/${remote}/${branch}`),
     // For a branch given as `origin/develop`.
     `refs/remotes/${branch}`,
     `refs/heads/${branch}`,

@@ -54,6 +54,8 @@ export interface GitOptions {
    * real one for nothing, which is slow, and which writes trees if that index is sparse.
    */
   index?: string;
+  /** A folder of objects to read beside the repository's. */
+  objects?: string;
   /** Exit codes besides 0 that are an answer. */
   answers?: number[];
 }
@@ -135,13 +137,15 @@ export async function gitFields(
 async function spawnGit(
   checkout: Checkout,
   args: string[],
-  { input, config = [], index = join(checkout.gitDir, 'no-such-index') }: GitOptions,
+  { input, objects, config = [], index = join(checkout.gitDir, 'no-such-index') }: GitOptions,
 ): Promise<GitResult> {
   const inherited = INHERITED.filter((name) => process.env[name] !== undefined);
   const environment = {
     ...Object.fromEntries(inherited.map((name) => [name, process.env[name]])),
     ...FIXED,
     GIT_INDEX_FILE: index,
+    // Quoted, since the name may hold the separator of this list.
+    ...(objects && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }),
   };
   let code = -1;
   let stderr: Buffer[] = [];

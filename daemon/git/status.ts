@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import type { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
-import { type Entry, entryOf } from './objects.js';
-import { gitFields, indexOf, narrowedTo } from './run.js';
+import { checkoutAt } from './locate.js';
+import { type Entry, entryOf, MODES } from './objects.js';
+import { gitFields, gitLines, indexOf, narrowedTo } from './run.js';
 
 export interface DirtyFile {
   head: Entry | undefined;
@@ -25,7 +27,7 @@ const STATUS = [
   '--no-ahead-behind',
   '--untracked-files=all',
   '--no-renames',
-  '--ignore-submodules=all',
+  '--ignore-submodules=dirty',
 ];
 
 const UNTRACKED: DirtyFile = { head: undefined, index: undefined, state: 'untracked' };
@@ -38,7 +40,22 @@ export async function readStatus(
 ): Promise<GitStatus> {
   const { withoutFilters, ignoreCase } = await readConfig(checkout);
   const args = [...STATUS, ...narrowedTo(paths, ignoreCase)];
-  return parseStatus(await gitFields(checkout, args, { config: withoutFilters, index }));
+  const status = parseStatus(await gitFields(checkout, args, { config: withoutFilters, index }));
+  for (const [path, file] of status.dirty) {
+    if (file.state !== 'unstaged' || file.index?.mode !== MODES.submodule) continue;
+    const index = await submoduleAt(checkout, path);
+    if (index) status.dirty.set(path, { ...file, state: 'staged', index });
+  }
+  return status;
+}
+
+/** What `git add` would store for a submodule, whose commit git status does not give. */
+async function submoduleAt({ root }: Checkout, path: string): Promise<Entry | undefined> {
+  const submodule = checkoutAt(join(root, path));
+  if (!submodule) return undefined;
+  const args = ['rev-parse', '--verify', '--quiet', 'HEAD'];
+  const [commit] = await gitLines(submodule, args, { answers: [1] });
+  return entryOf(MODES.submodule, commit);
 }
 
 export function parseStatus(records: string[]): GitStatus {

@@ -1,9 +1,15 @@
 /** Turns a worktree's unlanded work, and who made it, into the holders that a roster lists. */
 
-import { ensure } from '../../shared/collections.js';
 import { LIMITS } from '../../shared/limits.js';
 import { isRepositoryPath } from '../../shared/paths.js';
-import type { Change, HeldFile, Holder, HolderInfo, Sharing } from '../../shared/presence.js';
+import type {
+  Change,
+  HeldFile,
+  Holder,
+  HolderInfo,
+  SharedDetails,
+  Sharing,
+} from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { shortHash } from '../platform/ids.js';
@@ -30,6 +36,7 @@ export interface TreeView {
   tree: Tree;
   work: BranchWork;
   sharing: Sharing;
+  details: SharedDetails | undefined;
   /** As last built. What has not changed keeps its object, and so is not sent or graded again. */
   before: ReadonlyMap<string, Holder>;
 }
@@ -46,13 +53,6 @@ interface Files {
 }
 
 type OwnInfo = Pick<HolderInfo, 'id' | 'session' | 'agent' | 'state' | 'lastActiveAt' | 'prompt'>;
-
-const saltedChanges = new WeakMap<Change, { salt: string; change: Change }>();
-
-function changeOf({ change }: UnlandedFile, salt: string): Change {
-  if (saltedChanges.get(change)?.salt !== salt) saltedChanges.delete(change);
-  return ensure(saltedChanges, change, () => ({ salt, change: saltChange(change, salt) })).change;
-}
 
 function stands(file: HeldFile, hold: Hold, change: Change): boolean {
   const sameTimes = file.since === hold.since && file.editedAt === hold.editedAt;
@@ -81,7 +81,7 @@ function filesOf(view: TreeView, id: string, held: Held[]): Files {
   const files = new Map<string, HeldFile>();
   let kept = 0;
   for (const { path, hold, unlanded } of nameable.slice(0, LIMITS.filesPerHolder)) {
-    const change = changeOf(unlanded, view.tree.workspace.identity.salt);
+    const change = saltChange(unlanded.change, view.tree.workspace.identity.salt);
     const { since, editedAt, uncertain } = hold;
     const oldFile = old?.get(path);
     const isKept = oldFile !== undefined && stands(oldFile, hold, change);
@@ -96,7 +96,9 @@ function filesOf(view: TreeView, id: string, held: Held[]): Files {
 }
 
 function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Holder {
-  const { tree, work, sharing } = view;
+  const { tree, work, sharing, details } = view;
+  // Whoever holds one given file speaks for the worktree.
+  const [first] = work.files.keys();
   const info: HolderInfo = {
     ...own,
     repository: tree.repository.id,
@@ -105,6 +107,8 @@ function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Ho
     branch: work.branch === null ? null : inert(work.branch),
     sharing,
     baseCommit: work.baseCommit,
+    lineage: work.lineage,
+    ...((first === undefined || files.has(first)) && details),
     truncated,
   };
   const old = view.before.get(own.id);

@@ -1,8 +1,8 @@
 /** What the daemon knows of its own sessions. Nothing in it is ever changed in place. */
 import type { Mutes } from '../../shared/local-api.js';
-import type { LineGrader } from '../../shared/overlaps.js';
 import type { Settings } from '../../shared/settings.js';
 import type { Effect } from './effects.js';
+import type { Forecast } from './findings/find.js';
 import type { AllHolds } from './holds/holds.js';
 import type { Session, Sessions } from './sessions/session.js';
 import type { AllTold } from './told/told.js';
@@ -24,7 +24,8 @@ export interface Outcome<State> {
 export interface View extends Model {
   readonly now: number;
   readonly settings: Settings;
-  readonly lines: LineGrader;
+  /** Those of a worktree, as far as git has answered. */
+  findingsIn(tree: Tree): Forecast;
   treeAt(root: string): Tree | undefined;
   mutesAt(root: string): Mutes;
 }

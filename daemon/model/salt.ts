@@ -1,5 +1,6 @@
 import { mapKeys } from '../../shared/names/map-keys.js';
 import type { Change, Hunk } from '../../shared/presence.js';
+import type { Salter } from '../changes/against-integration.js';
 import { shortHash } from '../platform/ids.js';
 
 /** Enough that two different hunks in one place never match by chance, and no more. */
@@ -13,12 +14,36 @@ export function saltHunks(hunks: Hunk[], salt: string): Hunk[] {
   return hunks.map(([start, end, added, hash]) => [start, end, added, salted(hash, salt)]);
 }
 
-/** Makes the hashes useless outside the workspace, and for matching one workspace with another. */
-export function saltChange(change: Change, salt: string): Change {
+function saltContent<Content extends Pick<Change, 'digest' | 'hunks'>>(
+  content: Content,
+  salt: string,
+): Content {
   return {
-    ...change,
-    ...(change.digest && { digest: salted(change.digest, salt) }),
-    ...(change.hunks && { hunks: saltHunks(change.hunks, salt) }),
+    ...content,
+    ...(content.digest && { digest: salted(content.digest, salt) }),
+    ...(content.hunks && { hunks: saltHunks(content.hunks, salt) }),
+  };
+}
+
+const saltedChanges = new WeakMap<Change, { salt: string; change: Change }>();
+
+/**
+ * Makes the hashes useless outside the workspace, and for matching one workspace with another.
+ * The same change gives the same object.
+ */
+export function saltChange(change: Change, salt: string): Change {
+  const known = saltedChanges.get(change);
+  if (known?.salt === salt) return known.change;
+  const fresh = {
+    ...saltContent(change, salt),
+    ...(change.renamedTo && { renamedTo: saltContent(change.renamedTo, salt) }),
+    ...(change.version && { version: salted(change.version, salt) }),
     ...(change.names && { names: mapKeys(change.names, (key) => salted(key, salt)) }),
   };
+  saltedChanges.set(change, { salt, change: fresh });
+  return fresh;
+}
+
+export function salterOf(salt: string): Salter {
+  return { hash: (hash) => salted(hash, salt), change: (change) => saltChange(change, salt) };
 }

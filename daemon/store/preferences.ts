@@ -1,5 +1,6 @@
 /** What the machine's owner has chosen. Neither a repository nor a teammate can change it. */
 import { z } from 'zod';
+import { parseDuration } from '../../shared/duration.js';
 import { RuniError } from '../../shared/errors.js';
 import type { Mutes } from '../../shared/local-api.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
@@ -12,11 +13,23 @@ import {
   UNSET,
 } from '../../shared/settings.js';
 import { quoted } from '../../shared/text.js';
+import { SECOND } from '../../shared/timing.js';
 import type { StateFiles } from '../platform/state-files.js';
+
+function isInterval(value: string): boolean {
+  try {
+    return value === 'off' || parseDuration(value) >= SECOND;
+  } catch {
+    return false;
+  }
+}
 
 const chosenSchema = z.object(
   Object.fromEntries(
-    Object.entries(SETTINGS).map(([key, values]) => [key, z.enum(values).optional()]),
+    Object.entries(SETTINGS).map(([key, values]) => [
+      key,
+      (key === 'fetch' ? z.string().refine(isInterval) : z.enum(values)).optional(),
+    ]),
   ),
 ) as z.ZodType<Partial<Settings>>;
 
@@ -113,8 +126,11 @@ export class Preferences {
     }
     if (value === undefined) return;
     const values: readonly string[] = SETTINGS[key];
-    if (value !== UNSET && !values.includes(value)) {
-      const fix = `Use one of: ${values.join(', ')}`;
+    if (value !== UNSET && !(key === 'fetch' ? isInterval(value) : values.includes(value))) {
+      const fix =
+        key === 'fetch'
+          ? 'Use off, or a time of 1s or more, such as 5m or 1h.'
+          : `Use one of: ${values.join(', ')}`;
       throw new RuniError(`${key} cannot be ${quoted(value)}.`, fix, { usage: true });
     }
     const { [key]: _replaced, ...others } = this.chosen;

@@ -65,7 +65,10 @@ const overlap = z.object({
   left: z
     .enum(['reverted', 'landed', 'set-aside', 'ended', 'unknown', 'worktree-removed', 'cut'])
     .optional(),
-  conflicted: z.boolean().optional(),
+  conflictedOn: text.optional(),
+  work: text.optional(),
+  branch: text.optional(),
+  source: z.enum(['session', 'unmerged', 'pushed', 'integration']).optional(),
 });
 const pending = z.discriminatedUnion('type', [
   z.object({ type: z.literal('switched'), from: text.nullable(), to: text.nullable(), maybeOwn }),

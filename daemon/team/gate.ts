@@ -78,11 +78,11 @@ function fit(files: Files, room: Room): Files {
 }
 
 function sharedInfo(info: HolderInfo, leftOut: number): HolderInfo {
-  const { prompt, baseCommit, truncated = 0, ...always } = info;
+  const { prompt, baseCommit, lineage, sharedBases, bridges, truncated = 0, ...always } = info;
   return {
     ...always,
     ...(info.sharing.prompts && prompt !== undefined && { prompt }),
-    ...(info.sharing.lines && baseCommit !== undefined && { baseCommit }),
+    ...(info.sharing.lines && { baseCommit, lineage, sharedBases, bridges }),
     ...(truncated + leftOut > 0 && { truncated: truncated + leftOut }),
   };
 }

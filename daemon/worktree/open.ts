@@ -9,6 +9,7 @@ import type { Home } from '../../shared/node/home.js';
 import { isRepositoryPath } from '../../shared/paths.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
+import type { Readers } from '../changes/readers.js';
 import { AttributeCache } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
 import { Differ } from '../git/diff.js';
@@ -21,14 +22,7 @@ import { lookAtFile } from './scan/content.js';
 import { SavedScanFile } from './scan/saved-scan.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
 import { Scanner } from './scan/scanner.js';
-import type {
-  BranchWork,
-  IntegrationForecast,
-  Location,
-  Scan,
-  Worktree,
-  WorktreeEvents,
-} from './types.js';
+import type { BranchWork, Location, Scan, Worktree, WorktreeEvents } from './types.js';
 import { Triggers } from './watch/triggers.js';
 import { whyPartial } from './watch/watcher.js';
 import { Whereabouts } from './watch/whereabouts.js';
@@ -56,6 +50,7 @@ export function openWorktree(options: WorktreeOptions): Worktree {
 
 class WatchedWorktree implements Worktree {
   readonly checkout: Checkout;
+  readonly readers: Readers;
   readonly privacy: PrivacyRules;
   private readonly differ: Differ;
   private readonly saved: SavedScanFile;
@@ -77,6 +72,7 @@ class WatchedWorktree implements Worktree {
     this.differ = new Differ(checkout, join(home.root, 'tmp', id));
     this.saved = new SavedScanFile(join(home.state, 'worktrees', `${id}.json`), report);
     const readers = { checkout, differ: this.differ, attributes: new AttributeCache(checkout) };
+    this.readers = readers;
     this.scanner = new Scanner({
       readers,
       clock,
@@ -133,10 +129,6 @@ class WatchedWorktree implements Worktree {
   setBase(branch: string | undefined): void {
     this.scanner.refCache.choose(branch);
     if (!this.scanner.refCache.isCurrent()) void this.queue.request();
-  }
-
-  integrationConflicts(paths?: string[]): Promise<IntegrationForecast> {
-    return this.scanner.integrationConflicts(paths);
   }
 
   lastCommittedAt(path: string): number | undefined {

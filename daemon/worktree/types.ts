@@ -1,4 +1,5 @@
 import type { WatcherHealth } from '../../shared/local-api.js';
+import type { Readers } from '../changes/readers.js';
 import type { BranchWork, UnlandedFile } from '../changes/work.js';
 import type { Checkout } from '../git/checkout.js';
 import type { Privacy } from '../privacy/privacy.js';
@@ -39,13 +40,6 @@ export interface Scan {
   switched?: { from: string | null; to: string | null };
 }
 
-export interface IntegrationForecast {
-  branch: string | null;
-  paths: string[];
-  /** The branch has changed these too, in a way that cannot be compared by lines. */
-  undecided: string[];
-}
-
 /** `missing` turns into one of the others within a moment. */
 export type Location = 'here' | 'missing' | 'removed' | { movedTo: Checkout };
 
@@ -60,6 +54,8 @@ export interface WorktreeEvents {
 
 export interface Worktree {
   readonly checkout: Checkout;
+  /** For reading other commits through this worktree. */
+  readonly readers: Readers;
   /** Undefined until the first scan. Without files while a rule file is unreadable. */
   readonly work: BranchWork | undefined;
   /** Committed, unlanded work on branches that were checked out here and no longer are anywhere. */
@@ -74,8 +70,6 @@ export interface Worktree {
   /** Adds a branch to `parked`, for the work of a linked worktree that was removed. */
   park(branch: string): void;
   setBase(branch: string | undefined): void;
-  /** Which unlanded files, of `paths` if given, would conflict with the integration branch. */
-  integrationConflicts(paths?: string[]): Promise<IntegrationForecast>;
   /** The time, to the second, of the newest unlanded commit that changed the file. */
   lastCommittedAt(path: string): number | undefined;
   /** The unlanded files whose content is not HEAD's, and so would go with the worktree. */

@@ -22,6 +22,9 @@ function gradeContent(a: FileInWork, b: FileInWork, facts: Facts): Grade {
 function isComparedElsewhere(moved: FileInWork, other: FileInWork): boolean {
   const from = moved.file.change?.renamedFrom;
   if (from === undefined) return false;
+  const hasLandedName = moved.work.files.get(from)?.laterPath === moved.file.path;
+  // The integration branch has made the same rename, and the other side builds on that.
+  if (hasLandedName && other.file.change?.kind !== 'added') return true;
   return other.file.path !== moved.file.path || other.file.change?.renamedFrom === from;
 }
 

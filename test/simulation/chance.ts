@@ -27,7 +27,7 @@ export class Chance {
   }
 
   pick<T>(choices: readonly T[]): T {
-    return choices[this.below(choices.length)];
+    return choices[this.below(choices.length)] as T;
   }
 
   happens(probability: number): boolean {

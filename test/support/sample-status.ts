@@ -32,6 +32,7 @@ export function sampleStatus(fields: Partial<Status> = {}): Status {
     repository: { name: 'acme/api', tracked: true },
     sessions: [],
     overlaps: [],
+    forecast: [],
     unmerged: [],
     members: [],
     sharing: { prompts: false, lines: true },

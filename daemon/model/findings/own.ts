@@ -1,52 +1,100 @@
-/** The overlaps of this machine's own sessions. */
-
-import type { Mutes } from '../../../shared/local-api.js';
-import { compareKinds, type Grade } from '../../../shared/overlap-kinds.js';
-import { type Overlap, overlapsOf } from '../../../shared/overlaps.js';
-import { covers } from '../../../shared/patterns/covers.js';
-import { isLive } from '../../../shared/roster.js';
+/** The findings of this machine's own sessions. */
+import { type Finding, isTheirsToFix, spoilsMerge, turned } from '../../../shared/finding.js';
+import { compareKinds } from '../../../shared/overlap-kinds.js';
+import { MANUAL } from '../../../shared/overlaps.js';
+import type { Holding, RosterEntry } from '../../../shared/roster.js';
 import type { View } from '../model.js';
 import type { Session } from '../sessions/session.js';
 import { toldKey } from '../told/told.js';
 import type { Tree } from '../tree.js';
+import type { Forecast } from './find.js';
+import { liveHoldings } from './shown.js';
 
-export interface OwnOverlap extends Overlap {
+export interface OwnOverlap {
   tree: Tree;
+  /** The session's side is the first. */
+  finding: Finding;
+  /** Absent for a file of the worktree that the session does not hold. */
+  mine: Holding | undefined;
+  /** Absent for a ref. */
+  theirs: Holding | undefined;
+  /** The session is to hear of it. Otherwise it is only listed. */
+  isTold: boolean;
 }
 
-/** Stands in for a grade that git is still being asked about. It is never told to a session. */
-export const UNDECIDED: Grade = { kind: 'same-file', reason: 'different-bases' };
-
-export function isMuted(mutes: Mutes, { mine, theirs }: Overlap): boolean {
-  return (
-    mutes.sessions.includes(theirs.entry.info.session) ||
-    mutes.patterns.some((pattern) => covers(pattern, mine.file.path))
-  );
+export interface OwnOverlaps {
+  /** By the key under which each is remembered as told. */
+  overlaps: Map<string, OwnOverlap>;
+  /** By root. */
+  forecasts: Map<string, Forecast>;
 }
 
-export function spoilsMerge({ kind }: Grade): boolean {
-  return kind === 'conflict' || kind === 'same-number';
+/** A session is told once for each holder and pair of files. The plainest case has the shortest key. */
+function keyOf({ finding, theirs }: OwnOverlap): string {
+  const [mine, other] = finding.sides;
+  const key = toldKey(theirs?.entry ?? { key: other.work }, other.path);
+  return finding.detector === 'lines' && mine.path === other.path
+    ? key
+    : `${key}\0${finding.detector}\0${mine.path}`;
 }
 
-/** By `toldKey` of the other side: with live sessions and, if the owner asks, unmerged conflicts. */
-export function overlapsOfSession(view: View, session: Session): Map<string, OwnOverlap> {
-  const found = new Map<string, OwnOverlap>();
-  const withUnmerged = view.settings.unmerged === 'warn';
+function isToBeTold(
+  view: View,
+  entry: RosterEntry,
+  finding: Finding,
+  mine: Holding | undefined,
+): boolean {
+  const [own, other] = finding.sides;
+  if (isTheirsToFix(finding)) return false;
+  if (other.source === 'session' && mine) return true;
+  if (!spoilsMerge(finding)) return false;
+  const isOfBranch =
+    other.source === 'integration' || other.work === own.upstream || finding.reason === 'restack';
+  if (mine) return isOfBranch || view.settings.unmerged === 'warn';
+  // What is wrong with the branch itself is for whoever works on it, if no agent holds the file.
+  const isHeld = liveHoldings(own).some((holding) => holding.entry.info.agent !== MANUAL);
+  const isAtWork =
+    entry.files.size > 0 || finding.kind === 'undoes' || finding.reason === 'already-landed';
+  return isOfBranch && !isHeld && isAtWork;
+}
+
+function overlapsOf(view: View, tree: Tree, entry: RosterEntry, found: Finding): OwnOverlap[] {
+  const isOwn = (holding: Holding): boolean => holding.entry === entry;
+  const finding = found.sides[1].holdings.some(isOwn) ? turned(found) : found;
+  const [own, other] = finding.sides;
+  const mine = own.holdings.find(isOwn);
+  const isTold = isToBeTold(view, entry, finding, mine);
+  const holdings = other.holdings.length > 0 ? other.holdings : [undefined];
+  return holdings.flatMap((theirs) => {
+    // Two worktrees of one session overlap too, which is one thing to say and not two.
+    const isMirror =
+      theirs?.entry.machine === entry.machine && theirs.entry.info.session === entry.info.session;
+    return isMirror && theirs.entry.key < entry.key
+      ? []
+      : [{ tree, finding, mine, theirs, isTold }];
+  });
+}
+
+export function overlapsOfSession(view: View, session: Session): OwnOverlaps {
+  const own: OwnOverlaps = { overlaps: new Map(), forecasts: new Map() };
   for (const place of session.places) {
     const tree = view.treeAt(place.root);
     const entry = tree?.workspace.ownEntry(place.id);
-    if (!tree || !entry) continue;
-    for (const overlap of overlapsOf(tree.workspace.roster, entry, view.lines)) {
-      const { entry: other, file } = overlap.theirs;
-      if (!isLive(other) && !(withUnmerged && spoilsMerge(overlap.grade))) continue;
-      // Two worktrees of one session overlap too, which is one thing to say and not two.
-      const isMirror = other.machine === entry.machine && other.info.session === session.id;
-      if (isMirror && other.key < entry.key) continue;
-      const key = toldKey(other, file.path);
-      const rival = found.get(key);
-      if (rival && compareKinds(overlap.grade.kind, rival.grade.kind) >= 0) continue;
-      found.set(key, { ...overlap, tree });
+    if (!tree) continue;
+    const forecast = view.findingsIn(tree);
+    own.forecasts.set(tree.root, forecast);
+    if (!entry) continue;
+    for (const overlap of forecast.findings.flatMap((found) =>
+      overlapsOf(view, tree, entry, found),
+    )) {
+      const { finding, mine, isTold } = overlap;
+      // What is between two other sessions in this checkout, or theirs alone, is not this one's.
+      if (!mine && !isTold && finding.sides[1].source === 'session') continue;
+      const rival = own.overlaps.get(keyOf(overlap));
+      if (rival?.isTold && (!isTold || compareKinds(finding.kind, rival.finding.kind) >= 0))
+        continue;
+      own.overlaps.set(keyOf(overlap), overlap);
     }
   }
-  return found;
+  return own;
 }

@@ -1,5 +1,7 @@
 /** The reason for a release is said once, when it happens, so it is kept for the next prompt. */
-import type { Holding, RosterChange } from '../../../shared/roster.js';
+import { groupBy } from '../../../shared/collections.js';
+import { gradeChanges, needsBridge } from '../../../shared/lines/grade.js';
+import { type Holding, holderKey, type RosterChange } from '../../../shared/roster.js';
 import type { Event } from '../effects.js';
 import type { View } from '../model.js';
 import { placeAt } from '../sessions/session.js';
@@ -9,24 +11,36 @@ export function followRoster(view: View, changes: RosterChange[]): Event[] {
   const events: Event[] = [];
   for (const [session, { overlaps, sending }] of view.told) {
     if (overlaps.size === 0 && !sending) continue;
+    const byHolding = groupBy(new Map([...overlaps, ...(sending?.overlaps ?? [])]), ([, told]) =>
+      toldKey({ key: holderKey(told.machine, told.holder) }, told.otherPath ?? told.path),
+    );
     for (const change of changes) {
       const { left } = change;
-      const key = toldKey(change.entry, change.file.path);
-      const told = sending?.overlaps?.get(key) ?? overlaps.get(key);
-      if (!told || told.left === left) continue;
-      const conflicted = left === 'landed' && conflicts(view, session, told, change);
-      // The other side may have begun to ignore the path.
-      const note = left === 'withdrawn' ? undefined : { left, conflicted };
-      events.push({ type: 'other-side-changed', session, key, note });
+      for (const [key, told] of byHolding.get(toldKey(change.entry, change.file.path)) ?? []) {
+        if (told.left === left) continue;
+        const conflictedOn =
+          left === 'landed' ? baseOfConflict(view, session, told, change) : undefined;
+        // The other side may have begun to ignore the path.
+        const note = left === 'withdrawn' ? undefined : { left, conflictedOn };
+        events.push({ type: 'other-side-changed', session, key, note });
+      }
     }
   }
   return events;
 }
 
-function conflicts(view: View, session: string, told: ToldOverlap, theirs: Holding): boolean {
+/** Where the two conflict as the other lands: the blob that the session's change is based on. */
+function baseOfConflict(
+  view: View,
+  session: string,
+  told: ToldOverlap,
+  theirs: Holding,
+): string | undefined {
   const place = placeAt(view.sessions.get(session), told.root);
-  const entry = place && view.treeAt(told.root)?.workspace.ownEntry(place.id);
-  const file = entry?.files.get(told.path);
-  if (!entry || !file || told.otherPath) return false;
-  return view.lines({ entry, file }, theirs).kind === 'conflict';
+  const mine =
+    place && view.treeAt(told.root)?.workspace.ownEntry(place.id)?.files.get(told.path)?.change;
+  const { change } = theirs.file;
+  const { kind } = told.otherPath || needsBridge(mine, change) ? told : gradeChanges(mine, change);
+  const conflicts = kind === 'conflict' || (kind === 'same-file' && told.kind === 'conflict');
+  return mine && conflicts ? (mine.baseBlob ?? '') : undefined;
 }

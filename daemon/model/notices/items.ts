@@ -1,8 +1,9 @@
 /** What a session can be told, as data. `wording.ts` puts it into words. */
 
-import type { GradeReason, LineSpan, OverlapKind } from '../../../shared/overlap-kinds.js';
+import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../../shared/paths.js';
-import type { Problem } from '../../../shared/status.js';
+import type { FindingStatus, Problem } from '../../../shared/status.js';
+import type { Source } from '../../../shared/work.js';
 import type { Pending } from '../told/told.js';
 
 export interface Who {
@@ -16,21 +17,19 @@ export interface Who {
   machine?: string | undefined;
   agent: string;
   branch: string | null;
-  unmerged: boolean;
+  source: Source;
+  /** It is the reader itself in another worktree. This one's is first, and each is a label and a branch. */
+  worktrees?: [label: string, branch: string | null][];
+  /** It is the reader's own upstream. */
+  upstream?: boolean;
   /** Another holder in the same answer would read the same, so the id is given. */
   hasTwin?: boolean;
 }
 
-export interface OverlapItem {
-  kind: OverlapKind;
-  reason?: GradeReason | undefined;
-  path: ShownPath;
-  otherPath?: ShownPath | undefined;
-  lines?: LineSpan[] | undefined;
+export interface OverlapItem extends Omit<FindingStatus, 'id'> {
   who: Who;
   readerFirst: boolean;
   sinceLastEdit: number;
-  generated: boolean;
 }
 
 export type ClearedReason =
@@ -46,6 +45,7 @@ export type ClearedReason =
   | 'worktree-removed'
   | 'removed-unmerged'
   | 'let-go'
+  | 'branch-gone'
   | 'no-longer-yours'
   | 'resolved';
 
@@ -54,6 +54,10 @@ export interface ClearedItem {
   member: string;
   own: boolean;
   reason: ClearedReason;
+  /** For a ref, which is named by that and not by a member. */
+  ref?: Pick<Who, 'source' | 'branch'> | undefined;
+  /** What is left, so that it is no all-clear. */
+  stands?: OverlapKind | undefined;
 }
 
 export interface MessageItem {

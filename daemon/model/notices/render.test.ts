@@ -13,7 +13,7 @@ const ana = {
   own: false,
   agent: 'claude',
   branch: 'fix-login',
-  unmerged: false,
+  source: 'session',
 };
 const overlap = (fields: Partial<OverlapItem>): OverlapItem => ({
   kind: 'conflict',

@@ -5,14 +5,7 @@ import { LIMITS } from '../../../shared/limits.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { counted, quoted } from '../../../shared/text.js';
-import type {
-  Briefing,
-  ClearedItem,
-  ClearedReason,
-  MessageItem,
-  NoticeItem,
-  OverlapItem,
-} from './items.js';
+import type { Briefing, ClearedItem, MessageItem, NoticeItem, OverlapItem } from './items.js';
 import {
   describeCleared,
   describeGenerated,
@@ -31,7 +24,6 @@ const SWEEP = 10;
 /** For the heading, the count of what was left out, and the footer. */
 const FRAME_ROOM = 260;
 const EXCERPT = 200;
-const BAD_NEWS: ClearedReason[] = ['landed-in-conflict', 'gone-in-conflict', 'number-landed'];
 
 export interface Rendered {
   context: string;
@@ -81,9 +73,13 @@ function withTwinsMarked(overlaps: OverlapItem[]): OverlapItem[] {
 }
 
 function clearedParagraphs(cleared: ClearedItem[]): Paragraph[] {
-  const isBadNews = (item: ClearedItem): number => Number(BAD_NEWS.includes(item.reason));
+  const isBadNews = (item: ClearedItem): number => Number(item.stands !== undefined);
   const sorted = cleared.toSorted((a, b) => isBadNews(b) - isBadNews(a));
-  return paragraphs(sorted, (item) => `${item.reason} ${item.member}`, describeCleared);
+  return paragraphs(
+    sorted,
+    (item) => `${item.reason} ${item.member} ${item.ref?.branch} ${item.stands}`,
+    describeCleared,
+  );
 }
 
 function generatedParagraph(items: OverlapItem[]): Paragraph[] {
@@ -92,9 +88,11 @@ function generatedParagraph(items: OverlapItem[]): Paragraph[] {
 }
 
 function summary({ overlaps, cleared, notices, messages }: Briefing): string {
+  const standing = cleared.filter(({ stands }) => stands).length;
   return [
     overlaps.length > 0 && counted(overlaps.length, 'overlap'),
-    cleared.length > 0 && `${cleared.length} cleared`,
+    standing > 0 && `${standing} still standing`,
+    cleared.length > standing && `${cleared.length - standing} cleared`,
     notices.length > 0 && counted(notices.length, 'notice'),
     messages.length > 0 && counted(messages.length, 'message'),
   ]

@@ -16,13 +16,19 @@ export type Happened = Pick<LogRow, 'type' | 'tool' | 'path' | 'holder' | 'answe
 const MOST_ROWS = 50;
 
 function overlapRow({ tree, item }: Fresh): Happened {
-  const holder = `${item.who.member} ${item.who.id}`;
+  const holder = `${item.who.member} ${item.who.id || item.who.branch}`;
   return { type: 'overlap', root: tree.root, path: item.path, holder, answer: item.kind };
 }
 
 function clearedRow({ tree, item }: Cleared): Happened {
   const answer = clearedReason(item);
-  return { type: 'cleared', root: tree.root, path: item.path, holder: item.member, answer };
+  return {
+    type: item.stands ? 'notice' : 'cleared',
+    root: tree.root,
+    path: item.path,
+    holder: item.member,
+    answer,
+  };
 }
 
 function noticeRow(notice: NoticeItem): Happened {

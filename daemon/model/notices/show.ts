@@ -4,10 +4,11 @@ import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { Workspace } from '../../team/workspace.js';
 import type { OwnOverlap } from '../findings/own.js';
+import { pathsOf, showFinding } from '../findings/shown.js';
 import type { Pending, ToldOverlap } from '../told/told.js';
 import type { Target, Tree } from '../tree.js';
 import type { ClearedItem, NoticeItem, OverlapItem, Who } from './items.js';
-import type { News } from './news.js';
+import { asTold, type News } from './news.js';
 
 export type Doors = (root: string) => Door;
 
@@ -41,7 +42,7 @@ export function whoIs(workspace: Workspace, entry: RosterEntry): Who {
     machine: own && !workspace.isHere(entry.machine) ? machine : undefined,
     agent: entry.info.agent,
     branch: entry.info.branch,
-    unmerged: !isLive(entry),
+    source: isLive(entry) ? 'session' : 'unmerged',
   };
 }
 
@@ -49,8 +50,11 @@ export function whoIs(workspace: Workspace, entry: RosterEntry): Who {
 export function pathsIn({ fresh, cleared }: News, pending: readonly Pending[]): Target[] {
   const at = (root: string, paths: string[]): Target[] => paths.map((path) => ({ root, path }));
   return [
-    ...[...fresh.values()].flatMap(({ tree, mine, theirs }) =>
-      at(tree.root, [mine.file.path, theirs.file.path]),
+    ...[...fresh.values()].flatMap(({ tree, finding }) =>
+      at(
+        tree.root,
+        pathsOf(finding).filter((path) => path !== undefined),
+      ),
     ),
     ...Array.from(cleared.values(), ({ told }) => told),
     ...pending.flatMap((notice) => ('root' in notice ? at(notice.root, namesIn(notice)) : [])),
@@ -61,24 +65,44 @@ function namesIn(notice: Extract<Pending, { root: string }>): string[] {
   return 'paths' in notice ? notice.paths : notice.patterns.concat(notice.witness ?? []);
 }
 
+function whoIsOther({ tree: { workspace }, finding, mine, theirs }: OwnOverlap): Who {
+  if (theirs) {
+    const isSelf =
+      workspace.isHere(theirs.entry.machine) &&
+      theirs.entry.info.session === mine?.entry.info.session;
+    const both = isSelf && mine ? [mine.entry.info, theirs.entry.info] : undefined;
+    return {
+      ...whoIs(workspace, theirs.entry),
+      worktrees: both?.map((info) => [info.worktree, info.branch]),
+    };
+  }
+  const [ours, { work, source, member, branch }] = finding.sides;
+  const own = source === 'unmerged' && member === workspace.identity.member;
+  return {
+    key: work,
+    id: '',
+    agent: '',
+    member,
+    own,
+    branch,
+    source,
+    upstream: work === ours.upstream,
+  };
+}
+
 function showOverlap(key: string, overlap: OwnOverlap, door: Door, now: number): Fresh[] {
-  const { tree, mine, theirs, grade } = overlap;
-  const [path, theirPath] = [door.show(mine.file.path), door.show(theirs.file.path)];
-  if (!path || !theirPath) return [];
-  const who = whoIs(tree.workspace, theirs.entry);
-  const what = { kind: grade.kind, path, otherPath: theirPath === path ? undefined : theirPath };
+  const { tree, finding, mine, theirs } = overlap;
+  const shown = showFinding(finding, door, tree);
+  if (!shown) return [];
+  const who = whoIsOther(overlap);
   const item: OverlapItem = {
-    ...what,
-    reason: grade.reason,
-    lines: grade.lines?.[0],
+    ...shown,
     who,
     // Finished work cannot give way.
-    readerFirst: !who.unmerged && startedFirst(overlap),
-    sinceLastEdit: now - theirs.file.editedAt,
-    generated: tree.worktree.work?.files.get(path)?.generated ?? false,
+    readerFirst: who.source === 'session' && !!mine && !!theirs && startedFirst(mine, theirs),
+    sinceLastEdit: now - (theirs?.file.editedAt ?? finding.sides[1].changedAt),
   };
-  const holder = { machine: theirs.entry.machine, holder: who.id, member: who.member };
-  return [{ key, tree, item, told: { root: tree.root, ...what, ...holder } }];
+  return [{ key, tree, item, told: asTold(overlap) }];
 }
 
 export function showNews({ fresh, cleared, eased }: News, doors: Doors, now: number): ShownNews {
@@ -90,10 +114,12 @@ export function showNews({ fresh, cleared, eased }: News, doors: Doors, now: num
     fresh: [...fresh].flatMap(([key, overlap]) =>
       showOverlap(key, overlap, doors(overlap.tree.root), now),
     ),
-    cleared: certain.flatMap(([, { tree, told, reason }]) => {
+    cleared: certain.flatMap(([, { tree, told, reason, stands }]) => {
+      const { member, source, branch = null } = told;
       const path = doors(tree.root).show(told.path);
-      const own = told.member === tree.workspace.identity.member;
-      return path ? [{ tree, item: { path, member: told.member, own, reason } }] : [];
+      const ref = source === 'pushed' || source === 'integration' ? { source, branch } : undefined;
+      const own = !ref && member === tree.workspace.identity.member;
+      return path && reason ? [{ tree, item: { path, member, own, ref, reason, stands } }] : [];
     }),
     clearedKeys: certain.map(([key]) => key),
     eased,

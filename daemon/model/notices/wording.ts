@@ -1,8 +1,8 @@
 /** The sentences of a warning. Whatever someone else wrote goes through `quoted`. */
 
 import { adviceFor, formatSpans } from '../../../shared/advice.js';
+import { causeOf, nameOf } from '../../../shared/finding-words.js';
 import { LIMITS } from '../../../shared/limits.js';
-import type { GradeReason } from '../../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { counted, inert, quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
@@ -39,24 +39,41 @@ function branchName(branch: string | null): string {
 }
 
 export function describeWho(who: Who): string {
-  const { id, member, own, machine, agent, branch, unmerged, hasTwin } = who;
-  const where = [branchName(branch), machine && `on ${machine}`, hasTwin && `id ${id}`]
+  const { id, member, own, machine, agent, branch, source, hasTwin } = who;
+  const [here, there] =
+    who.worktrees?.map(([label, on]) => `${quoted(label, BRANCH_SHOWN)} on ${branchName(on)}`) ??
+    [];
+  if (there) return `your own work in the worktree ${there} (against yours in ${here})`;
+  if (source === 'integration') return `the integration branch (${branchName(branch)})`;
+  if (source === 'pushed') {
+    const what = who.upstream ? 'your upstream' : 'a pushed branch';
+    return `${what} (${branchName(branch)}, by ${quoted(member, BRANCH_SHOWN)})`;
+  }
+  const where = [branchName(branch), machine && `on ${machine}`, hasTwin && id && `id ${id}`]
     .filter(Boolean)
     .join(', ');
-  if (unmerged) return `${own ? 'your own' : `${member}'s`} unmerged work (${where})`;
+  if (source === 'unmerged') return `${own ? 'your own' : `${member}'s`} unmerged work (${where})`;
   return own ? `your own ${agent} session (${where})` : `${member} (${agent}, ${where})`;
 }
 
 function standing({ who, readerFirst, sinceLastEdit }: OverlapItem): string {
+  if (who.source === 'integration') return `with ${describeWho(who)}, as last fetched.`;
+  if (who.source === 'pushed')
+    return `with ${describeWho(who)}, last commit ${shortAge(sinceLastEdit)} ago.`;
   const order = readerFirst ? 'started after you' : 'started first';
   return `${describeWho(who)} ${order}, last edit ${shortAge(sinceLastEdit)} ago.`;
 }
 
-const CONFLICT_CAUSES: Partial<Record<GradeReason, string>> = {
-  'both-added': ', added by both',
-  'edit-against-delete': ', edited by one and deleted by the other',
-  binary: ', not mergeable by lines',
-};
+/** The lines and the cause, after a file's name. */
+function details(item: OverlapItem): string {
+  const quote = (text: string): string => quoted(text, PATH_SHOWN);
+  const other = item.who.own ? 'your other branch' : nameOf(item.who, quote);
+  const cause = causeOf(item, ['you', other], quote);
+  const hasLines = item.kind === 'conflict' && item.lines?.length;
+  return [hasLines && `, your lines ${formatSpans(item.lines ?? [])}`, cause && `, ${cause}`]
+    .filter(Boolean)
+    .join('');
+}
 
 /** For one overlap, or for many of one kind with one holder, as a formatter's sweep makes them. */
 export function describeOverlaps(first: OverlapItem, paths: ShownPath[]): string {
@@ -64,27 +81,34 @@ export function describeOverlaps(first: OverlapItem, paths: ShownPath[]): string
   const subject = `${first.kind.toUpperCase()} ${somePaths(paths)}`;
   const who = describeWho(first.who);
   const it = isOne ? 'it' : 'them';
-  const advice = adviceFor(first.kind, isOne ? first : { readerFirst: first.readerFirst });
+  const { source: against, upstream } = first.who;
+  const isAlike = isOne || first.reason === 'restack';
+  const advice = adviceFor(first.kind, {
+    readerFirst: first.readerFirst,
+    against,
+    upstream,
+    ...(isAlike && first),
+  });
+  const cause = isAlike ? details(first) : '';
   switch (first.kind) {
     case 'same-checkout':
       return `${subject}: ${who} edits ${it} in this same checkout, so work can be lost now.\n  ${advice}`;
     case 'breaks':
-    case 'conflict': {
-      const lines = first.lines?.length ? `, your lines ${formatSpans(first.lines)}` : '';
-      const cause = (first.reason && CONFLICT_CAUSES[first.reason]) ?? lines;
-      return `${subject}${isOne ? cause : ''}: ${standing(first)}\n  ${advice}`;
-    }
+    case 'conflict':
+      return `${subject}${cause}: ${standing(first)}\n  ${advice}`;
+    case 'undoes':
+      return `${subject}: you never edited ${it}, yet your change takes back what landed there in ${who}.\n  ${advice}`;
     case 'same-number': {
       const other =
         isOne && first.otherPath ? ` has the number of ${quotedPath(first.otherPath)}` : '';
-      return `${subject}${other}: ${standing(first)}\n  ${advice}`;
+      return `${subject}${other}${cause}: ${standing(first)}\n  ${advice}`;
     }
     case 'same-file':
-      return `${subject}, lines not comparable: ${standing(first)}\n  ${advice}`;
+      return `${subject}, lines not comparable${cause}: ${standing(first)}\n  ${advice}`;
     case 'apart':
-      return `${subject}: ${who} holds ${it} too; different lines, merges cleanly so far.`;
+      return `${subject}: ${who} holds ${it} too; different lines, merges cleanly so far${cause && ` (${cause.slice(2)})`}.`;
     case 'identical':
-      return `${subject}: ${who} made the same change; it merges cleanly.`;
+      return `${subject}: ${who} made the same change; it merges cleanly${cause && ` (${cause.slice(2)})`}.`;
   }
 }
 
@@ -92,8 +116,13 @@ export function describeGenerated(paths: ShownPath[]): string {
   return `GENERATED, also changed by others: ${somePaths(paths)}. Regenerate after merging.`;
 }
 
-export function clearedReason({ member, own, reason }: ClearedItem): string {
-  const name = own ? 'your other session' : member;
+export function clearedReason({ member, own, ref, reason }: ClearedItem): string {
+  const branch =
+    ref &&
+    (ref.source === 'pushed'
+      ? `the pushed branch ${branchName(ref.branch)}`
+      : 'the integration branch');
+  const name = branch ?? (own ? 'your other session' : member);
   const session = own ? name : `${name}'s session`;
   switch (reason) {
     case 'reverted':
@@ -120,6 +149,8 @@ export function clearedReason({ member, own, reason }: ClearedItem): string {
       return `the worktree of ${name} was removed, with the change still unmerged on its branch.`;
     case 'let-go':
       return `${name} no longer holds it.`;
+    case 'branch-gone':
+      return `${name} is merged, deleted or idle, and counts no longer.`;
     case 'no-longer-yours':
       return 'you no longer hold it: your change was reverted, set aside or landed.';
     case 'resolved':
@@ -128,7 +159,11 @@ export function clearedReason({ member, own, reason }: ClearedItem): string {
 }
 
 export function describeCleared(first: ClearedItem, paths: ShownPath[]): string {
-  return `CLEARED ${somePaths(paths)}: ${clearedReason(first)}`;
+  if (!first.stands) return `CLEARED ${somePaths(paths)}: ${clearedReason(first)}`;
+  const left =
+    first.stands === 'same-file' ? 'The lines still cannot be compared.' : 'The conflict stands.';
+  const isSaid = ['landed-in-conflict', 'gone-in-conflict', 'number-landed'].includes(first.reason);
+  return `STANDS ${somePaths(paths)}: ${clearedReason(first)}${isSaid ? '' : ` ${left}`}`;
 }
 
 const SIGHT = {

@@ -1,21 +1,27 @@
 /** What a session has heard, and what waits for it. */
 import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { LeftReason } from '../../../shared/roster.js';
+import type { Source } from '../../../shared/work.js';
 import type { Action } from '../effects.js';
 
 export interface ToldOverlap {
   readonly root: string;
   readonly path: string;
   readonly otherPath?: string;
+  /** Both are empty where the other side is a ref. */
   readonly machine: string;
   readonly holder: string;
   readonly member: string;
+  /** The other side's piece of work. Unknown for what an older Runi told. */
+  readonly work?: string;
+  readonly branch?: string;
+  readonly source?: Source;
   /** The worst that the session has been told, since the overlap was last harmless. */
   readonly kind: OverlapKind;
   /** Why the other side let go, noted when it did. */
   readonly left?: Exclude<LeftReason, 'withdrawn'>;
-  /** The two changes conflicted at the moment when the other one landed. */
-  readonly conflicted?: boolean;
+  /** The two conflicted when the other landed, and this was the base blob of the session's change. */
+  readonly conflictedOn?: string;
 }
 
 /** Something that happened to a session, kept for its next prompt. */

@@ -79,20 +79,12 @@ describe('a change departs', () => {
   });
 });
 
-it('keeps a change that main has moved past, and says when the two conflict', async () => {
-  const { shell, files, land, worktree } = await withCommittedWork();
+it('keeps a change that main has moved past', async () => {
+  const { shell, files, land } = await withCommittedWork();
   land({ 10: 'far' });
-  await shell('git fetch -q');
-  expect(await worktree.integrationConflicts()).toEqual({
-    branch: 'main',
-    paths: [],
-    undecided: [],
-  });
   land({ 51: 'near' });
   await shell('git fetch -q');
   expect(files()).toEqual([AUTH]);
-  expect(await worktree.integrationConflicts()).toMatchObject({ branch: 'main', paths: [AUTH] });
-  expect((await worktree.integrationConflicts(['README.md'])).paths).toEqual([]);
 });
 
 it('compares with the base that the user chose', async () => {

@@ -3,7 +3,7 @@
 import { TIMING } from '../../../shared/timing.js';
 import { readCommittedWork } from '../../changes/committed-work.js';
 import type { Readers } from '../../changes/readers.js';
-import type { BranchWork } from '../../changes/work.js';
+import { type BranchWork, withoutPaths } from '../../changes/work.js';
 import type { PrivacyRules } from '../../privacy/rules.js';
 import type { RefCache } from './ref-cache.js';
 
@@ -52,9 +52,8 @@ export class LeftBranches {
           this.cache.get(key) ??
           (await readCommittedWork(this.readers, { head: commit, branch: name }, integration));
         cache.set(key, all);
-        const hidden = await this.privacy.hiddenOrFailure(all.files.keys());
-        const files = new Map([...all.files].filter(([path]) => !hidden.has(path)));
-        if (files.size > 0) work.push({ ...all, files });
+        const visible = withoutPaths(all, await this.privacy.hiddenOrFailure(all.files.keys()));
+        if (visible.files.size > 0) work.push(visible);
         if (all.files.size > 0) continue;
       }
       if (this.leftAt.get(name) === time) this.leftAt.delete(name);

@@ -136,7 +136,7 @@ function describe(
   entry: Entry | undefined,
   patch: FilePatch | undefined,
 ): Change | undefined {
-  const change = changeBetween(candidate.base, entry, attributes, patch?.hunks);
+  const change = changeBetween(candidate.base, entry, attributes, patch);
   if (!change || !content) return change;
   if (content.binary && !attributes.recoded)
     return { merge: 'binary', ...change, hunks: undefined };

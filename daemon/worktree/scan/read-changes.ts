@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { History } from '../../changes/history.js';
 import type { Readers } from '../../changes/readers.js';
 import { readConfig } from '../../git/config.js';
-import { type Entry, MODES } from '../../git/objects.js';
+import { type Entry, isSameEntry, MODES } from '../../git/objects.js';
 import { isStopped, lookAtIndex } from '../../git/operation.js';
 import { type DirtyFile, readStatus } from '../../git/status.js';
 import type { Clock } from '../../platform/clock.js';
@@ -49,7 +49,7 @@ export class ChangeReader {
     private readonly ruleWatch: RuleWatch,
     private readonly gitBusy: GitBusy,
   ) {
-    this.renames = new Renames(readers.differ);
+    this.renames = new Renames(readers);
   }
 
   /** `previous` is undefined for a worktree that was never scanned. */
@@ -149,14 +149,27 @@ export class ChangeReader {
       this.clock.now(),
     );
     await this.dropIgnoredLinks(measured, candidates);
-    const states = await markUnlanded(measured, candidates, history, previous, this.clock.now());
+    const looked = new Map<string, FileState>();
+    for (const [path, measurement] of measured) {
+      const committed = isSameEntry(measurement.entry, candidates.get(path)?.head);
+      looked.set(path, { ...measurement, committed });
+    }
+    const states = new Map<string, FileState>();
     for (const [path, state] of previous) {
       // git lists nothing in a directory that it cannot enter, as if all were reverted there.
-      const isUnseen = !states.get(path)?.entry && scope(path) && isOutOfReach(join(root, path));
-      if (!scope(path) || (isUnseen && (await this.privacy.hiddenOrFailure([path])).size === 0))
+      const isUnseen = !looked.get(path)?.entry && scope(path) && isOutOfReach(join(root, path));
+      if (!scope(path) || (isUnseen && (await this.privacy.hiddenOrFailure([path])).size === 0)) {
         states.set(path, state);
+        looked.delete(path);
+      }
     }
-    await this.renames.mark(states, history.base.tree);
+    const remarked = await this.renames.remarked(
+      new Map([...states, ...looked]),
+      history.base.tree,
+    );
+    const changed = new Map([...looked, ...remarked]);
+    const marked = await markUnlanded(changed, history, previous, this.clock.now());
+    for (const [path, state] of marked) states.set(path, state);
     return { history, rules, candidates, states };
   }
 

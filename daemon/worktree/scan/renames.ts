@@ -1,54 +1,46 @@
-/** Marks the deletions that are one half of a rename, which git merges unlike other deletions. */
-import type { Differ } from '../../git/diff.js';
-import type { Entry } from '../../git/objects.js';
-import { MAX_PATHSPECS } from '../../git/run.js';
-import type { FileState } from './file-state.js';
+/** Marks the two halves of each rename, whichever of them a scan looked at. */
+import { isDeepStrictEqual } from 'node:util';
+import type { Change } from '../../../shared/presence.js';
+import type { Readers } from '../../changes/readers.js';
+import { marksOf, type RenameMarks, renamesOnDisk } from '../../changes/renames.js';
+import type { Measurement } from './file-state.js';
 
 export class Renames {
-  private last = { question: '', answer: new Set<string>() };
+  private last = { question: '', marks: new Map<string, RenameMarks>() };
 
-  constructor(private readonly differ: Differ) {}
+  constructor(private readonly readers: Readers) {}
 
-  async mark(states: Map<string, FileState>, base: string): Promise<void> {
-    const deleted = new Map<string, FileState>();
-    const added = new Map<string, Entry>();
-    for (const [path, state] of states) {
-      const change = state.unlanded?.change;
-      if (change?.kind === 'deleted') deleted.set(path, state);
-      else if (change?.kind === 'added' && change.digest && state.entry)
-        added.set(path, state.entry);
+  /** Those of `all` whose marks have to change, with the new ones. */
+  async remarked<File extends Measurement>(
+    all: ReadonlyMap<string, File>,
+    base: string,
+  ): Promise<Map<string, File>> {
+    const changes = new Map<string, Change>();
+    for (const [path, { change }] of all) if (change) changes.set(path, change);
+    const marks = await this.marks(base, changes);
+    const remarked = new Map<string, File>();
+    for (const [path, file] of all) {
+      const wanted = marks.get(path);
+      if (!file.change || !(wanted || file.change.renamed || file.change.renamedFrom)) continue;
+      const { renamed: _renamed, renamedTo: _to, renamedFrom: _from, ...bare } = file.change;
+      const change = { ...bare, ...wanted };
+      if (!isDeepStrictEqual(change, file.change)) remarked.set(path, { ...file, change });
     }
-    if (deleted.size === 0) return;
-    const addedBlobs = new Set([...added.values()].map(({ blob }) => blob));
-    const isMoved = (path: string): boolean =>
-      addedBlobs.has(deleted.get(path)?.change?.baseBlob ?? '');
-    const similar = await this.similar(
-      base,
-      [...deleted.keys()].filter((path) => !isMoved(path)),
-      added,
-    );
-    for (const [path, state] of deleted) {
-      const renamed = isMoved(path) || similar.has(path) || undefined;
-      const { unlanded } = state;
-      if (!unlanded || unlanded.change.renamed === renamed) continue;
-      states.set(path, {
-        ...state,
-        unlanded: { ...unlanded, change: { ...unlanded.change, renamed } },
-      });
-    }
+    return remarked;
   }
 
-  /** Comparing by content takes quadratic time, so among many files only exact moves are found. */
-  private async similar(
+  private async marks(
     base: string,
-    deleted: string[],
-    added: Map<string, Entry>,
-  ): Promise<Set<string>> {
-    if (deleted.length === 0 || deleted.length + added.size > MAX_PATHSPECS) return new Set();
-    const question = JSON.stringify([base, deleted, [...added]]);
+    changes: ReadonlyMap<string, Change>,
+  ): Promise<Map<string, RenameMarks>> {
+    const halves = [...changes].filter(([, { kind }]) => kind !== 'modified');
+    const kinds = new Set(halves.map(([, { kind }]) => kind));
+    if (kinds.size < 2) return new Map();
+    const question = JSON.stringify([base, halves.map(([path, { digest }]) => [path, digest])]);
     if (question !== this.last.question) {
-      this.last = { question, answer: await this.differ.renamed(base, deleted, added) };
+      const renames = await renamesOnDisk(this.readers, base, changes);
+      this.last = { question, marks: marksOf(renames, changes) };
     }
-    return this.last.answer;
+    return this.last.marks;
   }
 }

@@ -1,6 +1,5 @@
 /** Holds what is known of one worktree, and replaces it by a scan that saw the tree hold still. */
 
-import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import { isSameWork } from '../../changes/work.js';
 import { isStopped, lookAtIndex } from '../../git/operation.js';
 import { stampOf } from '../../platform/stamp.js';
@@ -12,7 +11,7 @@ import {
   type Before,
   withWorkLeft,
 } from '../attribution/activity.js';
-import type { BranchWork, IntegrationForecast, Scan, UnlandedFile } from '../types.js';
+import type { BranchWork, Scan } from '../types.js';
 import { RuleWatch } from '../watch/rule-watch.js';
 import { GitBusy } from './git-busy.js';
 import { LeftBranches } from './left-branches.js';
@@ -20,6 +19,7 @@ import { ChangeReader, type Snapshot } from './read-changes.js';
 import { RefCache } from './ref-cache.js';
 import type { SavedScan, ScanPoint } from './saved-scan.js';
 import type { ScanJob, Verdict } from './scan-queue.js';
+import { scannedWork } from './scanned-work.js';
 
 export interface ScannerOptions extends ActivityInputs {
   privacy: PrivacyRules;
@@ -82,24 +82,6 @@ export class Scanner {
 
   async prepare(paths: string[]): Promise<void> {
     if (this.last.history) await this.changeReader.prepare(this.last.history, paths);
-  }
-
-  async integrationConflicts(paths?: string[]): Promise<IntegrationForecast> {
-    const { history } = this.refCache;
-    const wanted = paths && new Set(paths);
-    const unlanded = [...this.last.states].flatMap(([path, state]) =>
-      state.unlanded && (wanted?.has(path.normalize('NFC')) ?? true)
-        ? [[path, { ...state, change: state.unlanded.change }] as const]
-        : [],
-    );
-    const kinds = [...((await history?.integrationChanges.forecast(new Map(unlanded))) ?? [])];
-    const pathsThatAre = (wantedKind: OverlapKind): string[] =>
-      kinds.flatMap(([path, kind]) => (kind === wantedKind ? [path.normalize('NFC')] : []));
-    return {
-      branch: history?.integration ?? null,
-      paths: pathsThatAre('conflict'),
-      undecided: pathsThatAre('same-file'),
-    };
   }
 
   /** Gives a `Scan` where it found a difference. */
@@ -176,10 +158,7 @@ export class Scanner {
     point: ScanPoint | undefined,
     leftWork: readonly BranchWork[],
   ): boolean {
-    const files = new Map<string, UnlandedFile>();
-    for (const [path, { unlanded }] of states)
-      if (unlanded) files.set(path.normalize('NFC'), unlanded);
-    const work = { branch: point?.branch ?? null, baseCommit: point?.base.commit, files };
+    const work = scannedWork({ history, states }, point, this.work);
     const hasSameWork = isSameWork(work, this.work);
     const hasSameLeftWork =
       leftWork.length === this.leftWork.length &&

@@ -7,12 +7,10 @@ import type { Checkout } from '../../git/checkout.js';
 import { isSameEntry } from '../../git/objects.js';
 import { runGit } from '../../git/run.js';
 import type { UnlandedFile } from '../types.js';
-import type { Candidates } from './candidates.js';
-import type { FileState, FileStates, Measurement } from './file-state.js';
+import type { FileState, FileStates } from './file-state.js';
 
 export async function markUnlanded(
-  measured: ReadonlyMap<string, Measurement>,
-  candidates: Candidates,
+  measured: FileStates,
   history: History,
   previous: FileStates,
   now: number,
@@ -20,8 +18,7 @@ export async function markUnlanded(
   const states = new Map<string, FileState>();
   const undecided = new Map<string, FileState>();
   for (const [path, measurement] of measured) {
-    const committed = isSameEntry(measurement.entry, candidates.get(path)?.head);
-    const state = { ...measurement, committed, unlanded: undefined };
+    const state = { ...measurement, unlanded: undefined };
     states.set(path, state);
     if (state.change && !stillLanded(previous.get(path), state)) undecided.set(path, state);
   }
@@ -53,6 +50,9 @@ export async function withoutUndoneLandings(
 /** Later edits to the integration branch can hide that a change landed, so that is remembered. */
 function stillLanded(before: FileState | undefined, now: FileState): boolean {
   if (!before?.change || before.unlanded) return false;
+  const renameOf = (state: FileState): unknown =>
+    state.change?.renamedTo ?? state.change?.renamedFrom;
+  if (!isDeepStrictEqual(renameOf(before), renameOf(now))) return false;
   return before.premises === now.premises && isSameEntry(before.entry, now.entry);
 }
 

@@ -1,0 +1,89 @@
+/** `runi config fetch`: prefetches each clone on its owner's word, and less often while that fails. */
+import { ensure } from '../../../shared/collections.js';
+import { parseDuration } from '../../../shared/duration.js';
+import type { FetchHealth } from '../../../shared/local-api.js';
+import { TIMING } from '../../../shared/timing.js';
+import { prefetch } from '../../git/fetch.js';
+import type { Tree } from '../../model/tree.js';
+import type { Clock } from '../../platform/clock.js';
+
+interface Attempts {
+  root: string;
+  triedAt?: number;
+  fetchedAt?: number;
+  failures: number;
+  failure?: string | undefined;
+}
+
+interface Parts {
+  clock: Clock;
+  /** The value of the setting. */
+  every(): string;
+  trees(): Tree[];
+  fetched(): void;
+}
+
+export class Fetcher {
+  private readonly clones = new Map<string, Attempts>();
+  private running: AbortController | undefined;
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Starts the fetch that has been due the longest, unless one is running. */
+  tick(): void {
+    const interval = this.interval;
+    if (interval === undefined) {
+      this.stop();
+      return;
+    }
+    const now = this.parts.clock.now();
+    const due = this.parts.trees().filter((tree) => dueAt(this.attemptsIn(tree), interval) <= now);
+    const [tree] = due.sort(
+      (a, b) => (this.attemptsIn(a).triedAt ?? 0) - (this.attemptsIn(b).triedAt ?? 0),
+    );
+    if (tree && !this.running) void this.fetch(tree);
+  }
+
+  stop(): void {
+    this.running?.abort();
+    this.clones.clear();
+  }
+
+  health(trees: Tree[]): FetchHealth[] | undefined {
+    const interval = this.interval;
+    if (interval === undefined) return undefined;
+    const now = this.parts.clock.now();
+    return Array.from(new Set(trees.map((tree) => this.attemptsIn(tree))), (attempts) => ({
+      root: attempts.root,
+      fetchedAt:
+        attempts.fetchedAt === undefined ? undefined : new Date(attempts.fetchedAt).toISOString(),
+      failure: attempts.failure,
+      nextAt: new Date(Math.max(now, dueAt(attempts, interval))).toISOString(),
+    }));
+  }
+
+  private get interval(): number | undefined {
+    const every = this.parts.every();
+    return every === 'off' ? undefined : parseDuration(every);
+  }
+
+  private attemptsIn({ root, worktree }: Tree): Attempts {
+    return ensure(this.clones, worktree.checkout.commonDir, () => ({ root, failures: 0 }));
+  }
+
+  private async fetch(tree: Tree): Promise<void> {
+    const attempts = this.attemptsIn(tree);
+    this.running = new AbortController();
+    attempts.failure = await prefetch(tree.worktree.checkout, this.running.signal);
+    this.running = undefined;
+    attempts.triedAt = this.parts.clock.now();
+    attempts.failures = attempts.failure ? attempts.failures + 1 : 0;
+    if (!attempts.failure) attempts.fetchedAt = attempts.triedAt;
+    this.parts.fetched();
+  }
+}
+
+function dueAt({ triedAt, failures }: Attempts, interval: number): number {
+  if (triedAt === undefined) return 0;
+  return triedAt + Math.min(interval * 2 ** failures, Math.max(interval, TIMING.fetchBackoffMax));
+}

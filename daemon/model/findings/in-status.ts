@@ -1,0 +1,135 @@
+/** A repository's findings as a status lists them, each from the side that is nearer the reader. */
+import { type Finding, type Side, spoilsMerge, turned } from '../../../shared/finding.js';
+import { startedFirst } from '../../../shared/overlaps.js';
+import type { ShownPath } from '../../../shared/paths.js';
+import { type Holding, isLive, type RosterEntry } from '../../../shared/roster.js';
+import type {
+  ForecastSide,
+  ForecastStatus,
+  OverlapStatus,
+  Status,
+} from '../../../shared/status.js';
+import { inert } from '../../../shared/text.js';
+import type { Door } from '../../privacy/reader-door.js';
+import type { View } from '../model.js';
+import type { Scope, Tree } from '../tree.js';
+import { isMuted, liveHoldings, showFinding, worstFirst } from './shown.js';
+
+/** Pairs grow with the square of a file's holders, so past this others' harmless ones are not listed. */
+const CROWD = 8;
+
+export interface Viewpoint extends Scope, Pick<View, 'mutesAt'> {
+  door: Door;
+  /** Runi's id of the calling session. */
+  self: string | undefined;
+}
+
+type Reader = Viewpoint & { tree: Tree };
+
+const FAR = { machine: 2, member: 3, others: 4, pushed: 5, integration: 6 };
+
+/** Lower is nearer: the caller, its worktree, its machine, its user, anyone else. */
+function distance({ workspace, tree, self }: Viewpoint, { machine, info }: RosterEntry): number {
+  if (!workspace.isHere(machine)) {
+    return workspace.whereabouts(machine).member === workspace.identity.member
+      ? FAR.member
+      : FAR.others;
+  }
+  if (info.session === self) return 0;
+  return info.checkout === tree?.id ? 1 : FAR.machine;
+}
+
+function isNearer(view: Viewpoint, a: RosterEntry, b: RosterEntry): boolean {
+  return (distance(view, a) - distance(view, b) || (a.key < b.key ? -1 : 1)) < 0;
+}
+
+function distanceOfSide(view: Reader, { source, checkout, holdings: [holding] }: Side): number {
+  if (source === 'pushed' || source === 'integration') return FAR[source];
+  if (checkout === view.tree.id) return -1;
+  return holding ? distance(view, holding.entry) : FAR.others;
+}
+
+function liveHolders({ workspace, repository }: Viewpoint, path: string): RosterEntry[] {
+  return workspace.roster.holdersOf(repository.id, path).filter(isLive);
+}
+
+function overlapOf(
+  view: Reader,
+  finding: Finding,
+  mine: Holding,
+  theirs: Holding,
+): OverlapStatus[] {
+  if (!isNearer(view, mine.entry, theirs.entry))
+    return overlapOf(view, turned(finding), theirs, mine);
+  const isOfOthers = distance(view, mine.entry) > FAR.machine;
+  if (isOfOthers && !spoilsMerge(finding) && liveHolders(view, mine.file.path).length > CROWD)
+    return [];
+  const shown = showFinding(finding, view.door, view.tree);
+  if (!shown) return [];
+  const sessions = [mine.entry.info.id, theirs.entry.info.id];
+  const first = sessions[startedFirst(mine, theirs) ? 0 : 1];
+  const muted = isMuted(view.mutesAt(view.tree.root), shown.path, theirs) || undefined;
+  return [{ ...shown, sessions, first, muted }];
+}
+
+function crowdAt(view: Viewpoint, path: ShownPath): OverlapStatus[] {
+  const holders = liveHolders(view, path).sort((a, b) => (isNearer(view, a, b) ? -1 : 1));
+  if (holders.length <= CROWD) return [];
+  return [{ path, kind: 'same-file', sessions: holders.map(({ info }) => info.id) }];
+}
+
+function describeSide(view: Reader, side: Side): ForecastSide {
+  const { source, member, branch, checkout, holdings } = side;
+  const [nearest] = holdings
+    .map(({ entry }) => entry)
+    .sort((a, b) => (isNearer(view, a, b) ? -1 : 1));
+  const isRef = source === 'pushed' || source === 'integration';
+  return {
+    source,
+    member,
+    branch,
+    own: (!isRef && member === view.workspace.identity.member) || undefined,
+    here: checkout === view.tree.id || undefined,
+    session: source === 'session' ? nearest?.info.id : undefined,
+    worktree: nearest && inert(nearest.info.worktree),
+    checkout,
+  };
+}
+
+function forecastOf(view: Reader, found: Finding): ForecastStatus[] {
+  const [a, b] = found.sides;
+  const finding = distanceOfSide(view, a) > distanceOfSide(view, b) ? turned(found) : found;
+  const shown = showFinding(finding, view.door, view.tree);
+  if (!shown) return [];
+  const [mine, theirs] = finding.sides;
+  const muted = isMuted(view.mutesAt(view.tree.root), shown.path, theirs.holdings[0]) || undefined;
+  return [{ ...shown, sides: [describeSide(view, mine), describeSide(view, theirs)], muted }];
+}
+
+function isBetweenSessions({ sides }: Finding): boolean {
+  return sides.every(({ source }) => source === 'session');
+}
+
+/** `held` are the held files that the status is about. */
+export function findingsInStatus(
+  view: Reader,
+  findings: Finding[],
+  held: ShownPath[],
+): Required<Pick<Status, 'overlaps' | 'forecast' | 'uncompared'>> {
+  const overlaps = findings.filter(isBetweenSessions).flatMap((finding) => {
+    const [ours, theirs] = finding.sides;
+    return liveHoldings(ours).flatMap((a) =>
+      liveHoldings(theirs).flatMap((b) => overlapOf(view, finding, a, b)),
+    );
+  });
+  const listed = (matters: (finding: Finding) => boolean): ForecastStatus[] =>
+    findings
+      .filter((finding) => !isBetweenSessions(finding) && matters(finding))
+      .flatMap((finding) => forecastOf(view, finding))
+      .sort(worstFirst);
+  return {
+    overlaps: [...overlaps, ...held.flatMap((path) => crowdAt(view, path))].sort(worstFirst),
+    forecast: listed(spoilsMerge),
+    uncompared: listed(({ kind }) => kind === 'same-file'),
+  };
+}

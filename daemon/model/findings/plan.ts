@@ -1,0 +1,90 @@
+/** An order in which to merge: as many branches as can be with no conflict, and then the rest. */
+import { ensure } from '../../../shared/collections.js';
+import { type Finding, spoilsMerge, turned } from '../../../shared/finding.js';
+import { largestSet } from '../../../shared/largest-set.js';
+import type { PlanConflict, PlanStep } from '../../../shared/plan.js';
+import { isLive } from '../../../shared/roster.js';
+import type { Door } from '../../privacy/reader-door.js';
+import type { Forecast } from './find.js';
+import { INTEGRATION, type Piece } from './piece.js';
+
+type Trouble = Map<string, Finding[]>;
+
+function sourceOf({ origin, entries }: Piece): PlanStep['source'] {
+  if (origin === 'pushed') return 'pushed';
+  return entries.some(isLive) ? 'session' : 'unmerged';
+}
+
+/** By piece and then by the other piece, with the first piece's side first. */
+function troubleBetween(findings: Finding[]): Map<string, Trouble> {
+  const all = new Map<string, Trouble>();
+  for (const finding of findings) {
+    const [a, b] = finding.sides;
+    if (a.work === b.work || !(spoilsMerge(finding) || finding.kind === 'same-file')) continue;
+    ensure(
+      ensure(all, a.work, (): Trouble => new Map()),
+      b.work,
+      () => [],
+    ).push(finding);
+    ensure(
+      ensure(all, b.work, (): Trouble => new Map()),
+      a.work,
+      () => [],
+    ).push(turned(finding));
+  }
+  return all;
+}
+
+/** A branch comes after those that it is stacked on, since it has more commits than they have. */
+function lowerFirst(a: Piece, b: Piece): number {
+  const height = ({ lineage }: Piece): number =>
+    (lineage?.commits.length ?? 0) + Number(!lineage?.clean) / 2;
+  return (
+    height(a) - height(b) ||
+    (a.branch ?? '').localeCompare(b.branch ?? '') ||
+    a.key.localeCompare(b.key)
+  );
+}
+
+/** The paths that `door` hides are not named, and still decide the order. */
+export function planOf(
+  { pieces, findings, isUnlanded }: Forecast,
+  { member, door }: { member: string; door: Door },
+): { order: PlanStep[]; exact: boolean } {
+  const trouble = troubleBetween(findings);
+  const sorted = pieces.filter(isUnlanded).sort(lowerFirst);
+  const candidates = sorted
+    .map(({ key }) => key)
+    .filter((key) => !trouble.get(key)?.has(INTEGRATION));
+  const clashes = new Map(Array.from(trouble, ([key, others]) => [key, new Set(others.keys())]));
+  const { chosen, exact } = largestSet(candidates, clashes);
+
+  const merged = new Set([INTEGRATION]);
+  const conflictsOf = (key: string, matters: (finding: Finding) => boolean): PlanConflict[] =>
+    [...merged].flatMap((earlier) => {
+      const found = trouble.get(key)?.get(earlier)?.filter(matters) ?? [];
+      const other = found[0]?.sides[1];
+      const paths = [...new Set(found.map(({ sides }) => sides[0].path))]
+        .flatMap((path) => door.show(path) ?? [])
+        .sort();
+      return other ? [{ branch: other.branch, member: other.member, paths }] : [];
+    });
+  const stepOf = (piece: Piece): PlanStep => {
+    const conflicts = conflictsOf(piece.key, spoilsMerge);
+    const uncompared = conflictsOf(piece.key, ({ kind }) => kind === 'same-file');
+    merged.add(piece.key);
+    return {
+      member: piece.member,
+      branch: piece.branch,
+      source: sourceOf(piece),
+      own: (piece.origin !== 'pushed' && piece.member === member) || undefined,
+      clean: chosen.has(piece.key),
+      conflicts,
+      uncompared: uncompared.length > 0 ? uncompared : undefined,
+    };
+  };
+  const cleanFirst = sorted.toSorted(
+    (a, b) => Number(chosen.has(b.key)) - Number(chosen.has(a.key)),
+  );
+  return { order: cleanFirst.map(stepOf), exact };
+}

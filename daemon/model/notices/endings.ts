@@ -1,0 +1,155 @@
+/** What became of a finding that a session was told of. It has cleared only if git would not stop. */
+import { spoilsMerge } from '../../../shared/finding.js';
+import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
+import { isLive, type LeftReason } from '../../../shared/roster.js';
+import type { Forecast } from '../findings/find.js';
+import type { OwnOverlap } from '../findings/own.js';
+import { type AllHolds, holdsAt } from '../holds/holds.js';
+import { placeAt, type Session } from '../sessions/session.js';
+import type { ToldOverlap } from '../told/told.js';
+import type { Tree } from '../tree.js';
+import type { ClearedReason } from './items.js';
+
+type Keyed = [key: string, overlap: OwnOverlap];
+
+export interface Ending {
+  reason?: ClearedReason | undefined;
+  /** What is left of it, where that is not harmless. */
+  stands?: OverlapKind | undefined;
+  /** The finding that it has become, which then counts as told. */
+  heir?: Keyed | undefined;
+}
+
+interface Present {
+  holds: AllHolds;
+  session: Session;
+  tree: Tree;
+  forecast: Forecast | undefined;
+  /** The session's findings on the same file. */
+  onFile: Keyed[];
+}
+
+/** A change that was merged on a server lands without its author's daemon seeing it. */
+const MAY_HAVE_LANDED: ClearedReason[] = [
+  'set-aside',
+  'left-unmerged',
+  'ended-unmerged',
+  'ended',
+  'let-go',
+  'worktree-removed',
+  'removed-unmerged',
+  'branch-gone',
+];
+
+const LEFT_UNMERGED: Partial<Record<LeftReason, ClearedReason>> = {
+  ended: 'ended-unmerged',
+  'set-aside': 'left-unmerged',
+  'worktree-removed': 'removed-unmerged',
+};
+
+/** The same change, now held by another session, by none, or known only as a pushed branch. */
+function isHeir(told: ToldOverlap, { finding, theirs }: OwnOverlap): boolean {
+  const [, other] = finding.sides;
+  if (other.path !== (told.otherPath ?? told.path) || other.source === 'integration') return false;
+  if (!spoilsMerge(finding) && finding.kind !== 'same-file') return false;
+  if (told.work === undefined) return theirs?.entry.machine === told.machine;
+  if (other.work === told.work) return true;
+  // The branch of a removed worktree is listed with another worktree of its clone.
+  if (other.branch === told.branch && theirs?.entry.machine === told.machine) return true;
+  return other.branch === told.branch && (other.source === 'pushed' || told.source === 'pushed');
+}
+
+function handedOver(told: ToldOverlap, heir: Keyed): Ending {
+  const { finding, theirs } = heir[1];
+  const isNoWorse = compareKinds(finding.kind, told.kind) >= 0;
+  const isSameHolder = theirs?.entry.info.id === told.holder;
+  // Another session is news in its own right.
+  if (finding.sides[1].source === 'session') return isSameHolder && isNoWorse ? { heir } : {};
+  if ((told.source ?? 'session') !== 'session') return isNoWorse ? { heir } : {};
+  const reason = (told.left && LEFT_UNMERGED[told.left]) ?? 'let-go';
+  return { reason, stands: finding.kind, heir };
+}
+
+function whyRefCleared(told: ToldOverlap, { tree, forecast }: Present): ClearedReason | undefined {
+  if (told.source === 'pushed' && forecast?.isReading) return undefined;
+  if (!tree.worktree.work?.files.has(told.path)) return 'no-longer-yours';
+  const isThere =
+    told.source === 'integration' || forecast?.pieces.some(({ key }) => key === told.work);
+  return isThere ? 'resolved' : 'branch-gone';
+}
+
+/** Undefined while the other side is out of sight: going offline clears nothing. */
+function whyCleared(told: ToldOverlap, present: Present): ClearedReason | undefined {
+  const { session, tree, forecast } = present;
+  const { workspace } = tree;
+  const theirPath = told.otherPath ?? told.path;
+  if (forecast?.hasLanded(told.work, theirPath)) return 'landed';
+  if (!told.holder) return whyRefCleared(told, present);
+  const stillMine = workspace.ownEntry(placeAt(session, told.root)?.id ?? '')?.files.has(told.path);
+  if (told.left === 'landed') return 'landed';
+  // In one checkout a change leaves for both at once, and not by the other's doing.
+  if (told.kind === 'same-checkout' && !stillMine) return 'no-longer-yours';
+  if (told.left === 'reverted') return told.otherPath ? 'resolved' : 'reverted';
+  const isUnmerged = workspace.roster
+    .holdersOf(tree.repository.id, theirPath)
+    .some((entry) => entry.machine === told.machine && !isLive(entry));
+  if (told.left === 'set-aside') return isUnmerged ? 'left-unmerged' : 'set-aside';
+  if (told.left === 'worktree-removed') return isUnmerged ? 'removed-unmerged' : 'worktree-removed';
+  if (!stillMine) return 'no-longer-yours';
+  if (!told.left && workspace.isOutOfSight(told.machine)) return undefined;
+  if (workspace.roster.get(told.machine, told.holder)?.files.has(theirPath)) return 'resolved';
+  if (isUnmerged) return 'ended-unmerged';
+  return told.left === 'ended' ? 'ended' : 'let-go';
+}
+
+/** A landing is no relief if the conflict is then with the integration branch, fetched or not. */
+function withIntegration(
+  told: ToldOverlap,
+  reason: ClearedReason,
+  { tree, onFile }: Present,
+): Ending {
+  const fetched = onFile
+    .map(([, { finding }]) => finding)
+    .find((finding) => finding.sides[1].source === 'integration' && spoilsMerge(finding))?.kind;
+  const mine = tree.worktree.work?.files.get(told.path)?.change;
+  const isOnOldBase = mine !== undefined && told.conflictedOn === (mine.baseBlob ?? '');
+  const isNumber = told.kind === 'same-number' && told.otherPath !== undefined;
+  const unfetched =
+    told.left === 'landed' && mine && (isNumber || isOnOldBase) ? told.kind : undefined;
+  if (reason === 'landed' && (fetched || unfetched)) {
+    return isNumber
+      ? { reason: 'number-landed', stands: 'same-number' }
+      : { reason: 'landed-in-conflict', stands: fetched ?? 'conflict' };
+  }
+  return fetched && MAY_HAVE_LANDED.includes(reason)
+    ? { reason: 'gone-in-conflict', stands: fetched }
+    : { reason };
+}
+
+/** Whether either side still holds the file, and has too many to list it. */
+function isCut(told: ToldOverlap, { holds, session, tree: { workspace } }: Present): boolean {
+  if (told.left === 'cut' && workspace.roster.get(told.machine, told.holder)?.info.truncated)
+    return true;
+  const mine = workspace.ownEntry(placeAt(session, told.root)?.id ?? '');
+  const isListed = !mine?.info.truncated || mine.files.has(told.path);
+  return !isListed && holdsAt(holds, session.id, told.root).held.has(told.path);
+}
+
+/** Undefined while that cannot be known. */
+export function whatBecameOf(told: ToldOverlap, present: Present): Ending | undefined {
+  const { tree, forecast, onFile } = present;
+  const isUnsettled = ({
+    key,
+    checkout,
+  }: {
+    key: string;
+    checkout?: string | undefined;
+  }): boolean =>
+    forecast?.unsettled.has(key) === true && (checkout === tree.id || key === (told.work ?? key));
+  if (forecast?.pieces.some(isUnsettled) || isCut(told, present)) return undefined;
+  const isOffline = told.holder !== '' && !told.left && tree.workspace.isOutOfSight(told.machine);
+  const heir = onFile.find(([, overlap]) => isHeir(told, overlap));
+  if (heir) return isOffline ? undefined : handedOver(told, heir);
+  const reason = whyCleared(told, present);
+  return reason && withIntegration(told, reason, present);
+}

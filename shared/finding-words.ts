@@ -1,0 +1,95 @@
+/** How a finding is read out, alike in a terminal, a tool's answer and a prompt. */
+import type { CheckFinding } from './local-api.js';
+import type { FindingStatus, ForecastSide, ForecastStatus } from './status.js';
+import { inert } from './text.js';
+
+/** Sets off someone else's text: by quotes for a model, and not at all for a person. */
+export type Quote = (text: string) => string;
+
+export type Cause = Pick<
+  FindingStatus,
+  'kind' | 'path' | 'otherPath' | 'reason' | 'actor' | 'renamedTo'
+>;
+
+/** What a finding rests on, where its kind and lines do not say. `names` stand for its sides. */
+export function causeOf(finding: Cause, names: [string, string], quote: Quote): string | undefined {
+  const { kind, reason, actor = 0, path, otherPath = path, renamedTo = '' } = finding;
+  const [doer, other] = actor === 0 ? names : names.toReversed();
+  const [doerPath = '', restPath = ''] = actor === 0 ? [path, otherPath] : [otherPath, path];
+  const to = renamedTo ? ` to ${quote(renamedTo)}` : '';
+  if (kind === 'undoes') return `${doer} never edited it, yet would take back what landed in it`;
+  switch (reason) {
+    case 'both-added':
+      return 'added by both';
+    case 'edit-against-delete':
+      return 'edited by one and deleted by the other';
+    case 'binary':
+      return 'not mergeable by lines';
+    case 'submodule':
+      return 'a submodule that the two point at different commits';
+    case 'renamed':
+      return finding.actor === undefined ? 'renamed by one' : `${doer} renamed it${to}`;
+    case 'two-names':
+      return `${doer} renamed it${to}, and ${other} gave it another name`;
+    case 'rename-against-delete':
+      return `${doer} renamed it${to}, and ${other} deleted it`;
+    case 'directory-moved':
+      return `${other} added ${quote(restPath)} in a directory that ${doer} moved${to}`;
+    case 'file-against-directory':
+      return `${doer} made ${quote(doerPath)} a file, and ${other} a directory`;
+    case 'version':
+      return 'both raise the version to the same number, so two releases would share it';
+    case 'restack':
+      return `${other} rewrote commits that ${doer} built on, so ${doer} must restack`;
+    case 'already-landed':
+      return 'this change has already landed, and would conflict if merged again';
+    default:
+      return undefined;
+  }
+}
+
+/** A side as the subject of a sentence. An author's name is free text, unlike a member's. */
+export function nameOf(
+  { source, member, here }: Pick<ForecastSide, 'source' | 'member' | 'here'>,
+  quote: Quote,
+): string {
+  if (here) return 'you';
+  if (source === 'integration') return 'the integration branch';
+  return source === 'pushed' ? quote(member) : inert(member);
+}
+
+export function describeSide(side: ForecastSide, quote: Quote, agent?: string): string {
+  const branch = side.branch === null ? '(detached)' : quote(side.branch);
+  const owner = side.own ? 'your' : `${inert(side.member)}'s`;
+  if (side.here) return `this worktree, on ${branch}`;
+  switch (side.source) {
+    case 'integration':
+      return `the integration branch, ${branch}`;
+    case 'pushed':
+      return `the pushed branch ${branch}, by ${quote(side.member)}`;
+    case 'unmerged':
+      return `${owner} unmerged work on ${branch}`;
+    case 'session':
+      return `${owner} ${inert([agent, 'session', side.session].filter(Boolean).join(' '))} on ${branch}`;
+  }
+}
+
+export function causeIn(finding: ForecastStatus, quote: Quote): string | undefined {
+  const [a, b] = finding.sides;
+  return causeOf(finding, [nameOf(a, quote), nameOf(b, quote)], quote);
+}
+
+function otherSideOf({ against, member = 'someone', branch, session }: CheckFinding): ForecastSide {
+  return { source: against, member, branch, session };
+}
+
+/** The other side of a finding of a check. */
+export function describeChecked(finding: CheckFinding, quote: Quote): string {
+  const side = otherSideOf(finding);
+  if (finding.upstream) return `its own upstream, ${quote(side.branch ?? '')}`;
+  return describeSide(side, quote, finding.agent);
+}
+
+export function causeOfCheck(finding: CheckFinding, quote: Quote): string | undefined {
+  return causeOf(finding, ['you', nameOf(otherSideOf(finding), quote)], quote);
+}

@@ -1,0 +1,107 @@
+import { spawnSync } from 'node:child_process';
+import { expect, it } from 'vitest';
+import { Chance } from './simulation/chance.js';
+import { AUTH, changed, outsider, push } from './support/forecast.js';
+import { useLocalWorld } from './support/in-process.js';
+import { usePair } from './support/pair.js';
+
+/** The commit that merges `branch` into `onto`, or undefined where git stops. */
+function merged(repo, onto, branch) {
+  const options = { cwd: repo.root, env: repo.env, encoding: 'utf8' } as const;
+  const { status, stdout } = spawnSync(
+    'git',
+    ['merge-tree', '--write-tree', onto, branch],
+    options,
+  );
+  return status === 0
+    ? repo.git('commit-tree', stdout.trim(), '-m', 'Merge', '-p', onto, '-p', branch)
+    : undefined;
+}
+
+/** By git's verdict on each pair, which bounds what any order of merges can reach. */
+function mostThatMerge(repo, branches) {
+  const free = branches.filter((branch) => merged(repo, 'main', branch));
+  const clashes = free.map((a, i) =>
+    free.reduce((bits, b, j) => (j < i && !merged(repo, a, b) ? bits | (1 << j) : bits), 0),
+  );
+  const sets = Array.from({ length: 2 ** free.length }, (_, bits) => ({
+    bits,
+    members: clashes.filter((_, i) => bits & (1 << i)),
+  }));
+  return Math.max(
+    ...sets
+      .filter(({ bits, members }) => members.every((clash) => !(clash & bits)))
+      .map(({ members }) => members.length),
+  );
+}
+
+it.each([
+  [1, 12],
+  [2, 12],
+  [3, 9],
+  [4, 5],
+])(
+  'gives as many clean steps as git can merge, for seed %i and %i branches',
+  async (seed, count) => {
+    const { world, origin, seat } = useLocalWorld();
+    const cy = outsider(world, origin);
+    const chance = new Chance(seed);
+    const edit = (name) => {
+      for (const path of [chance.pick([AUTH, 'src/db.ts']), chance.pick([AUTH, 'src/db.ts'])]) {
+        cy.write(path, cy.read(path).split('\n').toSpliced(chance.below(14), 1, name).join('\n'));
+      }
+      cy.commit();
+    };
+    const branches = Array.from({ length: count }, (_, index) => `t${index}`);
+    for (const [index, branch] of branches.entries()) {
+      const isStacked = index > 0 && chance.happens(0.2);
+      cy.git('switch', '-q', '-c', branch, isStacked ? branches[index - 1] : 'main');
+      edit(branch);
+    }
+    cy.git('switch', '-q', 'main');
+    edit('main');
+    cy.git('push', '-q', '--all');
+    const { machine, repo } = await seat('ana');
+
+    const { order, exact } = await machine.call('plan', { cwd: repo.root });
+    const clean = order.filter((step) => step.clean);
+    expect(order.map(({ branch }) => branch).sort()).toEqual(branches.toSorted());
+    expect(order.slice(0, clean.length)).toEqual(clean);
+    expect(
+      clean.reduce((onto, { branch }) => onto && merged(cy, onto, branch), 'main'),
+    ).toBeDefined();
+    expect([clean.length, exact]).toEqual([mostThatMerge(cy, branches), true]);
+    for (const { branch, conflicts } of order.slice(clean.length)) {
+      expect(conflicts.length).toBeGreaterThan(0);
+      for (const other of conflicts) expect(merged(cy, other.branch, branch)).toBeUndefined();
+    }
+  },
+);
+
+it("orders teammates' work without their source, and local branches that no worktree has", async () => {
+  const { world, origin, ana, bo } = await usePair();
+  ana.repo.git(
+    'branch',
+    'shelf',
+    ana.repo.git('commit-tree', 'HEAD^{tree}', '-p', 'HEAD', '-m', 'Empty'),
+  );
+  const cy = outsider(world, origin);
+  push(cy, 'side', { [AUTH]: changed({ 90: 'cy' }) });
+  ana.repo.git('fetch', '-q', '--refmap=', 'origin', 'side:side');
+  ana.repo.git('switch', '-q', '-c', 'login');
+  bo.repo.git('switch', '-q', '-c', 'wide');
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await bo.session.edit(AUTH, changed({ 10: 'bo', 90: 'bo' }));
+  await bo.machine.status(bo.repo);
+
+  const { stdout } = await ana.machine.runi(['plan', '--json'], ana.repo.root);
+  const conflicts = ['login', 'side'].map((branch) => ({ branch, paths: [AUTH] }));
+  expect(JSON.parse(stdout).order).toMatchObject([
+    { member: 'ana', branch: 'login', clean: true, conflicts: [] },
+    { member: 'ana', branch: 'side', clean: true, conflicts: [] },
+    { member: 'bo', branch: 'wide', clean: false, conflicts },
+  ]);
+  expect((await ana.machine.runi(['plan'], ana.repo.root)).stdout).toMatch(
+    /3\. +wide +bo.*\n +rebase over login: src\/auth\.ts/,
+  );
+});
