@@ -1,0 +1,168 @@
+/** What people do with git. A move that git refuses, or that stops halfway, is taken back. */
+import { existsSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import type { Chance } from '../simulation/chance.js';
+import type { Checkout } from '../support/checkout.js';
+import { idOf, type Seat, type Stage, textOf } from './stage.js';
+
+export interface Turn {
+  stage: Stage;
+  seat: Seat;
+  /** Another seat, for the moves that take one. */
+  other: Seat;
+  chance: Chance;
+}
+
+export interface Move {
+  weight: number;
+  make(turn: Turn): void;
+}
+
+export function tryGit(repo: Checkout, ...args: string[]): string | undefined {
+  try {
+    return repo.git(...args);
+  } catch {
+    return undefined;
+  }
+}
+
+function filesOf(repo: Checkout): string[] {
+  const listed = repo.git('ls-files', '--cached', '--others').split('\n');
+  return listed.filter((path) => path && existsSync(repo.path(path)));
+}
+
+function commit({ seat, stage }: Turn, ...flags: string[]): void {
+  seat.repo.git('add', '-A');
+  tryGit(seat.repo, 'commit', '-q', '-m', `Change ${stage.serial++}`, ...flags);
+}
+
+function ownCommits({ repo }: Seat): number {
+  return Number(repo.git('rev-list', '--count', '--first-parent', 'origin/main..HEAD'));
+}
+
+function push({ repo, branch }: Seat): void {
+  repo.git('push', '-q', '--force', 'origin', branch);
+}
+
+function fetch({ repo }: Seat): void {
+  repo.git('fetch', '-q', '--prune');
+}
+
+/** The other seat's branch. Between machines it has to be pushed and fetched. */
+function reach({ seat, other }: Turn): string {
+  if (seat.machine === other.machine) return other.branch;
+  push(other);
+  fetch(seat);
+  return `origin/${other.branch}`;
+}
+
+/** Commits what there is, and settles conflicting lines by taking one side's. */
+function combine(turn: Turn, command: string, ...args: string[]): void {
+  const { repo } = turn.seat;
+  commit(turn);
+  const side = turn.chance.pick(['ours', 'theirs']);
+  if (tryGit(repo, command, '-X', side, ...args) === undefined) tryGit(repo, command, '--abort');
+}
+
+function startBranch({ seat, stage }: Turn, from: string): void {
+  const old = seat.branch;
+  seat.branch = `${seat.name}-${++stage.serial}`;
+  seat.repo.git('reset', '-q', '--hard');
+  seat.repo.git('clean', '-qfd');
+  seat.repo.git('switch', '-q', '--no-track', '-c', seat.branch, from);
+  seat.repo.git('branch', '-q', '-D', old);
+  tryGit(seat.repo, 'push', '-q', 'origin', '--delete', old);
+}
+
+/** A pull request is merged. Its author mostly starts afresh, and sometimes goes on regardless. */
+function land(turn: Turn, how: '--squash' | '--no-ff'): void {
+  const { seat, stage, chance } = turn;
+  commit(turn);
+  push(seat);
+  stage.server.git('fetch', '-q');
+  const isMerged =
+    tryGit(stage.server, 'merge', how, '-m', 'Merge', `origin/${seat.branch}`) !== undefined;
+  if (isMerged) tryGit(stage.server, 'commit', '-q', '-m', `Squash ${stage.serial++}`);
+  else stage.server.git('reset', '-q', '--hard');
+  stage.server.git('push', '-q');
+  if (!isMerged || chance.happens(0.25)) return;
+  fetch(seat);
+  startBranch(turn, 'origin/main');
+}
+
+function edit({ seat: { repo }, stage, chance }: Turn): void {
+  const path = chance.pick(filesOf(repo));
+  const lines = repo.read(path).split(/(?<=\n)/);
+  const [removed, added] = chance.pick([
+    [1, 1],
+    [1, 1],
+    [2, 1],
+    [0, 1],
+    [0, 2],
+    [1, 0],
+  ]);
+  const fresh = Array.from({ length: added }, () => `edit ${stage.serial++}\n`);
+  repo.write(path, lines.toSpliced(chance.below(lines.length), removed, ...fresh).join(''));
+}
+
+function add({ seat: { repo }, stage, chance }: Turn): void {
+  const id = `n${stage.serial++}`;
+  repo.write(`${dirname(chance.pick(filesOf(repo)))}/${id}.txt`, textOf(id));
+}
+
+function rename({ seat: { repo }, stage, chance }: Turn): void {
+  const path = chance.pick(filesOf(repo));
+  repo.git('add', '-A');
+  if (chance.happens(0.8))
+    repo.git('mv', path, `${dirname(path)}/${idOf(basename(path))}-${stage.serial++}.txt`);
+  else repo.git('mv', dirname(path), `d${stage.serial++}x`);
+}
+
+function stash({ seat: { repo }, chance }: Turn): void {
+  if (chance.happens(0.5)) repo.git('stash', '-q', '--include-untracked');
+  else if (repo.git('status', '--porcelain') === '' && tryGit(repo, 'stash', 'pop') === undefined) {
+    repo.git('reset', '-q', '--hard');
+    tryGit(repo, 'stash', 'drop');
+  }
+}
+
+function squash(turn: Turn): void {
+  if (ownCommits(turn.seat) < 2) return;
+  turn.seat.repo.git(
+    'reset',
+    '-q',
+    '--soft',
+    turn.seat.repo.git('merge-base', 'HEAD', 'origin/main'),
+  );
+  commit(turn);
+}
+
+export const MOVES: Record<string, Move> = {
+  edit: { weight: 30, make: edit },
+  add: { weight: 2, make: add },
+  rename: { weight: 2, make: rename },
+  commit: { weight: 12, make: (turn) => commit(turn) },
+  amend: { weight: 3, make: (turn) => ownCommits(turn.seat) > 0 && commit(turn, '--amend') },
+  stash: { weight: 4, make: stash },
+  reset: {
+    weight: 3,
+    make: ({ seat, chance }) =>
+      seat.repo.git(
+        'reset',
+        '-q',
+        chance.pick(['--hard', '--mixed', '--soft']),
+        ownCommits(seat) > 0 ? 'HEAD~' : 'HEAD',
+      ),
+  },
+  squash: { weight: 2, make: squash },
+  rebase: { weight: 5, make: (turn) => combine(turn, 'rebase', 'origin/main') },
+  'merge main': { weight: 2, make: (turn) => combine(turn, 'merge', '--no-edit', 'origin/main') },
+  'merge another': { weight: 2, make: (turn) => combine(turn, 'merge', '--no-edit', reach(turn)) },
+  'cherry-pick': { weight: 2, make: (turn) => combine(turn, 'cherry-pick', reach(turn)) },
+  'branch from another': { weight: 3, make: (turn) => startBranch(turn, reach(turn)) },
+  'branch from main': { weight: 2, make: (turn) => startBranch(turn, 'origin/main') },
+  push: { weight: 6, make: ({ seat }) => push(seat) },
+  fetch: { weight: 10, make: ({ seat }) => fetch(seat) },
+  'land by squash': { weight: 2, make: (turn) => land(turn, '--squash') },
+  'land by merge': { weight: 2, make: (turn) => land(turn, '--no-ff') },
+};
