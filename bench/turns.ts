@@ -29,6 +29,9 @@ function readOf({ repo }: Scene, path: string): string {
 async function measure(scene: Scene): Promise<Figure[]> {
   const { agent, home, machine, repo, hook } = scene;
   await machine.call('config', { key: 'mode', value: 'autonomous' });
+  // A second session in the same checkout gives the status line something to say.
+  const contested = { tool_name: 'Write', tool_input: { file_path: repo.path(ownPath(0)) } };
+  await agent.run(hook, payloadOf(repo, 'PostToolUse', { ...contested, session_id: 'rival' }));
   const prompt = payloadOf(repo, 'UserPromptSubmit', { prompt: 'go' });
   await timeCommand(agent, hook, prompt, /others are at work/);
   const freeRead = (): string => readOf(scene, `src/free${serial++}.ts`);

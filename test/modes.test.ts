@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { filesUnder } from './support/hooks.js';
-import { claim, expectOverlaps, useTwoWorktrees } from './support/pair.js';
+import { settle, useLocalPair, useLocalWorktrees } from './support/in-process.js';
+import { claim, useTwoWorktrees } from './support/pair.js';
 import { numberedLines } from './support/world.js';
 
 const AUTH = 'src/auth.ts';
@@ -25,8 +26,8 @@ const collide = (seat, fields = {}) =>
   shell(seat, 'sed -i', () => seat.repo.write(AUTH, numberedLines(100, { 40: 'b' })), fields);
 
 /** The first session holds lines 40 and 41, and the second has done nothing yet. */
-async function useScene(settings = {}) {
-  const scene = await useTwoWorktrees();
+async function useScene(settings = {}, useWorktrees = useLocalWorktrees) {
+  const scene = await useWorktrees();
   for (const [key, value] of Object.entries(settings)) {
     await scene.machine.call('config', { key, value });
   }
@@ -100,9 +101,44 @@ describe('under autonomous', () => {
     expect(await shell(second, 'true')).toContain('CONFLICT');
   });
 
+  test('news that missed its hook comes with the next tool, whichever that is', async () => {
+    const { second } = await useScene(autonomous);
+    second.session.takesAnswer = () => false;
+    expect(await collide(second)).toBe('');
+    second.session.takesAnswer = () => true;
+
+    expect(contextOf(await second.session.hook('PostToolBatch'))).toContain('CONFLICT');
+    expect(await second.session.hook('PostToolBatch')).toEqual({});
+  });
+
+  test("a note gives only lines that are shared, and says when they are not the reader's", async () => {
+    const { ana, bo } = await useLocalPair();
+    await bo.machine.call('config', { key: 'mode', value: 'autonomous' });
+    await ana.session.edit(AUTH, numberedLines(100, { 40: 'a' }));
+    await ana.session.edit('src/db.ts', numberedLines(100, { 40: 'a' }));
+    await bo.session.edit(AUTH, `first\n${numberedLines(100)}`);
+    await settle(ana, bo);
+    expect(await read(bo, AUTH)).toContain('changed line 40 of their base version,');
+
+    await ana.machine.call('share', { lines: false });
+    await settle(ana, bo);
+    expect(await read(bo, 'src/db.ts')).toContain('ana (claude, "main") changed it,');
+  });
+
+  test("neither the person's own edits nor the work that a session goes on with is noted", async () => {
+    const { machine, first } = await useScene(autonomous);
+    await first.session.end();
+    first.repo.write('src/db.ts', 'by hand\n');
+    await settle(first);
+    const next = { ...first, session: await machine.session(first.repo) };
+
+    expect(await next.session.prompt()).toBe('');
+    expect(await read(next, AUTH)).toBe('');
+    expect(await read(next, 'src/db.ts')).toBe('');
+  });
+
   test('a briefing that found no daemon comes with the next tool, and no text waits on disk', async () => {
-    const { machine, second } = await useScene(autonomous);
-    await machine.call('health', {});
+    const { machine, second } = await useScene(autonomous, useTwoWorktrees);
     await machine.killDaemon();
 
     expect(await second.session.prompt('A private task')).toBe('');
@@ -127,7 +163,7 @@ describe('under the default', () => {
     expect(await second.session.prompt(`Mend ${AUTH}`)).toBe('');
     expect(await read(second, AUTH)).toBe('');
     expect(await collide(second)).toBe('');
-    await expectOverlaps(second, { [AUTH]: { kind: 'conflict' } });
+    await settle(second);
     expect(await second.session.hook('Stop')).toEqual({
       systemMessage: expect.stringMatching(/^Runi: conflict in "src\/auth.ts".*$/),
     });
@@ -136,10 +172,10 @@ describe('under the default', () => {
   });
 
   test('doctor counts the sessions that ended on a conflict untold, until that is fixed', async () => {
-    const { machine, first, second } = await useScene();
+    const { machine, first, second } = await useScene({}, useTwoWorktrees);
     const doctor = async () => (await machine.runi(['doctor'], first.repo.root)).stdout;
     await collide(second);
-    await expectOverlaps(second, { [AUTH]: { kind: 'conflict' } });
+    await settle(second);
     await first.session.prompt();
 
     await second.session.end();
@@ -152,7 +188,7 @@ describe('under the default', () => {
 });
 
 test("a session's task is its opening request, until /clear", async () => {
-  const { machine, first } = await useTwoWorktrees();
+  const { machine, first } = await useLocalWorktrees();
   await machine.call('share', { prompts: true });
   const tasks = async () =>
     (await machine.status(first.repo)).sessions.flatMap((s) => s.prompt ?? []);

@@ -5,6 +5,7 @@ import { covers } from '../../../shared/patterns/covers.js';
 export const MENTION = { none: 0, folder: 1, name: 2, path: 3 };
 
 const WORD = /[\p{L}\p{M}\p{N}_.+/-]+/gu;
+const NOT_IN_WORD = /[^\p{L}\p{M}\p{N}_.+/-]/u;
 /** Scripts without spaces run a file's name into the words around it. */
 const ASCII_WORD = /[\w.+/-]+/g;
 /** No path is that deep, and each ending of a word is kept. */
@@ -47,9 +48,11 @@ export class Mentions {
     return tried.some((path) => covers(pattern, path)) ? MENTION.name : this.ofFile(pattern);
   }
 
-  /** A path with a space or a bracket in it is several words. Its last one is a cheap first test. */
+  /** A path with a space or a bracket in it is several words. Its first one is a cheap test. */
   private hasOddPath(path: string): boolean {
-    const last = path.match(WORD)?.at(-1) ?? '';
-    return last !== path && this.words.has(nameOf(last)) && this.text.includes(path);
+    const at = path.search(NOT_IN_WORD);
+    if (at < 0) return false;
+    const first = endingsOf(path.slice(0, at))[0];
+    return (first === undefined || this.words.has(first)) && this.text.includes(path);
   }
 }

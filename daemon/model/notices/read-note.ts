@@ -52,7 +52,9 @@ function describeChange({ tree, entry }: Interest, { path, change }: HeldFile): 
   const spans = change.hunks.map(([start, end]) => spanOf(start, end));
   const { work } = tree.worktree;
   const isSameCopy = work?.baseCommit === entry.info.baseCommit && !work?.files.has(path);
-  return `changed lines ${formatSpans(spans)}${isSameCopy ? '' : ' of their base version'}`;
+  const numbers = formatSpans(spans);
+  const lines = /^\d+$/.test(numbers) ? 'line' : 'lines';
+  return `changed ${lines} ${numbers}${isSameCopy ? '' : ' of their base version'}`;
 }
 
 function describeHit(interest: Interest, path: ShownPath, name: ShownPath, now: number): string {
