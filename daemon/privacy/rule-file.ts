@@ -5,6 +5,8 @@ import { look } from '../platform/stamp.js';
 const MAX_BYTES = 1024 * 1024;
 /** Every changed path is tried against every rule. */
 const MAX_LINES = 5_000;
+/** Far longer ones compile to an expression that fails, and only once it is tried. */
+const MAX_RULE_LENGTH = 4_096;
 
 /** A missing file has no rules. Any other failure is a reason to hide everything. */
 export function readRuleFile(path: string): { lines: string[] } | { unreadable: string } {
@@ -19,7 +21,11 @@ export function readRuleFile(path: string): { lines: string[] } | { unreadable: 
     const text = new TextDecoder().decode(readFileSync(path));
     if (text.includes('\0')) return because('it is not UTF-8 text');
     const lines = text.normalize('NFC').split(/\r\n?|\n/);
-    return lines.length > MAX_LINES ? because(`it has more than ${MAX_LINES} lines`) : { lines };
+    if (lines.at(-1) === '') lines.pop();
+    if (lines.length > MAX_LINES) return because(`it has more than ${MAX_LINES} lines`);
+    const long = lines.findIndex((line) => line.length > MAX_RULE_LENGTH && !line.startsWith('#'));
+    if (long === -1) return { lines };
+    return because(`line ${long + 1} has more than ${MAX_RULE_LENGTH} characters`);
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') return because(codeOf(error) ?? 'unknown error');
     return look(path) ? because('it is a link to nothing') : { lines: [] };

@@ -129,6 +129,17 @@ it('hides everything, and says why, past the limit on lines', async () => {
   expect(privacy.unreadable()).toContain('more than 5000 lines');
 });
 
+it('takes a file of exactly 5,000 lines, and names the line of a rule that is too long', async () => {
+  const { repo, privacy, hidden } = usePrivacy();
+  repo.write('.runi-ignore', '*.log\n'.repeat(5_000));
+  expect(await hidden('a.ts', 'a.log')).toEqual(['a.log']);
+  repo.write('.runi-ignore', `#${'x'.repeat(40_000)}\n${'?x'.repeat(2_048)}\n*.log\n`);
+  expect(await hidden('a.ts', 'a.log')).toEqual(['a.log']);
+  repo.write('.runi-ignore', `*.log\n${'x'.repeat(40_000)}\n`);
+  expect(await hidden('a.ts')).toEqual(['a.ts']);
+  expect(privacy.unreadable()).toContain('line 2 has more than 4096 characters');
+});
+
 it('reads rules whose lines end in a carriage return alone', async () => {
   const { repo, hidden } = usePrivacy();
   repo.write('.runi-ignore', '# private\rplans/\r*.log\r');
