@@ -37,6 +37,8 @@ export interface Inspection {
   unreadable?: string;
   paused: boolean;
   workspaces: { name: string; url: string }[];
+  /** The record of them is gone. */
+  lost?: Problem;
   problems: Problem[];
 }
 
@@ -49,6 +51,8 @@ const NO_EVENTS: WorkspaceEvents = {
   repositoriesChanged: unheeded,
   claimsLost: unheeded,
   claimsChanged: unheeded,
+  heardDirect: unheeded,
+  reachChanged: unheeded,
   changed: unheeded,
   failed: unheeded,
 };
@@ -86,6 +90,7 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const machine = {
     paused: new Preferences(files).paused,
     workspaces: workspaces.joined.map(({ name, url }) => ({ name: name ?? '', url: url ?? '' })),
+    lost: workspaces.problems[0],
     problems,
   };
 

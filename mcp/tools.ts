@@ -100,7 +100,9 @@ const send = defineTool({
     'Leaves a short message for another session or a teammate, to settle an overlap. It arrives ' +
     'with their next prompt, so do not wait for a reply. Send no secrets and no source code.',
   input: z.object({
-    to: z.string().describe("A session's id or a member's name, from runi_team_status."),
+    to: z
+      .string()
+      .describe("A session's id or a member's name, from runi_team_status, or branch:NAME."),
     text: z.string().describe(`At most ${LIMITS.messageLength} characters.`),
   }),
   hints: { readOnlyHint: false, idempotentHint: false },

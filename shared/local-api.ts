@@ -8,7 +8,7 @@ import type { ShownPath } from './paths.js';
 import type { Plan } from './plan.js';
 import type { PresenceUpdate, Sharing } from './presence.js';
 import type { ClaimDraft, MessageState } from './protocol.js';
-import type { Settings } from './settings.js';
+import { type Mode, SETTINGS, type Settings } from './settings.js';
 import type { FindingStatus, MemberStatus, Problem, RelayState, Status } from './status.js';
 import type { Source } from './work.js';
 
@@ -67,12 +67,18 @@ export const paramSchemas = {
     ttl: z.int().positive().optional(),
   }),
   /** With `machine`, `remove` revokes only that machine of the member. */
-  members: inWorkspace.extend({ remove: z.string().optional(), machine: z.string().optional() }),
+  members: inWorkspace.extend({
+    remove: z.string().optional(),
+    machine: z.string().optional(),
+    /** Null takes the recommendation back. */
+    recommend: z.enum(SETTINGS.mode).nullish(),
+  }),
   /** Reads the switches and sets those given, for the machine or, with `repo`, the repository. */
   share: hereOrNamed.extend({
     /** Null makes a repository follow the machine's switch again. */
     prompts: z.boolean().nullish(),
     lines: z.boolean().nullish(),
+    diffs: z.boolean().nullish(),
     repo: z.boolean().optional(),
   }),
   preview: hereOrNamed.extend({ cached: z.boolean().optional() }),
@@ -198,7 +204,7 @@ export interface Mutes {
 export interface LogRow {
   time: string;
   session: string;
-  type: 'overlap' | 'cleared' | 'notice' | 'message' | 'guard' | 'claim' | 'untold';
+  type: 'overlap' | 'cleared' | 'notice' | 'message' | 'guard' | 'claim' | 'untold' | 'diff';
   /** The name of its folder. */
   worktree?: string;
   tool?: string;
@@ -238,17 +244,34 @@ export interface Results {
   /** `workspaces` names those that this machine is in. */
   repos: { repositories: RepositorySummary[]; workspaces: string[] };
   /** Names of the workspace's repositories, of one shared by this join, and of those left local. */
-  join: { workspace: string; member: string; tracked: string[]; shared?: string; local: string[] };
+  join: {
+    workspace: string;
+    member: string;
+    tracked: string[];
+    shared?: string;
+    local: string[];
+    /** An admin's, where it is not this machine's mode already. */
+    recommendedMode?: Mode;
+  };
   /** `revoked` is false where the relay could not be told. */
   leave: { workspace: string; revoked: boolean };
   invite: { link: string; expiresAt: string };
-  members: { workspace: string; relay: RelayState; members: MemberStatus[]; problem?: Problem };
+  members: {
+    workspace: string;
+    relay: RelayState;
+    members: MemberStatus[];
+    recommendedMode?: Mode;
+    problem?: Problem;
+  };
   share: {
-    machine: Sharing;
+    machine: Required<Sharing>;
     /** Those in force in the repository, if the call has one. */
-    repository?: Sharing & { name: string };
+    repository?: Required<Sharing> & {
+      name: string /** Those set for it, whatever the machine's are. */;
+      overrides?: (keyof Sharing)[];
+    };
     /** The other repositories whose switches differ from the machine's. */
-    exceptions: (Sharing & { name: string })[];
+    exceptions: (Required<Sharing> & { name: string })[];
   };
   /** Exactly what each workspace is sent. */
   preview: {

@@ -124,7 +124,12 @@ const sharedDetailsSchema = z.object({
 });
 export type SharedDetails = z.infer<typeof sharedDetailsSchema>;
 
-const sharingSchema = z.object({ prompts: z.boolean(), lines: z.boolean() });
+const sharingSchema = z.object({
+  prompts: z.boolean(),
+  lines: z.boolean(),
+  /** Teammates may ask for the diff of a held file. */
+  diffs: z.boolean().optional(),
+});
 export type Sharing = z.infer<typeof sharingSchema>;
 
 /** One session in one worktree, or the unmerged work on one branch. */

@@ -28,8 +28,8 @@ export const REPLACED = 'This machine has connected again elsewhere.';
 
 export const COPIED: Problem = {
   message:
-    'This ~/.runi is a copy: another machine is online with its membership, so this one stays out of the team.',
-  fix: 'Join as a machine of its own: runi join LINK. For containers, an admin makes one link for all: runi invite NAME --reusable',
+    'This ~/.runi is a copy of one that is online, so it stays out of the team until you run: runi join LINK',
+  fix: 'Get the link from an admin: runi invite NAME, or for all containers runi invite NAME --reusable',
 };
 
 const secretSchema = z.string().regex(/^[\w-]{16,128}$/);

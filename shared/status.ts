@@ -111,6 +111,11 @@ export interface MachineStatus {
   name: string;
   online: boolean;
   lastSeenAt: string;
+  /** These three are as of when it was last seen, and absent where it does not say. */
+  version?: string;
+  mode?: string;
+  /** Whether any agent's hook reached its daemon within a day. */
+  hooksFired?: boolean;
 }
 
 export interface MemberStatus {

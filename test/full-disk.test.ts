@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { homeOf } from '../shared/node/home.js';
 import { isAnswering } from '../shared/node/socket.js';
+import { claimsSeen } from './support/pair.js';
 import { findProgram } from './support/programs.js';
 import { CLI, run } from './support/run.js';
 import { useWorld } from './support/use-world.js';
@@ -10,7 +11,7 @@ import { numberedLines } from './support/world.js';
 const unshare = findProgram('unshare');
 
 test.skipIf(!unshare)(
-  'a daemon with a full disk goes on warning, accepts no message, and catches up',
+  'a daemon with a full disk goes on warning, accepts no message or claim, and catches up',
   async () => {
     const world = useWorld();
     const origin = world.origin();
@@ -42,10 +43,15 @@ test.skipIf(!unshare)(
     await expect(machine.call('send', { to: 'ana', text: 'never accepted' })).rejects.toThrow(
       /Cannot write/,
     );
+    const claim = () => machine.call('claim', { cwd: repo.root, patterns: ['docs'] });
+    await expect(claim()).rejects.toThrow(/Cannot write/);
+    expect(await claimsSeen({ machine, repo })).toEqual([]);
+    expect(await claimsSeen(ana)).toEqual([]);
     expect((await machine.call('health', {})).problems[0].message).toMatch(/ENOSPC/);
 
     rmSync(`${state}/filler`);
     await expect.poll(() => b.prompt()).toMatch(/^Runi: 1 message\..*\n.*"while it was full"/);
+    expect((await claim()).granted).toBe(true);
     expect(await a.prompt()).not.toContain('never accepted');
     expect((await machine.call('sent', {})).messages).toEqual([]);
   },

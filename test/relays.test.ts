@@ -235,6 +235,9 @@ describe('one relay', () => {
     const filler = `/proc/${child.pid}/root${data}/filler`;
     expect(() => writeFileSync(filler, Buffer.alloc(8 << 20))).toThrow(/ENOSPC/);
     await expect.poll(() => get('/healthz')).toContain('takes no writes');
+    expect((await ana.machine.status(ana.repo)).problems).toMatchObject([
+      { message: expect.stringMatching(/cannot use its store.*full/) },
+    ]);
     expect(await claim(ana, 'docs', session)).toMatchObject({ decidedBy: 'offline' });
     expect(await send(ana, 'bo', 'mind the docs')).toMatchObject({ state: 'queued' });
     await bo.machine.killDaemon();

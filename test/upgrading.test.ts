@@ -88,14 +88,17 @@ describe.skipIf(!RELEASED)('beside the released version', () => {
     expect(await doctorOnRelay(ana)).toMatch(/relay runs Runi 0\.1\.0, which lacks: .*revoking/);
     expect((await revoke('bo')).stderr).toContain('lacks revoking one machine');
 
+    await expect(send(ana, 'branch:main', 'Hi')).rejects.toThrow(/lacks messages to a branch/);
+
     await relay.kill('SIGTERM');
     await relay.start(DIST);
     await expect.poll(() => claimsSeen(bo)).toEqual(['docs', 'scripts']);
     await collideOn('src/routes.ts');
     expect((await claim(bo, 'docs/a.md')).granted).toBe(false);
+    await expect.poll(() => ana.session.prompt()).toContain('CLAIM WANTED "docs/a.md": bo');
     expect((await claim(ana, 'scripts/a.sh')).granted).toBe(false);
-    await send(ana, 'bo', 'from new to released');
-    await expect.poll(() => bo.session.prompt()).toContain('from new to released');
+    await send(ana, 'bo', 'two\nlines');
+    await expect.poll(() => bo.session.prompt()).toContain(JSON.stringify('two\\nlines'));
     const mixed = await doctorOnRelay(ana);
     expect(mixed).toContain('bo@laptop last ran Runi 0.1.0, which lacks: ');
     expect(mixed).not.toContain('The relay runs');

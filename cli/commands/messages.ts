@@ -11,6 +11,7 @@ const EXCERPT_LENGTH = 60;
 const EXAMPLES = `Examples:
   runi send ana 'I will leave src/auth.ts to you'
   runi send k3f9 'rebase first: the schema changed'    a session, by its id in runi status
+  runi send branch:fix-login 'the API is v2 now'       the next session on that branch
 `;
 
 function sentRow(message: SentMessage): string[] {
@@ -31,8 +32,8 @@ function renderSent({ messages }: Results['sent']): string[] {
 export function registerMessages(program: Command): void {
   program
     .command('send')
-    .description("leave a message for a session's or a member's next prompt")
-    .argument('<to>', "a member's name or a session's id")
+    .description('leave a message for the next prompt of a session, a member or a branch')
+    .argument('<to>', "a member's name, a session's id, or branch:NAME")
     .argument('<text...>', 'the message')
     .addOption(jsonOption())
     .addHelpText('before', EXAMPLES)

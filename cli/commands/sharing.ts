@@ -12,12 +12,14 @@ type Position = keyof typeof POSITIONS;
 interface ShareFlags extends JsonFlag {
   prompts?: Position;
   lines?: Position;
+  diffs?: Position;
   repo?: boolean;
   preview?: boolean;
 }
 
 const EXAMPLES = `Examples:
   runi share --prompts on              teammates see how each of your prompts begins
+  runi share --diffs on --repo         teammates' runi why may ask for your diff of one file
   runi share --lines off --repo        only paths leave this repository
   runi share --lines default --repo    this repository follows the machine again
   runi share --preview                 exactly what teammates receive
@@ -31,8 +33,9 @@ function isOn(position: Position | undefined): boolean | null | undefined {
   return position && POSITIONS[position];
 }
 
-function switchesRow(scope: string, { prompts, lines }: Sharing): string[] {
-  return [scope, `prompts ${prompts ? 'on' : 'off'}`, `lines ${lines ? 'on' : 'off'}`];
+function switchesRow(scope: string, sharing: Sharing): string[] {
+  const switches = ['prompts', 'lines', 'diffs'] as const;
+  return [scope, ...switches.map((name) => `${name} ${sharing[name] ? 'on' : 'off'}`)];
 }
 
 function renderSwitches({ machine, repository, exceptions }: Results['share']): string[] {
@@ -55,12 +58,18 @@ export function registerSharing(program: Command): void {
     .description('show or set what teammates receive')
     .addOption(switchOption('prompts', "the first 200 characters of a session's opening request"))
     .addOption(switchOption('lines', 'changed line ranges and their hashes'))
+    .addOption(switchOption('diffs', 'your diff of a file that you hold, when a teammate asks'))
     .option('--repo', 'set them for this repository, not for the machine')
     .option('--preview', 'print exactly what teammates receive')
     .addOption(jsonOption())
     .addHelpText('before', EXAMPLES)
     .action(async (flags: ShareFlags): Promise<void> => {
-      const wanted = { prompts: isOn(flags.prompts), lines: isOn(flags.lines), repo: flags.repo };
+      const wanted = {
+        prompts: isOn(flags.prompts),
+        lines: isOn(flags.lines),
+        diffs: isOn(flags.diffs),
+        repo: flags.repo,
+      };
       const switches = await call('share', { ...here(), ...wanted });
       // The preview is JSON with or without `--json`, since that is the form in which it travels.
       if (flags.preview) printJson(await call('preview', here()));

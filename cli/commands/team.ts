@@ -1,13 +1,16 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { type Command, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { parseDuration } from '../../shared/duration.js';
 import type { Results } from '../../shared/local-api.js';
+import { type Mode, SETTINGS } from '../../shared/settings.js';
 import { inert } from '../../shared/text.js';
 import { call, type JsonFlag, jsonOption, show } from '../ask.js';
-import { note } from '../output.js';
+import { note, print } from '../output.js';
 import { timeLeft } from '../render/layout.js';
+import { renderModeChange } from '../render/mode.js';
 import { renderJoin, renderLeave, renderMembers } from '../render/team.js';
+import { ask, canAsk } from '../setup/questions.js';
 
 interface JoinFlags extends JsonFlag {
   insecure?: boolean;
@@ -25,6 +28,11 @@ interface InviteFlags extends WorkspaceFlags {
   ttl?: number;
 }
 
+const MODE_MEANINGS: Record<Mode, string> = {
+  prompt: 'agents are warned at their next prompt',
+  autonomous: 'agents are warned while they work, and not only at their next prompt',
+};
+
 function workspaceOption(): Option {
   return new Option('--workspace <name>', 'which one, when the machine has joined several');
 }
@@ -35,7 +43,19 @@ async function join(given: string, flags: JoinFlags): Promise<void> {
   const extraAuthorities = process.env.NODE_EXTRA_CA_CERTS;
   const caFile = extraAuthorities ? resolve(extraAuthorities) : undefined;
   const { insecure, machine } = flags;
-  show(await call('join', { link, insecure, machine, caFile, cwd }), flags, renderJoin);
+  const joined = await call('join', { link, insecure, machine, caFile, cwd });
+  show(joined, flags, renderJoin);
+  if (joined.recommendedMode && !flags.json) await offerMode(joined.recommendedMode);
+}
+
+async function offerMode(mode: Mode): Promise<void> {
+  const offer = `The workspace's admin recommends the mode ${mode}: ${MODE_MEANINGS[mode]}.`;
+  // The join is done, so cancelling the question only declines.
+  if (canAsk() && (await ask(`${offer} Use it here?`, false).catch((): boolean => false))) {
+    print(...renderModeChange(await call('config', { key: 'mode', value: mode })));
+  } else {
+    print(...(canAsk() ? [] : [offer]), `To use it: runi config mode ${mode}`);
+  }
 }
 
 async function leave({ workspace, json }: WorkspaceFlags): Promise<void> {
@@ -62,6 +82,12 @@ async function members(
   const what = machine === undefined ? '' : `the machine ${inert(machine)} of `;
   const removed = remove === undefined ? [] : [`Removed ${what}${inert(remove)}.`, ''];
   show(roster, { json }, () => [...removed, ...renderMembers(roster, Date.now())]);
+}
+
+async function recommend({ workspace, json }: WorkspaceFlags, mode: Mode | 'none'): Promise<void> {
+  const wanted = mode === 'none' ? null : mode;
+  const roster = await call('members', { cwd: process.cwd(), workspace, recommend: wanted });
+  show(roster, { json }, () => renderMembers(roster, Date.now()));
 }
 
 export function registerTeam(program: Command): void {
@@ -100,6 +126,11 @@ export function registerTeam(program: Command): void {
     .addOption(jsonOption())
     .configureHelp({ showGlobalOptions: true })
     .action((flags: WorkspaceFlags) => members(flags));
+  list
+    .command('recommend')
+    .description('recommend a mode, which runi join offers to each new machine')
+    .addArgument(new Argument('<mode>').choices([...SETTINGS.mode, 'none']))
+    .action((mode: Mode | 'none') => recommend(list.opts(), mode));
   list
     .command('remove')
     .description('remove a member, and revoke the tokens of all their machines')

@@ -91,6 +91,7 @@ export function checkDaemon(
 
 function describeWorkspace(workspace: WorkspaceHealth): Finding {
   const { name, url, member, state, roundTripMs, problem } = workspace;
+  if (state === 'connected' && problem) return fail(problem.message, problem.fix);
   if (state === 'connected') {
     const delay = roundTripMs === undefined ? '' : `, ${Math.round(roundTripMs)} ms`;
     return ok(`Connected to ${name} at ${url} as ${member}${delay}.`);
@@ -103,6 +104,7 @@ function describeWorkspace(workspace: WorkspaceHealth): Finding {
 
 export function checkRelay(daemon: DaemonState, inspected: Inspected | undefined): Finding[] {
   const workspaces = daemon.state === 'running' ? daemon.health.workspaces : inspected?.workspaces;
+  if (inspected?.lost) return [fail(inspected.lost.message, inspected.lost.fix)];
   if (workspaces?.length === 0) return [ok("None joined, so Runi sees this machine's sessions.")];
   if (daemon.state !== 'running') return [skipped('needs the daemon')];
   const found = daemon.health.workspaces.flatMap((workspace) => [

@@ -30,26 +30,35 @@ export function renderLeave({ workspace, revoked }: Results['leave']): string[] 
   return [
     left,
     "This machine's token is deleted here, but the relay could not be told to revoke it.",
+    'To revoke it from another machine: runi members remove MEMBER --machine NAME',
   ];
 }
 
 export function renderMembers(
-  { workspace, relay, members, problem }: Results['members'],
+  { workspace, relay, members, recommendedMode, problem }: Results['members'],
   now: number,
 ): string[] {
   const connected = relay === 'connected';
-  const describeMachine = ({ name, online, lastSeenAt }: MachineStatus): string => {
-    if (!connected) return inert(name);
+  const describeMachine = (machine: MachineStatus): string[] => {
+    const { name, online, lastSeenAt, version = '', mode = '', hooksFired } = machine;
+    if (!connected) return [inert(name)];
     const state = online ? colors.green('online') : colors.dim(`last seen ${ago(lastSeenAt, now)}`);
-    return `${inert(name)} ${state}`;
+    const hooks = hooksFired ? 'hooks firing' : colors.yellow('no hook for a day');
+    return [
+      `${inert(name)} ${state}`,
+      inert(version),
+      inert(mode),
+      hooksFired === undefined ? '' : hooks,
+    ];
   };
-  const rows = members.map(({ name, own, admin, machines }) => [
-    colors.bold(inert(name)) + (own ? ' (you)' : ''),
-    admin ? 'admin' : '',
-    machines.map(describeMachine).join(', ') || colors.dim('no machine'),
-  ]);
+  const rows = members.flatMap(({ name, own, admin, machines }) => {
+    const member = [colors.bold(inert(name)) + (own ? ' (you)' : ''), admin ? 'admin' : ''];
+    const [first = [colors.dim('no machine')], ...others] = machines.map(describeMachine);
+    return [[...member, ...first], ...others.map((machine) => ['', '', ...machine])];
+  });
   return paragraphs(
     section(`${inert(workspace)}: ${counted(members.length, 'member')}`, table(rows)),
+    recommendedMode ? [`Recommended mode: ${recommendedMode}`] : [],
     problem ? ['This is the list as last known.', ...renderProblems([problem])] : [],
   );
 }

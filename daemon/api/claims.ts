@@ -1,3 +1,4 @@
+import { claimsWanted } from '../../shared/direct.js';
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ClaimAnswer, Params, Results } from '../../shared/local-api.js';
@@ -131,19 +132,27 @@ export async function claim(engine: Parts, params: Params<'claim'>): Promise<Cla
   const expiresAt = now + (params.ttl ?? TIMING.claimDefault);
   const note = params.note ? inert(params.note, LIMITS.noteLength) : undefined;
   const common = { repository: repository.id, session, holder, note, expiresAt };
-  const drafts = patterns.map((pattern) => ({ id: randomId(), pattern, ...common }));
+  // Claiming a pattern again renews it.
+  const own = workspace.claims.granted.filter((old) => old.holder === holder);
+  const idOf = (pattern: string): string =>
+    own.find((old) => old.pattern === pattern)?.id ?? randomId();
+  const drafts = patterns.map((pattern) => ({ id: idOf(pattern), pattern, ...common }));
 
   const patience = (): Promise<void> =>
     new Promise((resolve) => engine.clock.after(TIMING.relayRequest, resolve));
   const { decidedBy, conflicts } = await workspace.claims.claim(drafts, patience);
   const granted = conflicts.length === 0;
   if (granted) {
-    // Claiming a pattern again renews it. A session that ended meanwhile keeps nothing.
+    // The same claim may have been made twice at once. A session that ended meanwhile keeps nothing.
     const isReplaced = (old: ClaimDraft): boolean =>
       old.holder === holder && typed.has(old.pattern) && !drafts.some(({ id }) => id === old.id);
     const hasEnded = (old: ClaimDraft): boolean =>
       old.session === session && engine.view().sessions.get(session)?.state === 'ended';
     workspace.claims.release((old) => isReplaced(old) || hasEnded(old));
+  }
+  for (const [machine, wanted] of claimsWanted(holder, conflicts)) {
+    // The relay tells other machines, also for a daemon that is too old to.
+    if (workspace.isHere(machine)) workspace.sendDirect(machine, wanted);
   }
   const answer = granted ? 'granted' : 'refused';
   const rival = conflicts[0]?.against.member;

@@ -11,7 +11,13 @@ function healthOf({ identity, url = '', uplink, replica }: Workspace): Workspace
   const about = { name: identity.workspace, member: identity.member, url };
   if (!uplink?.connected) return { ...about, state: 'offline', problem: uplink?.whyOffline };
   const missing = missingFeatures(uplink.peer, replica.members);
-  return { ...about, state: 'connected', roundTripMs: uplink.roundTrip, missing };
+  return {
+    ...about,
+    state: 'connected',
+    roundTripMs: uplink.roundTrip,
+    missing,
+    problem: replica.storeProblem,
+  };
 }
 
 export function health(engine: Parts): Health {

@@ -3,6 +3,7 @@ import { formatInviteLink, parseInviteLink } from '../../shared/invite-link.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Params, Results } from '../../shared/local-api.js';
 import { nameSchema } from '../../shared/presence.js';
+import { type Mode, SETTINGS } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
@@ -12,7 +13,10 @@ import { machineName } from '../team/workspaces.js';
 import { isoTime, membersOf } from './status.js';
 import { trackForTeam } from './tracking.js';
 
-type Parts = Pick<Engine, 'clock' | 'dial' | 'workspaces' | 'registry' | 'scopes' | 'relays'>;
+type Parts = Pick<
+  Engine,
+  'clock' | 'dial' | 'preferences' | 'workspaces' | 'registry' | 'scopes' | 'relays'
+>;
 
 function checkName(name: string): string {
   const normal = name.normalize('NFC');
@@ -24,6 +28,11 @@ function checkName(name: string): string {
   );
 }
 
+/** A newer admin's Runi may recommend one that this one lacks. */
+function recommendedIn({ replica }: Workspace): Mode | undefined {
+  return SETTINGS.mode.find((mode) => mode === replica.recommended);
+}
+
 /** The one named, or that of the current repository, or the only one. */
 async function workspaceFor(engine: Parts, params: Params<'leave'>): Promise<Workspace> {
   const here = params.workspace === undefined ? await engine.scopes.ifAny(params) : undefined;
@@ -31,10 +40,14 @@ async function workspaceFor(engine: Parts, params: Params<'leave'>): Promise<Wor
 }
 
 async function part(engine: Parts, workspace: Workspace): Promise<boolean> {
-  const revoked = await engine.relays.ask(workspace, { op: 'leave' }).then(
-    () => true,
-    () => workspace.uplink?.refused ?? false,
-  );
+  const { uplink } = workspace;
+  // The token of a copied home is also the original's.
+  const revoked =
+    !uplink?.tokenSharing.givesWay &&
+    (await engine.relays.ask(workspace, { op: 'leave' }).then(
+      () => true,
+      () => uplink?.refused ?? false,
+    ));
   engine.workspaces.remove(workspace);
   return revoked;
 }
@@ -74,6 +87,7 @@ export async function join(engine: Parts, params: Params<'join'>): Promise<Resul
   engine.registry.markTold(workspace.repositories.map((repository) => ({ repository })));
   // The claims that moved here with their repositories are decided before the command returns.
   await engine.relays.hearFrom(workspace);
+  const recommended = recommendedIn(workspace);
   const namesIn = (which: Workspace): string[] =>
     engine.registry.all
       .filter((tracked) => tracked.workspace === which)
@@ -84,10 +98,15 @@ export async function join(engine: Parts, params: Params<'join'>): Promise<Resul
     tracked: namesIn(workspace),
     shared,
     local: namesIn(engine.workspaces.alone),
+    recommendedMode: recommended === engine.preferences.settings.mode ? undefined : recommended,
   };
 }
 
 export async function leave(engine: Parts, params: Params<'leave'>): Promise<Results['leave']> {
+  if (engine.workspaces.problems.length > 0) {
+    engine.workspaces.acceptLoss();
+    return { workspace: 'the team', revoked: false };
+  }
   const workspace = await workspaceFor(engine, params);
   return { workspace: workspace.identity.workspace, revoked: await part(engine, workspace) };
 }
@@ -121,6 +140,9 @@ export async function members(
       machine ? { op: 'revoke', member, machine } : { op: 'remove', member },
     );
   }
+  if (params.recommend !== undefined) {
+    await engine.relays.ask(workspace, { op: 'recommend', mode: params.recommend ?? undefined });
+  }
   await engine.relays.hearFrom(workspace);
   const { identity, relayState: relay, uplink } = workspace;
   const problem = relay === 'offline' ? uplink?.whyOffline : undefined;
@@ -128,6 +150,7 @@ export async function members(
     workspace: identity.workspace,
     relay,
     members: membersOf(workspace, engine.clock.now()),
+    recommendedMode: recommendedIn(workspace),
     problem,
   };
 }

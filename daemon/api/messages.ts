@@ -1,12 +1,12 @@
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Params, Results, SentMessage } from '../../shared/local-api.js';
+import { checkMessage } from '../../shared/message-text.js';
 import type { MessageDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
-import { inert, quoted } from '../../shared/text.js';
+import { quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
-import { fitsAnswer } from '../model/notices/wording.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import type { Scope } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
@@ -17,17 +17,7 @@ import { isoTime } from './status.js';
 
 type Parts = Pick<Engine, 'clock' | 'view' | 'workspaces' | 'scopes' | 'relays'>;
 
-function checkText(typed: string): string {
-  const text = inert(typed, Number.POSITIVE_INFINITY).trim();
-  if (text === '') throw new RuniError('The message is empty.', 'Give some text.', { usage: true });
-  if (text.length > LIMITS.messageLength || !fitsAnswer(text)) {
-    throw new RuniError(
-      `A message may have ${LIMITS.messageLength} characters, fewer if many are quotes or tags, and this is too long at ${text.length}.`,
-      'Shorten it.',
-    );
-  }
-  return text;
-}
+const BRANCH = 'branch:';
 
 type Address = Pick<MessageDraft, 'to' | 'repository'>;
 
@@ -48,9 +38,57 @@ function addressIn(workspace: Workspace, name: string, scope?: Scope): Address |
   };
 }
 
+type Destination = Address & { workspace: Workspace };
+
+function toName(engine: Parts, typed: string, scope: Scope | undefined): Destination {
+  const name =
+    sessionNamed(engine.view().sessions, typed)?.id ?? typed.normalize('NFC').replace(/^@/, '');
+  for (const workspace of [...(scope ? [scope.workspace] : []), ...engine.workspaces.all]) {
+    const address = addressIn(workspace, name, scope);
+    if (address) return { workspace, ...address };
+  }
+  throw new RuniError(
+    `There is no live session or member called ${quoted(typed)}.`,
+    'See sessions with runi status, and members with runi members. For a branch, write branch:NAME.',
+  );
+}
+
+function toBranch(typed: string, scope: Scope | undefined): Destination {
+  const branch = typed.replace(/^refs\/heads\//, '');
+  if (!/^\S+$/.test(branch) || branch.length > LIMITS.labelLength) {
+    throw new RuniError(
+      `${quoted(branch)} is not a branch's name.`,
+      'Write it like branch:fix-login',
+      { usage: true },
+    );
+  }
+  if (!scope) {
+    throw new RuniError(
+      'A message to a branch needs a tracked repository.',
+      'Run it in one, or first: runi track',
+    );
+  }
+  const { workspace, repository } = scope;
+  const { member, machine } = workspace.identity;
+  const to = workspace.uplink ? { member, branch } : { member, machine, branch };
+  return { workspace, to, repository: repository.id };
+}
+
+/** An older Runi joins lines up, which can change what they mean, so it gets the breaks spelled out. */
+function readableBy(workspace: Workspace, to: MessageDraft['to'], text: string): string {
+  const { replica } = workspace;
+  const ofMember = replica.members.find(({ name }) => name === to.member)?.machines ?? [];
+  const machines = to.machine ? [to.machine] : ofMember.map(({ id }) => id);
+  const keepsLines = (id: string): boolean =>
+    workspace.isHere(id) || replica.can(id, 'wholeMessages');
+  if (to.branch !== undefined || machines.every(keepsLines)) return text;
+  return checkMessage(text.replace(/\r\n?|\n/g, '\\n').replaceAll('\t', '\\t'));
+}
+
 function describe({ draft, sentAt, state, reason }: Outgoing): SentMessage {
-  const { member, session } = draft.to;
-  const to = session ? `${member} (session ${session})` : member;
+  const { member, session, branch } = draft.to;
+  const person = session ? `${member} (session ${session})` : member;
+  const to = branch === undefined ? person : `${BRANCH}${branch}`;
   return { id: draft.id, to, text: draft.text, sentAt: isoTime(sentAt), state, reason };
 }
 
@@ -60,27 +98,23 @@ async function hearFromAll(engine: Parts): Promise<void> {
 }
 
 export async function send(engine: Parts, params: Params<'send'>): Promise<SentMessage> {
-  const text = checkText(params.text);
+  const text = checkMessage(params.text);
   const scope = await engine.scopes.ifAny(params);
   const fromSession = (await engine.scopes.caller(params.caller, scope?.tree))?.id;
   await scope?.tree?.worktree.settling();
   await hearFromAll(engine);
 
-  const name =
-    sessionNamed(engine.view().sessions, params.to)?.id ??
-    params.to.normalize('NFC').replace(/^@/, '');
-  const candidates = [...(scope ? [scope.workspace] : []), ...engine.workspaces.all];
-  const workspace = candidates.find((candidate) => addressIn(candidate, name));
-  const address = workspace && addressIn(workspace, name, scope);
-  if (!workspace || !address) {
-    throw new RuniError(
-      `There is no live session or member called ${quoted(params.to)}.`,
-      'See sessions with runi status, and members with runi members.',
-    );
-  }
+  const { workspace, ...address } = params.to.startsWith(BRANCH)
+    ? toBranch(params.to.slice(BRANCH.length), scope)
+    : toName(engine, params.to, scope);
   const { uplink } = workspace;
   if (uplink?.refused && !workspace.isHere(address.to.machine ?? '')) throw uplink.unreachable();
-  const draft: MessageDraft = { id: randomId(), ...address, fromSession, text };
+  const draft: MessageDraft = {
+    id: randomId(),
+    ...address,
+    fromSession,
+    text: readableBy(workspace, address.to, text),
+  };
   await within(TIMING.relayRequest, workspace.mailbox.send(draft), engine.clock);
   const sent = workspace.mailbox.outgoing.find((other) => other.draft.id === draft.id) as Outgoing;
   if (sent.state === 'refused')

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { RuniError } from '../../shared/errors.js';
 import { fullUpdate } from '../../shared/holders.js';
 import type { Params, Results } from '../../shared/local-api.js';
@@ -26,23 +27,26 @@ export async function share(engine: Parts, params: Params<'share'>): Promise<Res
       'Run it in one, or first: runi track',
     );
   }
-  const { prompts, lines } = params;
-  if (prompts !== undefined || lines !== undefined) {
-    const turns = { prompts, lines };
+  const { prompts, lines, diffs } = params;
+  const turns = { prompts, lines, diffs };
+  if (Object.values(turns).some((turn) => turn !== undefined)) {
     if (params.repo && scope) preferences.setRepositorySharing(keysOf(engine, scope), turns);
     else preferences.setMachineSharing(turns);
     await engine.relays.hearFromAll();
   }
-  const machine = preferences.sharing();
-  const inForce = (tracked: Tracked): Sharing & { name: string } => ({
+  const machine = { diffs: false, ...preferences.sharing() };
+  const inForce = (tracked: Tracked): Required<Sharing> & { name: string } => ({
     name: inert(tracked.repository.name),
+    diffs: false,
     ...preferences.sharing(keysOf(engine, tracked)),
   });
   const exceptions = engine.registry.all
     .filter(({ repository }) => repository.id !== scope?.repository.id)
     .map(inForce)
-    .filter((other) => other.prompts !== machine.prompts || other.lines !== machine.lines);
-  return { machine, repository: scope && inForce(scope), exceptions };
+    .filter(({ name: _name, ...other }) => !isDeepStrictEqual(other, machine));
+  const overrides =
+    scope && (Object.keys(preferences.overrides(keysOf(engine, scope))) as (keyof Sharing)[]);
+  return { machine, repository: scope && { ...inForce(scope), overrides }, exceptions };
 }
 
 export async function preview(

@@ -9,7 +9,7 @@ import { liveSessions, placeAt } from '../model/sessions/session.js';
 
 /** A status line polls, so this scans nothing, and starts to watch no worktree. */
 export async function statusline(
-  engine: Pick<Engine, 'view' | 'briefings'>,
+  engine: Pick<Engine, 'view' | 'briefings' | 'workspaces'>,
   { cwd, session: agentSession }: Params<'statusline'>,
 ): Promise<Results['statusline']> {
   const view = engine.view();
@@ -23,5 +23,5 @@ export async function statusline(
     .flat()
     .filter(({ tree, item }) => trees.includes(tree) && needsAttention(item));
   const items = standing.map(({ item }) => item);
-  return { line: renderStatusLine(items, blindSpotsOf(trees)) };
+  return { line: renderStatusLine(items, blindSpotsOf(trees, engine.workspaces.problems)) };
 }

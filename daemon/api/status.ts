@@ -1,9 +1,10 @@
+import { can, FIRST_RELEASE } from '../../shared/capabilities.js';
 import { groupBy } from '../../shared/collections.js';
 import type { Params } from '../../shared/local-api.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { covers } from '../../shared/patterns/covers.js';
 import { analyzePathOverlap } from '../../shared/patterns/overlap.js';
-import type { Claim } from '../../shared/protocol.js';
+import type { Claim, Profile } from '../../shared/protocol.js';
 import { holderKey, isLive, type RosterEntry } from '../../shared/roster.js';
 import type {
   ClaimStatus,
@@ -36,7 +37,9 @@ export function isoTime(time: number): string {
 }
 
 export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
-  const { replica, identity } = workspace;
+  const { replica, identity, uplink } = workspace;
+  // Through a relay that passes profiles on, only the first release has none.
+  const unsaid = can(uplink?.peer, 'profiles') ? FIRST_RELEASE : {};
   return replica.members.map(({ name, admin, machines }) => ({
     name,
     admin,
@@ -44,7 +47,15 @@ export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
     machines: machines.map((machine) => {
       const online = workspace.isHere(machine.id) || replica.isOnline(machine.id);
       const lastSeenAt = isoTime(online ? now : replica.lastSeenAt(machine));
-      return { name: machine.name, online, lastSeenAt };
+      const { version, mode, hooksFired }: Partial<Profile> = machine.profile ?? unsaid;
+      return {
+        name: machine.name,
+        online,
+        lastSeenAt,
+        version: version && inert(version),
+        mode,
+        hooksFired,
+      };
     }),
   }));
 }
@@ -110,7 +121,7 @@ function untrackedStatus(engine: Parts, clone: Clone): Status {
     members: [],
     sharing: engine.preferences.sharing(),
     paused: engine.preferences.paused,
-    problems: [notTracked(clone)],
+    problems: [notTracked(clone), ...engine.workspaces.problems],
   };
 }
 

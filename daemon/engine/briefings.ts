@@ -116,7 +116,7 @@ export class Briefings {
       const reply = compose({
         ...gathered,
         session: session.id,
-        blindSpots: { known: told.blindSpots, present: blindSpotsOf(trees) },
+        blindSpots: { known: told.blindSpots, present: blindSpotsOf(trees, workspaces.problems) },
         waiting: takesMessages ? deliveriesFor(view, session, workspaces.all, nameOf) : [],
         tracked: isPrompt ? registry.untold(trees) : [],
       });

@@ -1,7 +1,9 @@
 /** Builds the daemon's parts. Whatever changes in one of them reaches the others through `commit`. */
 
 import type { Home } from '../../shared/node/home.js';
+import { hasHookSince } from '../../shared/node/last-hooks.js';
 import { MANUAL } from '../../shared/overlaps.js';
+import { DAY } from '../../shared/timing.js';
 import type { Effect } from '../model/effects.js';
 import type { View } from '../model/model.js';
 import { followRoster } from '../model/notices/follow-roster.js';
@@ -9,6 +11,7 @@ import { Revision } from '../platform/waiting.js';
 import { Journal } from '../store/journal.js';
 import { Preferences } from '../store/preferences.js';
 import { Registry } from '../store/registry.js';
+import type { Surroundings } from '../team/uplink.js';
 import { Workspaces } from '../team/workspaces.js';
 import { Briefings } from './briefings.js';
 import { Fetcher } from './forecast/fetcher.js';
@@ -23,6 +26,7 @@ import { Scopes } from './scopes.js';
 import { type Commit, State } from './state.js';
 import { Trees } from './trees.js';
 import { Upkeep } from './upkeep.js';
+import { WantedClaims } from './wanted-claims.js';
 import type { World } from './world.js';
 
 /** What the transports may ask and command. Each of their functions picks the parts that it uses. */
@@ -47,7 +51,7 @@ export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
 }
 
 export function createEngine(world: World): Engine {
-  const { clock, dial, files, problems, processes } = world;
+  const { clock, dial, files, log, problems, processes } = world;
   const commit: Commit = (effects) => state.commit(effects);
   const committing = (effect: Effect) => (): void => commit([effect]);
   const choicesChanged = committing({ type: 'choices-changed' });
@@ -64,9 +68,17 @@ export function createEngine(world: World): Engine {
   const revision = new Revision(clock);
   const journal = new Journal(world);
   const preferences = new Preferences(files, choicesChanged);
+  const habits: Surroundings['habits'] = () =>
+    preferences.paused
+      ? {}
+      : {
+          mode: preferences.settings.mode,
+          hooksFired: hasHookSince(files.home, clock.now() - DAY),
+        };
+  const wantedClaims = new WantedClaims();
   const workspaces: Workspaces = new Workspaces(
     files,
-    { dial, now: clock.now, random: Math.random },
+    { dial, now: clock.now, random: Math.random, habits },
     {
       rosterChanged(_workspace, changes): void {
         forecaster.changed();
@@ -75,6 +87,15 @@ export function createEngine(world: World): Engine {
       repositoriesChanged: choicesChanged,
       claimsLost: (claims, why) => commit(noticeOfLoss(state.model, claims, why)),
       claimsChanged: committing({ type: 'claims-changed' }),
+      heardDirect(workspace, machine, direct): void {
+        if (direct.kind === 'claim-wanted') {
+          commit(wantedClaims.notices(state.model, workspace, machine, direct));
+        }
+      },
+      reachChanged({ url, uplink }): void {
+        if (uplink?.connected) log.info(`Connected to the relay at ${url}.`);
+        else log.warn(uplink?.whyOffline.message);
+      },
       changed: statusChanged,
       failed: problems.reportError,
     },
@@ -120,8 +141,8 @@ export function createEngine(world: World): Engine {
   };
 
   const relays = new Relays({ clock, workspaces, publisher, revision });
-  const upkeep = new Upkeep({ ...parts, clock, processes, problems, relays });
-  const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays });
+  const upkeep = new Upkeep({ ...parts, clock, files, processes, problems, relays });
+  const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays, workspaces });
   const briefings = new Briefings({
     clock,
     view,

@@ -27,14 +27,18 @@ export function moveClaims(model: Model, tree: Tree, from: Tracked): void {
   tree.workspace.claims.adopt(moving.map((claim) => ({ ...claim, id: randomId(), repository })));
 }
 
-export function noticeOfLoss({ sessions }: Model, claims: ClaimDraft[], why: Refusal): Event[] {
+export function rootOfClaim({ sessions }: Model, claim: ClaimDraft): string | undefined {
+  return sessions.get(claim.session)?.places.find(({ id }) => id === claim.holder)?.root;
+}
+
+export function noticeOfLoss(model: Model, claims: ClaimDraft[], why: Refusal): Event[] {
   const [first] = claims;
-  const place = sessions.get(first?.session ?? '')?.places.find(({ id }) => id === first?.holder);
-  if (!first || !place) return [];
+  const root = first && rootOfClaim(model, first);
+  if (!root) return [];
   const [conflict] = 'conflicts' in why ? why.conflicts : [];
   const notice = {
     type: 'claim-lost' as const,
-    root: place.root,
+    root,
     patterns: claims.map(({ pattern }) => pattern),
     member: conflict?.against.member,
     witness: conflict?.witness ?? undefined,

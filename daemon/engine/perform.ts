@@ -90,6 +90,7 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
       trees.rebind();
       const unshared = trees.all.filter((one) => !preferences.sharing(sharingKeys(one)).prompts);
       state.commit([{ type: 'prompts-unshared', roots: unshared.map(({ root }) => root) }]);
+      for (const { uplink } of workspaces.joined) uplink?.describe();
       publisher.everythingChanged();
       revision.bump();
       break;

@@ -32,6 +32,7 @@ export class Relays {
     const deadline = clock.now() + RELAY_WAIT;
     while (uplink.connecting && clock.now() < deadline) await revision.next(CONNECTING_POLL);
     if (!uplink.connected) return;
+    uplink.describe();
     await within(RELAY_WAIT, uplink.request({ op: 'sync' }), clock).catch(() => {});
   }
 

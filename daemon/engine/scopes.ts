@@ -13,6 +13,7 @@ import { sessionAbove, sessionNamed } from '../model/sessions/caller.js';
 import type { Session } from '../model/sessions/session.js';
 import type { Scope, Tree } from '../model/tree.js';
 import type { Registry } from '../store/registry.js';
+import type { Workspaces } from '../team/workspaces.js';
 import type { Relays } from './relays.js';
 import type { State } from './state.js';
 import type { Trees } from './trees.js';
@@ -40,6 +41,7 @@ interface Parts extends Pick<World, 'clock' | 'processes'> {
   trees: Trees;
   registry: Registry;
   relays: Relays;
+  workspaces: Workspaces;
 }
 
 export function checkoutAround(cwd: string): { checkout: Checkout; path: string } {
@@ -132,9 +134,13 @@ export class Scopes {
   }
 
   problems(scope: Scope): Problem[] {
-    const { clock, state, trees } = this.parts;
+    const { clock, state, trees, workspaces } = this.parts;
     const lost = clock.now() - (state.lostOneAt ?? 0) < HOUR ? [LOST_SESSION] : [];
-    return [...problemsOf(scope, trees.ofRepository(scope.repository.id)), ...lost];
+    return [
+      ...workspaces.problems,
+      ...problemsOf(scope, trees.ofRepository(scope.repository.id)),
+      ...lost,
+    ];
   }
 
   private async enter({

@@ -7,6 +7,7 @@ import type { Scope } from '../model/tree.js';
 import { within } from '../platform/waiting.js';
 import type { Journal } from '../store/journal.js';
 import type { Preferences } from '../store/preferences.js';
+import type { Registry } from '../store/registry.js';
 import type { Workspaces } from '../team/workspaces.js';
 import type { Fetcher } from './forecast/fetcher.js';
 import type { Forecaster } from './forecast/forecaster.js';
@@ -19,11 +20,12 @@ import type { World } from './world.js';
 /** One worktree on a stalled disk must not keep the others from being published. */
 const FIRST_SCANS_WAIT = 20 * SECOND;
 
-interface Parts extends Pick<World, 'clock' | 'processes' | 'problems'> {
+interface Parts extends Pick<World, 'clock' | 'files' | 'processes' | 'problems'> {
   state: State;
   trees: Trees;
   workspaces: Workspaces;
   preferences: Preferences;
+  registry: Registry;
   publisher: Publisher;
   journal: Journal;
   forecaster: Forecaster;
@@ -50,6 +52,11 @@ export class Upkeep {
   /** Picks up where the last daemon stopped, and only then says anything about its sessions. */
   async start(): Promise<void> {
     const { clock, workspaces, preferences, problems, publisher } = this.parts;
+    try {
+      this.mendFiles();
+    } catch (error) {
+      problems.reportError(error);
+    }
     for (const { claims } of workspaces.joined) claims.setPaused(preferences.paused);
     this.tick(clock.now());
     await this.resume().catch(problems.reportError);
@@ -93,6 +100,16 @@ export class Upkeep {
     state.save();
     forecaster.retry();
     await relays.hearFrom(workspace);
+  }
+
+  private mendFiles(): void {
+    const { files, workspaces, preferences, registry } = this.parts;
+    if (registry.isLost) {
+      preferences.pauseEvenIfUnsaved();
+      registry.acceptLoss();
+    }
+    files.mend();
+    workspaces.recordHost();
   }
 
   private tick(now: number): void {

@@ -6,6 +6,8 @@ import type { Problem } from '../../shared/status.js';
 
 /** The files under `~/.runi/state`. */
 export class StateFiles {
+  private readonly precious = new Map<string, { mend(): void }>();
+
   constructor(
     readonly home: Home,
     readonly report: (problem: Problem) => void,
@@ -20,6 +22,13 @@ export class StateFiles {
   }
 
   open<T>(name: string, format: StoredFormat<T>): StoredFile<T> {
-    return new StoredFile(this.pathOf(name), format, this.report);
+    const file = new StoredFile(this.pathOf(name), format, this.report);
+    if (format.precious) this.precious.set(name, file);
+    return file;
+  }
+
+  /** For the daemon as it starts, since reading alone changes nothing. */
+  mend(): void {
+    for (const file of this.precious.values()) file.mend();
   }
 }

@@ -18,7 +18,7 @@ const rowSchema = z.object({
   agentSession: z.string(),
   /** The worktree, whose rules may hide the path by the time that the row is read. */
   root: z.string().optional(),
-  type: z.enum(['overlap', 'cleared', 'notice', 'message', 'guard', 'claim', 'untold']),
+  type: z.enum(['overlap', 'cleared', 'notice', 'message', 'guard', 'claim', 'untold', 'diff']),
   tool: z.string().optional(),
   path: z.string().optional(),
   holder: z.string().optional(),

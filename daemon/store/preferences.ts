@@ -35,7 +35,11 @@ const chosenSchema = z.object(
 
 const DEFAULT_SHARING: Sharing = { prompts: false, lines: true };
 
-const sharingSchema = z.object({ prompts: z.boolean(), lines: z.boolean() });
+const sharingSchema = z.object({
+  prompts: z.boolean(),
+  lines: z.boolean(),
+  diffs: z.boolean().optional(),
+});
 
 const preferencesSchema = z.object({
   settings: chosenSchema.default({}),
@@ -58,10 +62,11 @@ const NO_MUTES: Mutes = { patterns: [], sessions: [] };
 export type Turns = { [Switch in keyof Sharing]?: boolean | null | undefined };
 
 function turned(old: Partial<Sharing> | undefined, turns: Turns): Partial<Sharing> {
-  const { prompts = old?.prompts, lines = old?.lines } = turns;
+  const { prompts = old?.prompts, lines = old?.lines, diffs = old?.diffs } = turns;
   return {
     ...(typeof prompts === 'boolean' && { prompts }),
     ...(typeof lines === 'boolean' && { lines }),
+    ...(typeof diffs === 'boolean' && { diffs }),
   };
 }
 
@@ -89,7 +94,7 @@ export class Preferences {
     const format = { version: 1, schema: preferencesSchema, precious: true };
     this.file = files.open('preferences.json', format);
     // What was lost may have been a pause or a switch, so nothing is shared until the owner says.
-    const stored = this.file.read() ?? preferencesSchema.parse({ paused: this.file.needsRepair });
+    const stored = this.file.read() ?? preferencesSchema.parse({ paused: this.file.isLost });
     this.stored = withOnlyChosen(stored);
   }
 
@@ -108,8 +113,14 @@ export class Preferences {
 
   /** The machine's switches or, given the keys of a repository, those in force there. */
   sharing(keys: string[] = []): Sharing {
-    const own = keys.map((key) => this.stored.repositorySharing[key]);
-    return Object.assign({}, this.stored.sharing, ...own);
+    const { diffs, ...others } = { ...this.stored.sharing, ...this.overrides(keys) };
+    // Absent means off, as it does for a teammate whose Runi lacks the switch.
+    return diffs ? { ...others, diffs } : others;
+  }
+
+  /** The switches that are set for the repository itself. */
+  overrides(keys: string[]): Partial<Sharing> {
+    return Object.assign({}, ...keys.map((key) => this.stored.repositorySharing[key]));
   }
 
   mutes(root: string): Mutes {
@@ -139,6 +150,11 @@ export class Preferences {
 
   setPaused(paused: boolean): void {
     this.update({ paused });
+  }
+
+  pauseEvenIfUnsaved(): void {
+    this.stored = { ...this.stored, paused: true };
+    this.setPaused(true);
   }
 
   setMachineSharing(turns: Turns): void {

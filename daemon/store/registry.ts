@@ -58,13 +58,24 @@ export class Registry {
   /** A repository belongs to one workspace: the first joined that tracks it, unless it is kept local. */
   get all(): Tracked[] {
     const workspace = this.workspaces.alone;
-    const local = this.stored.local.map((repository) => ({ repository, workspace }));
+    const own = [...this.stored.local, ...this.workspaces.repositoriesOfLost];
+    const local = own.map((repository) => ({ repository, workspace }));
     const kept = local.filter(({ repository }) => this.isKeptLocal(repository.id));
     const byId = new Map<string, Tracked>();
     for (const tracked of [...kept, ...this.shared, ...local]) {
       ensure(byId, tracked.repository.id, () => tracked);
     }
     return [...byId.values()];
+  }
+
+  /** It said what is kept local, so without it nothing may be published unasked. */
+  get isLost(): boolean {
+    return this.file.isLost;
+  }
+
+  /** Goes on from what is left, so that a loss is acted on once. */
+  acceptLoss(): void {
+    this.save(this.stored);
   }
 
   byId(id: string): Tracked | undefined {

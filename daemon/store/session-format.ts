@@ -82,6 +82,13 @@ const pending = z.discriminatedUnion('type', [
   z.object({ type: z.literal('returned'), root: text, paths: texts }),
   z.object({ type: z.literal('subagents'), root: text, paths: texts, first: text, second: text }),
   z.object({
+    type: z.literal('claim-wanted'),
+    root: text,
+    patterns: texts,
+    member: text,
+    holder: text,
+  }),
+  z.object({
     type: z.literal('claim-lost'),
     root: text,
     patterns: texts,

@@ -25,6 +25,12 @@ export class Announcer {
     return wholeUpdate(this.shared ?? passGate([]), this.uplink.offset);
   }
 
+  /** Only of a file that teammates have been told of, and so never while paused. */
+  sharesDiffOf(holder: string, path: string): boolean {
+    const shared = this.shared?.get(holder);
+    return shared?.info.sharing.diffs === true && shared.files.has(path);
+  }
+
   announce(holders: ReadonlyMap<string, Holder>, reasons: Reasons, paused: boolean): void {
     const before = this.shared;
     this.shared = passGate(paused ? [] : holders.values());

@@ -9,6 +9,7 @@ import { LIMITS } from '../../shared/limits.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { findConflicts } from '../../shared/patterns/decide.js';
 import type { Claim, ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
+import { randomId } from '../platform/ids.js';
 import type { Verdict } from '../privacy/privacy.js';
 import { draftOf, type Gated, passClaims } from './gate.js';
 import type { Replica } from './replica.js';
@@ -33,15 +34,24 @@ export interface ClaimBookParts {
   uplink: Uplink | undefined;
   now(): number;
   saved: KeptClaim[];
+  /** Tries again by itself, if the disk refuses. */
   save(claims: KeptClaim[]): void;
+  saveOrThrow(claims: KeptClaim[]): void;
   /** Claims that had been granted without the relay, or before a gap, and that it now refuses. */
   lost(claims: ClaimDraft[], why: Refusal): void;
+  listChanged(): void;
   changed(): void;
 }
 
 interface OwnClaim extends Claim, KeptClaim {
   /** `asking`: its caller is still waiting to hear whether it is granted. */
   state: 'asking' | 'unconfirmed' | 'submitted' | 'confirmed' | 'withheld';
+}
+
+function keptOf(claims: Map<string, OwnClaim>): KeptClaim[] {
+  return [...claims.values()]
+    .filter((claim) => claim.state !== 'asking')
+    .map((claim) => ({ ...draftOf(claim), group: claim.group }));
 }
 
 export class ClaimBook {
@@ -53,7 +63,7 @@ export class ClaimBook {
   private era = 0;
 
   constructor(private readonly parts: ClaimBookParts) {
-    for (const claim of parts.saved) this.enter(claim, 'unconfirmed');
+    for (const claim of parts.saved) this.enter(claim);
   }
 
   /** Granted claims, whether or not the relay has confirmed them. */
@@ -75,12 +85,16 @@ export class ClaimBook {
     return !this.parts.uplink || this.claims.get(id)?.state === 'confirmed';
   }
 
-  /** `patience` resolves when the caller would rather be answered from the replica. */
+  /**
+   * A draft with the id of a granted claim renews it. `patience` resolves when the caller would
+   * rather be answered from the replica.
+   */
   async claim(
     drafts: (ClaimDraft & { pattern: ShownPath })[],
     patience: () => Promise<unknown>,
   ): Promise<Decision> {
-    if (this.claims.size + drafts.length > LIMITS.claimsPerMachine) {
+    const added = drafts.filter(({ id }) => !this.claims.has(id));
+    if (this.claims.size + added.length > LIMITS.claimsPerMachine) {
       throw new RuniError(
         `A machine may have ${LIMITS.claimsPerMachine} claims, and this one has ${this.claims.size}.`,
         'Release some, or claim a directory in place of its files.',
@@ -92,8 +106,10 @@ export class ClaimBook {
     if (local.length > 0) return { decidedBy: relay ? 'relay' : decidedBy, conflicts: local };
 
     const { era } = this;
-    const group = drafts[0]?.id ?? '';
-    const claims = drafts.map((draft) => this.enter({ ...draft, group }, 'asking'));
+    const common = { ...this.parts.self, group: randomId(), state: 'asking' as const };
+    const claims: OwnClaim[] = drafts.map((draft) => ({ ...draft, ...common }));
+    // A claim that is being renewed stands as it was, unless the renewal is granted.
+    for (const claim of claims) if (!this.claims.has(claim.id)) this.claims.set(claim.id, claim);
     try {
       const answer = relay && (await this.ask(relay, claims, patience));
       const conflicts = answer ?? this.replicaConflicts(drafts);
@@ -118,7 +134,7 @@ export class ClaimBook {
   /** Takes over claims that were granted in another workspace, and asks for them here. */
   adopt(claims: KeptClaim[]): void {
     if (claims.length === 0) return;
-    for (const claim of claims) this.enter(claim, 'unconfirmed');
+    for (const claim of claims) this.enter(claim);
     this.save();
     this.settle();
   }
@@ -190,10 +206,8 @@ export class ClaimBook {
     return this.parts.uplink?.connected && !this.paused ? this.parts.uplink : undefined;
   }
 
-  private enter(claim: KeptClaim, state: OwnClaim['state']): OwnClaim {
-    const own = { ...claim, ...this.parts.self, state };
-    this.claims.set(own.id, own);
-    return own;
+  private enter(claim: KeptClaim): void {
+    this.claims.set(claim.id, { ...claim, ...this.parts.self, state: 'unconfirmed' });
   }
 
   /** With a relay at hand, only what it may not have heard of is decided here. */
@@ -229,8 +243,15 @@ export class ClaimBook {
   }
 
   private grant(claims: OwnClaim[], state: 'confirmed' | 'unconfirmed'): void {
-    for (const claim of claims) claim.state = state;
-    this.save();
+    const granted = claims
+      .filter(({ id }) => this.claims.has(id))
+      .map((claim) => ({ ...claim, state }));
+    // A claim that a restart would lose is refused.
+    const after = new Map([...this.claims, ...granted.map((claim) => [claim.id, claim] as const)]);
+    this.parts.saveOrThrow(keptOf(after));
+    for (const claim of granted) this.claims.set(claim.id, claim);
+    this.parts.listChanged();
+    this.parts.changed();
   }
 
   private async resubmit(uplink: Uplink, claims: OwnClaim[]): Promise<void> {
@@ -257,10 +278,8 @@ export class ClaimBook {
   }
 
   private save(): void {
-    const kept = [...this.claims.values()]
-      .filter((claim) => claim.state !== 'asking')
-      .map((claim) => ({ ...draftOf(claim), group: claim.group }));
-    this.parts.save(kept);
+    this.parts.save(keptOf(this.claims));
+    this.parts.listChanged();
     this.parts.changed();
   }
 }

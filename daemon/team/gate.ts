@@ -14,12 +14,14 @@ import { shiftClaim, shiftUpdate } from './relay-time.js';
 declare const gated: unique symbol;
 export type Gated<T> = T & { readonly [gated]: true };
 
-/** A frame or a request, with its holders or claims gated. */
+/** A frame or a request, with its holders, claims or diff gated. */
 export type Sendable<T> = T extends { update: infer Update }
   ? T & { update: Gated<Update> }
   : T extends { claims: (infer Claim)[] }
     ? T & { claims: Gated<Claim>[] }
-    : T;
+    : T extends { kind: 'diff' }
+      ? T & { diff?: Gated<string> }
+      : T;
 
 export type GatedHolders = Gated<Map<string, Holder>>;
 
@@ -138,4 +140,14 @@ export function passClaims(
 ): Gated<ClaimDraft>[] {
   const passing = paused ? [] : claims.filter(({ state }) => state !== 'withheld');
   return passing.map((claim) => shiftClaim(draftOf(claim), offset) as Gated<ClaimDraft>);
+}
+
+/** Hunks alone, since a header can name another path, and whole lines up to the limit. */
+export function passDiff(text: string): { diff: Gated<string>; cut: boolean } | undefined {
+  const start = text.search(/^@@ /m);
+  if (start === -1) return undefined;
+  const hunks = text.slice(start);
+  const cut = hunks.length > LIMITS.sharedDiffLength;
+  const end = cut ? hunks.lastIndexOf('\n', LIMITS.sharedDiffLength - 1) + 1 : hunks.length;
+  return { diff: hunks.slice(0, end) as Gated<string>, cut };
 }

@@ -34,6 +34,8 @@ export class Mailbox {
   private mail: Mail;
   /** Messages that are with the relay, or on their way, on this connection. */
   private readonly posted = new Set<string>();
+  /** Messages to a branch. The relay keeps them, for whichever machine has a session there first. */
+  private offered: Message[] = [];
   private readonly receiptsDue = new Map<string, Outcome>();
 
   constructor(private readonly parts: MailboxParts) {
@@ -45,7 +47,7 @@ export class Mailbox {
   }
 
   get waiting(): readonly Message[] {
-    return this.mail.waiting;
+    return [...this.mail.waiting, ...this.offered];
   }
 
   /** Throws if the message is not accepted. Resolves when the relay has answered, or cannot. */
@@ -59,18 +61,21 @@ export class Mailbox {
     const sent: Outgoing = { draft, sentAt, state: staysHere ? 'waiting' : 'queued' };
     this.commit({
       outgoing: [...this.mail.outgoing.filter((old) => !forgotten.has(old)), sent],
-      waiting: staysHere ? [...this.waiting, { ...draft, from: self, sentAt }] : this.mail.waiting,
+      waiting: staysHere
+        ? [...this.mail.waiting, { ...draft, from: self, sentAt }]
+        : this.mail.waiting,
     });
     return this.post(sent);
   }
 
   /** A message from the relay, with its time already on this machine's clock. */
   receive(message: Message): void {
-    const handled = this.mail.handled.find(({ id }) => id === message.id);
-    if (handled) this.receiptsDue.set(handled.id, handled.outcome);
-    else if (!this.waiting.some(({ id }) => id === message.id)) {
-      this.commit({ waiting: [...this.waiting, message] });
-    }
+    if (this.answerIfHandled(message) || this.waiting.some(({ id }) => id === message.id)) return;
+    this.commit({ waiting: [...this.mail.waiting, message] });
+  }
+
+  offer(messages: Message[]): void {
+    this.offered = messages.filter((message) => !this.answerIfHandled(message));
   }
 
   /** For when a hook has taken the message. It is out at once, even if the disk refuses to say so. */
@@ -78,12 +83,15 @@ export class Mailbox {
     const { outgoing, handled } = this.mail;
     const isSentHere = ({ draft }: Outgoing): boolean => draft.id === id && this.staysHere(draft);
     if (!outgoing.some(isSentHere)) this.receiptsDue.set(id, outcome);
+    this.offered = this.offered.filter((message) => message.id !== id);
     this.mail = {
       outgoing: outgoing.map((sent) => (isSentHere(sent) ? { ...sent, state: outcome } : sent)),
-      waiting: this.waiting.filter((message) => message.id !== id),
+      waiting: this.mail.waiting.filter((message) => message.id !== id),
       handled: [...handled.filter((old) => old.id !== id), { id, outcome }].slice(-HANDLED_KEPT),
     };
     this.commit({});
+    // Until the relay hears, another machine may deliver a message to a branch as well.
+    this.settle();
   }
 
   /** What the relay says of a message that this machine sent. */
@@ -98,6 +106,7 @@ export class Mailbox {
 
   disconnected(): void {
     this.posted.clear();
+    this.offered = [];
   }
 
   /** Sends the relay whatever it has not acknowledged on this connection. */
@@ -116,10 +125,16 @@ export class Mailbox {
   expire(): void {
     const isStale = ({ sentAt }: { sentAt: number }): boolean =>
       this.parts.now() - sentAt > TIMING.messageKept;
-    if (this.waiting.some(isStale)) {
-      this.commit({ waiting: this.waiting.filter((message) => !isStale(message)) });
+    if (this.mail.waiting.some(isStale)) {
+      this.commit({ waiting: this.mail.waiting.filter((message) => !isStale(message)) });
     }
     for (const { draft } of this.mail.outgoing.filter(isStale)) this.record(draft.id, 'expired');
+  }
+
+  private answerIfHandled(message: Message): boolean {
+    const handled = this.mail.handled.find(({ id }) => id === message.id);
+    if (handled) this.receiptsDue.set(handled.id, handled.outcome);
+    return handled !== undefined;
   }
 
   private staysHere(draft: MessageDraft): boolean {

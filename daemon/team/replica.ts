@@ -6,6 +6,7 @@ import { isLive, Roster, type RosterChange } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { TIMING } from '../../shared/timing.js';
 import { shiftClaim, shiftUpdate } from './relay-time.js';
+import { relayWords } from './requests.js';
 
 export interface Whereabouts {
   member: string;
@@ -18,6 +19,10 @@ export class Replica {
   /** Other machines' claims. */
   readonly claims = new Map<string, Claim>();
   members: Member[] = [];
+  /** The mode that an admin recommends. */
+  recommended: string | undefined;
+  /** Why the relay can keep no claim or message just now. */
+  storeProblem: Problem | undefined;
   private readonly online = new Set<string>();
   private readonly names = new Map<string, Whereabouts>();
   private readonly leftAt = new Map<string, number>();
@@ -80,6 +85,15 @@ export class Replica {
       case 'profile':
         Object.assign(this.machines.get(frame.machine) ?? {}, { profile: frame.profile });
         return [];
+      case 'workspace':
+        this.recommended = frame.mode;
+        return [];
+      case 'health':
+        this.storeProblem = frame.problem && {
+          message: relayWords(frame.problem.message),
+          fix: relayWords(frame.problem.fix),
+        };
+        return [];
       case 'welcome':
         this.unread.clear();
         this.unmentioned = new Set(this.others());
@@ -108,6 +122,7 @@ export class Replica {
 
   /** Without a relay nobody else is known to be live. Claims stay, to decide offline ones by. */
   loseSight(now: number): void {
+    this.storeProblem = undefined;
     for (const machine of [...this.online]) this.setOffline(machine, now);
   }
 

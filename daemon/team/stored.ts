@@ -8,6 +8,8 @@ export const storedMembership = z.object({
   url: z.url(),
   caFile: optionalText,
   token: text,
+  /** Where the home was when it joined, to tell a copy by. */
+  joinedOn: optionalText,
   identity: z.object({ workspace: text, member: text, machine: text, salt: text }),
 });
 export type Membership = z.infer<typeof storedMembership>;
@@ -20,7 +22,8 @@ export const storedRepository = z.object({
   base: optionalText,
 });
 
-const machine = z.object({ id: text, name: text, lastSeenAt: z.number() });
+const profile = z.object({ version: text, capabilities: z.array(text) }).optional();
+const machine = z.object({ id: text, name: text, lastSeenAt: z.number(), profile });
 
 /** The relay's last word on the workspace, so that a daemon can start without it. */
 export const storedDirectory = z.object({
@@ -42,7 +45,12 @@ export const storedClaim = z.object({
 
 const draft = z.object({
   id: text,
-  to: z.object({ member: text, machine: optionalText, session: optionalText }),
+  to: z.object({
+    member: text,
+    machine: optionalText,
+    session: optionalText,
+    branch: optionalText,
+  }),
   fromSession: optionalText,
   repository: optionalText,
   text,

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CLOSE_FATAL, relayFrameSchema } from '../../shared/protocol.js';
+import { CLOSE_FATAL, COPIED, REPLACED, relayFrameSchema } from '../../shared/protocol.js';
 import { readFrame } from '../../shared/read-frame.js';
 import { TIMING } from '../../shared/timing.js';
 import { Unsettled } from './requests.js';
 import { Uplink } from './uplink.js';
 
 /** An uplink on a clock that the test moves, with the relay's end of each link in its hands. */
-function rig() {
+function rig(host?) {
   const clock = { now: 1_000_000 };
   const links = [];
   const dial = (_url, events) => {
@@ -16,7 +16,10 @@ function rig() {
     return { send: (text) => link.sent.push(JSON.parse(text)), close: () => {} };
   };
   const around = { dial, now: () => clock.now, random: () => 0.999 };
-  const uplink = new Uplink({ url: 'ws://relay', token: 't' }, around, { frame() {}, lost() {} });
+  const uplink = new Uplink({ url: 'ws://relay', token: 't', host }, around, {
+    frame() {},
+    lost() {},
+  });
   const say = (frame) => links.at(-1).events.received(JSON.stringify(frame));
   const pass = (time: number) => {
     for (let gone = 0; gone < time; gone += 250) {
@@ -113,4 +116,21 @@ test('any text reads as a valid frame, an unknown one or a malformed one', () =>
     }),
     { seed: 1, numRuns: 1000 },
   );
+});
+
+test.for([
+  ['an exact clone gives way the third time', false, 3],
+  ['a copy gives way at once', true, 1],
+])('when displaced, %s, and for good if the relay cannot tell them apart', ([, moved, times]) => {
+  const { uplink, links, say, pass, connect } = rig({ id: 'host', moved });
+  for (let count = 0; count < times; count++) {
+    expect(uplink.refused).toBe(false);
+    connect();
+    say({ type: 'refused', message: REPLACED });
+    links.at(-1).events.closed(1013);
+    pass(2_000);
+  }
+  pass(2 * TIMING.reconnectRefused);
+  expect(links).toHaveLength(times);
+  expect(uplink.whyOffline).toEqual(COPIED);
 });

@@ -1,6 +1,7 @@
 /** Keeps one connection to a relay alive. It has no timer: its owner calls `tick`. */
 
 import {
+  can,
   capabilitiesOf,
   FIRST_RELEASE,
   type Peer,
@@ -9,9 +10,13 @@ import {
 import { VERSION } from '../../shared/node/install.js';
 import {
   CLOSE_FATAL,
+  COPIED,
   capabilityFor,
   type DaemonFrame,
+  type Host,
   hello,
+  type Profile,
+  REPLACED,
   type RelayRequest,
   type RelayResult,
 } from '../../shared/protocol.js';
@@ -21,12 +26,15 @@ import { SECOND, TIMING } from '../../shared/timing.js';
 import type { Dial, Link, RelayAddress } from '../platform/link.js';
 import type { Sendable } from './gate.js';
 import { Requests, relayWords, Unsettled } from './requests.js';
+import { TokenSharing } from './token-sharing.js';
 
 export interface Surroundings {
   dial: Dial;
   now(): number;
   /** In [0, 1), for jitter. */
   random(): number;
+  /** What teammates see of this machine, beside its version. */
+  habits?(): Pick<Profile, 'mode' | 'hooksFired'>;
 }
 
 export interface UplinkEvents {
@@ -43,7 +51,7 @@ type State =
 /** Past this, the offset that this machine's times were sent with is too wrong to keep. */
 const CLOCK_JUMP = 20 * SECOND;
 
-const PROFILE = { version: VERSION, capabilities: capabilitiesOf('teammate') };
+export type Credentials = RelayAddress & { token: string; host?: Host };
 
 export class Uplink {
   /** The relay's clock minus this machine's. */
@@ -53,6 +61,9 @@ export class Uplink {
   peer: Peer = FIRST_RELEASE;
   /** The relay's last word was a refusal, as of a revoked token. Only a welcome ends that. */
   refused = false;
+  readonly tokenSharing: TokenSharing;
+  /** The profile that the relay has, as JSON. */
+  private described = '';
   private problem: Problem | undefined;
   private state: State;
   private readonly requests = new Requests();
@@ -63,10 +74,11 @@ export class Uplink {
   private refusal: Problem | undefined;
 
   constructor(
-    private readonly relay: RelayAddress & { token: string },
+    private readonly relay: Credentials,
     private readonly around: Surroundings,
     private readonly events: UplinkEvents,
   ) {
+    this.tokenSharing = new TokenSharing(relay.host);
     this.outOfReachSince = around.now();
     this.state = { name: 'waiting', since: around.now(), delay: 0 };
   }
@@ -78,6 +90,10 @@ export class Uplink {
   /** Whether frames can be sent, which they can before the relay has told all that it knows. */
   get welcomed(): boolean {
     return this.state.name === 'syncing' || this.connected;
+  }
+
+  get closed(): boolean {
+    return this.state.name === 'closed';
   }
 
   get connecting(): boolean {
@@ -131,12 +147,28 @@ export class Uplink {
     });
   }
 
+  /** Sends the profile again, if it has changed. */
+  describe(): void {
+    if (!this.connected || !can(this.peer, 'profiles')) return;
+    const { profile } = this;
+    if (JSON.stringify(profile) === this.described) return;
+    this.described = JSON.stringify(profile);
+    this.request({ op: 'describe', profile }).catch(() => {
+      this.described = '';
+    });
+  }
+
   unreachable(): Unsettled {
     return new Unsettled(this.whyOffline.message, this.whyOffline.fix);
   }
 
   close(): void {
     this.leave({ name: 'closed' });
+  }
+
+  private get profile(): Profile {
+    const capabilities = capabilitiesOf('teammate');
+    return { version: VERSION, capabilities, ...this.around.habits?.() };
   }
 
   /** A clock that was set back counts as time passed, so that nothing waits for it to catch up. */
@@ -151,7 +183,9 @@ export class Uplink {
       opened: () => {
         if (!isCurrent()) return;
         this.pingedAt = this.around.now();
-        this.send(hello(this.relay.token, { profile: PROFILE }));
+        const { profile } = this;
+        this.described = JSON.stringify(profile);
+        this.send(hello(this.relay.token, { profile, host: this.tokenSharing.host }));
       },
       received: (text) => {
         if (isCurrent()) this.receive(text, link);
@@ -159,6 +193,7 @@ export class Uplink {
       closed: (code, cause) => {
         if (!isCurrent()) return;
         if (code === CLOSE_FATAL) this.retrySlowly();
+        else if (this.refusal?.message === REPLACED) this.displaced();
         else this.retry(this.refusal?.message ?? cause ?? 'it closed the connection');
       },
     });
@@ -214,6 +249,7 @@ export class Uplink {
   private ping(): void {
     this.pingedAt = this.around.now();
     this.send({ type: 'ping' });
+    this.describe();
   }
 
   private outOfReach(cause: string): Problem {
@@ -228,6 +264,18 @@ export class Uplink {
     const longest = Math.min(TIMING.reconnectMax, TIMING.reconnectMin * 2 ** ++this.failures);
     const delay = longest * (0.5 + this.around.random() / 2);
     this.leave({ name: 'waiting', since: this.around.now(), delay });
+  }
+
+  private displaced(): void {
+    this.tokenSharing.displaced(this.around.now());
+    if (!this.tokenSharing.givesWay) {
+      this.retry(REPLACED);
+      return;
+    }
+    this.refusal = COPIED;
+    this.retrySlowly();
+    // An older relay would let the next attempt displace the original again.
+    if (!can(this.peer, 'profiles')) this.close();
   }
 
   /** A relay can be upgraded, or restored from a backup, and nobody would restart every daemon. */

@@ -2,6 +2,7 @@
  * Everyone whose work this machine compares its own with, for some of its repositories: a team
  * behind a relay, or this machine alone. It has no timer and no I/O of its own.
  */
+import { type Direct, readDirect } from '../../shared/direct.js';
 import { type Reasons, updateBetween } from '../../shared/holders.js';
 import type { Holder } from '../../shared/presence.js';
 import type { Claim, Identity, Member, Repository } from '../../shared/protocol.js';
@@ -9,13 +10,13 @@ import type { ReadFrame } from '../../shared/read-frame.js';
 import type { Roster, RosterChange, RosterEntry } from '../../shared/roster.js';
 import type { RelayState } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
-import type { RelayAddress } from '../platform/link.js';
 import { Announcer } from './announcer.js';
 import { ClaimBook, type ClaimBookParts, type KeptClaim } from './claim-book.js';
+import type { Sendable } from './gate.js';
 import { Mailbox, type Outcome } from './mailbox.js';
 import { Replica, type Whereabouts } from './replica.js';
 import type { Directory, Mail } from './stored.js';
-import { type Surroundings, Uplink } from './uplink.js';
+import { type Credentials, type Surroundings, Uplink } from './uplink.js';
 
 export interface Slot<T> {
   read(): T | undefined;
@@ -27,6 +28,9 @@ export interface WorkspaceEvents {
   repositoriesChanged(): void;
   claimsLost: ClaimBookParts['lost'];
   claimsChanged(): void;
+  heardDirect(workspace: Workspace, machine: string, direct: Direct): void;
+  /** The relay has been reached, or lost. */
+  reachChanged(workspace: Workspace): void;
   /** Anything that a status shows. */
   changed(): void;
   /** Something could not be saved. It is tried again. */
@@ -36,7 +40,7 @@ export interface WorkspaceEvents {
 export interface WorkspaceParts {
   identity: Identity;
   /** Absent for the machine alone. */
-  relay?: RelayAddress & { token: string };
+  relay?: Credentials;
   around: Surroundings;
   slots: { claims: Slot<KeptClaim[]>; mail: Slot<Mail>; directory: Slot<Directory> };
   events: WorkspaceEvents;
@@ -79,10 +83,12 @@ export class Workspace {
       ...common,
       replica: this.replica,
       saved: slots.claims.read() ?? [],
-      save: (claims) => {
-        this.insist('claims', () => slots.claims.write(claims));
-        events.claimsChanged();
+      save: (claims) => this.insist('claims', () => slots.claims.write(claims)),
+      saveOrThrow: (claims) => {
+        slots.claims.write(claims);
+        this.unsaved.delete('claims');
       },
+      listChanged: events.claimsChanged,
       lost: events.claimsLost,
     });
     this.mailbox = new Mailbox({
@@ -154,6 +160,12 @@ export class Workspace {
     this.insist(`read ${id}`, () => this.mailbox.markRead(id, outcome));
   }
 
+  sendDirect(machine: string, direct: Sendable<Direct>): void {
+    if (this.isHere(machine)) this.parts.events.heardDirect(this, machine, direct);
+    else if (this.uplink?.connected)
+      this.uplink.send({ type: 'direct', machine, body: JSON.stringify(direct) });
+  }
+
   tick(): void {
     this.uplink?.tick();
     const now = this.parts.around.now();
@@ -177,6 +189,15 @@ export class Workspace {
       case 'synced':
         this.claims.settle();
         this.mailbox.settle();
+        this.parts.events.reachChanged(this);
+        break;
+      case 'direct': {
+        const direct = readDirect(frame.body);
+        if (direct) this.parts.events.heardDirect(this, frame.machine, direct);
+        return;
+      }
+      case 'branch-messages':
+        this.mailbox.offer(frame.messages);
         break;
       case 'workspace':
         this.setDirectory(frame.members, frame.repositories, offset);
@@ -215,6 +236,7 @@ export class Workspace {
     this.replica.loseSight(this.parts.around.now());
     this.claims.doubt();
     this.mailbox.disconnected();
+    if (!this.uplink?.closed) this.parts.events.reachChanged(this);
     this.parts.events.changed();
   }
 

@@ -5,8 +5,13 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { StoredFile } from '../../shared/node/stored-file.js';
 import { nameSchema } from '../../shared/presence.js';
+import type { Repository } from '../../shared/protocol.js';
+import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
+import { fingerprintOf } from '../platform/host.js';
+import { shortHash } from '../platform/ids.js';
 import type { StateFiles } from '../platform/state-files.js';
 import {
   type Membership,
@@ -19,6 +24,13 @@ import type { Surroundings } from './uplink.js';
 import { type Slot, Workspace, type WorkspaceEvents, type WorkspaceParts } from './workspace.js';
 
 const ALONE = 'here';
+const FOLDERS = 'workspaces';
+
+const LOST: Problem = {
+  message:
+    'This machine has lost its record of the workspaces that it joined, so teammates are unknown.',
+  fix: 'Join again with a new invite: runi join LINK. To work alone: runi leave',
+};
 
 function plainName(text: string, fallback: string): string {
   const name = text.replace(/[^\p{L}\p{M}\p{N}._@-]+/gu, '-').slice(0, LIMITS.nameLength);
@@ -30,13 +42,15 @@ export function machineName(): string {
 }
 
 function folderOf(machine: string): string {
-  return join('workspaces', `machine-${machine}`);
+  return join(FOLDERS, `machine-${machine}`);
 }
 
 export class Workspaces {
   readonly alone: Workspace;
   private readonly memberships = new Map<Workspace, Membership>();
-  private readonly stored: Slot<Membership[]>;
+  private readonly stored: StoredFile<Membership[]>;
+  /** What the workspaces tracked, while the memberships are lost. It is tracked here meanwhile. */
+  repositoriesOfLost: Repository[] = [];
 
   constructor(
     private readonly files: StateFiles,
@@ -51,6 +65,29 @@ export class Workspaces {
     const format = { version: 1, schema: z.array(storedMembership), precious: true };
     this.stored = files.open('workspaces.json', format);
     for (const membership of this.stored.read() ?? []) this.enter(membership);
+    if (!this.stored.isLost) return;
+    this.repositoriesOfLost = files.list(FOLDERS).flatMap((folder) => {
+      const path = join(FOLDERS, folder, 'directory.json');
+      return files.open(path, { version: 1, schema: storedDirectory }).read()?.repositories ?? [];
+    });
+  }
+
+  get problems(): Problem[] {
+    return this.stored.isLost ? [LOST] : [];
+  }
+
+  /** A membership from before hosts were recorded is taken to be at home. */
+  recordHost(): void {
+    const memberships = [...this.memberships.values()];
+    if (memberships.every(({ joinedOn }) => joinedOn)) return;
+    for (const membership of memberships) membership.joinedOn ??= this.hostFor(membership);
+    this.save(memberships);
+  }
+
+  /** Gives lost memberships up. */
+  acceptLoss(): void {
+    this.save([]);
+    this.events.repositoriesChanged();
   }
 
   get joined(): Workspace[] {
@@ -80,8 +117,9 @@ export class Workspaces {
     );
   }
 
-  add(membership: Membership): Workspace {
-    this.stored.write([...this.memberships.values(), membership]);
+  add(joined: Membership): Workspace {
+    const membership = { ...joined, joinedOn: this.hostFor(joined) };
+    this.save([...this.memberships.values(), membership]);
     const workspace = this.enter(membership);
     this.events.repositoriesChanged();
     return workspace;
@@ -89,7 +127,7 @@ export class Workspaces {
 
   remove(workspace: Workspace): void {
     const left = this.memberships.get(workspace);
-    this.stored.write([...this.memberships.values()].filter((other) => other !== left));
+    this.save([...this.memberships.values()].filter((other) => other !== left));
     this.memberships.delete(workspace);
     workspace.uplink?.close();
     this.events.repositoriesChanged();
@@ -97,9 +135,21 @@ export class Workspaces {
     rmSync(folder, { recursive: true, force: true });
   }
 
+  private save(memberships: Membership[]): void {
+    this.stored.write(memberships);
+    this.repositoriesOfLost = [];
+  }
+
+  /** With the token, so that the relay learns nothing of the host from it. */
+  private hostFor({ token }: Membership): string {
+    return shortHash(`${token} ${fingerprintOf(this.files.home)}`);
+  }
+
   private enter(membership: Membership): Workspace {
-    const { identity, ...relay } = membership;
-    const workspace = this.open({ identity, relay });
+    const id = this.hostFor(membership);
+    const { identity, joinedOn = id, ...relay } = membership;
+    const host = { id, moved: id !== joinedOn };
+    const workspace = this.open({ identity, relay: { ...relay, host } });
     this.memberships.set(workspace, membership);
     return workspace;
   }

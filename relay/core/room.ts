@@ -1,3 +1,4 @@
+import { claimsWanted } from '../../shared/direct.js';
 import type { RuniError } from '../../shared/errors.js';
 import type { PresenceUpdate } from '../../shared/presence.js';
 import type { DaemonFrame, Identity, RelayRequest } from '../../shared/protocol.js';
@@ -163,6 +164,11 @@ export class Room {
       client.charge(this.context.now() - edit.now);
       return answer;
     });
+    if (request.op === 'claim' && 'conflicts' in result) {
+      for (const [owner, body] of claimsWanted(request.claims[0]?.holder ?? '', result.conflicts)) {
+        if (owner !== caller.machine) this.passDirect(caller.machine, owner, JSON.stringify(body));
+      }
+    }
     if (AUDITED.has(request.op)) {
       const workspace = this.circumstances.workspaceName;
       this.context.log?.info({ workspace, ...caller, request }, 'changed the workspace');

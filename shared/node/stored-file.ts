@@ -50,11 +50,6 @@ export class StoredFile<T> {
     return data;
   }
 
-  /** Whether the last read found damage that no write has replaced yet. */
-  get needsRepair(): boolean {
-    return this.damaged;
-  }
-
   /** Puts back whatever a precious file lacks: itself, its spare or its marker. */
   mend(): void {
     const data = this.read();

@@ -81,6 +81,8 @@ export class SimulatedMachine {
         rosterChanged: ignore,
         repositoriesChanged: ignore,
         claimsChanged: ignore,
+        heardDirect: ignore,
+        reachChanged: ignore,
         changed: ignore,
         claimsLost: () => this.claimsLost++,
         failed: (error) => {

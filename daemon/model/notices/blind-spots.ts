@@ -20,7 +20,7 @@ function problemWith({ label, worktree }: Tree): Problem | undefined {
 }
 
 /** Those that a session in these worktrees is told of. */
-export function blindSpotsOf(trees: Tree[]): BlindSpot[] {
+export function blindSpotsOf(trees: Tree[], [teamLost]: Problem[]): BlindSpot[] {
   const spots = trees.flatMap((tree): BlindSpot[] => {
     const problem = problemWith(tree) ?? tree.workspace.replica.problems[0] ?? cutsIn(tree)[0];
     return problem ? [{ key: tree.root, of: 'machine', problem }] : [];
@@ -28,15 +28,16 @@ export function blindSpotsOf(trees: Tree[]): BlindSpot[] {
   const offline = trees.flatMap(({ workspace: { uplink } }) =>
     uplink?.connected === false ? uplink : [],
   );
-  const problem = offline.find(({ lostSight }) => lostSight)?.whyOffline;
-  return offline.length > 0 ? [...spots, { key: TEAM, of: 'team', problem }] : spots;
+  const problem = teamLost ?? offline.find(({ lostSight }) => lostSight)?.whyOffline;
+  return problem || offline.length > 0 ? [...spots, { key: TEAM, of: 'team', problem }] : spots;
 }
 
 /** Those that a status or a check lists. `trees` are all of the repository's. */
 export function problemsOf({ workspace, repository, tree }: Scope, trees: Tree[]): Problem[] {
   const problems = trees.flatMap((one) => problemWith(one) ?? []);
   if (workspace.uplink?.connected === false) problems.unshift(workspace.uplink.whyOffline);
-  problems.push(...workspace.replica.problems);
+  const { replica } = workspace;
+  problems.push(...replica.problems.concat(replica.storeProblem ?? []));
   problems.push(...cutsIn({ workspace, repository }), ...(tree?.submoduleProblems ?? []));
   return tree ? problems : [...problems, NO_CLONE];
 }

@@ -1,6 +1,6 @@
 /** Answers an edit tool that aims at a path which another session has claimed. */
 import type { AgentEvent, Answer } from '../../../agents/events.js';
-import { covers } from '../../../shared/patterns/covers.js';
+import { boundedCovers } from '../../../shared/patterns/covers.js';
 import type { Claim } from '../../../shared/protocol.js';
 import { quoted } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
@@ -24,36 +24,41 @@ export interface Hit {
   claim: Claim;
   /** The session's own claim, made in another worktree. */
   own: boolean;
+  /** False where the pattern was too costly to match. */
+  certain: boolean;
 }
 
 export type Attempt = Hook & { event: Extract<AgentEvent, { tool: string }> };
 
 export function findHits(view: View, { session, targets }: Attempt): Hit[] {
   if (view.settings.guard === 'off') return [];
+  const covers = boundedCovers();
   return targets.flatMap(({ root, path }) => {
     const tree = view.treeAt(root);
     if (!tree) return [];
     const { workspace } = tree;
     const here = placeAt(view.sessions.get(session), root)?.id;
     const hits = workspace
-      .liveClaims(tree.repository.id, ({ pattern }) => covers(pattern, path))
-      .map((claim) => {
+      .liveClaims(tree.repository.id)
+      .flatMap((claim): Hit[] => {
+        const verdict = covers(claim.pattern, path);
         const own = workspace.isHere(claim.machine) && claim.session === session;
-        return { tree, path, claim, own };
-      });
+        return verdict === false ? [] : [{ tree, path, claim, own, certain: verdict === true }];
+      })
+      .sort((a, b) => Number(b.certain) - Number(a.certain));
     const claimedHere = hits.some(({ own, claim }) => own && claim.holder === here);
     return hits.find(({ own }) => !own) ?? (claimedHere ? [] : hits.slice(0, 1));
   });
 }
 
-function describeHit({ tree, path, claim, own }: Hit, door: Door): string {
+function describeHit({ tree, path, claim, own, certain }: Hit, door: Door): string {
   const entry = tree.workspace.roster.get(claim.machine, claim.holder);
   const other = entry ? describeWho(whoIs(tree.workspace, entry)) : claim.member;
   const [file, pattern] = [door.show(path), door.show(claim.pattern)];
   const note = claim.note ? `, note ${quoted(claim.note)}` : '';
   const details = file && pattern ? `: ${quotedPath(pattern)}${note}` : '';
   const who = own ? 'you, in another worktree' : other;
-  return `${file ? quotedPath(file) : 'This file'} is claimed by ${who}${details}.`;
+  return `${file ? quotedPath(file) : 'This file'} ${certain ? 'is' : 'may be'} claimed by ${who}${details}.`;
 }
 
 export function guard(
@@ -66,7 +71,7 @@ export function guard(
   const { guarded } = toldTo(view.told, session);
   // Two hooks that report each edit keep a count each, so one edit is not its own repeat.
   const counted = hits
-    .filter(({ own }) => view.settings.guard === 'deny' && !own)
+    .filter(({ own, certain }) => view.settings.guard === 'deny' && certain && !own)
     .map(({ tree, path }) => [tree.root, path, event.borrowed ?? false].join('\0'));
   const isRepeat = (key: string): boolean => guarded.has(key) && guarded.get(key) !== event.call;
   const denied = counted.some(isRepeat);

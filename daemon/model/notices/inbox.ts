@@ -33,7 +33,18 @@ function nearness(view: View, session: Session, workspace: Workspace, message: M
   return message.to.session && message.repository ? NEARNESS.none : NEARNESS.workspace;
 }
 
+/** A machine whose inbox is off leaves the message to another. */
+function isOnBranch(view: View, session: Session, workspace: Workspace, message: Message): boolean {
+  if (view.settings.inbox === 'off') return false;
+  if (nearness(view, session, workspace, message) === NEARNESS.none) return false;
+  return treesOf(view, session).some(
+    ({ repository, worktree }) =>
+      repository.id === message.repository && worktree.work?.branch === message.to.branch,
+  );
+}
+
 function isFor(view: View, session: Session, workspace: Workspace, message: Message): boolean {
+  if (message.to.branch !== undefined) return isOnBranch(view, session, workspace, message);
   if (message.to.session === session.id) return true;
   const addressed = view.sessions.get(message.to.session ?? '');
   if (addressed && addressed.state !== 'ended' && !isManual(addressed)) return false;
@@ -60,6 +71,7 @@ export function deliveriesFor(
       member: from.member,
       session: fromSession,
       meantFor: to.session === session.id ? undefined : to.session,
+      branch: to.branch,
       about: isElsewhere ? nameOf(repository) : undefined,
       text,
     };

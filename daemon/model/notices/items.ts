@@ -67,6 +67,8 @@ export interface MessageItem {
   session?: string | undefined;
   /** The session that it was addressed to, where that is not the reader. */
   meantFor?: string | undefined;
+  /** The branch that it was addressed to. */
+  branch?: string | undefined;
   /** The repository that it came from, where the reader is in another. */
   about?: string | undefined;
   text: string;

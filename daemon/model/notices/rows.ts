@@ -36,9 +36,10 @@ function noticeRow(notice: NoticeItem): Happened {
     const answer = whatBecameOf(notice);
     return { type: 'notice', root: notice.root, path: notice.paths[0], answer };
   }
-  if (notice.type === 'claim-lost') {
+  if (notice.type === 'claim-lost' || notice.type === 'claim-wanted') {
     const { root, patterns, member } = notice;
-    return { type: 'claim', root, path: patterns[0], holder: member, answer: 'lost' };
+    const answer = notice.type === 'claim-lost' ? 'lost' : 'wanted';
+    return { type: 'claim', root, path: patterns[0], holder: member, answer };
   }
   return { type: 'notice', answer: describeNotice(notice) };
 }

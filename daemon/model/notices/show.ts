@@ -62,6 +62,7 @@ export function pathsIn({ fresh, cleared }: News, pending: readonly Pending[]): 
 }
 
 function namesIn(notice: Extract<Pending, { root: string }>): string[] {
+  if (notice.type === 'claim-wanted') return notice.patterns;
   return 'paths' in notice ? notice.paths : notice.patterns.concat(notice.witness ?? []);
 }
 
@@ -136,7 +137,7 @@ export function showPending(notice: Pending, doors: Doors): NoticeItem | 'hidden
     return paths.length > 0 ? { ...notice, paths } : 'hidden';
   }
   const patterns = notice.patterns.flatMap((pattern) => door.show(pattern) ?? []);
-  return patterns.length > 0
-    ? { ...notice, patterns, witness: door.show(notice.witness) }
-    : 'hidden';
+  if (patterns.length === 0) return 'hidden';
+  if (notice.type === 'claim-wanted') return { ...notice, patterns };
+  return { ...notice, patterns, witness: door.show(notice.witness) };
 }

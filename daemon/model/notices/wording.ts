@@ -2,9 +2,9 @@
 
 import { adviceFor, formatSpans } from '../../../shared/advice.js';
 import { causeOf, nameOf } from '../../../shared/finding-words.js';
-import { LIMITS } from '../../../shared/limits.js';
+import { quotedMessage } from '../../../shared/message-text.js';
 import type { ShownPath } from '../../../shared/paths.js';
-import { counted, inert, quoted } from '../../../shared/text.js';
+import { counted, quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
 import type { ClearedItem, MessageItem, NoticeItem, OverlapItem, Who } from './items.js';
 import { culprit, describeOwnEdits } from './own-edits.js';
@@ -13,8 +13,6 @@ const PATH_SHOWN = 160;
 const EXAMPLE_SHOWN = 60;
 const BRANCH_SHOWN = 60;
 const EXAMPLES = 3;
-/** Leaves room in one answer for the heading, the worst overlap and the last line. */
-const MESSAGE_ROOM = 1_200;
 
 /** A long path keeps its end, which is the part that tells files apart. */
 export function quotedPath(path: ShownPath, length: number = PATH_SHOWN): string {
@@ -185,6 +183,8 @@ export function describeNotice(notice: NoticeItem): string {
     case 'returned':
     case 'subagents':
       return describeOwnEdits(notice, somePaths(notice.paths));
+    case 'claim-wanted':
+      return `CLAIM WANTED ${examples(notice.patterns)}: ${notice.member} (session ${notice.holder}) was refused over your claim. Release it once you are done there.`;
     case 'claim-lost':
       return describeLostClaim(notice);
     case 'lost-sight':
@@ -202,23 +202,17 @@ function describeLostClaim(notice: Extract<NoticeItem, { type: 'claim-lost' }>):
   return `CLAIM LOST ${examples(notice.patterns)}: ${cause}. You no longer have this claim.`;
 }
 
-export function envelopeOf({ member, session, meantFor, about }: MessageItem): string {
+export function envelopeOf({ member, session, meantFor, branch, about }: MessageItem): string {
   return [
     session ? `from ${member}'s agent session ${session}` : `from ${member}`,
     meantFor && `written for session ${meantFor}`,
+    branch && `written for the branch ${branchName(branch)}`,
     about && `about ${quoted(about, BRANCH_SHOWN)}`,
   ]
     .filter(Boolean)
     .join(', ');
 }
 
-/** Whether a message fits one answer whole, once its quotes and backslashes are escaped. */
-export function fitsAnswer(text: string): boolean {
-  return quoted(text, LIMITS.messageLength).length <= MESSAGE_ROOM;
-}
-
 export function describeMessage(message: MessageItem): string {
-  let { text } = message;
-  while (!fitsAnswer(text)) text = inert(text, Math.floor(text.length * 0.9));
-  return `MESSAGE ${envelopeOf(message)}: ${quoted(text, LIMITS.messageLength)}`;
+  return `MESSAGE ${envelopeOf(message)}: ${quotedMessage(message.text)}`;
 }

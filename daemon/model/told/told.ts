@@ -40,6 +40,8 @@ export type Pending<Path = string> =
   | { type: 'returned'; root: string; paths: Path[] }
   /** The second of two subagents undid what the first wrote. */
   | { type: 'subagents'; root: string; paths: Path[]; first: string; second: string }
+  /** `holder` of `member` asked for `patterns`, and was refused over this session's claim. */
+  | { type: 'claim-wanted'; root: string; patterns: Path[]; member: string; holder: string }
   | {
       type: 'claim-lost';
       root: string;
