@@ -1,11 +1,7 @@
 /** `npm start`: the demo or, given a repository, `runi setup` there. Flags pass through. */
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { codeOf, RuniError } from '../shared/errors.js';
-import { homeOf } from '../shared/node/home.js';
-import { launcherPathOf } from '../shared/node/launcher.js';
 import { runToExit } from './exit.js';
-import { note } from './output.js';
 import { createProgram } from './program.js';
 
 const TAKES_VALUE = /^--(agent|mode|unmerged|edit-notes)$/;
@@ -33,10 +29,5 @@ function prepareCommand(args: string[]): string[] {
 }
 
 void runToExit(async () => {
-  const command = prepareCommand(process.argv.slice(2));
-  await createProgram().parseAsync(command, { from: 'user' });
-  const launcher = launcherPathOf(homeOf());
-  if (command[0] === 'setup' && existsSync(launcher)) {
-    note(`Until runi is installed on your PATH, run it as ${launcher}`);
-  }
+  await createProgram().parseAsync(prepareCommand(process.argv.slice(2)), { from: 'user' });
 });

@@ -104,7 +104,10 @@ test('npm start runs setup in a repository given relative to where npm was run',
     code: 2,
     stderr: expect.stringContaining(join(machine.home, 'missing')),
   });
-  expect((await start('my api', '--yes', '--agent', 'claude')).code).toBe(0);
+  expect(await start('my api', '--yes', '--agent', 'claude')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(`echo 'export PATH="$HOME/.runi/bin:$PATH"' >> ~/.profile`),
+  });
   expect((await machine.call('repos', {})).repositories).toHaveLength(1);
 });
 

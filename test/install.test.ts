@@ -1,85 +1,136 @@
 /** The package as users get it. It builds in a copy, so that `dist/` stays put under other tests. */
-import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { publint } from 'publint';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { DIST, VERSION } from '../shared/node/install.js';
 import { MINUTE } from '../shared/timing.js';
 import { Checkout } from './support/checkout.js';
+import { copyInstall } from './support/hooks.js';
 import { run, scratchEnvironment } from './support/run.js';
 import { World } from './support/world.js';
 
 const TIMEOUT = 10 * MINUTE;
+/** How npm reaches the caller's registry. */
+const INHERITED =
+  /^(npm_config_(registry|userconfig|cafile)|(https?|no)_proxy|NODE_EXTRA_CA_CERTS)$/i;
 
 const world = new World();
-const source = new Checkout(join(world.root, 'source'), scratchEnvironment(world.root));
+afterAll(() => world.close());
 
-/** npm keeps the caller's registry and cache, but not the paths of an `npm test` that runs this. */
-async function npm(cwd: string, ...args: string[]) {
-  const inherited = /^npm_(package_|lifecycle_|config_(local_prefix|global_prefix|prefix)$)/;
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !inherited.test(name)),
-  );
-  const flags = ['--no-audit', '--no-fund', '--prefer-offline'];
-  const { stdout } = await promisify(execFile)('npm', [...args, ...flags], {
-    cwd,
-    env,
-    timeout: TIMEOUT,
-  });
-  return stdout.trim();
+const npmSetting = (name) =>
+  execFileSync('npm', ['config', 'get', name], { encoding: 'utf8' }).trim();
+
+/** Shares the caller's downloads, but keeps what npx installs apart. */
+const cache = join(world.root, 'cache');
+const downloads = join(npmSetting('cache'), '_cacache');
+mkdirSync(cache);
+if (existsSync(downloads)) symlinkSync(downloads, join(cache, '_cacache'), 'junction');
+
+const NPM_ENV = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+  npm_config_userconfig: npmSetting('userconfig'),
+  npm_config_cache: cache,
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+  npm_config_prefer_offline: 'true',
+  npm_config_update_notifier: 'false',
+};
+
+async function runLong(command: string, args: string[], cwd: string, env) {
+  const options = { cwd, env: { ...env, ...NPM_ENV }, timeout: TIMEOUT };
+  return (await promisify(execFile)(command, args, options)).stdout;
 }
 
-async function expectDemoToRun(runi: string, name: string) {
-  const { home: cwd, env } = world.machine(name);
-  expect((await run(runi, ['--version'], { cwd, env })).stdout.trim()).toBe(VERSION);
-  const demo = await run(runi, ['demo'], { cwd, env });
-  expect(demo, demo.stderr).toMatchObject({ code: 0, stdout: expect.stringContaining('CONFLICT') });
-}
-
-beforeAll(() => {
+function copySource(name: string): Checkout {
+  const source = new Checkout(join(world.root, name), scratchEnvironment(world.root));
   const project = new Checkout(dirname(DIST), source.env);
   const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
   for (const path of project.git('-c', 'safe.directory=*', ...listing).split('\0')) {
     const isSource = path !== '' && path !== 'node_modules' && existsSync(project.path(path));
     if (isSource) cpSync(project.path(path), source.path(path));
   }
+  return source;
+}
+
+async function expectDemoToRun(runi: string, { home: cwd, env }) {
+  expect((await run(runi, ['--version'], { cwd, env })).stdout.trim()).toBe(VERSION);
+  const demo = await run(runi, ['demo'], { cwd, env });
+  expect(demo, demo.stderr).toMatchObject({ code: 0, stdout: expect.stringContaining('CONFLICT') });
+}
+
+test('from a git URL, one command builds it and sets a machine up for good', {
+  timeout: TIMEOUT,
+}, async () => {
+  const source = copySource('source');
   source.git('init', '-q', '-b', 'main');
   source.commit();
-});
+  const machine = world.machine('ana', { SHELL: '/bin/bash' });
+  const repo = machine.clone(world.origin());
+  const args = [
+    '--yes',
+    `git+${pathToFileURL(source.root)}`,
+    'setup',
+    '--yes',
+    '--agent',
+    'claude',
+  ];
 
-afterAll(() => world.close());
+  const printed = await runLong('npx', args, repo.root, machine.env);
+
+  rmSync(join(cache, '_npx'), { recursive: true });
+  const lineForPath = printed.trim().split('\n').at(-1);
+  const script = `${lineForPath} && . ~/.bash* && runi daemon restart >&2 && runi doctor`;
+  const doctor = await run('bash', ['-c', script], { cwd: repo.root, env: machine.env });
+  expect(doctor.stdout, doctor.stderr).toMatch(/is tracked.*Claude Code: the hook works/s);
+  await expectDemoToRun(join(machine.home, '.runi/bin/runi'), machine);
+
+  const imports = `import { analyzePathOverlap } from 'runi';
+    console.log(analyzePathOverlap('src/*/foo.ts', 'src/bar/*.ts').witness);`;
+  const options = { cwd: join(machine.home, '.runi/install'), env: machine.env };
+  const imported = await run(process.execPath, ['--input-type=module', '-e', imports], options);
+  expect(imported.stdout).toBe('src/bar/foo.ts\n');
+});
 
 test('from npm pack, it passes publint and runs as a global command', {
   timeout: TIMEOUT,
 }, async () => {
-  await npm(source.root, 'ci', '--ignore-scripts', '--include=dev');
-  await npm(source.root, 'pack', '--pack-destination', world.root);
+  const source = copySource('built');
+  cpSync(DIST, source.path('dist'), { recursive: true });
+  // The test above has shown that it builds, which takes long.
+  await runLong('npm', ['pkg', 'delete', 'scripts.prepare'], source.root, source.env);
+  await runLong('npm', ['pack', '--pack-destination', world.root], source.root, source.env);
   const tarball = join(world.root, `runi-${VERSION}.tgz`);
   const pack = { tarball: new Uint8Array(readFileSync(tarball)).buffer };
   expect((await publint({ pack, level: 'warning' })).messages).toEqual([]);
 
   const prefix = join(world.root, 'global');
-  await npm(world.root, 'install', '--global', '--prefix', prefix, tarball);
+  await runLong(
+    'npm',
+    ['install', '--global', '--prefix', prefix, tarball],
+    world.root,
+    source.env,
+  );
 
-  await expectDemoToRun(join(prefix, 'bin', 'runi'), 'packed');
+  await expectDemoToRun(join(prefix, 'bin', 'runi'), world.machine('packed'));
 });
 
-test('from a git URL, it builds itself, runs and can be imported', {
-  timeout: TIMEOUT,
-}, async () => {
-  const project = new Checkout(join(world.root, 'project'), source.env);
-  mkdirSync(project.root);
-  project.write('package.json', '{ "private": true }');
+test('setup from a later build of the same version replaces the daemon, once', async () => {
+  const machine = world.machine('upgraded');
+  const pidOfDaemon = async () => (await machine.call('health', {})).pid;
+  const before = await pidOfDaemon();
+  const cli = copyInstall(world, VERSION);
+  const options = { cwd: machine.home, env: machine.env };
+  const setup = () => run(process.execPath, [cli, 'setup', '--yes'], options);
 
-  await npm(project.root, 'install', `git+${pathToFileURL(source.root)}`);
+  await setup();
+  const after = await pidOfDaemon();
+  await setup();
 
-  await expectDemoToRun(project.path('node_modules/.bin/runi'), 'cloned');
-  const script = `import { analyzePathOverlap } from 'runi';
-    console.log(analyzePathOverlap('src/*/foo.ts', 'src/bar/*.ts').witness);`;
-  const args = ['--input-type=module', '-e', script];
-  const imported = await run(process.execPath, args, { cwd: project.root, env: project.env });
-  expect(imported.stdout).toBe('src/bar/foo.ts\n');
+  expect(after).not.toBe(before);
+  expect(await pidOfDaemon()).toBe(after);
+  expect(readFileSync(join(machine.home, '.runi/bin/runi'), 'utf8')).toContain(dirname(cli));
 });

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import {
   INSTALLERS,
   type InstallContext,
@@ -9,19 +8,19 @@ import { applyChanges } from '../../agents/settings/apply.js';
 import { MovedFolders } from '../../agents/settings/moved-folders.js';
 import { chosenSettings, inspect } from '../../daemon/inspect.js';
 import { RuniError } from '../../shared/errors.js';
-import { connectToDaemon } from '../../shared/node/client.js';
 import { type Home, homeOf } from '../../shared/node/home.js';
-import { DIST, VERSION } from '../../shared/node/install.js';
-import { writeLauncher } from '../../shared/node/launcher.js';
 import { settingsInForce } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
 import { examine } from '../doctor/examine.js';
 import { renderChecks } from '../doctor/render.js';
 import { colors, note, print } from '../output.js';
+import { pathLabel } from '../render/layout.js';
 import { renderModeChange } from '../render/mode.js';
 import { type AgentPlan, describePlan } from './describe.js';
+import { installFolderOf, RUNS_FROM_CACHE, useThisInstall } from './install.js';
 import { rememberFolders } from './made-folders.js';
 import { askOffers, type Choices, openOffers, settingsOf } from './offers.js';
+import { pathAdvice } from './path-advice.js';
 import { canAsk, requireConsent } from './questions.js';
 
 export interface SetupFlags extends Choices {
@@ -87,6 +86,7 @@ export async function setup(flags: SetupFlags): Promise<void> {
   print(tracking.line, ...plans.flatMap((plan) => describePlan(plan, home)));
   if (agents.length === 0) print(`No agent was found. Name one with --agent: ${AGENT_NAMES}.`);
   for (const [key, value] of settingsOf(flags)) print(`Set ${key} to ${value}`);
+  if (RUNS_FROM_CACHE) print(`Copy Runi to ${pathLabel(installFolderOf(home))}`);
   if (flags.dryRun) return print('', 'This was a dry run, so nothing has changed.');
 
   const hasChanges = tracking.needed || changing.length > 0;
@@ -96,11 +96,7 @@ export async function setup(flags: SetupFlags): Promise<void> {
   const choices = { ...flags, ...(mayAsk && (await askOffers(offers))) };
 
   // The daemon goes first: if it cannot start, no agent is left with hooks that lead nowhere.
-  const call = connectToDaemon({ home });
-  const daemonIsNewer = (await call('health', {})).version !== VERSION;
-  if (!daemonIsNewer || !existsSync(context.launcher)) {
-    writeLauncher(home, { node: process.execPath, dist: DIST });
-  }
+  const call = await useThisInstall(home);
   // Planned afresh, since a running agent may have saved its settings while the question stood.
   const changes = planAgents(choices).flatMap((plan) => plan.changes);
   rememberFolders(home, applyChanges(changes));
@@ -116,4 +112,5 @@ export async function setup(flags: SetupFlags): Promise<void> {
   const restart = changes.length > 0 ? ' Restart any agent that is running.' : '';
   print(`Runi is set up.${restart}`);
   if (tracking.pending) print(`It tracks nothing here yet. ${tracking.pending}`);
+  print(...pathAdvice(process.env));
 }

@@ -24,6 +24,8 @@ export interface ClientOptions {
   home?: Home;
   /** The environment of a daemon that this client starts. */
   env?: NodeJS.ProcessEnv;
+  /** The built files of a daemon that this client starts. */
+  dist?: string;
   /** False neither starts a daemon nor replaces one. */
   start?: boolean;
   /** Milliseconds to wait for an answer, in place of each method's own. */
@@ -64,7 +66,7 @@ function resultOf<M extends Method>({ status, body }: Reply): Results[M] {
 }
 
 /** Sees to it that a daemon is on its way, given the one that was last started for this call. */
-function keepStarting(home: Home, env: NodeJS.ProcessEnv, last?: ChildProcess): typeof last {
+function keepStarting(home: Home, options: ClientOptions, last?: ChildProcess): typeof last {
   if (last?.exitCode === null && last.signalCode === null) return last;
   if (readDaemonPid(home) !== undefined) return last;
   if (last?.exitCode) {
@@ -75,7 +77,7 @@ function keepStarting(home: Home, env: NodeJS.ProcessEnv, last?: ChildProcess): 
     );
   }
   try {
-    return spawnDaemon(home, DIST, env);
+    return spawnDaemon(home, options.dist ?? DIST, options.env ?? process.env);
   } catch (error) {
     throw new RuniError(
       `The daemon could not start: ${messageOf(error)}`,
@@ -85,7 +87,7 @@ function keepStarting(home: Home, env: NodeJS.ProcessEnv, last?: ChildProcess): 
 }
 
 export function connectToDaemon(options: ClientOptions = {}): Call {
-  const { home = homeOf(), env = process.env, start = true } = options;
+  const { home = homeOf(), start = true } = options;
   let replacements = 0;
 
   /** Undefined where no daemon took the call. */
@@ -111,7 +113,7 @@ export function connectToDaemon(options: ClientOptions = {}): Call {
       const reply = await send(method, JSON.stringify(params));
       if (reply) return resultOf<M>(reply);
       if (!start) throw new RuniError('The daemon is not running.', 'runi daemon start');
-      started = keepStarting(home, env, started);
+      started = keepStarting(home, options, started);
       await sleep(RETRY_INTERVAL);
     }
     throw new RuniError(
