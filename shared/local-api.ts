@@ -48,6 +48,7 @@ export const paramSchemas = {
     workspace: z.string().optional(),
   }),
   untrack: here,
+  workingDirectory: here,
   repos: nothing,
   join: z.object({
     link: z.string(),
@@ -240,6 +241,8 @@ export interface Results {
   plan: Plan;
   /** `note` says why tracking stayed local when a workspace might have been expected. */
   track: { repository: RepositorySummary; note?: string };
+  /** `cwd` is in a repository: the one given, or else the worktree of the caller's `session`. */
+  workingDirectory: { cwd?: string; session?: string };
   untrack: { name: string; workspace: string | null };
   /** `workspaces` names those that this machine is in. */
   repos: { repositories: RepositorySummary[]; workspaces: string[] };

@@ -2,10 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { pathToFileURL } from 'node:url';
 import { Client as NextClient } from '@modelcontextprotocol/client';
 import { StdioClientTransport as NextTransport } from '@modelcontextprotocol/client/stdio';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { scriptedPayload } from '../agents/script.js';
 import { CLI, run } from './support/run.js';
@@ -19,8 +21,12 @@ const serverIn = (repo) => ({
   env: repo.env,
 });
 
-async function connect(repo, name = 'test-client') {
-  const client = new Client({ name, version: '1' });
+async function connect(repo, name = 'test-client', roots = undefined) {
+  const client = new Client({ name, version: '1' }, { capabilities: roots && { roots: {} } });
+  if (roots) {
+    const listed = roots.map((root) => ({ uri: pathToFileURL(root).href }));
+    client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: listed }));
+  }
   await client.connect(new StdioClientTransport(serverIn(repo)));
   onTestFinished(() => client.close());
   const use = async (tool, values = {}, _meta = undefined) => {
@@ -236,4 +242,21 @@ test('survives a garbled line, refuses server/discover, and exits when its input
   expect((await ask('tools/call', { name: 'runi_team_status' })).result.isError).toBeUndefined();
   server.stdin.end();
   expect(await once(server, 'exit')).toEqual([0, null]);
+});
+
+test("started outside a repository, it acts in the session's worktree, or else in a root", async () => {
+  const { machine, repo } = await trackedAlone();
+  const outside = { root: machine.home, env: machine.env };
+  const withRoots = await connect(outside, 'test-client', [machine.home, repo.root]);
+  const withoutRoots = await connect(outside);
+
+  expect((await withoutRoots.use('runi_team_status')).text).toContain('not in a git repository');
+  expect((await withRoots.use('runi_team_status')).data.repository.tracked).toBe(true);
+
+  const billing = repo.worktree('billing');
+  await editAsThisProcess(machine, billing, { session: 'mine' }, 'src/auth.ts');
+  for (const { use } of [withoutRoots, withRoots]) {
+    const status = await use('runi_team_status', { paths: [billing.path('src')] });
+    expect(filesOfSelf(status)).toEqual(['src/auth.ts']);
+  }
 });

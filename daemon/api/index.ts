@@ -27,6 +27,7 @@ import { pause, preview, share } from './sharing.js';
 import { status } from './status.js';
 import { statusline } from './status-line.js';
 import { repos, track, untrack } from './tracking.js';
+import { workingDirectory } from './working-directory.js';
 
 type Handlers = {
   [M in Method]: (engine: Engine, params: Params<M>) => Results[M] | Promise<Results[M]>;
@@ -96,6 +97,7 @@ export function createApi(
     track,
     unmute,
     untrack,
+    workingDirectory,
   };
 
   return async (method, params) => {
