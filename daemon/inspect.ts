@@ -14,7 +14,7 @@ import { locate } from './git/locate.js';
 import { nameOf, sharesRoot } from './model/repositories.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
-import { dialWebSocket } from './platform/web-socket.js';
+import { webSocketDial } from './platform/web-socket.js';
 import type { Privacy } from './privacy/privacy.js';
 import { PrivacyRules } from './privacy/rules.js';
 import { Preferences } from './store/preferences.js';
@@ -84,7 +84,7 @@ export function chosenSettings(home: Home): Partial<Settings> {
 export async function inspect(home: Home, cwd: string, path?: string): Promise<Inspection> {
   const problems: Problem[] = [];
   const files = new StateFiles(home, (problem) => problems.push(problem));
-  const around = { dial: dialWebSocket, now: systemClock.now, random: Math.random };
+  const around = { dial: webSocketDial(home), now: systemClock.now, random: Math.random };
   const workspaces = new Workspaces(files, around, NO_EVENTS);
   const registry = new Registry(files, workspaces);
   const machine = {

@@ -2,6 +2,7 @@ import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { messageOf, RuniError } from '../shared/errors.js';
 import { startFailurePath } from '../shared/node/daemon-process.js';
 import type { Home } from '../shared/node/home.js';
+import { addNetworkSettings } from '../shared/node/network-settings.js';
 import { takePidFile } from '../shared/node/pid-file.js';
 import { isAnswering } from '../shared/node/socket.js';
 import { inert } from '../shared/text.js';
@@ -27,6 +28,7 @@ export async function runDaemon(home: Home): Promise<boolean> {
     chmodSync(home.root, 0o700);
     // A daemon in another pid namespace looks dead in the pid file, but answers.
     if ((await isAnswering(home)) || !takePidFile(home)) return false;
+    addNetworkSettings(home, process.env);
     // Loaded late, so that the losers among many starters cost little.
     const { serve } = await import('./server/serve.js');
     await serve(home);

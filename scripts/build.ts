@@ -11,8 +11,9 @@ const UNBUNDLED = [
   'ioredis',
   'libsql',
   'open',
-  // Optional helpers, which `ws` and `debug` try to load.
+  // Optional helpers, which bundled libraries try to load.
   'bufferutil',
+  'kerberos',
   'supports-color',
   'utf-8-validate',
 ];

@@ -3,12 +3,14 @@ import { RuniError } from '../../shared/errors.js';
 import { connectToDaemon } from '../../shared/node/client.js';
 import { stopDaemon } from '../../shared/node/daemon-process.js';
 import { homeOf, makePrivateDirectory } from '../../shared/node/home.js';
+import { addNetworkSettings, replaceNetworkSettings } from '../../shared/node/network-settings.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { isAnswering } from '../../shared/node/socket.js';
 import { shortAge } from '../../shared/timing.js';
 import { note, print, printJson } from '../output.js';
 
 async function start(): Promise<void> {
+  addNetworkSettings(homeOf(), process.env);
   const call = connectToDaemon();
   // Answered only once the daemon has picked up its worktrees and tried its relays.
   await call('repos', {});
@@ -24,6 +26,7 @@ async function stop(): Promise<void> {
 
 async function restart(): Promise<void> {
   await stopDaemon(homeOf());
+  replaceNetworkSettings(homeOf(), process.env);
   await start();
 }
 

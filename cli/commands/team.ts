@@ -3,6 +3,8 @@ import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
 import { parseDuration } from '../../shared/duration.js';
 import type { Results } from '../../shared/local-api.js';
+import { homeOf } from '../../shared/node/home.js';
+import { replaceNetworkSettings } from '../../shared/node/network-settings.js';
 import { type Mode, SETTINGS } from '../../shared/settings.js';
 import { inert } from '../../shared/text.js';
 import { call, type JsonFlag, jsonOption, show } from '../ask.js';
@@ -40,6 +42,7 @@ function workspaceOption(): Option {
 async function join(given: string, flags: JoinFlags): Promise<void> {
   const link = given === '-' ? await text(process.stdin) : given;
   const cwd = flags.local ? undefined : process.cwd();
+  replaceNetworkSettings(homeOf(), process.env);
   const extraAuthorities = process.env.NODE_EXTRA_CA_CERTS;
   const caFile = extraAuthorities ? resolve(extraAuthorities) : undefined;
   const { insecure, machine } = flags;

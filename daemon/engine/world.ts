@@ -5,7 +5,7 @@ import type { Dial } from '../platform/link.js';
 import { Problems } from '../platform/problems.js';
 import { type Processes, systemProcesses } from '../platform/processes.js';
 import { StateFiles } from '../platform/state-files.js';
-import { dialWebSocket } from '../platform/web-socket.js';
+import { webSocketDial } from '../platform/web-socket.js';
 import { openWorktree } from '../worktree/open.js';
 
 /** All that the engine reaches outside itself. A test replaces the parts that it needs to. */
@@ -24,7 +24,7 @@ export function systemWorld(home: Home, log: Logger, clock: Clock = systemClock)
   const files = new StateFiles(home, problems.report);
   return {
     clock,
-    dial: dialWebSocket,
+    dial: webSocketDial(home),
     processes: systemProcesses,
     files,
     openWorktree,

@@ -3,7 +3,13 @@ import type { Invite } from '../../shared/invite-link.js';
 import { type DaemonFrame, type Identity, PROTOCOL_VERSION } from '../../shared/protocol.js';
 import { readFrame } from '../../shared/read-frame.js';
 import { TIMING } from '../../shared/timing.js';
-import type { Dial, Link, RelayAddress } from '../platform/link.js';
+import {
+  type Dial,
+  isLoopback,
+  type Link,
+  type RelayAddress,
+  silenceOf,
+} from '../platform/link.js';
 import { within } from '../platform/waiting.js';
 import { relayWords } from './requests.js';
 
@@ -12,12 +18,10 @@ export interface Enrolment {
   token: string;
 }
 
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
-
 /** Whether the token and the team's paths would cross a network in the clear. */
 export function isExposed(url: string): boolean {
   const { protocol, hostname } = new URL(url);
-  return protocol === 'ws:' && !LOOPBACK.test(hostname);
+  return protocol === 'ws:' && !isLoopback(hostname);
 }
 
 /** Exchanges an invite for this machine's token. */
@@ -26,10 +30,11 @@ export async function enrol(
   invite: Invite & RelayAddress,
   machine: string,
 ): Promise<Enrolment> {
-  const unreachable = (cause: string): RuniError =>
+  const unreachable = (cause: string, fix?: string): RuniError =>
     new RuniError(
       `Cannot join the relay at ${invite.url}: ${cause}.`,
-      'Check the address and that the relay runs. For a private certificate authority, run: NODE_EXTRA_CA_CERTS=ca.pem runi join LINK',
+      fix ??
+        'Check the address and that the relay runs. For a private certificate authority, run: NODE_EXTRA_CA_CERTS=ca.pem runi join LINK',
     );
   const join: DaemonFrame = {
     type: 'join',
@@ -41,7 +46,7 @@ export async function enrol(
   const answer = new Promise<Enrolment>((resolve, reject) => {
     link = dial(invite, {
       opened: () => link?.send(JSON.stringify(join)),
-      closed: (_code, cause) => reject(unreachable(cause ?? 'it closed the connection')),
+      closed: (_code, cause, fix) => reject(unreachable(cause ?? 'it closed the connection', fix)),
       received: (text) => {
         const frame = readFrame(text);
         if (frame === 'unknown') return;
@@ -54,6 +59,6 @@ export async function enrol(
     });
   });
   const enrolment = await within(TIMING.hello, answer).finally(() => link?.close());
-  if (!enrolment) throw unreachable('it did not answer');
+  if (!enrolment) throw unreachable(silenceOf(link));
   return enrolment;
 }

@@ -23,7 +23,7 @@ import {
 import { type ReadFrame, readFrame } from '../../shared/read-frame.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
-import type { Dial, Link, RelayAddress } from '../platform/link.js';
+import { type Dial, type Link, type RelayAddress, silenceOf } from '../platform/link.js';
 import type { Sendable } from './gate.js';
 import { Requests, relayWords, Unsettled } from './requests.js';
 import { TokenSharing } from './token-sharing.js';
@@ -115,7 +115,7 @@ export class Uplink {
     if (state.name === 'waiting') {
       if (this.elapsed(state.since) >= state.delay) this.dial();
     } else if (state.name === 'dialling') {
-      if (this.elapsed(state.since) >= TIMING.hello) this.retry('it did not answer');
+      if (this.elapsed(state.since) >= TIMING.hello) this.retry(silenceOf(state.link));
     } else if (this.welcomed) {
       if (this.elapsed(this.heardAt) >= TIMING.offlineAfter) this.retry('it fell silent');
       else if (this.elapsed(this.pingedAt) >= TIMING.heartbeat) this.ping();
@@ -190,11 +190,11 @@ export class Uplink {
       received: (text) => {
         if (isCurrent()) this.receive(text, link);
       },
-      closed: (code, cause) => {
+      closed: (code, cause, fix) => {
         if (!isCurrent()) return;
         if (code === CLOSE_FATAL) this.retrySlowly();
         else if (this.refusal?.message === REPLACED) this.displaced();
-        else this.retry(this.refusal?.message ?? cause ?? 'it closed the connection');
+        else this.retry(this.refusal?.message ?? cause ?? 'it closed the connection', fix);
       },
     });
     this.refusal = undefined;
@@ -252,15 +252,15 @@ export class Uplink {
     this.describe();
   }
 
-  private outOfReach(cause: string): Problem {
+  private outOfReach(cause: string, fix?: string): Problem {
     return {
       message: `The relay at ${this.relay.url} is out of reach: ${cause}`.replace(/\.?$/, '.'),
-      fix: 'Check the network and that the relay runs. Runi reconnects by itself.',
+      fix: fix ?? 'Check the network and that the relay runs. Runi reconnects by itself.',
     };
   }
 
-  private retry(cause: string): void {
-    this.problem = this.outOfReach(cause);
+  private retry(cause: string, fix?: string): void {
+    this.problem = this.outOfReach(cause, fix);
     const longest = Math.min(TIMING.reconnectMax, TIMING.reconnectMin * 2 ** ++this.failures);
     const delay = longest * (0.5 + this.around.random() / 2);
     this.leave({ name: 'waiting', since: this.around.now(), delay });
