@@ -7,7 +7,7 @@ import { isLoopback } from './link.js';
 export const PROXY_FIX =
   'Correct or unset HTTPS_PROXY, or add the relay to NO_PROXY. Then, in that shell: runi daemon restart';
 
-const withoutBrackets = (host: string): string => host.replace(/^\[|\]$/g, '');
+export const withoutBrackets = (host: string): string => host.replace(/^\[|\]$/g, '');
 
 function isInSubnet(host: string, subnet: string): boolean {
   const [network = '', bits] = subnet.split('/');

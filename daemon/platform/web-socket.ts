@@ -1,3 +1,5 @@
+import type { ClientRequestArgs } from 'node:http';
+import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import WebSocket from 'ws';
 import { codeOf, messageOf, RuniError } from '../../shared/errors.js';
@@ -6,7 +8,7 @@ import type { Home } from '../../shared/node/home.js';
 import { type NetworkSettings, readNetworkSettings } from '../../shared/node/network-settings.js';
 import { readAuthorities } from './authorities.js';
 import type { Dial, Link, LinkEvents, RelayAddress } from './link.js';
-import { PROXY_FIX, proxyFor } from './proxy.js';
+import { PROXY_FIX, proxyFor, withoutBrackets } from './proxy.js';
 
 /** A relay adds an envelope to the largest frame that it accepts. */
 const LARGEST_FRAME = 2 * LIMITS.frameBytes;
@@ -53,8 +55,13 @@ function connect(relay: RelayAddress, settings: NetworkSettings, events: LinkEve
     attempt.proxyStatus = statusCode;
   });
 
-  const options = { agent, secureContext, maxPayload: LARGEST_FRAME, perMessageDeflate: false };
-  const socket = new WebSocket(url, options);
+  const tls: ClientRequestArgs & ConnectionOptions = {
+    secureContext,
+    // For an IP address the agent would check the certificate against the name "localhost".
+    checkServerIdentity: (_host, cert) => checkServerIdentity(withoutBrackets(url.hostname), cert),
+  };
+  const limits = { maxPayload: LARGEST_FRAME, perMessageDeflate: false };
+  const socket = new WebSocket(url, { ...tls, ...limits, agent });
   let failure: [cause?: string, fix?: string] = [];
   socket.on('open', () => events.opened());
   socket.on('message', (data) => events.received(data.toString()));
