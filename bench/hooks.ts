@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import type { Checkout } from '../test/support/checkout.js';
-import type { Figure, Measure } from './report.js';
+import { against, type Figure, type Measure } from './report.js';
+import { CONFLICTING_FILES, WORKTREES, withConflicts } from './support/conflict-scene.js';
 import {
-  against,
   CLAIMS,
   editOf,
   FILES_PER_SESSION,
@@ -50,7 +50,10 @@ function trialsIn(repo: Checkout): Trial[] {
   ];
 }
 
-async function timeWhole({ agent, home, repo, hook }: Scene): Promise<Measure[]> {
+async function timeWhole(
+  { agent, home, repo, hook }: Scene,
+  trials = trialsIn(repo),
+): Promise<Measure[]> {
   const stubPath = join(home.user, 'stub.sock');
   const stub = createServer((asked, reply) => asked.resume().on('end', () => reply.end()));
   await once(stub.listen(stubPath), 'listening');
@@ -62,7 +65,7 @@ async function timeWhole({ agent, home, repo, hook }: Scene): Promise<Measure[]>
       'sh + curl to a stub',
       () => timeCommand(agent, ['sh', '-c', bare], payloadOf(repo, 'Stop', {})),
     ],
-    ...trialsIn(repo).map(({ label, prepare, prints }): Parameters<typeof interleave>[0][0] => [
+    ...trials.map(({ label, prepare, prints }): Parameters<typeof interleave>[0][0] => [
       label,
       (round) => timeCommand(agent, hook, prepare(round), prints),
     ]),
@@ -78,7 +81,16 @@ function timeInside(scene: Scene): Promise<Measure[]> {
   );
 }
 
-export async function run(): Promise<Figure[]> {
+async function timeAmongConflicts(scene: Scene): Promise<Figure> {
+  const [, bare, prompt] = await timeWhole(scene, trialsIn(scene.repo).slice(0, 1));
+  const label = `prompt hook, with ${WORKTREES} worktrees of ${CONFLICTING_FILES} conflicting files`;
+  return against({ ...(prompt as Measure), label }, bare as Measure, 1.3);
+}
+
+/** `npm run bench -- hooks conflicts` gives only the last figure. */
+export async function run([only]: string[]): Promise<Figure[]> {
+  const amongConflicts = await withConflicts(timeAmongConflicts);
+  if (only === 'conflicts') return [amongConflicts];
   const { whole, inside } = await withScene(SESSIONS, async (scene) => ({
     whole: await timeWhole(scene),
     inside: await timeInside(scene),
@@ -99,5 +111,6 @@ export async function run(): Promise<Figure[]> {
       baseline: { ...(insideTenth[index] as Measure), label: 'a tenth of the sessions and files' },
       target: { text: 'under 1 ms', met: measure.value < 1 },
     })),
+    amongConflicts,
   ];
 }

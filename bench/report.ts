@@ -19,6 +19,11 @@ export function median(samples: number[]): number {
   return percentile(samples, 0.5);
 }
 
+export function against(measure: Measure, baseline: Measure, most: number): Figure {
+  const met = measure.value <= most * baseline.value;
+  return { ...measure, baseline, target: { text: `at most ${most} ×`, met } };
+}
+
 /** How long `work` takes, in milliseconds. */
 export async function timed(work: () => unknown): Promise<number> {
   const start = performance.now();

@@ -1,9 +1,8 @@
 /** What the autonomous mode and the status line cost, beside a prompt's hook. */
 import { statusLineCommand } from '../agents/settings/commands.js';
 import { launcherPathOf } from '../shared/node/launcher.js';
-import type { Figure, Measure } from './report.js';
+import { against, type Figure, type Measure } from './report.js';
 import {
-  against,
   editOf,
   interleave,
   ownPath,

@@ -9,7 +9,7 @@ import { socketPathOf } from '../../shared/node/socket.js';
 import type { Checkout } from '../../test/support/checkout.js';
 import type { Machine } from '../../test/support/machine.js';
 import { World } from '../../test/support/world.js';
-import { type Figure, type Measure, median } from '../report.js';
+import { type Measure, median } from '../report.js';
 import { gatherCrowd } from './crowd.js';
 
 export const SESSIONS = 200;
@@ -42,7 +42,7 @@ export interface Scene {
   hook: string[];
 }
 
-function startAgent(world: World, env: NodeJS.ProcessEnv): Agent {
+export function startAgent(world: World, env: NodeJS.ProcessEnv): Agent {
   const child = world.spawn(process.execPath, ['-e', AGENT], env);
   const input = child.stdout as NodeJS.ReadableStream;
   const replies = createInterface({ input })[Symbol.asyncIterator]();
@@ -145,9 +145,4 @@ export async function timeInDaemon({ agent, home }: Scene, payload: string): Pro
   const [reply] = await once(asking.end(payload), 'response');
   reply.resume();
   return Number(reply.headers['server-timing'].replace('hook;dur=', ''));
-}
-
-export function against(measure: Measure, baseline: Measure, most: number): Figure {
-  const met = measure.value <= most * baseline.value;
-  return { ...measure, baseline, target: { text: `at most ${most} ×`, met } };
 }
