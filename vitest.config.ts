@@ -7,6 +7,9 @@ export default defineConfig({
     exclude: ['**/node_modules/**', 'dist/**', '.clients/**', 'test/systems/**'],
     // Most tests wait on processes, so even two cores keep two workers busy.
     maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+    // A new process for each file would load every module again.
+    isolate: false,
+    setupFiles: ['test/support/between-files.ts'],
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 20_000, interval: 50 } },

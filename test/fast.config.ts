@@ -11,6 +11,5 @@ export default defineConfig({
     ],
     exclude: ['shared/node/**'],
     env: { RUNI_SEEDS: '20' },
-    isolate: false,
   },
 });

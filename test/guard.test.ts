@@ -179,7 +179,9 @@ describe('under deny', () => {
     const { machine, second } = await useClaimed('deny');
     expect(await verdicts(second.session, DB, DB)).toEqual(['warn', 'deny']);
     process.kill(machine.daemonPid, 'SIGSTOP');
+    second.session.env.RUNI_HOOK_TIMEOUT = '0.25';
     expect(await verdicts(second.session, DB)).toEqual(['silent']);
+    delete second.session.env.RUNI_HOOK_TIMEOUT;
     await machine.killDaemon();
     expect(await verdicts(second.session, DB)).toEqual(['silent']);
     await expect.poll(() => verdicts(second.session, DB)).toEqual(['deny']);

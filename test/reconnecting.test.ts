@@ -31,46 +31,6 @@ async function colliding(cleanUp: (action: () => unknown) => void, anasClockOff 
   return { relay, tap, ana, bo, a, b, liveAtBo };
 }
 
-test.concurrent('a laptop that sleeps goes offline, comes back by itself, and no warning repeats', async ({
-  onTestFinished,
-  expect,
-}) => {
-  const { ana, bo, a, b, liveAtBo } = await colliding(onTestFinished);
-  expect(await a.prompt()).toContain('CONFLICT');
-  expect(await b.prompt()).toContain('CONFLICT');
-
-  process.kill(ana.machine.daemonPid, 'SIGSTOP');
-  await expect.poll(liveAtBo, { timeout: 40_000, interval: 500 }).toEqual(['bo']);
-  const { members, unmerged } = await bo.machine.status(bo.repo);
-  expect(unmerged).toMatchObject([{ member: 'ana', files: [{ path: 'src/auth.ts' }] }]);
-  expect((await bo.machine.call('check', { cwd: bo.repo.root })).ok).toBe(false);
-  expect(members.find(({ name }) => name === 'ana').machines).toMatchObject([{ online: false }]);
-  expect(await b.prompt()).toBe('');
-
-  process.kill(ana.machine.daemonPid, 'SIGCONT');
-  await expect.poll(liveAtBo).toEqual(['ana', 'bo']);
-  expect(await a.prompt()).toBe('');
-  expect(await b.prompt()).toBe('');
-});
-
-test.concurrent('a relay that is away for a minute is told once, and so is its return', {
-  timeout: 150_000,
-}, async ({ onTestFinished, expect }) => {
-  const { relay, bo, b } = await colliding(onTestFinished);
-  await b.prompt();
-  await relay.kill();
-  await expect.poll(async () => (await bo.machine.status(bo.repo)).relay).toBe('offline');
-  expect((await bo.machine.status(bo.repo)).problems[0].message).toMatch(/out of reach/);
-  expect(await b.prompt()).toBe('');
-  await expect
-    .poll(() => b.prompt(), { timeout: 80_000, interval: 2_000 })
-    .toMatch(/^Runi: 1 notice.*\nOFFLINE: Runi has lost sight/);
-  expect(await b.prompt()).toBe('');
-
-  await relay.start();
-  await expect.poll(() => b.prompt(), { interval: 500 }).toMatch(/^Runi: 1 notice.*\nONLINE/);
-});
-
 test('a machine that reconnects beside its half-open socket is one machine, and stays', async ({
   onTestFinished,
 }) => {

@@ -16,6 +16,7 @@ export interface ServeOptions {
   port: number;
   tls?: TlsFiles;
   log?: Log;
+  now?: () => number;
 }
 
 export interface RunningRelay {
@@ -25,10 +26,10 @@ export interface RunningRelay {
 }
 
 export async function serve(options: ServeOptions): Promise<RunningRelay> {
-  const { location, host, tls, log } = options;
+  const { location, host, tls, log, now = Date.now } = options;
   const server = createListener(tls);
   const { store, bus, warning, close } = await openBackend(location, 'serve');
-  const relay = new Relay({ store, bus, now: Date.now, log });
+  const relay = new Relay({ store, bus, now, log });
   server.on('request', endpoints(relay.health, metricsOf(relay)));
   acceptSockets(server, relay);
   try {

@@ -169,13 +169,14 @@ export function useLocalWorld(files?: Record<string, string>) {
 
   async function relay() {
     const location = { data: join(world.root, 'relay') };
-    const { url, stop } = await serve({ location, host: '127.0.0.1', port: 0 });
+    const clock = new SkippingClock();
+    const { url, stop } = await serve({ location, host: '127.0.0.1', port: 0, now: clock.now });
     onTestFinished(stop);
     const terms = { url, workspace: 'acme', admin: false, reusable: false, ttl: DAY };
     /** The first to be invited is the admin. */
-    const invite = async (member: string) =>
-      (await createInviteLink(location, { ...terms, member })).link;
-    return { url, invite };
+    const invite = async (member: string, via = url) =>
+      (await createInviteLink(location, { ...terms, member, url: via })).link;
+    return { url, invite, clock };
   }
 
   /** A machine with a tracked clone and a live session in it, in a workspace if given a link. */

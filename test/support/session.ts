@@ -21,9 +21,10 @@ export interface HookOutput {
 /** Stands where the agent's process stands: the parent of every hook, and something to kill. */
 const AGENT = `
 const { spawnSync } = require('node:child_process');
-require('node:readline').createInterface({ input: process.stdin }).on('line', (input) => {
+require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { input, env } = JSON.parse(line);
   const command = '"$0" hook claude 2>/dev/null || true';
-  const { stdout } = spawnSync('sh', ['-c', command, process.argv[1]], { input, encoding: 'utf8' });
+  const { stdout } = spawnSync('sh', ['-c', command, process.argv[1]], { input, env, encoding: 'utf8' });
   console.log(JSON.stringify(stdout));
 });`;
 
@@ -80,6 +81,8 @@ export abstract class ClaudeSession {
 /** Sends its payloads through the real launcher. */
 export class ScriptedSession extends ClaudeSession {
   readonly process: ChildProcess;
+  /** Overrides the scratch environment of its hooks. */
+  readonly env: NodeJS.ProcessEnv = {};
   private readonly replies: AsyncIterator<string>;
 
   constructor(world: Spawner, home: string, repo: Checkout, id?: string) {
@@ -91,7 +94,8 @@ export class ScriptedSession extends ClaudeSession {
   }
 
   protected async send(payload: object): Promise<string> {
-    this.process.stdin?.write(`${JSON.stringify(payload)}\n`);
+    const hook = { input: JSON.stringify(payload), env: { ...this.repo.env, ...this.env } };
+    this.process.stdin?.write(`${JSON.stringify(hook)}\n`);
     return JSON.parse((await this.replies.next()).value);
   }
 }

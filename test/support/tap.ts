@@ -62,6 +62,11 @@ export class Tap {
     this.isCut = false;
   }
 
+  /** Lets nothing more cross the present connections, not even their end, as when a lid is shut. */
+  freeze(): void {
+    for (const pair of this.pairs) pair.frozen = true;
+  }
+
   /** Drops the daemons' ends, and leaves the relay's open. Returns a function that closes those. */
   leaveHalfOpen(): () => void {
     const pairs = [...this.pairs];
@@ -88,7 +93,7 @@ export class Tap {
       from.on('message', async (data) => {
         this.crossings.push({ direction, text: data.toString() });
         await opened;
-        if (to.readyState === WebSocket.OPEN) to.send(data.toString());
+        if (!pair.frozen && to.readyState === WebSocket.OPEN) to.send(data.toString());
       });
       from.on('close', (code) => {
         if (pair.frozen) return;

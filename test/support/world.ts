@@ -131,7 +131,9 @@ export class World {
     const origin = this.origin(files);
     const relay = await this.relay();
     const ana = await this.member('ana', relay.invite('ana'), origin);
-    const bo = await this.member('bo', relay.invite('bo'), origin);
+    // Through Ana's daemon, which saves starting a process.
+    const { link } = await ana.machine.call('invite', { member: 'bo' });
+    const bo = await this.member('bo', link, origin);
     return { origin, relay, ana, bo };
   }
 
