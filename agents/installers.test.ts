@@ -186,7 +186,7 @@ test('any settings, in any layout, keep their meaning and come back byte for byt
     const original = parse(text);
     expect(installed.a).toEqual(original.a);
     expect(installed.hooks.Stop.slice(0, -1)).toEqual(original.hooks?.Stop ?? []);
-    expect(installed.permissions.allow.slice(0, -3)).toEqual(original.permissions?.allow ?? []);
+    expect(installed.permissions.allow.slice(0, -5)).toEqual(original.permissions?.allow ?? []);
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });

@@ -15,6 +15,7 @@ import { registerMute } from './commands/mute.js';
 import { registerOverlap } from './commands/overlap.js';
 import { registerPlan } from './commands/plan.js';
 import { registerRelay } from './commands/relay.js';
+import { registerReport } from './commands/report.js';
 import { registerSetup } from './commands/setup.js';
 import { registerSharing } from './commands/sharing.js';
 import { registerStatus } from './commands/status.js';
@@ -22,6 +23,7 @@ import { registerStatusLine } from './commands/statusline.js';
 import { registerTeam } from './commands/team.js';
 import { registerTracking } from './commands/tracking.js';
 import { registerUninstall } from './commands/uninstall.js';
+import { registerWhy } from './commands/why.js';
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   'Set up:': [registerDemo, registerSetup, registerDoctor, registerUninstall],
@@ -30,10 +32,17 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
     registerApp,
     registerCheck,
     registerPlan,
+    registerReport,
     registerLog,
     registerStatusLine,
   ],
-  'Work side by side:': [registerClaims, registerOverlap, registerMessages, registerMute],
+  'Work side by side:': [
+    registerWhy,
+    registerClaims,
+    registerOverlap,
+    registerMessages,
+    registerMute,
+  ],
   'Choose what Runi does:': [registerTracking, registerSharing, registerConfig],
   'Work as a team:': [registerTeam, registerRelay],
   'Plumbing:': [registerDaemon, registerMcp, registerHook],

@@ -5,11 +5,13 @@ import { claimText, releaseText } from './claim-text.js';
 import { checkText } from './forecast-text.js';
 import { statusText } from './status-text.js';
 import { defineTool, type Tool, type ToolAnswer } from './tool.js';
+import { whyText } from './why-text.js';
 
 export const INSTRUCTIONS = [
   'Runi shows which files other coding sessions, here and on other machines, are changing now.',
   'Its warnings arrive by themselves with a prompt.',
-  'Call runi_team_status after a warning, before a wide change, or when asked who works on what;',
+  'After a warning, runi_why shows what the other side did to a file, and what to do.',
+  'Call runi_team_status before a wide change, or when asked who works on what;',
   'pass paths to ask about files before you touch them.',
   'Call runi_check before you commit or push.',
   'runi_claim and runi_release announce where you will work, and runi_send leaves a message.',
@@ -50,6 +52,20 @@ const check = defineTool({
   async run(_nothing, { call, here }): Promise<ToolAnswer> {
     const answer = await call('check', here);
     return { text: checkText(answer), data: answer };
+  },
+});
+
+const why = defineTool({
+  name: 'runi_why',
+  title: 'What the other side did to a file',
+  description:
+    'Shows who else changes one file: their lines, their diff, their task, whether it is ' +
+    'committed or pushed, and one recommended move. Call it after a Runi warning about that file.',
+  input: z.object({ path: z.string().describe('The file, as the warning names it.') }),
+  hints: { readOnlyHint: true, idempotentHint: true },
+  async run({ path }, { call, here }): Promise<ToolAnswer> {
+    const answer = await call('why', { ...here, path, fromRoot: true });
+    return { text: whyText(answer), data: answer };
   },
 });
 
@@ -116,4 +132,4 @@ const send = defineTool({
   },
 });
 
-export const TOOLS: Tool[] = [teamStatus, check, claim, release, send];
+export const TOOLS: Tool[] = [teamStatus, check, why, claim, release, send];

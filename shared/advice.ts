@@ -35,7 +35,22 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   'lines-unknown': 'the changed lines are not shared, or not read yet',
 };
 
+/** `both-add`: neither side replaces a line, as when both append to a list. */
+export type Situation = 'both-add' | 'own-reformat' | 'their-reformat' | 'pushed';
+
+const WAYS_OUT: Record<Situation, string> = {
+  'both-add': 'You both only add lines here. Go on, and keep both at the merge.',
+  'own-reformat': 'Yours is a bulk reformat. Land it first, so that they can rerun the formatter.',
+  'their-reformat':
+    'Theirs is a bulk reformat. Let it land first, then rerun the formatter on yours.',
+  pushed: 'Theirs is pushed and yours is not. Rebase onto it, or tell your user.',
+};
+
 export interface Standing {
+  situation?: Situation | undefined;
+  generated?: boolean | undefined;
+  /** The other side's change is shown beside the advice. */
+  hasSeenIt?: boolean;
   reason?: GradeReason | undefined;
   /** 0 where `reason` is about the reader. */
   actor?: 0 | 1 | undefined;
@@ -77,12 +92,17 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
   }
 }
 
-function conflictAdvice({ reason, readerFirst, against, upstream }: Standing): string {
+function conflictAdvice(standing: Standing): string {
+  const { reason, readerFirst, against, upstream, situation, generated, hasSeenIt } = standing;
   if (reason === 'already-landed')
     return 'Do not merge this branch again: start a new one from the integration branch.';
+  if (generated)
+    return 'Do not merge it by hand: take either side at the merge, and regenerate it.';
+  if (situation === 'both-add') return WAYS_OUT[situation];
   if (upstream) return 'Pull and settle this before you push.';
   if (against === 'integration')
     return 'Rebase or merge to settle it before you build on it, or tell your user.';
+  if (situation) return WAYS_OUT[situation];
   if (reason === 'rebase-first') {
     return 'The side with the older base conflicts with the integration branch, and should rebase first.';
   }
@@ -91,7 +111,9 @@ function conflictAdvice({ reason, readerFirst, against, upstream }: Standing): s
   if (reason === 'binary' || reason === 'edit-against-delete') {
     return 'Avoid more changes to this file. If you must, go on and tell your user.';
   }
-  return 'Avoid extending these lines. If you must, go on and tell your user.';
+  if (hasSeenIt)
+    return 'Move your change off their lines if you can. If not, tell them and your user.';
+  return 'Look at their change, keep off it if you can, and tell your user.';
 }
 
 function sameFileAdvice(reason: GradeReason | undefined): string {

@@ -23,6 +23,8 @@ export interface Side {
   checkout?: string | undefined;
   /** For such a branch: the `work` of the pushed branch that it follows. */
   upstream?: string | undefined;
+  /** This version of the file is on a branch that this clone has fetched. */
+  isPushed?: boolean;
   /** When the piece of work last changed. */
   changedAt: number;
 }

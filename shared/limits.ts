@@ -44,6 +44,10 @@ export const LIMITS = {
   pushedBranches: 250,
   /** Past this many pieces of work on one file, only the reader's own pairs are compared. */
   comparedInPairs: 300,
+  /** Of one side's diff in `runi why`. */
+  diffLength: 20_000,
+  othersExplained: 10,
+  findingsRecorded: 2_000,
   patternLength: 512,
   patternsPerClaim: 50,
   claimsPerMachine: 1_000,

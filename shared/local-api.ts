@@ -8,8 +8,10 @@ import type { ShownPath } from './paths.js';
 import type { Plan } from './plan.js';
 import type { PresenceUpdate, Sharing } from './presence.js';
 import type { ClaimDraft, MessageState } from './protocol.js';
+import type { Report } from './report.js';
 import { type Mode, SETTINGS, type Settings } from './settings.js';
 import type { FindingStatus, MemberStatus, Problem, RelayState, Status } from './status.js';
+import type { Why } from './why.js';
 import type { Source } from './work.js';
 
 /** What is known of who calls. The daemon finds the session from it, or none where in doubt. */
@@ -39,7 +41,20 @@ export const paramSchemas = {
   /** Resolves once the daemon's revision differs from `after`, or after `wait` ms, 25 s at most. */
   changed: z.object({ after: z.number().optional(), wait: z.int().min(0).optional() }),
   /** `indexFile` is the temporary index that `git commit -a` shows to its hooks. */
-  check: here.extend({ staged: z.boolean().optional(), indexFile: z.string().optional() }),
+  check: here.extend({
+    staged: z.boolean().optional(),
+    commit: z.boolean().optional(),
+    indexFile: z.string().optional(),
+  }),
+  /** `fromRoot`: a relative `path` is as a warning names it, and not as it is from `cwd`. */
+  why: hereOrNamed.extend({
+    path: z.string(),
+    fromRoot: z.boolean().optional(),
+    cached: z.boolean().optional(),
+  }),
+  accept: hereOrNamed.extend({ path: z.string(), undo: z.boolean().optional() }),
+  /** `within` is how far back it goes, in milliseconds. */
+  report: hereOrNamed.extend({ within: z.int().min(0).optional(), cached: z.boolean().optional() }),
   plan: hereOrNamed.extend({ cached: z.boolean().optional() }),
   track: here.extend({
     as: z.string().optional(),
@@ -162,8 +177,7 @@ export interface RepositorySummary {
 }
 
 /** Its first side is the worktree that was checked. */
-export interface CheckFinding extends Omit<FindingStatus, 'id'> {
-  id?: string;
+export interface CheckFinding extends FindingStatus {
   against: Source;
   branch: string | null;
   member?: string;
@@ -237,6 +251,10 @@ export interface Results {
   health: Health;
   status: Status;
   changed: { revision: number };
+  why: Why;
+  /** `count` findings were accepted or, with `undo`, no longer are. */
+  accept: { path: ShownPath; count: number };
+  report: Report;
   check: { ok: boolean; relay: RelayState; findings: CheckFinding[]; problems: Problem[] };
   plan: Plan;
   /** `note` says why tracking stayed local when a workspace might have been expected. */

@@ -48,6 +48,8 @@ const contentSchema = z.object({
 export const changeSchema = contentSchema.extend({
   kind: z.enum(['added', 'modified', 'deleted']),
   baseBlob: objectIdSchema.optional(),
+  /** Many lines have changed, in nothing but spacing, quotes and punctuation. */
+  reformat: z.literal(true).optional(),
   /** Of the base. */
   lineCount: lineSchema.optional(),
   /** A deletion whose content lives on under another name, which git's merge follows. */

@@ -1,5 +1,6 @@
 /** What `runi status --json`, `runi_team_status` and the app show. Times are ISO 8601. */
 
+import type { Situation } from './advice.js';
 import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
 import type { ShownPath } from './paths.js';
 import type { Sharing } from './presence.js';
@@ -51,6 +52,8 @@ export interface FindingStatus {
   otherPath?: ShownPath;
   kind: OverlapKind;
   reason?: GradeReason;
+  /** A conflict with a known way out, as the first side sees it. */
+  situation?: Situation;
   /** The index of the side that `reason` is about, and the name that it gave the file. */
   actor?: 0 | 1;
   renamedTo?: ShownPath;
@@ -63,6 +66,8 @@ export interface FindingStatus {
   /** A lockfile or a generated file. */
   generated?: true;
   muted?: true;
+  /** Marked by `runi accept` in this worktree, and no worse since. */
+  accepted?: true;
 }
 
 export interface OverlapStatus extends Omit<FindingStatus, 'id'> {

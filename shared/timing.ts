@@ -33,8 +33,14 @@ export const TIMING = {
   /** After each failure a fetch waits twice as long, up to this or to its own interval. */
   fetchBackoffMax: HOUR,
   messageKept: 7 * DAY,
+  reportDefault: 7 * DAY,
+  historyKept: 90 * DAY,
   inviteDefault: 7 * DAY,
 } as const;
+
+export function isoTime(time: number): string {
+  return new Date(time).toISOString();
+}
 
 /** "40s", "2m", "3h", "5d". */
 export function shortAge(milliseconds: number): string {

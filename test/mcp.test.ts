@@ -101,7 +101,7 @@ test("marks the caller, and gives its conflict with a teammate's session first",
   expect(status.text).toContain(
     `your lines 40: you, ${teammate.id} (bo, claude, "main"); ${teammate.id} started first.`,
   );
-  expect(status.text).toContain('Avoid extending these lines.');
+  expect(status.text).toContain('Look at their change,');
 
   const narrowed = await use('runi_team_status', { paths: ['src/db.ts'] });
   expect(narrowed.text).toContain('holds "src/db.ts"');

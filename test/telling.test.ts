@@ -46,7 +46,7 @@ describe('a warning', () => {
     const told = [];
     for (let prompt = 0; prompt < 10; prompt++) told.push(await b.prompt());
     expect(told[0]).toMatch(
-      /^Runi: 1 overlap\..*\nCONFLICT "src\/auth.ts", your lines 40: ana \(claude, "fix-login"\) started first, last edit \d+s ago\.\n {2}Avoid extending/,
+      /^Runi: 1 overlap\..*\nCONFLICT "src\/auth.ts", your lines 40: ana \(claude, "fix-login"\) started first, last edit \d+s ago\.\n {2}Look at their change/,
     );
     expect(told.slice(1)).toEqual(Array(9).fill(''));
     expect(await a.prompt()).toMatch(/bo \(claude, "billing"\) started after you.*\n {2}Go on/);

@@ -2,4 +2,10 @@
  * The MCP tools that setup allows without a prompt. `runi_send` is not one: it carries the model's
  * own text off the machine, so the client's usual permission flow decides.
  */
-export const ALLOWED_TOOLS = ['runi_team_status', 'runi_claim', 'runi_release'];
+export const ALLOWED_TOOLS = [
+  'runi_team_status',
+  'runi_check',
+  'runi_why',
+  'runi_claim',
+  'runi_release',
+];

@@ -1,19 +1,45 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { messageOf } from '../../shared/errors.js';
+import type { Results } from '../../shared/local-api.js';
+import { SECOND } from '../../shared/timing.js';
 import { answerNo, call, here, type JsonFlag, jsonOption, show } from '../ask.js';
 import { renderCheck } from '../render/check.js';
+
+interface Flags extends JsonFlag {
+  staged?: boolean;
+  commit?: boolean;
+}
+
+const COMMIT_WAIT = 15 * SECOND;
+
+function unchecked(cause: string): Results['check'] {
+  const problem = { message: `Runi did not check this commit. ${cause}`, fix: 'runi doctor' };
+  return { ok: true, relay: 'none', findings: [], problems: [problem] };
+}
 
 export function registerCheck(program: Command): void {
   program
     .command('check')
     .description('forecast what this worktree will conflict with')
     .option('--staged', 'also fail on a staged file that another session in this checkout holds')
+    .option('--commit', 'for a git hook: fail only on staged files, and pass if Runi cannot check')
     .addOption(jsonOption())
-    .action(async (flags: JsonFlag & { staged?: boolean }): Promise<void> => {
+    .action(async (flags: Flags): Promise<void> => {
+      const { staged, commit } = flags;
       const index = process.env.GIT_INDEX_FILE;
       const indexFile = index ? resolve(index) : undefined;
-      const forecast = await call('check', { ...here(), staged: flags.staged, indexFile });
-      if (!forecast.ok) answerNo();
-      show(forecast, flags, () => renderCheck(forecast, flags.staged));
+      const finish = (forecast: Results['check']): void => {
+        if (!forecast.ok) answerNo();
+        show(forecast, flags, () => renderCheck(forecast, flags));
+      };
+      const asking = call('check', { ...here(), staged, commit, indexFile });
+      if (!commit) return finish(await asking);
+      const giveUp = setTimeout(() => {
+        finish(unchecked('The daemon does not answer.'));
+        process.exit();
+      }, COMMIT_WAIT);
+      finish(await asking.catch((error) => unchecked(messageOf(error))));
+      clearTimeout(giveUp);
     });
 }

@@ -31,7 +31,8 @@ test('names what each file meets, and counts the files that fail the check', () 
     ✗  conflict  src/auth.ts            with bo's codex session p7d2 on fix
        apart     src/db.ts              with cy's unmerged work on (detached)
 
-    1 file to settle first."
+    1 file to settle first.
+    See the other side with: runi why PATH. To go ahead knowingly: runi accept PATH"
   `);
 });
 

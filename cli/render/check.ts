@@ -5,17 +5,18 @@ import { checkVerdict } from '../../shared/status-words.js';
 import { colors } from '../output.js';
 import { kindLabel, paragraphs, pathLabel, renderProblems, table } from './layout.js';
 
-const WAY_PAST = 'If a git hook ran this, git commit --no-verify commits all the same.';
+const WAY_ON = 'See the other side with: runi why PATH. To go ahead knowingly: runi accept PATH';
 
 function findingRow(finding: CheckFinding): string[] {
   const lines = finding.lines?.length ? ` lines ${formatSpans(finding.lines)}` : '';
   const cause = causeOfCheck(finding, pathLabel);
   const otherPath = finding.otherPath ? `${pathLabel(finding.otherPath)} in ` : '';
+  const mark = finding.accepted ? ' (accepted)' : '';
   return [
     finding.blocking ? colors.red('✗') : ' ',
     kindLabel(finding.kind),
     colors.bold(pathLabel(finding.path)) + lines,
-    `with ${otherPath}${describeChecked(finding, pathLabel)}${cause ? `: ${cause}` : ''}`,
+    `with ${otherPath}${describeChecked(finding, pathLabel)}${cause ? `: ${cause}` : ''}${mark}`,
   ];
 }
 
@@ -24,10 +25,13 @@ function verdictOf(forecast: Results['check']): string {
   return { bad: colors.red, unsure: colors.yellow, clear: colors.green }[tone](text);
 }
 
-export function renderCheck(forecast: Results['check'], isForCommit = false): string[] {
-  const findings = table(forecast.findings.map(findingRow));
-  return paragraphs(findings, renderProblems(forecast.problems), [
+/** For a `commit` it prints only what fails it, and what limits the check. */
+export function renderCheck(forecast: Results['check'], { commit = false } = {}): string[] {
+  const problems = renderProblems(forecast.problems);
+  if (commit && forecast.ok) return problems;
+  const listed = forecast.findings.filter(({ blocking }) => blocking || !commit);
+  return paragraphs(table(listed.map(findingRow)), problems, [
     verdictOf(forecast),
-    ...(isForCommit && !forecast.ok ? [WAY_PAST] : []),
+    ...(forecast.ok ? [] : [WAY_ON]),
   ]);
 }

@@ -9,12 +9,23 @@ import type { Problem } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import { isStopped } from '../git/operation.js';
-import { liveHoldings, pathsOf, showFinding, worstFirst } from '../model/findings/shown.js';
+import { isAccepted } from '../model/findings/accepted.js';
+import {
+  isMuted,
+  liveHoldings,
+  pathsOf,
+  showFinding,
+  worstFirst,
+} from '../model/findings/shown.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
+import { shortHash } from '../platform/ids.js';
 import { type Door, openDoor } from '../privacy/reader-door.js';
 
-type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster'>;
+type Parts = Pick<
+  Engine,
+  'scopes' | 'upkeep' | 'forecaster' | 'acceptances' | 'preferences' | 'history'
+>;
 
 const MID_OPERATION: Problem = {
   message: 'git is in the middle of a merge or a rebase, and this forecast leaves that out.',
@@ -24,7 +35,7 @@ const MID_OPERATION: Problem = {
 function against(
   { workspace }: Tree,
   entry: RosterEntry,
-): Omit<CheckFinding, 'path' | 'kind' | 'blocking'> {
+): Omit<CheckFinding, 'id' | 'path' | 'kind' | 'blocking'> {
   const { id, agent, branch } = entry.info;
   const { member } = workspace.whereabouts(entry.machine);
   const who = { member, branch: branch === null ? null : inert(branch) };
@@ -75,7 +86,13 @@ function takenFromSiblings(
     .flatMap((entry) =>
       staged
         .filter((path) => hasUncommittedEdit(entry, path))
-        .map((path) => ({ path, kind: 'same-checkout', ...against(tree, entry), blocking })),
+        .map((path) => ({
+          id: shortHash(`${entry.key} ${path}`),
+          path,
+          kind: 'same-checkout',
+          ...against(tree, entry),
+          blocking,
+        })),
     );
 }
 
@@ -84,20 +101,35 @@ export async function check(engine: Parts, params: Params<'check'>): Promise<Res
   const { tree } = here;
   const caller = await engine.scopes.caller(params.caller, tree);
   await engine.upkeep.refresh(here);
-  const staged = params.staged ? await tree.worktree.staged(params.indexFile) : [];
+  const staged = params.staged || params.commit ? await tree.worktree.staged(params.indexFile) : [];
   const forecast = await engine.forecaster.settledFindings(tree);
+  engine.history.record(tree, forecast, { all: false });
   const door = await openDoor(tree.worktree.privacy, [
     ...staged,
     ...forecast.findings.flatMap(pathsOf),
   ]);
-  const findings = [
+  const found = [
     ...takenFromSiblings(
       tree,
       caller,
       staged.flatMap((path) => door.show(path) ?? []),
     ),
     ...forecast.findings.flatMap((finding) => checked(tree, door, finding)),
-  ].sort(worstFirst);
+  ];
+  const stagedPaths = new Set(staged);
+  const mutes = engine.preferences.mutes(tree.root);
+  const stopsCommit = ({ path, generated, session }: CheckFinding): boolean => {
+    const other = tree.workspace.roster
+      .inRepository(tree.repository.id)
+      .find(({ info }) => info.id === session);
+    return stagedPaths.has(path) && !generated && !isMuted(mutes, path, other && { entry: other });
+  };
+  const findings = found.sort(worstFirst).map((finding): CheckFinding => {
+    if (!finding.blocking) return finding;
+    if (isAccepted(engine.acceptances.at(tree.root), finding))
+      return { ...finding, accepted: true, blocking: false };
+    return { ...finding, blocking: !params.commit || stopsCommit(finding) };
+  });
   return {
     ok: !findings.some(({ blocking }) => blocking),
     relay: tree.workspace.relayState,

@@ -8,7 +8,7 @@ import { covers } from '../../shared/patterns/covers.js';
 import type { ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
 import { inert, quoted } from '../../shared/text.js';
-import { DAY, TIMING } from '../../shared/timing.js';
+import { DAY, isoTime, TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import type { Here } from '../engine/scopes.js';
 import { findSession, placeAt, type Session } from '../model/sessions/session.js';
@@ -16,7 +16,6 @@ import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import { openDoor } from '../privacy/reader-door.js';
 import { patternIn } from './patterns.js';
-import { isoTime } from './status.js';
 
 type Parts = Pick<Engine, 'clock' | 'view' | 'state' | 'trees' | 'scopes' | 'relays' | 'upkeep'>;
 

@@ -1,9 +1,9 @@
 import { missingFeatures } from '../../shared/capabilities.js';
 import type { Health, WorkspaceHealth } from '../../shared/local-api.js';
 import { VERSION } from '../../shared/node/install.js';
+import { isoTime } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import type { Workspace } from '../team/workspace.js';
-import { isoTime } from './status.js';
 
 type Parts = Pick<Engine, 'preferences' | 'workspaces' | 'trees' | 'problems' | 'fetcher'>;
 

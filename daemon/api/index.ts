@@ -1,4 +1,5 @@
 /** The daemon's methods by name. `shared/local-api.ts` says what each takes and gives. */
+
 import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
 import {
@@ -14,6 +15,7 @@ import { SECOND } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import { locate } from '../git/locate.js';
 import { describeClone } from '../model/repositories.js';
+import { accept } from './accept.js';
 import { check } from './check.js';
 import { claim, release } from './claims.js';
 import { config } from './config.js';
@@ -23,10 +25,12 @@ import { invite, join, leave, members } from './membership.js';
 import { send, sent } from './messages.js';
 import { mute, unmute } from './mutes.js';
 import { plan } from './plan.js';
+import { report } from './report.js';
 import { pause, preview, share } from './sharing.js';
 import { status } from './status.js';
 import { statusline } from './status-line.js';
 import { repos, track, untrack } from './tracking.js';
+import { why } from './why.js';
 import { workingDirectory } from './working-directory.js';
 
 type Handlers = {
@@ -72,6 +76,7 @@ export function createApi(
     url: await linkToPage(await placeToShow(engine, params)),
   });
   const handlers: Handlers = {
+    accept,
     app,
     changed,
     check,
@@ -88,6 +93,7 @@ export function createApi(
     pause,
     preview,
     release,
+    report,
     repos,
     send,
     sent,
@@ -97,6 +103,7 @@ export function createApi(
     track,
     unmute,
     untrack,
+    why,
     workingDirectory,
   };
 

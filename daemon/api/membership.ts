@@ -5,12 +5,12 @@ import type { Params, Results } from '../../shared/local-api.js';
 import { nameSchema } from '../../shared/presence.js';
 import { type Mode, SETTINGS } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
-import { TIMING } from '../../shared/timing.js';
+import { isoTime, TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import { enrol, isExposed } from '../team/enrol.js';
 import type { Workspace } from '../team/workspace.js';
 import { machineName } from '../team/workspaces.js';
-import { isoTime, membersOf } from './status.js';
+import { membersOf } from './status.js';
 import { trackForTeam } from './tracking.js';
 
 type Parts = Pick<

@@ -5,7 +5,7 @@ import { checkMessage } from '../../shared/message-text.js';
 import type { MessageDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
 import { quoted } from '../../shared/text.js';
-import { TIMING } from '../../shared/timing.js';
+import { isoTime, TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import type { Scope } from '../model/tree.js';
@@ -13,7 +13,6 @@ import { randomId } from '../platform/ids.js';
 import { within } from '../platform/waiting.js';
 import type { Outgoing } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
-import { isoTime } from './status.js';
 
 type Parts = Pick<Engine, 'clock' | 'view' | 'workspaces' | 'scopes' | 'relays'>;
 

@@ -1,7 +1,12 @@
-import { isAbsolute } from 'node:path';
+import { basename, dirname, isAbsolute, posix, resolve } from 'node:path';
+import { RuniError } from '../../shared/errors.js';
+import type { ShownPath } from '../../shared/paths.js';
 import { resolvePattern } from '../../shared/patterns/resolve.js';
+import { quoted } from '../../shared/text.js';
 import { locate } from '../git/locate.js';
 import type { Tree } from '../model/tree.js';
+import { look } from '../platform/stamp.js';
+import { openDoor } from '../privacy/reader-door.js';
 
 /** A pattern as it was typed in a directory, relative to the repository. */
 export function patternIn(
@@ -15,4 +20,35 @@ export function patternIn(
     return resolvePattern(`./${located.path}`, { root: tree.root, directory: '', windows });
   }
   return resolvePattern(typed, { root: tree.root, directory, windows });
+}
+
+/** One file as it was typed in a directory, in any worktree of the clone. It has no wildcards. */
+export async function fileIn(
+  { tree, directory }: { tree: Tree; directory: string },
+  typed: string,
+): Promise<ShownPath> {
+  const refuse = (problem: string, fix: string): never => {
+    throw new RuniError(`${quoted(typed)} ${problem}.`, fix, { usage: true });
+  };
+  const absolute = resolve(tree.root, directory, typed);
+  if (
+    look(absolute)?.isDirectory() &&
+    !tree.worktree.work?.files.has(posix.join(directory, typed))
+  ) {
+    return refuse('is a directory', 'Name one file. runi status lists those that collide.');
+  }
+  // The file may itself be a link, which is not to be followed.
+  const folder = locate(dirname(absolute));
+  if (folder?.checkout.commonDir !== tree.clone.commonDir) {
+    return refuse('is not in this repository', 'Name a file in this worktree.');
+  }
+  const path = posix.join(folder.path, basename(absolute).normalize('NFC'));
+  const { privacy } = tree.worktree;
+  const shown = (await openDoor(privacy, [path])).show(path);
+  if (shown) return shown;
+  const rule = (await privacy.explain(path)) ?? 'a rule';
+  throw new RuniError(
+    `That path is hidden by ${rule}, so Runi knows nothing of it.`,
+    'runi doctor PATH',
+  );
 }

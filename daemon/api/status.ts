@@ -15,6 +15,7 @@ import type {
   UnmergedStatus,
 } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
+import { isoTime } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import { notTracked } from '../engine/scopes.js';
 import { findingsInStatus, type Viewpoint } from '../model/findings/in-status.js';
@@ -27,14 +28,18 @@ import { patternIn } from './patterns.js';
 
 type Parts = Pick<
   Engine,
-  'clock' | 'view' | 'preferences' | 'workspaces' | 'scopes' | 'upkeep' | 'forecaster'
+  | 'clock'
+  | 'view'
+  | 'preferences'
+  | 'workspaces'
+  | 'scopes'
+  | 'upkeep'
+  | 'forecaster'
+  | 'history'
+  | 'acceptances'
 >;
 
 type ShownClaim = Claim & { pattern: ShownPath };
-
-export function isoTime(time: number): string {
-  return new Date(time).toISOString();
-}
 
 export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
   const { replica, identity, uplink } = workspace;
@@ -134,6 +139,7 @@ async function statusOf(
   const isAsked = (path: string): boolean =>
     narrowTo.length === 0 || narrowTo.some((pattern) => covers(pattern, path));
   const forecast = tree && (await engine.forecaster.settledFindings(tree, { all: true }));
+  if (tree && forecast) engine.history.record(tree, forecast);
   const findings =
     forecast?.findings.filter(({ sides }) => sides.some(({ path }) => isAsked(path))) ?? [];
   const held = [...workspace.roster.pathsIn(repository.id)].filter(isAsked);
@@ -151,7 +157,12 @@ async function statusOf(
       allClaims.map(({ pattern }) => pattern),
     ),
   ]);
-  const view = { ...scope, ...engine.view(), door };
+  const view = {
+    ...scope,
+    ...engine.view(),
+    door,
+    accepted: engine.acceptances.at(tree?.root ?? ''),
+  };
   const claims = groupBy(
     allClaims.flatMap((claim) => {
       const pattern = claimsDoor.show(claim.pattern);

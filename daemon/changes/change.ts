@@ -22,6 +22,7 @@ export function changeBetween(
   else if (patch?.binary) change.merge = 'binary';
   else if (base && patch?.hunks) change.hunks = patch.hunks;
   if (base && patch?.version) change.version = patch.version;
+  if (change.hunks && patch?.reformat) change.reformat = true;
   return change;
 }
 

@@ -8,6 +8,7 @@ import type { Effect } from '../model/effects.js';
 import type { View } from '../model/model.js';
 import { followRoster } from '../model/notices/follow-roster.js';
 import { Revision } from '../platform/waiting.js';
+import { Acceptances } from '../store/acceptances.js';
 import { Journal } from '../store/journal.js';
 import { Preferences } from '../store/preferences.js';
 import { Registry } from '../store/registry.js';
@@ -16,6 +17,7 @@ import { Workspaces } from '../team/workspaces.js';
 import { Briefings } from './briefings.js';
 import { Fetcher } from './forecast/fetcher.js';
 import { Forecaster } from './forecast/forecaster.js';
+import { History } from './history.js';
 import { Hooks } from './hooks.js';
 import { Notes } from './notes.js';
 import { noticeOfLoss } from './own-claims.js';
@@ -43,6 +45,8 @@ export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
   revision: Pick<Revision, 'current' | 'next'>;
   forecaster: Pick<Forecaster, 'findings' | 'settledFindings'>;
   fetcher: Pick<Fetcher, 'health'>;
+  history: Pick<History, 'records' | 'record'>;
+  acceptances: Acceptances;
   scopes: Scopes;
   relays: Relays;
   upkeep: Upkeep;
@@ -82,6 +86,7 @@ export function createEngine(world: World): Engine {
     {
       rosterChanged(_workspace, changes): void {
         forecaster.changed();
+        history.rosterChanged(changes);
         commit(followRoster(view(), changes));
       },
       repositoriesChanged: choicesChanged,
@@ -123,6 +128,8 @@ export function createEngine(world: World): Engine {
     workspaces,
     detailsOf: (root, work) => forecaster.detailsOf(root, work),
   });
+  const acceptances = new Acceptances(files, statusChanged);
+  const history = new History({ clock, files, trees, forecaster, acceptances, revision });
   const state: State = new State(world, {
     publisher,
     perform: (effect, before) => perform({ ...parts, notes, problems }, effect, before),
@@ -138,6 +145,8 @@ export function createEngine(world: World): Engine {
     revision,
     forecaster,
     fetcher,
+    acceptances,
+    history,
   };
 
   const relays = new Relays({ clock, workspaces, publisher, revision });

@@ -1,4 +1,5 @@
 /** Carries out what an effect asks of the world. */
+
 import type { Effect } from '../model/effects.js';
 import type { Model } from '../model/model.js';
 import { sharingKeys } from '../model/tree.js';
@@ -9,6 +10,8 @@ import type { Preferences } from '../store/preferences.js';
 import type { Registry } from '../store/registry.js';
 import type { Workspaces } from '../team/workspaces.js';
 import type { Forecaster } from './forecast/forecaster.js';
+
+import type { History } from './history.js';
 import type { Notes } from './notes.js';
 import { moveClaims, screenClaims } from './own-claims.js';
 import type { Publisher } from './publisher.js';
@@ -23,6 +26,7 @@ interface Performers {
   registry: Registry;
   publisher: Publisher;
   journal: Journal;
+  history: History;
   revision: Revision;
   notes: Notes;
   problems: Problems;
@@ -73,6 +77,9 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
       break;
     case 'mark-tracking-told':
       registry.markTold([effect.tracked]);
+      break;
+    case 'mark-findings-told':
+      if (tree) parts.history.told(tree, effect.ids);
       break;
     case 'log': {
       const session = state.model.sessions.get(effect.session);

@@ -1,4 +1,5 @@
 /** What the daemon does as it starts and stops, because time has passed, and before it answers. */
+
 import { HOUR, MINUTE, SECOND, TIMING } from '../../shared/timing.js';
 import type { Event } from '../model/effects.js';
 import { expiries } from '../model/sessions/expiry.js';
@@ -11,6 +12,7 @@ import type { Registry } from '../store/registry.js';
 import type { Workspaces } from '../team/workspaces.js';
 import type { Fetcher } from './forecast/fetcher.js';
 import type { Forecaster } from './forecast/forecaster.js';
+import type { History } from './history.js';
 import type { Publisher } from './publisher.js';
 import type { Relays } from './relays.js';
 import type { State } from './state.js';
@@ -28,6 +30,7 @@ interface Parts extends Pick<World, 'clock' | 'files' | 'processes' | 'problems'
   registry: Registry;
   publisher: Publisher;
   journal: Journal;
+  history: History;
   forecaster: Forecaster;
   fetcher: Fetcher;
   relays: Relays;
@@ -39,6 +42,8 @@ export class Upkeep {
     { every: 2 * SECOND, run: () => this.dropTheDead() },
     { every: 5 * SECOND, run: () => this.parts.state.save() },
     { every: SECOND, run: () => this.parts.forecaster.followRefs() },
+    { every: SECOND, run: () => this.parts.history.follow() },
+    { every: 5 * SECOND, run: () => this.parts.history.save() },
     { every: SECOND, run: () => this.parts.fetcher.tick() },
     { every: MINUTE, run: () => this.parts.forecaster.retry() },
     { every: HOUR, run: () => this.parts.forecaster.retry({ everything: true }) },
@@ -74,6 +79,7 @@ export class Upkeep {
     journal.flush();
     await trees.stop();
     state.save();
+    this.parts.history.save();
   }
 
   /** Also for before an answer that must not rest on a dead session or a removed worktree. */

@@ -6,7 +6,7 @@ import { BlobDiffer } from './blob-diff.js';
 import type { Checkout } from './checkout.js';
 import { presentObjects, RENAME_OPTIONS, renamesIn } from './commits.js';
 import { readConfig } from './config.js';
-import type { Entry } from './objects.js';
+import { type Entry, MODES } from './objects.js';
 import { type FilePatch, PATCH_OPTIONS, parsePatch } from './patch.js';
 import { encodeIndex } from './private-index.js';
 import { quotePath } from './quoting.js';
@@ -71,6 +71,17 @@ export class Differ {
     );
     const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
     return (await this.run(inside, args)).toString().split('\0').filter(Boolean).map(posix.dirname);
+  }
+
+  /** A patch for people, from `base` to `head` or else to the files on the disk. Empty if git fails. */
+  async asText(base: string, head: string | undefined, paths: string[]): Promise<string> {
+    const options = ['--patch', '--find-renames', '--no-color', '--no-ext-diff', '--no-textconv'];
+    const range = head
+      ? ['diff-tree', '-r', ...options, base, head]
+      : ['diff-index', ...options, base];
+    // An entry only makes git look at the file, so any object's id will do.
+    const entries = new Map(paths.map((path) => [path, { mode: MODES.file, blob: base }]));
+    return (await this.tryRun(entries, [...range, ...narrowedTo(paths)])).toString();
   }
 
   /** The ids that files would get if they were added. */

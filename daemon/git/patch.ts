@@ -12,6 +12,8 @@ export interface FilePatch {
   binary?: true;
   /** Hash of the new number, where a line that states a version has changed. */
   version?: string;
+  /** Many lines have changed, in nothing but what a formatter changes. */
+  reformat?: true;
 }
 
 /**
@@ -36,6 +38,8 @@ const HASH_DIGITS = 16;
 /** As a manifest states its own: in JSON, TOML, YAML or XML, and hardly indented. */
 const VERSION_LINE =
   /^([-+])[\t ]{0,4}(?:"version"\s*:|version\s*[:=]|<version>)\s*["']?(\d[\w.+-]*)/;
+const BULK_LINES = 10;
+const LAYOUT = /[\s"'`;,()]/g;
 const FILE_HEADER = 'diff --git ';
 
 /** By path. Nothing is renamed, so each header names one path twice. */
@@ -63,8 +67,21 @@ function parseFile(lines: string[]): FilePatch {
   if (/^Binary files /m.test(header)) return { blob, binary: true };
   const hunks = bodyStart < 0 ? [] : parseHunks(lines.slice(bodyStart));
   if (hunks.length > LIMITS.hunksPerFile) return { blob };
+  if (isReformat(lines.slice(bodyStart), hunks)) return { blob, hunks, reformat: true };
   const version = raisedVersion(lines);
   return { blob, hunks, ...(version && { version }) };
+}
+
+function isReformat(lines: string[], hunks: Hunk[]): boolean {
+  const replaced = hunks.reduce((sum, [start, end]) => sum + end - start, 0);
+  if (replaced < BULK_LINES) return false;
+  const without = (sign: string): string =>
+    lines
+      .filter((line) => /^[-+ ]/.test(line) && !line.startsWith(sign))
+      .map((line) => line.slice(1))
+      .join('')
+      .replace(LAYOUT, '');
+  return without('+') === without('-');
 }
 
 function raisedVersion(lines: string[]): string | undefined {

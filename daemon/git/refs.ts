@@ -112,3 +112,20 @@ function branchChoices(refs: Refs, remotes: string[], chosen: string | undefined
   });
   return [...new Set([...defaults.filter(Boolean), ...USUAL_BRANCHES])];
 }
+
+/** The fetched copy of `branch` that has `commit`, by a name that git's commands take. */
+export async function refContaining(
+  checkout: Checkout,
+  branch: string,
+  commit: string,
+): Promise<string | undefined> {
+  const patterns = [
+    `refs/remotes/*/${branch}`,
+    `refs/remotes/${branch}`,
+    `refs/prefetch/remotes/*/${branch}`,
+  ];
+  const args = ['for-each-ref', '--format=%(refname)', '--contains', commit, ...patterns];
+  const names = await gitLines(checkout, args);
+  const fetched = names.find((name) => name.startsWith('refs/remotes/'));
+  return fetched?.slice('refs/remotes/'.length) ?? names[0];
+}

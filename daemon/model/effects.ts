@@ -84,6 +84,7 @@ export type Action =
   | { type: 'release-claims'; holders: string[] }
   | { type: 'mark-read'; workspace: Workspace; id: string; outcome: Outcome }
   | { type: 'mark-tracking-told'; tracked: Tracked & { keptLocal: boolean } }
+  | { type: 'mark-findings-told'; root: string; ids: string[] }
   | { type: 'log'; session: string; rows: Happened[] }
   /** It now counts as another repository, or as one of another workspace. */
   | { type: 'worktree-moved'; tree: Tree; from: Tracked }

@@ -6,12 +6,12 @@ import { shortHash } from '../platform/ids.js';
 /** Enough that two different hunks in one place never match by chance, and no more. */
 const HASH_LENGTH = 12;
 
-function salted(hash: string, salt: string): string {
+export function saltHash(hash: string, salt: string): string {
   return shortHash(`${salt}:${hash}`, HASH_LENGTH);
 }
 
 export function saltHunks(hunks: Hunk[], salt: string): Hunk[] {
-  return hunks.map(([start, end, added, hash]) => [start, end, added, salted(hash, salt)]);
+  return hunks.map(([start, end, added, hash]) => [start, end, added, saltHash(hash, salt)]);
 }
 
 function saltContent<Content extends Pick<Change, 'digest' | 'hunks'>>(
@@ -20,7 +20,7 @@ function saltContent<Content extends Pick<Change, 'digest' | 'hunks'>>(
 ): Content {
   return {
     ...content,
-    ...(content.digest && { digest: salted(content.digest, salt) }),
+    ...(content.digest && { digest: saltHash(content.digest, salt) }),
     ...(content.hunks && { hunks: saltHunks(content.hunks, salt) }),
   };
 }
@@ -37,13 +37,13 @@ export function saltChange(change: Change, salt: string): Change {
   const fresh = {
     ...saltContent(change, salt),
     ...(change.renamedTo && { renamedTo: saltContent(change.renamedTo, salt) }),
-    ...(change.version && { version: salted(change.version, salt) }),
-    ...(change.names && { names: mapKeys(change.names, (key) => salted(key, salt)) }),
+    ...(change.version && { version: saltHash(change.version, salt) }),
+    ...(change.names && { names: mapKeys(change.names, (key) => saltHash(key, salt)) }),
   };
   saltedChanges.set(change, { salt, change: fresh });
   return fresh;
 }
 
 export function salterOf(salt: string): Salter {
-  return { hash: (hash) => salted(hash, salt), change: (change) => saltChange(change, salt) };
+  return { hash: (hash) => saltHash(hash, salt), change: (change) => saltChange(change, salt) };
 }

@@ -76,6 +76,21 @@ function withoutRepeats(findings: Finding[], pieces: Piece[]): Finding[] {
   });
 }
 
+function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
+  const pushed = groupBy(
+    pieces.filter(({ origin }) => origin === 'pushed'),
+    ({ branch }) => branch,
+  );
+  for (const side of findings.flatMap(({ sides }) => sides)) {
+    const digest = side.file.change?.digest;
+    const hasIt = ({ work }: Piece): boolean =>
+      work.files.get(side.path)?.change?.digest === digest;
+    side.isPushed =
+      side.source === 'pushed' || (digest !== undefined && pushed.get(side.branch)?.some(hasIt));
+  }
+  return findings;
+}
+
 function withIntegration(clone: CloneFacts, piece: Piece): Finding[] | typeof PENDING {
   if (!clone.integration) return [];
   const [judgements, undone = []] = [
@@ -122,7 +137,7 @@ export function findingsOf(
     else findings.push(judgements.map((one) => findingOf([a, b], one)));
   }
   return {
-    findings: withoutRepeats(findings.flat(), pieces),
+    findings: withPushedMarked(withoutRepeats(findings.flat(), pieces), pieces),
     pieces,
     integration: clone.integration?.branch ?? null,
     unsettled,

@@ -1,4 +1,5 @@
 /** A repository's findings as a status lists them, each from the side that is nearer the reader. */
+
 import { type Finding, type Side, spoilsMerge, turned } from '../../../shared/finding.js';
 import { startedFirst } from '../../../shared/overlaps.js';
 import type { ShownPath } from '../../../shared/paths.js';
@@ -13,6 +14,7 @@ import { inert } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { View } from '../model.js';
 import type { Scope, Tree } from '../tree.js';
+import { type Accepted, isAccepted } from './accepted.js';
 import { isMuted, liveHoldings, showFinding, worstFirst } from './shown.js';
 
 /** Pairs grow with the square of a file's holders, so past this others' harmless ones are not listed. */
@@ -20,6 +22,7 @@ const CROWD = 8;
 
 export interface Viewpoint extends Scope, Pick<View, 'mutesAt'> {
   door: Door;
+  accepted: Accepted;
   /** Runi's id of the calling session. */
   self: string | undefined;
 }
@@ -69,7 +72,9 @@ function overlapOf(
   const sessions = [mine.entry.info.id, theirs.entry.info.id];
   const first = sessions[startedFirst(mine, theirs) ? 0 : 1];
   const muted = isMuted(view.mutesAt(view.tree.root), shown.path, theirs) || undefined;
-  return [{ ...shown, sessions, first, muted }];
+  return [
+    { ...shown, sessions, first, muted, accepted: isAccepted(view.accepted, shown) || undefined },
+  ];
 }
 
 function crowdAt(view: Viewpoint, path: ShownPath): OverlapStatus[] {
@@ -103,7 +108,14 @@ function forecastOf(view: Reader, found: Finding): ForecastStatus[] {
   if (!shown) return [];
   const [mine, theirs] = finding.sides;
   const muted = isMuted(view.mutesAt(view.tree.root), shown.path, theirs.holdings[0]) || undefined;
-  return [{ ...shown, sides: [describeSide(view, mine), describeSide(view, theirs)], muted }];
+  return [
+    {
+      ...shown,
+      sides: [describeSide(view, mine), describeSide(view, theirs)],
+      muted,
+      accepted: isAccepted(view.accepted, shown) || undefined,
+    },
+  ];
 }
 
 function isBetweenSessions({ sides }: Finding): boolean {

@@ -1,4 +1,5 @@
 /** What any reader is told of a finding, through the door of the reader's worktree. */
+
 import type { Finding, Side } from '../../../shared/finding.js';
 import type { Mutes } from '../../../shared/local-api.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
@@ -8,6 +9,7 @@ import type { FindingStatus } from '../../../shared/status.js';
 import { isLockfile } from '../../changes/paths.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { Tree } from '../tree.js';
+import { situationOf } from './situation.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
 function newPathIn({ sides, actor }: Finding): string | undefined {
@@ -35,6 +37,7 @@ export function showFinding(finding: Finding, door: Door, tree: Tree): FindingSt
     otherPath: theirPath === path ? undefined : theirPath,
     kind,
     reason,
+    situation: situationOf(finding),
     actor,
     renamedTo: door.show(newPathIn(finding)) && door.show(finding.renamedTo),
     lines: sides[0].lines,
@@ -45,7 +48,11 @@ export function showFinding(finding: Finding, door: Door, tree: Tree): FindingSt
   };
 }
 
-export function isMuted(mutes: Mutes, path: string, theirs: Holding | undefined): boolean {
+export function isMuted(
+  mutes: Mutes,
+  path: string,
+  theirs: Pick<Holding, 'entry'> | undefined,
+): boolean {
   const session = theirs?.entry.info.session;
   return (
     mutes.sessions.some((muted) => muted === session) ||

@@ -14,7 +14,7 @@ function sourceOf({ origin }: Piece, holdings: Holding[]): Source {
   return holdings.some(({ entry }) => isLive(entry)) ? 'session' : 'unmerged';
 }
 
-function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefined): Side {
+export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefined): Side {
   const { key, member, branch, checkout, upstream, changedAt } = piece;
   const holdings = piece.entries.flatMap((entry) => {
     const held = entry.files.get(file.path);

@@ -1,5 +1,7 @@
 /** Makes one answer of all that a session has yet to hear, with what hearing it will mean. */
+
 import type { Answer } from '../../../agents/events.js';
+import { groupBy } from '../../../shared/collections.js';
 import { quoted } from '../../../shared/text.js';
 import type { Action } from '../effects.js';
 import type { Pending, Telling } from '../told/told.js';
@@ -55,6 +57,17 @@ function trackingLine({ repository, workspace, keptLocal }: Material['tracked'][
   return `Runi: your workspace ${workspace.name} tracks ${quoted(repository.name)}, ${meaning}`;
 }
 
+function markTold({ fresh }: ShownNews): Action[] {
+  return Array.from(
+    groupBy(fresh, ({ tree }) => tree.root),
+    ([root, told]) => ({
+      type: 'mark-findings-told',
+      root,
+      ids: told.map(({ item }) => item.id),
+    }),
+  );
+}
+
 export function compose(material: Material): Reply | undefined {
   const { session, news, pending, blindSpots, waiting, tracked } = material;
   const rendered = render({
@@ -93,6 +106,7 @@ export function compose(material: Material): Reply | undefined {
       blindSpots: blindSpotsAfter(blindSpots.known, notices),
       onReceipt: [
         { type: 'log', session, rows: rowsOf(news, notices, deliveries) },
+        ...markTold(news),
         ...deliveries.map(markRead),
         ...tracked.map((one): Action => ({ type: 'mark-tracking-told', tracked: one })),
       ],

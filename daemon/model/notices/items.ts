@@ -26,7 +26,7 @@ export interface Who {
   hasTwin?: boolean;
 }
 
-export interface OverlapItem extends Omit<FindingStatus, 'id'> {
+export interface OverlapItem extends FindingStatus {
   who: Who;
   readerFirst: boolean;
   sinceLastEdit: number;

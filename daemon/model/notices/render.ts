@@ -18,7 +18,7 @@ import {
 } from './wording.js';
 
 const FOOTER =
-  "Go on with your task; do not wait, and do not undo anyone's work. More: runi_team_status";
+  "Go on with your task; do not wait or undo anyone's work. More: runi_why, runi_team_status";
 /** More files than this, alike in kind and holder, are summed up in one paragraph. */
 const SWEEP = 10;
 /** For the heading, the count of what was left out, and the footer. */

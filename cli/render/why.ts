@@ -1,0 +1,49 @@
+import { inert, inertLines } from '../../shared/text.js';
+import type { Why, WhyOther } from '../../shared/why.js';
+import { describeNobody, describeOther } from '../../shared/why-words.js';
+import { colors } from '../output.js';
+import { kindLabel, paragraphs, pathLabel, renderProblems } from './layout.js';
+
+const SENTENCE_LENGTH = 500;
+
+function coloured(line: string): string {
+  if (line.startsWith('+')) return colors.green(line);
+  if (line.startsWith('-')) return colors.red(line);
+  return line.startsWith('@@') ? colors.dim(line) : line;
+}
+
+/** The bar sets someone else's lines off from Runi's own. */
+function block(text: string): string[] {
+  return inertLines(text.trimEnd())
+    .split('\n')
+    .map((line) => `  ${colors.dim('│')} ${coloured(line)}`);
+}
+
+function renderChange({ diff, cut, noDiff, baseLines }: WhyOther): string[] {
+  if (diff !== null) return [...block(diff), ...(cut ? ['  The diff is cut here.'] : [])];
+  return [
+    `  No diff. ${inert(noDiff ?? '', SENTENCE_LENGTH)}`,
+    ...(baseLines ? ['  The lines that they replace:', ...block(baseLines)] : []),
+  ];
+}
+
+function renderOther(other: WhyOther): string[] {
+  const { kind, task, advice, command } = other;
+  return [
+    [kind && kindLabel(kind), describeOther(other, pathLabel)].filter(Boolean).join('  '),
+    ...(task ? [`  Their task: ${inert(task)}`] : []),
+    ...renderChange(other),
+    `  ${colors.bold('What to do:')} ${advice}`,
+    ...(command ? [`    ${colors.bold(inertLines(command))}`] : []),
+  ];
+}
+
+export function renderWhy(why: Why): string[] {
+  const { path, others, more, problems } = why;
+  return paragraphs(
+    [others.length > 0 ? colors.bold(pathLabel(path)) : describeNobody(why, pathLabel)],
+    ...others.map(renderOther),
+    more ? [`And ${more} more. See them with: runi status`] : [],
+    renderProblems(problems),
+  );
+}

@@ -1,0 +1,152 @@
+import { adviceFor } from '../../shared/advice.js';
+import { type Finding, type Side, turned } from '../../shared/finding.js';
+import { LIMITS } from '../../shared/limits.js';
+import { editsOf } from '../../shared/lines/hunks.js';
+import type { Params } from '../../shared/local-api.js';
+import { compareKinds } from '../../shared/overlap-kinds.js';
+import { startedFirst } from '../../shared/overlaps.js';
+import type { ShownPath } from '../../shared/paths.js';
+import { inert } from '../../shared/text.js';
+import type { Why, WhyOther } from '../../shared/why.js';
+import { readDiff } from '../changes/read-diff.js';
+import type { Engine } from '../engine/engine.js';
+import { evidenceOf } from '../engine/other-side.js';
+import type { Here } from '../engine/scopes.js';
+import { isAccepted } from '../model/findings/accepted.js';
+import { commandFor } from '../model/findings/commands.js';
+import type { Forecast } from '../model/findings/find.js';
+import { liveHoldings, pathsOf, showFinding } from '../model/findings/shown.js';
+import { sideOf } from '../model/findings/sides.js';
+import { type Door, openDoor } from '../privacy/reader-door.js';
+import { fileIn } from './patterns.js';
+
+type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'trees' | 'acceptances'>;
+
+const NOT_YET_CHANGED = 'You have not changed this file. If you do, keep clear of their lines.';
+
+interface Question extends Here {
+  path: ShownPath;
+  forecast: Forecast;
+  door: Door;
+  cached: boolean | undefined;
+}
+
+/** With a finding, its second side. */
+interface Other {
+  side: Side;
+  finding?: Finding;
+}
+
+/** `self` is the calling session, which in a shared checkout is the first side. */
+function othersOn(
+  { tree, path, forecast }: Omit<Question, 'door'>,
+  self: string | undefined,
+): Other[] {
+  const isSelf = ({ holdings }: Side): boolean =>
+    holdings.some(
+      ({ entry }) => tree.workspace.isHere(entry.machine) && entry.info.session === self,
+    );
+  const found = forecast.findings
+    .filter(({ sides }) => sides.some((side) => side.path === path))
+    .map((finding) =>
+      isSelf(finding.sides[1]) && !isSelf(finding.sides[0]) && finding.sides[1].checkout === tree.id
+        ? turned(finding)
+        : finding,
+    )
+    .sort((a, b) => compareKinds(a.kind, b.kind))
+    .map((finding) => ({ side: finding.sides[1], finding }));
+  if (tree.worktree.work?.files.has(path)) return found;
+  const unmet = forecast.pieces.flatMap((piece) => {
+    const file = piece.work.files.get(path);
+    const isListed = found.some(({ side }) => side.work === piece.key);
+    if (!file || isListed || piece.isCopy || forecast.hasLanded(piece.key, path)) return [];
+    return [{ side: sideOf(piece, file, undefined) }];
+  });
+  return [...found, ...unmet];
+}
+
+async function describe(
+  engine: Parts,
+  question: Question,
+  { side, finding }: Other,
+): Promise<WhyOther[]> {
+  const { tree, directory, forecast, door, cached } = question;
+  const path = door.show(side.path);
+  const shown = finding && showFinding(finding, door, tree);
+  if (!path || (finding && !shown)) return [];
+  const { source, member, branch } = side;
+  const base =
+    forecast.pieces.find(({ key }) => key === side.work)?.work.base ??
+    tree.worktree.work?.baseCommit;
+  const { ref, ...evidence } = await evidenceOf(engine, { tree, side, path, base, cached });
+  const [holding] = liveHoldings(side);
+  const { id: session, agent, prompt } = holding?.entry.info ?? {};
+  const own = (side.holdings.length > 0 && member === tree.workspace.identity.member) || undefined;
+  const about = {
+    member,
+    branch,
+    source,
+    session,
+    agent,
+    own,
+    task: prompt && inert(prompt),
+    ...evidence,
+  };
+  if (!shown)
+    return [
+      {
+        ...about,
+        kind: null,
+        lines: editsOf(side.file.change?.hunks ?? []).map(({ lines }) => lines),
+        advice: NOT_YET_CHANGED,
+      },
+    ];
+
+  const [mine] = finding.sides;
+  const standing = {
+    readerFirst:
+      holding !== undefined && liveHoldings(mine).some((one) => startedFirst(one, holding)),
+    upstream: side.work === mine.upstream,
+  };
+  return [
+    {
+      ...about,
+      id: shown.id,
+      kind: shown.kind,
+      reason: shown.reason,
+      path: path === question.path ? undefined : path,
+      lines: shown.otherLines,
+      accepted: isAccepted(engine.acceptances.at(tree.root), shown) || undefined,
+      advice: adviceFor(shown.kind, { ...shown, ...standing, against: source, hasSeenIt: true }),
+      command: commandFor(shown, { ...standing, source, session, member, ref }, directory),
+    },
+  ];
+}
+
+export async function why(engine: Parts, params: Params<'why'>): Promise<Why> {
+  const here = await engine.scopes.inWorktree(params);
+  const { tree, workspace } = here;
+  const path = await fileIn(params.fromRoot ? { tree, directory: '' } : here, params.path);
+  const caller = await engine.scopes.caller(params.caller, tree);
+  if (!params.cached) await engine.upkeep.refresh(here);
+  const forecast = await engine.forecaster.settledFindings(tree);
+  const asked = { ...here, path, forecast, cached: params.cached };
+  const all = othersOn(asked, caller?.id);
+  const listed = all.slice(0, LIMITS.othersExplained);
+  const names = listed.flatMap(({ side, finding }) => (finding ? pathsOf(finding) : [side.path]));
+  const door = await openDoor(tree.worktree.privacy, names);
+  const others = await Promise.all(
+    listed.map((other) => describe(engine, { ...asked, door }, other)),
+  );
+  const { readers, work } = tree.worktree;
+  const change = work?.files.get(path)?.change;
+  const own = change && (await readDiff(readers, { base: work?.baseCommit }, { path, change }));
+  return {
+    path,
+    diff: own?.diff ?? null,
+    others: others.flat(),
+    more: all.length - listed.length || undefined,
+    relay: workspace.relayState,
+    problems: [...engine.scopes.problems(here), ...forecast.problems],
+  };
+}

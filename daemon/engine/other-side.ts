@@ -1,0 +1,98 @@
+/** Finds out what the other side of a finding did: from this machine, this clone or its owner. */
+import type { Side } from '../../shared/finding.js';
+import type { ShownPath } from '../../shared/paths.js';
+import type { WhyOther } from '../../shared/why.js';
+import { type Diff, readBaseLines, readDiff } from '../changes/read-diff.js';
+import { readEntries } from '../git/commits.js';
+import { refContaining } from '../git/refs.js';
+import { GitFailure } from '../git/run.js';
+import { saltHash } from '../model/salt.js';
+import type { Tree } from '../model/tree.js';
+import type { Trees } from './trees.js';
+
+const NO_LINES = 'It has no lines to show: it is binary, too large, filtered, or only renamed.';
+
+export interface Asked {
+  tree: Tree;
+  side: Side;
+  path: ShownPath;
+  /** The commit that the side's changes are measured from. */
+  base: string | undefined;
+  cached: boolean | undefined;
+}
+
+export type Evidence = Pick<WhyOther, 'diff' | 'cut' | 'noDiff' | 'baseLines' | 'state'> & {
+  ref?: string;
+};
+
+interface Parts {
+  trees: Pick<Trees, 'ofRepository'>;
+}
+
+/** Whether the side's commit has its version of the file. Undefined if the clone lacks that commit. */
+async function isCommitted(
+  { worktree, workspace }: Tree,
+  { head, file, source }: Side,
+): Promise<boolean | undefined> {
+  if (source === 'pushed' || source === 'integration') return true;
+  if (!head || !file.change) return undefined;
+  const { path, digest } = file.change.renamedTo ?? { path: file.path, digest: file.change.digest };
+  try {
+    const blob = (await readEntries(worktree.checkout, head, [path])).get(path)?.blob;
+    return (blob && saltHash(blob, workspace.identity.salt)) === digest;
+  } catch (error) {
+    if (error instanceof GitFailure) return undefined;
+    throw error;
+  }
+}
+
+async function stateOf(
+  tree: Tree,
+  side: Side,
+  committed: boolean | undefined,
+): Promise<Pick<Evidence, 'state' | 'ref'>> {
+  const { head, branch, file, source, holdings } = side;
+  if (committed && head) {
+    const ref = branch ? await refContaining(tree.worktree.checkout, branch, head) : undefined;
+    if (source === 'integration')
+      return { state: ref ? 'pushed' : 'committed', ref: ref ?? branch ?? head };
+    return { state: ref ? 'pushed' : 'committed', ref };
+  }
+  const lineage = holdings[0]?.entry.info.lineage;
+  if (committed === undefined && lineage?.clean) return { state: 'committed' };
+  const isInNoCommit = lineage && file.change && !file.change.firstCommit;
+  return committed === false || isInNoCommit ? { state: 'uncommitted' } : {};
+}
+
+function shown(found: Diff | undefined): Evidence {
+  return found
+    ? { diff: found.diff, cut: found.cut || undefined }
+    : { diff: null, noDiff: NO_LINES };
+}
+
+export async function evidenceOf({ trees }: Parts, asked: Asked): Promise<Evidence> {
+  const { tree, side, base } = asked;
+  const entry = side.holdings[0]?.entry;
+  const checkout =
+    entry && tree.workspace.isHere(entry.machine) ? entry.info.checkout : side.checkout;
+  const sibling = trees.ofRepository(tree.repository.id).find(({ id }) => id === checkout);
+  const source = sibling ?? tree;
+  const committed = await isCommitted(source, side);
+  const state = await stateOf(source, side, committed);
+  if (committed || sibling) {
+    const head = committed ? side.head : undefined;
+    return {
+      ...state,
+      ...shown(await readDiff(source.worktree.readers, { base, head }, side.file)),
+    };
+  }
+  const { baseBlob, hunks } = side.file.change ?? {};
+  const baseLines =
+    baseBlob && hunks && (await readBaseLines(tree.worktree.checkout, baseBlob, hunks));
+  return {
+    ...state,
+    diff: null,
+    noDiff: 'It is on another machine, and in no commit that this clone has.',
+    baseLines,
+  };
+}

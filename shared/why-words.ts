@@ -1,0 +1,30 @@
+/** How an answer of `why` is read out, alike for a person and for a model. */
+import { formatSpans } from './advice.js';
+import { describeSide, type Quote } from './finding-words.js';
+import { seesEverything } from './status-words.js';
+import type { Why, WhyOther } from './why.js';
+
+const STATES: Record<NonNullable<WhyOther['state']>, string> = {
+  uncommitted: 'not committed',
+  committed: 'committed, and on no branch that this clone has fetched',
+  pushed: 'pushed',
+};
+
+/** Who it is, and where their change is and stands. */
+export function describeOther(other: WhyOther, quote: Quote): string {
+  return [
+    describeSide(other, quote, other.agent),
+    other.path && `in ${quote(other.path)}`,
+    other.lines?.length && `their lines ${formatSpans(other.lines)}`,
+    other.state && other.source !== 'integration' && STATES[other.state],
+    other.accepted && 'accepted here',
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function describeNobody(why: Why, quote: Quote): string {
+  return seesEverything(why)
+    ? `No other unlanded work changes ${quote(why.path)}.`
+    : `Runi sees no other work on ${quote(why.path)}, but cannot see everything.`;
+}

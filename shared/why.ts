@@ -1,0 +1,42 @@
+/** What `runi why --json` and `runi_why` give. Diffs and tasks are other people's text. */
+import type { ShownPath } from './paths.js';
+import type { FindingStatus, ForecastSide, Problem, RelayState } from './status.js';
+
+export interface WhyOther
+  extends Pick<ForecastSide, 'member' | 'branch' | 'source' | 'session' | 'own'>,
+    Pick<FindingStatus, 'reason' | 'accepted'> {
+  /** Null where the reader has not changed the file, and so there is no finding. */
+  kind: FindingStatus['kind'] | null;
+  /** The finding's id, as in status. */
+  id?: string;
+  agent?: string;
+  /** Their file, where it is another. */
+  path?: ShownPath;
+  /** As numbered in their copy. */
+  lines?: FindingStatus['lines'];
+  /** The session's opening request, if its owner shares prompts. */
+  task?: string;
+  /** Absent where this clone cannot tell. */
+  state?: 'uncommitted' | 'committed' | 'pushed';
+  /** Null where it is out of reach, which `noDiff` explains. */
+  diff: string | null;
+  /** The diff ends at the limit. */
+  cut?: true;
+  noDiff?: string;
+  /** In place of a diff: the base's lines that they replace, each behind its number. */
+  baseLines?: string;
+  advice: string;
+  command?: string;
+}
+
+export interface Why {
+  path: ShownPath;
+  /** The reader's own change to the file. */
+  diff: string | null;
+  /** Worst first. */
+  others: WhyOther[];
+  /** How many more there are, past the limit. */
+  more?: number;
+  relay: RelayState;
+  problems: Problem[];
+}

@@ -1,0 +1,97 @@
+import { chmodSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { useLocalWorktrees } from './support/in-process.js';
+import { useTwoWorktrees } from './support/pair.js';
+import { CLI, run } from './support/run.js';
+import { numberedLines } from './support/world.js';
+
+const FILE = 'src/auth.ts';
+const write = ({ session }, lines) => session.edit(FILE, numberedLines(100, lines));
+
+test('an accepted conflict is listed, and fails no check until it gets worse or comes anew', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  const cwd = first.repo.root;
+  const passes = async (at = cwd) => (await machine.call('check', { cwd: at })).ok;
+  await write(first, { 40: 'a' });
+  await write(second, { 40: 'b', 80: 'b' });
+  expect(await machine.call('accept', { cwd: first.repo.path('src'), path: 'auth.ts' })).toEqual({
+    path: FILE,
+    count: 1,
+  });
+  await machine.restart();
+  expect([await passes(), await passes(second.repo.root)]).toEqual([true, false]);
+  expect((await machine.status(first.repo)).overlaps).toMatchObject([
+    { kind: 'conflict', accepted: true },
+  ]);
+
+  await write(first, { 10: 'elsewhere', 40: 'a, reworded' });
+  await second.session.end();
+  expect(await passes()).toBe(true);
+  await write(first, { 40: 'a', 80: 'a' });
+  expect(await passes()).toBe(false);
+
+  await machine.call('accept', { cwd, path: FILE });
+  await machine.call('accept', { cwd, path: FILE, undo: true });
+  expect(await passes()).toBe(false);
+  await machine.call('accept', { cwd, path: FILE });
+  await write(first, { 10: 'apart' });
+  await machine.status(first.repo);
+  await write(first, { 40: 'a' });
+  expect(await passes()).toBe(false);
+});
+
+test('a commit is stopped only by a staged file that is not accepted, muted or generated', async () => {
+  const files = { [FILE]: numberedLines(100), 'yarn.lock': 'a\n', 'README.md': '' };
+  const { machine, first, second } = await useLocalWorktrees(files);
+  const cwd = first.repo.root;
+  for (const [seat, text] of [
+    [first, 'mine'],
+    [second, 'theirs'],
+  ] as const) {
+    await write(seat, { 40: text });
+    await seat.session.edit('yarn.lock', `${text}\n`);
+  }
+  await first.session.edit('README.md', 'docs\n');
+  const passes = async (flags = { commit: true }) =>
+    (await machine.call('check', { cwd, ...flags })).ok;
+  first.repo.git('add', 'README.md', 'yarn.lock');
+  expect([await passes(), await passes({ staged: true })]).toEqual([true, false]);
+  first.repo.git('add', FILE);
+  expect(await passes()).toBe(false);
+  for (const target of ['src/**', second.session.id]) {
+    await machine.call('mute', { cwd, target });
+    expect([await passes(), await passes({})]).toEqual([true, false]);
+    await machine.call('unmute', { cwd });
+  }
+});
+
+test('as a real hook it names the way on, and passes with a remark without a daemon', async () => {
+  const { machine, first, second } = await useTwoWorktrees();
+  const { repo } = first;
+  await write(first, { 40: 'mine' });
+  await write(second, { 40: 'theirs' });
+  const hook = repo.path('.git/hooks/pre-commit');
+  writeFileSync(hook, `#!/bin/sh\nexec "${process.execPath}" "${CLI}" check --commit\n`);
+  chmodSync(hook, 0o755);
+  const commit = (env = {}) =>
+    run('git', ['commit', '-qam', 'Mine'], { cwd: repo.root, env: { ...repo.env, ...env } });
+  const stopped = await commit();
+  expect(stopped).toMatchObject({ code: 1, stderr: expect.stringContaining('runi accept PATH') });
+  expect(stopped.stderr).not.toContain('--no-verify');
+  expect((await machine.runi(['why', FILE], repo.root)).stdout).toMatch(
+    /conflict.*│ \+theirs.*What to do:/s,
+  );
+  expect((await machine.runi(['accept', FILE], repo.root)).stdout).toContain('Accepted 1 finding');
+  expect((await machine.runi(['report', '--since', '1h'], repo.root)).stdout).toMatch(
+    /1 finding.*1 +still open/s,
+  );
+  expect(await commit()).toEqual({ code: 0, stdout: '', stderr: '' });
+
+  repo.write('README.md', 'more\n');
+  // No daemon can start in a home that is a file.
+  const unreachable = await commit({ HOME: repo.path('README.md') });
+  expect(unreachable).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('did not check this commit'),
+  });
+});
