@@ -61,8 +61,9 @@ export function warningsOf({ problems, paused }: Status): Problem[] {
   return paused ? [...problems, PAUSED] : problems;
 }
 
-/** What teammates get: paths always, then whatever the two switches add. */
-export function describeSharing({ prompts, lines }: Sharing): string {
+/** What teammates get: paths always, then whatever the switches add. */
+export function describeSharing({ prompts, lines, diffs }: Sharing): string {
+  if (diffs) return [lines && 'lines', prompts && 'prompts', 'diffs'].filter(Boolean).join(', ');
   if (prompts && lines) return 'lines and prompts';
   if (prompts) return 'prompts, no lines';
   return lines ? 'lines' : 'paths only';

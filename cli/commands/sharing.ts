@@ -33,9 +33,13 @@ function isOn(position: Position | undefined): boolean | null | undefined {
   return position && POSITIONS[position];
 }
 
-function switchesRow(scope: string, sharing: Sharing): string[] {
-  const switches = ['prompts', 'lines', 'diffs'] as const;
-  return [scope, ...switches.map((name) => `${name} ${sharing[name] ? 'on' : 'off'}`)];
+function switchesRow(scope: string, { prompts, lines, diffs }: Sharing): string[] {
+  return [
+    scope,
+    `prompts ${prompts ? 'on' : 'off'}`,
+    `lines ${lines ? 'on' : 'off'}`,
+    diffs ? 'diffs on' : '',
+  ];
 }
 
 function renderSwitches({ machine, repository, exceptions }: Results['share']): string[] {
@@ -44,7 +48,12 @@ function renderSwitches({ machine, repository, exceptions }: Results['share']): 
   for (const other of exceptions) {
     rows.push([...switchesRow(inert(other.name), other), colors.yellow('set there with --repo')]);
   }
-  return [...table(rows), colors.dim('Paths are always shared. See it all: runi share --preview')];
+  return [
+    ...table(rows),
+    colors.dim(
+      'Paths are always shared, and diffs only where shown. See it all: runi share --preview',
+    ),
+  ];
 }
 
 function renderPause({ paused }: Results['pause']): string[] {
