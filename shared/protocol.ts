@@ -5,18 +5,24 @@
  * A relay handles one connection's frames in order. A repeated frame does no harm.
  */
 import { z } from 'zod';
-import type { Capability } from './capabilities.js';
 import { LIMITS } from './limits.js';
-import { isRepositoryPath } from './paths.js';
+import { idSchema, nameSchema, presenceUpdateSchema, timeSchema } from './presence.js';
 import {
-  idSchema,
-  labelSchema,
-  nameSchema,
-  objectIdSchema,
-  presenceUpdateSchema,
-  timeSchema,
-} from './presence.js';
+  claimSchema,
+  memberSchema,
+  messageSchema,
+  messageStateSchema,
+  type Profile,
+  peerSchema,
+  profileSchema,
+  repositorySchema,
+  secretSchema,
+} from './protocol/entries.js';
+import { requestSchema } from './protocol/requests.js';
 import type { Problem } from './status.js';
+
+export * from './protocol/entries.js';
+export * from './protocol/requests.js';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -32,159 +38,7 @@ export const COPIED: Problem = {
   fix: 'Get the link from an admin: runi invite NAME, or for all containers runi invite NAME --reusable',
 };
 
-const secretSchema = z.string().regex(/^[\w-]{16,128}$/);
 const explanationSchema = z.string().max(500);
-
-export const repositorySchema = z.object({
-  id: idSchema,
-  name: labelSchema.min(1),
-  /** Hashes of normalised remotes, since a remote can be a path on someone's disk. */
-  remotes: z.array(idSchema).max(16),
-  rootCommit: objectIdSchema.optional(),
-  /** The integration branch, where it is not the remote's default. */
-  base: labelSchema.optional(),
-});
-export type Repository = z.infer<typeof repositorySchema>;
-
-const peerSchema = z.object({
-  version: z.string().max(LIMITS.nameLength),
-  capabilities: z.array(z.string().max(32)).max(32),
-});
-
-/** What a machine says of itself. */
-const profileSchema = peerSchema.extend({
-  mode: nameSchema.optional(),
-  /** Within the last day. No finer, since the hook may have been in a repository that is private. */
-  hooksFired: z.boolean().optional(),
-});
-export type Profile = z.infer<typeof profileSchema>;
-
-const machineSchema = z.object({
-  id: idSchema,
-  name: nameSchema,
-  lastSeenAt: timeSchema,
-  profile: profileSchema.optional(),
-});
-
-export const memberSchema = z.object({
-  name: nameSchema,
-  admin: z.boolean(),
-  machines: z.array(machineSchema),
-});
-export type Member = z.infer<typeof memberSchema>;
-
-export const claimDraftSchema = z.object({
-  id: idSchema,
-  repository: idSchema,
-  /** Claims of one session never refuse each other. */
-  session: idSchema,
-  holder: idSchema,
-  pattern: z.string().max(LIMITS.patternLength).refine(isRepositoryPath, 'not a resolved pattern'),
-  note: z.string().max(LIMITS.noteLength).optional(),
-  expiresAt: timeSchema,
-});
-export type ClaimDraft = z.infer<typeof claimDraftSchema>;
-
-export const claimSchema = claimDraftSchema.extend({ machine: idSchema, member: nameSchema });
-export type Claim = z.infer<typeof claimSchema>;
-
-const claimConflictSchema = z.object({
-  pattern: z.string().max(LIMITS.patternLength),
-  against: claimSchema,
-  witness: z.string().nullable(),
-});
-export type ClaimConflict = z.infer<typeof claimConflictSchema>;
-
-export const messageDraftSchema = z.object({
-  id: idSchema,
-  /** With `machine`, for a session there. Without, the relay picks one of the member's machines. */
-  to: z.object({
-    member: nameSchema,
-    machine: idSchema.optional(),
-    session: idSchema.optional(),
-    /** For anyone's next session on this branch of the repository. `member` is then the sender. */
-    branch: labelSchema.optional(),
-  }),
-  fromSession: idSchema.optional(),
-  /** The repository that it is about: the addressed session's, or else the sender's. */
-  repository: idSchema.optional(),
-  text: z.string().min(1).max(LIMITS.messageLength),
-});
-export type MessageDraft = z.infer<typeof messageDraftSchema>;
-
-export const messageSchema = messageDraftSchema.extend({
-  from: z.object({ member: nameSchema, machine: idSchema }),
-  sentAt: timeSchema,
-});
-export type Message = z.infer<typeof messageSchema>;
-
-const messageStateSchema = z.enum(['waiting', 'delivered', 'declined', 'expired']);
-export type MessageState = z.infer<typeof messageStateSchema>;
-
-const requestSchema = z.discriminatedUnion('op', [
-  /** All or none. A claim whose id the machine already holds is renewed. */
-  z.object({
-    op: z.literal('claim'),
-    claims: z.array(claimDraftSchema).min(1).max(LIMITS.patternsPerClaim),
-  }),
-  /** Releases every claim of this machine that is not listed. */
-  z.object({ op: z.literal('retain'), ids: z.array(idSchema).max(LIMITS.claimsPerMachine) }),
-  /** Sending a known id again only reports its state. */
-  z.object({ op: z.literal('send'), message: messageDraftSchema }),
-  z.object({ op: z.literal('receipt'), id: idSchema, state: z.enum(['delivered', 'declined']) }),
-  z.object({ op: z.literal('track'), repository: repositorySchema }),
-  z.object({ op: z.literal('untrack'), repository: idSchema }),
-  z.object({
-    op: z.literal('invite'),
-    member: nameSchema,
-    admin: z.boolean(),
-    /** For containers and CI workers, whose machines are forgotten when they go. */
-    reusable: z.boolean(),
-    ttl: z.int().positive(),
-  }),
-  z.object({ op: z.literal('remove'), member: nameSchema }),
-  z.object({ op: z.literal('revoke'), member: nameSchema, machine: nameSchema }),
-  z.object({ op: z.literal('recommend'), mode: nameSchema.optional() }),
-  z.object({ op: z.literal('describe'), profile: profileSchema }),
-  /** Revokes this machine's token. */
-  z.object({ op: z.literal('leave') }),
-  /** Answered after everything that the relay had for this daemon when it read the request. */
-  z.object({ op: z.literal('sync') }),
-]);
-export type RelayRequest = z.infer<typeof requestSchema>;
-
-/** What the relay must be capable of, for the requests that the first release did not have. */
-export function capabilityFor(request: RelayRequest): Capability | undefined {
-  switch (request.op) {
-    case 'revoke':
-    case 'recommend':
-      return request.op;
-    case 'describe':
-      return 'profiles';
-    case 'send':
-      return request.message.to.branch === undefined ? undefined : 'branchMessages';
-    default:
-      return undefined;
-  }
-}
-
-const nothingSchema = z.object({});
-export const resultSchemas = {
-  claim: z.object({ conflicts: z.array(claimConflictSchema) }),
-  retain: nothingSchema,
-  send: z.object({ state: messageStateSchema }),
-  receipt: nothingSchema,
-  track: nothingSchema,
-  untrack: nothingSchema,
-  invite: z.object({ code: secretSchema, expiresAt: timeSchema }),
-  remove: nothingSchema,
-  revoke: nothingSchema,
-  recommend: nothingSchema,
-  describe: nothingSchema,
-  leave: nothingSchema,
-  sync: nothingSchema,
-} satisfies Record<RelayRequest['op'], z.ZodType>;
-export type RelayResult<Op extends RelayRequest['op']> = z.infer<(typeof resultSchemas)[Op]>;
 
 /** Where the token is in use. One that has moved since it joined displaces no other host. */
 const hostSchema = z.object({ id: idSchema, moved: z.boolean() });

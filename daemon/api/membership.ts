@@ -43,7 +43,7 @@ async function part(engine: Parts, workspace: Workspace): Promise<boolean> {
   const { uplink } = workspace;
   // The token of a copied home is also the original's.
   const revoked =
-    !uplink?.tokenSharing.givesWay &&
+    !uplink?.hasMoved &&
     (await engine.relays.ask(workspace, { op: 'leave' }).then(
       () => true,
       () => uplink?.refused ?? false,

@@ -10,7 +10,6 @@ import {
 import { VERSION } from '../../shared/node/install.js';
 import {
   CLOSE_FATAL,
-  COPIED,
   capabilityFor,
   type DaemonFrame,
   type Host,
@@ -25,8 +24,8 @@ import type { Problem } from '../../shared/status.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { type Dial, type Link, type RelayAddress, silenceOf } from '../platform/link.js';
 import type { Sendable } from './gate.js';
+import { Outage, type Pause } from './outage.js';
 import { Requests, relayWords, Unsettled } from './requests.js';
-import { TokenSharing } from './token-sharing.js';
 
 export interface Surroundings {
   dial: Dial;
@@ -44,7 +43,7 @@ export interface UplinkEvents {
 }
 
 type State =
-  | { name: 'waiting'; since: number; delay: number }
+  | ({ name: 'waiting'; since: number } & Pause)
   | { name: 'dialling' | 'syncing' | 'connected'; link: Link; since: number }
   | { name: 'closed' };
 
@@ -59,18 +58,13 @@ export class Uplink {
   roundTrip: number | undefined;
   /** What the relay said of itself when it last welcomed this machine. */
   peer: Peer = FIRST_RELEASE;
-  /** The relay's last word was a refusal, as of a revoked token. Only a welcome ends that. */
-  refused = false;
-  readonly tokenSharing: TokenSharing;
+  private readonly outage: Outage;
   /** The profile that the relay has, as JSON. */
   private described = '';
-  private problem: Problem | undefined;
   private state: State;
   private readonly requests = new Requests();
-  private failures = 0;
   private heardAt = 0;
   private pingedAt = 0;
-  private outOfReachSince: number | undefined;
   private refusal: Problem | undefined;
 
   constructor(
@@ -78,9 +72,9 @@ export class Uplink {
     private readonly around: Surroundings,
     private readonly events: UplinkEvents,
   ) {
-    this.tokenSharing = new TokenSharing(relay.host);
-    this.outOfReachSince = around.now();
-    this.state = { name: 'waiting', since: around.now(), delay: 0 };
+    this.outage = new Outage(relay.url, relay.host);
+    this.outage.since = around.now();
+    this.state = { name: 'waiting', since: around.now(), delay: 0, least: 0 };
   }
 
   get connected(): boolean {
@@ -101,13 +95,22 @@ export class Uplink {
   }
 
   get whyOffline(): Problem {
-    return this.problem ?? this.outOfReach('it has not answered yet');
+    return this.outage.problem;
+  }
+
+  get refused(): boolean {
+    return this.outage.refused;
+  }
+
+  /** Its token may be another machine's too. */
+  get hasMoved(): boolean {
+    return this.outage.host?.moved ?? false;
   }
 
   /** Whether the relay has been out of reach for long enough to tell sessions so. */
   get lostSight(): boolean {
     if (this.refused) return true;
-    return this.elapsed(this.outOfReachSince ?? this.around.now()) >= TIMING.lostSightAfter;
+    return this.elapsed(this.outage.since ?? this.around.now()) >= TIMING.lostSightAfter;
   }
 
   tick(): void {
@@ -126,8 +129,7 @@ export class Uplink {
   hurry(): void {
     this.tick();
     const { state } = this;
-    const pause = this.refused ? TIMING.reconnectMax : TIMING.reconnectMin;
-    if (state.name === 'waiting' && this.elapsed(state.since) >= pause) this.dial();
+    if (state.name === 'waiting' && this.elapsed(state.since) >= state.least) this.dial();
   }
 
   send(frame: Sendable<DaemonFrame>): void {
@@ -185,16 +187,13 @@ export class Uplink {
         this.pingedAt = this.around.now();
         const { profile } = this;
         this.described = JSON.stringify(profile);
-        this.send(hello(this.relay.token, { profile, host: this.tokenSharing.host }));
+        this.send(hello(this.relay.token, { profile, host: this.outage.host }));
       },
       received: (text) => {
         if (isCurrent()) this.receive(text, link);
       },
       closed: (code, cause, fix) => {
-        if (!isCurrent()) return;
-        if (code === CLOSE_FATAL) this.retrySlowly();
-        else if (this.refusal?.message === REPLACED) this.displaced();
-        else this.retry(this.refusal?.message ?? cause ?? 'it closed the connection', fix);
+        if (isCurrent()) this.wait(this.afterClose(code, cause, fix));
       },
     });
     this.refusal = undefined;
@@ -220,19 +219,18 @@ export class Uplink {
         if (this.state.name !== 'dialling') return;
         this.offset = frame.now - now;
         this.peer = frame.relay ?? FIRST_RELEASE;
-        this.refused = false;
+        this.outage.refused = false;
         this.roundTrip = now - this.pingedAt;
         this.state = { name: 'syncing', link, since: now };
         break;
       case 'synced':
         if (this.state.name !== 'syncing') return;
         this.state = { name: 'connected', link, since: now };
-        this.problem = undefined;
-        this.outOfReachSince = undefined;
+        this.outage.end();
         break;
       case 'pong':
         this.roundTrip = now - this.pingedAt;
-        this.failures = 0;
+        this.outage.forgetFailures();
         if (Math.abs(frame.now - now - this.offset) > CLOCK_JUMP) this.retry('a clock was set');
         return;
       case 'result':
@@ -252,46 +250,28 @@ export class Uplink {
     this.describe();
   }
 
-  private outOfReach(cause: string, fix?: string): Problem {
-    return {
-      message: `The relay at ${this.relay.url} is out of reach: ${cause}`.replace(/\.?$/, '.'),
-      fix: fix ?? 'Check the network and that the relay runs. Runi reconnects by itself.',
-    };
-  }
-
-  private retry(cause: string, fix?: string): void {
-    this.problem = this.outOfReach(cause, fix);
-    const longest = Math.min(TIMING.reconnectMax, TIMING.reconnectMin * 2 ** ++this.failures);
-    const delay = longest * (0.5 + this.around.random() / 2);
-    this.leave({ name: 'waiting', since: this.around.now(), delay });
-  }
-
-  private displaced(): void {
-    this.tokenSharing.displaced(this.around.now());
-    if (!this.tokenSharing.givesWay) {
-      this.retry(REPLACED);
-      return;
+  private afterClose(code: number, cause?: string, fix?: string): Pause {
+    const { outage, refusal, around } = this;
+    if (code === CLOSE_FATAL) return outage.afterRefusal(refusal);
+    if (refusal?.message === REPLACED) {
+      return outage.afterDisplacement(around.now(), can(this.peer, 'profiles'));
     }
-    this.refusal = COPIED;
-    this.retrySlowly();
-    // An older relay would let the next attempt displace the original again.
-    if (!can(this.peer, 'profiles')) this.close();
+    const why = refusal?.message ?? cause ?? 'it closed the connection';
+    return outage.afterFailure(around.random(), why, fix);
   }
 
-  /** A relay can be upgraded, or restored from a backup, and nobody would restart every daemon. */
-  private retrySlowly(): void {
-    this.problem = {
-      message: this.refusal?.message ?? 'The relay refused this machine.',
-      fix: this.refusal?.fix || 'Ask an admin for a new invite, then run: runi join LINK',
-    };
-    this.refused = true;
-    this.leave({ name: 'waiting', since: this.around.now(), delay: TIMING.reconnectRefused });
+  private retry(cause: string): void {
+    this.wait(this.outage.afterFailure(this.around.random(), cause));
+  }
+
+  private wait(pause: Pause): void {
+    this.leave({ name: 'waiting', since: this.around.now(), ...pause });
   }
 
   private leave(next: State): void {
     const { state, welcomed } = this;
     this.state = next;
-    this.outOfReachSince ??= this.around.now();
+    this.outage.since ??= this.around.now();
     if ('link' in state) state.link.close();
     this.requests.abandon(this.unreachable());
     if (welcomed || this.refused) this.events.lost();

@@ -1,0 +1,93 @@
+/** What frames speak of: repositories, members, claims and messages. */
+import { z } from 'zod';
+import { LIMITS } from '../limits.js';
+import { isRepositoryPath } from '../paths.js';
+import { idSchema, labelSchema, nameSchema, objectIdSchema, timeSchema } from '../presence.js';
+
+export const secretSchema = z.string().regex(/^[\w-]{16,128}$/);
+
+export const repositorySchema = z.object({
+  id: idSchema,
+  name: labelSchema.min(1),
+  /** Hashes of normalised remotes, since a remote can be a path on someone's disk. */
+  remotes: z.array(idSchema).max(16),
+  rootCommit: objectIdSchema.optional(),
+  /** The integration branch, where it is not the remote's default. */
+  base: labelSchema.optional(),
+});
+export type Repository = z.infer<typeof repositorySchema>;
+
+export const peerSchema = z.object({
+  version: z.string().max(LIMITS.nameLength),
+  capabilities: z.array(z.string().max(32)).max(32),
+});
+
+/** What a machine says of itself. */
+export const profileSchema = peerSchema.extend({
+  mode: nameSchema.optional(),
+  /** Within the last day. No finer, since the hook may have been in a repository that is private. */
+  hooksFired: z.boolean().optional(),
+});
+export type Profile = z.infer<typeof profileSchema>;
+
+const machineSchema = z.object({
+  id: idSchema,
+  name: nameSchema,
+  lastSeenAt: timeSchema,
+  profile: profileSchema.optional(),
+});
+
+export const memberSchema = z.object({
+  name: nameSchema,
+  admin: z.boolean(),
+  machines: z.array(machineSchema),
+});
+export type Member = z.infer<typeof memberSchema>;
+
+export const claimDraftSchema = z.object({
+  id: idSchema,
+  repository: idSchema,
+  /** Claims of one session never refuse each other. */
+  session: idSchema,
+  holder: idSchema,
+  pattern: z.string().max(LIMITS.patternLength).refine(isRepositoryPath, 'not a resolved pattern'),
+  note: z.string().max(LIMITS.noteLength).optional(),
+  expiresAt: timeSchema,
+});
+export type ClaimDraft = z.infer<typeof claimDraftSchema>;
+
+export const claimSchema = claimDraftSchema.extend({ machine: idSchema, member: nameSchema });
+export type Claim = z.infer<typeof claimSchema>;
+
+export const claimConflictSchema = z.object({
+  pattern: z.string().max(LIMITS.patternLength),
+  against: claimSchema,
+  witness: z.string().nullable(),
+});
+export type ClaimConflict = z.infer<typeof claimConflictSchema>;
+
+export const messageDraftSchema = z.object({
+  id: idSchema,
+  /** With `machine`, for a session there. Without, the relay picks one of the member's machines. */
+  to: z.object({
+    member: nameSchema,
+    machine: idSchema.optional(),
+    session: idSchema.optional(),
+    /** For anyone's next session on this branch of the repository. `member` is then the sender. */
+    branch: labelSchema.optional(),
+  }),
+  fromSession: idSchema.optional(),
+  /** The repository that it is about: the addressed session's, or else the sender's. */
+  repository: idSchema.optional(),
+  text: z.string().min(1).max(LIMITS.messageLength),
+});
+export type MessageDraft = z.infer<typeof messageDraftSchema>;
+
+export const messageSchema = messageDraftSchema.extend({
+  from: z.object({ member: nameSchema, machine: idSchema }),
+  sentAt: timeSchema,
+});
+export type Message = z.infer<typeof messageSchema>;
+
+export const messageStateSchema = z.enum(['waiting', 'delivered', 'declined', 'expired']);
+export type MessageState = z.infer<typeof messageStateSchema>;
