@@ -37,7 +37,7 @@ export interface Walk {
   onFault?(sight: Sight, faults: string[]): void;
 }
 
-/** A machine may need a teammate's answer to its own news, so a fault has to outlast a few looks. */
+/** A machine may need a teammate's answer to its own news, so a fault or a doubt gets another look. */
 const LOOKS = 4;
 
 async function judgeStep(
@@ -49,14 +49,20 @@ async function judgeStep(
     const verdict = new Verdict();
     let faulty: Sight | undefined;
     for (const reader of readers) {
-      const sight = { ...setting, reader, status: await reader.machine.status(reader.repo) };
+      // The machine that moved has just scanned, and scans are most of what a step costs.
+      const status = await reader.machine.call('status', {
+        cwd: reader.repo.root,
+        cached: look <= 2,
+      });
+      const sight = { ...setting, reader, status };
       const before = verdict.faults.length;
       for (const judge of walk.judges ?? [grades]) judge(sight, verdict);
       if (verdict.faults.length > before) faulty ??= sight;
     }
     if (faulty && look === LOOKS) walk.onFault?.(faulty, verdict.faults);
-    if (!faulty || look === LOOKS) return verdict;
-    await sleep(50 * look);
+    const isSettled = !faulty && (look > 1 || !verdict.counts['pairs in doubt']);
+    if (isSettled || look === LOOKS) return verdict;
+    await sleep(30 * look ** 2);
   }
 }
 
