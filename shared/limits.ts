@@ -48,6 +48,7 @@ export const LIMITS = {
   diffLength: 20_000,
   othersExplained: 10,
   findingsRecorded: 2_000,
+  forecastListed: 2_000,
   patternLength: 512,
   patternsPerClaim: 50,
   claimsPerMachine: 1_000,

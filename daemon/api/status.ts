@@ -18,7 +18,7 @@ import { inert } from '../../shared/text.js';
 import { isoTime } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import { notTracked } from '../engine/scopes.js';
-import { findingsInStatus, type Viewpoint } from '../model/findings/in-status.js';
+import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
 import { pathsOf } from '../model/findings/shown.js';
 import { type Clone, nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
@@ -195,7 +195,11 @@ async function statusOf(
     members: membersOf(workspace, view.now),
     sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
     paused: engine.preferences.paused,
-    problems: [...engine.scopes.problems(view), ...(forecast?.problems ?? [])],
+    problems: [
+      ...engine.scopes.problems(view),
+      ...(forecast?.problems ?? []),
+      ...(listed ? tooManyToList(listed) : []),
+    ],
   };
 }
 

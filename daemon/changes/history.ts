@@ -7,7 +7,7 @@ import type { Checkout } from '../git/checkout.js';
 import { diffTrees, readCommits, readEntries, type TreeChange } from '../git/commits.js';
 import type { Entry } from '../git/objects.js';
 import { PathCache } from '../git/path-cache.js';
-import { commitsMadeOn } from '../git/reflog.js';
+import { replacedOn } from '../git/reflog.js';
 import type { Integration } from '../git/refs.js';
 import { IntegrationChanges } from './integration-changes.js';
 import type { Readers } from './readers.js';
@@ -89,10 +89,10 @@ async function readOwnCommits(
   if (head === undefined || head === base.commit) {
     return { committed: new Map(), commitsOf, commits: [], replaced: [] };
   }
-  const [committed, commits, made] = await Promise.all([
+  const [committed, commits, replaced] = await Promise.all([
     diffTrees(checkout, base.tree, head),
     readCommits(checkout, ['--topo-order', `${base.commit}..${head}`]),
-    branch === null ? [] : commitsMadeOn(checkout, branch),
+    branch === null ? [] : replacedOn(checkout, branch, head),
   ]);
   for (const { id, time, changes } of commits) {
     for (const path of changes.keys()) {
@@ -100,6 +100,5 @@ async function readOwnCommits(
         commitsOf.set(path, { first: id, lastAt: commitsOf.get(path)?.lastAt ?? time });
     }
   }
-  const ids = new Set(commits.map(({ id }) => id));
-  return { committed, commitsOf, commits: [...ids], replaced: made.filter((id) => !ids.has(id)) };
+  return { committed, commitsOf, commits: commits.map(({ id }) => id), replaced };
 }

@@ -88,7 +88,7 @@ export class Briefings {
       .flatMap(({ worktree }) => worktree.settling() ?? []);
     const deadline = clock.now() + SCAN_WAIT + GRADE_WAIT;
     // A fetch of a moment ago is read while the scans run.
-    void forecaster.settling(own);
+    forecaster.followRefs(own);
     const isScanned = scans.length === 0 || (await within(SCAN_WAIT, Promise.all(scans), clock));
     publisher.flush();
     const grading = forecaster.settling(own);

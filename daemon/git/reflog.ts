@@ -35,10 +35,20 @@ export async function readReflog(checkout: Checkout, ref = 'HEAD'): Promise<Refl
   return parseReflog(await gitLines(checkout, args));
 }
 
-/** The commits that were made on a branch, newest first, whether or not it still has them. */
-export async function commitsMadeOn(checkout: Checkout, branch: string): Promise<string[]> {
+/** The commits that were made on a branch, newest first, and that `head` does not have. */
+export async function replacedOn(
+  checkout: Checkout,
+  branch: string,
+  head: string,
+): Promise<string[]> {
   const reflog = await readReflog(checkout, `refs/heads/${branch}`);
-  return reflog.filter(({ action }) => MAKING.test(action)).map(({ commit }) => commit);
+  const made = reflog.filter(({ action }) => MAKING.test(action)).map(({ commit }) => commit);
+  if (made.every((commit) => commit === head)) return [];
+  const input = [...made, `^${head}`, ''].join('\n');
+  const gone = new Set(
+    await gitLines(checkout, ['rev-list', '--ignore-missing', '--stdin'], { input }),
+  );
+  return made.filter((commit) => gone.has(commit));
 }
 
 export function parseReflog(lines: string[]): ReflogEntry[] {

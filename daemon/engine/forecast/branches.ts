@@ -17,7 +17,9 @@ export interface ReadBranch {
 export class Branches {
   /** As last read, also while they are read again. */
   refs: CloneRefs | undefined;
+  /** Of `files`, from before the refs were last read. */
   private stamp = '';
+  private files: string[] = [];
   private readings = 0;
   private base: string | undefined;
   /** By commit: what its work is remembered with, and the times that it had to be read anew. */
@@ -31,7 +33,7 @@ export class Branches {
 
   /** Has the refs read again if they may have changed, or if `anyway`. Starts no process otherwise. */
   follow(base: string | undefined, { anyway = false } = {}): boolean {
-    const stamp = stampFiles(this.refs?.files ?? []);
+    const stamp = stampFiles(this.files);
     if (!anyway && stamp === this.stamp && base === this.base) return false;
     [this.stamp, this.base] = [stamp, base];
     this.readings++;
@@ -71,15 +73,13 @@ export class Branches {
     const reading = this.readings;
     let refs = this.refs;
     // The stamp has to be older than the reading, and the reading decides which files to stamp.
-    for (let files: string[] | undefined; !refs || files?.join() !== refs.files.join(); ) {
+    let files: string[];
+    do {
       files = refs?.files ?? [];
-      this.stamp = stampFiles(files);
-      refs = await readCloneRefs(
-        this.readers.checkout,
-        { base: this.base, now: this.clock.now() },
-        refs,
-      );
-    }
+      [this.files, this.stamp] = [files, stampFiles(files)];
+      const options = { base: this.base, now: this.clock.now() };
+      refs = await readCloneRefs(this.readers.checkout, options, refs);
+    } while (files.join() !== refs.files.join() && reading === this.readings);
     if (reading === this.readings) this.adopt(refs);
     return true;
   }

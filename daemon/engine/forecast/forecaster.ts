@@ -83,7 +83,7 @@ export class Forecaster {
     const wait = async (first: Promise<unknown>[]): Promise<void> => {
       for (let asked = first; asked.length > 0; asked = open()) await Promise.all(asked);
     };
-    for (const tree of trees) this.readerOf(tree).branches.follow(tree.repository.base);
+    this.followRefs(trees);
     const asked = open();
     return asked.length > 0 ? wait(asked) : undefined;
   }
@@ -100,9 +100,9 @@ export class Forecaster {
   }
 
   /** Notices fetches and pushes, which no worktree's scan does. */
-  followRefs(): void {
-    for (const { branches, tree } of this.clones.values()) {
-      if (branches.follow(tree.repository.base)) this.changed();
+  followRefs(trees: Tree[] = Array.from(this.clones.values(), ({ tree }) => tree)): void {
+    for (const tree of trees) {
+      if (this.clones.get(cloneOf(tree))?.branches.follow(tree.repository.base)) this.changed();
     }
   }
 

@@ -39,16 +39,14 @@ function bridgesOf(
     base !== undefined &&
     lineage?.fetched !== undefined &&
     !clone.branches.refs?.graph.isAncestor(base, lineage.fetched);
-  const behind = new Map(
-    others
-      .filter((other) => other.origin === 'worktree' && isBehind(other))
-      .map((other) => [other.key, other]),
-  );
+  const worktrees = others.filter(({ origin }) => origin === 'worktree');
+  if (!worktrees.some(isBehind)) return [];
+  // Whoever is behind compares every pair, and not only their own.
+  const byKey = new Map(worktrees.map((other) => [other.key, other]));
   const bridges = new Map<string, NonNullable<SharedDetails['bridges']>[number]>();
-  for (const {
-    sides: [mine, theirs],
-  } of findings) {
-    const other = mine.work === piece.key ? behind.get(theirs.work) : undefined;
+  for (const { sides } of findings) {
+    const [mine, theirs] = sides[0].work === piece.key ? sides : [sides[1], sides[0]];
+    const other = mine.work === piece.key ? byKey.get(theirs.work) : undefined;
     const [from, to] = [theirs.file.change?.baseBlob, mine.file.change?.baseBlob];
     if (!other || !from || !to || from === to || mine.path !== theirs.path) continue;
     const bridge = clone.bridge(

@@ -34,6 +34,9 @@ const PREFERRED: Source[] = ['session', 'pushed', 'unmerged'];
 
 function counts(piece: Piece, other: Piece): boolean {
   if (other.work.files.size === 0 && !other.lineage?.commits.length) return false;
+  // Without lines, a teammate's work cannot be told from what they have pushed of it.
+  const isBlindCopy = other.isTeammates && !other.work.base && other.branch === piece.branch;
+  if (piece.origin === 'pushed' && isBlindCopy) return false;
   return !piece.isCopy || (other.upstream === piece.key && !isCopyOf(piece, other));
 }
 

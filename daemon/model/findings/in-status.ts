@@ -1,6 +1,7 @@
 /** A repository's findings as a status lists them, each from the side that is nearer the reader. */
 
 import { type Finding, type Side, spoilsMerge, turned } from '../../../shared/finding.js';
+import { LIMITS } from '../../../shared/limits.js';
 import { startedFirst } from '../../../shared/overlaps.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { type Holding, isLive, type RosterEntry } from '../../../shared/roster.js';
@@ -8,6 +9,7 @@ import type {
   ForecastSide,
   ForecastStatus,
   OverlapStatus,
+  Problem,
   Status,
 } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
@@ -122,6 +124,15 @@ function isBetweenSessions({ sides }: Finding): boolean {
   return sides.every(({ source }) => source === 'session');
 }
 
+export function tooManyToList({
+  forecast,
+  uncompared,
+}: Pick<Status, 'forecast' | 'uncompared'>): Problem[] {
+  if (Math.max(forecast.length, uncompared?.length ?? 0) < LIMITS.forecastListed) return [];
+  const message = `Only ${LIMITS.forecastListed} findings of the forecast are listed, this worktree's first.`;
+  return [{ message, fix: 'Ask about some paths, or see them by branch: runi plan' }];
+}
+
 /** `held` are the held files that the status is about. */
 export function findingsInStatus(
   view: Reader,
@@ -134,9 +145,13 @@ export function findingsInStatus(
       liveHoldings(theirs).flatMap((b) => overlapOf(view, finding, a, b)),
     );
   });
+  const isHere = ({ sides }: Finding): boolean =>
+    sides.some(({ checkout }) => checkout === view.tree.id);
   const listed = (matters: (finding: Finding) => boolean): ForecastStatus[] =>
     findings
       .filter((finding) => !isBetweenSessions(finding) && matters(finding))
+      .sort((a, b) => Number(isHere(b)) - Number(isHere(a)))
+      .slice(0, LIMITS.forecastListed)
       .flatMap((finding) => forecastOf(view, finding))
       .sort(worstFirst);
   return {

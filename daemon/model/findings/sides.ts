@@ -1,4 +1,5 @@
 /** Turns what a detector said of two files into a finding, which says whose they are. */
+import { ensure } from '../../../shared/collections.js';
 import type { Judgement } from '../../../shared/detectors/compare.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
@@ -8,6 +9,9 @@ import { shortHash } from '../../platform/ids.js';
 import type { Piece } from './piece.js';
 
 const ID_LENGTH = 12;
+
+/** A comparison that is remembered gives the same pair of files again, at every prompt. */
+const ids = new WeakMap<Judgement['files'], string>();
 
 function sourceOf({ origin }: Piece, holdings: Holding[]): Source {
   if (origin === 'pushed' || origin === 'integration') return origin;
@@ -44,9 +48,12 @@ export function findingOf(
   { detector, files, grade: { lines, ...verdict } }: Judgement,
   parts: [string, string] = [a.key, b.key],
 ): Finding {
-  const names = [`${parts[0]}\0${files[0].path}`, `${parts[1]}\0${files[1].path}`].sort();
+  const id = ensure(ids, files, () => {
+    const names = [`${parts[0]}\0${files[0].path}`, `${parts[1]}\0${files[1].path}`].sort();
+    return shortHash([detector, ...names].join('\0'), ID_LENGTH);
+  });
   return {
-    id: shortHash([detector, ...names].join('\0'), ID_LENGTH),
+    id,
     detector,
     ...verdict,
     sides: [sideOf(a, files[0], lines?.[0]), sideOf(b, files[1], lines?.[1])],
