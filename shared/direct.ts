@@ -24,7 +24,7 @@ const directSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('diff'),
     id: idSchema,
-    diff: z.string().max(LIMITS.sharedDiffLength).optional(),
+    diff: z.string().max(LIMITS.diffLength).optional(),
     cut: z.boolean().optional(),
   }),
 ]);

@@ -56,8 +56,6 @@ export const LIMITS = {
   messageLength: 1_000,
   messagesPerMinute: 20,
   waitingMessagesPerMember: 200,
-  /** Of one file's diff, as a teammate gets it. */
-  sharedDiffLength: 20_000,
   sharedDiffsPerMinute: 60,
   repositoriesPerWorkspace: 1_000,
 } as const;

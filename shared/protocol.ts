@@ -49,7 +49,7 @@ const directSchema = z.object({
   type: z.literal('direct'),
   /** To a relay, the recipient. From a relay, the sender. */
   machine: idSchema,
-  body: z.string().max(8 * LIMITS.sharedDiffLength),
+  body: z.string().max(8 * LIMITS.diffLength),
 });
 
 export const daemonFrameSchema = z.discriminatedUnion('type', [

@@ -20,7 +20,7 @@ import { sideOf } from '../model/findings/sides.js';
 import { type Door, openDoor } from '../privacy/reader-door.js';
 import { fileIn } from './patterns.js';
 
-type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'trees' | 'acceptances'>;
+type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'trees' | 'acceptances' | 'diffs'>;
 
 const NOT_YET_CHANGED = 'You have not changed this file. If you do, keep clear of their lines.';
 

@@ -25,6 +25,7 @@ import { perform } from './perform.js';
 import { Publisher } from './publisher.js';
 import { Relays } from './relays.js';
 import { Scopes } from './scopes.js';
+import { SharedDiffs } from './shared-diffs.js';
 import { type Commit, State } from './state.js';
 import { Trees } from './trees.js';
 import { Upkeep } from './upkeep.js';
@@ -52,6 +53,7 @@ export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
   upkeep: Upkeep;
   briefings: Pick<Briefings, 'unknownTo'>;
   hooks: Hooks;
+  diffs: Pick<SharedDiffs, 'ask'>;
 }
 
 export function createEngine(world: World): Engine {
@@ -95,7 +97,8 @@ export function createEngine(world: World): Engine {
       heardDirect(workspace, machine, direct): void {
         if (direct.kind === 'claim-wanted') {
           commit(wantedClaims.notices(state.model, workspace, machine, direct));
-        }
+        } else if (direct.kind === 'diff') diffs.receive(machine, direct);
+        else diffs.answer(workspace, machine, direct).catch(problems.reportError);
       },
       reachChanged({ url, uplink }): void {
         if (uplink?.connected) log.info(`Connected to the relay at ${url}.`);
@@ -149,6 +152,7 @@ export function createEngine(world: World): Engine {
     history,
   };
 
+  const diffs: SharedDiffs = new SharedDiffs({ clock, trees, journal });
   const relays = new Relays({ clock, workspaces, publisher, revision });
   const upkeep = new Upkeep({ ...parts, clock, files, processes, problems, relays });
   const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays, workspaces });
@@ -184,6 +188,7 @@ export function createEngine(world: World): Engine {
     upkeep,
     briefings,
     hooks,
+    diffs,
     home: files.home,
   };
 }

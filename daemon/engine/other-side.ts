@@ -8,6 +8,7 @@ import { refContaining } from '../git/refs.js';
 import { GitFailure } from '../git/run.js';
 import { saltHash } from '../model/salt.js';
 import type { Tree } from '../model/tree.js';
+import type { SharedDiffs } from './shared-diffs.js';
 import type { Trees } from './trees.js';
 
 const NO_LINES = 'It has no lines to show: it is binary, too large, filtered, or only renamed.';
@@ -27,6 +28,7 @@ export type Evidence = Pick<WhyOther, 'diff' | 'cut' | 'noDiff' | 'baseLines' | 
 
 interface Parts {
   trees: Pick<Trees, 'ofRepository'>;
+  diffs: Pick<SharedDiffs, 'ask'>;
 }
 
 /** Whether the side's commit has its version of the file. Undefined if the clone lacks that commit. */
@@ -70,7 +72,7 @@ function shown(found: Diff | undefined): Evidence {
     : { diff: null, noDiff: NO_LINES };
 }
 
-export async function evidenceOf({ trees }: Parts, asked: Asked): Promise<Evidence> {
+export async function evidenceOf({ trees, diffs }: Parts, asked: Asked): Promise<Evidence> {
   const { tree, side, base } = asked;
   const entry = side.holdings[0]?.entry;
   const checkout =
@@ -86,13 +88,12 @@ export async function evidenceOf({ trees }: Parts, asked: Asked): Promise<Eviden
       ...shown(await readDiff(source.worktree.readers, { base, head }, side.file)),
     };
   }
+  const isElsewhere = entry && !tree.workspace.isHere(entry.machine);
+  const shared = isElsewhere ? await diffs.ask(tree, entry, asked.path, asked.cached) : undefined;
+  if (shared && 'diff' in shared) return { ...state, ...shown(shared) };
   const { baseBlob, hunks } = side.file.change ?? {};
   const baseLines =
     baseBlob && hunks && (await readBaseLines(tree.worktree.checkout, baseBlob, hunks));
-  return {
-    ...state,
-    diff: null,
-    noDiff: 'It is on another machine, and in no commit that this clone has.',
-    baseLines,
-  };
+  const noDiff = `It is in no commit that this clone has. ${shared?.whyNot ?? ''}`.trim();
+  return { ...state, diff: null, noDiff, baseLines };
 }

@@ -1,7 +1,16 @@
 import type { Reasons } from '../../shared/holders.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { ShownPath } from '../../shared/paths.js';
 import type { Holder, PresenceUpdate } from '../../shared/presence.js';
-import { type Gated, type GatedHolders, partialUpdate, passGate, wholeUpdate } from './gate.js';
+import {
+  type Gated,
+  type GatedHolders,
+  partialUpdate,
+  passDiff,
+  passGate,
+  sharesDiff,
+  wholeUpdate,
+} from './gate.js';
 import type { Uplink } from './uplink.js';
 
 /** Past this many released paths, the whole state is the smaller thing to send. */
@@ -25,10 +34,12 @@ export class Announcer {
     return wholeUpdate(this.shared ?? passGate([]), this.uplink.offset);
   }
 
-  /** Only of a file that teammates have been told of, and so never while paused. */
   sharesDiffOf(holder: string, path: string): boolean {
-    const shared = this.shared?.get(holder);
-    return shared?.info.sharing.diffs === true && shared.files.has(path);
+    return sharesDiff(this.shared?.get(holder), path);
+  }
+
+  passDiff(holder: string, path: ShownPath, diff: string): Gated<string> | undefined {
+    return passDiff(this.shared, { holder, path, diff });
   }
 
   announce(holders: ReadonlyMap<string, Holder>, reasons: Reasons, paused: boolean): void {

@@ -6,6 +6,7 @@
 import { ensure } from '../../shared/collections.js';
 import { fullUpdate, type Reasons, updateBetween } from '../../shared/holders.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { ShownPath } from '../../shared/paths.js';
 import type { HeldFile, Holder, HolderInfo, PresenceUpdate } from '../../shared/presence.js';
 import type { ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
@@ -142,12 +143,14 @@ export function passClaims(
   return passing.map((claim) => shiftClaim(draftOf(claim), offset) as Gated<ClaimDraft>);
 }
 
-/** Hunks alone, since a header can name another path, and whole lines up to the limit. */
-export function passDiff(text: string): { diff: Gated<string>; cut: boolean } | undefined {
-  const start = text.search(/^@@ /m);
-  if (start === -1) return undefined;
-  const hunks = text.slice(start);
-  const cut = hunks.length > LIMITS.sharedDiffLength;
-  const end = cut ? hunks.lastIndexOf('\n', LIMITS.sharedDiffLength - 1) + 1 : hunks.length;
-  return { diff: hunks.slice(0, end) as Gated<string>, cut };
+/** Only of a file that teammates have been told of, and so never while paused. */
+export function sharesDiff(holder: Holder | undefined, path: string): boolean {
+  return holder?.info.sharing.diffs === true && holder.files.has(path);
+}
+
+export function passDiff(
+  holders: GatedHolders | undefined,
+  { holder, path, diff }: { holder: string; path: ShownPath; diff: string },
+): Gated<string> | undefined {
+  return sharesDiff(holders?.get(holder), path) ? (diff as Gated<string>) : undefined;
 }
