@@ -65,7 +65,9 @@ describe('under autonomous', () => {
     expect(await read(second, AUTH)).toBe('');
     expect(await read(second, AUTH, { agent_id: 'helper' })).toContain('HELD');
     expect(await read(first, AUTH)).toBe('');
-    expect(await shell(second, 'cd docs && cat a.md')).toContain('CLAIMED "docs/a.md"');
+    expect(await shell(second, `cd docs && grep ${'x'.repeat(5000)} a.md`)).toContain(
+      'CLAIMED "docs/a.md"',
+    );
     expect(await read(second, 'docs/b.md')).toBe('');
     expect(await collide(second)).toContain('CONFLICT "src/auth.ts"');
     expect(await second.session.hook('Stop')).toEqual({});

@@ -32,6 +32,12 @@ test('the status line names a conflict, by either path, and uses up no warning',
   );
   expect(await second.prompt()).toContain('CONFLICT');
 
+  await second.end();
+  expect(await ask(other.root)).toEqual(line);
+  await machine.call('accept', { cwd: other.root, path: 'src/auth.ts' });
+  expect(await ask(other.root)).toEqual(SILENT);
+  await machine.call('accept', { cwd: other.root, path: 'src/auth.ts', undo: true });
+  expect(await ask(other.root)).toEqual(line);
   await machine.call('mute', { cwd: other.root, target: 'src/**' });
   expect(await ask(other.root)).toEqual(SILENT);
 

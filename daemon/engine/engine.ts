@@ -51,7 +51,6 @@ export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
   scopes: Scopes;
   relays: Relays;
   upkeep: Upkeep;
-  briefings: Pick<Briefings, 'unknownTo'>;
   hooks: Hooks;
   diffs: Pick<SharedDiffs, 'ask'>;
 }
@@ -69,6 +68,7 @@ export function createEngine(world: World): Engine {
     findingsIn: (tree) => forecaster.findings(tree),
     treeAt: (root) => trees.get(root),
     mutesAt: (root) => preferences.mutes(root),
+    acceptedAt: (root) => acceptances.at(root),
   });
 
   const revision = new Revision(clock);
@@ -186,7 +186,6 @@ export function createEngine(world: World): Engine {
     scopes,
     relays,
     upkeep,
-    briefings,
     hooks,
     diffs,
     home: files.home,

@@ -90,7 +90,9 @@ export class Notes {
     await briefings.catchUp(id);
     const view = this.parts.view();
     const [session, told] = [view.sessions.get(id), toldTo(view.told, id)];
-    return session && endOfTurn(await briefings.unknownTo(view, session, told.overlaps), told);
+    return (
+      session && endOfTurn(view, await briefings.unknownTo(view, session, told.overlaps), told)
+    );
   }
 
   /** Logs the conflicts that `autonomous` would have told a session which has just ended. */
@@ -105,6 +107,6 @@ export class Notes {
     };
     const told = toldTo(before.told, id);
     const untold = await this.parts.briefings.unknownTo(view, session, told.overlaps);
-    this.parts.commit([{ type: 'log', session: id, rows: untoldRows(untold, told) }]);
+    this.parts.commit([{ type: 'log', session: id, rows: untoldRows(view, untold, told) }]);
   }
 }

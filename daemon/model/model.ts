@@ -2,6 +2,7 @@
 import type { Mutes } from '../../shared/local-api.js';
 import type { Settings } from '../../shared/settings.js';
 import type { Effect } from './effects.js';
+import type { Accepted } from './findings/accepted.js';
 import type { Forecast } from './findings/find.js';
 import type { AllHolds } from './holds/holds.js';
 import type { Session, Sessions } from './sessions/session.js';
@@ -28,6 +29,7 @@ export interface View extends Model {
   findingsIn(tree: Tree): Forecast;
   treeAt(root: string): Tree | undefined;
   mutesAt(root: string): Mutes;
+  acceptedAt(root: string): Accepted;
 }
 
 export function treesOf(view: View, session: Session): Tree[] {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { numberedLines } from '../support/world.js';
 import { claude } from './clients.js';
 import { alone, SHARED, WARNING, withTeammate } from './stage.js';
 import { testClient } from './suite.js';
@@ -34,6 +35,15 @@ describe.skipIf(!claude.program)('the real Claude Code', () => {
     expect(await warningsAtPrompt()).toBe(1);
     stdin.end();
     await exited;
+  });
+
+  test("gets a sibling worktree's diff from runi_why, with no question asked", async () => {
+    const { agent, machine, repo } = await alone(claude);
+    const sibling = await machine.session(repo.worktree('billing'));
+    await sibling.edit('src/auth.ts', numberedLines(100, { 40: 'their new line' }));
+    const { requests } = await agent.run(claude.runi('runi_why', { path: 'src/auth.ts' }));
+    expect(requests[0]).not.toContain('their new line');
+    expect(requests[1]).toMatch(/-line 40.{1,20}\+their new line/);
   });
 
   test("does not hold a person's edit after a command that was refused", async () => {

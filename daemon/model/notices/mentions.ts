@@ -1,5 +1,6 @@
 /** Which files a prompt names. */
-import { covers } from '../../../shared/patterns/covers.js';
+import { isRepositoryPath } from '../../../shared/paths.js';
+import { boundedCovers } from '../../../shared/patterns/covers.js';
 
 /** How surely a prompt means a file. Higher is surer. */
 export const MENTION = { none: 0, folder: 1, name: 2, path: 3 };
@@ -24,16 +25,19 @@ function endingsOf(word: string): string[] {
 }
 
 export class Mentions {
+  private readonly covers = boundedCovers();
   private readonly text: string;
   private readonly words: Set<string>;
   /** The words with a slash, as which alone a folder is told from an ordinary word. */
   private readonly paths: Set<string>;
+  private readonly triedOnClaims: string[];
 
   constructor(prompt: string) {
     this.text = prompt.replaceAll('\\', '/');
     const words = [...new Set([WORD, ASCII_WORD].flatMap((word) => this.text.match(word) ?? []))];
     this.words = new Set(words.flatMap(endingsOf));
     this.paths = new Set(words.filter((word) => word.includes('/')).flatMap(endingsOf));
+    this.triedOnClaims = [...this.paths].filter(isRepositoryPath).slice(0, MOST_TRIED_ON_CLAIMS);
   }
 
   ofFile(path: string): number {
@@ -44,8 +48,9 @@ export class Mentions {
   }
 
   ofPattern(pattern: string): number {
-    const tried = [...this.paths].slice(0, MOST_TRIED_ON_CLAIMS);
-    return tried.some((path) => covers(pattern, path)) ? MENTION.name : this.ofFile(pattern);
+    return this.triedOnClaims.some((path) => this.covers(pattern, path))
+      ? MENTION.name
+      : this.ofFile(pattern);
   }
 
   /** A path with a space or a bracket in it is several words. Its first one is a cheap test. */

@@ -1,6 +1,6 @@
 /** What others hold and claim, as it concerns a session that may not have touched any of it yet. */
 import { MANUAL } from '../../../shared/overlaps.js';
-import { covers } from '../../../shared/patterns/covers.js';
+import { boundedCovers, covers } from '../../../shared/patterns/covers.js';
 import type { HeldFile } from '../../../shared/presence.js';
 import type { Claim } from '../../../shared/protocol.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
@@ -74,7 +74,8 @@ export function interestsIn(reader: Reader, path: string): Interest[] {
     const file = entry.files.get(path);
     return file && worksBeside(reader, entry) ? holdOf(tree, entry, file) : [];
   });
-  const found = [...holds, ...claimsOf(reader, ({ pattern }) => covers(pattern, path))];
+  const isCovered = boundedCovers();
+  const found = [...holds, ...claimsOf(reader, ({ pattern }) => isCovered(pattern, path) === true)];
   if (found.length === 0 || isMuted(view, tree, path)) return [];
   return found.filter((interest) => !isOfNoConcern(reader, interest));
 }

@@ -1,0 +1,66 @@
+/** The worst of a worktree's findings, for as long as it stands, in a few words. */
+import { type Finding, isTheirsToFix } from '../../../shared/finding.js';
+import type { FindingStatus } from '../../../shared/status.js';
+import { inert } from '../../../shared/text.js';
+import type { Door } from '../../privacy/reader-door.js';
+import { isMuted, liveHoldings, showFinding, worstFirst } from '../findings/shown.js';
+import type { View } from '../model.js';
+import type { Tree } from '../tree.js';
+import type { BlindSpot } from './items.js';
+import { isSerious, needsAttention } from './person-lines.js';
+
+const PATH_SHOWN = 36;
+const NAME_SHOWN = 20;
+
+export interface Standing extends FindingStatus {
+  /** The other side's member or, for the person's own work and for a ref, its branch. */
+  other: string;
+}
+
+/** A session is not shown what only the others in its checkout hold. */
+function concerns({ sides }: Finding, session: string | undefined): boolean {
+  if (session === undefined || liveHoldings(sides[0]).length === 0) return true;
+  return sides.flatMap(liveHoldings).some(({ entry }) => entry.info.session === session);
+}
+
+/** As at a prompt, work that nobody is at counts only under `unmerged warn`. */
+export function seriousFindings(view: View, tree: Tree, session: string | undefined): Finding[] {
+  return view.findingsIn(tree).findings.filter((finding) => {
+    const [own, other] = finding.sides;
+    const isFinished =
+      other.source === 'unmerged' || (other.source === 'pushed' && other.work !== own.upstream);
+    if (isFinished && view.settings.unmerged !== 'warn') return false;
+    if (!isSerious(finding.kind) || isTheirsToFix(finding) || !concerns(finding, session))
+      return false;
+    return !isMuted(view.mutesAt(tree.root), own.path, other.holdings[0]);
+  });
+}
+
+export function showStanding(view: View, tree: Tree, findings: Finding[], door: Door): Standing[] {
+  return findings.flatMap((finding) => {
+    const shown = showFinding(finding, door, tree);
+    if (!shown || !needsAttention(view, tree, shown)) return [];
+    const { member, branch, holdings } = finding.sides[1];
+    const isTeammate = holdings.length > 0 && member !== tree.workspace.identity.member;
+    return { ...shown, other: isTeammate ? member : (branch ?? member) };
+  });
+}
+
+function describeWorst(standing: Standing[]): string | undefined {
+  const [worst] = standing.toSorted(worstFirst);
+  if (!worst) return undefined;
+  const { kind, path, other } = worst;
+  const file = path.length > PATH_SHOWN ? `…${path.slice(1 - PATH_SHOWN)}` : path;
+  const moreFiles = new Set(standing.map((one) => one.path)).size - 1;
+  const where = kind === 'same-checkout' ? '' : ` with ${inert(other, NAME_SHOWN)}`;
+  return `${kind} in ${inert(file)}${where}${moreFiles > 0 ? ` +${moreFiles}` : ''}`;
+}
+
+/** Empty while nothing needs attention and Runi sees all. */
+export function renderStatusLine(standing: Standing[], blindSpots: BlindSpot[]): string {
+  const blind = blindSpots.find(({ problem }) => problem);
+  const sight = blind && (blind.of === 'team' ? 'offline' : 'see runi doctor');
+  const parts = [describeWorst(standing), sight].filter(Boolean);
+  // tmux would read a number sign as the start of a format or a style.
+  return parts.length > 0 ? `Runi: ${parts.join(', ').replaceAll('#', '♯')}` : '';
+}
