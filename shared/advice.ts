@@ -25,6 +25,7 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   'rename-against-delete': 'one renames the file and the other deletes it',
   'directory-moved': 'one moves the directory in which the other adds a file',
   'file-against-directory': 'one has a file where the other has a directory',
+  'two-spellings': 'the two new names differ only in case, and are one file on one of the disks',
   version: 'both raise the version to one number, which two releases would then share',
   restack: 'one builds on commits that the other has rewritten',
   'already-landed': 'the change has landed, and would conflict if merged again',

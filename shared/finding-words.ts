@@ -37,6 +37,8 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
       return `${other} added ${quote(restPath)} in a directory that ${doer} moved${to}`;
     case 'file-against-directory':
       return `${doer} made ${quote(doerPath)} a file, and ${other} a directory`;
+    case 'two-spellings':
+      return `${quote(doerPath)} and ${quote(restPath)} are one file on a disk that ignores case`;
     case 'version':
       return 'both raise the version to the same number, so two releases would share it';
     case 'restack':

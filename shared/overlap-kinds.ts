@@ -46,6 +46,7 @@ export type GradeReason =
   | 'rename-against-delete'
   | 'directory-moved'
   | 'file-against-directory'
+  | 'two-spellings'
   | 'version'
   | 'restack'
   | 'already-landed'

@@ -58,6 +58,8 @@ export const changeSchema = contentSchema.extend({
   renamedTo: contentSchema.extend({ path: pathSchema, emptied: pathSchema.optional() }).optional(),
   /** On the addition that is the other half of a rename. */
   renamedFrom: pathSchema.optional(),
+  /** An addition on a volume where names that differ only in case are one file. */
+  foldsCase: z.literal(true).optional(),
   /** The digest is a submodule's commit. */
   submodule: z.literal(true).optional(),
   /** Hash of the version that a package's manifest is raised to. */

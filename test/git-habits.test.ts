@@ -1,5 +1,5 @@
 /** Ordinary habits of people who run agents side by side, and what each session must then hear. */
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, linkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { inspect } from '../daemon/inspect.js';
 import { LIMITS } from '../shared/limits.js';
@@ -227,6 +227,15 @@ describe('two subagents of one session', () => {
     await session.hook('PostToolUse', call);
   }
 
+  it('that write one line in two worktrees are both named', async () => {
+    const ana = await useLocalWorld().seat('ana');
+    for (const name of ['one', 'two'])
+      await write(ana, name, ana.repo.worktree(name), lines({ 40: name }));
+    await settle(ana);
+    const heard = await ana.session.prompt();
+    for (const name of ['CONFLICT', '"api-one"', '"api-two"']) expect(heard).toContain(name);
+  });
+
   it('that write one line in one checkout are named to their parent', async () => {
     const ana = await useLocalWorld().seat('ana');
     await write(ana, 'one', ana.repo, lines({ 40: 'one' }));
@@ -239,6 +248,32 @@ describe('two subagents of one session', () => {
     expect(await ana.session.prompt()).toContain(
       `SUBAGENTS "${AUTH}": your subagent "one" overwrote lines that your subagent "two" wrote`,
     );
+  });
+});
+
+describe('on a volume that folds names', () => {
+  it('a file that a tool spells otherwise is held under git’s name', async () => {
+    const ana = await useLocalWorld().seat('ana');
+    ana.repo.git('config', 'core.ignorecase', 'true');
+    // Where the disk does not fold, a hard link stands in for the second spelling.
+    if (!existsSync(ana.repo.path('src/AUTH.ts')))
+      linkSync(ana.repo.path(AUTH), ana.repo.path('src/AUTH.ts'));
+    await settle(ana);
+    await ana.session.edit('src/AUTH.ts', lines({ 40: 'mine' }));
+    expect(await heldBy(ana, ana.session)).toEqual([AUTH]);
+  });
+
+  it.each([
+    ['true', 'docs/Setup.md', 'docs/setup.md', /SAME-FILE.*one file on a disk that ignores case/],
+    ['false', 'docs/Setup.md', 'docs/setup.md', /^$/],
+    ['true', 'caf\u00e9.md', 'cafe\u0301.md', /CONFLICT "caf\u00e9.md"/],
+  ])('with ignorecase %s, %s and %s', async (ignoreCase, one, other, heard) => {
+    const { first, second } = await useLocalWorktrees();
+    first.repo.git('config', 'core.ignorecase', ignoreCase);
+    await first.session.edit(one, 'first\n');
+    await second.session.edit(other, 'second\n');
+    await settle(first);
+    expect(await second.session.prompt()).toMatch(heard);
   });
 });
 

@@ -2,6 +2,7 @@ import type { Detector } from './detector.js';
 import { lines } from './lines.js';
 import { names } from './names.js';
 import { numbers, versions } from './numbers.js';
+import { spellings } from './spellings.js';
 import { tree } from './tree.js';
 
-export const DETECTORS: readonly Detector[] = [lines, tree, numbers, versions, names];
+export const DETECTORS: readonly Detector[] = [lines, tree, spellings, numbers, versions, names];

@@ -95,6 +95,7 @@ async function compare(
   withLines: boolean,
   measured: Map<string, Measurement>,
 ): Promise<void> {
+  const { ignoreCase } = await readConfig(checkout);
   const comparable = readings.filter(isComparable);
   const basesOf = (undiffed: boolean): Map<string, Entry> =>
     new Map(
@@ -126,6 +127,7 @@ async function compare(
     const entry = isStored(candidate) ? candidate.stored : (indexed.get(path) ?? onDisk);
     const hasLines = withLines && entry?.blob === onDisk?.blob;
     const change = describe(reading, entry, hasLines ? patch : undefined);
+    if (ignoreCase && change?.kind === 'added') change.foldsCase = true;
     const onTrust = isStored(candidate) && !attributes.filtered && !isSameEntry(entry, onDisk);
     measured.set(path, { ...measurement, entry, change, ...(onTrust && { onTrust }) });
   }
