@@ -38,6 +38,7 @@ const hold = z.object({
 const setAside = z.object({
   hold,
   digest: text.optional(),
+  firstCommit: text.optional(),
   why: z.enum(['landed', 'taken']).optional(),
   at: z.number().optional(),
 });

@@ -5,7 +5,7 @@ import { findTool } from '../../test/support/programs.js';
 import { located, useClones, watch } from '../../test/support/watched.js';
 import { readIdentity } from '../git/identity.js';
 import { linkedCheckouts, locate } from '../git/locate.js';
-import * as pool from '../git/pool.js';
+import * as status from '../git/status.js';
 
 const FILE = 'src/db.ts';
 const jj = findTool('git-newest', 'bin/jj');
@@ -112,15 +112,15 @@ it.each([
   expect(worktree.whereabouts()).toEqual(place ? { movedTo: located(at(place)) } : 'removed');
 });
 
-it('a commit, or a new worktree, starts no git in the other worktrees', async () => {
+it('a commit, or a new worktree, starts no scan in the other worktrees', async () => {
   const { repo } = useClones();
   const [busy, idle] = [repo.worktree('busy'), repo.worktree('idle')];
   const [first, second] = [await watch(busy), await watch(idle)];
   await expect.poll(() => second.worktree.health().directories).toBe(2);
   await second.shell('sleep 0.6');
-  const started = vi.spyOn(pool, 'inPool');
+  const started = vi.spyOn(status, 'readStatus');
   await first.shell(
-    `echo x >> ${FILE}; git commit -qam Change; git worktree add -q ../third; sleep 0.6`,
+    `echo x >> ${FILE}; git commit -qam Change; git worktree add -q -b third ../third origin/main; sleep 0.6`,
   );
   expect(new Set(started.mock.calls.map(([{ root }]) => root))).toEqual(new Set([busy.root]));
   expect([first.seen.cloneChanged > 0, second.seen.cloneChanged]).toEqual([true, 0]);

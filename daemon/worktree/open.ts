@@ -80,6 +80,7 @@ class WatchedWorktree implements Worktree {
       base,
       watchedSince,
       saved: this.saved.read(),
+      isThere: () => this.isThere(),
     });
     this.locator = new Whereabouts(checkout);
     this.triggers = new Triggers({
@@ -185,7 +186,7 @@ class WatchedWorktree implements Worktree {
     const start = performance.now();
     try {
       const outcome = this.isThere() ? await this.scanner.scan(job) : 'done';
-      if (!this.isThere()) return 'done';
+      if (this.state !== 'open') return 'done';
       if (outcome === 'busy' || outcome === 'wider') return outcome;
       if (job.kind === 'whole') {
         this.error = undefined;

@@ -32,6 +32,8 @@ export interface SetAside {
   readonly hold: Hold;
   /** Of the change, as `digestOf` gives it. Without one, any change to the file is taken for it. */
   readonly digest?: string;
+  /** Stands in for the digest where only the committed part of the change can come back. */
+  readonly firstCommit?: string;
   /** `taken`: someone else took it out of the tree, and the session gets a notice of that. */
   readonly why?: 'landed' | 'taken';
   /** When it was reverted or overwritten, which is remembered only for a while. */

@@ -121,9 +121,10 @@ export function restore(
   const restored: string[] = [];
   const back: string[] = [];
   const edits = new Map(scan.edits.map((edit) => [edit.path, edit]));
-  for (const [path, { hold, digest, why, at }] of draft.at(session, root).setAside) {
+  for (const [path, { hold, digest, firstCommit, why, at }] of draft.at(session, root).setAside) {
     const file = work?.files.get(path);
     if (!file || (digest !== undefined && digestOf(file) !== digest)) continue;
+    if (firstCommit !== undefined && file.change.firstCommit !== firstCommit) continue;
     const edit = edits.get(path);
     // Without a digest, what stays of a change would pass for all of it.
     if (digest === undefined && scan.vanished.has(path)) continue;
@@ -156,12 +157,16 @@ export function loseWorktree(draft: Draft, root: string, removal: Removal | unde
     const session = reader.session.id;
     const { held } = draft.at(session, root);
     const setAside = new Map<string, SetAside>();
+    const paths: string[] = [];
     for (const [path, hold] of held) {
       const file = work?.files.get(path);
-      if (file && !lost.has(path)) setAside.set(path, { hold, digest: digestOf(file) });
+      const firstCommit = file?.change.firstCommit;
+      if (firstCommit) setAside.set(path, { hold, firstCommit });
+      // A scan can catch the removal halfway, and find a committed file deleted.
+      const isByRemoval = file?.change.kind === 'deleted' && file.modifiedAt > hold.editedAt;
+      if (lost.has(path) && !(firstCommit && isByRemoval)) paths.push(path);
     }
     draft.setPlace(session, root, setAside.size > 0 ? { held: new Map(), setAside } : undefined);
-    const paths = [...held.keys()].filter((path) => lost.has(path));
     const blamed = blame(commanders, reader);
     // The heir's rules stand in for those that went with the worktree.
     if (!blamed || !heir || paths.length === 0) continue;

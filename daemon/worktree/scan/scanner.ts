@@ -25,6 +25,7 @@ export interface ScannerOptions extends ActivityInputs {
   privacy: PrivacyRules;
   base: string | undefined;
   saved: SavedScan | undefined;
+  isThere(): boolean;
 }
 
 export class Scanner {
@@ -101,6 +102,8 @@ export class Scanner {
       job.kind === 'whole' ? await this.readLeftWork(activity, startedAt) : this.leftWork;
 
     if (!areRefsUnmoved() || snapshot.rules !== (await this.ruleWatch.version())) return 'busy';
+    // What was read of a worktree that was going away says nothing of its work.
+    if (!this.options.isThere()) return 'done';
     if (mindsIndex) {
       const now = this.options.clock.now();
       if (index !== stampOf(lookAtIndex(checkout)) || this.gitBusy.isFreshlyLocked(now))
