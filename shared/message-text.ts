@@ -6,22 +6,22 @@ import { quotedWhole } from './text.js';
 /** Leaves room in one answer for the heading, the worst overlap and the last line. */
 const MESSAGE_ROOM = 1_200;
 
-/** Why the text is too long to send, if it is. */
-export function whyTooLong(typed: string): RuniError | undefined {
+/** How many more plain characters fit. Negative for a text that is too long. */
+export function roomLeft(typed: string): number {
   const text = typed.trim();
-  if (text.length <= LIMITS.messageLength && fitsAnswer(text)) return undefined;
-  return new RuniError(
-    `A message may have ${LIMITS.messageLength} characters, fewer if many are quotes, tags or line breaks, and this is too long at ${text.length}.`,
-    'Shorten it.',
-  );
+  return Math.min(LIMITS.messageLength - text.length, MESSAGE_ROOM - quotedWhole(text).length);
 }
 
 /** The text to send. */
 export function checkMessage(typed: string): string {
   const text = typed.trim();
   if (text === '') throw new RuniError('The message is empty.', 'Give some text.', { usage: true });
-  const excess = whyTooLong(text);
-  if (excess) throw excess;
+  if (roomLeft(text) < 0) {
+    throw new RuniError(
+      `A message may have ${LIMITS.messageLength} characters, fewer if many are quotes, tags or line breaks, and this is too long at ${text.length}.`,
+      'Shorten it.',
+    );
+  }
   return text;
 }
 

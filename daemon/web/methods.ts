@@ -18,6 +18,10 @@ export const PAGE_METHODS = {
   sent: taking({}),
   config: taking({ key: z.literal('mode').optional(), value: z.string().optional() }),
   mute: taking({ target: z.string().optional() }),
+  why: taking({ path: z.string() }),
+  accept: taking({ path: z.string(), undo: z.boolean().optional() }),
+  plan: taking({}),
+  report: taking({}),
   unmute: taking({ target: z.string() }),
 } satisfies Partial<Record<Method, z.ZodType>>;
 

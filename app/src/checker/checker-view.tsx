@@ -1,38 +1,9 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { RuniError } from '../../../shared/errors.js';
-import { analyzePathOverlap } from '../../../shared/patterns/overlap.js';
-import type { Tone } from '../rules/severity.js';
+import { useRef, useState } from 'preact/hooks';
+import { judge, type Pair } from '../rules/patterns.js';
 import { Section } from '../ui/blocks.js';
 import { Path, Prose } from '../ui/text.js';
-import { type Pair, Surprises } from './surprises.js';
-
-interface Verdict {
-  tone: Tone;
-  title: string;
-  text: string;
-  witness?: string;
-}
-
-function judge([a, b]: Pair): Verdict {
-  if (!a.trim() || !b.trim()) {
-    return {
-      tone: 'calm',
-      title: 'No verdict yet',
-      text: 'Enter two patterns, or pick a pair below.',
-    };
-  }
-  try {
-    const { overlap, witness } = analyzePathOverlap(a, b);
-    if (!overlap) return { tone: 'good', title: 'No overlap', text: 'No file is under both.' };
-    if (witness !== null) return { tone: 'danger', title: 'Overlap', text: 'Both cover', witness };
-    const text = 'The search reached its limit, so Runi assumes that they overlap.';
-    return { tone: 'danger', title: 'Overlap', text };
-  } catch (error) {
-    if (!(error instanceof RuniError)) throw error;
-    return { tone: 'warning', title: 'Not a pattern', text: `${error.message} ${error.fix ?? ''}` };
-  }
-}
+import { Surprises } from './surprises.js';
 
 interface PatternFieldProps {
   label: string;
@@ -59,7 +30,14 @@ function PatternField({ label, example, value, onInput }: PatternFieldProps): VN
 
 export function CheckerView(): VNode {
   const [[a, b], setPair] = useState<Pair>(['', '']);
-  const { tone, title, text, witness } = judge([a, b]);
+  const { tone, title, text, witness, advice } = judge([a, b]);
+  const verdict = useRef<HTMLOutputElement>(null);
+
+  function tryPair(pair: Pair): void {
+    setPair(pair);
+    verdict.current?.scrollIntoView({ block: 'center' });
+  }
+
   return (
     <>
       <Section title="Can two claims cover one file?" aside="Nothing here is stored or sent">
@@ -78,10 +56,15 @@ export function CheckerView(): VNode {
               onInput={(value) => setPair([a, value])}
             />
           </div>
-          <output class="verdict" data-tone={tone}>
+          <output ref={verdict} class="verdict" data-tone={tone}>
             <span class="badge">{title}</span>{' '}
             <span>
               <Prose text={text} /> {witness && <Path path={witness} />}
+              {advice.map((sentence) => (
+                <span key={sentence} class="verdict-advice">
+                  {sentence}
+                </span>
+              ))}
             </span>
           </output>
         </div>
@@ -90,7 +73,7 @@ export function CheckerView(): VNode {
         title="Pairs that surprise"
         aside={<Prose text="Only `*`, `**` and `?` are syntax" />}
       >
-        <Surprises onTry={setPair} />
+        <Surprises onTry={tryPair} />
       </Section>
     </>
   );

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { analyzePathOverlap } from '../../../shared/patterns/overlap.js';
+import type { Pair } from '../rules/patterns.js';
 import { Prose } from '../ui/text.js';
-
-export type Pair = [string, string];
 
 const SURPRISES: { pair: Pair; why: string }[] = [
   { pair: ['src/*/foo.ts', 'src/bar/*.ts'], why: 'Neither pattern matches the other.' },

@@ -1,37 +1,77 @@
 import { RuniError } from '../../../shared/errors.js';
 import type { Method, Params, Results } from '../../../shared/local-api.js';
 import { SECOND } from '../../../shared/timing.js';
+import { parseRoute } from '../rules/route.js';
 
-/** Longer than the daemon holds a long poll. */
-const TIMEOUT = 40 * SECOND;
+/** Above the first scan of a very large worktree. */
+const TIMEOUT = 45 * SECOND;
 const KEY_ITEM = 'runi-key';
+const SECRET_ITEM = 'runi-secret';
+const UNAUTHORIZED = 401;
 
-function gone(): never {
-  throw new RuniError('The daemon is not answering.', 'Run `runi app` to open a new page.');
+/** The page cannot use the daemon at all, whatever it asks. */
+export class Disconnected extends RuniError {
+  constructor(message: string, fix: string) {
+    // The demo's daemon is not the one that `runi` reaches from the user's own terminal.
+    const { demo } = parseRoute(location.search);
+    super(message, demo ? 'Run `runi demo --app` to start the demo again.' : fix);
+  }
 }
 
-async function post<Result>(name: string, body: object, signal?: AbortSignal): Promise<Result> {
+/** Why the link that opened this page did not sign it in, if it did not. */
+let linkRefusal: Error | undefined;
+
+interface Reply {
+  status: number;
+  body: { message: string; fix: string; run?: string };
+}
+
+async function post(name: string, params: object, signal?: AbortSignal): Promise<Reply> {
   const timeout = AbortSignal.timeout(TIMEOUT);
-  const response = await fetch(`/runi/${name}`, {
-    method: 'POST',
-    headers: {
-      'content-type': 'application/json',
-      'x-runi-key': localStorage.getItem(KEY_ITEM) ?? '',
-    },
-    body: JSON.stringify(body),
-    signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
-  }).catch(gone);
-  const answer = await response.json().catch(gone);
-  if (response.ok) return answer;
-  throw new RuniError(answer.message, answer.fix);
+  try {
+    const response = await fetch(`/runi/${name}`, {
+      method: 'POST',
+      headers: {
+        'content-type': 'application/json',
+        'x-runi-key': localStorage.getItem(KEY_ITEM) ?? '',
+      },
+      body: JSON.stringify(params),
+      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+    });
+    return { status: response.status, body: await response.json() };
+  } catch {
+    throw new Disconnected(
+      'The daemon is not answering.',
+      'Run `runi daemon restart`, or open the forwarded port again if you use one. This page then recovers by itself.',
+    );
+  }
 }
 
-export function call<M extends Method>(
+function resultOf<Result>({ status, body }: Reply): Result {
+  if (status === 200) return body as Result;
+  if (status === UNAUTHORIZED) throw linkRefusal ?? new Disconnected(body.message, body.fix);
+  throw new RuniError(body.message, body.fix);
+}
+
+/** Works out the key of a daemon that has restarted, as `daemon/web/access.ts` does. */
+async function renewKey(secret: string, run: string): Promise<void> {
+  const bytes = (text: string): BufferSource => new TextEncoder().encode(text);
+  const algorithm = { name: 'HMAC', hash: 'SHA-256' };
+  const signer = await crypto.subtle.importKey('raw', bytes(secret), algorithm, false, ['sign']);
+  const key = new Uint8Array(await crypto.subtle.sign(algorithm, signer, bytes(run)));
+  localStorage.setItem(KEY_ITEM, btoa(String.fromCharCode(...key)));
+}
+
+export async function call<M extends Method>(
   method: M,
   params: Params<M>,
   signal?: AbortSignal,
 ): Promise<Results[M]> {
-  return post(method, params, signal);
+  const reply = await post(method, params, signal);
+  const secret = localStorage.getItem(SECRET_ITEM);
+  if (reply.status !== UNAUTHORIZED || !reply.body.run || !secret) return resultOf(reply);
+  await renewKey(secret, reply.body.run);
+  return resultOf(await post(method, params, signal));
 }
 
 export function tokenInAddress(): string | null {
@@ -44,9 +84,12 @@ export async function signIn(): Promise<void> {
   if (!token) return;
   history.replaceState(null, '', location.pathname + location.search);
   try {
-    const { key } = await post<{ key: string }>('sign-in', { token });
+    const reply = await post('sign-in', { token });
+    const { key, secret } = resultOf<{ key: string; secret: string }>(reply);
     localStorage.setItem(KEY_ITEM, key);
-  } catch {
-    // A used link still works in the browser that used it. Elsewhere the first call says why not.
+    localStorage.setItem(SECRET_ITEM, secret);
+  } catch (error) {
+    // A used link still works in the browser that used it, so this is told only if a call fails.
+    linkRefusal = error as Error;
   }
 }

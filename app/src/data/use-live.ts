@@ -1,92 +1,66 @@
-import { useEffect, useState } from 'preact/hooks';
-import type { RepositorySummary, SentMessage } from '../../../shared/local-api.js';
+import { useEffect, useMemo } from 'preact/hooks';
+import type { RepositorySummary, Results } from '../../../shared/local-api.js';
 import type { Status } from '../../../shared/status.js';
-import { SECOND } from '../../../shared/timing.js';
-import { call } from './api.js';
+import { type Finding, listFindings } from '../rules/findings.js';
+import type { Route } from '../rules/route.js';
+import { worstFirst } from '../rules/severity.js';
+import { useConnection } from './connection.js';
+import { useAnswer } from './use-answer.js';
+import { navigate } from './use-route.js';
 
-const MIN_PAUSE = 150;
-/** The pause between reads, as a multiple of a read's cost, so a huge team cannot hog a core. */
-const PAUSE_FACTOR = 4;
-const RETRY_PAUSE = 2 * SECOND;
-
-export interface Snapshot {
-  repositories: RepositorySummary[];
-  /** Both are absent when the repository asked for, or any at all, is not tracked. */
-  repository?: RepositorySummary;
-  status?: Status;
-  sent: SentMessage[];
+/** What every call is about. The worktree's ignore rules, mutes and accepts apply. */
+export interface Place {
+  repository: string;
+  worktree: string | undefined;
 }
 
-/** After a failure the last snapshot stays, so that the page can show it as stale. */
+/** A tracked repository, as seen from one worktree. */
+export interface Scene {
+  place: Place;
+  repository: RepositorySummary;
+  /** The names of the workspaces that this machine is in. */
+  workspaces: string[];
+  status: Status;
+  /** Worst first. */
+  findings: Finding[];
+}
+
 export interface Live {
-  snapshot?: Snapshot;
+  tracked?: Results['repos'];
+  /** Absent when the repository asked for, or any at all, is not tracked. */
+  repository?: RepositorySummary;
+  /** It stays while the daemon is out of reach, so that the page can show it as stale. */
+  scene?: Scene;
   failure?: Error;
 }
 
-async function read(
-  wanted: string | undefined,
-  cached: boolean,
-  signal: AbortSignal,
-): Promise<Snapshot> {
-  const [{ repositories }, { messages }] = await Promise.all([
-    call('repos', {}, signal),
-    call('sent', { cached: true }, signal),
-  ]);
-  const repository = wanted
-    ? repositories.find(({ id }) => id === wanted)
-    : (repositories.find(({ worktrees }) => worktrees.length > 0) ?? repositories[0]);
-  const status =
-    repository && (await call('status', { repository: repository.id, cached }, signal));
-  return { repositories, repository, status, sent: messages };
+function choose(all: RepositorySummary[], id: string | undefined): RepositorySummary | undefined {
+  if (id) return all.find((repository) => repository.id === id);
+  return all.find(({ worktrees }) => worktrees.length > 0) ?? all[0];
 }
 
-function pause(milliseconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
-}
+export function useLive(route: Route, whileHidden: boolean): Live {
+  const disconnected = useConnection(whileHidden);
+  const repos = useAnswer('repos', {});
+  const tracked = repos.value;
+  const repository = choose(tracked?.repositories ?? [], route.repository);
+  // The shortest path is the clone's own, as a rule, which outlasts the agents' worktrees.
+  const checkouts = repository?.checkouts.toSorted((a, b) => a.root.length - b.root.length);
+  const worktree = route.worktree ?? checkouts?.[0]?.id;
+  const place = repository && { repository: repository.id, worktree };
+  const { value: status, failure } = useAnswer('status', place);
+  const findings = useMemo(() => (status ? worstFirst(listFindings(status)) : []), [status]);
 
-async function follow(
-  wanted: string | undefined,
-  signal: AbortSignal,
-  report: (news: Live) => void,
-): Promise<void> {
-  let after: number | undefined;
-  while (!signal.aborted) {
-    try {
-      // The revision is taken before the read, so a change during the read is not missed.
-      const { revision } = await call('changed', { after }, signal);
-      const started = performance.now();
-      const snapshot = await read(wanted, after !== undefined, signal);
-      if (!signal.aborted) report({ snapshot, failure: undefined });
-      const cost = after === undefined ? 0 : performance.now() - started;
-      after = revision;
-      await pause(Math.max(MIN_PAUSE, cost * PAUSE_FACTOR));
-    } catch (error) {
-      if (!signal.aborted) report({ failure: error as Error });
-      after = undefined;
-      await pause(RETRY_PAUSE);
-    }
-  }
-}
-
-function useVisible(): boolean {
-  const [visible, setVisible] = useState(!document.hidden);
+  // The address names what was picked by default, so that a copied link keeps it.
   useEffect(() => {
-    const update = (): void => setVisible(!document.hidden);
-    document.addEventListener('visibilitychange', update);
-    return () => document.removeEventListener('visibilitychange', update);
-  }, []);
-  return visible;
-}
+    if (place) navigate(place, 'replaceState');
+  }, [place?.repository, worktree, route.repository, route.worktree]);
 
-/** Follows the daemon while the tab is in view. A browser allows only six connections to it. */
-export function useLive(wanted: string | undefined): Live {
-  const [live, setLive] = useState<Live>({});
-  const visible = useVisible();
-  useEffect(() => {
-    if (!visible) return;
-    const stop = new AbortController();
-    void follow(wanted, stop.signal, (news) => setLive((last) => ({ ...last, ...news })));
-    return () => stop.abort();
-  }, [wanted, visible]);
-  return live;
+  const workspaces = tracked?.workspaces ?? [];
+  return {
+    tracked,
+    repository,
+    scene: place && status && { place, repository, workspaces, status, findings },
+    failure: disconnected ?? repos.failure ?? failure,
+  };
 }

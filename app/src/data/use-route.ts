@@ -18,7 +18,8 @@ export function navigate(
   if (address === location.search) return;
   history[method](null, '', address);
   dispatchEvent(new PopStateEvent('popstate'));
-  if (method === 'pushState') scrollTo(0, 0);
+  // A finding opens over the list, which keeps its place.
+  if (method === 'pushState' && !('finding' in change)) scrollTo(0, 0);
 }
 
 export function useRoute(): Route {

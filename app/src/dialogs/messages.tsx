@@ -1,51 +1,54 @@
 import type { TargetedKeyboardEvent, VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { LIMITS } from '../../../shared/limits.js';
 import type { SentMessage } from '../../../shared/local-api.js';
-import type { Status } from '../../../shared/status.js';
+import { roomLeft } from '../../../shared/message-text.js';
 import { inert } from '../../../shared/text.js';
-import { call } from '../data/api.js';
+import type { Drafts } from '../data/use-drafts.js';
+import type { Scene } from '../data/use-live.js';
 import { listMembers } from '../rules/members.js';
 import { orderSessions } from '../rules/severity.js';
 import { Failure } from '../ui/blocks.js';
 import { SentMessages } from './sent-messages.js';
 
-export interface Draft {
-  to: string;
-  text: string;
-}
-
 interface MessagesProps {
-  repository: string;
-  status: Status;
+  scene: Scene;
   sent: SentMessage[];
-  /** Kept by the caller, so that closing the box loses no text. */
-  draft: Draft;
-  onDraft: (change: Partial<Draft>) => void;
+  drafts: Drafts;
 }
 
-function Recipients({ status, chosen }: { status: Status; chosen: string }): VNode {
-  const members = listMembers(status);
+type Option = [value: string, label: string];
+
+function Recipients({ scene, chosen }: { scene: Scene; chosen: string }): VNode {
+  const { status, findings } = scene;
   const sessions = orderSessions(status.sessions).filter(({ agent }) => agent !== 'manual');
-  const listed = [...members.map(({ name }) => name), ...sessions.map(({ id }) => id)];
+  const parked = findings.flatMap(({ sides }) => sides).filter(({ source }) => source === 'pushed');
+  const branches = [...sessions, ...status.unmerged, ...parked].flatMap(
+    ({ branch }) => branch ?? [],
+  );
+  const groups: Record<string, Option[]> = {
+    Members: listMembers(status).map(({ name, own }) => [name, own ? `${name} (you)` : name]),
+    Sessions: sessions.map(({ id, member, agent, branch }) => [
+      id,
+      `${member}’s ${agent} on ${inert(branch ?? 'detached HEAD')} (${id})`,
+    ]),
+    Branches: [...new Set(branches)].map((branch) => [
+      `branch:${branch}`,
+      `The next session on ${inert(branch)}`,
+    ]),
+  };
+  const isListed = Object.values(groups).some((group) => group.some(([to]) => to === chosen));
   return (
     <>
-      <option value="">Choose a member or a session</option>
-      {chosen && !listed.includes(chosen) && <option value={chosen}>{chosen} (gone)</option>}
-      <optgroup label="Members">
-        {members.map(({ name, own }) => (
-          <option key={name} value={name}>
-            {own ? `${name} (you)` : name}
-          </option>
-        ))}
-      </optgroup>
-      <optgroup label="Sessions">
-        {sessions.map(({ id, member, agent, branch }) => (
-          <option key={id} value={id}>
-            {`${member}’s ${agent} on ${inert(branch ?? 'detached HEAD', 40)} (${id})`}
-          </option>
-        ))}
-      </optgroup>
+      <option value="">Choose a member, a session or a branch</option>
+      {chosen && !isListed && <option value={chosen}>{inert(chosen)} (gone)</option>}
+      {Object.entries(groups).map(([title, options]) => (
+        <optgroup key={title} label={title}>
+          {options.map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </optgroup>
+      ))}
     </>
   );
 }
@@ -55,18 +58,14 @@ function submitOnControlEnter(event: TargetedKeyboardEvent<HTMLTextAreaElement>)
   event.currentTarget.form?.requestSubmit();
 }
 
-export function Messages({ repository, status, sent, draft, onDraft }: MessagesProps): VNode {
-  const [sending, setSending] = useState(false);
-  const [failure, setFailure] = useState<Error>();
-  const tooLong = draft.text.length > LIMITS.messageLength;
+export function Messages({ scene, sent, drafts }: MessagesProps): VNode {
+  const { to, draft } = drafts;
+  const room = roomLeft(draft.text);
+  const tooLong = room < 0;
 
-  async function send(event: Event): Promise<void> {
+  function send(event: Event): void {
     event.preventDefault();
-    if (sending) return;
-    setSending(true);
-    setFailure(undefined);
-    await call('send', { repository, ...draft }).then(() => onDraft({ text: '' }), setFailure);
-    setSending(false);
+    if (!tooLong) drafts.send(scene.place);
   }
 
   return (
@@ -76,34 +75,34 @@ export function Messages({ repository, status, sent, draft, onDraft }: MessagesP
           To
           <select
             required
-            autofocus={!draft.to}
-            value={draft.to}
-            onChange={(event) => onDraft({ to: event.currentTarget.value })}
+            autofocus={!to}
+            value={to}
+            onChange={(event) => drafts.choose(event.currentTarget.value)}
           >
-            <Recipients status={status} chosen={draft.to} />
+            <Recipients scene={scene} chosen={to} />
           </select>
         </label>
         <label class="field">
           Message
           <textarea
             required
-            autofocus={Boolean(draft.to)}
+            autofocus={Boolean(to)}
             rows={4}
-            readOnly={sending}
+            readOnly={draft.sending}
             value={draft.text}
             placeholder="I am about to land my change to the login code. Could you rebase after it?"
-            onInput={(event) => onDraft({ text: event.currentTarget.value })}
+            onInput={(event) => drafts.write(event.currentTarget.value)}
             onKeyDown={submitOnControlEnter}
           />
         </label>
-        <Failure error={failure} />
+        <Failure error={draft.failure} />
         <div class="form-foot">
           <p class="note">It arrives once, with their next prompt.</p>
           <span class={tooLong ? 'badge' : 'note'} data-tone="danger">
-            {draft.text.length} / {LIMITS.messageLength}
+            {tooLong ? `Too long by ${-room}` : `${room} left`}
           </span>
-          <button type="submit" class="button primary">
-            Send
+          <button type="submit" class="button primary" aria-disabled={draft.sending || tooLong}>
+            {draft.sending ? 'Sending…' : 'Send'}
           </button>
         </div>
       </form>

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
-import { LIMITS } from '../../../shared/limits.js';
 import type { SentMessage } from '../../../shared/local-api.js';
-import { inert } from '../../../shared/text.js';
+import { inert, inertLines } from '../../../shared/text.js';
 import type { Tone } from '../rules/severity.js';
 import { usePage } from '../ui/paging.js';
 import { Age } from '../ui/text.js';
@@ -29,7 +28,7 @@ function Sent({ message }: { message: SentMessage }): VNode {
           {label}
         </span>
       </p>
-      <p>{inert(message.text, LIMITS.messageLength)}</p>
+      <p class="sent-text">{inertLines(message.text)}</p>
       {explanation && <p class="note">{inert(explanation)}</p>}
     </li>
   );

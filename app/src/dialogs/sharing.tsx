@@ -1,14 +1,15 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { LIMITS } from '../../../shared/limits.js';
 import type { Params, Results } from '../../../shared/local-api.js';
-import type { Sharing } from '../../../shared/presence.js';
-import { call } from '../data/api.js';
-import { Failure } from '../ui/blocks.js';
-import { describeSharing } from '../ui/people.js';
+import { describeSharing } from '../../../shared/status-words.js';
+import { useAction, useAnswer } from '../data/use-answer.js';
+import type { Scene } from '../data/use-live.js';
+import { Failure, Notice } from '../ui/blocks.js';
+import { Switch } from '../ui/switch.js';
 import { Preview } from './preview.js';
 
-const SWITCHES: { key: keyof Sharing; title: string; text: string }[] = [
+const SWITCHES = [
   {
     key: 'lines',
     title: 'Lines',
@@ -19,114 +20,108 @@ const SWITCHES: { key: keyof Sharing; title: string; text: string }[] = [
     title: 'Prompts',
     text: `The first ${LIMITS.promptLength} characters of each session’s opening request.`,
   },
-];
+  {
+    key: 'diffs',
+    title: 'Diffs',
+    text: 'A teammate may ask for your diff of one file that you hold.',
+  },
+] as const;
 
-function Switch(props: { label: string; on: boolean; onChange: (on: boolean) => void }): VNode {
-  return (
-    <button
-      type="button"
-      role="switch"
-      class="switch"
-      aria-label={props.label}
-      aria-checked={props.on}
-      onClick={() => props.onChange(!props.on)}
-    />
-  );
-}
+const OVERRIDES = { follow: null, on: true, off: false };
 
 interface SwitchesProps {
   switches: Results['share'];
   share: (change: Params<'share'>) => void;
 }
 
-function Switches({ switches: { machine, repository }, share }: SwitchesProps): VNode {
+function SwitchRow(props: SwitchesProps & { row: (typeof SWITCHES)[number] }): VNode {
+  const { key, title, text } = props.row;
+  const { machine, repository } = props.switches;
+  const on = machine[key] ?? false;
+  const override = repository?.[key] ? 'on' : 'off';
+  const chosen = repository?.overrides?.includes(key) ? override : 'follow';
   return (
-    <table class="switches">
-      <thead>
-        <tr>
-          <th>Shared</th>
-          <th>Machine default</th>
-          <th>This repository</th>
-        </tr>
-      </thead>
-      <tbody>
-        {SWITCHES.map(({ key, title, text }) => (
-          <tr key={key}>
-            <th scope="row">
-              {title}
-              <p class="note">{text}</p>
-            </th>
-            <td>
-              <Switch
-                label={`${title} on this machine`}
-                on={machine[key]}
-                onChange={(on) => share({ [key]: on })}
-              />
-            </td>
-            <td>
-              <Switch
-                label={`${title} in this repository`}
-                on={(repository ?? machine)[key]}
-                onChange={(on) => share({ [key]: on, repo: true })}
-              />
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <tr>
+      <th scope="row">
+        {title}
+        <p class="note">{text}</p>
+      </th>
+      <td>
+        <Switch
+          label={`${title} on this machine`}
+          on={on}
+          onChange={(turned) => props.share({ [key]: turned })}
+        />
+      </td>
+      <td>
+        <select
+          aria-label={`${title} in this repository`}
+          class={chosen === 'follow' ? undefined : 'overrides'}
+          value={chosen}
+          onChange={({ currentTarget: { value } }) =>
+            props.share({ [key]: OVERRIDES[value as keyof typeof OVERRIDES], repo: true })
+          }
+        >
+          <option value="follow">{on ? 'As machine: on' : 'As machine: off'}</option>
+          <option value="on">Always on</option>
+          <option value="off">Always off</option>
+        </select>
+      </td>
+    </tr>
   );
 }
 
-function Exceptions({
-  switches: { machine, repository, exceptions },
-  share,
-}: SwitchesProps): VNode {
-  const { prompts, lines } = repository ?? machine;
-  const followMachine = (): void => share({ prompts: null, lines: null, repo: true });
+function Switches(props: SwitchesProps): VNode {
   return (
     <>
-      {(prompts !== machine.prompts || lines !== machine.lines) && (
-        <button type="button" class="more" onClick={followMachine}>
-          Use the machine’s switches here
-        </button>
-      )}
-      {exceptions.map((other) => (
-        <p key={other.name} class="note">
-          {other.name} has switches of its own: {describeSharing(other).toLowerCase()}.
+      <table class="switches">
+        <thead>
+          <tr>
+            <th>Shared</th>
+            <th>Machine</th>
+            <th>This repository</th>
+          </tr>
+        </thead>
+        <tbody>
+          {SWITCHES.map((row) => (
+            <SwitchRow key={row.key} row={row} {...props} />
+          ))}
+        </tbody>
+      </table>
+      {props.switches.exceptions.map((other, index) => (
+        <p key={index} class="note">
+          {other.name} has switches of its own: {describeSharing(other)}.
         </p>
       ))}
     </>
   );
 }
 
-export function SharingPanel(props: { repository: string; inForce: Sharing }): VNode {
-  const { repository, inForce } = props;
-  const [switches, setSwitches] = useState<Results['share']>();
-  const [failure, setFailure] = useState<Error>();
+export function SharingPanel({ scene: { place, status } }: { scene: Scene }): VNode {
+  const switches = useAnswer('share', place);
+  const { run, failure } = useAction();
   const [previewing, setPreviewing] = useState(false);
-
-  function share(change: Params<'share'>): void {
-    setFailure(undefined);
-    call('share', { repository, ...change }).then(setSwitches, setFailure);
-  }
-
-  // A switch can also be turned in a terminal while this is open.
-  useEffect(() => share({}), [repository, inForce.lines, inForce.prompts]);
-
   return (
     <>
       <div class="dialog-part">
+        {status.paused && (
+          <Notice tone="warning" message="Runi is paused, so no session is shared." />
+        )}
         <p>
-          Teammates always see the paths that your sessions hold, and never file contents. Turning a
-          switch off withdraws what it shared.
+          Teammates always see the paths that your sessions hold, and no file contents unless Diffs
+          is on. Turning a switch off withdraws what it shared.
         </p>
-        {switches && <Switches switches={switches} share={share} />}
-        {switches && <Exceptions switches={switches} share={share} />}
-        <Failure error={failure} />
+        {switches.value && (
+          <Switches
+            switches={switches.value}
+            share={(change) => run('share', { ...place, ...change })}
+          />
+        )}
+        <Failure error={failure ?? switches.failure} />
       </div>
       <details class="dialog-part" onToggle={(event) => setPreviewing(event.currentTarget.open)}>
         <summary>Preview exactly what teammates receive</summary>
-        {previewing && switches && <Preview repository={repository} switches={switches} />}
+        {previewing && <Preview place={place} />}
       </details>
     </>
   );

@@ -1,11 +1,13 @@
 import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { SessionStatus } from '../../../shared/status.js';
-import { compareWorst, type OverlapIndex } from './severity.js';
+import { compareWorst, type FindingIndex } from './severity.js';
 
 /** A directory with held files. Every figure counts all that is beneath it. */
 export interface Directory {
   /** With a trailing slash, and empty for the root. */
   path: string;
+  /** It stands for only the files that are directly in `path`, beside that one's directories. */
+  shallow: boolean;
   files: number;
   worst: OverlapKind | undefined;
   /** The files whose overlap is of that worst kind. */
@@ -15,7 +17,8 @@ export interface Directory {
   children: Directory[];
 }
 
-function parentOf(path: string): string {
+/** With a trailing slash, and empty at the root. */
+export function directoryOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/', path.length - 2) + 1);
 }
 
@@ -29,8 +32,8 @@ function noteOverlap(directory: Directory, path: string, kind: OverlapKind): voi
 
 /** Folds a directory that holds nothing but one other into it, as in `src/main/java/`. */
 function arrange(directory: Directory): Directory {
-  const [only] = directory.children;
-  if (only && only.files === directory.files) return arrange(only);
+  const [only, second] = directory.children;
+  if (only && !second) return only.shallow ? { ...directory, children: [] } : arrange(only);
   const children = directory.children
     .map(arrange)
     .sort(
@@ -43,27 +46,31 @@ function arrange(directory: Directory): Directory {
 }
 
 /** The deepest directory that holds all the sessions' files. */
-export function mapDirectories(sessions: SessionStatus[], index: OverlapIndex): Directory {
+export function mapDirectories(sessions: SessionStatus[], index: FindingIndex): Directory {
   const directories = new Map<string, Directory>();
 
-  function directoryAt(path: string): Directory {
-    const known = directories.get(path);
+  function directoryAt(path: string, shallow = false): Directory {
+    const key = shallow ? `${path}.` : path;
+    const known = directories.get(key);
     if (known) return known;
     const directory: Directory = {
       path,
+      shallow,
       files: 0,
       worst: undefined,
       worstFiles: new Set(),
       sessions: new Set(),
       children: [],
     };
-    directories.set(path, directory);
-    if (path !== '') directoryAt(parentOf(path)).children.push(directory);
+    directories.set(key, directory);
+    if (key !== '') directoryAt(shallow ? path : directoryOf(path)).children.push(directory);
     return directory;
   }
 
   function* directoriesAbove(file: string): Generator<Directory> {
-    for (let path = file; path !== ''; path = parentOf(path)) yield directoryAt(parentOf(path));
+    yield directoryAt(directoryOf(file), true);
+    for (let path = file; path !== ''; path = directoryOf(path))
+      yield directoryAt(directoryOf(path));
   }
 
   const held = new Set<string>();

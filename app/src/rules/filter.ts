@@ -1,83 +1,121 @@
 /**
- * Every word of a filter must match, either who did the work or a path. `@ana` is exactly that
- * member, and `/src/` matches from the repository's root.
+ * Every word of a filter must match, either who did the work or a path. `@ana` is that member, and
+ * `/src/` matches from the repository's root. A directory narrows every path, and exactly.
  */
-import type {
-  OverlapStatus,
-  SessionStatus,
-  Status,
-  UnmergedStatus,
-} from '../../../shared/status.js';
+import { covers } from '../../../shared/patterns/covers.js';
+import { overlapWithin } from '../../../shared/patterns/overlap.js';
+import type { SessionStatus, Status, UnmergedStatus } from '../../../shared/status.js';
+import { directoryOf } from './directories.js';
+import { type Finding, pathOn } from './findings.js';
+import { isNarrowed, type Narrowing } from './route.js';
+import { type Side, sideOf } from './sides.js';
 
-type Narrowed = Pick<Status, 'sessions' | 'overlaps' | 'unmerged' | 'members'>;
-
-interface Who {
-  member: string;
-  labels: (string | null)[];
+export interface Listing extends Pick<Status, 'sessions' | 'unmerged' | 'members'> {
+  findings: Finding[];
 }
+
+type Who = Pick<Side, 'member' | 'own'> & Partial<Side>;
+
+/** Positions of the pattern search, for all claims together. Past it, claims stay in view. */
+const CLAIM_BUDGET = 200_000;
 
 function fold(text: string): string {
   return text.normalize().toLowerCase();
 }
 
-function describes(word: string, { member, labels }: Who): boolean {
-  if (word.startsWith('/')) return false;
-  if (word === `@${fold(member)}`) return true;
-  return [member, ...labels].some((label) => label !== null && fold(label).includes(word));
+class Matcher {
+  private readonly words: string[];
+  private readonly budget = { left: CLAIM_BUDGET };
+
+  constructor(
+    private readonly narrowing: Narrowing,
+    private readonly names: Set<string>,
+  ) {
+    this.words = fold(narrowing.filter).split(/\s+/).filter(Boolean);
+  }
+
+  /** The words that none of `people` accounts for, and that a path must therefore match. */
+  leftBy(people: Who[]): string[] {
+    return this.words.filter((word) => !people.some((who) => this.describes(word, who)));
+  }
+
+  keepsAll(left: string[]): boolean {
+    return left.length === 0 && !isNarrowed({ ...this.narrowing, filter: '' });
+  }
+
+  keepsPath(path: string, left: string[]): boolean {
+    const { directory, shallow } = this.narrowing;
+    const isHere = shallow ? directoryOf(path) === directory : path.startsWith(directory);
+    return isHere && left.every((word) => isInPath(word, path));
+  }
+
+  keepsClaim(pattern: string, left: string[]): boolean {
+    const { directory, shallow } = this.narrowing;
+    const isHere = shallow
+      ? this.keepsPath(pattern, []) || covers(pattern, `${directory}any file`)
+      : this.reaches(pattern, directory);
+    const isAbout = (word: string): boolean =>
+      isInPath(word, pattern) || (word.includes('/') && this.reaches(fold(pattern), word));
+    return isHere && left.every(isAbout);
+  }
+
+  /** Whether the pattern can cover a file in the directory. */
+  private reaches(pattern: string, directory: string): boolean {
+    const resolved = directory.split('/').filter(Boolean).join('/');
+    return resolved === '' || overlapWithin(this.budget, pattern, resolved).overlap;
+  }
+
+  private describes(word: string, who: Who): boolean {
+    if (word.startsWith('/')) return false;
+    const names = who.own ? [fold(who.member), 'you'] : [fold(who.member)];
+    if (word.startsWith('@')) {
+      // A whole name is that member alone, and the start of one is everyone whom it could become.
+      const typed = word.slice(1);
+      return names.some((name) =>
+        this.names.has(typed) ? name === typed : name.startsWith(typed),
+      );
+    }
+    const labels = [...names, who.machine, who.agent, who.branch, who.worktree, who.session];
+    return labels.some((label) => label && fold(label).includes(word));
+  }
 }
 
-/** The words that none of `people` accounts for, and that a path must therefore match. */
-function leftForPaths(words: string[], people: Who[]): string[] {
-  return words.filter((word) => !people.some((who) => describes(word, who)));
-}
-
-function pathMatches(path: string, words: string[]): boolean {
+function isInPath(word: string, path: string): boolean {
   const rooted = `/${fold(path)}`;
-  return words.every((word) =>
-    word.startsWith('/') ? rooted.startsWith(word) : rooted.includes(word),
-  );
+  return word.startsWith('/') ? rooted.startsWith(word) : rooted.includes(word);
 }
 
-function whoRuns(session: SessionStatus): Who {
-  const { member, machine, agent, branch, id } = session;
-  return { member, labels: [machine, agent, branch, id] };
-}
-
-function narrowSession(session: SessionStatus, words: string[]): SessionStatus[] {
-  const left = leftForPaths(words, [whoRuns(session)]);
-  if (left.length === 0) return [session];
-  const files = session.files.filter(({ path }) => pathMatches(path, left));
-  const claims = session.claims.filter(({ pattern }) => pathMatches(pattern, left));
+function narrowSession(session: SessionStatus, matcher: Matcher): SessionStatus[] {
+  const left = matcher.leftBy([sideOf(session)]);
+  if (matcher.keepsAll(left)) return [session];
+  const files = session.files.filter(({ path }) => matcher.keepsPath(path, left));
+  const claims = session.claims.filter(({ pattern }) => matcher.keepsClaim(pattern, left));
   return files.length + claims.length > 0 ? [{ ...session, files, claims }] : [];
 }
 
-function narrowUnmerged(work: UnmergedStatus, words: string[]): UnmergedStatus[] {
-  const left = leftForPaths(words, [{ member: work.member, labels: [work.machine, work.branch] }]);
-  const files = work.files.filter(({ path }) => pathMatches(path, left));
+function narrowUnmerged(work: UnmergedStatus, matcher: Matcher): UnmergedStatus[] {
+  const left = matcher.leftBy([work]);
+  const files = work.files.filter(({ path }) => matcher.keepsPath(path, left));
   return files.length > 0 ? [{ ...work, files }] : [];
 }
 
-export function applyFilter(status: Narrowed, filter: string): Narrowed {
-  const reader = status.members.find(({ own }) => own);
-  const words = fold(filter)
-    .split(/\s+/)
-    .filter(Boolean)
-    .map((word) => (word === '@you' && reader ? `@${fold(reader.name)}` : word));
-  if (words.length === 0) return status;
-  const people = new Map(status.sessions.map((session) => [session.id, whoRuns(session)]));
-
-  function overlapMatches({ path, otherPath = path, sessions }: OverlapStatus): boolean {
-    const sides = sessions.flatMap((id) => people.get(id) ?? []);
-    const left = leftForPaths(words, sides);
-    return pathMatches(path, left) || pathMatches(otherPath, left);
-  }
-
-  const sessions = status.sessions.flatMap((session) => narrowSession(session, words));
-  const unmerged = status.unmerged.flatMap((work) => narrowUnmerged(work, words));
+export function narrow(all: Listing, narrowing: Narrowing): Listing {
+  if (!isNarrowed(narrowing)) return all;
+  const matcher = new Matcher(
+    narrowing,
+    new Set(['you', ...all.members.map(({ name }) => fold(name))]),
+  );
+  const sessions = all.sessions.flatMap((session) => narrowSession(session, matcher));
+  const unmerged = all.unmerged.flatMap((work) => narrowUnmerged(work, matcher));
   const involved = new Set([...sessions, ...unmerged].map(({ member }) => member));
-  const members = status.members.filter(({ name, machines }) => {
-    const who = { member: name, labels: machines.map((machine) => machine.name) };
-    return involved.has(name) || leftForPaths(words, [who]).length === 0;
+  const members = all.members.filter(({ name, own, machines }) => {
+    const member = { member: name, own };
+    const people = [member, ...machines.map((machine) => ({ ...member, machine: machine.name }))];
+    return involved.has(name) || matcher.keepsAll(matcher.leftBy(people));
   });
-  return { sessions, unmerged, members, overlaps: status.overlaps.filter(overlapMatches) };
+  const findings = all.findings.filter((finding) => {
+    const left = matcher.leftBy(finding.sides);
+    return [0, 1].some((side) => matcher.keepsPath(pathOn(finding, side), left));
+  });
+  return { sessions, unmerged, members, findings };
 }

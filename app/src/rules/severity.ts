@@ -1,6 +1,7 @@
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
-import type { OverlapStatus, SessionStatus } from '../../../shared/status.js';
+import type { SessionStatus } from '../../../shared/status.js';
 import { counted } from '../../../shared/text.js';
+import { type Finding, pathOn } from './findings.js';
 
 /** What colour means on the page: red needs action, amber a look, and the others nothing. */
 export type Tone = 'danger' | 'warning' | 'calm' | 'good';
@@ -19,46 +20,61 @@ export const KIND_TONES: Record<OverlapKind, Tone> = {
 export const KIND_LABELS: Record<OverlapKind, string> = {
   'same-checkout': 'Same checkout',
   conflict: 'Conflict',
-  breaks: 'Breaks the build',
-  undoes: 'Undoes landed work',
+  breaks: 'Breaks',
+  undoes: 'Undoes',
   'same-number': 'Same number',
   'same-file': 'Same file',
   apart: 'Apart',
   identical: 'Identical',
 };
 
+const NOUNS: Partial<Record<OverlapKind, string>> = {
+  conflict: 'conflict',
+  breaks: 'break',
+  undoes: 'revert',
+};
+
 /** "2 conflicts", "2 apart". */
 export function countKind(count: number, kind: OverlapKind): string {
-  return kind === 'conflict' ? counted(count, kind) : `${count} ${KIND_LABELS[kind].toLowerCase()}`;
+  const noun = NOUNS[kind];
+  return noun ? counted(count, noun) : `${count} ${KIND_LABELS[kind].toLowerCase()}`;
 }
 
 /** Listed last, and left out of every count and colour that asks for attention. */
-export function isQuiet(overlap: OverlapStatus): boolean {
-  return Boolean(overlap.muted || overlap.generated);
+export function isQuiet({ muted, generated, accepted }: Finding): boolean {
+  return Boolean(muted || generated || accepted);
 }
 
-export function countUrgent(overlaps: OverlapStatus[]): number {
-  return overlaps.filter((each) => !isQuiet(each) && KIND_TONES[each.kind] === 'danger').length;
+export function toneOf(finding: Finding): Tone {
+  return isQuiet(finding) ? 'calm' : KIND_TONES[finding.kind];
 }
 
-export function worstFirst(overlaps: OverlapStatus[]): OverlapStatus[] {
-  return overlaps.toSorted(
+/** Two teammates' parked branches can wait, and so are not. */
+export function isUrgent(finding: Finding): boolean {
+  const { sides } = finding;
+  const isNear = sides.some(({ own }) => own) || sides.every(({ source }) => source === 'session');
+  return isNear && toneOf(finding) === 'danger';
+}
+
+export function worstFirst(findings: Finding[]): Finding[] {
+  return findings.toSorted(
     (a, b) => Number(isQuiet(a)) - Number(isQuiet(b)) || compareKinds(a.kind, b.kind),
   );
 }
 
-/** For each session, its overlapping paths with the worst kind of each, worst first. */
-export type OverlapIndex = Map<string, Map<string, OverlapKind>>;
+/** For each session, its paths that have a finding, with the worst kind of each. */
+export type FindingIndex = Map<string, Map<string, OverlapKind>>;
 
-export function indexOverlaps(overlaps: OverlapStatus[]): OverlapIndex {
-  const index: OverlapIndex = new Map();
-  for (const overlap of worstFirst(overlaps)) {
-    if (isQuiet(overlap)) break;
-    for (const [side, id] of overlap.sessions.entries()) {
-      const path = side === 1 ? (overlap.otherPath ?? overlap.path) : overlap.path;
-      const kinds = index.get(id) ?? new Map<string, OverlapKind>();
-      if (!kinds.has(path)) kinds.set(path, overlap.kind);
-      index.set(id, kinds);
+export function indexFindings(findings: Finding[]): FindingIndex {
+  const index: FindingIndex = new Map();
+  for (const finding of worstFirst(findings)) {
+    if (isQuiet(finding)) break;
+    for (const [side, { session }] of finding.sides.entries()) {
+      if (session === undefined) continue;
+      const path = pathOn(finding, side);
+      const kinds = index.get(session) ?? new Map<string, OverlapKind>();
+      if (!kinds.has(path)) kinds.set(path, finding.kind);
+      index.set(session, kinds);
     }
   }
   return index;

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import { formatSpans } from '../../../shared/advice.js';
-import type { OverlapStatus } from '../../../shared/status.js';
+import type { Finding } from '../rules/findings.js';
 import { type Mark, stripOf } from '../rules/strip.js';
 
 function Marks({ marks, class: className }: { marks: Mark[]; class: string }): VNode {
@@ -14,18 +13,21 @@ function Marks({ marks, class: className }: { marks: Mark[]; class: string }): V
 }
 
 /** A file from its first line to its last, with what one side changed. */
-export function FileStrip({ overlap, side }: { overlap: OverlapStatus; side: number }): VNode {
-  if (overlap.kind === 'same-number' || overlap.reason === 'both-added') {
-    return <p class="strip new">new file</p>;
+export function FileStrip({ finding, side }: { finding: Finding; side: number }): VNode | null {
+  const { kind, reason } = finding;
+  if (kind === 'same-number' || reason === 'both-added') return <p class="strip new">new file</p>;
+  if (kind === 'same-checkout') return <p class="strip unknown">one copy of the file</p>;
+  if (kind === 'breaks') {
+    const defines = reason === 'duplicate' || side === (finding.actor ?? 0);
+    return <p class="strip new">{defines ? 'the definition' : 'the use'}</p>;
   }
-  if (overlap.kind === 'same-checkout') return <p class="strip unknown">one copy of the file</p>;
-  const strip = stripOf(overlap);
+  const strip = stripOf(finding);
   const changes = strip?.lanes[side];
-  const spans = overlap.ranges?.[side];
-  if (!changes || !spans) return <p class="strip unknown">lines not compared</p>;
+  if (!changes)
+    return kind === 'same-file' ? <p class="strip unknown">lines not compared</p> : null;
+  // The lines stand beside it as text.
   return (
-    <svg class="strip" role="img">
-      <title>{spans.length > 0 ? `Changed lines ${formatSpans(spans)}` : 'No line changed'}</title>
+    <svg class="strip" aria-hidden="true">
       <Marks marks={strip.collisions} class="collisions" />
       <Marks marks={changes} class="changes" />
     </svg>

@@ -2,26 +2,21 @@ import type { VNode } from 'preact';
 import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { SessionStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
+import { sideOf } from '../rules/sides.js';
 import { Claims } from '../ui/claims.js';
 import { Files } from '../ui/files.js';
 import { Link } from '../ui/link.js';
-import {
-  Avatar,
-  type Compose,
-  MessageSession,
-  SessionState,
-  SharingMode,
-  You,
-} from '../ui/people.js';
+import { Avatar, type Compose, MessageSide, SessionState, SharingMode, You } from '../ui/people.js';
 import { Age, Branch } from '../ui/text.js';
 
 interface SessionRowProps {
   session: SessionStatus;
   kinds: Map<string, OverlapKind> | undefined;
+  narrowed: boolean;
   compose: Compose;
 }
 
-export function SessionRow({ session, kinds, compose }: SessionRowProps): VNode {
+export function SessionRow({ session, kinds, narrowed, compose }: SessionRowProps): VNode {
   const { member, own } = session;
   return (
     <li class="row session" tabIndex={-1}>
@@ -39,12 +34,12 @@ export function SessionRow({ session, kinds, compose }: SessionRowProps): VNode 
       <div class="session-work">
         <p class="session-place">
           <Branch name={session.branch} />
-          <span class="note clip">
+          <span class="note">
             in {inert(session.worktree)} · {session.id}
           </span>
         </p>
         {session.prompt && <q class="prompt">{inert(session.prompt)}</q>}
-        <Files work={session} kinds={kinds} first={3} />
+        <Files work={session} kinds={kinds} narrowed={narrowed} />
         {session.claims.length > 0 && <Claims claims={session.claims} />}
       </div>
       <div class="session-meta">
@@ -53,7 +48,7 @@ export function SessionRow({ session, kinds, compose }: SessionRowProps): VNode 
         </p>
         <SharingMode sharing={session.sharing} />
       </div>
-      <MessageSession session={session} compose={compose} />
+      <MessageSide side={sideOf(session)} sides={[]} compose={compose} />
     </li>
   );
 }

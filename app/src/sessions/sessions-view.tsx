@@ -1,48 +1,34 @@
 import type { VNode } from 'preact';
-import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
-import type { OverlapStatus, Status } from '../../../shared/status.js';
-import { applyFilter } from '../rules/filter.js';
-import {
-  countKind,
-  indexOverlaps,
-  isQuiet,
-  KIND_TONES,
-  orderSessions,
-  worstFirst,
-} from '../rules/severity.js';
+import type { Status } from '../../../shared/status.js';
+import { seesEverything } from '../../../shared/status-words.js';
+import { narrow } from '../rules/filter.js';
+import { type Finding, GROUPS, type Group, groupOf } from '../rules/findings.js';
+import { listMembers } from '../rules/members.js';
+import { isNarrowed } from '../rules/route.js';
+import { indexFindings, orderSessions } from '../rules/severity.js';
+import { ownerOf } from '../rules/sides.js';
+import type { ViewProps } from '../shell/view-props.js';
 import { Empty, NoMatch, Section } from '../ui/blocks.js';
+import { Breadcrumb } from '../ui/breadcrumb.js';
 import { Icon } from '../ui/icon.js';
 import { usePage } from '../ui/paging.js';
-import type { Compose } from '../ui/people.js';
-import { OverlapRow } from './overlap-row.js';
+import { FindingsSection } from './findings-section.js';
 import { SessionRow } from './session-row.js';
 
-export interface ViewProps {
-  status: Status;
-  filter: string;
-  compose: Compose;
-}
-
-function Tally({ overlaps }: { overlaps: OverlapStatus[] }): VNode {
-  const counts = OVERLAP_KINDS.map((kind) => ({
-    kind,
-    count: overlaps.filter((overlap) => overlap.kind === kind && !isQuiet(overlap)).length,
-  })).filter(({ count }) => count > 0);
-  return (
-    <ul class="legend">
-      {counts.map(({ kind, count }) => (
-        <li key={kind} data-tone={KIND_TONES[kind]}>
-          {countKind(count, kind)}
-        </li>
-      ))}
-    </ul>
-  );
+function titleOf(group: Group, [first]: Finding[]): string {
+  if (group === 'live') return 'Overlaps';
+  if (group === 'parked') return 'With unmerged and pushed work';
+  if (group === 'breaks') return 'Breaks';
+  const integration = first?.sides.find(({ source }) => source === 'integration');
+  return integration ? `With ${ownerOf(integration)}` : '';
 }
 
 /** Says "no overlaps" only when Runi can see everything. */
-function NoOverlaps({ status }: { status: Status }): VNode {
-  if (status.overlaps.length > 0) return <p class="card line">No overlap matches the filter.</p>;
-  if (status.relay === 'offline' || status.paused || status.problems.length > 0) {
+function NoOverlaps({ status, findings }: { status: Status; findings: Finding[] }): VNode {
+  if (findings.some((finding) => groupOf(finding) === 'live')) {
+    return <p class="card line">No overlap here.</p>;
+  }
+  if (status.paused || !seesEverything(status)) {
     return <p class="card line">None that Runi can see, but its view is incomplete.</p>;
   }
   return (
@@ -52,11 +38,12 @@ function NoOverlaps({ status }: { status: Status }): VNode {
   );
 }
 
-export function SessionsView({ status, filter, compose }: ViewProps): VNode {
-  const { overlaps, sessions } = applyFilter(status, filter);
-  const overlapPage = usePage(worstFirst(overlaps), 8, 50);
-  const sessionPage = usePage(orderSessions(sessions), 20, 50);
-  if (status.sessions.length === 0) {
+function Lists({ scene, route, compose }: ViewProps): VNode {
+  const { status } = scene;
+  const all = { ...status, members: listMembers(status), findings: scene.findings };
+  const { findings, sessions } = narrow(all, route);
+  const { shown, more } = usePage(orderSessions(sessions), 20, 50);
+  if (all.sessions.length + all.findings.length === 0) {
     return (
       <Empty
         icon="sessions"
@@ -65,32 +52,24 @@ export function SessionsView({ status, filter, compose }: ViewProps): VNode {
       />
     );
   }
-  if (sessions.length + overlaps.length === 0) return <NoMatch />;
+  if (sessions.length + findings.length === 0) return <NoMatch />;
 
-  const sessionsById = new Map(status.sessions.map((session) => [session.id, session]));
-  const index = indexOverlaps(status.overlaps);
+  const index = indexFindings(all.findings);
   const working = sessions.filter(({ state }) => state === 'working').length;
   return (
     <>
-      <Section title="Overlaps" count={overlaps.length} aside={<Tally overlaps={overlaps} />}>
-        {overlaps.length === 0 ? (
-          <NoOverlaps status={status} />
-        ) : (
-          <div class="card">
-            <ul>
-              {overlapPage.shown.map((overlap) => (
-                <OverlapRow
-                  key={[overlap.path, overlap.otherPath, ...overlap.sessions].join('\0')}
-                  overlap={overlap}
-                  holders={overlap.sessions.flatMap((id) => sessionsById.get(id) ?? [])}
-                  compose={compose}
-                />
-              ))}
-            </ul>
-            {overlapPage.more}
-          </div>
-        )}
-      </Section>
+      {GROUPS.map((group) => {
+        const own = findings.filter((finding) => groupOf(finding) === group);
+        return (
+          <FindingsSection
+            key={group}
+            title={titleOf(group, own)}
+            findings={own}
+            compose={compose}
+            empty={group === 'live' && <NoOverlaps status={status} findings={all.findings} />}
+          />
+        );
+      })}
       {sessions.length > 0 && (
         <Section
           title="Live sessions"
@@ -99,19 +78,29 @@ export function SessionsView({ status, filter, compose }: ViewProps): VNode {
         >
           <div class="card">
             <ul>
-              {sessionPage.shown.map((session) => (
+              {shown.map((session) => (
                 <SessionRow
                   key={session.id}
                   session={session}
                   kinds={index.get(session.id)}
+                  narrowed={isNarrowed(route)}
                   compose={compose}
                 />
               ))}
             </ul>
-            {sessionPage.more}
+            {more}
           </div>
         </Section>
       )}
+    </>
+  );
+}
+
+export function SessionsView(props: ViewProps): VNode {
+  return (
+    <>
+      <Breadcrumb narrowing={props.route} focus=".row" />
+      <Lists {...props} />
     </>
   );
 }

@@ -2,13 +2,18 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { inert } from '../../../shared/text.js';
 import { CheckerView } from '../checker/checker-view.js';
+import { useAnswer } from '../data/use-answer.js';
+import { useDrafts } from '../data/use-drafts.js';
 import { useLive } from '../data/use-live.js';
+import { useAnnouncements, useNotificationSwitch } from '../data/use-notifications.js';
 import { navigate, useRoute } from '../data/use-route.js';
 import { Dialog } from '../dialogs/dialog.js';
-import { type Draft, Messages } from '../dialogs/messages.js';
+import { Messages } from '../dialogs/messages.js';
+import { SettingsPanel } from '../dialogs/settings.js';
 import { SharingPanel } from '../dialogs/sharing.js';
+import { FindingPanel } from '../finding/finding-panel.js';
 import { VIEW_TITLES } from '../rules/route.js';
-import { countUrgent } from '../rules/severity.js';
+import { isUrgent } from '../rules/severity.js';
 import { FilterBox } from './filter-box.js';
 import { LiveView } from './live-view.js';
 import { type Panel, ShortcutList, useShortcuts } from './shortcuts.js';
@@ -16,57 +21,64 @@ import { Sidebar } from './sidebar.js';
 
 export function App(): VNode {
   const route = useRoute();
-  const live = useLive(route.repository);
+  const notifications = useNotificationSwitch();
+  const live = useLive(route, notifications.on);
+  const { repository, scene, failure } = live;
+  const sent = useAnswer('sent', {}).value?.messages ?? [];
   const [panel, setPanel] = useState<Panel>();
-  const [draft, setDraft] = useState<Draft>({ to: '', text: '' });
-  const { repository, status, sent = [] } = live.snapshot ?? {};
+  const drafts = useDrafts();
   useShortcuts(setPanel);
+  useAnnouncements(scene, notifications.on);
 
-  // The address names the repository that was picked by default, so a copied link keeps it.
+  const urgent = scene && !failure ? scene.findings.filter(isUrgent).length : 0;
+  const name = repository ? `${inert(repository.name)} · Runi` : 'Runi';
   useEffect(() => {
-    if (!route.repository && repository) navigate({ repository: repository.id }, 'replaceState');
-  }, [route.repository, repository]);
-
-  useEffect(() => {
-    const urgent = countUrgent(status?.overlaps ?? []);
-    const name = repository ? `${inert(repository.name)} · Runi` : 'Runi';
-    document.title = urgent > 0 ? `(${urgent}) ${name}` : name;
-  }, [status, repository]);
-
-  function editDraft(change: Partial<Draft>): void {
-    setDraft((last) => ({ ...last, ...change }));
-  }
+    if (failure) document.title = `Not updating · ${name}`;
+    else document.title = urgent > 0 ? `(${urgent}) ${name}` : name;
+  }, [urgent, name, failure]);
 
   function compose(to: string): void {
-    editDraft({ to });
+    drafts.choose(to);
     setPanel('Messages');
   }
 
   function panelContent(): VNode {
     if (panel === 'Keyboard') return <ShortcutList />;
-    if (!repository || !status) return <p class="dialog-part">This needs a tracked repository.</p>;
-    const { id } = repository;
-    if (panel === 'Sharing') return <SharingPanel repository={id} inForce={status.sharing} />;
-    return (
-      <Messages repository={id} status={status} sent={sent} draft={draft} onDraft={editDraft} />
-    );
+    if (panel === 'Settings') return <SettingsPanel notifications={notifications} />;
+    if (!scene) return <p class="dialog-part">This needs a tracked repository.</p>;
+    if (panel === 'Sharing') return <SharingPanel scene={scene} />;
+    return <Messages scene={scene} sent={sent} drafts={drafts} />;
   }
 
-  const checking = route.view === 'checker';
+  const { view, finding } = route;
   return (
     <div class="app">
-      <Sidebar view={route.view} live={live} open={setPanel} />
+      <Sidebar route={route} live={live} urgent={urgent} sent={sent} open={setPanel} />
       <main>
         <div class="toolbar">
-          <h1>{VIEW_TITLES[route.view]}</h1>
-          {!checking && status && <FilterBox filter={route.filter} />}
+          <h1>{VIEW_TITLES[view]}</h1>
+          {scene && (view === 'sessions' || view === 'team') && <FilterBox filter={route.filter} />}
         </div>
         <div class="content">
-          {checking ? <CheckerView /> : <LiveView route={route} live={live} compose={compose} />}
+          {view === 'checker' ? (
+            <CheckerView />
+          ) : (
+            <LiveView route={route} live={live} compose={compose} />
+          )}
         </div>
       </main>
+      {finding && scene && (
+        <Dialog
+          title="Finding"
+          wide
+          failure={failure}
+          onClose={() => navigate({ finding: undefined })}
+        >
+          <FindingPanel key={finding} scene={scene} findingKey={finding} compose={compose} />
+        </Dialog>
+      )}
       {panel && (
-        <Dialog key={panel} title={panel} onClose={() => setPanel(undefined)}>
+        <Dialog key={panel} title={panel} failure={failure} onClose={() => setPanel(undefined)}>
           {panelContent()}
         </Dialog>
       )}

@@ -9,7 +9,7 @@ function setFilter(filter: string): void {
 function leave(event: TargetedKeyboardEvent<HTMLInputElement>): void {
   if (event.isComposing) return;
   if (event.key === 'Escape') setFilter('');
-  if (event.key === 'Escape' || event.key === 'Enter') event.currentTarget.blur();
+  if (event.key === 'Enter') event.currentTarget.blur();
 }
 
 export function FilterBox({ filter }: { filter: string }): VNode {

@@ -1,13 +1,26 @@
 import type { VNode } from 'preact';
-import { RuniError } from '../../../shared/errors.js';
+import type { Problem } from '../../../shared/status.js';
 import type { Live } from '../data/use-live.js';
-import type { Route } from '../rules/route.js';
+import { PlanView } from '../plan/plan-view.js';
+import { ReportView } from '../report/report-view.js';
+import type { Route, View } from '../rules/route.js';
 import { SessionsView } from '../sessions/sessions-view.js';
 import { TeamView } from '../team/team-view.js';
-import { Empty, Failure } from '../ui/blocks.js';
+import { Empty, Failure, Problems, Waiting } from '../ui/blocks.js';
 import type { Compose } from '../ui/people.js';
 import { Age } from '../ui/text.js';
-import { Notices } from './notices.js';
+import type { ViewProps } from './view-props.js';
+
+const PAUSED: Problem = {
+  message: 'Runi is paused, so teammates cannot see your sessions.',
+  fix: 'Run `runi resume` to share again.',
+};
+
+const COMPONENTS: Partial<Record<View, (props: ViewProps) => VNode>> = {
+  team: TeamView,
+  plan: PlanView,
+  report: ReportView,
+};
 
 interface LiveViewProps {
   route: Route;
@@ -15,16 +28,11 @@ interface LiveViewProps {
   compose: Compose;
 }
 
-/** Sessions or Team, or else the reason why neither can be shown. */
-export function LiveView({ route, live: { snapshot, failure }, compose }: LiveViewProps): VNode {
-  const status = snapshot?.status;
-  if (failure && !status) {
-    const fix = failure instanceof RuniError ? failure.fix : undefined;
-    return <Empty icon="alert" title={failure.message} text={fix ?? 'Run `runi doctor`.'} />;
-  }
-  if (!snapshot) return <p class="loading">Reading the team’s work…</p>;
-  if (!status) {
-    const none = snapshot.repositories.length === 0;
+/** A view of the repository, or else the reason why none can be shown. */
+export function LiveView({ route, live, compose }: LiveViewProps): VNode {
+  const { tracked, repository, scene, failure } = live;
+  if (tracked && !repository && !failure) {
+    const none = tracked.repositories.length === 0;
     return (
       <Empty
         icon="branch"
@@ -33,8 +41,10 @@ export function LiveView({ route, live: { snapshot, failure }, compose }: LiveVi
       />
     );
   }
+  if (!scene) return <Waiting failure={failure} text="Reading the team’s work…" />;
 
-  const View = route.view === 'team' ? TeamView : SessionsView;
+  const { status, place } = scene;
+  const Component = COMPONENTS[route.view] ?? SessionsView;
   return (
     <>
       <Failure error={failure} />
@@ -43,15 +53,10 @@ export function LiveView({ route, live: { snapshot, failure }, compose }: LiveVi
           What follows was last updated <Age time={status.asOf} />.
         </p>
       ) : (
-        <Notices status={status} />
+        <Problems problems={status.paused ? [PAUSED, ...status.problems] : status.problems} />
       )}
       <div class={failure ? 'view stale' : 'view'}>
-        <View
-          key={snapshot.repository?.id}
-          status={status}
-          filter={route.filter}
-          compose={compose}
-        />
+        <Component key={place.repository} scene={scene} route={route} compose={compose} />
       </div>
     </>
   );

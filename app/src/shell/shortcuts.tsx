@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { navigate } from '../data/use-route.js';
+import { VIEW_TITLES, VIEWS } from '../rules/route.js';
 
-export type Panel = 'Messages' | 'Sharing' | 'Keyboard';
+export type Panel = 'Messages' | 'Sharing' | 'Settings' | 'Keyboard';
 export type OpenPanel = (panel: Panel) => void;
 
 function focusRow(step: 1 | -1): void {
@@ -11,15 +12,24 @@ function focusRow(step: 1 | -1): void {
   rows[Math.max(0, current + step)]?.focus();
 }
 
+function openRow(): void {
+  const row = document.activeElement?.closest('.row');
+  row?.querySelector<HTMLElement>('.row-link, .step-name')?.click();
+}
+
 const SHORTCUTS: { key: string; does: string; run: (open: OpenPanel) => void }[] = [
-  { key: '1', does: 'Sessions', run: () => navigate({ view: 'sessions' }) },
-  { key: '2', does: 'Team', run: () => navigate({ view: 'team' }) },
-  { key: '3', does: 'Checker', run: () => navigate({ view: 'checker' }) },
+  ...VIEWS.map((view, index) => ({
+    key: String(index + 1),
+    does: VIEW_TITLES[view],
+    run: (): void => navigate({ view }),
+  })),
   { key: '/', does: 'Filter', run: () => document.getElementById('filter')?.focus() },
   { key: 'j', does: 'Next row', run: () => focusRow(1) },
   { key: 'k', does: 'Previous row', run: () => focusRow(-1) },
+  { key: 'o', does: 'Open the row', run: openRow },
   { key: 'm', does: 'Messages', run: (open) => open('Messages') },
   { key: 's', does: 'Sharing', run: (open) => open('Sharing') },
+  { key: ',', does: 'Settings', run: (open) => open('Settings') },
   { key: 'r', does: 'Repository', run: () => document.getElementById('repository')?.focus() },
   { key: '?', does: 'This list', run: (open) => open('Keyboard') },
 ];
@@ -28,7 +38,10 @@ export function useShortcuts(open: OpenPanel): void {
   useEffect(() => {
     function press(event: KeyboardEvent): void {
       if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if ((event.target as Element).closest('input, select, dialog[open]')) return;
+      if (document.querySelector('dialog[open]')) return;
+      const field = (event.target as Element).closest<HTMLElement>('input, select');
+      if (event.key === 'Escape' && !event.isComposing) field?.blur();
+      if (field) return;
       const shortcut = SHORTCUTS.find(({ key }) => key === event.key);
       if (!shortcut) return;
       event.preventDefault();

@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
+import type { SentMessage } from '../../../shared/local-api.js';
 import type { RelayState } from '../../../shared/status.js';
-import { inert } from '../../../shared/text.js';
-import type { Live, Snapshot } from '../data/use-live.js';
-import { navigate } from '../data/use-route.js';
-import { VIEW_TITLES, VIEWS, type View } from '../rules/route.js';
-import { countUrgent } from '../rules/severity.js';
+import type { Live } from '../data/use-live.js';
+import { type Route, VIEW_TITLES, VIEWS } from '../rules/route.js';
 import { Icon } from '../ui/icon.js';
 import { Link } from '../ui/link.js';
-import { describeSharing } from '../ui/people.js';
+import { sharingLabel } from '../ui/people.js';
+import { Pickers } from './pickers.js';
 import type { OpenPanel } from './shortcuts.js';
 import { ThemeButton } from './theme-button.js';
 
@@ -17,10 +16,11 @@ const RELAY_LABELS: Record<RelayState, string> = {
   none: 'This machine only',
 };
 
-function Connection({ live: { snapshot, failure } }: { live: Live }): VNode {
-  const status = snapshot?.status;
+function Connection({ live: { tracked, repository, scene, failure } }: { live: Live }): VNode {
+  const status = scene?.status;
   if (failure) return <span class="state bad">Not updating</span>;
-  if (!status) return <span class="state">{snapshot ? 'Not tracked' : 'Connecting'}</span>;
+  if (!status)
+    return <span class="state">{tracked && !repository ? 'Not tracked' : 'Connecting'}</span>;
   if (status.paused) return <span class="state bad">Paused</span>;
   return (
     <span class={status.relay === 'offline' ? 'state bad' : 'state on'}>
@@ -29,33 +29,17 @@ function Connection({ live: { snapshot, failure } }: { live: Live }): VNode {
   );
 }
 
-function RepositoryPicker({ snapshot }: { snapshot: Snapshot }): VNode {
-  const { repositories, repository } = snapshot;
-  return (
-    <div class="picker">
-      <select
-        id="repository"
-        aria-label="Repository"
-        value={repository?.id ?? ''}
-        onChange={(event) => navigate({ repository: event.currentTarget.value, filter: '' })}
-      >
-        {!repository && <option value="">Choose a repository</option>}
-        {repositories.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {inert(name)}
-          </option>
-        ))}
-      </select>
-      <Icon name="expand" />
-    </div>
-  );
+interface SidebarProps {
+  route: Route;
+  live: Live;
+  urgent: number;
+  sent: SentMessage[];
+  open: OpenPanel;
 }
 
-export function Sidebar({ view, live, open }: { view: View; live: Live; open: OpenPanel }): VNode {
-  const { snapshot } = live;
-  const status = snapshot?.status;
-  const urgent = countUrgent(status?.overlaps ?? []);
-  const waiting = snapshot?.sent.filter(({ state }) => state === 'waiting' || state === 'queued');
+export function Sidebar({ route, live, urgent, sent, open }: SidebarProps): VNode {
+  const status = live.scene?.status;
+  const waiting = sent.filter(({ state }) => state === 'waiting' || state === 'queued');
   return (
     <header class="sidebar">
       <p class="brand">
@@ -63,14 +47,14 @@ export function Sidebar({ view, live, open }: { view: View; live: Live; open: Op
         <strong>Runi</strong>
         <span class="note clip">{status?.repository.workspace}</span>
       </p>
-      {snapshot?.repositories.length ? <RepositoryPicker snapshot={snapshot} /> : null}
+      <Pickers route={route} live={live} />
       <nav aria-label="Views">
         {VIEWS.map((each) => (
-          <Link key={each} to={{ view: each }} class="nav-item" current={each === view}>
+          <Link key={each} to={{ view: each }} class="nav-item" current={each === route.view}>
             <Icon name={each} />
             {VIEW_TITLES[each]}
             {each === 'sessions' && urgent > 0 && (
-              <span class="badge" data-tone="danger" title="Overlaps that need attention">
+              <span class="badge" data-tone="danger" title="Findings that need attention">
                 {urgent}
               </span>
             )}
@@ -82,12 +66,16 @@ export function Sidebar({ view, live, open }: { view: View; live: Live; open: Op
           <button type="button" class="nav-item" onClick={() => open('Messages')}>
             <Icon name="message" />
             <span class="nav-label">Messages</span>
-            {waiting?.length ? <span class="note">{waiting.length} on the way</span> : null}
+            {waiting.length > 0 && <span class="note">{waiting.length} on the way</span>}
           </button>
           <button type="button" class="nav-item" onClick={() => open('Sharing')}>
             <Icon name="sharing" />
             <span class="nav-label">Sharing</span>
-            <span class="note">{describeSharing(status.sharing)}</span>
+            <span class="note">{sharingLabel(status.sharing)}</span>
+          </button>
+          <button type="button" class="nav-item" onClick={() => open('Settings')}>
+            <Icon name="settings" />
+            <span class="nav-label">Settings</span>
           </button>
         </div>
       )}

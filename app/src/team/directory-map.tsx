@@ -10,6 +10,8 @@ import { Path } from '../ui/text.js';
 /** How deep boxes nest below the map's root. */
 const LEVELS = 2;
 const FACES = 3;
+/** The map's outermost box, which is what a choice of directory makes appear. */
+export const MAP_FOCUS = '.map a';
 
 interface AreaProps {
   directory: Directory;
@@ -32,11 +34,19 @@ function Faces({ directory }: { directory: Directory }): VNode {
   );
 }
 
+function AreaName({ directory, parent }: Pick<AreaProps, 'directory' | 'parent'>): VNode {
+  const { path, shallow } = directory;
+  if (shallow) return <>{path ? 'Its own files' : 'Files at the root'}</>;
+  return path ? <Path path={path.slice(parent.length, -1)} /> : <>Whole repository</>;
+}
+
 function AreaLink({ directory, parent, class: className }: AreaProps & { class: string }): VNode {
-  const { path, files, worst, worstFiles, sessions } = directory;
+  const { path, shallow, files, worst, worstFiles, sessions } = directory;
   return (
-    <Link to={{ filter: path && `/${path}` }} class={className}>
-      <strong>{path ? <Path path={path.slice(parent.length, -1)} /> : 'Whole repository'}</strong>
+    <Link to={{ directory: path, shallow }} class={className} focus={MAP_FOCUS}>
+      <strong>
+        <AreaName directory={directory} parent={parent} />
+      </strong>
       <span class="note">
         {counted(files, 'file')}, {counted(sessions.size, 'session')}
       </span>
@@ -80,8 +90,10 @@ function Area(props: AreaProps): VNode {
 }
 
 /** Each directory is a box inside its parent's. Choosing one narrows the page to it. */
-export function DirectoryMap({ root }: { root: Directory }): VNode {
-  if (root.files === 0) return <p class="card line">No live session holds a file.</p>;
+export function DirectoryMap({ root, narrowed }: { root: Directory; narrowed: boolean }): VNode {
+  if (root.files === 0) {
+    return <p class="card line">No live session holds a file{narrowed && ' here'}.</p>;
+  }
   return (
     <ul class="map">
       <Area key={root.path} directory={root} parent="" crowd={root.sessions.size} level={0} />

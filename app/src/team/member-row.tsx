@@ -5,7 +5,7 @@ import type {
   SessionStatus,
   UnmergedStatus,
 } from '../../../shared/status.js';
-import type { OverlapIndex } from '../rules/severity.js';
+import type { FindingIndex } from '../rules/severity.js';
 import { Claims } from '../ui/claims.js';
 import { Files } from '../ui/files.js';
 import { Icon } from '../ui/icon.js';
@@ -24,9 +24,10 @@ interface MemberRowProps {
   member: MemberStatus;
   sessions: SessionStatus[];
   unmerged: UnmergedStatus[];
-  index: OverlapIndex;
+  index: FindingIndex;
   /** The relay is out of reach, so nobody else can be called online or offline. */
   blind: boolean;
+  narrowed: boolean;
   compose: Compose;
 }
 
@@ -79,7 +80,7 @@ export function MemberRow(props: MemberRowProps): VNode {
             <SharingMode sharing={session.sharing} />
             <SessionState state={session.state} />
           </p>
-          <Files work={session} kinds={props.index.get(session.id)} first={3} />
+          <Files work={session} kinds={props.index.get(session.id)} narrowed={props.narrowed} />
           {session.claims.length > 0 && <Claims claims={session.claims} />}
         </div>
       ))}
@@ -93,7 +94,7 @@ export function MemberRow(props: MemberRowProps): VNode {
             </span>
             <span class="tag">unmerged</span>
           </p>
-          <Files work={work} first={3} />
+          <Files work={work} narrowed={props.narrowed} />
         </div>
       ))}
       {unmergedPage.more}

@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { RuniError } from '../../../shared/errors.js';
+import type { Problem } from '../../../shared/status.js';
+import { EVERYTHING } from '../rules/route.js';
 import type { Tone } from '../rules/severity.js';
 import { Icon, type IconName } from './icon.js';
 import { Link } from './link.js';
@@ -52,7 +54,7 @@ export function NoMatch(): VNode {
       title="Nothing matches the filter"
       text="Try part of a path or a branch, `@name` for one person, or `/src/` for one directory."
     >
-      <Link to={{ filter: '' }} class="button">
+      <Link to={EVERYTHING} focus="#filter" class="button">
         Clear the filter
       </Link>
     </Empty>
@@ -71,6 +73,33 @@ export function Notice(props: { tone: Tone; message: string; fix?: string }): VN
       </span>
     </p>
   );
+}
+
+interface ProblemsProps {
+  problems: Problem[];
+  /** Those that the page shows already. */
+  besides?: Problem[];
+}
+
+/** Everything that keeps the page from being the whole truth. */
+export function Problems({ problems, besides = [] }: ProblemsProps): VNode {
+  const unsaid = problems.filter(({ message }) =>
+    besides.every((said) => said.message !== message),
+  );
+  return (
+    <div role="status" class="notices">
+      {unsaid.map(({ message, fix }) => (
+        <Notice key={message} tone="warning" message={message} fix={fix} />
+      ))}
+    </div>
+  );
+}
+
+/** Stands in for an answer that has not come, or says why it will not. */
+export function Waiting({ text, failure }: { text: string; failure: Error | undefined }): VNode {
+  if (!failure) return <p class="loading">{text}</p>;
+  const fix = failure instanceof RuniError ? failure.fix : undefined;
+  return <Empty icon="alert" title={failure.message} text={fix ?? 'Run `runi doctor`.'} />;
 }
 
 export function Failure({ error }: { error: Error | undefined }): VNode {

@@ -10,7 +10,8 @@ const UNCERTAIN = 'Another session ran a command at the same time, so either may
 interface FilesProps {
   work: { files: FileStatus[]; truncated?: number };
   kinds?: Map<string, OverlapKind>;
-  first: number;
+  /** The work may hold more than the filter leaves of it. */
+  narrowed: boolean;
 }
 
 function File({ file, kind }: { file: FileStatus; kind: OverlapKind | undefined }): VNode {
@@ -24,11 +25,11 @@ function File({ file, kind }: { file: FileStatus; kind: OverlapKind | undefined 
 }
 
 /** Held files, those that overlap first. */
-export function Files({ work, kinds, first }: FilesProps): VNode {
+export function Files({ work, kinds, narrowed }: FilesProps): VNode {
   const ordered = kinds
     ? work.files.toSorted((a, b) => compareWorst(kinds.get(a.path), kinds.get(b.path)))
     : work.files;
-  const { shown, more } = usePage(ordered, first, 200);
+  const { shown, more } = usePage(ordered, 3, 200);
   return (
     <ul class="chips" aria-label="Files">
       {shown.map((file) => (
@@ -36,7 +37,7 @@ export function Files({ work, kinds, first }: FilesProps): VNode {
       ))}
       {more && <li>{more}</li>}
       {work.truncated && <li class="note">and {work.truncated} more past the limit</li>}
-      {ordered.length === 0 && <li class="note">No files held</li>}
+      {ordered.length === 0 && <li class="note">No files held{narrowed && ' here'}</li>}
     </ul>
   );
 }

@@ -7,14 +7,17 @@ interface LinkProps {
   to: Partial<Route>;
   class?: string;
   current?: boolean;
+  /** A selector of what takes the focus afterwards, for a link that its own effect removes. */
+  focus?: string;
   children: ComponentChildren;
 }
 
-export function Link({ to, current, children, class: className }: LinkProps): VNode {
+export function Link({ to, current, focus, children, class: className }: LinkProps): VNode {
   function follow(event: MouseEvent): void {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     navigate(to);
+    if (focus) requestAnimationFrame(() => document.querySelector<HTMLElement>(focus)?.focus());
   }
 
   return (

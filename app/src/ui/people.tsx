@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Sharing } from '../../../shared/presence.js';
 import type { SessionStatus } from '../../../shared/status.js';
+import { describeSide, recipientOf, type Side } from '../rules/sides.js';
 import { Icon } from './icon.js';
 
 export function Avatar({ name, own }: { name: string; own: boolean }): VNode {
@@ -20,10 +21,9 @@ export function SessionState({ state }: Pick<SessionStatus, 'state'>): VNode {
   return <span class={working ? 'state on' : 'state'}>{working ? 'Working' : 'Idle'}</span>;
 }
 
-export function describeSharing({ lines, prompts }: Sharing): string {
-  if (lines && prompts) return 'Lines, prompts';
-  if (lines) return 'Lines';
-  return prompts ? 'Prompts' : 'Paths only';
+export function sharingLabel({ lines, prompts, diffs }: Sharing): string {
+  const shared = [lines && 'lines', prompts && 'prompts', diffs && 'diffs'].filter(Boolean);
+  return (shared.join(', ') || 'paths only').replace(/^./, (first) => first.toUpperCase());
 }
 
 export function SharingMode({ sharing }: { sharing: Sharing }): VNode {
@@ -31,7 +31,7 @@ export function SharingMode({ sharing }: { sharing: Sharing }): VNode {
     <span class="sharing-mode" title="What this session shares with the team">
       <Icon name="sharing" />
       <span class="visually-hidden">Shares </span>
-      {describeSharing(sharing)}
+      {sharingLabel(sharing)}
     </span>
   );
 }
@@ -59,10 +59,8 @@ export function MessageButton({ to, name, compose }: MessageButtonProps): VNode 
   );
 }
 
-export function MessageSession(props: { session: SessionStatus; compose: Compose }): VNode {
-  const { id, member, agent } = props.session;
-  // A person's own edits have no prompt for a message to arrive with.
-  if (agent === 'manual')
-    return <MessageButton to={member} name={member} compose={props.compose} />;
-  return <MessageButton to={id} name={`${member}’s ${agent} session`} compose={props.compose} />;
+export function MessageSide(props: { side: Side; sides: Side[]; compose: Compose }): VNode | null {
+  const { side, sides, compose } = props;
+  const to = recipientOf(side);
+  return to ? <MessageButton to={to} name={describeSide(side, sides)} compose={compose} /> : null;
 }

@@ -21,9 +21,9 @@ export function Path({ path }: { path: string }): VNode {
 export function Branch({ name }: { name: string | null }): VNode {
   const shown = name === null ? 'detached HEAD' : inert(name);
   return (
-    <span class="branch" title={shown}>
+    <span class="branch">
       <Icon name="branch" />
-      <span class="clip">{shown}</span>
+      <span>{shown}</span>
     </span>
   );
 }

@@ -1,0 +1,52 @@
+/** What a finding's row and its dialog both show. */
+import type { VNode } from 'preact';
+import { KIND_MEANINGS, REASON_MEANINGS } from '../../../shared/advice.js';
+import { causeOf } from '../../../shared/finding-words.js';
+import { inert } from '../../../shared/text.js';
+import type { Finding } from '../rules/findings.js';
+import { KIND_LABELS, toneOf } from '../rules/severity.js';
+import { distinction, originOf, ownerOf, type Side, shortName } from '../rules/sides.js';
+import { Branch, Path } from '../ui/text.js';
+
+export function KindBadge({ finding }: { finding: Finding }): VNode {
+  return (
+    <span class="badge" data-tone={toneOf(finding)}>
+      {KIND_LABELS[finding.kind]}
+    </span>
+  );
+}
+
+export function Paths({ finding: { path, otherPath } }: { finding: Finding }): VNode {
+  return (
+    <span class="paths">
+      <Path path={path} />
+      {otherPath && otherPath !== path && <Path path={otherPath} />}
+    </span>
+  );
+}
+
+export function Explanation({ finding }: { finding: Finding }): VNode {
+  const { kind, reason, sides } = finding;
+  const [first = '', second = ''] = sides.slice(0, 2).map((side) => shortName(side, sides));
+  const starter = finding.first && sides.find(({ session }) => session === finding.first);
+  const facts = [
+    causeOf(finding, [first, second], inert) ??
+      (reason ? REASON_MEANINGS[reason] : KIND_MEANINGS[kind]),
+    starter && `${shortName(starter, sides)} started first`,
+    finding.generated && 'generated file',
+    finding.accepted && 'accepted',
+    finding.muted && 'muted',
+  ];
+  return <p class="note">{facts.filter(Boolean).join(' · ')}</p>;
+}
+
+export function SideName({ side, sides }: { side: Side; sides: Side[] }): VNode {
+  const extra = distinction(side, sides);
+  return (
+    <p class="side-name">
+      <strong>{ownerOf(side)}</strong> <span class="note">{originOf(side)}</span>{' '}
+      {side.source !== 'integration' && <Branch name={side.branch} />}{' '}
+      {extra && <span class="note">{extra}</span>}
+    </p>
+  );
+}

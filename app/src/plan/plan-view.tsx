@@ -1,0 +1,103 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Plan, PlanStep } from '../../../shared/plan.js';
+import { seesEverything } from '../../../shared/status-words.js';
+import { inert } from '../../../shared/text.js';
+import { useAnswer } from '../data/use-answer.js';
+import { type Arc, arcsOf, touches } from '../rules/plan.js';
+import type { ViewProps } from '../shell/view-props.js';
+import { Empty, Problems, Section, Waiting } from '../ui/blocks.js';
+import { usePage } from '../ui/paging.js';
+import { Step } from './step.js';
+
+/** Past this many, arcs are a blot, so only the chosen branch's are drawn. */
+const MOST_ARCS = 150;
+/** Past this many, arcs are grey until a branch is chosen. */
+const FEW_ARCS = 12;
+
+function Arcs({ arcs, chosen }: { arcs: Arc[]; chosen: number }): VNode {
+  const span = ({ earlier, later }: Arc): number => later - earlier;
+  const drawn = arcs
+    .filter((arc) => arcs.length <= MOST_ARCS || touches(arc, chosen))
+    .sort((a, b) => span(a) - span(b));
+  const isGrey = (arc: Arc): boolean =>
+    chosen < 0 ? arcs.length > FEW_ARCS : !touches(arc, chosen);
+  return (
+    <>
+      {drawn.map((arc, rank) => (
+        <div
+          key={`${arc.earlier} ${arc.later}`}
+          class={arc.certain ? 'arc' : 'arc uncertain'}
+          data-grey={isGrey(arc) || undefined}
+          style={{
+            gridRow: `${arc.earlier + 1} / ${arc.later + 1}`,
+            width: `${12 + (76 * (rank + 1)) / Math.max(4, drawn.length)}%`,
+          }}
+        />
+      ))}
+    </>
+  );
+}
+
+function keyOf({ member, branch, source }: PlanStep): string {
+  return JSON.stringify([member, branch, source]);
+}
+
+function Order({ plan: { order, exact, base } }: { plan: Plan }): VNode {
+  const [chosenKey, setChosenKey] = useState<string>();
+  const { shown, more } = usePage(order, 100, 100);
+  const chosen = shown.findIndex((step) => keyOf(step) === chosenKey);
+  const arcs = arcsOf(shown);
+  const isNear = (index: number): boolean =>
+    arcs.some((arc) => touches(arc, chosen) && touches(arc, index));
+  const clean = order.filter((step) => step.clean).length;
+  return (
+    <Section
+      title={base ? `Order of merging into ${inert(base)}` : 'Order of merging'}
+      count={order.length}
+      aside={`${clean} clean, ${order.length - clean} to rebase first`}
+    >
+      <div class="card">
+        <div class="plan" style={{ gridTemplateRows: `repeat(${shown.length}, auto)` }}>
+          <ol>
+            {shown.map((step, index) => (
+              <Step
+                key={index}
+                order={order}
+                index={index}
+                followers={arcs
+                  .filter((arc) => arc.certain && arc.earlier === index)
+                  .map(({ later }) => later)}
+                chosen={index === chosen}
+                near={isNear(index)}
+                onChoose={() => setChosenKey(index === chosen ? undefined : keyOf(step))}
+              />
+            ))}
+          </ol>
+          <Arcs arcs={arcs} chosen={chosen} />
+        </div>
+        {more}
+        <p class="card-foot">
+          An arc joins two branches that collide. Choose a branch to pick out its own.
+          {!exact && ' The search was cut short, so an order with more clean steps may exist.'}
+        </p>
+      </div>
+    </Section>
+  );
+}
+
+export function PlanView({ scene }: ViewProps): VNode {
+  const { value: plan, failure } = useAnswer('plan', scene.place);
+  if (!plan) return <Waiting failure={failure} text="Working out an order…" />;
+  const title = seesEverything(plan) ? 'Nothing is left to merge' : 'No branch in sight';
+  return (
+    <>
+      <Problems problems={plan.problems} besides={scene.status.problems} />
+      {plan.order.length > 0 ? (
+        <Order plan={plan} />
+      ) : (
+        <Empty icon="plan" title={title} text="Branches that have not landed appear here." />
+      )}
+    </>
+  );
+}
