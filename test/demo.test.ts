@@ -42,6 +42,7 @@ test('npm start shows a real warning, ends by itself and leaves nothing', async 
     /agent is told:\n +Runi: 2 overlaps.*\n +CONFLICT "src\/auth\/login.ts".* ana /,
   );
   expect(stdout).toContain('APART "src/routes.ts"');
+  expect(stdout).toMatch(/Their task: Fix the login.*\+ +const again = .*What to do: /s);
   expect(leftovers()).toEqual([]);
 });
 
@@ -80,7 +81,13 @@ test('--app shows a team with every kind of overlap that keeps working until Ctr
   const call = connectToDaemon({ home: homeOf(home), start: false });
   const status = () => call('status', { cwd: join(home, 'api') });
   const kinds = async () => [...new Set((await status()).overlaps.map(({ kind }) => kind))];
-  await expect.poll(kinds).toEqual(OVERLAP_KINDS);
+  await expect
+    .poll(kinds)
+    .toEqual(OVERLAP_KINDS.filter((kind) => kind !== 'undoes' && kind !== 'breaks'));
+  const sources = (await status()).forecast.flatMap(({ sides }) =>
+    sides.map(({ source }) => source),
+  );
+  expect(new Set(sources)).toEqual(new Set(['session', 'unmerged', 'pushed', 'integration']));
   const { sessions, members, unmerged } = await status();
   expect(new Set(sessions.map(({ agent }) => agent))).toEqual(
     new Set(['claude', 'codex', 'gemini']),

@@ -1,15 +1,14 @@
 /** The made-up repository that the demo's team works on. */
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { LineSpan } from '../../shared/overlap-kinds.js';
 import type { Stage } from './stage.js';
 
 const SOURCES = [
   'src/server.ts',
   'src/config.ts',
   'src/routes.ts',
-  'src/auth/login.ts',
   'src/auth/session.ts',
-  'src/auth/tokens.ts',
   'src/auth/passwords.ts',
   'src/billing/invoices.ts',
   'src/billing/plans.ts',
@@ -42,8 +41,34 @@ function filler(path: string): string {
   return Array.from({ length: LINES_PER_SOURCE }, line).join('');
 }
 
+export const LOGIN = 'src/auth/login.ts';
+
+const LOGIN_SOURCE = `import { findUser } from '../db/client.js';
+import { checkPassword } from './passwords.js';
+import { startSession } from './session.js';
+
+export async function login(request, response) {
+  const { name, password, next } = request.body;
+  const user = await findUser(name);
+  if (!(await checkPassword(user, password))) {
+    return response.redirect('/login');
+  }
+  await startSession(user, response);
+  return response.redirect(next);
+}
+`;
+
+/** The line of `LOGIN` that ana and bo both change, and what each makes of it. */
+export const CONTESTED_LINE = 9;
+export const ANAS_LINES = `    const again = '/login?next=' + encodeURIComponent(next);
+    return response.redirect(again);`;
+export const BOS_LINES = `    await limiter.consume(request.ip);
+    return response.redirect('/login?failed');`;
+
 const FILES: Record<string, string> = {
   ...Object.fromEntries(SOURCES.map((path) => [path, filler(path)])),
+  [LOGIN]: LOGIN_SOURCE,
+  'src/auth/tokens.ts': "export function parseToken(text) {\n  return text.split('.');\n}\n",
   'README.md': '# api\n',
   'docs/billing.md': '# Billing\n',
   'db/migrations/0001_users.sql': 'create table users (id integer);\n',
@@ -51,18 +76,50 @@ const FILES: Record<string, string> = {
   'db/migrations/0003_invoices.sql': 'create table invoices (id integer);\n',
 };
 
-export function writeWithFolders(path: string, content: string): void {
+/** Replaces the lines of a file with `code`, or makes the file if there is none. */
+export function replaceLines(path: string, [first, last]: LineSpan, code: string): void {
+  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
+  lines.splice(first - 1, last - first + 1, code);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content);
+  writeFileSync(path, lines.join('\n'));
+}
+
+async function commitAll(
+  stage: Stage,
+  cwd: string,
+  author: string,
+  message: string,
+): Promise<void> {
+  const identity = ['-c', `user.name=${author}`, '-c', `user.email=${author}@example.com`];
+  await stage.run('git', ['add', '.'], { cwd });
+  await stage.run('git', [...identity, 'commit', `--message=${message}`], { cwd });
 }
 
 export async function createProject(stage: Stage): Promise<void> {
   const cwd = join(stage.root, 'origin');
-  for (const [path, content] of Object.entries(FILES)) writeWithFolders(join(cwd, path), content);
-  const author = ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com'];
+  for (const [path, content] of Object.entries(FILES))
+    replaceLines(join(cwd, path), [1, 1], content);
   await stage.run('git', ['init', '--initial-branch=main'], { cwd });
-  await stage.run('git', ['add', '.'], { cwd });
-  await stage.run('git', [...author, 'commit', '--message=Start the project'], { cwd });
+  await commitAll(stage, cwd, 'demo', 'Start the project');
+}
+
+export interface Push {
+  branch: string;
+  message: string;
+  file: string;
+  lines: LineSpan;
+  code: string;
+}
+
+/** Commits by someone who does not use Runi, each on top of `main`, which `clone` then fetches. */
+export async function pushAndFetch(stage: Stage, clone: string, pushes: Push[]): Promise<void> {
+  const cwd = join(stage.root, 'origin');
+  for (const { branch, message, file, lines, code } of pushes) {
+    await stage.run('git', ['switch', '--force-create', branch, 'main'], { cwd });
+    replaceLines(join(cwd, file), lines, code);
+    await commitAll(stage, cwd, 'flo', message);
+  }
+  await stage.run('git', ['fetch', cwd, '+refs/heads/*:refs/remotes/origin/*'], { cwd: clone });
 }
 
 /** Clones the project into a home, on a new branch, and returns the clone's path. */

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Answer } from '../../agents/events.js';
 import {
@@ -13,7 +12,7 @@ import type { Call } from '../../shared/local-api.js';
 import { homeOf } from '../../shared/node/home.js';
 import { launcherPathOf } from '../../shared/node/launcher.js';
 import type { LineSpan } from '../../shared/overlap-kinds.js';
-import { writeWithFolders } from './project.js';
+import { replaceLines } from './project.js';
 import type { Stage } from './stage.js';
 
 /** One member's one machine. */
@@ -47,14 +46,10 @@ export class ScriptedSession {
     return this.hook({ type: 'prompt', text });
   }
 
-  /** Replaces the lines of a file with `code`, or makes the file if there is none. */
-  async edit(file: string, [first, last]: LineSpan, code: string): Promise<void> {
+  async edit(file: string, lines: LineSpan, code: string): Promise<void> {
     const path = join(this.cwd, file);
     await this.hook({ type: 'edit-start', path });
-    const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
-    const count = last - first + 1;
-    lines.splice(first - 1, count, ...Array<string>(count).fill(code));
-    writeWithFolders(path, lines.join('\n'));
+    replaceLines(path, lines, code);
     await this.hook({ type: 'edit-end', path });
   }
 

@@ -4,12 +4,44 @@ import { stopDaemon } from '../../shared/node/daemon-process.js';
 import { homeOf } from '../../shared/node/home.js';
 import { openInBrowser } from '../browser.js';
 import { note, print } from '../output.js';
+import {
+  ANAS_LINES,
+  BOS_LINES,
+  CONTESTED_LINE,
+  LOGIN,
+  type Push,
+  pushAndFetch,
+} from './project.js';
 import type { ScriptedSession, Teammate } from './session.js';
 import type { Stage } from './stage.js';
 import { Team } from './team.js';
 
 const EDIT_PAUSE = 3_000;
 const TIMEOUT_FIX = 'export const REQUEST_TIMEOUT = 30_000;';
+const USES_PARSE_TOKEN = `import { parseToken } from './tokens.js';
+
+export function renew(session) {
+  return parseToken(session.token);
+}
+`;
+
+/** Both conflict with ana: a branch that waits for review, and a commit that has landed. */
+const PUSHES: Push[] = [
+  {
+    branch: 'audit-log',
+    message: 'Log expired sessions',
+    file: 'src/auth/session.ts',
+    lines: [30, 38],
+    code: "if (expired(session)) audit('expired', session);",
+  },
+  {
+    branch: 'main',
+    message: 'Set secure cookies',
+    file: 'src/server.ts',
+    lines: [19, 22],
+    code: 'app.use(sessions({ secure: true }));',
+  },
+];
 
 interface Worker {
   session: ScriptedSession;
@@ -25,7 +57,9 @@ async function playAna(team: Team, ana: Teammate): Promise<Worker[]> {
   const task = 'Fix the login redirect loop for expired sessions';
   await login.prompt(task);
   await login.claim('src/auth/**', 'login redirect and session expiry');
-  await login.edit('src/auth/login.ts', [40, 58], 'return redirect(safeUrl(next));');
+  await login.edit(LOGIN, [CONTESTED_LINE, CONTESTED_LINE], ANAS_LINES);
+  await login.edit('src/auth/renew.ts', [1, 1], USES_PARSE_TOKEN);
+  await login.edit('src/server.ts', [18, 20], 'app.use(sessions({ rolling: true }));');
   await login.edit('src/auth/session.ts', [22, 35], 'if (expired(session)) return renew(session);');
   await login.edit('src/routes.ts', [12, 19], "router.get('/login', login);");
   await login.edit('src/config.ts', [30, 30], TIMEOUT_FIX);
@@ -35,21 +69,25 @@ async function playAna(team: Team, ana: Teammate): Promise<Worker[]> {
   await tests.prompt('Make the flaky login tests pass');
   await tests.edit('test/auth/login.test.ts', [10, 24], 'await server.ready();');
   await tests.hook({ type: 'stop' });
-  return [{ session: login, task, files: ['src/auth/tokens.ts', 'src/auth/passwords.ts'] }];
+  return [{ session: login, task, files: ['src/auth/passwords.ts'] }];
 }
 
-/** A conflict with ana, the same fix as hers, and a migration that takes cy's number. */
+/** A conflict with ana, a rename that breaks her, the same fix as hers, and cy's number. */
 async function playBo(team: Team, bo: Teammate): Promise<Worker[]> {
-  await bo.call('share', { prompts: true });
+  await bo.call('share', { prompts: true, diffs: true });
   const limits = await team.startSession(bo, 'codex');
   const task = 'Rate-limit failed logins per address';
   await limits.prompt(task);
-  await limits.edit('src/auth/login.ts', [52, 66], 'await limiter.consume(request.ip);');
+  await limits.edit(LOGIN, [CONTESTED_LINE, CONTESTED_LINE], BOS_LINES);
+  await limits.edit('src/auth/tokens.ts', [1, 1], 'export function readToken(text) {');
   await limits.edit('src/http/middleware.ts', [80, 104], 'app.use(limiter);');
   await limits.edit('src/routes.ts', [118, 131], 'router.use(limiter);');
   await limits.edit('src/config.ts', [30, 30], TIMEOUT_FIX);
   await limits.edit('db/migrations/0004_login_attempts.sql', [1, 1], 'create table attempts ();');
-  await limits.send('ana', 'I only need lines 52-66 of login.ts. I will rebase once you land.');
+  await limits.send(
+    'ana',
+    'I only need the failed-login lines of login.ts. I will rebase once you land.',
+  );
 
   const search = await team.startSession(bo, 'claude', await team.addWorktree(bo, 'search'));
   const searchTask = 'Rank recent results higher in search';
@@ -72,6 +110,7 @@ async function playCy(team: Team, cy: Teammate): Promise<Worker[]> {
   await session.claim('src/billing/**', 'annual plans');
   await session.edit('src/billing/plans.ts', [20, 64], "interval: 'year',");
   await session.edit('src/billing/invoices.ts', [88, 110], 'prorate(invoice, plan);');
+  await session.edit('src/billing/webhooks.ts', [70, 84], "on('plan.renewed', renew);");
   await session.edit('web/components/PlanPicker.tsx', [30, 52], '<Toggle label="Annual" />');
   await session.edit('db/migrations/0004_annual_plans.sql', [1, 1], 'alter table plans;');
   return [{ session, task, files: ['src/billing/tax.ts', 'test/billing/invoices.test.ts'] }];
@@ -88,12 +127,17 @@ async function playDee(team: Team, dee: Teammate): Promise<Worker[]> {
   return [{ session, task, files: ['web/pages/Account.tsx', 'web/components/Header.tsx'] }];
 }
 
-/** Finishes a session, leaves its work unmerged, and goes offline. */
+/** Takes back a conflict with ana, finishes a session, leaves its work unmerged, and goes offline. */
 async function playEli(team: Team, eli: Teammate, reader: Teammate): Promise<void> {
   const session = await team.startSession(eli, 'codex');
   await session.prompt('Retry failed webhooks');
   await session.edit('src/billing/webhooks.ts', [44, 80], 'await retry(deliver, { times: 5 });');
   await session.edit('src/db/schema.ts', [130, 138], 'attempts: integer(),');
+  await session.edit('src/routes.ts', [14, 14], "router.post('/retry', retry);");
+  await team.statusWhen(reader, "eli's conflict", ({ overlaps }) =>
+    overlaps.some(({ path, kind }) => path === 'src/routes.ts' && kind === 'conflict'),
+  );
+  await team.stage.run('git', ['restore', 'src/routes.ts'], { cwd: eli.clone });
   await session.hook({ type: 'end' });
   await team.statusWhen(reader, "eli's unmerged work", ({ unmerged }) =>
     unmerged.some(({ files }) => files.length === 2),
@@ -105,9 +149,9 @@ async function playEli(team: Team, eli: Teammate, reader: Teammate): Promise<voi
 async function keepWorking(stage: Stage, workers: Worker[]): Promise<never> {
   for (let round = 0; ; round++) {
     for (const [index, { session, task, files }] of workers.entries()) {
-      const first = 135 + (round % 4) * 5;
+      const first = 120 + (round % 4) * 5;
       await session.prompt(task);
-      await session.edit(files[round % files.length] ?? '', [first, first + 2], `step(${round});`);
+      await session.edit(files[round % files.length] ?? '', [first, first], `step(${round});`);
       await stage.pause(EDIT_PAUSE);
       if ((round + index) % 3 === 0) await session.hook({ type: 'stop' });
     }
@@ -124,8 +168,12 @@ export async function tellTeamStory(stage: Stage, open: boolean): Promise<void> 
     ...(await playDee(team, await team.add('dee', 'new-checkout'))),
   ];
   await playEli(team, await team.add('eli', 'webhook-retries'), ana);
+  await pushAndFetch(stage, ana.clone, PUSHES);
 
-  const { url } = await ana.call('app', { cwd: ana.clone });
+  const link = new URL((await ana.call('app', { cwd: ana.clone })).url);
+  // So that the page does not advise commands that would reach the user's own daemon.
+  link.searchParams.set('demo', 'true');
+  const url = link.href;
   print(url);
   note("This is ana's page. Her team keeps working until you press Ctrl-C.");
   if (open) await openInBrowser(url);

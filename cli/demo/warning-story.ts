@@ -2,11 +2,11 @@
 import { colors, print } from '../output.js';
 import { indent } from '../render/layout.js';
 import { renderStatus } from '../render/status.js';
-import { PROJECT_NAME } from './project.js';
+import { renderWhy } from '../render/why.js';
+import { ANAS_LINES, BOS_LINES, CONTESTED_LINE, LOGIN, PROJECT_NAME } from './project.js';
 import type { Stage } from './stage.js';
 import { Team } from './team.js';
 
-const LOGIN = 'src/auth/login.ts';
 const ROUTES = 'src/routes.ts';
 
 function narrate(text: string): void {
@@ -26,18 +26,23 @@ export async function tellWarningStory(stage: Stage): Promise<void> {
     `ana and bo join it from two machines, each with a daemon and a clone of ${PROJECT_NAME}.`,
   );
 
+  await ana.call('share', { prompts: true, diffs: true });
+  narrate('ana lets teammates see her task and ask for her diffs. Both are off by default.');
+
   const anas = await team.startSession(ana, 'claude');
   await anas.prompt('Fix the login redirect');
-  await anas.edit(LOGIN, [40, 58], 'return redirect(safeUrl(next));');
+  await anas.edit(LOGIN, [CONTESTED_LINE, CONTESTED_LINE], ANAS_LINES);
   await anas.edit(ROUTES, [12, 14], "router.get('/login', login);");
-  narrate(`ana's Claude Code session edits ${LOGIN} (lines 40-58) and ${ROUTES}.`);
+  narrate(`ana's Claude Code session edits ${LOGIN} and ${ROUTES}.`);
 
   const bos = await team.startSession(bo, 'codex');
   await bos.prompt('Rate-limit failed logins');
-  await bos.edit(LOGIN, [52, 61], 'await limiter.consume(request.ip);');
+  await bos.edit(LOGIN, [CONTESTED_LINE, CONTESTED_LINE], BOS_LINES);
   await bos.edit(ROUTES, [120, 122], 'router.use(limiter);');
   await bos.hook({ type: 'stop' });
-  narrate(`bo's Codex session edits ${LOGIN} (lines 52-61) and ${ROUTES}. Nothing is committed.`);
+  narrate(
+    `bo's Codex session edits the same two files, and in one the same line. Nothing is committed.`,
+  );
 
   const status = await team.statusWhen(bo, "ana's edits to reach bo", ({ overlaps }) => {
     const graded = overlaps.filter(({ kind }) => kind !== 'same-file');
@@ -52,5 +57,10 @@ export async function tellWarningStory(stage: Stage): Promise<void> {
   });
   exhibit(`bo types "${nextPrompt}", and sees:`, [colors.yellow(line)]);
   exhibit("With that prompt, bo's agent is told:", context.split('\n'));
+  const why = await bo.call('why', { cwd: bo.clone, path: LOGIN });
+  exhibit(
+    'The agent asks what ana changed, and what to do. `runi why` shows you the same:',
+    renderWhy(why),
+  );
   print('', `To get this in your own repository: ${colors.bold('runi setup')}`);
 }
