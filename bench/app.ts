@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Browser, Page } from 'playwright-core';
-import { CHROMIUM, launchBrowser } from '../test/support/browser.js';
+import type { Browser, Page } from 'puppeteer-core';
+import { BROWSERS, launchBrowser } from '../test/support/browser.js';
 import { World } from '../test/support/world.js';
 import { type Figure, type Measure, median } from './report.js';
 import { gatherCrowd } from './support/crowd.js';
@@ -34,18 +34,19 @@ function timeUntil(page: Page, condition: string, action?: string): Promise<numb
     while (!(${condition})) await new Promise(requestAnimationFrame);
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     return performance.now() - start;
-  })()`);
+  })()`) as Promise<number>;
 }
 
 /** One visit to each page, each in a new profile with an empty cache. */
 async function visit(browser: Browser, emptyUrl: string, link: string): Promise<Visit> {
-  const blank = await browser.newPage();
-  await blank.goto(emptyUrl, { waitUntil: 'commit' });
+  const profile = await browser.createBrowserContext();
+  const blank = await profile.newPage();
+  await blank.goto(emptyUrl);
   const empty = await timeUntil(blank, `document.querySelector('h1')`);
-  await blank.close();
+  await profile.close();
 
-  const page = await browser.newPage();
-  await page.goto(link, { waitUntil: 'commit' });
+  const page = await (await browser.createBrowserContext()).newPage();
+  await page.goto(link);
   const load = await timeUntil(page, `document.querySelector('.session')`);
   const team = await timeUntil(
     page,
@@ -59,14 +60,14 @@ async function visit(browser: Browser, emptyUrl: string, link: string): Promise<
     box.value = 'part150/';
     box.dispatchEvent(new Event('input'))`,
   );
-  await page.close();
+  await page.browserContext().close();
   return { empty, load, team, filter };
 }
 
 export async function run(): Promise<Figure[]> {
-  if (!CHROMIUM) return [];
+  if (!BROWSERS.includes('chromium')) return [];
   const world = new World();
-  const browser = await launchBrowser(world.root);
+  const browser = await launchBrowser('chromium', world.root);
   const server = createServer((_, response) => response.end('<!doctype html><h1>Empty</h1>'));
   try {
     await once(server.listen(0, '127.0.0.1'), 'listening');

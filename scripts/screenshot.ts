@@ -1,7 +1,7 @@
 /** Makes docs/app.png from the team of `runi demo --app`. Run `npm run build` first. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -19,17 +19,18 @@ async function readLink(output: Readable): Promise<string> {
 }
 
 const home = mkdtempSync(join(tmpdir(), 'runi-'));
-const browser = await launchBrowser(home);
+const browser = await launchBrowser('chromium', home);
 const demo = spawn(process.execPath, [CLI, 'demo', '--app', '--no-open'], {
   env: scratchEnvironment(home),
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 const ended = once(demo, 'exit');
 try {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
+  const page = await browser.newPage();
+  await page.setViewport({ width: 1360, height: 900 });
   await page.goto(await readLink(demo.stdout));
-  await page.locator('.collisions rect').first().waitFor();
-  await page.screenshot({ path: PICTURE });
+  await page.waitForSelector('.collisions rect');
+  writeFileSync(PICTURE, await page.screenshot());
 } finally {
   await browser.close();
   demo.kill('SIGINT');

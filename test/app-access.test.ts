@@ -1,9 +1,7 @@
 import { once } from 'node:events';
-import { type IncomingMessage, request } from 'node:http';
+import { createServer, type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { describe, expect, it } from 'vitest';
-import { CHROMIUM } from './support/browser.js';
-import { shown, useBrowser } from './support/use-page.js';
+import { expect, it, onTestFinished } from 'vitest';
 import { useWorld } from './support/use-world.js';
 import type { World } from './support/world.js';
 
@@ -14,7 +12,7 @@ async function working(world: World, name: string) {
   const { repository } = await machine.call('track', { cwd: repo.root });
   await (await machine.session(repo)).edit(`${name}.ts`, 'work\n');
   const { stdout } = await machine.runi(['app', '--no-open'], repo.root);
-  return { repo, repository: repository.id, link: new URL(stdout.trim()) };
+  return { machine, repo, repository: repository.id, link: new URL(stdout.trim()) };
 }
 
 /** Not `fetch`, which will not set a Host of the caller's choosing. */
@@ -70,6 +68,7 @@ it('passes on only what the page needs, and survives bad requests', async () => 
   const own = await credentials(link);
   const refused: [string, unknown, number][] = [
     ['/runi/invite', { member: 'eve' }, 404],
+    ['/runi/config', { key: 'guard', value: 'off' }, 400],
     ['/runi/constructor', {}, 404],
     ['/runi/status', { cwd: repo.root }, 400],
     ['/runi/send', { repository, to: 'ana', text: 'Hi', caller: { pid: 1 } }, 400],
@@ -90,32 +89,20 @@ it('passes on only what the page needs, and survives bad requests', async () => 
   expect(index.headers['content-security-policy']).not.toMatch(/unsafe|\*|http|data:/);
 });
 
-describe.skipIf(!CHROMIUM)('in a browser', () => {
-  it('a link works once, loads nothing from elsewhere, and leaves other daemons alone', async () => {
-    const world = useWorld();
-    const [ana, bo] = [await working(world, 'ana'), await working(world, 'bo')];
-    const browser = await useBrowser(world);
-    const profile = await browser.newContext();
-    const origins = new Set<string>();
-    profile.on('request', (sent) => origins.add(new URL(sent.url()).origin));
-    const page = await profile.newPage();
-    await page.goto(ana.link.href.replace(/#.*/, ''));
-    await shown(page).toMatch(/not signed in.*runi app/);
+it('gives the key of a dead daemon nothing, and leaves a port that another has taken', async () => {
+  const { link, machine, repo, repository } = await working(useWorld(), 'ana');
+  const own = await credentials(link);
+  const status = async () => (await ask(link, '/runi/status', own, { repository })).status;
+  expect(await status()).toBe(200);
+  await machine.killDaemon();
+  await machine.call('health', {});
+  await expect.poll(status).toBe(401);
 
-    for (const [{ link }, file] of [
-      [ana, 'ana.ts'],
-      [bo, 'bo.ts'],
-      [ana, 'ana.ts'],
-    ] as const) {
-      await page.goto(link.href);
-      await shown(page).toContain(file);
-      expect(page.url()).not.toContain('token');
-    }
-    expect([...origins]).toEqual([ana.link.origin, bo.link.origin]);
-
-    const stranger = await browser.newPage();
-    await stranger.goto(ana.link.href);
-    await shown(stranger).toMatch(/not signed in.*runi app/);
-    expect(await stranger.content()).not.toContain('ana.ts');
-  });
+  await machine.killDaemon();
+  const other = createServer().listen(Number(link.port), '127.0.0.1');
+  onTestFinished(() => void other.close());
+  await once(other, 'listening');
+  const moved = new URL((await machine.call('app', { cwd: repo.root })).url);
+  expect(moved.port).not.toBe(link.port);
+  expect((await credentials(moved)).cookie.split('=')[1]).not.toBe(own.cookie.split('=')[1]);
 });

@@ -1,151 +1,176 @@
-import axe from 'axe-core';
-import type { Page } from 'playwright-core';
-import { describe, expect, it } from 'vitest';
-import { LIMITS } from '../shared/limits.js';
-import { CHROMIUM } from './support/browser.js';
-import { shown, usePage } from './support/use-page.js';
-import { useWorld } from './support/use-world.js';
-import { numberedLines } from './support/world.js';
+/** What the page changes. Each browser has a team of its own, which its tests take in turn. */
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { BROWSERS } from './support/browser.js';
+import { useTab } from './support/tab.js';
+import { numberedLines, World } from './support/world.js';
 
-/** Ana's page, while she and bo conflict in one file and each hold another. */
-async function busyPage() {
-  const world = useWorld();
-  const { ana, bo } = await world.team();
+/** Ana and bo conflict in one file. */
+async function conflictingPair(world: World) {
+  const { ana, bo, relay } = await world.team();
   const ours = await ana.machine.session(ana.repo);
   const theirs = await bo.machine.session(bo.repo);
   await ours.edit('src/auth.ts', numberedLines(100, { 40: 'ana' }));
-  await ours.edit('docs/login.md', 'login\n');
   await theirs.edit('src/auth.ts', numberedLines(100, { 40: 'bo' }));
-  await theirs.edit(`web/${'long-name-'.repeat(12)}.tsx`, 'page\n');
-  const page = await usePage(world, ana);
-  await shown(page).toMatch(/Conflict.*long-name/);
-  return { world, ana, bo, ours, theirs, page };
+  return { ana, bo, relay, ours, theirs, cwd: ana.repo.root, call: ana.machine.call };
 }
 
-async function closeDialog(page: Page): Promise<void> {
-  await page.keyboard.press('Escape');
-  await page.locator('dialog').waitFor({ state: 'detached' });
-}
+describe.each(BROWSERS)('the controls in %s', (browser) => {
+  const sharedTab = useTab(browser);
+  const world = new World();
+  let pair: Awaited<ReturnType<typeof conflictingPair>>;
+  beforeAll(async () => {
+    pair = await conflictingPair(world);
+  });
+  afterAll(() => world.close());
 
-describe.skipIf(!CHROMIUM)("the app's controls", () => {
-  it('send a message, and follow it until it is delivered', async () => {
-    const { page, theirs } = await busyPage();
-    const button = page.getByRole('button', { name: 'Message bo’s claude session' }).first();
-    const box = page.getByRole('textbox', { name: 'Message' });
-    await button.click();
-    await box.fill('x'.repeat(LIMITS.messageLength + 1));
-    await page.getByRole('button', { name: 'Send' }).click();
-    await expect.poll(() => page.locator('dialog [role=alert]').textContent()).toMatch(/1,?000/);
+  async function open() {
+    const tab = sharedTab();
+    await tab.visit((await pair.call('app', { cwd: pair.cwd })).url);
+    await tab.section('Overlaps').toContain('Conflict');
+    return tab;
+  }
 
-    await box.fill('Leave line 40 to me');
-    await closeDialog(page);
-    await button.click();
-    expect(await box.inputValue()).toBe('Leave line 40 to me');
-    await page.keyboard.press('Control+Enter');
-    await shown(page, 'Sent').toMatch(/Waiting.*Leave line 40 to me/);
-    await expect.poll(() => box.inputValue()).toBe('');
-    await expect.poll(() => theirs.prompt()).toContain('"Leave line 40 to me"');
-    await shown(page, 'Sent').toContain('Delivered');
+  it('accept and mute a finding, and take both back', async () => {
+    const { call, cwd } = pair;
+    const tab = await open();
+    const passes = expect.poll(async () => (await call('check', { cwd })).ok);
+    await tab.page.click('.finding');
+    await tab.activate('Accept');
+    await passes.toBe(true);
+    await tab.shown('dialog').toContain('accepted');
+    await tab.activate('Undo accept');
+    await passes.toBe(false);
+    await tab.activate('Mute');
+    await tab.shown('dialog').toContain('muted');
+    expect((await call('mute', { cwd })).patterns).toEqual(['src/auth.ts']);
+    await tab.activate('Unmute src/auth.ts');
+    await tab.polled('document.title').toMatch(/^\(1\) /);
   });
 
-  it('turn the two switches, and preview what is sent', async () => {
-    const { page, ana, bo, ours } = await busyPage();
-    const seenByBo = expect.poll(async () =>
-      (await bo.machine.status(bo.repo)).sessions.find(({ own }) => !own),
-    );
-    await page.getByRole('button', { name: 'Sharing' }).click();
-    await page.getByRole('switch', { name: 'Prompts in this repository' }).click();
-    await seenByBo.toMatchObject({ sharing: { prompts: true, lines: true } });
-    expect((await ana.machine.call('share', {})).machine.prompts).toBe(false);
+  it('send a message once and as typed, keep a draft for each recipient, and count truly', async () => {
+    const { relay, theirs, call } = pair;
+    const text = 'One\nTwo\n\nFour';
+    const tab = await open();
+    await tab.activate('src/auth.ts');
+    await tab.activate('Message bo');
+    await tab.fill('Message', '"'.repeat(700));
+    await tab.shown('dialog').toContain('Too long');
+    await tab.state('Send', 'ariaDisabled').toBe('true');
+    await tab.fill('Message', text);
 
+    relay.process.kill('SIGSTOP');
+    onTestFinished(() => void relay.process.kill('SIGCONT'));
+    await tab.activate('Send');
+    await tab.closeDialog();
+    await tab.activate('Message bo');
+    await tab.activate('Sending');
+    await tab.fill('To', 'ana');
+    await tab.state('Message', 'value').toBe('');
+    await tab.fill('Message', 'For later');
+    relay.process.kill('SIGCONT');
+
+    await tab.section('Sent').toContain('Waiting');
+    await tab.polled(`document.querySelector('.sent-text').innerText`).toBe(text);
+    await expect.poll(() => theirs.prompt()).toContain(JSON.stringify(text));
+    await tab.section('Sent').toContain('Delivered');
+    await tab.state('Message', 'value').toBe('For later');
+    expect((await call('sent', {})).messages).toHaveLength(1);
+  });
+
+  it('show whether a repository follows the machine, and keep the preview live', async () => {
+    const { call, cwd, ours } = pair;
+    const tab = await open();
+    const here = 'Prompts in this repository';
+    const choice = tab.state(here, 'selectedOptions[0].text');
+    await tab.press('s');
+    await tab.activate('Prompts on this machine');
+    await choice.toBe('As machine: on');
+    await tab.fill(here, 'on');
+    await tab.state(here, 'className').toBe('overrides');
+    await tab.activate('Prompts on this machine');
+    await tab.state('Prompts on this machine', 'ariaChecked').toBe('false');
+    await choice.toBe('Always on');
+
+    await tab.activate('Preview exactly');
+    const preview = tab.section('What teammates receive');
+    await preview.toContain('"hunks"');
     await ours.prompt('Fix the login');
-    await page.getByText('Preview exactly').click();
-    await shown(page, 'What teammates receive').toMatch(/Fix the login.*"hunks"/s);
-    await page.getByRole('switch', { name: 'Lines on this machine' }).click();
-    await shown(page, 'What teammates receive').not.toContain('"hunks"');
-    await seenByBo.toMatchObject({ sharing: { prompts: true, lines: false } });
+    await preview.toContain('Fix the login');
+    await call('share', { cwd, repo: true, prompts: null });
+    await choice.toBe('As machine: off');
+    await preview.not.toContain('Fix the login');
+    await call('pause', { paused: true });
+    await preview.not.toContain('src/auth.ts');
+    await tab.shown('dialog').toContain('paused');
+    await call('pause', { paused: false });
+    await preview.toContain('src/auth.ts');
+
+    await tab.activate('Diffs on this machine');
+    await expect.poll(async () => (await call('share', {})).machine.diffs).toBe(true);
   });
 
-  it('keep the view, the filter and the repository in the address', async () => {
-    const { world, page, ana } = await busyPage();
-    await page.getByRole('searchbox').fill('@bo');
-    await shown(page, 'Live sessions').not.toContain('docs/login.md');
-    await page.getByRole('link', { name: 'Team' }).click();
-    await page.getByRole('link', { name: /^web/ }).click();
-    const tab = await page.context().newPage();
-    await tab.goto(page.url());
-    await shown(tab, 'Members').toMatch(/^Members1.*bo.*long-name/);
-    expect(await tab.getByRole('searchbox').inputValue()).toBe('/web/');
-    await tab.close();
+  it('set the mode, and announce a new conflict once notifications are on', async () => {
+    const { call, ours, theirs } = pair;
+    const tab = await open();
+    await tab.press(',');
+    await tab.activate('Autonomous');
+    await expect.poll(async () => (await call('config', {})).mode).toBe('autonomous');
+    await call('config', { key: 'mode', value: 'prompt' });
+    await tab.state('At the next prompt', 'checked').toBe(true);
 
-    const other = ana.machine.clone(world.origin({ 'index.html': '' }, 'site'), 'site');
-    const { repository } = await ana.machine.call('track', { cwd: other.root, local: true });
-    await page.getByLabel('Repository').selectOption(repository.id);
-    await shown(page).toContain('Only this machine sees this repository');
-    await ana.machine.call('untrack', { cwd: other.root });
-    await shown(page).toContain('This repository is not tracked');
-    await page.goBack();
-    await shown(page, 'Members').toContain('long-name');
-  });
-
-  it('work from the keyboard', async () => {
-    const { page } = await busyPage();
-    const focused = expect.poll(() => page.locator(':focus').textContent());
-    await page.keyboard.type('jjk');
-    await focused.toMatch(/^Conflict/);
-    await page.keyboard.press('?');
-    await shown(page).toContain('Next row');
-    await closeDialog(page);
-    await focused.toMatch(/^Conflict/);
-
-    await page.keyboard.type('/m2s3', { delay: 20 });
-    await shown(page).toContain('Nothing matches the filter');
-    await page.keyboard.press('Escape');
-    await shown(page, 'Overlaps').toContain('src/auth.ts');
-    await page.keyboard.press('2');
-    await shown(page, 'Members').toContain('bo');
-  });
-
-  it('give axe nothing serious in either theme, and fit a narrow window', async () => {
-    const { page, ana } = await busyPage();
-    await ana.machine.call('send', { cwd: ana.repo.root, to: 'bo', text: 'Hello' });
-    await page.evaluate(axe.source);
-    const screens = {
-      2: 'Where work is gathering',
-      3: 'Pairs that surprise',
-      1: 'Live sessions',
-      m: 'Hello',
-      s: 'Machine default',
+    const { origin } = new URL(tab.page.url());
+    await tab.page.browserContext().overridePermissions(origin, ['notifications']);
+    await tab.run(`window.raised = []; window.Notification = class extends Notification {
+      constructor(title, options) { super(title, options); raised.push(title + ', ' + options.body); }
+    }; 0`);
+    const collideIn = async (path: string) => {
+      await theirs.edit(path, numberedLines(100, { 7: 'bo' }));
+      await ours.edit(path, numberedLines(100, { 7: 'ana' }));
     };
-    const backgrounds = new Set<string>();
-    for (const width of [1280, 360]) {
-      await page.setViewportSize({ width, height: 900 });
-      for (const [key, text] of Object.entries(screens)) {
-        await page.keyboard.press(key);
-        await shown(page).toContain(text);
-        for (const colorScheme of ['light', 'dark'] as const) {
-          await page.emulateMedia({ colorScheme });
-          const { violations } = await page.evaluate<axe.AxeResults>('axe.run()');
-          const serious = violations
-            .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-            .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-          expect(serious, `${text}, ${colorScheme}, ${width}px`).toEqual([]);
-          backgrounds.add(await background(page));
-        }
-        expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width);
-        await closeDialog(page);
-      }
+    await collideIn('src/db.ts');
+    await tab.polled('document.title').toMatch(/^\(2\) /);
+    await tab.activate('Notifications');
+    await tab.state('Notifications', 'ariaChecked').toBe('true');
+    const front = await tab.page.browser().newPage();
+    await front.bringToFront();
+    await collideIn('src/routes.ts');
+    await tab
+      .polled('raised')
+      .toEqual(['Conflict: src/routes.ts, your claude on main and bo’s claude on main']);
+    await front.close();
+    await tab.page.bringToFront();
+  });
+
+  it('tell repositories of one name apart, and say why one is local', async () => {
+    const { ana, call } = pair;
+    const tab = await open();
+    const ids = [];
+    for (const folder of ['work', 'play']) {
+      const repo = ana.machine.clone(world.origin({ a: folder }, folder), `${folder}/site`);
+      repo.git('remote', 'remove', 'origin');
+      ids.push((await call('track', { cwd: repo.root })).repository.id);
     }
-    expect(backgrounds.size).toBe(2);
+    await tab.shown('#repository option').toMatch(/(work|play)\/site.*(?!\1)(work|play)\/site/);
+    await tab.press('2');
+    await tab.fill('Repository', ids[0]);
+    await tab.section('Members').toMatch(/tracked locally and not for acme/);
+    await call('untrack', { cwd: `${ana.machine.home}/work/site` });
+    await tab.shown().toContain('This repository is not tracked');
+    await tab.run('history.back()');
+    await tab.section('Members').toContain('src/auth.ts');
+  });
 
-    const dark = await background(page);
-    await page.getByRole('button', { name: 'Switch between light and dark' }).click();
-    await page.reload();
-    await shown(page).toContain('Relay connected');
-    expect(await background(page)).not.toBe(dark);
-  }, 240_000);
+  it('keep the theme, and say when the view is incomplete', async () => {
+    const tab = await open();
+    const background = 'getComputedStyle(document.body).backgroundColor';
+    const light = await tab.run(background);
+    await tab.activate('Switch between light and dark');
+    await tab.visit(tab.page.url());
+    expect(await tab.run(background)).not.toBe(light);
+
+    await pair.bo.machine.killDaemon();
+    await tab.section('Overlaps').toContain('No two live sessions');
+    await pair.relay.kill();
+    await tab.shown().toMatch(/Relay offline.*out of reach.*its view is incomplete/);
+  });
 });
-
-function background(page: Page): Promise<string> {
-  return page.evaluate('getComputedStyle(document.body).backgroundColor');
-}

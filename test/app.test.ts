@@ -1,137 +1,199 @@
+/** What the page shows. Nothing here changes the team, so both browsers look at one. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { DIST } from '../shared/node/install.js';
-import { CHROMIUM } from './support/browser.js';
-import { shown, usePage } from './support/use-page.js';
-import { useWorld } from './support/use-world.js';
-import { numberedLines } from './support/world.js';
+import { BROWSERS } from './support/browser.js';
+import { busyTeam, HTML } from './support/busy-team.js';
+import { axeViolations, layoutFaults } from './support/page-checks.js';
+import { useTab } from './support/tab.js';
+import { World } from './support/world.js';
 
-it('ships under 100 kB of gzipped script', () => {
-  const assets = join(DIST, 'app', 'assets');
-  const scripts = readdirSync(assets).filter((name) => name.endsWith('.js'));
-  const script = Buffer.concat(scripts.map((name) => readFileSync(join(assets, name))));
-  expect(scripts).not.toEqual([]);
-  expect(gzipSync(script).length).toBeLessThan(100_000);
+it('loads under 60 kB, gzipped', () => {
+  const files = readdirSync(join(DIST, 'app'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => gzipSync(readFileSync(join(parentPath, name))).length);
+  expect(files.length).toBeGreaterThan(2);
+  expect(files.reduce((sum, size) => sum + size)).toBeLessThan(60_000);
 });
 
-describe.skipIf(!CHROMIUM)('the app', () => {
-  it("follows another machine's edits without a reload, worst overlap first", async () => {
-    const world = useWorld();
-    const { ana, bo } = await world.team();
-    const page = await usePage(world, ana);
-    let loads = 0;
-    page.on('load', () => loads++);
-    await shown(page).toContain('No live sessions');
+const world = new World();
+let team: Awaited<ReturnType<typeof busyTeam>>;
+beforeAll(async () => {
+  team = await busyTeam(world);
+}, 240_000);
+afterAll(() => world.close());
 
-    const theirs = await bo.machine.session(bo.repo);
-    await theirs.edit('src/auth.ts', numberedLines(100, { 90: 'bo' }));
-    await theirs.edit('src/db.ts', numberedLines(100, { 41: 'bo', 71: 'bo' }));
-    await bo.machine.call('claim', {
-      cwd: bo.repo.root,
-      patterns: ['docs/**'],
-      caller: { session: theirs.id },
-    });
-    await shown(page, 'Live sessions').toMatch(/bo.*claude.*main.*src\/db\.ts.*docs\/\*\*/);
-    await shown(page, 'Overlaps').toContain('No two live sessions hold the same file');
+describe.each(BROWSERS)('the page in %s', (browser) => {
+  const sharedTab = useTab(browser);
 
-    const ours = await ana.machine.session(ana.repo);
-    await ours.edit('src/auth.ts', numberedLines(100, { 10: 'ana' }));
-    await ours.edit('src/db.ts', numberedLines(100, { 41: 'ana' }));
-    await shown(page, 'Overlaps').toMatch(/Conflictsrc\/db\.ts.*your lines 41.*Apartsrc\/auth\.ts/);
-    const theirMarks = page
-      .getByRole('img', { name: 'Changed lines 41, 71' })
-      .locator('.changes rect');
-    const places = await theirMarks.evaluateAll((marks) => marks.map((m) => m.getAttribute('x')));
-    expect(places).toEqual(['40%', '70%']);
-    await expect.poll(() => page.title()).toMatch(/^\(1\) /);
+  async function open({ from = team.api, width = 1280 } = {}) {
+    const tab = sharedTab();
+    await tab.resize(width);
+    await tab.visit((await team.ana.call('app', { cwd: from.root })).url);
+    return tab;
+  }
 
-    await page.getByRole('link', { name: 'Team' }).click();
-    await shown(page, 'Where work is gathering').toMatch(/src2 files, 2 sessions1 conflict/);
-    await theirs.end();
-    await shown(page, 'Members').toMatch(/bo.*Online.*unmerged.*src\/db\.ts/);
-    await bo.machine.killDaemon();
-    await shown(page, 'Members').toMatch(/bo.*Offline.*unmerged/);
-    expect(loads).toBe(0);
+  it('lists the whole forecast, and names each side and its lines', async () => {
+    const tab = await open({ width: 390 });
+    await tab.shown('h2').toMatch(/^Overlaps \| With main \| With unmerged .* \| Live/);
+    await tab
+      .section('Overlaps')
+      .toMatch(/auth\.ts.*you claude \S+-api line 11 you claude \S+-ui line 12/);
+    await tab.section('Overlaps').toMatch(/Same checkout.*session (\w+) .*session (?!\1)\w+/);
+    await tab.section('With main').toMatch(/Conflict src\/config\.ts.*you claude.*main/);
+    await tab.section('With unmerged and pushed work').toMatch(/src\/routes\.ts.*pushed topic-0/);
+    await tab.section('With unmerged and pushed work').toMatch(/src\/old\.ts.*bo unmerged parked/);
+    await tab.polled('document.title').toMatch(/^\(\d+\) /);
   });
 
-  it("shows HTML as text, and nothing that the reader's rules ignore", async () => {
-    const html = '<img/src=x/onerror=alert(1)>';
-    const world = useWorld();
-    const { ana, bo } = await world.team();
-    ana.repo.write('.runi-ignore', 'private/\n');
-    bo.repo.git('switch', '-q', '-c', `branch${html}`);
-    await bo.machine.call('share', { prompts: true });
-    const session = await bo.machine.session(bo.repo);
-    await session.prompt(`prompt${html}`);
-    await session.edit('private/plan.md', 'plan\n');
-    await session.edit(`path${html}\u202e.ts`, 'text\n');
-    await ana.machine.call('send', { cwd: ana.repo.root, to: 'bo', text: `message${html}` });
+  it('opens a finding to both changes and the advice, under a link of its own', async () => {
+    const tab = await open();
+    await tab.fill('Filter', 'auth.ts redesign-ui');
+    await tab.shown('.finding').not.toContain('routes');
+    await tab.activate('src/auth.ts');
+    await tab.shown('.diff').toMatch(/\+api side.* \| .*\+ui side/);
+    await tab.visit(tab.page.url());
+    await tab
+      .shown('.side')
+      .toMatch(/Redesign the API.*\+api side.* \| .*Redesign the UI.*\+ui side/);
+    const { others } = await team.ana.call('why', { cwd: team.api.root, path: 'src/auth.ts' });
+    await tab.shown('.advice').toContain(others[0].advice.replaceAll('`', ''));
+    await tab.closeDialog();
+    await tab.polled('location.search').not.toContain('finding');
+  });
 
-    const page = await usePage(world, ana);
-    await page.getByRole('button', { name: 'Messages' }).click();
-    for (const text of [`branch${html}`, `prompt${html}`, `path${html}.ts`, `message${html}`]) {
-      await shown(page).toContain(text);
+  it('shows paths, branches, tasks and diffs as text', async () => {
+    const tab = await open();
+    await tab.fill('Filter', 'onerror');
+    await tab.activate(`path${HTML}.ts`);
+    for (const text of [`branch${HTML}`, `task${HTML}`, `+code${HTML}`]) {
+      await tab.shown('dialog').toContain(text);
     }
-    expect(await page.locator('main img, dialog img').count()).toBe(0);
-    expect(await page.content()).not.toContain('plan.md');
+    expect(await tab.run(`document.querySelector('main img, dialog img') === null`)).toBe(true);
   });
 
-  it('checks two patterns in the browser, and stores and sends neither', async () => {
-    const world = useWorld();
-    const page = await usePage(world, { machine: world.machine('ana') });
-    const requests: string[] = [];
-    page.on('request', (request) => requests.push(`${request.url()} ${request.postData()}`));
-    await page.getByRole('link', { name: 'Checker' }).click();
-    const verdict = expect.poll(() => page.getByRole('status').textContent());
+  it('draws the plan of 50 branches and more, and the report', async () => {
+    const tab = await open();
+    await tab.press('4');
+    const { order } = await team.ana.call('plan', { cwd: team.api.root });
+    expect(order.length).toBeGreaterThan(50);
+    await tab.shown('.step .branch').toBe(order.map(({ branch }) => branch).join(' | '));
+    const late = order.findIndex(({ branch, clean }) => !clean && /^topic-[1-9]/.test(branch));
+    const [{ branch: other, paths }] = order[late].conflicts;
+    await tab.activate(`${late + 1}${order[late].branch}`);
+    await tab
+      .shown('.step.near')
+      .toMatch(new RegExp(`${other} .* \\| .*over ${other} .*${paths[0]}`));
+    await tab.polled(`document.querySelectorAll('.arc:not([data-grey])').length`).toBe(1);
 
-    await page.getByLabel('First pattern').fill('src/*/foo.ts');
-    await page.getByLabel('Second pattern').fill('src/bar/*.ts');
-    await verdict.toBe('Overlap Both cover src/bar/foo.ts');
-    await page.getByLabel('Second pattern').fill('src/bar/*.js');
-    await verdict.toContain('No overlap');
-    await page.getByLabel('Second pattern').fill('../bar');
-    await verdict.toMatch(/Not a pattern.*repository/);
-    const stored = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
-    expect([page.url(), stored, ...requests].join()).not.toMatch(/foo|bar/);
-
-    await shown(page, 'Pairs that surprise').toContain('a* *bab');
-    await page.getByRole('button', { name: 'a* *b' }).click();
-    await verdict.toBe('Overlap Both cover ab');
+    await tab.press('5');
+    const { found } = await team.ana.call('report', { cwd: team.api.root });
+    await tab.shown('.figures').toMatch(new RegExp(`^Found ${found} `));
+    await tab.section('Found each day').toMatch(/Still open: [1-9]/);
+    await tab.section('Files that collide most').toContain('src/auth.ts');
   });
 
-  it('shows no other repository in place of one that is not tracked', async () => {
-    const world = useWorld();
-    const machine = world.machine('ana');
-    await machine.call('track', { cwd: machine.clone(world.origin()).root });
-    const repo = machine.clone(world.origin({ 'index.html': 'site\n' }, 'site'), 'site');
-    const page = await usePage(world, { machine, repo });
-    await shown(page).toContain('This repository is not tracked');
-    await machine.call('track', { cwd: repo.root });
-    await shown(page).toContain('No live sessions');
+  it('applies the rules of the worktree in which it was opened', async () => {
+    const tab = await open({ from: team.ui });
+    await tab.fill('Filter', '@bo');
+    await tab.section('Live sessions').toContain('bo');
+    await tab.fill('Filter', 'private');
+    await tab.shown().toContain('Nothing matches');
+    await tab.fill('Filter', 'auth.ts');
+    await tab.section('Overlaps').toContain('muted');
+    await tab.polled(`document.querySelector('.finding .badge').dataset.tone`).toBe('calm');
+
+    await open();
+    await tab.fill('Filter', 'private');
+    await tab.section('Live sessions').toContain('private/plan.md');
   });
 
-  it('says what to do when untracked, alone, paused, offline or without a daemon', async () => {
-    const world = useWorld();
-    const relay = await world.relay();
-    const machine = world.machine('ana');
-    const repo = machine.clone(world.origin());
-    const page = await usePage(world, { machine });
-    await shown(page).toMatch(/No repository is tracked yet.*runi track/);
-
-    await machine.call('track', { cwd: repo.root });
-    await shown(page).toMatch(/This machine only.*No live sessions.*runi doctor/);
-    await machine.call('join', { link: relay.invite('ana'), cwd: repo.root });
-    await machine.session(repo);
-    await shown(page).toMatch(/Relay connected.*No two live sessions/);
-
-    await machine.call('pause', { paused: true });
-    await shown(page).toMatch(/paused.*runi resume/);
-    await machine.call('pause', { paused: false });
-    await relay.kill();
-    await shown(page).toMatch(/Relay offline.*out of reach.*its view is incomplete/);
-    await machine.killDaemon();
-    await shown(page).toMatch(/The daemon is not answering.*runi app.*last updated/);
+  it('narrows exactly, keeps claims and the filter, and leads back up', async () => {
+    const tab = await open();
+    await tab.press('2');
+    await tab.fill('Filter', '@b');
+    await tab.section('Members').toMatch(/^Members 1 /);
+    await tab.activate('user guide');
+    await tab.focused.toMatch(/^docs\/user guide/);
+    await tab.shown('.member .chip').toBe('docs/user guide/a.md');
+    await tab.state('Filter', 'value').toBe('@b');
+    await tab.activate('Whole repository');
+    await tab.activate('Files at the root');
+    await tab.shown('.member .chip').toBe('README.md');
+    await tab.activate('Whole repository');
+    await tab.activate('Lib');
+    await tab.shown('.member .chip').toBe('Lib/a.ts');
+    await tab.activate('Whole repository');
+    await tab.fill('Filter', 'src/db');
+    await tab.section('Members').toMatch(/No files held here src\/\*\*/);
+    for (const filter of ['you', 'api-ui']) {
+      await tab.fill('Filter', filter);
+      await tab.section('Members').toMatch(/^Members 1 .*ana/);
+    }
   });
+
+  it('works from the keyboard, and never drops the focus', async () => {
+    const tab = await open();
+    await tab.press('j', 'j', 'k');
+    await tab.focused.toMatch(/^Same checkout/);
+    await tab.press('?');
+    await tab.shown('dialog').toContain('Next row');
+    await tab.closeDialog();
+    await tab.focused.toMatch(/^Same checkout/);
+    await tab.press('r');
+    await tab.focused.toBe('Repository');
+    await tab.press('Escape', '/', '@', 'b', 'o', 'Enter');
+    await tab.section('Live sessions').toMatch(/^Live sessions 1 /);
+    await tab.run(`document.querySelector('.session .more').focus()`);
+    await tab.press('Enter');
+    await tab.polled('document.activeElement.className').toBe('chip');
+  });
+
+  it('checks patterns as they are typed, in view on a phone, and keeps none', async () => {
+    const tab = await open({ width: 390 });
+    await tab.press('3');
+    await tab.fill('First pattern', '../foo');
+    await tab.shown('.verdict').toMatch(/Not a pattern.*repository/);
+    await tab.fill('First pattern', 'src/*.{foo,bar}');
+    await tab.fill('Second pattern', 'src/a.foo');
+    await tab.shown('.verdict').toMatch(/Check the pattern.*braces are plain text/);
+    expect(await tab.run('location.href + JSON.stringify(localStorage)')).not.toContain('.foo');
+    await tab.activate('src/api src/apiary');
+    await tab.shown('.verdict').toContain('No overlap');
+    const top = `document.querySelector('.verdict').getBoundingClientRect().top`;
+    await tab.polled(`${top} > 50 && ${top} < innerHeight - 50`).toBe(true);
+  });
+
+  it('gives axe nothing, and lets nothing overlap or vanish at any size', async () => {
+    const tab = await open();
+    const screens = [
+      [['2'], 'Where work is gathering'],
+      [['3'], 'Pairs that surprise'],
+      [['4'], 'Order of merging'],
+      [['5'], 'Found each day'],
+      [['1'], 'Live sessions'],
+      [['m'], 'Sent from this machine'],
+      [['s'], 'As machine'],
+      [[','], 'Notifications'],
+      [['j', 'j', 'o'], '@@'],
+    ] as const;
+    for (const [keys, text] of screens) {
+      await tab.press(...keys);
+      await tab.shown().toContain(text);
+      expect(await axeViolations(tab), text).toEqual([]);
+      for (const [width, size] of [
+        [320, ''],
+        [390, '130%'],
+        [1280, '200%'],
+        [1280, ''],
+      ] as const) {
+        await tab.resize(width);
+        await tab.run(`document.documentElement.style.fontSize = '${size}'`);
+        expect(await layoutFaults(tab), `${text}, ${width}px ${size}`).toEqual([]);
+      }
+      if (await tab.run(`document.querySelector('dialog') !== null`)) await tab.closeDialog();
+    }
+  }, 300_000);
 });

@@ -1,15 +1,39 @@
-import { type Browser, chromium } from 'playwright-core';
+import puppeteer, { type Browser, type LaunchOptions } from 'puppeteer-core';
+import { MINUTE } from '../../shared/timing.js';
 import { findProgram } from './programs.js';
 import { scratchEnvironment } from './run.js';
 
-export const CHROMIUM = findProgram('chromium');
+export type BrowserName = 'chromium' | 'firefox';
 
-/** Playwright's own flags already turn off background networking, sync and updates. */
-export function launchBrowser(home: string): Promise<Browser> {
-  if (!CHROMIUM) throw new Error('chromium is not on the PATH.');
-  return chromium.launch({
-    executablePath: CHROMIUM,
-    args: ['--disable-gpu', '--disable-quic'],
+/** Neither can look a name up, so neither reaches anything but loopback. */
+const OPTIONS: Record<BrowserName, LaunchOptions> = {
+  chromium: {
+    executablePath: findProgram('chromium'),
+    args: [
+      '--no-sandbox',
+      '--disable-gpu',
+      '--disable-quic',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
+  },
+  firefox: {
+    browser: 'firefox',
+    executablePath: findProgram('firefox-esr'),
+    extraPrefsFirefox: { 'network.dns.disabled': true, 'dom.ipc.processPrelaunch.enabled': false },
+  },
+};
+
+/** Those that are installed. */
+export const BROWSERS = (['chromium', 'firefox'] as const).filter(
+  (name) => OPTIONS[name].executablePath,
+);
+
+export function launchBrowser(name: BrowserName, home: string): Promise<Browser> {
+  return puppeteer.launch({
+    ...OPTIONS[name],
     env: scratchEnvironment(home),
+    defaultViewport: { width: 1280, height: 900 },
+    networkEnabled: false,
+    timeout: 2 * MINUTE,
   });
 }
