@@ -137,6 +137,22 @@ it('tells once, with lines, of what main changed, and withdraws that after a reb
   expect(await hears(me)).toContain('CLEARED');
 });
 
+it('counts an unpushed commit on the local main once, and not for a branch that has it', async () => {
+  const { first, me } = await useOneMachine();
+  await first.session.edit(AUTH, changed({ 10: 'main' }));
+  await first.session.edit('src/new.ts', 'main\n');
+  await first.session.shell('git add -A && git commit -m Unpushed');
+  await me.session.edit(AUTH, changed({ 10: 'second' }));
+  expect((await check(me)).findings).toMatchObject([{ kind: 'conflict', against: 'session' }]);
+  await first.session.end();
+  expect((await check(me)).findings).toMatchObject([{ kind: 'conflict', against: 'integration' }]);
+
+  await me.session.shell('git reset --hard main');
+  await me.session.edit(AUTH, changed({ 10: 'second' }));
+  await me.session.edit('src/new.ts', 'second\n');
+  expect((await check(me)).findings).toEqual([]);
+});
+
 it('fails the check on a conflict with its own upstream, but not with its own old commits', async () => {
   const { me, cy } = await useOneMachine();
   await me.session.edit(AUTH, changed({ 10: 'first' }));

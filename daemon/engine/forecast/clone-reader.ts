@@ -101,6 +101,10 @@ export class CloneReader implements CloneFacts {
     return this.branches.refs?.graph.has(commit) ?? false;
   }
 
+  isAncestor(older: string | undefined, newer: string | undefined): boolean {
+    return Boolean(older && newer && this.branches.refs?.graph.isAncestor(older, newer));
+  }
+
   salted(hash: string): string {
     return this.salter.hash(hash);
   }
@@ -161,10 +165,8 @@ export class CloneReader implements CloneFacts {
     const told = publishedBridge(a, b, 0) ?? publishedBridge(b, a, 1);
     if (told) return told;
     const graph = this.branches.refs?.graph;
-    const [baseA, baseB] = [a.work.base, b.work.base];
-    if (!graph || baseA === undefined || baseB === undefined) return undefined;
-    const older = graph.isAncestor(baseA, baseB) ? 0 : 1;
-    if (older === 1 && !graph.isAncestor(baseB, baseA)) return undefined;
+    const older = this.isAncestor(a.work.base, b.work.base) ? 0 : 1;
+    if (!graph || (older === 1 && !this.isAncestor(b.work.base, a.work.base))) return undefined;
     const [from, to] = (older === 0 ? [a, b] : [b, a]).map(({ file }) => file.change?.baseBlob);
     if (from === undefined || to === undefined) return undefined;
     const hunks = this.lookups.get({ about: graph, name: `${from} ${to}` }, async () => {
@@ -189,7 +191,7 @@ export class CloneReader implements CloneFacts {
     const { checkout } = this.readers;
     const key = `${base} ${tip}`;
     const read = async (): Promise<IntegrationChanges | undefined> => {
-      const isAncestor = this.branches.refs?.graph.isAncestor(base, tip);
+      const isAncestor = this.isAncestor(base, tip);
       if (!isAncestor && !(await presentObjects(checkout, [base])).has(base)) return undefined;
       const commit = isAncestor ? base : await mergeBase(checkout, base, [tip]);
       return commit === undefined

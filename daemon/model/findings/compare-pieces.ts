@@ -1,7 +1,7 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
 import { ensure } from '../../../shared/collections.js';
 import { compareWork, type Judgement } from '../../../shared/detectors/compare.js';
-import type { Facts } from '../../../shared/detectors/detector.js';
+import type { Facts, FileInWork } from '../../../shared/detectors/detector.js';
 import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
 import type { AgainstIntegration } from '../../changes/against-integration.js';
@@ -77,16 +77,13 @@ function sideToRestack([a, b]: Pair<Piece>): 0 | 1 | undefined {
   return first ? 0 : 1;
 }
 
-/** A base that is too new for this clone still proves a landing, if it has the very same file. */
-function isInNewerBase(
-  clone: CloneFacts,
-  file: WorkFile,
-  newer: WorkFile,
-  { base }: Work,
-): boolean {
-  const blob = newer.change?.baseBlob;
-  if (blob === undefined || blob === file.change?.baseBlob || clone.hasLanded(base)) return false;
-  return clone.salted(blob) === file.change?.digest;
+/** A newer base that has the very same file contains the change, even if this clone lacks that base. */
+function isInNewerBase(clone: CloneFacts, own: FileInWork, other: FileInWork): boolean {
+  const blob = other.file.change?.baseBlob;
+  if (blob === undefined || blob === own.file.change?.baseBlob) return false;
+  const isNewer =
+    clone.hasLanded(own.work.base) && !clone.isAncestor(other.work.base, own.work.base);
+  return isNewer && clone.salted(blob) === own.file.change?.digest;
 }
 
 export function comparePieces(clone: CloneFacts, a: Piece, b: Piece): Judged {
@@ -105,8 +102,13 @@ export function comparePieces(clone: CloneFacts, a: Piece, b: Piece): Judged {
   const actor = judgements.length > 0 ? sideToRestack([a, b]) : undefined;
   return judgements
     .filter(({ files }) => !hasLanded(mine, files[0]) && !hasLanded(theirs, files[1]))
-    .filter(({ files }) => !isInNewerBase(clone, files[0], files[1], b.work))
-    .filter(({ files }) => !isInNewerBase(clone, files[1], files[0], a.work))
+    .filter(({ files }) => {
+      const [one, other] = [
+        { work: a.work, file: files[0] },
+        { work: b.work, file: files[1] },
+      ] as const;
+      return !isInNewerBase(clone, one, other) && !isInNewerBase(clone, other, one);
+    })
     .map((one) => (a.work.base === b.work.base ? one : doubtedIfStale(clone, [a, b], one)))
     .map((one) => (actor === undefined ? one : regraded(one, { reason: 'restack', actor })));
 }

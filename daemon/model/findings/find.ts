@@ -3,12 +3,13 @@ import { groupBy } from '../../../shared/collections.js';
 import type { Judgement } from '../../../shared/detectors/compare.js';
 import type { Finding } from '../../../shared/finding.js';
 import type { Problem } from '../../../shared/status.js';
-import type { Source, Work } from '../../../shared/work.js';
+import type { Work } from '../../../shared/work.js';
 import { comparePieces, compareWithIntegration } from './compare-pieces.js';
 import { isCopyOf } from './holder-pieces.js';
 import { findingsWithin } from './one-checkout.js';
 import { type Pairs, pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, PENDING, type Piece } from './piece.js';
+import { withoutRepeats } from './repeats.js';
 import { findingOf } from './sides.js';
 
 export interface Forecast {
@@ -28,9 +29,6 @@ export interface Forecast {
   isUnlanded(piece: Piece): boolean;
   problems: Problem[];
 }
-
-/** Which of two sources says more of one and the same change. */
-const PREFERRED: Source[] = ['session', 'pushed', 'unmerged'];
 
 function counts(piece: Piece, other: Piece): boolean {
   if (other.work.files.size === 0 && !other.lineage?.commits.length) return false;
@@ -53,30 +51,6 @@ function pairsOf(clone: CloneFacts, pieces: Piece[], focus: Piece[], all: boolea
     (piece) => unlandedOf(clone, piece),
   );
   return { pairs: [...near, ...pairs], crowded };
-}
-
-/** An upstream and the worktree that pushed it can show a reader the same change. */
-function withoutRepeats(findings: Finding[], pieces: Piece[]): Finding[] {
-  const copies = new Set(pieces.filter(({ isCopy }) => isCopy).map(({ key }) => key));
-  if (!findings.some(({ sides }) => sides.some(({ work }) => copies.has(work)))) return findings;
-  const sameChange = ({ id, detector, sides }: Finding): string => {
-    const [mine, theirs] =
-      sides[1].upstream && copies.has(sides[0].work) ? sides.toReversed() : sides;
-    if (!mine?.upstream || !theirs?.file.change) return id;
-    return [
-      detector,
-      mine.work,
-      mine.path,
-      theirs.branch,
-      theirs.path,
-      theirs.file.change.digest,
-    ].join('\0');
-  };
-  const rank = ({ sides }: Finding): number => PREFERRED.indexOf(sides[1].source);
-  return [...groupBy(findings, sameChange).values()].flatMap((same) => {
-    const hasCopy = same.some(({ sides }) => sides.some(({ work }) => copies.has(work)));
-    return hasCopy ? same.sort((a, b) => rank(a) - rank(b)).slice(0, 1) : same;
-  });
 }
 
 function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
@@ -140,7 +114,7 @@ export function findingsOf(
     else findings.push(judgements.map((one) => findingOf([a, b], one)));
   }
   return {
-    findings: withPushedMarked(withoutRepeats(findings.flat(), pieces), pieces),
+    findings: withPushedMarked(withoutRepeats(findings.flat()), pieces),
     pieces,
     integration: clone.integration?.branch ?? null,
     unsettled,

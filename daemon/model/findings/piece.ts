@@ -50,6 +50,8 @@ export interface CloneFacts {
   undone(piece: Piece): Asked<string[]>;
   /** Whether a commit is on the integration branch. */
   hasLanded(commit: string | undefined): boolean;
+  /** Among the commits of the integration branch. */
+  isAncestor(older: string | undefined, newer: string | undefined): boolean;
   salted(hash: string): string;
 }
 

@@ -1,0 +1,38 @@
+/** A ref and a worktree can have the same commit: an upstream, or the local copy of main. */
+import type { Finding, Side } from '../../../shared/finding.js';
+
+/** Equal where two findings say the same thing to `mine`, of one commit or one content. */
+function keysOf({ detector, kind }: Finding, mine: Side, theirs: Side): string[] {
+  const about = [detector, kind, mine.work, mine.path, theirs.branch, theirs.path].join('\0');
+  return [`${about} ${theirs.file.change?.digest}`, `${about} ${theirs.head} ${mine.lines}`];
+}
+
+function isRef({ source }: Side): boolean {
+  return source === 'pushed' || source === 'integration';
+}
+
+/** Keeps the finding with a live session or else that with the ref, which is told by default. */
+export function withoutRepeats(findings: Finding[]): Finding[] {
+  const withRefs = new Map<string, Finding>();
+  for (const finding of findings) {
+    const [mine, theirs] = isRef(finding.sides[0]) ? finding.sides.toReversed() : finding.sides;
+    if (!mine || !theirs || isRef(mine) || !isRef(theirs)) continue;
+    for (const key of keysOf(finding, mine, theirs)) withRefs.set(key, finding);
+  }
+  if (withRefs.size === 0) return findings;
+
+  const repeats = new Set<Finding>();
+  for (const finding of findings.filter(({ sides }) => !sides.some(isRef))) {
+    const [a, b] = finding.sides;
+    for (const [mine, theirs] of [
+      [a, b],
+      [b, a],
+    ] as const) {
+      const same = keysOf(finding, mine, theirs)
+        .map((key) => withRefs.get(key))
+        .find(Boolean);
+      if (same) repeats.add(theirs.source === 'session' ? same : finding);
+    }
+  }
+  return findings.filter((finding) => !repeats.has(finding));
+}
