@@ -2,6 +2,7 @@
 
 import { resolve } from 'node:path';
 import { RuniError } from '../shared/errors.js';
+import { type Coverage, coverageOf } from '../shared/names/languages.js';
 import type { Home } from '../shared/node/home.js';
 import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
@@ -11,6 +12,7 @@ import { unseenSubmodules } from './engine/submodules.js';
 import { changedPaths } from './git/changed.js';
 import type { Checkout } from './git/checkout.js';
 import { locate } from './git/locate.js';
+import { gitFields, indexOf } from './git/run.js';
 import { nameOf, sharesRoot } from './model/repositories.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
@@ -35,6 +37,8 @@ export interface Inspection {
   /** The path asked about, or else the changed files, where a rule hides them. */
   ignored: { path: string; rule: string }[];
   unreadable?: string;
+  /** The languages of the committed files. */
+  languages?: Coverage;
   paused: boolean;
   workspaces: { name: string; url: string }[];
   /** The record of them is gone. */
@@ -111,5 +115,7 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const isTracked = async (submodule: Checkout): Promise<boolean> =>
     registry.find(await readClone(submodule)) !== undefined;
   if (repository?.tracked) problems.push(...(await unseenSubmodules(checkout, privacy, isTracked)));
-  return { ...machine, repository, ignored, unreadable: privacy.unreadable() };
+  const paths = await gitFields(checkout, ['ls-files', '-z'], { index: indexOf(checkout) });
+  const languages = coverageOf(paths);
+  return { ...machine, repository, ignored, languages, unreadable: privacy.unreadable() };
 }

@@ -22,6 +22,8 @@ export function noteDefinitions({ facts }: Side, change: ScopeChange): void {
 
   for (const definition of gained) {
     const { name, path, line, exclusiveIn = [] } = definition;
+    // The members of a new type clash only if the type does.
+    if (name.includes('.') && !before?.names.has(name.slice(0, name.indexOf('.')))) continue;
     for (const space of exclusiveIn) {
       const key = `${keyOf(change, name)}\0${space}`;
       const between = neighboursOf(definition, after, before);

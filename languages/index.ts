@@ -2,7 +2,6 @@
 import { groupBy } from '../shared/collections.js';
 import { noteDefinitions } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
-import type { FunctionSpan } from './language.js';
 import { Outlines } from './outlines.js';
 import { Program } from './program.js';
 import { languageOf } from './registry.js';
@@ -13,6 +12,7 @@ import type { WasmLocator } from './syntax.js';
 import { noteUses } from './uses.js';
 
 export { FOLDER, type Listing, type SourceTree } from './files.js';
+export type { FunctionSpan } from './language.js';
 export type { FileFacts } from './side.js';
 
 /** A changed file's blobs. It lacks one if it was added or deleted. */
@@ -22,15 +22,14 @@ export interface ChangedFile {
   after?: string;
 }
 
-export interface WorkFacts {
-  /** Only files that have facts. */
-  files: Map<string, FileFacts>;
-  /** Changed files whose new text has a syntax error. */
-  damaged: string[];
+/** An error that the base has too is valid code that the grammar does not know, and hides no edit. */
+async function hasNewErrors({ before, after }: Side, path: string): Promise<boolean> {
+  const errors = (await after.file(path))?.errors;
+  return Boolean(errors) && errors !== (await before.file(path))?.errors;
 }
 
-async function isReadable(program: Program, path: string): Promise<boolean> {
-  return !(await program.tree.has(path)) || (await program.file(path))?.damaged === false;
+async function isSkipped(program: Program, path: string): Promise<boolean> {
+  return (await program.tree.has(path)) && !(await program.file(path));
 }
 
 export class SourceReader {
@@ -41,7 +40,7 @@ export class SourceReader {
   }
 
   /** `tree` has the files that did not change. */
-  async factsOf(tree: SourceTree, changes: ChangedFile[]): Promise<WorkFacts> {
+  async factsOf(tree: SourceTree, changes: ChangedFile[]): Promise<Map<string, FileFacts>> {
     const filesAt = (time: 'before' | 'after'): Files =>
       new Files(
         tree,
@@ -50,7 +49,6 @@ export class SourceReader {
     const [older, newer] = [filesAt('before'), filesAt('after')];
     const changed = changes.map(({ path }) => path);
     const facts = new Facts();
-    const damaged: string[] = [];
 
     for (const [language, paths] of groupBy(changed, languageOf)) {
       if (!language) continue;
@@ -58,9 +56,10 @@ export class SourceReader {
       const after = new Program(language, newer, this.outlines);
       const side: Side = { before, after, paths, unread: new Set(), facts };
       for (const path of paths) {
-        const readable = (await isReadable(before, path)) && (await isReadable(after, path));
-        if (!readable) side.unread.add(path);
-        if ((await after.file(path))?.damaged) damaged.push(path);
+        const isDamaged = await hasNewErrors(side, path);
+        if (isDamaged || (await isSkipped(before, path)) || (await isSkipped(after, path)))
+          side.unread.add(path);
+        else facts.of(path).functions = (await after.file(path))?.functions ?? [];
       }
 
       const scopes = await scopeChanges(side);
@@ -71,13 +70,6 @@ export class SourceReader {
         facts.add(path, 'redirected', SETTINGS_KEY);
       }
     }
-    return { files: facts.hashed(), damaged };
-  }
-
-  /** The named functions and methods of a file, each before those inside it. */
-  async functionsOf(path: string, text: string): Promise<FunctionSpan[]> {
-    const language = languageOf(path);
-    const file = language && (await this.outlines.parse(language, path, text));
-    return file && !file.damaged ? file.functions : [];
+    return facts.hashed();
   }
 }

@@ -7,8 +7,8 @@ import type { Language, Outline } from './language.js';
 import { Parsers, type WasmLocator } from './syntax.js';
 
 export interface ParsedFile extends Outline {
-  /** It has a syntax error, so the outline may lack something. */
-  damaged: boolean;
+  /** How many lines each syntax error spans, which tells one set of them from another. */
+  errors: string;
   /** A checksum of each line, to tell a new reference from an old one that has shifted. */
   lines: Uint32Array;
 }
@@ -51,15 +51,20 @@ export class Outlines {
     return file;
   }
 
-  async parse(language: Language, path: string, text: string): Promise<ParsedFile | undefined> {
+  private async parse(
+    language: Language,
+    path: string,
+    text: string,
+  ): Promise<ParsedFile | undefined> {
     if (text.length > LIMITS.parsedFileLength) return undefined;
     const lines = text.split('\n');
     if (!isWrittenByHand(text, lines.length)) return undefined;
     const parsed = await this.parsers.parse(language.grammarOf(path), text);
+    const errors = parsed?.errors.filter((error) => !language.tolerates?.(error)) ?? [];
     return (
       parsed && {
         ...language.outline(parsed.root, path),
-        damaged: parsed.errors.some((error) => !language.tolerates?.(error)),
+        errors: errors.map(({ line, lastLine }) => lastLine - line + 1).join(),
         lines: Uint32Array.from(lines, (line) => crc32(line.trim())),
       }
     );

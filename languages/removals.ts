@@ -13,6 +13,8 @@ interface Gone {
   symbol: string;
   /** How a reference to it would spell it. */
   word: string;
+  /** An import or a private name, which no other file refers to. */
+  isLocal?: boolean;
   moved: boolean;
   replaced: boolean;
 }
@@ -39,7 +41,14 @@ function goneModule(change: ScopeChange, before: Scope, changes: ScopeChange[]):
     return nameOf(id) === nameOf(change.id) || shared.length * 2 > own.length;
   });
   const symbol = path.startsWith(`${change.id}/`) && before.paths.length > 1 ? change.id : path;
-  return { path, key: keyOf(change), symbol, word: wordOf(change.id), moved, replaced: false };
+  return {
+    path,
+    key: keyOf(change),
+    symbol,
+    word: wordOf(change.id),
+    moved,
+    replaced: false,
+  };
 }
 
 /** Whether the scope may still answer to a name that it does not list. */
@@ -84,6 +93,9 @@ async function goneNames(side: Side, change: ScopeChange, arrivals: Arrivals): P
       key: keyOf(change, name),
       symbol: name,
       word: name.slice(name.indexOf('.') + 1),
+      isLocal:
+        !name.includes('.') &&
+        (change.kind === 'file' || (imported && side.after.language.seesOwnModule)),
       moved:
         !imported &&
         (arrivals.get(name) ?? []).some(
@@ -95,12 +107,14 @@ async function goneNames(side: Side, change: ScopeChange, arrivals: Arrivals): P
   return gone;
 }
 
-/** Those of `words` at which a reference in the side's own tree leads nowhere. */
-async function danglingAmong(side: Side, tree: SourceTree, words: string[]): Promise<Set<string>> {
+/** The words of `gone` at which a reference in the side's own tree leads nowhere. */
+async function danglingAmong(side: Side, tree: SourceTree, gone: Gone[]): Promise<Set<string>> {
   const dangling = new Set<string>();
-  if (words.length === 0) return dangling;
-  const wanted = new Set(words);
-  for (const path of new Set([...side.paths, ...(await tree.search([...wanted].sort()))])) {
+  if (gone.length === 0) return dangling;
+  const wanted = new Set(gone.map(({ word }) => word));
+  const sought = new Set(gone.filter(({ isLocal }) => !isLocal).map(({ word }) => word));
+  const unchanged = sought.size > 0 ? await tree.search([...sought].sort()) : [];
+  for (const path of new Set([...side.paths, ...unchanged])) {
     if (languageOf(path) !== side.after.language) continue;
     for (const reference of (await side.after.file(path))?.references ?? []) {
       const { names, member = '', from = '' } = reference;
@@ -125,8 +139,11 @@ export async function noteRemovals(
     else gone.push(...(await goneNames(side, change, arrivals)));
   }
 
-  const words = gone.filter(({ replaced }) => !replaced).map(({ word }) => word);
-  const dangling = await danglingAmong(side, tree, words);
+  const dangling = await danglingAmong(
+    side,
+    tree,
+    gone.filter(({ replaced, moved }) => moved || !replaced),
+  );
   for (const { path, key, symbol, word, moved, replaced } of gone) {
     const removal = {
       key,

@@ -29,7 +29,10 @@ export async function scopeChanges(side: Side): Promise<ScopeChange[]> {
   const changes: ScopeChange[] = [];
   for (const scope of touched.values()) {
     const paths = [...scope.paths];
-    if (paths.some((path) => side.unread.has(path))) continue;
+    if (paths.some((path) => side.unread.has(path))) {
+      for (const path of paths) side.facts.of(path).partial = true;
+      continue;
+    }
     const [before, after] = [await side.before.scope(scope), await side.after.scope(scope)];
     const gained = [...(after?.names ?? [])].flatMap(([name, definitions]) =>
       before?.names.has(name) ? [] : definitions,

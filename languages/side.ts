@@ -4,6 +4,7 @@ import { ensure } from '../shared/collections.js';
 import { LIMITS } from '../shared/limits.js';
 import type { Names } from '../shared/names/facts.js';
 import { mapKeys } from '../shared/names/map-keys.js';
+import type { FunctionSpan } from './language.js';
 import type { Program, ScopeId } from './program.js';
 
 export interface Side {
@@ -27,6 +28,10 @@ export interface Meaning {
 export interface FileFacts {
   names: Names;
   meanings: Map<string, Meaning>;
+  /** Each before those inside it. */
+  functions: FunctionSpan[];
+  /** It, or another changed file of its module, could not be read, so facts may be missing. */
+  partial?: boolean;
 }
 
 /** Stands for all the files that say where imports lead. */
@@ -48,13 +53,17 @@ type Lists = Required<Names>;
 export class Facts {
   private readonly files = new Map<string, FileFacts>();
 
+  of(path: string): FileFacts {
+    return ensure(this.files, path, () => ({ names: {}, meanings: new Map(), functions: [] }));
+  }
+
   add<Kind extends keyof Lists>(
     path: string,
     kind: Kind,
     fact: Lists[Kind][number],
     meaning?: Meaning,
   ): void {
-    const file = ensure(this.files, path, (): FileFacts => ({ names: {}, meanings: new Map() }));
+    const file = this.of(path);
     file.names[kind] ??= [];
     const list: unknown[] = file.names[kind];
     if (list.length === LIMITS.namesPerFile) return;
@@ -64,9 +73,9 @@ export class Facts {
 
   hashed(): Map<string, FileFacts> {
     return new Map(
-      Array.from(this.files, ([path, { names, meanings }]) => [
+      Array.from(this.files, ([path, file]) => [
         path,
-        { names: mapKeys(names, hash), meanings },
+        { ...file, names: mapKeys(file.names, hash) },
       ]),
     );
   }

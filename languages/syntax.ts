@@ -22,8 +22,7 @@ export class Syntax {
   ) {}
 
   get text(): string {
-    // V8 keeps a whole text alive for as long as a slice of it is, and outlines are cached.
-    return Buffer.from(this.source.text.slice(this.start, this.end)).toString();
+    return this.source.between(this.start, this.end);
   }
 
   get line(): number {
@@ -54,9 +53,16 @@ export class Syntax {
 
 class Source {
   private readonly lineStarts: number[];
+  private readonly copies = new Map<string, string>();
 
   constructor(readonly text: string) {
     this.lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  }
+
+  /** A copy, since a slice would keep the whole text alive for as long as its outline is cached. */
+  between(start: number, end: number): string {
+    const slice = this.text.slice(start, end);
+    return ensure(this.copies, slice, () => Buffer.from(slice).toString());
   }
 
   lineAt(offset: number): number {
@@ -76,25 +82,19 @@ export interface Parsed {
 }
 
 function copyTree(cursor: TreeCursor, source: Source, hasError: boolean): Parsed | undefined {
-  const nodeHere = (): Syntax =>
-    new Syntax(
-      cursor.nodeType,
-      cursor.currentFieldName,
-      cursor.startIndex,
-      cursor.endIndex,
-      source,
-    );
-  const root = nodeHere();
+  const nodeHere = (type: string): Syntax =>
+    new Syntax(type, cursor.currentFieldName, cursor.startIndex, cursor.endIndex, source);
+  const root = nodeHere(cursor.nodeType);
   const errors: Syntax[] = root.type === 'ERROR' ? [root] : [];
   const parents = [root];
   let more = cursor.gotoFirstChild();
   while (more) {
     const parent = parents.at(-1) ?? root;
     const type = cursor.nodeType;
-    if (hasError && (type === 'ERROR' || cursor.nodeIsMissing)) errors.push(nodeHere());
+    if (hasError && (type === 'ERROR' || cursor.nodeIsMissing)) errors.push(nodeHere(type));
     if (!cursor.nodeIsNamed) parent.tokens.push(type);
     else if (type !== 'comment') {
-      const node = nodeHere();
+      const node = nodeHere(type);
       node.parent = parent;
       parent.children.push(node);
       if (cursor.gotoFirstChild()) {
@@ -107,8 +107,8 @@ function copyTree(cursor: TreeCursor, source: Source, hasError: boolean): Parsed
       more = parents.length > 0 && cursor.gotoParent();
     }
   }
-  // A cursor does not stop at a missing token that the grammar hides.
-  return { root, errors: hasError && errors.length === 0 ? [root] : errors };
+  // A cursor passes over an implied semicolon that is missing, which leaves the tree as it should be.
+  return { root, errors };
 }
 
 /** Gives the path of one of the parser's `.wasm` files. */
@@ -138,7 +138,7 @@ export class Parsers {
     }
   }
 
-  load(grammar: string): Promise<Parser> {
+  private load(grammar: string): Promise<Parser> {
     return ensure(this.byGrammar, grammar, async () => {
       this.runtime ??= Parser.init({ locateFile: this.locate });
       await this.runtime;

@@ -1,5 +1,5 @@
 /** References that a side added, to what its base already had. */
-import { groupBy } from '../shared/collections.js';
+import { ensure, groupBy } from '../shared/collections.js';
 import type { Use } from '../shared/names/facts.js';
 import { signaturesOf, targetsOf } from './definitions.js';
 import type { Reference } from './language.js';
@@ -18,10 +18,21 @@ function identityOf(file: ParsedFile, reference: Reference): string {
   return JSON.stringify([from, names, member, reference.arguments, text]);
 }
 
-function newReferences(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
+function added(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
   if (!older) return file.references;
   const known = groupBy(older.references, (reference) => identityOf(older, reference));
   return file.references.filter((reference) => !known.get(identityOf(file, reference))?.pop());
+}
+
+const compared = new WeakMap<ParsedFile, { older?: ParsedFile; references: Reference[] }>();
+
+/** The first new one of each kind. Most files are the same from one edit to the next. */
+function newReferences(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
+  if (compared.get(file)?.older !== older) compared.delete(file);
+  return ensure(compared, file, () => {
+    const kinds = groupBy(added(file, older), ({ line: _line, ...kind }) => JSON.stringify(kind));
+    return { older, references: [...kinds.values()].flatMap((same) => same.slice(0, 1)) };
+  }).references;
 }
 
 /** If not, this side has a definition of its own, which the other side's changes leave alone. */
@@ -71,7 +82,7 @@ async function noteUsesIn(side: Side, path: string, references: Reference[]): Pr
       if (!paths || !isFirst(key)) continue;
       const route = from === undefined || from.startsWith('.') ? through : SETTINGS_KEY;
       const meaning = { symbol: paths.length === 1 ? (paths[0] ?? id) : id, paths };
-      facts.add(path, 'uses', { key, line, verb: 'imports', through: route }, meaning);
+      facts.add(path, 'uses', { key, line, verb: 'imports module', through: route }, meaning);
     }
 
     const shown = shownAs(reference, byHead);

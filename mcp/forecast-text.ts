@@ -8,7 +8,13 @@ import {
   describeSide,
 } from '../shared/finding-words.js';
 import type { CheckFinding, Results } from '../shared/local-api.js';
-import type { FindingStatus, ForecastStatus, Problem, Status } from '../shared/status.js';
+import type {
+  FindingStatus,
+  ForecastSide,
+  ForecastStatus,
+  Problem,
+  Status,
+} from '../shared/status.js';
 import { checkVerdict } from '../shared/status-words.js';
 import { counted, quoted } from '../shared/text.js';
 import { DATA_NOTICE, fit } from './fit.js';
@@ -21,6 +27,7 @@ export function describeSubject(
   whose: string,
   cause: string | undefined,
 ): string {
+  if (finding.kind === 'breaks') return `BREAKS ${cause}`;
   return [
     `${finding.kind.toUpperCase()} ${quoted(finding.path)}`,
     finding.otherPath ? ` and ${quoted(finding.otherPath)}` : '',
@@ -42,14 +49,22 @@ function describeFinding(finding: ForecastStatus): string {
   );
   const facts = `${subject}: ${finding.sides.map((side) => describeSide(side, quoted)).join(' and ')}.`;
   if (finding.muted) return `${facts} Muted by your user.`;
-  if (!mine.here) return facts;
-  return `${facts}\n  ${adviceFor(finding.kind, { ...finding, against: theirs.source, readerFirst: false })}`;
+  if (!mine.here && !theirs.here) return facts;
+  // Only `breaks`, which starts with the definition, can have the reader second.
+  const standing = mine.here
+    ? { against: theirs.source }
+    : { against: mine.source, actor: 1 as const };
+  return `${facts}\n  ${adviceFor(finding.kind, { ...finding, ...standing, readerFirst: false })}`;
 }
+
+const isHere = ({ here }: ForecastSide): boolean => here === true;
 
 export function forecastLines({ forecast, uncompared = [] }: Status): string[] {
   const all = [...forecast, ...uncompared];
   if (all.length === 0) return [];
-  const hereFirst = all.toSorted((a, b) => Number(!a.sides[0].here) - Number(!b.sides[0].here));
+  const hereFirst = all.toSorted(
+    (a, b) => Number(!a.sides.some(isHere)) - Number(!b.sides.some(isHere)),
+  );
   const heading = `Forecast, ${counted(all.length, 'finding')} with work that no live session holds:`;
   return [heading, ...fit(hereFirst, BUDGET.forecast, describeFinding)];
 }

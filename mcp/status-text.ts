@@ -74,6 +74,7 @@ function describeOverlap(overlap: OverlapStatus, view: View): string {
   if (!overlap.sessions.some(isSelf)) return facts;
   const advice = adviceFor(overlap.kind, {
     ...overlap,
+    ...(!isSelf(numberedBy) && overlap.kind === 'breaks' && { actor: 1 }),
     readerFirst: isSelf(overlap.first),
   });
   return `${facts}\n  ${advice}`;

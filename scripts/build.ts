@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Plugin } from 'rolldown';
+import { copyGrammars, WASM_FILES } from './grammars.js';
 import { licensesOf } from './licenses.js';
 
 /**
@@ -57,6 +58,13 @@ const builds = await build([
   { ...common, input: PROGRAMS, output: commonJs },
   // One file, since a hook pays for every millisecond.
   { ...common, input: { hook: 'cli/launcher/main.ts' }, output: commonJs },
+  // The parser's runtime has an `eval` for grammars that embed JavaScript, which ours do not.
+  {
+    ...common,
+    input: { parser: 'daemon/changes/names/worker.ts' },
+    output: commonJs,
+    checks: { eval: false },
+  },
   { ...common, input: { index: 'shared/index.ts' }, output: { dir: 'dist' } },
 ]);
 
@@ -68,4 +76,6 @@ for (const name of Object.keys(PROGRAMS)) {
 }
 
 const chunks = builds.flatMap(({ output }) => output.filter((file) => file.type === 'chunk'));
-writeFileSync('dist/LICENSES.txt', licensesOf(chunks.flatMap(({ moduleIds }) => moduleIds)));
+const bundled = chunks.flatMap(({ moduleIds }) => moduleIds);
+copyGrammars('dist/grammars');
+writeFileSync('dist/LICENSES.txt', licensesOf([...bundled, ...WASM_FILES]));

@@ -77,7 +77,7 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
     case 'conflict':
       return conflictAdvice(standing);
     case 'breaks':
-      return 'Agree on the name with the other side, or tell your user.';
+      return breaksAdvice(standing);
     case 'undoes':
       return 'Your files are older than the commit that you reset to. Restore these from the integration branch before you push.';
     case 'same-number':
@@ -91,6 +91,17 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
     case 'identical':
       return 'Nothing to do: git merges it once.';
   }
+}
+
+function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
+  if (upstream) return 'Pull, and bring the two into line before you push.';
+  if (against === 'integration') return 'Rebase or merge, and bring the two into line.';
+  if (reason === 'duplicate') return 'Give yours another name, or tell your user.';
+  if (actor !== 0)
+    return 'Avoid more uses of it, and tell your user: this one must change at the merge.';
+  return reason === 'signature'
+    ? 'Keep the old form of the call working if you can, or tell your user.'
+    : 'Keep the old name working if you can, or tell your user.';
 }
 
 function conflictAdvice(standing: Standing): string {

@@ -14,6 +14,7 @@ const CAPABILITIES = {
   details: { of: ['relay'], feature: 'passing on the details that newer forecasts need' },
   profiles: { of: ['relay', 'teammate'], feature: 'versions and modes in runi members' },
   lineage: { of: ['teammate'], feature: 'grades for stacks, shared branches and renames' },
+  names: { of: ['teammate'], feature: 'warnings of merges that would not build' },
   revoke: { of: ['relay'], feature: "revoking one machine, or a removed admin's invites" },
   recommend: { of: ['relay'], feature: 'a recommended mode' },
   branchMessages: { of: ['relay', 'teammate'], feature: 'messages to a branch' },

@@ -1,15 +1,13 @@
 /** How a finding is read out, alike in a terminal, a tool's answer and a prompt. */
 import type { CheckFinding } from './local-api.js';
+import { type Break, breakSentence } from './names/words.js';
 import type { FindingStatus, ForecastSide, ForecastStatus } from './status.js';
 import { inert } from './text.js';
 
 /** Sets off someone else's text: by quotes for a model, and not at all for a person. */
 export type Quote = (text: string) => string;
 
-export type Cause = Pick<
-  FindingStatus,
-  'kind' | 'path' | 'otherPath' | 'reason' | 'actor' | 'renamedTo'
->;
+export type Cause = Break & Pick<FindingStatus, 'kind' | 'renamedTo'>;
 
 /** What a finding rests on, where its kind and lines do not say. `names` stand for its sides. */
 export function causeOf(finding: Cause, names: [string, string], quote: Quote): string | undefined {
@@ -18,6 +16,7 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
   const [doerPath = '', restPath = ''] = actor === 0 ? [path, otherPath] : [otherPath, path];
   const to = renamedTo ? ` to ${quote(renamedTo)}` : '';
   if (kind === 'undoes') return `${doer} never edited it, yet would take back what landed in it`;
+  if (kind === 'breaks') return breakSentence(finding, names, quote);
   switch (reason) {
     case 'both-added':
       return 'added by both';

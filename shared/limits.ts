@@ -26,7 +26,9 @@ export const LIMITS = {
   parsedFileLength: 300_000,
   parsedMeanLineLength: 200,
   /** Work that changes more source files than this is not checked for breaks. */
-  parsedFilesPerWork: 2_000,
+  parsedFilesPerWork: 1_000,
+  /** The same for the integration branch, since the base of work that is not checked out here. */
+  parsedFilesForOthers: 100,
   /** Of each kind: removed, narrowed, added, used and called. */
   namesPerFile: 500,
   /** Of the fields in one entry that a relay passes on unread: their JSON, and their nesting. */

@@ -1,7 +1,7 @@
 /** What `runi status --json`, `runi_team_status` and the app show. Times are ISO 8601. */
 
 import type { Situation } from './advice.js';
-import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
+import type { BrokenName, GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
 import type { ShownPath } from './paths.js';
 import type { Sharing } from './presence.js';
 import type { Source } from './work.js';
@@ -57,6 +57,13 @@ export interface FindingStatus {
   /** The index of the side that `reason` is about, and the name that it gave the file. */
   actor?: 0 | 1;
   renamedTo?: ShownPath;
+  /** For `breaks`, where the actor has the definition: the name, if the reader is one of the sides. */
+  symbol?: string;
+  /** What the other side does with it, and how many more names break between the two files. */
+  verb?: BrokenName['verb'];
+  more?: number;
+  /** For a `conflict` of the reader's: the function that the first of `lines` is in. */
+  function?: string;
   /** The lines concerned, as numbered in the first side's copy, and in the second's. */
   lines?: LineSpan[];
   otherLines?: LineSpan[];

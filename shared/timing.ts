@@ -27,6 +27,11 @@ export const TIMING = {
   manualIdle: 30 * MINUTE,
   claimDefault: 4 * HOUR,
   claimMax: 7 * DAY,
+  /** The parser is dropped after this long without a file to read. */
+  parserIdle: 5 * MINUTE,
+  /** How long a removal made in mid-turn goes untold, and how long while its author still uses it. */
+  removalSettles: 8 * SECOND,
+  usedRemovalSettles: 5 * MINUTE,
   unmergedKept: 7 * DAY,
   /** A remote branch is work for this long after its last commit. */
   pushedKept: 14 * DAY,

@@ -1,5 +1,6 @@
 /** The three usual reasons for silence: not tracked, nobody else there, or the file is ignored. */
 import type { inspect } from '../../daemon/inspect.js';
+import type { Coverage } from '../../shared/names/languages.js';
 import type { Status } from '../../shared/status.js';
 import { counted, quoted } from '../../shared/text.js';
 import { type Finding, fail, ok, skipped, warn } from './check.js';
@@ -8,14 +9,23 @@ export type Inspected = Awaited<ReturnType<typeof inspect>>;
 
 const MAX_LISTED = 5;
 
-export function checkRepository({ repository }: Inspected): Finding[] {
+function describeLanguages({ covered, others }: Coverage): string[] {
+  const sentences = [
+    covered.length > 0 && `Covered for breaks: ${covered.join(', ')}.`,
+    others.length > 0 && `Compared by lines only: ${others.join(', ')}.`,
+  ];
+  return sentences.filter((sentence) => sentence !== false);
+}
+
+export function checkRepository({ repository, languages }: Inspected): Finding[] {
   if (!repository) {
     return [fail('This folder is in no git repository.', 'Run runi doctor in a clone.')];
   }
   const { name, tracked, workspace, lookalike } = repository;
   if (tracked) {
+    const coverage = languages ? describeLanguages(languages).map(ok) : [];
     const scope = workspace ? `for the workspace ${workspace}` : 'on this machine only';
-    return [ok(`${name} is tracked ${scope}.`)];
+    return [ok(`${name} is tracked ${scope}.`), ...coverage];
   }
   const message = `${name} is not tracked, so Runi sees no session here.`;
   if (!lookalike) return [fail(message, 'runi track')];

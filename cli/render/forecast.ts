@@ -15,8 +15,11 @@ export function findingRow(
 ): string[] {
   const subject = [
     colors.bold(pathLabel(finding.path)),
-    finding.otherPath && `and ${colors.bold(pathLabel(finding.otherPath))}`,
+    finding.otherPath &&
+      finding.otherPath !== finding.path &&
+      `and ${colors.bold(pathLabel(finding.otherPath))}`,
     finding.lines?.length && `lines ${formatSpans(finding.lines)}`,
+    finding.function && `in ${pathLabel(finding.function)}`,
     colors.dim(`(${cause ?? KIND_MEANINGS[finding.kind]})`),
     finding.generated && colors.dim('(generated)'),
     finding.muted && colors.dim('(muted)'),
@@ -34,7 +37,7 @@ function rowsOf(finding: ForecastStatus): string[][] {
 export function renderForecast({ forecast, uncompared = [] }: Status, all: boolean): string[] {
   const findings = [...forecast, ...uncompared];
   const hereFirst = findings.toSorted(
-    (a, b) => Number(!a.sides[0].here) - Number(!b.sides[0].here),
+    (a, b) => Number(!a.sides.some(({ here }) => here)) - Number(!b.sides.some(({ here }) => here)),
   );
   const shown = all ? hereFirst : hereFirst.slice(0, SHOWN);
   const left = findings.length - shown.length;

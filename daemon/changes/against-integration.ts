@@ -8,7 +8,7 @@ import { parentOf } from '../../shared/paths.js';
 import type { Change } from '../../shared/presence.js';
 import { type Work, type WorkFile, workOf } from '../../shared/work.js';
 import { listDirectory } from '../git/commits.js';
-import { outlineOf, readChanges } from './commit-diff.js';
+import { type CommitDiff, outlineOf, readChanges } from './commit-diff.js';
 import type { IntegrationChanges, Proposal, Salt } from './integration-changes.js';
 import type { Readers } from './readers.js';
 
@@ -23,6 +23,9 @@ export interface AgainstIntegration {
   /** Without the files that this clone knows to have landed. */
   unlanded: Work;
   integration: Work;
+  /** All that the integration branch has changed since the base, without lines. */
+  outline: Work;
+  diff: CommitDiff;
 }
 
 const outlines = new WeakMap<IntegrationChanges, Work>();
@@ -90,5 +93,5 @@ export async function readAgainstIntegration(
   for (const path of await takenNumbers(readers, changes, unlanded)) {
     if (!met.has(path) && !whole.files.has(path)) met.set(path, { kind: 'added' });
   }
-  return { whole, unlanded, integration: workOf(commit, met, salter.change) };
+  return { whole, unlanded, outline, diff, integration: workOf(commit, met, salter.change) };
 }

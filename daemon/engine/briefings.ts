@@ -100,14 +100,15 @@ export class Briefings {
         grading.then(() => true),
         clock,
       ));
-    return Boolean(isScanned && isGraded);
+    // No hook waits for the parser.
+    return Boolean(isScanned && isGraded) && !own.some((tree) => forecaster.isParsing(tree));
   }
 
   private async forSession(session: Session, isPrompt: boolean): Promise<Composer> {
     const { registry, workspaces } = this.parts;
     const isComplete = await this.catchUp(session.id);
     const told = toldTo(this.parts.view().told, session.id);
-    const gathered = await this.gather(session, told);
+    const gathered = await this.gather(session, told, isPrompt);
     return () => {
       const view = this.parts.view();
       const trees = treesOf(view, session);
@@ -141,9 +142,10 @@ export class Briefings {
   private async gather(
     session: Session,
     known: Pick<Told, 'overlaps' | 'pending'>,
+    isPrompt: boolean,
   ): Promise<Pick<Material, 'news' | 'pending'>> {
     const view = this.parts.view();
-    const found = findNews(view, session, known.overlaps);
+    const found = findNews(view, session, known.overlaps, isPrompt);
     const doors = await openDoors(view, pathsIn(found, known.pending));
     const news = showNews(found, doors, view.now);
     const pending: Material['pending'] = new Map();

@@ -17,6 +17,7 @@ import { Workspaces } from '../team/workspaces.js';
 import { Briefings } from './briefings.js';
 import { Fetcher } from './forecast/fetcher.js';
 import { Forecaster } from './forecast/forecaster.js';
+import { NameReader } from './forecast/name-reader.js';
 import { History } from './history.js';
 import { Hooks } from './hooks.js';
 import { Notes } from './notes.js';
@@ -110,7 +111,13 @@ export function createEngine(world: World): Engine {
   );
   const registry = new Registry(files, workspaces, choicesChanged);
   const trees = new Trees(world, registry, commit, (root) => state.idFor(MANUAL, root));
+  const names: NameReader = new NameReader(clock, (root) => {
+    publisher.treeChanged(root);
+    forecaster.changed();
+    statusChanged();
+  });
   const forecaster: Forecaster = new Forecaster({
+    names,
     clock,
     trees,
     flush: () => publisher.flush(),
@@ -129,6 +136,7 @@ export function createEngine(world: World): Engine {
     preferences,
     trees,
     workspaces,
+    names,
     detailsOf: (root, work) => forecaster.detailsOf(root, work),
   });
   const acceptances = new Acceptances(files, statusChanged);

@@ -18,6 +18,7 @@ import { sharingKeys, type Tree } from '../model/tree.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Workspaces } from '../team/workspaces.js';
 import type { BranchWork, Departure } from '../worktree/types.js';
+import type { NameReader } from './forecast/name-reader.js';
 import type { Trees } from './trees.js';
 
 const RELEASE_REASONS: Record<Departure, ReleaseReason | 'hidden'> = {
@@ -33,6 +34,7 @@ interface Parts {
   preferences: Preferences;
   trees: Trees;
   workspaces: Workspaces;
+  names: Pick<NameReader, 'ofWorktree' | 'reread'>;
   detailsOf(root: string, work: BranchWork): SharedDetails | undefined;
 }
 
@@ -64,6 +66,9 @@ export class Publisher {
   }
 
   scanned(root: string, departed: Map<string, Departure>): void {
+    // The ignore rules may have changed.
+    const worktree = this.parts.trees.get(root)?.worktree;
+    if (worktree) this.parts.names.reread(worktree);
     for (const [id, { files }] of this.built.get(root) ?? []) {
       for (const [path, how] of departed) {
         if (files.has(path)) ensure(this.departures, id, () => new Map()).set(path, how);
@@ -144,12 +149,12 @@ export class Publisher {
     setImmediate(() => this.flush());
   }
 
-  private viewOf(tree: Tree | undefined): TreeView | undefined {
-    const work = tree?.worktree.work;
+  private viewOf(tree: Tree | undefined, work = tree?.worktree.work): TreeView | undefined {
     if (!tree || !work) return undefined;
     const sharing = this.parts.preferences.sharing(sharingKeys(tree));
     const details = this.parts.detailsOf(tree.root, work);
-    return { tree, work, sharing, details, before: this.built.get(tree.root) ?? new Map() };
+    const { names } = this.parts.names.ofWorktree(tree, work);
+    return { tree, work, sharing, details, names, before: this.built.get(tree.root) ?? new Map() };
   }
 
   private rebuild(view: View, root: string): void {
@@ -161,9 +166,9 @@ export class Publisher {
     const holders = [
       ...seats.map((seat) => this.listed(here, seat, claiming.has(seat.place.id))),
       unmergedHolder(here, seats, view.now),
-      ...worktree.parked.map((work) =>
-        unmergedHolder({ ...here, work, details: this.parts.detailsOf(root, work) }, [], view.now),
-      ),
+      ...worktree.parked
+        .flatMap((work) => this.viewOf(here.tree, work) ?? [])
+        .map((parked) => unmergedHolder(parked, [], view.now)),
     ].filter((holder) => holder !== undefined);
     this.built.set(root, new Map(holders.map((holder) => [holder.info.id, holder])));
   }

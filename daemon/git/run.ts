@@ -134,19 +134,27 @@ export async function gitFields(
   return fields;
 }
 
-async function spawnGit(
-  checkout: Checkout,
-  args: string[],
-  { input, objects, config = [], index = join(checkout.gitDir, 'no-such-index') }: GitOptions,
-): Promise<GitResult> {
+export function gitEnvironment(
+  { gitDir }: Checkout,
+  { objects, index = join(gitDir, 'no-such-index') }: GitOptions = {},
+): NodeJS.ProcessEnv {
   const inherited = INHERITED.filter((name) => process.env[name] !== undefined);
-  const environment = {
+  return {
     ...Object.fromEntries(inherited.map((name) => [name, process.env[name]])),
     ...FIXED,
     GIT_INDEX_FILE: index,
     // Quoted, since the name may hold the separator of this list.
     ...(objects && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }),
   };
+}
+
+async function spawnGit(
+  checkout: Checkout,
+  args: string[],
+  options: GitOptions,
+): Promise<GitResult> {
+  const { input, config = [] } = options;
+  const environment = gitEnvironment(checkout, options);
   let code = -1;
   let stderr: Buffer[] = [];
   const stdout: Buffer[] = [];

@@ -14,6 +14,7 @@ import { inert } from '../../shared/text.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { shortHash } from '../platform/ids.js';
 import type { BranchWork, UnlandedFile } from '../worktree/types.js';
+import { changeWithNames, type NamesByPath } from './findings/names.js';
 import { type Hold, holdsAt, type PlaceHolds } from './holds/holds.js';
 import type { View } from './model.js';
 import { saltChange } from './salt.js';
@@ -37,6 +38,7 @@ export interface TreeView {
   work: BranchWork;
   sharing: Sharing;
   details: SharedDetails | undefined;
+  names: NamesByPath;
   /** As last built. What has not changed keeps its object, and so is not sent or graded again. */
   before: ReadonlyMap<string, Holder>;
 }
@@ -81,7 +83,8 @@ function filesOf(view: TreeView, id: string, held: Held[]): Files {
   const files = new Map<string, HeldFile>();
   let kept = 0;
   for (const { path, hold, unlanded } of nameable.slice(0, LIMITS.filesPerHolder)) {
-    const change = saltChange(unlanded.change, view.tree.workspace.identity.salt);
+    const salted = saltChange(unlanded.change, view.tree.workspace.identity.salt);
+    const change = changeWithNames(salted, view.names.get(path));
     const { since, editedAt, uncertain } = hold;
     const oldFile = old?.get(path);
     const isKept = oldFile !== undefined && stands(oldFile, hold, change);

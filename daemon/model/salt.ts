@@ -1,4 +1,3 @@
-import { mapKeys } from '../../shared/names/map-keys.js';
 import type { Change, Hunk } from '../../shared/presence.js';
 import type { Salter } from '../changes/against-integration.js';
 import { shortHash } from '../platform/ids.js';
@@ -38,7 +37,6 @@ export function saltChange(change: Change, salt: string): Change {
     ...saltContent(change, salt),
     ...(change.renamedTo && { renamedTo: saltContent(change.renamedTo, salt) }),
     ...(change.version && { version: saltHash(change.version, salt) }),
-    ...(change.names && { names: mapKeys(change.names, (key) => saltHash(key, salt)) }),
   };
   saltedChanges.set(change, { salt, change: fresh });
   return fresh;

@@ -2,6 +2,8 @@
 import type { Arguments, Parameter, Signature } from '../../shared/names/facts.js';
 import type { Syntax } from '../syntax.js';
 
+const KEEP_PARAMETERS = /^(?:staticmethod|classmethod|(?:\w+\.)?(?:overload|abstractmethod))$/;
+
 /** `a.b.c` as its names, or undefined for any other expression. */
 export function dottedName(node: Syntax | undefined): string[] | undefined {
   if (node?.type === 'identifier') return [node.text];
@@ -40,7 +42,7 @@ export function argumentsOf(call: Syntax): Arguments | undefined {
 /** As a caller sees it, so without a method's receiver. Undefined where a decorator may change it. */
 export function signatureOf(definition: Syntax, isMethod: boolean): Signature | undefined {
   const decorators = decoratorsOf(definition);
-  if (decorators.some((one) => one !== 'staticmethod' && one !== 'classmethod')) return undefined;
+  if (decorators.some((one) => !KEEP_PARAMETERS.test(one))) return undefined;
   const signature: Signature = { positional: [] };
   for (const parameter of definition.get('parameters')?.children ?? []) {
     const { type, text } = patternOf(parameter);

@@ -197,7 +197,8 @@ class Walk {
         { name, line: node.line, signatures, exclusiveIn: this.exclusiveIn(node) },
         context,
       );
-      if (isMethod && owner && name === '__init__') owner.signatures &&= signatures;
+      if (isMethod && owner && name === '__init__')
+        owner.signatures &&= decoratorsOf(node).length === 0 ? signatures : undefined;
       if (isMethod && owner && name === '__new__') owner.signatures = undefined;
       const label = isMethod && owner ? `${owner.name}.${name}` : name;
       this.result.functions.push({ name: label, first: node.line, last: node.lastLine });

@@ -1,5 +1,6 @@
 /** A new reference on one side, to what the other side has removed, narrowed or defined too. */
 import { ensure } from '../collections.js';
+import { type Edit, editsOf, touching } from '../lines/hunks.js';
 import type { Addition, Call, Names, Use } from '../names/facts.js';
 import { accepts } from '../names/signature.js';
 import { type BrokenName, type Grade, mirrored } from '../overlap-kinds.js';
@@ -38,13 +39,25 @@ function brokenCalls(calls: Call[], definer: Names): BrokenName[] {
   });
 }
 
-function duplicates(additions: Addition[], definer: Names, oneFile: boolean): BrokenName[] {
-  const added = byKey(definer.added);
-  const clashes = additions.flatMap(({ key, line, between }): BrokenName[] => {
+function editsAt({ change }: WorkFile, { line }: Addition): Edit[] {
+  return editsOf(change?.hunks ?? []).filter(({ lines }) => lines[0] <= line && line <= lines[1]);
+}
+
+/** With nothing between two additions, git keeps one copy or stops on a conflict. */
+function keepsBoth(a: WorkFile, mine: Addition, b: WorkFile, theirs: Addition): boolean {
+  if (a.path !== b.path) return true;
+  const [here, there] = [editsAt(a, mine), editsAt(b, theirs)];
+  if (a.change?.baseBlob === b.change?.baseBlob && here.length > 0 && there.length > 0)
+    return touching(here, there).length === 0;
+  return theirs.between.every((name, index) => name !== mine.between[index]);
+}
+
+function duplicates(user: WorkFile, definer: WorkFile): BrokenName[] {
+  const added = byKey(namesOf(definer).added);
+  const clashes = (namesOf(user).added ?? []).flatMap((mine): BrokenName[] => {
+    const { key, line } = mine;
     const other = added.get(key);
-    if (!other) return [];
-    // With nothing between the two, git keeps one copy or stops on a conflict.
-    if (oneFile && other.between.some((name, index) => name === between[index])) return [];
+    if (!other || !keepsBoth(user, mine, definer, other)) return [];
     return [{ reason: 'duplicate', keys: [key], line, verb: 'defines', definedAt: other.line }];
   });
   // A class, say, clashes both as a value and as a type.
@@ -64,13 +77,12 @@ function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
     );
   });
   const leadsThere = ({ through }: Use | Call): boolean => !redirected.has(through);
-  const { uses = [], calls = [], added = [] } = namesOf(user.file);
+  const { uses = [], calls = [] } = namesOf(user.file);
   const theirs = namesOf(definer.file);
-  const oneFile = user.file.path === definer.file.path;
   return [
     ...brokenUses(uses.filter(leadsThere), theirs),
     ...brokenCalls(calls.filter(leadsThere), theirs),
-    ...(isDeletedBy(user, definer) ? [] : duplicates(added, theirs, oneFile)),
+    ...(isDeletedBy(user, definer) ? [] : duplicates(user.file, definer.file)),
   ];
 }
 

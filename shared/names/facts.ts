@@ -66,7 +66,7 @@ const referenceSchema = z.object({
 });
 
 const useSchema = referenceSchema.extend({
-  verb: z.enum(['calls', 'uses', 'imports']),
+  verb: z.enum(['calls', 'uses', 'imports', 'imports module']),
   /** The same name in each module that `export *` or the like takes it from. */
   via: listOf(keySchema).optional(),
 });

@@ -13,10 +13,43 @@ const byExtension = new Map<string, CoveredLanguage>(
   ),
 );
 
+/** Common languages that doctor names as not covered. */
+const OTHERS = new Map(
+  Object.entries({
+    c: 'C',
+    cc: 'C++',
+    cpp: 'C++',
+    cs: 'C#',
+    dart: 'Dart',
+    ex: 'Elixir',
+    java: 'Java',
+    kt: 'Kotlin',
+    php: 'PHP',
+    rb: 'Ruby',
+    rs: 'Rust',
+    scala: 'Scala',
+    svelte: 'Svelte',
+    swift: 'Swift',
+    vue: 'Vue',
+  }),
+);
+
+export interface Coverage {
+  covered: string[];
+  others: string[];
+}
+
 export function extensionOf(path: string): string {
   return /\.([^./]+)$/.exec(path)?.[1] ?? '';
 }
 
 export function coveredLanguageOf(path: string): CoveredLanguage | undefined {
   return byExtension.get(extensionOf(path));
+}
+
+export function coverageOf(paths: string[]): Coverage {
+  const extensions = [...new Set(paths.map(extensionOf))];
+  const among = (languages: ReadonlyMap<string, string>): string[] =>
+    [...new Set(extensions.flatMap((extension) => languages.get(extension) ?? []))].sort();
+  return { covered: among(byExtension), others: among(OTHERS) };
 }

@@ -18,10 +18,12 @@ export interface BreakCase {
   b: Edits;
 }
 
-export const reader = new SourceReader((file) => {
+export function locateWasm(file: string): string {
   const home = file.startsWith('web-') ? 'web-tree-sitter' : '@vscode/tree-sitter-wasm/wasm';
   return fileURLToPath(new URL(`../../node_modules/${home}/${file}`, import.meta.url));
-});
+}
+
+const reader = new SourceReader(locateWasm);
 
 const texts = new Map<string, string>();
 const trees = new WeakMap<Texts, SourceTree>();
@@ -61,7 +63,7 @@ async function workOf(base: Texts, edits: Edits, symbols: Map<string, string>): 
     changes,
   );
   const files = changes.map(({ path, before, after }) => {
-    const { names, meanings = [] } = facts.files.get(path) ?? {};
+    const { names, meanings = [] } = facts.get(path) ?? {};
     for (const [key, { symbol }] of meanings) symbols.set(key, symbol);
     const change: Change = { kind: before ? 'modified' : 'added', names };
     if (!after) change.kind = 'deleted';

@@ -2,10 +2,13 @@
 import { LRUCache } from 'lru-cache';
 import { ensure } from '../../../shared/collections.js';
 import type { FileInWork } from '../../../shared/detectors/detector.js';
+import { filesByKey, filesBySoughtKey } from '../../../shared/detectors/keys.js';
+import { names } from '../../../shared/detectors/names.js';
+import { LIMITS } from '../../../shared/limits.js';
 import type { Bridge } from '../../../shared/lines/grade.js';
 import type { SharedBase } from '../../../shared/presence.js';
 import { inert } from '../../../shared/text.js';
-import { workOf } from '../../../shared/work.js';
+import { type Work, workOf } from '../../../shared/work.js';
 import {
   type AgainstIntegration,
   readAgainstIntegration,
@@ -19,6 +22,7 @@ import { readResets, undoneBy } from '../../changes/undone.js';
 import type { BranchWork } from '../../changes/work.js';
 import { mergeBase } from '../../git/base.js';
 import { presentObjects } from '../../git/commits.js';
+import { type NamesByPath, workWithNames } from '../../model/findings/names.js';
 import {
   type Asked,
   type CloneFacts,
@@ -32,6 +36,7 @@ import type { Tree } from '../../model/tree.js';
 import type { Clock } from '../../platform/clock.js';
 import { Branches } from './branches.js';
 import { Lookups } from './lookups.js';
+import { changedFiles, type NameReader, type Reading } from './name-reader.js';
 
 /** A piece that this machine can read for itself. */
 export interface OwnPiece extends Piece {
@@ -65,10 +70,16 @@ function publishedBridge(old: FileInWork, newer: FileInWork, older: 0 | 1): Brid
   return hunks && { older, hunks };
 }
 
+function hasNames(work: Work): boolean {
+  return filesByKey(work, names).size + filesBySoughtKey(work, names).size > 0;
+}
+
 export class CloneReader implements CloneFacts {
   readonly lookups: Lookups;
   readonly branches: Branches;
   readonly salter: Salter;
+  /** Why some work in the last look has no names. */
+  readonly nameLacks = new Set<Reading['lack']>();
   private readonly readers: Readers;
   private readonly bases = new LRUCache<string, Promise<IntegrationChanges | undefined>>({
     max: BASES_KEPT,
@@ -78,6 +89,7 @@ export class CloneReader implements CloneFacts {
     readonly tree: Tree,
     readonly salt: string,
     clock: Clock,
+    private readonly names: NameReader,
     answered: () => void,
   ) {
     this.readers = tree.worktree.readers;
@@ -118,7 +130,37 @@ export class CloneReader implements CloneFacts {
     return this.lookups.get({ about: refs, name: commit, background: true }, read) === true;
   }
 
+  /** For a worktree's work if `tree` is given, and otherwise for a ref's. */
+  namesOf(work: BranchWork, tree?: Tree): NamesByPath {
+    return this.noted(tree ? this.names.ofWorktree(tree, work) : this.names.ofRef(this.tree, work));
+  }
+
   against(piece: Piece): Asked<AgainstIntegration> {
+    const against = this.linesAgainst(piece);
+    if (!against || against === PENDING || !hasNames(against.unlanded)) return against;
+    const { diff, outline, integration } = against;
+    // Others' owners look for themselves, and a fetch must not set off a parse for every old base.
+    if (!piece.checkout && diff.entries.size > LIMITS.parsedFilesForOthers) return against;
+    const reading = this.names.of(diff, '', {
+      version: diff,
+      tree: this.tree,
+      base: outline.base,
+      changes: () =>
+        Array.from(diff.entries, ([path, { before, after }]) => ({
+          path,
+          before: before?.blob,
+          after: after?.blob,
+        })),
+    });
+    return { ...against, integration: workWithNames(integration, this.noted(reading), outline) };
+  }
+
+  private noted({ names, lack }: Reading): NamesByPath {
+    this.nameLacks.add(lack);
+    return names;
+  }
+
+  private linesAgainst(piece: Piece): Asked<AgainstIntegration> {
     if (this.branches.isReading) return PENDING;
     const { refs } = this.branches;
     const { work } = piece;
@@ -145,7 +187,7 @@ export class CloneReader implements CloneFacts {
   since(piece: Piece, commit: string): Asked<Since> {
     if (!isOwn(piece)) return publishedSince(piece, commit);
     const { work, tree, background } = piece.read;
-    return this.lookups.get({ about: work, name: commit, background }, async () => {
+    const since = this.lookups.get({ about: work, name: commit, background }, async () => {
       const { changes, ...place } = await readSinceCommit(
         tree?.worktree.readers ?? this.readers,
         work,
@@ -157,8 +199,17 @@ export class CloneReader implements CloneFacts {
       const salted = workOf(commit, visible, (change) =>
         this.salter.change(withoutHiddenNames(change, hidden)),
       );
-      return { ...place, work: salted };
+      return { ...place, work: salted, visible };
     });
+    if (!since || since === PENDING) return since;
+    const reading = this.names.of(tree?.worktree ?? work, `since ${commit} ${work.branch}`, {
+      version: since,
+      tree: tree ?? this.tree,
+      base: commit,
+      changes: () => changedFiles(since.visible),
+      own: tree && { onDisk: work === tree.worktree.work },
+    });
+    return { ...since, work: workWithNames(since.work, this.noted(reading)) };
   }
 
   bridge(a: FileInWork, b: FileInWork): Asked<Bridge> {

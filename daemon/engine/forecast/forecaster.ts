@@ -11,6 +11,7 @@ import type { Clock } from '../../platform/clock.js';
 import { within } from '../../platform/waiting.js';
 import type { Trees } from '../trees.js';
 import { CloneReader, isOwn } from './clone-reader.js';
+import type { NameReader } from './name-reader.js';
 import { listPieces } from './pieces.js';
 import { problemsOf } from './problems.js';
 import { sharedDetailsOf } from './shared-details.js';
@@ -30,6 +31,7 @@ export interface Reach {
 
 interface Parts {
   clock: Clock;
+  names: NameReader;
   trees: Pick<Trees, 'all' | 'ofRepository'>;
   /** Brings the roster up to date with this machine's worktrees. */
   flush(): void;
@@ -67,7 +69,9 @@ export class Forecaster {
     for (;;) {
       this.lookAhead();
       const forecast = this.findings(tree, reach);
-      const settling = this.readerOf(tree).lookups.settling({ background: true });
+      const settling =
+        this.readerOf(tree).lookups.settling({ background: true }) ??
+        this.parts.names.settling(tree);
       if (!settling || clock.now() >= deadline) return forecast;
       await within(deadline - clock.now(), settling, clock);
     }
@@ -86,6 +90,10 @@ export class Forecaster {
     this.followRefs(trees);
     const asked = open();
     return asked.length > 0 ? wait(asked) : undefined;
+  }
+
+  isParsing(tree: Tree): boolean {
+    return this.parts.names.settling(tree) !== undefined;
   }
 
   /** Work has changed, here or anywhere in the team. */
@@ -128,6 +136,7 @@ export class Forecaster {
   stop(): void {
     this.cancelAhead?.();
     this.cancelAhead = () => {};
+    this.parts.names.stop();
   }
 
   private look(
@@ -137,10 +146,12 @@ export class Forecaster {
   ): Forecast {
     const clone = this.readerOf(tree);
     const trees = this.parts.trees.ofRepository(tree.repository.id);
+    clone.nameLacks.clear();
     const { pieces, isReading, leftOut } = listPieces(clone, trees, { withLocal });
     const found = {
       ...findingsOf(clone, pieces, { focus: pieces.filter(isFocus), all }),
       isReading,
+      isParsing: clone.nameLacks.has('failed') || this.isParsing(tree),
     };
     return { ...found, problems: problemsOf(clone, found, leftOut) };
   }
@@ -187,7 +198,7 @@ export class Forecaster {
     const known = this.clones.get(cloneOf(tree));
     const isOpen = known && trees.all.includes(known.tree) && cloneOf(known.tree) === cloneOf(tree);
     if (isOpen && known.salt === salt) return known;
-    const reader = new CloneReader(tree, salt, clock, () => {
+    const reader = new CloneReader(tree, salt, clock, this.parts.names, () => {
       this.changed();
       answered();
     });

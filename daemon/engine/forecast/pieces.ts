@@ -6,6 +6,7 @@ import { type Work, workOf } from '../../../shared/work.js';
 import type { Branch } from '../../changes/clone-refs.js';
 import type { BranchWork } from '../../changes/work.js';
 import { isCopyOf, withHeldFiles, workOfHolders } from '../../model/findings/holder-pieces.js';
+import { workWithNames } from '../../model/findings/names.js';
 import { PENDING, type Piece, pushedKey, worktreeKey } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader, OwnPiece } from './clone-reader.js';
@@ -21,8 +22,9 @@ export interface Listed {
 const salted = new WeakMap<object, WeakMap<BranchWork, Work>>();
 
 /** The one place where what this machine has read becomes comparable with a teammate's. */
-function saltedWork({ salter }: CloneReader, read: BranchWork): Work {
-  return ensure(
+function saltedWork(clone: CloneReader, read: BranchWork, tree?: Tree): Work {
+  const { salter } = clone;
+  const work = ensure(
     ensure(salted, salter, () => new WeakMap()),
     read,
     () => {
@@ -30,6 +32,7 @@ function saltedWork({ salter }: CloneReader, read: BranchWork): Work {
       return workOf(read.baseCommit, changes, salter.change);
     },
   );
+  return workWithNames(work, clone.namesOf(read, tree));
 }
 
 function lastActiveOf(entries: RosterEntry[]): number {
@@ -59,7 +62,7 @@ function worktreePieces(clone: CloneReader, trees: Tree[]): Piece[] {
         upstream: upstream && pushedKey(upstream),
       };
       const found = {
-        work: withHeldFiles(saltedWork(clone, work), entries),
+        work: withHeldFiles(saltedWork(clone, work, tree), entries),
         lineage: work.lineage,
         read: { work, tree },
       };

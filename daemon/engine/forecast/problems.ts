@@ -60,6 +60,14 @@ export function problemsOf(
       message: 'git failed while Runi compared branches, so findings may be missing.',
       fix: 'Check that git log works in this clone, and ask again.',
     },
+    clone.nameLacks.has('failed') && {
+      message: 'Runi could not parse some changes, so merges that would not build may be missed.',
+      fix: 'Check that git log works in this clone, and run: runi daemon restart',
+    },
+    clone.nameLacks.has('too-large') && {
+      message: `A branch differs from its base in over ${counted(LIMITS.parsedFilesPerWork, 'source file')}, so merges with it that would not build are missed.`,
+      fix: 'If yours is far behind, rebase it. Otherwise build the merge.',
+    },
     leftOut > 0 && {
       message: `Only the newest ${LIMITS.pushedBranches} branches are compared, which leaves out ${leftOut}.`,
       fix: 'Delete merged branches, and run git fetch --prune.',

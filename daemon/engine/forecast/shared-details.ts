@@ -59,6 +59,10 @@ function bridgesOf(
   return [...bridges.values()].slice(0, LIMITS.bridges);
 }
 
+function fits(details: SharedDetails): boolean {
+  return JSON.stringify(details).length <= LIMITS.sharedDetailsLength;
+}
+
 export function sharedDetailsOf(
   clone: CloneReader,
   piece: Piece,
@@ -73,5 +77,7 @@ export function sharedDetailsOf(
     ...(sharedBases.length > 0 && { sharedBases }),
     ...(bridges?.length && { bridges }),
   };
-  return JSON.stringify(details).length <= LIMITS.sharedDetailsLength ? details : {};
+  const withoutNames = (): SharedDetails =>
+    JSON.parse(JSON.stringify(details, (key, value) => (key === 'names' ? undefined : value)));
+  return fits(details) ? details : ([withoutNames()].find(fits) ?? {});
 }

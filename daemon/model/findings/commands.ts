@@ -59,6 +59,11 @@ export function commandFor(
   if (ref && (source === 'integration' || situation === 'pushed')) {
     return `git rebase --autostash ${quote(ref)}`;
   }
+  if (kind === 'breaks' && source !== 'pushed') {
+    // A message leaves the machine, so it names files and not the symbol.
+    const warning = `My change to ${path} and yours to ${finding.otherPath} would not build together.`;
+    return `runi send ${quote(other.session ?? other.member)} ${quote(warning)}`;
+  }
   if (readerFirst || source === 'pushed' || SETTLED_AT_THE_MERGE.includes(situation)) return accept;
   const question = `We both change ${path}. Which of us goes first?`;
   return `runi send ${quote(other.session ?? other.member)} ${quote(question)}`;

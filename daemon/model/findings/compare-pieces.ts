@@ -65,7 +65,12 @@ function compareStacked(
   // With two merge bases git first merges those, and Runi has no such base to compare from.
   const hasOneBase = a && b && shared.length <= a.depth && (a.hasBase || b.hasBase);
   if (hasOneBase) return judgements;
-  return judgements.map((one) => doubted(one, ['conflict', 'apart'], 'stacked'));
+  return (
+    judgements
+      // A use that both have may be one that the other side has since corrected.
+      .filter(({ grade }) => grade.kind !== 'breaks')
+      .map((one) => doubted(one, ['conflict', 'apart'], 'stacked'))
+  );
 }
 
 /** The side that builds on commits which the other has rewritten. */

@@ -21,6 +21,8 @@ export interface Forecast {
   unsettled: ReadonlySet<string>;
   /** Branches are still being read, so pieces may be missing. */
   isReading: boolean;
+  /** Source files are still being parsed, or could not be, so `breaks` may be missing. */
+  isParsing: boolean;
   /** Some pairs of other people's work were left out, for their number. */
   crowded: boolean;
   /** Whether this clone has proof that a piece's file has landed, whatever its owner knows. */
@@ -99,7 +101,7 @@ export function findingsOf(
   clone: CloneFacts,
   pieces: Piece[],
   { focus, all }: { focus: Piece[]; all: boolean },
-): Omit<Forecast, 'isReading' | 'problems'> {
+): Omit<Forecast, 'isReading' | 'isParsing' | 'problems'> {
   const findings: Finding[][] = [];
   const unsettled = new Set<string>();
   for (const piece of (all ? pieces : focus).filter(({ isCopy }) => !isCopy)) {

@@ -58,13 +58,18 @@ function liveHolders({ workspace, repository }: Viewpoint, path: string): Roster
   return workspace.roster.holdersOf(repository.id, path).filter(isLive);
 }
 
+/** The nearer side comes first, except that `breaks` starts with the definition. */
+function mustTurn({ kind, actor }: Finding, isFarther: boolean): boolean {
+  return kind === 'breaks' ? actor === 1 : isFarther;
+}
+
 function overlapOf(
   view: Reader,
   finding: Finding,
   mine: Holding,
   theirs: Holding,
 ): OverlapStatus[] {
-  if (!isNearer(view, mine.entry, theirs.entry))
+  if (mustTurn(finding, !isNearer(view, mine.entry, theirs.entry)))
     return overlapOf(view, turned(finding), theirs, mine);
   const isOfOthers = distance(view, mine.entry) > FAR.machine;
   if (isOfOthers && !spoilsMerge(finding) && liveHolders(view, mine.file.path).length > CROWD)
@@ -105,7 +110,8 @@ function describeSide(view: Reader, side: Side): ForecastSide {
 
 function forecastOf(view: Reader, found: Finding): ForecastStatus[] {
   const [a, b] = found.sides;
-  const finding = distanceOfSide(view, a) > distanceOfSide(view, b) ? turned(found) : found;
+  const isFarther = distanceOfSide(view, a) > distanceOfSide(view, b);
+  const finding = mustTurn(found, isFarther) ? turned(found) : found;
   const shown = showFinding(finding, view.door, view.tree);
   if (!shown) return [];
   const [mine, theirs] = finding.sides;

@@ -9,6 +9,7 @@ import type { FindingStatus } from '../../../shared/status.js';
 import { isLockfile } from '../../changes/paths.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { Tree } from '../tree.js';
+import { enclosingFunction, symbolOf } from './names.js';
 import { situationOf } from './situation.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
@@ -31,15 +32,20 @@ export function showFinding(finding: Finding, door: Door, tree: Tree): FindingSt
   const { id, kind, reason, actor, ranges, sides } = finding;
   const [path, theirPath] = sides.map((side) => door.show(side.path));
   if (!path || !theirPath) return undefined;
+  const [broken, ...more] = finding.broken ?? [];
   return {
     id,
     path,
-    otherPath: theirPath === path ? undefined : theirPath,
+    otherPath: theirPath === path && !broken ? undefined : theirPath,
     kind,
     reason,
     situation: situationOf(finding),
     actor,
     renamedTo: door.show(newPathIn(finding)) && door.show(finding.renamedTo),
+    symbol: broken && symbolOf(finding, broken),
+    verb: broken?.verb,
+    more: more.length || undefined,
+    function: kind === 'conflict' ? enclosingFunction(sides[0]) : undefined,
     lines: sides[0].lines,
     otherLines: sides[1].lines,
     ranges,

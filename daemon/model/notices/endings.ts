@@ -5,6 +5,7 @@ import { isLive, type LeftReason } from '../../../shared/roster.js';
 import type { Forecast } from '../findings/find.js';
 import type { OwnOverlap } from '../findings/own.js';
 import { type AllHolds, holdsAt } from '../holds/holds.js';
+import type { Piece } from '../findings/piece.js';
 import { placeAt, type Session } from '../sessions/session.js';
 import type { ToldOverlap } from '../told/told.js';
 import type { Tree } from '../tree.js';
@@ -115,11 +116,16 @@ function withIntegration(
   const isOnOldBase = mine !== undefined && told.conflictedOn === (mine.baseBlob ?? '');
   const isNumber = told.kind === 'same-number' && told.otherPath !== undefined;
   const unfetched =
-    told.left === 'landed' && mine && (isNumber || isOnOldBase) ? told.kind : undefined;
+    told.left === 'landed' && mine && (isNumber || isOnOldBase || told.kind === 'breaks')
+      ? told.kind
+      : undefined;
   if (reason === 'landed' && (fetched || unfetched)) {
     return isNumber
       ? { reason: 'number-landed', stands: 'same-number' }
-      : { reason: 'landed-in-conflict', stands: fetched ?? 'conflict' };
+      : {
+          reason: 'landed-in-conflict',
+          stands: fetched ?? (told.kind === 'breaks' ? 'breaks' : 'conflict'),
+        };
   }
   return fetched && MAY_HAVE_LANDED.includes(reason)
     ? { reason: 'gone-in-conflict', stands: fetched }
@@ -135,6 +141,16 @@ function isCut(told: ToldOverlap, { holds, session, tree: { workspace } }: Prese
   return !isListed && holdsAt(holds, session.id, told.root).held.has(told.path);
 }
 
+/** As after a restart, or when a side has stopped sharing lines. */
+function areNamesUnknown(told: ToldOverlap, { tree, forecast }: Present): boolean {
+  const lacksNames = (piece: Piece): boolean => {
+    const isMine = piece.checkout === tree.id;
+    const file = piece.work.files.get(isMine ? told.path : (told.otherPath ?? told.path));
+    return (isMine || piece.key === told.work) && file !== undefined && !file.change?.names;
+  };
+  return forecast !== undefined && (forecast.isParsing || forecast.pieces.some(lacksNames));
+}
+
 /** Undefined while that cannot be known. */
 export function whatBecameOf(told: ToldOverlap, present: Present): Ending | undefined {
   const { tree, forecast, onFile } = present;
@@ -147,6 +163,7 @@ export function whatBecameOf(told: ToldOverlap, present: Present): Ending | unde
   }): boolean =>
     forecast?.unsettled.has(key) === true && (checkout === tree.id || key === (told.work ?? key));
   if (forecast?.pieces.some(isUnsettled) || isCut(told, present)) return undefined;
+  if (told.kind === 'breaks' && areNamesUnknown(told, present)) return undefined;
   const isOffline = told.holder !== '' && !told.left && tree.workspace.isOutOfSight(told.machine);
   const heir = onFile.find(([, overlap]) => isHeir(told, overlap));
   if (heir) return isOffline ? undefined : handedOver(told, heir);

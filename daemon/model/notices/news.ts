@@ -2,6 +2,7 @@
 import { groupBy } from '../../../shared/collections.js';
 import { spoilsMerge } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
+import { isHalfDone } from '../findings/names.js';
 import { type OwnOverlap, overlapsOfSession } from '../findings/own.js';
 import { isMuted } from '../findings/shown.js';
 import type { View } from '../model.js';
@@ -43,7 +44,12 @@ function stands({ finding }: OwnOverlap): boolean {
 }
 
 /** What is new or worse, and what has cleared, for someone who knows `known`. */
-export function findNews(view: View, session: Session, known: Told['overlaps']): News {
+export function findNews(
+  view: View,
+  session: Session,
+  known: Told['overlaps'],
+  isPrompt = false,
+): News {
   const { overlaps, forecasts } = overlapsOfSession(view, session);
   const current = new Map([...overlaps].filter(([, overlap]) => stands(overlap)));
   const news: News = { fresh: new Map(), cleared: new Map(), eased: new Map() };
@@ -53,6 +59,9 @@ export function findNews(view: View, session: Session, known: Told['overlaps']):
     if (told && kind === 'apart' && compareKinds(told.kind, 'apart') < 0)
       news.eased.set(key, { ...told, kind });
     if (!overlap.isTold || (told && compareKinds(kind, told.kind) >= 0)) continue;
+    // A prompt shows that the session's own last turn is over.
+    const isOwnAndOver = isPrompt && overlap.finding.actor === 0;
+    if (!isOwnAndOver && isHalfDone(overlap.finding, view.now)) continue;
     if (!isMuted(view.mutesAt(overlap.tree.root), sides[0].path, overlap.theirs))
       news.fresh.set(key, overlap);
   }

@@ -3,6 +3,7 @@
 import { adviceFor, formatSpans } from '../../../shared/advice.js';
 import { causeOf, nameOf } from '../../../shared/finding-words.js';
 import { quotedMessage } from '../../../shared/message-text.js';
+import { breakSentence, identifier } from '../../../shared/names/words.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { counted, quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
@@ -68,9 +69,22 @@ function details(item: OverlapItem): string {
   const other = item.who.own ? 'your other branch' : nameOf(item.who, quote);
   const cause = causeOf(item, ['you', other], quote);
   const hasLines = item.kind === 'conflict' && item.lines?.length;
-  return [hasLines && `, your lines ${formatSpans(item.lines ?? [])}`, cause && `, ${cause}`]
+  const within = item.function && ` in ${identifier(item.function, quote)}`;
+  return [
+    hasLines && `, your lines ${formatSpans(item.lines ?? [])}`,
+    within,
+    cause && `, ${cause}`,
+  ]
     .filter(Boolean)
     .join('');
+}
+
+function describeBreak(item: OverlapItem): string {
+  const quote = (text: string): string => quoted(text, PATH_SHOWN);
+  const who = describeWho(item.who);
+  const sentence = breakSentence(item, ['you', who], quote);
+  if (item.actor !== 0) return `BREAKS ${sentence}.`;
+  return `BREAKS ${quotedPath(item.path)}: in the work of ${who}, ${sentence}.`;
 }
 
 /** For one overlap, or for many of one kind with one holder, as a formatter's sweep makes them. */
@@ -92,6 +106,7 @@ export function describeOverlaps(first: OverlapItem, paths: ShownPath[]): string
     case 'same-checkout':
       return `${subject}: ${who} edits ${it} in this same checkout, so work can be lost now.\n  ${advice}`;
     case 'breaks':
+      return `${isOne ? describeBreak(first) : `${subject}: merged with the work of ${who}, they would not build.`}\n  ${advice}`;
     case 'conflict':
       return `${subject}${cause}: ${standing(first)}\n  ${advice}`;
     case 'undoes':
@@ -114,7 +129,8 @@ export function describeGenerated(paths: ShownPath[]): string {
   return `GENERATED, also changed by others: ${somePaths(paths)}. Regenerate after merging.`;
 }
 
-export function clearedReason({ member, own, ref, reason }: ClearedItem): string {
+export function clearedReason({ member, own, ref, reason, stands }: ClearedItem): string {
+  const clash = stands === 'breaks' ? 'would not build' : 'conflicts';
   const branch =
     ref &&
     (ref.source === 'pushed'
@@ -128,13 +144,13 @@ export function clearedReason({ member, own, ref, reason }: ClearedItem): string
     case 'landed':
       return `${name}'s change landed.`;
     case 'landed-in-conflict':
-      return `${name}'s change landed, and yours now conflicts with the integration branch. Expect that at your next rebase or merge.`;
+      return `${name}'s change landed, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`;
     case 'set-aside':
       return `${name} stashed the change, or left a branch that has since landed or gone.`;
     case 'left-unmerged':
       return `${name} left the branch with the change still unmerged.`;
     case 'gone-in-conflict':
-      return `${name} no longer holds it, and yours now conflicts with the integration branch. Expect that at your next rebase or merge.`;
+      return `${name} no longer holds it, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`;
     case 'number-landed':
       return `${name}'s file with the same number landed. Give yours the next free number.`;
     case 'ended-unmerged':

@@ -1,0 +1,82 @@
+/** Joins what the parser found to the changes that it is about, and reads `breaks` findings. */
+import type { FunctionSpan } from '../../../languages/index.js';
+import { ensure } from '../../../shared/collections.js';
+import type { Finding, Side } from '../../../shared/finding.js';
+import type { Names } from '../../../shared/names/facts.js';
+import type { BrokenName } from '../../../shared/overlap-kinds.js';
+import type { Change } from '../../../shared/presence.js';
+import { TIMING } from '../../../shared/timing.js';
+import type { Work } from '../../../shared/work.js';
+
+/** A file's salted facts, and what only this machine may know of them. */
+export interface ReadNames {
+  names: Names;
+  /** By salted key. */
+  symbols: ReadonlyMap<string, string>;
+  functions: FunctionSpan[];
+}
+
+export type NamesByPath = ReadonlyMap<string, ReadNames>;
+
+/** Kept beside the change and not in it, so that no identifier is ever in what is published. */
+const privateParts = new WeakMap<Change, ReadNames>();
+const namedChanges = new WeakMap<Change, Change>();
+const namedWorks = new WeakMap<Work, { names: NamesByPath; work: Work }>();
+
+/** The same two give the same object. `change` is salted. */
+export function changeWithNames(change: Change, read: ReadNames | undefined): Change {
+  if (!read) return change;
+  const known = namedChanges.get(change);
+  if (known && privateParts.get(known) === read) return known;
+  const named = { ...change, names: read.names };
+  privateParts.set(named, read);
+  namedChanges.set(change, named);
+  return named;
+}
+
+/** Where `work` is only a part of `whole`, it gains the files that have names. */
+export function workWithNames(work: Work, names: NamesByPath, whole: Work = work): Work {
+  if (names.size === 0) return work;
+  if (namedWorks.get(work)?.names !== names) namedWorks.delete(work);
+  return ensure(namedWorks, work, () => {
+    const files = new Map(work.files);
+    for (const [path, read] of names) {
+      const file = work.files.get(path) ?? whole.files.get(path);
+      if (file?.change) files.set(path, { ...file, change: changeWithNames(file.change, read) });
+    }
+    return { names, work: { ...work, files } };
+  }).work;
+}
+
+/** Only for work on this machine. A third party learns no name from a finding. */
+function ownNamesOf({ source, file }: Side): ReadNames | undefined {
+  const isRef = source === 'pushed' || source === 'integration';
+  return isRef || !file.change ? undefined : privateParts.get(file.change);
+}
+
+export function symbolOf({ sides }: Finding, { keys }: BrokenName): string | undefined {
+  return sides
+    .flatMap((side) => keys.map((key) => ownNamesOf(side)?.symbols.get(key)))
+    .find((symbol) => symbol !== undefined);
+}
+
+/** The innermost function around the side's first lines in conflict. */
+export function enclosingFunction(side: Side): string | undefined {
+  const [first, last] = side.lines?.[0] ?? [0, 0];
+  return ownNamesOf(side)?.functions.findLast((span) => span.first <= first && last <= span.last)
+    ?.name;
+}
+
+/**
+ * Whether the finding may be only the first half of a move. To tell it now would be to take it back
+ * at the next prompt, so it waits for the end of its author's turn, or for a while.
+ */
+export function isHalfDone({ broken, actor, sides }: Finding, now: number): boolean {
+  if (!broken || actor === undefined) return false;
+  const working = sides[actor].holdings.filter(({ entry }) => entry.info.state === 'working');
+  return broken.every(({ removal }) => {
+    if (!removal || removal.replaced) return false;
+    const patience = removal.stillUsed ? TIMING.usedRemovalSettles : TIMING.removalSettles;
+    return working.some(({ file }) => now - file.editedAt < patience);
+  });
+}
