@@ -161,7 +161,7 @@ test('a conflict names the function in the reader’s own copy', async () => {
   );
 });
 
-test('a wire tap finds no identifier, and a released daemon in the team goes on working', async () => {
+test.skipIf(!RELEASED)('a wire tap finds no identifier, and a released daemon in the team goes on working', async () => {
   const world = useWorld();
   const source = (keyword: string) => `def quaggaCount(${keyword}=1):\n    pass\n`;
   const origin = world.origin({ ...FILES, 'zoo.py': source('okapiRate'), 'main.rs': '' });
