@@ -24,9 +24,10 @@ function describeChange({ diff, cut, noDiff = '', baseLines }: WhyOther, room: n
 }
 
 function describe(other: WhyOther, room: number): string[] {
-  const { kind, task, advice, command } = other;
+  const { kind, cause, task, advice, command } = other;
   return [
     `${kind ? `${kind.toUpperCase()} with` : 'Changed by'} ${describeOther(other, quoted)}.`,
+    ...(cause ? [`  ${cause}.`] : []),
     ...(task ? [`  Their task: ${quoted(task)}`] : []),
     ...describeChange(other, room),
     `  What to do: ${advice}`,

@@ -4,12 +4,14 @@ import type { FindingStatus, ForecastSide, Problem, RelayState } from './status.
 
 export interface WhyOther
   extends Pick<ForecastSide, 'member' | 'branch' | 'source' | 'session' | 'own'>,
-    Pick<FindingStatus, 'reason' | 'accepted'> {
+    Pick<FindingStatus, 'reason' | 'symbol' | 'accepted'> {
   /** Null where the reader has not changed the file, and so there is no finding. */
   kind: FindingStatus['kind'] | null;
   /** The finding's id, as in status. */
   id?: string;
   agent?: string;
+  /** For `breaks`: which line needs which name, and what became of it. */
+  cause?: string;
   /** Their file, where it is another. */
   path?: ShownPath;
   /** As numbered in their copy. */

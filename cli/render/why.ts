@@ -28,9 +28,10 @@ function renderChange({ diff, cut, noDiff, baseLines }: WhyOther): string[] {
 }
 
 function renderOther(other: WhyOther): string[] {
-  const { kind, task, advice, command } = other;
+  const { kind, cause, task, advice, command } = other;
   return [
     [kind && kindLabel(kind), describeOther(other, pathLabel)].filter(Boolean).join('  '),
+    ...(cause ? [`  ${inert(cause, SENTENCE_LENGTH)}.`] : []),
     ...(task ? [`  Their task: ${inert(task)}`] : []),
     ...renderChange(other),
     `  ${colors.bold('What to do:')} ${advice}`,

@@ -1,12 +1,13 @@
 import { adviceFor } from '../../shared/advice.js';
 import { type Finding, type Side, turned } from '../../shared/finding.js';
+import { causeOf, nameOf } from '../../shared/finding-words.js';
 import { LIMITS } from '../../shared/limits.js';
 import { editsOf } from '../../shared/lines/hunks.js';
 import type { Params } from '../../shared/local-api.js';
 import { compareKinds } from '../../shared/overlap-kinds.js';
 import { startedFirst } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
-import { inert } from '../../shared/text.js';
+import { inert, quoted } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
 import { readDiff } from '../changes/read-diff.js';
 import type { Engine } from '../engine/engine.js';
@@ -114,6 +115,9 @@ async function describe(
       id: shown.id,
       kind: shown.kind,
       reason: shown.reason,
+      symbol: shown.symbol,
+      cause:
+        shown.kind === 'breaks' ? causeOf(shown, ['you', nameOf(side, quoted)], quoted) : undefined,
       path: path === question.path ? undefined : path,
       lines: shown.otherLines,
       accepted: isAccepted(engine.acceptances.at(tree.root), shown) || undefined,

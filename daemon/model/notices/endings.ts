@@ -4,8 +4,8 @@ import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js
 import { isLive, type LeftReason } from '../../../shared/roster.js';
 import type { Forecast } from '../findings/find.js';
 import type { OwnOverlap } from '../findings/own.js';
-import { type AllHolds, holdsAt } from '../holds/holds.js';
 import type { Piece } from '../findings/piece.js';
+import { type AllHolds, holdsAt } from '../holds/holds.js';
 import { placeAt, type Session } from '../sessions/session.js';
 import type { ToldOverlap } from '../told/told.js';
 import type { Tree } from '../tree.js';
