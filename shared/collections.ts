@@ -16,3 +16,8 @@ export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<
   for (const value of values) ensure(groups, keyOf(value), () => []).push(value);
   return groups;
 }
+
+/** Whether two lists hold the very same values, in the same order. */
+export function areSame(a: readonly unknown[], b: readonly unknown[]): boolean {
+  return a.length === b.length && a.every((value, index) => value === b[index]);
+}

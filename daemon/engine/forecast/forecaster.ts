@@ -11,6 +11,7 @@ import type { Clock } from '../../platform/clock.js';
 import { within } from '../../platform/waiting.js';
 import type { Trees } from '../trees.js';
 import { CloneReader, isOwn } from './clone-reader.js';
+import { KeptForecasts } from './kept-forecasts.js';
 import type { NameReader } from './name-reader.js';
 import { listPieces } from './pieces.js';
 import { problemsOf } from './problems.js';
@@ -51,6 +52,7 @@ function detailsKey(root: string, { branch }: BranchWork): string {
 
 export class Forecaster {
   private readonly clones = new Map<string, CloneReader>();
+  private readonly kept = new KeptForecasts();
   private details = new Map<string, { work: BranchWork; details: SharedDetails }>();
   private cancelAhead: (() => void) | undefined;
 
@@ -98,6 +100,7 @@ export class Forecaster {
 
   /** Work has changed, here or anywhere in the team. */
   changed(): void {
+    this.kept.forget();
     this.cancelAhead ??= this.parts.clock.after(AHEAD_DELAY, () => {
       try {
         this.lookAhead();
@@ -147,13 +150,17 @@ export class Forecaster {
     const clone = this.readerOf(tree);
     const trees = this.parts.trees.ofRepository(tree.repository.id);
     clone.nameLacks.clear();
-    const { pieces, isReading, leftOut } = listPieces(clone, trees, { withLocal });
-    const found = {
-      ...findingsOf(clone, pieces, { focus: pieces.filter(isFocus), all }),
-      isReading,
-      isParsing: clone.nameLacks.has('failed') || this.isParsing(tree),
-    };
-    return { ...found, problems: problemsOf(clone, found, leftOut) };
+    const listed = listPieces(clone, trees, { withLocal });
+    const { pieces, isReading, leftOut } = listed;
+    const reach = { focus: pieces.filter(isFocus), all };
+    return this.kept.get(clone, listed, reach, () => {
+      const found = {
+        ...findingsOf(clone, pieces, reach),
+        isReading,
+        isParsing: clone.nameLacks.has('failed') || this.isParsing(tree),
+      };
+      return { ...found, problems: problemsOf(clone, found, leftOut) };
+    });
   }
 
   private lookAhead(): void {

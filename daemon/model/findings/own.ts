@@ -1,4 +1,5 @@
 /** The findings of this machine's own sessions. */
+import { areSame, ensure } from '../../../shared/collections.js';
 import { type Finding, isTheirsToFix, spoilsMerge, turned } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { MANUAL } from '../../../shared/overlaps.js';
@@ -75,13 +76,15 @@ function overlapsOf(view: View, tree: Tree, entry: RosterEntry, found: Finding):
   });
 }
 
-export function overlapsOfSession(view: View, session: Session): OwnOverlaps {
+interface Place {
+  tree: Tree;
+  entry: RosterEntry | undefined;
+  forecast: Forecast;
+}
+
+function collectOverlaps(view: View, places: Place[]): OwnOverlaps {
   const own: OwnOverlaps = { overlaps: new Map(), forecasts: new Map() };
-  for (const place of session.places) {
-    const tree = view.treeAt(place.root);
-    const entry = tree?.workspace.ownEntry(place.id);
-    if (!tree) continue;
-    const forecast = view.findingsIn(tree);
+  for (const { tree, entry, forecast } of places) {
     own.forecasts.set(tree.root, forecast);
     if (!entry) continue;
     for (const overlap of forecast.findings.flatMap((found) =>
@@ -96,5 +99,27 @@ export function overlapsOfSession(view: View, session: Session): OwnOverlaps {
       own.overlaps.set(keyOf(overlap), overlap);
     }
   }
+  return own;
+}
+
+/** By the forecast of a session's first worktree, and then by the session's id. */
+const kept = new WeakMap<Forecast, Map<string, { inputs: unknown[]; own: OwnOverlaps }>>();
+
+/** The very same object for as long as the forecasts are. */
+export function overlapsOfSession(view: View, session: Session): OwnOverlaps {
+  const places = session.places.flatMap(({ id, root }) => {
+    const tree = view.treeAt(root);
+    return tree
+      ? { tree, entry: tree.workspace.ownEntry(id), forecast: view.findingsIn(tree) }
+      : [];
+  });
+  const [first] = places;
+  if (!first) return collectOverlaps(view, places);
+  const inputs = [view.settings.unmerged, ...places.flatMap(Object.values)];
+  const bySession = ensure(kept, first.forecast, () => new Map());
+  const known = bySession.get(session.id);
+  if (known && areSame(known.inputs, inputs)) return known.own;
+  const own = collectOverlaps(view, places);
+  bySession.set(session.id, { inputs, own });
   return own;
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../../../shared/collections.js';
 import { spoilsMerge } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { isHalfDone } from '../findings/names.js';
-import { type OwnOverlap, overlapsOfSession } from '../findings/own.js';
+import { type OwnOverlap, type OwnOverlaps, overlapsOfSession } from '../findings/own.js';
 import { isMuted } from '../findings/shown.js';
 import type { View } from '../model.js';
 import type { Session } from '../sessions/session.js';
@@ -43,6 +43,9 @@ function stands({ finding }: OwnOverlap): boolean {
   );
 }
 
+/** What a session knew when these overlaps were found to be exactly that. */
+const allKnown = new WeakMap<OwnOverlaps, Told['overlaps']>();
+
 /** What is new or worse, and what has cleared, for someone who knows `known`. */
 export function findNews(
   view: View,
@@ -50,21 +53,30 @@ export function findNews(
   known: Told['overlaps'],
   isPrompt = false,
 ): News {
-  const { overlaps, forecasts } = overlapsOfSession(view, session);
-  const current = new Map([...overlaps].filter(([, overlap]) => stands(overlap)));
+  const own = overlapsOfSession(view, session);
   const news: News = { fresh: new Map(), cleared: new Map(), eased: new Map() };
+  if (allKnown.get(own) === known) return news;
+
+  const { overlaps, forecasts } = own;
+  const current = new Map([...overlaps].filter(([, overlap]) => stands(overlap)));
+  let hasUntold = false;
   for (const [key, overlap] of current) {
     const told = known.get(key);
     const { kind, sides } = overlap.finding;
     if (told && kind === 'apart' && compareKinds(told.kind, 'apart') < 0)
       news.eased.set(key, { ...told, kind });
     if (!overlap.isTold || (told && compareKinds(kind, told.kind) >= 0)) continue;
+    hasUntold = true;
     // A prompt shows that the session's own last turn is over.
     const isOwnAndOver = isPrompt && overlap.finding.actor === 0;
     if (!isOwnAndOver && isHalfDone(overlap.finding, view.now)) continue;
     if (!isMuted(view.mutesAt(overlap.tree.root), sides[0].path, overlap.theirs))
       news.fresh.set(key, overlap);
   }
+
+  // What is untold or has ended rests on more than the overlaps, so then the answer is not kept.
+  const hasEndings = [...known.keys()].some((key) => !current.has(key));
+  if (!hasUntold && !hasEndings && news.eased.size === 0) allKnown.set(own, known);
 
   const byFile = groupBy(
     current,

@@ -1,0 +1,44 @@
+/** A forecast is kept for as long as its pieces stay the same, since most prompts find no change. */
+import { areSame } from '../../../shared/collections.js';
+import { isLive } from '../../../shared/roster.js';
+import type { Forecast } from '../../model/findings/find.js';
+import type { Piece } from '../../model/findings/piece.js';
+import { type CloneReader, isOwn } from './clone-reader.js';
+import type { Listed } from './pieces.js';
+
+/** All that findings are made from, but for a live session's time, which every hook moves. */
+function inputsOf(piece: Piece): unknown[] {
+  const { key, member, branch, checkout, upstream, isCopy, work, lineage, entries } = piece;
+  return [
+    ...[key, member, branch, checkout, upstream, isCopy, work, lineage],
+    ...(isOwn(piece) ? [piece.read.work, piece.read.tree] : []),
+    !entries.some(isLive) && piece.changedAt,
+    ...entries.flatMap((entry) => [entry, entry.files, isLive(entry)]),
+  ];
+}
+
+export class KeptForecasts {
+  private readonly kept = new Map<string, { inputs: unknown[]; forecast: Forecast }>();
+
+  /** The very same object while nothing has changed. */
+  get(
+    clone: CloneReader,
+    { pieces, isReading, leftOut }: Listed,
+    { focus, all }: { focus: Piece[]; all: boolean },
+    make: () => Forecast,
+  ): Forecast {
+    const question = [all, pieces.length, ...focus.map(({ key }) => key)].join('\0');
+    const inputs = [clone, clone.branches.refs, isReading, leftOut, ...pieces.flatMap(inputsOf)];
+    const known = this.kept.get(question);
+    if (known && areSame(known.inputs, inputs)) return known.forecast;
+    const forecast = make();
+    const isSettled = forecast.unsettled.size === 0 && !forecast.isParsing;
+    if (isSettled) this.kept.set(question, { inputs, forecast });
+    return forecast;
+  }
+
+  /** For when git has answered, which the pieces do not show. */
+  forget(): void {
+    this.kept.clear();
+  }
+}
