@@ -6,7 +6,7 @@ import { boundedCovers } from '../../../shared/patterns/covers.js';
 export const MENTION = { none: 0, folder: 1, name: 2, path: 3 };
 
 const WORD = /[\p{L}\p{M}\p{N}_.+/-]+/gu;
-const NOT_IN_WORD = /[^\p{L}\p{M}\p{N}_.+/-]/u;
+const SPLITS_WORDS = /[ !#$%&'(),;=@[\]^{}~]/;
 /** Scripts without spaces run a file's name into the words around it. */
 const ASCII_WORD = /[\w.+/-]+/g;
 /** No path is that deep, and each ending of a word is kept. */
@@ -55,7 +55,7 @@ export class Mentions {
 
   /** A path with a space or a bracket in it is several words. Its first one is a cheap test. */
   private hasOddPath(path: string): boolean {
-    const at = path.search(NOT_IN_WORD);
+    const at = path.search(SPLITS_WORDS);
     if (at < 0) return false;
     const first = endingsOf(path.slice(0, at))[0];
     return (first === undefined || this.words.has(first)) && this.text.includes(path);

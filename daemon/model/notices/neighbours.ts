@@ -37,11 +37,11 @@ function worksBeside(reader: Reader, entry: RosterEntry): boolean {
   return view.settings.unmerged === 'warn' && !isThisWork;
 }
 
-function holdOf(tree: Tree, entry: RosterEntry, file: HeldFile): Interest {
+export function holdOf(tree: Tree, entry: RosterEntry, file: HeldFile): Interest {
   return { type: 'hold', tree, entry, name: file.path, file };
 }
 
-function claimsOf(reader: Reader, isWanted: (claim: Claim) => boolean): Interest[] {
+export function claimsOf(reader: Reader, isWanted?: (claim: Claim) => boolean): Interest[] {
   const { tree } = reader;
   return tree.workspace.liveClaims(tree.repository.id, isWanted).flatMap((claim) => {
     const entry = tree.workspace.roster.get(claim.machine, claim.holder);
@@ -80,12 +80,7 @@ export function interestsIn(reader: Reader, path: string): Interest[] {
   return found.filter((interest) => !isOfNoConcern(reader, interest));
 }
 
-/** In all of the repository, including those of no concern, which are costly to sort out. */
-export function allInterests(reader: Reader): Interest[] {
-  const { tree } = reader;
-  const holds = tree.workspace.roster
-    .inRepository(tree.repository.id)
-    .filter((entry) => worksBeside(reader, entry))
-    .flatMap((entry) => Array.from(entry.files.values(), (file) => holdOf(tree, entry, file)));
-  return [...claimsOf(reader, () => true), ...holds];
+export function neighboursOf(reader: Reader): RosterEntry[] {
+  const { workspace, repository } = reader.tree;
+  return workspace.roster.inRepository(repository.id).filter((entry) => worksBeside(reader, entry));
 }

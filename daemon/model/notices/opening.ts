@@ -2,11 +2,19 @@
 import { groupBy } from '../../../shared/collections.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { ShownPath } from '../../../shared/paths.js';
-import { isLive } from '../../../shared/roster.js';
+import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import type { Door } from '../../privacy/reader-door.js';
+import type { Tree } from '../tree.js';
 import type { Who } from './items.js';
 import { MENTION, Mentions } from './mentions.js';
-import { allInterests, type Interest, isOfNoConcern, type Reader } from './neighbours.js';
+import {
+  claimsOf,
+  holdOf,
+  type Interest,
+  isOfNoConcern,
+  neighboursOf,
+  type Reader,
+} from './neighbours.js';
 import { whoIs } from './show.js';
 import { describeWho, quotedPath } from './wording.js';
 
@@ -16,6 +24,7 @@ const FOOTER = 'Go on with your task. More: runi_team_status';
 const NAME_SHOWN = 100;
 /** More than can fit, since the reader's rules may hide some. */
 const CANDIDATES = 60;
+const HOLDERS = 20;
 
 export interface Candidate {
   interest: Interest;
@@ -32,27 +41,60 @@ interface OpeningItem {
 
 /** What the prompt names, then claims, then each holder's latest file, then each one's next. */
 export function chooseForBriefing(reader: Reader, prompt: string): Candidate[] {
-  const mentions = new Mentions(prompt);
-  const latestFirst = allInterests(reader).sort((a, b) => editedAt(b) - editedAt(a));
-  const ranked = [...groupBy(latestFirst, ({ entry }) => entry).values()].flatMap((ofHolder) =>
-    ofHolder.map((interest, turn) => {
-      const { type, name, entry } = interest;
-      const mention = type === 'claim' ? mentions.ofPattern(name) : mentions.ofFile(name);
-      return { interest, mention, isFinished: Number(!isLive(entry)), turn };
-    }),
-  );
-  ranked.sort((a, b) => b.mention - a.mention || a.isFinished - b.isFinished || a.turn - b.turn);
-  const chosen: Candidate[] = [];
-  for (const { interest, mention } of ranked) {
-    if (chosen.length === CANDIDATES) break;
-    if (!isOfNoConcern(reader, interest)) chosen.push({ interest, named: mention > MENTION.none });
+  const holders = neighboursOf(reader)
+    .filter(({ files }) => files.size > 0)
+    .sort(busiestFirst);
+  const claims = claimsOf(reader);
+  const named = namedIn(new Mentions(prompt), reader.tree, holders, claims);
+  const latest = holders.slice(0, HOLDERS).flatMap((entry) => latestOf(reader.tree, entry));
+  const chosen = new Map<unknown, Candidate>();
+  for (const [index, interest] of [...named, ...inTurns(claims), ...inTurns(latest)].entries()) {
+    if (chosen.size === CANDIDATES) break;
+    const subject = interest.type === 'hold' ? interest.file : interest.claim;
+    if (chosen.has(subject) || isOfNoConcern(reader, interest)) continue;
+    chosen.set(subject, { interest, named: index < named.length });
   }
-  return chosen;
+  return [...chosen.values()];
 }
 
-/** A claim is about what comes next, so it counts as later than any edit. */
-function editedAt(interest: Interest): number {
-  return interest.type === 'hold' ? interest.file.editedAt : Number.MAX_SAFE_INTEGER;
+function busiestFirst(a: RosterEntry, b: RosterEntry): number {
+  return Number(isLive(b)) - Number(isLive(a)) || b.info.lastActiveAt - a.info.lastActiveAt;
+}
+
+/** The surest first. This is the one pass over every file that a whole company holds. */
+function namedIn(
+  mentions: Mentions,
+  tree: Tree,
+  holders: RosterEntry[],
+  claims: Interest[],
+): Interest[] {
+  const found = claims.map((interest) => ({
+    interest,
+    mention: mentions.ofPattern(interest.name),
+  }));
+  for (const entry of holders) {
+    for (const file of entry.files.values()) {
+      const mention = mentions.ofFile(file.path);
+      if (mention > MENTION.none) found.push({ interest: holdOf(tree, entry, file), mention });
+    }
+  }
+  return found
+    .filter(({ mention }) => mention > MENTION.none)
+    .sort((a, b) => b.mention - a.mention)
+    .map(({ interest }) => interest);
+}
+
+function latestOf(tree: Tree, entry: RosterEntry): Interest[] {
+  const files = [...entry.files.values()].sort((a, b) => b.editedAt - a.editedAt);
+  return files.slice(0, CANDIDATES).map((file) => holdOf(tree, entry, file));
+}
+
+/** Each holder's first, then each one's second, so that none crowds the others out. */
+function inTurns(interests: Interest[]): Interest[] {
+  return [...groupBy(interests, ({ entry }) => entry).values()]
+    .flatMap((ofHolder) => ofHolder.map((interest, turn) => ({ interest, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ interest }) => interest);
 }
 
 function lineOf(items: OpeningItem[]): string {
