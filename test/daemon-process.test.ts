@@ -225,6 +225,8 @@ test('damaged state files are reported and kept, and the daemon runs', async () 
 
   expect(problems.map(({ message }) => message).join()).toContain('is damaged');
   expect((await machine.status(repo)).repository.tracked).toBe(true);
+  // A running daemon may be between keeping a damaged file and replacing it.
+  await machine.runi(['daemon', 'stop']);
   const contents = Object.values(filesUnder(inHome(machine, 'state')));
   expect(contents.filter((text) => text === '{"version":1,"da')).toHaveLength(stored.length);
 });

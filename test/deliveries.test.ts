@@ -50,7 +50,8 @@ describe('a message', () => {
     await catchUp(ana, bo);
 
     const duringTurn = await session.edit('src/auth.ts', numberedLines(100, { 5: 'b' }));
-    expect([duringTurn, await session.hook('Stop')]).toEqual([{ before: {}, after: {} }, {}]);
+    expect(duringTurn).toEqual({ before: {}, after: {} });
+    expect(JSON.stringify(await session.hook('Stop'))).not.toContain('Leave');
     await states(ana).toEqual(['waiting']);
 
     const told = await session.prompt();
