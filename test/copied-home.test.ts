@@ -89,3 +89,13 @@ test('workers join by one reusable link, are warned, and leave nothing behind', 
   expect(await ana.machine.status(ana.repo)).toMatchObject({ overlaps: [], unmerged: [] });
   expect((await second.call('members', {})).relay).toBe('connected');
 });
+
+test('a home copied beside its running daemon gets a daemon of its own, and stops no other', async () => {
+  const world = useWorld();
+  const [original, copy] = [world.machine('original'), world.machine('copy')];
+  const { pid } = await original.call('health', {});
+  cpSync(join(original.home, '.runi/pid'), join(copy.home, '.runi/pid'), { recursive: true });
+  expect(copy.daemonPid).toBeUndefined();
+  expect((await copy.call('health', {})).pid).toBe(copy.daemonPid);
+  expect(original.daemonPid).toBe(pid);
+});

@@ -1,9 +1,18 @@
 /**
- * One daemon per home. `~/.runi/pid` holds one empty file, named after the daemon's process. A
+ * One daemon per home. `~/.runi/pid` holds one file, named after the daemon's process. A
  * successor renames a dead daemon's file to its own name: only one of many starters can, and it
- * takes neither a timeout nor any space on the disk.
+ * takes neither a timeout nor any space on the disk. Its first line, where there was room to write
+ * one, is the home that the daemon serves, since a copy of the home has the file too.
  */
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, RuniError } from '../errors.js';
 import type { Home } from './home.js';
@@ -37,10 +46,29 @@ function readHolder(home: Home): ProcessId | undefined {
   return started === undefined ? undefined : { pid: Number(pid), started };
 }
 
+function isServing(home: Home, holder: ProcessId): boolean {
+  if (!isProvenRunning(holder)) return false;
+  try {
+    const [served] = readFileSync(join(directoryOf(home), nameOf(holder)), 'utf8').split('\n');
+    return !served || served === realpathSync.native(home.root);
+  } catch {
+    return true;
+  }
+}
+
+function recordHome(home: Home, file: string): void {
+  try {
+    // Never creates the file, which a rival may have just renamed.
+    writeFileSync(file, `${realpathSync.native(home.root)}\n`, { flag: 'r+' });
+  } catch {
+    // A full disk must not keep a daemon from starting.
+  }
+}
+
 /** The daemon's pid, only if that very process still lives. */
 export function readDaemonPid(home: Home): number | undefined {
   const holder = readHolder(home);
-  return holder && isProvenRunning(holder) ? holder.pid : undefined;
+  return holder && isServing(home, holder) ? holder.pid : undefined;
 }
 
 /** The first daemon moves a whole directory into place, which fails once a rival's is there. */
@@ -64,10 +92,17 @@ export function takePidFile(home: Home): boolean {
   let failure: unknown;
   for (let tries = 0; tries < TRIES; tries++) {
     const holder = readHolder(home);
-    if (holder && isProvenRunning(holder)) return holder.pid === self.pid;
+    if (holder && isServing(home, holder)) return holder.pid === self.pid;
     try {
-      if (holder) renameSync(join(directory, nameOf(holder)), join(directory, nameOf(self)));
-      else createFirst(directory, nameOf(self));
+      const own = join(directory, nameOf(self));
+      if (holder) {
+        // Before the rename, or a rival would take this daemon for the other home's.
+        recordHome(home, join(directory, nameOf(holder)));
+        renameSync(join(directory, nameOf(holder)), own);
+      } else {
+        createFirst(directory, nameOf(self));
+        recordHome(home, own);
+      }
       return true;
     } catch (error) {
       failure = error;
