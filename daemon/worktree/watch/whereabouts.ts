@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import type { Checkout } from '../../git/checkout.js';
 import { checkoutOf, isRemoved } from '../../git/locate.js';
-import { look } from '../../platform/stamp.js';
+import { look, stampOf } from '../../platform/stamp.js';
 import type { Location } from '../types.js';
 
 /** `git worktree move` renames the directory first, and records its new place after that. */
@@ -11,6 +11,8 @@ const MOVE_GAP = 400;
 
 export class Whereabouts {
   private readonly birth: number | undefined;
+  /** Of the worktree's `.git` when it was last found in place, which spares reading it again. */
+  private stamp: string | undefined;
   private missingSince: number | undefined;
 
   constructor(private readonly checkout: Checkout) {
@@ -19,11 +21,14 @@ export class Whereabouts {
 
   /** `now` is on the monotonic clock. */
   find(now: number): Location {
-    const { gitDir, commonDir } = this.checkout;
+    const { root, gitDir, commonDir } = this.checkout;
     const birth = this.bornAt();
     // Removed and added again, under the same name, between two looks.
     if (birth !== undefined && this.birth !== undefined && birth !== this.birth) return 'removed';
-    if (!isRemoved(this.checkout)) {
+    const dotGit = look(join(root, '.git'));
+    const isAsBefore = dotGit && stampOf(dotGit) === this.stamp && birth === this.birth;
+    if (isAsBefore || !isRemoved(this.checkout)) {
+      this.stamp = stampOf(dotGit);
       this.missingSince = undefined;
       return 'here';
     }
