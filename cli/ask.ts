@@ -1,5 +1,4 @@
 /** What the commands that only ask the daemon have in common. */
-import { Option } from 'commander';
 import type { Call, Caller } from '../shared/local-api.js';
 import { connectToDaemon } from '../shared/node/client.js';
 import { SECOND } from '../shared/timing.js';
@@ -24,10 +23,6 @@ export const call: Call = (method, params) => {
 /** Where the command runs and who runs it. An agent's shell command acts for its session. */
 export function here(session?: string): { cwd: string; caller: Caller } {
   return { cwd: process.cwd(), caller: { pid: process.pid, session } };
-}
-
-export function jsonOption(): Option {
-  return new Option('--json', 'print JSON');
 }
 
 export function show<T>(answer: T, flags: JsonFlag, render: (answer: T) => string[]): void {

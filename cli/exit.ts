@@ -1,9 +1,14 @@
-import { CommanderError } from 'commander';
+import type { CommanderError } from 'commander';
 import { codeOf, RuniError } from '../shared/errors.js';
 import { printError } from './output.js';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
+
+/** By its code, since not every command loads Commander. */
+function isFromCommander(error: unknown): error is CommanderError {
+  return String(codeOf(error)).startsWith('commander.');
+}
 
 /** Runs the process's one job, and turns what it throws into a message and an exit code. */
 export async function runToExit(job: () => Promise<unknown>): Promise<void> {
@@ -18,7 +23,7 @@ export async function runToExit(job: () => Promise<unknown>): Promise<void> {
   try {
     await job();
   } catch (error) {
-    if (error instanceof CommanderError) {
+    if (isFromCommander(error)) {
       // Commander has already printed the help, the version or the complaint.
       process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
       return;

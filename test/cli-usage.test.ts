@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -73,7 +73,10 @@ test('a reader that has left is no failure', async () => {
 
 test('start-up loads no library but those that parse and colour', () => {
   const libraries = new Set();
-  const files = new Set(['./cli.cjs']);
+  const files = new Set([
+    './cli.cjs',
+    ...readdirSync(DIST).filter((name) => name.startsWith('program-')),
+  ]);
   for (const file of files) {
     const source = readFileSync(join(DIST, file), 'utf8');
     for (const [, name] of source.matchAll(/^(?:(?:const|let) \S+ = )?require\("(.+)"\);$/gm)) {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, here, type JsonFlag, show } from '../ask.js';
 import { openInBrowser } from '../browser.js';
+import { jsonOption } from '../json-option.js';
 
 export function registerApp(program: Command): void {
   program

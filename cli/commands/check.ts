@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { messageOf } from '../../shared/errors.js';
 import type { Results } from '../../shared/local-api.js';
 import { SECOND } from '../../shared/timing.js';
-import { answerNo, call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { answerNo, call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { renderCheck } from '../render/check.js';
 
 interface Flags extends JsonFlag {

@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander';
 import { parseDuration } from '../../shared/duration.js';
 import type { Results } from '../../shared/local-api.js';
 import { inert } from '../../shared/text.js';
-import { answerNo, call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { answerNo, call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { renderClaim } from '../render/claim.js';
 import { names } from '../render/layout.js';
 

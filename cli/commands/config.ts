@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { SETTINGS, type SettingKey, type Settings, UNSET } from '../../shared/settings.js';
-import { call, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { colors } from '../output.js';
 import { table } from '../render/layout.js';
 import { renderModeChange } from '../render/mode.js';

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { homeOf } from '../../shared/node/home.js';
-import { type JsonFlag, jsonOption } from '../ask.js';
+import type { JsonFlag } from '../ask.js';
 import { renderChecks } from '../doctor/render.js';
+import { jsonOption } from '../json-option.js';
 import { print, printJson } from '../output.js';
 
 async function doctor(path: string | undefined, { json }: JsonFlag): Promise<void> {

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { LogRow, Results } from '../../shared/local-api.js';
 import { inert } from '../../shared/text.js';
-import { call, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { colors } from '../output.js';
 import { pathLabel, table } from '../render/layout.js';
 

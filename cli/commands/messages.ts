@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import type { Results, SentMessage } from '../../shared/local-api.js';
 import { describeDelivery, isUndeliverable } from '../../shared/message-words.js';
 import { inert } from '../../shared/text.js';
-import { answerNo, call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { answerNo, call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { colors } from '../output.js';
 import { ago, table } from '../render/layout.js';
 

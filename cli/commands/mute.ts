@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Mutes } from '../../shared/local-api.js';
-import { call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { pathLabel, section } from '../render/layout.js';
 
 function renderMutes({ patterns, sessions }: Mutes): string[] {

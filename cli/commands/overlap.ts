@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { answerNo, type JsonFlag, jsonOption, show } from '../ask.js';
+import { answerNo, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { pathLabel } from '../render/layout.js';
 
 const EXAMPLES = `Example:

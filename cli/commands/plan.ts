@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { renderPlan } from '../render/plan.js';
 
 export function registerPlan(program: Command): void {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { parseDuration } from '../../shared/duration.js';
-import { call, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { renderReport } from '../render/report.js';
 
 const DATE = /^\d{4}-\d\d-\d\d/;

@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander';
 import type { Results } from '../../shared/local-api.js';
 import type { Sharing } from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
-import { call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { colors, printJson } from '../output.js';
 import { table } from '../render/layout.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { call, jsonOption, show } from '../ask.js';
-import { readOverview, renderOverview, type StatusFlags } from '../status/overview.js';
+import { jsonOption } from '../json-option.js';
+import { printOverview, type StatusFlags } from '../status/overview.js';
 import { watchStatus } from '../status/watch.js';
 
 export function registerStatus(program: Command): void {
@@ -12,6 +12,6 @@ export function registerStatus(program: Command): void {
     .addOption(jsonOption())
     .action(async (flags: StatusFlags): Promise<void> => {
       if (flags.watch) await watchStatus(flags);
-      else show(await readOverview(call, flags), flags, renderOverview);
+      else await printOverview(flags);
     });
 }

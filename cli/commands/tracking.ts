@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { RepositorySummary, Results } from '../../shared/local-api.js';
 import { inert } from '../../shared/text.js';
-import { call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { colors } from '../output.js';
 import { indent, pathLabel } from '../render/layout.js';
 

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Results } from '../../shared/local-api.js';
 import { counted } from '../../shared/text.js';
-import { call, here, type JsonFlag, jsonOption, show } from '../ask.js';
+import { call, here, type JsonFlag, show } from '../ask.js';
+import { jsonOption } from '../json-option.js';
 import { pathLabel } from '../render/layout.js';
 import { renderWhy } from '../render/why.js';
 

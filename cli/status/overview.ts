@@ -1,6 +1,6 @@
 import type { Call } from '../../shared/local-api.js';
 import type { Status } from '../../shared/status.js';
-import { here, type JsonFlag } from '../ask.js';
+import { call, here, type JsonFlag, show } from '../ask.js';
 import { paragraphs } from '../render/layout.js';
 import { renderStatus } from '../render/status.js';
 
@@ -38,4 +38,8 @@ export function renderOverview({ repositories, ...status }: Overview): string[] 
   if (!repositories) return renderStatus(status);
   const shown = status.repository.tracked ? repositories : [...repositories, status];
   return paragraphs(...shown.map((one) => renderStatus(one, true)));
+}
+
+export async function printOverview(flags: StatusFlags): Promise<void> {
+  show(await readOverview(call, flags), flags, renderOverview);
 }
