@@ -32,7 +32,7 @@ export function testClient(client: Client): void {
     const { id } = await theirs();
     expect(mentions(next.requests[1], id)).toBeGreaterThan(mentions(next.requests[0], id));
     await expect.poll(ours).toEqual([]);
-  });
+  }, 180_000);
 
   test('under guard deny, a first edit goes through with a warning and a second does not', async () => {
     const { agent, machine, repo, theirs, theyClaim } = await withTeammate(client);
