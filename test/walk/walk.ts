@@ -75,6 +75,8 @@ export async function takeWalk(walk: Walk): Promise<Verdict> {
   const total = new Verdict();
   try {
     const stage = await setStage(world);
+    // A machine with no session and no work publishes nothing, not even what it has fetched.
+    for (const { machine, repo } of stage.seats) await machine.session(repo);
     const oracle = new Oracle(stage);
     const snapshots = new Map(stage.seats.map((seat) => [seat, oracle.snapshot(seat)]));
     for (let step = 1; step <= walk.steps; step++) {
