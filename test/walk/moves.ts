@@ -18,7 +18,7 @@ export interface Move {
   make(turn: Turn): void;
 }
 
-export function tryGit(repo: Checkout, ...args: string[]): string | undefined {
+function tryGit(repo: Checkout, ...args: string[]): string | undefined {
   try {
     return repo.git(...args);
   } catch {

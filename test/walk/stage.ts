@@ -4,7 +4,7 @@ import type { Machine } from '../support/machine.js';
 import { scratchEnvironment } from '../support/run.js';
 import type { World } from '../support/world.js';
 
-export const FILES = 6;
+const FILES = 6;
 const LINES = 40;
 
 export interface Seat {
