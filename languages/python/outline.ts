@@ -1,15 +1,15 @@
 /** Walks a module. Everything that its top level binds, imports included, can be imported from it. */
 import { Block } from '../blocks.js';
-import type { Definition, Outline, Target } from '../language.js';
+import type { Definition, Outline } from '../language.js';
 import type { Syntax } from '../syntax.js';
+import { argumentsOf, decoratorsOf, dottedName, patternOf, signatureOf } from './nodes.js';
 import {
-  argumentsOf,
-  decoratorsOf,
-  dottedName,
-  isGuarded,
-  patternOf,
-  signatureOf,
-} from './nodes.js';
+  addImports,
+  classDefinition,
+  exclusiveIn,
+  publicNames,
+  withTypeParameters,
+} from './statements.js';
 
 const TARGET_LISTS =
   /^(?:pattern_list|as_pattern_target|(?:tuple|list)(?:_splat)?(?:_pattern)?|parenthesized_expression)$/;
@@ -53,7 +53,7 @@ class Walk {
     switch (node.type) {
       case 'import_statement':
       case 'import_from_statement':
-        this.addImports(node, context);
+        for (const definition of addImports(this.result, node)) this.define(definition, context);
         return [];
       case 'future_import_statement':
         return [];
@@ -148,44 +148,6 @@ class Walk {
     } else this.visit(target.get('object') ?? target, context);
   }
 
-  private addImports(statement: Syntax, context: Context): void {
-    const from = statement.get('module_name')?.text;
-    const { references, stars } = this.result;
-    const needed = !isGuarded(statement);
-    if (from !== undefined && statement.ofType('wildcard_import')) {
-      stars.push(from);
-      if (needed) references.push({ from, names: [], line: statement.line });
-    }
-    for (const imported of statement.all('name')) {
-      const { line } = imported;
-      const name = (imported.get('name') ?? imported).text;
-      const alias = imported.get('alias')?.text;
-      // `import a.b` loads `a.b` and binds `a`.
-      const binds = alias ?? name.split('.')[0] ?? name;
-      const target: Target = from === undefined ? { from: alias ? name : binds } : { from, name };
-      this.define({ name: binds, line, target }, context);
-      if (!needed) continue;
-      references.push(
-        from === undefined ? { from: name, names: [], line } : { from, names: [name], line, binds },
-      );
-    }
-  }
-
-  /** A definition under `if` or `try` may be one of several on purpose, as may a decorated one. */
-  private exclusiveIn(node: Syntax): string[] {
-    const { parent } = node;
-    const isDirect = parent?.type === 'module' || parent?.parent?.type === 'class_definition';
-    return isDirect && parent.type !== 'decorated_definition' ? ['value'] : [];
-  }
-
-  private withTypeParameters(node: Syntax, outer: Block): Block {
-    const block = outer.inner('block');
-    for (const parameter of node.get('type_parameters')?.children ?? []) {
-      block.bind(/\w+/.exec(parameter.text)?.[0] ?? '');
-    }
-    return block;
-  }
-
   private visitFunction(node: Syntax, context: Context): void {
     const name = node.get('name')?.text;
     const isMethod = context.block.kind === 'class';
@@ -193,10 +155,7 @@ class Walk {
     if (name !== undefined) {
       const signature = signatureOf(node, isMethod);
       const signatures = signature && [signature];
-      this.define(
-        { name, line: node.line, signatures, exclusiveIn: this.exclusiveIn(node) },
-        context,
-      );
+      this.define({ name, line: node.line, signatures, exclusiveIn: exclusiveIn(node) }, context);
       if (isMethod && owner && name === '__init__')
         owner.signatures &&= decoratorsOf(node).length === 0 ? signatures : undefined;
       if (isMethod && owner && name === '__new__') owner.signatures = undefined;
@@ -204,7 +163,7 @@ class Walk {
       this.result.functions.push({ name: label, first: node.line, last: node.lastLine });
     }
 
-    const around = { ...context, block: this.withTypeParameters(node, context.block) };
+    const around = { ...context, block: withTypeParameters(node, context.block) };
     const inner = { ...context, block: around.block.inner('function'), globals: new Set<string>() };
     const hasReceiver = isMethod && !decoratorsOf(node).includes('staticmethod');
     for (const [index, parameter] of (node.get('parameters')?.children ?? []).entries()) {
@@ -223,34 +182,13 @@ class Walk {
   }
 
   private visitClass(node: Syntax, context: Context): void {
-    const bases = node.get('superclasses')?.children.filter(({ text }) => text !== 'object') ?? [];
-    const body = node.get('body');
-    const isUndecorated = decoratorsOf(node).length === 0;
-    const hasInit = body?.children.some((one) => one.get('name')?.text === '__init__');
-    const knownCall = bases.length === 0 || (hasInit && !bases.some((one) => one.get('name')));
-    const definition: Definition = {
-      name: node.get('name')?.text ?? '',
-      line: node.line,
-      exclusiveIn: this.exclusiveIn(node),
-      closed: bases.length === 0 && decoratorsOf(node).every((one) => /\bdataclass\b/.test(one)),
-      // Its `__init__`, if it has one, replaces this.
-      signatures: isUndecorated && knownCall ? [{ positional: [] }] : undefined,
-    };
+    const definition = classDefinition(node);
     this.define(definition, context);
-    const around = this.withTypeParameters(node, context.block);
+    const around = withTypeParameters(node, context.block);
     this.visit(node.get('superclasses'), { ...context, block: around });
     const owner = context.block.kind === 'file' ? definition : undefined;
-    this.visit(body, { block: around.inner('class'), owner, globals: new Set() });
+    this.visit(node.get('body'), { block: around.inner('class'), owner, globals: new Set() });
   }
-}
-
-/** The names in `__all__`, or undefined if the module has none. */
-function publicNames(root: Syntax): Set<string> | undefined {
-  const lists = root.children
-    .filter((statement) => statement.children[0]?.get('left')?.text === '__all__')
-    .flatMap((statement) => statement.children[0]?.all('right') ?? []);
-  if (lists.length === 0) return undefined;
-  return new Set(lists.flatMap(({ children }) => children.map(({ text }) => text.slice(1, -1))));
 }
 
 export function outline(root: Syntax): Outline {
