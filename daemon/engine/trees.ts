@@ -1,43 +1,22 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
 
 import { basename } from 'node:path';
-import { z } from 'zod';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
-import { DAY, TIMING } from '../../shared/timing.js';
+import { DAY } from '../../shared/timing.js';
 import type { Checkout } from '../git/checkout.js';
 import { checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
 import type { Clone } from '../model/repositories.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import type { Registry } from '../store/registry.js';
+import { openWatched, type Watched } from '../store/watched.js';
 import type { BranchWork } from '../worktree/types.js';
 import { rememberClones } from './clones.js';
+import { handOver, isInUse, type OpenTree } from './open-tree.js';
 import type { Commit } from './state.js';
 import { unseenSubmodules } from './submodules.js';
 import type { World } from './world.js';
-
-/** A tree as its one writer sees it. */
-type OpenTree = { -readonly [Key in keyof Tree]: Tree[Key] } & {
-  /** When a session or a command was last seen in it, to the day. */
-  seenAt: number;
-  watchedSince: number;
-};
-
-const watchedSchema = z.array(
-  z.object({ root: z.string(), id: z.string(), seenAt: z.number(), gitDir: z.string().optional() }),
-);
-type Watched = z.infer<typeof watchedSchema>;
-
-function isInUse({ seenAt, worktree }: OpenTree, now: number): boolean {
-  if (now - seenAt < TIMING.unmergedKept + DAY) return true;
-  const files = [...(worktree.work?.files.values() ?? [])];
-  return files.some(({ modifiedAt }) => now - modifiedAt < TIMING.unmergedKept);
-}
-
-function handOver(branches: readonly (BranchWork | undefined)[], heir: Tree | undefined): void {
-  for (const work of branches) if (work?.branch) heir?.worktree.park(work.branch);
-}
 
 export class Trees {
   readonly cloneOf: ReturnType<typeof rememberClones>;
@@ -53,7 +32,7 @@ export class Trees {
     private readonly manualAt: (root: string) => string,
   ) {
     this.cloneOf = rememberClones(world.clock);
-    this.file = world.files.open('watched.json', { version: 1, schema: watchedSchema });
+    this.file = openWatched(world.files);
     this.remembered = this.file.read() ?? [];
   }
 
