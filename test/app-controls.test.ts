@@ -48,7 +48,7 @@ describe.each(BROWSERS)('the controls in %s', (browser) => {
   });
 
   it('send a message once and as typed, keep a draft for each recipient, and count truly', async () => {
-    const { relay, theirs, call } = pair;
+    const { ana, theirs, call } = pair;
     const text = 'One\nTwo\n\nFour';
     const tab = await open();
     await tab.activate('src/auth.ts');
@@ -58,8 +58,10 @@ describe.each(BROWSERS)('the controls in %s', (browser) => {
     await tab.state('Send', 'ariaDisabled').toBe('true');
     await tab.fill('Message', text);
 
-    relay.process.kill('SIGSTOP');
-    onTestFinished(() => void relay.process.kill('SIGCONT'));
+    // A slow relay holds a send for only seconds, which a slow browser could miss.
+    const signal = (name: string) => void process.kill(ana.machine.daemonPid, name);
+    signal('SIGSTOP');
+    onTestFinished(() => signal('SIGCONT'));
     await tab.activate('Send');
     await tab.closeDialog();
     await tab.activate('Message bo');
@@ -67,7 +69,7 @@ describe.each(BROWSERS)('the controls in %s', (browser) => {
     await tab.fill('To', 'ana');
     await tab.state('Message', 'value').toBe('');
     await tab.fill('Message', 'For later');
-    relay.process.kill('SIGCONT');
+    signal('SIGCONT');
 
     await tab.section('Sent').toContain('Waiting');
     await tab.polled(`document.querySelector('.sent-text').innerText`).toBe(text);

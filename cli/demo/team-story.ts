@@ -31,14 +31,14 @@ const PUSHES: Push[] = [
     branch: 'audit-log',
     message: 'Log expired sessions',
     file: 'src/auth/session.ts',
-    lines: [30, 38],
+    lines: [22, 24],
     code: "if (expired(session)) audit('expired', session);",
   },
   {
     branch: 'main',
     message: 'Set secure cookies',
     file: 'src/server.ts',
-    lines: [19, 22],
+    lines: [18, 21],
     code: 'app.use(sessions({ secure: true }));',
   },
 ];
@@ -60,7 +60,7 @@ async function playAna(team: Team, ana: Teammate): Promise<Worker[]> {
   await login.edit(LOGIN, [CONTESTED_LINE, CONTESTED_LINE], ANAS_LINES);
   await login.edit('src/auth/renew.ts', [1, 1], USES_PARSE_TOKEN);
   await login.edit('src/server.ts', [18, 20], 'app.use(sessions({ rolling: true }));');
-  await login.edit('src/auth/session.ts', [22, 35], 'if (expired(session)) return renew(session);');
+  await login.edit('src/auth/session.ts', [22, 26], 'if (expired(session)) return renew(session);');
   await login.edit('src/routes.ts', [12, 19], "router.get('/login', login);");
   await login.edit('src/config.ts', [30, 30], TIMEOUT_FIX);
   await login.edit('test/auth/login.test.ts', [70, 96], 'expect(response.status).toBe(302);');
@@ -110,7 +110,7 @@ async function playCy(team: Team, cy: Teammate): Promise<Worker[]> {
   await session.claim('src/billing/**', 'annual plans');
   await session.edit('src/billing/plans.ts', [20, 64], "interval: 'year',");
   await session.edit('src/billing/invoices.ts', [88, 110], 'prorate(invoice, plan);');
-  await session.edit('src/billing/webhooks.ts', [70, 84], "on('plan.renewed', renew);");
+  await session.edit('src/billing/webhooks.ts', [44, 47], "on('plan.renewed', renew);");
   await session.edit('web/components/PlanPicker.tsx', [30, 52], '<Toggle label="Annual" />');
   await session.edit('db/migrations/0004_annual_plans.sql', [1, 1], 'alter table plans;');
   return [{ session, task, files: ['src/billing/tax.ts', 'test/billing/invoices.test.ts'] }];
@@ -131,7 +131,7 @@ async function playDee(team: Team, dee: Teammate): Promise<Worker[]> {
 async function playEli(team: Team, eli: Teammate, reader: Teammate): Promise<void> {
   const session = await team.startSession(eli, 'codex');
   await session.prompt('Retry failed webhooks');
-  await session.edit('src/billing/webhooks.ts', [44, 80], 'await retry(deliver, { times: 5 });');
+  await session.edit('src/billing/webhooks.ts', [44, 50], 'await retry(deliver, { times: 5 });');
   await session.edit('src/db/schema.ts', [130, 138], 'attempts: integer(),');
   await session.edit('src/routes.ts', [14, 14], "router.post('/retry', retry);");
   await team.statusWhen(reader, "eli's conflict", ({ overlaps }) =>

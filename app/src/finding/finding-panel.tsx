@@ -66,12 +66,9 @@ function Opened({ scene: { place }, finding, compose }: OpenedProps): VNode {
       others.find(({ member, branch }) => member === side.member && branch === side.branch);
     if (!other) return NO_DIFF;
     const { diff, baseLines, noDiff, cut, task, state } = other;
-    return {
-      diff: diff ?? baseLines,
-      remark: cut ? 'Only the start is shown.' : noDiff,
-      task,
-      state,
-    };
+    if (diff !== null) return { diff, remark: cut && 'Only the start is shown.', task, state };
+    const remark = baseLines ? `${noDiff} These are the lines that it replaces:` : noDiff;
+    return { diff: baseLines, remark, task, state };
   }
 
   return (

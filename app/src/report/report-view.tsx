@@ -49,8 +49,10 @@ function StillOpen({ rows }: { rows: ReportRow[] }): VNode {
                 {path ? <Path path={path} /> : 'A hidden file'}
               </Link>
               <span class="note">
-                {sides.map(({ member, branch }) => inert(branch ?? member)).join(' and ')} · found{' '}
-                <Age time={foundAt} />
+                {[...new Set(sides.map(({ member, branch }) => inert(branch ?? member)))].join(
+                  ' and ',
+                )}{' '}
+                · found <Age time={foundAt} />
               </span>
             </li>
           ))}

@@ -17,7 +17,7 @@ export function Link({ to, current, focus, children, class: className }: LinkPro
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     navigate(to);
-    if (focus) requestAnimationFrame(() => document.querySelector<HTMLElement>(focus)?.focus());
+    if (focus) setTimeout(() => document.querySelector<HTMLElement>(focus)?.focus());
   }
 
   return (
