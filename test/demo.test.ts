@@ -81,9 +81,7 @@ test('--app shows a team with every kind of overlap that keeps working until Ctr
   const call = connectToDaemon({ home: homeOf(home), start: false });
   const status = () => call('status', { cwd: join(home, 'api') });
   const kinds = async () => [...new Set((await status()).overlaps.map(({ kind }) => kind))];
-  await expect
-    .poll(kinds)
-    .toEqual(OVERLAP_KINDS.filter((kind) => kind !== 'undoes' && kind !== 'breaks'));
+  await expect.poll(kinds).toEqual(OVERLAP_KINDS.filter((kind) => kind !== 'undoes'));
   const sources = (await status()).forecast.flatMap(({ sides }) =>
     sides.map(({ source }) => source),
   );

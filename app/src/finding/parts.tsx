@@ -32,6 +32,7 @@ export function Explanation({ finding }: { finding: Finding }): VNode {
   const facts = [
     causeOf(finding, [first, second], inert) ??
       (reason ? REASON_MEANINGS[reason] : KIND_MEANINGS[kind]),
+    finding.function && `in ${inert(finding.function)}`,
     starter && `${shortName(starter, sides)} started first`,
     finding.generated && 'generated file',
     finding.accepted && 'accepted',

@@ -67,19 +67,27 @@ export function mapDirectories(sessions: SessionStatus[], index: FindingIndex): 
     return directory;
   }
 
-  function* directoriesAbove(file: string): Generator<Directory> {
-    yield directoryAt(directoryOf(file), true);
-    for (let path = file; path !== ''; path = directoryOf(path))
-      yield directoryAt(directoryOf(path));
+  const chains = new Map<string, Directory[]>();
+
+  function directoriesAbove(file: string): Directory[] {
+    const own = directoryOf(file);
+    const known = chains.get(own);
+    if (known) return known;
+    const chain = [directoryAt(own, true), directoryAt(own)];
+    for (let path = own; path !== ''; path = directoryOf(path))
+      chain.push(directoryAt(directoryOf(path)));
+    chains.set(own, chain);
+    return chain;
   }
 
   const held = new Set<string>();
   for (const session of sessions) {
     for (const { path } of session.files) {
       const kind = index.get(session.id)?.get(path);
+      const isNew = !held.has(path);
       for (const directory of directoriesAbove(path)) {
         directory.sessions.add(session);
-        if (!held.has(path)) directory.files++;
+        if (isNew) directory.files++;
         if (kind) noteOverlap(directory, path, kind);
       }
       held.add(path);
