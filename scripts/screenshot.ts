@@ -27,9 +27,10 @@ const demo = spawn(process.execPath, [CLI, 'demo', '--app', '--no-open'], {
 const ended = once(demo, 'exit');
 try {
   const page = await browser.newPage();
-  await page.setViewport({ width: 1360, height: 900 });
+  await page.setViewport({ width: 1360, height: 1010 });
   await page.goto(await readLink(demo.stdout));
-  await page.waitForSelector('.collisions rect');
+  for (const title of ['With main', 'Breaks'])
+    await page.waitForSelector(`[aria-label="${title}"]`);
   writeFileSync(PICTURE, await page.screenshot());
 } finally {
   await browser.close();

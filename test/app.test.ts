@@ -178,7 +178,7 @@ describe.each(BROWSERS)('the page in %s', (browser) => {
       [['5'], 'Found each day'],
       [['1'], 'Live sessions'],
       [['m'], 'Sent from this machine'],
-      [['s'], 'As machine'],
+      [['s'], 'A teammate may ask'],
       [[','], 'Notifications'],
       [['j', 'j', 'o'], '@@'],
     ] as const;
