@@ -1,4 +1,4 @@
-import { findDead, type ProcessId, readAncestors } from '../../shared/node/processes.js';
+import { ancestorsOf, findDead, type ProcessId } from '../../shared/node/processes.js';
 
 export interface Processes {
   /** Only those proven dead, as the very objects given. One that cannot be read is left out. */
@@ -7,4 +7,4 @@ export interface Processes {
   ancestorsOf(pid: number): ProcessId[] | Promise<ProcessId[]>;
 }
 
-export const systemProcesses: Processes = { findDead, ancestorsOf: readAncestors };
+export const systemProcesses: Processes = { findDead, ancestorsOf };

@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { useWorld } from '../../test/support/use-world.js';
 import {
+  ancestorsOf,
   findAgentProcess,
   findDead,
   identifyProcess,
   isRunning,
-  readAncestors,
 } from './processes.js';
 import { procTable } from './systems/proc-table.js';
 import { psTable } from './systems/ps-table.js';
@@ -41,7 +41,7 @@ describe.each(TABLES)('by $name', ({ table }) => {
     const { shell, pid } = await pidPrintedBy(`sh -c 'echo $$; read line' || true`);
 
     expect(findAgentProcess(pid, table)).toEqual(identifyProcess(process.pid, table));
-    const nearest = (await readAncestors(pid, table)).map((ancestor) => ancestor.pid);
+    const nearest = (await ancestorsOf(pid, table)).map((ancestor) => ancestor.pid);
     expect(nearest.slice(0, 4)).toEqual([pid, shell.pid, process.pid, process.ppid]);
   });
 
@@ -50,12 +50,12 @@ describe.each(TABLES)('by $name', ({ table }) => {
       'process.title = "a) Z (b"; console.log(String(process.pid)); process.stdin.resume()';
     const { pid } = await pidPrintedBy(`exec '${process.execPath}' -e '${script}'`);
 
-    expect((await readAncestors(pid, table))[1]?.pid).toBe(process.pid);
+    expect((await ancestorsOf(pid, table))[1]?.pid).toBe(process.pid);
   });
 
   test('a zombie is dead', async () => {
     const { pid } = await pidPrintedBy('sleep 60 & echo $!; exec cat');
-    const { pid: parent } = (await readAncestors(pid, table))[1];
+    const { pid: parent } = (await ancestorsOf(pid, table))[1];
     await expect.poll(() => table.read(parent).isShell()).toBe(false);
     const id = identifyProcess(pid, table);
 
@@ -76,7 +76,7 @@ describe.each(TABLES)('by $name', ({ table }) => {
   });
 
   test.each([0, -1, 1.5, Number.NaN, 2 ** 40])('%s is no process', async (pid) => {
-    expect(await readAncestors(pid, table)).toEqual([]);
+    expect(await ancestorsOf(pid, table)).toEqual([]);
   });
 });
 

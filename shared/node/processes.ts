@@ -62,12 +62,7 @@ export async function findDead(processes: ProcessId[], table = SYSTEM_TABLE): Pr
 }
 
 /** Nearest first, beginning with the process itself. */
-export function ancestorsOf(pid: number, table = SYSTEM_TABLE): ProcessId[] {
-  return Array.from(lineage(pid, table.read), idOf);
-}
-
-/** As `ancestorsOf`, without blocking. */
-export async function readAncestors(pid: number, table = SYSTEM_TABLE): Promise<ProcessId[]> {
+export async function ancestorsOf(pid: number, table = SYSTEM_TABLE): Promise<ProcessId[]> {
   return Array.from(lineage(pid, await table.snapshot()), idOf);
 }
 
