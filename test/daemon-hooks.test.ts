@@ -135,7 +135,8 @@ test('a prompt right behind one that is given up on gets the warning', async () 
 
   const abandoned = startHook().on('error', () => {});
   abandoned.write(payload);
-  await expect.poll(logged).toContain('src/auth.ts');
+  // Its answer is ready by the end of another call, and counts for nothing until it is taken.
+  expect(await logged()).not.toContain('src/auth.ts');
   const answered = once(startHook().end(payload), 'response');
   // By the end of another call, the daemon has read the second prompt.
   await logged();
@@ -144,6 +145,7 @@ test('a prompt right behind one that is given up on gets the warning', async () 
   const [response] = await answered;
   expect(await text(response)).toContain('src/auth.ts');
   expect(await first.prompt()).toBe('');
+  expect(await logged()).toContain('src/auth.ts');
 });
 
 test.runIf(process.platform === 'linux').each(['keep-alive', 'close'])(
