@@ -27,7 +27,7 @@ const demo = spawn(process.execPath, [CLI, 'demo', '--app', '--no-open'], {
 const ended = once(demo, 'exit');
 try {
   const page = await browser.newPage();
-  await page.setViewport({ width: 1360, height: 1010 });
+  await page.setViewport({ width: 1360, height: 1100 });
   await page.goto(await readLink(demo.stdout));
   for (const title of ['With main', 'Breaks'])
     await page.waitForSelector(`[aria-label="${title}"]`);
