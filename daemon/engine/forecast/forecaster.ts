@@ -52,7 +52,7 @@ function detailsKey(root: string, { branch }: BranchWork): string {
 
 export class Forecaster {
   private readonly clones = new Map<string, CloneReader>();
-  private readonly kept = new KeptForecasts();
+  private readonly kept = new KeptForecasts((tree) => this.isParsing(tree));
   private details = new Map<string, { work: BranchWork; details: SharedDetails }>();
   private cancelAhead: (() => void) | undefined;
 

@@ -3,6 +3,7 @@ import { areSame } from '../../../shared/collections.js';
 import { isLive } from '../../../shared/roster.js';
 import type { Forecast } from '../../model/findings/find.js';
 import type { Piece } from '../../model/findings/piece.js';
+import type { Tree } from '../../model/tree.js';
 import { type CloneReader, isOwn } from './clone-reader.js';
 import type { Listed } from './pieces.js';
 
@@ -17,8 +18,16 @@ function inputsOf(piece: Piece): unknown[] {
   ];
 }
 
+interface Kept {
+  inputs: unknown[];
+  wasParsing: boolean;
+  forecast: Forecast;
+}
+
 export class KeptForecasts {
-  private readonly kept = new Map<string, { inputs: unknown[]; forecast: Forecast }>();
+  private readonly kept = new Map<string, Kept>();
+
+  constructor(private readonly isParsing: (tree: Tree) => boolean) {}
 
   /** The very same object while nothing has changed. */
   get(
@@ -30,10 +39,13 @@ export class KeptForecasts {
     const question = [all, pieces.length, ...focus.map(({ key }) => key)].join('\0');
     const inputs = [clone, clone.branches.refs, isReading, leftOut, ...pieces.flatMap(inputsOf)];
     const known = this.kept.get(question);
-    if (known && areSame(known.inputs, inputs)) return known.forecast;
+    const isCurrent =
+      known?.wasParsing === this.isParsing(clone.tree) && areSame(known.inputs, inputs);
+    if (isCurrent) return known.forecast;
     const forecast = make();
-    const isSettled = forecast.unsettled.size === 0 && !forecast.isParsing;
-    if (isSettled) this.kept.set(question, { inputs, forecast });
+    // Asked again, since making a forecast can set off a parse.
+    const wasParsing = this.isParsing(clone.tree);
+    if (forecast.unsettled.size === 0) this.kept.set(question, { inputs, wasParsing, forecast });
     return forecast;
   }
 
