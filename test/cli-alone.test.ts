@@ -128,6 +128,7 @@ test('config lists, reads and sets, and refuses an unknown value', async () => {
     unmerged: 'list',
     inbox: 'team',
     mode: 'prompt',
+    fetch: 'off',
   });
   expect(await text('config', 'guard', 'deny')).toMatch(/^guard +deny/);
   expect(await runi('config', 'guard', 'loud')).toMatchObject({
