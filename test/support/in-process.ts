@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { readHook } from '../../agents/adapters.js';
 import { type World as DaemonWorld, systemWorld } from '../../daemon/engine/world.js';
 import { systemClock } from '../../daemon/platform/clock.js';
@@ -19,7 +19,7 @@ import { Checkout } from './checkout.js';
 import { scratchEnvironment } from './run.js';
 import { ClaudeSession } from './session.js';
 import { SkippingClock } from './skipping-clock.js';
-import { useWorld } from './use-world.js';
+import { useWorldAsHome } from './use-world.js';
 
 /** Longer than a tick of the clock that stamps files, so that a write is before or after a hook. */
 const TICK = 12;
@@ -153,12 +153,7 @@ export interface LocalSeat {
 
 /** All of it ends with the running test. */
 export function useLocalWorld(files?: Record<string, string>) {
-  const world = useWorld();
-  // The git processes that the daemons start get a scratch home too.
-  const env = scratchEnvironment(world.root);
-  for (const name of ['HOME', 'GIT_CONFIG_NOSYSTEM']) vi.stubEnv(name, env[name]);
-  for (const name of ['XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL']) vi.stubEnv(name, undefined);
-  onTestFinished(() => void vi.unstubAllEnvs());
+  const world = useWorldAsHome();
   const origin = world.origin(files);
 
   function machine(name: string, replaced?: Partial<DaemonWorld>): LocalMachine {

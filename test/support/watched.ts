@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import type { Checkout as Located } from '../../daemon/git/checkout.js';
 import { locate } from '../../daemon/git/locate.js';
 import { systemClock } from '../../daemon/platform/clock.js';
@@ -11,15 +11,12 @@ import type { Scan } from '../../daemon/worktree/types.js';
 import { homeOf } from '../../shared/node/home.js';
 import { Checkout } from './checkout.js';
 import { run, scratchEnvironment } from './run.js';
-import { useWorld } from './use-world.js';
+import { useWorldAsHome } from './use-world.js';
 
-/** An origin and two clones. The git processes that the code under test starts get their home. */
+/** An origin and two clones. */
 export function useClones(files?: Record<string, string>) {
-  const world = useWorld();
+  const world = useWorldAsHome();
   const env = scratchEnvironment(world.root);
-  for (const name of ['HOME', 'GIT_CONFIG_NOSYSTEM']) vi.stubEnv(name, env[name]);
-  for (const name of ['XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL']) vi.stubEnv(name, undefined);
-  onTestFinished(() => void vi.unstubAllEnvs());
   const origin = world.origin(files);
   const at = (name: string) => new Checkout(join(world.root, name), env);
   const clone = (name: string, ...options: string[]) => {
