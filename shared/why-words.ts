@@ -6,7 +6,7 @@ import type { Why, WhyOther } from './why.js';
 
 const STATES: Record<NonNullable<WhyOther['state']>, string> = {
   uncommitted: 'not committed',
-  committed: 'committed, and on no branch that this clone has fetched',
+  committed: 'committed, no push seen',
   pushed: 'pushed',
 };
 

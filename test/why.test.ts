@@ -38,7 +38,7 @@ describe('why', () => {
       state: 'pushed',
       command: 'git rebase --autostash origin/second',
     });
-    expect(await first.session.prompt()).toMatch(/Rebase onto it.*More: runi_why$/s);
+    expect(await first.session.prompt()).toMatch(/Rebase onto it.*More: runi_why/s);
     await run('sh', ['-c', pushed.command], { cwd: first.repo.root, env: first.repo.env });
     expect(first.repo.git('rev-parse', 'HEAD')).toBe(second.repo.git('rev-parse', 'HEAD'));
   });

@@ -6,10 +6,12 @@ import { MANUAL, startedFirst } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
-import { inert } from '../../shared/text.js';
+import { inert, quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import { isStopped } from '../git/operation.js';
+import { readStatus } from '../git/status.js';
 import { isAccepted } from '../model/findings/accepted.js';
+import type { Forecast } from '../model/findings/find.js';
 import {
   isMuted,
   liveHoldings,
@@ -96,6 +98,26 @@ function takenFromSiblings(
     );
 }
 
+/** Runi compares the disk, and says so where git has a contested change that the disk lacks. */
+async function changesOffTheDisk(tree: Tree, { pieces }: Forecast): Promise<Problem[]> {
+  const { checkout, privacy, work } = tree.worktree;
+  const { dirty } = await readStatus(checkout);
+  const isContested = (path: string): boolean =>
+    pieces.some(
+      (piece) => piece.checkout !== tree.id && !piece.isCopy && piece.work.files.has(path),
+    );
+  const isUndone = (path: string): boolean => !work?.files.has(path) && !work?.landed?.has(path);
+  const paths = [...dirty.keys()].filter((path) => isUndone(path) && isContested(path));
+  const { show } = await openDoor(privacy, paths);
+  return paths
+    .flatMap((path) => show(path) ?? [])
+    .slice(0, 1)
+    .map((path) => ({
+      message: `A staged or committed change to ${quoted(path)} is undone on the disk, so it is not compared, and others change that file too.`,
+      fix: 'Commit the file as it is on the disk, or restore it, and check again.',
+    }));
+}
+
 export async function check(engine: Parts, params: Params<'check'>): Promise<Results['check']> {
   const here = await engine.scopes.here(params.cwd);
   const { tree } = here;
@@ -137,6 +159,7 @@ export async function check(engine: Parts, params: Params<'check'>): Promise<Res
     problems: [
       ...engine.scopes.problems(here),
       ...forecast.problems,
+      ...(await changesOffTheDisk(tree, forecast)),
       ...((await isStopped(tree.worktree.checkout)) ? [MID_OPERATION] : []),
     ],
   };

@@ -55,6 +55,7 @@ export function commandFor(
     return `git switch --no-track --create next ${quote(ref)}`;
   if (ref && reason === 'restack') return `git rebase --autostash --fork-point ${quote(ref)}`;
   if (upstream) return 'git pull --rebase --autostash';
+  if (reason === 'rebase-first' && actor === 1) return accept;
   if (reason === 'different-bases' || (reason === 'rebase-first' && !ref)) return 'git fetch';
   if (ref && (source === 'integration' || situation === 'pushed')) {
     return `git rebase --autostash ${quote(ref)}`;

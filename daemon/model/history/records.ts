@@ -83,15 +83,21 @@ export function observe(records: Records, seen: Observation, now: number): Recor
   const { repository, forecast, isWhole } = seen;
   const isOpen = (record: FindingRecord): boolean =>
     record.repository === repository && record.outcome === 'open';
-  const known = new Set(records.filter(isOpen).map(({ id }) => id));
+  const foundAt = new Map(records.filter(isOpen).map((record) => [record.id, record.foundAt]));
   const present = new Map(forecast.findings.map((finding) => [finding.id, finding]));
-  const unrecorded = new Set(forecast.findings.filter((one) => counts(one) && !known.has(one.id)));
+  const unrecorded = new Set(
+    forecast.findings.filter((one) => counts(one) && !foundAt.has(one.id)),
+  );
   const heirs = new Map(Array.from(unrecorded, (finding) => [branchesOf(finding), finding]));
+
+  const foundSince = (record: FindingRecord): Finding[] =>
+    forecast.findings.filter((one) => counts(one) && (foundAt.get(one.id) ?? now) > record.foundAt);
 
   const follow = (record: FindingRecord): FindingRecord => {
     const finding = present.get(record.id) ?? (isWhole ? heirs.get(branchesOf(record)) : undefined);
     if (finding && (finding.id === record.id ? counts(finding) : unrecorded.delete(finding))) {
-      const isSame = finding.id === record.id && finding.kind === record.kind && !record.left;
+      const isSame =
+        finding.id === record.id && finding.kind === record.kind && record.left !== 'withdrawn';
       return isSame
         ? record
         : {
@@ -105,7 +111,7 @@ export function observe(records: Records, seen: Observation, now: number): Recor
     const isUnseen = record.sides.some(({ machine }) => machine && seen.isOutOfSight(machine));
     if (!isWhole || isUnseen || finding?.kind === 'same-file' || record.left === 'withdrawn')
       return record;
-    return { ...record, outcome: outcomeOf(record, forecast, [...unrecorded]), endedAt: now };
+    return { ...record, outcome: outcomeOf(record, forecast, foundSince(record)), endedAt: now };
   };
   const followed = records.map((record) => (isOpen(record) ? follow(record) : record));
   const fresh = Array.from(unrecorded, (finding) => newRecord(finding, repository, now));

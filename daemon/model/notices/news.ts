@@ -63,8 +63,9 @@ export function findNews(
   for (const [key, overlap] of current) {
     const told = known.get(key);
     const { kind, sides } = overlap.finding;
-    if (told && kind === 'apart' && compareKinds(told.kind, 'apart') < 0)
-      news.eased.set(key, { ...told, kind });
+    const isHarmless = compareKinds(kind, 'apart') >= 0;
+    if (told && isHarmless && compareKinds(told.kind, 'apart') < 0)
+      news.eased.set(key, { ...told, kind: 'apart' });
     if (!overlap.isTold || (told && compareKinds(kind, told.kind) >= 0)) continue;
     hasUntold = true;
     // A prompt shows that the session's own last turn is over.

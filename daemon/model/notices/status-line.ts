@@ -23,13 +23,9 @@ function concerns({ sides }: Finding, session: string | undefined): boolean {
   return sides.flatMap(liveHoldings).some(({ entry }) => entry.info.session === session);
 }
 
-/** As at a prompt, work that nobody is at counts only under `unmerged warn`. */
 export function seriousFindings(view: View, tree: Tree, session: string | undefined): Finding[] {
   return view.findingsIn(tree).findings.filter((finding) => {
     const [own, other] = finding.sides;
-    const isFinished =
-      other.source === 'unmerged' || (other.source === 'pushed' && other.work !== own.upstream);
-    if (isFinished && view.settings.unmerged !== 'warn') return false;
     if (!isSerious(finding.kind) || isTheirsToFix(finding) || !concerns(finding, session))
       return false;
     return !isMuted(view.mutesAt(tree.root), own.path, other.holdings[0]);
