@@ -65,5 +65,6 @@ it('settles claims made during a partition on reconnect, and tells the loser onc
   }
   expect(await cy.session.prompt()).toMatch(/CLAIM LOST.*src\/bar\/\*\.ts.*ana.*src\/bar\/foo\.ts/);
   expect(await cy.session.prompt()).toBe('');
+  expect(await ana.session.prompt()).toMatch(/^Runi: 1 notice.*\nCLAIM WANTED.*cy/);
   expect(await ana.session.prompt()).toBe('');
 });
