@@ -8,7 +8,7 @@ import { expectOverlaps } from './support/pair.js';
 async function useStack(branch = 'refine') {
   const pair = await useLocalPair();
   const { ana, bo } = pair;
-  ana.repo.git('switch', '-q', '-c', 'login');
+  await ana.session.shell('git switch -c login');
   await ana.session.edit(AUTH, changed({ 50: 'ana' }));
   await ana.session.edit('src/login.ts', changed({}));
   await ana.session.shell('git add -A && git commit -m Login && git push -u origin login');
