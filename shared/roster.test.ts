@@ -47,3 +47,21 @@ test('a hidden path leaves unnamed, and the files beside it never leave', () => 
   const left = roster.apply('laptop', update).filter((change) => change.left);
   expect(left).toMatchObject([{ file: { path: 'hidden' }, left: 'withdrawn' }]);
 });
+
+test("the edition rises with all that can change a finding, and not with a session's activity", () => {
+  const roster = new Roster();
+  const rises = (update) => {
+    const before = roster.edition;
+    roster.apply('laptop', { full: false, holders: [], gone: [], ...update });
+    return roster.edition > before;
+  };
+  const patch = (info, files = []) => ({
+    holders: [{ info: holder('s', [], info).info, files, released: [] }],
+  });
+  expect(rises(patch({}))).toBe(true);
+  expect(rises(patch({ state: 'idle', lastActiveAt: 9, prompt: 'go' }))).toBe(false);
+  expect(rises(patch({}, [{ path: 'a', since: 1, editedAt: 1 }]))).toBe(true);
+  expect(rises(patch({ state: 'unmerged' }))).toBe(true);
+  expect(rises(patch({ state: 'unmerged', branch: 'other' }))).toBe(true);
+  expect(rises({ gone: [{ id: 's', reason: 'ended' }] })).toBe(true);
+});

@@ -47,7 +47,14 @@ class RepositoryIndex {
   }
 }
 
+/** A holder without what a mere sign of life changes. */
+function lastingPartOf({ state, lastActiveAt, prompt: _prompt, ...rest }: Holder['info']): string {
+  return JSON.stringify([rest, state === 'unmerged' && lastActiveAt]);
+}
+
 export class Roster {
+  /** Rises with every change but a live session's state, time or prompt. */
+  edition = 0;
   private readonly machines = new Map<string, Map<string, RosterEntry>>();
   private readonly repositories = new Map<string, RepositoryIndex>();
 
@@ -111,8 +118,13 @@ export class Roster {
   }
 
   private patch(entry: RosterEntry, patch: HolderPatch, changes: RosterChange[]): void {
-    entry.info = patch.info;
     const index = ensure(this.repositories, entry.info.repository, () => new RepositoryIndex());
+    const isOnlyActivity =
+      patch.files.length + patch.released.length === 0 &&
+      index.entries.has(entry) &&
+      lastingPartOf(entry.info) === lastingPartOf(patch.info);
+    if (!isOnlyActivity) this.edition++;
+    entry.info = patch.info;
     index.entries.add(entry);
     // What was worked out from a map of files is kept for as long as that map is.
     if (patch.files.length + patch.released.length > 0) entry.files = new Map(entry.files);
@@ -132,6 +144,7 @@ export class Roster {
 
   private remove(entry: RosterEntry | undefined, left: LeftReason, changes: RosterChange[]): void {
     if (!entry) return;
+    this.edition++;
     const index = this.repositories.get(entry.info.repository);
     for (const file of entry.files.values()) {
       index?.remove(entry, file.path);

@@ -60,7 +60,11 @@ export class Forecaster {
 
   /** The findings as `tree` sees them, from what has been read so far. It never waits. */
   findings(tree: Tree, { all = false, withLocal }: Reach = {}): Forecast {
-    return this.look(tree, ({ checkout }) => checkout === tree.id, { all, withLocal });
+    const look = (): Forecast =>
+      this.look(tree, ({ checkout }) => checkout === tree.id, { all, withLocal });
+    if (all || withLocal) return look();
+    const trees = this.parts.trees.ofRepository(tree.repository.id);
+    return this.kept.forWorktree(tree, this.readerOf(tree), trees, look);
   }
 
   /** The same once git has answered, or with a problem that says it has not. */

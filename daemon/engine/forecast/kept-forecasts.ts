@@ -26,6 +26,7 @@ interface Kept {
 
 export class KeptForecasts {
   private readonly kept = new Map<string, Kept>();
+  private readonly byWorktree = new Map<string, Omit<Kept, 'wasParsing'>>();
 
   constructor(private readonly isParsing: (tree: Tree) => boolean) {}
 
@@ -49,8 +50,26 @@ export class KeptForecasts {
     return forecast;
   }
 
+  /** Spares a prompt even the listing of the pieces, which takes as long as the team is large. */
+  forWorktree(tree: Tree, clone: CloneReader, trees: Tree[], look: () => Forecast): Forecast {
+    const { workspace, repository } = tree;
+    const inputs = [
+      ...[clone, clone.branches.isReading, clone.branches.refs, this.isParsing(tree)],
+      ...[workspace, workspace.roster.edition, workspace.replica.members, repository],
+      ...trees.flatMap((one) => [one, one.worktree.work, one.worktree.parked]),
+    ];
+    const known = this.byWorktree.get(tree.id);
+    if (known && areSame(known.inputs, inputs)) return known.forecast;
+    const forecast = look();
+    const isSettled = forecast.unsettled.size === 0 && !forecast.isReading && !this.isParsing(tree);
+    if (isSettled && !forecast.isParsing) this.byWorktree.set(tree.id, { inputs, forecast });
+    else this.byWorktree.delete(tree.id);
+    return forecast;
+  }
+
   /** For when git has answered, which the pieces do not show. */
   forget(): void {
     this.kept.clear();
+    this.byWorktree.clear();
   }
 }
