@@ -97,11 +97,13 @@ describe('answers', () => {
     expect(read(agent, name).reply({ deny: 'no', line: 'l' })).toStrictEqual(printed);
   });
 
-  test('Copilot may claim without a prompt, but not send', () => {
-    const answer = (toolName) => read('copilot', 'preToolUse.mcp', { toolName }).reply({});
-    expect(answer('runi-runi_claim')).toEqual({ permissionDecision: 'allow' });
-    expect(answer('runi-runi_send')).toBeUndefined();
-  });
+  test.each(['runi_team_status', 'runi_claim', 'runi_send'])(
+    'Copilot is left to decide on %s itself',
+    (tool) => {
+      const hook = read('copilot', 'preToolUse.mcp', { toolName: `runi-${tool}` });
+      expect(hook.reply({})).toBeUndefined();
+    },
+  );
 });
 
 describe('edits', () => {

@@ -155,6 +155,21 @@ describe.each(INSTALLERS.map(({ name }) => name))('%s', (name) => {
 });
 
 test.each([
+  ['gemini', '.gemini/settings.json', '"runi": {', '"excludeTools": ["runi_why"],', /"runi_why"/],
+  ['opencode', '.config/opencode/opencode.json', '"runi": {', '"enabled": false,', /false/],
+  ['codex', '.codex/config.toml', '[mcp_servers.runi]', '\nenabled = false', /enabled = false/],
+])('%s: what the user turned off stays off in a home that moved', (name, path, at, added, kept) => {
+  const { apply, read, write, files } = scratch(name);
+  apply('install', { launcher: '/old home/.runi/bin/runi' });
+  write(path, read(path).replace(at, at + added));
+  apply('install');
+  expect(read(path)).not.toContain('/old home');
+  expect(read(path)).toMatch(kept);
+  apply('uninstall');
+  expect(files()).toEqual({});
+});
+
+test.each([
   ['claude', 'CLAUDE_CONFIG_DIR', ['settings.json', '.claude.json']],
   ['codex', 'CODEX_HOME', ['hooks.json', 'config.toml']],
   ['gemini', 'GEMINI_CLI_HOME', ['.gemini/settings.json', '.gemini/policies/runi.toml']],

@@ -41,11 +41,23 @@ function otherSettings({ mcp_servers, ...settings }: Payload): Payload {
   return { settings, servers };
 }
 
-/** The block takes the line break before it, and ends with one only if the file did. */
-function withServer(text: string | null, launcher: string): string {
+function newTable(launcher: string): string[] {
   const approvals = ALLOWED_TOOLS.map((tool) => `tools.${tool}.approval_mode = "approve"`);
-  const command = stringify(serverCommand(launcher)).trimEnd().split('\n');
-  const block = [MARK, '[mcp_servers.runi]', ...command, ...approvals];
+  return ['[mcp_servers.runi]', ...linesOf(serverCommand(launcher)), ...approvals];
+}
+
+/** All but the command stays, since the user may have turned tools off there. */
+function movedTable(present: unknown, launcher: string): string[] {
+  return linesOf({ mcp_servers: { runi: { ...objectOf(present), ...serverCommand(launcher) } } });
+}
+
+function linesOf(settings: object): string[] {
+  return stringify(settings).split('\n').filter(Boolean);
+}
+
+/** The block takes the line break before it, and ends with one only if the file did. */
+function withServer(text: string | null, table: string[]): string {
+  const block = [MARK, ...table];
   if (text === null) return `${block.join('\n')}\n`;
   return [text, ...block, ...(text.endsWith('\n') ? [''] : [])].join(lineEndOf(text));
 }
@@ -81,11 +93,12 @@ export class ConfigRegistration implements Registration {
     const before = readSettings(this.path);
     const present = serverOf(readConfig(this.path));
     if (before === null || present === undefined) {
-      return this.plan(before, withServer(before, this.launcher), 'Add');
+      return this.plan(before, withServer(before, newTable(this.launcher)), 'Add');
     }
     const isCurrent = serverLine(present) === serverLine(serverCommand(this.launcher));
     if (isCurrent || !isRuniServer(present)) return [];
-    return this.plan(before, withServer(withoutServer(before), this.launcher), 'Add');
+    const table = movedTable(present, this.launcher);
+    return this.plan(before, withServer(withoutServer(before), table), 'Add');
   }
 
   uninstall(): FileChange[] {

@@ -16,7 +16,6 @@ import {
   textOf,
 } from '../common/payload.js';
 import { denial, spoken } from '../common/reply.js';
-import { ALLOWED_TOOLS } from '../common/runi-tools.js';
 import type { Answer, Happening } from '../events.js';
 import { fromClaudeFormat, isClaudeFormat } from './claude-format.js';
 import { isFromVsCode, readVsCode } from './vscode.js';
@@ -61,11 +60,9 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
   }
 }
 
-/** Copilot has no user-level list of allowed tools, so the hook allows Runi's own. */
-function reply(payload: Payload, answer: Answer): object | undefined {
-  const isAllowed = ALLOWED_TOOLS.some((tool) => payload.toolName === RUNI_TOOL_PREFIX + tool);
-  const decision = isAllowed ? { permissionDecision: 'allow' } : denial(answer.deny);
-  return spoken({ additionalContext: answer.context, ...decision });
+/** Never `allow`: from a hook, that outranks the user's `--deny-tool`. */
+function reply(answer: Answer): object | undefined {
+  return spoken({ additionalContext: answer.context, ...denial(answer.deny) });
 }
 
 function readCli(payload: Payload, name: string): Hook | undefined {
@@ -82,7 +79,7 @@ function readCli(payload: Payload, name: string): Hook | undefined {
       cwd: requireDirectory(payload.cwd),
       hears: HEARING_EVENTS.includes(name),
     },
-    reply: (answer) => reply(payload, answer),
+    reply,
   };
 }
 

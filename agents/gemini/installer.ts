@@ -29,13 +29,14 @@ function eventsOf(mode: Mode): Matchers {
   };
 }
 
-// A policy names single tools, where `"trust": true` on the server would allow them all.
+// A policy names single tools, where `"trust": true` on the server would allow them all. Its
+// priority is the lowest, so that any rule of the user's wins.
 const rule = (tool: string): string => `
 [[rule]]
 mcpName = "runi"
 toolName = "${tool}"
 decision = "allow"
-priority = 100
+priority = 0
 `;
 const POLICY = `# ${OWN_FILE_MARK}\n${ALLOWED_TOOLS.map(rule).join('')}`;
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { listOf } from '../common/payload.js';
+import { listOf, objectOf } from '../common/payload.js';
 import type { FileChange } from '../installer.js';
 import { commandOf, isRuniServer, isRuniStatusLine, serverLine } from './commands.js';
 import { changed, lineEndOf, namesLauncher, type Registration, readSettings } from './files.js';
@@ -151,11 +151,13 @@ export class JsonRegistration implements Registration {
     const { server } = this.wanted;
     if (!server) return;
     const present = document.get(server.at);
-    if (present !== undefined) {
-      if (!isRuniServer(present) || serverLine(present) === serverLine(server.value)) return;
+    if (present === undefined) {
+      document.add(server.at, server.value);
+    } else if (isRuniServer(present) && serverLine(present) !== serverLine(server.value)) {
+      const { command, args } = objectOf(server.value);
       document.remove(server.at);
+      document.add(server.at, { ...objectOf(present), command, args });
     }
-    document.add(server.at, server.value);
   }
 
   private addAllowed(document: JsonDocument): void {

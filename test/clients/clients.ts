@@ -1,5 +1,6 @@
 /** How each real client is run without an account, and what its tools are called. */
 import { join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { findProgram } from '../support/programs.js';
 import type { ToolCall } from './model-apis.js';
 
@@ -7,6 +8,14 @@ export interface Place {
   repo: string;
   /** The mock model's address. */
   url: string;
+}
+
+/** What a user does to refuse a tool. */
+export interface Denial {
+  args?: string[];
+  env?: NodeJS.ProcessEnv;
+  /** By path under the home. */
+  files?: Record<string, string>;
 }
 
 export interface Client {
@@ -17,6 +26,8 @@ export interface Client {
   env(place: Place): NodeJS.ProcessEnv;
   /** Allows edits, the shell and subagents, but no MCP tool: that is for setup to do. */
   args(prompt: string, resume: boolean): string[];
+  /** Refuses these of Runi's tools. */
+  deny(tools: string[]): Denial;
   /** Creates a file. */
   write(path: string, line: string): ToolCall;
   /** Replaces a file's one line, where `write` cannot. */
@@ -48,6 +59,7 @@ export const claude: Client = {
     ...['-p', prompt, '--permission-mode', 'acceptEdits', '--allowedTools=Bash,Agent'],
     ...(resume ? ['--continue'] : []),
   ],
+  deny: (tools) => ({ args: tools.map((tool) => `--disallowedTools=mcp__runi__${tool}`) }),
   write: (file_path, line) => ({ tool: 'Write', input: { file_path, content: `${line}\n` } }),
   read: (file_path) => ({ tool: 'Read', input: { file_path } }),
   shell: (command) => ({ tool: 'Bash', input: { command } }),
@@ -85,6 +97,7 @@ env_key = "MOCK_KEY"
     ...(resume ? ['resume', '--last'] : []),
     prompt,
   ],
+  deny: (tools) => ({ args: ['-c', `mcp_servers.runi.disabled_tools=${JSON.stringify(tools)}`] }),
   write: (path, line) => ({
     tool: 'apply_patch',
     input: `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n`,
@@ -119,6 +132,15 @@ export const gemini: Client = {
     ...['-p', prompt],
     ...(resume ? ['--resume', 'latest'] : []),
   ],
+  deny(tools) {
+    const rules = tools.map((toolName) => ({
+      mcpName: 'runi',
+      toolName,
+      decision: 'deny',
+      priority: 1,
+    }));
+    return { files: { '.gemini/policies/user.toml': stringify({ rule: rules }) } };
+  },
   write: (file_path, line) => ({ tool: 'write_file', input: { file_path, content: `${line}\n` } }),
   read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
@@ -138,8 +160,11 @@ export const copilot: Client = {
   }),
   args: (prompt, resume) => [
     ...['-p', prompt, '--allow-tool=write', '--allow-tool=shell'],
+    // Setup has nowhere to allow a tool that is not read-only.
+    '--allow-tool=runi(runi_claim)',
     ...(resume ? ['--continue'] : []),
   ],
+  deny: (tools) => ({ args: tools.map((tool) => `--deny-tool=runi(${tool})`) }),
   write: (path, line) => ({ tool: 'create', input: { path, file_text: `${line}\n` } }),
   rewrite: (path, old_str, new_str) => ({ tool: 'edit', input: { path, old_str, new_str } }),
   read: (path) => ({ tool: 'view', input: { path } }),
@@ -179,6 +204,10 @@ export const opencode: Client = {
     npm_config_offline: 'true',
   }),
   args: (prompt, resume) => ['run', ...(resume ? ['--continue'] : []), prompt],
+  deny(tools) {
+    const permission = Object.fromEntries(tools.map((tool) => [`runi_${tool}`, 'deny']));
+    return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ permission }) } };
+  },
   write: (filePath, line) => ({ tool: 'write', input: { filePath, content: `${line}\n` } }),
   read: (filePath) => ({ tool: 'read', input: { filePath } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'run' } }),

@@ -13,6 +13,7 @@ export class RealAgent {
   readonly model = new MockModel();
   /** Overrides the scratch environment. */
   readonly env: NodeJS.ProcessEnv = {};
+  private readonly flags: string[] = [];
   private readonly place: Place;
   private readonly socket: string;
 
@@ -27,12 +28,17 @@ export class RealAgent {
   }
 
   async prepare(): Promise<void> {
-    for (const [path, text] of Object.entries(this.client.files(this.place))) {
-      mkdirSync(dirname(join(this.home, path)), { recursive: true });
-      writeFileSync(join(this.home, path), text);
-    }
+    this.write(this.client.files(this.place));
     await this.model.listen(this.socket);
     onTestFinished(() => this.model.close());
+  }
+
+  /** Refuses these of Runi's tools from now on, as the client's user would. */
+  deny(...tools: string[]): void {
+    const { args = [], env = {}, files = {} } = this.client.deny(tools);
+    this.flags.push(...args);
+    Object.assign(this.env, env);
+    this.write(files);
   }
 
   /** One headless run of a new session. */
@@ -65,9 +71,17 @@ export class RealAgent {
     return { stdin: child.stdin, output: () => output, exited };
   }
 
+  private write(files: Record<string, string>): void {
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.home, path)), { recursive: true });
+      writeFileSync(join(this.home, path), text);
+    }
+  }
+
   private async play(steps: Step[], resume: boolean): Promise<Turn> {
     const turn = this.model.turn(...steps);
-    const { stdin, output, exited } = this.start(this.client.args(turn.prompt, resume));
+    const args = [...this.client.args(turn.prompt, resume), ...this.flags];
+    const { stdin, output, exited } = this.start(args);
     stdin.end();
     await exited;
     expect(output()).not.toMatch(/hook.{0,20}(error|failed)/i);

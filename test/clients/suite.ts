@@ -34,6 +34,21 @@ export function testClient(client: Client): void {
     await expect.poll(ours).toEqual([]);
   }, 180_000);
 
+  test("the user's denial of one of Runi's tools wins, and leaves the others allowed", async () => {
+    const { agent, ours, theirs } = await withTeammate(client);
+    agent.deny('runi_team_status', 'runi_claim');
+    const { requests } = await agent.run(
+      client.runi('runi_team_status'),
+      client.runi('runi_claim', { patterns: ['docs/**'] }),
+      async () => expect((await ours()).flatMap(({ claims }) => claims)).toEqual([]),
+      client.runi('runi_check'),
+    );
+    const { id } = await theirs();
+    expect(requests.join()).not.toContain(id);
+    const checked = requests.map((request) => request.includes('Runi: No conflicts'));
+    expect(checked).toEqual([false, false, false, true]);
+  });
+
   test('under guard deny, a first edit goes through with a warning and a second does not', async () => {
     const { agent, machine, repo, theirs, theyClaim } = await withTeammate(client);
     await machine.call('config', { key: 'guard', value: 'deny' });
