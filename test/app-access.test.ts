@@ -1,7 +1,9 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, request } from 'node:http';
+import { writeFileSync } from 'node:fs';
+import { type IncomingMessage, request } from 'node:http';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { useWorld } from './support/use-world.js';
 import type { World } from './support/world.js';
 
@@ -18,7 +20,12 @@ async function working(world: World, name: string) {
 /** Not `fetch`, which will not set a Host of the caller's choosing. */
 async function ask(link: URL, path: string, headers: Record<string, string>, body?: unknown) {
   const method = body === undefined ? 'GET' : 'POST';
-  const sent = request(link, { path, method, headers, agent: false });
+  const sent = request(`http://127.0.0.1:${link.port}`, {
+    path,
+    method,
+    headers: { host: link.host, ...headers },
+    agent: false,
+  });
   sent.end(typeof body === 'object' ? JSON.stringify(body) : body);
   const [response] = (await once(sent, 'response')) as [IncomingMessage];
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
@@ -37,7 +44,7 @@ async function credentials(link: URL) {
 
 it('gives no data to a foreign Host or Origin, or without both credentials', async () => {
   const { link, repository } = await working(useWorld(), 'ana');
-  expect(link.hostname).toBe('127.0.0.1');
+  expect(link.hostname).toMatch(/^(127\.0\.0\.1|runi-\w+\.localhost)$/);
   expect((await signIn(link, 'http://example.com')).status).toBe(403);
   const own = await credentials(link);
   expect((await signIn(link)).status).toBe(401);
@@ -60,7 +67,9 @@ it('gives no data to a foreign Host or Origin, or without both credentials', asy
     expect(answer.status, JSON.stringify(headers)).toBe(status);
     expect(answer.body).not.toContain('ana.ts');
   }
-  expect((await ask(link, '/', { host: foreign })).status).toBe(403);
+  for (const host of [foreign, `${link.hostname}.example.com:${link.port}`]) {
+    expect((await ask(link, '/', { host })).status).toBe(403);
+  }
 });
 
 it('passes on only what the page needs, and survives bad requests', async () => {
@@ -89,20 +98,25 @@ it('passes on only what the page needs, and survives bad requests', async () => 
   expect(index.headers['content-security-policy']).not.toMatch(/unsafe|\*|http|data:/);
 });
 
-it('gives the key of a dead daemon nothing, and leaves a port that another has taken', async () => {
+it('takes no credentials of an earlier daemon, nor those that 0.2 stored', async () => {
   const { link, machine, repo, repository } = await working(useWorld(), 'ana');
   const own = await credentials(link);
-  const status = async () => (await ask(link, '/runi/status', own, { repository })).status;
-  expect(await status()).toBe(200);
+  expect((await ask(link, '/runi/status', own, { repository })).status).toBe(200);
   await machine.killDaemon();
-  await machine.call('health', {});
-  await expect.poll(status).toBe(401);
+  const secrets = { cookie: 'c'.repeat(43), secret: 's'.repeat(43) };
+  const stored = { version: 1, data: { port: Number(link.port), secrets, usedAt: Date.now() } };
+  writeFileSync(join(machine.home, '.runi/state/app.json'), JSON.stringify(stored));
 
-  await machine.killDaemon();
-  const other = createServer().listen(Number(link.port), '127.0.0.1');
-  onTestFinished(() => void other.close());
-  await once(other, 'listening');
-  const moved = new URL((await machine.call('app', { cwd: repo.root })).url);
-  expect(moved.port).not.toBe(link.port);
-  expect((await credentials(moved)).cookie.split('=')[1]).not.toBe(own.cookie.split('=')[1]);
+  const next = new URL((await machine.call('app', { cwd: repo.root })).url);
+  expect(next.origin).not.toBe(link.origin);
+  const fresh = await credentials(next);
+  const statusWith = async (changes: object) =>
+    (await ask(next, '/runi/status', { ...fresh, ...changes }, { repository })).status;
+  expect(await statusWith({})).toBe(200);
+  for (const cookie of [own.cookie.split('=')[1], secrets.cookie]) {
+    expect(await statusWith({ cookie: `runi-${next.port}=${cookie}` })).toBe(401);
+  }
+  for (const key of [own['x-runi-key'], secrets.secret]) {
+    expect(await statusWith({ 'x-runi-key': key })).toBe(401);
+  }
 });

@@ -2,6 +2,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { BROWSERS } from './support/browser.js';
 import { Forward } from './support/forward.js';
+import { StandIn } from './support/stand-in.js';
 import { Tab, useTab } from './support/tab.js';
 import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
@@ -22,7 +23,7 @@ async function working() {
 describe.each(BROWSERS)('the page in %s', (browser) => {
   const sharedTab = useTab(browser);
 
-  it('recovers from a forwarded port that drops, a suspended daemon and a restart', async () => {
+  it('recovers from a forwarded port that drops and a suspended daemon', async () => {
     const { world, machine, session, link } = await working();
     const site = machine.clone(world.origin({ a: '' }, 'site'), 'site');
     const { repository: other } = await machine.call('track', { cwd: site.root });
@@ -44,18 +45,57 @@ describe.each(BROWSERS)('the page in %s', (browser) => {
 
     process.kill(machine.daemonPid, 'SIGSTOP');
     await tab.fill('Repository', other.id);
-    await tab.shown().toMatch(/Not updating.*runi daemon restart/);
+    await tab.shown().toMatch(/Not updating.*runi app/);
     await tab.polled('document.title').toMatch(/^Not updating/);
     await tab.state('Repository', 'value').toBe(other.id);
     await tab.run('history.back()');
 
-    await machine.killDaemon();
-    await machine.call('health', {});
-    await session.edit('src/routes.ts', 'restarted\n');
+    process.kill(machine.daemonPid, 'SIGCONT');
+    await session.edit('src/routes.ts', 'resumed\n');
     await tab.section('Members').toContain('src/routes.ts');
     await tab.state('Filter', 'value').toBe('src');
     await tab.polled('document.title').toMatch(/^\(1\) /);
     expect(await tab.run('window.sameLoad')).toBe(true);
+  });
+
+  it('leaves a program that takes its port nothing that opens it later', async () => {
+    const { machine, session, link } = await working();
+    const profile = await sharedTab().page.browser().createBrowserContext();
+    onTestFinished(() => profile.close());
+    const reloaded = await Tab.open(profile);
+    await reloaded.visit(link);
+    const live = await Tab.open(profile);
+    await live.visit(link.origin);
+    await live.shown().toContain('src/auth.ts');
+    await machine.killDaemon();
+    await live.shown().toMatch(/Not updating.*Run runi app for a new link/);
+
+    const standIn = await StandIn.listen(Number(link.port));
+    onTestFinished(() => standIn.close());
+    await expect.poll(() => standIn.paths).toContain('/runi/changed');
+    await reloaded.page.bringToFront();
+    await reloaded.page.reload();
+    await expect.poll(() => standIn.paths).toContain('/stored');
+    standIn.close();
+    // It got the cookie and the key, and its worker now answers for the old address.
+    const taken = [...standIn.secrets];
+    expect(taken).toHaveLength(2);
+    await reloaded.page.goto(link.origin);
+    await reloaded.shown().toBe('From the worker');
+
+    const next = new URL((await machine.call('app', { cwd: session.repo.root })).url);
+    // A program can leave its workers on many ports, so a new port alone would not do.
+    if (process.platform !== 'darwin') expect(next.hostname).not.toBe(link.hostname);
+    await reloaded.visit(next);
+    await reloaded.shown().toContain('src/auth.ts');
+    expect(await reloaded.run('navigator.serviceWorker.controller')).toBeNull();
+    const origin = `http://127.0.0.1:${next.port}`;
+    for (const [cookie, key] of [taken, taken.toReversed()]) {
+      const headers = { origin, cookie: `runi-${next.port}=${cookie}`, 'x-runi-key': key };
+      const answer = await fetch(`${origin}/runi/repos`, { method: 'POST', headers, body: '{}' });
+      expect(answer.status).toBe(401);
+      expect(Object.keys(await answer.json())).toEqual(['message', 'fix']);
+    }
   });
 
   it('gives the true cause when it cannot show anything', async () => {

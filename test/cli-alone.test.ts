@@ -142,8 +142,8 @@ test('config lists, reads and sets, and refuses an unknown value', async () => {
 test('app prints a URL on loopback that answers', async () => {
   const { text } = await alone();
   const url = (await text('app', '--no-open')).trim();
-  expect(url).toMatch(/^http:\/\/(127\.0\.0\.1|localhost):\d+\/\S*$/);
-  expect((await fetch(url, { redirect: 'manual' })).status).toBeLessThan(500);
+  expect(url).toMatch(/^http:\/\/(127\.0\.0\.1|runi-\w+\.localhost):\d+\/\S*$/);
+  expect((await fetch(`http://127.0.0.1:${new URL(url).port}`)).status).toBe(200);
 });
 
 test('status --watch follows edits, and waits for a daemon that was stopped', async () => {

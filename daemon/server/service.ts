@@ -20,7 +20,6 @@ export function createService(world: World): Service {
   const engine = createEngine(world);
   const call = createApi(engine, engine.upkeep.start(), (place) => page.link(place));
   const page: PageHost = new PageHost({ ...world, call });
-  page.resume();
   return {
     hook: (event, origin, deliver) => engine.hooks.receive(event, origin, deliver),
     call,

@@ -1,7 +1,6 @@
 /** Serves the app on loopback. Its files hold no data, and every call needs credentials. */
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import sirv from 'sirv';
@@ -11,14 +10,15 @@ import type { Call, PagePlace } from '../../shared/local-api.js';
 import { DIST } from '../../shared/node/install.js';
 import { MINUTE } from '../../shared/timing.js';
 import type { Clock } from '../platform/clock.js';
-import { Access, type Secrets, TOKEN_LIFETIME, type TokenFault } from './access.js';
+import { Access, TOKEN_LIFETIME, type TokenFault } from './access.js';
 import { Refusal, readBody, readCookie, sendJson } from './http.js';
+import { listenOnLoopback, newHostName } from './loopback.js';
 import { isPageMethod, PAGE_METHODS } from './methods.js';
 
 const API_PATH = '/runi/';
 const NEW_LINK = 'Run `runi app` for a new link.';
 /** A forwarded port may have another number, and only a name can make another site the origin. */
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost):\d+$/;
+const LOOPBACK_HOST = /^(127\.0\.0\.1|(runi-[0-9a-f]+\.)?localhost):\d+$/;
 
 const TOKEN_FAULTS: Record<TokenFault, string> = {
   used: 'This link has already been used, and a link works once.',
@@ -53,25 +53,18 @@ export interface WebServer {
   close(): Promise<void>;
 }
 
-interface WebOptions {
-  /** Zero for any that is free. */
-  port: number;
-  secrets: Secrets;
+export interface WebOptions {
   call: Call;
   clock: Clock;
   log: Logger;
-  /** A signed-in page has made a call. */
-  onUse(port: number): void;
 }
 
-export async function startWebServer(options: WebOptions): Promise<WebServer> {
-  const { secrets, call, clock, log } = options;
-  const access = new Access(secrets);
+export async function startWebServer({ call, clock, log }: WebOptions): Promise<WebServer> {
+  const access = new Access();
   // `dev` looks files up per request, so an upgrade under a running daemon leaves none stale.
   const serveFile = sirv(join(DIST, 'app'), { dev: true, etag: true });
-  const server = createServer().listen(options.port, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
+  const hostName = newHostName(process.platform);
+  const { port, servers } = await listenOnLoopback();
   // A host's ports share their cookies, and a computer may run several daemons.
   const cookieName = `runi-${port}`;
 
@@ -80,8 +73,9 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
     const fault = access.redeem(token, clock.now());
     if (fault) throw new Refusal(401, TOKEN_FAULTS[fault], NEW_LINK);
     const attributes = `Path=${API_PATH}; HttpOnly; SameSite=Strict`;
-    response.setHeader('set-cookie', `${cookieName}=${secrets.cookie}; ${attributes}`);
-    return { key: access.key, secret: secrets.secret };
+    const { cookie, key } = access.credentials;
+    response.setHeader('set-cookie', `${cookieName}=${cookie}; ${attributes}`);
+    return { key };
   }
 
   async function forward(method: string, request: IncomingMessage): Promise<object> {
@@ -90,7 +84,6 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
     if (!access.admits({ cookie, key })) {
       throw new Refusal(401, 'This browser is not signed in.', NEW_LINK);
     }
-    options.onUse(port);
     if (!isPageMethod(method)) throw new Refusal(404, 'The page has no such method.');
     return call(method, await readBody<object>(request, PAGE_METHODS[method]));
   }
@@ -117,8 +110,7 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
   function fail(response: ServerResponse, error: unknown): void {
     if (error instanceof RuniError) {
       const status = error instanceof Refusal ? error.status : 422;
-      const run = status === 401 ? access.run : undefined;
-      sendJson(response, status, { message: error.message, fix: error.fix, run });
+      sendJson(response, status, { message: error.message, fix: error.fix });
       return;
     }
     log.error({ err: error }, 'A request from the app failed');
@@ -126,14 +118,16 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
     else sendJson(response, 500, { message: 'The daemon failed.', fix: 'Run `runi doctor`.' });
   }
 
-  server.on('request', (request, response) => {
-    response.setHeaders(SECURITY_HEADERS);
-    route(request, response).catch((error) => fail(response, error));
-  });
+  for (const server of servers) {
+    server.on('request', (request, response) => {
+      response.setHeaders(SECURITY_HEADERS);
+      route(request, response).catch((error) => fail(response, error));
+    });
+  }
 
   return {
     link({ repository, worktree }: PagePlace): string {
-      const url = new URL(`http://127.0.0.1:${port}/`);
+      const url = new URL(`http://${hostName}:${port}/`);
       if (repository) url.searchParams.set('repo', repository);
       if (worktree) url.searchParams.set('worktree', worktree);
       // A fragment is sent nowhere, so no link preview or prefetch can use the token up.
@@ -141,9 +135,8 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
       return url.href;
     },
     async close(): Promise<void> {
-      server.close();
-      server.closeAllConnections();
-      await once(server, 'close');
+      for (const server of servers) server.close().closeAllConnections();
+      await Promise.all(servers.map((server) => once(server, 'close')));
     },
   };
 }

@@ -13,7 +13,7 @@ const OPTIONS: Record<BrowserName, LaunchOptions> = {
       '--no-sandbox',
       '--disable-gpu',
       '--disable-quic',
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost',
     ],
   },
   firefox: {

@@ -6,7 +6,6 @@ import { parseRoute } from '../rules/route.js';
 /** Above the first scan of a very large worktree. */
 const TIMEOUT = 45 * SECOND;
 const KEY_ITEM = 'runi-key';
-const SECRET_ITEM = 'runi-secret';
 const UNAUTHORIZED = 401;
 
 /** The page cannot use the daemon at all, whatever it asks. */
@@ -23,7 +22,7 @@ let linkRefusal: Error | undefined;
 
 interface Reply {
   status: number;
-  body: { message: string; fix: string; run?: string };
+  body: { message: string; fix: string };
 }
 
 async function post(name: string, params: object, signal?: AbortSignal): Promise<Reply> {
@@ -42,7 +41,7 @@ async function post(name: string, params: object, signal?: AbortSignal): Promise
   } catch {
     throw new Disconnected(
       'The daemon is not answering.',
-      'Run `runi daemon restart`, or open the forwarded port again if you use one. This page then recovers by itself.',
+      'Run `runi app` for a new link. If you use a forwarded port, open it again, and this page recovers by itself.',
     );
   }
 }
@@ -53,24 +52,11 @@ function resultOf<Result>({ status, body }: Reply): Result {
   throw new RuniError(body.message, body.fix);
 }
 
-/** Works out the key of a daemon that has restarted, as `daemon/web/access.ts` does. */
-async function renewKey(secret: string, run: string): Promise<void> {
-  const bytes = (text: string): BufferSource => new TextEncoder().encode(text);
-  const algorithm = { name: 'HMAC', hash: 'SHA-256' };
-  const signer = await crypto.subtle.importKey('raw', bytes(secret), algorithm, false, ['sign']);
-  const key = new Uint8Array(await crypto.subtle.sign(algorithm, signer, bytes(run)));
-  localStorage.setItem(KEY_ITEM, btoa(String.fromCharCode(...key)));
-}
-
 export async function call<M extends Method>(
   method: M,
   params: Params<M>,
   signal?: AbortSignal,
 ): Promise<Results[M]> {
-  const reply = await post(method, params, signal);
-  const secret = localStorage.getItem(SECRET_ITEM);
-  if (reply.status !== UNAUTHORIZED || !reply.body.run || !secret) return resultOf(reply);
-  await renewKey(secret, reply.body.run);
   return resultOf(await post(method, params, signal));
 }
 
@@ -85,9 +71,8 @@ export async function signIn(): Promise<void> {
   history.replaceState(null, '', location.pathname + location.search);
   try {
     const reply = await post('sign-in', { token });
-    const { key, secret } = resultOf<{ key: string; secret: string }>(reply);
+    const { key } = resultOf<{ key: string }>(reply);
     localStorage.setItem(KEY_ITEM, key);
-    localStorage.setItem(SECRET_ITEM, secret);
   } catch (error) {
     // A used link still works in the browser that used it, so this is told only if a call fails.
     linkRefusal = error as Error;
