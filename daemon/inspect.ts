@@ -13,6 +13,7 @@ import { changedPaths } from './git/changed.js';
 import type { Checkout } from './git/checkout.js';
 import { locate } from './git/locate.js';
 import { gitFields, indexOf } from './git/run.js';
+import { problemOfOffer } from './model/notices/tracking.js';
 import { nameOf, sharesRoot } from './model/repositories.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
@@ -30,6 +31,8 @@ export interface Inspection {
         name: string;
         tracked: boolean;
         workspace?: string;
+        /** A workspace tracks it, and the owner has not answered. */
+        offer?: Problem;
         /** A tracked repository with the same root commit. */
         lookalike?: string;
       }
@@ -66,9 +69,13 @@ async function identify(registry: Registry, checkout: Checkout): Promise<Inspect
   const tracked = registry.find(clone);
   if (tracked) {
     const workspace = tracked.workspace.name ?? undefined;
-    return { name: tracked.repository.name, tracked: true, workspace };
+    const offered = registry.offerOf({ ...tracked, clone });
+    const offer = offered && problemOfOffer(offered);
+    return { name: tracked.repository.name, tracked: true, workspace, offer };
   }
-  const lookalike = registry.all.find(({ repository }) => sharesRoot(clone, repository));
+  const lookalike = [...registry.all, ...registry.listed].find(({ repository }) =>
+    sharesRoot(clone, repository),
+  );
   return { name: nameOf(clone), tracked: false, lookalike: lookalike?.repository.name };
 }
 

@@ -4,7 +4,9 @@ import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf, RuniError } from '../shared/errors.js';
+import { timeSchema } from '../shared/presence.js';
 import { quoted } from '../shared/text.js';
+import { type Access, accessIn, lastActivityIn } from './access.js';
 import { RECORD_SCHEMAS, splitKey } from './rules/records.js';
 import { type Location, withStore } from './store/open.js';
 import { checkFormat, type Entry, STORE_FORMAT, type Store } from './store/store.js';
@@ -14,14 +16,23 @@ type Contents = Record<string, Record<string, unknown>>;
 
 const headerSchema = z.object({ runiRelayBackup: z.int() });
 const backupSchema = z.object({
+  /** Not recorded up to 0.2. */
+  madeAt: timeSchema.optional(),
   workspaces: z.record(z.string().regex(/^[0-9a-f]+$/), z.record(z.string(), z.unknown())),
 });
 
-/** Each of these returns how many workspaces it copied. */
+export interface Restored {
+  madeAt: number | undefined;
+  /** Tells the age of a backup that has no date. */
+  lastActivityAt: number | undefined;
+  workspaces: Access[];
+}
+
+/** Returns how many workspaces it copied, as `migrate` does. */
 export async function backUp(location: Location, file: string): Promise<number> {
   await refuseToOverwrite(file);
   const workspaces = await withStore(location, 'read', readAll);
-  const text = `${JSON.stringify({ runiRelayBackup: STORE_FORMAT, workspaces })}\n`;
+  const text = `${JSON.stringify({ runiRelayBackup: STORE_FORMAT, madeAt: Date.now(), workspaces })}\n`;
   await writeFileAtomic(file, text, { mode: 0o600 }).catch((error) => {
     throw new RuniError(
       `Cannot write ${file}: ${messageOf(error)}`,
@@ -38,9 +49,15 @@ async function refuseToOverwrite(file: string): Promise<void> {
   throw new RuniError(`${file} exists, and is not a relay's backup.`, 'Name another file.');
 }
 
-export async function restore(location: Location, file: string): Promise<number> {
-  const contents = await readBackup(file);
-  return withStore(location, 'write', (store) => writeAll(store, contents));
+export async function restore(location: Location, file: string): Promise<Restored> {
+  const { madeAt, workspaces } = await readBackup(file);
+  await withStore(location, 'write', (store) => writeAll(store, workspaces));
+  const all = Object.values(workspaces);
+  return {
+    madeAt,
+    lastActivityAt: lastActivityIn(all),
+    workspaces: all.map((records) => accessIn(records, Date.now())),
+  };
 }
 
 export async function migrate(from: Location, to: Location): Promise<number> {
@@ -81,7 +98,7 @@ function alreadyThere(records: Record<string, unknown>): RuniError {
   );
 }
 
-async function readBackup(file: string): Promise<Contents> {
+async function readBackup(file: string): Promise<z.infer<typeof backupSchema>> {
   const unusable = (cause: string): RuniError =>
     new RuniError(
       `Cannot restore ${file}: ${cause}`,
@@ -102,5 +119,5 @@ async function readBackup(file: string): Promise<Contents> {
       throw unusable(`the record ${quoted(key)} is damaged.`);
     }
   }
-  return backup.data.workspaces;
+  return backup.data;
 }

@@ -59,5 +59,7 @@ export const LIMITS = {
   messagesPerMinute: 20,
   waitingMessagesPerMember: 200,
   sharedDiffsPerMinute: 60,
+  /** The latest removals of members and machines, which are repeated after a restore. */
+  removalsKept: 1_000,
   repositoriesPerWorkspace: 1_000,
 } as const;

@@ -72,7 +72,7 @@ export const paramSchemas = {
     machine: z.string().optional(),
     /** Kept with the membership, since a daemon that a hook starts has no NODE_EXTRA_CA_CERTS. */
     caFile: z.string().optional(),
-    /** A repository that is tracked here, and not `--local`, becomes the workspace's. */
+    /** Where to look for a repository that the person might share next. */
     cwd: z.string().optional(),
   }),
   leave: inWorkspace,
@@ -264,12 +264,13 @@ export interface Results {
   untrack: { name: string; workspace: string | null };
   /** `workspaces` names those that this machine is in. */
   repos: { repositories: RepositorySummary[]; workspaces: string[] };
-  /** Names of the workspace's repositories, of one shared by this join, and of those left local. */
+  /** Names of the repositories that are now shared with the workspace, and of those left local. */
   join: {
     workspace: string;
     member: string;
     tracked: string[];
-    shared?: string;
+    /** The current one, if it was left local. `workspace` is what `track` needs to share it. */
+    shareable?: { name: string; workspace?: string; command: string };
     local: string[];
     /** An admin's, where it is not this machine's mode already. */
     recommendedMode?: Mode;

@@ -15,6 +15,7 @@ import {
   type Profile,
   peerSchema,
   profileSchema,
+  removalSchema,
   repositorySchema,
   secretSchema,
 } from './protocol/entries.js';
@@ -117,6 +118,8 @@ export const relayFrameSchema = z.discriminatedUnion('type', [
     added: z.array(claimSchema),
     removed: z.array(idSchema),
   }),
+  /** To admins: each one that the relay knows of, before `synced`, and then each new one. */
+  z.object({ type: z.literal('removal'), removal: removalSchema }),
   z.object({ type: z.literal('synced') }),
   /** Sent again on every connect until the daemon's receipt arrives. */
   z.object({ type: z.literal('message'), message: messageSchema }),

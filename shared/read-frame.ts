@@ -22,6 +22,7 @@ const DISPENSABLE = new Set<unknown>([
   'branch-messages',
   'receipt',
   'profile',
+  'removal',
   'direct',
   'health',
 ]);

@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import { expect, test } from 'vitest';
+import { findProgram } from './support/programs.js';
+import { CLI } from './support/run.js';
 import { HOSTILE, RAW_CHARACTER } from './support/sample-status.js';
 import { terminalIn } from './support/terminal.js';
 import { useWorld } from './support/use-world.js';
@@ -45,7 +48,7 @@ test('invite, join, members and leave', async () => {
   });
 });
 
-test('join shares the current repository unless --local, and --workspace picks among several', async () => {
+test('without a terminal join shares nothing and prints the command, and --workspace picks among several', async () => {
   const world = useWorld();
   const relay = await world.relay();
   const machine = world.machine('ana');
@@ -53,11 +56,13 @@ test('join shares the current repository unless --local, and --workspace picks a
   await text('track');
 
   expect(
-    (await json('join', relay.invite('ana', { workspace: 'one' }), '--local')).shared,
+    (await json('join', relay.invite('ana', { workspace: 'one' }), '--local')).shareable,
   ).toBeUndefined();
   expect(await text('join', relay.invite('ana', { workspace: 'two' }))).toContain(
-    'now tracked for the whole workspace',
+    'To share api: runi track --workspace two',
   );
+  expect((await json('repos')).repositories).toMatchObject([{ workspace: null }]);
+  await text('track', '--workspace', 'two');
   expect((await json('repos')).repositories).toMatchObject([{ workspace: 'two' }]);
 
   expect((await machine.runi(['members'])).stderr).toContain('--workspace');
@@ -70,6 +75,30 @@ test('join shares the current repository unless --local, and --workspace picks a
   }
   expect((await json('members', 'remove', 'ci', '--workspace', 'one')).members).toHaveLength(1);
   expect(await text('leave', '--workspace', 'one')).toBe('Left one.\n');
+});
+
+// util-linux's `script` gives the command a real terminal.
+const script = process.platform === 'linux' ? findProgram('script') : undefined;
+
+test.runIf(script).for([
+  ['y', 'acme'],
+  ['\r', null],
+])('on a terminal join asks before it shares the repository: %j', async ([key, workspace]) => {
+  const world = useWorld();
+  const link = (await world.relay()).invite('ana');
+  const machine = world.machine('ana');
+  const { root } = machine.clone(world.origin());
+  await machine.call('track', { cwd: root });
+  const command = `stty cols 120 rows 40; cd '${root}' && '${process.execPath}' '${CLI}' join '${link}'`;
+  const terminal = world.spawn(script, ['-qec', command, '/dev/null'], machine.env);
+  const exited = once(terminal, 'exit');
+  let screen = '';
+  terminal.stdout.on('data', (chunk) => (screen += chunk));
+  await expect.poll(() => screen).toContain('Share api?');
+  expect((await machine.call('repos', {})).repositories).toMatchObject([{ workspace: null }]);
+  terminal.stdin.write(key);
+  expect(await exited).toEqual([0, null]);
+  expect((await machine.call('repos', {})).repositories).toMatchObject([{ workspace }]);
 });
 
 test('share, its preview, pause and resume change what a teammate sees', async () => {

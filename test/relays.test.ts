@@ -108,7 +108,12 @@ describe('one relay', () => {
     await team.relay.kill();
 
     const store = ['--data', join(world.root, 'restored')];
-    expect((await host.runi(['relay', 'restore', 'all.json', ...store])).code).toBe(0);
+    expect(await host.runi(['relay', 'restore', 'all.json', ...store])).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(
+        /made \d+s ago.*Access to acme\n +ana +admin +\S+\n +bo +\S+\n/s,
+      ),
+    });
     await new Relay(world, team.relay.port, store).start();
     await expectIntact(team, session);
   });

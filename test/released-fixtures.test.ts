@@ -2,9 +2,11 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { renderRestore } from '../cli/render/restore.js';
 import { decode } from '../relay/core/decode.js';
 import { restore } from '../relay/transfer.js';
 import { readFrame } from '../shared/read-frame.js';
+import { DAY } from '../shared/timing.js';
 import { Rig, STORES, useLocation } from './support/relay/rig.js';
 import { WireDaemon } from './support/relay/wire-daemon.js';
 import { Tap } from './support/tap.js';
@@ -29,8 +31,11 @@ test('every released frame is read whole', () => {
 describe.each(STORES)('the released backup in %s', (kind) => {
   test("has its members and work, and an unattributed invite goes with an admin's removal", async () => {
     const rig = new Rig(await useLocation(kind));
-    await restore(rig.location, pathOf('backup.json'));
+    const restored = await restore(rig.location, pathOf('backup.json'));
     const [{ now }] = framesTo('daemon').filter(({ type }) => type === 'welcome');
+    expect(renderRestore(restored, now + 3.5 * DAY).join('\n')).toMatch(
+      /no date. Its last activity was 3d ago.*ana +admin +laptop\n +bo +laptop/s,
+    );
     rig.jump(now - rig.now());
     await rig.start();
     const [ana, bo] = framesTo('daemon').filter(({ type }) => type === 'joined');

@@ -70,6 +70,7 @@ it("keeps one repository's switches apart from the machine's, across a restart",
   const origin = world.origin({ 'index.html': 'site\n' }, 'site');
   const site = { ana: ana.machine.clone(origin, 'site'), bo: bo.machine.clone(origin, 'site') };
   await ana.machine.call('track', { cwd: site.ana.root });
+  await bo.machine.call('track', { cwd: site.bo.root });
   await ana.machine.call('share', { prompts: true });
   await (await ana.machine.session(ana.repo)).prompt('In the api');
   const inSite = await ana.machine.session(site.ana);

@@ -14,7 +14,7 @@ async function joined() {
   return { world, origin, relay, ana: await join('ana'), bo: await join('bo') };
 }
 
-test('what one member tracks is tracked for all, and each is told once', async () => {
+test('what one member tracks is offered to all, and only an admin takes it out', async () => {
   const { ana, bo } = await joined();
   const session = await bo.machine.session(bo.repo);
   expect((await bo.machine.call('health', {})).watchers).toEqual([]);
@@ -25,7 +25,7 @@ test('what one member tracks is tracked for all, and each is told once', async (
   expect(await prompt()).toEqual({ systemMessage: expect.stringContaining('acme tracks "api"') });
   expect(await prompt()).toEqual({});
   await bo.machine.status(bo.repo);
-  expect((await ana.machine.status(ana.repo)).sessions).toMatchObject([{ member: 'bo' }]);
+  expect((await ana.machine.status(ana.repo)).sessions).toEqual([]);
 
   await expect(bo.machine.call('untrack', { cwd: bo.cwd })).rejects.toThrow(/admin/);
   await ana.machine.call('untrack', { cwd: ana.cwd });
@@ -51,16 +51,17 @@ test('a shared root commit is not enough, and a name given on both sides is', as
   expect((await ana.machine.call('repos', {})).repositories).toMatchObject([{ name: 'acme/api' }]);
 });
 
-test('joining shares the repository that it is run in, with its live sessions, and no other', async () => {
+test("joining shares the workspace's repositories, with its live sessions, and no other", async () => {
   const { world, origin, relay, ana } = await joined();
+  await ana.machine.call('track', { cwd: ana.cwd });
   const cy = world.machine('cy');
   const work = cy.clone(origin);
   const hobby = cy.clone(world.origin({ 'a.ts': '' }, 'hobby'), 'hobby');
   for (const { root } of [work, hobby]) await cy.call('track', { cwd: root });
   await (await cy.session(work)).edit('src/auth.ts', 'cy\n');
 
-  const answer = await cy.call('join', { link: relay.invite('cy'), cwd: work.root });
-  expect(answer).toMatchObject({ shared: 'api', tracked: ['api'], local: ['hobby'] });
+  const answer = await cy.call('join', { link: relay.invite('cy'), cwd: hobby.root });
+  expect(answer).toMatchObject({ tracked: ['api'], local: ['hobby'] });
   await cy.status(work);
   const { sessions } = await ana.machine.status(ana.repo);
   expect(sessions).toMatchObject([{ member: 'cy', files: [{ path: 'src/auth.ts' }] }]);

@@ -5,6 +5,7 @@ import { RuniError } from '../../shared/errors.js';
 import { counted } from '../../shared/text.js';
 import { shortAge, TIMING } from '../../shared/timing.js';
 import { note, print } from '../output.js';
+import { renderRestore } from '../render/restore.js';
 
 const DEFAULT_PORT = 7864;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
@@ -71,8 +72,7 @@ export function registerRelay(program: Command): void {
     .description('Load a backup into a store that does not have its workspaces')
     .action(async (file: string, _flags: unknown, command: Command): Promise<void> => {
       const { restore } = await import('../../relay/index.js');
-      const count = await restore(locationOf(command), file);
-      note(`Restored ${counted(count, 'workspace')}.`);
+      print(...renderRestore(await restore(locationOf(command), file), Date.now()));
     });
 
   relay

@@ -14,6 +14,7 @@ import { timeLeft } from '../render/layout.js';
 import { renderModeChange } from '../render/mode.js';
 import { renderJoin, renderLeave, renderMembers } from '../render/team.js';
 import { ask, canAsk } from '../setup/questions.js';
+import { renderTrack } from './tracking.js';
 
 interface JoinFlags extends JsonFlag {
   insecure?: boolean;
@@ -49,13 +50,28 @@ async function join(given: string, flags: JoinFlags): Promise<void> {
   const { insecure, machine } = flags;
   const joined = await call('join', { link, insecure, machine, caFile, cwd });
   show(joined, flags, renderJoin);
-  if (joined.recommendedMode && !flags.json) await offerMode(joined.recommendedMode);
+  if (flags.json) return;
+  if (joined.shareable) await offerSharing(joined.shareable);
+  if (joined.recommendedMode) await offerMode(joined.recommendedMode);
+}
+
+/** The join is done, so cancelling a question only declines. */
+async function agrees(question: string): Promise<boolean> {
+  return canAsk() && ask(question, false).catch((): boolean => false);
+}
+
+async function offerSharing(here: NonNullable<Results['join']['shareable']>): Promise<void> {
+  const { name, workspace, command } = here;
+  if (await agrees(`Share ${name}? Teammates would see which files you change in it.`)) {
+    print(...renderTrack(await call('track', { cwd: process.cwd(), workspace })));
+  } else {
+    print(`To share ${name}: ${command}`);
+  }
 }
 
 async function offerMode(mode: Mode): Promise<void> {
   const offer = `The workspace's admin recommends the mode ${mode}: ${MODE_MEANINGS[mode]}.`;
-  // The join is done, so cancelling the question only declines.
-  if (canAsk() && (await ask(`${offer} Use it here?`, false).catch((): boolean => false))) {
+  if (await agrees(`${offer} Use it here?`)) {
     print(...renderModeChange(await call('config', { key: 'mode', value: mode })));
   } else {
     print(...(canAsk() ? [] : [offer]), `To use it: runi config mode ${mode}`);
@@ -101,7 +117,7 @@ export function registerTeam(program: Command): void {
     .argument('<link>', 'the link, or - to read it from standard input')
     .option('--insecure', 'accept a relay on another host without TLS')
     .option('--machine <name>', "what teammates see in place of this computer's name")
-    .option('--local', 'do not share the current repository with the workspace')
+    .option('--local', 'do not ask whether to share the current repository')
     .addOption(jsonOption())
     .action(join);
 

@@ -22,7 +22,7 @@ function describeRepository({ name, workspace, base }: RepositorySummary): strin
   return `${colors.bold(inert(name))} ${describeScope(workspace)}${against}`;
 }
 
-function renderTrack({ repository, note }: Results['track']): string[] {
+export function renderTrack({ repository, note }: Results['track']): string[] {
   return [`Tracking ${describeRepository(repository)}.`, ...(note ? [pathLabel(note)] : [])];
 }
 

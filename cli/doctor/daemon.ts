@@ -112,7 +112,7 @@ export function checkRelay(daemon: DaemonState, inspected: Inspected | undefined
     ...(workspace.missing ?? []).map(warnOf),
   ]);
   const repository = inspected?.repository;
-  if (repository?.tracked && !repository.workspace) {
+  if (repository?.tracked && !repository.workspace && !repository.offer) {
     found.push(warn(`${repository.name} is not shared with the team.`, 'To share it: runi track'));
   }
   return found;

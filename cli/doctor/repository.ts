@@ -3,7 +3,7 @@ import type { inspect } from '../../daemon/inspect.js';
 import type { Coverage } from '../../shared/names/languages.js';
 import type { Status } from '../../shared/status.js';
 import { counted, quoted } from '../../shared/text.js';
-import { type Finding, fail, ok, skipped, warn } from './check.js';
+import { type Finding, fail, ok, skipped, warn, warnOf } from './check.js';
 
 export type Inspected = Awaited<ReturnType<typeof inspect>>;
 
@@ -21,11 +21,11 @@ export function checkRepository({ repository, languages }: Inspected): Finding[]
   if (!repository) {
     return [fail('This folder is in no git repository.', 'Run runi doctor in a clone.')];
   }
-  const { name, tracked, workspace, lookalike } = repository;
+  const { name, tracked, workspace, offer, lookalike } = repository;
   if (tracked) {
     const coverage = languages ? describeLanguages(languages).map(ok) : [];
     const scope = workspace ? `for the workspace ${workspace}` : 'on this machine only';
-    return [ok(`${name} is tracked ${scope}.`), ...coverage];
+    return [offer ? warnOf(offer) : ok(`${name} is tracked ${scope}.`), ...coverage];
   }
   const message = `${name} is not tracked, so Runi sees no session here.`;
   if (!lookalike) return [fail(message, 'runi track')];

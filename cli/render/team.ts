@@ -4,18 +4,11 @@ import { counted, inert } from '../../shared/text.js';
 import { colors } from '../output.js';
 import { ago, names, paragraphs, renderProblems, section, table } from './layout.js';
 
-export function renderJoin({
-  workspace,
-  member,
-  tracked,
-  shared,
-  local,
-}: Results['join']): string[] {
+export function renderJoin({ workspace, member, tracked, local }: Results['join']): string[] {
   const lines = [`Joined ${colors.bold(inert(workspace))} as ${colors.bold(inert(member))}.`];
-  if (shared) lines.push(`${inert(shared)} is now tracked for the whole workspace.`);
   if (tracked.length > 0) {
     lines.push(`Teammates see which files your sessions hold in: ${names(tracked)}`);
-  } else if (!shared) {
+  } else {
     lines.push('It tracks no repository yet. In one, run: runi track');
   }
   if (local.length > 0) {

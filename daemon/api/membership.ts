@@ -7,11 +7,11 @@ import { type Mode, SETTINGS } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
 import { isoTime, TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
+import { isRecognisable } from '../model/repositories.js';
 import { enrol, isExposed } from '../team/enrol.js';
 import type { Workspace } from '../team/workspace.js';
 import { machineName } from '../team/workspaces.js';
 import { membersOf } from './status.js';
-import { trackForTeam } from './tracking.js';
 
 type Parts = Pick<
   Engine,
@@ -52,17 +52,21 @@ async function part(engine: Parts, workspace: Workspace): Promise<boolean> {
   return revoked;
 }
 
-/** Joining from inside a repository that is tracked here means joining with that repository. */
-async function shareCurrent(
-  engine: Parts,
+/** Whoever joins from inside a tracked repository may mean to bring it along. They are asked. */
+async function shareableAt(
+  { scopes, registry, workspaces }: Parts,
   workspace: Workspace,
   cwd: string | undefined,
-): Promise<string | undefined> {
-  const here = await engine.scopes.ifAny({ cwd });
-  if (!here || here.workspace.uplink || engine.registry.isKeptLocal(here.repository.id))
-    return undefined;
-  const obstacle = await trackForTeam(engine, workspace, here.repository);
-  return obstacle === undefined ? here.repository.name : undefined;
+): Promise<Results['join']['shareable']> {
+  const here = await scopes.ifAny({ cwd });
+  if (!here || here.workspace.uplink) return undefined;
+  const { repository } = here;
+  if (registry.isKeptLocal(repository.id) || !isRecognisable(repository)) return undefined;
+  return {
+    name: inert(repository.name),
+    workspace: workspaces.choiceOf(workspace),
+    command: workspaces.trackCommand(workspace),
+  };
 }
 
 export async function join(engine: Parts, params: Params<'join'>): Promise<Results['join']> {
@@ -80,11 +84,15 @@ export async function join(engine: Parts, params: Params<'join'>): Promise<Resul
     ({ identity: old }) => old.salt === identity.salt,
   );
   const workspace = engine.workspaces.add({ url: invite.url, caFile, token, identity });
-  await engine.relays.hearFrom(workspace);
+  // What is not known by now is only offered, so a slow relay is given longer than usual.
+  await engine.relays.hearFrom(workspace, TIMING.hello);
+  engine.registry.agreeToAll(workspace, earlier);
   // A new invite to the same workspace replaces the old membership, revoked or not.
-  for (const old of earlier) await part(engine, old);
-  const shared = await shareCurrent(engine, workspace, params.cwd);
-  engine.registry.markTold(workspace.repositories.map((repository) => ({ repository })));
+  for (const old of earlier) {
+    workspace.removals.remember(old.removals.all);
+    await part(engine, old);
+  }
+  workspace.repeatRemovals();
   // The claims that moved here with their repositories are decided before the command returns.
   await engine.relays.hearFrom(workspace);
   const recommended = recommendedIn(workspace);
@@ -96,7 +104,7 @@ export async function join(engine: Parts, params: Params<'join'>): Promise<Resul
     workspace: identity.workspace,
     member: identity.member,
     tracked: namesIn(workspace),
-    shared,
+    shareable: await shareableAt(engine, workspace, params.cwd),
     local: namesIn(engine.workspaces.alone),
     recommendedMode: recommended === engine.preferences.settings.mode ? undefined : recommended,
   };

@@ -7,9 +7,8 @@ import type { Engine } from '../engine/engine.js';
 import { checkoutAround } from '../engine/scopes.js';
 import type { Checkout } from '../git/checkout.js';
 import { branchExists } from '../git/identity.js';
-import { type Clone, describeClone, nameOf } from '../model/repositories.js';
+import { type Clone, describeClone, isRecognisable, nameOf } from '../model/repositories.js';
 import type { Tracked } from '../model/tree.js';
-import { shortHash } from '../platform/ids.js';
 import { Unsettled } from '../team/requests.js';
 import type { Workspace } from '../team/workspace.js';
 
@@ -53,13 +52,12 @@ async function checkRequest(checkout: Checkout, params: Params<'track'>): Promis
  * Tracks it for the whole workspace, whose base only an admin chooses. Returns why not, where that is
  * no fault of the request.
  */
-export async function trackForTeam(
-  engine: Pick<Engine, 'relays'>,
+async function trackForTeam(
+  engine: Parts,
   workspace: Workspace,
   repository: Repository,
 ): Promise<string | undefined> {
-  const isNamed = repository.id === shortHash(`name:${repository.name}`);
-  if (repository.remotes.length === 0 && !isNamed) {
+  if (!isRecognisable(repository)) {
     return 'It has no remote by which teammates could recognise it. To share it, each of you runs: runi track --as NAME';
   }
   try {
@@ -73,55 +71,63 @@ export async function trackForTeam(
   }
 }
 
-/** The workspace to ask, or else why there is none to ask. */
+/** The workspace to share it with, or else why there is none. */
 function destination(
-  engine: Parts,
-  params: Params<'track'>,
+  { registry, workspaces }: Parts,
+  chosen: Workspace | undefined,
   known: Tracked | undefined,
 ): Workspace | string | undefined {
-  const chosen =
-    params.workspace === undefined ? undefined : engine.workspaces.choose(params.workspace);
-  if (known?.workspace.uplink) {
-    if (chosen && chosen !== known.workspace) {
-      throw new RuniError(
-        `${known.repository.name} belongs to the workspace ${known.workspace.name}, and can belong to only one.`,
-        'An admin can take it out with: runi untrack',
-      );
-    }
-    if (params.local)
-      return `The workspace ${known.workspace.name} tracks it, and gets nothing of it from this machine. To share it: runi track`;
-    return params.base === undefined ? undefined : known.workspace;
+  const shared = registry.shared.find(({ repository }) => repository.id === known?.repository.id);
+  if (shared && chosen && chosen !== shared.workspace) {
+    throw new RuniError(
+      `${shared.repository.name} belongs to the workspace ${shared.workspace.name}, and can belong to only one.`,
+      'An admin can take it out with: runi untrack',
+    );
   }
-  const { joined } = engine.workspaces;
-  if (chosen || params.local || joined.length === 0) return chosen;
-  return joined.length === 1
-    ? joined[0]
-    : 'This machine is in several workspaces. To share it: runi track --workspace NAME';
+  const [only, another] = workspaces.joined;
+  // That one of several workspaces has offered to take it does not make it the one that is meant.
+  const several = 'This machine is in several workspaces. To share it: runi track --workspace NAME';
+  return shared?.workspace ?? chosen ?? (another ? several : only);
 }
 
-/** A workspace's entry comes first, even while the repository is kept local. */
+function noteOnKeeping({ registry, workspaces }: Parts, clone: Clone): string | undefined {
+  const workspace = registry.match(clone, [...registry.shared, ...registry.listed])?.workspace;
+  return (
+    workspace &&
+    `The workspace ${workspace.name} tracks it, and gets nothing of it from this machine. To share it: ${workspaces.trackCommand(workspace)}`
+  );
+}
+
+/** A workspace's entry comes first, even while the repository is offered or kept local. */
 function findKnown(
   { registry }: Parts,
   clone: Clone,
-  name: string | undefined,
+  { as: name, local }: Params<'track'>,
+  chosen: Workspace | undefined,
 ): Tracked | undefined {
-  const all = [...registry.shared, ...registry.all];
+  // To decline an offer is to keep this clone local, and not all that the entry describes.
+  if (local && name === undefined) return registry.byId(registry.find(clone)?.repository.id ?? '');
+  const listed = registry.listed.filter(({ workspace }) => workspace === (chosen ?? workspace));
+  const all = [...registry.shared, ...listed, ...registry.all];
   return name === undefined
-    ? registry.find(clone, all)
+    ? registry.match(clone, all)
     : all.find(({ repository }) => repository.name === name);
 }
 
 export async function track(engine: Parts, params: Params<'track'>): Promise<Results['track']> {
-  const { registry } = engine;
+  const { registry, workspaces } = engine;
   const { checkout } = checkoutAround(params.cwd);
   await checkRequest(checkout, params);
   await engine.relays.hearFromAll();
   const clone = await engine.trees.reidentify(checkout);
-  const known = findKnown(engine, clone, params.as);
+  const chosen = params.workspace === undefined ? undefined : workspaces.choose(params.workspace);
+  const known = findKnown(engine, clone, params, chosen);
   const described = known?.repository ?? describeClone(clone, params.as);
   const repository = { ...described, base: params.base ?? described.base };
 
-  const to = destination(engine, params, known);
+  const target = params.local ? noteOnKeeping(engine, clone) : destination(engine, chosen, known);
+  const isListedAsIs = target === known?.workspace && params.base === undefined;
+  const to = isListedAsIs ? undefined : target;
   const obstacle = typeof to === 'object' ? await trackForTeam(engine, to, repository) : to;
   const isForTeam = typeof to === 'object' && to.isAdmin && obstacle === undefined;
   const replaced = registry.find(clone);
@@ -136,6 +142,11 @@ export async function track(engine: Parts, params: Params<'track'>): Promise<Res
     ownBase: isBaseOwn ? repository.base : ownBaseSoFar,
     replaces: isRenamed ? replaced.repository.id : undefined,
   });
+  if (params.local) registry.withdrawAgreements(clone);
+  // Without the relay, a workspace's own entry can still be agreed to.
+  if (typeof target === 'object' && target.repositories.some(({ id }) => id === repository.id)) {
+    registry.agree(clone, { repository, workspace: target });
+  }
   const { tree } = await engine.scopes.here(params.cwd);
   registry.markTold(registry.untold([tree]));
   await tree.worktree.settling();
@@ -151,11 +162,13 @@ export async function untrack(
   if (!('tree' in found)) {
     throw new RuniError(`${nameOf(found)} is not tracked.`, 'See what is with: runi repos');
   }
-  const { repository, workspace, clone } = found.tree;
+  const { clone } = found.tree;
+  const { repository, workspace } = engine.registry.offerOf(found.tree) ?? found.tree;
   if (workspace.uplink) {
     await engine.relays.ask(workspace, { op: 'untrack', repository: repository.id });
     await engine.relays.hearFrom(workspace);
   }
+  engine.registry.withdrawAgreements(clone);
   engine.registry.forget(repository.id);
   // It may also have been tracked here under another description, before the workspace's took over.
   const older = engine.registry.find(clone);
@@ -165,8 +178,11 @@ export async function untrack(
 
 export async function repos(engine: Parts): Promise<Results['repos']> {
   await engine.relays.hearFromAll();
+  // One that is only offered is known by its worktrees alone.
+  const all = [...engine.registry.all, ...engine.trees.all];
+  const byId = new Map(all.map((tracked) => [tracked.repository.id, tracked]));
   return {
-    repositories: engine.registry.all.map((tracked) => summaryOf(engine, tracked)),
+    repositories: [...byId.values()].map((tracked) => summaryOf(engine, tracked)),
     workspaces: engine.workspaces.joined.map(({ identity }) => identity.workspace),
   };
 }

@@ -24,12 +24,12 @@ export class Relays {
   constructor(private readonly parts: Parts) {}
 
   /** Waits a moment for a connection that is being made, then until each end has the other's news. */
-  async hearFrom({ uplink }: Workspace): Promise<void> {
+  async hearFrom({ uplink }: Workspace, wait: number = RELAY_WAIT): Promise<void> {
     const { clock, publisher, revision } = this.parts;
     publisher.flush();
     if (!uplink) return;
     uplink.hurry();
-    const deadline = clock.now() + RELAY_WAIT;
+    const deadline = clock.now() + wait;
     while (uplink.connecting && clock.now() < deadline) await revision.next(CONNECTING_POLL);
     if (!uplink.connected) return;
     uplink.describe();

@@ -8,6 +8,7 @@ import type { Checkout } from '../git/checkout.js';
 import { locate } from '../git/locate.js';
 import type { View } from '../model/model.js';
 import { problemsOf } from '../model/notices/blind-spots.js';
+import { problemOfOffer } from '../model/notices/tracking.js';
 import { type Clone, nameOf } from '../model/repositories.js';
 import { sessionAbove, sessionNamed } from '../model/sessions/caller.js';
 import type { Session } from '../model/sessions/session.js';
@@ -89,14 +90,15 @@ export class Scopes {
   }
 
   named({ repository: id, worktree }: Whereabouts): Scope {
-    const tracked = id === undefined ? undefined : this.parts.registry.byId(id);
+    const trees = id === undefined ? [] : this.parts.trees.ofRepository(id);
+    // One that is only offered is known by its worktrees alone.
+    const tracked = trees[0] ?? this.parts.registry.byId(id ?? '');
     if (!tracked)
       throw new RuniError('That repository is not tracked.', 'See those that are: runi repos');
-    const trees = this.parts.trees.ofRepository(tracked.repository.id);
     const tree = trees.find((each) => worktree === undefined || each.id === worktree);
     // Another worktree's rules could name a path that this one's hide.
     if (worktree !== undefined && !tree) throw notWatched();
-    return { ...tracked, tree, directory: '' };
+    return { repository: tracked.repository, workspace: tracked.workspace, tree, directory: '' };
   }
 
   /** For a call that needs a worktree, whether it gives a directory or ids. */
@@ -134,10 +136,12 @@ export class Scopes {
   }
 
   problems(scope: Scope): Problem[] {
-    const { clock, state, trees, workspaces } = this.parts;
+    const { clock, state, trees, workspaces, registry } = this.parts;
+    const offer = scope.tree && registry.offerOf(scope.tree);
     const lost = clock.now() - (state.lostOneAt ?? 0) < HOUR ? [LOST_SESSION] : [];
     return [
       ...workspaces.problems,
+      ...(offer ? [problemOfOffer(offer)] : []),
       ...problemsOf(scope, trees.ofRepository(scope.repository.id)),
       ...lost,
     ];

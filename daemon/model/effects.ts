@@ -6,7 +6,7 @@ import type { Workspace } from '../team/workspace.js';
 import type { BranchWork, Departure, Scan } from '../worktree/types.js';
 import type { Happened } from './notices/rows.js';
 import type { Due, Pending, Telling, ToldOverlap } from './told/told.js';
-import type { Target, Tracked, Tree } from './tree.js';
+import type { Listing, Target, Tracked, Tree } from './tree.js';
 
 export interface Hook {
   type: 'hook';
@@ -83,7 +83,7 @@ export type Action =
   | { type: 'scan-edit'; session: string; root: string; paths: string[]; at: number }
   | { type: 'release-claims'; holders: string[] }
   | { type: 'mark-read'; workspace: Workspace; id: string; outcome: Outcome }
-  | { type: 'mark-tracking-told'; tracked: Tracked & { keptLocal: boolean } }
+  | { type: 'mark-tracking-told'; tracked: Listing }
   | { type: 'mark-findings-told'; root: string; ids: string[] }
   | { type: 'log'; session: string; rows: Happened[] }
   /** It now counts as another repository, or as one of another workspace. */

@@ -1,8 +1,9 @@
-/** Which tracked repository a clone is. */
+/** Which tracked repository a clone is, and whether its owner has agreed to share it. */
 import type { Repository } from '../../shared/protocol.js';
 import { inert } from '../../shared/text.js';
 import type { CloneIdentity } from '../git/identity.js';
 import { shortHash } from '../platform/ids.js';
+import type { Agreement } from '../team/stored.js';
 
 export interface Clone extends CloneIdentity {
   commonDir: string;
@@ -37,4 +38,41 @@ export function describeClone(clone: Clone, name: string | undefined): Repositor
     remotes: address === undefined ? [] : [shortHash(address)],
     rootCommit: clone.rootCommit,
   };
+}
+
+/** By a teammate's machine: it has a remote, or a name that each of them gives. */
+export function isRecognisable({ id, name, remotes }: Repository): boolean {
+  return remotes.length > 0 || id === shortHash(`name:${name}`);
+}
+
+/** Its own, and those of the checkouts on this machine that it was cloned from. */
+export function gitDirsOf(clone: Clone): string[] {
+  return [clone.commonDir, ...(clone.sources ?? [])];
+}
+
+/** Only what the clone bears out, since a workspace's entry may also describe other repositories. */
+export function agreementFor(clone: Clone, { id, remotes }: Repository): Agreement {
+  const own = clone.remotes.map(({ address }) => shortHash(address));
+  return {
+    id,
+    name: nameOf(clone),
+    remotes: own.filter((hash, index) => index === 0 || remotes.includes(hash)),
+    rootCommit: clone.rootCommit,
+    gitDir: clone.commonDir,
+  };
+}
+
+/** `namedId` is the repository that the user has said the clone is. */
+export function isAgreedIn(
+  agreement: Agreement,
+  clone: Clone,
+  namedId: string | undefined,
+): boolean {
+  const [main] = clone.remotes;
+  if (main && agreement.remotes.includes(shortHash(main.address))) return true;
+  // Another history is another project: one that only fetches from this one, or has its old folder.
+  if (clone.rootCommit && agreement.rootCommit && !sharesRoot(clone, agreement)) return false;
+  if (isCloneOf(clone, agreement)) return true;
+  const { gitDir, id } = agreement;
+  return gitDir === undefined ? namedId === id : gitDirsOf(clone).includes(gitDir);
 }

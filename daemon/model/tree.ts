@@ -9,6 +9,13 @@ export interface Tracked {
   readonly workspace: Workspace;
 }
 
+/** A workspace's entry for a clone, and what this machine has made of it. */
+export interface Listing extends Tracked {
+  readonly answer: 'shared' | 'kept-local' | 'offered';
+  /** The one that shares it. */
+  readonly command: string;
+}
+
 /** A watched worktree of a tracked repository. */
 export interface Tree extends Tracked {
   readonly root: string;

@@ -1,13 +1,24 @@
-/** The tracked repositories: the workspaces' and this machine's own. */
+/**
+ * The tracked repositories: the workspaces' and this machine's own. `find` alone gives a clone to a
+ * workspace, and so decides what can be published.
+ */
 
 import { z } from 'zod';
 import { ensure } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { Repository } from '../../shared/protocol.js';
-import { type Clone, isCloneOf } from '../model/repositories.js';
-import type { Tracked, Tree } from '../model/tree.js';
+import {
+  agreementFor,
+  type Clone,
+  gitDirsOf,
+  isAgreedIn,
+  isCloneOf,
+} from '../model/repositories.js';
+import type { Listing, Tracked, Tree } from '../model/tree.js';
+import { shortHash } from '../platform/ids.js';
 import type { StateFiles } from '../platform/state-files.js';
-import { storedRepository } from '../team/stored.js';
+import { type Agreement, storedRepository } from '../team/stored.js';
+import type { Workspace } from '../team/workspace.js';
 import type { Workspaces } from '../team/workspaces.js';
 
 const registrySchema = z.object({
@@ -31,14 +42,12 @@ interface Remembering {
   replaces?: string;
 }
 
-function toldKey({
-  repository,
-  keptLocal,
-}: {
-  repository: Repository;
-  keptLocal?: boolean;
-}): string {
-  return keptLocal ? `local ${repository.id}` : repository.id;
+const TOLD_PREFIXES = { shared: '', 'kept-local': 'local ', offered: 'offered ' };
+
+type Told = Pick<Listing, 'repository' | 'answer'>;
+
+function toldKey({ repository, answer }: Told): string {
+  return TOLD_PREFIXES[answer] + repository.id;
 }
 
 export class Registry {
@@ -55,7 +64,7 @@ export class Registry {
     this.stored = this.file.read() ?? { local: [], named: {}, keptLocal: [], told: [], bases: {} };
   }
 
-  /** A repository belongs to one workspace: the first joined that tracks it, unless it is kept local. */
+  /** A repository belongs to one workspace: the first joined that it is shared with, unless it is kept local. */
   get all(): Tracked[] {
     const workspace = this.workspaces.alone;
     const own = [...this.stored.local, ...this.workspaces.repositoriesOfLost];
@@ -82,21 +91,85 @@ export class Registry {
     return this.all.find(({ repository }) => repository.id === id);
   }
 
-  find(clone: Clone, among: Tracked[] = this.all): Tracked | undefined {
-    const gitDirs = [clone.commonDir, ...(clone.sources ?? [])];
-    const named = gitDirs.map((gitDir) => this.stored.named[gitDir]).find(Boolean);
+  /** A clone that a workspace only offers to take is tracked on this machine meanwhile. */
+  find(clone: Clone): Tracked | undefined {
+    const agreed = this.all.filter(
+      (tracked) => !tracked.workspace.uplink || this.agreementsOn(clone, tracked).length > 0,
+    );
+    const tracked = this.match(clone, agreed);
+    if (tracked) return tracked;
+    const offer = this.match(clone, this.listed)?.repository;
+    // Other clones may be shared under the entry's own id.
+    const repository = offer && { ...offer, id: shortHash(`offered:${offer.id}`) };
+    return repository && { repository, workspace: this.workspaces.alone };
+  }
+
+  /** The one that the clone is, whether or not it may be shared. */
+  match(clone: Clone, among: Tracked[]): Tracked | undefined {
+    const named = this.namedIdOf(clone);
     const byName = among.find(({ repository }) => repository.id === named);
     return byName ?? among.find(({ repository }) => isCloneOf(clone, repository));
   }
 
   /** What the joined workspaces track, whether or not this machine goes along. */
-  get shared(): Tracked[] {
+  get listed(): Tracked[] {
     return this.workspaces.joined.flatMap((workspace) =>
       workspace.repositories.map((repository) => {
         const base = this.stored.bases[repository.id] ?? repository.base;
         return { repository: { ...repository, base }, workspace };
       }),
     );
+  }
+
+  /** Those that the owner has agreed to, for one clone at least. */
+  get shared(): Tracked[] {
+    return this.listed.filter(({ repository, workspace }) =>
+      workspace.agreements.some(({ id }) => id === repository.id),
+    );
+  }
+
+  /** Undefined where no workspace tracks the clone. */
+  listingOf(tracked: Tracked & { clone: Clone }): Listing | undefined {
+    const isShared = tracked.workspace.uplink !== undefined;
+    const entry = isShared ? tracked : this.match(tracked.clone, this.listed);
+    if (!entry) return undefined;
+    const { repository, workspace } = entry;
+    const unshared = this.isKeptLocal(tracked.repository.id) ? 'kept-local' : 'offered';
+    const command = this.workspaces.trackCommand(workspace);
+    return { repository, workspace, answer: isShared ? 'shared' : unshared, command };
+  }
+
+  /** The workspace's entry for a clone whose owner has said neither yes nor no. */
+  offerOf(tracked: Tracked & { clone: Clone }): Listing | undefined {
+    const listing = this.listingOf(tracked);
+    return listing?.answer === 'offered' ? listing : undefined;
+  }
+
+  /** For `runi track`. */
+  agree(clone: Clone, tracked: Tracked): void {
+    if (this.agreementsOn(clone, tracked).length > 0) return;
+    const { repository, workspace } = tracked;
+    workspace.setAgreements([...workspace.agreements, agreementFor(clone, repository)]);
+  }
+
+  /** For `runi join`: all that it tracks now, but for what is kept local or is another's. */
+  agreeToAll(workspace: Workspace, replaced: Workspace[]): void {
+    const others = this.shared.filter((tracked) => !replaced.includes(tracked.workspace));
+    const agreed = workspace.repositories.filter(
+      ({ id }) => !this.isKeptLocal(id) && !others.some(({ repository }) => repository.id === id),
+    );
+    workspace.setAgreements(agreed);
+    this.markTold(agreed.map((repository) => ({ repository, answer: 'shared' })));
+  }
+
+  /** After this only `runi track` or `runi join` shares the clone, whatever else is forgotten. */
+  withdrawAgreements(clone: Clone): void {
+    for (const tracked of this.shared) {
+      const { workspace } = tracked;
+      const ended = this.agreementsOn(clone, tracked);
+      if (ended.length === 0) continue;
+      workspace.setAgreements(workspace.agreements.filter((one) => !ended.includes(one)));
+    }
   }
 
   isKeptLocal(id: string): boolean {
@@ -129,22 +202,32 @@ export class Registry {
   }
 
   /** The workspaces' entries for these worktrees that the user has yet to hear of. */
-  untold(trees: Tree[]): (Tracked & { keptLocal: boolean })[] {
-    const entries = trees.flatMap((tree) => {
-      const keptLocal = this.isKeptLocal(tree.repository.id);
-      const { repository, workspace } = (keptLocal && this.find(tree.clone, this.shared)) || tree;
-      const entry = { repository, workspace, keptLocal };
-      return workspace.uplink && !this.stored.told.includes(toldKey(entry)) ? [entry] : [];
-    });
-    return [...new Map(entries.map((entry) => [entry.repository.id, entry])).values()];
+  untold(trees: Tree[]): Listing[] {
+    const listings = trees
+      .flatMap((tree) => this.listingOf(tree) ?? [])
+      .filter((listing) => !this.stored.told.includes(toldKey(listing)));
+    return [...new Map(listings.map((listing) => [toldKey(listing), listing])).values()];
   }
 
-  markTold(entries: { repository: Repository; keptLocal?: boolean }[]): void {
+  markTold(entries: Told[]): void {
     if (entries.length === 0) return;
     this.save({
       ...this.stored,
       told: [...new Set([...this.stored.told, ...entries.map(toldKey)])],
     });
+  }
+
+  private namedIdOf(clone: Clone): string | undefined {
+    return gitDirsOf(clone)
+      .map((gitDir) => this.stored.named[gitDir])
+      .find(Boolean);
+  }
+
+  private agreementsOn(clone: Clone, { repository, workspace }: Tracked): Agreement[] {
+    return workspace.agreements.filter(
+      (agreement) =>
+        agreement.id === repository.id && isAgreedIn(agreement, clone, this.namedIdOf(clone)),
+    );
   }
 
   private without(id: string): Stored {

@@ -1,5 +1,6 @@
 /** What a machine keeps of its workspaces. No shape is a frame's, so each changes by itself. */
 import { z } from 'zod';
+import type { StoredFormat } from '../../shared/node/stored-file.js';
 
 const text = z.string();
 const optionalText = text.optional();
@@ -25,12 +26,41 @@ export const storedRepository = z.object({
 const profile = z.object({ version: text, capabilities: z.array(text) }).optional();
 const machine = z.object({ id: text, name: text, lastSeenAt: z.number(), profile });
 
+/** A repository that the machine's owner agreed to share, as it was described at that moment. */
+const agreement = storedRepository.extend({
+  /** The git directory in which they ran `runi track`. None where they agreed by joining. */
+  gitDir: optionalText,
+});
+export type Agreement = z.infer<typeof agreement>;
+
 /** The relay's last word on the workspace, so that a daemon can start without it. */
-export const storedDirectory = z.object({
+const storedDirectory = z.object({
   members: z.array(z.object({ name: text, admin: z.boolean(), machines: z.array(machine) })),
   repositories: z.array(storedRepository),
+  agreements: z.array(agreement),
 });
+
+/** Version 1 shared whatever the workspace tracked. */
+function agreeToAll(data: unknown): Directory {
+  const old = storedDirectory.omit({ agreements: true }).parse(data);
+  return { ...old, agreements: old.repositories };
+}
+
+export const DIRECTORY_FORMAT: StoredFormat<Directory> = {
+  version: 2,
+  schema: storedDirectory,
+  migrations: { 1: agreeToAll },
+  precious: true,
+};
 export type Directory = z.infer<typeof storedDirectory>;
+
+export const storedRemoval = z.object({
+  id: text,
+  at: z.number(),
+  member: optionalText,
+  machines: z.array(text),
+  invites: z.array(text),
+});
 
 export const storedClaim = z.object({
   id: text,

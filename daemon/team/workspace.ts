@@ -5,7 +5,7 @@
 import { type Direct, readDirect } from '../../shared/direct.js';
 import { type Reasons, updateBetween } from '../../shared/holders.js';
 import type { Holder } from '../../shared/presence.js';
-import type { Claim, Identity, Member, Repository } from '../../shared/protocol.js';
+import type { Claim, Identity, Removal, Repository } from '../../shared/protocol.js';
 import type { ReadFrame } from '../../shared/read-frame.js';
 import type { Roster, RosterChange, RosterEntry } from '../../shared/roster.js';
 import type { RelayState } from '../../shared/status.js';
@@ -14,8 +14,9 @@ import { Announcer } from './announcer.js';
 import { ClaimBook, type ClaimBookParts, type KeptClaim } from './claim-book.js';
 import type { Sendable } from './gate.js';
 import { Mailbox, type Outcome } from './mailbox.js';
+import { Removals } from './removals.js';
 import { Replica, type Whereabouts } from './replica.js';
-import type { Directory, Mail } from './stored.js';
+import type { Agreement, Directory, Mail } from './stored.js';
 import { type Credentials, type Surroundings, Uplink } from './uplink.js';
 
 export interface Slot<T> {
@@ -42,7 +43,12 @@ export interface WorkspaceParts {
   /** Absent for the machine alone. */
   relay?: Credentials;
   around: Surroundings;
-  slots: { claims: Slot<KeptClaim[]>; mail: Slot<Mail>; directory: Slot<Directory> };
+  slots: {
+    claims: Slot<KeptClaim[]>;
+    mail: Slot<Mail>;
+    directory: Slot<Directory>;
+    removals: Slot<Removal[]>;
+  };
   events: WorkspaceEvents;
 }
 
@@ -54,7 +60,11 @@ export class Workspace {
   readonly replica: Replica;
   readonly claims: ClaimBook;
   readonly mailbox: Mailbox;
+  readonly removals: Removals;
+  /** What the workspace tracks. Any member, or the relay, can add to it or alter an entry. */
   repositories: Repository[];
+  /** What this machine's owner shares with it. Nothing that the relay says adds to these. */
+  agreements: Agreement[];
   private own: ReadonlyMap<string, Holder> = new Map();
   private tidiedAt = 0;
   /** Frames whose effect the disk refused, by what they are about. */
@@ -72,6 +82,7 @@ export class Workspace {
     const directory = slots.directory.read();
     this.replica.setMembers(directory?.members ?? []);
     this.repositories = directory?.repositories ?? [];
+    this.agreements = directory?.agreements ?? [];
 
     const common = {
       self: { machine: identity.machine, member: identity.member },
@@ -96,6 +107,9 @@ export class Workspace {
       saved: slots.mail.read(),
       save: (mail) => slots.mail.write(mail),
     });
+    this.removals = new Removals(slots.removals.read() ?? [], () =>
+      this.insist('removals', () => slots.removals.write(this.removals.all)),
+    );
   }
 
   get roster(): Roster {
@@ -156,6 +170,13 @@ export class Workspace {
     if (update) this.notify(this.roster.apply(this.identity.machine, update));
   }
 
+  /** Throws, and changes nothing, if they cannot be saved. */
+  setAgreements(agreements: Agreement[]): void {
+    this.saveDirectory(agreements);
+    this.agreements = agreements;
+    this.parts.events.repositoriesChanged();
+  }
+
   markRead(id: string, outcome: Outcome): void {
     this.insist(`read ${id}`, () => this.mailbox.markRead(id, outcome));
   }
@@ -177,6 +198,11 @@ export class Workspace {
     this.claims.settle();
     this.insist('old messages', () => this.mailbox.expire());
     this.mailbox.settle();
+    this.repeatRemovals();
+  }
+
+  repeatRemovals(): void {
+    if (this.uplink?.connected && this.isAdmin) this.removals.repeat(this.uplink);
   }
 
   private hear(frame: ReadFrame): void {
@@ -186,7 +212,11 @@ export class Workspace {
       case 'welcome':
         this.announcer?.restart();
         break;
+      case 'removal':
+        this.removals.hear(frame.removal);
+        return;
       case 'synced':
+        this.repeatRemovals();
         this.claims.settle();
         this.mailbox.settle();
         this.parts.events.reachChanged(this);
@@ -200,7 +230,7 @@ export class Workspace {
         this.mailbox.offer(frame.messages);
         break;
       case 'workspace':
-        this.setDirectory(frame.members, frame.repositories, offset);
+        this.setDirectory(frame, offset);
         break;
       case 'claims':
         this.claims.doubtThese(frame.removed);
@@ -217,8 +247,9 @@ export class Workspace {
     this.notify(changes);
   }
 
-  private setDirectory(listed: Member[], repositories: Repository[], offset: number): void {
-    const members = listed.map((member) => ({
+  private setDirectory(frame: ReadFrame & { type: 'workspace' }, offset: number): void {
+    const { repositories } = frame;
+    const members = frame.members.map((member) => ({
       ...member,
       machines: member.machines.map((machine) => ({
         ...machine,
@@ -228,14 +259,23 @@ export class Workspace {
     const differ = JSON.stringify(repositories) !== JSON.stringify(this.repositories);
     this.replica.setMembers(members);
     this.repositories = repositories;
-    this.insist('directory', () => this.parts.slots.directory.write({ members, repositories }));
+    // A repository that is untracked, and later tracked again, is offered afresh.
+    const tracked = new Set(repositories.map(({ id }) => id));
+    if (!frame.partial) this.agreements = this.agreements.filter(({ id }) => tracked.has(id));
+    this.insist('directory', () => this.saveDirectory(this.agreements));
     if (differ) this.parts.events.repositoriesChanged();
+  }
+
+  private saveDirectory(agreements: Agreement[]): void {
+    const { replica, repositories } = this;
+    this.parts.slots.directory.write({ members: replica.members, repositories, agreements });
   }
 
   private lose(): void {
     this.replica.loseSight(this.parts.around.now());
     this.claims.doubt();
     this.mailbox.disconnected();
+    this.removals.disconnected();
     if (!this.uplink?.closed) this.parts.events.reachChanged(this);
     this.parts.events.changed();
   }

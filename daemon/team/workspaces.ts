@@ -2,10 +2,11 @@
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
+import { quote } from 'shlex';
 import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { StoredFile } from '../../shared/node/stored-file.js';
+import type { StoredFile, StoredFormat } from '../../shared/node/stored-file.js';
 import { nameSchema } from '../../shared/presence.js';
 import type { Repository } from '../../shared/protocol.js';
 import type { Problem } from '../../shared/status.js';
@@ -14,11 +15,12 @@ import { fingerprintOf } from '../platform/host.js';
 import { shortHash } from '../platform/ids.js';
 import type { StateFiles } from '../platform/state-files.js';
 import {
+  DIRECTORY_FORMAT,
   type Membership,
   storedClaim,
-  storedDirectory,
   storedMail,
   storedMembership,
+  storedRemoval,
 } from './stored.js';
 import type { Surroundings } from './uplink.js';
 import { type Slot, Workspace, type WorkspaceEvents, type WorkspaceParts } from './workspace.js';
@@ -68,7 +70,7 @@ export class Workspaces {
     if (!this.stored.isLost) return;
     this.repositoriesOfLost = files.list(FOLDERS).flatMap((folder) => {
       const path = join(FOLDERS, folder, 'directory.json');
-      return files.open(path, { version: 1, schema: storedDirectory }).read()?.repositories ?? [];
+      return files.open(path, DIRECTORY_FORMAT).read()?.repositories ?? [];
     });
   }
 
@@ -117,6 +119,19 @@ export class Workspaces {
     );
   }
 
+  /** What `choose` needs to find this one: nothing if it is the only one. */
+  choiceOf(workspace: Workspace): string | undefined {
+    if (this.joined.length === 1) return undefined;
+    const namesakes = this.joined.filter(({ name }) => name === workspace.name);
+    return namesakes.length === 1 ? workspace.identity.workspace : workspace.url;
+  }
+
+  /** The command that shares a repository with this one. */
+  trackCommand(workspace: Workspace): string {
+    const choice = this.choiceOf(workspace);
+    return choice === undefined ? 'runi track' : `runi track --workspace ${quote(choice)}`;
+  }
+
   add(joined: Membership): Workspace {
     const membership = { ...joined, joinedOn: this.hostFor(joined) };
     this.save([...this.memberships.values(), membership]);
@@ -155,16 +170,21 @@ export class Workspaces {
   }
 
   private open(who: Pick<WorkspaceParts, 'identity' | 'relay'>): Workspace {
-    const slot = <T>(name: string, schema: z.ZodType<T>, precious = false): Slot<T> => {
+    const slot = <T>(name: string, format: StoredFormat<T>): Slot<T> => {
       const path = join(folderOf(who.identity.machine), name);
-      const file = this.files.open(path, { version: 1, schema, precious });
+      const file = this.files.open(path, format);
       // Parsing leaves out whatever a frame brought beyond the stored shape.
-      return { read: () => file.read(), write: (data) => file.write(schema.parse(data)) };
+      return { read: () => file.read(), write: (data) => file.write(format.schema.parse(data)) };
     };
     const slots = {
-      claims: slot('claims.json', z.array(storedClaim)),
-      mail: slot('mail.json', storedMail, true),
-      directory: slot('directory.json', storedDirectory),
+      claims: slot('claims.json', { version: 1, schema: z.array(storedClaim) }),
+      mail: slot('mail.json', { version: 1, schema: storedMail, precious: true }),
+      directory: slot('directory.json', DIRECTORY_FORMAT),
+      removals: slot('removals.json', {
+        version: 1,
+        schema: z.array(storedRemoval),
+        precious: true,
+      }),
     };
     return new Workspace({ ...who, slots, around: this.around, events: this.events });
   }

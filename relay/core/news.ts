@@ -27,6 +27,7 @@ export class News {
     const messages = [...this.state.messages.by('waitingFor', member).values()]
       .filter(({ assignedTo }) => assignedTo === machine)
       .sort((a, b) => a.sentAt - b.sentAt);
+    const removals = this.isAdmin(machine) ? [...this.state.removals.all.values()] : [];
     return [
       ...encode({ type: 'welcome', now, relay: RELAY }),
       ...encode(this.workspaceFrame()),
@@ -36,6 +37,7 @@ export class News {
       ...(this.state.messages.by('forAnyMachine', 'waiting').size > 0
         ? encode(this.branchMessagesFrame())
         : []),
+      ...removals.flatMap((removal) => encode({ type: 'removal', removal })),
       ...encode({ type: 'synced' }),
       ...messages.map(messageFrame).flatMap(encode),
     ];
@@ -65,9 +67,21 @@ export class News {
     for (const machine of workChanged) if (machine) this.roster.announceWorkLeftBy(machine);
     for (const { table, id, before, after } of changes) {
       if (table === 'messages' && after) this.tellOfMessage(before, after);
+      if (table === 'removals' && after) this.tellAdmins({ type: 'removal', removal: after });
       if (table === 'seats' && after && !isDeepStrictEqual(before?.profile, after.profile)) {
         this.attendance.broadcast({ type: 'profile', machine: id, profile: after.profile });
       }
+    }
+  }
+
+  private isAdmin(machine: string): boolean {
+    const member = this.state.machines.get(machine)?.member ?? '';
+    return this.state.members.get(member)?.admin === true;
+  }
+
+  private tellAdmins(frame: RelayFrame): void {
+    for (const machine of this.attendance.here.keys()) {
+      if (this.isAdmin(machine)) this.attendance.sendTo(machine, frame);
     }
   }
 

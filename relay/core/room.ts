@@ -26,6 +26,7 @@ const AUDITED = new Set<RelayRequest['op']>([
   'invite',
   'remove',
   'revoke',
+  'repeat-removal',
   'recommend',
   'leave',
 ]);

@@ -84,6 +84,7 @@ export function join(
     tokenHash: hashOf(token),
     joinedAt: now,
     temporary: terms.reusable,
+    invite: hashOf(code),
   });
   if (!terms.reusable) edit.put('invites', hashOf(code), { ...terms, used: true });
   const identity = { workspace: workspace.name, member, machine: id, salt: workspace.salt };

@@ -33,6 +33,8 @@ export const RECORD_SCHEMAS = {
     joinedAt: timeSchema,
     /** It came by a reusable invite. */
     temporary: z.boolean(),
+    /** The id of the invite that it came by. Not recorded up to 0.2. */
+    invite: z.string().optional(),
   }),
   /** By the hash of the code. */
   invites: z.object({
@@ -43,6 +45,14 @@ export const RECORD_SCHEMAS = {
     expiresAt: timeSchema,
     /** Null for the relay's operator. The first release did not record it. */
     madeBy: callerSchema.nullish(),
+  }),
+  /** The machines and invites that went with a member, or with one revoked machine. */
+  removals: z.object({
+    id: idSchema,
+    at: timeSchema,
+    member: nameSchema.optional(),
+    machines: z.array(idSchema),
+    invites: z.array(idSchema),
   }),
   repositories: z.object({
     id: idSchema,

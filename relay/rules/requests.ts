@@ -5,6 +5,7 @@ import {
   forgetMachine,
   recommendMode,
   removeMember,
+  repeatRemoval,
   requireAdmin,
   revokeMachine,
 } from './members.js';
@@ -53,6 +54,10 @@ export function decideRequest(
       return {};
     case 'revoke':
       revokeMachine(edit, caller, request.member.normalize(), request.machine);
+      return {};
+    case 'repeat-removal':
+      requireAdmin(edit.state, caller, 'repeat a removal');
+      repeatRemoval(edit, request.removal);
       return {};
     case 'recommend':
       recommendMode(edit, caller, request.mode);

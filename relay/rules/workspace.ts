@@ -11,6 +11,7 @@ export class Workspace {
     tokenHash: (machine) => machine.tokenHash,
   });
   readonly invites = new Table<Row<'invites'>, 'member'>({ member: (invite) => invite.member });
+  readonly removals = new Table<Row<'removals'>>();
   readonly repositories = new Table<Row<'repositories'>>();
   readonly claims = new Table<Row<'claims'>, 'machine' | 'repository'>({
     machine: (claim) => claim.machine,

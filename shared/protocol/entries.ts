@@ -1,4 +1,4 @@
-/** What frames speak of: repositories, members, claims and messages. */
+/** What frames speak of: repositories, members, removals, claims and messages. */
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { isRepositoryPath } from '../paths.js';
@@ -43,6 +43,19 @@ export const memberSchema = z.object({
   machines: z.array(machineSchema),
 });
 export type Member = z.infer<typeof memberSchema>;
+
+/** The access that a removal ended. A later invite has another id, and so is not touched. */
+export const removalSchema = z.object({
+  id: idSchema,
+  /** On the relay's clock, wherever it is kept. */
+  at: timeSchema,
+  /** Absent where one machine was revoked, and its member stayed. */
+  member: nameSchema.optional(),
+  machines: z.array(idSchema),
+  /** The hashes of their codes. */
+  invites: z.array(idSchema),
+});
+export type Removal = z.infer<typeof removalSchema>;
 
 export const claimDraftSchema = z.object({
   id: idSchema,

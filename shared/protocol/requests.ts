@@ -9,6 +9,7 @@ import {
   messageDraftSchema,
   messageStateSchema,
   profileSchema,
+  removalSchema,
   repositorySchema,
   secretSchema,
 } from './entries.js';
@@ -36,6 +37,8 @@ export const requestSchema = z.discriminatedUnion('op', [
   }),
   z.object({ op: z.literal('remove'), member: nameSchema }),
   z.object({ op: z.literal('revoke'), member: nameSchema, machine: nameSchema }),
+  /** For a relay that has forgotten it, as one does that is restored from a backup. */
+  z.object({ op: z.literal('repeat-removal'), removal: removalSchema }),
   z.object({ op: z.literal('recommend'), mode: nameSchema.optional() }),
   z.object({ op: z.literal('describe'), profile: profileSchema }),
   /** Revokes this machine's token. */
@@ -71,6 +74,7 @@ export const resultSchemas = {
   invite: z.object({ code: secretSchema, expiresAt: timeSchema }),
   remove: nothingSchema,
   revoke: nothingSchema,
+  'repeat-removal': nothingSchema,
   recommend: nothingSchema,
   describe: nothingSchema,
   leave: nothingSchema,

@@ -37,7 +37,7 @@ test('claims go along into a workspace, where a rival refuses them, and out of i
   await claim(bo, 'src/api/**');
   await claim(bo, 'src/db/pool.ts');
 
-  await bo.machine.call('join', { link: await relay.invite('bo'), cwd: bo.repo.root });
+  await bo.machine.call('join', { link: await relay.invite('bo') });
   await settle(bo, ana);
   expect(await claimsSeen(ana)).toEqual(['src/api/**', 'src/db/**']);
   expect(await bo.session.prompt()).toContain('CLAIM LOST "src/db/pool.ts"');

@@ -43,17 +43,6 @@ test('--local takes a shared repository back, and says so', async () => {
   expect(await membersSeen(ana)).toEqual(['ana']);
 });
 
-test('a repository that was tracked before joining is not shared later without a word', async () => {
-  const local = useLocalWorld();
-  const relay = await local.relay();
-  const ana = await local.seat('ana');
-  await ana.machine.call('join', { link: await relay.invite('ana') });
-  await local.seat('bo', await relay.invite('bo'));
-  await ana.machine.call('repos', {});
-  const { systemMessage } = await ana.session.hook('UserPromptSubmit', { prompt: 'go' });
-  expect(systemMessage).toContain('teammates see which files you change here');
-});
-
 test('a prompt is shared only in the repository where it was typed', async () => {
   const { ana, bo, world } = await useLocalPair();
   const hobby = ana.machine.clone(world.origin({ 'a.ts': '' }, 'hobby'), 'hobby');

@@ -36,7 +36,12 @@ export class SimulatedMachine {
   claimsLost = 0;
   paused = false;
   private holders = new Map<string, Holder>();
-  private readonly slots = { claims: memorySlot(), mail: memorySlot(), directory: memorySlot() };
+  private readonly slots = {
+    claims: memorySlot(),
+    mail: memorySlot(),
+    directory: memorySlot(),
+    removals: memorySlot(),
+  };
   private readonly skew: number;
   private life = 0;
 
@@ -66,7 +71,7 @@ export class SimulatedMachine {
       read: slot.read,
       write: (data) => alive() && slot.write(data),
     });
-    const { claims, mail, directory } = this.slots;
+    const { claims, mail, directory, removals } = this.slots;
     const ignore = (): void => {};
     this.workspace = new Workspace({
       identity: this.enrolment.identity,
@@ -76,7 +81,12 @@ export class SimulatedMachine {
         random: this.outside.chance.next,
         dial: (_url, events) => this.outside.dial(this.id, events, (text) => this.inspect(text)),
       },
-      slots: { claims: guarded(claims), mail: guarded(mail), directory: guarded(directory) },
+      slots: {
+        claims: guarded(claims),
+        mail: guarded(mail),
+        directory: guarded(directory),
+        removals: guarded(removals),
+      },
       events: {
         rosterChanged: ignore,
         repositoriesChanged: ignore,

@@ -165,13 +165,21 @@ export function useLocalWorld(files?: Record<string, string>) {
   async function relay() {
     const location = { data: join(world.root, 'relay') };
     const clock = new SkippingClock();
-    const { url, stop } = await serve({ location, host: '127.0.0.1', port: 0, now: clock.now });
-    onTestFinished(stop);
-    const terms = { url, workspace: 'acme', admin: false, reusable: false, ttl: DAY };
+    const start = (port: number) => serve({ location, host: '127.0.0.1', port, now: clock.now });
+    let running = await start(0);
+    const { url } = running;
+    onTestFinished(() => running.stop());
+    /** At the same address. */
+    const restart = async (meanwhile = (): unknown => undefined) => {
+      await running.stop();
+      await meanwhile();
+      running = await start(Number(new URL(url).port));
+    };
+    const terms = { admin: false, reusable: false, ttl: DAY };
     /** The first to be invited is the admin. */
-    const invite = async (member: string, via = url) =>
-      (await createInviteLink(location, { ...terms, member, url: via })).link;
-    return { url, invite, clock };
+    const invite = async (member: string, via = url, workspace = 'acme') =>
+      (await createInviteLink(location, { ...terms, member, workspace, url: via })).link;
+    return { url, invite, clock, location, restart };
   }
 
   /** A machine with a tracked clone and a live session in it, in a workspace if given a link. */

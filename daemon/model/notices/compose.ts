@@ -2,15 +2,15 @@
 
 import type { Answer } from '../../../agents/events.js';
 import { groupBy } from '../../../shared/collections.js';
-import { quoted } from '../../../shared/text.js';
 import type { Action } from '../effects.js';
 import type { Pending, Telling } from '../told/told.js';
-import type { Tracked } from '../tree.js';
+import type { Listing } from '../tree.js';
 import { type Delivery, markRead } from './inbox.js';
 import type { BlindSpot, NoticeItem } from './items.js';
 import { render } from './render.js';
 import { rowsOf } from './rows.js';
 import type { ShownNews } from './show.js';
+import { trackingLine } from './tracking.js';
 import { describeMessage } from './wording.js';
 
 export interface Reply {
@@ -26,7 +26,7 @@ export interface Material {
   blindSpots: { known: readonly string[]; present: BlindSpot[] };
   waiting: Delivery[];
   /** Repositories that a workspace tracks without the person knowing. */
-  tracked: (Tracked & { keptLocal: boolean })[];
+  tracked: Listing[];
 }
 
 export const TEAM = 'team';
@@ -48,13 +48,6 @@ function blindSpotsAfter(known: readonly string[], told: NoticeItem[]): string[]
     if (notice.type === 'sight-back') keys.delete(notice.key);
   }
   return [...keys];
-}
-
-function trackingLine({ repository, workspace, keptLocal }: Material['tracked'][number]): string {
-  const meaning = keptLocal
-    ? 'but it stays local on this machine, so neither side is warned of the other. To share it: runi track'
-    : 'so teammates see which files you change here. To see what they get: runi share --preview';
-  return `Runi: your workspace ${workspace.name} tracks ${quoted(repository.name)}, ${meaning}`;
 }
 
 function markTold({ fresh }: ShownNews): Action[] {

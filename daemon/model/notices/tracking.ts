@@ -1,0 +1,26 @@
+/** What a person is told of a repository that one of their workspaces tracks. */
+import type { Problem } from '../../../shared/status.js';
+import { quoted } from '../../../shared/text.js';
+import type { Listing } from '../tree.js';
+
+const UNWARNED = 'so neither side is warned of the other';
+
+export function problemOfOffer({ repository, workspace, command }: Listing): Problem {
+  return {
+    message: `Your workspace ${workspace.name} tracks ${quoted(repository.name)}, but you have not shared it, ${UNWARNED}.`,
+    fix: `To share it: ${command}. To keep it to this machine: runi track --local`,
+  };
+}
+
+export function trackingLine(listing: Listing): string {
+  const { repository, workspace, answer, command } = listing;
+  const tracks = `Runi: your workspace ${workspace.name} tracks ${quoted(repository.name)}`;
+  switch (answer) {
+    case 'shared':
+      return `${tracks}, so teammates see which files you change here. To see what they get: runi share --preview`;
+    case 'kept-local':
+      return `${tracks}, but it stays local on this machine, ${UNWARNED}. To share it: ${command}`;
+    case 'offered':
+      return `${tracks}, but you have not shared it, ${UNWARNED}. ${problemOfOffer(listing).fix}`;
+  }
+}
