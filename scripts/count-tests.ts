@@ -1,28 +1,45 @@
-/** Prints the counts of a vitest JSON report, and fails if a test failed, was skipped or never ran. */
+/** Sums vitest's JSON reports, and fails unless every test ran in exactly one of them, and passed. */
 import { existsSync, readFileSync } from 'node:fs';
 
-interface Report {
-  numPassedTests: number;
-  numFailedTests: number;
-  numPendingTests: number;
-  numTodoTests: number;
-  testResults: { status: string; assertionResults: { status: string }[] }[];
+interface FileReport {
+  name: string;
+  status: string;
+  assertionResults: { fullName: string; status: string }[];
 }
 
-const [path = ''] = process.argv.slice(2);
-if (!existsSync(path)) {
-  console.error('No test ran: the install, the linter or the type check failed first.');
-  process.exit(1);
+function readReport(path: string): FileReport[] {
+  if (existsSync(path)) return JSON.parse(readFileSync(path, 'utf8')).testResults;
+  console.error(`${path} is missing: its install, build, linter or type check failed first.`);
+  process.exitCode = 1;
+  return [];
 }
 
-const report: Report = JSON.parse(readFileSync(path, 'utf8'));
-const brokenFiles = report.testResults.filter(
-  (file) =>
-    file.status === 'failed' && !file.assertionResults.some(({ status }) => status === 'failed'),
-);
-const failed = report.numFailedTests + brokenFiles.length;
-const skipped = report.numPendingTests + report.numTodoTests;
-console.log(
-  `${report.numPassedTests} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`,
-);
-process.exitCode = failed + skipped > 0 ? 1 : 0;
+/** How each test ended, in the reports in which it ran. One run lists another's tests as skipped. */
+function outcomesOf(files: FileReport[]): Map<string, string[]> {
+  const outcomes = new Map<string, string[]>();
+  for (const file of files) {
+    for (const [index, { fullName, status }] of file.assertionResults.entries()) {
+      const test = `${file.name}, test ${index + 1}: ${fullName}`;
+      const ran = status === 'passed' || status === 'failed' ? [status] : [];
+      outcomes.set(test, [...(outcomes.get(test) ?? []), ...ran]);
+    }
+    const hasFailedTest = file.assertionResults.some(({ status }) => status === 'failed');
+    if (file.status === 'failed' && !hasFailedTest) outcomes.set(file.name, ['failed']);
+  }
+  return outcomes;
+}
+
+const counts = { passed: 0, failed: 0, skipped: 0 };
+for (const [test, outcomes] of outcomesOf(process.argv.slice(2).flatMap(readReport))) {
+  if (outcomes.length !== 1) {
+    console.error(`Ran ${outcomes.length} times: ${test}`);
+    process.exitCode = 1;
+  }
+  if (outcomes.length === 0) counts.skipped++;
+  else if (outcomes.includes('failed')) counts.failed++;
+  else counts.passed++;
+}
+
+const { passed, failed, skipped } = counts;
+console.log(`${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`);
+if (failed > 0) process.exitCode = 1;

@@ -68,3 +68,4 @@ jobs:
         run: node dist/start.cjs | tee /dev/stderr | grep CONFLICT
       # A suite that needs a program which is not there says so and skips.
       - run: npm test
+      - run: npm run test:all

@@ -48,7 +48,7 @@ describe('a serving relay', () => {
     await expect.poll(async () => (await get('/healthz')).status).toBe(200);
   });
 
-  it.skipIf(!REDIS_SERVER)('says so on a replica, and follows a failover', async () => {
+  it.skipIf(!REDIS_SERVER)('says so on a Redis replica, and follows a failover', async () => {
     const [first, second] = [await useRedis(), await useRedis()];
     const ports = [first.port];
     const address = (await useBalancer(ports)).replace('ws:', 'redis:');

@@ -1,0 +1,12 @@
+/** What `npm test` leaves to `npm run test:all`. `.ci/run` fails if a test runs in both, or in neither. */
+
+/** Installs, real agents and long walks. */
+export const SLOW_FILES = [
+  'test/{install,upgrading}.test.ts',
+  'test/{clients,walk,simulation}/*.test.ts',
+];
+
+/** A test whose name, or whose suite's, matches this pattern. Its file belongs in `MIXED_FILES`. */
+export const SLOW_NAMES = 'Redis|firefox';
+
+export const MIXED_FILES = ['relay/**/*.test.ts', 'test/{app*,relays,released-fixtures}.test.ts'];
