@@ -24,14 +24,13 @@ function describeChange({ diff, cut, noDiff = '', baseLines }: WhyOther, room: n
 }
 
 function describe(other: WhyOther, room: number): string[] {
-  const { kind, cause, task, advice, command } = other;
+  const { kind, cause, task, advice } = other;
   return [
     `${kind ? `${kind.toUpperCase()} with` : 'Changed by'} ${describeOther(other, quoted)}.`,
     ...(cause ? [`  ${cause}.`] : []),
     ...(task ? [`  Their task: ${quoted(task)}`] : []),
     ...describeChange(other, room),
     `  What to do: ${advice}`,
-    ...(command ? [`  Command: ${quotedWhole(command)}`] : []),
   ];
 }
 

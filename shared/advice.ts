@@ -44,8 +44,12 @@ const WAYS_OUT: Record<Situation, string> = {
   'own-reformat': 'Yours is a bulk reformat. Land it first, so that they can rerun the formatter.',
   'their-reformat':
     'Theirs is a bulk reformat. Let it land first, then rerun the formatter on yours.',
-  pushed: 'Theirs is pushed and yours is not. Rebase onto it, or tell your user.',
+  pushed:
+    'Theirs is pushed and yours is not. Keep off their lines, or rebase once it has landed, and tell your user.',
 };
+
+/** A remote branch of the same name counts as the upstream, and may be a stranger's. */
+const IF_NAMESAKE = 'If it only shares the name, rename yours instead.';
 
 export interface Standing {
   situation?: Situation | undefined;
@@ -63,12 +67,16 @@ export interface Standing {
   readerFirst: boolean;
 }
 
-/** What the reader of an overlap should do, in a sentence or two. */
+/**
+ * What the reader of an overlap should do, in a sentence or two. It gives no command: one that ends a
+ * finding rewrites files, and may be run later or in another worktree. It says to commit first, since
+ * a rebase's autostash unstages, and succeeds even where it leaves conflict markers.
+ */
 export function adviceFor(kind: OverlapKind, standing: Standing): string {
   const { reason, readerFirst, actor } = standing;
   if (reason === 'restack') {
     return actor === 0
-      ? 'Restack: move your own commits onto the rewritten branch, with git rebase --onto.'
+      ? 'Restack: commit your work, then move only your own commits onto the rewritten branch.'
       : 'Go on: it is for the branch above yours to restack.';
   }
   switch (kind) {
@@ -79,7 +87,7 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
     case 'breaks':
       return breaksAdvice(standing);
     case 'undoes':
-      return 'Your files are older than the commit that you reset to. Restore these from the integration branch before you push.';
+      return 'Your files are older than the commit that you reset to. Before you push, restore only these from that commit, in the index too.';
     case 'same-number':
       if (reason === 'version')
         return readerFirst ? 'Keep your version.' : 'Take the next version.';
@@ -94,8 +102,10 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
 }
 
 function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
-  if (upstream) return 'Pull, and bring the two into line before you push.';
-  if (against === 'integration') return 'Rebase or merge, and bring the two into line.';
+  if (upstream)
+    return `Commit, merge that branch, and bring the two into line before you push. ${IF_NAMESAKE}`;
+  if (against === 'integration')
+    return 'Commit, then rebase or merge, and bring the two into line.';
   if (reason === 'duplicate') return 'Give yours another name, or tell your user.';
   if (actor !== 0)
     return 'Avoid more uses of it, and tell your user: this one must change at the merge.';
@@ -107,13 +117,13 @@ function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
 function conflictAdvice(standing: Standing): string {
   const { reason, readerFirst, against, upstream, situation, generated, hasSeenIt } = standing;
   if (reason === 'already-landed')
-    return 'Do not merge this branch again: start a new one from the integration branch.';
+    return 'Do not merge this branch again: commit, start a new one from the integration branch, and bring over what has not landed.';
   if (generated)
     return 'Do not merge it by hand: take either side at the merge, and regenerate it.';
   if (situation === 'both-add') return WAYS_OUT[situation];
-  if (upstream) return 'Pull and settle this before you push.';
+  if (upstream) return `Commit, merge that branch, and settle this before you push. ${IF_NAMESAKE}`;
   if (against === 'integration')
-    return 'Rebase or merge to settle it before you build on it, or tell your user.';
+    return 'Commit, then rebase or merge to settle it before you build on it, or tell your user.';
   if (situation) return WAYS_OUT[situation];
   if (reason === 'rebase-first') {
     return 'The side with the older base conflicts with the integration branch, and should rebase first.';
@@ -130,7 +140,7 @@ function conflictAdvice(standing: Standing): string {
 
 function sameFileAdvice(reason: GradeReason | undefined): string {
   if (reason === 'stacked')
-    return 'You build on the same unmerged commits, so your lines may collide: pull or rebase soon.';
+    return 'You build on the same unmerged commits, so your lines may collide: commit, and rebase soon.';
   if (reason === 'rebase-first') {
     return 'The integration branch has changed nearby. The side with the older base should rebase to find out.';
   }

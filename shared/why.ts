@@ -28,7 +28,6 @@ export interface WhyOther
   /** In place of a diff: the base's lines that they replace, each behind its number. */
   baseLines?: string;
   advice: string;
-  command?: string;
 }
 
 export interface Why {

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { whyText } from '../mcp/why-text.js';
 import { settle, useLocalPair, useLocalWorktrees } from './support/in-process.js';
-import { run } from './support/run.js';
 import { numberedLines } from './support/world.js';
 
 const FILE = 'src/auth.ts';
@@ -9,7 +8,7 @@ const why = ({ machine, repo }, path = FILE) => machine.call('why', { cwd: repo.
 const write = ({ session }, lines, path = FILE) => session.edit(path, numberedLines(100, lines));
 
 describe('why', () => {
-  it("gives a sibling worktree's diff, task and state, and a command that works", async () => {
+  it("gives a sibling worktree's diff, task and state", async () => {
     const { machine, first, second } = await useLocalWorktrees();
     await machine.call('share', { prompts: true });
     await second.session.prompt('Fix the login');
@@ -33,14 +32,8 @@ describe('why', () => {
     second.repo.commit('Theirs');
     expect((await why(first)).others).toMatchObject([{ state: 'committed', diff: others[0].diff }]);
     second.repo.git('push', '-q', 'origin', 'second');
-    const [pushed] = (await why(first)).others;
-    expect(pushed).toMatchObject({
-      state: 'pushed',
-      command: 'git rebase --autostash origin/second',
-    });
-    expect(await first.session.prompt()).toMatch(/Rebase onto it.*More: runi_why/s);
-    await run('sh', ['-c', pushed.command], { cwd: first.repo.root, env: first.repo.env });
-    expect(first.repo.git('rev-parse', 'HEAD')).toBe(second.repo.git('rev-parse', 'HEAD'));
+    expect((await why(first)).others).toMatchObject([{ state: 'pushed' }]);
+    expect(await first.session.prompt()).toMatch(/Theirs is pushed.*More: runi_why/s);
   });
 
   it("shows the base lines for a teammate's edit, and the diff once their commit is fetched", async () => {
@@ -73,7 +66,7 @@ describe('why', () => {
       {
         source: 'integration',
         diff: expect.stringContaining('+landed'),
-        command: expect.stringContaining('rebase'),
+        advice: expect.stringContaining('rebase'),
       },
     ]);
   });
@@ -144,7 +137,7 @@ describe('advice', () => {
     await first.session.edit('package-lock.json', '{ "a": 1 }\n');
     await second.session.edit('package-lock.json', '{ "b": 1 }\n');
     expect((await why(first, 'package-lock.json')).others).toMatchObject([
-      { advice: expect.stringContaining('regenerate'), command: 'npm install --package-lock-only' },
+      { advice: expect.stringContaining('regenerate') },
     ]);
   });
 });

@@ -50,7 +50,7 @@ function describeFetch({ root, fetchedAt, failure, nextAt }: FetchHealth): Findi
   if (!failure) return ok(`Fetching is on for ${root}: ${last}.`);
   return warn(
     `Fetching fails in ${root}, since ${failure}. It was ${last}, and is tried again in ${timeLeft(nextAt, now)}.`,
-    'Make git fetch work there with no prompt, or: runi config fetch off',
+    'Remove that cause, or turn fetching off: runi config fetch off',
   );
 }
 

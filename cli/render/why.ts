@@ -28,14 +28,13 @@ function renderChange({ diff, cut, noDiff, baseLines }: WhyOther): string[] {
 }
 
 function renderOther(other: WhyOther): string[] {
-  const { kind, cause, task, advice, command } = other;
+  const { kind, cause, task, advice } = other;
   return [
     [kind && kindLabel(kind), describeOther(other, pathLabel)].filter(Boolean).join('  '),
     ...(cause ? [`  ${inert(cause, SENTENCE_LENGTH)}.`] : []),
     ...(task ? [`  Their task: ${inert(task)}`] : []),
     ...renderChange(other),
     `  ${colors.bold('What to do:')} ${advice}`,
-    ...(command ? [`    ${colors.bold(inertLines(command))}`] : []),
   ];
 }
 

@@ -14,7 +14,6 @@ import type { Engine } from '../engine/engine.js';
 import { evidenceOf } from '../engine/other-side.js';
 import type { Here } from '../engine/scopes.js';
 import { isAccepted } from '../model/findings/accepted.js';
-import { commandFor } from '../model/findings/commands.js';
 import type { Forecast } from '../model/findings/find.js';
 import { liveHoldings, pathsOf, showFinding } from '../model/findings/shown.js';
 import { sideOf } from '../model/findings/sides.js';
@@ -71,7 +70,7 @@ async function describe(
   question: Question,
   { side, finding }: Other,
 ): Promise<WhyOther[]> {
-  const { tree, directory, forecast, door, cached } = question;
+  const { tree, forecast, door, cached } = question;
   const path = door.show(side.path);
   const shown = finding && showFinding(finding, door, tree);
   if (!path || (finding && !shown)) return [];
@@ -79,7 +78,7 @@ async function describe(
   const base =
     forecast.pieces.find(({ key }) => key === side.work)?.work.base ??
     tree.worktree.work?.baseCommit;
-  const { ref, ...evidence } = await evidenceOf(engine, { tree, side, path, base, cached });
+  const evidence = await evidenceOf(engine, { tree, side, path, base, cached });
   const [holding] = liveHoldings(side);
   const { id: session, agent, prompt } = holding?.entry.info ?? {};
   const own = (side.holdings.length > 0 && member === tree.workspace.identity.member) || undefined;
@@ -122,7 +121,6 @@ async function describe(
       lines: shown.otherLines,
       accepted: isAccepted(engine.acceptances.at(tree.root), shown) || undefined,
       advice: adviceFor(shown.kind, { ...shown, ...standing, against: source, hasSeenIt: true }),
-      command: commandFor(shown, { ...standing, source, session, member, ref }, directory),
     },
   ];
 }

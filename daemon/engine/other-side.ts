@@ -22,9 +22,7 @@ export interface Asked {
   cached: boolean | undefined;
 }
 
-export type Evidence = Pick<WhyOther, 'diff' | 'cut' | 'noDiff' | 'baseLines' | 'state'> & {
-  ref?: string;
-};
+export type Evidence = Pick<WhyOther, 'diff' | 'cut' | 'noDiff' | 'baseLines' | 'state'>;
 
 interface Parts {
   trees: Pick<Trees, 'ofRepository'>;
@@ -52,13 +50,11 @@ async function stateOf(
   tree: Tree,
   side: Side,
   committed: boolean | undefined,
-): Promise<Pick<Evidence, 'state' | 'ref'>> {
-  const { head, branch, file, source, holdings } = side;
+): Promise<Pick<Evidence, 'state'>> {
+  const { head, branch, file, holdings } = side;
   if (committed && head) {
     const ref = branch ? await refContaining(tree.worktree.checkout, branch, head) : undefined;
-    if (source === 'integration')
-      return { state: ref ? 'pushed' : 'committed', ref: ref ?? branch ?? head };
-    return { state: ref ? 'pushed' : 'committed', ref };
+    return { state: ref ? 'pushed' : 'committed' };
   }
   const lineage = holdings[0]?.entry.info.lineage;
   if (committed === undefined && lineage?.clean) return { state: 'committed' };

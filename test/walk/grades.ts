@@ -51,7 +51,7 @@ function judgePair(
   for (const { ids } of said.filter(({ kind }) => kind === 'conflict')) {
     if (!ids.some((id) => conflicts.has(id))) verdict.faults.push(`${where}: git merges ${ids[0]}`);
   }
-  const isBehind = status.problems.some(({ fix }) => fix.includes('git fetch'));
+  const isBehind = status.problems.some(({ fix }) => fix.includes('runi config fetch'));
   for (const id of conflicts) {
     const names = (finding: Said) => finding.ids.includes(id);
     if (said.some(names)) continue;

@@ -1,12 +1,10 @@
 import type { VNode } from 'preact';
-import { inertLines } from '../../../shared/text.js';
 import type { WhyOther } from '../../../shared/why.js';
 import { useAnswer } from '../data/use-answer.js';
 import type { Scene } from '../data/use-live.js';
 import { type Finding, findByKey, nearSide, pathOn } from '../rules/findings.js';
 import { describeSide, type Side } from '../rules/sides.js';
 import { Failure } from '../ui/blocks.js';
-import { CopyButton } from '../ui/copy-button.js';
 import { usePage } from '../ui/paging.js';
 import type { Compose } from '../ui/people.js';
 import { Prose } from '../ui/text.js';
@@ -24,19 +22,11 @@ type OpenedProps = PanelProps & { finding: Finding };
 const NO_DIFF: SideChange = { remark: 'No diff to show.' };
 
 function Advice({ other, title }: { other: WhyOther; title: string }): VNode {
-  // What is copied is what is shown.
-  const command = other.command && inertLines(other.command);
   return (
     <section class="advice" aria-label="What to do">
       <p>
         <strong>{title}</strong> <Prose text={other.advice} />
       </p>
-      {command && (
-        <p class="command">
-          <code>{command}</code>
-          <CopyButton label="Copy command" text={command} />
-        </p>
-      )}
     </section>
   );
 }

@@ -27,12 +27,12 @@ function behindProblem(clone: CloneReader, pieces: Piece[]): Problem | undefined
   if (look(join(clone.tree.worktree.checkout.commonDir, 'shallow'))) {
     return {
       message: `This shallow clone lacks commits of ${branch} that a clone of ${members} has, so conflicts with them are unknown.`,
-      fix: 'git fetch --unshallow',
+      fix: 'Unshallow this clone: fetch its whole history.',
     };
   }
   return {
     message: `A clone of ${members} has a newer ${branch} than this one, so conflicts with what has landed since are unknown.`,
-    fix: 'git fetch, or let Runi do it: runi config fetch 5m',
+    fix: 'Fetch in this clone, or let Runi do it: runi config fetch 5m',
   };
 }
 
@@ -70,7 +70,7 @@ export function problemsOf(
     },
     leftOut > 0 && {
       message: `Only the newest ${LIMITS.pushedBranches} branches are compared, which leaves out ${leftOut}.`,
-      fix: 'Delete merged branches, and run git fetch --prune.',
+      fix: "Delete merged branches on the remote, and prune this clone's copies of them.",
     },
     truncated.length > 0 && {
       message: `Only ${counted(LIMITS.filesPerHolder, 'file')} of a branch are compared: ${some(truncated.map(({ branch }) => quoted(branch ?? '')))}.`,

@@ -1,0 +1,205 @@
+/** Advice holds nothing to paste, and doing as it says ends the finding with no work lost. */
+import { describe, expect, it } from 'vitest';
+import { renderPlan } from '../cli/render/plan.js';
+import { renderStatus } from '../cli/render/status.js';
+import { renderWhy } from '../cli/render/why.js';
+import { checkText } from '../mcp/forecast-text.js';
+import { whyText } from '../mcp/why-text.js';
+import { adviceFor, KIND_MEANINGS, REASON_MEANINGS } from '../shared/advice.js';
+import {
+  AUTH,
+  changed,
+  check,
+  checkSays,
+  hears,
+  outsider,
+  push,
+  squashMerge,
+} from './support/forecast.js';
+import { useLocalWorktrees } from './support/in-process.js';
+
+const COMMAND =
+  /\bgit (-\S+|checkout|cherry-pick|clean|fetch|merge|pull|push|rebase|reset|restore|stash|switch) |\bnpm |--autostash/;
+
+const LOCKFILE = 'web/package-lock.json';
+const DB = 'src/db.ts';
+const DIRT = { 'staged.txt': 'staged\n', 'unstaged.txt': 'unstaged\n', 'untracked.txt': 'new\n' };
+
+async function useScene() {
+  const {
+    world,
+    origin,
+    first,
+    second: me,
+  } = await useLocalWorktrees({
+    [AUTH]: changed({}),
+    [DB]: changed({}),
+    [LOCKFILE]: '{}\n',
+    'staged.txt': '',
+    'unstaged.txt': '',
+  });
+  const { machine, repo, session } = me;
+
+  async function shell(command: string): Promise<void> {
+    expect(await session.shell(command)).toMatchObject({ code: 0 });
+  }
+
+  /** Makes the worktree dirty, and reads the finding on `path` in every place that shows it. */
+  async function adviceOn(path: string): Promise<string> {
+    for (const [name, content] of Object.entries(DIRT)) await session.edit(name, content);
+    await shell('git add staged.txt');
+    const cwd = repo.root;
+    const why = await machine.call('why', { cwd, path });
+    const status = await machine.status(repo);
+    const texts = [
+      await hears(me),
+      await checkSays(me),
+      checkText(await check(me)),
+      whyText(why),
+      ...renderWhy(why),
+      ...renderPlan(await machine.call('plan', { cwd })),
+      ...renderStatus(status, true),
+      // What the app is given.
+      JSON.stringify([why, status]),
+    ];
+    expect(texts.join(' \n')).not.toMatch(COMMAND);
+    expect(why.others).toHaveLength(1);
+    return why.others[0].advice;
+  }
+
+  async function expectSettled(kept: Record<string, string>): Promise<void> {
+    await expect.poll(() => check(me)).toMatchObject({ ok: true, findings: [] });
+    for (const [path, content] of Object.entries({ ...DIRT, ...kept }))
+      expect(repo.read(path)).toBe(content);
+  }
+
+  return { me, first, cy: outsider(world, origin), shell, adviceOn, expectSettled };
+}
+
+it('no advice holds a command, for any finding and any reader', () => {
+  const choices = {
+    reason: Object.keys(REASON_MEANINGS),
+    situation: ['both-add', 'own-reformat', 'their-reformat', 'pushed'],
+    against: ['integration'],
+    actor: [0, 1],
+    generated: [true],
+    hasSeenIt: [true],
+    upstream: [true],
+    readerFirst: [true],
+  };
+  let standings = [{}];
+  for (const [key, values] of Object.entries(choices)) {
+    standings = standings.flatMap((one) => [
+      one,
+      ...values.map((value) => ({ ...one, [key]: value })),
+    ]);
+  }
+  const all = Object.keys(KIND_MEANINGS).flatMap((kind) =>
+    standings.map((one) => adviceFor(kind, one)),
+  );
+  expect([...new Set(all)].filter((advice) => COMMAND.test(advice))).toEqual([]);
+});
+
+describe('on a dirty worktree, doing as the advice says', () => {
+  const COMMIT = 'git add -A && git commit -m Work';
+
+  it.each([
+    ['soft', 'git reset --soft origin/main'],
+    ['mixed', 'git reset origin/main'],
+    ['committed', 'git reset --soft origin/main && git commit -m Squashed'],
+  ])('takes back what a %s reset undoes', async (_name, reset) => {
+    const { me, cy, shell, adviceOn, expectSettled } = await useScene();
+    await me.session.edit(AUTH, changed({ 10: 'ana' }));
+    push(cy, 'main', { [DB]: changed({ 5: 'main' }) });
+    await shell(`git commit -am Mine && git fetch && ${reset}`);
+    expect(await adviceOn(DB)).toContain('restore only these from that commit, in the index too');
+
+    await shell(`git restore --source=origin/main --staged --worktree -- ${DB}`);
+    await expectSettled({ [AUTH]: changed({ 10: 'ana' }), [DB]: changed({ 5: 'main' }) });
+    expect(me.repo.git('diff', '--cached', 'origin/main', '--', DB)).toBe('');
+    expect(me.repo.git('show', ':staged.txt')).toBe('staged');
+  });
+
+  it('settles a conflict with main, where git stops at it', async () => {
+    const { me, cy, shell, adviceOn, expectSettled } = await useScene();
+    push(cy, 'main', { [AUTH]: changed({ 10: 'main' }) });
+    await me.session.edit(AUTH, changed({ 10: 'ana' }));
+    await shell('git fetch');
+    expect(await adviceOn(AUTH)).toContain('Commit, then rebase or merge');
+
+    await shell(`${COMMIT} && ! git rebase origin/main`);
+    await me.session.edit(AUTH, changed({ 10: 'both' }));
+    await shell('git add -A && GIT_EDITOR=true git rebase --continue');
+    await expectSettled({ [AUTH]: changed({ 10: 'both' }) });
+  });
+
+  it("settles a conflict with a branch of one's name, which a pull would not bring", async () => {
+    const { me, cy, shell, adviceOn, expectSettled } = await useScene();
+    push(cy, 'second', { [AUTH]: changed({ 10: 'cy' }) });
+    await me.session.edit(AUTH, changed({ 10: 'ana' }));
+    await shell('git fetch && git branch --set-upstream-to origin/main');
+    expect(await adviceOn(AUTH)).toMatch(/Commit, merge that branch.*only shares the name, rename/);
+
+    await shell('git branch -m mine');
+    await expect
+      .poll(async () => (await check(me)).findings.map(({ upstream }) => upstream))
+      .toEqual([undefined]);
+    await shell(`git branch -m second && ${COMMIT} && ! git merge origin/second`);
+    await me.session.edit(AUTH, changed({ 10: 'both' }));
+    await shell(COMMIT);
+    await expectSettled({ [AUTH]: changed({ 10: 'both' }) });
+  });
+
+  it('restacks onto a rewritten branch', async () => {
+    const { me, first, shell, adviceOn, expectSettled } = await useScene();
+    await first.session.shell('git switch -c lower');
+    await first.session.edit(AUTH, changed({ 50: 'lower' }));
+    await first.session.shell('git commit -am Lower');
+    await shell('git merge lower');
+    const fork = me.repo.git('rev-parse', 'HEAD');
+    await me.session.edit(AUTH, changed({ 50: 'reworked' }));
+    await shell('git commit -am Rework');
+    await first.session.shell('git commit --amend -m Reworded');
+    expect(await adviceOn(AUTH)).toContain('commit your work, then move only your own commits');
+
+    await shell(`${COMMIT} && git rebase --onto lower ${fork}`);
+    await expectSettled({ [AUTH]: changed({ 50: 'reworked' }) });
+  });
+
+  it('leaves a branch that has landed', async () => {
+    const { me, cy, shell, adviceOn, expectSettled } = await useScene();
+    await me.session.edit(AUTH, changed({ 10: 'ana' }));
+    await shell('git commit -am Mine && git push origin second');
+    squashMerge(cy, 'second');
+    push(cy, 'main', { [AUTH]: changed({ 10: 'later' }) });
+    await shell('git fetch');
+    expect(await adviceOn(AUTH)).toContain('bring over what has not landed');
+
+    await shell(`${COMMIT} && git switch --no-track -c next origin/main && git cherry-pick second`);
+    await shell('git branch -D second');
+    await expectSettled({ [AUTH]: changed({ 10: 'later' }) });
+  });
+
+  it('regenerates a lockfile in a subdirectory', async () => {
+    const { me, cy, shell, adviceOn, expectSettled } = await useScene();
+    push(cy, 'main', { [LOCKFILE]: '{ "a": 1 }\n' });
+    await me.session.edit(LOCKFILE, '{ "b": 1 }\n');
+    await shell('git fetch');
+    expect(await adviceOn(LOCKFILE)).toContain('take either side at the merge, and regenerate it');
+
+    await shell(`${COMMIT} && git merge --no-edit -X theirs origin/main`);
+    await me.session.edit(LOCKFILE, '{ "a": 1, "b": 1 }\n');
+    await expectSettled({});
+  });
+
+  it("keeps a teammate's unreviewed branch out of one's own", async () => {
+    const { me, cy, shell, adviceOn } = await useScene();
+    push(cy, 'side', { [AUTH]: changed({ 10: 'cy' }) });
+    await me.session.edit(AUTH, changed({ 10: 'ana' }));
+    await shell('git fetch');
+    expect(await adviceOn(AUTH)).toContain('Keep off their lines, or rebase once it has landed');
+
+    await me.session.edit(AUTH, changed({ 20: 'ana' }));
+    await expect.poll(() => check(me)).toMatchObject({ ok: true });
+  });
+});
