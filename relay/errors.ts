@@ -1,5 +1,5 @@
 import { RuniError } from '../shared/errors.js';
-import { COPIED, REPLACED } from '../shared/protocol.js';
+import { COPIED, REPLACED, REVOKED } from '../shared/protocol.js';
 
 /** The same request may succeed later. */
 export class TryLater extends RuniError {}
@@ -8,10 +8,7 @@ export class TryLater extends RuniError {}
 export class Fatal extends RuniError {}
 
 export function revoked(): Fatal {
-  return new Fatal(
-    "The relay does not know this machine's token: it was revoked, or the relay's data was lost.",
-    'Ask an admin for a new invite, then run: runi join LINK',
-  );
+  return new Fatal(REVOKED, 'Ask an admin for a new invite, then run: runi join LINK');
 }
 
 export function replaced(): TryLater {

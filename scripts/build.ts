@@ -68,13 +68,6 @@ const builds = await build([
   { ...common, input: { index: 'shared/index.ts' }, output: { dir: 'dist' } },
 ]);
 
-// Launchers, services and running processes of version 0.1 start the programs by these names.
-for (const name of Object.keys(PROGRAMS)) {
-  writeFileSync(`dist/${name}.js`, `#!/usr/bin/env node\nimport './${name}.cjs';\n`, {
-    mode: 0o755,
-  });
-}
-
 const chunks = builds.flatMap(({ output }) => output.filter((file) => file.type === 'chunk'));
 const bundled = chunks.flatMap(({ moduleIds }) => moduleIds);
 copyGrammars('dist/grammars');

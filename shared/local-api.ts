@@ -127,8 +127,6 @@ export interface WorkspaceHealth {
   member: string;
   state: Exclude<RelayState, 'none'>;
   roundTripMs?: number;
-  /** The features that an older relay or teammate lacks. */
-  missing?: Problem[];
   problem?: Problem;
 }
 

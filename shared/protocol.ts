@@ -1,7 +1,7 @@
 /**
  * The frames between a daemon and a relay: one JSON object per WebSocket text message.
  * New optional fields need no new version, and a daemon ignores frame types that it does not know.
- * A released field never takes a new value. A new request needs a line in `capabilities.ts`.
+ * A released field never takes a new value. A new request needs a new version.
  * A relay handles one connection's frames in order. A repeated frame does no harm.
  */
 import { z } from 'zod';
@@ -13,7 +13,6 @@ import {
   messageSchema,
   messageStateSchema,
   type Profile,
-  peerSchema,
   profileSchema,
   removalSchema,
   repositorySchema,
@@ -25,13 +24,17 @@ import type { Problem } from './status.js';
 export * from './protocol/entries.js';
 export * from './protocol/requests.js';
 
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** The close code that means "only a person can mend this". A `refused` frame before it gives the reason. */
 export const CLOSE_FATAL = 4000;
 
 /** The refusal of a connection whose token has signed in again. Daemons know it by these words. */
 export const REPLACED = 'This machine has connected again elsewhere.';
+
+/** The one refusal that shows a token to be of no more use. Daemons know it by these words. */
+export const REVOKED =
+  "The relay does not know this machine's token: it was revoked, or the relay's data was lost.";
 
 export const COPIED: Problem = {
   message:
@@ -75,9 +78,7 @@ export function hello(
   token: string,
   about?: { profile: Profile; host?: Host },
 ): Extract<DaemonFrame, { type: 'hello' }> {
-  // A relay of the first release refuses a hello without `boot`, and reads nothing from it.
-  const frame = { type: 'hello', protocol: PROTOCOL_VERSION, token, ...about, boot: '0' } as const;
-  return frame;
+  return { type: 'hello', protocol: PROTOCOL_VERSION, token, ...about };
 }
 
 export const identitySchema = z.object({
@@ -94,7 +95,7 @@ export type Identity = z.infer<typeof identitySchema>;
  */
 export const relayFrameSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('joined'), identity: identitySchema, token: secretSchema }),
-  z.object({ type: z.literal('welcome'), now: timeSchema, relay: peerSchema.optional() }),
+  z.object({ type: z.literal('welcome'), now: timeSchema }),
   z.object({
     type: z.literal('workspace'),
     members: z.array(memberSchema),

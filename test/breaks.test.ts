@@ -1,7 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { TIMING } from '../shared/timing.js';
 import { type LocalSeat, settle, useLocalPair } from './support/in-process.js';
-import { RELEASED } from './support/released.js';
 import { Tap } from './support/tap.js';
 import { useWorld } from './support/use-world.js';
 
@@ -161,44 +160,34 @@ test('a conflict names the function in the reader’s own copy', async () => {
   );
 });
 
-test.skipIf(!RELEASED)(
-  'a wire tap finds no identifier, and a released daemon in the team goes on working',
-  async () => {
-    const world = useWorld();
-    const source = (keyword: string) => `def quaggaCount(${keyword}=1):\n    pass\n`;
-    const origin = world.origin({ ...FILES, 'zoo.py': source('okapiRate'), 'main.rs': '' });
-    const relay = await world.relay();
-    const tap = await Tap.open(relay.url);
-    onTestFinished(() => tap.close());
-    const join = async (name: string) => {
-      const { machine, repo } = await world.member(
-        name,
-        relay.invite(name, { url: tap.url }),
-        origin,
-      );
-      return { machine, repo, session: await machine.session(repo) };
-    };
-    const [ana, bo] = [await join('ana'), await join('bo')];
-    const old = world.machine('old', {}, RELEASED);
-    const oldRepo = old.clone(origin);
-    await old.runi(['join', relay.invite('old')], oldRepo.root);
-    const oldSession = await old.session(oldRepo);
+test('a wire tap finds no identifier', async () => {
+  const world = useWorld();
+  const source = (keyword: string) => `def quaggaCount(${keyword}=1):\n    pass\n`;
+  const origin = world.origin({ ...FILES, 'zoo.py': source('okapiRate'), 'main.rs': '' });
+  const relay = await world.relay();
+  const tap = await Tap.open(relay.url);
+  onTestFinished(() => tap.close());
+  const join = async (name: string) => {
+    const { machine, repo } = await world.member(
+      name,
+      relay.invite(name, { url: tap.url }),
+      origin,
+    );
+    return { machine, repo, session: await machine.session(repo) };
+  };
+  const [ana, bo] = [await join('ana'), await join('bo')];
 
-    await ana.session.edit('src/auth.ts', RENAMED);
-    await ana.session.edit('zoo.py', source('tapirRate'));
-    await bo.session.edit('src/api.ts', CALLER);
-    await bo.session.edit('use.py', 'from zoo import quaggaCount\nquaggaCount(okapiRate=2)\n');
-    await oldSession.edit('src/auth.ts', AUTH.replace('parseToken', 'scanToken'));
-    const symbols = async () =>
-      (await bo.machine.status(bo.repo)).overlaps.flatMap((one) => one.symbol ?? []);
-    await expect.poll(symbols).toEqual(['parseToken', 'quaggaCount']);
-    await expect.poll(() => oldSession.prompt()).toContain('CONFLICT "src/auth.ts"');
-    expect(tap.recording).toContain('"narrowed"');
-    expect(tap.recording).not.toMatch(/parseToken|readToken|signToken|quagga|okapi|tapir/);
+  await ana.session.edit('src/auth.ts', RENAMED);
+  await ana.session.edit('zoo.py', source('tapirRate'));
+  await bo.session.edit('src/api.ts', CALLER);
+  await bo.session.edit('use.py', 'from zoo import quaggaCount\nquaggaCount(okapiRate=2)\n');
+  const symbols = async () =>
+    (await bo.machine.status(bo.repo)).overlaps.flatMap((one) => one.symbol ?? []);
+  await expect.poll(symbols).toEqual(['parseToken', 'quaggaCount']);
+  expect(tap.recording).toContain('"narrowed"');
+  expect(tap.recording).not.toMatch(/parseToken|readToken|signToken|quagga|okapi|tapir/);
 
-    const { stdout } = await ana.machine.runi(['doctor'], ana.repo.root);
-    expect(stdout).toContain('Covered for breaks: Python, TypeScript.');
-    expect(stdout).toContain('Compared by lines only: Rust.');
-    expect(stdout).toContain('warnings of merges that would not build');
-  },
-);
+  const { stdout } = await ana.machine.runi(['doctor'], ana.repo.root);
+  expect(stdout).toContain('Covered for breaks: Python, TypeScript.');
+  expect(stdout).toContain('Compared by lines only: Rust.');
+});

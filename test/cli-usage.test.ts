@@ -101,7 +101,7 @@ test('npm start runs setup in a repository given relative to where npm was run',
   const machine = world.machine('ana');
   machine.clone(world.origin(), 'my api');
   const options = { cwd: world.root, env: { ...machine.env, INIT_CWD: machine.home } };
-  const start = (...args) => run(process.execPath, [join(DIST, 'start.js'), ...args], options);
+  const start = (...args) => run(process.execPath, [join(DIST, 'start.cjs'), ...args], options);
 
   expect(await start('missing')).toMatchObject({
     code: 2,

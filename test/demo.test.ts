@@ -33,7 +33,7 @@ async function pressCtrlC({ child }) {
 
 test('npm start shows a real warning, ends by itself and leaves nothing', async () => {
   const { home, env, leftovers } = newcomer();
-  const { code, stdout, stderr } = await run(process.execPath, [join(DIST, 'start.js')], {
+  const { code, stdout, stderr } = await run(process.execPath, [join(DIST, 'start.cjs')], {
     cwd: home,
     env,
   });

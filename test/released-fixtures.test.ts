@@ -1,12 +1,10 @@
-/** What version 0.1.0 sent and stored, recorded from two of its daemons and its relay. */
+/** What the released versions stored, recorded from their daemons and relays. 0.1's has no folder. */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { renderRestore } from '../cli/render/restore.js';
-import { decode } from '../relay/core/decode.js';
 import { restore } from '../relay/transfer.js';
-import { readFrame } from '../shared/read-frame.js';
-import { DAY } from '../shared/timing.js';
+import { DAY, TIMING } from '../shared/timing.js';
 import { Rig, STORES, useLocation } from './support/relay/rig.js';
 import { WireDaemon } from './support/relay/wire-daemon.js';
 import { Tap } from './support/tap.js';
@@ -14,19 +12,12 @@ import { useWorld } from './support/use-world.js';
 
 const pathOf = (name) => join(import.meta.dirname, 'fixtures/released', name);
 const read = (name) => readFileSync(pathOf(name), 'utf8');
+/** The frames that gave out the backup's tokens and its invite, and told the relay's time. */
 const crossings = read('frames.jsonl')
   .trim()
   .split('\n')
   .map((line) => JSON.parse(line));
 const framesTo = (side) => crossings.filter(({ to }) => to === side).map(({ frame }) => frame);
-
-test('every released frame is read whole', () => {
-  for (const frame of framesTo('daemon')) expect(readFrame(JSON.stringify(frame))).toEqual(frame);
-  for (const { boot: _unread, ...frame } of framesTo('relay')) {
-    expect(decode(JSON.stringify({ ...frame, boot: 'any' }))).toEqual(frame);
-  }
-  expect(new Set(crossings.map(({ frame }) => frame.type)).size).toBeGreaterThan(12);
-});
 
 describe.each(STORES)('the released backup in %s', (kind) => {
   test("has its members and work, and an unattributed invite goes with an admin's removal", async () => {
@@ -51,18 +42,22 @@ describe.each(STORES)('the released backup in %s', (kind) => {
   });
 });
 
+function writeState(fixture: string, home: string, relayUrl: string): void {
+  const state = read(fixture).replaceAll('wss://relay.example.com', relayUrl);
+  const files = JSON.parse(state.replaceAll(/\/home\/\w+/g, home));
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(home, '.runi/state', name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, JSON.stringify(content));
+  }
+}
+
 test('a daemon starts from the released state files, with nothing damaged or lost', async () => {
   const machine = useWorld().machine('ana');
   const absentRelay = await Tap.open('');
   onTestFinished(() => absentRelay.close());
   absentRelay.cut();
-  const state = read('state.json').replaceAll('wss://relay.example.com', absentRelay.url);
-  const files = JSON.parse(state.replaceAll('/home/ana', machine.home));
-  for (const [name, content] of Object.entries(files)) {
-    const path = join(machine.home, '.runi/state', name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, JSON.stringify(content));
-  }
+  writeState('state.json', machine.home, absentRelay.url);
   expect(await machine.call('config', {})).toMatchObject({ guard: 'deny' });
   expect((await machine.call('share', {})).machine).toMatchObject({ prompts: true, lines: true });
   expect((await machine.call('repos', {})).repositories).toMatchObject([{ workspace: 'acme' }]);
@@ -73,4 +68,29 @@ test('a daemon starts from the released state files, with nothing damaged or los
     workspaces: [{ name: 'acme', member: 'ana' }],
     problems: [],
   });
+});
+
+test.for(STORES)("0.2's state joins 0.2's data in %s, and shares what it shared", async (kind) => {
+  const rig = new Rig(await useLocation(kind));
+  await restore(rig.location, pathOf('0.2/backup.json'));
+  const { url } = await rig.start();
+  // As after any restart, so that the relay does not wait for the one that made the backup.
+  rig.jump(TIMING.offlineAfter);
+  const world = useWorld();
+  const machine = world.machine('bo');
+  const repo = machine.clone(world.origin());
+  repo.git('remote', 'set-url', 'origin', 'https://git.example.com/acme/api.git');
+  writeState('0.2/state.json', machine.home, url);
+  expect(await machine.status(repo)).toMatchObject({
+    relay: 'connected',
+    repository: { name: 'acme/api', workspace: 'acme' },
+    sharing: { prompts: true },
+    members: [
+      { name: 'ana', admin: true, machines: [{ name: 'laptop', version: '0.2.0' }] },
+      { name: 'bo', own: true },
+    ],
+  });
+  const { messages } = await machine.call('sent', { cached: true });
+  expect(messages.map(({ text }) => text)).toEqual(['still waiting']);
+  expect((await machine.call('health', {})).problems).toEqual([]);
 });

@@ -31,9 +31,6 @@ jobs:
         node: [20, 24]
     steps:
       - uses: actions/checkout@v4
-        with:
-          # The tests of upgrading build the last release from the history.
-          fetch-depth: 0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:
@@ -55,8 +52,6 @@ jobs:
         os: [macos-latest, windows-latest]
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 22

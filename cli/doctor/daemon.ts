@@ -107,10 +107,7 @@ export function checkRelay(daemon: DaemonState, inspected: Inspected | undefined
   if (inspected?.lost) return [fail(inspected.lost.message, inspected.lost.fix)];
   if (workspaces?.length === 0) return [ok("None joined, so Runi sees this machine's sessions.")];
   if (daemon.state !== 'running') return [skipped('needs the daemon')];
-  const found = daemon.health.workspaces.flatMap((workspace) => [
-    describeWorkspace(workspace),
-    ...(workspace.missing ?? []).map(warnOf),
-  ]);
+  const found = daemon.health.workspaces.map(describeWorkspace);
   const repository = inspected?.repository;
   if (repository?.tracked && !repository.workspace && !repository.offer) {
     found.push(warn(`${repository.name} is not shared with the team.`, 'To share it: runi track'));

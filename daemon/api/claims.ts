@@ -150,7 +150,7 @@ export async function claim(engine: Parts, params: Params<'claim'>): Promise<Cla
     workspace.claims.release((old) => isReplaced(old) || hasEnded(old));
   }
   for (const [machine, wanted] of claimsWanted(holder, conflicts)) {
-    // The relay tells other machines, also for a daemon that is too old to.
+    // The relay tells other machines.
     if (workspace.isHere(machine)) workspace.sendDirect(machine, wanted);
   }
   const answer = granted ? 'granted' : 'refused';

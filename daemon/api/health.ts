@@ -1,4 +1,3 @@
-import { missingFeatures } from '../../shared/capabilities.js';
 import type { Health, WorkspaceHealth } from '../../shared/local-api.js';
 import { VERSION } from '../../shared/node/install.js';
 import { isoTime } from '../../shared/timing.js';
@@ -10,12 +9,10 @@ type Parts = Pick<Engine, 'preferences' | 'workspaces' | 'trees' | 'problems' | 
 function healthOf({ identity, url = '', uplink, replica }: Workspace): WorkspaceHealth {
   const about = { name: identity.workspace, member: identity.member, url };
   if (!uplink?.connected) return { ...about, state: 'offline', problem: uplink?.whyOffline };
-  const missing = missingFeatures(uplink.peer, replica.members);
   return {
     ...about,
     state: 'connected',
     roundTripMs: uplink.roundTrip,
-    missing,
     problem: replica.storeProblem,
   };
 }

@@ -3,6 +3,7 @@ import { formatInviteLink, parseInviteLink } from '../../shared/invite-link.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Params, Results } from '../../shared/local-api.js';
 import { nameSchema } from '../../shared/presence.js';
+import { REVOKED } from '../../shared/protocol.js';
 import { type Mode, SETTINGS } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
 import { isoTime, TIMING } from '../../shared/timing.js';
@@ -46,7 +47,7 @@ async function part(engine: Parts, workspace: Workspace): Promise<boolean> {
     !uplink?.hasMoved &&
     (await engine.relays.ask(workspace, { op: 'leave' }).then(
       () => true,
-      () => uplink?.refused ?? false,
+      () => uplink?.whyOffline.message === REVOKED,
     ));
   engine.workspaces.remove(workspace);
   return revoked;

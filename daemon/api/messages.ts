@@ -73,17 +73,6 @@ function toBranch(typed: string, scope: Scope | undefined): Destination {
   return { workspace, to, repository: repository.id };
 }
 
-/** An older Runi joins lines up, which can change what they mean, so it gets the breaks spelled out. */
-function readableBy(workspace: Workspace, to: MessageDraft['to'], text: string): string {
-  const { replica } = workspace;
-  const ofMember = replica.members.find(({ name }) => name === to.member)?.machines ?? [];
-  const machines = to.machine ? [to.machine] : ofMember.map(({ id }) => id);
-  const keepsLines = (id: string): boolean =>
-    workspace.isHere(id) || replica.can(id, 'wholeMessages');
-  if (to.branch !== undefined || machines.every(keepsLines)) return text;
-  return checkMessage(text.replace(/\r\n?|\n/g, '\\n').replaceAll('\t', '\\t'));
-}
-
 function describe({ draft, sentAt, state, reason }: Outgoing): SentMessage {
   const { member, session, branch } = draft.to;
   const person = session ? `${member} (session ${session})` : member;
@@ -112,7 +101,7 @@ export async function send(engine: Parts, params: Params<'send'>): Promise<SentM
     id: randomId(),
     ...address,
     fromSession,
-    text: readableBy(workspace, address.to, text),
+    text,
   };
   await within(TIMING.relayRequest, workspace.mailbox.send(draft), engine.clock);
   const sent = workspace.mailbox.outgoing.find((other) => other.draft.id === draft.id) as Outgoing;

@@ -1,4 +1,3 @@
-import { can, FIRST_RELEASE } from '../../shared/capabilities.js';
 import { groupBy } from '../../shared/collections.js';
 import type { Params } from '../../shared/local-api.js';
 import type { ShownPath } from '../../shared/paths.js';
@@ -42,9 +41,7 @@ type Parts = Pick<
 type ShownClaim = Claim & { pattern: ShownPath };
 
 export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
-  const { replica, identity, uplink } = workspace;
-  // Through a relay that passes profiles on, only the first release has none.
-  const unsaid = can(uplink?.peer, 'profiles') ? FIRST_RELEASE : {};
+  const { replica, identity } = workspace;
   return replica.members.map(({ name, admin, machines }) => ({
     name,
     admin,
@@ -52,7 +49,7 @@ export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
     machines: machines.map((machine) => {
       const online = workspace.isHere(machine.id) || replica.isOnline(machine.id);
       const lastSeenAt = isoTime(online ? now : replica.lastSeenAt(machine));
-      const { version, mode, hooksFired }: Partial<Profile> = machine.profile ?? unsaid;
+      const { version, mode, hooksFired }: Partial<Profile> = machine.profile ?? {};
       return {
         name: machine.name,
         online,

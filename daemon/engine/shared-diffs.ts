@@ -1,6 +1,5 @@
 /** Asks teammates' machines for the diff of one file, and answers theirs. */
 import { LRUCache } from 'lru-cache';
-import { can } from '../../shared/capabilities.js';
 import type { Direct } from '../../shared/direct.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ShownPath } from '../../shared/paths.js';
@@ -34,8 +33,6 @@ function obstacleTo(workspace: Workspace, { machine, info }: RosterEntry): strin
   const { uplink, replica } = workspace;
   const { member } = workspace.whereabouts(machine);
   if (!uplink?.connected) return 'The relay is out of reach.';
-  if (!can(uplink.peer, 'diffs')) return 'The relay is too old to pass on diffs.';
-  if (!replica.can(machine, 'diffs')) return `${member}'s Runi is too old to share diffs.`;
   if (!info.sharing.diffs) return `${member} does not share diffs.`;
   return replica.isOnline(machine) ? undefined : `${member}'s machine is offline.`;
 }

@@ -10,8 +10,6 @@ export interface Pause {
   least: number;
 }
 
-const NEVER: Pause = { delay: Number.POSITIVE_INFINITY, least: Number.POSITIVE_INFINITY };
-
 /** One can be this daemon's own earlier attempt, arriving late. */
 const DISPLACEMENTS = 3;
 const DISPLACEMENT_REMEMBERED = 10 * MINUTE;
@@ -61,15 +59,13 @@ export class Outage {
     return { delay: TIMING.reconnectRefused, least: TIMING.reconnectMax };
   }
 
-  /** Another daemon has signed in with this token. An older relay lets a copy do that each time. */
-  afterDisplacement(now: number, relayStopsCopies: boolean): Pause {
+  /** Another daemon has signed in with this token. */
+  afterDisplacement(now: number): Pause {
     const recent = this.displacedAt.filter((at) => now - at < DISPLACEMENT_REMEMBERED);
     this.displacedAt = [...recent, now];
     // Exact clones both take themselves for the original, so the first to count three gives way.
     if (this.displacedAt.length >= DISPLACEMENTS) this.host = { id: randomId(), moved: true };
-    if (!this.host?.moved) return this.afterFailure(0, REPLACED);
-    const pause = this.afterRefusal(COPIED);
-    return relayStopsCopies ? pause : NEVER;
+    return this.host?.moved ? this.afterRefusal(COPIED) : this.afterFailure(0, REPLACED);
   }
 
   private outOfReach(cause: string, fix?: string): Problem {

@@ -50,12 +50,3 @@ test('a claim that cannot be read leaves the others, and a problem', () => {
   expect([...replica.claims.keys()]).toEqual(['c-src']);
   expect(replica.problems).toHaveLength(1);
 });
-
-test("a machine's capabilities are those of its latest connection", () => {
-  const { replica, hear } = rig();
-  const profile = { version: '9.0.0', capabilities: ['profiles', 'novel'] };
-  hear({ type: 'profile', machine: 'm', profile });
-  expect(replica.can('m', 'profiles')).toBe(true);
-  hear({ type: 'profile', machine: 'm' });
-  expect(replica.can('m', 'profiles')).toBe(false);
-});

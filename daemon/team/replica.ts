@@ -1,5 +1,4 @@
 /** What the relay has said about the rest of the team, kept so that no hook needs a round trip. */
-import { type Capability, can } from '../../shared/capabilities.js';
 import type { Claim, Member, RelayFrame } from '../../shared/protocol.js';
 import type { ReadFrame } from '../../shared/read-frame.js';
 import { isLive, Roster, type RosterChange } from '../../shared/roster.js';
@@ -41,10 +40,6 @@ export class Replica {
   /** Whether all that the machine holds is known, so that a file missing from it was let go. */
   isInSight(machine: string): boolean {
     return this.isOnline(machine) && !this.unread.has(machine);
-  }
-
-  can(machine: string, capability: Capability): boolean {
-    return can(this.machines.get(machine)?.profile, capability);
   }
 
   get problems(): Problem[] {

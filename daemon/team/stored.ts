@@ -23,7 +23,7 @@ export const storedRepository = z.object({
   base: optionalText,
 });
 
-const profile = z.object({ version: text, capabilities: z.array(text) }).optional();
+const profile = z.object({ version: text }).optional();
 const machine = z.object({ id: text, name: text, lastSeenAt: z.number(), profile });
 
 /** A repository that the machine's owner agreed to share, as it was described at that moment. */

@@ -121,7 +121,7 @@ test('any text reads as a valid frame, an unknown one or a malformed one', () =>
 test.for([
   ['an exact clone gives way the third time', false, 3],
   ['a copy gives way at once', true, 1],
-])('when displaced, %s, and for good if the relay cannot tell them apart', ([, moved, times]) => {
+])('when displaced, %s', ([, moved, times]) => {
   const { uplink, links, say, pass, connect } = rig({ id: 'host', moved });
   for (let count = 0; count < times; count++) {
     expect(uplink.refused).toBe(false);
@@ -130,7 +130,9 @@ test.for([
     links.at(-1).events.closed(1013);
     pass(2_000);
   }
-  pass(2 * TIMING.reconnectRefused);
   expect(links).toHaveLength(times);
   expect(uplink.whyOffline).toEqual(COPIED);
+  pass(TIMING.reconnectRefused);
+  links[times].events.opened();
+  expect(links[times].sent).toMatchObject([{ type: 'hello', host: { moved: true } }]);
 });

@@ -1,16 +1,8 @@
 /** Keeps one connection to a relay alive. It has no timer: its owner calls `tick`. */
 
-import {
-  can,
-  capabilitiesOf,
-  FIRST_RELEASE,
-  type Peer,
-  requireOfRelay,
-} from '../../shared/capabilities.js';
 import { VERSION } from '../../shared/node/install.js';
 import {
   CLOSE_FATAL,
-  capabilityFor,
   type DaemonFrame,
   type Host,
   hello,
@@ -56,8 +48,6 @@ export class Uplink {
   /** The relay's clock minus this machine's. */
   offset = 0;
   roundTrip: number | undefined;
-  /** What the relay said of itself when it last welcomed this machine. */
-  peer: Peer = FIRST_RELEASE;
   private readonly outage: Outage;
   /** The profile that the relay has, as JSON. */
   private described = '';
@@ -142,8 +132,6 @@ export class Uplink {
   ): Promise<RelayResult<Request['op']>> {
     if (!this.welcomed) return Promise.reject(this.unreachable());
     return new Promise((resolve, reject) => {
-      const needed = capabilityFor(request);
-      if (needed) requireOfRelay(this.peer, needed);
       const id = this.requests.add({ op: request.op, resolve, reject });
       this.send({ type: 'request', id, request });
     });
@@ -151,7 +139,7 @@ export class Uplink {
 
   /** Sends the profile again, if it has changed. */
   describe(): void {
-    if (!this.connected || !can(this.peer, 'profiles')) return;
+    if (!this.connected) return;
     const { profile } = this;
     if (JSON.stringify(profile) === this.described) return;
     this.described = JSON.stringify(profile);
@@ -169,8 +157,7 @@ export class Uplink {
   }
 
   private get profile(): Profile {
-    const capabilities = capabilitiesOf('teammate');
-    return { version: VERSION, capabilities, ...this.around.habits?.() };
+    return { version: VERSION, ...this.around.habits?.() };
   }
 
   /** A clock that was set back counts as time passed, so that nothing waits for it to catch up. */
@@ -218,7 +205,6 @@ export class Uplink {
       case 'welcome':
         if (this.state.name !== 'dialling') return;
         this.offset = frame.now - now;
-        this.peer = frame.relay ?? FIRST_RELEASE;
         this.outage.refused = false;
         this.roundTrip = now - this.pingedAt;
         this.state = { name: 'syncing', link, since: now };
@@ -253,9 +239,7 @@ export class Uplink {
   private afterClose(code: number, cause?: string, fix?: string): Pause {
     const { outage, refusal, around } = this;
     if (code === CLOSE_FATAL) return outage.afterRefusal(refusal);
-    if (refusal?.message === REPLACED) {
-      return outage.afterDisplacement(around.now(), can(this.peer, 'profiles'));
-    }
+    if (refusal?.message === REPLACED) return outage.afterDisplacement(around.now());
     const why = refusal?.message ?? cause ?? 'it closed the connection';
     return outage.afterFailure(around.random(), why, fix);
   }

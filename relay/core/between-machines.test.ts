@@ -4,7 +4,7 @@ import { STORES, useTeam } from '../../test/support/relay/rig.js';
 import { WireDaemon } from '../../test/support/relay/wire-daemon.js';
 import { workspaceIdOf } from '../secrets.js';
 
-const profile = { version: '9.0.0', capabilities: ['novel'] };
+const profile = { version: '9.0.0' };
 
 async function greet({ url }, token, about) {
   const daemon = await WireDaemon.open(url);

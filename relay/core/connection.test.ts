@@ -20,8 +20,8 @@ function memoryLink() {
 
 describe('before sign-in', () => {
   it.each([
-    [{ type: 'hello', protocol: 0 }, /Runi on this machine is too old/, true],
-    [{ type: 'join', protocol: 2, shape: 'new' }, /The relay is too old/, true],
+    [{ type: 'hello', protocol: 1 }, /Runi on this machine is too old/, true],
+    [{ type: 'join', protocol: 3, shape: 'new' }, /The relay is too old/, true],
     [{ type: 'ping' }, /must be hello or join/, false],
     [{ type: 'hello', protocol: 1, token: 5 }, /malformed frame: token/, false],
     [null, /malformed frame/, false],

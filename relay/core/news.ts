@@ -1,7 +1,5 @@
 /** What daemons are told of a workspace's records: all of them on connect, then what changes. */
 import { isDeepStrictEqual } from 'node:util';
-import { capabilitiesOf } from '../../shared/capabilities.js';
-import { VERSION } from '../../shared/node/install.js';
 import type { Claim, Message, RelayFrame } from '../../shared/protocol.js';
 import type { Problem } from '../../shared/status.js';
 import { ANY_MACHINE, type Row } from '../rules/records.js';
@@ -10,8 +8,6 @@ import type { Attendance } from './attendance.js';
 import { encode } from './encode.js';
 import type { Change } from './ledger.js';
 import type { Roster } from './roster.js';
-
-const RELAY = { version: VERSION, capabilities: capabilitiesOf('relay') };
 
 const DIRECTORY = ['workspace', 'members', 'machines', 'repositories'];
 
@@ -29,7 +25,7 @@ export class News {
       .sort((a, b) => a.sentAt - b.sentAt);
     const removals = this.isAdmin(machine) ? [...this.state.removals.all.values()] : [];
     return [
-      ...encode({ type: 'welcome', now, relay: RELAY }),
+      ...encode({ type: 'welcome', now }),
       ...encode(this.workspaceFrame()),
       ...encode({ type: 'claims', full: true, added: claims, removed: [] }),
       ...this.roster.snapshotFor(machine),

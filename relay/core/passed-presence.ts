@@ -1,6 +1,6 @@
 /**
- * Presence as a relay reads it. It checks the fields of the first release, since a daemon of that
- * release drops its connection at any other value in them. Later fields pass on unread.
+ * Presence as a relay reads it. It checks the fields that a daemon cannot do without. The others pass
+ * on unread, so that daemons can gain one without their relay.
  */
 import { z } from 'zod';
 import { LIMITS } from '../../shared/limits.js';

@@ -101,7 +101,6 @@ export const RECORD_SCHEMAS = {
     profile: z
       .object({
         version: z.string(),
-        capabilities: z.array(z.string()),
         mode: z.string().optional(),
         hooksFired: z.boolean().optional(),
       })

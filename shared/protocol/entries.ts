@@ -17,13 +17,9 @@ export const repositorySchema = z.object({
 });
 export type Repository = z.infer<typeof repositorySchema>;
 
-export const peerSchema = z.object({
-  version: z.string().max(LIMITS.nameLength),
-  capabilities: z.array(z.string().max(32)).max(32),
-});
-
 /** What a machine says of itself. */
-export const profileSchema = peerSchema.extend({
+export const profileSchema = z.object({
+  version: z.string().max(LIMITS.nameLength),
   mode: nameSchema.optional(),
   /** Within the last day. No finer, since the hook may have been in a repository that is private. */
   hooksFired: z.boolean().optional(),

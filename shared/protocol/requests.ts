@@ -1,6 +1,5 @@
 /** What a daemon can ask of a relay, and what each request gives back. */
 import { z } from 'zod';
-import type { Capability } from '../capabilities.js';
 import { LIMITS } from '../limits.js';
 import { idSchema, nameSchema, timeSchema } from '../presence.js';
 import {
@@ -47,21 +46,6 @@ export const requestSchema = z.discriminatedUnion('op', [
   z.object({ op: z.literal('sync') }),
 ]);
 export type RelayRequest = z.infer<typeof requestSchema>;
-
-/** What the relay must be capable of, for the requests that the first release did not have. */
-export function capabilityFor(request: RelayRequest): Capability | undefined {
-  switch (request.op) {
-    case 'revoke':
-    case 'recommend':
-      return request.op;
-    case 'describe':
-      return 'profiles';
-    case 'send':
-      return request.message.to.branch === undefined ? undefined : 'branchMessages';
-    default:
-      return undefined;
-  }
-}
 
 const nothingSchema = z.object({});
 export const resultSchemas = {

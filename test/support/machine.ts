@@ -4,12 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../shared/local-api.js';
 import { connectToDaemon } from '../../shared/node/client.js';
 import { homeOf } from '../../shared/node/home.js';
-import { DIST } from '../../shared/node/install.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { identifyProcess } from '../../shared/node/processes.js';
 import type { Status } from '../../shared/status.js';
 import { Checkout } from './checkout.js';
-import { cliIn, type Outcome, run, scratchEnvironment } from './run.js';
+import { CLI, type Outcome, run, scratchEnvironment } from './run.js';
 import { ScriptedSession, type Spawner } from './session.js';
 
 /** One scratch home, and so one daemon. */
@@ -22,12 +21,10 @@ export class Machine {
     private readonly world: Spawner,
     readonly home: string,
     env: NodeJS.ProcessEnv,
-    /** With another build than today's, only `runi` and hooks start the daemon. */
-    private readonly dist: string = DIST,
   ) {
     mkdirSync(home, { recursive: true });
     this.env = { ...scratchEnvironment(home), ...env };
-    this.call = connectToDaemon({ home: homeOf(home), env: this.env, start: dist === DIST });
+    this.call = connectToDaemon({ home: homeOf(home), env: this.env });
   }
 
   clone(origin: string, name = 'api'): Checkout {
@@ -36,7 +33,7 @@ export class Machine {
   }
 
   runi(args: string[], cwd: string = this.home, input?: string | Buffer): Promise<Outcome> {
-    return run(process.execPath, [cliIn(this.dist), ...args], {
+    return run(process.execPath, [CLI, ...args], {
       cwd,
       env: this.env,
       input,

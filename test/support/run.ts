@@ -7,11 +7,6 @@ import { findProgram } from './programs.js';
 
 export const CLI = join(DIST, 'cli.cjs');
 
-/** Every version has `cli.js`, but in today's it is a slower way to the same program. */
-export function cliIn(dist: string): string {
-  return dist === DIST ? CLI : join(dist, 'cli.js');
-}
-
 /** With the git that the tests were started with, so that they can be run on another version. */
 const SCRATCH_PATH = [process.execPath, findProgram('git') ?? []]
   .flat()

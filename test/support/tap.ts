@@ -18,6 +18,8 @@ export class Tap {
   readonly crossings: Crossing[] = [];
   /** The request line and headers of each connection. */
   readonly handshakes: string[] = [];
+  /** Alters each frame on its way. */
+  rewrite = (text: string): string => text;
   private readonly pairs = new Set<Pair>();
   private isCut = false;
 
@@ -93,7 +95,8 @@ export class Tap {
       from.on('message', async (data) => {
         this.crossings.push({ direction, text: data.toString() });
         await opened;
-        if (!pair.frozen && to.readyState === WebSocket.OPEN) to.send(data.toString());
+        if (!pair.frozen && to.readyState === WebSocket.OPEN)
+          to.send(this.rewrite(data.toString()));
       });
       from.on('close', (code) => {
         if (pair.frozen) return;

@@ -6,10 +6,9 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DIST } from '../../shared/node/install.js';
 import { Checkout } from './checkout.js';
 import { Machine } from './machine.js';
-import { cliIn, scratchEnvironment } from './run.js';
+import { CLI, scratchEnvironment } from './run.js';
 
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
@@ -41,20 +40,14 @@ export class Relay {
     readonly port: number,
     /** `--data DIR` or `--redis URL`. */
     readonly store: string[],
-    private dist: string = DIST,
   ) {}
 
   get url(): string {
     return `ws://127.0.0.1:${this.port}`;
   }
 
-  private get cli(): string {
-    return cliIn(this.dist);
-  }
-
-  async start(dist = this.dist): Promise<void> {
-    this.dist = dist;
-    const args = [this.cli, 'relay', 'serve', ...this.store, '--port', String(this.port)];
+  async start(): Promise<void> {
+    const args = [CLI, 'relay', 'serve', ...this.store, '--port', String(this.port)];
     const child = this.world.spawn(process.execPath, args);
     child.stdout?.on('data', (chunk) => (this.output += chunk));
     child.stderr?.on('data', (chunk) => (this.output += chunk));
@@ -72,7 +65,7 @@ export class Relay {
   }
 
   invite(member: string, { url = this.url, workspace = 'acme' } = {}): string {
-    const args = [this.cli, 'relay', 'invite', member, ...this.store, '--url', url];
+    const args = [CLI, 'relay', 'invite', member, ...this.store, '--url', url];
     const env = scratchEnvironment(this.world.root);
     const options = { env, encoding: 'utf8' } as const;
     return execFileSync(process.execPath, [...args, '--workspace', workspace], options).trim();
@@ -91,8 +84,8 @@ export class World {
     return child;
   }
 
-  machine(name: string, env: NodeJS.ProcessEnv = {}, dist?: string): Machine {
-    const machine = new Machine(this, join(this.root, name), env, dist);
+  machine(name: string, env: NodeJS.ProcessEnv = {}): Machine {
+    const machine = new Machine(this, join(this.root, name), env);
     this.machines.push(machine);
     return machine;
   }
@@ -111,8 +104,8 @@ export class World {
     return bare;
   }
 
-  async relay(store = ['--data', join(this.root, 'relay')], dist?: string): Promise<Relay> {
-    const relay = new Relay(this, await freePort(), store, dist);
+  async relay(store = ['--data', join(this.root, 'relay')]): Promise<Relay> {
+    const relay = new Relay(this, await freePort(), store);
     await relay.start();
     return relay;
   }
