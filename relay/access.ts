@@ -36,7 +36,7 @@ export function accessIn(records: Records, now: number): Access {
 export function lastActivityIn(workspaces: Records[]): number | undefined {
   const times = workspaces.flatMap((records) => [
     ...rowsOf(records, 'machines').map(({ joinedAt }) => joinedAt),
-    ...rowsOf(records, 'seats').map(({ seenAt }) => seenAt),
+    ...rowsOf(records, 'signIns').map(({ seenAt }) => seenAt),
     ...rowsOf(records, 'leases').map(({ renewedAt }) => renewedAt),
   ]);
   return times.sort((a, b) => a - b).at(-1);

@@ -2,7 +2,7 @@ import type { RuniError } from '../../shared/errors.js';
 import type { RelayFrame } from '../../shared/protocol.js';
 import { replaced } from '../errors.js';
 import { RELAY_TIMING } from '../limits.js';
-import { liveSeat, recordedSeenAt, renewLease, vacateSeat } from '../rules/seats.js';
+import { liveSignIn, recordedSeenAt, recordSignOut, renewLease } from '../rules/sign-ins.js';
 import type { Edit, Workspace } from '../rules/workspace.js';
 import type { Context } from './context.js';
 import { encode } from './encode.js';
@@ -18,7 +18,7 @@ export interface Client {
 
 /** Which of a workspace's machines are connected to this relay, and when the others were seen. */
 export class Attendance {
-  readonly here = new Map<string, { client: Client; seat: number }>();
+  readonly here = new Map<string, { client: Client; signIn: number }>();
   /** The store has these too, but later, and not while its disk is full. */
   private readonly leftAt = new Map<string, number>();
   /** Nobody is counted absent for the time in which this relay could not have served them. */
@@ -49,10 +49,10 @@ export class Attendance {
     return dismissed.map(([machine]) => machine);
   }
 
-  /** A sign-in that took the seat and then failed leaves a connection that other relays ignore. */
-  dismissUnseated(): void {
-    for (const [machine, { client, seat }] of this.here) {
-      if (seat < (this.state.seats.get(machine)?.number ?? 0)) client.refuse(replaced());
+  /** A later sign-in that was recorded and then failed leaves a connection that other relays ignore. */
+  dismissSuperseded(): void {
+    for (const [machine, { client, signIn }] of this.here) {
+      if (signIn < (this.state.signIns.get(machine)?.number ?? 0)) client.refuse(replaced());
     }
   }
 
@@ -69,15 +69,15 @@ export class Attendance {
     }
   }
 
-  /** The seat's number, if the machine is connected to another relay that is alive. */
-  seatElsewhere(machine: string): number | undefined {
+  /** The sign-in's number, if the machine is connected to another relay that is alive. */
+  signInElsewhere(machine: string): number | undefined {
     const { bus, id, now } = this.context;
-    if (!bus || this.state.seats.get(machine)?.relay === id) return undefined;
-    return liveSeat(this.state, machine, now());
+    if (!bus || this.state.signIns.get(machine)?.relay === id) return undefined;
+    return liveSignIn(this.state, machine, now());
   }
 
   isConnected(machine: string): boolean {
-    return this.here.has(machine) || this.seatElsewhere(machine) !== undefined;
+    return this.here.has(machine) || this.signInElsewhere(machine) !== undefined;
   }
 
   lastSeenAt(machine: string): number {
@@ -106,8 +106,9 @@ export class Attendance {
     // A lone relay's lease only dates its machines' last visit after a crash.
     const renewal = bus ? RELAY_TIMING.leaseRenewal : RELAY_TIMING.sweep;
     if (this.here.size > 0 && this.leaseAge >= renewal) renewLease(edit, id);
-    for (const machine of this.state.seats.by('relay', id).keys()) {
-      if (!this.here.has(machine)) vacateSeat(edit, machine, this.leftAt.get(machine) ?? edit.now);
+    for (const machine of this.state.signIns.by('relay', id).keys()) {
+      if (!this.here.has(machine))
+        recordSignOut(edit, machine, this.leftAt.get(machine) ?? edit.now);
     }
   }
 

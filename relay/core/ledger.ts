@@ -1,5 +1,5 @@
 import { TryLater } from '../errors.js';
-import { type Row, splitKey, type TableName } from '../rules/records.js';
+import { keyOf, type Row, splitKey, type TableName } from '../rules/records.js';
 import type { Table } from '../rules/table.js';
 import { Edit, Workspace } from '../rules/workspace.js';
 import type { Entry, Reading } from '../store/store.js';
@@ -109,8 +109,8 @@ export class Ledger {
     const writes: Edit['writes'] = new Map();
     if (full && this.revision !== undefined) {
       this.observer?.reloaded();
-      for (const [name, table] of Object.entries(this.state) as [string, Table<object>][]) {
-        for (const id of table.all.keys()) writes.set(`${name}/${id}`, undefined);
+      for (const [name, table] of Object.entries(this.state) as [TableName, Table<object>][]) {
+        for (const id of table.all.keys()) writes.set(keyOf(name, id), undefined);
       }
     }
     for (const [key, value] of entries) writes.set(key, value ? JSON.parse(value) : undefined);

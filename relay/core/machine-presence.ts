@@ -53,7 +53,7 @@ export class MachinePresence {
 
   constructor(
     readonly machine: string,
-    readonly seat: number,
+    readonly signIn: number,
   ) {}
 
   apply({ full, holders, gone }: PresenceUpdate): void {
@@ -84,7 +84,7 @@ export class MachinePresence {
 
   /** What is left once the machine is offline: the same files, which no live session holds. */
   get leftBehind(): MachinePresence {
-    const rest = new MachinePresence(this.machine, this.seat);
+    const rest = new MachinePresence(this.machine, this.signIn);
     for (const [id, holder] of this.holders) {
       if (holder.files.size === 0) continue;
       const { prompt: _neverStored, ...info } = holder.info;

@@ -64,7 +64,7 @@ export class News {
     for (const { table, id, before, after } of changes) {
       if (table === 'messages' && after) this.tellOfMessage(before, after);
       if (table === 'removals' && after) this.tellAdmins({ type: 'removal', removal: after });
-      if (table === 'seats' && after && !isDeepStrictEqual(before?.profile, after.profile)) {
+      if (table === 'signIns' && after && !isDeepStrictEqual(before?.profile, after.profile)) {
         this.attendance.broadcast({ type: 'profile', machine: id, profile: after.profile });
       }
     }
@@ -97,7 +97,7 @@ export class News {
         id: machine.id,
         name: machine.name,
         lastSeenAt: this.attendance.lastSeenAt(machine.id),
-        profile: this.state.seats.get(machine.id)?.profile,
+        profile: this.state.signIns.get(machine.id)?.profile,
       })),
     }));
     const repositories = [...this.state.repositories.all.values()];

@@ -9,9 +9,9 @@ import type { Roster } from './roster.js';
 /** Only relays that read the store's format get this far. Each passes over kinds that it lacks. */
 type Note =
   | { kind: 'wrote'; revision: number }
-  | { kind: 'presence'; machine: string; seat: number; version: number; update: PresenceUpdate }
+  | { kind: 'presence'; machine: string; signIn: number; version: number; update: PresenceUpdate }
   /** Shows up a lost update that no later one would. */
-  | { kind: 'roll'; machines: [machine: string, seat: number, version: number][] }
+  | { kind: 'roll'; machines: [machine: string, signIn: number, version: number][] }
   | { kind: 'ask'; machines: string[] }
   | { kind: 'direct'; from: string; to: string; body: string };
 
@@ -69,10 +69,10 @@ export class Peers {
   /** Passes on an update, or else everything, of a machine that is connected here. */
   announcePresence(machine: string, update?: PresenceUpdate): void {
     const presence = this.parts.roster.online.get(machine);
-    if (!presence || presence.seat !== this.parts.attendance.here.get(machine)?.seat) return;
-    const { seat, version } = presence;
+    if (!presence || presence.signIn !== this.parts.attendance.here.get(machine)?.signIn) return;
+    const { signIn, version } = presence;
     const said = update ?? presence.fullUpdate;
-    this.say({ kind: 'presence', machine, seat, version, update: said });
+    this.say({ kind: 'presence', machine, signIn, version, update: said });
   }
 
   passDirect(from: string, to: string, body: string): void {
@@ -89,7 +89,7 @@ export class Peers {
     const own = [...roster.online.values()].filter(({ machine }) => attendance.here.has(machine));
     this.say({
       kind: 'roll',
-      machines: own.map(({ machine, seat, version }) => [machine, seat, version]),
+      machines: own.map(({ machine, signIn, version }) => [machine, signIn, version]),
     });
   }
 
@@ -109,7 +109,7 @@ export class Peers {
       case 'roll':
         return this.ask(
           note.machines
-            .filter(([machine, seat, version]) => this.versionOf(machine, seat) < version)
+            .filter(([machine, signIn, version]) => this.versionOf(machine, signIn) < version)
             .map(([machine]) => machine),
         );
       case 'direct':
@@ -124,26 +124,26 @@ export class Peers {
     }
   }
 
-  private hearPresence({ machine, seat, version, update }: Note & { kind: 'presence' }): void {
-    const known = this.versionOf(machine, seat);
-    if (seat !== this.parts.attendance.seatElsewhere(machine) || version <= known) return;
+  private hearPresence({ machine, signIn, version, update }: Note & { kind: 'presence' }): void {
+    const known = this.versionOf(machine, signIn);
+    if (signIn !== this.parts.attendance.signInElsewhere(machine) || version <= known) return;
     if (!update.full && version !== known + 1) {
       this.ask([machine]);
       return;
     }
-    this.parts.roster.mirror(machine, seat, version, update);
+    this.parts.roster.mirror(machine, signIn, version, update);
     if (this.asked.delete(machine) && this.asked.size === 0) this.stopWaiting();
   }
 
-  private versionOf(machine: string, seat: number): number {
+  private versionOf(machine: string, signIn: number): number {
     const presence = this.parts.roster.online.get(machine);
-    return presence?.seat === seat ? presence.version : 0;
+    return presence?.signIn === signIn ? presence.version : 0;
   }
 
   private askForMissing(): void {
-    const missing = [...this.parts.ledger.state.seats.all.keys()].filter((machine) => {
-      const seat = this.parts.attendance.seatElsewhere(machine);
-      return seat !== undefined && this.versionOf(machine, seat) === 0;
+    const missing = [...this.parts.ledger.state.signIns.all.keys()].filter((machine) => {
+      const signIn = this.parts.attendance.signInElsewhere(machine);
+      return signIn !== undefined && this.versionOf(machine, signIn) === 0;
     });
     if (missing.length === 0) this.stopWaiting();
     this.ask(missing);

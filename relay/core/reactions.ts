@@ -16,10 +16,11 @@ export class Reactions {
   to(changes: Change[]): void {
     for (const { table, id, after } of changes) {
       if (table === 'machines' && !after) this.expel(id);
-      if (table === 'seats' && after && after.relay !== this.relay) this.handOver(id, after.number);
+      if (table === 'signIns' && after && after.relay !== this.relay)
+        this.handOver(id, after.number);
     }
     for (const { table, id, after } of changes) {
-      if (table === 'seats' && !after?.relay) this.roster.dropIfAbsent(id);
+      if (table === 'signIns' && !after?.relay) this.roster.dropIfAbsent(id);
       if (table === 'repositories' && !after) this.withdrawRepository(id);
     }
   }
@@ -33,22 +34,22 @@ export class Reactions {
   }
 
   /** The machine has had a later connection at another relay, which may even be over by now. */
-  private handOver(machine: string, seat: number): void {
-    this.roster.disown(machine, seat);
+  private handOver(machine: string, signIn: number): void {
+    this.roster.disown(machine, signIn);
     const here = this.attendance.here.get(machine);
-    if (here && here.seat < seat) here.client.refuse(replaced());
+    if (here && here.signIn < signIn) here.client.refuse(replaced());
   }
 
   /** Each relay withdraws the holders of its own machines, so presence keeps its one writer. */
   private withdrawRepository(repository: string): void {
-    for (const [machine, { seat }] of this.attendance.here) {
+    for (const [machine, { signIn }] of this.attendance.here) {
       const presence = this.roster.online.get(machine);
-      if (presence?.seat !== seat) continue;
+      if (presence?.signIn !== signIn) continue;
       const gone = presence.infos
         .filter((info) => info.repository === repository)
         .map(({ id }) => ({ id, reason: 'withdrawn' as const }));
       if (gone.length === 0) continue;
-      const update = this.roster.publish(machine, seat, { full: false, holders: [], gone });
+      const update = this.roster.publish(machine, signIn, { full: false, holders: [], gone });
       this.peers?.announcePresence(machine, update);
     }
     for (const machine of this.roster.absenteesWithUnsavedWork) {

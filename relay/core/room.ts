@@ -8,7 +8,7 @@ import { expireClaims } from '../rules/claims.js';
 import { join } from '../rules/invites.js';
 import { assignMessages, unassignedMessages } from '../rules/messages.js';
 import { type Circumstances, decideRequest } from '../rules/requests.js';
-import { takeSeat, vacateAbandonedSeats } from '../rules/seats.js';
+import { recordSignIn, signOutAbandoned } from '../rules/sign-ins.js';
 import { sweep } from '../rules/sweep.js';
 import type { Caller, Edit, Workspace } from '../rules/workspace.js';
 import { hashOf } from '../secrets.js';
@@ -95,28 +95,28 @@ export class Room {
     client: Client,
     admitted: (caller: Caller, greeting: Buffer[]) => void,
   ): Promise<void> {
-    const admit = ({ caller, seat }: { caller: Caller; seat: number }): void => {
+    const admit = ({ caller, signIn }: { caller: Caller; signIn: number }): void => {
       if (!client.isOpen) return;
       const earlier = this.attendance.here.get(caller.machine);
-      this.attendance.here.set(caller.machine, { client, seat });
+      this.attendance.here.set(caller.machine, { client, signIn });
       admitted(caller, this.news.greeting(caller, this.context.now(), this.context.health.problem));
       earlier?.client.refuse(replaced());
     };
-    const sit = (edit: Edit): { caller: Caller; seat: number } => {
+    const record = (edit: Edit): { caller: Caller; signIn: number } => {
       const caller = this.authenticate(token);
-      const isElsewhere = this.state.seats.get(caller.machine)?.host !== host?.id;
+      const isElsewhere = this.state.signIns.get(caller.machine)?.host !== host?.id;
       if (host?.moved && isElsewhere && this.attendance.isConnected(caller.machine)) throw copied();
       const said = { profile, host: host?.id };
-      return { caller, seat: takeSeat(edit, this.context.id, caller.machine, said) };
+      return { caller, signIn: recordSignIn(edit, this.context.id, caller.machine, said) };
     };
     await this.peers?.heard;
     this.checkLease();
     try {
-      await this.ledger.transact(sit, admit);
+      await this.ledger.transact(record, admit);
     } catch (error) {
-      // A lone relay has nobody to tell of the seat, so it goes on serving with a full disk.
+      // A lone relay has nobody to tell of the sign-in, so it goes on serving with a full disk.
       if (this.peers || !(error instanceof TryLater)) throw error;
-      admit({ caller: this.authenticate(token), seat: this.context.now() });
+      admit({ caller: this.authenticate(token), signIn: this.context.now() });
     }
   }
 
@@ -139,9 +139,9 @@ export class Room {
   }
 
   async publish({ machine, member }: Caller, update: PresenceUpdate): Promise<void> {
-    const seat = this.attendance.here.get(machine)?.seat;
-    if (seat === undefined) return;
-    const shared = this.roster.publish(machine, seat, update);
+    const signIn = this.attendance.here.get(machine)?.signIn;
+    if (signIn === undefined) return;
+    const shared = this.roster.publish(machine, signIn, update);
     this.peers?.announcePresence(machine, shared);
     if (unassignedMessages(this.state, member).length === 0) return;
     // On a failure the messages go on waiting, and the next tick tries again.
@@ -151,7 +151,7 @@ export class Room {
   }
 
   passDirect(from: string, to: string, body: string): void {
-    if (this.attendance.seatElsewhere(to) !== undefined) this.peers?.passDirect(from, to, body);
+    if (this.attendance.signInElsewhere(to) !== undefined) this.peers?.passDirect(from, to, body);
     else this.attendance.sendTo(to, { type: 'direct', machine: from, body });
   }
 
@@ -180,7 +180,7 @@ export class Room {
   /** What must happen on time even while the store does not answer. */
   watch(now: number): void {
     this.checkLease();
-    this.attendance.dismissUnseated();
+    this.attendance.dismissSuperseded();
     for (const machine of this.roster.online.keys()) this.roster.dropIfAbsent(machine);
     this.roster.dropSnapshots();
     this.peers?.tick(now);
@@ -195,7 +195,7 @@ export class Room {
       for (const member of this.state.members.all.keys()) assignMessages(edit, member, liveHolders);
     });
     if (this.context.now() - this.sweptAt < RELAY_TIMING.sweep) return;
-    await this.ledger.transact((edit) => vacateAbandonedSeats(edit, this.context.id));
+    await this.ledger.transact((edit) => signOutAbandoned(edit, this.context.id));
     await this.ledger.transact((edit) => sweep(edit, absence));
     this.sweptAt = this.context.now();
   }

@@ -21,8 +21,8 @@ export class Roster {
   ) {}
 
   /** Takes an update from a machine that is connected here, and returns what others may see. */
-  publish(machine: string, seat: number, said: PresenceUpdate): PresenceUpdate {
-    const presence = this.presenceAt(machine, seat);
+  publish(machine: string, signIn: number, said: PresenceUpdate): PresenceUpdate {
+    const presence = this.presenceAt(machine, signIn);
     const update = this.screen(said, presence);
     if (presence.touchesUnmerged(update)) this.unsaved.set(machine, presence);
     presence.apply(update);
@@ -36,8 +36,8 @@ export class Roster {
   }
 
   /** Takes an update that the machine's own relay has accepted. */
-  mirror(machine: string, seat: number, version: number, update: PresenceUpdate): void {
-    const presence = this.presenceAt(machine, seat);
+  mirror(machine: string, signIn: number, version: number, update: PresenceUpdate): void {
+    const presence = this.presenceAt(machine, signIn);
     presence.apply(update);
     presence.version = version;
     this.announce(machine, update);
@@ -48,7 +48,7 @@ export class Roster {
     const presence = this.online.get(machine);
     if (!presence || presence.excess || this.attendance.isConnected(machine)) return;
     // A later connection elsewhere, even one that is over, has the last word.
-    if (presence.seat < (this.state.seats.get(machine)?.number ?? 0)) return;
+    if (presence.signIn < (this.state.signIns.get(machine)?.number ?? 0)) return;
     this.unsaved.set(machine, presence.leftBehind);
   }
 
@@ -66,10 +66,10 @@ export class Roster {
     if (!this.online.has(machine)) this.attendance.broadcast(this.offlineFrame(machine), machine);
   }
 
-  /** What the machine said here before it took that seat, or ever, is no longer to be written. */
-  disown(machine: string, seat = Number.POSITIVE_INFINITY): void {
+  /** What the machine said here before that sign-in, or ever, is no longer to be written. */
+  disown(machine: string, signIn = Number.POSITIVE_INFINITY): void {
     const unsaved = this.unsaved.get(machine);
-    if (!unsaved || unsaved.seat >= seat) return;
+    if (!unsaved || unsaved.signIn >= signIn) return;
     this.unsaved.delete(machine);
     this.announceWorkLeftBy(machine);
   }
@@ -110,9 +110,9 @@ export class Roster {
     };
   }
 
-  private presenceAt(machine: string, seat: number): MachinePresence {
+  private presenceAt(machine: string, signIn: number): MachinePresence {
     const known = this.online.get(machine);
-    const presence = known?.seat === seat ? known : new MachinePresence(machine, seat);
+    const presence = known?.signIn === signIn ? known : new MachinePresence(machine, signIn);
     this.online.set(machine, presence);
     return presence;
   }

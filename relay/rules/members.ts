@@ -127,7 +127,7 @@ export function forgetMachine(
 ): void {
   const { claims, unmerged, messages } = edit.state;
   edit.delete('machines', id);
-  edit.delete('seats', id);
+  edit.delete('signIns', id);
   edit.deleteAll('claims', claims.by('machine', id));
   edit.deleteAll('unmerged', unmerged.by('machine', id));
   // The machine may have shown a message without saying so, and no other may show it again.

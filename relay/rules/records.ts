@@ -93,7 +93,7 @@ export const RECORD_SCHEMAS = {
     files: z.array(asSaid<HeldFile>({ path: z.string() })),
   }),
   /** By machine: its latest connection, and the relay that has it while it lasts. */
-  seats: z.object({
+  signIns: z.object({
     number: z.int(),
     relay: idSchema.optional(),
     seenAt: timeSchema,
@@ -107,14 +107,23 @@ export const RECORD_SCHEMAS = {
       .optional(),
     host: z.string().optional(),
   }),
-  /** By relay: proof that its seats are still taken. */
+  /** By relay: proof that its machines are still connected. */
   leases: z.object({ renewedAt: timeSchema }),
 };
 
 export type TableName = keyof typeof RECORD_SCHEMAS;
 export type Row<Name extends TableName> = z.infer<(typeof RECORD_SCHEMAS)[Name]>;
 
+/** The tables whose keys have another name in the stores and in backups. */
+const STORED_NAMES: Partial<Record<TableName, string>> = { signIns: 'seats' };
+const TABLE_NAMES = new Map(Object.entries(STORED_NAMES).map(([table, name]) => [name, table]));
+
+export function keyOf(table: TableName, id: string): string {
+  return `${STORED_NAMES[table] ?? table}/${id}`;
+}
+
 export function splitKey(key: string): [table: TableName, id: string] {
   const slash = key.indexOf('/');
-  return [key.slice(0, slash) as TableName, key.slice(slash + 1)];
+  const name = key.slice(0, slash);
+  return [(TABLE_NAMES.get(name) ?? name) as TableName, key.slice(slash + 1)];
 }

@@ -11,7 +11,7 @@ import {
 } from './members.js';
 import { acceptReceipt, type LiveHolders, send } from './messages.js';
 import { track, untrack } from './repositories.js';
-import { describeMachine } from './seats.js';
+import { describeMachine } from './sign-ins.js';
 import type { Caller, Edit } from './workspace.js';
 
 /** What the rules need to know beyond the records. */

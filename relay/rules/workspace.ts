@@ -1,5 +1,5 @@
 import type { Random } from '../secrets.js';
-import { ANY_MACHINE, type Row, type TableName } from './records.js';
+import { ANY_MACHINE, keyOf, type Row, type TableName } from './records.js';
 import { Table } from './table.js';
 
 /** One workspace's records in memory, with the indexes that the rules need. */
@@ -23,7 +23,7 @@ export class Workspace {
     forAnyMachine: (message) => (message.assignedTo === ANY_MACHINE ? message.state : undefined),
   });
   readonly unmerged = new Table<Row<'unmerged'>, 'machine'>({ machine: (work) => work.machine });
-  readonly seats = new Table<Row<'seats'>, 'relay'>({ relay: (seat) => seat.relay });
+  readonly signIns = new Table<Row<'signIns'>, 'relay'>({ relay: (signIn) => signIn.relay });
   readonly leases = new Table<Row<'leases'>>();
 }
 
@@ -40,11 +40,11 @@ export class Edit {
   ) {}
 
   put<Name extends TableName>(table: Name, id: string, row: Row<Name>): void {
-    this.writes.set(`${table}/${id}`, row);
+    this.writes.set(keyOf(table, id), row);
   }
 
   delete(table: TableName, id: string): void {
-    this.writes.set(`${table}/${id}`, undefined);
+    this.writes.set(keyOf(table, id), undefined);
   }
 
   deleteAll(table: TableName, rows: ReadonlyMap<string, unknown>): void {
