@@ -109,6 +109,8 @@ export const relayFrameSchema = z.discriminatedUnion('type', [
     type: z.literal('presence'),
     machine: idSchema,
     online: z.boolean(),
+    /** A relay that failed took with it what the machine's sessions held, so this proves no release. */
+    incomplete: z.literal(true).optional(),
     update: presenceUpdateSchema,
   }),
   /** The machine's sessions are no longer live. Its unmerged work stays. */

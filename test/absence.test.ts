@@ -1,7 +1,9 @@
 /** A machine or the relay is away for long, on clocks that skip. */
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { formatInviteLink } from '../shared/invite-link.js';
 import { SECOND, TIMING } from '../shared/timing.js';
 import { settle, useLocalWorld } from './support/in-process.js';
+import { Rig, STORES, useLocation } from './support/relay/rig.js';
 import { Tap } from './support/tap.js';
 import { numberedLines } from './support/world.js';
 
@@ -60,4 +62,79 @@ test('a relay that is away for a minute is told once, and so is its return', asy
 
   tap.heal();
   await expect.poll(() => session.prompt()).toMatch(/^Runi: 1 notice.*\nONLINE/);
+});
+
+test("the relay is stopped and started, and an absent teammate's work stands, also for a new daemon", async () => {
+  const { relay, tap, bo } = await colliding();
+  const expectStanding = async () => {
+    await expect.poll(async () => (await bo.machine.status(bo.repo)).relay).toBe('connected');
+    expect(await bo.machine.status(bo.repo)).toMatchObject({
+      unmerged: [{ member: 'ana', files: [{ path: 'src/auth.ts' }] }],
+      problems: [],
+    });
+    expect((await bo.machine.call('check', { cwd: bo.repo.root })).ok).toBe(false);
+    expect(await bo.session.prompt()).toBe('');
+  };
+  await relay.restart(() => tap.cut());
+  await expectStanding();
+  await bo.machine.restart();
+  await expectStanding();
+});
+
+describe.each(STORES)('a relay on %s is killed, and a teammate does not reconnect', (kind) => {
+  async function killed() {
+    const local = useLocalWorld();
+    const rig = new Rig(await useLocation(kind));
+    const first = await rig.start();
+    const [toAna, toBo] = [await Tap.open(first.url), await Tap.open(first.url)];
+    for (const tap of [toAna, toBo]) onTestFinished(() => tap.close());
+    const seat = async (name, { url }) =>
+      local.seat(name, formatInviteLink({ url, code: await rig.invite(name) }));
+    const [ana, bo] = [await seat('ana', toAna), await seat('bo', toBo)];
+    await ana.session.edit('src/auth.ts', numberedLines(100, { 40: 'ana' }));
+    await bo.session.edit('src/auth.ts', numberedLines(100, { 40: 'bo' }));
+    await settle(ana, bo);
+    expect(await bo.session.prompt()).toContain('CONFLICT');
+
+    await rig.restart();
+    toAna.cut();
+    for (const tap of [toAna, toBo]) tap.relayUrl = rig.first.url;
+    const status = async () => {
+      await expect.poll(async () => (await bo.machine.status(bo.repo)).relay).toBe('connected');
+      return bo.machine.status(bo.repo);
+    };
+    return { rig, toAna, ana, bo, status };
+  }
+
+  test('their work stands as last seen, until they say otherwise', async () => {
+    const { rig, toAna, ana, bo, status } = await killed();
+    for (const wait of [0, 2 * TIMING.absentClaimGrace]) {
+      rig.jump(wait);
+      await rig.tick();
+      expect(await status()).toMatchObject({
+        sessions: [{ member: 'bo' }],
+        unmerged: [{ member: 'ana', files: [{ path: 'src/auth.ts' }] }],
+        problems: [],
+      });
+      expect((await bo.machine.call('check', { cwd: bo.repo.root })).ok).toBe(false);
+      expect(await bo.session.prompt()).toBe('');
+    }
+
+    await ana.session.shell('git checkout src/auth.ts');
+    toAna.heal();
+    await expect.poll(async () => (await ana.machine.status(ana.repo)).relay).toBe('connected');
+    await expect.poll(() => bo.session.prompt()).toContain('CLEARED "src/auth.ts"');
+    expect((await status()).unmerged).toEqual([]);
+  });
+
+  test('a daemon that never saw them has a problem, until they are back', async () => {
+    const { toAna, ana, bo, status } = await killed();
+    await bo.machine.restart();
+    expect((await status()).problems).toMatchObject([
+      { message: expect.stringContaining('does not know all that ana holds') },
+    ]);
+    toAna.heal();
+    await expect.poll(async () => (await ana.machine.status(ana.repo)).relay).toBe('connected');
+    await expect.poll(status).toMatchObject({ problems: [], overlaps: [{ kind: 'conflict' }] });
+  });
 });

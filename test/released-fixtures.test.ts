@@ -81,7 +81,9 @@ test.for(STORES)("0.2's state joins 0.2's data in %s, and shares what it shared"
   const repo = machine.clone(world.origin());
   repo.git('remote', 'set-url', 'origin', 'https://git.example.com/acme/api.git');
   writeState('0.2/state.json', machine.home, url);
-  expect(await machine.status(repo)).toMatchObject({
+  const status = await machine.status(repo);
+  status.members.sort((a, b) => a.name.localeCompare(b.name));
+  expect(status).toMatchObject({
     relay: 'connected',
     repository: { name: 'acme/api', workspace: 'acme' },
     sharing: { prompts: true },

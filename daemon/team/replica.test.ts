@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readFrame } from '../../shared/read-frame.js';
+import { TIMING } from '../../shared/timing.js';
 import { changed, draft, full, holder } from '../../test/support/relay/frames.js';
 import { Replica } from './replica.js';
 
@@ -49,4 +50,34 @@ test('a claim that cannot be read leaves the others, and a problem', () => {
   hear({ type: 'claims', full: false, added: [], removed: [] });
   expect([...replica.claims.keys()]).toEqual(['c-src']);
   expect(replica.problems).toHaveLength(1);
+});
+
+test("what a failed relay lost stands as last seen, and expires as an absent machine's work does", () => {
+  const { replica, hear, present, paths } = rig();
+  present(full(holder('s', ['live'], { lastActiveAt: 9, prompt: 'words' }), holder('idle', [])));
+  replica.loseSight(0);
+  hear({ type: 'welcome', now: 0 });
+  const stored = full(
+    holder('s', ['outdated'], { state: 'unmerged', lastActiveAt: 1 }),
+    holder('u', ['left'], { state: 'unmerged', lastActiveAt: 1 }),
+  );
+  hear({ type: 'presence', machine: 'm', online: false, incomplete: true, update: stored });
+  hear({ type: 'synced' });
+  expect(paths()).toEqual(['left', 'live']);
+  expect(replica.roster.ofMachine('m').map(({ info }) => [info.state, info.prompt])).toEqual([
+    ['unmerged', undefined],
+    ['unmerged', undefined],
+  ]);
+  replica.expire(TIMING.unmergedKept + 10);
+  expect(paths()).toEqual([]);
+});
+
+test('what was last seen goes when the relay knows that nothing is left', () => {
+  const { replica, hear, present, paths } = rig();
+  present(full(holder('s', ['live'])));
+  replica.loseSight(0);
+  expect(paths()).toEqual(['live']);
+  hear({ type: 'welcome', now: 0 });
+  hear({ type: 'synced' });
+  expect(paths()).toEqual([]);
 });

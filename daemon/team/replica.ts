@@ -1,4 +1,5 @@
 /** What the relay has said about the rest of the team, kept so that no hook needs a round trip. */
+import type { HolderPatch, PresenceUpdate } from '../../shared/presence.js';
 import type { Claim, Member, RelayFrame } from '../../shared/protocol.js';
 import type { ReadFrame } from '../../shared/read-frame.js';
 import { isLive, Roster, type RosterChange } from '../../shared/roster.js';
@@ -28,6 +29,10 @@ export class Replica {
   private readonly machines = new Map<string, Member['machines'][number]>();
   /** The machines, or the relay's own lists, of which something could not be read. */
   private readonly unread = new Set<string>();
+  /** The machines of which all that they held was known at some time. */
+  private readonly seen = new Set<string>();
+  /** The others, where the relay does not know it either. */
+  private readonly unseen = new Set<string>();
   /** Between `welcome` and `synced`: the machines that the relay has not mentioned yet. */
   private unmentioned = new Set<string>();
 
@@ -47,6 +52,16 @@ export class Replica {
       message: `Runi cannot read all that ${this.names.get(source)?.member ?? 'the relay'} sends, so overlaps may be missed.`,
       fix: 'Upgrade Runi on this machine.',
     }));
+  }
+
+  /** A machine that was never in sight has no last state that could stand. */
+  get gaps(): Problem[] {
+    return [...this.unseen]
+      .flatMap((machine) => this.names.get(machine) ?? [])
+      .map(({ member, machine }) => ({
+        message: `The relay does not know all that ${member} holds on ${machine}, so overlaps may be missed.`,
+        fix: 'That ends when the machine connects again.',
+      }));
   }
 
   whereabouts(machine: string): Whereabouts | undefined {
@@ -91,6 +106,7 @@ export class Replica {
         return [];
       case 'welcome':
         this.unread.clear();
+        this.unseen.clear();
         this.unmentioned = new Set(this.others());
         return [];
       case 'synced':
@@ -102,6 +118,7 @@ export class Replica {
         );
       case 'offline':
         this.setOffline(frame.machine, now);
+        this.roster.drop(frame.machine, isLive);
         return [];
       case 'claims':
         if (frame.full) this.claims.clear();
@@ -115,15 +132,22 @@ export class Replica {
     }
   }
 
-  /** Without a relay nobody else is known to be live. Claims stay, to decide offline ones by. */
+  /** Without a relay nobody else is known to be live. Their work and their claims stay. */
   loseSight(now: number): void {
     this.storeProblem = undefined;
-    for (const machine of [...this.online]) this.setOffline(machine, now);
+    for (const machine of [...this.online]) {
+      this.setOffline(machine, now);
+      this.keepAsLastSeen(machine);
+    }
   }
 
   expire(now: number): void {
     for (const claim of this.claims.values()) {
       if (claim.expiresAt <= now) this.claims.delete(claim.id);
+    }
+    for (const machine of this.unseen) {
+      const lastSeenAt = this.machines.get(machine)?.lastSeenAt ?? 0;
+      if (now - lastSeenAt > TIMING.unmergedKept) this.unseen.delete(machine);
     }
     for (const machine of this.others()) {
       if (this.online.has(machine)) continue;
@@ -140,7 +164,7 @@ export class Replica {
   }
 
   private applyPresence(
-    { machine, online, update }: Extract<RelayFrame, { type: 'presence' }>,
+    { machine, online, incomplete, update }: Extract<RelayFrame, { type: 'presence' }>,
     offset: number,
     now: number,
   ): RosterChange[] {
@@ -148,13 +172,41 @@ export class Replica {
     this.unmentioned.delete(machine);
     if (online) this.online.add(machine);
     else this.setOffline(machine, now);
-    return this.roster.apply(machine, shiftUpdate(update, -offset));
+    const said = shiftUpdate(update, -offset);
+    if (!incomplete) {
+      this.seen.add(machine);
+      this.unseen.delete(machine);
+      return this.roster.apply(machine, said);
+    }
+    if (!this.seen.has(machine)) this.unseen.add(machine);
+    this.keepAsLastSeen(machine);
+    return this.roster.apply(machine, this.additionsIn(machine, said));
+  }
+
+  /** What the machine's sessions held becomes unmerged work, as the relay makes it when one leaves. */
+  private keepAsLastSeen(machine: string): void {
+    this.roster.drop(machine, (entry) => isLive(entry) && entry.files.size === 0);
+    const holders = this.roster
+      .ofMachine(machine)
+      .filter(isLive)
+      .map(({ info }): HolderPatch => {
+        const { prompt: _ofLiveOnly, ...rest } = info;
+        return { info: { ...rest, state: 'unmerged' }, files: [], released: [] };
+      });
+    this.roster.apply(machine, { full: false, holders, gone: [] });
+  }
+
+  /** Of a word that may leave things out, only what is not older than the roster's counts. */
+  private additionsIn(machine: string, update: PresenceUpdate): PresenceUpdate {
+    const holders = update.holders.filter(
+      ({ info }) =>
+        info.lastActiveAt >= (this.roster.get(machine, info.id)?.info.lastActiveAt ?? 0),
+    );
+    return { full: false, holders, gone: [] };
   }
 
   private setOffline(machine: string, now: number): void {
-    if (!this.online.delete(machine)) return;
-    this.leftAt.set(machine, now);
-    this.roster.drop(machine, isLive);
+    if (this.online.delete(machine)) this.leftAt.set(machine, now);
   }
 
   private others(): string[] {

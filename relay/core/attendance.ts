@@ -101,14 +101,14 @@ export class Attendance {
   }
 
   /** Renews the lease when it is due, and writes down who has left. */
-  record(edit: Edit): void {
+  record(edit: Edit, isWorkSaved: (machine: string) => boolean): void {
     const { id, bus } = this.context;
     // A lone relay's lease only dates its machines' last visit after a crash.
     const renewal = bus ? RELAY_TIMING.leaseRenewal : RELAY_TIMING.sweep;
     if (this.here.size > 0 && this.leaseAge >= renewal) renewLease(edit, id);
     for (const machine of this.state.signIns.by('relay', id).keys()) {
-      if (!this.here.has(machine))
-        recordSignOut(edit, machine, this.leftAt.get(machine) ?? edit.now);
+      if (this.here.has(machine)) continue;
+      recordSignOut(edit, machine, this.leftAt.get(machine) ?? edit.now, isWorkSaved(machine));
     }
   }
 

@@ -1,7 +1,7 @@
 import { setImmediate as settle } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { LIMITS } from '../../shared/limits.js';
-import { CLOSE_FATAL, hello } from '../../shared/protocol.js';
+import { CLOSE_FATAL, hello, PROTOCOL_VERSION } from '../../shared/protocol.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { changed, draft, full, holder } from '../../test/support/relay/frames.js';
 import { useTeam } from '../../test/support/relay/rig.js';
@@ -20,10 +20,10 @@ function memoryLink() {
 
 describe('before sign-in', () => {
   it.each([
-    [{ type: 'hello', protocol: 1 }, /Runi on this machine is too old/, true],
-    [{ type: 'join', protocol: 3, shape: 'new' }, /The relay is too old/, true],
+    [{ type: 'hello', protocol: PROTOCOL_VERSION - 1 }, /Runi on this machine is too old/, true],
+    [{ type: 'join', protocol: PROTOCOL_VERSION + 1, shape: 'new' }, /The relay is too old/, true],
     [{ type: 'ping' }, /must be hello or join/, false],
-    [{ type: 'hello', protocol: 1, token: 5 }, /malformed frame: token/, false],
+    [{ type: 'hello', protocol: PROTOCOL_VERSION, token: 5 }, /malformed frame: token/, false],
     [null, /malformed frame/, false],
     [{ type: 'hello', padding: 'x'.repeat(5_000) }, /too large: the limit is 4096/, false],
   ])('refuses case %#', async (frame, cause, fatal) => {

@@ -54,6 +54,8 @@ export class MachinePresence {
   constructor(
     readonly machine: string,
     readonly signIn: number,
+    /** The connection is over, and this is what its sessions held. */
+    readonly isLeftBehind = false,
   ) {}
 
   apply({ full, holders, gone }: PresenceUpdate): void {
@@ -84,7 +86,7 @@ export class MachinePresence {
 
   /** What is left once the machine is offline: the same files, which no live session holds. */
   get leftBehind(): MachinePresence {
-    const rest = new MachinePresence(this.machine, this.signIn);
+    const rest = new MachinePresence(this.machine, this.signIn, true);
     for (const [id, holder] of this.holders) {
       if (holder.files.size === 0) continue;
       const { prompt: _neverStored, ...info } = holder.info;

@@ -131,7 +131,10 @@ export class Room {
   }
 
   dismissAll(reason: RuniError): void {
-    for (const machine of this.attendance.dismissAll(reason)) this.roster.dropIfAbsent(machine);
+    for (const machine of this.attendance.dismissAll(reason)) {
+      this.roster.keepWorkOf(machine);
+      this.roster.dropIfAbsent(machine);
+    }
   }
 
   checkLease(): void {
@@ -203,7 +206,7 @@ export class Room {
   private async writeDown(): Promise<void> {
     const write = (edit: Edit): (() => void) => {
       edit.lazy = true;
-      this.attendance.record(edit);
+      this.attendance.record(edit, (machine) => this.roster.isSavingWorkLeftBy(machine));
       return this.roster.save(edit);
     };
     await this.ledger.transact(write, (markSaved) => markSaved());

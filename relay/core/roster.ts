@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { HolderInfo, HolderPatch, PresenceUpdate } from '../../shared/presence.js';
 import type { RelayFrame } from '../../shared/protocol.js';
+import { TIMING } from '../../shared/timing.js';
 import { isKept, saveUnmerged, type Work } from '../rules/unmerged.js';
 import type { Edit, Workspace } from '../rules/workspace.js';
 import type { Attendance } from './attendance.js';
@@ -57,6 +58,10 @@ export class Roster {
     const presence = this.online.get(machine);
     if (!presence || this.attendance.isConnected(machine)) return;
     this.online.delete(machine);
+    if (this.lacksWorkOf(machine)) {
+      this.announceWorkLeftBy(machine);
+      return;
+    }
     this.attendance.broadcast({ type: 'offline', machine }, machine);
     if (isDeepStrictEqual(presence.unmerged, this.workLeftBy(machine))) return;
     this.announceWorkLeftBy(machine);
@@ -74,6 +79,13 @@ export class Roster {
     this.announceWorkLeftBy(machine);
   }
 
+  /** Whether the next `save` writes all that the machine held as its latest connection ended. */
+  isSavingWorkLeftBy(machine: string): boolean {
+    const unsaved = this.unsaved.get(machine);
+    const latest = this.state.signIns.get(machine)?.number ?? 0;
+    return unsaved?.isLeftBehind === true && unsaved.signIn >= latest;
+  }
+
   get absenteesWithUnsavedWork(): string[] {
     return [...this.unsaved.keys()].filter((machine) => !this.online.has(machine));
   }
@@ -84,7 +96,8 @@ export class Roster {
       if (machine === reader) return [];
       const presence = this.online.get(machine);
       if (presence) return presence.snapshot;
-      return this.workLeftBy(machine).length > 0 ? encode(this.offlineFrame(machine)) : [];
+      const hasNews = this.workLeftBy(machine).length > 0 || this.lacksWorkOf(machine);
+      return hasNews ? encode(this.offlineFrame(machine)) : [];
     });
   }
 
@@ -137,6 +150,13 @@ export class Roster {
     this.attendance.broadcast({ type: 'presence', machine, online: true, update }, machine);
   }
 
+  /** For a machine that is not online: its relay failed, or it has not said yet what it holds. */
+  private lacksWorkOf(machine: string): boolean {
+    const isRecent = this.context.now() - this.attendance.lastSeenAt(machine) < TIMING.unmergedKept;
+    const isUnsaved = this.state.signIns.get(machine)?.workUnsaved === true;
+    return isRecent && isUnsaved && !this.isSavingWorkLeftBy(machine);
+  }
+
   private workLeftBy(machine: string): Work[] {
     const unsaved = this.unsaved.get(machine);
     if (!unsaved) return [...this.state.unmerged.by('machine', machine).values()];
@@ -149,6 +169,8 @@ export class Roster {
       files,
       released: [],
     }));
-    return { type: 'presence', machine, online: false, update: { full: true, holders, gone: [] } };
+    const update = { full: true, holders, gone: [] };
+    const incomplete = this.lacksWorkOf(machine) || undefined;
+    return { type: 'presence', machine, online: false, incomplete, update };
   }
 }

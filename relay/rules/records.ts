@@ -106,6 +106,8 @@ export const RECORD_SCHEMAS = {
       })
       .optional(),
     host: z.string().optional(),
+    /** What its sessions hold is only in a relay's memory, until it is stored as they sign out. */
+    workUnsaved: z.literal(true).optional(),
   }),
   /** By relay: proof that its machines are still connected. */
   leases: z.object({ renewedAt: timeSchema }),

@@ -16,7 +16,7 @@ export function recordSignIn(
 ): number {
   const { state, now } = edit;
   const number = Math.max(now, (state.signIns.get(machine)?.number ?? 0) + 1);
-  edit.put('signIns', machine, { number, relay, seenAt: now, ...said });
+  edit.put('signIns', machine, { number, relay, seenAt: now, workUnsaved: true, ...said });
   renewLease(edit, relay);
   edit.lazy = true;
   return number;
@@ -32,11 +32,20 @@ export function renewLease(edit: Edit, relay: string): void {
   edit.put('leases', relay, { renewedAt: edit.now });
 }
 
-export function recordSignOut(edit: Edit, machine: string, seenAt: number): void {
+export function recordSignOut(
+  edit: Edit,
+  machine: string,
+  seenAt: number,
+  isWorkSaved: boolean,
+): void {
   const signIn = edit.state.signIns.get(machine);
   if (!signIn) return;
-  const { relay: _left, ...rest } = signIn;
-  edit.put('signIns', machine, { ...rest, seenAt: Math.max(seenAt, signIn.seenAt) });
+  const { relay: _left, workUnsaved, ...rest } = signIn;
+  edit.put('signIns', machine, {
+    ...rest,
+    seenAt: Math.max(seenAt, signIn.seenAt),
+    ...(!isWorkSaved && { workUnsaved }),
+  });
 }
 
 /** Clears up after relays that have stopped serving this workspace, with or without a goodbye. */
@@ -46,7 +55,7 @@ export function signOutAbandoned(edit: Edit, self: string): void {
     if (relay === self || now - renewedAt <= TIMING.absentClaimGrace) continue;
     edit.delete('leases', relay);
     for (const machine of state.signIns.by('relay', relay).keys()) {
-      recordSignOut(edit, machine, renewedAt);
+      recordSignOut(edit, machine, renewedAt, false);
     }
   }
 }

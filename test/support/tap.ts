@@ -25,12 +25,12 @@ export class Tap {
 
   private constructor(
     private readonly server: WebSocketServer,
-    relayUrl: string,
+    public relayUrl: string,
   ) {
     server.on('connection', (daemon, request) => {
       this.handshakes.push([request.url, ...request.rawHeaders].join('\n'));
       if (this.isCut) daemon.terminate();
-      else this.connect({ daemon, relay: new WebSocket(relayUrl), frozen: false });
+      else this.connect({ daemon, relay: new WebSocket(this.relayUrl), frozen: false });
     });
   }
 

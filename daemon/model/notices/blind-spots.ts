@@ -37,7 +37,7 @@ export function problemsOf({ workspace, repository, tree }: Scope, trees: Tree[]
   const problems = trees.flatMap((one) => problemWith(one) ?? []);
   if (workspace.uplink?.connected === false) problems.unshift(workspace.uplink.whyOffline);
   const { replica } = workspace;
-  problems.push(...replica.problems.concat(replica.storeProblem ?? []));
+  problems.push(...replica.problems.concat(replica.gaps, replica.storeProblem ?? []));
   problems.push(...cutsIn({ workspace, repository }), ...(tree?.submoduleProblems ?? []));
   return tree ? problems : [...problems, NO_CLONE];
 }
