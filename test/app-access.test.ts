@@ -85,8 +85,8 @@ it('passes on only what the page needs, and survives bad requests', async () => 
     ['/runi/status', 'null', 400],
     ['/runi/status', ' '.repeat(70_000), 413],
     ['/runi/status', undefined, 405],
-    ['/../cli.js', undefined, 404],
-    ['/%2e%2e/cli.js', undefined, 404],
+    ['/../cli.cjs', undefined, 404],
+    ['/%2e%2e/cli.cjs', undefined, 404],
     ['/%00%zz', undefined, 404],
   ];
   for (const [path, body, status] of refused) {
