@@ -58,3 +58,9 @@ export interface Answer {
   /** Refuses the edit, with this reason for the model. */
   deny?: string;
 }
+
+/** For the spool. Whether prompts may be kept is the engine's to decide, and no word of a command ever is. */
+export function withoutText(event: AgentEvent): AgentEvent {
+  if (event.type === 'prompt') return { ...event, opening: undefined, text: undefined };
+  return event.type === 'shell-end' ? { ...event, reads: undefined } : event;
+}

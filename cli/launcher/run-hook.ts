@@ -2,17 +2,22 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { readHook } from '../../agents/adapters.js';
-import type { AgentEvent } from '../../agents/events.js';
+import { type AgentEvent, withoutText } from '../../agents/events.js';
 import { PROBE_SESSION } from '../../agents/settings/define-installer.js';
 import { codeOf } from '../../shared/errors.js';
 import { hasJustFailedToStart, spawnDaemon } from '../../shared/node/daemon-process.js';
 import { type Home, homeOf } from '../../shared/node/home.js';
 import { probeReceipt, readPayload, refusalOf } from '../../shared/node/hook-payload.js';
-import { markUnanswered, REPLACE_FLAG, seemsHung } from '../../shared/node/hung-daemon.js';
+import {
+  markUnanswered,
+  REPLACE_FLAG,
+  replaceIfHung,
+  seemsHung,
+} from '../../shared/node/hung-daemon.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
 import { findAgentProcess } from '../../shared/node/processes.js';
 import { HOOK_SECONDS, post } from '../../shared/node/socket.js';
-import { type SpoolEntry, spool } from '../../shared/node/spool.js';
+import { removeNote, type SpoolEntry, spool } from '../../shared/node/spool.js';
 import { escapeUnits } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
 import { printAndExit } from './print-and-exit.js';
@@ -32,9 +37,10 @@ export interface HookCall {
   dist: string;
 }
 
+const TIME_ALLOWED = (Number(process.env.RUNI_HOOK_TIMEOUT) || HOOK_SECONDS) * SECOND;
+
 function timeLeft(): number {
-  const allowed = (Number(process.env.RUNI_HOOK_TIMEOUT) || HOOK_SECONDS) * SECOND;
-  return Math.max(MIN_WAIT, Math.round(allowed - process.uptime() * SECOND));
+  return Math.max(MIN_WAIT, Math.round(TIME_ALLOWED - process.uptime() * SECOND));
 }
 
 /** Undefined when no daemon took the event. */
@@ -45,14 +51,18 @@ async function askDaemon(
 ): Promise<string | undefined> {
   const { agent, eventName = '', parent } = call;
   const path = `/hook?${new URLSearchParams({ agent, event: eventName, parent: String(parent) })}`;
+  const body = JSON.stringify(payload);
+  let isSent = false;
+  const onSend = (): void => {
+    isSent = true;
+  };
   try {
-    const reply = await post(home, { path, body: JSON.stringify(payload), timeout: timeLeft() });
+    const reply = await post(home, { path, body, timeout: timeLeft(), onSend });
     return reply.status === 200 ? reply.body : '';
   } catch (error) {
     if (codeOf(error) !== 'ABORT_ERR') return undefined;
-    // A daemon that is only slow has the event in its socket.
     noteSilence(home, call.dist);
-    return '';
+    return isSent ? '' : undefined;
   }
 }
 
@@ -72,32 +82,56 @@ function leaveForDaemon(home: Home, dist: string, entry: SpoolEntry<AgentEvent>)
   }
 }
 
-/** Whether prompts may be kept is the daemon's to decide, and no word of a command ever is. */
-function withoutText(event: AgentEvent): AgentEvent {
-  if (event.type === 'prompt') return { ...event, opening: undefined, text: undefined };
-  return event.type === 'shell-end' ? { ...event, reads: undefined } : event;
+function spoolEvent(home: Home, call: HookCall, event: AgentEvent, at: number): void {
+  const agentProcess = findAgentProcess(call.parent);
+  leaveForDaemon(home, call.dist, { at, event: withoutText(event), agentProcess });
+}
+
+async function readInput(call: HookCall): Promise<{ payload: unknown; event?: AgentEvent }> {
+  const giveUp = setTimeout((): unknown => process.stdin.destroy(), timeLeft());
+  const payload = await readPayload(process.stdin);
+  clearTimeout(giveUp);
+  return { payload, event: readHook(call.agent, call.eventName || undefined, payload)?.event };
 }
 
 async function answer(call: HookCall): Promise<string> {
   const home = homeOf();
   const at = Date.now();
-  let payload: unknown;
-  let event: AgentEvent | undefined;
-  try {
-    const giveUp = setTimeout((): unknown => process.stdin.destroy(), timeLeft());
-    payload = await readPayload(process.stdin);
-    clearTimeout(giveUp);
-    event = readHook(call.agent, call.eventName || undefined, payload)?.event;
-  } catch (error) {
+  const input = await readInput(call).catch((error: unknown): undefined => {
     leaveForDaemon(home, call.dist, { at, refused: refusalOf(call.agent, error) });
-  }
-  if (!event) return '';
-  const reply = await askDaemon(home, call, payload);
+  });
+  if (!input?.event) return '';
+  const reply = await askDaemon(home, call, input.payload);
   if (reply !== undefined) return reply;
-  if (event.session === PROBE_SESSION) return probeReceipt('launcher');
-  const agentProcess = findAgentProcess(call.parent);
-  leaveForDaemon(home, call.dist, { at, event: withoutText(event), agentProcess });
+  if (input.event.session === PROBE_SESSION) return probeReceipt('launcher');
+  spoolEvent(home, call, input.event, at);
   return '';
+}
+
+async function spoolUnread(home: Home, call: HookCall): Promise<void> {
+  // The hook began one deadline before this process did.
+  const at = Math.round(Date.now() - process.uptime() * SECOND - TIME_ALLOWED);
+  const input = await readInput(call).catch((error: unknown): undefined => {
+    // With nothing left to read, the daemon has the payload.
+    if (!process.stdin.readableDidRead) return;
+    leaveForDaemon(home, call.dist, { at, refused: refusalOf(call.agent, error) });
+  });
+  if (input?.event && input.event.session !== PROBE_SESSION) {
+    spoolEvent(home, call, input.event, at);
+  }
+}
+
+/** Runs on after the hook with this `pid` has run out of time and ended. */
+export async function finishLateHook(call: HookCall, pid: string): Promise<void> {
+  const home = homeOf();
+  try {
+    await spoolUnread(home, call);
+  } finally {
+    // The agent may keep it open.
+    process.stdin.destroy();
+    removeNote(home, pid);
+    await replaceIfHung(home, call.dist);
+  }
 }
 
 /** Cursor, which runs Claude Code's hooks too, blocks a tool when a hook prints no JSON. */

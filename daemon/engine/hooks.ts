@@ -27,6 +27,8 @@ export interface EventOrigin {
   at: number;
   /** Finds the agent's process. Called only when needed, and before `receive` first yields. */
   findAgent(): ProcessId | undefined;
+  /** Called once the event has taken effect, which may be long before it is answered. */
+  entered?(): void;
 }
 
 /** Hands an answer to the hook that waits for it, and resolves to whether it arrived. */
@@ -63,6 +65,7 @@ export class Hooks {
       let reply: Reply | undefined;
       try {
         const hook = await this.enter(event, Math.round(origin.at), process);
+        origin.entered?.();
         session = hook?.session;
         reply = hook && (await this.answer(hook));
       } catch (error) {

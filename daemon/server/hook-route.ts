@@ -47,7 +47,7 @@ async function deliver(
   return body === '' || wasRead(socket);
 }
 
-/** `/hook?agent=AGENT&event=EVENT&parent=PID`. The reply's body is what the hook prints. */
+/** `/hook?agent=AGENT&event=EVENT&parent=PID&pid=PID`. The reply's body is what the hook prints. */
 export async function answerHook(
   inbox: HookInbox,
   query: URLSearchParams,
@@ -55,22 +55,27 @@ export async function answerHook(
   response: ServerResponse,
 ): Promise<void> {
   const startedAt = performance.now();
+  // The payload is sent only after this, so the hook is still waiting and its tool has not begun.
+  const at = Date.now();
+  const left = new Promise<void>((resolve) => response.once('close', resolve));
   const agent = query.get('agent') ?? '';
   let hook: Hook | undefined;
   try {
     hook = readHook(agent, query.get('event') || undefined, await readPayload(request));
   } catch (error) {
-    inbox.refuse(refusalOf(agent, error));
+    // A hook that left before it was asked for its payload spools it.
+    if (request.complete || request.readableDidRead) inbox.refuse(refusalOf(agent, error));
     // Not a closed connection, which the launcher would take for a dead daemon.
     response.writeHead(400).end();
     return;
   }
+  inbox.hasPayloadOf(query.get('pid'));
   if (!hook || hook.event.session === PROBE_SESSION) {
     await deliver(response, hook ? probeReceipt('daemon') : '', startedAt);
     return;
   }
   const findAgent = (): ProcessId | undefined => findAgentProcess(Number(query.get('parent')));
-  await inbox.receive(hook.event, { at: Date.now(), findAgent }, async (answer) => {
+  await inbox.receive(hook.event, { at, findAgent, left }, async (answer) => {
     const output = hook.reply(answer);
     const body = output ? JSON.stringify(output) : '';
     return (await wasSentWhole(request)) && deliver(response, body, startedAt);

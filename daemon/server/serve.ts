@@ -98,7 +98,6 @@ export async function serve(home: Home): Promise<void> {
     // Stopping cleanly would write the state back into a home that its owner has deleted.
     if (!holdsPidFile(home)) process.exit(0);
     if (stopping) return;
-    inbox.pulse.beat(Date.now());
     clearUnanswered(home);
     if (!hasSpareDescriptor()) service.report(OUT_OF_DESCRIPTORS);
     if (!USES_PIPE && !existsSync(socketPathOf(home))) stop('the socket was deleted');

@@ -53,6 +53,8 @@ export interface Exchange {
   body: string;
   timeout: number;
   headers?: Record<string, string>;
+  /** If given, the body is held back until the daemon asks for it, and this is called as it goes. */
+  onSend?: () => void;
 }
 
 export interface Reply {
@@ -61,17 +63,24 @@ export interface Reply {
 }
 
 /** Rejects with a system error, or with the code `ABORT_ERR` at the timeout. */
-export function post(home: Home, { path, body, timeout, headers }: Exchange): Promise<Reply> {
+export function post(home: Home, exchange: Exchange): Promise<Reply> {
+  const { path, body, timeout, onSend } = exchange;
+  const headers = { ...exchange.headers, ...(onSend && { expect: '100-continue' }) };
   return new Promise((resolve, reject): void => {
     const socket = dial(home);
     const signal = AbortSignal.timeout(timeout);
-    request({ method: 'POST', path, headers, signal, createConnection: (): Socket => socket })
+    const createConnection = (): Socket => socket;
+    const sending = request({ method: 'POST', path, headers, signal, createConnection })
       .on('response', (response): void => {
         const status = response.statusCode ?? 0;
         text(response).then((body): void => resolve({ status, body }), reject);
       })
-      .on('error', reject)
-      .end(body);
+      .on('continue', (): void => {
+        onSend?.();
+        sending.end(body);
+      })
+      .on('error', reject);
+    if (!onSend) sending.end(body);
   });
 }
 

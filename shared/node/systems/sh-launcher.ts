@@ -1,6 +1,6 @@
 /** The launcher on Linux and macOS. A hook goes by curl, which starts faster than Node. */
 import type { Home } from '../home.js';
-import { REPLACE_FLAG, UNANSWERED_NAME } from '../hung-daemon.js';
+import { UNANSWERED_NAME } from '../hung-daemon.js';
 import {
   DIRECTORY_HEADER,
   HOOK_SECONDS,
@@ -8,6 +8,7 @@ import {
   STATUS_LINE_FLAG,
   STATUS_LINE_PATH,
 } from '../socket.js';
+import { NOTE_SUFFIX, SPOOL_FLAG, SPOOL_NAME } from '../spool.js';
 import type { Install, LauncherFiles } from './launcher-files.js';
 
 function shellQuoted(word: string): string {
@@ -17,7 +18,7 @@ function shellQuoted(word: string): string {
 /** The socket's name is relative, since its length is limited. */
 const ASK_BY_CURL = `
 ask() {
-  LC_ALL=C curl -q -gsfN --noproxy '*' --max-time "\${RUNI_HOOK_TIMEOUT:-${HOOK_SECONDS}}" -H Expect: -T . \\
+  LC_ALL=C curl -q -gsfN --noproxy '*' --max-time "\${RUNI_HOOK_TIMEOUT:-${HOOK_SECONDS}}" -T . \\
     --unix-socket ${SOCKET_NAME} "$@"
 }`;
 
@@ -30,7 +31,7 @@ if [ "$*" = statusline ]; then
   here=$PWD
   case $here in *[[:cntrl:]]*) here= ;; esac
   cd "$HOME/.runi" && [ -S ${SOCKET_NAME} ] || exit 0
-  set -- -H "${DIRECTORY_HEADER}: $here" http://runi${STATUS_LINE_PATH}
+  set -- -H Expect: -H "${DIRECTORY_HEADER}: $here" http://runi${STATUS_LINE_PATH}
   ask "$@"
   case $? in
     # curl prints nothing while its input stays open.
@@ -42,18 +43,21 @@ fi
 `;
 
 const HOOK_BY_CURL = `
-    # "-T ." reads the payload only once connected, and never blocks on it. That leaves it for Node
-    # when there is no daemon or no curl.
-    [ -S ${SOCKET_NAME} ] && ask "http://runi/hook?agent=$2&event=$3&parent=$PPID"
+    # curl reads the payload only once the daemon asks for it, and never blocks on it. That leaves
+    # it for Node when there is no curl, no daemon, or one that is too busy to ask.
+    [ -S ${SOCKET_NAME} ] && ask -H 'Expect: 100-continue' --expect100-timeout 86400 \\
+      "http://runi/hook?agent=$2&event=$3&parent=$PPID&pid=$$"
     case $? in
       # Answered or refused.
       0 | 22) exit 0 ;;
-      # Out of time. A daemon that still runs deletes this mark.
+      # Out of time, so Node works on after the hook has ended.
       28)
-        if [ -e ${UNANSWERED_NAME} ]; then
-          "$node" "$dist/hook.cjs" ${REPLACE_FLAG} </dev/null >/dev/null &
-        fi
+        # A daemon that still runs deletes this mark.
         true >>${UNANSWERED_NAME}
+        [ -d ${SPOOL_NAME} ] || mkdir -m 700 ${SPOOL_NAME}
+        true >${SPOOL_NAME}/$$${NOTE_SUFFIX}
+        [ -x "$node" ] || node=node
+        { "$node" "$dist/hook.cjs" ${SPOOL_FLAG} "$2" "$3" "$PPID" $$ <&3 >/dev/null & } 3<&0
         exit 0
         ;;
     esac`;
