@@ -8,7 +8,14 @@ import { deliveriesFor } from '../model/notices/inbox.js';
 import { findNews } from '../model/notices/news.js';
 import { isDue, isFollowedByNews } from '../model/notices/occasions.js';
 import { render } from '../model/notices/render.js';
-import { type Doors, type Fresh, pathsIn, showNews, showPending } from '../model/notices/show.js';
+import {
+  type Doors,
+  type Fresh,
+  pathsIn,
+  type ShownNews,
+  showNews,
+  showPending,
+} from '../model/notices/show.js';
 import type { Session } from '../model/sessions/session.js';
 import { noteKey, type Told, toldTo } from '../model/told/told.js';
 import type { Target } from '../model/tree.js';
@@ -134,9 +141,10 @@ export class Briefings {
     const keyOf = ({ key, item }: Fresh): string => noteKey(subagent, key, item.kind);
     const fresh = (await this.unknownTo(view, session)).filter((one) => !noted.has(keyOf(one)));
     const overlaps = fresh.map(({ item }) => item);
-    const context = render({ overlaps, cleared: [], notices: [], messages: [] })?.context;
-    return () =>
-      context ? { answer: { context }, telling: { noted: fresh.map(keyOf) } } : undefined;
+    const rendered = render({ overlaps, cleared: [], notices: [], messages: [] });
+    const told = new Set(rendered?.overlaps);
+    const keys = fresh.filter(({ item }) => told.has(item)).map(keyOf);
+    return () => rendered && { answer: { context: rendered.context }, telling: { noted: keys } };
   }
 
   private async gather(
@@ -147,7 +155,13 @@ export class Briefings {
     const view = this.parts.view();
     const found = findNews(view, session, known.overlaps, isPrompt);
     const doors = await openDoors(view, pathsIn(found, known.pending));
-    const news = showNews(found, doors, view.now);
+    const show = (some: typeof found): ShownNews => showNews(some, doors, view.now);
+    // One at a time, so that each keeps its key.
+    const cleared = [...found.cleared].flatMap(([key, ending]) => {
+      const alone = show({ ...found, fresh: new Map(), cleared: new Map([[key, ending]]) });
+      return alone.cleared.map((one) => ({ ...one, key }));
+    });
+    const news = { ...show(found), cleared };
     const pending: Material['pending'] = new Map();
     for (const notice of known.pending) {
       const shown = showPending(notice, doors);

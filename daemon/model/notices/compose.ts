@@ -7,9 +7,9 @@ import type { Pending, Telling } from '../told/told.js';
 import type { Listing } from '../tree.js';
 import { type Delivery, markRead } from './inbox.js';
 import type { BlindSpot, NoticeItem } from './items.js';
-import { render } from './render.js';
+import { type Rendered, render } from './render.js';
 import { rowsOf } from './rows.js';
-import type { ShownNews } from './show.js';
+import type { Cleared, ShownNews } from './show.js';
 import { trackingLine } from './tracking.js';
 import { describeMessage } from './wording.js';
 
@@ -18,9 +18,13 @@ export interface Reply {
   telling?: Telling;
 }
 
+interface KeyedNews extends ShownNews {
+  cleared: (Cleared & { key: string })[];
+}
+
 export interface Material {
   session: string;
-  news: ShownNews;
+  news: KeyedNews;
   /** Undefined for a notice of which nothing may be told. */
   pending: Map<Pending, NoticeItem | undefined>;
   blindSpots: { known: readonly string[]; present: BlindSpot[] };
@@ -61,16 +65,29 @@ function markTold({ fresh }: ShownNews): Action[] {
   );
 }
 
+/** What found no room is left as it was, and so is news again at the next answer. */
+function toldPart(news: KeyedNews, rendered: Rendered | undefined): ShownNews {
+  const told = new Set([...(rendered?.overlaps ?? []), ...(rendered?.cleared ?? [])]);
+  const waiting = new Set(news.cleared.filter(({ item }) => !told.has(item)).map(({ key }) => key));
+  return {
+    fresh: news.fresh.filter(({ item }) => told.has(item)),
+    cleared: news.cleared.filter(({ item }) => told.has(item)),
+    clearedKeys: news.clearedKeys.filter((key) => !waiting.has(key)),
+    eased: new Map([...news.eased].filter(([key]) => !waiting.has(key))),
+  };
+}
+
 export function compose(material: Material): Reply | undefined {
-  const { session, news, pending, blindSpots, waiting, tracked } = material;
+  const { session, pending, blindSpots, waiting, tracked } = material;
   const rendered = render({
-    overlaps: news.fresh.map(({ item }) => item),
-    cleared: news.cleared.map(({ item }) => item),
+    overlaps: material.news.fresh.map(({ item }) => item),
+    cleared: material.news.cleared.map(({ item }) => item),
     notices: [...pending.values(), ...sightNotices(blindSpots)].filter(
       (item) => item !== undefined,
     ),
     messages: waiting.filter(({ audience }) => audience === 'model').map(({ item }) => item),
   });
+  const news = toldPart(material.news, rendered);
   const deliveries = waiting.filter(
     ({ item, audience }) => audience !== 'model' || rendered?.messages.includes(item),
   );

@@ -57,7 +57,7 @@ test('overlaps with many holders are cut with a count', () => {
   );
   const { context } = render({ ...nothing, overlaps });
   const shown = context.match(/^CONFLICT/gm).length;
-  expect(context).toContain(`And ${100 - shown} more, not shown.`);
+  expect(context).toContain(`And ${100 - shown} more, still to be told.`);
 });
 
 test('no text makes an answer too long, and a lone message always fits', () => {
@@ -93,6 +93,62 @@ test('no text makes an answer too long, and a lone message always fits', () => {
         expect(render({ ...nothing, messages }).messages[0]).toBe(messages[0]);
       },
     ),
+    { seed: 1, numRuns: 50 },
+  );
+});
+
+const FOLDER = 'packages/billing/src/main/java/com/example/platform/invoices/adapters/persistence/';
+
+test('14 conflicts with long paths are all named, by holder and folder', () => {
+  const names = Array.from({ length: 14 }, (_, index) => `InvoiceRepository${index}.java`);
+  const bo = { ...ana, key: 'b', member: 'bo' };
+  const overlaps = names.map((name, index) =>
+    overlap({ path: FOLDER + name, who: index % 2 ? ana : bo }),
+  );
+  const rendered = render({ ...nothing, overlaps });
+  expect(rendered.overlaps).toEqual(overlaps);
+  expect(rendered.context.split(`CONFLICT 7 files (in "${FOLDER}": `)).toHaveLength(3);
+  for (const name of names) expect(rendered.context).toContain(`"${name}"`);
+});
+
+test('a flood is counted by folder, and is told', () => {
+  const inFolder = (folder, length) =>
+    Array.from({ length }, (_, index) => overlap({ path: `${folder}${index}.ts` }));
+  const nested = Array.from({ length: 30 }, (_, index) => inFolder(`lib/${index}/`, 20)).flat();
+  const overlaps = [...nested, ...inFolder('src/api/', 399), ...inFolder('', 1)];
+  const rendered = render({ ...nothing, overlaps });
+  expect(rendered.context).toContain('1000 files (600 in "lib/", 399 in "src/", 1 at the top)');
+  expect(rendered.overlaps).toHaveLength(1000);
+});
+
+test('short of a flood, exactly what is named is told, and the rest follows', () => {
+  const folder = fc.constantFrom('', 'src/', FOLDER, `${'<b'.repeat(70)}/`);
+  const member = fc.constantFrom('ana', 'bo', 'cy');
+  const some = (fields) =>
+    fc.array(fc.record({ folder, member, ...fields }), { maxLength: 50, size: 'max' });
+  const kinds = { kind: fc.constantFrom(...OVERLAP_KINDS), generated: fc.boolean() };
+  const endings = { stands: fc.constantFrom(undefined, 'conflict') };
+  fc.assert(
+    fc.property(some(kinds), some(endings), (found, ended) => {
+      let overlaps = found.map(({ folder, member, ...fields }, index) =>
+        overlap({ ...fields, path: `${folder}o${index}.ts`, who: { ...ana, member, key: member } }),
+      );
+      let cleared = ended.map(({ folder, ...fields }, index) => ({
+        ...fields,
+        path: `${folder}c${index}.ts`,
+        reason: 'ended',
+      }));
+      while (overlaps.length + cleared.length > 0) {
+        const rendered = render({ ...nothing, overlaps, cleared });
+        const isNamed = ({ path }) => rendered.context.includes(`${path.split('/').at(-1)}"`);
+        expect(rendered.context.length).toBeLessThanOrEqual(LIMITS.noticeLength);
+        expect(rendered.overlaps).toEqual(overlaps.filter(isNamed));
+        expect(rendered.cleared).toEqual(cleared.filter(isNamed));
+        expect(rendered.overlaps.length + rendered.cleared.length).toBeGreaterThan(0);
+        overlaps = overlaps.filter((item) => !isNamed(item));
+        cleared = cleared.filter((item) => !isNamed(item));
+      }
+    }),
     { seed: 1, numRuns: 50 },
   );
 });

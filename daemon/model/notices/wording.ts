@@ -88,9 +88,8 @@ function describeBreak(item: OverlapItem): string {
 }
 
 /** For one overlap, or for many of one kind with one holder, as a formatter's sweep makes them. */
-export function describeOverlaps(first: OverlapItem, paths: ShownPath[]): string {
-  const isOne = paths.length === 1;
-  const subject = `${first.kind.toUpperCase()} ${somePaths(paths)}`;
+export function describeOverlaps(first: OverlapItem, files: string, isOne: boolean): string {
+  const subject = `${first.kind.toUpperCase()} ${files}`;
   const who = describeWho(first.who);
   const it = isOne ? 'it' : 'them';
   const { source: against, upstream } = first.who;
@@ -125,8 +124,8 @@ export function describeOverlaps(first: OverlapItem, paths: ShownPath[]): string
   }
 }
 
-export function describeGenerated(paths: ShownPath[]): string {
-  return `GENERATED, also changed by others: ${somePaths(paths)}. Regenerate after merging.`;
+export function describeGenerated(files: string): string {
+  return `GENERATED, also changed by others: ${files}. Regenerate after merging.`;
 }
 
 export function clearedReason({ member, own, ref, reason, stands }: ClearedItem): string {
@@ -172,12 +171,12 @@ export function clearedReason({ member, own, ref, reason, stands }: ClearedItem)
   }
 }
 
-export function describeCleared(first: ClearedItem, paths: ShownPath[]): string {
-  if (!first.stands) return `CLEARED ${somePaths(paths)}: ${clearedReason(first)}`;
+export function describeCleared(first: ClearedItem, files: string): string {
+  if (!first.stands) return `CLEARED ${files}: ${clearedReason(first)}`;
   const left =
     first.stands === 'same-file' ? 'The lines still cannot be compared.' : 'The conflict stands.';
   const isSaid = ['landed-in-conflict', 'gone-in-conflict', 'number-landed'].includes(first.reason);
-  return `STANDS ${somePaths(paths)}: ${clearedReason(first)}${isSaid ? '' : ` ${left}`}`;
+  return `STANDS ${files}: ${clearedReason(first)}${isSaid ? '' : ` ${left}`}`;
 }
 
 const SIGHT = {
