@@ -5,6 +5,7 @@ import type { Model } from '../model/model.js';
 import { sharingKeys } from '../model/tree.js';
 import type { Problems } from '../platform/problems.js';
 import type { Revision } from '../platform/waiting.js';
+import type { Acceptances } from '../store/acceptances.js';
 import type { Journal } from '../store/journal.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Registry } from '../store/registry.js';
@@ -23,6 +24,7 @@ interface Performers {
   trees: Trees;
   workspaces: Workspaces;
   preferences: Preferences;
+  acceptances: Acceptances;
   registry: Registry;
   publisher: Publisher;
   journal: Journal;
@@ -52,7 +54,12 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
     case 'worktree-relocated':
       publisher.relocate(effect.from, effect.to);
       preferences.setMutes(effect.to, preferences.mutes(effect.from));
-      preferences.setMutes(effect.from, { patterns: [], sessions: [] });
+      preferences.clearMutes(effect.from);
+      parts.acceptances.move(effect.from, effect.to);
+      break;
+    case 'forget-choices':
+      preferences.clearMutes(effect.root);
+      parts.acceptances.remove((root) => root === effect.root);
       break;
     case 'prepare-edit':
       // Starting a process holds the event loop, so the hook is answered first.

@@ -9,6 +9,7 @@ import { checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
 import type { Clone } from '../model/repositories.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
+import { Births } from '../store/births.js';
 import type { Registry } from '../store/registry.js';
 import { openWatched, type Watched } from '../store/watched.js';
 import type { BranchWork } from '../worktree/types.js';
@@ -23,6 +24,7 @@ export class Trees {
   private readonly open = new Map<string, OpenTree>();
   private readonly file: StoredFile<Watched>;
   private readonly remembered: Watched;
+  private readonly births: Births;
   private restored = false;
 
   constructor(
@@ -34,6 +36,7 @@ export class Trees {
     this.cloneOf = rememberClones(world.clock);
     this.file = openWatched(world.files);
     this.remembered = this.file.read() ?? [];
+    this.births = new Births(world.files, world.problems.reportError);
   }
 
   get all(): Tree[] {
@@ -55,12 +58,16 @@ export class Trees {
       const now = this.world.clock.now();
       const { id, seenAt = now, gitDir } = this.remembered.find((old) => old.root === root) ?? {};
       const found = locate(root)?.checkout;
-      const checkout = found?.root === root ? found : gitDir && checkoutOf(gitDir);
+      const atRoot = found?.root === root ? found : undefined;
+      // It may have moved, and another may have taken its path or the name of its git directory.
+      const same = [gitDir ? checkoutOf(gitDir) : undefined, atRoot].find(
+        (one) => one && !this.births.isAnother(one, root),
+      );
+      const checkout = same ?? atRoot;
       if (!checkout) return;
+      if (checkout.root !== root) this.moved(root, checkout.root);
       const clone = await this.cloneOf(checkout);
-      if (checkout.root !== root)
-        this.commit([{ type: 'worktree-relocated', from: root, to: checkout.root }]);
-      this.watch(checkout, clone, { seenAt, watchedSince: now }, id);
+      this.watch(checkout, clone, { seenAt, watchedSince: now }, same && id);
     };
     await Promise.all(
       [...roots].map((root) => reopen(root).catch(this.world.problems.reportError)),
@@ -159,6 +166,8 @@ export class Trees {
     const known = this.open.get(root);
     const tracked = known ? undefined : this.registry.find(clone);
     if (!tracked) return known;
+    if (this.births.isAnother(checkout)) this.forgetChoices(root);
+    this.births.record(checkout);
     const isOpen = (): boolean => this.open.get(root) === tree;
     const { clock, files, log, openWorktree } = this.world;
     let lastWork: BranchWork | undefined;
@@ -205,9 +214,19 @@ export class Trees {
 
   private relocate(tree: OpenTree, checkout: Checkout): void {
     this.close(tree);
-    this.commit([{ type: 'worktree-relocated', from: tree.root, to: checkout.root }]);
+    this.moved(tree.root, checkout.root);
     const since = { seenAt: tree.seenAt, watchedSince: this.world.clock.now() };
     handOver(tree.worktree.parked, this.watch(checkout, tree.clone, since, tree.id));
+  }
+
+  private moved(from: string, to: string): void {
+    this.births.move(from, to);
+    this.commit([{ type: 'worktree-relocated', from, to }]);
+  }
+
+  private forgetChoices(root: string): void {
+    this.commit([{ type: 'forget-choices', root }]);
+    this.births.forget(root);
   }
 
   private remove(tree: OpenTree): void {
@@ -224,6 +243,7 @@ export class Trees {
       at: this.world.clock.now(),
     };
     this.commit([{ type: 'worktree-closed', root, removed: true, removal }]);
+    if (this.births.isPruned(checkout)) this.forgetChoices(root);
     // It may have been added again already.
     if (heir) this.watchLinked(heir);
   }

@@ -86,6 +86,8 @@ export type Action =
   | { type: 'mark-tracking-told'; tracked: Listing }
   | { type: 'mark-findings-told'; root: string; ids: string[] }
   | { type: 'log'; session: string; rows: Happened[] }
+  /** The worktree that was at this path is gone for good, and so are its owner's choices for it. */
+  | { type: 'forget-choices'; root: string }
   /** It now counts as another repository, or as one of another workspace. */
   | { type: 'worktree-moved'; tree: Tree; from: Tracked }
   /** A switch, a setting, what is tracked or which workspaces are joined. */

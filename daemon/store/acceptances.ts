@@ -33,6 +33,11 @@ export class Acceptances {
     this.save({ ...this.stored, [root]: Object.fromEntries(entries) });
   }
 
+  move(from: string, to: string): void {
+    const { [from]: moved, [to]: replaced, ...others } = this.stored;
+    if (moved || replaced) this.save(moved ? { ...others, [to]: moved } : others);
+  }
+
   remove(which: (root: string, id: string) => boolean): void {
     const kept: Stored = {};
     let isAnyRemoved = false;

@@ -173,6 +173,10 @@ export class Preferences {
     this.update({ mutes: isEmpty ? others : { ...others, [root]: mutes } });
   }
 
+  clearMutes(root: string): void {
+    if (root in this.stored.mutes) this.setMutes(root, NO_MUTES);
+  }
+
   private update(changes: Partial<Stored>): void {
     const stored = { ...this.stored, ...changes };
     this.file.write(stored);
