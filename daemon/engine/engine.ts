@@ -173,7 +173,7 @@ export function createEngine(world: World): Engine {
     publisher,
     forecaster,
   });
-  const notes = new Notes({ view, commit, briefings, publisher });
+  const notes = new Notes({ view, commit, briefings, publisher, losses: workspaces.losses });
   const hooks = new Hooks({
     processes,
     view,

@@ -125,7 +125,7 @@ export class Hooks {
     const compose = await briefings.prepare(hook);
     const beside = await Promise.all([notes.onRead(hook), notes.briefing(hook)]);
     // Nothing below waits, so two sessions that prompt at once cannot both take one message.
-    let reply = beside.reduce(withNote, compose?.());
+    let reply = [notes.onLosses(hook), ...beside].reduce(withNote, compose?.());
     const { unheard } = toldTo(state.model.told, session);
     if (event.type === 'edit-end' && unheard.length > 0) {
       const context = unheard.concat(reply?.answer.context ?? []).join('\n');

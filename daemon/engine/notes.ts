@@ -1,8 +1,9 @@
-/** What is said beside the news: the briefing, the note on a read, and the end of a turn. */
+/** What is said beside the news: the briefing, the note on a read, a loss, and the end of a turn. */
 import { locate } from '../git/locate.js';
 import type { Hook } from '../model/effects.js';
 import type { Model, View } from '../model/model.js';
 import type { Reply } from '../model/notices/compose.js';
+import { noteOnLosses } from '../model/notices/losses.js';
 import { BRIEFED, isDue, isFollowedByNews } from '../model/notices/occasions.js';
 import { briefingOf, chooseForBriefing } from '../model/notices/opening.js';
 import { endOfTurn, untoldRows } from '../model/notices/person-lines.js';
@@ -11,6 +12,7 @@ import { isManual } from '../model/sessions/session.js';
 import { toldTo } from '../model/told/told.js';
 import type { Target } from '../model/tree.js';
 import { openDoor } from '../privacy/reader-door.js';
+import type { Losses } from '../team/losses.js';
 import { type Briefings, openDoors } from './briefings.js';
 import type { Publisher } from './publisher.js';
 import type { Commit } from './state.js';
@@ -20,6 +22,7 @@ interface Parts {
   commit: Commit;
   briefings: Briefings;
   publisher: Publisher;
+  losses: Losses;
 }
 
 /** A read makes no worktree the session's own, and starts to watch none. */
@@ -62,6 +65,12 @@ export class Notes {
         onReceipt: [{ type: 'log', session, rows }],
       },
     };
+  }
+
+  onLosses({ session, event }: Hook): Reply | undefined {
+    if (event.type !== 'prompt' || event.subagent !== undefined) return undefined;
+    const { now, told } = this.parts.view();
+    return noteOnLosses(session, this.parts.losses.concerning(session, now), toldTo(told, session));
   }
 
   async onRead(hook: Hook): Promise<Reply | undefined> {

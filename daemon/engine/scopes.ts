@@ -14,6 +14,7 @@ import { sessionAbove, sessionNamed } from '../model/sessions/caller.js';
 import type { Session } from '../model/sessions/session.js';
 import type { Scope, Tree } from '../model/tree.js';
 import type { Registry } from '../store/registry.js';
+import { PROBLEM_OF_LOSS } from '../team/losses.js';
 import type { Workspaces } from '../team/workspaces.js';
 import type { Relays } from './relays.js';
 import type { State } from './state.js';
@@ -144,6 +145,9 @@ export class Scopes {
       ...(offer ? [problemOfOffer(offer)] : []),
       ...problemsOf(scope, trees.ofRepository(scope.repository.id)),
       ...lost,
+      ...workspaces.losses
+        .concerning(undefined, clock.now())
+        .map(({ what }) => PROBLEM_OF_LOSS[what]),
     ];
   }
 

@@ -109,11 +109,12 @@ export class Upkeep {
   }
 
   private mendFiles(): void {
-    const { files, workspaces, preferences, registry } = this.parts;
+    const { files, workspaces, preferences, registry, state } = this.parts;
     if (registry.isLost) {
       preferences.pauseEvenIfUnsaved();
       registry.acceptLoss();
     }
+    workspaces.recordLosses(liveSessions(state.model.sessions).map(({ id }) => id));
     files.mend();
     workspaces.recordHost();
   }

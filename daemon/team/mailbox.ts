@@ -23,6 +23,8 @@ export interface MailboxParts {
   changed(): void;
 }
 
+export const NO_MAIL: Mail = { outgoing: [], waiting: [], handled: [] };
+
 const SETTLED_KEPT = 100;
 const HANDLED_KEPT = 2 * LIMITS.waitingMessagesPerMember;
 
@@ -39,7 +41,7 @@ export class Mailbox {
   private readonly receiptsDue = new Map<string, Outcome>();
 
   constructor(private readonly parts: MailboxParts) {
-    this.mail = parts.saved ?? { outgoing: [], waiting: [], handled: [] };
+    this.mail = parts.saved ?? NO_MAIL;
   }
 
   get outgoing(): readonly Outgoing[] {

@@ -14,6 +14,8 @@ import { quoted } from '../../shared/text.js';
 import { fingerprintOf } from '../platform/host.js';
 import { shortHash } from '../platform/ids.js';
 import type { StateFiles } from '../platform/state-files.js';
+import { type Loss, Losses } from './losses.js';
+import { NO_MAIL } from './mailbox.js';
 import {
   DIRECTORY_FORMAT,
   type Membership,
@@ -49,6 +51,9 @@ function folderOf(machine: string): string {
 
 export class Workspaces {
   readonly alone: Workspace;
+  readonly losses: Losses;
+  /** Files of which neither copy could be read, each with a way to start it afresh. */
+  private readonly lostFiles: { what: Loss['what']; replace(): void }[] = [];
   private readonly memberships = new Map<Workspace, Membership>();
   private readonly stored: StoredFile<Membership[]>;
   /** What the workspaces tracked, while the memberships are lost. It is tracked here meanwhile. */
@@ -59,6 +64,7 @@ export class Workspaces {
     private readonly around: Surroundings,
     private readonly events: WorkspaceEvents,
   ) {
+    this.losses = new Losses(files);
     const member = plainName(basename(files.home.user), 'me');
     this.alone = this.open({ identity: { workspace: ALONE, member, machine: ALONE, salt: ALONE } });
     const machines = [{ id: ALONE, name: machineName(), lastSeenAt: around.now() }];
@@ -84,6 +90,14 @@ export class Workspaces {
     if (memberships.every(({ joinedOn }) => joinedOn)) return;
     for (const membership of memberships) membership.joinedOn ??= this.hostFor(membership);
     this.save(memberships);
+  }
+
+  /** For the daemon as it starts. A lost file is replaced only once its loss is on the disk. */
+  recordLosses(sessions: string[]): void {
+    const lost = this.lostFiles.splice(0);
+    if (lost.length === 0) return;
+    this.losses.add(lost.map(({ what }) => ({ what, at: this.around.now(), sessions })));
+    for (const { replace } of lost) replace();
   }
 
   /** Gives lost memberships up. */
@@ -170,14 +184,15 @@ export class Workspaces {
   }
 
   private open(who: Pick<WorkspaceParts, 'identity' | 'relay'>): Workspace {
-    const slot = <T>(name: string, format: StoredFormat<T>): Slot<T> => {
+    const slot = <T>(name: string, format: StoredFormat<T>): Slot<T> & { isLost(): boolean } => {
       const path = join(folderOf(who.identity.machine), name);
       const file = this.files.open(path, format);
       // Parsing leaves out whatever a frame brought beyond the stored shape.
-      return { read: () => file.read(), write: (data) => file.write(format.schema.parse(data)) };
+      const write = (data: T): void => file.write(format.schema.parse(data));
+      return { read: () => file.read(), write, isLost: () => file.isLost };
     };
     const slots = {
-      claims: slot('claims.json', { version: 1, schema: z.array(storedClaim) }),
+      claims: slot('claims.json', { version: 1, schema: z.array(storedClaim), precious: true }),
       mail: slot('mail.json', { version: 1, schema: storedMail, precious: true }),
       directory: slot('directory.json', DIRECTORY_FORMAT),
       removals: slot('removals.json', {
@@ -186,6 +201,10 @@ export class Workspaces {
         precious: true,
       }),
     };
-    return new Workspace({ ...who, slots, around: this.around, events: this.events });
+    const workspace = new Workspace({ ...who, slots, around: this.around, events: this.events });
+    const { claims, mail } = slots;
+    if (claims.isLost()) this.lostFiles.push({ what: 'claims', replace: () => claims.write([]) });
+    if (mail.isLost()) this.lostFiles.push({ what: 'mail', replace: () => mail.write(NO_MAIL) });
+    return workspace;
   }
 }

@@ -30,9 +30,10 @@ export function withNote(reply: Reply | undefined, note: Reply | undefined): Rep
   if (!reply || !note) return reply ?? note;
   const context = [reply.answer.context, note.answer.context].filter(Boolean).join('\n');
   if (context.length > LIMITS.noticeLength) return reply;
+  const line = [reply.answer.line, note.answer.line].filter(Boolean).join('\n');
   const [first = {}, second = {}] = [reply.telling, note.telling];
   return {
-    answer: { ...reply.answer, context: context || undefined },
+    answer: { ...reply.answer, context: context || undefined, line: line || undefined },
     telling: {
       ...first,
       noted: [...(first.noted ?? []), ...(second.noted ?? [])],
