@@ -4,9 +4,9 @@ import type { Hook } from '../model/effects.js';
 import { treesOf, type View } from '../model/model.js';
 import { blindSpotsOf } from '../model/notices/blind-spots.js';
 import { compose, type Material, type Reply } from '../model/notices/compose.js';
+import { isDue, isFollowedByNews } from '../model/notices/due.js';
 import { deliveriesFor } from '../model/notices/inbox.js';
 import { findNews } from '../model/notices/news.js';
-import { isDue, isFollowedByNews } from '../model/notices/occasions.js';
 import { render } from '../model/notices/render.js';
 import {
   type Doors,
@@ -57,7 +57,7 @@ export async function openDoors(view: View, names: Target[]): Promise<Doors> {
 export class Briefings {
   constructor(private readonly parts: Parts) {}
 
-  /** Undefined where this event is no occasion for news. */
+  /** Undefined where no news is due at this event. */
   async prepare(hook: Hook): Promise<Composer | undefined> {
     const { event } = hook;
     const view = this.parts.view();
@@ -129,7 +129,7 @@ export class Briefings {
         tracked: isPrompt ? registry.untold(trees) : [],
       });
       if (!isComplete || !told.due.includes('news')) return reply;
-      return { answer: reply?.answer ?? {}, telling: { ...reply?.telling, done: ['news'] } };
+      return { answer: reply?.answer ?? {}, heard: { ...reply?.heard, done: ['news'] } };
     };
   }
 
@@ -144,7 +144,7 @@ export class Briefings {
     const rendered = render({ overlaps, cleared: [], notices: [], messages: [] });
     const told = new Set(rendered?.overlaps);
     const keys = fresh.filter(({ item }) => told.has(item)).map(keyOf);
-    return () => rendered && { answer: { context: rendered.context }, telling: { noted: keys } };
+    return () => rendered && { answer: { context: rendered.context }, heard: { noted: keys } };
   }
 
   private async gather(

@@ -7,8 +7,8 @@ import { locate } from '../git/locate.js';
 import type { Hook } from '../model/effects.js';
 import type { View } from '../model/model.js';
 import type { Reply } from '../model/notices/compose.js';
+import { dueAfter, withNote } from '../model/notices/due.js';
 import { type Attempt, findHits, guard } from '../model/notices/guard.js';
-import { dueAfter, withNote } from '../model/notices/occasions.js';
 import { predecessorOf } from '../model/sessions/lifetime.js';
 import { toldTo } from '../model/told/told.js';
 import { sharingKeys, type Target } from '../model/tree.js';
@@ -131,15 +131,15 @@ export class Hooks {
       const context = unheard.concat(reply?.answer.context ?? []).join('\n');
       reply = {
         answer: { ...reply?.answer, context },
-        telling: { ...reply?.telling, unheard: true },
+        heard: { ...reply?.heard, unheard: true },
       };
     }
     return this.send(session, reply);
   }
 
   private send(session: string, reply: Reply | undefined): Reply | undefined {
-    const telling = reply?.telling;
-    if (telling) this.parts.state.commit([{ type: 'answered', session, telling }]);
+    const heard = reply?.heard;
+    if (heard) this.parts.state.commit([{ type: 'answered', session, heard }]);
     return reply;
   }
 

@@ -3,8 +3,8 @@ import { locate } from '../git/locate.js';
 import type { Hook } from '../model/effects.js';
 import type { Model, View } from '../model/model.js';
 import type { Reply } from '../model/notices/compose.js';
+import { BRIEFED, isDue, isFollowedByNews } from '../model/notices/due.js';
 import { noteOnLosses } from '../model/notices/losses.js';
-import { BRIEFED, isDue, isFollowedByNews } from '../model/notices/occasions.js';
 import { briefingOf, chooseForBriefing } from '../model/notices/opening.js';
 import { endOfTurn, untoldRows } from '../model/notices/person-lines.js';
 import { findReadHits, noteOnRead } from '../model/notices/read-note.js';
@@ -59,7 +59,7 @@ export class Notes {
       : [];
     return {
       answer: { context },
-      telling: {
+      heard: {
         noted: [BRIEFED],
         done: ['briefing'],
         onReceipt: [{ type: 'log', session, rows }],

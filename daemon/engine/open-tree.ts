@@ -17,7 +17,7 @@ export function isInUse({ seenAt, worktree }: OpenTree, now: number): boolean {
 
 export function handOver(
   branches: readonly (BranchWork | undefined)[],
-  heir: Tree | undefined,
+  sibling: Tree | undefined,
 ): void {
-  for (const work of branches) if (work?.branch) heir?.worktree.park(work.branch);
+  for (const work of branches) if (work?.branch) sibling?.worktree.park(work.branch);
 }

@@ -234,18 +234,18 @@ export class Trees {
     const { work, parked, checkout } = worktree;
     this.close(tree);
     // Its branches outlive it, so another worktree of the clone speaks for their work.
-    const [heir] = this.ofClone(checkout.commonDir);
-    handOver([work, ...parked], heir);
+    const [sibling] = this.ofClone(checkout.commonDir);
+    handOver([work, ...parked], sibling);
     const removal = {
       work,
       lost: worktree.uncommitted(),
-      heir: heir?.root,
+      sibling: sibling?.root,
       at: this.world.clock.now(),
     };
     this.commit([{ type: 'worktree-closed', root, removed: true, removal }]);
     if (this.births.isPruned(checkout)) this.forgetChoices(root);
     // It may have been added again already.
-    if (heir) this.watchLinked(heir);
+    if (sibling) this.watchLinked(sibling);
   }
 
   private untrack(tree: Tree): void {

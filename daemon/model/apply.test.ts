@@ -93,7 +93,7 @@ test('a path that is withdrawn while its warning is on its way is never named ag
   const told = (...between) =>
     after(
       hook('a', 0, { type: 'prompt' }),
-      { type: 'answered', session: 'a', telling: { overlaps } },
+      { type: 'answered', session: 'a', heard: { overlaps } },
       ...between,
       {
         type: 'answer-settled',

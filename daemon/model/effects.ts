@@ -5,7 +5,7 @@ import type { Outcome } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
 import type { BranchWork, Departure, Scan } from '../worktree/types.js';
 import type { Happened } from './notices/rows.js';
-import type { Due, Pending, Telling, ToldOverlap } from './told/told.js';
+import type { Due, Heard, Pending, ToldOverlap } from './told/told.js';
 import type { Listing, Target, Tracked, Tree } from './tree.js';
 
 export interface Hook {
@@ -40,7 +40,7 @@ export interface Removal {
   /** The files whose changes were not committed. */
   lost: string[];
   /** The root of another worktree of the clone. */
-  heir: string | undefined;
+  sibling: string | undefined;
   at: number;
 }
 
@@ -72,7 +72,7 @@ export type Event =
   | { type: 'other-side-changed'; session: string; key: string; note?: Partial<ToldOverlap> }
   | { type: 'guarded'; session: string; warned: [string, string][]; unheard?: string }
   | { type: 'fell-due'; session: string; due: Due }
-  | { type: 'answered'; session: string; telling: Telling }
+  | { type: 'answered'; session: string; heard: Heard }
   | { type: 'answer-settled'; session: string; arrived: boolean };
 
 export type Action =

@@ -147,7 +147,7 @@ export function restore(
 /** What was committed outlives a removed worktree, and is held again if it is checked out there. */
 export function loseWorktree(draft: Draft, root: string, removal: Removal | undefined): void {
   const { writers } = draft;
-  const { work, heir, at = 0 } = removal ?? {};
+  const { work, sibling, at = 0 } = removal ?? {};
   const lost = new Set(removal?.lost);
   // The command can have run in any worktree of the clone.
   const commanders = writers.filter(({ windows }) =>
@@ -168,12 +168,12 @@ export function loseWorktree(draft: Draft, root: string, removal: Removal | unde
     }
     draft.setPlace(session, root, setAside.size > 0 ? { held: new Map(), setAside } : undefined);
     const blamed = blame(commanders, reader);
-    // The heir's rules stand in for those that went with the worktree.
-    if (!blamed || !heir || paths.length === 0) continue;
+    // The sibling's rules stand in for those that went with the worktree.
+    if (!blamed || !sibling || paths.length === 0) continue;
     draft.effects.push({
       type: 'noticed',
       session,
-      notice: { type: 'vanished', root: heir, paths, how: 'removed', ...blamed },
+      notice: { type: 'vanished', root: sibling, paths, how: 'removed', ...blamed },
     });
   }
 }

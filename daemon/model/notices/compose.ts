@@ -3,7 +3,7 @@
 import type { Answer } from '../../../agents/events.js';
 import { groupBy } from '../../../shared/collections.js';
 import type { Action } from '../effects.js';
-import type { Pending, Telling } from '../told/told.js';
+import type { Heard, Pending } from '../told/told.js';
 import type { Listing } from '../tree.js';
 import { type Delivery, markRead } from './inbox.js';
 import type { BlindSpot, NoticeItem } from './items.js';
@@ -15,7 +15,7 @@ import { describeMessage } from './wording.js';
 
 export interface Reply {
   answer: Answer;
-  telling?: Telling;
+  heard?: Heard;
 }
 
 interface KeyedNews extends ShownNews {
@@ -106,7 +106,7 @@ export function compose(material: Material): Reply | undefined {
   if (changes.every(({ length }) => length === 0)) return undefined;
   return {
     answer: { context: rendered?.context, line: lines.join('\n') || undefined },
-    telling: {
+    heard: {
       overlaps: new Map([
         ...news.eased,
         ...news.fresh.map(({ key, told }) => [key, told] as const),

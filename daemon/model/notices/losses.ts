@@ -12,6 +12,6 @@ export function noteOnLosses(session: string, losses: Loss[], { noted }: Told): 
   const rows = problems.map(({ message }) => ({ type: 'notice' as const, answer: message }));
   return {
     answer: { context: text, line: text },
-    telling: { noted: untold.map(keyOf), onReceipt: [{ type: 'log', session, rows }] },
+    heard: { noted: untold.map(keyOf), onReceipt: [{ type: 'log', session, rows }] },
   };
 }

@@ -37,7 +37,7 @@ export function endOfTurn(view: View, untold: Fresh[], { noted }: Told): Reply |
   const more = items.length > 1 ? `, and ${items.length - 1} more` : '';
   const what = `${worst.kind} in ${quotedPath(worst.path)} with ${describeWho(worst.who)}${more}`;
   const line = `Runi: ${what}. The agent has not been told yet. More: runi why FILE`;
-  return { answer: { line }, telling: { noted: unseen.map(keyOf) } };
+  return { answer: { line }, heard: { noted: unseen.map(keyOf) } };
 }
 
 /** A file that the session was warned of is left out, whoever the other side has become since. */

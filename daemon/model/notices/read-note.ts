@@ -92,5 +92,5 @@ export function noteOnRead(
     return { type: 'notice', root: tree.root, path: file, holder: `${member} ${id}`, answer };
   });
   const noted = visible.map(({ key }) => key);
-  return { answer: { context }, telling: { noted, onReceipt: [{ type: 'log', session, rows }] } };
+  return { answer: { context }, heard: { noted, onReceipt: [{ type: 'log', session, rows }] } };
 }

@@ -4,7 +4,7 @@ import type { AgentEvent } from '../../../agents/events.js';
 import type { Effect } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
 import { afterReturn, relocated } from './revise.js';
-import { type AllTold, type Telling, type Told, type ToldOverlap, toldTo } from './told.js';
+import { type AllTold, type Heard, type Told, type ToldOverlap, toldTo } from './told.js';
 
 const MOST_PENDING = 20;
 const MOST_NOTED = 10_000;
@@ -56,7 +56,7 @@ export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTo
         ? { state: all }
         : put({ due: [...told.due, effect.due] });
     case 'answered':
-      return put({ sending: effect.telling });
+      return put({ sending: effect.heard });
     case 'answer-settled':
       if (!told.sending) return { state: all };
       if (!effect.arrived) return put({ sending: undefined });
@@ -72,19 +72,19 @@ function hasForgotten(event: AgentEvent): boolean {
   return event.type === 'compact' || (event.type === 'start' && event.source !== 'new');
 }
 
-function afterHearing(told: Told, telling: Telling): Told {
-  const overlaps = new Map<string, ToldOverlap>([...told.overlaps, ...(telling.overlaps ?? [])]);
-  for (const key of telling.cleared ?? []) overlaps.delete(key);
+function afterHearing(told: Told, heard: Heard): Told {
+  const overlaps = new Map<string, ToldOverlap>([...told.overlaps, ...(heard.overlaps ?? [])]);
+  for (const key of heard.cleared ?? []) overlaps.delete(key);
   return {
     overlaps,
-    pending: told.pending.filter((notice) => !telling.settled?.includes(notice)),
-    blindSpots: telling.blindSpots ?? told.blindSpots,
-    noted: telling.noted?.length
-      ? new Set([...told.noted, ...telling.noted].slice(-MOST_NOTED))
+    pending: told.pending.filter((notice) => !heard.settled?.includes(notice)),
+    blindSpots: heard.blindSpots ?? told.blindSpots,
+    noted: heard.noted?.length
+      ? new Set([...told.noted, ...heard.noted].slice(-MOST_NOTED))
       : told.noted,
-    due: told.due.filter((due) => !telling.done?.includes(due)),
+    due: told.due.filter((due) => !heard.done?.includes(due)),
     guarded: told.guarded,
-    unheard: telling.unheard ? [] : told.unheard,
+    unheard: heard.unheard ? [] : told.unheard,
     sending: undefined,
   };
 }

@@ -54,8 +54,8 @@ export type Pending<Path = string> =
 /** The briefing of a first prompt, or the news after an edit or a shell command. */
 export type Due = 'briefing' | 'news';
 
-/** What one answer tells. None of it counts until the hook has taken the answer. */
-export interface Telling {
+/** What a session hears in one answer. None of it counts until the hook has taken the answer. */
+export interface Heard {
   overlaps?: ReadonlyMap<string, ToldOverlap>;
   /** Keys of overlaps. */
   cleared?: string[];
@@ -84,7 +84,7 @@ export interface Told {
   /** Guard warnings that wait for an event at which the model can hear them. */
   readonly unheard: readonly string[];
   /** The answer that is on its way. Never stored, so after a crash it is told again. */
-  readonly sending?: Telling;
+  readonly sending?: Heard;
 }
 
 export type AllTold = ReadonlyMap<string, Told>;

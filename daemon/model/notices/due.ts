@@ -31,10 +31,10 @@ export function withNote(reply: Reply | undefined, note: Reply | undefined): Rep
   const context = [reply.answer.context, note.answer.context].filter(Boolean).join('\n');
   if (context.length > LIMITS.noticeLength) return reply;
   const line = [reply.answer.line, note.answer.line].filter(Boolean).join('\n');
-  const [first = {}, second = {}] = [reply.telling, note.telling];
+  const [first = {}, second = {}] = [reply.heard, note.heard];
   return {
     answer: { ...reply.answer, context: context || undefined, line: line || undefined },
-    telling: {
+    heard: {
       ...first,
       noted: [...(first.noted ?? []), ...(second.noted ?? [])],
       done: [...(first.done ?? []), ...(second.done ?? [])],
