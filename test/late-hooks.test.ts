@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { homeOf } from '../shared/node/home.js';
@@ -58,6 +58,8 @@ describe.each([
     if (signal === 'SIGKILL') {
       await expect.poll(() => spooledFiles(home)).toHaveLength(6);
       expect(JSON.stringify(filesUnder(spoolDirectoryOf(home)))).not.toContain('hush');
+      // As when it dies before it has saved its first scan.
+      rmSync(join(home.state, 'worktrees'), { recursive: true, force: true });
     }
     process.kill(pid, signal);
     if (signal === 'SIGKILL') await expect.poll(() => machine.daemonPid).toBeUndefined();

@@ -1,6 +1,7 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
 
 import { basename } from 'node:path';
+import { oldestSpooledAt } from '../../shared/node/spool.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
 import { DAY } from '../../shared/timing.js';
@@ -54,6 +55,8 @@ export class Trees {
   /** Watches again what the last daemon watched, and the worktrees that its sessions were in. */
   async restore(sessionRoots: string[]): Promise<void> {
     const roots = new Set([...this.remembered.map(({ root }) => root), ...sessionRoots]);
+    // Where no scan was saved, the first must still find what the spooled tools wrote.
+    const spooledAt = oldestSpooledAt(this.world.files.home);
     const reopen = async (root: string): Promise<void> => {
       const now = this.world.clock.now();
       const { id, seenAt = now, gitDir } = this.remembered.find((old) => old.root === root) ?? {};
@@ -67,7 +70,7 @@ export class Trees {
       if (!checkout) return;
       if (checkout.root !== root) this.moved(root, checkout.root);
       const clone = await this.cloneOf(checkout);
-      this.watch(checkout, clone, { seenAt, watchedSince: now }, same && id);
+      this.watch(checkout, clone, { seenAt, watchedSince: spooledAt ?? now }, same && id);
     };
     await Promise.all(
       [...roots].map((root) => reopen(root).catch(this.world.problems.reportError)),

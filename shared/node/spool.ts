@@ -44,6 +44,11 @@ export function spooledFiles(home: Home): string[] {
     .map((name) => join(directory, name));
 }
 
+export function oldestSpooledAt(home: Home): number | undefined {
+  const [oldest] = spooledFiles(home);
+  return Number.parseInt(basename(oldest ?? ''), 10) || undefined;
+}
+
 export function notesIn(home: Home): Note[] {
   const directory = spoolDirectoryOf(home);
   return namesIn(directory)
