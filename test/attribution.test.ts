@@ -3,20 +3,20 @@ import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { useSolo } from './support/holding.js';
+import { useLocalSolo, useSolo } from './support/holding.js';
 import { payloadOf, runHook } from './support/hooks.js';
 
 const IMPATIENT = { RUNI_HOOK_TIMEOUT: '0.2' };
 
 it("gives a command's write in a worktree that it made inside its own to the session", async () => {
-  const { session, held } = await useSolo();
+  const { session, held } = await useLocalSolo();
   await held();
   await session.shell('git worktree add -q .wt/n -b n && cd .wt/n && echo more >> src/db.ts');
   await expect.poll(held).toEqual({ claude: ['src/db.ts'] });
 });
 
 it("leaves a person's edit in a sibling worktree to the manual session while a command runs", async () => {
-  const { repo, session, held } = await useSolo();
+  const { repo, session, held } = await useLocalSolo();
   const sibling = repo.worktree('sibling');
   await held();
   await session.hook('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'npm test' } });
@@ -25,7 +25,7 @@ it("leaves a person's edit in a sibling worktree to the manual session while a c
 });
 
 it('holds, on coming back, what one command committed to a branch and left', async () => {
-  const { session, held } = await useSolo();
+  const { session, held } = await useLocalSolo();
   await held();
   await session.shell(
     'git switch -c fix && echo x >> src/db.ts && git commit -am Fix && git switch mine',

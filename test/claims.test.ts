@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../shared/limits.js';
+import { useLocalPair, useLocalWorktrees } from './support/in-process.js';
 import { claim, claimsSeen, release, usePair, useTwoWorktrees } from './support/pair.js';
 
 describe('on one machine', () => {
   it('refuses with the witness, takes all patterns or none, and grants after a release', async () => {
-    const { machine, first, second } = await useTwoWorktrees();
+    const { machine, first, second } = await useLocalWorktrees();
     expect(await claim(first, 'src/*/foo.ts')).toMatchObject({ granted: true, decidedBy: 'local' });
 
     const args = ['claim', 'docs', 'src/bar/*.ts', '--session', second.session.id];
@@ -23,7 +24,7 @@ describe('on one machine', () => {
   });
 
   it('never refuses a session over its own claims, and releases one of them alone', async () => {
-    const { first } = await useTwoWorktrees();
+    const { first } = await useLocalWorktrees();
     for (const pattern of ['src', 'src/*.ts', './src/']) {
       expect((await claim(first, pattern)).granted).toBe(true);
     }
@@ -33,7 +34,7 @@ describe('on one machine', () => {
   });
 
   it('takes patterns as people type them', async () => {
-    const { machine, first, second } = await useTwoWorktrees();
+    const { machine, first, second } = await useLocalWorktrees();
     const typed = ['./api/', '../docs/*.md', first.repo.path('app/[id]'), 'cafe\u0301'];
     const { code } = await machine.runi(['claim', ...typed], first.repo.path('src'));
     expect(code).toBe(0);
@@ -43,7 +44,7 @@ describe('on one machine', () => {
   });
 
   it('names what is wrong with a bad pattern, and claims none of the others', async () => {
-    const { machine, first } = await useTwoWorktrees();
+    const { machine, first } = await useLocalWorktrees();
     const many = Array.from({ length: LIMITS.patternsPerClaim }, (_, index) => `dir${index}`);
     for (const [patterns, cause] of [
       [[''], /empty/],
@@ -90,7 +91,7 @@ describe('in a team', () => {
   });
 
   it('reports the files under a granted claim that others hold', async () => {
-    const { ana, bo } = await usePair();
+    const { ana, bo } = await useLocalPair();
     await ana.session.edit('src/auth.ts', 'changed\n');
     await ana.session.edit('README.md', 'changed\n');
     await bo.session.edit('src/db.ts', 'changed\n');
@@ -100,7 +101,7 @@ describe('in a team', () => {
   });
 
   it('lets a refusal stand without naming what the reader ignores', async () => {
-    const { ana, bo } = await usePair();
+    const { ana, bo } = await useLocalPair();
     bo.repo.write('.runi-ignore', 'payroll/\n');
     await claim(ana, 'src/payroll/rates.ts');
     const answer = await claim(bo, 'src');

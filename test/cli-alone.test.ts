@@ -1,22 +1,23 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
+import { useLocalWorld } from './support/in-process.js';
 import { findProgram } from './support/programs.js';
 import { CLI, run } from './support/run.js';
 import { terminalIn } from './support/terminal.js';
-import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
 
-async function alone({ tracked = true } = {}) {
-  const world = useWorld();
-  const machine = world.machine('ana');
-  const repo = machine.clone(world.origin());
+/** With `spawned` the daemon is a process of its own, which a test can kill. */
+async function alone({ tracked = true, spawned = false } = {}) {
+  const { world, origin, machine: localMachine } = useLocalWorld();
+  const machine = spawned ? world.machine('ana') : localMachine('ana');
+  const repo = machine.clone(origin);
   if (tracked) await machine.call('track', { cwd: repo.root });
   return { world, machine, repo, ...terminalIn(repo) };
 }
 
 /** Two sessions, in two worktrees, that changed line 40 of one file. */
-async function conflicting() {
-  const setting = await alone();
+async function conflicting(options) {
+  const setting = await alone(options);
   const first = await setting.machine.session(setting.repo);
   const second = await setting.machine.session(setting.repo.worktree('billing'));
   await first.edit('src/auth.ts', numberedLines(100, { 40: 'first' }));
@@ -140,14 +141,14 @@ test('config lists, reads and sets, and refuses an unknown value', async () => {
 });
 
 test('app prints a URL on loopback that answers', async () => {
-  const { text } = await alone();
+  const { text } = await alone({ spawned: true });
   const url = (await text('app', '--no-open')).trim();
   expect(url).toMatch(/^http:\/\/(127\.0\.0\.1|runi-\w+\.localhost):\d+\/\S*$/);
   expect((await fetch(`http://127.0.0.1:${new URL(url).port}`)).status).toBe(200);
 });
 
 test('status --watch follows edits, and waits for a daemon that was stopped', async () => {
-  const { machine, repo, start } = await alone();
+  const { machine, repo, start } = await alone({ spawned: true });
   const session = await machine.session(repo);
   const watching = start('status', '--watch');
   const streaming = start('status', '--watch', '--json');
@@ -169,7 +170,7 @@ test('status --watch follows edits, and waits for a daemon that was stopped', as
 const script = process.platform === 'linux' && findProgram('script');
 
 test.skipIf(!script)('status --watch redraws a terminal, within its height', async () => {
-  const { world, machine, repo } = await conflicting();
+  const { world, machine, repo } = await conflicting({ spawned: true });
   const command = `cd '${repo.root}' && stty rows 8 && exec '${process.execPath}' '${CLI}' status --watch`;
   const terminal = world.spawn(script, ['-qec', command, '/dev/null'], repo.env);
   let printed = '';

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { claim, claimsSeen, seat, usePair, useTwoWorktrees } from './support/pair.js';
+import { useLocalPair, useLocalWorktrees } from './support/in-process.js';
+import { claim, claimsSeen, seat, useTwoWorktrees } from './support/pair.js';
 import { ScriptedSession } from './support/session.js';
 
 /** `silent`, `warn` or `deny`. A warning must leave the decision to the agent's permission flow. */
@@ -25,8 +26,8 @@ async function guardRows(machine) {
 }
 
 /** The first worktree's session has claimed src, and the guard is in this mode. */
-async function useClaimed(mode) {
-  const desk = await useTwoWorktrees();
+async function useClaimed(mode, useWorktrees = useLocalWorktrees) {
+  const desk = await useWorktrees();
   if (mode) await desk.machine.call('config', { key: 'guard', value: mode });
   await claim(desk.first, 'src');
   return desk;
@@ -44,7 +45,7 @@ it('only warns by default, each time, and is silent when off or elsewhere', asyn
 });
 
 it("warns and then denies over a teammate's claim, where the machine's owner chose so", async () => {
-  const { ana, bo } = await usePair();
+  const { ana, bo } = await useLocalPair();
   await bo.machine.runi(['config', 'guard', 'deny']);
   await claim(ana, 'src');
   await claim(bo, 'docs');
@@ -68,7 +69,7 @@ it("warns and then denies over a teammate's claim, where the machine's owner cho
 
 describe('under deny', () => {
   it('counts per session and path, and remembers through a restart', async () => {
-    const { machine, second } = await useClaimed('deny');
+    const { machine, second } = await useClaimed('deny', useTwoWorktrees);
     const third = await seat(machine, second.repo);
     expect(await verdicts(second.session, DB, 'src/auth.ts', DB)).toEqual(['warn', 'warn', 'deny']);
     expect(await verdicts(third.session, DB)).toEqual(['warn']);
@@ -101,7 +102,7 @@ describe('under deny', () => {
   });
 
   it('counts two simultaneous hooks as two hits', async () => {
-    const { world, machine, second } = await useClaimed('deny');
+    const { world, machine, second } = await useClaimed('deny', useTwoWorktrees);
     const twin = new ScriptedSession(world, machine.home, second.repo, second.session.id);
     await aim(twin, 'README.md');
     const answers = await Promise.all([aim(second.session, DB), aim(twin, DB)]);
@@ -138,7 +139,7 @@ describe('under deny', () => {
   });
 
   it('lets go when the claimant dies', async () => {
-    const { first, second } = await useClaimed('deny');
+    const { first, second } = await useClaimed('deny', useTwoWorktrees);
     expect(await verdicts(second.session, DB, DB)).toEqual(['warn', 'deny']);
     first.session.process.kill('SIGKILL');
     await expect.poll(() => verdicts(second.session, DB)).toEqual(['silent']);
@@ -176,7 +177,7 @@ describe('under deny', () => {
   });
 
   it('is silent while the daemon is hung or dead', async () => {
-    const { machine, second } = await useClaimed('deny');
+    const { machine, second } = await useClaimed('deny', useTwoWorktrees);
     expect(await verdicts(second.session, DB, DB)).toEqual(['warn', 'deny']);
     process.kill(machine.daemonPid, 'SIGSTOP');
     second.session.env.RUNI_HOOK_TIMEOUT = '0.25';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { heldBy, useSolo } from './support/holding.js';
+import { heldBy, useLocalSolo, useSolo } from './support/holding.js';
 import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
 
@@ -9,7 +9,7 @@ const DB = 'src/db.ts';
 describe('a session holds', () => {
   it('what a failing shell command wrote, and both names of a move', async () => {
     const files = { a: 'a\n', b: 'b\n', c: 'c\n', d: 'd\n', e: 'e\n', 'run.sh': 'echo x > f\n' };
-    const { session, held } = await useSolo({ files });
+    const { session, held } = await useLocalSolo({ files });
     const { code } = await session.shell(
       'printf x >> a; sed -i s/b/x/ b; mv c moved; rm d; sh run.sh; exit 3',
     );
@@ -18,7 +18,7 @@ describe('a session holds', () => {
   });
 
   it('what it edited and committed in one command', async () => {
-    const { session, held, repo } = await useSolo();
+    const { session, held, repo } = await useLocalSolo();
     await session.shell(`echo x >> ${AUTH} && git commit -qam edit`);
     expect(repo.git('status', '--porcelain')).toBe('');
     await expect.poll(held).toEqual({ claude: [AUTH] });
@@ -29,6 +29,7 @@ describe('a session holds', () => {
     ['stopping on a conflict', 'own0'],
   ])('its own 7 files while it merges 900 of main, %s', async (_, contested) => {
     const own = Array.from({ length: 7 }, (_, index) => `own${index}`);
+    // Spawned, since the loop of questions below would leave a daemon in this process no turn.
     const { session, held, mate, machine, repo } = await useSolo();
     await session.shell(
       `for f in ${own.join(' ')}; do echo mine > $f; done; git add -A; git commit -qm own`,
@@ -58,7 +59,7 @@ describe('a session holds', () => {
   it.each(['git fetch -q && git checkout -q theirs', 'git pull -q origin theirs'])(
     'nothing new after %s',
     async (command) => {
-      const { session, held, mate, repo } = await useSolo();
+      const { session, held, mate, repo } = await useLocalSolo();
       mate.write(DB, 'theirs\n');
       mate.commit();
       mate.git('push', '-q', 'origin', 'HEAD:theirs');
@@ -90,7 +91,7 @@ describe('a session holds', () => {
   });
 
   it('no file that it reverted, or only touched', async () => {
-    const { session, held, repo } = await useSolo();
+    const { session, held, repo } = await useLocalSolo();
     await session.edit(AUTH, 'x\n');
     await expect.poll(held).toEqual({ claude: [AUTH] });
     await session.shell(`git checkout ${AUTH}; touch ${DB}`);
@@ -111,7 +112,7 @@ it("gives an editor's save to the manual session, unasked", async () => {
 });
 
 it('warns two sessions in one checkout only once they write the same file', async () => {
-  const { session, machine, repo } = await useSolo();
+  const { session, machine, repo } = await useLocalSolo();
   const other = await machine.session(repo);
   const overlaps = async () => (await machine.status(repo)).overlaps;
   await session.shell(`echo a >> ${AUTH}`);

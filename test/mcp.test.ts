@@ -10,6 +10,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { scriptedPayload } from '../agents/script.js';
+import { soloMachine } from './support/hooks.js';
+import { useLocalTeam, useLocalWorld } from './support/in-process.js';
 import { CLI, run } from './support/run.js';
 import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
@@ -36,13 +38,7 @@ async function connect(repo, name = 'test-client', roots = undefined) {
   return { client, use };
 }
 
-async function trackedAlone() {
-  const world = useWorld();
-  const machine = world.machine('ana');
-  const repo = machine.clone(world.origin());
-  await machine.call('track', { cwd: repo.root });
-  return { machine, repo };
-}
+const trackedAlone = () => useLocalWorld().member('ana');
 
 /** A session whose agent is this process, which is also the parent of the MCP server. */
 async function editAsThisProcess(
@@ -78,7 +74,7 @@ test('lists its tools and names the first in its instructions, without starting 
 });
 
 test("marks the caller, and gives its conflict with a teammate's session first", async () => {
-  const { ana, bo } = await useWorld().team();
+  const { ana, bo } = await useLocalTeam();
   const theirs = await bo.machine.session(bo.repo);
   await theirs.edit('src/auth.ts', numberedLines(100, { 40: 'bo' }));
   await theirs.edit('src/db.ts', numberedLines(100, { 1: 'bo' }));
@@ -109,7 +105,7 @@ test("marks the caller, and gives its conflict with a teammate's session first",
 });
 
 test('claims, is refused with a witness, releases and sends', async () => {
-  const { ana, bo } = await useWorld().team();
+  const { ana, bo } = await useLocalTeam();
   const theirs = await bo.machine.session(bo.repo);
   await bo.machine.call('claim', {
     cwd: bo.repo.root,
@@ -195,7 +191,7 @@ test('stays short for a model with 200 sessions, and complete for a program', as
 }, 200_000);
 
 test('returns failures as results, and outlives its daemon', async () => {
-  const { machine, repo } = await trackedAlone();
+  const { machine, repo } = await soloMachine(useWorld());
   const { use } = await connect(repo);
   for (const [tool, values, cause] of [
     ['runi_claim', { patterns: ['../outside'] }, /leaves the repository.*Fix: /],
@@ -225,7 +221,7 @@ test('answers the next generation of the client library', async () => {
 });
 
 test('survives a garbled line, refuses server/discover, and exits when its input closes', async () => {
-  const { machine, repo } = await trackedAlone();
+  const { machine, repo } = await soloMachine(useWorld());
   await machine.killDaemon();
   const { command, args, ...options } = serverIn(repo);
   const server = spawn(command, args, options);

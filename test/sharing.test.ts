@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import type { Checkout } from './support/checkout.js';
+import { useLocalTeam } from './support/in-process.js';
 import type { Machine } from './support/machine.js';
 import { Tap } from './support/tap.js';
 import { useWorld } from './support/use-world.js';
@@ -25,7 +26,7 @@ function filesUnder(directory: string): string {
 }
 
 it("shares a prompt's opening only while the switch is on", async () => {
-  const { ana, bo } = await useWorld().team();
+  const { ana, bo } = await useLocalTeam();
   const session = await ana.machine.session(ana.repo);
   const seen = seenBy(bo.machine, bo.repo);
   await session.prompt('Typed while off');
@@ -45,7 +46,7 @@ it("shares a prompt's opening only while the switch is on", async () => {
 });
 
 it('withdraws lines, which leaves the path and a plain overlap', async () => {
-  const { ana, bo } = await useWorld().team();
+  const { ana, bo } = await useLocalTeam();
   await (await ana.machine.session(ana.repo)).edit('src/auth.ts', numberedLines(100, { 5: 'a' }));
   await (await bo.machine.session(bo.repo)).edit('src/auth.ts', numberedLines(100, { 5: 'b' }));
   const kinds = expect.poll(async () =>

@@ -1,39 +1,36 @@
 import { describe, expect, test } from 'vitest';
-import { useWorld } from './support/use-world.js';
+import { useLocalTeam, useLocalWorld } from './support/in-process.js';
 import { numberedLines } from './support/world.js';
 
 const changed = (line, text) => numberedLines(100, { [line]: text });
 
 /** Ana and Bo on two machines, each with a session on a branch of their own. */
 async function twoMachines(files?) {
-  const world = useWorld();
-  const team = await world.team(files);
+  const team = await useLocalTeam(files);
   const { ana, bo } = team;
   ana.repo.git('checkout', '-qb', 'fix-login');
   bo.repo.git('checkout', '-qb', 'billing');
-  const a = await ana.machine.session(ana.repo);
-  const b = await bo.machine.session(bo.repo);
   /** After this, each daemon has all that the other had done. */
   const settle = async () => {
     await ana.machine.status(ana.repo);
     await bo.machine.status(bo.repo);
     return ana.machine.status(ana.repo);
   };
+  await settle();
+  const a = await ana.machine.session(ana.repo);
+  const b = await bo.machine.session(bo.repo);
   const collide = async () => {
     await a.edit('src/auth.ts', changed(40, 'ana'));
     await settle();
     await b.edit('src/auth.ts', changed(40, 'bo'));
     await settle();
   };
-  return { world, ...team, a, b, settle, collide };
+  return { ...team, a, b, settle, collide };
 }
 
 /** One machine with no relay, and two sessions in one checkout. */
 async function oneCheckout() {
-  const world = useWorld();
-  const machine = world.machine('ana');
-  const repo = machine.clone(world.origin());
-  await machine.call('track', { cwd: repo.root });
+  const { machine, repo } = await useLocalWorld().member('ana');
   const a = await machine.session(repo);
   const b = await machine.session(repo);
   return { machine, repo, a, b, settle: () => machine.status(repo) };

@@ -1,4 +1,6 @@
 import type { Status } from '../../shared/status.js';
+import { type LocalMachine, useLocalWorld } from './in-process.js';
+import type { Machine } from './machine.js';
 import { useWorld } from './use-world.js';
 
 /** The files that sessions hold, by agent. An agent that holds none is left out. */
@@ -11,11 +13,7 @@ export function heldBy({ sessions }: Status): Record<string, string[]> {
   return held;
 }
 
-/** One machine with one session on the branch `mine`, and a teammate's clone that has no daemon. */
-export async function useSolo({ files }: { files?: Record<string, string> } = {}) {
-  const world = useWorld();
-  const origin = world.origin(files);
-  const machine = world.machine('ana');
+async function soloOn<Kind extends Machine | LocalMachine>(machine: Kind, origin: string) {
   const repo = machine.clone(origin);
   repo.git('checkout', '-q', '-b', 'mine');
   await machine.call('track', { cwd: repo.root });
@@ -26,4 +24,16 @@ export async function useSolo({ files }: { files?: Record<string, string> } = {}
     session: await machine.session(repo),
     held: async () => heldBy(await machine.status(repo)),
   };
+}
+
+/** One machine with one session on the branch `mine`, and a teammate's clone that has no daemon. */
+export function useSolo({ files }: { files?: Record<string, string> } = {}) {
+  const world = useWorld();
+  return soloOn(world.machine('ana'), world.origin(files));
+}
+
+/** The same, in the test's own process. */
+export function useLocalSolo({ files }: { files?: Record<string, string> } = {}) {
+  const { machine, origin } = useLocalWorld(files);
+  return soloOn(machine('ana'), origin);
 }

@@ -1,4 +1,4 @@
-/** Whole daemons and a relay in the test's own process: real git, files and sockets, and no build. */
+/** Whole daemons and a relay in the test's own process: real git, files and sockets. */
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,11 +12,12 @@ import type { Scan } from '../../daemon/worktree/types.js';
 import { createInviteLink, serve } from '../../relay/index.js';
 import type { Call } from '../../shared/local-api.js';
 import { homeOf } from '../../shared/node/home.js';
-import type { ProcessId } from '../../shared/node/processes.js';
+import { ancestorsOf, type ProcessId } from '../../shared/node/processes.js';
 import type { Status } from '../../shared/status.js';
 import { DAY } from '../../shared/timing.js';
 import { Checkout } from './checkout.js';
-import { scratchEnvironment } from './run.js';
+import { withSocket } from './local-socket.js';
+import { CLI, type Outcome, run, scratchEnvironment } from './run.js';
 import { ClaudeSession } from './session.js';
 import { SkippingClock } from './skipping-clock.js';
 import { useWorldAsHome } from './use-world.js';
@@ -24,7 +25,9 @@ import { useWorldAsHome } from './use-world.js';
 /** Longer than a tick of the clock that stamps files, so that a write is before or after a hook. */
 const TICK = 12;
 
-let lastPid = 0;
+/** Above every real pid, so that a command or an MCP server is never taken for a session's agent. */
+const FIRST_PID = 2 ** 30;
+let lastPid = FIRST_PID;
 
 export class LocalSession extends ClaudeSession {
   readonly process: ProcessId = { pid: ++lastPid, started: 'test' };
@@ -95,6 +98,11 @@ export class LocalMachine {
     return new Checkout(join(this.home, name), this.env);
   }
 
+  /** The built CLI, in a process of its own. */
+  runi(args: string[], cwd: string = this.home, input?: string): Promise<Outcome> {
+    return run(process.execPath, [CLI, ...args], { cwd, env: this.env, input });
+  }
+
   status(repo: Checkout): Promise<Status> {
     return this.call('status', { cwd: repo.root });
   }
@@ -124,11 +132,12 @@ export class LocalMachine {
   private start(): Service {
     const log = pino({}, { write: (line) => (this.log += line) });
     const world = systemWorld(homeOf(this.home), log, this.clock);
-    return createService({
+    const service = createService({
       ...world,
       processes: {
         findDead: async (all) => all.filter(({ pid }) => this.dead.has(pid)),
-        ancestorsOf: async (pid) => [{ pid, started: 'test' }],
+        ancestorsOf: async (pid) =>
+          pid > FIRST_PID ? [{ pid, started: 'test' }] : ancestorsOf(pid),
       },
       openWorktree: (options) =>
         world.openWorktree({
@@ -142,6 +151,7 @@ export class LocalMachine {
         }),
       ...this.replaced,
     });
+    return withSocket(service, homeOf(this.home), log);
   }
 }
 
@@ -182,16 +192,31 @@ export function useLocalWorld(files?: Record<string, string>) {
     return { url, invite, clock, location, restart };
   }
 
-  /** A machine with a tracked clone and a live session in it, in a workspace if given a link. */
-  async function seat(name: string, link?: string): Promise<LocalSeat> {
+  /** A machine with a tracked clone, in a workspace if given a link. */
+  async function member(name: string, link?: string) {
     const made = machine(name);
     const repo = made.clone(origin);
     if (link) await made.call('join', { link });
     await made.call('track', { cwd: repo.root });
-    return { machine: made, repo, session: await made.session(repo) };
+    return { machine: made, repo };
   }
 
-  return { world, origin, machine, relay, seat };
+  /** The same, with a live session in the clone. */
+  async function seat(name: string, link?: string): Promise<LocalSeat> {
+    const made = await member(name, link);
+    return { ...made, session: await made.machine.session(made.repo) };
+  }
+
+  return { world, origin, machine, relay, member, seat };
+}
+
+/** The members ana (admin) and bo, with no session yet. */
+export async function useLocalTeam(files?: Record<string, string>) {
+  const local = useLocalWorld(files);
+  const relay = await local.relay();
+  const ana = await local.member('ana', await relay.invite('ana'));
+  const bo = await local.member('bo', await relay.invite('bo'));
+  return { ...local, relay, ana, bo };
 }
 
 /** The members ana (admin) and bo, each with a live session in a clone of their own. */
