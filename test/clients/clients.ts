@@ -21,6 +21,8 @@ export interface Denial {
 export interface Client {
   name: string;
   program: string | undefined;
+  /** Where setup puts the hooks, with their time limits, under the home. */
+  hooksFile?: string;
   /** The user's own settings, by path under the home. None of them mentions Runi. */
   files(place: Place): Record<string, string>;
   env(place: Place): NodeJS.ProcessEnv;
@@ -47,6 +49,7 @@ function program(name: string): string | undefined {
 export const claude: Client = {
   name: 'claude',
   program: program('claude'),
+  hooksFile: '.claude/settings.json',
   files: () => ({}),
   env: ({ url }) => ({
     ANTHROPIC_BASE_URL: url,
@@ -73,6 +76,7 @@ export const claude: Client = {
 export const codex: Client = {
   name: 'codex',
   program: program('codex'),
+  hooksFile: '.codex/hooks.json',
   files: ({ url }) => ({
     '.codex/config.toml': `model = "gpt-5.5"
 model_provider = "mock"
@@ -111,6 +115,7 @@ env_key = "MOCK_KEY"
 export const gemini: Client = {
   name: 'gemini',
   program: program('gemini'),
+  hooksFile: '.gemini/settings.json',
   files: ({ repo }) => ({
     '.gemini/settings.json': JSON.stringify({
       security: { auth: { selectedType: 'gemini-api-key' } },
@@ -150,6 +155,7 @@ export const gemini: Client = {
 export const copilot: Client = {
   name: 'copilot',
   program: program('copilot'),
+  hooksFile: '.copilot/hooks/runi.json',
   files: () => ({}),
   env: ({ url }) => ({
     COPILOT_OFFLINE: 'true',

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import type { Checkout } from '../support/checkout.js';
@@ -39,6 +39,19 @@ export class RealAgent {
     this.flags.push(...args);
     Object.assign(this.env, env);
     this.write(files);
+  }
+
+  /** Makes the client wait for a hook for longer than any test lasts. */
+  waitForHooks(): void {
+    const { hooksFile } = this.client;
+    if (!hooksFile) return;
+    const before = readFileSync(join(this.home, hooksFile), 'utf8');
+    const after = before.replace(
+      /("timeout(?:Sec)?": ?)(\d+)/g,
+      (_, key, time) => key + time * 100,
+    );
+    expect(after).not.toBe(before);
+    this.write({ [hooksFile]: after });
   }
 
   /** One headless run of a new session. */

@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Client } from './clients.js';
+import type { Step } from './mock-model.js';
 import { alone, SHARED, WARNING, withTeammate } from './stage.js';
 
 const BRIEFING = 'others are at work in this repository';
@@ -83,7 +84,7 @@ export function testClient(client: Client): void {
     const times = (text: string) => requests.map((request) => request.split(text).length - 1);
     expect(times(BRIEFING)).toEqual([1, 1, 1, 1]);
     expect(times('lines 40-41')).toEqual([0, 1, 1, 1]);
-    expect(times('CONFLICT \\"src/auth.ts\\"')).toEqual([0, 0, expect.any(Number), 1]);
+    expect(times('CONFLICT \\"src/auth.ts\\"')).toEqual([0, 0, expect.toBeOneOf([0, 1]), 1]);
   });
 
   const { subagent } = client;
@@ -103,20 +104,26 @@ export function testClient(client: Client): void {
   }
 
   test("finishes with the daemon hung, the daemon dead, and Runi's files deleted", async () => {
-    const { agent, machine, repo } = await alone(client);
-    const expectEdit = async (name: string) => {
-      await agent.run(client.write(repo.path(name), name));
+    const { agent, machine, repo, held } = await alone(client);
+    const expectEdit = async (name: string, ...checks: Step[]) => {
+      await agent.run(client.write(repo.path(name), name), ...checks);
       expect(repo.read(name)).toBe(`${name}\n`);
     };
+    // Otherwise the client would end a hook that hangs, and finish whatever Runi does.
+    agent.waitForHooks();
+    await expectEdit('well', () => expect.poll(held).toEqual([`${client.name} well`]));
+
     agent.env.RUNI_HOOK_TIMEOUT = undefined;
     process.kill(machine.daemonPid as number, 'SIGSTOP');
     await expectEdit('hung');
     await machine.killDaemon();
-    await expectEdit('dead');
-    // The hooks have started a new daemon, which must not outlive its pid file.
+    // Only a hook can have started this daemon.
+    await expectEdit('dead', () => expect.poll(() => machine.daemonPid).toBeDefined());
+    // It must not outlive its pid file.
     await machine.call('health', {});
     await machine.killDaemon();
     rmSync(join(machine.home, '.runi'), { recursive: true });
     await expectEdit('deleted');
+    expect(existsSync(join(machine.home, '.runi'))).toBe(false);
   }, 180_000);
 }
