@@ -5,8 +5,8 @@ export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
     exclude: ['**/node_modules/**', 'dist/**', '.clients/**', 'test/systems/**'],
-    // Most tests wait on processes, so even two cores keep two workers busy.
-    maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+    // Most tests wait on processes, timers and the disk, so even two cores keep three workers busy.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     // A new process for each file would load every module again.
     isolate: false,
     setupFiles: ['test/support/between-files.ts'],

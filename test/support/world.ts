@@ -6,6 +6,8 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createInviteLink } from '../../relay/index.js';
+import { DAY } from '../../shared/timing.js';
 import { Checkout } from './checkout.js';
 import { Machine } from './machine.js';
 import { CLI, scratchEnvironment } from './run.js';
@@ -122,11 +124,16 @@ export class World {
   /** A relay, and the members ana (admin) and bo. */
   async team(files?: Record<string, string>) {
     const origin = this.origin(files);
-    const relay = await this.relay();
-    const ana = await this.member('ana', relay.invite('ana'), origin);
-    // Through Ana's daemon, which saves starting a process.
-    const { link } = await ana.machine.call('invite', { member: 'bo' });
-    const bo = await this.member('bo', link, origin);
+    const data = join(this.root, 'relay');
+    const relay = await this.relay(['--data', data]);
+    // In this process, which saves starting one. The first to be invited is the admin.
+    const terms = { url: relay.url, workspace: 'acme', admin: false, reusable: false, ttl: DAY };
+    const admit = async (member: string) => {
+      const { link } = await createInviteLink({ data }, { ...terms, member });
+      return this.member(member, link, origin);
+    };
+    const ana = await admit('ana');
+    const bo = await admit('bo');
     return { origin, relay, ana, bo };
   }
 
