@@ -1,4 +1,5 @@
 /** Reads source code: what a piece of work does to names, and which function a line is in. */
+
 import { groupBy } from '../shared/collections.js';
 import { noteDefinitions } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
@@ -32,6 +33,20 @@ async function isSkipped(program: Program, path: string): Promise<boolean> {
   return (await program.tree.has(path)) && !(await program.file(path));
 }
 
+/** Text that defines and imports nothing, before or after, is no program that could break. */
+async function mayHaveNames({ before, after }: Side, path: string): Promise<boolean> {
+  for (const program of [before, after]) {
+    const file = await program.file(path);
+    if (
+      file
+        ? file.locals.length + file.exports.length + file.stars.length > 0
+        : await isSkipped(program, path)
+    )
+      return true;
+  }
+  return false;
+}
+
 export class SourceReader {
   private readonly outlines: Outlines;
 
@@ -57,9 +72,10 @@ export class SourceReader {
       const side: Side = { before, after, paths, unread: new Set(), facts };
       for (const path of paths) {
         const isDamaged = await hasNewErrors(side, path);
-        if (isDamaged || (await isSkipped(before, path)) || (await isSkipped(after, path)))
+        if (isDamaged || (await isSkipped(before, path)) || (await isSkipped(after, path))) {
           side.unread.add(path);
-        else facts.of(path).functions = (await after.file(path))?.functions ?? [];
+          facts.of(path).isUnread = await mayHaveNames(side, path);
+        } else facts.of(path).functions = (await after.file(path))?.functions ?? [];
       }
 
       const scopes = await scopeChanges(side);

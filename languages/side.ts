@@ -1,4 +1,5 @@
 /** One language's part of a piece of work, and the facts that are gathered about it. */
+
 import { createHash } from 'node:crypto';
 import { ensure } from '../shared/collections.js';
 import { LIMITS } from '../shared/limits.js';
@@ -32,6 +33,8 @@ export interface FileFacts {
   functions: FunctionSpan[];
   /** It, or another changed file of its module, could not be read, so facts may be missing. */
   partial?: boolean;
+  /** It is this file that could not be read, or that has more names than are kept. */
+  isUnread?: boolean;
 }
 
 /** Stands for all the files that say where imports lead. */
@@ -47,7 +50,7 @@ export function keyOf({ kind, id }: ScopeId, name = ''): string {
   return `${kind}\0${id}\0${name}`;
 }
 
-type Lists = Required<Names>;
+type Lists = Required<Omit<Names, 'unread'>>;
 
 /** Takes facts with plain keys, and gives them back hashed. */
 export class Facts {
@@ -66,7 +69,10 @@ export class Facts {
     const file = this.of(path);
     file.names[kind] ??= [];
     const list: unknown[] = file.names[kind];
-    if (list.length === LIMITS.namesPerFile) return;
+    if (list.length === LIMITS.namesPerFile) {
+      file.isUnread = true;
+      return;
+    }
     list.push(fact);
     if (meaning && typeof fact === 'object') file.meanings.set(hash(fact.key), meaning);
   }

@@ -1,5 +1,6 @@
 /** What a model reads of findings with work that no live session holds, and of a check. */
-import { adviceFor, formatSpans } from '../shared/advice.js';
+
+import { formatSpans } from '../shared/advice.js';
 import {
   type Cause,
   causeIn,
@@ -41,7 +42,7 @@ export function describeProblem({ message, fix }: Problem): string {
 }
 
 function describeFinding(finding: ForecastStatus): string {
-  const [mine, theirs] = finding.sides;
+  const [mine] = finding.sides;
   const subject = describeSubject(
     finding,
     mine.here ? 'your' : "the first's",
@@ -49,12 +50,7 @@ function describeFinding(finding: ForecastStatus): string {
   );
   const facts = `${subject}: ${finding.sides.map((side) => describeSide(side, quoted)).join(' and ')}.`;
   if (finding.muted) return `${facts} Muted by your user.`;
-  if (!mine.here && !theirs.here) return facts;
-  // Only `breaks`, which starts with the definition, can have the reader second.
-  const standing = mine.here
-    ? { against: theirs.source }
-    : { against: mine.source, actor: 1 as const };
-  return `${facts}\n  ${adviceFor(finding.kind, { ...finding, ...standing, readerFirst: false })}`;
+  return finding.advice ? `${facts}\n  ${finding.advice}` : facts;
 }
 
 const isHere = ({ here }: ForecastSide): boolean => here === true;
@@ -72,9 +68,7 @@ export function forecastLines({ forecast, uncompared = [] }: Status): string[] {
 function describeCheckFinding(finding: CheckFinding): string {
   const subject = describeSubject(finding, 'your', causeOfCheck(finding, quoted));
   const facts = `${subject}: with ${describeChecked(finding, quoted)}.`;
-  return finding.blocking
-    ? `${facts}\n  ${adviceFor(finding.kind, { ...finding, readerFirst: finding.first ?? false })}`
-    : facts;
+  return finding.blocking && finding.advice ? `${facts}\n  ${finding.advice}` : facts;
 }
 
 export function checkText(check: Results['check']): string {

@@ -1,4 +1,3 @@
-import { adviceFor } from '../shared/advice.js';
 import { causeOf } from '../shared/finding-words.js';
 import type {
   ClaimStatus,
@@ -71,13 +70,7 @@ function describeOverlap(overlap: OverlapStatus, view: View): string {
   ].join('');
   if (overlap.muted) return `${facts} Muted by your user.`;
   if (overlap.generated) return `${facts} A generated file: make it anew after the merge.`;
-  if (!overlap.sessions.some(isSelf)) return facts;
-  const advice = adviceFor(overlap.kind, {
-    ...overlap,
-    ...(!isSelf(numberedBy) && overlap.kind === 'breaks' && { actor: 1 }),
-    readerFirst: isSelf(overlap.first),
-  });
-  return `${facts}\n  ${advice}`;
+  return overlap.advice && overlap.sessions.some(isSelf) ? `${facts}\n  ${overlap.advice}` : facts;
 }
 
 function overlapLines(status: Status, view: View): string[] {

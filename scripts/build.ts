@@ -61,7 +61,7 @@ const builds = await build([
   // The parser's runtime has an `eval` for grammars that embed JavaScript, which ours do not.
   {
     ...common,
-    input: { parser: 'daemon/changes/names/worker.ts' },
+    input: { parser: 'daemon/work/names/worker.ts' },
     output: commonJs,
     checks: { eval: false },
   },

@@ -28,6 +28,7 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   'two-spellings': 'the two new names differ only in case, and are one file on one of the disks',
   version: 'both raise the version to one number, which two releases would then share',
   restack: 'one builds on commits that the other has rewritten',
+  unresolved: 'the file is unmerged, or has conflict markers that the change added',
   'already-landed': 'the change has landed, and would conflict if merged again',
   stacked: 'one branch is stacked on the other',
   renamed: 'one side renames the file',
@@ -55,7 +56,8 @@ export interface Standing {
   situation?: Situation | undefined;
   generated?: boolean | undefined;
   /** The other side's change is shown beside the advice. */
-  hasSeenIt?: boolean;
+  hasSeenIt?: boolean | undefined;
+  maybeSame?: boolean | undefined;
   reason?: GradeReason | undefined;
   /** 0 where `reason` is about the reader. */
   actor?: 0 | 1 | undefined;
@@ -79,15 +81,20 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
       ? 'Restack: commit your work, then move only your own commits onto the rewritten branch.'
       : 'Go on: it is for the branch above yours to restack.';
   }
+  if (reason === 'already-landed') {
+    return actor === 1
+      ? 'Go on: their change has landed, and it is for them to start a new branch.'
+      : 'Do not merge this branch again: commit, start a new one from the integration branch, and bring over what has not landed.';
+  }
   switch (kind) {
     case 'same-checkout':
       return 'Read the file again before each edit, and never overwrite, revert or stash it whole.';
     case 'conflict':
-      return conflictAdvice(standing);
+      return conflictAdvice(standing) + (standing.maybeSame ? ' It may be the same change.' : '');
     case 'breaks':
       return breaksAdvice(standing);
     case 'undoes':
-      return 'Your files are older than the commit that you reset to. Before you push, restore only these from that commit, in the index too.';
+      return 'Your files are older than the commit that you reset to. Before you push, restore only these from that commit, in the index too, and commit them if they differ from HEAD.';
     case 'same-number':
       if (reason === 'version')
         return readerFirst ? 'Keep your version.' : 'Take the next version.';
@@ -116,8 +123,9 @@ function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
 
 function conflictAdvice(standing: Standing): string {
   const { reason, readerFirst, against, upstream, situation, generated, hasSeenIt } = standing;
-  if (reason === 'already-landed')
-    return 'Do not merge this branch again: commit, start a new one from the integration branch, and bring over what has not landed.';
+  if (reason === 'unresolved')
+    return 'Settle the conflict in the file, remove the markers and stage it before you commit.';
+
   if (generated)
     return 'Do not merge it by hand: take either side at the merge, and regenerate it.';
   if (situation === 'both-add') return WAYS_OUT[situation];

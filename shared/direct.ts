@@ -6,6 +6,7 @@ import { idSchema } from './presence.js';
 import type { ClaimConflict } from './protocol.js';
 
 const MOST_WANTED = 20;
+const hexSchema = z.string().regex(/^[0-9a-f]{64,128}$/);
 
 const directSchema = z.discriminatedUnion('kind', [
   /** From the relay, in the name of the machine whose claim it refused. */
@@ -26,6 +27,19 @@ const directSchema = z.discriminatedUnion('kind', [
     id: idSchema,
     diff: z.string().max(LIMITS.diffLength).optional(),
     cut: z.boolean().optional(),
+  }),
+  /** Whether `token` stands for the asker's own content, whose hash is blinded. */
+  z.object({
+    kind: z.literal('same-wanted'),
+    id: idSchema,
+    token: z.string().max(65),
+    blinded: hexSchema,
+  }),
+  /** Without `answer`, it is refused. */
+  z.object({
+    kind: z.literal('same'),
+    id: idSchema,
+    answer: z.object({ evaluated: hexSchema, output: hexSchema }).optional(),
   }),
 ]);
 export type Direct = z.infer<typeof directSchema>;

@@ -1,4 +1,5 @@
 /** How a finding is read out, alike in a terminal, a tool's answer and a prompt. */
+
 import type { CheckFinding } from './local-api.js';
 import { type Break, breakSentence } from './names/words.js';
 import type { FindingStatus, ForecastSide, ForecastStatus } from './status.js';
@@ -42,6 +43,8 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
       return 'both raise the version to the same number, so two releases would share it';
     case 'restack':
       return `${other} rewrote commits that ${doer} built on, so ${doer} must restack`;
+    case 'unresolved':
+      return 'a conflict that git left in it is not settled';
     case 'already-landed':
       return 'this change has already landed, and would conflict if merged again';
     default:
@@ -87,6 +90,7 @@ function otherSideOf({ against, member = 'someone', branch, session }: CheckFind
 /** The other side of a finding of a check. */
 export function describeChecked(finding: CheckFinding, quote: Quote): string {
   const side = otherSideOf(finding);
+  if (finding.reason === 'unresolved') return 'an earlier merge, rebase or stash';
   if (finding.upstream) return `its own upstream, ${quote(side.branch ?? '')}`;
   return describeSide(side, quote, finding.agent);
 }

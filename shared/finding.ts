@@ -1,4 +1,5 @@
 /** What a detector found between two pieces of work. Every answer of Runi's is made from these. */
+
 import { compareKinds, type Grade, type LineSpan, mirrored } from './overlap-kinds.js';
 import type { Holding } from './roster.js';
 import type { Source, WorkFile } from './work.js';
@@ -34,6 +35,8 @@ export interface Finding extends Omit<Grade, 'lines'> {
   id: string;
   detector: string;
   sides: [Side, Side];
+  /** A side is in a gap, so this is the finding as it was last seen, at this time. */
+  asOf?: number | undefined;
 }
 
 /** The same finding, with its sides in the other order. */
@@ -46,7 +49,16 @@ export function spoilsMerge({ kind }: Pick<Grade, 'kind'>): boolean {
   return kind !== 'same-checkout' && compareKinds(kind, 'same-file') < 0;
 }
 
-/** Whether the first side has nothing to do about it: the other builds on its rewritten commits. */
+/** Whether the first side has nothing to do about it: the other has commits that were rewritten, or squashed. */
 export function isTheirsToFix({ reason, actor }: Pick<Grade, 'reason' | 'actor'>): boolean {
-  return reason === 'restack' && actor === 1;
+  return (reason === 'restack' || reason === 'already-landed') && actor === 1;
+}
+
+/** Whether the two sides' versions of a file cannot be compared, which is a gap in that one path. */
+export function isUncompared({ kind, reason }: Pick<Grade, 'kind' | 'reason'>): boolean {
+  return kind === 'same-file' && reason !== 'two-spellings';
+}
+
+export function failsCheck(finding: Pick<Grade, 'kind' | 'reason' | 'actor'>): boolean {
+  return (spoilsMerge(finding) || isUncompared(finding)) && !isTheirsToFix(finding);
 }

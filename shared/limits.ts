@@ -40,7 +40,7 @@ export const LIMITS = {
   sharedBases: 4,
   filesPerSharedBase: 300,
   /** Files whose changes on the integration branch it sends to teammates who have not fetched. */
-  bridges: 100,
+  baseDiffs: 100,
   /** Of the JSON of both. */
   sharedDetailsLength: 128 * 1024,
   pushedBranches: 250,
@@ -61,5 +61,8 @@ export const LIMITS = {
   sharedDiffsPerMinute: 60,
   /** The latest removals of members and machines, which are repeated after a restore. */
   removalsKept: 1_000,
+  /** Teammates' questions whether an unpushed change is the same as theirs. Each tests one guess. */
+  guessesPerContent: 32,
+  guessesPerMinute: 120,
   repositoriesPerWorkspace: 1_000,
 } as const;

@@ -52,10 +52,12 @@ export const paramSchemas = {
     fromRoot: z.boolean().optional(),
     cached: z.boolean().optional(),
   }),
-  accept: hereOrNamed.extend({ path: z.string(), undo: z.boolean().optional() }),
+  /** Without `path`, the gaps that stand now. */
+  accept: hereOrNamed.extend({ path: z.string().optional(), undo: z.boolean().optional() }),
   /** `within` is how far back it goes, in milliseconds. */
   report: hereOrNamed.extend({ within: z.int().min(0).optional(), cached: z.boolean().optional() }),
-  plan: hereOrNamed.extend({ cached: z.boolean().optional() }),
+  /** After `wait` ms it answers with what it has read. */
+  plan: hereOrNamed.extend({ cached: z.boolean().optional(), wait: z.int().min(0).optional() }),
   track: here.extend({
     as: z.string().optional(),
     base: z.string().optional(),
@@ -250,10 +252,17 @@ export interface Results {
   status: Status;
   changed: { revision: number };
   why: Why;
-  /** `count` findings were accepted or, with `undo`, no longer are. */
-  accept: { path: ShownPath; count: number };
+  /** `count` findings and gaps were accepted or, with `undo`, no longer are. */
+  accept: { path?: ShownPath; count: number };
   report: Report;
-  check: { ok: boolean; relay: RelayState; findings: CheckFinding[]; problems: Problem[] };
+  check: {
+    ok: boolean;
+    relay: RelayState;
+    findings: CheckFinding[];
+    /** How many ignored files have findings that fail it. */
+    hidden?: number;
+    problems: Problem[];
+  };
   plan: Plan;
   /** `note` says why tracking stayed local when a workspace might have been expected. */
   track: { repository: RepositorySummary; note?: string };

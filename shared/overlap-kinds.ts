@@ -49,6 +49,7 @@ export type GradeReason =
   | 'two-spellings'
   | 'version'
   | 'restack'
+  | 'unresolved'
   | 'already-landed'
   | 'stacked'
   | 'renamed'
@@ -69,6 +70,8 @@ export interface Grade {
   renamedTo?: string;
   /** For `breaks`, where the actor has the definitions. The first gives `reason` and `lines`. */
   broken?: BrokenName[];
+  /** A conflict in which both change the very same lines, and no machine has said whether alike. */
+  maybeSame?: true;
 }
 
 /** The same grade, for the two sides in the other order. */

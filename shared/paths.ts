@@ -23,3 +23,8 @@ export type ShownPath = string & { readonly [shown]: true };
 export function foldPath(path: string): string {
   return path.normalize('NFC').toLowerCase();
 }
+
+/** A name that is not UTF-8 has lost bytes in decoding, and no longer leads to its file. */
+export function isDecoded(path: string): boolean {
+  return !path.includes('\ufffd');
+}

@@ -17,6 +17,8 @@ export interface PlanStep {
   own?: true;
   /** It merges with no conflict after the clean steps before it. */
   clean: boolean;
+  /** No conflict is known, and one of `problems` may hide one. */
+  unknown?: true;
   /** What it must be rebased over. */
   conflicts: PlanConflict[];
   /** Files that it shares with an earlier step, and that Runi cannot compare. */
@@ -30,6 +32,8 @@ export interface Plan {
   order: PlanStep[];
   /** False where the search was cut short, so that a larger clean set may exist. */
   exact: boolean;
+  /** How many questions Runi is still reading the answers to. */
+  reading?: number;
   relay: RelayState;
   problems: Problem[];
 }

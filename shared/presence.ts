@@ -17,7 +17,13 @@ export const timeSchema = z.int().min(0).max(8e15);
 export const objectIdSchema = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/);
 export const labelSchema = z.string().max(LIMITS.labelLength);
 const pathSchema = z.string().refine(isRepositoryPath, 'not a path inside a repository');
-const hashSchema = z.string().regex(/^[0-9a-f]{8,64}$/);
+/** A plain hash or, for content that no remote has, a token that only its machine can read. */
+const hashSchema = z.string().regex(/^x?[0-9a-f]{8,64}$/);
+
+export function isToken(hash: string): boolean {
+  return hash.startsWith('x');
+}
+
 const lineSchema = z.int().min(0).max(1e8);
 
 /** Base lines [start, end), counted from 0, are replaced by `added` lines that have this hash. */
@@ -40,12 +46,11 @@ const contentSchema = z.object({
   digest: hashSchema.optional(),
   /** For modified text files within the limits. */
   hunks: hunksSchema.optional(),
-  /** `binary`: git will not merge it by lines. `custom`: union, a driver or a filter decides. */
-  merge: z.enum(['binary', 'custom']).optional(),
+  /** `binary`: git will not merge it by lines. `union`: it keeps both. `custom`: a driver or a filter decides. */
+  merge: z.enum(['binary', 'union', 'custom']).optional(),
 });
 
-/** How a file differs from its base. All of it is behind the `lines` switch. */
-export const changeSchema = contentSchema.extend({
+const versionSchema = contentSchema.extend({
   kind: z.enum(['added', 'modified', 'deleted']),
   baseBlob: objectIdSchema.optional(),
   /** Many lines have changed, in nothing but spacing, quotes and punctuation. */
@@ -69,7 +74,20 @@ export const changeSchema = contentSchema.extend({
   /** For source code that Runi can parse. */
   names: namesSchema.optional(),
 });
-export type Change = z.infer<typeof changeSchema>;
+/** How a file differs from its base. All of it is behind the `lines` switch. */
+export const changeSchema = versionSchema.extend({
+  /** The staged and the committed change, where they have something that this one lacks. */
+  earlier: z.array(versionSchema).max(2).optional(),
+});
+
+/** The marks are for the gate, and do not pass it. */
+export type Change = z.infer<typeof versionSchema> & {
+  earlier?: Change[] | undefined;
+  /** A remote has the new content. */
+  isPushed?: true;
+  /** No remote has the content of the base. */
+  hasUnpushedBase?: true;
+};
 
 const heldFileSchema = z.object({
   path: pathSchema,
@@ -79,7 +97,7 @@ const heldFileSchema = z.object({
   uncertain: z.literal(true).optional(),
   change: changeSchema.optional(),
 });
-export type HeldFile = z.infer<typeof heldFileSchema>;
+export type HeldFile = z.infer<typeof heldFileSchema> & { change?: Change | undefined };
 
 const SHORT_ID_LENGTH = 12;
 
@@ -104,6 +122,10 @@ const lineageSchema = z.object({
 });
 export type Lineage = z.infer<typeof lineageSchema>;
 
+const changesSchema = z
+  .array(z.object({ path: pathSchema, change: changeSchema }))
+  .max(LIMITS.filesPerSharedBase);
+
 /** A whole worktree's changes since an unlanded commit that another branch has too. */
 const sharedBaseSchema = z.object({
   commit: shortIdSchema,
@@ -111,9 +133,7 @@ const sharedBaseSchema = z.object({
   depth: z.int().min(0),
   /** It contains the worktree's base, so the integration branch was not merged in after it. */
   hasBase: z.boolean(),
-  files: z
-    .array(z.object({ path: pathSchema, change: changeSchema }))
-    .max(LIMITS.filesPerSharedBase),
+  files: changesSchema,
 });
 export type SharedBase = z.infer<typeof sharedBaseSchema>;
 
@@ -121,9 +141,9 @@ export type SharedBase = z.infer<typeof sharedBaseSchema>;
 const sharedDetailsSchema = z.object({
   sharedBases: z.array(sharedBaseSchema).max(LIMITS.sharedBases).optional(),
   /** How the integration branch changed held files, from a teammate's base blob to this one's. */
-  bridges: z
+  baseDiffs: z
     .array(z.object({ from: objectIdSchema, to: objectIdSchema, hunks: hunksSchema }))
-    .max(LIMITS.bridges)
+    .max(LIMITS.baseDiffs)
     .optional(),
 });
 export type SharedDetails = z.infer<typeof sharedDetailsSchema>;
@@ -154,8 +174,12 @@ const holderInfoSchema = z.object({
   baseCommit: objectIdSchema.optional(),
   lineage: lineageSchema.optional(),
   ...sharedDetailsSchema.shape,
+  /** Changes that have landed by their content, and that git would merge again with the rest. */
+  landed: changesSchema.optional(),
   /** How many files were left out at the limit. */
   truncated: z.int().positive().optional(),
+  /** Its daemon cannot read the worktree just now, so the files are as it last could. */
+  unread: z.literal(true).optional(),
 });
 export type HolderInfo = z.infer<typeof holderInfoSchema>;
 

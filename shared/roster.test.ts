@@ -48,12 +48,12 @@ test('a hidden path leaves unnamed, and the files beside it never leave', () => 
   expect(left).toMatchObject([{ file: { path: 'hidden' }, left: 'withdrawn' }]);
 });
 
-test("the edition rises with all that can change a finding, and not with a session's activity", () => {
+test("the revision rises with all that can change a finding, and not with a session's activity", () => {
   const roster = new Roster();
   const rises = (update) => {
-    const before = roster.edition;
+    const before = roster.revision;
     roster.apply('laptop', { full: false, holders: [], gone: [], ...update });
-    return roster.edition > before;
+    return roster.revision > before;
   };
   const patch = (info, files = []) => ({
     holders: [{ info: holder('s', [], info).info, files, released: [] }],

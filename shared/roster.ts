@@ -1,4 +1,5 @@
 /** One workspace's holders, on every machine, indexed by the paths that they hold. */
+
 import { ensure } from './collections.js';
 import type { HeldFile, Holder, HolderPatch, PresenceUpdate, ReleaseReason } from './presence.js';
 
@@ -54,7 +55,7 @@ function lastingPartOf({ state, lastActiveAt, prompt: _prompt, ...rest }: Holder
 
 export class Roster {
   /** Rises with every change but a live session's state, time or prompt. */
-  edition = 0;
+  revision = 0;
   private readonly machines = new Map<string, Map<string, RosterEntry>>();
   private readonly repositories = new Map<string, RepositoryIndex>();
 
@@ -123,7 +124,7 @@ export class Roster {
       patch.files.length + patch.released.length === 0 &&
       index.entries.has(entry) &&
       lastingPartOf(entry.info) === lastingPartOf(patch.info);
-    if (!isOnlyActivity) this.edition++;
+    if (!isOnlyActivity) this.revision++;
     entry.info = patch.info;
     index.entries.add(entry);
     // What was worked out from a map of files is kept for as long as that map is.
@@ -144,7 +145,7 @@ export class Roster {
 
   private remove(entry: RosterEntry | undefined, left: LeftReason, changes: RosterChange[]): void {
     if (!entry) return;
-    this.edition++;
+    this.revision++;
     const index = this.repositories.get(entry.info.repository);
     for (const file of entry.files.values()) {
       index?.remove(entry, file.path);

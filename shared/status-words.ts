@@ -1,5 +1,6 @@
 /** How a status is read out, alike for a person in a terminal and for a model. */
-import { spoilsMerge } from './finding.js';
+
+import { isUncompared, spoilsMerge } from './finding.js';
 import type { CheckFinding, Results } from './local-api.js';
 import type { Sharing } from './presence.js';
 import type { Problem, SessionStatus, Status } from './status.js';
@@ -29,12 +30,12 @@ export function checkVerdict(check: Results['check']): {
   const filesThat = (test: (finding: CheckFinding) => boolean): number =>
     new Set(check.findings.filter(test).map(({ path }) => path)).size;
   if (!check.ok) {
+    const files =
+      filesThat((finding) => finding.blocking && !isUncompared(finding)) + (check.hidden ?? 0);
+    if (files > 0) return { tone: 'bad', text: `${counted(files, 'file')} to settle first.` };
     return {
       tone: 'bad',
-      text: `${counted(
-        filesThat(({ blocking }) => blocking),
-        'file',
-      )} to settle first.`,
+      text: 'No conflict seen, but one may be hidden: Runi cannot compare everything.',
     };
   }
   const standing = filesThat(spoilsMerge);

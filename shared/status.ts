@@ -70,6 +70,12 @@ export interface FindingStatus {
   /** What each side changed, in the lines of their common base. */
   ranges?: [LineSpan[], LineSpan[]];
   lineCount?: number;
+  /** What to do about it, where the reader is one of its sides. */
+  advice?: string;
+  /** A conflict over the very same lines, which may be the same change made twice. */
+  maybeSame?: true;
+  /** Present while a side cannot be read: when the finding was last seen. */
+  asOf?: string;
   /** A lockfile or a generated file. */
   generated?: true;
   muted?: true;
@@ -138,9 +144,11 @@ export interface MemberStatus {
 }
 
 /** Something that limits what Runi can see, so that an empty status is not "all clear". */
-export interface Problem {
+export interface Problem<Path = ShownPath> {
   message: string;
   fix: string;
+  /** The files that it is about, if it is about some only. */
+  paths?: Path[];
 }
 
 export interface Status {

@@ -27,6 +27,10 @@ export const TIMING = {
   manualIdle: 30 * MINUTE,
   claimDefault: 4 * HOUR,
   claimMax: 7 * DAY,
+  /** A git command that runs for longer is a gap, and no answer waits for it. */
+  gitStalls: 5 * SECOND,
+  /** How long after git or a teammate has given no answer the question is asked again. */
+  askAgainAfter: 15 * SECOND,
   /** The parser is dropped after this long without a file to read. */
   parserIdle: 5 * MINUTE,
   /** How long a removal made in mid-turn goes untold, and how long while its author still uses it. */

@@ -1,14 +1,17 @@
 /** A piece of work: changes that have not landed, wherever they are known from. */
+
 import type { Change, SharedDetails } from './presence.js';
 
 export type Source = 'session' | 'unmerged' | 'pushed' | 'integration';
 
 export interface WorkFile {
   path: string;
-  /** Absent where its owner shares no lines. Its hashes are salted. */
+  /** Absent where its owner shares no lines. */
   change?: Change | undefined;
   /** What the integration branch has renamed the file to since this work's base. */
   laterPath?: string | undefined;
+  /** A file of this machine's that its worktree's rules hide. It is compared, and never named. */
+  hidden?: true;
 }
 
 /** A whole branch or worktree, whoever holds its files. It is replaced, and never changed. */
@@ -17,15 +20,21 @@ export interface Work {
   base: string | undefined;
   files: ReadonlyMap<string, WorkFile>;
   /** From a teammate whose base this clone may lack. */
-  bridges?: SharedDetails['bridges'];
+  baseDiffs?: SharedDetails['baseDiffs'];
 }
 
 export function workOf(
   base: string | undefined,
   changes: Iterable<readonly [string, Change]>,
-  salted: (change: Change) => Change,
+  isHidden: (path: string) => boolean = () => false,
 ): Work {
   const files = new Map<string, WorkFile>();
-  for (const [path, change] of changes) files.set(path, { path, change: salted(change) });
+  for (const [path, change] of changes)
+    files.set(path, { path, change, ...(isHidden(path) && { hidden: true }) });
   return { base, files };
+}
+
+/** The same work with other files. */
+export function workWith(work: Work, files: Iterable<WorkFile>): Work {
+  return { ...work, files: new Map(Array.from(files, (file) => [file.path, file])) };
 }

@@ -95,19 +95,3 @@ test('as a real hook it names the way on, and passes with a remark without a dae
     stderr: expect.stringContaining('did not check this commit'),
   });
 });
-
-test.each(['git add -A', 'git commit -qam Mine'])(
-  'a change that is in git alone after `%s` is no all-clear',
-  async (command) => {
-    const { machine, first, second } = await useLocalWorktrees();
-    await write(first, { 40: 'theirs' });
-    await write(second, { 40: 'mine' });
-    await second.session.shell(command);
-    const problems = async () => (await machine.call('check', { cwd: second.repo.root })).problems;
-    expect(await problems()).toEqual([]);
-    await write(second, {});
-    expect(await problems()).toMatchObject([
-      { message: expect.stringContaining('undone on the disk') },
-    ]);
-  },
-);

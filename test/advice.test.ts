@@ -1,4 +1,5 @@
 /** Advice holds nothing to paste, and doing as it says ends the finding with no work lost. */
+
 import { describe, expect, it } from 'vitest';
 import { renderPlan } from '../cli/render/plan.js';
 import { renderStatus } from '../cli/render/status.js';
@@ -107,7 +108,7 @@ describe('on a dirty worktree, doing as the advice says', () => {
     ['soft', 'git reset --soft origin/main'],
     ['mixed', 'git reset origin/main'],
     ['committed', 'git reset --soft origin/main && git commit -m Squashed'],
-  ])('takes back what a %s reset undoes', async (_name, reset) => {
+  ])('takes back what a %s reset undoes', async (name, reset) => {
     const { me, cy, shell, adviceOn, expectSettled } = await useScene();
     await me.session.edit(AUTH, changed({ 10: 'ana' }));
     push(cy, 'main', { [DB]: changed({ 5: 'main' }) });
@@ -115,6 +116,7 @@ describe('on a dirty worktree, doing as the advice says', () => {
     expect(await adviceOn(DB)).toContain('restore only these from that commit, in the index too');
 
     await shell(`git restore --source=origin/main --staged --worktree -- ${DB}`);
+    if (name === 'committed') await shell(`git commit -m Restore -- ${DB}`);
     await expectSettled({ [AUTH]: changed({ 10: 'ana' }), [DB]: changed({ 5: 'main' }) });
     expect(me.repo.git('diff', '--cached', 'origin/main', '--', DB)).toBe('');
     expect(me.repo.git('show', ':staged.txt')).toBe('staged');

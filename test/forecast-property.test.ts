@@ -1,58 +1,48 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, it, onTestFinished } from 'vitest';
-import { PATCH_OPTIONS, parsePatch } from '../daemon/git/patch.js';
-import { runGit } from '../daemon/git/run.js';
+import { expect, it } from 'vitest';
+import { Clones, Readers } from '../daemon/work/readers.js';
+import { snapshotOf } from '../daemon/work/snapshot.js';
+import { readChanges, readTreeDiff } from '../daemon/work/tree-diff.js';
 import { gradeChanges } from '../shared/lines/grade.js';
-import { Checkout } from './support/checkout.js';
-import { anyMerge, anyMergeWithMovedMain, mergeFileConflicts } from './support/merges.js';
-import { scratchEnvironment } from './support/run.js';
-import { located } from './support/watched.js';
+import { anyMerge, anyMergeWithMovedMain } from './support/merges.js';
+import { run } from './support/run.js';
+import { located, useClones } from './support/watched.js';
 
 const CASES = 1_000;
 
-/** Each merge with git's verdict, and with Runi's grade from the daemon's own diff, both ways round. */
+/** Each merge with the verdict of `git merge-tree`, and with Runi's grade from its own diff, both ways round. */
 async function judge(arbitrary) {
   const merges = fc.sample(arbitrary, { seed: 1, numRuns: CASES, unbiased: true });
-  const scratch = mkdtempSync(join(tmpdir(), 'runi-'));
-  onTestFinished(() => rmSync(scratch, { recursive: true }));
-  const repo = new Checkout(join(scratch, 'repo'), scratchEnvironment(scratch));
-  mkdirSync(repo.root);
-  repo.git('init', '-q');
-
-  const trees = {};
-  for (const version of ['base', 'ours', 'main', 'theirs']) {
-    for (const [index, merge] of merges.entries())
-      repo.write(`${index}`, merge[version] ?? merge.base);
+  const { repo, at } = useClones();
+  const commit = (version) => {
+    for (const [index, merge] of merges.entries()) {
+      repo.write(`${index}`, Buffer.from(merge[version] ?? merge.base, 'latin1'));
+    }
     repo.git('add', '-A');
-    trees[version] = repo.git('write-tree');
-  }
-  const diff = async (from, to) => {
-    const { stdout } = await runGit(located(repo), [
-      'diff-tree',
-      ...PATCH_OPTIONS,
-      trees[from],
-      trees[to],
-    ]);
-    return parsePatch(stdout);
+    repo.git('commit', '-q', '--allow-empty', '-m', version);
+    return repo.git('rev-parse', 'HEAD');
   };
-  const ours = await diff('base', 'ours');
-  const moved = await diff('base', 'main');
-  const theirs = await diff('main', 'theirs');
-
+  const [base, main, theirs] = ['base', 'main', 'theirs'].map(commit);
+  repo.git('checkout', '-q', base);
+  const ours = commit('ours');
+  const readers = new Readers(located(repo), new Clones(), at('scratch').root);
+  const changes = async (from, to) => {
+    const diff = await readTreeDiff(readers, from, snapshotOf(to));
+    return readChanges(readers, diff, diff.entries.keys());
+  };
+  const [mine, moved, other] = [
+    await changes(base, ours),
+    await changes(base, main),
+    await changes(main, theirs),
+  ];
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', ours, theirs];
+  const { stdout } = await run('git', args, { cwd: repo.root, env: repo.env });
+  const stopsOn = new Set(stdout.split('\n').slice(1));
   return merges.map((merge, index) => {
-    const bridge = moved.get(`${index}`);
-    const change = (patches, baseBlob) => {
-      const { blob, hunks } = patches.get(`${index}`);
-      return { kind: 'modified', baseBlob, digest: blob, hunks };
-    };
-    const [a, b] = [change(ours, 'base'), change(theirs, bridge?.blob ?? 'base')];
-    const { kind } = gradeChanges(a, b, bridge && { older: 0, hunks: bridge.hunks });
-    expect(gradeChanges(b, a, bridge && { older: 1, hunks: bridge.hunks }).kind).toBe(kind);
-
-    return { merge, kind, conflicts: mergeFileConflicts(scratch, merge) };
+    const [a, b, baseDiff] = [mine, other, moved].map((side) => side.get(`${index}`));
+    const { kind } = gradeChanges(a, b, baseDiff && { older: 0, hunks: baseDiff.hunks });
+    expect(gradeChanges(b, a, baseDiff && { older: 1, hunks: baseDiff.hunks }).kind).toBe(kind);
+    return { merge, kind, conflicts: stopsOn.has(`${index}`) };
   });
 }
 
@@ -66,7 +56,6 @@ it.each([
   const clear = results.filter(isAllClear);
   const foretold = results.filter(({ kind }) => kind === 'conflict');
   const right = foretold.filter(({ conflicts }) => conflicts);
-
   expect(clear.filter(({ conflicts }) => conflicts)).toEqual([]);
   expect(Math.min(clear.length, foretold.length)).toBeGreaterThan(CASES / 8);
   expect(right.length / foretold.length).toBeGreaterThan(precision);

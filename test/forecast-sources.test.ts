@@ -1,4 +1,5 @@
 /** All unlanded work counts, whether or not a live session holds it. */
+
 import { describe, expect, it } from 'vitest';
 import { renderStatus } from '../cli/render/status.js';
 import { checkText } from '../mcp/forecast-text.js';
@@ -265,6 +266,9 @@ describe('a reset onto a newer main', () => {
     expect(await check(me)).toMatchObject({ ok: false, findings });
     expect(await hears(me)).toMatch(/UNDOES "src\/db.ts".*UNDOES "src\/new.ts"/s);
     await me.session.shell('git checkout origin/main -- src/db.ts src/new.ts');
+    // The commit still takes them back.
+    expect(await check(me)).toMatchObject({ ok: false, findings });
+    await me.session.shell('git commit -m Restore');
     expect(await check(me)).toMatchObject({ ok: true, findings: [] });
   });
 

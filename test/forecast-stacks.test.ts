@@ -1,6 +1,7 @@
 /** Branches that share commits are compared from the newest of those. */
+
 import { expect, it } from 'vitest';
-import { AUTH, changed, check, checkSays, forecastOf, hears } from './support/forecast.js';
+import { AUTH, changed, check, checkSays, hears } from './support/forecast.js';
 import { useLocalPair } from './support/in-process.js';
 import { expectOverlaps } from './support/pair.js';
 
@@ -41,9 +42,7 @@ it('sees that the upper branch deletes a file that the lower one added and still
   const { ana, bo } = await useStack();
   await bo.session.shell('git rm src/login.ts');
   await ana.session.edit('src/login.ts', changed({ 1: 'ana' }));
-  await expect
-    .poll(() => forecastOf(ana))
-    .toMatchObject([{ path: 'src/login.ts', reason: 'edit-against-delete' }]);
+  await expectOverlaps(ana, { 'src/login.ts': { reason: 'edit-against-delete' } });
 });
 
 it('is in doubt, and says so, where a teammate on the stack shares no lines', async () => {
@@ -52,7 +51,7 @@ it('is in doubt, and says so, where a teammate on the stack shares no lines', as
   await bo.session.edit(AUTH, changed({ 50: 'reworked' }));
   await expectOverlaps(ana, { [AUTH]: { kind: 'same-file' } });
   expect(JSON.stringify(await bo.machine.call('preview', {}))).not.toMatch(
-    /lineage|sharedBases|bridges/,
+    /lineage|sharedBases|baseDiffs/,
   );
   expect(await checkSays(ana)).toContain('cannot be compared');
 });

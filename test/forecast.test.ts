@@ -73,6 +73,7 @@ it('grades new, deleted and binary files, and follows merge attributes', async (
     await session.edit('new', `${name}\n`);
     await session.edit('equal', 'equal\n');
     await session.edit('image', `\0${name}`);
+    session.repo.git('config', 'merge.ours.driver', 'true');
     await session.edit('union', changed({ 10: name }));
     await session.edit('driven', changed({ [line]: name }));
     await session.edit('unmergeable', changed({ [line]: name }));
@@ -88,7 +89,7 @@ it('grades new, deleted and binary files, and follows merge attributes', async (
     'both-gone': { kind: 'identical' },
     image: { kind: 'conflict', reason: 'binary' },
     unmergeable: { kind: 'conflict', reason: 'binary' },
-    union: { kind: 'same-file' },
+    union: { kind: 'apart' },
     driven: { kind: 'same-file' },
   });
 });

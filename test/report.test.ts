@@ -63,16 +63,19 @@ test('the history is bounded, and drops what has ended before what is open', () 
       work,
       branch: work,
       path: `${index}.ts`,
+      file: {},
       holdings: [],
       changedAt: 0,
     })),
   });
   const seeing = (from, count) => ({
     repository: 'api',
-    isWhole: true,
+
     isOutOfSight: () => false,
     forecast: {
       findings: Array.from({ length: count }, (_, at) => finding(from + at)),
+      gaps: [],
+      isOfAll: true,
       hasLanded: () => false,
     },
   });

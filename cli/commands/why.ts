@@ -1,16 +1,21 @@
 import type { Command } from 'commander';
-import type { Results } from '../../shared/local-api.js';
+import { RuniError } from '../../shared/errors.js';
 import { counted } from '../../shared/text.js';
 import { call, here, type JsonFlag, show } from '../ask.js';
 import { jsonOption } from '../json-option.js';
 import { pathLabel } from '../render/layout.js';
 import { renderWhy } from '../render/why.js';
 
-function renderAccepted({ path, count }: Results['accept'], undo: boolean | undefined): string[] {
-  const findings = `${counted(count, 'finding')} on ${pathLabel(path)}`;
-  if (undo) return [`No longer accepted: ${findings}.`];
-  if (count === 0) return [`There is nothing to accept on ${pathLabel(path)}.`];
-  return [`Accepted ${findings}: still listed, but failing no check unless it gets worse.`];
+function renderAccepted(
+  count: number,
+  path: string | undefined,
+  undo: boolean | undefined,
+): string[] {
+  const where = path === undefined ? '' : ` on ${pathLabel(path)}`;
+  const what = counted(count, path === undefined ? 'gap' : 'finding') + where;
+  if (undo) return [`No longer accepted: ${what}.`];
+  if (count === 0) return [`There is nothing to accept${where}.`];
+  return [`Accepted ${what}: still listed, but failing no check unless it gets worse.`];
 }
 
 export function registerWhy(program: Command): void {
@@ -26,11 +31,20 @@ export function registerWhy(program: Command): void {
   program
     .command('accept')
     .description("mark a file's present findings as known, so that they fail no check")
-    .argument('<path>')
+    .argument('[path]')
+    .option('--gaps', 'in place of a path: the gaps that now fail a check, until they close')
     .option('--undo', 'let them fail a check again')
     .addOption(jsonOption())
-    .action(async (path: string, flags: JsonFlag & { undo?: boolean }): Promise<void> => {
-      const answer = await call('accept', { ...here(), path, undo: flags.undo });
-      show(answer, flags, () => renderAccepted(answer, flags.undo));
-    });
+    .action(
+      async (
+        path: string | undefined,
+        flags: JsonFlag & { undo?: boolean; gaps?: boolean },
+      ): Promise<void> => {
+        if ((path === undefined) !== (flags.gaps === true)) {
+          throw new RuniError('Give one path, or --gaps.', 'runi accept PATH', { usage: true });
+        }
+        const answer = await call('accept', { ...here(), path, undo: flags.undo });
+        show(answer, flags, () => renderAccepted(answer.count, answer.path ?? path, flags.undo));
+      },
+    );
 }

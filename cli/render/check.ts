@@ -25,6 +25,11 @@ function verdictOf(forecast: Results['check']): string {
   return { bad: colors.red, unsure: colors.yellow, clear: colors.green }[tone](text);
 }
 
+function wayOn({ ok, findings, hidden }: Results['check']): string[] {
+  if (findings.some(({ blocking }) => blocking)) return [WAY_ON];
+  return ok || hidden ? [] : ['Close the gaps above. To go ahead knowingly: runi accept --gaps'];
+}
+
 /** For a `commit` it prints only what fails it, and what limits the check. */
 export function renderCheck(forecast: Results['check'], { commit = false } = {}): string[] {
   const problems = renderProblems(forecast.problems);
@@ -32,6 +37,6 @@ export function renderCheck(forecast: Results['check'], { commit = false } = {})
   const listed = forecast.findings.filter(({ blocking }) => blocking || !commit);
   return paragraphs(table(listed.map(findingRow)), problems, [
     verdictOf(forecast),
-    ...(forecast.ok ? [] : [WAY_ON]),
+    ...wayOn(forecast),
   ]);
 }

@@ -39,7 +39,8 @@ function stepLines(steps: PlanStep[], first: number): string[] {
 
 export function renderPlan(plan: Plan): string[] {
   const clean = plan.order.filter((step) => step.clean);
-  const rest = plan.order.filter((step) => !step.clean);
+  const rest = plan.order.filter((step) => !step.clean && !step.unknown);
+  const unknown = plan.order.filter((step) => step.unknown);
   const remarks = [
     plan.order.length === 0 && 'No unlanded branch is in sight.',
     !plan.exact &&
@@ -50,6 +51,7 @@ export function renderPlan(plan: Plan): string[] {
   return paragraphs(
     section(`Free to merge into ${branchLabel(plan.base)}, in this order`, stepLines(clean, 1)),
     section('To rebase first', stepLines(rest, clean.length + 1)),
+    section('Not known to be free', stepLines(unknown, clean.length + rest.length + 1)),
     renderProblems(plan.problems),
     remarks.filter((remark) => remark !== false),
   );

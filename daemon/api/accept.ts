@@ -1,23 +1,38 @@
 import type { Params, Results } from '../../shared/local-api.js';
-import { severityOf } from '../model/findings/accepted.js';
-import { check } from './check.js';
-import { fileIn } from './patterns.js';
+import { asJudged, idOfGap, type Severity, severityOf } from '../model/findings/accepted.js';
+import { openDoor } from '../privacy/reader-door.js';
+import { examine } from './check.js';
+import { pathIn } from './patterns.js';
 
-type Parts = Parameters<typeof check>[0];
+type Parts = Parameters<typeof examine>[0];
+
+/** A gap has no degrees, so it never gets worse. */
+const OF_A_GAP: Severity = { kind: 'same-file', places: 0, lines: 0 };
 
 export async function accept(engine: Parts, params: Params<'accept'>): Promise<Results['accept']> {
   const here = await engine.scopes.inWorktree(params);
-  const { root } = here.tree;
-  const path = await fileIn(here, params.path);
-  const { findings } = await check(engine, { cwd: root, caller: params.caller, staged: true });
-  const onPath = findings.filter((finding) => finding.path === path || finding.otherPath === path);
-  const concerned = onPath.filter(
-    ({ accepted, blocking }) => accepted || (blocking && !params.undo),
-  );
-  const severities = Object.fromEntries(
-    concerned.map((finding) => [finding.id, severityOf(finding)]),
-  );
-  if (params.undo) engine.acceptances.remove((at, id) => at === root && id in severities);
-  else if (concerned.length > 0) engine.acceptances.add(root, severities);
-  return { path, count: Object.keys(severities).length };
+  const { root, worktree } = here.tree;
+  const path = params.path === undefined ? undefined : pathIn(here, params.path);
+  const { findings, hidden, gaps } = await examine(engine, {
+    cwd: root,
+    caller: params.caller,
+    staged: true,
+  });
+  const severities: Record<string, Severity> = {};
+  for (const finding of findings) {
+    const isOnPath = finding.path === path || (path !== undefined && finding.otherPath === path);
+    if (isOnPath && (finding.accepted || finding.blocking))
+      severities[finding.id] = severityOf(finding);
+  }
+  for (const finding of hidden.filter(({ sides }) => sides[0].path === path)) {
+    severities[finding.id] = severityOf(asJudged(finding));
+  }
+  for (const gap of gaps.filter(({ isPassing }) => !isPassing)) {
+    if (path === undefined || gap.paths?.includes(path)) severities[idOfGap(gap)] = OF_A_GAP;
+  }
+  const known = engine.acceptances.at(root);
+  const ids = Object.keys(severities).filter((id) => !params.undo || id in known);
+  if (params.undo) engine.acceptances.remove((at, id) => at === root && ids.includes(id));
+  else if (ids.length > 0) engine.acceptances.add(root, severities);
+  return { path: (await openDoor(worktree.privacy, [path])).show(path), count: ids.length };
 }

@@ -1,37 +1,38 @@
 /** What a worktree will conflict with: all other unlanded work, and the integration branch. */
 
-import { type Finding, isTheirsToFix, spoilsMerge } from '../../shared/finding.js';
+import { type Finding, failsCheck, isUncompared } from '../../shared/finding.js';
+import { completeWithout, type Gap, hidesFrom } from '../../shared/gaps.js';
 import type { CheckFinding, Params, Results } from '../../shared/local-api.js';
-import { MANUAL, startedFirst } from '../../shared/overlaps.js';
+import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
-import type { Problem } from '../../shared/status.js';
-import { inert, quoted } from '../../shared/text.js';
+import { inert } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
-import { isStopped } from '../git/operation.js';
-import { readStatus } from '../git/status.js';
-import { isAccepted } from '../model/findings/accepted.js';
-import type { Forecast } from '../model/findings/find.js';
+import { problemsOf } from '../engine/problems.js';
+import type { Here } from '../engine/scopes.js';
+import { stagedPaths } from '../git/index-files.js';
+import { asJudged, idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
+import { countFiles, hiddenFindings, problemOfHidden } from '../model/findings/hidden.js';
+import { sideOfWorktree } from '../model/findings/piece.js';
 import {
-  isMuted,
+  isReaderFirst,
   liveHoldings,
   pathsOf,
-  showFinding,
+  present,
+  type Reader,
+  readerIn,
   worstFirst,
-} from '../model/findings/shown.js';
+} from '../model/findings/present.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { shortHash } from '../platform/ids.js';
-import { type Door, openDoor } from '../privacy/reader-door.js';
+import { openDoor } from '../privacy/reader-door.js';
 
-type Parts = Pick<
-  Engine,
-  'scopes' | 'upkeep' | 'forecaster' | 'acceptances' | 'preferences' | 'history'
->;
+type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'acceptances' | 'view' | 'history'>;
 
-const MID_OPERATION: Problem = {
-  message: 'git is in the middle of a merge or a rebase, and this forecast leaves that out.',
-  fix: 'Finish or abort it, and check again.',
+const UNCOMPARED = {
+  message: 'Some files that others change too cannot be compared, so they may conflict.',
+  fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH',
 };
 
 function against(
@@ -47,20 +48,30 @@ function against(
 }
 
 /** One for each live session on the other side. */
-function checked(tree: Tree, door: Door, finding: Finding): CheckFinding[] {
-  const shown = showFinding(finding, door, tree);
-  const [mine, theirs] = finding.sides;
-  if (!shown || finding.kind === 'same-checkout') return [];
-  const { source, member, branch } = theirs;
-  const blocking = spoilsMerge(finding) && !isTheirsToFix(finding);
-  const upstream = theirs.work === mine.upstream || undefined;
-  const found: CheckFinding = { ...shown, against: source, member, branch, upstream, blocking };
-  if (source !== 'session') return [found];
-  return liveHoldings(theirs).map((holding) => ({
-    ...found,
-    ...against(tree, holding.entry),
-    first: liveHoldings(mine).some((own) => startedFirst(own, holding)) || undefined,
-  }));
+function checked(reader: Reader, finding: Finding): CheckFinding[] {
+  const [own, other] = finding.sides;
+  if (finding.kind === 'same-checkout') return [];
+  const { source, member, branch } = other;
+  const upstream = other.work === own.upstream || undefined;
+  const holdings = source === 'session' ? liveHoldings(other) : [undefined];
+  return holdings.flatMap((theirs) => {
+    const shown = present(finding, reader, { theirs });
+    if (!shown) return [];
+    const found = {
+      ...shown,
+      against: source,
+      member,
+      branch,
+      upstream,
+      blocking: failsCheck(finding),
+    };
+    if (!theirs) return found;
+    return {
+      ...found,
+      ...against(reader.tree, theirs.entry),
+      first: isReaderFirst(finding, { theirs }) || undefined,
+    };
+  });
 }
 
 /** Everyone's work in the worktree as it is checked out, whoever holds it. */
@@ -98,69 +109,87 @@ function takenFromSiblings(
     );
 }
 
-/** Runi compares the disk, and says so where git has a contested change that the disk lacks. */
-async function changesOffTheDisk(tree: Tree, { pieces }: Forecast): Promise<Problem[]> {
-  const { checkout, privacy, work } = tree.worktree;
-  const { dirty } = await readStatus(checkout);
-  const isContested = (path: string): boolean =>
-    pieces.some(
-      (piece) => piece.checkout !== tree.id && !piece.isCopy && piece.work.files.has(path),
-    );
-  const isUndone = (path: string): boolean => !work?.files.has(path) && !work?.landed?.has(path);
-  const paths = [...dirty.keys()].filter((path) => isUndone(path) && isContested(path));
-  const { show } = await openDoor(privacy, paths);
-  return paths
-    .flatMap((path) => show(path) ?? [])
-    .slice(0, 1)
-    .map((path) => ({
-      message: `A staged or committed change to ${quoted(path)} is undone on the disk, so it is not compared, and others change that file too.`,
-      fix: 'Commit the file as it is on the disk, or restore it, and check again.',
-    }));
+export interface Examination {
+  here: Here;
+  findings: CheckFinding[];
+  /** Those on hidden files that fail a check unless they are accepted. */
+  hidden: Finding[];
+  /** All that are worth stating, and of those the ones that could hide a finding of this worktree. */
+  stated: Gap[];
+  gaps: Gap[];
 }
 
-export async function check(engine: Parts, params: Params<'check'>): Promise<Results['check']> {
+export async function examine(engine: Parts, params: Params<'check'>): Promise<Examination> {
   const here = await engine.scopes.here(params.cwd);
   const { tree } = here;
   const caller = await engine.scopes.caller(params.caller, tree);
   await engine.upkeep.refresh(here);
-  const staged = params.staged || params.commit ? await tree.worktree.staged(params.indexFile) : [];
+  const staged =
+    params.staged || params.commit
+      ? await stagedPaths(tree.worktree.checkout, params.indexFile)
+      : [];
   const forecast = await engine.forecaster.settledFindings(tree);
-  engine.history.record(tree, forecast, { all: false });
+  engine.history.record(tree, forecast);
   const door = await openDoor(tree.worktree.privacy, [
     ...staged,
     ...forecast.findings.flatMap(pathsOf),
   ]);
+  const reader = readerIn(engine.view(), tree, door);
   const found = [
     ...takenFromSiblings(
       tree,
       caller,
       staged.flatMap((path) => door.show(path) ?? []),
     ),
-    ...forecast.findings.flatMap((finding) => checked(tree, door, finding)),
+    ...forecast.findings.flatMap((finding) => checked(reader, finding)),
   ];
-  const stagedPaths = new Set(staged);
-  const mutes = engine.preferences.mutes(tree.root);
-  const stopsCommit = ({ path, generated, session }: CheckFinding): boolean => {
-    const other = tree.workspace.roster
-      .inRepository(tree.repository.id)
-      .find(({ info }) => info.id === session);
-    return stagedPaths.has(path) && !generated && !isMuted(mutes, path, other && { entry: other });
-  };
+  const stagedSet = new Set(staged);
+  const stopsCommit = (
+    finding: Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>,
+    path: string,
+  ): boolean =>
+    stagedSet.has(path) &&
+    !isUncompared(finding) &&
+    (finding.reason === 'unresolved' || !(finding.generated || finding.muted));
   const findings = found.sort(worstFirst).map((finding): CheckFinding => {
     if (!finding.blocking) return finding;
-    if (isAccepted(engine.acceptances.at(tree.root), finding))
+    if (isAccepted(reader.accepted, finding))
       return { ...finding, accepted: true, blocking: false };
-    return { ...finding, blocking: !params.commit || stopsCommit(finding) };
+    return { ...finding, blocking: !params.commit || stopsCommit(finding, finding.path) };
   });
+  const hidden = hiddenFindings(forecast.findings, tree, {}, door).filter(
+    (finding) => !params.commit || stopsCommit(finding, finding.sides[0].path),
+  );
+  const side = sideOfWorktree(tree);
+  const around = engine.scopes.gaps(here);
+  const stated = [
+    ...around,
+    ...forecast.gaps.filter((gap) => hidesFrom(gap, { ...side, hasChanges: true })),
+  ];
+  return { here, findings, hidden, stated, gaps: stated.filter((gap) => hidesFrom(gap, side)) };
+}
+
+export async function check(engine: Parts, params: Params<'check'>): Promise<Results['check']> {
+  const { here, findings, stated, gaps, ...examined } = await examine(engine, params);
+  const { tree } = here;
+  const standing = new Set(gaps.map(idOfGap));
+  // A gap that has closed is not accepted if it opens again.
+  if (!gaps.some(({ isPassing }) => isPassing)) {
+    engine.acceptances.remove(
+      (root, id) => root === tree.root && isIdOfGap(id) && !standing.has(id),
+    );
+  }
+  const accepted = engine.acceptances.at(tree.root);
+  const hidden = examined.hidden.filter((finding) => !isAccepted(accepted, asJudged(finding)));
+  const proof = completeWithout(params.commit ? [] : gaps.filter((gap) => !accepted[idOfGap(gap)]));
+  const uncompared = findings
+    .filter(isUncompared)
+    .map(({ path }): Gap => ({ ...UNCOMPARED, paths: [path] }));
   return {
-    ok: !findings.some(({ blocking }) => blocking),
+    ok: proof !== undefined && hidden.length === 0 && !findings.some(({ blocking }) => blocking),
     relay: tree.workspace.relayState,
     findings,
-    problems: [
-      ...engine.scopes.problems(here),
-      ...forecast.problems,
-      ...(await changesOffTheDisk(tree, forecast)),
-      ...((await isStopped(tree.worktree.checkout)) ? [MID_OPERATION] : []),
-    ],
+    hidden: countFiles(hidden) || undefined,
+    problems: [...(await problemsOf(tree, [...stated, ...uncompared])), ...problemOfHidden(hidden)],
   };
 }

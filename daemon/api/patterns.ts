@@ -3,7 +3,7 @@ import { RuniError } from '../../shared/errors.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { resolvePattern } from '../../shared/patterns/resolve.js';
 import { quoted } from '../../shared/text.js';
-import { locate } from '../git/locate.js';
+import { asGitSpells, locate } from '../git/locate.js';
 import type { Tree } from '../model/tree.js';
 import { look } from '../platform/stamp.js';
 import { openDoor } from '../privacy/reader-door.js';
@@ -23,10 +23,10 @@ export function patternIn(
 }
 
 /** One file as it was typed in a directory, in any worktree of the clone. It has no wildcards. */
-export async function fileIn(
+export function pathIn(
   { tree, directory }: { tree: Tree; directory: string },
   typed: string,
-): Promise<ShownPath> {
+): string {
   const refuse = (problem: string, fix: string): never => {
     throw new RuniError(`${quoted(typed)} ${problem}.`, fix, { usage: true });
   };
@@ -42,13 +42,21 @@ export async function fileIn(
   if (folder?.checkout.commonDir !== tree.clone.commonDir) {
     return refuse('is not in this repository', 'Name a file in this worktree.');
   }
-  const path = posix.join(folder.path, basename(absolute).normalize('NFC'));
-  const { privacy } = tree.worktree;
+  return posix.join(folder.path, asGitSpells(basename(absolute)));
+}
+
+/** The same, for a file that is to be named. */
+export async function fileIn(
+  where: { tree: Tree; directory: string },
+  typed: string,
+): Promise<ShownPath> {
+  const path = pathIn(where, typed);
+  const { privacy } = where.tree.worktree;
   const shown = (await openDoor(privacy, [path])).show(path);
   if (shown) return shown;
   const rule = (await privacy.explain(path)) ?? 'a rule';
   throw new RuniError(
-    `That path is hidden by ${rule}, so Runi knows nothing of it.`,
+    `That path is hidden by ${rule}, so Runi shows nothing of it.`,
     'runi doctor PATH',
   );
 }

@@ -2,6 +2,7 @@ import type { Params } from '../../shared/local-api.js';
 import type { Report } from '../../shared/report.js';
 import { isoTime, TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
+import { problemsOf } from '../engine/problems.js';
 import { reportOf } from '../model/history/report.js';
 import { openDoor } from '../privacy/reader-door.js';
 
@@ -15,8 +16,9 @@ export async function report(engine: Parts, params: Params<'report'>): Promise<R
       : await engine.scopes.here(cwd);
   const { tree } = scope;
   if (!cached) await engine.upkeep.refresh(scope);
-  if (tree)
-    engine.history.record(tree, await engine.forecaster.settledFindings(tree, { all: true }));
+  const forecast =
+    tree && (await engine.forecaster.settledFindings(tree, { all: true }, { cached }));
+  if (tree && forecast) engine.history.record(tree, forecast);
   const since = engine.clock.now() - Math.min(within, TIMING.historyKept);
   const records = engine.history.records.filter(
     (record) => record.repository === scope.repository.id && record.foundAt >= since,
@@ -26,6 +28,6 @@ export async function report(engine: Parts, params: Params<'report'>): Promise<R
   return {
     ...reportOf(records, door),
     since: isoTime(since),
-    problems: engine.scopes.problems(scope),
+    problems: await problemsOf(tree, [...engine.scopes.gaps(scope), ...(forecast?.gaps ?? [])]),
   };
 }

@@ -6,6 +6,7 @@ import type { Sharing } from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import type { Tracked } from '../model/tree.js';
+import { ContentKey } from '../team/content-key.js';
 import { passGate } from '../team/gate.js';
 
 type Parts = Pick<
@@ -65,7 +66,7 @@ export async function preview(
     // Nothing leaves this machine yet. This is what would, to look at before joining.
     const holders = engine.preferences.paused ? [] : alone.roster.ofMachine(alone.identity.machine);
     const copies = holders.map(({ info, files }) => ({ info, files: new Map(files) }));
-    const presence = fullUpdate(passGate(copies).values());
+    const presence = fullUpdate(passGate(copies, new ContentKey()).values());
     workspaces.push({
       workspace: '(none joined, so nothing is sent)',
       presence,

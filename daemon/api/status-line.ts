@@ -1,7 +1,7 @@
 import type { Params, Results } from '../../shared/local-api.js';
 import type { Engine } from '../engine/engine.js';
 import { locate } from '../git/locate.js';
-import { pathsOf } from '../model/findings/shown.js';
+import { pathsOf } from '../model/findings/present.js';
 import { treesOf, type View } from '../model/model.js';
 import { blindSpotsOf } from '../model/notices/blind-spots.js';
 import {
@@ -34,6 +34,6 @@ export async function statusline(
     standing.push(showStanding(view, tree, findings, door));
   }
   return {
-    line: renderStatusLine(standing.flat(), blindSpotsOf(trees, engine.workspaces.problems)),
+    line: renderStatusLine(standing.flat(), blindSpotsOf(view, trees, engine.workspaces.problems)),
   };
 }

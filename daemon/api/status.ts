@@ -16,9 +16,11 @@ import type {
 import { inert } from '../../shared/text.js';
 import { isoTime } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
+import { problemsOf } from '../engine/problems.js';
 import { notTracked } from '../engine/scopes.js';
+import { hiddenFindings, problemOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
-import { pathsOf } from '../model/findings/shown.js';
+import { pathsOf } from '../model/findings/present.js';
 import { type Clone, nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
 import { openDoor } from '../privacy/reader-door.js';
@@ -27,15 +29,7 @@ import { patternIn } from './patterns.js';
 
 type Parts = Pick<
   Engine,
-  | 'clock'
-  | 'view'
-  | 'preferences'
-  | 'workspaces'
-  | 'scopes'
-  | 'upkeep'
-  | 'forecaster'
-  | 'history'
-  | 'acceptances'
+  'clock' | 'view' | 'preferences' | 'workspaces' | 'scopes' | 'upkeep' | 'forecaster' | 'history'
 >;
 
 type ShownClaim = Claim & { pattern: ShownPath };
@@ -130,12 +124,13 @@ function untrackedStatus(engine: Parts, clone: Clone): Status {
 async function statusOf(
   engine: Parts,
   scope: Scope & Pick<Viewpoint, 'self'>,
-  narrowTo: string[],
+  { narrowTo, cached }: { narrowTo: string[]; cached: boolean | undefined },
 ): Promise<Status> {
   const { workspace, repository, tree } = scope;
   const isAsked = (path: string): boolean =>
     narrowTo.length === 0 || narrowTo.some((pattern) => covers(pattern, path));
-  const forecast = tree && (await engine.forecaster.settledFindings(tree, { all: true }));
+  const forecast =
+    tree && (await engine.forecaster.settledFindings(tree, { all: true }, { cached }));
   if (tree && forecast) engine.history.record(tree, forecast);
   const findings =
     forecast?.findings.filter(({ sides }) => sides.some(({ path }) => isAsked(path))) ?? [];
@@ -158,7 +153,6 @@ async function statusOf(
     ...scope,
     ...engine.view(),
     door,
-    accepted: engine.acceptances.at(tree?.root ?? ''),
   };
   const claims = groupBy(
     allClaims.flatMap((claim) => {
@@ -169,6 +163,10 @@ async function statusOf(
   );
   const shown = held.flatMap((path) => door.show(path) ?? []);
   const listed = tree && findingsInStatus({ ...view, tree, door: findingsDoor }, findings, shown);
+  const hidden = tree
+    ? hiddenFindings(findings, tree, view.acceptedAt(tree.root), findingsDoor)
+    : [];
+  const problems = await problemsOf(tree, [...engine.scopes.gaps(view), ...(forecast?.gaps ?? [])]);
   const entries = workspace.roster
     .inRepository(repository.id)
     .sort((a, b) => (a.key < b.key ? -1 : 1));
@@ -192,11 +190,7 @@ async function statusOf(
     members: membersOf(workspace, view.now),
     sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
     paused: engine.preferences.paused,
-    problems: [
-      ...engine.scopes.problems(view),
-      ...(forecast?.problems ?? []),
-      ...(listed ? tooManyToList(listed) : []),
-    ],
+    problems: [...problems, ...problemOfHidden(hidden), ...(listed ? tooManyToList(listed) : [])],
   };
 }
 
@@ -212,5 +206,5 @@ export async function status(engine: Parts, params: Params<'status'>): Promise<S
     : [];
   const self = (await engine.scopes.caller(params.caller, tree))?.id;
   if (!params.cached) await engine.upkeep.refresh(scope);
-  return statusOf(engine, { ...scope, self }, narrowTo);
+  return statusOf(engine, { ...scope, self }, { narrowTo, cached: params.cached });
 }

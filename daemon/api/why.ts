@@ -1,26 +1,24 @@
-import { adviceFor } from '../../shared/advice.js';
 import { type Finding, type Side, turned } from '../../shared/finding.js';
 import { causeOf, nameOf } from '../../shared/finding-words.js';
 import { LIMITS } from '../../shared/limits.js';
 import { editsOf } from '../../shared/lines/hunks.js';
 import type { Params } from '../../shared/local-api.js';
 import { compareKinds } from '../../shared/overlap-kinds.js';
-import { startedFirst } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
-import { readDiff } from '../changes/read-diff.js';
 import type { Engine } from '../engine/engine.js';
 import { evidenceOf } from '../engine/other-side.js';
+import { problemsOf } from '../engine/problems.js';
 import type { Here } from '../engine/scopes.js';
-import { isAccepted } from '../model/findings/accepted.js';
 import type { Forecast } from '../model/findings/find.js';
-import { liveHoldings, pathsOf, showFinding } from '../model/findings/shown.js';
+import { liveHoldings, pathsOf, present, readerIn } from '../model/findings/present.js';
 import { sideOf } from '../model/findings/sides.js';
 import { type Door, openDoor } from '../privacy/reader-door.js';
+import { readDiff } from '../work/read-diff.js';
 import { fileIn } from './patterns.js';
 
-type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'trees' | 'acceptances' | 'diffs'>;
+type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'trees' | 'view' | 'diffs'>;
 
 const NOT_YET_CHANGED = 'You have not changed this file. If you do, keep clear of their lines.';
 
@@ -70,15 +68,14 @@ async function describe(
   question: Question,
   { side, finding }: Other,
 ): Promise<WhyOther[]> {
-  const { tree, forecast, door, cached } = question;
+  const { tree, door, cached } = question;
   const path = door.show(side.path);
-  const shown = finding && showFinding(finding, door, tree);
-  if (!path || (finding && !shown)) return [];
+  const shown =
+    finding && present(finding, readerIn(engine.view(), tree, door), { hasSeenIt: true });
+  if (!path || side.file.hidden || (finding && !shown)) return [];
   const { source, member, branch } = side;
-  const base =
-    forecast.pieces.find(({ key }) => key === side.work)?.work.base ??
-    tree.worktree.work?.baseCommit;
-  const evidence = await evidenceOf(engine, { tree, side, path, base, cached });
+
+  const evidence = await evidenceOf(engine, { tree, side, path, cached });
   const [holding] = liveHoldings(side);
   const { id: session, agent, prompt } = holding?.entry.info ?? {};
   const own = (side.holdings.length > 0 && member === tree.workspace.identity.member) || undefined;
@@ -102,12 +99,6 @@ async function describe(
       },
     ];
 
-  const [mine] = finding.sides;
-  const standing = {
-    readerFirst:
-      holding !== undefined && liveHoldings(mine).some((one) => startedFirst(one, holding)),
-    upstream: side.work === mine.upstream,
-  };
   return [
     {
       ...about,
@@ -119,8 +110,8 @@ async function describe(
         shown.kind === 'breaks' ? causeOf(shown, ['you', nameOf(side, quoted)], quoted) : undefined,
       path: path === question.path ? undefined : path,
       lines: shown.otherLines,
-      accepted: isAccepted(engine.acceptances.at(tree.root), shown) || undefined,
-      advice: adviceFor(shown.kind, { ...shown, ...standing, against: source, hasSeenIt: true }),
+      accepted: shown.accepted,
+      advice: shown.advice,
     },
   ];
 }
@@ -131,7 +122,7 @@ export async function why(engine: Parts, params: Params<'why'>): Promise<Why> {
   const path = await fileIn(params.fromRoot ? { tree, directory: '' } : here, params.path);
   const caller = await engine.scopes.caller(params.caller, tree);
   if (!params.cached) await engine.upkeep.refresh(here);
-  const forecast = await engine.forecaster.settledFindings(tree);
+  const forecast = await engine.forecaster.settledFindings(tree, {}, params);
   const asked = { ...here, path, forecast, cached: params.cached };
   const all = othersOn(asked, caller?.id);
   const listed = all.slice(0, LIMITS.othersExplained);
@@ -142,13 +133,13 @@ export async function why(engine: Parts, params: Params<'why'>): Promise<Why> {
   );
   const { readers, work } = tree.worktree;
   const change = work?.files.get(path)?.change;
-  const own = change && (await readDiff(readers, { base: work?.baseCommit }, { path, change }));
+  const own = change && (await readDiff(readers, { path, change }));
   return {
     path,
     diff: own?.diff ?? null,
     others: others.flat(),
     more: all.length - listed.length || undefined,
     relay: workspace.relayState,
-    problems: [...engine.scopes.problems(here), ...forecast.problems],
+    problems: await problemsOf(tree, [...engine.scopes.gaps(here), ...forecast.gaps]),
   };
 }

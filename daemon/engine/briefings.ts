@@ -1,4 +1,5 @@
 /** The part of an answer that may have to wait for git. Nothing here waits for the network. */
+
 import { groupBy } from '../../shared/collections.js';
 import type { Hook } from '../model/effects.js';
 import { treesOf, type View } from '../model/model.js';
@@ -8,14 +9,7 @@ import { isDue, isFollowedByNews } from '../model/notices/due.js';
 import { deliveriesFor } from '../model/notices/inbox.js';
 import { findNews } from '../model/notices/news.js';
 import { render } from '../model/notices/render.js';
-import {
-  type Doors,
-  type Fresh,
-  pathsIn,
-  type ShownNews,
-  showNews,
-  showPending,
-} from '../model/notices/show.js';
+import { type Doors, type Fresh, pathsIn, showNews, showPending } from '../model/notices/show.js';
 import type { Session } from '../model/sessions/session.js';
 import { noteKey, type Told, toldTo } from '../model/told/told.js';
 import type { Target } from '../model/tree.js';
@@ -78,7 +72,7 @@ export class Briefings {
     known: Told['overlaps'] = new Map(),
   ): Promise<Fresh[]> {
     const found = findNews(view, session, known);
-    return showNews(found, await openDoors(view, pathsIn(found, [])), view.now).fresh;
+    return showNews(found, await openDoors(view, pathsIn(found, [])), view).fresh;
   }
 
   /**
@@ -108,7 +102,9 @@ export class Briefings {
         clock,
       ));
     // No hook waits for the parser.
-    return Boolean(isScanned && isGraded) && !own.some((tree) => forecaster.isParsing(tree));
+    return (
+      Boolean(isScanned && isGraded) && !own.some((tree) => forecaster.openQuestions(tree) > 0)
+    );
   }
 
   private async forSession(session: Session, isPrompt: boolean): Promise<Composer> {
@@ -124,7 +120,10 @@ export class Briefings {
       const reply = compose({
         ...gathered,
         session: session.id,
-        blindSpots: { known: told.blindSpots, present: blindSpotsOf(trees, workspaces.problems) },
+        blindSpots: {
+          known: told.blindSpots,
+          present: blindSpotsOf(view, trees, workspaces.problems),
+        },
         waiting: takesMessages ? deliveriesFor(view, session, workspaces.all, nameOf) : [],
         tracked: isPrompt ? registry.untold(trees) : [],
       });
@@ -155,13 +154,7 @@ export class Briefings {
     const view = this.parts.view();
     const found = findNews(view, session, known.overlaps, isPrompt);
     const doors = await openDoors(view, pathsIn(found, known.pending));
-    const show = (some: typeof found): ShownNews => showNews(some, doors, view.now);
-    // One at a time, so that each keeps its key.
-    const cleared = [...found.cleared].flatMap(([key, ending]) => {
-      const alone = show({ ...found, fresh: new Map(), cleared: new Map([[key, ending]]) });
-      return alone.cleared.map((one) => ({ ...one, key }));
-    });
-    const news = { ...show(found), cleared };
+    const news = showNews(found, doors, view);
     const pending: Material['pending'] = new Map();
     for (const notice of known.pending) {
       const shown = showPending(notice, doors);

@@ -14,10 +14,14 @@ import { Preferences } from '../store/preferences.js';
 import { Registry } from '../store/registry.js';
 import type { Surroundings } from '../team/uplink.js';
 import { Workspaces } from '../team/workspaces.js';
+import { Clones } from '../work/readers.js';
 import { Briefings } from './briefings.js';
+import { DirectCalls } from './direct-calls.js';
 import { Fetcher } from './forecast/fetcher.js';
 import { Forecaster } from './forecast/forecaster.js';
 import { NameReader } from './forecast/name-reader.js';
+import { Questions } from './forecast/questions.js';
+import { SameContent } from './forecast/same-content.js';
 import { History } from './history.js';
 import { Hooks } from './hooks.js';
 import { Notes } from './notes.js';
@@ -45,7 +49,7 @@ export interface Engine extends Pick<World, 'clock' | 'dial' | 'problems'> {
   publisher: Pick<Publisher, 'flush'>;
   journal: Pick<Journal, 'read'>;
   revision: Pick<Revision, 'current' | 'next'>;
-  forecaster: Pick<Forecaster, 'findings' | 'settledFindings'>;
+  forecaster: Pick<Forecaster, 'findings' | 'settledFindings' | 'openQuestions'>;
   fetcher: Pick<Fetcher, 'health'>;
   history: Pick<History, 'records' | 'record'>;
   acceptances: Acceptances;
@@ -98,8 +102,11 @@ export function createEngine(world: World): Engine {
       heardDirect(workspace, machine, direct): void {
         if (direct.kind === 'claim-wanted') {
           commit(wantedClaims.notices(state.model, workspace, machine, direct));
-        } else if (direct.kind === 'diff') diffs.receive(machine, direct);
-        else diffs.answer(workspace, machine, direct).catch(problems.reportError);
+        } else if (direct.kind === 'diff-wanted') {
+          diffs.answer(workspace, machine, direct).catch(problems.reportError);
+        } else if (direct.kind === 'same-wanted') {
+          sameContent.answer(workspace, machine, direct).catch(problems.reportError);
+        } else calls.receive(machine, direct);
       },
       reachChanged({ url, uplink }): void {
         if (uplink?.connected) log.info(`Connected to the relay at ${url}.`);
@@ -110,18 +117,29 @@ export function createEngine(world: World): Engine {
     },
   );
   const registry = new Registry(files, workspaces, choicesChanged);
-  const trees = new Trees(world, registry, commit, (root) => state.idFor(MANUAL, root));
-  const names: NameReader = new NameReader(clock, (root) => {
+  const clones = new Clones();
+  const trees = new Trees({ ...world, clones }, registry, commit, (root) =>
+    state.idFor(MANUAL, root),
+  );
+  const questions = new Questions(clones.cache, () => {
+    forecaster.changed();
+    statusChanged();
+  });
+  const names: NameReader = new NameReader(clock, clones.cache, questions, (root) => {
     publisher.treeChanged(root);
     forecaster.changed();
     statusChanged();
   });
+  const calls = new DirectCalls(clock);
+  const sameContent = new SameContent(clock, questions, calls);
   const forecaster: Forecaster = new Forecaster({
     names,
+    questions,
+    sameContent,
     clock,
     trees,
     flush: () => publisher.flush(),
-    answered: statusChanged,
+    noticed: statusChanged,
     detailsChanged: (root) => publisher.treeChanged(root),
     failed: problems.reportError,
   });
@@ -129,7 +147,7 @@ export function createEngine(world: World): Engine {
     clock,
     every: () => preferences.settings.fetch,
     trees: () => trees.all,
-    fetched: () => forecaster.followRefs(),
+    fetched: () => forecaster.follow(),
   });
   const publisher = new Publisher({
     view,
@@ -160,9 +178,17 @@ export function createEngine(world: World): Engine {
     history,
   };
 
-  const diffs: SharedDiffs = new SharedDiffs({ clock, trees, journal });
+  const diffs: SharedDiffs = new SharedDiffs({ clock, calls, trees, journal });
   const relays = new Relays({ clock, workspaces, publisher, revision });
-  const upkeep = new Upkeep({ ...parts, clock, files, processes, problems, relays });
+  const upkeep = new Upkeep({
+    ...parts,
+    cache: clones.cache,
+    clock,
+    files,
+    processes,
+    problems,
+    relays,
+  });
   const scopes = new Scopes({ clock, processes, view, state, trees, registry, relays, workspaces });
   const briefings = new Briefings({
     clock,

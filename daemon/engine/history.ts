@@ -1,9 +1,9 @@
 /** The one writer of the history that `runi report` reads. */
+
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
-import { markLeft, markTold, observe, type Records } from '../model/history/records.js';
-import { problemsOf } from '../model/notices/blind-spots.js';
+import { isSetAside, markLeft, markTold, observe, type Records } from '../model/history/records.js';
 import type { Tree } from '../model/tree.js';
 import type { Revision } from '../platform/waiting.js';
 import type { Acceptances } from '../store/acceptances.js';
@@ -38,31 +38,35 @@ export class History {
     return this.current;
   }
 
-  /** `forecast` has the findings between others too, unless `all` is false. */
-  record(tree: Tree, forecast: Forecast, { all = true } = {}): void {
+  record({ repository, workspace }: Tree, forecast: Forecast): void {
     const { clock, trees, acceptances } = this.parts;
-    const { repository, workspace } = tree;
-    const siblings = trees.ofRepository(repository.id);
-    const isSettled = !forecast.isReading && !forecast.crowded && forecast.unsettled.size === 0;
-    const seesAll =
-      siblings.every(({ worktree }) => worktree.work) &&
-      problemsOf({ repository, workspace, tree, directory: '' }, siblings).length === 0;
-    const seen = {
-      repository: repository.id,
-      forecast,
-      isWhole: all && isSettled && seesAll,
-      isOutOfSight: (machine: string): boolean => workspace.isOutOfSight(machine),
-    };
+    const isOutOfSight = (machine: string): boolean => workspace.isOutOfSight(machine);
     const before = new Set(this.current);
-    this.current = observe(this.current, seen, clock.now());
-    const ended = this.current.filter((record) => record.outcome !== 'open' && !before.has(record));
+    this.current = observe(
+      this.current,
+      { repository: repository.id, forecast, isOutOfSight },
+      clock.now(),
+    );
+    const changed = this.current.filter((record) => !before.has(record));
+    for (const { id, formerId = id } of changed) {
+      for (const { root } of formerId === id ? [] : trees.all) {
+        const severity = acceptances.at(root)[formerId];
+        if (severity) acceptances.add(root, { [id]: severity });
+      }
+    }
     // The same two branches may collide anew, and that is not what was accepted.
-    if (ended.length > 0)
-      acceptances.remove((_root, id) => ended.some((record) => record.id === id));
+    const ended = changed.filter(
+      (record) => record.outcome !== 'open' && !isSetAside(record, clock.now()),
+    );
+    const over = new Set([
+      ...ended.map(({ id }) => id),
+      ...changed.flatMap(({ id, formerId = id }) => (formerId === id ? [] : formerId)),
+    ]);
+    if (over.size > 0) acceptances.remove((_root, id) => over.has(id));
   }
 
   told(tree: Tree, ids: string[]): void {
-    this.record(tree, this.parts.forecaster.findings(tree), { all: false });
+    this.record(tree, this.parts.forecaster.findings(tree));
     this.current = markTold(this.current, new Set(ids), this.parts.clock.now());
   }
 

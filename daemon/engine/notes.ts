@@ -1,4 +1,5 @@
 /** What is said beside the news: the briefing, the note on a read, a loss, and the end of a turn. */
+
 import { locate } from '../git/locate.js';
 import type { Hook } from '../model/effects.js';
 import type { Model, View } from '../model/model.js';
@@ -99,9 +100,7 @@ export class Notes {
     await briefings.catchUp(id);
     const view = this.parts.view();
     const [session, told] = [view.sessions.get(id), toldTo(view.told, id)];
-    return (
-      session && endOfTurn(view, await briefings.unknownTo(view, session, told.overlaps), told)
-    );
+    return session && endOfTurn(await briefings.unknownTo(view, session, told.overlaps), told);
   }
 
   /** Logs the conflicts that `autonomous` would have told a session which has just ended. */
@@ -116,6 +115,6 @@ export class Notes {
     };
     const told = toldTo(before.told, id);
     const untold = await this.parts.briefings.unknownTo(view, session, told.overlaps);
-    this.parts.commit([{ type: 'log', session: id, rows: untoldRows(view, untold, told) }]);
+    this.parts.commit([{ type: 'log', session: id, rows: untoldRows(untold, told) }]);
   }
 }

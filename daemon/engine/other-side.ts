@@ -1,13 +1,12 @@
 /** Finds out what the other side of a finding did: from this machine, this clone or its owner. */
+
 import type { Side } from '../../shared/finding.js';
 import type { ShownPath } from '../../shared/paths.js';
 import type { WhyOther } from '../../shared/why.js';
-import { type Diff, readBaseLines, readDiff } from '../changes/read-diff.js';
-import { readEntries } from '../git/commits.js';
 import { refContaining } from '../git/refs.js';
 import { GitFailure } from '../git/run.js';
-import { saltHash } from '../model/salt.js';
 import type { Tree } from '../model/tree.js';
+import { type Diff, readBaseLines, readDiff } from '../work/read-diff.js';
 import type { SharedDiffs } from './shared-diffs.js';
 import type { Trees } from './trees.js';
 
@@ -17,8 +16,7 @@ export interface Asked {
   tree: Tree;
   side: Side;
   path: ShownPath;
-  /** The commit that the side's changes are measured from. */
-  base: string | undefined;
+
   cached: boolean | undefined;
 }
 
@@ -31,15 +29,14 @@ interface Parts {
 
 /** Whether the side's commit has its version of the file. Undefined if the clone lacks that commit. */
 async function isCommitted(
-  { worktree, workspace }: Tree,
+  { worktree }: Tree,
   { head, file, source }: Side,
 ): Promise<boolean | undefined> {
   if (source === 'pushed' || source === 'integration') return true;
   if (!head || !file.change) return undefined;
   const { path, digest } = file.change.renamedTo ?? { path: file.path, digest: file.change.digest };
   try {
-    const blob = (await readEntries(worktree.checkout, head, [path])).get(path)?.blob;
-    return (blob && saltHash(blob, workspace.identity.salt)) === digest;
+    return (await worktree.readers.entriesAt(head, [path])).get(path)?.blob === digest;
   } catch (error) {
     if (error instanceof GitFailure) return undefined;
     throw error;
@@ -69,7 +66,7 @@ function shown(found: Diff | undefined): Evidence {
 }
 
 export async function evidenceOf({ trees, diffs }: Parts, asked: Asked): Promise<Evidence> {
-  const { tree, side, base } = asked;
+  const { tree, side } = asked;
   const entry = side.holdings[0]?.entry;
   const checkout =
     entry && tree.workspace.isHere(entry.machine) ? entry.info.checkout : side.checkout;
@@ -77,19 +74,14 @@ export async function evidenceOf({ trees, diffs }: Parts, asked: Asked): Promise
   const source = sibling ?? tree;
   const committed = await isCommitted(source, side);
   const state = await stateOf(source, side, committed);
-  if (committed || sibling) {
-    const head = committed ? side.head : undefined;
-    return {
-      ...state,
-      ...shown(await readDiff(source.worktree.readers, { base, head }, side.file)),
-    };
-  }
+  if (committed || sibling)
+    return { ...state, ...shown(await readDiff(source.worktree.readers, side.file)) };
   const isElsewhere = entry && !tree.workspace.isHere(entry.machine);
   const shared = isElsewhere ? await diffs.ask(tree, entry, asked.path, asked.cached) : undefined;
   if (shared && 'diff' in shared) return { ...state, ...shown(shared) };
   const { baseBlob, hunks } = side.file.change ?? {};
   const baseLines =
-    baseBlob && hunks && (await readBaseLines(tree.worktree.checkout, baseBlob, hunks));
+    baseBlob && hunks && (await readBaseLines(tree.worktree.readers.store, baseBlob, hunks));
   const noDiff = `It is in no commit that this clone has. ${shared?.whyNot ?? ''}`.trim();
   return { ...state, diff: null, noDiff, baseLines };
 }

@@ -5,9 +5,9 @@ import type { GoneReason, Reasons } from '../../shared/holders.js';
 import type { Holder, ReleaseReason, SharedDetails } from '../../shared/presence.js';
 import {
   renewedHolder,
-  type Seat,
-  seatOf,
+  type SessionInTree,
   sessionHolder,
+  sessionInTree,
   type TreeView,
   unmergedHolder,
 } from '../model/holders.js';
@@ -18,7 +18,7 @@ import { sharingKeys, type Tree } from '../model/tree.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Workspaces } from '../team/workspaces.js';
 import type { BranchWork, Departure } from '../worktree/types.js';
-import type { NameReader } from './forecast/name-reader.js';
+import { type NameReader, sharesNames } from './forecast/name-reader.js';
 import type { Trees } from './trees.js';
 
 const RELEASE_REASONS: Record<Departure, ReleaseReason | 'hidden'> = {
@@ -34,7 +34,7 @@ interface Parts {
   preferences: Preferences;
   trees: Trees;
   workspaces: Workspaces;
-  names: Pick<NameReader, 'ofWorktree' | 'reread'>;
+  names: Pick<NameReader, 'ofWorktree'>;
   detailsOf(root: string, work: BranchWork): SharedDetails | undefined;
 }
 
@@ -66,9 +66,6 @@ export class Publisher {
   }
 
   scanned(root: string, departed: Map<string, Departure>): void {
-    // The ignore rules may have changed.
-    const worktree = this.parts.trees.get(root)?.worktree;
-    if (worktree) this.parts.names.reread(worktree);
     for (const [id, { files }] of this.built.get(root) ?? []) {
       for (const [path, how] of departed) {
         if (files.has(path)) ensure(this.departures, id, () => new Map()).set(path, how);
@@ -81,6 +78,15 @@ export class Publisher {
   sessionActive(id: string): void {
     this.activeSessions.add(id);
     this.schedule();
+  }
+
+  /** For the timer, since a git that fails or hangs gives no scan to say so. */
+  followProblems(): void {
+    for (const { root, worktree } of this.parts.trees.all) {
+      const [holder] = this.built.get(root)?.values() ?? [];
+      if (holder && Boolean(holder.info.unread) !== Boolean(worktree.problem))
+        this.treeChanged(root);
+    }
   }
 
   everythingChanged(): void {
@@ -153,7 +159,7 @@ export class Publisher {
     if (!tree || !work) return undefined;
     const sharing = this.parts.preferences.sharing(sharingKeys(tree));
     const details = this.parts.detailsOf(tree.root, work);
-    const { names } = this.parts.names.ofWorktree(tree, work);
+    const names = sharesNames(tree) ? this.parts.names.ofWorktree(tree, work).names : new Map();
     return { tree, work, sharing, details, names, before: this.built.get(tree.root) ?? new Map() };
   }
 
@@ -161,11 +167,13 @@ export class Publisher {
     const here = this.viewOf(view.treeAt(root));
     if (!here) return;
     const { workspace, worktree } = here.tree;
-    const seats = liveSessions(view.sessions).flatMap((one) => seatOf(view, one, here.tree) ?? []);
+    const sessions = liveSessions(view.sessions).flatMap(
+      (one) => sessionInTree(view, one, here.tree) ?? [],
+    );
     const claiming = new Set(workspace.claims.holders);
     const holders = [
-      ...seats.map((seat) => this.listed(here, seat, claiming.has(seat.place.id))),
-      unmergedHolder(here, seats, view.now),
+      ...sessions.map((placed) => this.listed(here, placed, claiming.has(placed.place.id))),
+      unmergedHolder(here, sessions, view.now),
       ...worktree.parked
         .flatMap((work) => this.viewOf(here.tree, work) ?? [])
         .map((parked) => unmergedHolder(parked, [], view.now)),
@@ -174,10 +182,10 @@ export class Publisher {
   }
 
   /** A session is listed where it is, and wherever else it holds or claims something. */
-  private listed(here: TreeView, seat: Seat, claims: boolean): Holder | undefined {
-    const holder = sessionHolder(here, seat);
-    if (claims || holder.files.size > 0 || seat.session.current === here.tree.root) return holder;
-    if (!here.before.get(seat.place.id)?.files.size) return undefined;
+  private listed(here: TreeView, placed: SessionInTree, claims: boolean): Holder | undefined {
+    const holder = sessionHolder(here, placed);
+    if (claims || holder.files.size > 0 || placed.session.current === here.tree.root) return holder;
+    if (!here.before.get(placed.place.id)?.files.size) return undefined;
     // It stays for one more update, which says why its last files left.
     queueMicrotask(() => this.treeChanged(here.tree.root));
     return holder;
@@ -187,10 +195,10 @@ export class Publisher {
     const session = view.sessions.get(id);
     for (const place of session?.places ?? []) {
       const here = this.viewOf(view.treeAt(place.root));
-      const seat = session && here && seatOf(view, session, here.tree);
+      const placed = session && here && sessionInTree(view, session, here.tree);
       const old = here?.before.get(place.id);
-      if (here && seat && old)
-        this.built.get(place.root)?.set(place.id, renewedHolder(here, seat, old));
+      if (here && placed && old)
+        this.built.get(place.root)?.set(place.id, renewedHolder(here, placed, old));
     }
   }
 }

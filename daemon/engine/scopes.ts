@@ -1,5 +1,7 @@
 /** Finds the repository that a call is about, the session that it comes from, and what is unseen. */
+
 import { RuniError } from '../../shared/errors.js';
+import type { Gap } from '../../shared/gaps.js';
 import type { Caller } from '../../shared/local-api.js';
 import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
@@ -7,7 +9,7 @@ import { HOUR } from '../../shared/timing.js';
 import type { Checkout } from '../git/checkout.js';
 import { locate } from '../git/locate.js';
 import type { View } from '../model/model.js';
-import { problemsOf } from '../model/notices/blind-spots.js';
+import { asGap, asNote, gapsAround } from '../model/notices/blind-spots.js';
 import { problemOfOffer } from '../model/notices/tracking.js';
 import { type Clone, nameOf } from '../model/repositories.js';
 import { sessionAbove, sessionNamed } from '../model/sessions/caller.js';
@@ -136,18 +138,18 @@ export class Scopes {
     return found;
   }
 
-  problems(scope: Scope): Problem[] {
-    const { clock, state, trees, workspaces, registry } = this.parts;
+  /** Those that are no part of a forecast. */
+  gaps(scope: Scope): Gap[] {
+    const { clock, state, workspaces, registry } = this.parts;
     const offer = scope.tree && registry.offerOf(scope.tree);
     const lost = clock.now() - (state.lostOneAt ?? 0) < HOUR ? [LOST_SESSION] : [];
     return [
-      ...workspaces.problems,
-      ...(offer ? [problemOfOffer(offer)] : []),
-      ...problemsOf(scope, trees.ofRepository(scope.repository.id)),
-      ...lost,
+      ...workspaces.problems.concat(offer ? problemOfOffer(offer) : []).map(asGap),
+      ...gapsAround(scope),
+      ...lost.map(asNote),
       ...workspaces.losses
         .concerning(undefined, clock.now())
-        .map(({ what }) => PROBLEM_OF_LOSS[what]),
+        .map(({ what }) => asNote(PROBLEM_OF_LOSS[what])),
     ];
   }
 

@@ -1,28 +1,28 @@
 /** Asks teammates' machines for the diff of one file, and answers theirs. */
+
 import { LRUCache } from 'lru-cache';
 import type { Direct } from '../../shared/direct.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ShownPath } from '../../shared/paths.js';
 import type { Change } from '../../shared/presence.js';
 import type { RosterEntry } from '../../shared/roster.js';
-import { MINUTE, TIMING } from '../../shared/timing.js';
-import { type Diff, readDiff } from '../changes/read-diff.js';
+import { MINUTE } from '../../shared/timing.js';
 import type { Tree } from '../model/tree.js';
 import type { Clock } from '../platform/clock.js';
 import { randomId } from '../platform/ids.js';
-import { within } from '../platform/waiting.js';
 import { openDoor } from '../privacy/reader-door.js';
 import type { Journal } from '../store/journal.js';
 import type { Workspace } from '../team/workspace.js';
+import { type Diff, readDiff } from '../work/read-diff.js';
+import type { DirectCalls } from './direct-calls.js';
 import type { Trees } from './trees.js';
 
 /** `diff` is the teammate's text, and so untrusted. `whyNot` is a sentence. */
 export type SharedDiff = Diff | { whyNot: string };
 
-type Answer = Direct & { kind: 'diff' };
-
 interface Parts {
   clock: Clock;
+  calls: DirectCalls;
   trees: Pick<Trees, 'all'>;
   journal: Pick<Journal, 'record'>;
 }
@@ -48,25 +48,20 @@ async function showWithNewName(
   return show(newName) === newName ? show(path) : undefined;
 }
 
-/** Under the owner's rules as they are now. A branch that was left is read from its commit. */
+/** Under the owner's rules as they are now. */
 async function readHeld(
   { worktree }: Tree,
-  { info, files }: RosterEntry,
+  { files }: RosterEntry,
   wanted: string,
 ): Promise<{ path: ShownPath; diff: Diff } | undefined> {
   const change = files.get(wanted)?.change;
   const path = await showWithNewName(worktree, wanted, change);
   if (!path) return undefined;
-  const isCheckedOut = (worktree.work?.branch ?? null) === info.branch;
-  const head = isCheckedOut ? undefined : info.lineage?.head;
-  if (!isCheckedOut && !head) return undefined;
-  const diff = await readDiff(worktree.readers, { base: info.baseCommit, head }, { path, change });
+  const diff = await readDiff(worktree.readers, { path, change });
   return diff && { path, diff };
 }
 
 export class SharedDiffs {
-  /** By the machine asked and the question's id, so that no other machine can answer. */
-  private readonly waiting = new Map<string, (answer: Answer) => void>();
   private readonly answers = new LRUCache<string, Promise<SharedDiff>>({ max: ANSWERS_KEPT });
   private askedAt: number[] = [];
 
@@ -88,10 +83,6 @@ export class SharedDiffs {
     const answer = (cached && this.answers.get(key)) || this.request(workspace, entry, path);
     this.answers.set(key, answer);
     return answer;
-  }
-
-  receive(machine: string, answer: Answer): void {
-    this.waiting.get(`${machine} ${answer.id}`)?.(answer);
   }
 
   async answer(
@@ -133,13 +124,10 @@ export class SharedDiffs {
     { machine, info }: RosterEntry,
     path: ShownPath,
   ): Promise<SharedDiff> {
-    const id = randomId();
-    const key = `${machine} ${id}`;
-    const answered = new Promise<Answer>((resolve) => this.waiting.set(key, resolve));
-    workspace.sendDirect(machine, { kind: 'diff-wanted', id, holder: info.id, path });
-    const answer = await within(TIMING.relayRequest, answered, this.parts.clock);
-    this.waiting.delete(key);
-    if (answer?.diff) return { diff: answer.diff, cut: answer.cut ?? false };
+    const question = { kind: 'diff-wanted', id: randomId(), holder: info.id, path } as const;
+    const answer = await this.parts.calls.call(workspace, machine, question);
+    if (answer?.kind === 'diff' && answer.diff)
+      return { diff: answer.diff, cut: answer.cut ?? false };
     const { member } = workspace.whereabouts(machine);
     return { whyNot: `${member}'s machine ${answer ? 'gave no diff of it' : 'did not answer'}.` };
   }

@@ -13,15 +13,15 @@ import { randomId } from '../platform/ids.js';
 import { Births } from '../store/births.js';
 import type { Registry } from '../store/registry.js';
 import { openWatched, type Watched } from '../store/watched.js';
+import type { Clones } from '../work/readers.js';
 import type { BranchWork } from '../worktree/types.js';
-import { rememberClones } from './clones.js';
+import { identify } from './clones.js';
 import { handOver, isInUse, type OpenTree } from './open-tree.js';
 import type { Commit } from './state.js';
 import { unseenSubmodules } from './submodules.js';
 import type { World } from './world.js';
 
 export class Trees {
-  readonly cloneOf: ReturnType<typeof rememberClones>;
   private readonly open = new Map<string, OpenTree>();
   private readonly file: StoredFile<Watched>;
   private readonly remembered: Watched;
@@ -29,12 +29,11 @@ export class Trees {
   private restored = false;
 
   constructor(
-    private readonly world: World,
+    private readonly world: World & { clones: Clones },
     private readonly registry: Registry,
     private readonly commit: Commit,
     private readonly manualAt: (root: string) => string,
   ) {
-    this.cloneOf = rememberClones(world.clock);
     this.file = openWatched(world.files);
     this.remembered = this.file.read() ?? [];
     this.births = new Births(world.files, world.problems.reportError);
@@ -42,6 +41,11 @@ export class Trees {
 
   get all(): Tree[] {
     return [...this.open.values()];
+  }
+
+  cloneOf(checkout: Checkout, afresh = false): Promise<Clone> {
+    const { clones, clock } = this.world;
+    return identify(clones.cache, checkout, { now: clock.now(), afresh });
   }
 
   get(root: string): Tree | undefined {
@@ -172,13 +176,14 @@ export class Trees {
     if (this.births.isAnother(checkout)) this.forgetChoices(root);
     this.births.record(checkout);
     const isOpen = (): boolean => this.open.get(root) === tree;
-    const { clock, files, log, openWorktree } = this.world;
+    const { clock, files, log, clones, openWorktree } = this.world;
     let lastWork: BranchWork | undefined;
     const worktree = openWorktree({
       checkout,
       home: files.home,
       log,
       clock,
+      clones,
       base: tracked.repository.base,
       watchedSince,
       report: files.report,

@@ -1,15 +1,19 @@
 /** What the daemon does as it starts and stops, because time has passed, and before it answers. */
 
+import { rmSync } from 'node:fs';
 import { HOUR, MINUTE, SECOND, TIMING } from '../../shared/timing.js';
+import { unlessStalled } from '../git/pool.js';
 import type { Event } from '../model/effects.js';
 import { expiries } from '../model/sessions/expiry.js';
 import { liveSessions } from '../model/sessions/session.js';
 import type { Scope } from '../model/tree.js';
+import type { Cache } from '../platform/cache.js';
 import { within } from '../platform/waiting.js';
 import type { Journal } from '../store/journal.js';
 import type { Preferences } from '../store/preferences.js';
 import type { Registry } from '../store/registry.js';
 import type { Workspaces } from '../team/workspaces.js';
+import { storesIn } from '../worktree/open.js';
 import type { Fetcher } from './forecast/fetcher.js';
 import type { Forecaster } from './forecast/forecaster.js';
 import type { History } from './history.js';
@@ -24,6 +28,7 @@ const FIRST_SCANS_WAIT = 20 * SECOND;
 
 interface Parts extends Pick<World, 'clock' | 'files' | 'processes' | 'problems'> {
   state: State;
+  cache: Cache;
   trees: Trees;
   workspaces: Workspaces;
   preferences: Preferences;
@@ -41,12 +46,13 @@ export class Upkeep {
     { every: 0, run: () => this.parts.workspaces.all.map((workspace) => workspace.tick()) },
     { every: 2 * SECOND, run: () => this.dropTheDead() },
     { every: 5 * SECOND, run: () => this.parts.state.save() },
-    { every: SECOND, run: () => this.parts.forecaster.followRefs() },
+    { every: SECOND, run: () => this.parts.forecaster.follow() },
+    { every: SECOND, run: () => this.parts.publisher.followProblems() },
     { every: SECOND, run: () => this.parts.history.follow() },
     { every: 5 * SECOND, run: () => this.parts.history.save() },
     { every: SECOND, run: () => this.parts.fetcher.tick() },
-    { every: MINUTE, run: () => this.parts.forecaster.retry() },
-    { every: HOUR, run: () => this.parts.forecaster.retry({ everything: true }) },
+    { every: TIMING.askAgainAfter, run: () => this.parts.forecaster.retry() },
+    { every: MINUTE, run: () => this.parts.cache.trim() },
     // Unmerged work grows too old to list without anything happening to it.
     { every: HOUR, run: () => this.parts.publisher.everythingChanged() },
   ];
@@ -58,6 +64,7 @@ export class Upkeep {
   async start(): Promise<void> {
     const { clock, workspaces, preferences, problems, publisher } = this.parts;
     try {
+      rmSync(storesIn(this.parts.files.home), { recursive: true, force: true });
       this.mendFiles();
     } catch (error) {
       problems.reportError(error);
@@ -100,7 +107,13 @@ export class Upkeep {
     if (tree) trees.watchLinked(tree);
     const all = trees.ofRepository(repository.id);
     const submodules = tree && trees.lookAtSubmodules(tree).catch(this.parts.problems.reportError);
-    await Promise.all([submodules, ...all.map(({ worktree }) => worktree.refresh())]);
+    const scans = all.map(({ worktree }) =>
+      unlessStalled(
+        [worktree.checkout],
+        Promise.all([worktree.refresh(), worktree === tree?.worktree && submodules]),
+      ),
+    );
+    await Promise.all(scans);
     for (const { root } of all) publisher.treeChanged(root);
     await this.dropTheDead();
     state.save();
@@ -138,7 +151,9 @@ export class Upkeep {
     await trees.restore(roots);
     const gone = roots.filter((root) => !trees.get(root));
     state.commit(gone.map((root): Event => ({ type: 'worktree-closed', root, removed: true })));
-    const scans = trees.all.flatMap(({ worktree }) => worktree.settling() ?? []);
+    const scans = trees.all.map(({ worktree }) =>
+      unlessStalled([worktree.checkout], worktree.settling() ?? Promise.resolve()),
+    );
     await within(FIRST_SCANS_WAIT, Promise.all(scans), clock);
     await this.dropTheDead();
     const live = new Set(liveSessions(state.model.sessions).map(({ id }) => id));

@@ -1,7 +1,9 @@
+import { ensure } from '../../shared/collections.js';
 import type { Change } from '../../shared/presence.js';
+import type { Cache } from '../platform/cache.js';
+import { randomId } from '../platform/ids.js';
 import type { Checkout } from './checkout.js';
-import { readConfig } from './config.js';
-import { PathCache } from './path-cache.js';
+import { type GitConfig, readConfig } from './config.js';
 import { gitFields } from './run.js';
 
 export interface Attributes {
@@ -10,59 +12,73 @@ export interface Attributes {
   filtered: boolean;
   /** git changes more than line ends when it stores the file. */
   recoded: boolean;
-  /** Marked `-diff`, though git merges it by lines all the same. */
-  undiffed: boolean;
+  /** `auto`: git stores CRLF as LF, unless the file is binary or was committed with CRLF. */
+  text: boolean | 'auto';
   generated: boolean;
 }
 
-export const PLAIN: Attributes = {
-  merge: undefined,
-  filtered: false,
-  recoded: false,
-  undiffed: false,
-  generated: false,
-};
+/** Reads the attributes of one worktree. */
+export class AttributeReader {
+  private version = randomId();
 
-export class AttributeCache {
-  private cache = new PathCache((paths) => this.ask(paths));
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly cache: Cache,
+  ) {}
 
-  constructor(private readonly checkout: Checkout) {}
-
-  /** Undefined for a path that has none. */
-  read(paths: string[]): Promise<ReadonlyMap<string, Attributes | undefined>> {
-    return this.cache.read(paths);
+  /** Another one once any attribute may have changed. */
+  get id(): string {
+    return this.version;
   }
 
-  forget(): void {
-    this.cache = new PathCache((paths) => this.ask(paths));
+  /** An attributes file or a setting has changed. */
+  changed(): void {
+    this.version = randomId();
   }
 
-  private async ask(paths: string[]): Promise<Map<string, Attributes>> {
-    const { filters } = await readConfig(this.checkout);
+  /** Paths that are not known yet are asked about in one process. */
+  async read(paths: string[]): Promise<(path: string) => Attributes> {
+    const config = await readConfig(this.checkout);
+    const plain = attributesOf(new Map(), config);
+    const found = await this.cache.loadEach(`attributes ${this.id}`, paths, (unknown) =>
+      this.ask(unknown, config),
+    );
+    return (path) => found.get(path) ?? plain;
+  }
+
+  private async ask(paths: string[], config: GitConfig): Promise<Map<string, Attributes>> {
     const fields = await gitFields(this.checkout, ['check-attr', '-z', '--stdin', '--all'], {
       input: paths.map((path) => `${path}\0`).join(''),
     });
     const values = new Map<string, Map<string, string>>();
     for (let index = 0; index + 3 <= fields.length; index += 3) {
       const [path = '', name = '', value = ''] = fields.slice(index, index + 3);
-      values.set(path, (values.get(path) ?? new Map()).set(name, value));
+      ensure(values, path, () => new Map()).set(name, value);
     }
-    return new Map([...values].map(([path, set]) => [path, attributesOf(set, filters)]));
+    return new Map(Array.from(values, ([path, set]) => [path, attributesOf(set, config)]));
   }
 }
 
-function attributesOf(values: Map<string, string>, filters: ReadonlySet<string>): Attributes {
-  const filtered = filters.has(values.get('filter') ?? '');
+function attributesOf(values: Map<string, string>, config: GitConfig): Attributes {
+  const filtered = config.filters.has(values.get('filter') ?? '');
+  const merge = mergeOf(values.get('merge') ?? config.defaultDriver, config);
   return {
-    merge: mergeOf(values.get('merge') ?? 'text') ?? (filtered ? 'custom' : undefined),
+    merge: filtered && merge !== 'binary' ? 'custom' : merge,
     filtered,
     recoded: values.get('ident') === 'set' || values.has('working-tree-encoding'),
-    undiffed: values.get('diff') === 'unset',
+    text: textOf(values, config),
     generated: ['set', 'true'].includes(values.get('linguist-generated') ?? ''),
   };
 }
 
-function mergeOf(driver: string): Change['merge'] {
+function textOf(values: Map<string, string>, { convertsLineEnds }: GitConfig): Attributes['text'] {
+  const text = values.get('text') ?? values.get('crlf');
+  if (text !== undefined) return text === 'auto' ? text : text !== 'unset';
+  return values.has('eol') || (convertsLineEnds && 'auto');
+}
+
+function mergeOf(driver: string, { drivers }: GitConfig): Change['merge'] {
+  if (drivers.has(driver)) return 'custom';
   if (driver === 'unset' || driver === 'binary') return 'binary';
-  return driver === 'set' || driver === 'text' ? undefined : 'custom';
+  return driver === 'union' ? driver : undefined;
 }

@@ -1,8 +1,7 @@
-import type { Checkout } from './checkout.js';
-import { readConfig } from './config.js';
 import { emptyTree } from './objects.js';
 import type { Integration } from './refs.js';
 import { gitLines } from './run.js';
+import type { ObjectStore } from './store.js';
 
 export interface Base {
   /** Undefined before the first commit. */
@@ -11,48 +10,49 @@ export interface Base {
   tree: string;
   /** The commit that work lands in. */
   tip: string | undefined;
-  /** False where the base is only HEAD, for want of a merge base. Lines would then mislead. */
-  shared: boolean;
+  /** How many merge bases there are. With none, the base is only HEAD, and lines would mislead. */
+  mergeBases: number;
 }
 
+/** `tips` are the copies of the integration branch that count. */
 export async function findBase(
-  checkout: Checkout,
-  { head, branch }: { head: string | undefined; branch: string | null },
-  integration: Integration | undefined,
+  store: ObjectStore,
+  head: string | undefined,
+  tips: string[],
 ): Promise<Base> {
   if (head === undefined) {
-    const tree = emptyTree((await readConfig(checkout)).objectFormat);
-    return { commit: undefined, tree, tip: undefined, shared: true };
+    return {
+      commit: undefined,
+      tree: emptyTree(await store.open()),
+      tip: undefined,
+      mergeBases: 1,
+    };
   }
-  const tips = tipsOf(integration, branch);
-  const [commit, tip] = await Promise.all([
-    mergeBase(checkout, head, tips),
-    newest(checkout, tips),
-  ]);
-  if (commit === undefined) return { commit: head, tree: head, tip: head, shared: false };
-  return { commit, tree: commit, tip, shared: true };
+  const [bases, tip] = await Promise.all([mergeBases(store, head, tips), newest(store, tips)]);
+  const [commit = head] = bases;
+  return { commit, tree: commit, tip: bases.length > 0 ? tip : head, mergeBases: bases.length };
 }
 
 /** Work that is merged into the local copy has landed for other branches, but not for that copy. */
-function tipsOf(integration: Integration | undefined, branch: string | null): string[] {
+export function tipsOf(integration: Integration | undefined, branch: string | null): string[] {
   const all = integration?.refs ?? [];
   const others = all.filter(({ name }) => name !== `refs/heads/${branch}`);
   return [...new Set((others.length > 0 ? others : all).map(({ commit }) => commit))];
 }
 
-export async function mergeBase(
-  checkout: Checkout,
+export async function mergeBases(
+  store: ObjectStore,
   head: string,
   tips: string[],
-): Promise<string | undefined> {
-  if (tips.length === 0) return undefined;
-  if (tips.includes(head)) return head;
-  return (await gitLines(checkout, ['merge-base', head, ...tips], { answers: [1] }))[0];
+): Promise<string[]> {
+  if (tips.length === 0) return [];
+  if (tips.includes(head)) return [head];
+  return gitLines(store, ['merge-base', '--all', head, ...tips], { answers: [1] });
 }
 
 /** The first of `tips` that no other one contains. */
-export async function newest(checkout: Checkout, tips: string[]): Promise<string | undefined> {
+export async function newest(store: ObjectStore, tips: string[]): Promise<string | undefined> {
   if (tips.length < 2) return tips[0];
-  const independent = await gitLines(checkout, ['merge-base', '--independent', ...tips]);
+  const independent = await gitLines(store, ['merge-base', '--independent', ...tips]);
   return tips.find((tip) => independent.includes(tip));
 }

@@ -1,115 +1,106 @@
-/** Compares any number of pairs of blobs in one git process, and remembers the answers. */
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { deflateSync } from 'node:zlib';
-import { LRUCache } from 'lru-cache';
-import { LIMITS } from '../../shared/limits.js';
-import { makePrivateDirectory } from '../../shared/node/home.js';
-import type { Checkout } from './checkout.js';
-import { blobSizes } from './commits.js';
-import { type ObjectFormat, readConfig } from './config.js';
-import { MODES, objectId } from './objects.js';
-import { type FilePatch, PATCH_OPTIONS, parsePatch } from './patch.js';
-import { runGit } from './run.js';
+/** Compares any number of pairs of blobs in one git process. */
 
-export type BlobPair = [before: string, after: string];
+import { LIMITS } from '../../shared/limits.js';
+import type { Cache } from '../platform/cache.js';
+import { batched } from '../platform/waiting.js';
+import { blobSizes } from './commits.js';
+import { MODES } from './objects.js';
+import { type FilePatch, PATCH_OPTIONS, parsePatch } from './patch.js';
+import { GitFailure, runGit } from './run.js';
+import type { ObjectStore } from './store.js';
+import { writeTree } from './trees.js';
+
+/** A file that one side lacks is compared with an empty one. */
+export type BlobPair = [before: string | undefined, after: string | undefined];
 
 /** Bounds the patch text that is in memory at once. */
-const PAIRS_PER_PROCESS = 200;
-const HUNKS_KEPT = 50_000;
+const PAIRS_PER_PROCESS = 500;
 
-/** A loose tree whose files are named by their place in `blobs`. Returns its id. */
-function writeTree(objects: string, format: ObjectFormat, blobs: string[]): string {
-  const content = Buffer.concat(
-    blobs.flatMap((blob, index) => [
-      Buffer.from(`${MODES.file} ${nameAt(index)}\0`),
-      Buffer.from(blob, 'hex'),
-    ]),
-  );
-  const id = objectId(format, 'tree', content);
-  const header = Buffer.from(`tree ${content.length}\0`);
-  mkdirSync(join(objects, id.slice(0, 2)), { recursive: true });
-  writeFileSync(
-    join(objects, id.slice(0, 2), id.slice(2)),
-    deflateSync(Buffer.concat([header, content])),
-  );
-  return id;
+/** Runs a diff of two trees whose files are named by their place in `pairs`. */
+async function diffPairs(
+  store: ObjectStore,
+  pairs: BlobPair[],
+  options: string[],
+): Promise<Buffer> {
+  const format = await store.open();
+  const treeOf = (side: 0 | 1): Promise<string> =>
+    writeTree(
+      store,
+      pairs.map((pair, place) => {
+        const blob = pair[side] ?? store.put(format, 'blob', Buffer.alloc(0));
+        return [String(place), { mode: MODES.file, blob }];
+      }),
+    );
+  const trees = [await treeOf(0), await treeOf(1)];
+  return (await runGit(store, ['diff-tree', ...options, ...trees])).stdout;
 }
 
-/** Padded, since a tree is sorted by name. */
-function nameAt(index: number): string {
-  return String(index).padStart(4, '0');
+async function readPatches(store: ObjectStore, pairs: BlobPair[]): Promise<FilePatch[]> {
+  const byPlace = await parsePatch(await diffPairs(store, pairs, PATCH_OPTIONS));
+  const patches = pairs.map((_, place) => byPlace.get(String(place)) ?? { hunks: [] });
+  // git calls a file binary for its size too, and merges that one by lines all the same.
+  const blobs = pairs.filter((_, place) => patches[place]?.binary).flat();
+  const sizes = await blobSizes(
+    store,
+    blobs.filter((blob) => blob !== undefined),
+  );
+  const isLarge = (blob = ''): boolean => (sizes.get(blob) ?? 0) > LIMITS.gradedFileBytes;
+  return patches.map((patch, place) => (patch.binary && pairs[place]?.some(isLarge) ? {} : patch));
 }
 
 export class BlobDiffer {
-  private readonly known = new LRUCache<string, FilePatch>({
-    maxSize: HUNKS_KEPT,
-    sizeCalculation: ({ hunks = [] }) => 2 + hunks.length,
-  });
-
-  private gathering: { all: BlobPair[][]; patches: Promise<Map<string, FilePatch>> } | undefined;
+  private readonly read = batched((pairs: BlobPair[]) => this.readAll(pairs));
 
   constructor(
-    private readonly checkout: Checkout,
-    private readonly scratch: string,
+    private readonly store: ObjectStore,
+    private readonly cache: Cache,
   ) {}
 
   /**
    * In the order of `pairs`. A patch has no hunks where the clone lacks a blob, or it is too large.
    * Calls that are made together share their processes.
    */
-  async compare(pairs: BlobPair[]): Promise<FilePatch[]> {
-    if (!this.gathering) {
-      const all: BlobPair[][] = [];
-      const patches = Promise.resolve().then(() => {
-        this.gathering = undefined;
-        return this.read(all.flat());
-      });
-      this.gathering = { all, patches };
-    }
-    this.gathering.all.push(pairs);
-    const patches = await this.gathering.patches;
-    return pairs.map((pair) => patches.get(pair.join()) ?? {});
+  compare(pairs: BlobPair[]): Promise<FilePatch[]> {
+    const patchOf = (pair: BlobPair): FilePatch | Promise<FilePatch> => {
+      if (pair[0] === pair[1]) return { hunks: [] };
+      return this.cache.get<FilePatch>(`patch ${pair}`)?.value ?? this.read(pair);
+    };
+    return Promise.all(pairs.map(patchOf));
   }
 
-  private async read(pairs: BlobPair[]): Promise<Map<string, FilePatch>> {
-    const patches = new Map<string, FilePatch>();
-    const unknown = new Map<string, BlobPair>();
-    for (const pair of pairs) {
-      const key = pair.join();
-      const known = pair[0] === pair[1] ? { hunks: [] } : this.known.get(key);
-      if (known) patches.set(key, known);
-      else unknown.set(key, pair);
-    }
-    const sizes = await blobSizes(this.checkout, [...unknown.values()].flat());
-    const comparable = [...unknown.values()].filter((pair) =>
-      pair.every((blob) => (sizes.get(blob) ?? Infinity) <= LIMITS.gradedFileBytes),
-    );
-    while (comparable.length > 0) {
-      const batch = comparable.splice(0, PAIRS_PER_PROCESS);
-      const read = await this.diff(batch);
-      for (const [index, pair] of batch.entries()) {
-        const patch = read.get(nameAt(index)) ?? {};
-        patches.set(pair.join(), patch);
-        this.known.set(pair.join(), patch);
+  /** A patch for people. Empty where the clone lacks a blob. */
+  async asText(pair: BlobPair): Promise<string> {
+    const [present] = await this.present([pair]);
+    return present ? (await diffPairs(this.store, [pair], ['--patch'])).toString() : '';
+  }
+
+  private async readAll(pairs: BlobPair[]): Promise<FilePatch[]> {
+    const patches = new Map<string, FilePatch | undefined>();
+    const read = async (some: BlobPair[]): Promise<void> => {
+      const found = some.length > 0 ? await readPatches(this.store, some) : [];
+      for (const [place, pair] of some.entries()) {
+        patches.set(`${pair}`, found[place]);
+        this.cache.set(`patch ${pair}`, found[place]);
       }
+    };
+    const distinct = [...new Map(pairs.map((pair) => [`${pair}`, pair])).values()];
+    while (distinct.length > 0) {
+      const some = distinct.splice(0, PAIRS_PER_PROCESS);
+      // One blob that is missing, as in a partial clone, fails the whole command.
+      await read(some).catch(async (error: unknown) => {
+        const present = error instanceof GitFailure ? await this.present(some) : some;
+        if (present.length === some.length) throw error;
+        await read(present);
+      });
     }
-    return patches;
+    return pairs.map((pair) => patches.get(`${pair}`) ?? {});
   }
 
-  /** The two trees lie in a folder of Runi's, which git reads beside the repository's objects. */
-  private async diff(pairs: BlobPair[]): Promise<Map<string, FilePatch>> {
-    const { objectFormat } = await readConfig(this.checkout);
-    makePrivateDirectory(this.scratch);
-    const objects = mkdtempSync(join(this.scratch, 'objects-'));
-    try {
-      const befores = pairs.map(([before]) => before);
-      const afters = pairs.map(([, after]) => after);
-      const trees = [befores, afters].map((blobs) => writeTree(objects, objectFormat, blobs));
-      const args = ['diff-tree', ...PATCH_OPTIONS, ...trees];
-      return parsePatch((await runGit(this.checkout, args, { objects })).stdout);
-    } finally {
-      rmSync(objects, { recursive: true, force: true });
-    }
+  private async present(pairs: BlobPair[]): Promise<BlobPair[]> {
+    const sizes = await blobSizes(
+      this.store,
+      pairs.flat().filter((blob) => blob !== undefined),
+    );
+    return pairs.filter((pair) => pair.every((blob) => blob === undefined || sizes.has(blob)));
   }
 }

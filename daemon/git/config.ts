@@ -1,5 +1,7 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { RuniError } from '../../shared/errors.js';
+import { quoted } from '../../shared/text.js';
 import { stampFiles } from '../platform/stamp.js';
 import type { Checkout } from './checkout.js';
 import { gitFields } from './run.js';
@@ -12,34 +14,65 @@ export interface GitConfig {
   /** Whether the executable bit on this disk means anything. */
   fileMode: boolean;
   sparseIndex: boolean;
+  convertsLineEnds: boolean;
+  /** It lacks objects, which git would fetch as it needs them. */
+  isPartial: boolean;
+  /** A remote of which a fetch brings only some branches. */
+  narrowRemote: string | undefined;
   /** Files outside the tree that hold ignore rules, whether or not they exist. */
   excludeFiles: string[];
   attributeFiles: string[];
   filters: ReadonlySet<string>;
-  /** Settings that turn every clean filter off. LFS's would copy each scanned edit into `.git`. */
-  withoutFilters: string[];
+  /** The merge drivers that have a command. git merges by lines under any other name. */
+  drivers: ReadonlySet<string>;
+  defaultDriver: string;
+  merge: { renames: boolean; directoryRenames: 'conflict' | 'none'; renameLimit: string };
+  /** Those that decide how content is stored and merged, as `key=value`. None names a program. */
+  contentSettings: string[];
 }
+
+const CONTENT_KEYS = [
+  'core.(autocrlf|eol|ignorecase)',
+  'merge.(default|renames|directoryrenames|renamelimit|renormalize)',
+  'diff.(renames|renamelimit)',
+];
 
 /** Only these are read: other keys hold credentials. */
 const KEYS = [
-  'core.(ignorecase|filemode|excludesfile|attributesfile)',
-  'extensions.objectformat',
+  ...CONTENT_KEYS,
+  'core.(filemode|excludesfile|attributesfile)',
+  'extensions.(objectformat|partialclone)',
   'index.sparse',
   'filter..*.(clean|process)',
+  'merge..*.driver',
+  'remote..*.(fetch|promisor)',
+  'include(if..*)?.path',
 ];
 
+const IS_CONTENT_KEY = new RegExp(`^(${CONTENT_KEYS.join('|')})$`);
 const TRUE = /^(true|yes|on|1)$/i;
+const FALSE = /^(false|no|off|0|)$/i;
+const MERGE_RENAME_LIMIT = '7000';
 
-const cache = new WeakMap<Checkout, { stamp: string; config: GitConfig }>();
+interface Setting {
+  file: string;
+  key: string;
+  value: string;
+}
+
+const known = new WeakMap<Checkout, { files: string[]; stamp: string; config: GitConfig }>();
 
 /** The same object, at no cost of a process, until a configuration file changes. */
 export async function readConfig(checkout: Checkout): Promise<GitConfig> {
-  const stamp = stampFiles(configFiles(checkout));
-  const cached = cache.get(checkout);
-  if (cached?.stamp === stamp) return cached.config;
-  const args = ['config', '-z', '--get-regexp', `^(${KEYS.join('|')})$`];
-  const config = parseConfig(checkout, await gitFields(checkout, args, { answers: [1] }));
-  cache.set(checkout, { stamp, config });
+  const last = known.get(checkout);
+  const files = last?.files ?? configFiles(checkout);
+  const stamp = stampFiles(files);
+  if (last?.stamp === stamp) return last.config;
+  const args = ['config', '-z', '--show-origin', '--get-regexp', `^(${KEYS.join('|')})$`];
+  const settings = parseSettings(checkout, await gitFields(checkout, args, { answers: [1] }));
+  const config = configOf(checkout, settings);
+  // With other files than were stamped, the next call finds another stamp and reads again.
+  known.set(checkout, { files: filesBehind(checkout, settings), stamp, config });
   return config;
 }
 
@@ -49,35 +82,85 @@ export function configFiles({ commonDir, gitDir }: Checkout): string[] {
     join(gitDir, 'config.worktree'),
     process.env.GIT_CONFIG_GLOBAL ?? join(homedir(), '.gitconfig'),
     userFile('config'),
+    process.env.GIT_CONFIG_SYSTEM ?? '/etc/gitconfig',
   ];
+}
+
+/** A filter that an included file gains must be turned off too. */
+function filesBehind(checkout: Checkout, settings: Setting[]): string[] {
+  const included = settings.flatMap(({ file, key, value }) => {
+    if (!key.startsWith('include')) return [];
+    const head = key.startsWith('includeif.onbranch:') ? [join(checkout.gitDir, 'HEAD')] : [];
+    return [resolve(dirname(file), expandHome(value)), ...head];
+  });
+  return [...new Set([...configFiles(checkout), ...settings.map(({ file }) => file), ...included])];
 }
 
 function userFile(name: string): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', name);
 }
 
-function parseConfig(checkout: Checkout, entries: string[]): GitConfig {
-  const values = new Map<string, string>();
-  for (const entry of entries) {
-    const [key = '', value = 'true'] = entry.split('\n');
-    values.set(key, value);
+function expandHome(path: string): string {
+  return path.replace(/^~(?=\/)/, homedir);
+}
+
+/** Each origin is followed by a key and, after a line break, its value. */
+function parseSettings({ root }: Checkout, fields: string[]): Setting[] {
+  const settings: Setting[] = [];
+  for (let index = 0; index + 1 < fields.length; index += 2) {
+    const [key = '', value = 'true'] = fields[index + 1]?.split('\n') ?? [];
+    settings.push({ file: resolve(root, fields[index]?.replace(/^file:/, '') ?? ''), key, value });
   }
+  return settings;
+}
+
+function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
+  const values = new Map(settings.map(({ key, value }) => [key, value]));
+  const isOn = (key: string, usual = 'false'): boolean => TRUE.test(values.get(key) ?? usual);
+  const named = (pattern: RegExp): Set<string> =>
+    new Set(settings.flatMap(({ key }) => pattern.exec(key)?.[1] ?? []));
   const fileAt = (key: string, usual: string): string =>
-    resolve(checkout.root, values.get(key)?.replace(/^~(?=\/)/, homedir) ?? userFile(usual));
-  const filters = new Set(
-    [...values.keys()].flatMap((key) => /^filter\.(.*)\./.exec(key)?.[1] ?? []),
-  );
+    resolve(checkout.root, expandHome(values.get(key) ?? userFile(usual)));
+  const fetchesAll = (remote: string): boolean =>
+    settings.some(({ key, value }) => key === `remote.${remote}.fetch` && value.includes('*'));
+  const ofMerge = (name: string): string | undefined =>
+    values.get(`merge.${name}`) ?? values.get(`diff.${name}`);
   const info = join(checkout.commonDir, 'info');
+  const attributesFile = fileAt('core.attributesfile', 'attributes');
+  const directoryRenames = values.get('merge.directoryrenames') ?? 'conflict';
   return {
     objectFormat: values.get('extensions.objectformat') === 'sha256' ? 'sha256' : 'sha1',
-    ignoreCase: TRUE.test(values.get('core.ignorecase') ?? 'false'),
-    fileMode: TRUE.test(values.get('core.filemode') ?? 'true'),
-    sparseIndex: TRUE.test(values.get('index.sparse') ?? 'false'),
+    ignoreCase: isOn('core.ignorecase'),
+    fileMode: isOn('core.filemode', 'true'),
+    sparseIndex: isOn('index.sparse'),
+    convertsLineEnds: !FALSE.test(values.get('core.autocrlf') ?? 'false'),
+    isPartial: values.has('extensions.partialclone') || named(/^remote\.(.*)\.promisor$/).size > 0,
+    narrowRemote: [...named(/^remote\.(.*)\.fetch$/)].find((remote) => !fetchesAll(remote)),
     excludeFiles: [join(info, 'exclude'), fileAt('core.excludesfile', 'ignore')],
-    attributeFiles: [join(info, 'attributes'), fileAt('core.attributesfile', 'attributes')],
-    filters,
-    withoutFilters: [...filters].flatMap((name) =>
-      ['clean=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`),
-    ),
+    attributeFiles: [join(info, 'attributes'), attributesFile],
+    filters: named(/^filter\.(.*)\./),
+    drivers: named(/^merge\.(.*)\.driver$/),
+    defaultDriver: values.get('merge.default') ?? 'text',
+    merge: {
+      renames: !FALSE.test(ofMerge('renames') ?? 'true'),
+      directoryRenames:
+        TRUE.test(directoryRenames) || FALSE.test(directoryRenames) ? 'none' : 'conflict',
+      renameLimit: /^\d+$/.exec(ofMerge('renamelimit') ?? '')?.[0] ?? MERGE_RENAME_LIMIT,
+    },
+    contentSettings: [
+      `core.attributesFile=${attributesFile}`,
+      ...[...values].filter(([key]) => IS_CONTENT_KEY.test(key)).map((pair) => pair.join('=')),
+    ],
   };
+}
+
+/** Settings that turn every clean filter off. LFS's would copy each scanned edit into `.git`. */
+export function withoutFilters({ filters }: GitConfig): string[] {
+  return [...filters].flatMap((name) => {
+    if (name.includes('=')) {
+      const message = `git's filter ${quoted(name)} has "=" in its name, so Runi cannot turn it off.`;
+      throw new RuniError(message, 'Rename the filter.');
+    }
+    return ['clean=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`);
+  });
 }

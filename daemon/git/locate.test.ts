@@ -5,7 +5,7 @@ import { located, useClones } from '../../test/support/watched.js';
 import { linkedCheckouts, locate } from './locate.js';
 
 describe('locate', () => {
-  it('finds the path of a file that need not exist, through links, in NFC', () => {
+  it('finds the path of a file that need not exist, through links, as git spells it', () => {
     const { repo, at } = useClones();
     const gitDir = repo.path('.git');
     const checkout = { root: repo.root, gitDir, commonDir: gitDir };
@@ -13,7 +13,7 @@ describe('locate', () => {
     expect(locate(`${repo.root}/`)).toEqual({ checkout, path: '' });
     expect(locate(at('link').path('new/cafe\u0301.ts'))).toEqual({
       checkout,
-      path: 'src/new/café.ts',
+      path: 'src/new/cafe\u0301.ts',
     });
     expect(locate(`${repo.root}/src/../README.md`)?.path).toBe('README.md');
   });

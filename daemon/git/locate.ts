@@ -1,4 +1,5 @@
 /** Finds worktrees from the files that git leaves on the disk, without starting git. */
+
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { isAboutThePath, isOutOfReach, look } from '../platform/stamp.js';
@@ -12,7 +13,7 @@ export function locate(absolutePath: string): { checkout: Checkout; path: string
     const checkout = checkoutAt(folder);
     if (checkout) {
       if (`${real}${sep}`.startsWith(`${checkout.commonDir}${sep}`) && isInside(checkout)) break;
-      return { checkout, path: relative(folder, real).replaceAll(sep, '/').normalize('NFC') };
+      return { checkout, path: asGitSpells(relative(folder, real).replaceAll(sep, '/')) };
     }
     if (folder === dirname(folder)) break;
   }
@@ -54,27 +55,36 @@ export function linkedGitDirs({ commonDir }: Checkout): string[] {
 export function isRemoved({ root, gitDir }: Checkout): boolean {
   if ([join(root, '.git'), join(gitDir, 'HEAD')].some(isOutOfReach)) return false;
   try {
-    return checkoutAt(root)?.gitDir !== gitDir;
+    return gitDirAt(root) !== gitDir;
   } catch {
     return false;
   }
 }
 
-export function checkoutAt(root: string): Checkout | undefined {
+function gitDirAt(root: string): string | undefined {
   const dotGit = join(root, '.git');
   const stats = look(dotGit, { follow: true });
   if (!stats) return undefined;
   const pointer = stats.isFile() ? readLine(dotGit)?.match(/^gitdir: (.+)$/)?.[1] : dotGit;
   if (!pointer) return undefined;
   const gitDir = realPath(resolve(root, pointer));
-  if (!look(join(gitDir, 'HEAD'))) return undefined;
+  return look(join(gitDir, 'HEAD')) && gitDir;
+}
+
+export function checkoutAt(root: string): Checkout | undefined {
+  const gitDir = gitDirAt(root);
+  if (!gitDir) return undefined;
   const common = readLine(join(gitDir, 'commondir'));
   if (!common && isBare(gitDir)) return undefined;
   return { root, gitDir, commonDir: common ? realPath(resolve(gitDir, common)) : gitDir };
 }
 
-/** A bare clone is often kept in `.git`, or pointed to from there, with its worktrees beside it. */
+/**
+ * A bare clone is often kept in `.git`, or pointed to from there, with its worktrees beside it.
+ * One that has an index is a worktree whose configuration is wrong, and git will say so.
+ */
 function isBare(gitDir: string): boolean {
+  if (look(join(gitDir, 'index'))) return false;
   return ['config', 'config.worktree'].some((name) =>
     /^\s*bare\s*=\s*true\s*$/im.test(readLine(join(gitDir, name)) ?? ''),
   );
@@ -108,4 +118,9 @@ function readLine(path: string): string | undefined {
     if (!isAboutThePath(error)) throw error;
     return undefined;
   }
+}
+
+/** On macOS git composes the accents of a name. Elsewhere it takes the bytes as they are. */
+export function asGitSpells(path: string): string {
+  return process.platform === 'darwin' ? path.normalize('NFC') : path;
 }

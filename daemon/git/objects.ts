@@ -7,6 +7,13 @@ export interface Entry {
   blob: string;
 }
 
+export type ObjectType = 'blob' | 'tree' | 'commit';
+
+export interface GitObject {
+  id: string;
+  content: Buffer;
+}
+
 export const MODES = { file: '100644', executable: '100755', link: '120000', submodule: '160000' };
 
 /** Undefined where there is nothing, or a directory. A submodule's `blob` is its commit. */
@@ -18,7 +25,7 @@ export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean
   return a?.blob === b?.blob && a?.mode === b?.mode;
 }
 
-export function objectId(format: ObjectFormat, type: 'blob' | 'tree', content: Buffer): string {
+export function objectId(format: ObjectFormat, type: ObjectType, content: Buffer): string {
   return createHash(format).update(`${type} ${content.length}\0`).update(content).digest('hex');
 }
 

@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { located, useClones } from '../../test/support/watched.js';
-import { parseCommits, readCommits, readEntries } from './commits.js';
-import { Differ } from './diff.js';
+import { Clones, Readers } from '../work/readers.js';
+import { parseCommits, readCommits } from './commits.js';
 import { parsePatch } from './patch.js';
 import { parseReflog } from './reflog.js';
 import { parseStatus, readStatus } from './status.js';
@@ -49,13 +49,22 @@ describe("git's output", () => {
     const paths = [...files.keys()].sort();
     for (const [name, { now }] of files) repo.write(name, now);
 
-    const differ = new Differ(checkout, at('scratch').root);
-    const patches = await differ.againstDisk(await readEntries(checkout, 'HEAD', paths));
-    const ids = await differ.hash(paths);
+    const readers = new Readers(checkout, new Clones(), at('scratch').root);
+    const format = await readers.store.open();
+    const olds = await readers.entriesAt(repo.git('rev-parse', 'HEAD'), paths);
+    const ids = new Map(
+      paths.map((name) => [
+        name,
+        readers.store.put(format, 'blob', Buffer.from(files.get(name).now)),
+      ]),
+    );
+    const read = await readers.blobs.compare(
+      paths.map((name) => [olds.get(name).blob, ids.get(name)]),
+    );
+    const patches = new Map(paths.map((name, index) => [name, read[index]]));
     const textOfHash = new Map<string, string>();
     for (const [name, { old, now }] of files) {
-      const { blob, hunks } = patches.get(name);
-      expect(blob).toBe(ids.get(name));
+      const { hunks } = patches.get(name);
       // Outside the hunks the two texts are the same, and one hash stands for one text.
       const [before, after] = [linesOf(old), linesOf(now)];
       const rebuilt = [...before];
@@ -78,13 +87,13 @@ describe("git's output", () => {
     );
     rmSync(repo.path(paths[0]));
     repo.commit();
-    const [commit] = await readCommits(checkout, ['HEAD']);
+    const [commit] = await readCommits(readers.store, [repo.git('rev-parse', 'HEAD')]);
     expect([...commit.changes.keys()].sort()).toEqual(paths);
     expect(commit.changes.get(paths[0]).after).toBeUndefined();
     expect(commit.changes.get(paths[1]).after.blob).toBe(ids.get(paths[1]));
   });
 
-  it('makes no parser throw, however it is garbled', () => {
+  it('makes no parser throw, however it is garbled', async () => {
     const starts = fc.constantFrom(
       '',
       '# ',
@@ -97,12 +106,14 @@ describe("git's output", () => {
       'a HEAD@{1}',
     );
     const records = fc.array(fc.tuple(starts, fc.string()).map((parts) => parts.join('')));
-    const property = fc.property(records, (lines) => {
+    const property = fc.asyncProperty(records, async (lines) => {
       expect(parseStatus(lines).dirty.size).toBeLessThanOrEqual(lines.length);
       expect(parseCommits(lines).length).toBeLessThanOrEqual(lines.length);
       expect(parseReflog(lines).length).toBeLessThanOrEqual(lines.length);
-      expect(parsePatch(Buffer.from(lines.join('\n'))).size).toBeLessThanOrEqual(lines.length);
+      expect((await parsePatch(Buffer.from(lines.join('\n')))).size).toBeLessThanOrEqual(
+        lines.length,
+      );
     });
-    fc.assert(property, { seed: 3, numRuns: 300 });
+    await fc.assert(property, { seed: 3, numRuns: 300 });
   });
 });

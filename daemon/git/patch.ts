@@ -1,12 +1,11 @@
 /** Reduces git's patches to line ranges and hashes. No content outlives the parse. */
+
 import { createHash } from 'node:crypto';
 import { LIMITS } from '../../shared/limits.js';
 import type { Hunk } from '../../shared/presence.js';
-import { unquotePath } from './quoting.js';
+import { slicer } from '../platform/waiting.js';
 
 export interface FilePatch {
-  /** The id of the new content, as git would store it. Absent when only the mode changed. */
-  blob?: string;
   /** Absent for what git would not compare by lines, and past the limit. */
   hunks?: Hunk[];
   binary?: true;
@@ -14,46 +13,45 @@ export interface FilePatch {
   version?: string;
   /** Many lines have changed, in nothing but what a formatter changes. */
   reformat?: true;
+  /** The change adds a line that opens or closes a conflict. */
+  markers?: true;
 }
 
 /**
- * The diff that `git merge-file` makes. One line of context is asked for and then dropped: with
+ * The diff that `git merge` makes. One line of context is asked for and then dropped: with
  * none, git first cuts off the files' common tail, which can move a hunk.
  */
 export const PATCH_OPTIONS = [
   '--patch',
   '--unified=1',
   '--inter-hunk-context=0',
-  '--diff-algorithm=myers',
+  '--diff-algorithm=histogram',
   '--no-indent-heuristic',
-  '--full-index',
   '--no-prefix',
-  '--no-color',
   '--no-renames',
-  '--no-ext-diff',
-  '--no-textconv',
 ];
 
 const HASH_DIGITS = 16;
 /** As a manifest states its own: in JSON, TOML, YAML or XML, and hardly indented. */
 const VERSION_LINE =
   /^([-+])[\t ]{0,4}(?:"version"\s*:|version\s*[:=]|<version>)\s*["']?(\d[\w.+-]*)/;
+/** The row of `=` between the two sides also underlines headings, so it does not count. */
+const ADDED_MARKER = /^\+(?:<{7}|>{7}) /;
 const BULK_LINES = 10;
 const LAYOUT = /[\s"'`;,()]/g;
 const FILE_HEADER = 'diff --git ';
 
-/** By path. Nothing is renamed, so each header names one path twice. */
-export function parsePatch(output: Buffer): Map<string, FilePatch> {
+/** By the files' names, which are one plain word each. */
+export async function parsePatch(output: Buffer): Promise<Map<string, FilePatch>> {
+  const pause = slicer();
   const patches = new Map<string, FilePatch>();
   for (let start = 0; start < output.length; ) {
     const next = output.indexOf(`\n${FILE_HEADER}`, start);
     const end = next < 0 ? output.length : next + 1;
     const [header = '', ...lines] = output.toString('latin1', start, end).split('\n');
-    const names = header.slice(FILE_HEADER.length);
-    const path = unquotePath(names.slice(0, (names.length - 1) / 2));
-    // A file that became a link is shown twice, as a deletion and as an addition.
-    patches.set(path, patches.has(path) ? {} : parseFile(lines.slice(0, -1)));
+    patches.set(header.slice(header.lastIndexOf(' ') + 1), parseFile(lines.slice(0, -1)));
     start = end;
+    await pause();
   }
   return patches;
 }
@@ -61,15 +59,15 @@ export function parsePatch(output: Buffer): Map<string, FilePatch> {
 function parseFile(lines: string[]): FilePatch {
   const bodyStart = lines.findIndex((line) => line.startsWith('@@ '));
   const header = (bodyStart < 0 ? lines : lines.slice(0, bodyStart)).join('\n');
-  const id = /^index [0-9a-f]+\.\.([0-9a-f]+)/m.exec(header)?.[1];
-  // Copied, since a slice would keep the whole patch in memory.
-  const blob = id && Buffer.from(id).toString();
-  if (/^Binary files /m.test(header)) return { blob, binary: true };
-  const hunks = bodyStart < 0 ? [] : parseHunks(lines.slice(bodyStart));
-  if (hunks.length > LIMITS.hunksPerFile) return { blob };
-  if (isReformat(lines.slice(bodyStart), hunks)) return { blob, hunks, reformat: true };
-  const version = raisedVersion(lines);
-  return { blob, hunks, ...(version && { version }) };
+  if (/^Binary files /m.test(header)) return { binary: true };
+  const body = bodyStart < 0 ? [] : lines.slice(bodyStart);
+  const hunks = parseHunks(body);
+  const addsMarker = body.some((line) => ADDED_MARKER.test(line));
+  const patch: FilePatch = addsMarker ? { markers: true } : {};
+  if (hunks.length > LIMITS.hunksPerFile) return patch;
+  if (isReformat(body, hunks)) return { ...patch, hunks, reformat: true };
+  const version = raisedVersion(body);
+  return { ...patch, hunks, ...(version && { version }) };
 }
 
 function isReformat(lines: string[], hunks: Hunk[]): boolean {

@@ -1,18 +1,34 @@
 /** One allowance of git processes for the whole daemon, however many worktrees it watches. */
+
 import { LIMITS } from '../../shared/limits.js';
+import { TIMING } from '../../shared/timing.js';
 import type { Checkout } from './checkout.js';
 
 const waiting: { root: string; start(): void }[] = [];
 /** The root of each worktree that a hook waits for, once for each hook. */
 const awaited: string[] = [];
 let running = 0;
+/** The commands that have started. Times are on the monotonic clock. */
+const started = new Set<{ root: string; command: string; at: number }>();
 
-export async function inPool<T>({ root }: Checkout, run: () => Promise<T>): Promise<T> {
+/** The command that has run in a worktree for so long that git must be taken to hang. */
+export function stalledIn({ root }: Pick<Checkout, 'root'>, now: number): string | undefined {
+  return [...started].find((one) => one.root === root && now - one.at > TIMING.gitStalls)?.command;
+}
+
+export async function inPool<T>(
+  { root }: Pick<Checkout, 'root'>,
+  command: string,
+  run: () => Promise<T>,
+): Promise<T> {
   if (running < LIMITS.gitProcesses) running++;
   else await new Promise<void>((start) => waiting.push({ root, start }));
+  const process = { root, command, at: performance.now() };
+  started.add(process);
   try {
     return await run();
   } finally {
+    started.delete(process);
     // The order is settled only now, since a hook can come to wait for a scan that is queued.
     const first = waiting.findIndex((one) => awaited.includes(one.root));
     const [next] = waiting.splice(Math.max(0, first), 1);
@@ -29,4 +45,19 @@ export async function urgently<T>({ root }: Checkout, work: Promise<T>): Promise
   } finally {
     awaited.splice(awaited.indexOf(root), 1);
   }
+}
+
+const STALL_POLL = 250;
+
+/** Resolves to true when `work` ends, or to false as soon as git hangs in one of the worktrees. */
+export function unlessStalled(checkouts: Checkout[], work: Promise<unknown>): Promise<boolean> {
+  const isStalled = (): boolean => checkouts.some((one) => stalledIn(one, performance.now()));
+  return new Promise((resolve, reject) => {
+    const timer = setInterval(() => {
+      if (!isStalled()) return;
+      clearInterval(timer);
+      resolve(false);
+    }, STALL_POLL);
+    work.then(() => resolve(true), reject).finally(() => clearInterval(timer));
+  });
 }

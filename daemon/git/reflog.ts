@@ -1,9 +1,12 @@
 /** Tells the commits that were made in a worktree from those that arrived in it. */
+
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import { SECOND } from '../../shared/timing.js';
+import { stampFiles } from '../platform/stamp.js';
 import type { Checkout } from './checkout.js';
-import { PLAIN_LOG } from './commits.js';
 import { gitFields, gitLines } from './run.js';
+import type { ObjectStore } from './store.js';
 
 export interface ReflogEntry {
   commit: string;
@@ -16,6 +19,17 @@ export interface ReflogEntry {
   position: string;
 }
 
+/** `git log` obeys settings that are meant for a reader, and one of them runs gpg. */
+export const REFLOG = [
+  'log',
+  '--walk-reflogs',
+  '--no-patch',
+  '--no-show-signature',
+  '--no-notes',
+  '--no-color',
+  '--no-decorate',
+];
+
 const MAX_ENTRIES = 1_000;
 const AUTHORING = /^(commit|revert)\b|\(continue\)$/;
 
@@ -23,15 +37,8 @@ const MAKING = /^(commit|revert|cherry-pick)\b|\(finish\)$/;
 
 /** Newest first. */
 export async function readReflog(checkout: Checkout, ref = 'HEAD'): Promise<ReflogEntry[]> {
-  const options = ['--walk-reflogs', '--date=unix', '--format=%H %gd %gs'];
-  const args = [
-    ...PLAIN_LOG,
-    ...options,
-    `--max-count=${MAX_ENTRIES}`,
-    '--ignore-missing',
-    ref,
-    '--',
-  ];
+  const options = ['--date=unix', '--format=%H %gd %gs'];
+  const args = [...REFLOG, ...options, `--max-count=${MAX_ENTRIES}`, '--ignore-missing', ref, '--'];
   return parseReflog(await gitLines(checkout, args));
 }
 
@@ -66,7 +73,7 @@ export function parseReflog(lines: string[]): ReflogEntry[] {
 
 /** The paths that the first `count` entries changed by making a commit. */
 export async function authoredPaths(
-  checkout: Checkout,
+  store: ObjectStore,
   reflog: ReflogEntry[],
   count: number,
 ): Promise<Set<string>> {
@@ -79,7 +86,7 @@ export async function authoredPaths(
   // For a merge, `-c` leaves the files that differ from every parent.
   const options = ['-r', '-z', '-c', '--root', '--name-only', '--no-renames', '--no-commit-id'];
   const input = comparisons.join('');
-  return new Set(await gitFields(checkout, ['diff-tree', '--stdin', ...options], { input }));
+  return new Set(await gitFields(store, ['diff-tree', '--stdin', ...options], { input }));
 }
 
 /** The branches that got a commit and were then left, within the first `count` entries. */
@@ -91,4 +98,11 @@ export function branchesWorkedOn(reflog: ReflogEntry[], count: number): string[]
     if (leftNext && AUTHORING.test(action)) branches.add(leftNext);
   }
   return [...branches];
+}
+
+/** Another one whenever the reflog of `branch`, or else of HEAD, has a new entry. */
+export function reflogId({ commonDir, gitDir }: Checkout, branch: string | null): string {
+  const folder = branch === null ? gitDir : commonDir;
+  const log = join(folder, 'logs', branch === null ? 'HEAD' : `refs/heads/${branch}`);
+  return `${log} ${stampFiles([log, join(folder, 'reftable/tables.list')])}`;
 }

@@ -1,4 +1,6 @@
 /** Branches, and which of them work is merged into. */
+
+import { SECOND } from '../../shared/timing.js';
 import type { Checkout } from './checkout.js';
 import { gitLines, runGit } from './run.js';
 
@@ -8,7 +10,12 @@ export interface Ref {
   commit: string;
   /** What a symbolic ref points to. */
   target: string;
-  checkedOut: boolean;
+
+  /** The ref that a local branch follows. */
+  upstream: string;
+  /** Of its commit. */
+  committedAt: number;
+  author: string;
 }
 
 export type Refs = ReadonlyMap<string, Ref>;
@@ -23,20 +30,16 @@ const USUAL_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 const FORMER_DEFAULTS = ['master', 'trunk'];
 const USUAL_REMOTES = ['upstream', 'origin'];
 
-const FORMAT = '%(refname) %(objectname) %(symref) %(if)%(worktreepath)%(then)*%(end)';
+const FORMAT = '%(refname) %(objectname) %(symref) %(upstream) %(committerdate:unix) %(authorname)';
+export const REF_ROOTS = ['refs/heads', 'refs/remotes', 'refs/prefetch'];
 
 export async function readRefs(checkout: Checkout): Promise<Refs> {
-  const args = [
-    'for-each-ref',
-    `--format=${FORMAT}`,
-    'refs/heads',
-    'refs/remotes',
-    'refs/prefetch',
-  ];
+  const args = ['for-each-ref', `--format=${FORMAT}`, ...REF_ROOTS];
   const refs = new Map<string, Ref>();
   for (const line of await gitLines(checkout, args)) {
-    const [name = '', commit = '', target = '', mark] = line.split(' ');
-    refs.set(name, { name, commit, target, checkedOut: mark === '*' });
+    const [name = '', commit = '', target = '', upstream = '', time, ...author] = line.split(' ');
+    const about = { committedAt: Number(time) * SECOND, author: author.join(' ') };
+    refs.set(name, { name, commit, target, upstream, ...about });
   }
   for (const remote of remotesOf(refs)) await followRename(checkout, refs, remote);
   return refs;
@@ -73,12 +76,12 @@ export function findIntegration(refs: Refs, chosen: string | undefined): Integra
   return undefined;
 }
 
-/** The refs whose making, moving or removal can change what `findIntegration` finds. */
-export function integrationRefNames(refs: Refs, chosen: string | undefined): string[] {
+/** The refs whose making, moving or removal can change what `findIntegration` finds, or `own` branches. */
+export function refNamesBehind(refs: Refs, chosen: string | undefined, own: string[]): string[] {
   const remotes = [...new Set([...USUAL_REMOTES, ...remotesOf(refs)])];
   const choices = branchChoices(refs, remotesOf(refs), chosen);
   const found = choices.indexOf(findIntegration(refs, chosen)?.branch ?? '');
-  const branches = ['HEAD', ...(found < 0 ? choices : choices.slice(0, found + 1))];
+  const branches = ['HEAD', ...own, ...(found < 0 ? choices : choices.slice(0, found + 1))];
   const renamed = remotes.map((remote) => `refs/remotes/${remote}/main`);
   return [...branches.flatMap((branch) => copiesOf(branch, remotes)), ...renamed];
 }
@@ -111,6 +114,12 @@ function branchChoices(refs: Refs, remotes: string[], chosen: string | undefined
     return refs.get(`${prefix}HEAD`)?.target.slice(prefix.length) ?? '';
   });
   return [...new Set([...defaults.filter(Boolean), ...USUAL_BRANCHES])];
+}
+
+/** The local branches that some worktree has checked out. */
+export async function checkedOutBranches(checkout: Checkout): Promise<Set<string>> {
+  const format = '--format=%(if)%(worktreepath)%(then)%(refname:lstrip=2)%(end)';
+  return new Set(await gitLines(checkout, ['for-each-ref', format, 'refs/heads']));
 }
 
 /** The fetched copy of `branch` that has `commit`, by a name that git's commands take. */

@@ -10,17 +10,15 @@ import { MINUTE } from '../../shared/timing.js';
 import type { Checkout } from './checkout.js';
 import { inPool } from './pool.js';
 
-/** What git needs to start and to find the user's settings. An agent's `GIT_DIR` must not pass. */
-const INHERITED = [
-  'PATH',
+/** What git needs to start. An agent's `GIT_DIR` must not pass. */
+const TO_START = ['PATH', 'LD_LIBRARY_PATH', 'DEVELOPER_DIR', 'SystemRoot'];
+
+const TO_FIND_SETTINGS = [
   'HOME',
   'XDG_CONFIG_HOME',
   'GIT_CONFIG_GLOBAL',
   'GIT_CONFIG_SYSTEM',
   'GIT_CONFIG_NOSYSTEM',
-  'LD_LIBRARY_PATH',
-  'DEVELOPER_DIR',
-  'SystemRoot',
   'USERPROFILE',
   'HOMEDRIVE',
   'HOMEPATH',
@@ -38,7 +36,8 @@ const FIXED = {
 const SILENCE_LIMIT = 2 * MINUTE;
 
 /** git's own words can name an ignored path, so only these are ever repeated. */
-const KNOWN_CAUSES = /dubious ownership|not a git repository|index file \w+|bad config|ENOENT/;
+const KNOWN_CAUSES =
+  /dubious ownership|not a git repository|must be run in a work tree|index file \w+|bad config|ENOENT/;
 
 const NO_PIPES = {
   message: 'git cannot be started, since the daemon has run out of file descriptors.',
@@ -54,11 +53,28 @@ export interface GitOptions {
    * real one for nothing, which is slow, and which writes trees if that index is sparse.
    */
   index?: string;
-  /** A folder of objects to read beside the repository's. */
-  objects?: string;
+  /** In Runi's own git directory: more folders of objects to read. */
+  alternates?: string[];
+  /** There: the worktree's attributes apply, and the settings for content. */
+  withAttributes?: boolean;
+  /** There: without the repository's objects, whose times git touches when it writes their like. */
+  alone?: boolean;
   /** Exit codes besides 0 that are an answer. */
   answers?: number[];
 }
+
+export interface GitSettings {
+  environment: NodeJS.ProcessEnv;
+  config: string[];
+}
+
+/** A git directory of Runi's. git starts in `root`. */
+export interface OwnDirectory extends Pick<Checkout, 'root' | 'gitDir'> {
+  settingsFor(options?: GitOptions): Promise<GitSettings>;
+}
+
+/** Only in a checkout do the user's settings apply, so no command that reads content runs there. */
+export type GitPlace = Checkout | OwnDirectory;
 
 export interface GitResult {
   code: number;
@@ -89,43 +105,51 @@ export function narrowedTo(paths: string[], ignoreCase = false): string[] {
 }
 
 export async function runGit(
-  checkout: Checkout,
+  place: GitPlace,
   args: string[],
   options: GitOptions = {},
 ): Promise<GitResult> {
-  const result = await inPool(checkout, () => spawnGit(checkout, args, options));
+  const [command = ''] = args;
+  const settings = await settingsIn(place, options);
+  const result = await inPool(place, command, () => spawnGit(place, args, settings, options.input));
   if (result.code === 0 || options.answers?.includes(result.code)) return result;
-  const command = args.find((arg) => !arg.startsWith('-'));
+  throw failureOf(place, command, result);
+}
+
+export function failureOf({ root }: GitPlace, command: string, result: GitResult): RuniError {
   const cause = KNOWN_CAUSES.exec(result.stderr)?.[0] ?? `exit code ${result.code}`;
-  throw new (result.code < 0 ? RuniError : GitFailure)(
-    `git ${command} failed in ${checkout.root} (${cause}).`,
+  return new (result.code < 0 ? RuniError : GitFailure)(
+    `git ${command} failed in ${root} (${cause}).`,
     'Check that git is installed, and run git status there to see why.',
   );
 }
 
 export async function gitText(
-  checkout: Checkout,
+  place: GitPlace,
   args: string[],
   options?: GitOptions,
 ): Promise<string> {
-  return (await runGit(checkout, args, options)).stdout.toString();
+  return (await runGit(place, args, options)).stdout.toString();
 }
 
 export async function gitLines(
-  checkout: Checkout,
+  place: GitPlace,
   args: string[],
   options?: GitOptions,
 ): Promise<string[]> {
-  return (await gitText(checkout, args, options)).split('\n').filter(Boolean);
+  return (await gitText(place, args, options)).split('\n').filter(Boolean);
 }
 
 /** The output of a command that was given `-z`. Each field is a string of its own, not a slice. */
 export async function gitFields(
-  checkout: Checkout,
+  place: GitPlace,
   args: string[],
   options?: GitOptions,
 ): Promise<string[]> {
-  const { stdout } = await runGit(checkout, args, options);
+  return splitFields((await runGit(place, args, options)).stdout);
+}
+
+export function splitFields(stdout: Buffer): string[] {
   const fields: string[] = [];
   for (let start = 0, end = stdout.indexOf(0); end >= 0; end = stdout.indexOf(0, start)) {
     fields.push(stdout.toString('utf8', start, end));
@@ -134,36 +158,38 @@ export async function gitFields(
   return fields;
 }
 
-export function gitEnvironment(
-  { gitDir }: Checkout,
-  { objects, index = join(gitDir, 'no-such-index') }: GitOptions = {},
-): NodeJS.ProcessEnv {
-  const inherited = INHERITED.filter((name) => process.env[name] !== undefined);
+function inherited(names: string[]): NodeJS.ProcessEnv {
+  const present = names.filter((name) => process.env[name] !== undefined);
+  return Object.fromEntries(present.map((name) => [name, process.env[name]]));
+}
+
+export async function settingsIn(place: GitPlace, options: GitOptions = {}): Promise<GitSettings> {
+  const { environment, config } =
+    'settingsFor' in place
+      ? await place.settingsFor(options)
+      : { environment: inherited(TO_FIND_SETTINGS), config: ['core.fsmonitor='] };
+  const GIT_INDEX_FILE = options.index ?? join(place.gitDir, 'no-such-index');
   return {
-    ...Object.fromEntries(inherited.map((name) => [name, process.env[name]])),
-    ...FIXED,
-    GIT_INDEX_FILE: index,
-    // Quoted, since the name may hold the separator of this list.
-    ...(objects && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }),
+    environment: { ...inherited(TO_START), ...environment, ...FIXED, GIT_INDEX_FILE },
+    config: [...config, ...(options.config ?? [])],
   };
 }
 
 async function spawnGit(
-  checkout: Checkout,
+  place: GitPlace,
   args: string[],
-  options: GitOptions,
+  { environment, config }: GitSettings,
+  input: string | undefined,
 ): Promise<GitResult> {
-  const { input, config = [] } = options;
-  const environment = gitEnvironment(checkout, options);
   let code = -1;
   let stderr: Buffer[] = [];
   const stdout: Buffer[] = [];
   let drained: Promise<unknown> | undefined;
   try {
     await simpleGit({
-      baseDir: checkout.root,
-      config: ['core.fsmonitor=', ...config],
-      allowConfig: ['core.fsmonitor', ...config.map((entry) => entry.replace(/=[^=]*$/, ''))],
+      baseDir: place.root,
+      config,
+      allowConfig: config.map((entry) => entry.slice(0, entry.indexOf('='))),
       allowEnvironment: Object.keys(environment),
       // With either turned off, simple-git keeps two promises of every command for good.
       // It then answers at git's exit, which can come before the last output: hence `drained`.

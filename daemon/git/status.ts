@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Checkout } from './checkout.js';
-import { readConfig } from './config.js';
+import { readConfig, withoutFilters } from './config.js';
 import { checkoutAt } from './locate.js';
 import { type Entry, entryOf, MODES } from './objects.js';
 import { gitFields, gitLines, indexOf, narrowedTo } from './run.js';
@@ -38,9 +38,11 @@ export async function readStatus(
   paths: string[] = [],
   index: string = indexOf(checkout),
 ): Promise<GitStatus> {
-  const { withoutFilters, ignoreCase } = await readConfig(checkout);
-  const args = [...STATUS, ...narrowedTo(paths, ignoreCase)];
-  const status = parseStatus(await gitFields(checkout, args, { config: withoutFilters, index }));
+  const config = await readConfig(checkout);
+  const args = [...STATUS, ...narrowedTo(paths, config.ignoreCase)];
+  const status = parseStatus(
+    await gitFields(checkout, args, { config: withoutFilters(config), index }),
+  );
   for (const [path, file] of status.dirty) {
     if (file.state !== 'unstaged' || file.index?.mode !== MODES.submodule) continue;
     const index = await submoduleAt(checkout, path);

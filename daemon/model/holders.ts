@@ -17,7 +17,6 @@ import type { BranchWork, UnlandedFile } from '../worktree/types.js';
 import { changeWithNames, type NamesByPath } from './findings/names.js';
 import { type Hold, holdsAt, type PlaceHolds } from './holds/holds.js';
 import type { View } from './model.js';
-import { saltChange } from './salt.js';
 import { type Place, placeAt, type Session } from './sessions/session.js';
 import type { Tree } from './tree.js';
 
@@ -27,7 +26,7 @@ const ACTIVITY_STEP = 5 * SECOND;
 /** The machine's limit can cut a holder too, and takes its files in their order. */
 const MAY_BE_CUT = 500;
 
-export interface Seat extends PlaceHolds {
+export interface SessionInTree extends PlaceHolds {
   session: Session;
   place: Place;
   prompt: string | undefined;
@@ -83,8 +82,7 @@ function filesOf(view: TreeView, id: string, held: Held[]): Files {
   const files = new Map<string, HeldFile>();
   let kept = 0;
   for (const { path, hold, unlanded } of nameable.slice(0, LIMITS.filesPerHolder)) {
-    const salted = saltChange(unlanded.change, view.tree.workspace.identity.salt);
-    const change = changeWithNames(salted, view.names.get(path));
+    const change = changeWithNames(unlanded.change, view.names.get(path));
     const { since, editedAt, uncertain } = hold;
     const oldFile = old?.get(path);
     const isKept = oldFile !== undefined && stands(oldFile, hold, change);
@@ -96,6 +94,13 @@ function filesOf(view: TreeView, id: string, held: Held[]): Files {
   }
   const unchanged = old?.size === kept && files.size === kept;
   return { files: unchanged ? old : files, truncated: held.length - files.size || undefined };
+}
+
+function landedOf({ landed }: BranchWork): HolderInfo['landed'] {
+  return Array.from(landed, ([path, change]) => ({ path, change })).slice(
+    0,
+    LIMITS.filesPerSharedBase,
+  );
 }
 
 function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Holder {
@@ -112,7 +117,9 @@ function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Ho
     baseCommit: work.baseCommit,
     lineage: work.lineage,
     ...((first === undefined || files.has(first)) && details),
+    ...(files.has(first ?? '') && work.landed.size > 0 && { landed: landedOf(work) }),
     truncated,
+    ...(tree.worktree.problem !== undefined && { unread: true }),
   };
   const old = view.before.get(own.id);
   if (old?.files !== files) return { info, files };
@@ -123,7 +130,7 @@ function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Ho
   return isSame ? old : { info, files };
 }
 
-function infoOf({ sharing }: TreeView, { session, place, prompt }: Seat): OwnInfo {
+function infoOf({ sharing }: TreeView, { session, place, prompt }: SessionInTree): OwnInfo {
   return {
     id: place.id,
     session: session.id,
@@ -134,7 +141,7 @@ function infoOf({ sharing }: TreeView, { session, place, prompt }: Seat): OwnInf
   };
 }
 
-export function seatOf(view: View, session: Session, tree: Tree): Seat | undefined {
+export function sessionInTree(view: View, session: Session, tree: Tree): SessionInTree | undefined {
   const place = placeAt(session, tree.root);
   if (!place) return undefined;
   // A prompt is shared only under the rules of the repository where it was typed.
@@ -145,23 +152,31 @@ export function seatOf(view: View, session: Session, tree: Tree): Seat | undefin
   return { session, place, ...holds, prompt: isOurs ? session.prompt?.text : undefined };
 }
 
-export function sessionHolder(view: TreeView, seat: Seat): Holder {
+export function sessionHolder(view: TreeView, placed: SessionInTree): Holder {
   const held: Held[] = [];
-  for (const [path, hold] of seat.held) {
-    const unlanded = seat.setAside.get(path)?.undecided?.file ?? view.work.files.get(path);
+  for (const [path, hold] of placed.held) {
+    const unlanded = placed.setAside.get(path)?.undecided?.file ?? view.work.files.get(path);
     if (unlanded) held.push({ path, hold, unlanded });
   }
-  return holderOf(view, infoOf(view, seat), filesOf(view, seat.place.id, held));
+  return holderOf(view, infoOf(view, placed), filesOf(view, placed.place.id, held));
 }
 
 /** For when only the session's own fields can have changed. */
-export function renewedHolder(view: TreeView, seat: Seat, { files, info }: Holder): Holder {
-  return holderOf(view, infoOf(view, seat), { files, truncated: info.truncated });
+export function renewedHolder(
+  view: TreeView,
+  placed: SessionInTree,
+  { files, info }: Holder,
+): Holder {
+  return holderOf(view, infoOf(view, placed), { files, truncated: info.truncated });
 }
 
-/** The work that none of `seats` holds, unless there is none or it is a week old. */
-export function unmergedHolder(view: TreeView, seats: Seat[], now: number): Holder | undefined {
-  const heldLive = new Set(seats.flatMap(({ held }) => [...held.keys()]));
+/** The work that none of `sessions` holds, unless there is none or it is a week old. */
+export function unmergedHolder(
+  view: TreeView,
+  sessions: SessionInTree[],
+  now: number,
+): Holder | undefined {
+  const heldLive = new Set(sessions.flatMap(({ held }) => [...held.keys()]));
   const held: Held[] = [];
   let lastActiveAt = 0;
   for (const [path, unlanded] of view.work.files) {

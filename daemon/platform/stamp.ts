@@ -1,5 +1,6 @@
 import { lstatSync, type Stats, statSync } from 'node:fs';
 import { codeOf } from '../../shared/errors.js';
+import { MINUTE, SECOND } from '../../shared/timing.js';
 
 /** A file's time is read from a clock that lags by up to one tick of the kernel. */
 export const CLOCK_LAG = 4;
@@ -42,4 +43,16 @@ export function stampFiles(paths: readonly string[]): string {
 function stampThroughLink(path: string): string {
   const stats = look(path);
   return stampOf(stats?.isSymbolicLink() ? (look(path, { follow: true }) ?? stats) : stats);
+}
+
+/** File times come from a clock that moves in steps. */
+const CLOCK_STEP = 10;
+const COARSE_CLOCK_STEP = 2 * SECOND;
+
+/** Empty while another write could still get the same time. `now` is before `stats` were taken. */
+export function lastingStamp(stats: Stats | undefined, now: number): string {
+  const step = stats && stats.ctimeMs % SECOND === 0 ? COARSE_CLOCK_STEP : CLOCK_STEP;
+  const age = now - (stats?.ctimeMs ?? 0);
+  // A time far ahead is another computer's, and says nothing of how recent the write was.
+  return age < step && age > -MINUTE ? '' : stampOf(stats);
 }

@@ -40,3 +40,39 @@ export class Revision {
     });
   }
 }
+
+/** Calls that are made together become one call of `run`, which answers in their order. */
+export function batched<Item, Result>(
+  run: (items: Item[]) => Promise<Result[]>,
+): (item: Item) => Promise<Result> {
+  let open: { items: Item[]; results: Promise<Result[]> } | undefined;
+  return async (item) => {
+    if (!open) {
+      const items: Item[] = [];
+      const results = Promise.resolve().then(() => {
+        open = undefined;
+        return run(items);
+      });
+      open = { items, results };
+    }
+    const place = open.items.push(item) - 1;
+    return (await open.results)[place] as Result;
+  };
+}
+
+/** Synchronous work is far cheaper, so hooks get their turn this often, in milliseconds. */
+const SLICE = 4;
+
+/** For a long loop to await in each round. It yields to the event loop when a slice is used up. */
+export function slicer(): () => Promise<void> | undefined {
+  let start = performance.now();
+  return () => {
+    if (performance.now() - start < SLICE) return undefined;
+    return new Promise((resolve) => {
+      setImmediate(() => {
+        start = performance.now();
+        resolve();
+      });
+    });
+  };
+}

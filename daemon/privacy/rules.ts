@@ -4,10 +4,11 @@ import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { messageOf } from '../../shared/errors.js';
 import type { Home } from '../../shared/node/home.js';
-import { isRepositoryPath } from '../../shared/paths.js';
+import { isDecoded, isRepositoryPath } from '../../shared/paths.js';
 import type { Checkout } from '../git/checkout.js';
 import { type GitConfig, readConfig } from '../git/config.js';
 import { locate } from '../git/locate.js';
+import { randomId } from '../platform/ids.js';
 import { linkFinder } from '../platform/links.js';
 import { look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
@@ -39,7 +40,8 @@ function sourceOf(lines: string[], placeOf: Source['placeOf']): Source {
 const SECRETS = sourceOf(SECRET_PATTERNS, () => "in Runi's built-in patterns for secrets");
 
 /** All that follows from one state of the rule files. */
-export interface Edition {
+interface RuleSet {
+  id: string;
   stamp: string;
   sources: Source[];
   unreadable: string | undefined;
@@ -47,7 +49,7 @@ export interface Edition {
 }
 
 export class PrivacyRules implements Privacy {
-  private edition: Edition | undefined;
+  private ruleSet: RuleSet | undefined;
   private config: GitConfig | undefined;
   private readonly ownFiles: string[];
   private readonly stampedFiles: string[];
@@ -81,9 +83,9 @@ export class PrivacyRules implements Privacy {
 
   async explain(path: string): Promise<string | undefined> {
     try {
-      const edition = await this.version();
-      const rules = await this.rulesHiding(edition, [path]);
-      return edition.unreadable ?? rules.get(path);
+      const ruleSet = await this.read();
+      const rules = await this.rulesHiding(ruleSet, [path]);
+      return ruleSet.unreadable ?? rules.get(path);
     } catch (error) {
       return `git's ignore rules, which are unknown: ${messageOf(error)}`;
     }
@@ -94,64 +96,74 @@ export class PrivacyRules implements Privacy {
     return this.current().unreadable;
   }
 
-  /** The same object until the rules may have changed. */
-  async version(): Promise<Edition> {
+  /** The same until the rules may have changed. */
+  async version(): Promise<string> {
+    return (await this.read()).id;
+  }
+
+  private async read(): Promise<RuleSet> {
     this.config = await readConfig(this.checkout);
     return this.current();
   }
 
   /** For a change that is not looked for here: to a `.gitignore` below the root. */
   forget(): void {
-    this.edition = undefined;
+    this.ruleSet = undefined;
   }
 
   /** The hidden ones, or undefined while a rule file is unreadable. */
   private async ask(paths: string[]): Promise<Set<string> | undefined> {
     for (;;) {
-      const edition = await this.version();
-      const hidden = await this.hiddenIn(edition, paths);
-      if (edition === this.current()) return edition.unreadable ? undefined : hidden;
+      const ruleSet = await this.read();
+      const hidden = await this.hiddenIn(ruleSet, paths);
+      if (ruleSet === this.current()) return ruleSet.unreadable ? undefined : hidden;
     }
   }
 
-  private current(): Edition {
+  private current(): RuleSet {
     // By its values, since git writes the shared configuration for every new tracking branch.
     const { excludeFiles = [], ignoreCase, filters = [] } = this.config ?? {};
     const stamps = stampFiles([...this.stampedFiles, ...excludeFiles]);
     const stamp = [stamps, ignoreCase, ...filters].join(' ');
-    if (this.edition?.stamp === stamp) return this.edition;
-    const edition: Edition = { stamp, sources: [], unreadable: undefined, verdicts: new Map() };
+    if (this.ruleSet?.stamp === stamp) return this.ruleSet;
+    const ruleSet: RuleSet = {
+      id: randomId(),
+      stamp,
+      sources: [],
+      unreadable: undefined,
+      verdicts: new Map(),
+    };
     for (const name of this.ownFiles) {
       const file = readRuleFile(name);
-      if ('unreadable' in file) edition.unreadable ??= file.unreadable;
-      else edition.sources.push(sourceOf(file.lines, (line) => `on line ${line} of ${name}`));
+      if ('unreadable' in file) ruleSet.unreadable ??= file.unreadable;
+      else ruleSet.sources.push(sourceOf(file.lines, (line) => `on line ${line} of ${name}`));
     }
-    this.edition = edition;
-    return edition;
+    this.ruleSet = ruleSet;
+    return ruleSet;
   }
 
-  private async hiddenIn(edition: Edition, paths: string[]): Promise<Set<string>> {
+  private async hiddenIn(ruleSet: RuleSet, paths: string[]): Promise<Set<string>> {
     const hidden = new Set<string>();
-    if (edition.unreadable) return hidden;
+    if (ruleSet.unreadable) return hidden;
     const unknown: string[] = [];
     for (const path of paths) {
-      const verdict = edition.verdicts.get(path);
+      const verdict = ruleSet.verdicts.get(path);
       if (verdict === undefined) unknown.push(path);
       else if (verdict) hidden.add(path);
     }
     for (let start = 0; start < unknown.length; start += BATCH) {
       const batch = unknown.slice(start, start + BATCH);
-      const rules = await this.rulesHiding(edition, batch);
-      if (edition.verdicts.size > MAX_VERDICTS) edition.verdicts.clear();
-      for (const path of batch) edition.verdicts.set(path, rules.has(path));
+      const rules = await this.rulesHiding(ruleSet, batch);
+      if (ruleSet.verdicts.size > MAX_VERDICTS) ruleSet.verdicts.clear();
+      for (const path of batch) ruleSet.verdicts.set(path, rules.has(path));
       for (const path of rules.keys()) hidden.add(path);
     }
     return hidden;
   }
 
-  private async rulesHiding(edition: Edition, paths: string[]): Promise<Map<string, string>> {
+  private async rulesHiding(ruleSet: RuleSet, paths: string[]): Promise<Map<string, string>> {
     const { ignoreCase } = await readConfig(this.checkout);
-    const valid = paths.filter(isRepositoryPath);
+    const valid = paths.filter((path) => isRepositoryPath(path) && isDecoded(path));
     const linkAbove = linkFinder(this.checkout.root);
     const spell = (path: string): string[] =>
       [path, ...(linkAbove(path) ? this.realNameOf(path) : [])].flatMap((name) =>
@@ -159,10 +171,10 @@ export class PrivacyRules implements Privacy {
       );
     const spellings = new Map(valid.map((path) => [path, spell(path)]));
     const git = await askGit(this.checkout, [...spellings.values()].flat());
-    if (git.incomplete) edition.unreadable ??= GIT_UNREADABLE;
+    if (git.incomplete) ruleSet.unreadable ??= GIT_UNREADABLE;
     const matchers = [
       matcherFor(SECRETS, true),
-      ...edition.sources.map((source) => matcherFor(source, ignoreCase)),
+      ...ruleSet.sources.map((source) => matcherFor(source, ignoreCase)),
       (path: string) => git.rules.get(path),
     ];
     const rules = new Map<string, string>();

@@ -20,7 +20,7 @@ const record = z.object({
   toldAt: z.number().optional(),
   endedAt: z.number().optional(),
   outcome: z.enum(['gone', 'landed', 'open']),
-  left: z.enum(['landed', 'withdrawn']).optional(),
+  left: z.enum(['landed', 'withdrawn', 'set-aside']).optional(),
 });
 
 export type StoredHistory = readonly z.infer<typeof record>[];

@@ -2,6 +2,7 @@ import type { Reasons } from '../../shared/holders.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ShownPath } from '../../shared/paths.js';
 import type { Holder, PresenceUpdate } from '../../shared/presence.js';
+import { ContentKey, type Evaluation } from './content-key.js';
 import {
   type Gated,
   type GatedHolders,
@@ -27,11 +28,12 @@ export class Announcer {
   private shared: GatedHolders | undefined;
   /** The number of frames sent on this connection. */
   private counter = 0;
+  private readonly key = new ContentKey();
 
   constructor(private readonly uplink: Uplink) {}
 
   get preview(): Gated<PresenceUpdate> {
-    return wholeUpdate(this.shared ?? passGate([]), this.uplink.offset);
+    return wholeUpdate(this.shared ?? passGate([], this.key), this.uplink.offset);
   }
 
   sharesDiffOf(holder: string, path: string): boolean {
@@ -42,9 +44,13 @@ export class Announcer {
     return passDiff(this.shared, { holder, path, diff });
   }
 
+  answerGuess(token: string, blinded: string, now: number): Promise<Evaluation | undefined> {
+    return this.key.answer(token, blinded, now);
+  }
+
   announce(holders: ReadonlyMap<string, Holder>, reasons: Reasons, paused: boolean): void {
     const before = this.shared;
-    this.shared = passGate(paused ? [] : holders.values());
+    this.shared = passGate(paused ? [] : holders.values(), this.key);
     if (!before) {
       this.restart();
       return;

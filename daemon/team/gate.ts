@@ -1,6 +1,6 @@
 /**
  * The one way by which work reaches a workspace: it applies the pause, the switches and the machine's
- * limits, and an uplink sends only what has come through. A worktree reports no ignored path.
+ * limits, masks the hashes of unpushed content, and an uplink sends only what has come through. A worktree reports no ignored path.
  */
 
 import { ensure } from '../../shared/collections.js';
@@ -10,6 +10,7 @@ import type { ShownPath } from '../../shared/paths.js';
 import type { HeldFile, Holder, HolderInfo, PresenceUpdate } from '../../shared/presence.js';
 import type { ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
+import type { ContentKey } from './content-key.js';
 import { shiftClaim, shiftUpdate } from './relay-time.js';
 
 declare const gated: unique symbol;
@@ -80,12 +81,26 @@ function fit(files: Files, room: Room): Files {
   return kept;
 }
 
-function sharedInfo(info: HolderInfo, leftOut: number): HolderInfo {
-  const { prompt, baseCommit, lineage, sharedBases, bridges, truncated = 0, ...always } = info;
+function sharedInfo(info: HolderInfo, leftOut: number, key: ContentKey): HolderInfo {
+  const {
+    prompt,
+    baseCommit,
+    lineage,
+    sharedBases: plain,
+    baseDiffs,
+    landed,
+    truncated = 0,
+    ...always
+  } = info;
+  const sharedBases = plain?.map((base) => ({
+    ...base,
+    files: base.files.map((file) => key.masked(file)),
+  }));
   return {
     ...always,
     ...(info.sharing.prompts && prompt !== undefined && { prompt }),
-    ...(info.sharing.lines && { baseCommit, lineage, sharedBases, bridges }),
+    ...(info.sharing.lines && { baseCommit, lineage, sharedBases, baseDiffs }),
+    ...(info.sharing.lines && landed && { landed: landed.map((file) => key.masked(file)) }),
     ...(truncated + leftOut > 0 && { truncated: truncated + leftOut }),
   };
 }
@@ -95,20 +110,23 @@ function rankOf(holder: Holder): number {
   return isLive(holder) ? 0 : 1;
 }
 
-export function passGate(holders: Iterable<Holder>): GatedHolders {
+export function passGate(holders: Iterable<Holder>, key: ContentKey): GatedHolders {
   // The smallest first, so that a flood in one session costs no other its files.
   const ranked = [...holders].sort((a, b) => rankOf(a) - rankOf(b) || a.files.size - b.files.size);
   const room: Room = { files: LIMITS.filesPerMachine, bytes: BYTES_FOR_FILES };
   const shared = new Map<string, Holder>();
   for (const holder of ranked.slice(0, LIMITS.holdersPerMachine)) {
-    const files = fit(holder.info.sharing.lines ? holder.files : withoutLines(holder.files), room);
+    const files = fit(
+      holder.info.sharing.lines ? key.maskedFiles(holder.files) : withoutLines(holder.files),
+      room,
+    );
     room.files -= files.size;
     room.bytes -= sizeOf(files);
     const before = passed.get(holder);
     const after =
       before?.files === files
         ? before
-        : { info: sharedInfo(holder.info, holder.files.size - files.size), files };
+        : { info: sharedInfo(holder.info, holder.files.size - files.size, key), files };
     passed.set(holder, after);
     shared.set(holder.info.id, after);
   }

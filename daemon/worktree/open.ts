@@ -9,15 +9,13 @@ import type { Home } from '../../shared/node/home.js';
 import { isRepositoryPath } from '../../shared/paths.js';
 import type { Problem } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
-import type { Readers } from '../changes/readers.js';
-import { AttributeCache } from '../git/attributes.js';
 import type { Checkout } from '../git/checkout.js';
-import { Differ } from '../git/diff.js';
-import { stagedPaths } from '../git/index-files.js';
 import { lookAtTreeLock } from '../git/operation.js';
-import { urgently } from '../git/pool.js';
+import { stalledIn, urgently } from '../git/pool.js';
 import type { Clock } from '../platform/clock.js';
+import { randomId } from '../platform/ids.js';
 import { PrivacyRules } from '../privacy/rules.js';
+import { type Clones, Readers } from '../work/readers.js';
 import { lookAtFile } from './scan/content.js';
 import { SavedScanFile } from './scan/saved-scan.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
@@ -30,6 +28,7 @@ import { Whereabouts } from './watch/whereabouts.js';
 export interface WorktreeOptions {
   checkout: Checkout;
   clock: Clock;
+  clones: Clones;
   home: Home;
   /** Whose way of watching to use, if not this system's. */
   system?: NodeJS.Platform;
@@ -44,6 +43,11 @@ export interface WorktreeOptions {
 /** A write that comes later than this after an edit tool's start may be someone else's. */
 const ANNOUNCED_FOR = SECOND;
 
+/** Holds an object store for each watched worktree. Nothing in it outlives the daemon. */
+export function storesIn({ root }: Home): string {
+  return join(root, 'tmp');
+}
+
 export function openWorktree(options: WorktreeOptions): Worktree {
   return new WatchedWorktree(options);
 }
@@ -52,7 +56,7 @@ class WatchedWorktree implements Worktree {
   readonly checkout: Checkout;
   readonly readers: Readers;
   readonly privacy: PrivacyRules;
-  private readonly differ: Differ;
+
   private readonly saved: SavedScanFile;
   private readonly scanner: Scanner;
   private readonly queue = new ScanQueue((job) => this.scan(job));
@@ -62,16 +66,17 @@ class WatchedWorktree implements Worktree {
   private announced = { paths: new Set<string>(), at: 0 };
   private isUnborn = false;
   private error: string | undefined;
-  private state: 'open' | 'gone' | 'closed' = 'open';
+  private unreadableRules: string | undefined;
+  private stage: 'open' | 'gone' | 'closed' = 'open';
 
   constructor(private readonly options: WorktreeOptions) {
     const { checkout, clock, home, base, watchedSince, report } = options;
     const id = createHash('sha256').update(checkout.root).digest('hex').slice(0, 16);
     this.checkout = checkout;
     this.privacy = new PrivacyRules(checkout, home);
-    this.differ = new Differ(checkout, join(home.root, 'tmp', id));
+
     this.saved = new SavedScanFile(join(home.state, 'worktrees', `${id}.json`), report);
-    const readers = { checkout, differ: this.differ, attributes: new AttributeCache(checkout) };
+    const readers = new Readers(checkout, options.clones, join(storesIn(home), randomId(8)));
     this.readers = readers;
     this.scanner = new Scanner({
       readers,
@@ -80,6 +85,7 @@ class WatchedWorktree implements Worktree {
       base,
       watchedSince,
       saved: this.saved.read(),
+      isSavedLost: this.saved.isLost,
       isThere: () => this.isThere(),
     });
     this.locator = new Whereabouts(checkout);
@@ -94,7 +100,6 @@ class WatchedWorktree implements Worktree {
       isThere: () => this.isThere(),
       cloneChanged: () => options.events.cloneChanged(),
     });
-    this.differ.clean();
     void this.queue.request();
   }
 
@@ -104,6 +109,24 @@ class WatchedWorktree implements Worktree {
 
   get parked(): readonly BranchWork[] {
     return this.scanner.leftWork;
+  }
+
+  get problem(): string | undefined {
+    const stalled = stalledIn(this.checkout, performance.now());
+    if (stalled) return `git ${stalled} does not answer there.`;
+    return this.error ?? this.unreadableRules ?? this.scanner.historyWatch.jjProblem;
+  }
+
+  get state(): string {
+    return [this.work?.id, ...this.parked.map(({ id }) => id), this.rules, this.problem].join();
+  }
+
+  get scannedAt(): number | undefined {
+    return this.scanner.scannedAt;
+  }
+
+  get rules(): string | undefined {
+    return this.scanner.rules;
   }
 
   refresh(paths?: string[]): Promise<void> {
@@ -128,8 +151,8 @@ class WatchedWorktree implements Worktree {
   }
 
   setBase(branch: string | undefined): void {
-    this.scanner.refCache.choose(branch);
-    if (!this.scanner.refCache.isCurrent()) void this.queue.request();
+    this.scanner.historyWatch.choose(branch);
+    if (!this.scanner.historyWatch.isCurrent()) void this.queue.request();
   }
 
   lastCommittedAt(path: string): number | undefined {
@@ -144,15 +167,9 @@ class WatchedWorktree implements Worktree {
     return this.locator.find(performance.now());
   }
 
-  async staged(indexFile?: string): Promise<string[]> {
-    const paths = await stagedPaths(this.checkout, indexFile);
-    const hidden = await this.privacy.hidden(paths);
-    return paths.filter((path) => !hidden.has(path)).map((path) => path.normalize('NFC'));
-  }
-
   health(): WatcherHealth {
     const partial = whyPartial(this.triggers.files);
-    const error = this.error ?? this.privacy.unreadable() ?? this.scanner.refCache.jjProblem;
+    const error = this.privacy.unreadable() ?? this.problem;
     return {
       root: this.checkout.root,
       directories: this.triggers.files.size,
@@ -162,12 +179,12 @@ class WatchedWorktree implements Worktree {
   }
 
   async close({ forget } = { forget: false }): Promise<void> {
-    this.state = 'closed';
+    this.stage = 'closed';
     // At once, since a worktree that is added in the same place would read it.
     if (forget) this.saved.close({ forget });
     await Promise.all([this.queue.close(), this.triggers.close()]);
     if (!forget) this.saved.close({ forget });
-    this.differ.clean();
+    this.readers.close();
   }
 
   /** An edit tool's write is scanned while the hook that reports it is still starting. */
@@ -186,8 +203,9 @@ class WatchedWorktree implements Worktree {
     const start = performance.now();
     try {
       const outcome = this.isThere() ? await this.scanner.scan(job) : 'done';
-      if (this.state !== 'open') return 'done';
+      if (this.stage !== 'open') return 'done';
       if (outcome === 'busy' || outcome === 'wider') return outcome;
+      this.unreadableRules = this.privacy.unreadable();
       if (job.kind === 'whole') {
         this.error = undefined;
         this.triggers.afterWholeScan(performance.now() - start);
@@ -195,6 +213,7 @@ class WatchedWorktree implements Worktree {
       if (outcome !== 'done') this.announce(outcome);
     } catch (error) {
       if (!this.isThere()) return 'done';
+      this.scanner.distrustFiles();
       // A file can vanish under git, so the first failure gets another try at once.
       if (job.kind !== 'whole') return 'wider';
       const isFirst = this.error === undefined;
@@ -227,11 +246,11 @@ class WatchedWorktree implements Worktree {
 
   /** False once it is closed, removed or moved, which it tells once. */
   private isThere(): boolean {
-    if (this.state !== 'open') return false;
+    if (this.stage !== 'open') return false;
     const found = this.whereabouts();
     if (found === 'missing') this.triggers.git.checkSoon();
     if (found === 'here' || found === 'missing') return found === 'here';
-    this.state = 'gone';
+    this.stage = 'gone';
     queueMicrotask(() => this.options.events.gone());
     return false;
   }

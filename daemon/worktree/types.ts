@@ -1,8 +1,8 @@
 import type { WatcherHealth } from '../../shared/local-api.js';
-import type { Readers } from '../changes/readers.js';
-import type { BranchWork, UnlandedFile } from '../changes/work.js';
 import type { Checkout } from '../git/checkout.js';
 import type { Privacy } from '../privacy/privacy.js';
+import type { Readers } from '../work/readers.js';
+import type { BranchWork, UnlandedFile } from '../work/work.js';
 
 export type { BranchWork, UnlandedFile };
 
@@ -61,6 +61,14 @@ export interface Worktree {
   /** Committed, unlanded work on branches that were checked out here and no longer are anywhere. */
   readonly parked: readonly BranchWork[];
   readonly privacy: Privacy;
+  /** Names the ignore rules under which `work` was read. */
+  readonly rules: string | undefined;
+  /** Why `work` may be out of date or incomplete, if it may. */
+  readonly problem: string | undefined;
+  /** Another one whenever any of the above is. */
+  readonly state: string;
+  /** When all of it was last read. */
+  readonly scannedAt: number | undefined;
   /** Resolves after a scan that began after the call, of `paths` alone if given. Never rejects. */
   refresh(paths?: string[]): Promise<void>;
   /** Looks up ahead of an edit what its scan will need, which leaves that scan one git process. */
@@ -75,7 +83,7 @@ export interface Worktree {
   /** The unlanded files whose content is not HEAD's, and so would go with the worktree. */
   uncommitted(): string[];
   whereabouts(): Location;
-  staged(indexFile?: string): Promise<string[]>;
+
   health(): WatcherHealth;
   /** With `forget`, also deletes what it remembers across restarts. */
   close(options?: { forget: boolean }): Promise<void>;

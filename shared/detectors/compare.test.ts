@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { isSameHash } from '../lines/hunks.js';
 import { compareWork } from './compare.js';
 
 const BLOB = 'b'.repeat(40);
@@ -19,7 +20,9 @@ const work = (files) => ({
   files: new Map(Object.entries(files).map(([path, change]) => [path, { path, change }])),
 });
 const grades = (a, b) =>
-  compareWork(work(a), work(b), { bridge: () => undefined }).map(({ grade }) => grade);
+  compareWork(work(a), work(b), { baseDiff: () => undefined, isSame: isSameHash }).map(
+    ({ grade }) => grade,
+  );
 const conflict = (reason, more = {}) => ({ kind: 'conflict', reason, ...more });
 
 it.each([

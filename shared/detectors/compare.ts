@@ -1,6 +1,7 @@
 /** Runs every detector on two pieces of work. */
+
 import { type Grade, mirrored } from '../overlap-kinds.js';
-import type { Work, WorkFile } from '../work.js';
+import { type Work, type WorkFile, workWith } from '../work.js';
 import { DETECTORS } from './all.js';
 import type { Detector, Facts } from './detector.js';
 import { meetings } from './keys.js';
@@ -12,13 +13,25 @@ export interface Judgement {
 }
 
 function judgeAll(detector: Detector, a: Work, b: Work, facts: Facts): Judgement[] {
-  return meetings(a, b, detector).flatMap((files) => {
-    const grade = detector.judge({ work: a, file: files[0] }, { work: b, file: files[1] }, facts);
-    return grade ? [{ detector: detector.name, files, grade }] : [];
+  return meetings(a, b, detector).flatMap((files): Judgement[] => {
+    let isUnanswered = false;
+    const isSame: Facts['isSame'] = (mine, theirs) => {
+      const answer = facts.isSame(mine, theirs);
+      isUnanswered ||= answer === undefined;
+      return answer;
+    };
+    const grade = detector.judge(
+      { work: a, file: files[0] },
+      { work: b, file: files[1] },
+      { ...facts, isSame },
+    );
+    if (!grade) return [];
+    const maybeSame = isUnanswered && grade.kind === 'conflict';
+    return [{ detector: detector.name, files, grade: maybeSame ? { ...grade, maybeSame } : grade }];
   });
 }
 
-function turned({ detector, files, grade }: Judgement): Judgement {
+export function turnedJudgement({ detector, files, grade }: Judgement): Judgement {
   return { detector, files: [files[1], files[0]], grade: mirrored(grade) };
 }
 
@@ -29,7 +42,44 @@ export function compareWork(a: Work, b: Work, facts: Facts): Judgement[] {
     if (!detector.seeks) return forwards;
     const pathsOf = ({ files }: Judgement): string => `${files[0].path}\0${files[1].path}`;
     const judged = new Set(forwards.map(pathsOf));
-    const backwards = judgeAll(detector, b, a, facts).map(turned);
+    const backwards = judgeAll(detector, b, a, facts).map(turnedJudgement);
     return [...forwards, ...backwards.filter((one) => !judged.has(pathsOf(one)))];
   });
+}
+
+/** Each pair of files that some detector would judge, with that of `a` first. */
+export function allMeetings(a: Work, b: Work): [WorkFile, WorkFile][] {
+  return DETECTORS.flatMap((detector) => [
+    ...meetings(a, b, detector),
+    ...(detector.seeks ? meetings(b, a, detector) : []).map(([x, y]): [WorkFile, WorkFile] => [
+      y,
+      x,
+    ]),
+  ]);
+}
+
+/** A detector also looks at the old name of a file that it judges, and at where imports lead. */
+function partOf(work: Work, met: WorkFile[]): Work {
+  const paths = new Set(met.flatMap(({ path, change }) => [path, change?.renamedFrom]));
+  const files = [...work.files.values()];
+  return workWith(
+    work,
+    files.filter(({ path, change }) => paths.has(path) || change?.names?.redirected),
+  );
+}
+
+/** All of the two that their comparison depends on. Undefined if they have nothing in common. */
+export function partsThatMeet(a: Work, b: Work): [Work, Work] | undefined {
+  const met = allMeetings(a, b);
+  if (met.length === 0) return undefined;
+  return [
+    partOf(
+      a,
+      met.map(([file]) => file),
+    ),
+    partOf(
+      b,
+      met.map(([, file]) => file),
+    ),
+  ];
 }

@@ -1,5 +1,7 @@
 /** What a kind of finding has to provide. Detectors are pure, and `all.ts` lists them. */
-import type { Bridge } from '../lines/grade.js';
+
+import type { BaseDiff } from '../lines/grade.js';
+import type { IsSame } from '../lines/hunks.js';
 import type { Grade } from '../overlap-kinds.js';
 import type { Work, WorkFile } from '../work.js';
 
@@ -11,7 +13,8 @@ export interface FileInWork {
 /** What only git knows. An answer is undefined where the reader's clone cannot give it. */
 export interface Facts {
   /** What happened to a file between the bases of two pieces of work. */
-  bridge(a: FileInWork, b: FileInWork): Bridge | undefined;
+  baseDiff(a: FileInWork, b: FileInWork): BaseDiff | undefined;
+  isSame: IsSame;
 }
 
 export interface Detector {

@@ -1,6 +1,7 @@
 /** Two changes to one file, which git follows through renames. */
-import { gradeChanges, needsBridge } from '../lines/grade.js';
-import type { Grade } from '../overlap-kinds.js';
+
+import { gradeChanges, needsBaseDiff } from '../lines/grade.js';
+import { compareKinds, type Grade } from '../overlap-kinds.js';
 import type { Change } from '../presence.js';
 import type { Detector, Facts, FileInWork } from './detector.js';
 
@@ -15,7 +16,12 @@ function contentOf(change: Change | undefined): Change | undefined {
 function gradeContent(a: FileInWork, b: FileInWork, facts: Facts): Grade {
   const mine = contentOf(a.file.change);
   const theirs = contentOf(b.file.change);
-  return gradeChanges(mine, theirs, needsBridge(mine, theirs) ? facts.bridge(a, b) : undefined);
+  return gradeChanges(
+    mine,
+    theirs,
+    needsBaseDiff(mine, theirs) ? facts.baseDiff(a, b) : undefined,
+    facts.isSame,
+  );
 }
 
 /** The new name of a renamed file is compared under its old one, where the other side has that. */
@@ -32,11 +38,11 @@ function isComparedElsewhere(moved: FileInWork, other: FileInWork): boolean {
 function gradeNames(to: string, other: Change | undefined): Grade | undefined {
   if (other?.kind !== 'deleted' || other.renamedTo?.path === to) return undefined;
   if (other.renamedTo) return { kind: 'conflict', reason: 'two-names' };
-  // An older Runi says that a file was renamed, but not to what.
+  // Its new name is hidden, or not known.
   return other.renamed ? undefined : { kind: 'conflict', reason: 'rename-against-delete' };
 }
 
-function judge(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined {
+function judgeVersions(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined {
   if (isComparedElsewhere(a, b) || isComparedElsewhere(b, a)) return undefined;
   const actor = a.file.change?.renamedTo ? 0 : 1;
   const [renamer, other] = actor === 0 ? [a, b] : [b, a];
@@ -47,6 +53,22 @@ function judge(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined {
   const isOneSided = other.file.change?.renamedTo?.path !== renamedTo;
   if (!isOneSided || grade.reason === 'rebase-first') return grade;
   return { ...grade, reason: grade.reason ?? 'renamed', actor, renamedTo };
+}
+
+function versionsOf({ work, file }: FileInWork): FileInWork[] {
+  return [file, ...(file.change?.earlier ?? []).map((change) => ({ ...file, change }))].map(
+    (one) => ({ work, file: one }),
+  );
+}
+
+/** Whichever version is pushed is the one that is merged, so the worst pair counts. */
+function judge(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined {
+  const grades = versionsOf(a).flatMap((mine) =>
+    versionsOf(b).flatMap((theirs) => judgeVersions(mine, theirs, facts) ?? []),
+  );
+  const [onDisk] = grades;
+  const trouble = grades.filter(({ kind }) => compareKinds(kind, 'apart') < 0);
+  return trouble.sort((x, y) => compareKinds(x.kind, y.kind))[0] ?? onDisk;
 }
 
 export const lines: Detector = {

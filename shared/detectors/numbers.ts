@@ -1,4 +1,5 @@
 /** Two sides that take one number. git merges them, and the trouble comes afterwards. */
+
 import type { Grade } from '../overlap-kinds.js';
 import type { WorkFile } from '../work.js';
 import type { Detector, FileInWork } from './detector.js';
@@ -33,7 +34,9 @@ export const numbers: Detector = {
 /** A package that both sides raise to the same version. */
 export const versions: Detector = {
   name: 'versions',
-  keysOf: ({ path, change }) =>
-    change?.version && MANIFEST.test(path) ? [`${change.version} ${path}`] : [],
-  judge: () => ({ kind: 'same-number', reason: 'version' }),
+  keysOf: ({ path, change }) => (change?.version && MANIFEST.test(path) ? [path] : []),
+  judge({ file: mine }, { file: theirs }, { isSame }) {
+    const isOneVersion = isSame(mine.change?.version ?? '', theirs.change?.version ?? '');
+    return isOneVersion ? { kind: 'same-number', reason: 'version' } : undefined;
+  },
 };

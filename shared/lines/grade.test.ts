@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { mirrored } from '../overlap-kinds.js';
-import { gradeChanges, needsBridge } from './grade.js';
+import { gradeChanges, needsBaseDiff } from './grade.js';
 
 /** Hunks are [start, end, added, hash]; the hash defaults to one that no other hunk has. */
 let serial = 0;
@@ -112,7 +112,7 @@ describe('whole files', () => {
   ])('%s', (_, a, b, kind, reason = undefined) => {
     const found = grade(a, b);
     expect([found.kind, found.reason]).toEqual([kind, reason]);
-    expect(needsBridge(a, b)).toBe(false);
+    expect(needsBaseDiff(a, b)).toBe(false);
   });
 });
 
@@ -120,9 +120,9 @@ describe('on different bases', () => {
   const newer = (hunks) => edit(hunks, { baseBlob: 'new' });
   const tenAtTheTop = [[0, 0, 10]];
 
-  it('never guesses without the bridge', () => {
+  it('never guesses without the baseDiff', () => {
     const [a, b] = [edit([[9, 10, 1]]), newer([[80, 81, 1]])];
-    expect(needsBridge(a, b)).toBe(true);
+    expect(needsBaseDiff(a, b)).toBe(true);
     expect(grade(a, b)).toMatchObject({ kind: 'same-file', reason: 'different-bases' });
   });
 

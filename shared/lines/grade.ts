@@ -1,4 +1,5 @@
 /** What git will make of two changes to one file. In doubt it is `same-file`, never `apart`. */
+
 import {
   type Grade,
   type GradeReason,
@@ -7,10 +8,20 @@ import {
   type OverlapKind,
 } from '../overlap-kinds.js';
 import type { Change, Hunk } from '../presence.js';
-import { carried, type Edit, editsOf, near, spanOf, touching, without } from './hunks.js';
+import {
+  carried,
+  type Edit,
+  editsOf,
+  type IsSame,
+  isSameHash,
+  near,
+  spanOf,
+  touching,
+  without,
+} from './hunks.js';
 
-/** The diff from the older side's base blob to the newer's, hashed like the changes. */
-export interface Bridge {
+/** The diff from the older side's base blob to the newer's. */
+export interface BaseDiff {
   older: 0 | 1;
   hunks: Hunk[];
 }
@@ -20,39 +31,47 @@ const DOUBT_MARGIN = 5;
 
 type Pair<Item> = [Item, Item];
 
-export function gradeChanges(a: Change | undefined, b: Change | undefined, bridge?: Bridge): Grade {
+export function gradeChanges(
+  a: Change | undefined,
+  b: Change | undefined,
+  baseDiff?: BaseDiff,
+  isSame: IsSame = isSameHash,
+): Grade {
   if (!a || !b) return { kind: 'same-file', reason: 'lines-unknown' };
   const sides: Pair<Edit[]> = [editsOf(a.hunks ?? []), editsOf(b.hunks ?? [])];
 
-  const whole = gradeWholeFiles(a, b);
+  const whole = gradeWholeFiles(a, b, isSame);
   if (whole) {
     if (!a.hunks || !b.hunks) return whole;
     const ranges = a.baseBlob === b.baseBlob ? both(sides, rangesOf) : undefined;
     return { ...whole, lines: both(sides, linesOf), ...(ranges && { ranges }) };
   }
-  if (a.baseBlob === b.baseBlob) return gradeOnOneBase(sides);
-  if (!bridge) return { kind: 'same-file', reason: 'different-bases', lines: both(sides, linesOf) };
+  if (a.baseBlob === b.baseBlob) return gradeOnOneBase(sides, isSame);
+  if (!baseDiff)
+    return { kind: 'same-file', reason: 'different-bases', lines: both(sides, linesOf) };
 
-  const moved = editsOf(bridge.hunks);
-  if (bridge.older === 0) return gradeAcross(moved, sides[0], sides[1]);
-  return mirrored(gradeAcross(moved, sides[1], sides[0]));
+  const moved = editsOf(baseDiff.hunks);
+  if (baseDiff.older === 0) return gradeAcross(moved, sides[0], sides[1], isSame);
+  return mirrored(gradeAcross(moved, sides[1], sides[0], isSame));
 }
 
-/** Whether the grade depends on a bridge between the two bases. */
-export function needsBridge(a: Change | undefined, b: Change | undefined): boolean {
+/** Whether the grade depends on the diff between the two bases. */
+export function needsBaseDiff(a: Change | undefined, b: Change | undefined): boolean {
   if (!a || !b) return false;
-  return a.baseBlob !== b.baseBlob && gradeWholeFiles(a, b) === undefined;
+  return a.baseBlob !== b.baseBlob && gradeWholeFiles(a, b, isSameHash) === undefined;
 }
 
 /** The grade, where it does not come down to comparing lines. */
-function gradeWholeFiles(a: Change, b: Change): Grade | undefined {
+function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefined {
   const either = (kind: Change['kind']): boolean => a.kind === kind || b.kind === kind;
   const contentKnown = a.digest !== undefined && b.digest !== undefined;
 
-  // git follows a rename, and an older Runi does not say what the file holds under its new name.
+  // git follows a rename, and the new name is hidden or not known.
   if (a.renamed || b.renamed) return sameFile('renamed');
   if (a.kind === 'deleted' && b.kind === 'deleted') return { kind: 'identical' };
-  if (contentKnown && a.digest === b.digest) return { kind: 'identical' };
+  // A question to a teammate is spent on the digest only where no lines will tell.
+  const areEqual = hasLines(a) && hasLines(b) ? isSameHash : isSame;
+  if (a.digest && b.digest && areEqual(a.digest, b.digest)) return { kind: 'identical' };
   // Stacked branches merge from a commit of their own, which the hunks say nothing about.
   if (a.firstCommit && a.firstCommit === b.firstCommit) return sameFile('stacked');
   // One base has the file and the other does not.
@@ -60,8 +79,10 @@ function gradeWholeFiles(a: Change, b: Change): Grade | undefined {
   if (either('deleted')) return { kind: 'conflict', reason: 'edit-against-delete' };
   if (a.submodule || b.submodule) return { kind: 'conflict', reason: 'submodule' };
   if (a.merge === 'custom' || b.merge === 'custom') return sameFile('lines-unknown');
+  if (a.merge === 'union' && b.merge === 'union') return { kind: 'apart' };
   if (contentKnown && either('added')) return { kind: 'conflict', reason: 'both-added' };
-  if (contentKnown && (a.merge || b.merge)) return { kind: 'conflict', reason: 'binary' };
+  if (contentKnown && (a.merge === 'binary' || b.merge === 'binary'))
+    return { kind: 'conflict', reason: 'binary' };
   return hasLines(a) && hasLines(b) ? undefined : sameFile('lines-unknown');
 }
 
@@ -69,9 +90,9 @@ function hasLines({ kind, merge, hunks, baseBlob }: Change): boolean {
   return kind === 'modified' && !merge && hunks !== undefined && baseBlob !== undefined;
 }
 
-function gradeOnOneBase(sides: Pair<Edit[]>): Grade {
-  const onlyA = without(sides[0], sides[1]);
-  const onlyB = without(sides[1], sides[0]);
+function gradeOnOneBase(sides: Pair<Edit[]>, isSame: IsSame): Grade {
+  const onlyA = without(sides[0], sides[1], isSame);
+  const onlyB = without(sides[1], sides[0], isSame);
   const clashing: Pair<Edit[]> = [touching(onlyA, onlyB), touching(onlyB, onlyA)];
   const ranges = both(sides, rangesOf);
   if (clashing[0].length > 0) return { kind: 'conflict', lines: both(clashing, linesOf), ranges };
@@ -81,9 +102,9 @@ function gradeOnOneBase(sides: Pair<Edit[]>): Grade {
 }
 
 /** Compares on the newer base. `moved` is what the integration branch did between the two. */
-function gradeAcross(moved: Edit[], older: Edit[], newer: Edit[]): Grade {
-  const unlanded = without(older, moved);
-  const grade = gradeOnOneBase([carried(unlanded, moved), newer]);
+function gradeAcross(moved: Edit[], older: Edit[], newer: Edit[], isSame: IsSame): Grade {
+  const unlanded = without(older, moved, isSame);
+  const grade = gradeOnOneBase([carried(unlanded, moved), newer], isSame);
   if (grade.kind === 'conflict') return grade;
 
   // The newer side carries the integration branch's changes, so git stops on those lines too.

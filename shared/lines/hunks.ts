@@ -1,6 +1,6 @@
 /** Arithmetic on lists of hunks. Each list is in ascending order, and each function is linear. */
 import type { LineSpan } from '../overlap-kinds.js';
-import type { Hunk } from '../presence.js';
+import { type Hunk, isToken } from '../presence.js';
 
 /** A hunk placed on a base that two sides share. */
 export interface Edit {
@@ -41,14 +41,21 @@ function neighbourFinder(others: Edit[], margin: number): (edit: Edit) => Edit |
   };
 }
 
-function isSame(a: Edit, b: Edit | undefined): boolean {
-  return a.start === b?.start && a.end === b.end && a.added === b.added && a.hash === b.hash;
-}
+/** Whether two hashes stand for the same content. Undefined where a token keeps that unknown. */
+export type IsSame = (a: string, b: string) => boolean | undefined;
 
-/** The edits that the other side has not made too. */
-export function without(edits: Edit[], others: Edit[]): Edit[] {
+export const isSameHash: IsSame = (a, b) =>
+  a === b || (isToken(a) || isToken(b) ? undefined : false);
+
+/** The edits that the other side is not known to have made too. */
+export function without(edits: Edit[], others: Edit[], isSame: IsSame = isSameHash): Edit[] {
   const neighbourOf = neighbourFinder(others, 0);
-  return edits.filter((edit) => !isSame(edit, neighbourOf(edit)));
+  return edits.filter((edit) => {
+    const other = neighbourOf(edit);
+    const isAlike =
+      edit.start === other?.start && edit.end === other.end && edit.added === other.added;
+    return !isAlike || (edit.added > 0 && !isSame(edit.hash, other.hash));
+  });
 }
 
 /** The edits with at most `margin` unchanged lines between them and one of `others`. */
@@ -62,24 +69,24 @@ export function touching(edits: Edit[], others: Edit[]): Edit[] {
   return near(edits, others, 0);
 }
 
-/** For base positions asked about in ascending order: where each is after `bridge`. */
-function positionMapper(bridge: Edit[], edge: 'start' | 'end'): (position: number) => number {
+/** For base positions asked about in ascending order: where each is after `baseDiff`. */
+function positionMapper(baseDiff: Edit[], edge: 'start' | 'end'): (position: number) => number {
   let index = 0;
   let shift = 0;
   return (position) => {
-    let next = bridge[index];
+    let next = baseDiff[index];
     while (next && next.end < position) {
       shift += growthOf(next);
-      next = bridge[++index];
+      next = baseDiff[++index];
     }
     if (!next || position < next.start) return position + shift;
     return next.start + shift + (edge === 'end' ? next.added : 0);
   };
 }
 
-/** Moves edits onto the base that `bridge` leads to. One that meets the bridge grows to cover it. */
-export function carried(edits: Edit[], bridge: Edit[]): Edit[] {
-  const startOf = positionMapper(bridge, 'start');
-  const endOf = positionMapper(bridge, 'end');
+/** Moves edits onto the base that `baseDiff` leads to. One that meets that diff grows to cover it. */
+export function carried(edits: Edit[], baseDiff: Edit[]): Edit[] {
+  const startOf = positionMapper(baseDiff, 'start');
+  const endOf = positionMapper(baseDiff, 'end');
   return edits.map((edit) => ({ ...edit, start: startOf(edit.start), end: endOf(edit.end) }));
 }

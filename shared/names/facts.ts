@@ -84,5 +84,7 @@ export const namesSchema = z.object({
   /** Only new ones, of what the base already had. */
   uses: listOf(useSchema).optional(),
   calls: listOf(callSchema).optional(),
+  /** The parser rejected or skipped the file, so facts may be missing. */
+  unread: flagSchema,
 });
 export type Names = z.infer<typeof namesSchema>;

@@ -9,8 +9,8 @@ const BRIDGE = `
 const { createServer, connect } = require('node:net');
 const { pipeline } = require('node:stream');
 const [socket, port, command, ...args] = process.argv.slice(1);
-const bridge = createServer((client) => pipeline(client, connect(socket), client, () => {}));
-bridge.listen(Number(port), '127.0.0.1', () => {
+const baseDiff = createServer((client) => pipeline(client, connect(socket), client, () => {}));
+baseDiff.listen(Number(port), '127.0.0.1', () => {
   const child = require('node:child_process').spawn(command, args, { stdio: 'inherit' });
   child.on('exit', (code) => process.exit(code ?? 1));
 });`;

@@ -1,9 +1,11 @@
 /** Two sides' changes to one base, judged in one process with the real parsers. */
+
 import { createHash } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
 import { ensure } from '../../shared/collections.js';
 import { compareWork } from '../../shared/detectors/compare.js';
+import { isSameHash } from '../../shared/lines/hunks.js';
 import type { BrokenName } from '../../shared/overlap-kinds.js';
 import type { Change } from '../../shared/presence.js';
 import type { Work } from '../../shared/work.js';
@@ -77,11 +79,12 @@ export type Verdict = BrokenName & { symbol: string | undefined; paths: string[]
 export async function breaksIn({ base, a, b }: BreakCase): Promise<Verdict[]> {
   const symbols = new Map<string, string>();
   const works = [await workOf(base, a, symbols), await workOf(base, b, symbols)] as const;
-  return compareWork(...works, { bridge: () => undefined }).flatMap(({ files, grade }) =>
-    (grade.broken ?? []).map((broken) => ({
-      ...broken,
-      symbol: symbols.get(broken.keys[0] ?? ''),
-      paths: files.map(({ path }) => path),
-    })),
+  return compareWork(...works, { baseDiff: () => undefined, isSame: isSameHash }).flatMap(
+    ({ files, grade }) =>
+      (grade.broken ?? []).map((broken) => ({
+        ...broken,
+        symbol: symbols.get(broken.keys[0] ?? ''),
+        paths: files.map(({ path }) => path),
+      })),
   );
 }

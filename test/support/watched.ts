@@ -6,6 +6,7 @@ import { onTestFinished } from 'vitest';
 import type { Checkout as Located } from '../../daemon/git/checkout.js';
 import { locate } from '../../daemon/git/locate.js';
 import { systemClock } from '../../daemon/platform/clock.js';
+import { Clones } from '../../daemon/work/readers.js';
 import { openWorktree } from '../../daemon/worktree/open.js';
 import type { Scan } from '../../daemon/worktree/types.js';
 import { homeOf } from '../../shared/node/home.js';
@@ -46,6 +47,7 @@ export async function watch(
   const worktree = openWorktree({
     checkout: located(repo),
     clock: systemClock,
+    clones: new Clones(),
     home: homeOf(repo.env.HOME),
     log: pino({}, { write: (line) => (seen.log += line) }),
     base,

@@ -1,15 +1,16 @@
 /** What people do with git. A move that git refuses, or that stops halfway, is taken back. */
+
 import { existsSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
 import type { Chance } from '../simulation/chance.js';
 import type { Checkout } from '../support/checkout.js';
-import { idOf, type Seat, type Stage, textOf } from './stage.js';
+import { idOf, lineOf, type Stage, textOf, type Worker } from './stage.js';
 
 export interface Turn {
   stage: Stage;
-  seat: Seat;
-  /** Another seat, for the moves that take one. */
-  other: Seat;
+  worker: Worker;
+  /** Another worker, for the moves that take one. */
+  other: Worker;
   chance: Chance;
 }
 
@@ -31,66 +32,66 @@ function filesOf(repo: Checkout): string[] {
   return listed.filter((path) => path && existsSync(repo.path(path)));
 }
 
-function commit({ seat, stage }: Turn, ...flags: string[]): void {
-  seat.repo.git('add', '-A');
-  tryGit(seat.repo, 'commit', '-q', '-m', `Change ${stage.serial++}`, ...flags);
+function commit({ worker, stage }: Turn, ...flags: string[]): void {
+  worker.repo.git('add', '-A');
+  tryGit(worker.repo, 'commit', '-q', '-m', `Change ${stage.serial++}`, ...flags);
 }
 
-function ownCommits({ repo }: Seat): number {
+function ownCommits({ repo }: Worker): number {
   return Number(repo.git('rev-list', '--count', '--first-parent', 'origin/main..HEAD'));
 }
 
-function push({ repo, branch }: Seat): void {
+function push({ repo, branch }: Worker): void {
   repo.git('push', '-q', '--force', 'origin', branch);
 }
 
-function fetch({ repo }: Seat): void {
+function fetch({ repo }: Worker): void {
   repo.git('fetch', '-q', '--prune');
 }
 
-/** The other seat's branch. Between machines it has to be pushed and fetched. */
-function reach({ seat, other }: Turn): string {
-  if (seat.machine === other.machine) return other.branch;
+/** The other worker's branch. Between machines it has to be pushed and fetched. */
+function reach({ worker, other }: Turn): string {
+  if (worker.host && worker.host === other.host) return other.branch;
   push(other);
-  fetch(seat);
+  fetch(worker);
   return `origin/${other.branch}`;
 }
 
 /** Commits what there is, and settles conflicting lines by taking one side's. */
 function combine(turn: Turn, command: string, ...args: string[]): void {
-  const { repo } = turn.seat;
+  const { repo } = turn.worker;
   commit(turn);
   const side = turn.chance.pick(['ours', 'theirs']);
   if (tryGit(repo, command, '-X', side, ...args) === undefined) tryGit(repo, command, '--abort');
 }
 
-function startBranch({ seat, stage }: Turn, from: string): void {
-  const old = seat.branch;
-  seat.branch = `${seat.name}-${++stage.serial}`;
-  seat.repo.git('reset', '-q', '--hard');
-  seat.repo.git('clean', '-qfd');
-  seat.repo.git('switch', '-q', '--no-track', '-c', seat.branch, from);
-  seat.repo.git('branch', '-q', '-D', old);
-  tryGit(seat.repo, 'push', '-q', 'origin', '--delete', old);
+function startBranch({ worker, stage }: Turn, from: string): void {
+  const old = worker.branch;
+  worker.branch = `${worker.name}-${++stage.serial}`;
+  worker.repo.git('reset', '-q', '--hard');
+  worker.repo.git('clean', '-qfd');
+  worker.repo.git('switch', '-q', '--no-track', '-c', worker.branch, from);
+  worker.repo.git('branch', '-q', '-D', old);
+  tryGit(worker.repo, 'push', '-q', 'origin', '--delete', old);
 }
 
 /** A pull request is merged. Its author mostly starts afresh, and sometimes goes on regardless. */
 function land(turn: Turn, how: '--squash' | '--no-ff'): void {
-  const { seat, stage, chance } = turn;
+  const { worker, stage, chance } = turn;
   commit(turn);
-  push(seat);
+  push(worker);
   stage.server.git('fetch', '-q');
   const isMerged =
-    tryGit(stage.server, 'merge', how, '-m', 'Merge', `origin/${seat.branch}`) !== undefined;
+    tryGit(stage.server, 'merge', how, '-m', 'Merge', `origin/${worker.branch}`) !== undefined;
   if (isMerged) tryGit(stage.server, 'commit', '-q', '-m', `Squash ${stage.serial++}`);
   else stage.server.git('reset', '-q', '--hard');
   stage.server.git('push', '-q');
   if (!isMerged || chance.happens(0.25)) return;
-  fetch(seat);
+  fetch(worker);
   startBranch(turn, 'origin/main');
 }
 
-function edit({ seat: { repo }, stage, chance }: Turn): void {
+function edit({ worker: { repo }, stage, chance }: Turn): void {
   const path = chance.pick(filesOf(repo));
   const lines = repo.read(path).split(/(?<=\n)/);
   const [removed, added] = chance.pick([
@@ -101,24 +102,28 @@ function edit({ seat: { repo }, stage, chance }: Turn): void {
     [0, 2],
     [1, 0],
   ]);
-  const fresh = Array.from({ length: added }, () => `edit ${stage.serial++}\n`);
+  const fresh = Array.from({ length: added }, () => lineOf(`edit${stage.serial++}`));
   repo.write(path, lines.toSpliced(chance.below(lines.length), removed, ...fresh).join(''));
 }
 
-function add({ seat: { repo }, stage, chance }: Turn): void {
+function add({ worker: { repo }, stage, chance }: Turn): void {
   const id = `n${stage.serial++}`;
   repo.write(`${dirname(chance.pick(filesOf(repo)))}/${id}.txt`, textOf(id));
 }
 
-function rename({ seat: { repo }, stage, chance }: Turn): void {
+function rename({ worker: { repo }, stage, chance }: Turn): void {
   const path = chance.pick(filesOf(repo));
   repo.git('add', '-A');
-  if (chance.happens(0.8))
-    repo.git('mv', path, `${dirname(path)}/${idOf(basename(path))}-${stage.serial++}.txt`);
+  if (chance.happens(0.6))
+    repo.git(
+      'mv',
+      path,
+      `${dirname(path)}/${idOf(basename(path))}-${stage.serial++}${extname(path)}`,
+    );
   else repo.git('mv', dirname(path), `d${stage.serial++}x`);
 }
 
-function stash({ seat: { repo }, chance }: Turn): void {
+function stash({ worker: { repo }, chance }: Turn): void {
   if (chance.happens(0.5)) repo.git('stash', '-q', '--include-untracked');
   else if (repo.git('status', '--porcelain') === '' && tryGit(repo, 'stash', 'pop') === undefined) {
     repo.git('reset', '-q', '--hard');
@@ -127,31 +132,36 @@ function stash({ seat: { repo }, chance }: Turn): void {
 }
 
 function squash(turn: Turn): void {
-  if (ownCommits(turn.seat) < 2) return;
-  turn.seat.repo.git(
+  if (ownCommits(turn.worker) < 2) return;
+  turn.worker.repo.git(
     'reset',
     '-q',
     '--soft',
-    turn.seat.repo.git('merge-base', 'HEAD', 'origin/main'),
+    turn.worker.repo.git('merge-base', 'HEAD', 'origin/main'),
   );
   commit(turn);
 }
 
 export const MOVES: Record<string, Move> = {
   edit: { weight: 30, make: edit },
-  add: { weight: 2, make: add },
-  rename: { weight: 2, make: rename },
+  add: { weight: 3, make: add },
+  rename: { weight: 3, make: rename },
+  stage: { weight: 3, make: ({ worker }) => worker.repo.git('add', '-A') },
+  'restore the disk': {
+    weight: 2,
+    make: ({ worker }) => tryGit(worker.repo, 'restore', '--source=HEAD~', '--', '.'),
+  },
   commit: { weight: 12, make: (turn) => commit(turn) },
-  amend: { weight: 3, make: (turn) => ownCommits(turn.seat) > 0 && commit(turn, '--amend') },
+  amend: { weight: 3, make: (turn) => ownCommits(turn.worker) > 0 && commit(turn, '--amend') },
   stash: { weight: 4, make: stash },
   reset: {
     weight: 3,
-    make: ({ seat, chance }) =>
-      seat.repo.git(
+    make: ({ worker, chance }) =>
+      worker.repo.git(
         'reset',
         '-q',
         chance.pick(['--hard', '--mixed', '--soft']),
-        ownCommits(seat) > 0 ? 'HEAD~' : 'HEAD',
+        ownCommits(worker) > 0 ? 'HEAD~' : 'HEAD',
       ),
   },
   squash: { weight: 2, make: squash },
@@ -161,8 +171,8 @@ export const MOVES: Record<string, Move> = {
   'cherry-pick': { weight: 2, make: (turn) => combine(turn, 'cherry-pick', reach(turn)) },
   'branch from another': { weight: 3, make: (turn) => startBranch(turn, reach(turn)) },
   'branch from main': { weight: 2, make: (turn) => startBranch(turn, 'origin/main') },
-  push: { weight: 6, make: ({ seat }) => push(seat) },
-  fetch: { weight: 10, make: ({ seat }) => fetch(seat) },
+  push: { weight: 6, make: ({ worker }) => push(worker) },
+  fetch: { weight: 10, make: ({ worker }) => fetch(worker) },
   'land by squash': { weight: 2, make: (turn) => land(turn, '--squash') },
   'land by merge': { weight: 2, make: (turn) => land(turn, '--no-ff') },
 };

@@ -1,9 +1,10 @@
-/** What `git merge-tree` says of two worktrees as they are. It writes only to a repository of its own. */
+/** What `git merge-tree` says of work as it is. It writes only to a repository of its own. */
+
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensure } from '../../shared/collections.js';
-import { idOf, type Seat, type Stage } from './stage.js';
+import { idOf, type Stage, type Worker } from './stage.js';
 
 export interface Merge {
   tree: string;
@@ -18,7 +19,7 @@ export class Oracle {
   constructor(private readonly stage: Stage) {
     this.gitDir = `${stage.server.root}-oracle.git`;
     stage.server.git('init', '-q', '--bare', this.gitDir);
-    const clones = [stage.server, ...stage.seats.map(({ repo }) => repo)];
+    const clones = [stage.server, ...stage.workers.map(({ repo }) => repo)];
     const objects = clones.map((repo) =>
       repo.git('rev-parse', '--path-format=absolute', '--git-path', 'objects'),
     );
@@ -28,12 +29,20 @@ export class Oracle {
     );
   }
 
-  /** A commit of all that is in the worktree, on top of its HEAD. */
-  snapshot({ name, repo }: Seat): string {
+  /** Commits of what can be pushed from a worktree: its disk, its index and its HEAD, each once. */
+  versions({ name, repo }: Worker): string[] {
+    const [head = '', headTree, index = ''] = repo
+      .git('rev-parse', 'HEAD', 'HEAD^{tree}', '--path-format=absolute', '--git-path', 'index')
+      .split('\n');
     const env = { GIT_WORK_TREE: repo.root, GIT_INDEX_FILE: join(this.gitDir, `index-${name}`) };
+    // With the index's own time, git knows which of its entries to doubt.
+    cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    const staged = this.git(['write-tree'], env);
     this.git(['add', '-A'], env);
-    const tree = this.git(['write-tree'], env);
-    return this.ask('commit-tree', tree, '-m', name, '-p', repo.git('rev-parse', 'HEAD'));
+    const trees = new Set([this.git(['write-tree'], env), staged, headTree]);
+    return Array.from(trees, (tree = '') =>
+      tree === headTree ? head : this.ask('commit-tree', tree, '-m', name, '-p', head),
+    );
   }
 
   merge(a: string, b: string): Merge {
@@ -48,6 +57,21 @@ export class Oracle {
     return { tree, conflicts: new Set(paths.map(idOf)) };
   }
 
+  /** Where git stops when `a` is merged into `main`, and then `b`. */
+  mergeInTurn(main: string, a: string, b: string): Set<string> {
+    const landed = this.ask(
+      'commit-tree',
+      this.merge(main, a).tree,
+      '-m',
+      'Land',
+      '-p',
+      main,
+      '-p',
+      a,
+    );
+    return this.merge(landed, b).conflicts;
+  }
+
   /** Ids of the files that differ. `A...B` is from the merge base to B. */
   changed(...range: string[]): Set<string> {
     return new Set(
@@ -58,15 +82,16 @@ export class Oracle {
     );
   }
 
-  /** Whether merging `work` into some commit of `main` since their base would leave the file alone. */
-  hasLanded(work: string, id: string, main: string): boolean {
+  /** Whether `main` has had all of `work`, as after a squash merge, so that it is never merged. */
+  hasLanded(work: string, main: string): boolean {
     const commits = this.ask('rev-list', '--first-parent', `${work}..${main}`)
       .split('\n')
       .filter(Boolean);
-    return commits.some((commit) => {
+    const isIn = (id: string) => (commit: string) => {
       const { tree, conflicts } = this.merge(commit, work);
       return !conflicts.has(id) && !this.changed(commit, tree).has(id);
-    });
+    };
+    return [...this.changed(`${main}...${work}`)].every((id) => commits.some(isIn(id)));
   }
 
   /** For a question whose answer cannot change. */

@@ -1,9 +1,18 @@
 import { expect, it } from 'vitest';
+import { useWorldAsHome } from '../support/use-world.js';
 import { takeWalk } from './walk.js';
 
-it('never contradicts git on a short random walk', { timeout: 300_000 }, async () => {
-  const { faults, counts } = await takeWalk({ seed: 2, steps: 40 });
-  expect(faults).toEqual([]);
-  expect(counts.conflicts).toBeGreaterThan(0);
-  expect(counts.files).toBeGreaterThan(counts.conflicts);
+it('never contradicts git on a short random walk with many faults', {
+  timeout: 400_000,
+}, async () => {
+  useWorldAsHome();
+  const { falseClears, falseAlarms, differences, counts } = await takeWalk({
+    seed: 2,
+    steps: 40,
+    faultiness: 3,
+  });
+  expect([...falseClears, ...falseAlarms, ...differences]).toEqual([]);
+  expect(counts['stops that are findings']).toBeGreaterThan(0);
+  expect(counts['answers with a gap']).toBeGreaterThan(0);
+  expect(counts['answers with a gap']).toBeLessThan(counts.answers / 2);
 });

@@ -1,99 +1,124 @@
-/** A seeded random walk through git's commands, in which each machine is judged at every step. */
+/** A seeded random walk through git's commands and faults, in which each machine is judged at every step. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Status } from '../../shared/status.js';
 import { Chance } from '../simulation/chance.js';
 import { World } from '../support/world.js';
-import { grades } from './grades.js';
-import { MOVES, type Move } from './moves.js';
+import { FAULTS } from './faults.js';
+import { differencesFromFresh } from './fresh.js';
+import { judge, Tally } from './judge.js';
+import { MOVES } from './moves.js';
 import { Oracle } from './oracle.js';
-import { type Seat, type Stage, setStage } from './stage.js';
-
-export class Verdict {
-  readonly faults: string[] = [];
-  readonly counts: Record<string, number> = {};
-
-  count(what: string, times = 1): void {
-    this.counts[what] = (this.counts[what] ?? 0) + times;
-  }
-}
-
-export interface Sight {
-  stage: Stage;
-  oracle: Oracle;
-  /** A commit of each worktree as it is. */
-  snapshots: ReadonlyMap<Seat, string>;
-  reader: Seat;
-  status: Status;
-}
-
-export type Judge = (sight: Sight, verdict: Verdict) => void;
+import { type Host, type Stage, setStage, type Worker } from './stage.js';
 
 export interface Walk {
   seed: number;
   steps: number;
-  moves?: Record<string, Move>;
-  judges?: Judge[];
-  /** Is called at a step with a fault, while its repositories are still there. */
-  onFault?(sight: Sight, faults: string[]): void;
+  /** How many times as often as usual a fault comes. */
+  faultiness?: number;
 }
 
-/** A machine may need a teammate's answer to its own news, so a fault or a doubt gets another look. */
+interface Scene {
+  stage: Stage;
+  oracle: Oracle;
+  versions: Map<Worker, string[]>;
+}
+
+/** A machine may need a teammate's answer to its own news, so a false alarm or a doubt gets another look. */
 const LOOKS = 4;
 
-async function judgeStep(
-  setting: Omit<Sight, 'reader' | 'status'>,
-  readers: Seat[],
-  walk: Walk,
-): Promise<Verdict> {
-  for (let look = 1; ; look++) {
-    const verdict = new Verdict();
-    let faulty: Sight | undefined;
-    for (const reader of readers) {
-      // The machine that moved has just scanned, and scans are most of what a step costs.
-      const status = await reader.machine.call('status', {
-        cwd: reader.repo.root,
-        cached: look <= 2,
-      });
-      const sight = { ...setting, reader, status };
-      const before = verdict.faults.length;
-      for (const judge of walk.judges ?? [grades]) judge(sight, verdict);
-      if (verdict.faults.length > before) faulty ??= sight;
-    }
-    if (faulty && look === LOOKS) walk.onFault?.(faulty, verdict.faults);
-    const isSettled = !faulty && (look > 1 || !verdict.counts['pairs in doubt']);
-    if (isSettled || look === LOOKS) return verdict;
-    await sleep(30 * look ** 2);
-  }
+function weighted<Value extends { weight: number }>(all: Record<string, Value>): [string, Value][] {
+  return Object.entries(all).flatMap((entry) => Array(entry[1].weight).fill(entry));
 }
 
-export async function takeWalk(walk: Walk): Promise<Verdict> {
-  const world = new World();
-  const chance = new Chance(walk.seed);
-  const weighted = Object.entries(walk.moves ?? MOVES).flatMap(
-    (move) => Array(move[1].weight).fill(move) as (typeof move)[],
+async function look({ stage, oracle, versions }: Scene, { host, repo }: Worker, cached: boolean) {
+  const status = await (host as Host).machine.call('status', { cwd: repo.root, cached });
+  const refs = repo.git(
+    'for-each-ref',
+    '--format=%(refname:lstrip=3) %(objectname)',
+    'refs/remotes/origin/main',
+    'refs/remotes/origin/p-*',
   );
-  const total = new Verdict();
+  const [main, ...pushed] = refs.split('\n').map((line) => line.split(' ') as [string, string]);
+  const parties = [
+    ...stage.workers
+      .filter((one) => one.host)
+      .map((one) => ({ branch: one.branch, versions: versions.get(one) ?? [] })),
+    ...pushed.map(([branch, commit]) => ({ branch, versions: [commit] })),
+  ];
+  return { status, tally: judge(oracle, status, parties, main?.[1] ?? '') };
+}
+
+/** The first of `readers` has moved. Every answer counts for its all-clears, and the last for the rest. */
+async function judgeStep(
+  scene: Scene,
+  readers: Worker[],
+  { isFaulty = false } = {},
+): Promise<Tally> {
+  const total = new Tally();
+  for (const [place, reader] of readers.entries()) {
+    for (let looks = 1; ; looks++) {
+      // Only the machine that moved has anything to scan, and scans are most of what a step costs.
+      if (place > 0) await reader.host?.machine.call('members', {});
+      const { status, tally } = await look(scene, reader, place > 0 && looks === 1);
+      const isSettled =
+        isFaulty ||
+        (tally.falseAlarms.length === 0 && (looks > 1 || !tally.counts['pairs in doubt']));
+      if (!isSettled && looks < LOOKS) {
+        total.falseClears.push(...tally.falseClears);
+        await sleep(30 * looks ** 2);
+        continue;
+      }
+      total.add(tally, `as ${reader.name} sees it, `);
+      if (place === 0 && !isFaulty) {
+        const branches = scene.stage.workers
+          .filter(({ host }) => host === reader.host)
+          .map(({ branch }) => branch);
+        total.differences.push(
+          ...(await differencesFromFresh(scene.stage.world, reader.repo, status, branches)),
+        );
+      }
+      break;
+    }
+  }
+  return total;
+}
+
+/** The fresh daemons run in this process, so its HOME must be a scratch one. */
+export async function takeWalk({ seed, steps, faultiness = 1 }: Walk): Promise<Tally> {
+  const world = new World();
+  const chance = new Chance(seed);
+  const [moves, faults] = [weighted(MOVES), weighted(FAULTS)];
+  const total = new Tally();
   try {
     const stage = await setStage(world);
+    const watched = stage.workers.filter(({ host }) => host);
     // A machine with no session and no work publishes nothing, not even what it has fetched.
-    for (const { machine, repo } of stage.seats) await machine.session(repo);
+    for (const { host, repo } of watched) await host?.machine.session(repo);
     const oracle = new Oracle(stage);
-    const snapshots = new Map(stage.seats.map((seat) => [seat, oracle.snapshot(seat)]));
-    for (let step = 1; step <= walk.steps; step++) {
-      const seat = chance.pick(stage.seats);
-      const other = chance.pick(stage.seats.filter((one) => one !== seat));
-      const [name, move] = chance.pick(weighted);
-      move.make({ stage, seat, other, chance });
-      snapshots.set(seat, oracle.snapshot(seat));
-      const far = stage.seats.find(({ machine }) => machine !== seat.machine) as Seat;
-      await seat.machine.status(seat.repo);
-      const verdict = await judgeStep({ stage, oracle, snapshots }, [far, seat], walk);
-      total.faults.push(
-        ...verdict.faults.map(
-          (fault) => `seed ${walk.seed}, step ${step} (${name} in ${seat.name}): ${fault}`,
-        ),
-      );
-      for (const [what, times] of Object.entries(verdict.counts)) total.count(what, times);
+    const scene = {
+      stage,
+      oracle,
+      versions: new Map(watched.map((one) => [one, oracle.versions(one)])),
+    };
+    for (let step = 1; step <= steps; step++) {
+      const worker = chance.pick(stage.workers);
+      const other = chance.pick(stage.workers.filter((one) => one !== worker));
+      const near = worker.host ? worker : chance.pick(watched);
+      const readers = [near, watched.find(({ host }) => host !== near.host) as Worker];
+      const [name, move] = chance.pick(moves);
+      const [faultName, fault] = faults[Math.floor(chance.below(1_000) / faultiness)] ?? [];
+      const endFault = await fault?.begin(stage, near.host as Host, chance);
+      move.make({ stage, worker, other, chance });
+      if (worker.host) scene.versions.set(worker, oracle.versions(worker));
+      // It may have pushed its branch for this move.
+      await other.host?.machine.call('members', {});
+      const where = `seed ${seed}, step ${step} (${name} in ${worker.name}${fault ? `, ${faultName}` : ''}): `;
+      if (endFault) {
+        total.add(await judgeStep(scene, readers, { isFaulty: true }), where);
+        total.count(`steps in which ${faultName}`);
+        await endFault();
+      }
+      total.add(await judgeStep(scene, readers), where);
     }
     return total;
   } finally {

@@ -51,11 +51,12 @@ function Order({ plan: { order, exact, base } }: { plan: Plan }): VNode {
   const isNear = (index: number): boolean =>
     arcs.some((arc) => touches(arc, chosen) && touches(arc, index));
   const clean = order.filter((step) => step.clean).length;
+  const unknown = order.filter((step) => step.unknown).length;
   return (
     <Section
       title={base ? `Order of merging into ${inert(base)}` : 'Order of merging'}
       count={order.length}
-      aside={`${clean} clean, ${order.length - clean} to rebase first`}
+      aside={`${clean} clean, ${order.length - clean - unknown} to rebase first${unknown > 0 ? `, ${unknown} not known` : ''}`}
     >
       <div class="card">
         <div class="plan" style={{ gridTemplateRows: `repeat(${shown.length}, auto)` }}>

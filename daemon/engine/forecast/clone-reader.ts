@@ -1,45 +1,47 @@
-/** Answers the model's questions about pieces of work, from one clone. */
-import { LRUCache } from 'lru-cache';
+/** Answers the model's questions about pieces of work, from one clone, for the length of one look. */
+
+import type { LimitFunction } from 'p-limit';
 import { ensure } from '../../../shared/collections.js';
 import type { FileInWork } from '../../../shared/detectors/detector.js';
-import { filesByKey, filesBySoughtKey } from '../../../shared/detectors/keys.js';
-import { names } from '../../../shared/detectors/names.js';
+import { INTEGRATION } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
-import type { Bridge } from '../../../shared/lines/grade.js';
-import type { SharedBase } from '../../../shared/presence.js';
+import type { BaseDiff } from '../../../shared/lines/grade.js';
+import type { Hunk, SharedBase } from '../../../shared/presence.js';
 import { inert } from '../../../shared/text.js';
-import { type Work, workOf } from '../../../shared/work.js';
-import {
-  type AgainstIntegration,
-  readAgainstIntegration,
-  type Salter,
-} from '../../changes/against-integration.js';
-import { IntegrationChanges } from '../../changes/integration-changes.js';
-import type { Readers } from '../../changes/readers.js';
-import { withoutHiddenNames } from '../../changes/renames.js';
-import { readSinceCommit } from '../../changes/since-commit.js';
-import { readResets, undoneBy } from '../../changes/undone.js';
-import type { BranchWork } from '../../changes/work.js';
-import { mergeBase } from '../../git/base.js';
-import { presentObjects } from '../../git/commits.js';
-import { type NamesByPath, workWithNames } from '../../model/findings/names.js';
+import { HOUR } from '../../../shared/timing.js';
+import { workOf } from '../../../shared/work.js';
+import { mergeBases } from '../../git/base.js';
+import { hasCommit } from '../../git/commits.js';
+import type { Conflict } from '../../git/merge-tree.js';
+import { reflogId } from '../../git/reflog.js';
+import { mayBreakWith, workWithNames } from '../../model/findings/names.js';
 import {
   type Asked,
   type CloneFacts,
-  INTEGRATION,
   PENDING,
   type Piece,
   type Since,
 } from '../../model/findings/piece.js';
-import { salterOf, saltHunks } from '../../model/salt.js';
 import type { Tree } from '../../model/tree.js';
-import type { Clock } from '../../platform/clock.js';
-import { Branches } from './branches.js';
-import { Lookups } from './lookups.js';
-import { changedFiles, type NameReader, type Reading } from './name-reader.js';
+import type { Cache } from '../../platform/cache.js';
+import { type AgainstIntegration, readAgainstIntegration } from '../../work/against-integration.js';
+import { type Branch, type Branches, readBranches } from '../../work/branches.js';
+import { readHistory } from '../../work/history.js';
+import { idOfWork } from '../../work/ids.js';
+import { IntegrationChanges } from '../../work/integration-changes.js';
+import { readWork } from '../../work/read-work.js';
+import type { Readers } from '../../work/readers.js';
+import { readSinceCommit } from '../../work/since-commit.js';
+import type { Snapshot } from '../../work/snapshot.js';
+import { readResets, undoneBy } from '../../work/undone.js';
+import type { BranchWork } from '../../work/work.js';
+import { changedFiles, type NameReader } from './name-reader.js';
+import type { Questions } from './questions.js';
+import type { SameContent } from './same-content.js';
 
 /** A piece that this machine can read for itself. */
 export interface OwnPiece extends Piece {
+  /** `work` is without its hidden files. */
   read: { work: BranchWork; tree?: Tree; background?: boolean };
 }
 
@@ -47,8 +49,13 @@ export function isOwn(piece: Piece): piece is OwnPiece {
   return 'read' in piece;
 }
 
-/** Each holds all that the integration branch has done since one base. */
-const BASES_KEPT = 16;
+export interface Services {
+  questions: Questions;
+  names: NameReader;
+  sameContent: Pick<SameContent, 'ask'>;
+  /** For what no prompt waits for. */
+  background: LimitFunction;
+}
 
 const published = new WeakMap<SharedBase, Since>();
 
@@ -63,86 +70,114 @@ function publishedSince({ entries }: Piece, commit: string): Since | undefined {
   }));
 }
 
-function publishedBridge(old: FileInWork, newer: FileInWork, older: 0 | 1): Bridge | undefined {
-  const hunks = newer.work.bridges?.find(
+function publishedBaseDiff(old: FileInWork, newer: FileInWork, older: 0 | 1): BaseDiff | undefined {
+  const hunks = newer.work.baseDiffs?.find(
     ({ from, to }) => from === old.file.change?.baseBlob && to === newer.file.change?.baseBlob,
   )?.hunks;
   return hunks && { older, hunks };
 }
 
-function hasNames(work: Work): boolean {
-  return filesByKey(work, names).size + filesBySoughtKey(work, names).size > 0;
+function isBackground(piece: Piece): boolean {
+  return isOwn(piece) && piece.read.background === true;
 }
 
 export class CloneReader implements CloneFacts {
-  readonly lookups: Lookups;
-  readonly branches: Branches;
-  readonly salter: Salter;
-  /** Why some work in the last look has no names. */
-  readonly nameLacks = new Set<Reading['lack']>();
+  readonly name: string;
+  readonly cache: Cache;
+  /** As last read, also while they are read again. */
+  readonly branches: Branches | undefined;
+  readonly areBranchesCurrent: boolean;
+  /** git has failed to answer some question of this look. */
+  hasFailed = false;
   private readonly readers: Readers;
-  private readonly bases = new LRUCache<string, Promise<IntegrationChanges | undefined>>({
-    max: BASES_KEPT,
-  });
+  private readonly againsts = new Map<Piece, Asked<AgainstIntegration>>();
 
+  /** `tree` is the worktree through which the clone is read. */
   constructor(
     readonly tree: Tree,
-    readonly salt: string,
-    clock: Clock,
-    private readonly names: NameReader,
-    answered: () => void,
+    readonly now: number,
+    readonly services: Services,
   ) {
-    this.readers = tree.worktree.readers;
-    this.salter = salterOf(salt);
-    this.lookups = new Lookups(answered);
-    this.branches = new Branches(this.readers, this.lookups, clock);
+    const { readers } = tree.worktree;
+    const { base } = tree.repository;
+    this.readers = readers;
+    this.cache = readers.cache;
+    this.name = `${tree.repository.id} ${readers.checkout.commonDir}`;
+    // Branches grow too old to count without anything happening to them.
+    const key = `${readers.refs.id} ${base} ${Math.floor(now / HOUR)}`;
+    const current = this.ask('branches', key, () => readBranches(readers, { base, now }));
+    this.areBranchesCurrent = current !== PENDING;
+    this.branches = current === PENDING ? this.lastAnswer<Branches>('branches') : current;
+  }
+
+  get id(): string {
+    return `${this.branches?.graph.id} ${Object.values(this.merging)}`;
+  }
+
+  get merging(): CloneFacts['merging'] {
+    const { followsRenames = true, clone } = this.branches ?? {};
+    return {
+      followsRenames,
+      stopsAtMovedDirectories: clone?.config.merge.directoryRenames !== 'none',
+    };
   }
 
   get integration(): CloneFacts['integration'] {
-    const tip = this.branches.refs?.tip;
+    const tip = this.branches?.tip;
     if (!tip) return undefined;
     const names = { member: inert(tip.author), branch: inert(tip.name) };
     return { key: INTEGRATION, ...names, head: tip.commit, changedAt: tip.committedAt };
   }
 
-  get edition(): object {
-    return this.branches.refs?.graph ?? this;
-  }
-
   hasLanded(commit: string | undefined): boolean {
-    return this.branches.refs?.graph.has(commit) ?? false;
+    return this.branches?.graph.has(commit) ?? false;
   }
 
   isAncestor(older: string | undefined, newer: string | undefined): boolean {
-    return Boolean(older && newer && this.branches.refs?.graph.isAncestor(older, newer));
-  }
-
-  salted(hash: string): string {
-    return this.salter.hash(hash);
+    return Boolean(older && newer && this.branches?.graph.isAncestor(older, newer));
   }
 
   /** Whether the clone lacks a commit altogether. */
-  lacks(commit: string): boolean {
-    const { refs } = this.branches;
-    if (!refs || refs.graph.has(commit)) return false;
-    const read = async (): Promise<boolean> =>
-      !(await presentObjects(this.readers.checkout, [commit])).has(commit);
-    return this.lookups.get({ about: refs, name: commit, background: true }, read) === true;
+  lacks(commit: string): Asked<boolean> {
+    if (!this.branches || this.hasLanded(commit)) return false;
+    const read = async (): Promise<boolean> => !(await hasCommit(this.readers.store, commit));
+    return this.ask(`lacks ${commit}`, this.branches.clone.remote.id, read, { background: true });
   }
 
-  /** For a worktree's work if `tree` is given, and otherwise for a ref's. */
-  namesOf(work: BranchWork, tree?: Tree): NamesByPath {
-    return this.noted(tree ? this.names.ofWorktree(tree, work) : this.names.ofRef(this.tree, work));
+  /** While it is read again, `work` is as it last was. */
+  workOn(
+    { id, commit }: Branch,
+    background: boolean,
+  ): { work: BranchWork | undefined; isCurrent: boolean } {
+    const { readers, branches } = this;
+    if (!branches) return { work: undefined, isCurrent: false };
+    const { clone, integration, graph } = branches;
+    const read = async (): Promise<BranchWork> =>
+      readWork(
+        readers,
+        await readHistory(readers, clone, { head: commit, branch: null }, integration),
+      );
+    const work = this.ask(`work ${id}`, `${graph.id} ${readers.attributes.id} ${commit}`, read, {
+      background,
+    });
+    if (work !== PENDING) return { work, isCurrent: true };
+    return { work: this.lastAnswer(`work ${id}`), isCurrent: false };
   }
 
   against(piece: Piece): Asked<AgainstIntegration> {
-    const against = this.linesAgainst(piece);
-    if (!against || against === PENDING || !hasNames(against.unlanded)) return against;
-    const { diff, outline, integration } = against;
-    // Others' owners look for themselves, and a fetch must not set off a parse for every old base.
-    if (!piece.checkout && diff.entries.size > LIMITS.parsedFilesForOthers) return against;
-    const reading = this.names.of(diff, '', {
-      version: diff,
+    if (!this.againsts.has(piece)) this.againsts.set(piece, this.askAgainst(piece));
+    return this.againsts.get(piece);
+  }
+
+  withNames(
+    piece: Piece,
+    { unlanded, integration, landed }: AgainstIntegration,
+  ): ReturnType<CloneFacts['withNames']> {
+    if (!mayBreakWith(unlanded)) return { work: integration, lack: undefined };
+    const { tip, outline, diff } = landed;
+    const { names, lack } = this.services.names.of({
+      name: `${this.name} since ${outline.base}`,
+      id: `${outline.base} ${tip}`,
       tree: this.tree,
       base: outline.base,
       changes: () =>
@@ -151,109 +186,145 @@ export class CloneReader implements CloneFacts {
           before: before?.blob,
           after: after?.blob,
         })),
+      // Others' owners look for themselves, and a fetch must not set off a parse for every old base.
+      mostFiles: piece.checkout ? undefined : LIMITS.parsedFilesForOthers,
     });
-    return { ...against, integration: workWithNames(integration, this.noted(reading), outline) };
-  }
-
-  private noted({ names, lack }: Reading): NamesByPath {
-    this.nameLacks.add(lack);
-    return names;
-  }
-
-  private linesAgainst(piece: Piece): Asked<AgainstIntegration> {
-    if (this.branches.isReading) return PENDING;
-    const { refs } = this.branches;
-    const { work } = piece;
-    const own = isOwn(piece) ? piece.read : undefined;
-    const isLocalCopy = own?.tree !== undefined && own.work.branch === refs?.tip?.name;
-    const tip = ((isLocalCopy && refs?.remoteTip) || refs?.tip)?.commit;
-    if (tip === undefined || work.base === undefined) return undefined;
-    const { base } = work;
-    const question = {
-      about: work,
-      name: 'against',
-      inputs: [tip, this.edition],
-      background: own?.background,
-    };
-    return this.lookups.get(question, async () => {
-      const changes = await this.changesSince(base, tip);
-      const landed = own?.work.landed ?? new Map();
-      return (
-        changes && readAgainstIntegration(this.readers, changes, { work, landed }, this.salter)
-      );
-    });
+    return { work: workWithNames(integration, names, outline), lack };
   }
 
   since(piece: Piece, commit: string): Asked<Since> {
     if (!isOwn(piece)) return publishedSince(piece, commit);
     const { work, tree, background } = piece.read;
-    const since = this.lookups.get({ about: work, name: commit, background }, async () => {
+    const read = async (): Promise<Since> => {
       const { changes, ...place } = await readSinceCommit(
         tree?.worktree.readers ?? this.readers,
-        work,
+        work.withHidden ?? work,
         commit,
       );
       // It is published, so its owner's rules apply. A ref's paths meet the reader's rules later.
-      const hidden = (await tree?.worktree.privacy.hidden(changes.keys())) ?? new Set<string>();
-      const visible = [...changes].filter(([path]) => !hidden.has(path));
-      const salted = workOf(commit, visible, (change) =>
-        this.salter.change(withoutHiddenNames(change, hidden)),
-      );
-      return { ...place, work: salted, visible };
-    });
-    if (!since || since === PENDING) return since;
-    const reading = this.names.of(tree?.worktree ?? work, `since ${commit} ${work.branch}`, {
-      version: since,
+      const hidden = await tree?.worktree.privacy.hidden(changes.keys());
+      return { ...place, work: workOf(commit, changes, (path) => hidden?.has(path) ?? false) };
+    };
+    const id = `${work.id} ${commit} ${tree?.worktree.rules}`;
+    const since = this.ask(`since ${piece.key} ${commit}`, id, read, { background });
+    if (since === PENDING) return PENDING;
+    const visible = [...since.work.files.values()].flatMap(({ path, change, hidden }) =>
+      change && !hidden ? [[path, change] as const] : [],
+    );
+    const { names, lack } = this.services.names.of({
+      name: `${piece.key} since ${commit}`,
+      id,
       tree: tree ?? this.tree,
       base: commit,
-      changes: () => changedFiles(since.visible),
-      own: tree && { onDisk: work === tree.worktree.work },
+      changes: () => changedFiles(visible, work.snapshots),
+      isOwn: tree !== undefined,
     });
-    return { ...since, work: workWithNames(since.work, this.noted(reading)) };
+    return { ...since, work: workWithNames(since.work, names), namesLack: lack };
   }
 
-  bridge(a: FileInWork, b: FileInWork): Asked<Bridge> {
-    const told = publishedBridge(a, b, 0) ?? publishedBridge(b, a, 1);
+  baseDiff(a: FileInWork, b: FileInWork): Asked<BaseDiff> {
+    const told = publishedBaseDiff(a, b, 0) ?? publishedBaseDiff(b, a, 1);
     if (told) return told;
-    const graph = this.branches.refs?.graph;
     const older = this.isAncestor(a.work.base, b.work.base) ? 0 : 1;
-    if (!graph || (older === 1 && !this.isAncestor(b.work.base, a.work.base))) return undefined;
+    if (older === 1 && !this.isAncestor(b.work.base, a.work.base)) return undefined;
     const [from, to] = (older === 0 ? [a, b] : [b, a]).map(({ file }) => file.change?.baseBlob);
     if (from === undefined || to === undefined) return undefined;
-    const hunks = this.lookups.get({ about: graph, name: `${from} ${to}` }, async () => {
-      const [patch] = await this.readers.differ.blobs.compare([[from, to]]);
-      return patch?.hunks && saltHunks(patch.hunks, this.salt);
-    });
+    const read = async (): Promise<Hunk[] | undefined> =>
+      (await this.readers.blobs.compare([[from, to]]))[0]?.hunks;
+    const hunks = this.ask(`lines ${from} ${to}`, `${this.branches?.clone.objectsId}`, read);
     return hunks === PENDING ? PENDING : hunks && { older, hunks };
+  }
+
+  merge(pieces: [Piece, Piece], [mine, theirs]: [Snapshot[], Snapshot[]]): Asked<Conflict[]> {
+    // As in a merge that is made there, a worktree's own attributes apply.
+    const tree = pieces.filter(isOwn).find(({ read }) => read.tree)?.read.tree;
+    const { merger, attributes } = tree?.worktree.readers ?? this.readers;
+    const read = async (): Promise<Conflict[] | undefined> => {
+      const verdicts = await Promise.all(
+        mine.flatMap((a) => theirs.map((b) => merger.merge([a, b]))),
+      );
+      return verdicts.includes(undefined)
+        ? undefined
+        : verdicts.flatMap((verdict) => verdict ?? []);
+    };
+    const ids = [mine, theirs].map((snapshots) => snapshots.map(({ id }) => id));
+    const key = `${this.branches?.clone.objectsId} ${attributes.id} ${ids.join(' ')}`;
+    // Those of one look share a process, so they take no turns.
+    return this.ask(`merge ${pieces.map((piece) => piece.key)}`, key, read, {
+      isUrgent: tree !== undefined,
+    });
   }
 
   undone(piece: Piece): Asked<string[]> {
     const { work, tree } = isOwn(piece) && piece.checkout ? piece.read : {};
     if (!work?.lineage || !tree || work.files.size === 0) return undefined;
-    const question = { about: tree, name: 'resets', inputs: [work.branch, work.lineage.head] };
-    const resets = this.lookups.get(question, () =>
-      readResets(tree.worktree.checkout, work.branch),
-    );
-    return resets === PENDING ? PENDING : resets && undoneBy(work, resets);
+    const { readers } = tree.worktree;
+    const key = `${work.lineage.head} ${reflogId(readers.checkout, work.branch)}`;
+    const resets = this.ask(`resets ${tree.id}`, key, () => readResets(readers, work.branch));
+    return resets === PENDING ? PENDING : undoneBy(work, resets);
+  }
+
+  isSame(teammate: string, token: string, hash: string): boolean | undefined {
+    return this.services.sameContent.ask(this.tree, teammate, token, hash);
+  }
+
+  private askAgainst(piece: Piece): Asked<AgainstIntegration> {
+    const { readers, branches } = this;
+    if (!branches || !this.areBranchesCurrent) return PENDING;
+    const { work } = piece;
+    const own = isOwn(piece) ? piece.read : undefined;
+    const isLocalCopy = own?.tree !== undefined && own.work.branch === branches.tip?.name;
+    const tip = ((isLocalCopy && branches.remoteTip) || branches.tip)?.commit;
+    const { base } = work;
+    if (tip === undefined || base === undefined) return undefined;
+    const told = piece.entries.flatMap(({ info }) => info.landed ?? []);
+    const landed = own?.work.landed ?? new Map(told.map(({ path, change }) => [path, change]));
+    const read = async (): Promise<AgainstIntegration | undefined> => {
+      const commit = await this.mergeBase(base, tip);
+      if (commit === undefined) return undefined;
+      const changes = new IntegrationChanges(readers, branches.clone.objectsId, {
+        commit,
+        tree: commit,
+        tip,
+      });
+      return readAgainstIntegration(readers, changes, { work, landed });
+    };
+    const key = `${branches.graph.id} ${tip} ${readers.attributes.id} ${idOfWork(work)} ${idOfWork(workOf(base, landed))}`;
+    return this.ask(`against ${piece.key}`, key, read, { background: isBackground(piece) });
   }
 
   /** Undefined for a base that this clone lacks, or that has no history in common with `tip`. */
-  private changesSince(base: string, tip: string): Promise<IntegrationChanges | undefined> {
-    const { checkout } = this.readers;
-    const key = `${base} ${tip}`;
-    const read = async (): Promise<IntegrationChanges | undefined> => {
-      const isAncestor = this.isAncestor(base, tip);
-      if (!isAncestor && !(await presentObjects(checkout, [base])).has(base)) return undefined;
-      const commit = isAncestor ? base : await mergeBase(checkout, base, [tip]);
-      return commit === undefined
-        ? undefined
-        : new IntegrationChanges(this.readers, { commit, tree: commit, tip });
-    };
-    const reading = this.bases.get(key) ?? read();
-    this.bases.set(key, reading);
-    return reading.catch((error: unknown) => {
-      this.bases.delete(key);
-      throw error;
+  private async mergeBase(base: string, tip: string): Promise<string | undefined> {
+    if (this.isAncestor(base, tip)) return base;
+    const { store } = this.readers;
+    return (await hasCommit(store, base)) ? (await mergeBases(store, base, [tip]))[0] : undefined;
+  }
+
+  private lastAnswer<Answer>(subject: string): Answer | undefined {
+    return this.services.questions.lastAnswer(`${subject} ${this.name}`);
+  }
+
+  /** `inputs` name all that the answer on that subject depends on. */
+  private ask<Answer>(
+    about: string,
+    inputs: string,
+    read: () => Promise<Answer>,
+    {
+      background = false,
+      isUrgent = !background,
+    }: { background?: boolean | undefined; isUrgent?: boolean } = {},
+  ): Answer | typeof PENDING {
+    const subject = `${about} ${this.name}`;
+    const answer = this.services.questions.ask({
+      key: `${subject} ${inputs}`,
+      subject,
+      repository: this.tree.repository.id,
+      source: 'git',
+      isUrgent,
+      queue: background ? this.services.background : undefined,
+      read,
     });
+    this.hasFailed ||= answer === 'failed';
+    return typeof answer === 'string' ? PENDING : answer.value;
   }
 }

@@ -1,43 +1,48 @@
 /** The one forecast. It has git asked ahead of time, so that a prompt finds the answers waiting. */
+
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy } from '../../../shared/collections.js';
+import pLimit from 'p-limit';
+import { areSame, groupBy } from '../../../shared/collections.js';
 import type { SharedDetails } from '../../../shared/presence.js';
-import { SECOND } from '../../../shared/timing.js';
-import type { BranchWork } from '../../changes/work.js';
+import { HOUR, SECOND } from '../../../shared/timing.js';
+import { unlessStalled } from '../../git/pool.js';
 import { type Forecast, findingsOf } from '../../model/findings/find.js';
 import { PENDING, type Piece } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
 import type { Clock } from '../../platform/clock.js';
 import { within } from '../../platform/waiting.js';
+import type { BranchWork } from '../../work/work.js';
 import type { Trees } from '../trees.js';
-import { CloneReader, isOwn } from './clone-reader.js';
-import { KeptForecasts } from './kept-forecasts.js';
-import type { NameReader } from './name-reader.js';
+import { CloneReader, isOwn, type Services } from './clone-reader.js';
+import { unansweredIn } from './gaps.js';
 import { listPieces } from './pieces.js';
-import { problemsOf } from './problems.js';
 import { sharedDetailsOf } from './shared-details.js';
 
 /** Folds a burst of teammates' updates into one look. */
 const AHEAD_DELAY = 5;
 const COMMAND_WAIT = 10 * SECOND;
+const AT_ONCE_IN_BACKGROUND = 2;
 
 export interface Reach {
   /** Also the findings between others. Otherwise only those of the worktree that asks. */
   all?: boolean;
   /** Also local branches that no worktree has. */
   withLocal?: boolean;
-  /** Reads the refs again, since nothing tells when a local branch has moved. */
-  fresh?: boolean;
 }
 
-interface Parts {
+export interface Patience {
+  /** For a view that follows changes: it waits for git alone, and shows the rest as gaps. */
+  cached?: boolean | undefined;
+  wait?: number | undefined;
+}
+
+interface Parts extends Omit<Services, 'background'> {
   clock: Clock;
-  names: NameReader;
   trees: Pick<Trees, 'all' | 'ofRepository'>;
   /** Brings the roster up to date with this machine's worktrees. */
   flush(): void;
-  /** An answer of git's may have changed the findings. */
-  answered(): void;
+  /** A source has changed with no word from it, as a hanging git gives none. */
+  noticed(): void;
   detailsChanged(root: string): void;
   failed(error: unknown): void;
 }
@@ -51,60 +56,75 @@ function detailsKey(root: string, { branch }: BranchWork): string {
 }
 
 export class Forecaster {
-  private readonly clones = new Map<string, CloneReader>();
-  private readonly kept = new KeptForecasts((tree) => this.isParsing(tree));
+  private readonly services: Services;
   private details = new Map<string, { work: BranchWork; details: SharedDetails }>();
   private cancelAhead: (() => void) | undefined;
+  /** The sources of each clone, when they were last looked at for a change. */
+  private followed: unknown[] = [];
 
-  constructor(private readonly parts: Parts) {}
-
-  /** The findings as `tree` sees them, from what has been read so far. It never waits. */
-  findings(tree: Tree, { all = false, withLocal }: Reach = {}): Forecast {
-    const look = (): Forecast =>
-      this.look(tree, ({ checkout }) => checkout === tree.id, { all, withLocal });
-    if (all || withLocal) return look();
-    const trees = this.parts.trees.ofRepository(tree.repository.id);
-    return this.kept.forWorktree(tree, this.readerOf(tree), trees, look);
+  constructor(private readonly parts: Parts) {
+    this.services = { ...parts, background: pLimit(AT_ONCE_IN_BACKGROUND) };
   }
 
-  /** The same once git has answered, or with a problem that says it has not. */
-  async settledFindings(tree: Tree, reach: Reach = {}): Promise<Forecast> {
-    const { clock } = this.parts;
-    const deadline = clock.now() + COMMAND_WAIT;
-    this.readerOf(tree).branches.follow(tree.repository.base, { anyway: reach.fresh });
+  /** The findings as `tree` sees them, from what has been read so far. It never waits. */
+  findings(tree: Tree, reach: Reach = {}): Forecast {
+    const { cache } = tree.worktree.readers;
+    const key = `forecast ${tree.id} ${reach.all} ${reach.withLocal}`;
+    const sources = this.sourcesOf(tree);
+    const last = cache.get<Forecast & { sources: unknown[] }>(key)?.value;
+    if (last && areSame(last.sources, sources)) return last;
+    const { forecast } = this.look(tree, ({ checkout }) => checkout === tree.id, reach);
+    const kept = { ...forecast, sources };
+    cache.set(key, kept);
+    return kept;
+  }
+
+  /** The same once its sources have answered, or with the gaps of those that have not. */
+  async settledFindings(
+    tree: Tree,
+    reach: Reach = {},
+    { cached, wait = COMMAND_WAIT }: Patience = {},
+  ): Promise<Forecast> {
+    const { clock, questions, trees } = this.parts;
+    const deadline = clock.now() + wait;
+    const worktrees = trees
+      .ofRepository(tree.repository.id)
+      .map(({ worktree }) => worktree.checkout);
+    tree.worktree.readers.refs.check();
     for (;;) {
       this.lookAhead();
       const forecast = this.findings(tree, reach);
-      const settling =
-        this.readerOf(tree).lookups.settling({ background: true }) ??
-        this.parts.names.settling(tree);
-      if (!settling || clock.now() >= deadline) return forecast;
-      await within(deadline - clock.now(), settling, clock);
+      const open = questions.openIn(
+        tree.repository.id,
+        ({ source }) => source === 'git' || !cached,
+      );
+      if (open.length === 0 || clock.now() >= deadline) return forecast;
+      const answered = within(deadline - clock.now(), Promise.all(open), clock);
+      if (!(await unlessStalled(worktrees, answered))) return this.findings(tree, reach);
     }
+  }
+
+  /** How many questions about the repository are still open. */
+  openQuestions({ repository }: Tree): number {
+    return this.parts.questions.openIn(repository.id, () => true).length;
   }
 
   /** Resolves when git has answered what a prompt in `trees` needs. Undefined if that is nothing. */
   settling(trees: Tree[]): Promise<void> | undefined {
-    const open = (): Promise<unknown>[] =>
+    const open = (): Promise<void>[] =>
       trees.flatMap((tree) => {
         this.findings(tree);
-        return this.readerOf(tree).lookups.settling({ background: false }) ?? [];
+        return this.parts.questions.openIn(tree.repository.id, ({ isUrgent }) => isUrgent === true);
       });
-    const wait = async (first: Promise<unknown>[]): Promise<void> => {
+    const wait = async (first: Promise<void>[]): Promise<void> => {
       for (let asked = first; asked.length > 0; asked = open()) await Promise.all(asked);
     };
-    this.followRefs(trees);
     const asked = open();
     return asked.length > 0 ? wait(asked) : undefined;
   }
 
-  isParsing(tree: Tree): boolean {
-    return this.parts.names.settling(tree) !== undefined;
-  }
-
   /** Work has changed, here or anywhere in the team. */
   changed(): void {
-    this.kept.forget();
     this.cancelAhead ??= this.parts.clock.after(AHEAD_DELAY, () => {
       try {
         this.lookAhead();
@@ -115,26 +135,36 @@ export class Forecaster {
   }
 
   /** Notices fetches and pushes, which no worktree's scan does. */
-  followRefs(trees: Tree[] = Array.from(this.clones.values(), ({ tree }) => tree)): void {
-    for (const tree of trees) {
-      if (this.clones.get(cloneOf(tree))?.branches.follow(tree.repository.base)) this.changed();
+  followRefs(trees: Tree[]): void {
+    for (const refs of new Set(trees.map(({ worktree }) => worktree.readers.refs))) {
+      const before = refs.id;
+      refs.check();
+      if (refs.id !== before) this.changed();
     }
   }
 
-  /** Has git asked again what it failed to answer, and what time alone changes. */
-  retry({ everything = false } = {}): void {
-    for (const { lookups, branches, tree } of this.clones.values()) {
-      if (!lookups.hasFailed && !everything) continue;
-      lookups.retry();
-      branches.follow(tree.repository.base, { anyway: true });
-      this.changed();
-    }
+  /** For the timer: looks again if any source has changed. */
+  follow(): void {
+    const { trees, noticed } = this.parts;
+    this.followRefs(trees.all);
+    const sources = [...groupBy(trees.all, cloneOf).values()].flatMap(([first]) =>
+      first ? this.sourcesOf(first) : [],
+    );
+    if (areSame(sources, this.followed)) return;
+    this.followed = sources;
+    this.changed();
+    noticed();
+  }
+
+  /** Has git, the parser and teammates asked again what they failed to answer. */
+  retry(): void {
+    if (this.parts.questions.retry()) this.changed();
   }
 
   /** What to publish with a worktree's work. That of a moment ago stands, unless a file has left. */
   detailsOf(root: string, work: BranchWork): SharedDetails | undefined {
     const known = this.details.get(detailsKey(root, work));
-    if (!known?.details.sharedBases || known.work === work) return known?.details;
+    if (!known?.details.sharedBases || known.work.id === work.id) return known?.details;
     return [...known.work.files.keys()].every((path) => work.files.has(path))
       ? known.details
       : undefined;
@@ -143,28 +173,44 @@ export class Forecaster {
   stop(): void {
     this.cancelAhead?.();
     this.cancelAhead = () => {};
+    this.parts.questions.stop();
     this.parts.names.stop();
+  }
+
+  /** The state of each source. A forecast is a function of these alone. */
+  private sourcesOf({ workspace, repository, worktree }: Tree): unknown[] {
+    const { clock, questions, trees } = this.parts;
+    const worktrees = trees
+      .ofRepository(repository.id)
+      .flatMap(({ id, clone, worktree }) => [id, clone.rootCommit, worktree.state]);
+    const team = [workspace.roster, workspace.roster.revision, workspace.replica.members];
+    const refs = [worktree.readers.refs.id, repository.base, Math.floor(clock.now() / HOUR)];
+    return [...worktrees, ...team, ...refs, questions.revision];
   }
 
   private look(
     tree: Tree,
     isFocus: (piece: Piece) => boolean,
     { all = false, withLocal }: Reach,
-  ): Forecast {
-    const clone = this.readerOf(tree);
+  ): { forecast: Forecast; clone: CloneReader } {
     const trees = this.parts.trees.ofRepository(tree.repository.id);
-    clone.nameLacks.clear();
-    const listed = listPieces(clone, trees, { withLocal });
-    const { pieces, isReading, leftOut } = listed;
-    const reach = { focus: pieces.filter(isFocus), all };
-    return this.kept.get(clone, listed, reach, () => {
-      const found = {
-        ...findingsOf(clone, pieces, reach),
-        isReading,
-        isParsing: clone.nameLacks.has('failed') || this.isParsing(tree),
-      };
-      return { ...found, problems: problemsOf(clone, found, leftOut) };
+    // Always through the same worktree, so that all of the clone's ask git the same questions.
+    const through = trees.find((one) => cloneOf(one) === cloneOf(tree) && !one.worktree.problem);
+    const clone = new CloneReader(through ?? tree, this.parts.clock.now(), this.services);
+    const { pieces, gaps } = listPieces(clone, trees, { withLocal });
+    const { unanswered, ...found } = findingsOf(clone, pieces, {
+      focus: pieces.filter(isFocus),
+      all,
     });
+    const ofPairs = Array.from(
+      groupBy(unanswered, ([first]) => first.key),
+      ([of, pairs]) => ({
+        ...unansweredIn(clone),
+        of,
+        with: new Set(pairs.map(([, second]) => second.key)),
+      }),
+    );
+    return { forecast: { ...found, gaps: [...gaps, ...found.gaps, ...ofPairs] }, clone };
   }
 
   private lookAhead(): void {
@@ -172,23 +218,23 @@ export class Forecaster {
     this.cancelAhead?.();
     this.cancelAhead = undefined;
     flush();
-    const byClone = groupBy(trees.all, cloneOf);
-    for (const key of this.clones.keys()) if (!byClone.has(key)) this.clones.delete(key);
     const details: typeof this.details = new Map();
     const changed = new Set<string>();
-    for (const [first, ...siblings] of byClone.values()) {
-      if (!first) continue;
-      const clone = this.readerOf(first);
-      clone.branches.follow(first.repository.base);
+    for (const ofClone of groupBy(trees.all, cloneOf).values()) {
+      const first = ofClone[0] as Tree;
       const isHere = (piece: Piece): boolean =>
-        isOwn(piece) && [first, ...siblings].some((tree) => tree === piece.read.tree);
-      const { pieces, findings, unsettled } = this.look(first, isHere, {});
+        isOwn(piece) && ofClone.some((tree) => tree === piece.read.tree);
+      const { forecast, clone } = this.look(first, isHere, {});
+      const { pieces, findings, gaps } = forecast;
       for (const piece of pieces.filter(isOwn).filter(isHere)) {
         const { work, tree = first } = piece.read;
         const key = detailsKey(tree.root, work);
         const known = this.details.get(key);
         const fresh = sharedDetailsOf(clone, piece, pieces, findings);
-        if (fresh === PENDING || unsettled.has(piece.key)) {
+        const isUnsettled = gaps.some(
+          (gap) => gap.of === piece.key && gap.isPassing && !gap.isOfNames,
+        );
+        if (fresh === PENDING || isUnsettled) {
           if (known) details.set(key, known);
           continue;
         }
@@ -200,21 +246,5 @@ export class Forecaster {
     this.details = details;
     for (const root of changed) detailsChanged(root);
     flush();
-  }
-
-  /** One for each clone. It reads through one of the clone's worktrees, and goes with that one. */
-  private readerOf(tree: Tree): CloneReader {
-    const { clock, trees, answered } = this.parts;
-    const { salt } = tree.workspace.identity;
-    const known = this.clones.get(cloneOf(tree));
-    const isOpen = known && trees.all.includes(known.tree) && cloneOf(known.tree) === cloneOf(tree);
-    if (isOpen && known.salt === salt) return known;
-    const reader = new CloneReader(tree, salt, clock, this.parts.names, () => {
-      this.changed();
-      answered();
-    });
-    reader.branches.follow(tree.repository.base);
-    this.clones.set(cloneOf(tree), reader);
-    return reader;
   }
 }

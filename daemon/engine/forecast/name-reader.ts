@@ -1,73 +1,99 @@
 /** Has work parsed in the background. It answers at once, with the last reading until the next. */
-import { isDeepStrictEqual } from 'node:util';
-import { LRUCache } from 'lru-cache';
+
 import pLimit from 'p-limit';
 import type { ChangedFile } from '../../../languages/index.js';
-import { ensure } from '../../../shared/collections.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { Change } from '../../../shared/presence.js';
-import { ParsingThread } from '../../changes/names/thread.js';
-import type { BranchWork } from '../../changes/work.js';
-import { gitEnvironment } from '../../git/run.js';
+import { settingsIn } from '../../git/run.js';
+import { readObjects } from '../../git/trees.js';
 import type { NamesByPath } from '../../model/findings/names.js';
-import { salterOf } from '../../model/salt.js';
+import type { NamesLack } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
+import type { Cache } from '../../platform/cache.js';
 import type { Clock } from '../../platform/clock.js';
+import { shortHash } from '../../platform/ids.js';
+import { ParsingThread } from '../../work/names/thread.js';
+import type { Snapshot } from '../../work/snapshot.js';
+import type { BranchWork } from '../../work/work.js';
 import { publishable } from './publishable-names.js';
+import type { Questions } from './questions.js';
 
 export interface Subject {
-  /** It is read again when this is another object. */
-  version: object;
-  /** Whose clone has its objects. */
+  /** What it is a version of, such as a worktree's branch. */
+  name: string;
+  /** Names its base and its changes. */
+  id: string;
+  /** Whose store has its objects. */
   tree: Tree;
   base: string | undefined;
   changes(): ChangedFile[];
-  /** It is the tree's own, so it is published, and `onDisk` unless it is on another branch. */
-  own?: { onDisk: boolean };
+  /** It is the tree's own, so it is published. */
+  isOwn?: boolean;
+  mostFiles?: number;
 }
 
 export interface Reading {
   names: NamesByPath;
   /** Why there are none, or why they are old. */
-  lack?: 'failed' | 'too-large';
-}
-
-interface Slot extends Reading {
-  subject: Subject;
-  salt: string;
-  isDue: boolean;
-  running?: Promise<void>;
+  lack?: NamesLack | undefined;
 }
 
 const NONE: NamesByPath = new Map();
-/** A worktree has one for each of its branches and each commit that it shares with others. */
-const SLOTS_PER_OWNER = 64;
+const KEY_LENGTH = 12;
 
-export function changedFiles(changes: Iterable<readonly [string, Change]>): ChangedFile[] {
+/** No blob's id, so the parser skips the file. */
+const NOT_STORED = 'not stored';
+
+export function changedFiles(
+  changes: Iterable<readonly [string, Change]>,
+  snapshots: Snapshot[],
+): ChangedFile[] {
+  const isStored = (path: string): boolean => !snapshots[0]?.files.get(path)?.after?.knownBy;
   return Array.from(changes, ([path, { kind, baseBlob, digest }]) => ({
     path,
     before: baseBlob,
-    after: kind === 'deleted' ? undefined : (digest ?? 'unknown'),
+    after: kind === 'deleted' ? undefined : (isStored(path) && digest) || NOT_STORED,
   }));
 }
 
-function changesOf({ files, landed = new Map() }: BranchWork): ChangedFile[] {
-  const open = changedFiles(Array.from(files, ([path, { change }]) => [path, change]));
+function changesOf({ files, landed, snapshots }: BranchWork): ChangedFile[] {
+  const open = changedFiles(
+    Array.from(files, ([path, { change }]) => [path, change]),
+    snapshots,
+  );
   // What has landed is part of the tree, and no longer a change.
-  return [...open, ...changedFiles(landed).map((file) => ({ ...file, before: file.after }))];
+  return [
+    ...open,
+    ...changedFiles(landed, snapshots).map((file) => ({ ...file, before: file.after })),
+  ];
+}
+
+/** A shallow clone lacks the first commit, so its names are keyed in a way that nobody else's are. */
+export function sharesNames({ clone }: Tree): boolean {
+  return clone.rootCommit !== undefined;
+}
+
+/** The text of the first commit, which only a holder of the repository has, goes into the key. */
+function nameKeyOf({ clone: { rootCommit }, workspace, worktree }: Tree): Promise<string> {
+  const { store, cache } = worktree.readers;
+  const { salt } = workspace.identity;
+  return cache.load(`name-key ${salt} ${rootCommit}`, async () => {
+    const [first] = rootCommit === undefined ? [] : await readObjects(store, [rootCommit]);
+    return shortHash(`${salt} ${first?.content.toString('latin1')}`, 64);
+  });
 }
 
 export class NameReader {
   private readonly thread: ParsingThread;
-  private readonly slots = new WeakMap<object, LRUCache<string, Slot>>();
-  private readonly running = new Set<Slot>();
   /** Refs take turns, so that an edit never queues behind them. */
   private readonly inTurn = pLimit(1);
   private isStopped = false;
 
   constructor(
     clock: Clock,
+    private readonly cache: Cache,
+    private readonly questions: Questions,
     private readonly changed: (root: string) => void,
   ) {
     this.thread = new ParsingThread(clock);
@@ -75,44 +101,48 @@ export class NameReader {
 
   /** A worktree's work on one of its branches. */
   ofWorktree(tree: Tree, work: BranchWork): Reading {
-    return this.of(tree.worktree, `branch ${work.branch}`, {
-      version: work,
+    const changes = (): ChangedFile[] => changesOf(work);
+    return this.of({
+      name: `${tree.id} ${work.branch}`,
+      id: work.id,
       tree,
       base: work.baseCommit,
-      changes: () => changesOf(work),
-      own: { onDisk: work === tree.worktree.work },
+      changes,
+      isOwn: true,
     });
   }
 
-  ofRef(tree: Tree, work: BranchWork): Reading {
-    const changes = (): ChangedFile[] => changesOf(work);
-    return this.of(work, '', { version: work, tree, base: work.baseCommit, changes });
+  ofRef(tree: Tree, name: string, work: BranchWork): Reading {
+    return this.of({
+      name,
+      id: work.id,
+      tree,
+      base: work.baseCommit,
+      changes: () => changesOf(work),
+    });
   }
 
-  /** The reading lasts as long as `owner` does. */
-  of(owner: object, name: string, subject: Subject): Reading {
-    const { salt } = subject.tree.workspace.identity;
-    const slots = ensure(this.slots, owner, () => new LRUCache({ max: SLOTS_PER_OWNER }));
-    if (slots.get(name)?.salt !== salt) slots.delete(name);
-    const slot: Slot = slots.get(name) ?? { subject, salt, names: NONE, isDue: true };
-    slots.set(name, slot);
-    slot.isDue ||= slot.subject.version !== subject.version;
-    slot.subject = subject;
-    if (slot.isDue && !slot.running) this.start(slot);
-    return slot;
-  }
-
-  /** For a change of ignore rules, or another try at what failed. */
-  reread(owner: object): void {
-    for (const slot of this.slots.get(owner)?.values() ?? []) slot.isDue = true;
-  }
-
-  /** Resolves when the readings now running in a repository end. Undefined if there are none. */
-  settling({ repository }: Tree): Promise<unknown> | undefined {
-    const open = [...this.running].filter(
-      (slot) => slot.subject.tree.repository.id === repository.id,
+  of(about: Subject): Reading {
+    const { tree, isOwn, mostFiles = LIMITS.parsedFilesPerWork } = about;
+    const sources = this.cache.once(
+      `sources ${about.id}`,
+      () => about.changes().filter(({ path }) => coveredLanguageOf(path)).length,
     );
-    return open.length > 0 ? Promise.all(open.map(({ running }) => running)) : undefined;
+    if (sources === 0) return { names: NONE };
+    if (sources > mostFiles) return { names: NONE, lack: 'too-large' };
+    const keying = `${tree.workspace.identity.salt} ${tree.clone.rootCommit}`;
+    const subject = `names ${keying} ${about.name}`;
+    const last = (): NamesByPath => this.questions.lastAnswer<NamesByPath>(subject) ?? NONE;
+    const answer = this.questions.ask({
+      key: `names ${keying} ${about.id} ${isOwn && tree.worktree.rules}`,
+      subject,
+      repository: tree.repository.id,
+      source: 'parser',
+      queue: isOwn ? undefined : this.inTurn,
+      read: () => this.read(about, last()),
+      answered: () => isOwn && !this.isStopped && this.changed(tree.root),
+    });
+    return typeof answer === 'string' ? { names: last(), lack: answer } : { names: answer.value };
   }
 
   stop(): void {
@@ -120,52 +150,21 @@ export class NameReader {
     this.thread.stop();
   }
 
-  private start(slot: Slot): void {
-    const { subject } = slot;
-    slot.isDue = false;
-    const changes = subject.changes();
-    const sources = changes.filter(({ path }) => coveredLanguageOf(path)).length;
-    if (sources === 0 || sources > LIMITS.parsedFilesPerWork) {
-      [slot.names, slot.lack] = [NONE, sources > 0 ? 'too-large' : undefined];
-      return;
-    }
-    const read = (): Promise<NamesByPath | undefined> => this.read(slot, subject, changes);
-    this.running.add(slot);
-    slot.running = (subject.own ? read() : this.inTurn(read))
-      .catch(() => undefined)
-      .then((names) => {
-        const differs = names !== undefined && !isDeepStrictEqual(names, slot.names);
-        if (differs) slot.names = names;
-        slot.lack = names ? undefined : 'failed';
-        slot.running = undefined;
-        this.running.delete(slot);
-        if (this.isStopped) return;
-        if (slot.isDue) this.start(slot);
-        if (differs) this.changed(subject.tree.root);
-      });
-  }
-
   private async read(
-    slot: Slot,
-    { tree, base, own }: Subject,
-    changes: ChangedFile[],
-  ): Promise<NamesByPath | undefined> {
-    if (this.isStopped) return undefined;
-    const { checkout, privacy } = tree.worktree;
-    const onDisk = own?.onDisk ?? false;
-    const environment = gitEnvironment(checkout);
-    const answer = await this.thread.read({
-      root: checkout.root,
-      environment,
-      base,
-      changes,
-      onDisk,
-    });
-    if (!answer) return undefined;
+    { tree, base, isOwn = false, changes }: Subject,
+    previous: NamesByPath,
+  ): Promise<NamesByPath> {
+    const { readers, privacy } = tree.worktree;
+    const { root, objects } = readers.store;
+    const [{ environment }, key] = await Promise.all([settingsIn(readers.store), nameKeyOf(tree)]);
+    const request = { root, environment, objects, base, changes: changes(), isInProgress: isOwn };
+    const answer = this.isStopped ? undefined : await this.thread.read(request);
+    if (!answer) throw new Error('The parser gave no answer.');
     const revealed = [...answer.values()].flatMap(({ meanings }) =>
       [...meanings.values()].flatMap(({ paths }) => paths),
     );
-    const hidden = own ? await privacy.hidden(new Set(revealed)) : new Set<string>();
-    return publishable(answer, { hidden, salted: salterOf(slot.salt).hash, previous: slot.names });
+    const hidden = isOwn ? await privacy.hidden(new Set(revealed)) : new Set<string>();
+    const keyed = (hash: string): string => shortHash(`${key}:${hash}`, KEY_LENGTH);
+    return publishable(answer, { hidden, keyed, previous });
   }
 }

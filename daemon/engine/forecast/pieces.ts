@@ -1,170 +1,214 @@
 /** Lists a repository's unlanded work: this machine's worktrees, teammates' holders and branches. */
-import { ensure, groupBy } from '../../../shared/collections.js';
-import type { RosterEntry } from '../../../shared/roster.js';
+
+import { groupBy } from '../../../shared/collections.js';
+import { type Gap, PUSHED } from '../../../shared/gaps.js';
+import { LIMITS } from '../../../shared/limits.js';
+import { coveredLanguageOf } from '../../../shared/names/languages.js';
+import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import { inert } from '../../../shared/text.js';
-import { type Work, workOf } from '../../../shared/work.js';
-import type { Branch } from '../../changes/clone-refs.js';
-import type { BranchWork } from '../../changes/work.js';
+import { type Work, type WorkFile, workOf } from '../../../shared/work.js';
 import { isCopyOf, withHeldFiles, workOfHolders } from '../../model/findings/holder-pieces.js';
 import { workWithNames } from '../../model/findings/names.js';
-import { PENDING, type Piece, pushedKey, worktreeKey } from '../../model/findings/piece.js';
+import {
+  checkedOutIn,
+  keyIn,
+  type Piece,
+  pushedKey,
+  worktreeKey,
+} from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
+import type { Branch } from '../../work/branches.js';
+import { snapshotOf } from '../../work/snapshot.js';
+import type { BranchWork } from '../../work/work.js';
 import type { CloneReader, OwnPiece } from './clone-reader.js';
+import {
+  behindGaps,
+  historyGaps,
+  leftOutGap,
+  truncationGaps,
+  unansweredIn,
+  unnameableGaps,
+  unreadByOwner,
+  worktreeGaps,
+} from './gaps.js';
+import { type Reading, sharesNames } from './name-reader.js';
 
 export interface Listed {
   pieces: Piece[];
-  /** Some branches have yet to be read. */
-  isReading: boolean;
-  /** How many branches are past the limit. */
-  leftOut: number;
+  /** Those of work that is not among the pieces. */
+  gaps: Gap[];
 }
 
-const salted = new WeakMap<object, WeakMap<BranchWork, Work>>();
-
-/** The one place where what this machine has read becomes comparable with a teammate's. */
-function saltedWork(clone: CloneReader, read: BranchWork, tree?: Tree): Work {
-  const { salter } = clone;
-  const work = ensure(
-    ensure(salted, salter, () => new WeakMap()),
-    read,
-    () => {
-      const changes = Array.from(read.files, ([path, { change }]) => [path, change] as const);
-      return workOf(read.baseCommit, changes, salter.change);
-    },
-  );
-  return workWithNames(work, clone.namesOf(read, tree));
+/** With its hidden files. */
+function comparable({ cache }: CloneReader, read: BranchWork, { names }: Reading): Work {
+  const work = cache.once(`comparable ${read.id}`, () => {
+    const { files, baseCommit } = read.withHidden ?? read;
+    const changes = Array.from(files, ([path, { change }]) => [path, change] as const);
+    return workOf(baseCommit, changes, (path) => !read.files.has(path));
+  });
+  return workWithNames(work, names);
 }
 
 function lastActiveOf(entries: RosterEntry[]): number {
   return Math.max(0, ...entries.map(({ info }) => info.lastActiveAt));
 }
 
+function ownPiece(
+  clone: CloneReader,
+  tree: Tree,
+  read: BranchWork,
+  entries: RosterEntry[],
+): OwnPiece {
+  const { worktree, workspace } = tree;
+  const key = keyIn(tree, read.branch);
+  const whole = read.withHidden ?? read;
+  const isInClone = worktree.checkout.commonDir === clone.tree.worktree.checkout.commonDir;
+  const upstream = isInClone ? clone.branches?.upstreams.get(read.branch ?? '') : undefined;
+  const reading = clone.services.names.ofWorktree(tree, read);
+  const scanned = comparable(clone, read, reading);
+  const work = withHeldFiles(scanned, entries);
+  const isKeyedAlike = reading.names.size === 0 || sharesNames(tree) === sharesNames(clone.tree);
+  return {
+    key,
+    origin: 'worktree',
+    member: workspace.identity.member,
+    branch: read.branch === null ? null : inert(read.branch),
+    entries,
+    changedAt: lastActiveOf(entries),
+    work,
+    lineage: whole.lineage,
+    snapshots: isInClone && work === scanned && !read.isMidOperation ? whole.snapshots : undefined,
+    hasSeveralBases: read.mergeBases > 1,
+    unresolved: read.unresolved,
+    namesLack: reading.lack ?? (isKeyedAlike ? undefined : 'unshared'),
+    asOf: worktree.problem === undefined ? undefined : worktree.scannedAt,
+    gaps: [
+      ...(isInClone ? historyGaps(clone, read, key) : []),
+      ...(read.truncated ? truncationGaps(read.branch, key) : []),
+    ],
+    read: { work: read, tree },
+    ...(read === worktree.work && { checkout: tree.id, upstream: upstream && pushedKey(upstream) }),
+  };
+}
+
+function teammatesPiece(clone: CloneReader, key: string, entries: RosterEntry[]): Piece {
+  const { machine, info } = entries[0] as RosterEntry;
+  const { branch, lineage } = info;
+  const { member } = clone.tree.workspace.whereabouts(machine);
+  const work = workOfHolders(clone.cache, entries);
+  const isFetched = lineage?.clean && clone.branches?.clone.remote.tips.includes(lineage.head);
+  const lacksNames = ({ path, change }: WorkFile): boolean =>
+    coveredLanguageOf(path) !== undefined && !(change?.names && sharesNames(clone.tree));
+  const isCut = entries.some((entry) => entry.info.truncated && !isLive(entry));
+  return {
+    key,
+    origin: 'worktree',
+    teammate: machine,
+    member,
+    branch: branch && inert(branch),
+    work,
+    lineage,
+    snapshots: isFetched ? [snapshotOf(lineage.head)] : undefined,
+    namesLack: [...work.files.values()].some(lacksNames) ? 'unshared' : undefined,
+    entries,
+    changedAt: lastActiveOf(entries),
+    gaps: [
+      ...(isCut ? truncationGaps(branch, key) : []),
+      ...(info.unread ? [unreadByOwner(member, key)] : []),
+    ],
+  };
+}
+
 function worktreePieces(clone: CloneReader, trees: Tree[]): Piece[] {
-  const { workspace, repository, worktree } = clone.tree;
-  const { machine, member } = workspace.identity;
+  const { workspace, repository } = clone.tree;
   const holders = groupBy(workspace.roster.inRepository(repository.id), (entry) =>
     worktreeKey(entry.machine, entry.info.checkout, entry.info.branch),
   );
   const own = trees.flatMap((tree) => {
-    const { work: current, parked, checkout } = tree.worktree;
-    const upstreams =
-      checkout.commonDir === worktree.checkout.commonDir
-        ? clone.branches.refs?.upstreams
-        : undefined;
-    return [...(current ? [current] : []), ...parked].map((work): OwnPiece => {
-      const branch = work.branch === null ? null : inert(work.branch);
-      const key = worktreeKey(machine, tree.id, branch);
-      const entries = holders.get(key) ?? [];
-      holders.delete(key);
-      const upstream = upstreams?.get(work.branch ?? '');
-      const here = work === current && {
-        checkout: tree.id,
-        upstream: upstream && pushedKey(upstream),
-      };
-      const found = {
-        work: withHeldFiles(saltedWork(clone, work, tree), entries),
-        lineage: work.lineage,
-        read: { work, tree },
-      };
-      return {
-        key,
-        origin: 'worktree',
-        member,
-        branch,
-        entries,
-        changedAt: lastActiveOf(entries),
-        ...found,
-        ...here,
-      };
+    const { work: current, parked } = tree.worktree;
+    return [...(current ? [current] : []), ...parked].map((work) => {
+      const piece = ownPiece(clone, tree, work, holders.get(keyIn(tree, work.branch)) ?? []);
+      holders.delete(piece.key);
+      return piece;
     });
   });
-  const others = [...holders].flatMap(([key, entries]): Piece[] => {
-    const [first] = entries;
-    if (!first) return [];
-    const { branch, lineage } = first.info;
-    const names = {
-      member: workspace.whereabouts(first.machine).member,
-      branch: branch && inert(branch),
-    };
-    const work = workOfHolders(first, entries);
-    return [
-      {
-        key,
-        origin: 'worktree',
-        isTeammates: true,
-        ...names,
-        work,
-        lineage,
-        entries,
-        changedAt: lastActiveOf(entries),
-      },
-    ];
-  });
+  const others = Array.from(holders, ([key, entries]) => teammatesPiece(clone, key, entries));
+  const teammates = others.filter(({ work }) => work.files.size > 0);
+  for (const piece of own) piece.gaps.push(...unnameableGaps(piece, teammates));
   return [...own, ...others];
 }
 
 function branchPiece(
   clone: CloneReader,
+  key: string,
   branch: Branch,
-  work: BranchWork,
-  background: boolean,
+  read: OwnPiece['read'],
 ): OwnPiece {
+  const { work } = read;
+  const reading = clone.services.names.ofRef(clone.tree, `${clone.name} ${key}`, work);
   return {
-    key: pushedKey(branch.id),
+    key,
     origin: 'pushed',
     member: inert(branch.author),
     branch: inert(branch.name),
-    work: saltedWork(clone, work),
+    work: comparable(clone, work, reading),
     lineage: work.lineage,
+    snapshots: work.snapshots,
+    hasSeveralBases: work.mergeBases > 1,
+    namesLack: reading.lack,
     entries: [],
     changedAt: branch.committedAt,
-    read: { work, background },
+    gaps: work.truncated ? truncationGaps(branch.name, key) : [],
+    read,
   };
+}
+
+/** Adds the newest of `branches`, up to the limit. A prompt may wait for the `urgent` ones. */
+function addBranches(
+  clone: CloneReader,
+  { pieces, gaps }: Listed,
+  branches: Branch[],
+  { origin, urgent }: { origin: 'pushed' | 'local'; urgent: ReadonlySet<string> },
+): void {
+  const counted = branches.filter(
+    ({ id }, place) => place < LIMITS.pushedBranches || urgent.has(id),
+  );
+  if (counted.length < branches.length) gaps.push(leftOutGap(branches.length - counted.length));
+  const namesakes = groupBy(pieces, ({ branch }) => branch);
+  const tips = new Set(pieces.flatMap(({ lineage }) => (lineage?.clean ? lineage.head : [])));
+  for (const branch of counted) {
+    const key = origin === 'pushed' ? pushedKey(branch.id) : `local:${inert(branch.name)}`;
+    const background = !urgent.has(branch.id);
+    const { work, isCurrent } = clone.workOn(branch, background);
+    if (!isCurrent) gaps.push({ ...unansweredIn(clone), of: key });
+    if (work) gaps.push(...historyGaps(clone, work, key));
+    if (!work?.files.size) continue;
+    const piece = branchPiece(clone, key, branch, { work, background });
+    if (origin === 'local')
+      Object.assign(piece, { origin, member: clone.tree.workspace.identity.member });
+    piece.isCopy =
+      tips.has(branch.commit) ||
+      namesakes.get(piece.branch)?.some((other) => isCopyOf(piece, other));
+    tips.add(branch.commit);
+    pieces.push(piece);
+  }
 }
 
 /** `withLocal` adds the local branches that no worktree has, or had while Runi watched. */
 export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = false } = {}): Listed {
-  const { branches } = clone;
-  const listed: Listed = {
-    pieces: worktreePieces(clone, trees),
-    isReading: branches.isReading,
-    leftOut: 0,
-  };
-  const add = (all: Branch[], urgent: Set<string>, finish: (piece: OwnPiece) => OwnPiece): void => {
-    const read = branches.workOn(all, urgent);
-    const before = groupBy(listed.pieces, ({ branch }) => branch);
-    const tips = new Set(
-      listed.pieces.flatMap(({ lineage }) => (lineage?.clean ? lineage.head : [])),
-    );
-    listed.leftOut += all.length - read.length;
-    for (const { branch, work } of read) {
-      listed.isReading ||= work === PENDING;
-      if (work === PENDING || !work?.files.size) continue;
-      const piece = finish(branchPiece(clone, branch, work, !urgent.has(branch.id)));
-      piece.isCopy =
-        tips.has(branch.commit) ||
-        before.get(piece.branch)?.some((other) => isCopyOf(piece, other));
-      tips.add(branch.commit);
-      listed.pieces.push(piece);
-    }
-  };
-  const { pushed = [], local = [], upstreams } = branches.refs ?? {};
-  if (withLocal) {
-    const { member } = clone.tree.workspace.identity;
-    add(local, new Set(), (piece) => ({
-      ...piece,
-      key: `local:${piece.branch}`,
-      origin: 'local',
-      member,
-    }));
-  }
+  const pieces = worktreePieces(clone, trees);
+  const gaps = [
+    ...trees.flatMap((tree) => worktreeGaps(tree, checkedOutIn(tree))),
+    ...(clone.areBranchesCurrent ? [] : [{ ...unansweredIn(clone), of: PUSHED }]),
+    ...behindGaps(clone, pieces),
+  ];
+  const listed = { pieces, gaps };
+  const { pushed = [], local = [], upstreams } = clone.branches ?? {};
+  if (withLocal) addBranches(clone, listed, local, { origin: 'local', urgent: new Set() });
   const followed = new Set(
     trees.flatMap(({ worktree }) => upstreams?.get(worktree.work?.branch ?? '') ?? []),
   );
-  add(
-    pushed.filter(({ id, isRecent }) => isRecent || followed.has(id)),
-    followed,
-    (piece) => piece,
-  );
+  const counted = pushed.filter(({ id, isRecent }) => isRecent || followed.has(id));
+  addBranches(clone, listed, counted, { origin: 'pushed', urgent: followed });
   return listed;
 }

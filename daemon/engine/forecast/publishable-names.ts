@@ -1,4 +1,5 @@
 /** Turns the parser's answer into what may be compared with a teammate's. */
+
 import { isDeepStrictEqual } from 'node:util';
 import type { FileFacts } from '../../../languages/index.js';
 import type { Names } from '../../../shared/names/facts.js';
@@ -8,12 +9,12 @@ import type { NamesByPath, ReadNames } from '../../model/findings/names.js';
 interface Terms {
   /** Ignored files. Not even a hash may point at one. */
   hidden: ReadonlySet<string>;
-  salted(hash: string): string;
+  keyed(hash: string): string;
   previous: NamesByPath;
 }
 
 function readNamesOf({ names, meanings, functions }: FileFacts, terms: Terms): ReadNames {
-  const { hidden, salted } = terms;
+  const { hidden, keyed } = terms;
   const isVisible = ({ key }: { key: string }): boolean =>
     !meanings.get(key)?.paths.some((path) => hidden.has(path));
   const visible = {
@@ -21,20 +22,25 @@ function readNamesOf({ names, meanings, functions }: FileFacts, terms: Terms): R
     uses: names.uses?.filter(isVisible),
     calls: names.calls?.filter(isVisible),
   };
-  const lists = Object.entries(mapKeys(visible, salted)).filter(([, list]) => list?.length);
+  const lists = Object.entries(mapKeys(visible, keyed)).filter(
+    ([, list]) => Array.isArray(list) && list.length > 0,
+  );
   return {
     names: Object.fromEntries(lists) as Names,
-    symbols: new Map(Array.from(meanings, ([key, { symbol }]) => [salted(key), symbol])),
+    refersTo: new Set([...meanings.values()].flatMap(({ paths }) => paths)),
+    symbols: new Map(Array.from(meanings, ([key, { symbol }]) => [keyed(key), symbol])),
     functions,
   };
 }
 
 /** A syntax error takes nothing back: what was known before it stands. */
-function completed(partial: ReadNames, previous: ReadNames | undefined): ReadNames | undefined {
-  if (!previous) return Object.keys(partial.names).length > 0 ? partial : undefined;
+function completed(partial: ReadNames, previous: ReadNames | undefined): ReadNames {
+  if (!previous) return partial;
+  const { unread: _, ...known } = previous.names;
   return {
-    names: { ...previous.names, ...partial.names },
+    names: { ...known, ...partial.names },
     symbols: new Map([...previous.symbols, ...partial.symbols]),
+    refersTo: new Set([...previous.refersTo, ...partial.refersTo]),
     functions: partial.functions,
   };
 }
@@ -45,8 +51,9 @@ export function publishable(answer: ReadonlyMap<string, FileFacts>, terms: Terms
   for (const [path, facts] of answer) {
     const previous = terms.previous.get(path);
     const fresh = readNamesOf(facts, terms);
+    if (facts.isUnread) fresh.names.unread = true;
     const read = facts.partial ? completed(fresh, previous) : fresh;
-    if (read) byPath.set(path, previous && isDeepStrictEqual(read, previous) ? previous : read);
+    byPath.set(path, previous && isDeepStrictEqual(read, previous) ? previous : read);
   }
   return byPath;
 }

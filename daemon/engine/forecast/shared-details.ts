@@ -1,9 +1,12 @@
 /** What teammates need, beyond a worktree's own changes, to compare theirs with it exactly. */
+
 import type { Finding } from '../../../shared/finding.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { SharedBase, SharedDetails } from '../../../shared/presence.js';
 import { isContainedIn, PENDING, type Piece, sharedCommits } from '../../model/findings/piece.js';
+import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';
+import { sharesNames } from './name-reader.js';
 
 function sharedBasesOf(
   clone: CloneReader,
@@ -19,44 +22,55 @@ function sharedBasesOf(
     const since = clone.since(piece, commit);
     if (since === PENDING) return PENDING;
     if (!since || since.work.files.size > LIMITS.filesPerSharedBase) continue;
-    const files = [...since.work.files.values()].flatMap(({ path, change }) =>
-      change ? [{ path, change }] : [],
+    const all = [...since.work.files.values()];
+    const hidden = new Set(all.flatMap((file) => (file.hidden ? file.path : [])));
+    // A commit that only this machine's worktrees have may be on no remote.
+    const hasUnpushedBase = diverged.every(
+      (other) =>
+        !sharedCommits(piece, other).includes(commit) ||
+        (!other.teammate && other.origin !== 'pushed'),
     );
+    const files = all.flatMap(({ path, change }) => {
+      if (!change || hidden.has(path)) return [];
+      const visible = withoutHiddenNames(change, hidden);
+      return [{ path, change: hasUnpushedBase ? { ...visible, hasUnpushedBase } : visible }];
+    });
     bases.push({ commit, depth: since.depth, hasBase: since.hasBase, files });
   }
   return bases;
 }
 
 /** For teammates who have not fetched this piece's base: what happened to the files that both hold. */
-function bridgesOf(
+function baseDiffsOf(
   clone: CloneReader,
   piece: Piece,
   others: Piece[],
   findings: Finding[],
-): SharedDetails['bridges'] {
+): SharedDetails['baseDiffs'] {
   const { base } = piece.work;
   const isBehind = ({ lineage }: Piece): boolean =>
     base !== undefined &&
     lineage?.fetched !== undefined &&
-    !clone.branches.refs?.graph.isAncestor(base, lineage.fetched);
+    !clone.isAncestor(base, lineage.fetched);
   const worktrees = others.filter(({ origin }) => origin === 'worktree');
   if (!worktrees.some(isBehind)) return [];
   // Whoever is behind compares every pair, and not only their own.
   const byKey = new Map(worktrees.map((other) => [other.key, other]));
-  const bridges = new Map<string, NonNullable<SharedDetails['bridges']>[number]>();
+  const baseDiffs = new Map<string, NonNullable<SharedDetails['baseDiffs']>[number]>();
   for (const { sides } of findings) {
     const [mine, theirs] = sides[0].work === piece.key ? sides : [sides[1], sides[0]];
     const other = mine.work === piece.key ? byKey.get(theirs.work) : undefined;
     const [from, to] = [theirs.file.change?.baseBlob, mine.file.change?.baseBlob];
     if (!other || !from || !to || from === to || mine.path !== theirs.path) continue;
-    const bridge = clone.bridge(
+    if (mine.file.hidden || theirs.file.hidden || mine.file.change?.hasUnpushedBase) continue;
+    const baseDiff = clone.baseDiff(
       { work: other.work, file: theirs.file },
       { work: piece.work, file: mine.file },
     );
-    if (bridge !== PENDING && bridge?.older === 0)
-      bridges.set(from + to, { from, to, hunks: bridge.hunks });
+    if (baseDiff !== PENDING && baseDiff?.older === 0)
+      baseDiffs.set(from + to, { from, to, hunks: baseDiff.hunks });
   }
-  return [...bridges.values()].slice(0, LIMITS.bridges);
+  return [...baseDiffs.values()].slice(0, LIMITS.baseDiffs);
 }
 
 function fits(details: SharedDetails): boolean {
@@ -72,12 +86,12 @@ export function sharedDetailsOf(
   const others = pieces.filter((other) => other !== piece);
   const sharedBases = sharedBasesOf(clone, piece, others);
   if (sharedBases === PENDING) return PENDING;
-  const bridges = bridgesOf(clone, piece, others, findings);
+  const baseDiffs = baseDiffsOf(clone, piece, others, findings);
   const details = {
     ...(sharedBases.length > 0 && { sharedBases }),
-    ...(bridges?.length && { bridges }),
+    ...(baseDiffs?.length && { baseDiffs }),
   };
   const withoutNames = (): SharedDetails =>
     JSON.parse(JSON.stringify(details, (key, value) => (key === 'names' ? undefined : value)));
-  return fits(details) ? details : ([withoutNames()].find(fits) ?? {});
+  return fits(details) && sharesNames(clone.tree) ? details : ([withoutNames()].find(fits) ?? {});
 }

@@ -1,6 +1,10 @@
 /** Findings that their reader knows of. Each stays accepted until it gets worse. */
+
+import type { Finding } from '../../../shared/finding.js';
+import type { Gap } from '../../../shared/gaps.js';
 import { compareKinds, type LineSpan, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { FindingStatus } from '../../../shared/status.js';
+import { shortHash } from '../../platform/ids.js';
 
 export interface Severity {
   kind: OverlapKind;
@@ -13,6 +17,10 @@ export interface Severity {
 export type Accepted = Readonly<Record<string, Severity>>;
 
 type Judged = Pick<FindingStatus, 'kind' | 'lines' | 'otherLines'> & { id?: string };
+
+export function asJudged({ id, kind, sides }: Finding): Judged {
+  return { id, kind, lines: sides[0].lines, otherLines: sides[1].lines };
+}
 
 function countLines(spans: LineSpan[]): number {
   return spans.reduce((sum, [first, last]) => sum + last - first + 1, 0);
@@ -32,4 +40,15 @@ export function isAccepted(accepted: Accepted, finding: Judged): boolean {
   const now = severityOf(finding);
   if (now.kind !== then.kind) return compareKinds(now.kind, then.kind) > 0;
   return now.places <= then.places && now.lines <= then.lines;
+}
+
+const GAP_PREFIX = 'gap-';
+
+/** Not from its message, which may hold a count. */
+export function idOfGap({ of, fix, paths }: Gap): string {
+  return GAP_PREFIX + shortHash([of, fix, paths].join('\0'));
+}
+
+export function isIdOfGap(id: string): boolean {
+  return id.startsWith(GAP_PREFIX);
 }

@@ -1,34 +1,59 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
-import { ensure } from '../../../shared/collections.js';
-import { compareWork, type Judgement } from '../../../shared/detectors/compare.js';
+import { compareWork, type Judgement, partsThatMeet } from '../../../shared/detectors/compare.js';
 import type { Facts, FileInWork } from '../../../shared/detectors/detector.js';
+import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
+import { isSameHash } from '../../../shared/lines/hunks.js';
+import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
+import { isToken } from '../../../shared/presence.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
-import type { AgainstIntegration } from '../../changes/against-integration.js';
-import { isLockfile } from '../../changes/paths.js';
+import type { AgainstIntegration } from '../../work/against-integration.js';
+import { idOfWork } from '../../work/ids.js';
+import { isLockfile } from '../../work/paths.js';
+import { snapshotOf } from '../../work/snapshot.js';
+import { namesGaps } from './names-gaps.js';
 import { type CloneFacts, isContainedIn, PENDING, type Piece, sharedCommits } from './piece.js';
+import { underSettings, withGitsVerdict } from './verdict.js';
 
-type Judged = Judgement[] | typeof PENDING;
+export type Judged = Judgement[] | typeof PENDING;
 type Pair<Item> = [Item, Item];
 
-const remembered = new WeakMap<object, WeakMap<Work, WeakMap<Work, Judgement[]>>>();
+/** The teammate to ask whether a change of theirs is the same as one in a worktree here. */
+function teammateIn(pieces: Piece[]): string | undefined {
+  const isOwnWorktree = ({ origin, teammate }: Piece): boolean =>
+    origin === 'worktree' && !teammate;
+  return pieces.some(isOwnWorktree) ? pieces.find(({ teammate }) => teammate)?.teammate : undefined;
+}
 
-function compare(clone: CloneFacts, a: Work, b: Work): Judged {
-  const edition = ensure(remembered, clone.edition, () => new WeakMap());
-  const known = ensure(edition, a, () => new WeakMap<Work, Judgement[]>());
-  const before = known.get(b);
-  if (before) return before;
+/** By the rule. It is kept under the ids of the files that meet, so no other edit has it made again. */
+function compare(clone: CloneFacts, pieces: Pair<Piece>, [a, b]: Pair<Work>): Judged {
+  const parts = clone.cache.once(`meeting ${idOfWork(a)} ${idOfWork(b)}`, () =>
+    partsThatMeet(a, b),
+  );
+  if (!parts) return [];
+  const teammate = teammateIn(pieces);
+  const key = `comparison ${clone.id} ${parts.map(idOfWork)} ${teammate}`;
+  const known = clone.cache.get<Judgement[]>(key);
+  if (known) return known.value;
   let isPending = false;
+  let isFinal = true;
   const facts: Facts = {
-    bridge(...sides) {
-      const bridge = clone.bridge(...sides);
-      isPending ||= bridge === PENDING;
-      return bridge === PENDING ? undefined : bridge;
+    baseDiff(...sides) {
+      const baseDiff = clone.baseDiff(...sides);
+      isPending ||= baseDiff === PENDING;
+      return baseDiff === PENDING ? undefined : baseDiff;
+    },
+    isSame(...hashes) {
+      const [token, hash] = isToken(hashes[0]) ? hashes : [hashes[1], hashes[0]];
+      if (!teammate || !isToken(token) || isToken(hash)) return isSameHash(token, hash);
+      const answer = clone.isSame(teammate, token, hash);
+      isFinal &&= answer !== undefined;
+      return answer;
     },
   };
-  const judgements = compareWork(a, b, facts);
+  const judgements = compareWork(...parts, facts).flatMap((one) => underSettings(clone, one));
   if (isPending) return PENDING;
-  known.set(b, judgements);
+  if (isFinal) clone.cache.set(key, judgements);
   return judgements;
 }
 
@@ -45,8 +70,7 @@ function doubted(judgement: Judgement, kinds: Grade['kind'][], reason: GradeReas
 /** A teammate who has not fetched that some of their commits were merged measures from too old a base. */
 function doubtedIfStale(clone: CloneFacts, pieces: Piece[], judgement: Judgement): Judgement {
   const isStale = pieces.some(
-    ({ isTeammates }, side) =>
-      isTeammates && clone.hasLanded(judgement.files[side]?.change?.firstCommit),
+    ({ teammate }, side) => teammate && clone.hasLanded(judgement.files[side]?.change?.firstCommit),
   );
   return isStale ? doubted(judgement, ['conflict'], 'different-bases') : judgement;
 }
@@ -56,21 +80,34 @@ function compareStacked(
   pieces: Pair<Piece>,
   works: Pair<Work>,
   shared: string[],
+  gaps: Gap[],
 ): Judged {
   const [commit = ''] = shared;
   const [a, b] = pieces.map((piece) => clone.since(piece, commit));
   if (a === PENDING || b === PENDING) return PENDING;
-  const judgements = a && b ? compare(clone, a.work, b.work) : compare(clone, ...works);
+  if (a && b) {
+    const parsed = [
+      { ...a, key: pieces[0].key },
+      { ...b, key: pieces[1].key },
+    ];
+    gaps.push(...parsed.flatMap((side) => namesGaps(side, parsed)));
+  }
+  const compared: Pair<Work> = a && b ? [a.work, b.work] : works;
+  const judgements = compare(clone, pieces, compared);
   if (judgements === PENDING) return PENDING;
   // With two merge bases git first merges those, and Runi has no such base to compare from.
   const hasOneBase = a && b && shared.length <= a.depth && (a.hasBase || b.hasBase);
-  if (hasOneBase) return judgements;
-  return (
-    judgements
-      // A use that both have may be one that the other side has since corrected.
-      .filter(({ grade }) => grade.kind !== 'breaks')
-      .map((one) => doubted(one, ['conflict', 'apart'], 'stacked'))
-  );
+  if (hasOneBase) return withGitsVerdict(clone, pieces, compared, judgements);
+  const doubtful = judgements
+    // A use that both have may be one that the other side has since corrected.
+    .filter(({ grade }) => grade.kind !== 'breaks')
+    .map((one) => doubted(one, ['conflict', 'apart'], 'stacked'));
+  return withGitsVerdict(clone, pieces, compared, doubtful);
+}
+
+function compareApart(clone: CloneFacts, pieces: Pair<Piece>, works: Pair<Work>): Judged {
+  const judgements = compare(clone, pieces, works);
+  return judgements === PENDING ? PENDING : withGitsVerdict(clone, pieces, works, judgements);
 }
 
 /** The side that builds on commits which the other has rewritten. */
@@ -88,10 +125,11 @@ function isInNewerBase(clone: CloneFacts, own: FileInWork, other: FileInWork): b
   if (blob === undefined || blob === own.file.change?.baseBlob) return false;
   const isNewer =
     clone.hasLanded(own.work.base) && !clone.isAncestor(other.work.base, own.work.base);
-  return isNewer && clone.salted(blob) === own.file.change?.digest;
+  return isNewer && blob === own.file.change?.digest;
 }
 
-export function comparePieces(clone: CloneFacts, a: Piece, b: Piece): Judged {
+/** It adds to `gaps` what the parser lacks. */
+export function comparePieces(clone: CloneFacts, [a, b]: Pair<Piece>, gaps: Gap[]): Judged {
   const shared = sharedCommits(a, b);
   if (isContainedIn(a, b) || isContainedIn(b, a)) return [];
   const [first, second] = [clone.against(a), clone.against(b)] as const;
@@ -99,15 +137,18 @@ export function comparePieces(clone: CloneFacts, a: Piece, b: Piece): Judged {
   if ((first === PENDING || second === PENDING) && a.work.base !== b.work.base) return PENDING;
   const mine = first === PENDING ? undefined : first;
   const theirs = second === PENDING ? undefined : second;
-  const works: Pair<Work> = [mine?.unlanded ?? a.work, theirs?.unlanded ?? b.work];
+  const works: Pair<Work> = [toBeMerged(a, mine), toBeMerged(b, theirs)];
   const judgements =
-    shared.length > 0 ? compareStacked(clone, [a, b], works, shared) : compare(clone, ...works);
+    shared.length > 0
+      ? compareStacked(clone, [a, b], works, shared, gaps)
+      : compareApart(clone, [a, b], works);
   if (judgements === PENDING) return PENDING;
 
   const actor = judgements.length > 0 ? sideToRestack([a, b]) : undefined;
   return judgements
-    .filter(({ files }) => !hasLanded(mine, files[0]) && !hasLanded(theirs, files[1]))
-    .filter(({ files }) => {
+    .flatMap((one) => withLandingsMarked(clone, one, [a, b], [mine, theirs]))
+    .filter(({ files, grade }) => {
+      if (grade.reason === 'already-landed') return true;
       const [one, other] = [
         { work: a.work, file: files[0] },
         { work: b.work, file: files[1] },
@@ -116,6 +157,34 @@ export function comparePieces(clone: CloneFacts, a: Piece, b: Piece): Judged {
     })
     .map((one) => (a.work.base === b.work.base ? one : doubtedIfStale(clone, [a, b], one)))
     .map((one) => (actor === undefined ? one : regraded(one, { reason: 'restack', actor })));
+}
+
+/** What has landed of a branch is merged again with the rest, unless there is no rest. */
+function toBeMerged({ work }: Piece, against: AgainstIntegration | undefined): Work {
+  if (!against) return work;
+  return against.unlanded.files.size > 0 ? against.whole : against.unlanded;
+}
+
+/** A change that has landed matters only to work that builds on it, and only where git may stop. */
+function withLandingsMarked(
+  clone: CloneFacts,
+  judgement: Judgement,
+  pieces: Pair<Piece>,
+  againsts: Pair<AgainstIntegration | undefined>,
+): Judgement[] {
+  const { files, grade } = judgement;
+  const landed = ([0, 1] as const).filter((side) => hasLanded(againsts[side], files[side]));
+  const [actor] = landed;
+  if (actor === undefined) return [judgement];
+  const [older, newer] = actor === 0 ? pieces : [pieces[1], pieces[0]];
+  const buildsOnIt =
+    clone.isAncestor(older.work.base, newer.work.base) &&
+    files[0].change?.baseBlob !== files[1].change?.baseBlob;
+  const mayStop =
+    grade.kind === 'same-file' || (grade.kind === 'conflict' && grade.reason !== 'rebase-first');
+  return landed.length === 1 && buildsOnIt && mayStop
+    ? [regraded(judgement, { reason: 'already-landed', actor })]
+    : [];
 }
 
 function hasLanded(against: AgainstIntegration | undefined, { path }: WorkFile): boolean {
@@ -130,12 +199,29 @@ function wasMerged(against: AgainstIntegration): boolean {
   return against.unlanded.files.size === 0 || !landed.every(isRelease);
 }
 
-/** What is wrong between a piece and the integration branch. The piece's side comes first. */
-export function compareWithIntegration(clone: CloneFacts, piece: Piece): Judged {
+/** What is wrong between a piece and the integration branch. It adds to `gaps` what the parser lacks. */
+export function compareWithIntegration(
+  clone: CloneFacts,
+  [piece, integration]: Pair<Piece>,
+  gaps: Gap[],
+): Judged {
   const against = clone.against(piece);
-  if (against === PENDING) return PENDING;
-  const judgements = against ? compare(clone, against.whole, against.integration) : [];
-  if (!against || judgements === PENDING) return judgements;
+  if (!against || against === PENDING) return against ?? [];
+  const { tip, outline } = against.landed;
+  const named = clone.withNames(piece, against);
+  const hasSources = [...outline.files.keys()].some(coveredLanguageOf);
+  const landed = { key: INTEGRATION, work: named.work, namesLack: named.lack };
+  gaps.push(...namesGaps(landed, [piece]));
+  // Where the piece itself is not read, any source that has landed may break it.
+  if (hasSources && !piece.teammate)
+    gaps.push(...namesGaps(piece, [{ ...landed, namesLack: 'reading' }]));
+  const other = { ...integration, snapshots: tip === undefined ? undefined : [snapshotOf(tip)] };
+  const byRule = compare(clone, [piece, other], [against.whole, named.work]);
+  const judgements =
+    byRule === PENDING
+      ? PENDING
+      : withGitsVerdict(clone, [piece, other], [against.whole, outline], byRule);
+  if (judgements === PENDING) return PENDING;
   return judgements.flatMap((one) => {
     const { kind, reason } = one.grade;
     if (reason === 'version') return wasMerged(against) ? [] : [one];

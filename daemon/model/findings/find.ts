@@ -1,41 +1,53 @@
 /** The findings of a repository. Prompts, status, check, plan and the app all read these. */
+
 import { groupBy } from '../../../shared/collections.js';
-import type { Judgement } from '../../../shared/detectors/compare.js';
+import { type Judgement, turnedJudgement } from '../../../shared/detectors/compare.js';
 import type { Finding } from '../../../shared/finding.js';
+import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
+import { LIMITS } from '../../../shared/limits.js';
+import type { Grade } from '../../../shared/overlap-kinds.js';
 import type { Problem } from '../../../shared/status.js';
 import type { Work } from '../../../shared/work.js';
-import { comparePieces, compareWithIntegration } from './compare-pieces.js';
+import { comparePieces, compareWithIntegration, type Judged } from './compare-pieces.js';
 import { isCopyOf } from './holder-pieces.js';
+import { namesGaps } from './names-gaps.js';
 import { findingsWithin } from './one-checkout.js';
-import { type Pairs, pairsThatMeet, pairsWith } from './pairs.js';
+import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, PENDING, type Piece } from './piece.js';
 import { withoutRepeats } from './repeats.js';
 import { findingOf } from './sides.js';
 
 export interface Forecast {
   findings: Finding[];
+  /** Where findings may be missing. */
+  gaps: Gap[];
   pieces: Piece[];
   /** The name of the integration branch. */
   integration: string | null;
-  /** Keys of the pieces that git is still being asked about. They may have more findings. */
-  unsettled: ReadonlySet<string>;
-  /** Branches are still being read, so pieces may be missing. */
-  isReading: boolean;
-  /** Source files are still being parsed, or could not be, so `breaks` may be missing. */
-  isParsing: boolean;
-  /** Some pairs of other people's work were left out, for their number. */
-  crowded: boolean;
+  /** It has the findings between others too. */
+  isOfAll: boolean;
   /** Whether this clone has proof that a piece's file has landed, whatever its owner knows. */
   hasLanded(piece: string | undefined, path: string): boolean;
   /** Whether a piece has anything left to land. */
   isUnlanded(piece: Piece): boolean;
-  problems: Problem[];
 }
+
+export interface Found extends Omit<Forecast, 'gaps'> {
+  /** Those that are not about a question to git. */
+  gaps: Gap[];
+  /** The pairs that git has not answered for. */
+  unanswered: [Piece, Piece][];
+}
+
+const CROWDED: Problem = {
+  message: `Over ${LIMITS.comparedInPairs} branches change one file, so only this worktree's pairs are compared there.`,
+  fix: 'Ask from the worktree that you mean.',
+};
 
 function counts(piece: Piece, other: Piece): boolean {
   if (other.work.files.size === 0 && !other.lineage?.commits.length) return false;
   // Without lines, a teammate's work cannot be told from what they have pushed of it.
-  const isBlindCopy = other.isTeammates && !other.work.base && other.branch === piece.branch;
+  const isBlindCopy = other.teammate && !other.work.base && other.branch === piece.branch;
   if (piece.origin === 'pushed' && isBlindCopy) return false;
   return !piece.isCopy || (other.upstream === piece.key && !isCopyOf(piece, other));
 }
@@ -43,16 +55,6 @@ function counts(piece: Piece, other: Piece): boolean {
 function unlandedOf(clone: CloneFacts, piece: Piece): Work {
   const against = clone.against(piece);
   return against && against !== PENDING ? against.unlanded : piece.work;
-}
-
-function pairsOf(clone: CloneFacts, pieces: Piece[], focus: Piece[], all: boolean): Pairs {
-  const near = pairsWith(focus, pieces);
-  if (!all) return { pairs: near, crowded: false };
-  const { pairs, crowded } = pairsThatMeet(
-    pieces.filter((piece) => !focus.includes(piece)),
-    (piece) => unlandedOf(clone, piece),
-  );
-  return { pairs: [...near, ...pairs], crowded };
 }
 
 function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
@@ -70,30 +72,81 @@ function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
   return findings;
 }
 
-function withIntegration(clone: CloneFacts, piece: Piece): Finding[] | typeof PENDING {
-  if (!clone.integration) return [];
+function integrationBeside({ integration }: CloneFacts, { work }: Piece): Piece {
+  const { head, ...names } = integration ?? {
+    key: INTEGRATION,
+    member: '',
+    branch: null,
+    changedAt: 0,
+    head: undefined,
+  };
+  return {
+    ...names,
+    origin: 'integration',
+    work: { base: work.base, files: new Map() },
+    lineage: head === undefined ? undefined : { head, commits: [], replaced: [], clean: true },
+    entries: [],
+    gaps: [],
+  };
+}
+
+/** What is wrong with a piece by itself. The integration branch stands in as the other side. */
+function faultsOf({ work }: Piece, detector: string, paths: string[], grade: Grade): Judgement[] {
+  return paths.map((path) => ({
+    detector,
+    files: [work.files.get(path) ?? { path }, { path }],
+    grade,
+  }));
+}
+
+function withIntegration(clone: CloneFacts, pair: [Piece, Piece], gaps: Gap[]): Judged {
+  const [piece] = pair;
   const [judgements, undone = []] = [
-    compareWithIntegration(clone, piece),
+    compareWithIntegration(clone, pair, gaps),
     clone.undone(piece),
   ] as const;
   if (judgements === PENDING || undone === PENDING) return PENDING;
-  const { head, ...names } = clone.integration;
-  const integration: Piece = {
-    ...names,
-    origin: 'integration',
-    work: { base: piece.work.base, files: new Map() },
-    lineage: { head, commits: [], replaced: [], clean: true },
-    entries: [],
-  };
-  const undoing = undone.map((path): Judgement => {
-    const file = piece.work.files.get(path) ?? { path };
-    return { detector: 'undone', files: [file, { path }], grade: { kind: 'undoes', actor: 0 } };
-  });
   // A branch that has landed whole is nobody's concern but that of whoever still has it checked out.
   const isOver = !piece.checkout && unlandedOf(clone, piece).files.size === 0;
-  return [...(isOver ? [] : judgements), ...undoing].map((one) =>
-    findingOf([piece, integration], one),
-  );
+  return [
+    ...(isOver ? [] : judgements),
+    ...faultsOf(piece, 'undone', undone, { kind: 'undoes', actor: 0 }),
+  ];
+}
+
+interface Seen {
+  first: string;
+  judgements: Judgement[];
+  at: number;
+}
+
+/** While git has not answered for a pair, its findings stand as they were last seen. */
+function findingsBetween(clone: CloneFacts, pair: [Piece, Piece], judged: Judged): Finding[] {
+  const key = `seen ${clone.name} ${pair.map((piece) => piece.key).sort()}`;
+  if (judged !== PENDING) {
+    if (judged.length === 0) clone.cache.delete(key);
+    else
+      clone.cache.set(key, {
+        first: pair[0].key,
+        judgements: judged,
+        at: clone.now,
+      } satisfies Seen);
+    return judged.map((one) => findingOf(pair, one));
+  }
+  const seen = clone.cache.get<Seen>(key)?.value;
+  // A file that has left may be one that its owner now hides.
+  const isStillThere = ({ files }: Judgement): boolean =>
+    pair.every(({ origin, work }, side) => {
+      const { path = '', hidden } = files[side] ?? {};
+      return (
+        origin === 'integration' ||
+        (work.files.has(path) && work.files.get(path)?.hidden === hidden)
+      );
+    });
+  return (seen?.judgements ?? [])
+    .map((one) => (seen?.first === pair[0].key ? one : turnedJudgement(one)))
+    .filter(isStillThere)
+    .map((one) => ({ ...findingOf(pair, one), asOf: seen?.at }));
 }
 
 /** Those of the `focus` pieces, which are then the first side, and with `all` those of the rest too. */
@@ -101,26 +154,42 @@ export function findingsOf(
   clone: CloneFacts,
   pieces: Piece[],
   { focus, all }: { focus: Piece[]; all: boolean },
-): Omit<Forecast, 'isReading' | 'isParsing' | 'problems'> {
+): Found {
   const findings: Finding[][] = [];
-  const unsettled = new Set<string>();
-  for (const piece of (all ? pieces : focus).filter(({ isCopy }) => !isCopy)) {
-    const found = withIntegration(clone, piece);
-    if (found === PENDING) unsettled.add(piece.key);
-    findings.push(findingsWithin(piece), found === PENDING ? [] : found);
+  const unanswered: Found['unanswered'] = [];
+  const counted = pieces.filter(({ isCopy }) => !isCopy);
+  const gaps = counted.flatMap((piece) => [...piece.gaps, ...namesGaps(piece, counted)]);
+  const note = (pair: [Piece, Piece], judged: Judged): void => {
+    if (judged === PENDING) unanswered.push(pair);
+    findings.push(findingsBetween(clone, pair, judged));
+  };
+  for (const piece of all ? counted : focus) {
+    const pair: [Piece, Piece] = [piece, integrationBeside(clone, piece)];
+    const unresolved = faultsOf(piece, 'unresolved', piece.unresolved ?? [], {
+      kind: 'conflict',
+      reason: 'unresolved',
+      actor: 0,
+    });
+    findings.push(
+      findingsWithin(piece),
+      unresolved.map((one) => findingOf(pair, one)),
+    );
+    note(pair, withIntegration(clone, pair, gaps));
   }
-  const { pairs, crowded } = pairsOf(clone, pieces, focus, all);
-  for (const [a, b] of pairs.filter(([a, b]) => counts(a, b) && counts(b, a))) {
-    const judgements = comparePieces(clone, a, b);
-    if (judgements === PENDING) unsettled.add(b.key);
-    else findings.push(judgements.map((one) => findingOf([a, b], one)));
+  const others = all ? pieces.filter((piece) => !focus.includes(piece)) : [];
+  const { pairs, crowded } = pairsThatMeet(others, (piece) => unlandedOf(clone, piece));
+  for (const pair of [...pairsWith(focus, pieces), ...pairs]) {
+    if (counts(...pair) && counts(pair[1], pair[0])) note(pair, comparePieces(clone, pair, gaps));
   }
+  const among = new Set(others.map(({ key }) => key));
+  if (crowded) gaps.push(...others.map(({ key }) => ({ ...CROWDED, of: key, with: among })));
   return {
     findings: withPushedMarked(withoutRepeats(findings.flat()), pieces),
+    gaps,
+    unanswered,
     pieces,
     integration: clone.integration?.branch ?? null,
-    unsettled,
-    crowded,
+    isOfAll: all,
     hasLanded(key, path): boolean {
       const piece = pieces.find((one) => one.key === key);
       return piece?.work.files.has(path) === true && !unlandedOf(clone, piece).files.has(path);

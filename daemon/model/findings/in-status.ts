@@ -6,6 +6,7 @@ import { startedFirst } from '../../../shared/overlaps.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { type Holding, isLive, type RosterEntry } from '../../../shared/roster.js';
 import type {
+  FindingStatus,
   ForecastSide,
   ForecastStatus,
   OverlapStatus,
@@ -16,20 +17,19 @@ import { inert } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { View } from '../model.js';
 import type { Scope, Tree } from '../tree.js';
-import { type Accepted, isAccepted } from './accepted.js';
-import { isMuted, liveHoldings, showFinding, worstFirst } from './shown.js';
+import { type Between, liveHoldings, present, readerIn, worstFirst } from './present.js';
 
 /** Pairs grow with the square of a file's holders, so past this others' harmless ones are not listed. */
 const CROWD = 8;
 
-export interface Viewpoint extends Scope, Pick<View, 'mutesAt'> {
+export interface Viewpoint extends Scope, Pick<View, 'mutesAt' | 'acceptedAt'> {
   door: Door;
-  accepted: Accepted;
+
   /** Runi's id of the calling session. */
   self: string | undefined;
 }
 
-type Reader = Viewpoint & { tree: Tree };
+type InTree = Viewpoint & { tree: Tree };
 
 const FAR = { machine: 2, member: 3, others: 4, pushed: 5, integration: 6 };
 
@@ -48,7 +48,7 @@ function isNearer(view: Viewpoint, a: RosterEntry, b: RosterEntry): boolean {
   return (distance(view, a) - distance(view, b) || (a.key < b.key ? -1 : 1)) < 0;
 }
 
-function distanceOfSide(view: Reader, { source, checkout, holdings: [holding] }: Side): number {
+function distanceOfSide(view: InTree, { source, checkout, holdings: [holding] }: Side): number {
   if (source === 'pushed' || source === 'integration') return FAR[source];
   if (checkout === view.tree.id) return -1;
   return holding ? distance(view, holding.entry) : FAR.others;
@@ -58,30 +58,44 @@ function liveHolders({ workspace, repository }: Viewpoint, path: string): Roster
   return workspace.roster.holdersOf(repository.id, path).filter(isLive);
 }
 
-/** The nearer side comes first, except that `breaks` starts with the definition. */
-function mustTurn({ kind, actor }: Finding, isFarther: boolean): boolean {
-  return kind === 'breaks' ? actor === 1 : isFarther;
+/**
+ * `finding` has the nearer side first, and is listed so, except that `breaks` starts with the
+ * definition. The advice is for the nearer side, and only if that is the reader's worktree.
+ */
+function inListedOrder(
+  view: InTree,
+  finding: Finding,
+  between: Between,
+): { shown: FindingStatus | undefined; isTurned: boolean } {
+  const reader = readerIn(view, view.tree, view.door);
+  const isTurned = finding.kind === 'breaks' && finding.actor === 1;
+  const near = present(finding, reader, between);
+  const listed = isTurned
+    ? present(turned(finding), reader, { mine: between.theirs, theirs: between.mine })
+    : near;
+  const isReaders =
+    finding.sides[0].checkout === view.tree.id ||
+    (between.mine && distance(view, between.mine.entry) === 0);
+  const shown = near &&
+    listed && { ...listed, muted: near.muted, advice: isReaders ? near.advice : undefined };
+  return { shown, isTurned };
 }
 
 function overlapOf(
-  view: Reader,
+  view: InTree,
   finding: Finding,
   mine: Holding,
   theirs: Holding,
 ): OverlapStatus[] {
-  if (mustTurn(finding, !isNearer(view, mine.entry, theirs.entry)))
+  if (isNearer(view, theirs.entry, mine.entry))
     return overlapOf(view, turned(finding), theirs, mine);
   const isOfOthers = distance(view, mine.entry) > FAR.machine;
   if (isOfOthers && !spoilsMerge(finding) && liveHolders(view, mine.file.path).length > CROWD)
     return [];
-  const shown = showFinding(finding, view.door, view.tree);
-  if (!shown) return [];
+  const { shown, isTurned } = inListedOrder(view, finding, { mine, theirs });
   const sessions = [mine.entry.info.id, theirs.entry.info.id];
   const first = sessions[startedFirst(mine, theirs) ? 0 : 1];
-  const muted = isMuted(view.mutesAt(view.tree.root), shown.path, theirs) || undefined;
-  return [
-    { ...shown, sessions, first, muted, accepted: isAccepted(view.accepted, shown) || undefined },
-  ];
+  return shown ? [{ ...shown, sessions: isTurned ? sessions.toReversed() : sessions, first }] : [];
 }
 
 function crowdAt(view: Viewpoint, path: ShownPath): OverlapStatus[] {
@@ -90,7 +104,7 @@ function crowdAt(view: Viewpoint, path: ShownPath): OverlapStatus[] {
   return [{ path, kind: 'same-file', sessions: holders.map(({ info }) => info.id) }];
 }
 
-function describeSide(view: Reader, side: Side): ForecastSide {
+function describeSide(view: InTree, side: Side): ForecastSide {
   const { source, member, branch, checkout, holdings } = side;
   const [nearest] = holdings
     .map(({ entry }) => entry)
@@ -108,22 +122,15 @@ function describeSide(view: Reader, side: Side): ForecastSide {
   };
 }
 
-function forecastOf(view: Reader, found: Finding): ForecastStatus[] {
+function forecastOf(view: InTree, found: Finding): ForecastStatus[] {
   const [a, b] = found.sides;
   const isFarther = distanceOfSide(view, a) > distanceOfSide(view, b);
-  const finding = mustTurn(found, isFarther) ? turned(found) : found;
-  const shown = showFinding(finding, view.door, view.tree);
-  if (!shown) return [];
-  const [mine, theirs] = finding.sides;
-  const muted = isMuted(view.mutesAt(view.tree.root), shown.path, theirs.holdings[0]) || undefined;
-  return [
-    {
-      ...shown,
-      sides: [describeSide(view, mine), describeSide(view, theirs)],
-      muted,
-      accepted: isAccepted(view.accepted, shown) || undefined,
-    },
-  ];
+  const finding = isFarther ? turned(found) : found;
+  const { shown, isTurned } = inListedOrder(view, finding, {});
+  const [first, second] = isTurned ? turned(finding).sides : finding.sides;
+  return shown
+    ? [{ ...shown, sides: [describeSide(view, first), describeSide(view, second)] }]
+    : [];
 }
 
 function isBetweenSessions({ sides }: Finding): boolean {
@@ -141,7 +148,7 @@ export function tooManyToList({
 
 /** `held` are the held files that the status is about. */
 export function findingsInStatus(
-  view: Reader,
+  view: InTree,
   findings: Finding[],
   held: ShownPath[],
 ): Required<Pick<Status, 'overlaps' | 'forecast' | 'uncompared'>> {

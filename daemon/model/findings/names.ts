@@ -1,18 +1,23 @@
 /** Joins what the parser found to the changes that it is about, and reads `breaks` findings. */
+
 import type { FunctionSpan } from '../../../languages/index.js';
 import { ensure } from '../../../shared/collections.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import type { Names } from '../../../shared/names/facts.js';
+import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { BrokenName } from '../../../shared/overlap-kinds.js';
+import { parentOf } from '../../../shared/paths.js';
 import type { Change } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Work } from '../../../shared/work.js';
 
-/** A file's salted facts, and what only this machine may know of them. */
+/** A file's keyed facts, and what only this machine may know of them. */
 export interface ReadNames {
   names: Names;
-  /** By salted key. */
+  /** By key. */
   symbols: ReadonlyMap<string, string>;
+  /** The files whose names it has begun to use. */
+  refersTo: ReadonlySet<string>;
   functions: FunctionSpan[];
 }
 
@@ -23,7 +28,7 @@ const privateParts = new WeakMap<Change, ReadNames>();
 const namedChanges = new WeakMap<Change, Change>();
 const namedWorks = new WeakMap<Work, { names: NamesByPath; work: Work }>();
 
-/** The same two give the same object. `change` is salted. */
+/** The same two give the same object. */
 export function changeWithNames(change: Change, read: ReadNames | undefined): Change {
   if (!read) return change;
   const known = namedChanges.get(change);
@@ -46,6 +51,21 @@ export function workWithNames(work: Work, names: NamesByPath, whole: Work = work
     }
     return { names, work: { ...work, files } };
   }).work;
+}
+
+/** Whether a change to the file at `path`, or else to any, could keep a merge with `work` from building. */
+export function mayBreakWith({ files }: Work, path?: string): boolean {
+  return [...files.values()].some(({ path: own, change }) => {
+    const { removed, narrowed, added, uses, calls, unread } = change?.names ?? {};
+    if (removed || narrowed || unread) return true;
+    if (path === undefined) return Boolean(added ?? uses ?? calls);
+    // In Go, the files of a folder share one scope.
+    const sharesScope =
+      own === path || (coveredLanguageOf(own) === 'Go' && parentOf(own) === parentOf(path));
+    if (sharesScope) return Boolean(added ?? uses ?? calls);
+    const refersTo = change && privateParts.get(change)?.refersTo;
+    return Boolean(uses ?? calls) && (refersTo?.has(path) ?? true);
+  });
 }
 
 /** Only for work on this machine. A third party learns no name from a finding. */

@@ -1,8 +1,10 @@
 /** What the holders of one worktree can do to each other, with no merge between them. */
+
 import type { Judgement } from '../../../shared/detectors/compare.js';
 import { meetings } from '../../../shared/detectors/keys.js';
 import { numbers } from '../../../shared/detectors/numbers.js';
 import type { Finding } from '../../../shared/finding.js';
+import { isSameHash } from '../../../shared/lines/hunks.js';
 import { MANUAL } from '../../../shared/overlaps.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import type { Work } from '../../../shared/work.js';
@@ -26,7 +28,7 @@ function sharedNumbers(a: RosterEntry, b: RosterEntry): Judgement[] {
       { work: mine, file: files[0] },
       { work: theirs, file: files[1] },
     ] as const;
-    const grade = numbers.judge(...sides, { bridge: () => undefined });
+    const grade = numbers.judge(...sides, { baseDiff: () => undefined, isSame: isSameHash });
     return grade ? [{ detector: numbers.name, files, grade }] : [];
   });
 }

@@ -1,4 +1,5 @@
 /** The findings of this machine's own sessions. */
+
 import { areSame, ensure } from '../../../shared/collections.js';
 import { type Finding, isTheirsToFix, spoilsMerge, turned } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
@@ -9,7 +10,7 @@ import type { Session } from '../sessions/session.js';
 import { toldKey } from '../told/told.js';
 import type { Tree } from '../tree.js';
 import type { Forecast } from './find.js';
-import { liveHoldings } from './shown.js';
+import { liveHoldings } from './present.js';
 
 export interface OwnOverlap {
   tree: Tree;
@@ -41,11 +42,14 @@ function keyOf({ finding, theirs }: OwnOverlap): string {
 
 function isToBeTold(
   view: View,
+  tree: Tree,
   entry: RosterEntry,
   finding: Finding,
   mine: Holding | undefined,
 ): boolean {
   const [own, other] = finding.sides;
+  // In the middle of a merge, git has said so itself.
+  if (finding.reason === 'unresolved') return !tree.worktree.work?.isMidOperation;
   if (isTheirsToFix(finding)) return false;
   if (other.source === 'session' && mine) return true;
   if (!spoilsMerge(finding)) return false;
@@ -62,9 +66,11 @@ function isToBeTold(
 function overlapsOf(view: View, tree: Tree, entry: RosterEntry, found: Finding): OwnOverlap[] {
   const isOwn = (holding: Holding): boolean => holding.entry === entry;
   const finding = found.sides[1].holdings.some(isOwn) ? turned(found) : found;
+  // To this session the other's change has landed, and that is how it is told.
+  if (finding.reason === 'already-landed' && finding.actor === 1) return [];
   const [own, other] = finding.sides;
   const mine = own.holdings.find(isOwn);
-  const isTold = isToBeTold(view, entry, finding, mine);
+  const isTold = isToBeTold(view, tree, entry, finding, mine);
   const holdings = other.holdings.length > 0 ? other.holdings : [undefined];
   return holdings.flatMap((theirs) => {
     // Two worktrees of one session overlap too, which is one thing to say and not two.

@@ -1,9 +1,16 @@
 /** The pieces of unlanded work in one repository, and what a clone can find out about them. */
+
 import type { Facts } from '../../../shared/detectors/detector.js';
+import { type Gap, PUSHED } from '../../../shared/gaps.js';
 import type { Lineage, SharedBase } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
+import { inert } from '../../../shared/text.js';
 import type { Work } from '../../../shared/work.js';
-import type { AgainstIntegration } from '../../changes/against-integration.js';
+import type { Conflict } from '../../git/merge-tree.js';
+import type { Cache } from '../../platform/cache.js';
+import type { AgainstIntegration } from '../../work/against-integration.js';
+import type { Snapshot } from '../../work/snapshot.js';
+import type { Tree } from '../tree.js';
 
 export interface Piece {
   key: string;
@@ -15,8 +22,19 @@ export interface Piece {
   lineage: Lineage | undefined;
   /** Its holders: live sessions, and unmerged work for the files that they do not hold. */
   entries: RosterEntry[];
-  /** It is known only from what another machine says. */
-  isTeammates?: boolean;
+  /** The machine whose word is all that is known of it, if it is a teammate's. */
+  teammate?: string;
+  /** What git can merge, if all of it is in the reader's clone. */
+  snapshots?: Snapshot[] | undefined;
+  /** What is not known of it. */
+  gaps: Gap[];
+  /** Why its names are missing or old, if they are. */
+  namesLack?: NamesLack | undefined;
+  /** For a worktree that cannot be read just now: when it last was. */
+  asOf?: number | undefined;
+  /** Files with conflicts that git has left in them. */
+  unresolved?: string[] | undefined;
+  hasSeveralBases?: boolean;
   /** For the branch that is checked out in a worktree of this machine: that worktree's id. */
   checkout?: string | undefined;
   /** The key of the pushed branch that it follows. */
@@ -29,9 +47,12 @@ export interface Piece {
 
 export interface Since extends Pick<SharedBase, 'depth' | 'hasBase'> {
   work: Work;
+  namesLack?: NamesLack | undefined;
 }
 
-/** Stands for an answer that git is still being asked for. */
+export type NamesLack = 'reading' | 'failed' | 'too-large' | 'unshared';
+
+/** Stands for an answer that git is still being asked for, or has failed to give. */
 export const PENDING = Symbol('pending');
 export type Asked<Answer> = Answer | undefined | typeof PENDING;
 
@@ -41,28 +62,37 @@ export interface CloneFacts {
   readonly integration:
     | (Pick<Piece, 'key' | 'member' | 'branch' | 'changedAt'> & { head: string })
     | undefined;
-  /** Is replaced when a fetch may have changed an answer. */
-  readonly edition: object;
+  /** Names all that a comparison depends on besides the two pieces of work. */
+  readonly id: string;
+  /** Names the clone, and never changes. */
+  readonly name: string;
+  readonly now: number;
+  readonly cache: Pick<Cache, 'get' | 'set' | 'once' | 'delete'>;
+  /** How the clone's settings have git merge. */
+  readonly merging: { followsRenames: boolean; stopsAtMovedDirectories: boolean };
+  /** The names that the integration branch has changed since the base of a piece. */
+  withNames(piece: Piece, against: AgainstIntegration): { work: Work; lack: NamesLack | undefined };
+  /** Where git stops when it merges any of the first snapshots with any of the second. */
+  merge(pieces: [Piece, Piece], snapshots: [Snapshot[], Snapshot[]]): Asked<Conflict[]>;
+  /** Whether a teammate's token stands for `hash`. Undefined until they have said. */
+  isSame(teammate: string, token: string, hash: string): boolean | undefined;
   against(piece: Piece): Asked<AgainstIntegration>;
   since(piece: Piece, commit: string): Asked<Since>;
-  bridge(...sides: Parameters<Facts['bridge']>): Asked<ReturnType<Facts['bridge']>>;
+  baseDiff(...sides: Parameters<Facts['baseDiff']>): Asked<ReturnType<Facts['baseDiff']>>;
   /** The files that a worktree here takes back from the integration branch without an edit. */
   undone(piece: Piece): Asked<string[]>;
   /** Whether a commit is on the integration branch. */
   hasLanded(commit: string | undefined): boolean;
   /** Among the commits of the integration branch. */
   isAncestor(older: string | undefined, newer: string | undefined): boolean;
-  salted(hash: string): string;
 }
-
-export const INTEGRATION = 'integration';
 
 export function worktreeKey(machine: string, checkout: string, branch: string | null): string {
   return `${machine}/${checkout}/${branch ?? ''}`;
 }
 
 export function pushedKey(id: string): string {
-  return `pushed:${id}`;
+  return PUSHED + id;
 }
 
 /** The unlanded commits that both have, children first. */
@@ -74,4 +104,18 @@ export function sharedCommits(a: Piece, b: Piece): string[] {
 export function isContainedIn({ lineage }: Piece, other: Piece): boolean {
   const head = lineage?.clean ? lineage.commits[0] : undefined;
   return head !== undefined && (other.lineage?.commits.includes(head) ?? false);
+}
+
+export function keyIn({ id, workspace }: Tree, branch: string | null): string {
+  return worktreeKey(workspace.identity.machine, id, branch === null ? null : inert(branch));
+}
+
+/** The key of the work that is checked out in a worktree. */
+export function checkedOutIn(tree: Tree): string {
+  return keyIn(tree, tree.worktree.work?.branch ?? null);
+}
+
+export function sideOfWorktree(tree: Tree): { key: string; hasChanges: boolean } {
+  const { work } = tree.worktree;
+  return { key: checkedOutIn(tree), hasChanges: Boolean((work?.withHidden ?? work)?.files.size) };
 }

@@ -1,12 +1,14 @@
 /** An order in which to merge: as many branches as can be with no conflict, and then the rest. */
+
 import { ensure } from '../../../shared/collections.js';
 import { type Finding, spoilsMerge, turned } from '../../../shared/finding.js';
+import { completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { largestSet } from '../../../shared/largest-set.js';
 import type { PlanConflict, PlanStep } from '../../../shared/plan.js';
 import { isLive } from '../../../shared/roster.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { Forecast } from './find.js';
-import { INTEGRATION, type Piece } from './piece.js';
+import type { Piece } from './piece.js';
 
 type Trouble = Map<string, Finding[]>;
 
@@ -49,22 +51,37 @@ function lowerFirst(a: Piece, b: Piece): number {
 /** The paths that `door` hides are not named, and still decide the order. */
 export function planOf(
   { pieces, findings, isUnlanded }: Forecast,
-  { member, door }: { member: string; door: Door },
+  { member, door, gaps }: { member: string; door: Door; gaps: Gap[] },
 ): { order: PlanStep[]; exact: boolean } {
   const trouble = troubleBetween(findings);
   const sorted = pieces.filter(isUnlanded).sort(lowerFirst);
+  const isKnown = (key: string, other: string): boolean =>
+    completeBetween(gaps, [key, other]) !== undefined;
   const candidates = sorted
     .map(({ key }) => key)
     .filter((key) => !trouble.get(key)?.has(INTEGRATION));
   const clashes = new Map(Array.from(trouble, ([key, others]) => [key, new Set(others.keys())]));
-  const { chosen, exact } = largestSet(candidates, clashes);
+  const largest = largestSet(
+    candidates.filter((key) => isKnown(key, INTEGRATION)),
+    clashes,
+  );
+  const chosen = new Set<string>();
+  for (const key of candidates.filter((one) => largest.chosen.has(one))) {
+    if ([...chosen].every((earlier) => isKnown(key, earlier))) chosen.add(key);
+  }
 
   const merged = new Set([INTEGRATION]);
   const conflictsOf = (key: string, matters: (finding: Finding) => boolean): PlanConflict[] =>
     [...merged].flatMap((earlier) => {
       const found = trouble.get(key)?.get(earlier)?.filter(matters) ?? [];
       const other = found[0]?.sides[1];
-      const paths = [...new Set(found.map(({ sides }) => sides[0].path))]
+      const paths = [
+        ...new Set(
+          found.flatMap(({ sides }) =>
+            sides.some(({ file }) => file.hidden) ? [] : sides[0].path,
+          ),
+        ),
+      ]
         .flatMap((path) => door.show(path) ?? [])
         .sort();
       return other ? [{ branch: other.branch, member: other.member, paths }] : [];
@@ -79,6 +96,7 @@ export function planOf(
       source: sourceOf(piece),
       own: (piece.origin !== 'pushed' && piece.member === member) || undefined,
       clean: chosen.has(piece.key),
+      unknown: (!chosen.has(piece.key) && conflicts.length + uncompared.length === 0) || undefined,
       conflicts,
       uncompared: uncompared.length > 0 ? uncompared : undefined,
     };
@@ -86,5 +104,5 @@ export function planOf(
   const cleanFirst = sorted.toSorted(
     (a, b) => Number(chosen.has(b.key)) - Number(chosen.has(a.key)),
   );
-  return { order: cleanFirst.map(stepOf), exact };
+  return { order: cleanFirst.map(stepOf), exact: largest.exact };
 }

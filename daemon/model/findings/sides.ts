@@ -1,5 +1,5 @@
 /** Turns what a detector said of two files into a finding, which says whose they are. */
-import { ensure } from '../../../shared/collections.js';
+
 import type { Judgement } from '../../../shared/detectors/compare.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
@@ -9,9 +9,6 @@ import { shortHash } from '../../platform/ids.js';
 import type { Piece } from './piece.js';
 
 const ID_LENGTH = 12;
-
-/** A comparison that is remembered gives the same pair of files again, at every prompt. */
-const ids = new WeakMap<Judgement['files'], string>();
 
 function sourceOf({ origin }: Piece, holdings: Holding[]): Source {
   if (origin === 'pushed' || origin === 'integration') return origin;
@@ -48,14 +45,13 @@ export function findingOf(
   { detector, files, grade: { lines, ...verdict } }: Judgement,
   parts: [string, string] = [a.key, b.key],
 ): Finding {
-  const id = ensure(ids, files, () => {
-    const names = [`${parts[0]}\0${files[0].path}`, `${parts[1]}\0${files[1].path}`].sort();
-    return shortHash([detector, ...names].join('\0'), ID_LENGTH);
-  });
+  const names = [`${parts[0]}\0${files[0].path}`, `${parts[1]}\0${files[1].path}`].sort();
+  const id = shortHash([detector, ...names].join('\0'), ID_LENGTH);
   return {
     id,
     detector,
     ...verdict,
+    asOf: a.asOf ?? b.asOf,
     sides: [sideOf(a, files[0], lines?.[0]), sideOf(b, files[1], lines?.[1])],
   };
 }

@@ -1,5 +1,6 @@
 /** What was found and what became of it. A finding ends only where Runi can see that it has. */
 import { type Finding, type Side, spoilsMerge } from '../../../shared/finding.js';
+import { type Complete, completeBetween } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { Outcome } from '../../../shared/report.js';
@@ -22,8 +23,13 @@ export interface FindingRecord {
   readonly toldAt?: number;
   readonly endedAt?: number;
   readonly outcome: Outcome;
-  /** Why a side let go of its file. One that is `withdrawn` may still stand, and is not named. */
-  readonly left?: 'landed' | 'withdrawn';
+  /**
+   * Why a side let go of its file. One that is `withdrawn` may still stand, and is not named. One
+   * that is `set-aside`, as in a stash, is the same finding if it comes back.
+   */
+  readonly left?: 'landed' | 'withdrawn' | 'set-aside';
+  /** The id that it had until a side came to be known in another way. */
+  readonly formerId?: string;
 }
 
 export type Records = readonly FindingRecord[];
@@ -31,13 +37,28 @@ export type Records = readonly FindingRecord[];
 export interface Observation {
   repository: string;
   forecast: Forecast;
-  /** Whether it has every finding of the repository, so that one that it lacks is over. */
-  isWhole: boolean;
+
   isOutOfSight(machine: string): boolean;
 }
 
+/** One on a hidden file is left out, since the history is stored. */
 function counts(finding: Finding): boolean {
-  return spoilsMerge(finding) || finding.kind === 'same-checkout';
+  const isSerious = spoilsMerge(finding) || finding.kind === 'same-checkout';
+  return isSerious && !finding.sides.some(({ file }) => file.hidden);
+}
+
+/** Whether it may come back as the same finding, with whatever was accepted of it. */
+export function isSetAside({ outcome, left, endedAt = 0 }: FindingRecord, now: number): boolean {
+  return outcome === 'gone' && left === 'set-aside' && now - endedAt < TIMING.unmergedKept;
+}
+
+function completeFor({ sides, kind }: FindingRecord, seen: Observation): Complete | undefined {
+  if (sides.some(({ machine }) => machine && seen.isOutOfSight(machine))) return undefined;
+  const [a = '', b = ''] = sides.map(({ work }) => work);
+  return completeBetween(seen.forecast.gaps, [a, b], {
+    kind,
+    paths: sides.map(({ path }) => path),
+  });
 }
 
 function sidesOf({ sides }: Finding): RecordedSide[] {
@@ -80,7 +101,7 @@ function outcomeOf(record: FindingRecord, forecast: Forecast, fresh: Finding[]):
 }
 
 export function observe(records: Records, seen: Observation, now: number): Records {
-  const { repository, forecast, isWhole } = seen;
+  const { repository, forecast } = seen;
   const isOpen = (record: FindingRecord): boolean =>
     record.repository === repository && record.outcome === 'open';
   const foundAt = new Map(records.filter(isOpen).map((record) => [record.id, record.foundAt]));
@@ -88,32 +109,49 @@ export function observe(records: Records, seen: Observation, now: number): Recor
   const unrecorded = new Set(
     forecast.findings.filter((one) => counts(one) && !foundAt.has(one.id)),
   );
-  const heirs = new Map(Array.from(unrecorded, (finding) => [branchesOf(finding), finding]));
-
+  const byBranches = new Map(Array.from(unrecorded, (finding) => [branchesOf(finding), finding]));
   const foundSince = (record: FindingRecord): Finding[] =>
     forecast.findings.filter((one) => counts(one) && (foundAt.get(one.id) ?? now) > record.foundAt);
-
+  /** The finding that a record stands for, if it has none of its own yet. */
+  const takeSuccessor = (record: FindingRecord): Finding | undefined => {
+    const finding = present.get(record.id) ?? byBranches.get(branchesOf(record));
+    const sharesSide = finding?.sides.some(({ work }) =>
+      record.sides.some((side) => side.work === work),
+    );
+    return finding && (sharesSide || forecast.isOfAll) && unrecorded.delete(finding)
+      ? finding
+      : undefined;
+  };
+  const continued = (record: FindingRecord, finding: Finding): FindingRecord => ({
+    ...record,
+    id: finding.id,
+    formerId: record.id,
+    kind: finding.kind,
+    sides: sidesOf(finding),
+    outcome: 'open',
+    endedAt: undefined,
+    left: undefined,
+  });
   const follow = (record: FindingRecord): FindingRecord => {
-    const finding = present.get(record.id) ?? (isWhole ? heirs.get(branchesOf(record)) : undefined);
-    if (finding && (finding.id === record.id ? counts(finding) : unrecorded.delete(finding))) {
-      const isSame =
-        finding.id === record.id && finding.kind === record.kind && record.left !== 'withdrawn';
-      return isSame
-        ? record
-        : {
-            ...record,
-            id: finding.id,
-            kind: finding.kind,
-            sides: sidesOf(finding),
-            left: undefined,
-          };
+    const finding = present.get(record.id);
+    if (finding && counts(finding)) {
+      const isSame = finding.kind === record.kind && (record.left ?? 'landed') === 'landed';
+      return isSame ? record : continued(record, finding);
     }
-    const isUnseen = record.sides.some(({ machine }) => machine && seen.isOutOfSight(machine));
-    if (!isWhole || isUnseen || finding?.kind === 'same-file' || record.left === 'withdrawn')
-      return record;
+    if (!completeFor(record, seen)) return record;
+    const successor = takeSuccessor(record);
+    if (successor) return continued(record, successor);
+    const isUnknown =
+      finding && (finding.kind === 'same-file' || finding.sides.some(({ file }) => file.hidden));
+    if (!forecast.isOfAll || isUnknown || record.left === 'withdrawn') return record;
     return { ...record, outcome: outcomeOf(record, forecast, foundSince(record)), endedAt: now };
   };
-  const followed = records.map((record) => (isOpen(record) ? follow(record) : record));
+  const reopen = (record: FindingRecord): FindingRecord => {
+    const finding =
+      record.repository === repository && isSetAside(record, now) && takeSuccessor(record);
+    return finding ? continued(record, finding) : record;
+  };
+  const followed = records.map((record) => (isOpen(record) ? follow(record) : record)).map(reopen);
   const fresh = Array.from(unrecorded, (finding) => newRecord(finding, repository, now));
   const kept = withinLimits(followed, fresh, now);
   return kept.length === records.length && kept.every((one, index) => one === records[index])
@@ -151,8 +189,10 @@ export function markTold(records: Records, ids: ReadonlySet<string>, now: number
 /** A holder says only once why it lets go of a file. */
 export function markLeft(records: Records, changes: RosterChange[]): Records {
   const reasons = new Map<string, FindingRecord['left']>();
-  for (const { entry, file, left } of changes) {
-    if (left !== 'landed' && left !== 'withdrawn') continue;
+  for (const { entry, file, left: why } of changes) {
+    // A removed worktree's commits stay on its branch.
+    const left = why === 'worktree-removed' ? 'set-aside' : why;
+    if (left !== 'landed' && left !== 'withdrawn' && left !== 'set-aside') continue;
     reasons.set(
       [entry.info.repository, entry.machine, entry.info.branch, file.path].join('\0'),
       left,

@@ -1,5 +1,5 @@
 /** Which unlanded files are a session's doing. */
-import type { UnlandedFile } from '../../changes/work.js';
+import type { UnlandedFile } from '../../work/work.js';
 import type { Window } from './windows.js';
 
 export interface Hold {

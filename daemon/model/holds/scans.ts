@@ -1,6 +1,6 @@
 /** Keeps what sessions hold in step with what a worktree's scans find. */
 
-import { hashesOf } from '../../changes/change.js';
+import { hashesOf } from '../../work/change.js';
 import type { Edit } from '../../worktree/types.js';
 import type { Scanned } from '../effects.js';
 import type { Draft } from './draft.js';

@@ -1,9 +1,12 @@
 /** What limits Runi's view, so that silence or an empty answer is not taken for "all clear". */
 
+import { type Gap, hidesFrom } from '../../../shared/gaps.js';
 import type { Problem } from '../../../shared/status.js';
-import { quoted } from '../../../shared/text.js';
+import { hiddenFindings, problemOfHidden } from '../findings/hidden.js';
+import { sideOfWorktree } from '../findings/piece.js';
+import type { View } from '../model.js';
 import type { Scope, Tree } from '../tree.js';
-import { TEAM } from './compose.js';
+import { HIDDEN, TEAM } from './compose.js';
 import { cutsIn } from './cuts.js';
 import type { BlindSpot } from './items.js';
 
@@ -13,18 +16,33 @@ const NO_CLONE: Problem = {
   fix: 'Run runi status in a clone.',
 };
 
-function problemWith({ label, worktree }: Tree): Problem | undefined {
-  const { error } = worktree.health();
-  if (!error) return undefined;
-  return { message: `Runi cannot see ${quoted(label)}: ${error}`, fix: 'runi doctor' };
+/** What is not known of teammates' work, or of any that is not listed. */
+const UNLISTED = 'unlisted';
+/** For a gap that fails no check. */
+const NO_SIDES: ReadonlySet<string> = new Set();
+
+function spotsIn(view: View, tree: Tree): BlindSpot[] {
+  const { gaps, findings } = view.findingsIn(tree);
+  const { replica } = tree.workspace;
+  const side = sideOfWorktree(tree);
+  const hiding = gaps.filter((gap) => !gap.isOfNames && hidesFrom(gap, side));
+  const problem =
+    hiding.find(({ isTold }) => isTold) ??
+    replica.problems[0] ??
+    replica.gaps[0] ??
+    cutsIn(tree)[0];
+  const [hidden] = problemOfHidden(hiddenFindings(findings, tree, view.acceptedAt(tree.root)));
+  const isReading = hiding.some(({ isPassing }) => isPassing);
+  const spots: BlindSpot[] = [];
+  if (problem || isReading) spots.push({ key: tree.root, of: 'machine', problem });
+  if (hidden || problem || isReading)
+    spots.push({ key: tree.root + HIDDEN, of: 'hidden', problem: problem ? undefined : hidden });
+  return spots;
 }
 
 /** Those that a session in these worktrees is told of. */
-export function blindSpotsOf(trees: Tree[], [teamLost]: Problem[]): BlindSpot[] {
-  const spots = trees.flatMap((tree): BlindSpot[] => {
-    const problem = problemWith(tree) ?? tree.workspace.replica.problems[0] ?? cutsIn(tree)[0];
-    return problem ? [{ key: tree.root, of: 'machine', problem }] : [];
-  });
+export function blindSpotsOf(view: View, trees: Tree[], [teamLost]: Problem[]): BlindSpot[] {
+  const spots = trees.flatMap((tree) => spotsIn(view, tree));
   const offline = trees.flatMap(({ workspace: { uplink } }) =>
     uplink?.connected === false ? uplink : [],
   );
@@ -32,12 +50,31 @@ export function blindSpotsOf(trees: Tree[], [teamLost]: Problem[]): BlindSpot[] 
   return problem || offline.length > 0 ? [...spots, { key: TEAM, of: 'team', problem }] : spots;
 }
 
-/** Those that a status or a check lists. `trees` are all of the repository's. */
-export function problemsOf({ workspace, repository, tree }: Scope, trees: Tree[]): Problem[] {
-  const problems = trees.flatMap((one) => problemWith(one) ?? []);
-  if (workspace.uplink?.connected === false) problems.unshift(workspace.uplink.whyOffline);
-  const { replica } = workspace;
-  problems.push(...replica.problems.concat(replica.gaps, replica.storeProblem ?? []));
-  problems.push(...cutsIn({ workspace, repository }), ...(tree?.submoduleProblems ?? []));
-  return tree ? problems : [...problems, NO_CLONE];
+/** A problem that hides nothing of this worktree's, or is known to pass. */
+export function asNote(problem: Problem): Gap {
+  return { ...problem, of: UNLISTED, with: NO_SIDES };
+}
+
+/** A problem that keeps some work off the list. */
+export function asGap(problem: Problem): Gap {
+  return { ...problem, of: UNLISTED };
+}
+
+/** Those of the relay and of the limits, beside the gaps of a forecast. */
+export function gapsAround({ workspace, repository, tree }: Scope): Gap[] {
+  const { replica, uplink } = workspace;
+  const ofRelay = [
+    uplink?.connected === false ? uplink.whyOffline : undefined,
+    replica.storeProblem,
+  ];
+  const unlisted = [
+    ...replica.problems,
+    ...replica.gaps,
+    ...cutsIn({ workspace, repository }),
+    ...(tree?.submoduleProblems ?? []),
+  ];
+  return [
+    ...ofRelay.filter((problem) => problem !== undefined).map(asNote),
+    ...unlisted.concat(tree ? [] : NO_CLONE).map(asGap),
+  ];
 }

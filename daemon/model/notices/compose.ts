@@ -9,7 +9,7 @@ import { type Delivery, markRead } from './inbox.js';
 import type { BlindSpot, NoticeItem } from './items.js';
 import { type Rendered, render } from './render.js';
 import { rowsOf } from './rows.js';
-import type { Cleared, ShownNews } from './show.js';
+import type { ShownNews } from './show.js';
 import { trackingLine } from './tracking.js';
 import { describeMessage } from './wording.js';
 
@@ -18,13 +18,9 @@ export interface Reply {
   heard?: Heard;
 }
 
-interface KeyedNews extends ShownNews {
-  cleared: (Cleared & { key: string })[];
-}
-
 export interface Material {
   session: string;
-  news: KeyedNews;
+  news: ShownNews;
   /** Undefined for a notice of which nothing may be told. */
   pending: Map<Pending, NoticeItem | undefined>;
   blindSpots: { known: readonly string[]; present: BlindSpot[] };
@@ -34,6 +30,13 @@ export interface Material {
 }
 
 export const TEAM = 'team';
+/** Follows a worktree's root. */
+export const HIDDEN = '\0hidden';
+
+function sourceOf(key: string): BlindSpot['of'] {
+  if (key === TEAM) return 'team';
+  return key.endsWith(HIDDEN) ? 'hidden' : 'machine';
+}
 
 function sightNotices({ known, present }: Material['blindSpots']): NoticeItem[] {
   const lost = present.flatMap(({ key, of, problem }): NoticeItem[] =>
@@ -41,7 +44,7 @@ function sightNotices({ known, present }: Material['blindSpots']): NoticeItem[] 
   );
   const back = known
     .filter((key) => !present.some((spot) => spot.key === key))
-    .map((key): NoticeItem => ({ type: 'sight-back', of: key === TEAM ? 'team' : 'machine', key }));
+    .map((key): NoticeItem => ({ type: 'sight-back', of: sourceOf(key), key }));
   return [...lost, ...back];
 }
 
@@ -66,7 +69,7 @@ function markTold({ fresh }: ShownNews): Action[] {
 }
 
 /** What found no room is left as it was, and so is news again at the next answer. */
-function toldPart(news: KeyedNews, rendered: Rendered | undefined): ShownNews {
+function toldPart(news: ShownNews, rendered: Rendered | undefined): ShownNews {
   const told = new Set([...(rendered?.overlaps ?? []), ...(rendered?.cleared ?? [])]);
   const waiting = new Set(news.cleared.filter(({ item }) => !told.has(item)).map(({ key }) => key));
   return {

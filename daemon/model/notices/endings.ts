@@ -1,10 +1,12 @@
 /** What became of a finding that a session was told of. It has cleared only if git would not stop. */
+
 import { spoilsMerge } from '../../../shared/finding.js';
+import { type Complete, completeBetween, INTEGRATION } from '../../../shared/gaps.js';
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import { isLive, type LeftReason } from '../../../shared/roster.js';
 import type { Forecast } from '../findings/find.js';
 import type { OwnOverlap } from '../findings/own.js';
-import type { Piece } from '../findings/piece.js';
+import { checkedOutIn } from '../findings/piece.js';
 import { type AllHolds, holdsAt } from '../holds/holds.js';
 import { placeAt, type Session } from '../sessions/session.js';
 import type { ToldOverlap } from '../told/told.js';
@@ -18,14 +20,14 @@ export interface Ending {
   /** What is left of it, where that is not harmless. */
   stands?: OverlapKind | undefined;
   /** The finding that it has become, which then counts as told. */
-  heir?: Keyed | undefined;
+  successor?: Keyed | undefined;
 }
 
 interface Present {
   holds: AllHolds;
   session: Session;
   tree: Tree;
-  forecast: Forecast | undefined;
+  forecast: Forecast;
   /** The session's findings on the same file. */
   onFile: Keyed[];
 }
@@ -49,7 +51,7 @@ const LEFT_UNMERGED: Partial<Record<LeftReason, ClearedReason>> = {
 };
 
 /** The same change, now held by another session, by none, or known only as a pushed branch. */
-function isHeir(told: ToldOverlap, { finding, theirs }: OwnOverlap): boolean {
+function isSuccessor(told: ToldOverlap, { finding, theirs }: OwnOverlap): boolean {
   const [, other] = finding.sides;
   if (other.path !== (told.otherPath ?? told.path) || other.source === 'integration') return false;
   if (!spoilsMerge(finding) && finding.kind !== 'same-file') return false;
@@ -60,31 +62,34 @@ function isHeir(told: ToldOverlap, { finding, theirs }: OwnOverlap): boolean {
   return other.branch === told.branch && (other.source === 'pushed' || told.source === 'pushed');
 }
 
-function handedOver(told: ToldOverlap, heir: Keyed): Ending {
-  const { finding, theirs } = heir[1];
+function handedOver(told: ToldOverlap, successor: Keyed): Ending {
+  const { finding, theirs } = successor[1];
   const isNoWorse = compareKinds(finding.kind, told.kind) >= 0;
   const isSameHolder = theirs?.entry.info.id === told.holder;
   // Another session is news in its own right.
-  if (finding.sides[1].source === 'session') return isSameHolder && isNoWorse ? { heir } : {};
-  if ((told.source ?? 'session') !== 'session') return isNoWorse ? { heir } : {};
+  if (finding.sides[1].source === 'session') return isSameHolder && isNoWorse ? { successor } : {};
+  if ((told.source ?? 'session') !== 'session') return isNoWorse ? { successor } : {};
   const reason = (told.left && LEFT_UNMERGED[told.left]) ?? 'let-go';
-  return { reason, stands: finding.kind, heir };
+  return { reason, stands: finding.kind, successor };
 }
 
-function whyRefCleared(told: ToldOverlap, { tree, forecast }: Present): ClearedReason | undefined {
-  if (told.source === 'pushed' && forecast?.isReading) return undefined;
+function whyRefCleared(told: ToldOverlap, { tree, forecast }: Present): ClearedReason {
   if (!tree.worktree.work?.files.has(told.path)) return 'no-longer-yours';
   const isThere =
-    told.source === 'integration' || forecast?.pieces.some(({ key }) => key === told.work);
+    told.source === 'integration' || forecast.pieces.some(({ key }) => key === told.work);
   return isThere ? 'resolved' : 'branch-gone';
 }
 
 /** Undefined while the other side is out of sight: going offline clears nothing. */
-function whyCleared(told: ToldOverlap, present: Present): ClearedReason | undefined {
+function whyCleared(
+  told: ToldOverlap,
+  present: Present,
+  _proof: Complete,
+): ClearedReason | undefined {
   const { session, tree, forecast } = present;
   const { workspace } = tree;
   const theirPath = told.otherPath ?? told.path;
-  if (forecast?.hasLanded(told.work, theirPath)) return 'landed';
+  if (forecast.hasLanded(told.work, theirPath)) return 'landed';
   if (!told.holder) return whyRefCleared(told, present);
   const stillMine = workspace.ownEntry(placeAt(session, told.root)?.id ?? '')?.files.has(told.path);
   if (told.left === 'landed') return 'landed';
@@ -141,32 +146,30 @@ function isCut(told: ToldOverlap, { holds, session, tree: { workspace } }: Prese
   return !isListed && holdsAt(holds, session.id, told.root).held.has(told.path);
 }
 
-/** As after a restart, or when a side has stopped sharing lines. */
-function areNamesUnknown(told: ToldOverlap, { tree, forecast }: Present): boolean {
-  const lacksNames = (piece: Piece): boolean => {
-    const isMine = piece.checkout === tree.id;
-    const file = piece.work.files.get(isMine ? told.path : (told.otherPath ?? told.path));
-    return (isMine || piece.key === told.work) && file !== undefined && !file.change?.names;
-  };
-  return forecast !== undefined && (forecast.isParsing || forecast.pieces.some(lacksNames));
+/** A side may have landed, so what is between this worktree and the integration branch matters too. */
+export function completeFor(
+  told: ToldOverlap,
+  tree: Tree,
+  { gaps }: Forecast,
+): Complete | undefined {
+  const own = checkedOutIn(tree);
+  const paths = [told.path, told.otherPath ?? told.path];
+  const withIntegration = completeBetween(gaps, [own, INTEGRATION], { kind: 'conflict', paths });
+  return (
+    withIntegration && completeBetween(gaps, [own, told.work ?? ''], { kind: told.kind, paths })
+  );
 }
 
 /** Undefined while that cannot be known. */
 export function whatBecameOf(told: ToldOverlap, present: Present): Ending | undefined {
   const { tree, forecast, onFile } = present;
-  const isUnsettled = ({
-    key,
-    checkout,
-  }: {
-    key: string;
-    checkout?: string | undefined;
-  }): boolean =>
-    forecast?.unsettled.has(key) === true && (checkout === tree.id || key === (told.work ?? key));
-  if (forecast?.pieces.some(isUnsettled) || isCut(told, present)) return undefined;
-  if (told.kind === 'breaks' && areNamesUnknown(told, present)) return undefined;
+  const proof = completeFor(told, tree, forecast);
+  if (!proof || isCut(told, present)) return undefined;
+  // The conflict is now in the file itself, which is news in its own right.
+  if (onFile.some(([, { finding }]) => finding.reason === 'unresolved')) return {};
   const isOffline = told.holder !== '' && !told.left && tree.workspace.isOutOfSight(told.machine);
-  const heir = onFile.find(([, overlap]) => isHeir(told, overlap));
-  if (heir) return isOffline ? undefined : handedOver(told, heir);
-  const reason = whyCleared(told, present);
+  const successor = onFile.find(([, overlap]) => isSuccessor(told, overlap));
+  if (successor) return isOffline ? undefined : handedOver(told, successor);
+  const reason = whyCleared(told, present, proof);
   return reason && withIntegration(told, reason, present);
 }

@@ -1,6 +1,7 @@
 /** The reason for a release is said once, when it happens, so it is kept for the next prompt. */
+
 import { groupBy } from '../../../shared/collections.js';
-import { gradeChanges, needsBridge } from '../../../shared/lines/grade.js';
+import { gradeChanges, needsBaseDiff } from '../../../shared/lines/grade.js';
 import { type Holding, holderKey, type RosterChange } from '../../../shared/roster.js';
 import type { Event } from '../effects.js';
 import type { View } from '../model.js';
@@ -40,7 +41,12 @@ function baseOfConflict(
   const mine =
     place && view.treeAt(told.root)?.workspace.ownEntry(place.id)?.files.get(told.path)?.change;
   const { change } = theirs.file;
-  const { kind } = told.otherPath || needsBridge(mine, change) ? told : gradeChanges(mine, change);
-  const conflicts = kind === 'conflict' || (kind === 'same-file' && told.kind === 'conflict');
+  const { kind } =
+    told.otherPath || needsBaseDiff(mine, change) ? told : gradeChanges(mine, change);
+  // A token hides from this grade that the two are the same change.
+  const conflicts =
+    kind === 'conflict'
+      ? told.kind !== 'identical'
+      : kind === 'same-file' && told.kind === 'conflict';
   return mine && conflicts ? (mine.baseBlob ?? '') : undefined;
 }

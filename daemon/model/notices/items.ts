@@ -2,8 +2,9 @@
 
 import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../../shared/paths.js';
-import type { FindingStatus, Problem } from '../../../shared/status.js';
+import type { Problem } from '../../../shared/status.js';
 import type { Source } from '../../../shared/work.js';
+import type { Presented } from '../findings/present.js';
 import type { Pending } from '../told/told.js';
 
 export interface Who {
@@ -26,7 +27,7 @@ export interface Who {
   hasTwin?: boolean;
 }
 
-export interface OverlapItem extends FindingStatus {
+export interface OverlapItem extends Presented {
   who: Who;
   readerFirst: boolean;
   sinceLastEdit: number;
@@ -74,17 +75,17 @@ export interface MessageItem {
   text: string;
 }
 
-/** What Runi cannot see: the team behind a relay, or something on this machine. */
+/** What Runi cannot see: the team behind a relay, something on this machine, or findings that it may not name. */
 export interface BlindSpot {
   key: string;
-  of: 'team' | 'machine';
+  of: 'team' | 'machine' | 'hidden';
   /** Absent while it is too early to say so, and too early to take it back. */
-  problem?: Problem;
+  problem?: Problem<string> | undefined;
 }
 
 export type NoticeItem =
   | Pending<ShownPath>
-  | { type: 'lost-sight'; of: BlindSpot['of']; key: string; problem: Problem }
+  | { type: 'lost-sight'; of: BlindSpot['of']; key: string; problem: Problem<string> }
   | { type: 'sight-back'; of: BlindSpot['of']; key: string };
 
 export interface Briefing {

@@ -1,15 +1,16 @@
 /** Compares a session's findings with what it has been told. */
+
 import { groupBy } from '../../../shared/collections.js';
 import { spoilsMerge } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { isHalfDone } from '../findings/names.js';
 import { type OwnOverlap, type OwnOverlaps, overlapsOfSession } from '../findings/own.js';
-import { isMuted } from '../findings/shown.js';
+import { isMuted } from '../findings/present.js';
 import type { View } from '../model.js';
 import type { Session } from '../sessions/session.js';
 import type { Told, ToldOverlap } from '../told/told.js';
 import type { Tree } from '../tree.js';
-import { type Ending, whatBecameOf } from './endings.js';
+import { completeFor, type Ending, whatBecameOf } from './endings.js';
 
 /** Each by its key among what was told. Its paths have not come through the reader's door. */
 export interface News {
@@ -63,11 +64,24 @@ export function findNews(
   for (const [key, overlap] of current) {
     const told = known.get(key);
     const { kind, sides } = overlap.finding;
-    const isHarmless = compareKinds(kind, 'apart') >= 0;
-    if (told && isHarmless && compareKinds(told.kind, 'apart') < 0)
+    const forecast = forecasts.get(overlap.tree.root);
+    if (
+      told &&
+      forecast &&
+      compareKinds(kind, 'apart') >= 0 &&
+      compareKinds(told.kind, 'apart') < 0
+    ) {
+      const { tree } = overlap;
+      hasUntold = true;
+      if (!completeFor(told, tree, forecast)) continue;
       news.eased.set(key, { ...told, kind: 'apart' });
+      if (spoilsMerge(told)) news.cleared.set(key, { tree, told, reason: 'resolved' });
+    }
     if (!overlap.isTold || (told && compareKinds(kind, told.kind) >= 0)) continue;
     hasUntold = true;
+    // It is as it was a moment ago, and the next look may find it gone.
+    if (overlap.finding.asOf !== undefined && forecast?.gaps.some(({ isPassing }) => isPassing))
+      continue;
     // A prompt shows that the session's own last turn is over.
     const isOwnAndOver = isPrompt && overlap.finding.actor === 0;
     if (!isOwnAndOver && isHalfDone(overlap.finding, view.now)) continue;
@@ -86,20 +100,16 @@ export function findNews(
   for (const [key, told] of known) {
     const tree = current.has(key) ? undefined : view.treeAt(told.root);
     const onFile = byFile.get(`${told.root}\0${told.path}`) ?? [];
+    const forecast = forecasts.get(told.root);
     const ending =
       tree &&
-      whatBecameOf(told, {
-        holds: view.holds,
-        session,
-        tree,
-        onFile,
-        forecast: forecasts.get(told.root),
-      });
+      forecast &&
+      whatBecameOf(told, { holds: view.holds, session, tree, onFile, forecast });
     if (!tree || !ending) continue;
     news.cleared.set(key, { tree, told, reason: ending.reason, stands: ending.stands });
-    if (!ending.heir) continue;
-    news.fresh.delete(ending.heir[0]);
-    news.eased.set(ending.heir[0], asTold(ending.heir[1]));
+    if (!ending.successor) continue;
+    news.fresh.delete(ending.successor[0]);
+    news.eased.set(ending.successor[0], asTold(ending.successor[1]));
   }
   return news;
 }

@@ -1,11 +1,8 @@
 /** The lines that only the person sees: at the end of a turn and in the log. */
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { FindingStatus } from '../../../shared/status.js';
-import { isAccepted } from '../findings/accepted.js';
-import { worstFirst } from '../findings/shown.js';
-import type { View } from '../model.js';
+import { worstFirst } from '../findings/present.js';
 import { noteKey, type Told } from '../told/told.js';
-import type { Tree } from '../tree.js';
 import type { Reply } from './compose.js';
 import type { Happened } from './rows.js';
 import type { Fresh } from './show.js';
@@ -19,18 +16,14 @@ export function isSerious(kind: OverlapKind): boolean {
 }
 
 /** A generated file is simply made again, and the person knows of what they have accepted. */
-export function needsAttention(view: View, { root }: Tree, finding: FindingStatus): boolean {
-  return (
-    isSerious(finding.kind) && !finding.generated && !isAccepted(view.acceptedAt(root), finding)
-  );
+export function needsAttention({ kind, generated, accepted }: FindingStatus): boolean {
+  return isSerious(kind) && !generated && !accepted;
 }
 
 /** Each finding is shown once, and stays news to the model. */
-export function endOfTurn(view: View, untold: Fresh[], { noted }: Told): Reply | undefined {
+export function endOfTurn(untold: Fresh[], { noted }: Told): Reply | undefined {
   const keyOf = ({ key, item }: Fresh): string => noteKey('person', key, item.kind);
-  const unseen = untold.filter(
-    (one) => needsAttention(view, one.tree, one.item) && !noted.has(keyOf(one)),
-  );
+  const unseen = untold.filter((one) => needsAttention(one.item) && !noted.has(keyOf(one)));
   const items = unseen.map(({ item }) => item);
   const [worst] = items.toSorted(worstFirst);
   if (!worst) return undefined;
@@ -41,12 +34,12 @@ export function endOfTurn(view: View, untold: Fresh[], { noted }: Told): Reply |
 }
 
 /** A file that the session was warned of is left out, whoever the other side has become since. */
-export function untoldRows(view: View, untold: Fresh[], { overlaps }: Told): Happened[] {
+export function untoldRows(untold: Fresh[], { overlaps }: Told): Happened[] {
   const warned = new Set(
     [...overlaps.values()].filter(({ kind }) => isSerious(kind)).map(({ path }) => path),
   );
   return untold
-    .filter(({ tree, item }) => needsAttention(view, tree, item) && !warned.has(item.path))
+    .filter(({ item }) => needsAttention(item) && !warned.has(item.path))
     .slice(0, MOST_ROWS)
     .map(({ tree, item: { path, who, kind } }) => ({
       type: 'untold',

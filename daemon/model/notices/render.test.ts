@@ -22,6 +22,7 @@ const overlap = (fields: Partial<OverlapItem>): OverlapItem => ({
   readerFirst: false,
   sinceLastEdit: 120_000,
   generated: false,
+  advice: 'Look at their change, keep off it if you can, and tell your user.',
   ...fields,
 });
 

@@ -1,10 +1,11 @@
 /** Turns news and notices into items, through the door of the worktree that each is about. */
-import { startedFirst } from '../../../shared/overlaps.js';
+
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { Workspace } from '../../team/workspace.js';
 import type { OwnOverlap } from '../findings/own.js';
-import { pathsOf, showFinding } from '../findings/shown.js';
+import { isReaderFirst, pathsOf, present, readerIn } from '../findings/present.js';
+import type { View } from '../model.js';
 import type { Pending, ToldOverlap } from '../told/told.js';
 import type { Target, Tree } from '../tree.js';
 import type { ClearedItem, NoticeItem, OverlapItem, Who } from './items.js';
@@ -20,6 +21,7 @@ export interface Fresh {
 }
 
 export interface Cleared {
+  key: string;
   tree: Tree;
   item: ClearedItem;
 }
@@ -91,38 +93,39 @@ function whoIsOther({ tree: { workspace }, finding, mine, theirs }: OwnOverlap):
   };
 }
 
-function showOverlap(key: string, overlap: OwnOverlap, door: Door, now: number): Fresh[] {
+function showOverlap(view: View, key: string, overlap: OwnOverlap, door: Door): Fresh[] {
   const { tree, finding, mine, theirs } = overlap;
-  const shown = showFinding(finding, door, tree);
+  const shown = present(finding, readerIn(view, tree, door), { mine, theirs });
   if (!shown) return [];
   const who = whoIsOther(overlap);
   const item: OverlapItem = {
     ...shown,
     who,
-    // Finished work cannot give way.
-    readerFirst: who.source === 'session' && !!mine && !!theirs && startedFirst(mine, theirs),
-    sinceLastEdit: now - (theirs?.file.editedAt ?? finding.sides[1].changedAt),
+    readerFirst: isReaderFirst(finding, { mine, theirs }),
+    sinceLastEdit: view.now - (theirs?.file.editedAt ?? finding.sides[1].changedAt),
   };
   return [{ key, tree, item, told: asTold(overlap) }];
 }
 
-export function showNews({ fresh, cleared, eased }: News, doors: Doors, now: number): ShownNews {
+export function showNews({ fresh, cleared, eased }: News, doors: Doors, view: View): ShownNews {
   // While the rules cannot be read, a file seems to have left and has not.
   const certain = [...cleared].filter(
     ([, { told }]) => doors(told.root).verdict(told.path) !== 'unknown',
   );
   return {
     fresh: [...fresh].flatMap(([key, overlap]) =>
-      showOverlap(key, overlap, doors(overlap.tree.root), now),
+      showOverlap(view, key, overlap, doors(overlap.tree.root)),
     ),
-    cleared: certain.flatMap(([, { tree, told, reason, stands }]) => {
+    cleared: certain.flatMap(([key, { tree, told, reason, stands }]) => {
       const { member, source, branch = null } = told;
       const path = doors(tree.root).show(told.path);
       const ref = source === 'pushed' || source === 'integration' ? { source, branch } : undefined;
       const own = !ref && member === tree.workspace.identity.member;
-      return path && reason ? [{ tree, item: { path, member, own, ref, reason, stands } }] : [];
+      return path && reason
+        ? [{ key, tree, item: { path, member, own, ref, reason, stands } }]
+        : [];
     }),
-    clearedKeys: certain.map(([key]) => key),
+    clearedKeys: certain.map(([key]) => key).filter((key) => !eased.has(key)),
     eased,
   };
 }

@@ -1,9 +1,10 @@
 /** The worst of a worktree's findings, for as long as it stands, in a few words. */
+
 import { type Finding, isTheirsToFix } from '../../../shared/finding.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
-import { isMuted, liveHoldings, showFinding, worstFirst } from '../findings/shown.js';
+import { isMuted, liveHoldings, present, readerIn, worstFirst } from '../findings/present.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import type { BlindSpot } from './items.js';
@@ -11,6 +12,7 @@ import { isSerious, needsAttention } from './person-lines.js';
 
 const PATH_SHOWN = 36;
 const NAME_SHOWN = 20;
+const SIGHT = { team: 'offline', machine: 'see runi doctor', hidden: 'an ignored file collides' };
 
 export interface Standing extends FindingStatus {
   /** The other side's member or, for the person's own work and for a ref, its branch. */
@@ -34,8 +36,8 @@ export function seriousFindings(view: View, tree: Tree, session: string | undefi
 
 export function showStanding(view: View, tree: Tree, findings: Finding[], door: Door): Standing[] {
   return findings.flatMap((finding) => {
-    const shown = showFinding(finding, door, tree);
-    if (!shown || !needsAttention(view, tree, shown)) return [];
+    const shown = present(finding, readerIn(view, tree, door));
+    if (!shown || !needsAttention(shown)) return [];
     const { member, branch, holdings } = finding.sides[1];
     const isTeammate = holdings.length > 0 && member !== tree.workspace.identity.member;
     return { ...shown, other: isTeammate ? member : (branch ?? member) };
@@ -55,7 +57,7 @@ function describeWorst(standing: Standing[]): string | undefined {
 /** Empty while nothing needs attention and Runi sees all. */
 export function renderStatusLine(standing: Standing[], blindSpots: BlindSpot[]): string {
   const blind = blindSpots.find(({ problem }) => problem);
-  const sight = blind && (blind.of === 'team' ? 'offline' : 'see runi doctor');
+  const sight = blind && SIGHT[blind.of];
   const parts = [describeWorst(standing), sight].filter(Boolean);
   // tmux would read a number sign as the start of a format or a style.
   return parts.length > 0 ? `Runi: ${parts.join(', ').replaceAll('#', '♯')}` : '';

@@ -94,12 +94,9 @@ export function describeOverlaps(first: OverlapItem, files: string, isOne: boole
   const it = isOne ? 'it' : 'them';
   const { source: against, upstream } = first.who;
   const isAlike = isOne || first.reason === 'restack';
-  const advice = adviceFor(first.kind, {
-    readerFirst: first.readerFirst,
-    against,
-    upstream,
-    ...(isAlike && first),
-  });
+  const advice = isAlike
+    ? first.advice
+    : adviceFor(first.kind, { readerFirst: first.readerFirst, against, upstream });
   const cause = isAlike ? details(first) : '';
   switch (first.kind) {
     case 'same-checkout':
@@ -107,6 +104,8 @@ export function describeOverlaps(first: OverlapItem, files: string, isOne: boole
     case 'breaks':
       return `${isOne ? describeBreak(first) : `${subject}: merged with the work of ${who}, they would not build.`}\n  ${advice}`;
     case 'conflict':
+      if (first.reason === 'unresolved')
+        return `${subject}: git has left a conflict in ${it}.\n  ${first.advice}`;
       return `${subject}${cause}: ${standing(first)}\n  ${advice}`;
     case 'undoes':
       return `${subject}: you never edited ${it}, yet your change takes back what landed there in ${who}.\n  ${advice}`;
@@ -188,6 +187,10 @@ const SIGHT = {
     lost: 'BLIND: Runi cannot see everything here',
     back: 'IN SIGHT: Runi can see again what it could not.',
   },
+  hidden: {
+    lost: 'HIDDEN: a finding on an ignored file cannot be shown',
+    back: 'CLEARED: no ignored file collides with other work any more.',
+  },
 };
 
 export function describeNotice(notice: NoticeItem): string {
@@ -203,6 +206,8 @@ export function describeNotice(notice: NoticeItem): string {
     case 'claim-lost':
       return describeLostClaim(notice);
     case 'lost-sight':
+      if (notice.of === 'hidden')
+        return `${SIGHT.hidden.lost}. ${quoted(notice.problem.message)} Tell your user.`;
       return `${SIGHT[notice.of].lost}, so no warning does not mean no overlap. ${quoted(notice.problem.message)}`;
     case 'sight-back':
       return SIGHT[notice.of].back;

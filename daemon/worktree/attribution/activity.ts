@@ -2,17 +2,17 @@
 
 import { join } from 'node:path';
 import { SECOND } from '../../../shared/timing.js';
-import { IntegrationChanges } from '../../changes/integration-changes.js';
-import type { Readers } from '../../changes/readers.js';
 import type { Checkout } from '../../git/checkout.js';
 import { isSquashing } from '../../git/operation.js';
-import type { Refs } from '../../git/refs.js';
 import { readStashes, type Stash } from '../../git/stash.js';
+import type { ObjectStore } from '../../git/store.js';
 import type { Clock } from '../../platform/clock.js';
 import type { Privacy } from '../../privacy/privacy.js';
+import { IntegrationChanges } from '../../work/integration-changes.js';
+import type { Readers } from '../../work/readers.js';
 import { lookAtFile, removedBy } from '../scan/content.js';
+import type { Reading } from '../scan/disk-reader.js';
 import { type FileState, type FileStates, hasNewContent } from '../scan/file-state.js';
-import type { Snapshot } from '../scan/read-changes.js';
 import type { ScanPoint } from '../scan/saved-scan.js';
 import type { BranchWork, Departure, Edit, Scan } from '../types.js';
 import { type Authorship, nothingAuthored, readAuthorship } from './authorship.js';
@@ -20,7 +20,7 @@ import { type Circumstances, departuresOf, leaversOf } from './departures.js';
 import { editOf, type Interval } from './edits.js';
 
 /** What the last scan left. After a restart, `history` and `rules` are not known. */
-export interface Before extends Partial<Pick<Snapshot, 'history' | 'rules'>> {
+export interface Before extends Partial<Pick<Reading, 'history' | 'rules'>> {
   point: ScanPoint | undefined;
   states: FileStates;
 }
@@ -48,21 +48,20 @@ const STASH_LEAD = 5 * SECOND;
 export async function activityBetween(
   inputs: ActivityInputs,
   before: Before,
-  snapshot: Snapshot,
-  refs: Refs,
+  reading: Reading,
 ): Promise<Activity> {
   const { readers, watchedSince } = inputs;
   const { point } = before;
-  const { history, rules } = snapshot;
+  const { history, rules } = reading;
   const authorship =
     history && history !== before.history
-      ? await readAuthorship(readers.checkout, history.head, point, watchedSince)
+      ? await readAuthorship(readers.store, history.head, point, watchedSince)
       : nothingAuthored(point?.reflogPosition);
   const isSameView =
     history && history.head === point?.head && history.base.tree === point?.base.tree;
   const from = point?.scannedAt ?? watchedSince;
   const viewChanged = !isSameView || rules !== before.rules;
-  const edits = editsOf(inputs, before, snapshot, {
+  const edits = editsOf(inputs, before, reading, {
     from,
     to: inputs.clock.now(),
     viewChanged,
@@ -70,15 +69,9 @@ export async function activityBetween(
   });
   const hasSwitched = history && point && history.branch !== point.branch;
   const switched = hasSwitched ? { from: point.branch, to: history.branch } : undefined;
-  const isStashed = stashFinder(readers.checkout, from - STASH_LEAD);
-  const departed = await departedOf(
-    inputs,
-    before,
-    snapshot,
-    { switched, authorship, isStashed },
-    refs,
-  );
-  const vanished = await vanishedOf(readers.checkout, before, snapshot, departed, isStashed);
+  const isStashed = stashFinder(readers.store, from - STASH_LEAD);
+  const departed = await departedOf(inputs, before, reading, { switched, authorship, isStashed });
+  const vanished = await vanishedOf(readers.checkout, before, reading, departed, isStashed);
   return { from, edits, departed, vanished, switched, authorship };
 }
 
@@ -98,11 +91,11 @@ export function withWorkLeft(activity: Activity, newlyLeft: BranchWork[]): Activ
 }
 
 /** git is asked only once a file needs it. */
-function stashFinder(checkout: Checkout, since: number): Circumstances['isStashed'] {
+function stashFinder(store: ObjectStore, since: number): Circumstances['isStashed'] {
   let stashes: Promise<Stash[]> | undefined;
   return async (path, { committed, changedAt }) => {
     if (committed) return false;
-    stashes ??= readStashes(checkout, since);
+    stashes ??= readStashes(store, since);
     return (await stashes).some(({ madeBy, paths }) => madeBy >= changedAt && paths.has(path));
   };
 }
@@ -110,7 +103,7 @@ function stashFinder(checkout: Checkout, since: number): Circumstances['isStashe
 function editsOf(
   { readers }: ActivityInputs,
   before: Before,
-  { candidates, states }: Snapshot,
+  { candidates, states }: Reading,
   interval: Interval,
 ): Map<string, Edit> {
   const edits = new Map<string, Edit>();
@@ -128,22 +121,21 @@ function editsOf(
 async function vanishedOf(
   checkout: Checkout,
   { states, point }: Before,
-  snapshot: Snapshot,
+  reading: Reading,
   departed: Activity['departed'],
   isStashed: Circumstances['isStashed'],
 ): Promise<Scan['vanished']> {
   const vanished: Scan['vanished'] = new Map();
-  const isSameHead = snapshot.history !== undefined && snapshot.history.head === point?.head;
+  const isSameHead = reading.history !== undefined && reading.history.head === point?.head;
   const isUndone = (was: FileState, now: FileState | undefined): boolean =>
     isSameHead && !was.committed && now?.committed === true && hasNewContent(was, now);
   for (const [path, was] of states) {
-    const name = path.normalize('NFC');
-    let how = departed.get(name);
-    if (!how && isUndone(was, snapshot.states.get(path)))
+    let how = departed.get(path);
+    if (!how && isUndone(was, reading.states.get(path)))
       how = (await isStashed(path, was)) ? 'stashed' : 'reverted';
     if (how !== 'stashed' && how !== 'reverted') continue;
     const file = join(checkout.root, path);
-    vanished.set(name, { how, at: lookAtFile(file)?.ctimeMs ?? removedBy(file) });
+    vanished.set(path, { how, at: lookAtFile(file)?.ctimeMs ?? removedBy(file) });
   }
   return vanished;
 }
@@ -151,29 +143,25 @@ async function vanishedOf(
 async function departedOf(
   { readers, privacy }: ActivityInputs,
   before: Before,
-  { history, states }: Snapshot,
+  { history, states }: Reading,
   {
     switched,
     authorship,
     isStashed,
   }: Pick<Activity, 'switched' | 'authorship'> & Pick<Circumstances, 'isStashed'>,
-  refs: Refs,
 ): Promise<Map<string, Departure>> {
   const leavers = leaversOf(before.states, states, switched !== undefined);
   if (leavers.size === 0 || !before.point) return new Map();
   const { base } = before.point;
   const exists = (branch: string | null): boolean =>
-    branch === null || refs.has(`refs/heads/${branch}`);
+    branch === null || history?.clone.refs.has(`refs/heads/${branch}`) !== false;
   return departuresOf(leavers, states, {
     hidden: await privacy.hidden(leavers.keys()),
-    integrationChanges:
-      history?.base.tree === base.tree
-        ? history.integrationChanges
-        : new IntegrationChanges(readers, {
-            commit: base.commit,
-            tree: base.tree,
-            tip: history?.base.tip,
-          }),
+    integrationChanges: new IntegrationChanges(readers, history?.clone.objectsId ?? '', {
+      commit: base.commit,
+      tree: base.tree,
+      tip: history?.base.tip,
+    }),
     authored: authorship.authored === 'unknown' ? new Set() : authorship.authored,
     leftBranch: switched !== undefined && exists(switched.from),
     committedElsewhere: authorship.branchesLeft.some(exists),

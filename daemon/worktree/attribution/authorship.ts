@@ -1,6 +1,6 @@
 import { SECOND } from '../../../shared/timing.js';
-import type { Checkout } from '../../git/checkout.js';
 import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
+import type { ObjectStore } from '../../git/store.js';
 import type { ScanPoint } from '../scan/saved-scan.js';
 import type { Interval } from './edits.js';
 
@@ -17,13 +17,13 @@ export function nothingAuthored(reflogPosition: string | undefined): Authorship 
 
 /** What was committed here since the last scan or, before the first, since `watchedSince`. */
 export async function readAuthorship(
-  checkout: Checkout,
+  store: ObjectStore,
   head: string | undefined,
   last: ScanPoint | undefined,
   watchedSince: number,
 ): Promise<Authorship> {
   if (head === undefined) return nothingAuthored(undefined);
-  const reflog = await readReflog(checkout);
+  const reflog = await readReflog(store.checkout);
   const reflogPosition = reflog[0]?.position;
   const found = reflog.findIndex(({ position }) => position === last?.reflogPosition);
   const since = (last?.scannedAt ?? watchedSince) - SECOND;
@@ -31,6 +31,6 @@ export async function readAuthorship(
   if (last && last.head !== head && count === 0) {
     return { authored: 'unknown', branchesLeft: [], reflogPosition };
   }
-  const authored = await authoredPaths(checkout, reflog, count);
+  const authored = await authoredPaths(store, reflog, count);
   return { authored, branchesLeft: branchesWorkedOn(reflog, count), reflogPosition };
 }

@@ -128,6 +128,6 @@ describe('a branch that was left', () => {
     await shell('git checkout -q main');
     expect(worktree.parked).toHaveLength(1);
     await shell(command);
-    expect(worktree.parked).toEqual([]);
+    expect(worktree.parked.flatMap(({ files }) => [...files.keys()])).toEqual([]);
   });
 });

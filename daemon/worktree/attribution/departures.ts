@@ -1,6 +1,6 @@
 /** Says why files stopped being unlanded work. */
 
-import type { IntegrationChanges } from '../../changes/integration-changes.js';
+import type { IntegrationChanges } from '../../work/integration-changes.js';
 import { type FileState, type FileStates, hasNewContent } from '../scan/file-state.js';
 import type { Departure } from '../types.js';
 
@@ -59,8 +59,7 @@ export async function departuresOf(
     return 'reverted';
   };
   const departures = new Map<string, Departure>();
-  for (const [path, was] of leavers)
-    departures.set(path.normalize('NFC'), await reasonFor(path, was));
+  for (const [path, was] of leavers) departures.set(path, await reasonFor(path, was));
   return departures;
 }
 

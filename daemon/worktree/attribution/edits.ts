@@ -1,8 +1,8 @@
 /** Tells what somebody edited from what arrived through git, and when it happened. */
 
 import type { Change } from '../../../shared/presence.js';
-import { hashesOf } from '../../changes/change.js';
 import { CLOCK_LAG } from '../../platform/stamp.js';
+import { hashesOf } from '../../work/change.js';
 import { type FileState, hasNewContent } from '../scan/file-state.js';
 import type { Edit } from '../types.js';
 
@@ -32,7 +32,7 @@ export function editOf(
   } else if (viewChanged && (isOld || wasCarriedOver(before?.change, now.change))) {
     return undefined;
   }
-  const edit = { path: path.normalize('NFC'), from, to, uncertain };
+  const edit = { path, from, to, uncertain };
   // A folder was renamed around the file, or the disk is another computer's.
   if (isOld || now.changedAt > to + CLOCK_SLACK) return edit;
   const latest = Math.ceil(now.changedAt) + CLOCK_LAG;

@@ -2,7 +2,6 @@
 
 import { LIMITS } from '../../../shared/limits.js';
 import { foldPath, parentOf } from '../../../shared/paths.js';
-import { isNameable } from '../../changes/paths.js';
 import type { TreeChange } from '../../git/commits.js';
 import type { Entry } from '../../git/objects.js';
 import type { DirtyFile } from '../../git/status.js';
@@ -14,6 +13,8 @@ export interface Candidate {
   state: DirtyFile['state'] | 'clean';
   /** For a clean or staged file: what is on the disk, or would be outside a sparse checkout. */
   stored: Entry | undefined;
+  /** What a commit would take. */
+  index: Entry | undefined;
 }
 
 export type Candidates = Map<string, Candidate>;
@@ -46,19 +47,21 @@ export function candidatesOf(
   const candidates: Candidates = new Map();
   const add = (path: string, candidate: Omit<Candidate, 'base'>): void => {
     const isPastLimit = candidates.size >= LIMITS.filesPerMachine && !known.has(path);
-    if (isPastLimit || !scope(path) || !isNameable(path)) return;
+    if (isPastLimit || !scope(path)) return;
     if (candidate.state === 'untracked' && isLeftover(path)) return;
     const change = committed.get(path);
     candidates.set(path, { ...candidate, base: change ? change.before : candidate.head });
   };
   for (const [path, { head, state, index }] of dirty) {
-    if (state !== 'untracked') add(path, { head, state, stored: index });
+    if (state !== 'untracked')
+      add(path, { head, state, stored: index, index: state === 'unmerged' ? head : index });
   }
   for (const [path, { after }] of committed) {
-    if (!dirty.has(path)) add(path, { head: after, state: 'clean', stored: after });
+    if (!dirty.has(path)) add(path, { head: after, state: 'clean', stored: after, index: after });
   }
   for (const [path, { state }] of dirty) {
-    if (state === 'untracked') add(path, { head: undefined, state, stored: undefined });
+    if (state === 'untracked')
+      add(path, { head: undefined, state, stored: undefined, index: undefined });
   }
   return candidates;
 }

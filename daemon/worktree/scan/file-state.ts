@@ -1,28 +1,37 @@
 import type { Change } from '../../../shared/presence.js';
-import { type Entry, isSameEntry } from '../../git/objects.js';
+import { isSameEntry } from '../../git/objects.js';
+import type { DiskEntry } from '../../work/snapshot.js';
 import type { UnlandedFile } from '../types.js';
+import type { Candidate } from './candidates.js';
 
-/** What a file on the disk is, beside its base. */
+/** What a file on the disk is. */
 export interface Measurement {
   /** Of the file when it was read. Empty where a later write could leave the stamp the same. */
   stamp: string;
   /** Identifies the bytes on the disk. Empty where there is no file. */
   raw: string;
   /** The file as git would store it. */
-  entry?: Entry;
+  entry?: DiskEntry;
   /** `entry` is git's word, and the disk differed. The file may have been written just after. */
   onTrust?: true;
-  /** All that `change` depends on besides the content. */
-  premises: string;
-  /** Absent when the file equals its base. */
-  change?: Change;
+
   /** The file's ctime or, for a file that is gone, its folder's. */
   changedAt: number;
-  generated: boolean;
 }
 
-/** What is known of a file that differs, or might, from its base. */
+/** A file that may differ from the base, as the last scan of it found it. */
+export interface DiskFile extends Measurement {
+  candidate: Candidate;
+  /** The id of the attributes under which it was read. */
+  attributes: string;
+}
+
+export type DiskFiles = ReadonlyMap<string, DiskFile>;
+
+/** A file that no rule hides, with what the work makes of it. Edits are told from two of these. */
 export interface FileState extends Measurement {
+  /** Absent when the file equals its base. */
+  change?: Change;
   /** The content is HEAD's. */
   committed: boolean;
   /** Present while the change has not landed. */

@@ -1,11 +1,18 @@
 /** Committed work on branches that were checked out in a worktree, and no longer are anywhere, or that jj left. */
 
+import { objectIdSchema } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
-import { readCommittedWork } from '../../changes/committed-work.js';
-import type { Readers } from '../../changes/readers.js';
-import { type BranchWork, withoutPaths } from '../../changes/work.js';
+import { readReflog } from '../../git/reflog.js';
+import { checkedOutBranches } from '../../git/refs.js';
+import { shortHash } from '../../platform/ids.js';
+import { stampFiles } from '../../platform/stamp.js';
 import type { PrivacyRules } from '../../privacy/rules.js';
-import type { RefCache } from './ref-cache.js';
+import { readOwnHistory } from '../../work/history.js';
+import { readWork } from '../../work/read-work.js';
+import type { Readers } from '../../work/readers.js';
+import { type BranchWork, pathsInWork, withoutPaths } from '../../work/work.js';
+import { checkoutFiles } from '../watch/git-stamps.js';
+import type { HistoryWatch } from './history-watch.js';
 
 export type LeftBranch = [branch: string, leftAt: number];
 
@@ -13,8 +20,7 @@ const MAX_BRANCHES = 20;
 
 export class LeftBranches {
   private readonly leftAt: Map<string, number>;
-  /** Before the privacy rules, by the commits that it was worked out from. */
-  private cache = new Map<string, BranchWork>();
+  private checkouts = '';
 
   constructor(
     private readonly readers: Readers,
@@ -35,30 +41,57 @@ export class LeftBranches {
       this.leftAt.delete(oldest);
   }
 
-  /** Also forgets the branches that have landed, are gone, or are checked out again. */
-  async find({ refs, integration, jjHeads }: RefCache, now: number): Promise<BranchWork[]> {
-    const heads = [...jjHeads];
-    for (const [name, time] of this.branches) {
-      const ref = refs.get(`refs/heads/${name}`);
-      if (ref && !ref.checkedOut) heads.push({ name, commit: ref.commit, time });
-      else this.leftAt.delete(name);
+  /** Whether a branch was checked out, or left, in any worktree since the last `find`. */
+  haveCheckoutsMoved(): boolean {
+    return this.checkouts !== stampFiles(checkoutFiles(this.readers.checkout));
+  }
+
+  private checkedOut(): Promise<Set<string>> {
+    const { checkout, cache } = this.readers;
+    this.checkouts = stampFiles(checkoutFiles(checkout));
+    return cache.load(`checked-out ${shortHash(checkout.commonDir + this.checkouts)}`, () =>
+      checkedOutBranches(checkout),
+    );
+  }
+
+  /** After the record of them was lost: those that HEAD's reflog shows to have been left. */
+  async recover(): Promise<void> {
+    for (const { left, time } of (await readReflog(this.readers.checkout)).reverse()) {
+      if (left !== undefined && !objectIdSchema.safeParse(left).success) this.add(left, time);
     }
-    const cache = new Map<string, BranchWork>();
+  }
+
+  /** Also forgets the branches that have landed, are gone, or are checked out again. */
+  async find({ history, integration, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
+    if (!history) return [];
+    const { readers, privacy } = this;
+    const { clone } = history;
+    const heads = [...jjHeads];
+    const checkedOut = this.leftAt.size > 0 ? await this.checkedOut() : new Set();
+    for (const [name, time] of this.branches) {
+      const ref = clone.refs.get(`refs/heads/${name}`);
+      if (ref && !checkedOut.has(name)) heads.push({ name, commit: ref.commit, time });
+      // One that was added during this scan may be newer than the refs that the scan read.
+      else if (time < now) this.leftAt.delete(name);
+    }
     const work: BranchWork[] = [];
     for (const { name, commit, time } of heads) {
       if (now - time < TIMING.unmergedKept) {
-        const key = [name, commit, integration?.refs.map((ref) => ref.commit)].join(' ');
-        const all =
-          this.cache.get(key) ??
-          (await readCommittedWork(this.readers, { head: commit, branch: name }, integration));
-        cache.set(key, all);
-        const visible = withoutPaths(all, await this.privacy.hiddenOrFailure(all.files.keys()));
-        if (visible.files.size > 0) work.push(visible);
-        if (all.files.size > 0) continue;
+        const tips = integration?.refs.map((ref) => ref.commit);
+        const ids = [clone.objectsId, clone.remote.id, readers.attributes.id];
+        const all = await readers.cache.load(`left ${ids} ${name} ${commit} ${tips}`, async () =>
+          readWork(
+            readers,
+            await readOwnHistory(readers, clone, { head: commit, branch: name }, integration),
+          ),
+        );
+        if (all.files.size > 0) {
+          work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
+          continue;
+        }
       }
       if (this.leftAt.get(name) === time) this.leftAt.delete(name);
     }
-    this.cache = cache;
     return work;
   }
 }

@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { LIMITS } from '../../../shared/limits.js';
 import { useClones, watch } from '../../../test/support/watched.js';
 import { numberedLines } from '../../../test/support/world.js';
+import { stagedPaths } from '../../git/index-files.js';
 
 const FILE = 'src/db.ts';
 const EDITED = numberedLines(100, { 10: 'ten', 60: 'sixty\nmore' });
@@ -39,7 +40,7 @@ describe('a change', () => {
     });
     await shell(`touch ${FILE}; git add ${FILE}`);
     expect(worktree.work.files.get(FILE)).toBe(named);
-    expect(await worktree.staged()).toEqual([FILE]);
+    expect(await stagedPaths(worktree.checkout)).toEqual([FILE]);
     await shell('git commit -qm one && git add -A && git commit -qm two');
     expect(change(FILE)).toEqual({ ...named.change, firstCommit: repo.git('rev-parse', 'HEAD~') });
   });
@@ -81,7 +82,8 @@ describe('a change', () => {
   it.each([
     ['-merge', { merge: 'binary' }],
     ['binary', { merge: 'binary' }],
-    ['merge=union', { merge: 'custom' }],
+    ['merge=union', { merge: 'union', hunks: HUNKS }],
+    ['merge=undefined-driver', { hunks: HUNKS }],
     ['-diff', { hunks: HUNKS }],
   ])('follows the attribute %s as soon as it is set', async (attribute, expected) => {
     const { repo } = useClones();
@@ -133,7 +135,7 @@ describe('a change', () => {
     expect(change('edited').renamed).toBeUndefined();
   });
 
-  it('is marked generated in lockfiles and linguist-generated files, and named in NFC', async () => {
+  it('is marked generated in lockfiles and linguist-generated files, and named as git spells it', async () => {
     const { repo } = useClones({ '.gitattributes': '*.pb.go linguist-generated\n' });
     const { worktree } = await watch(repo);
     for (const path of ['a/yarn.lock', 'api.pb.go', 'cafe\u0301.go']) repo.write(path, 'x\n');
@@ -142,7 +144,7 @@ describe('a change', () => {
     expect(Object.fromEntries(generated)).toEqual({
       'a/yarn.lock': true,
       'api.pb.go': true,
-      'café.go': false,
+      'cafe\u0301.go': false,
     });
   });
 });
@@ -189,7 +191,7 @@ it('starts one git process for a prepared edit, few for a thousand, and no diff 
   worktree.prepare([paths[0]]);
   await shell('sleep 1');
   repo.write(paths[0], EDITED);
-  expect(await commandsOf(() => worktree.refresh([paths[0]]))).toEqual(['diff-files']);
+  expect(await commandsOf(() => worktree.refresh([paths[0]]))).toEqual(['diff-tree']);
   for (const path of paths) repo.write(path, EDITED);
   expect((await commandsOf(() => shell('true'))).length).toBeLessThan(30);
   for (const path of paths) expect(change(path).hunks).toEqual(HUNKS);

@@ -1,177 +1,141 @@
-/** Compares files on the disk with their bases. A file that has not changed is not read again. */
+/** Reads files on the disk into the store, as git would add them. One that has not changed is not read again. */
 
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { LIMITS } from '../../../shared/limits.js';
-import type { Change } from '../../../shared/presence.js';
-import { changeBetween } from '../../changes/change.js';
-import { isLockfile } from '../../changes/paths.js';
-import type { Readers } from '../../changes/readers.js';
-import { type Attributes, PLAIN } from '../../git/attributes.js';
-import { type GitConfig, readConfig } from '../../git/config.js';
+import { isDecoded } from '../../../shared/paths.js';
+import type { Attributes } from '../../git/attributes.js';
+import { type GitConfig, type ObjectFormat, readConfig } from '../../git/config.js';
 import { unchangedSinceIndexed } from '../../git/index-files.js';
-import { type Entry, isSameEntry, MODES } from '../../git/objects.js';
-import type { FilePatch } from '../../git/patch.js';
+import { isSameEntry, MODES, objectId } from '../../git/objects.js';
 import { linkFinder } from '../../platform/links.js';
-import { stampOf } from '../../platform/stamp.js';
+import { lastingStamp, stampOf } from '../../platform/stamp.js';
+import { slicer } from '../../platform/waiting.js';
+import type { Readers } from '../../work/readers.js';
+import type { DiskEntry } from '../../work/snapshot.js';
 import { type Candidate, type Candidates, isStored } from './candidates.js';
-import { type Content, lastingStamp, lookAtFile, readContent, removedBy } from './content.js';
-import type { Measurement } from './file-state.js';
+import { type Content, lookAtFile, readContent, removedBy } from './content.js';
+import { storeConverted } from './conversion.js';
+import type { DiskFile, DiskFiles, Measurement } from './file-state.js';
 
-/** A file that was read, and has still to be compared. */
-interface Reading {
-  path: string;
-  candidate: Candidate;
-  attributes: Attributes;
-  content: Content | undefined;
-  measurement: Measurement;
-}
+/** A scan stores no more than this. Past it a file is known by its id alone, and has no lines. */
+const MOST_STORED = { files: 2 * LIMITS.filesPerHolder, bytes: 128 * 1024 * 1024 };
 
-/** Reading is synchronous, which is far cheaper, so hooks get their turn this often. */
-const SLICE_MILLISECONDS = 4;
-/** Bounds the patch text that is in memory at once. */
-const BATCH_BYTES = 8 * 1024 * 1024;
-
-export async function measure(
-  readers: Readers,
-  candidates: Candidates,
-  previous: ReadonlyMap<string, Measurement>,
-  withLines: boolean,
-  now: number,
-): Promise<Map<string, Measurement>> {
-  const { checkout } = readers;
-  const config = await readConfig(checkout);
-  const allAttributes = await readers.attributes.read([...candidates.keys()]);
-  const measured = new Map<string, Measurement>();
-  const linkAbove = linkFinder(checkout.root);
-  let batch: Reading[] = [];
-  let batchBytes = 0;
-  let sliceStart = performance.now();
-  for (const [path, candidate] of candidates) {
-    const attributes = allAttributes.get(path) ?? PLAIN;
-    const premises = premisesOf(candidate, attributes, withLines);
-    const before = previous.get(path);
-    const reusable =
-      before?.premises === premises && agrees(candidate, before) ? before : undefined;
-    // To git, a file behind a link is deleted, and went when the link came.
-    const link = linkAbove(path);
-    const file = join(checkout.root, link ?? path);
-    const stats = link ? undefined : lookAtFile(file);
-    if (reusable?.stamp === stampOf(stats)) {
-      measured.set(path, reusable);
-    } else {
-      const stamp = lastingStamp(stats, now);
-      const content = stats && readContent(file, stats, config.objectFormat);
-      const entry = stats && {
-        mode: modeOf(stats, candidate, config),
-        blob: content?.id ?? stampOf(stats),
-      };
-      const raw = entry ? `${entry.mode} ${entry.blob}` : '';
-      const changedAt =
-        before?.raw === raw ? before.changedAt : (stats?.ctimeMs ?? removedBy(file));
-      const generated = attributes.generated || isLockfile(path);
-      const measurement = { stamp, raw, entry, premises, changedAt, generated };
-      if (reusable?.raw === raw) measured.set(path, { ...reusable, stamp });
-      else batch.push({ path, candidate, attributes, content, measurement });
-      batchBytes += content?.size ?? 0;
-    }
-    if (batchBytes > BATCH_BYTES) {
-      await compare(readers, batch, withLines, measured);
-      [batch, batchBytes] = [[], 0];
-    }
-    if (performance.now() - sliceStart > SLICE_MILLISECONDS) {
-      await yieldToOthers();
-      sliceStart = performance.now();
-    }
-  }
-  await compare(readers, batch, withLines, measured);
-  return measured;
-}
-
-async function compare(
-  { checkout, differ }: Readers,
-  readings: Reading[],
-  withLines: boolean,
-  measured: Map<string, Measurement>,
-): Promise<void> {
-  const { ignoreCase } = await readConfig(checkout);
-  const comparable = readings.filter(isComparable);
-  const basesOf = (undiffed: boolean): Map<string, Entry> =>
-    new Map(
-      comparable.flatMap(({ path, candidate, attributes }) =>
-        candidate.base && attributes.undiffed === undiffed ? [[path, candidate.base]] : [],
-      ),
-    );
-  const pathsOf = (test: (reading: Reading) => boolean): string[] =>
-    readings.filter(test).map(({ path }) => path);
-  const [patches, undiffedPatches, converted, indexed] = await Promise.all([
-    differ.againstDisk(basesOf(false)),
-    differ.againstDisk(basesOf(true), { asText: true }),
-    differ.hash(pathsOf((reading) => !isComparable(reading) && needsConversion(reading))),
-    unchangedSinceIndexed(
-      checkout,
-      pathsOf(({ attributes, candidate }) => attributes.filtered && candidate.state === 'unstaged'),
-    ),
-  ]);
-  for (const reading of readings) {
-    const { path, candidate, attributes, measurement } = reading;
-    const patch = isComparable(reading)
-      ? (patches.get(path) ??
-        undiffedPatches.get(path) ?? { blob: candidate.base?.blob, hunks: [] })
-      : { blob: converted.get(path) };
-    const onDisk = measurement.entry && {
-      ...measurement.entry,
-      blob: patch.blob ?? measurement.entry.blob,
-    };
-    const entry = isStored(candidate) ? candidate.stored : (indexed.get(path) ?? onDisk);
-    const hasLines = withLines && entry?.blob === onDisk?.blob;
-    const change = describe(reading, entry, hasLines ? patch : undefined);
-    if (ignoreCase && change?.kind === 'added') change.foldsCase = true;
-    const onTrust = isStored(candidate) && !attributes.filtered && !isSameEntry(entry, onDisk);
-    measured.set(path, { ...measurement, entry, change, ...(onTrust && { onTrust }) });
-  }
-}
-
-function describe(
-  { candidate, attributes, content }: Reading,
-  entry: Entry | undefined,
-  patch: FilePatch | undefined,
-): Change | undefined {
-  const change = changeBetween(candidate.base, entry, attributes, patch);
-  if (!change || !content) return change;
-  if (content.binary && !attributes.recoded)
-    return { merge: 'binary', ...change, hunks: undefined };
-  if (change.kind === 'added') return { ...change, lineCount: content.lineCount };
-  if (!change.hunks) return change;
-  const growth = change.hunks.reduce((sum, [start, end, added]) => sum + added - (end - start), 0);
-  return { ...change, lineCount: Math.max(0, content.lineCount - growth) };
-}
-
-function isComparable({ candidate: { base }, attributes, content, measurement }: Reading): boolean {
-  if (!base || !content || attributes.filtered || content.id === base.blob) return false;
-  if (base.mode === MODES.link || measurement.entry?.mode === MODES.link) return false;
-  return content.size <= LIMITS.gradedFileBytes && (!content.binary || attributes.recoded);
-}
-
-/** Whether git might store other bytes than those on the disk, and has not said which. */
-function needsConversion({ candidate, attributes, content, measurement }: Reading): boolean {
-  if (!content || isStored(candidate) || attributes.filtered) return false;
-  if (content.id === candidate.base?.blob || measurement.entry?.mode === MODES.link) return false;
-  return attributes.recoded || (content.hasCarriageReturn && !content.binary);
+function modeOf(stats: Stats, { head }: Candidate, { fileMode }: GitConfig): string {
+  if (stats.isSymbolicLink()) return MODES.link;
+  if (!fileMode) return head?.mode ?? MODES.file;
+  return stats.mode & 0o100 ? MODES.executable : MODES.file;
 }
 
 function agrees(candidate: Candidate, before: Measurement): boolean {
   return isStored(candidate) ? isSameEntry(candidate.stored, before.entry) : !before.onTrust;
 }
 
-function premisesOf({ base }: Candidate, attributes: Attributes, withLines: boolean): string {
-  const traits = attributes === PLAIN ? '' : JSON.stringify(attributes);
-  return [base?.mode, base?.blob, withLines, traits].join(' ');
+/** Whether git might store other bytes than those on the disk. */
+function isConverted(
+  { bytes, binary }: Content,
+  mode: string,
+  { recoded, text }: Attributes,
+): boolean {
+  if (mode === MODES.link) return false;
+  return recoded || ((text === true || (text === 'auto' && !binary)) && bytes.includes('\r\n'));
 }
 
-function modeOf(stats: Stats, { head }: Candidate, { fileMode }: GitConfig): string {
-  if (stats.isSymbolicLink()) return MODES.link;
-  if (!fileMode) return head?.mode ?? MODES.file;
-  return stats.mode & 0o100 ? MODES.executable : MODES.file;
+/** `previous` are as last read. `known` also has those that an earlier daemon read. */
+export async function measure(
+  readers: Readers,
+  candidates: Candidates,
+  { previous, known }: { previous: DiskFiles; known: ReadonlyMap<string, Measurement> },
+  now: number,
+): Promise<Map<string, DiskFile>> {
+  const { checkout, store } = readers;
+  const attributes = readers.attributes.id;
+  const [config, format, attributesOf] = await Promise.all([
+    readConfig(checkout),
+    store.open(),
+    readers.attributes.read([...candidates.keys()]),
+  ]);
+  const measured = new Map<string, DiskFile>();
+  const fresh: string[] = [];
+  const converted: string[] = [];
+  const room = { ...MOST_STORED };
+  const linkAbove = linkFinder(checkout.root);
+  const pause = slicer();
+
+  const entryOf = (path: string, candidate: Candidate, stats: Stats): DiskEntry => {
+    const mode = modeOf(stats, candidate, config);
+    const read = readContent(join(checkout.root, path), stats);
+    if (!read)
+      return {
+        mode,
+        blob: objectId(format, 'blob', Buffer.from(stampOf(stats))),
+        knownBy: 'stamp',
+      };
+    const { bytes, ...facts } = read;
+    const traits = attributesOf(path);
+    const entry = {
+      mode,
+      blob: objectId(format, 'blob', bytes),
+      content: { ...facts, binary: facts.binary && !traits.recoded },
+    };
+    if ([candidate.head, candidate.index, candidate.base].some((one) => one?.blob === entry.blob))
+      return entry;
+    const hasRoom = bytes.length <= Math.min(LIMITS.gradedFileBytes, room.bytes) && room.files > 0;
+    if (traits.filtered || !hasRoom) return { ...entry, knownBy: 'id' };
+    room.files--;
+    room.bytes -= bytes.length;
+    if (isConverted(read, mode, traits)) converted.push(path);
+    store.put(format, 'blob', bytes);
+    return entry;
+  };
+
+  for (const [path, candidate] of candidates) {
+    // To git, a file behind a link is deleted, and went when the link came.
+    const link = linkAbove(path);
+    const file = join(checkout.root, link ?? path);
+    const stats = link ? undefined : lookAtFile(file);
+    const last = previous.get(path);
+    const isUnwritten = last?.stamp === stampOf(stats) && isDecoded(path);
+    if (isUnwritten && last.attributes === attributes && agrees(candidate, last)) {
+      measured.set(path, { ...last, candidate });
+      continue;
+    }
+    const stamp = lastingStamp(stats, now);
+    const entry = isDecoded(path)
+      ? stats && entryOf(path, candidate, stats)
+      : unreadable(path, format);
+    const raw = entry ? `${entry.mode} ${entry.blob}` : '';
+    const before = last ?? known.get(path);
+    const changedAt = before?.raw === raw ? before.changedAt : (stats?.ctimeMs ?? removedBy(file));
+    measured.set(path, { stamp, raw, entry, changedAt, candidate, attributes });
+    fresh.push(path);
+    await pause();
+  }
+
+  const isFiltered = (path: string): boolean => attributesOf(path).filtered;
+  const [blobs, indexed] = await Promise.all([
+    storeConverted(
+      readers,
+      new Map(converted.map((path) => [path, candidates.get(path)?.head])),
+      attributesOf,
+    ),
+    unchangedSinceIndexed(
+      checkout,
+      fresh.filter((path) => isFiltered(path) && candidates.get(path)?.state === 'unstaged'),
+    ),
+  ]);
+  for (const path of fresh) {
+    const file = measured.get(path) as DiskFile;
+    const onDisk = file.entry && { ...file.entry, blob: blobs.get(path) ?? file.entry.blob };
+    const word = isStored(file.candidate) ? file.candidate.stored : (indexed.get(path) ?? onDisk);
+    const isSame = isSameEntry(word, onDisk);
+    const onTrust = isStored(file.candidate) && !isFiltered(path) && !isSame && !onDisk?.knownBy;
+    measured.set(path, { ...file, entry: isSame ? onDisk : word, ...(onTrust && { onTrust }) });
+  }
+  return measured;
+}
+
+/** A name that is not UTF-8 does not lead to its file, so all that is known is that git lists it. */
+function unreadable(path: string, format: ObjectFormat): DiskEntry {
+  return { mode: MODES.file, blob: objectId(format, 'blob', Buffer.from(path)), knownBy: 'stamp' };
 }

@@ -1,33 +1,71 @@
 /** While a merge or a rebase is under way, what was held stays held, and only fresh edits count. */
 
-import type { Readers } from '../../changes/readers.js';
+import type { Change } from '../../../shared/presence.js';
 import { lookAtIndex } from '../../git/operation.js';
-import type { Candidates } from './candidates.js';
-import { type FileState, type FileStates, hasNewContent } from './file-state.js';
-import { measure } from './measure.js';
+import { changeBetween } from '../../work/change.js';
+import { isLockfile } from '../../work/paths.js';
+import type { Readers } from '../../work/readers.js';
+import { type BranchWork, type UnlandedFile, withId, withoutPaths } from '../../work/work.js';
+import { type DiskFiles, type FileState, type FileStates, hasNewContent } from './file-state.js';
+import type { ScanPoint } from './saved-scan.js';
 
-export async function statesMidMerge(
+/** `files` are those that differ from HEAD, and that no rule hides. */
+export function statesMidMerge(
   readers: Readers,
-  dirty: Candidates,
+  files: DiskFiles,
   previous: FileStates,
-  at: number,
-): Promise<Map<string, FileState>> {
+): Map<string, FileState> {
   const indexedAt = lookAtIndex(readers.checkout)?.ctimeMs ?? 0;
-  const candidates: Candidates = new Map();
-  for (const [path, candidate] of dirty) {
-    if (candidate.state !== 'staged') candidates.set(path, candidate);
-  }
   const states = new Map(previous);
-  for (const [path, now] of await measure(readers, candidates, previous, false, at)) {
+  for (const [path, { candidate, attributes: _, ...now }] of files) {
     const before = previous.get(path);
     // git writes its conflict markers before it writes the index.
-    const arrived = candidates.get(path)?.state === 'unmerged' && now.changedAt <= indexedAt;
-    if (!now.change || arrived || !hasNewContent(before, now)) continue;
+    const arrived =
+      candidate.state === 'staged' ||
+      (candidate.state === 'unmerged' && now.changedAt <= indexedAt);
+    const fromHead = changeBetween(
+      { before: candidate.head, after: now.entry },
+      undefined,
+      undefined,
+    );
+    if (!fromHead || arrived || !hasNewContent(before, now)) continue;
     // There is no base to count lines from until the operation ends.
-    const { kind, baseBlob, firstCommit } = before?.unlanded?.change ?? now.change;
-    const change = now.entry && kind !== 'deleted' ? { kind, baseBlob, firstCommit } : now.change;
-    const unlanded = { change, modifiedAt: Math.floor(now.changedAt), generated: now.generated };
-    states.set(path, { ...now, committed: false, unlanded });
+    const { kind, baseBlob, firstCommit } = before?.unlanded?.change ?? fromHead;
+    const change = now.entry && kind !== 'deleted' ? { kind, baseBlob, firstCommit } : fromHead;
+    const generated = before?.unlanded?.generated ?? isLockfile(path);
+    const unlanded = { change, modifiedAt: Math.floor(now.changedAt), generated };
+    states.set(path, { ...now, change: fromHead, committed: false, unlanded });
   }
   return states;
+}
+
+/** That of `before` stands. After a restart, only where the last scan left off is known. */
+export function workMidMerge(
+  states: FileStates,
+  { point, work: before }: { point: ScanPoint; work: BranchWork | undefined },
+  unresolved: string[],
+): BranchWork {
+  const files = new Map<string, UnlandedFile>();
+  const landed = new Map<string, Change>();
+  for (const [path, { unlanded, change }] of states) {
+    if (unlanded) files.set(path, unlanded);
+    else if (change) landed.set(path, change);
+  }
+  const work = withId({
+    branch: point.branch,
+    baseCommit: point.base.commit,
+    mergeBases: before?.mergeBases ?? 1,
+    lineage: before?.lineage,
+    snapshots: before?.snapshots ?? [],
+    unpushed: before?.unpushed,
+    files,
+    landed,
+    unresolved,
+    isMidOperation: true,
+  });
+  // Half of a rename can come to be ignored while a merge keeps the other half as it was.
+  const changes = [...Array.from(files.values(), ({ change }) => change), ...landed.values()];
+  const versions = changes.flatMap((change) => [change, ...(change.earlier ?? [])]);
+  const named = versions.flatMap((change) => change.renamedTo?.path ?? change.renamedFrom ?? []);
+  return withoutPaths(work, new Set(named.filter((path) => !states.has(path))));
 }

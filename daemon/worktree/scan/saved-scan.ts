@@ -15,10 +15,9 @@ const fileStateSchema = z.object({
   raw: z.string(),
   entry: z.object({ mode: z.string(), blob: z.string() }).optional(),
   onTrust: z.literal(true).optional(),
-  premises: z.string(),
+
   change: changeSchema.optional(),
   changedAt: z.number(),
-  generated: z.boolean(),
   committed: z.boolean(),
   unlanded: z
     .object({ change: changeSchema, modifiedAt: z.number(), generated: z.boolean() })
@@ -42,12 +41,16 @@ const pointSchema = z.object({
 export type ScanPoint = z.infer<typeof pointSchema>;
 
 const savedScanSchema = z.object({
-  /** The keys are those of version 1 of the file. */
-  vantage: pointSchema,
+  point: pointSchema,
   files: z.array(z.tuple([z.string(), fileStateSchema])),
   parked: z.array(z.tuple([z.string(), z.number()])),
 });
 export type SavedScan = z.infer<typeof savedScanSchema>;
+
+function fromVersion1(data: unknown): unknown {
+  const { vantage: point, ...rest } = data as { vantage: unknown };
+  return { ...rest, point };
+}
 
 /** Keeps the write off the path from an edit to a teammate, and folds a burst into one. */
 const SAVE_DELAY = 200;
@@ -60,11 +63,20 @@ export class SavedScanFile {
     path: string,
     private readonly report: (problem: Problem) => void,
   ) {
-    this.file = new StoredFile(path, { version: 1, schema: savedScanSchema }, report);
+    this.file = new StoredFile(
+      path,
+      { version: 2, schema: savedScanSchema, migrations: { 1: fromVersion1 } },
+      report,
+    );
   }
 
   read(): SavedScan | undefined {
     return this.file.read();
+  }
+
+  /** The last `read` found the file damaged. */
+  get isLost(): boolean {
+    return this.file.isLost;
   }
 
   saveSoon(current: () => SavedScan | undefined): void {

@@ -1,4 +1,5 @@
 /** Watches the few files where a worktree's commits, its base and the user's rules show. */
+
 import { join } from 'node:path';
 import { ensure } from '../../../shared/collections.js';
 import type { Home } from '../../../shared/node/home.js';
@@ -68,8 +69,8 @@ export class GitWatcher {
     this.closed = true;
     for (const timer of this.timers.values()) clearTimeout(timer);
     this.clone.watchers = this.clone.watchers.filter((watcher) => watcher !== this);
-    const [heir] = this.clone.watchers;
-    if (heir) heir.checkSoon();
+    const [next] = this.clone.watchers;
+    if (next) next.checkSoon();
     else clones.delete(this.key);
     await this.watch.cover([]);
   }

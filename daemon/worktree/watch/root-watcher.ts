@@ -1,4 +1,5 @@
 /** Watches a worktree with one recursive watch, and drops the events of what is not its work. */
+
 import { relative, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { groupBy } from '../../../shared/collections.js';
@@ -65,7 +66,7 @@ export class RootWatcher implements Watcher {
         levels.delete(kept);
       for (const path of [...levels.values()].flat()) own.delete(path);
     }
-    // git gives a name composed, where macOS may report it decomposed.
+    // On macOS git gives a name composed, where the system may report it decomposed.
     if (own.size > 0) this.hint([...own].flatMap((path) => [path, path.normalize('NFC')]));
   }
 

@@ -1,25 +1,30 @@
 /** Notices that ignore rules or attributes have changed, and drops what was cached under them. */
+
 import { join } from 'node:path';
-import type { Readers } from '../../changes/readers.js';
 import { readConfig } from '../../git/config.js';
 import { trackedNamed } from '../../git/index-files.js';
 import { stampFiles } from '../../platform/stamp.js';
 import type { PrivacyRules } from '../../privacy/rules.js';
+import type { Readers } from '../../work/readers.js';
 import { isRuleFile, RULE_FILES } from '../names.js';
 
 export class RuleWatch {
   private tracked: { head: string | undefined; paths: string[] } | undefined;
   private files: string[] = [];
   private stamp = '';
+  private settings = '';
 
   constructor(
     private readonly readers: Readers,
     private readonly privacy: PrivacyRules,
   ) {}
 
-  /** The same object until any rule may have changed. Starts no process. */
-  version(): Promise<object> {
-    if (stampFiles(this.files) !== this.stamp) this.forget();
+  /** The same until any rule may have changed. Starts no process. */
+  async version(): Promise<string> {
+    const { filters, drivers, contentSettings } = await readConfig(this.readers.checkout);
+    const settings = [...filters, '', ...drivers, '', ...contentSettings].join('\0');
+    if (stampFiles(this.files) !== this.stamp || settings !== this.settings) this.forget();
+    this.settings = settings;
     return this.privacy.version();
   }
 
@@ -40,6 +45,6 @@ export class RuleWatch {
   forget(): void {
     this.stamp = stampFiles(this.files);
     this.privacy.forget();
-    this.readers.attributes.forget();
+    this.readers.attributes.changed();
   }
 }

@@ -1,4 +1,5 @@
 /** All that makes a worktree scan unasked: events of its files and of git's, and the timer. */
+
 import type { Home } from '../../../shared/node/home.js';
 import type { Checkout } from '../../git/checkout.js';
 import type { Clock } from '../../platform/clock.js';
@@ -32,7 +33,7 @@ export class Triggers {
   readonly files: Watcher;
   readonly git: GitWatcher;
   private cancelTick: (() => void) | undefined;
-  private watchedUnder: object | undefined;
+  private watchedUnder: string | undefined;
   private wholeScans = { lastAt: performance.now(), costs: [] as number[], isFailing: false };
 
   constructor(private readonly options: TriggerOptions) {
@@ -78,12 +79,14 @@ export class Triggers {
       this.options.hint();
     }
     void this.checkStamps({ isTimed: true });
+    // Only space is at stake, and a store that is damaged fails the next scan.
+    this.options.scanner.prune().catch(() => {});
   }
 
   private coverGitFiles(): void {
     const { checkout, scanner } = this.options;
     const siblings = scanner.leftWork.length > 0 ? checkoutFiles(checkout) : [];
-    this.git.cover([...scanner.refCache.files, ...siblings]);
+    this.git.cover([...scanner.historyWatch.files, ...siblings]);
   }
 
   /** Scans only if a stamp has changed. */
@@ -95,7 +98,8 @@ export class Triggers {
       // The event may have been that of a directory, made or removed on the way to a file.
       if (!isTimed) this.coverGitFiles();
       if (this.wholeScans.isFailing || scanner.work === undefined) return;
-      const siblingsMatter = scanner.leftWork.length > 0 && scanner.refCache.haveSiblingsMoved();
+      const siblingsMatter =
+        scanner.leftWork.length > 0 && scanner.leftBranches.haveCheckoutsMoved();
       if (siblingsMatter || (await scanner.isBehind())) hint();
     } catch {
       // The scan meets the same failure, and reports it.

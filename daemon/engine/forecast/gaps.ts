@@ -1,0 +1,138 @@
+/** What each source of a forecast does not know, why, and the fix. */
+
+import { quote } from 'shlex';
+import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
+import { LIMITS } from '../../../shared/limits.js';
+import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';
+import { counted, quoted } from '../../../shared/text.js';
+import type { WorkFile } from '../../../shared/work.js';
+import type { CloneState } from '../../git/ref-reader.js';
+import { PENDING, type Piece } from '../../model/findings/piece.js';
+import type { Tree } from '../../model/tree.js';
+import type { BranchWork } from '../../work/work.js';
+import type { CloneReader } from './clone-reader.js';
+
+const MOST_NAMED = 3;
+
+const STILL_READING: Gap = {
+  message: 'Runi is still reading branches, so findings may be missing.',
+  fix: 'Ask again in a moment.',
+  isPassing: true,
+};
+
+const GIT_FAILED: Gap = {
+  message: 'git failed while Runi compared branches, so findings may be missing.',
+  fix: 'Check that git log works in this clone, and ask again.',
+  isTold: true,
+};
+
+/** For whatever git has not answered yet. */
+export function unansweredIn(clone: CloneReader): Gap {
+  return clone.hasFailed ? GIT_FAILED : STILL_READING;
+}
+
+export function worktreeGaps({ label, worktree: { problem, work } }: Tree, of: string): Gap[] {
+  if (problem)
+    return [
+      {
+        message: `Runi cannot see ${quoted(label)}: ${problem}`,
+        fix: 'runi doctor',
+        of,
+        isTold: true,
+      },
+    ];
+  if (!work) return [{ ...STILL_READING, message: `Runi has yet to read ${quoted(label)}.`, of }];
+  if (!work.isMidOperation) return [];
+  const message = `git is in the middle of a merge or a rebase in ${quoted(label)}, and this forecast leaves that out.`;
+  // Others are compared with the branch as it was, which is all that it is until the end.
+  return [
+    { message, fix: 'Finish or abort it, and check again.', of, with: new Set([INTEGRATION]) },
+  ];
+}
+
+export function unreadByOwner(member: string, of: string): Gap {
+  const message = `Runi cannot read a worktree of ${member}'s just now, so its work is as last seen.`;
+  return { message, fix: 'Ask them to run: runi doctor', of };
+}
+
+/** The fetch that gives a shallow or single-branch clone the integration branch and its history. */
+function fetchOfAll({ isShallow, config: { narrowRemote } }: CloneState): string {
+  const deepen = isShallow ? ' --unshallow' : '';
+  if (narrowRemote === undefined) return `git fetch${deepen}`;
+  const remote = quote(narrowRemote);
+  return `git remote set-branches ${remote} '*' && git fetch${deepen} ${remote}`;
+}
+
+/** For work that is read from the reader's own clone. */
+export function historyGaps({ branches }: CloneReader, work: BranchWork, of: string): Gap[] {
+  if (!branches || work.mergeBases > 0) return [];
+  const { clone, integration } = branches;
+  if (clone.isShallow || (!integration && clone.config.narrowRemote !== undefined)) {
+    const message =
+      'This clone lacks the history of the integration branch, so committed changes are not compared.';
+    return [{ message, fix: fetchOfAll(clone), of, isTold: true }];
+  }
+  // In a whole clone, a branch with no common history is one that git never merges.
+  if (integration) return [];
+  const message =
+    'Runi cannot tell which branch work is merged into, so committed changes are not compared.';
+  return [{ message, fix: 'runi track --base BRANCH', of, isTold: true }];
+}
+
+export function truncationGaps(branch: string | null, of: string): Gap[] {
+  const most = counted(LIMITS.filesPerHolder, 'file');
+  return [
+    {
+      message: `Only ${most} of a branch are compared: ${quoted(branch ?? '')}.`,
+      fix: 'Try the merge with git.',
+      of,
+    },
+  ];
+}
+
+export function leftOutGap(count: number): Gap {
+  return {
+    message: `Only the newest ${LIMITS.pushedBranches} branches are compared, which leaves out ${count}.`,
+    fix: "Delete merged branches on the remote, and prune this clone's copies of them.",
+    of: 'left out',
+  };
+}
+
+/** A teammate has fetched commits of the integration branch that this clone lacks. */
+export function behindGaps(clone: CloneReader, pieces: Piece[]): Gap[] {
+  if (!clone.integration) return [];
+  const lacking = pieces.map(
+    ({ origin, lineage }) =>
+      origin === 'worktree' && lineage?.fetched && clone.lacks(lineage.fetched),
+  );
+  if (lacking.includes(PENDING)) return [{ ...unansweredIn(clone), of: UNFETCHED }];
+  const names = new Set(pieces.filter((_, place) => lacking[place]).map(({ member }) => member));
+  if (names.size === 0) return [];
+  const more = names.size > MOST_NAMED ? ` and ${names.size - MOST_NAMED} more` : '';
+  const members = [...names].slice(0, MOST_NAMED).join(', ') + more;
+  const branch = quoted(clone.integration.branch ?? '');
+  if (clone.branches?.clone.isShallow) {
+    const message = `This shallow clone lacks commits of ${branch} that a clone of ${members} has, so conflicts with them are unknown.`;
+    return [{ message, fix: 'Unshallow this clone: fetch its whole history.', of: UNFETCHED }];
+  }
+  const message = `A clone of ${members} has a newer ${branch} than this one, so conflicts with what has landed since are unknown.`;
+  return [
+    { message, fix: 'Fetch in this clone, or let Runi do it: runi config fetch 5m', of: UNFETCHED },
+  ];
+}
+
+/** A teammate's daemon lists only the names that it can spell. */
+export function unnameableGaps({ key, work }: Piece, teammates: Piece[]): Gap[] {
+  const isUnnameable = ({ path, hidden }: WorkFile): boolean =>
+    hidden === true && !(isRepositoryPath(path) && isDecoded(path));
+  if (teammates.length === 0 || ![...work.files.values()].some(isUnnameable)) return [];
+  return [
+    {
+      message:
+        "A changed file's name is not UTF-8, or is too long, so it is not compared with teammates' unpushed work.",
+      fix: 'Ask them whether they change it, or rename it.',
+      of: key,
+      with: new Set(teammates.map((piece) => piece.key)),
+    },
+  ];
+}

@@ -1,0 +1,44 @@
+/** Findings on files that a rule hides. They are counted, and never named. */
+
+import { type Finding, failsCheck, type Side, spoilsMerge } from '../../../shared/finding.js';
+import type { Problem } from '../../../shared/status.js';
+import { counted } from '../../../shared/text.js';
+import type { Door } from '../../privacy/reader-door.js';
+import type { Tree } from '../tree.js';
+import { type Accepted, asJudged, isAccepted } from './accepted.js';
+
+/** Those of a worktree's own findings that would stop a merge, or may. */
+export function hiddenFindings(
+  findings: Finding[],
+  tree: Tree,
+  accepted: Accepted,
+  door?: Door,
+): Finding[] {
+  const isHidden = ({ path, file }: Side): boolean =>
+    file.hidden === true || door?.verdict(path) === 'hidden';
+  return findings.filter((finding) => {
+    if (
+      finding.sides[0].checkout !== tree.id ||
+      !finding.sides.some(isHidden) ||
+      !failsCheck(finding)
+    )
+      return false;
+    return !isAccepted(accepted, asJudged(finding));
+  });
+}
+
+export function countFiles(findings: Finding[]): number {
+  return new Set(findings.map(({ sides }) => sides[0].path)).size;
+}
+
+export function problemOfHidden(findings: Finding[]): Problem[] {
+  if (findings.length === 0) return [];
+  const isCertain = findings.some(spoilsMerge);
+  const what = isCertain ? 'would not merge with other work' : 'cannot be compared with other work';
+  return [
+    {
+      message: `Changes to ${counted(countFiles(findings), 'ignored file')} ${what}. Runi does not name such files.`,
+      fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH',
+    },
+  ];
+}

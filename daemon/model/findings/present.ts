@@ -1,0 +1,145 @@
+/** The one presenter: what a reader is told of a finding. Surfaces only lay it out. */
+
+import { adviceFor } from '../../../shared/advice.js';
+import type { Finding, Side } from '../../../shared/finding.js';
+import type { Mutes } from '../../../shared/local-api.js';
+import { compareKinds } from '../../../shared/overlap-kinds.js';
+import { startedFirst } from '../../../shared/overlaps.js';
+import { covers } from '../../../shared/patterns/covers.js';
+import { type Holding, isLive } from '../../../shared/roster.js';
+import type { FindingStatus } from '../../../shared/status.js';
+import { isoTime } from '../../../shared/timing.js';
+import type { Door } from '../../privacy/reader-door.js';
+import { isLockfile } from '../../work/paths.js';
+import type { View } from '../model.js';
+import type { Tree } from '../tree.js';
+import { type Accepted, isAccepted } from './accepted.js';
+import { enclosingFunction, symbolOf } from './names.js';
+import { situationOf } from './situation.js';
+
+/** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
+function newPathIn({ sides, actor }: Finding): string | undefined {
+  return actor === undefined ? undefined : sides[actor].file.change?.renamedTo?.path;
+}
+
+/** All that a door has to be opened for. */
+export function pathsOf(finding: Finding): (string | undefined)[] {
+  return [
+    finding.sides[0].path,
+    finding.sides[1].path,
+    finding.renamedTo || undefined,
+    newPathIn(finding),
+  ];
+}
+
+export interface Reader {
+  tree: Tree;
+  door: Door;
+  accepted: Accepted;
+  mutes: Mutes;
+}
+
+export function readerIn(
+  view: Pick<View, 'acceptedAt' | 'mutesAt'>,
+  tree: Tree,
+  door: Door,
+): Reader {
+  return { tree, door, accepted: view.acceptedAt(tree.root), mutes: view.mutesAt(tree.root) };
+}
+
+/** Which holders of each side are meant. Without one, any of that side's live sessions. */
+export interface Between {
+  mine?: Holding | undefined;
+  theirs?: Holding | undefined;
+  /** The other side's change is shown beside the advice. */
+  hasSeenIt?: boolean;
+}
+
+export interface Presented extends FindingStatus {
+  advice: string;
+}
+
+/** Finished work cannot give way, so only a live session can be second. */
+export function isReaderFirst(
+  { sides: [own, other] }: Finding,
+  { mine, theirs = liveHoldings(other)[0] }: Between,
+): boolean {
+  if (!theirs || !isLive(theirs.entry)) return false;
+  return (mine ? [mine] : liveHoldings(own)).some((holding) => startedFirst(holding, theirs));
+}
+
+/** The reader's side is the first. Undefined where either file may not be named. */
+export function present(
+  finding: Finding,
+  reader: Reader,
+  between: Between = {},
+): Presented | undefined {
+  const facts = factsOf(finding, reader);
+  if (!facts) return undefined;
+  const [own, other] = finding.sides;
+  const { theirs = other.holdings[0], hasSeenIt } = between;
+  const standing = { against: other.source, upstream: other.work === own.upstream, hasSeenIt };
+  return {
+    ...facts,
+    advice: adviceFor(facts.kind, {
+      ...facts,
+      ...standing,
+      readerFirst: isReaderFirst(finding, between),
+    }),
+    muted: isMuted(reader.mutes, facts.path, theirs) || undefined,
+    accepted: isAccepted(reader.accepted, facts) || undefined,
+  };
+}
+
+function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | undefined {
+  const { id, kind, reason, actor, ranges, sides } = finding;
+  const [path, theirPath] = sides.map((side) =>
+    side.file.hidden ? undefined : door.show(side.path),
+  );
+  if (!path || !theirPath) return undefined;
+  const [broken, ...more] = finding.broken ?? [];
+  return {
+    id,
+    path,
+    otherPath: theirPath === path && !broken ? undefined : theirPath,
+    kind,
+    reason,
+    situation: situationOf(finding),
+    actor,
+    renamedTo: door.show(newPathIn(finding)) && door.show(finding.renamedTo),
+    symbol: broken && symbolOf(finding, broken),
+    verb: broken?.verb,
+    more: more.length || undefined,
+    function: kind === 'conflict' ? enclosingFunction(sides[0]) : undefined,
+    lines: sides[0].lines,
+    otherLines: sides[1].lines,
+    ranges,
+    maybeSame: finding.maybeSame,
+    asOf: finding.asOf === undefined ? undefined : isoTime(finding.asOf),
+    lineCount: ranges && sides[0].file.change?.lineCount,
+    generated: tree.worktree.work?.files.get(path)?.generated || isLockfile(path) || undefined,
+  };
+}
+
+export function isMuted(
+  mutes: Mutes,
+  path: string,
+  theirs: Pick<Holding, 'entry'> | undefined,
+): boolean {
+  const session = theirs?.entry.info.session;
+  return (
+    mutes.sessions.some((muted) => muted === session) ||
+    mutes.patterns.some((pattern) => covers(pattern, path))
+  );
+}
+
+export function liveHoldings({ holdings }: Side): Holding[] {
+  return holdings.filter(({ entry }) => isLive(entry));
+}
+
+export function worstFirst(
+  a: Pick<FindingStatus, 'kind' | 'path'>,
+  b: Pick<FindingStatus, 'kind' | 'path'>,
+): number {
+  return compareKinds(a.kind, b.kind) || (a.path < b.path ? -1 : Number(a.path > b.path));
+}

@@ -1,0 +1,134 @@
+/** git has the last word, where both sides are in one clone and the rule for lines is in doubt. */
+
+import type { Judgement } from '../../../shared/detectors/compare.js';
+import { lines } from '../../../shared/detectors/lines.js';
+import { tree } from '../../../shared/detectors/tree.js';
+import type { GradeReason } from '../../../shared/overlap-kinds.js';
+import type { Change } from '../../../shared/presence.js';
+import type { Work, WorkFile } from '../../../shared/work.js';
+import type { Conflict } from '../../git/merge-tree.js';
+import { narrowedSnapshot, type Snapshot } from '../../work/snapshot.js';
+import { type CloneFacts, PENDING, type Piece } from './piece.js';
+
+type Pair<Item> = [Item, Item];
+
+/** What the rule knows as well as git does, for two changes from one base. */
+const CERTAIN: (GradeReason | undefined)[] = [undefined, 'both-added', 'binary'];
+
+function isAboutMerging({ detector }: Judgement): boolean {
+  return detector === lines.name || detector === tree.name;
+}
+
+function namesOf({ path, laterPath, change }: WorkFile): string[] {
+  const versions = [change, ...(change?.earlier ?? [])];
+  return [path, laterPath, ...versions.map((one) => one?.renamedTo?.path)].filter(
+    (name) => name !== undefined,
+  );
+}
+
+function hasFile({ files }: Work, test: (change: Change) => unknown): boolean {
+  return [...files.values()].some(({ change }) => change && test(change));
+}
+
+function movesDirectory(mover: Work, other: Work): boolean {
+  return (
+    hasFile(mover, ({ renamedTo }) => renamedTo?.emptied) &&
+    hasFile(other, ({ kind }) => kind === 'added')
+  );
+}
+
+function isInDoubt(pieces: Pair<Piece>, [a, b]: Pair<Work>, judgements: Judgement[]): boolean {
+  if (pieces[1].origin === 'integration' && pieces[0].hasSeveralBases) return true;
+  const merging = judgements.filter(isAboutMerging);
+  if (merging.some(({ grade }) => grade.kind === 'same-file' || !CERTAIN.includes(grade.reason)))
+    return true;
+  // Pairs of branches grow with the square of their number, so for them the rule carries lines across.
+  const hasWorktree = pieces.some(({ origin }) => origin === 'worktree');
+  if (merging.length > 0 && a.base !== b.base && hasWorktree) return true;
+  return movesDirectory(a, b) || movesDirectory(b, a);
+}
+
+/** git merged a stand-in for the file, or left out its driver. */
+function isUnread(file: WorkFile, { snapshots = [] }: Piece): boolean {
+  const isStoodIn = (path: string): boolean =>
+    snapshots.some(({ files }) => files.get(path)?.after?.knownBy);
+  return file.change?.merge === 'custom' || namesOf(file).some(isStoodIn);
+}
+
+function corrected(judgement: Judgement, stops: boolean): Judgement[] {
+  const { kind, reason, maybeSame: _, ...rest } = judgement.grade;
+  if (stops === (kind === 'conflict') && kind !== 'same-file') return [judgement];
+  if (!stops && judgement.detector === tree.name) return [];
+  const isRenamed = rest.renamedTo !== undefined;
+  const known = isRenamed
+    ? { ...rest, reason: 'renamed' as const }
+    : { lines: rest.lines, ranges: rest.ranges };
+  return [{ ...judgement, grade: { ...known, kind: stops ? 'conflict' : 'apart' } }];
+}
+
+/** For a conflict that the rule has not seen. */
+function unforeseen(conflict: Conflict, works: Pair<Work>, hasOneBase: boolean): Judgement[] {
+  const [mine, theirs] = works.map(({ files }) =>
+    [...files.values()].find((file) => namesOf(file).some((name) => conflict.includes(name))),
+  );
+  // A side that only carries the integration branch's commits has no part in the other's conflict with those.
+  if (!(mine && theirs) && !hasOneBase) return [];
+  const { path, hidden } = mine ?? theirs ?? { path: conflict[0] ?? '' };
+  const absent = { path, ...(hidden && { hidden }) };
+  return [
+    {
+      detector: lines.name,
+      files: [mine ?? absent, theirs ?? absent],
+      grade: { kind: 'conflict' },
+    },
+  ];
+}
+
+/** `works` are what the rule has compared. Where git cannot tell, its judgements stand. */
+export function withGitsVerdict(
+  clone: CloneFacts,
+  pieces: Pair<Piece>,
+  works: Pair<Work>,
+  judgements: Judgement[],
+): Judgement[] | typeof PENDING {
+  const [a, b] = pieces;
+  if (!a.snapshots || !b.snapshots || !isInDoubt(pieces, works, judgements)) return judgements;
+  const met = new Set(judgements.flatMap(({ files }) => files.flatMap(namesOf)));
+  // An edit to another file then asks git nothing.
+  const narrowed = (snapshots: Snapshot[], { hasSeveralBases }: Piece): Snapshot[] =>
+    hasSeveralBases ? snapshots : snapshots.map((snapshot) => narrowedSnapshot(snapshot, met));
+  const conflicts = clone.merge(pieces, [narrowed(a.snapshots, a), narrowed(b.snapshots, b)]);
+  if (conflicts === undefined || conflicts === PENDING) return conflicts ?? judgements;
+  const stopsOn = new Set(conflicts.flat());
+  const foreseen = new Set<string>();
+  const regraded = judgements.flatMap((judgement) => {
+    if (!isAboutMerging(judgement)) return [judgement];
+    const names = judgement.files.flatMap(namesOf);
+    for (const name of names) foreseen.add(name);
+    if (isUnread(judgement.files[0], a) || isUnread(judgement.files[1], b)) return [judgement];
+    return corrected(
+      judgement,
+      names.some((name) => stopsOn.has(name)),
+    );
+  });
+  const missed = conflicts.filter((conflict) => !conflict.some((path) => foreseen.has(path)));
+  const distinct = new Map(missed.map((conflict) => [conflict[0], conflict]));
+  const hasOneBase = b.origin === 'integration' || works[0].base === works[1].base;
+  return [
+    ...regraded,
+    ...[...distinct.values()].flatMap((one) => unforeseen(one, works, hasOneBase)),
+  ];
+}
+
+/** For the sides that git cannot be asked about, the rule follows the clone's settings. */
+export function underSettings({ merging }: CloneFacts, judgement: Judgement): Judgement[] {
+  const { reason, renamedTo } = judgement.grade;
+  if (reason === 'directory-moved') {
+    return merging.followsRenames && merging.stopsAtMovedDirectories ? [judgement] : [];
+  }
+  if (merging.followsRenames || renamedTo === undefined) return [judgement];
+  const isEdited = judgement.files.some(({ change }) => change?.kind === 'modified');
+  return isEdited
+    ? [{ ...judgement, grade: { kind: 'conflict', reason: 'edit-against-delete' } }]
+    : [];
+}

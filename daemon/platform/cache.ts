@@ -1,0 +1,109 @@
+/** The daemon's one cache. A key names all that its value depends on, so none is ever invalidated. */
+
+import { ensure } from '../../shared/collections.js';
+import { SECOND } from '../../shared/timing.js';
+
+/** In items of collections, which take about 200 bytes each. */
+const CAPACITY = 100_000;
+/** What was used this recently stays whatever the size, or a large job would never end. */
+const IN_USE_FOR = 10 * SECOND;
+
+interface Slot {
+  value: unknown;
+  size: number;
+  usedAt: number;
+}
+
+function countItems(value: unknown): number {
+  if (Array.isArray(value)) return value.length;
+  return value instanceof Map || value instanceof Set ? value.size : 0;
+}
+
+/** Counts the value's own collections, and the files of the work in its fields. */
+function sizeOf(value: unknown): number {
+  const fields = typeof value === 'object' && value !== null ? Object.values(value) : [];
+  const sizes = fields.map((field) => countItems(field) + countItems(field?.files));
+  return sizes.reduce((sum, size) => sum + size, 1 + countItems(value));
+}
+
+/** The first word of a key says what the value is, so that one key has one type. */
+export class Cache {
+  /** The least recently used first. */
+  private readonly slots = new Map<string, Slot>();
+  private readonly loading = new Map<string, Promise<unknown>>();
+  private size = 0;
+
+  constructor(private readonly now: () => number = (): number => performance.now()) {}
+
+  get<Value>(key: string): { value: Value } | undefined {
+    const slot = this.slots.get(key);
+    if (!slot) return undefined;
+    this.slots.delete(key);
+    this.slots.set(key, slot);
+    slot.usedAt = this.now();
+    return slot as { value: Value };
+  }
+
+  set(key: string, value: unknown): void {
+    this.delete(key);
+    const slot = { value, size: sizeOf(value), usedAt: this.now() };
+    this.slots.set(key, slot);
+    this.size += slot.size;
+    if (this.size > CAPACITY) this.trim();
+  }
+
+  delete(key: string): void {
+    this.size -= this.slots.get(key)?.size ?? 0;
+    this.slots.delete(key);
+  }
+
+  once<Value>(key: string, make: () => Value): Value {
+    const known = this.get<Value>(key);
+    if (known) return known.value;
+    const value = make();
+    this.set(key, value);
+    return value;
+  }
+
+  /** Callers that come meanwhile share the reading. A failure is not kept. */
+  async load<Value>(key: string, read: () => Promise<Value>): Promise<Value> {
+    const known = this.get<Value>(key);
+    if (known) return known.value;
+    const readAndKeep = async (): Promise<Value> => {
+      const value = await read();
+      this.set(key, value);
+      return value;
+    };
+    return ensure(this.loading, key, () =>
+      readAndKeep().finally(() => this.loading.delete(key)),
+    ) as Promise<Value>;
+  }
+
+  /** For answers that cost a process whatever their number: all that are unknown are read at once. */
+  async loadEach<Value>(
+    prefix: string,
+    names: string[],
+    read: (names: string[]) => Promise<ReadonlyMap<string, Value>>,
+  ): Promise<Map<string, Value | undefined>> {
+    const values = new Map<string, Value | undefined>();
+    for (const name of names) {
+      const known = this.get<Value>(`${prefix} ${name}`);
+      if (known) values.set(name, known.value);
+    }
+    const unknown = names.filter((name) => !values.has(name));
+    const fresh = unknown.length > 0 ? await read(unknown) : undefined;
+    for (const name of unknown) {
+      values.set(name, fresh?.get(name));
+      this.set(`${prefix} ${name}`, fresh?.get(name));
+    }
+    return values;
+  }
+
+  trim(): void {
+    const cutoff = this.now() - IN_USE_FOR;
+    for (const [key, { usedAt }] of this.slots) {
+      if (this.size <= CAPACITY || usedAt > cutoff) return;
+      this.delete(key);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+/** A piece of work, and the part of the integration branch's changes that concerns it. */
+
+import { groupBy } from '../../shared/collections.js';
+import { allMeetings } from '../../shared/detectors/compare.js';
+import { filesByKey } from '../../shared/detectors/keys.js';
+import { clashInSlot, numberedSlot } from '../../shared/detectors/numbered-names.js';
+import { numbers } from '../../shared/detectors/numbers.js';
+import { parentOf } from '../../shared/paths.js';
+import type { Change } from '../../shared/presence.js';
+import { type Work, type WorkFile, workOf, workWith } from '../../shared/work.js';
+import { listDirectory } from '../git/commits.js';
+import type { IntegrationChanges, Proposal } from './integration-changes.js';
+import type { Readers } from './readers.js';
+import { outlineOf, readChanges, type TreeDiff } from './tree-diff.js';
+
+export interface AgainstIntegration {
+  /** The work, with the names that its files have been given since its base. */
+  whole: Work;
+  /** Without the files that this clone knows to have landed. */
+  unlanded: Work;
+  integration: Work;
+  /** All that the integration branch has changed from the base to `tip`. `outline` has no lines. */
+  landed: { tip: string | undefined; outline: Work; diff: TreeDiff };
+}
+
+/** Files with a number that the work takes. After a rebase they are in its base, and clash still. */
+async function takenNumbers(
+  { store, cache }: Readers,
+  changes: IntegrationChanges,
+  work: Work,
+): Promise<string[]> {
+  const { tip } = changes.base;
+  const taken: string[] = [];
+
+  for (const [slot, [file]] of filesByKey(work, numbers)) {
+    if (!file || tip === undefined) continue;
+    const directory = parentOf(file.path);
+    const bySlot = await cache.load(`numbers ${tip} ${directory}`, async () =>
+      groupBy(await listDirectory(store, tip, directory), numberedSlot),
+    );
+    const [first, ...others]: string[] = bySlot.get(slot) ?? [];
+    // Where several files have the number already, it does not put them in order.
+    if (first && !others.some((other) => clashInSlot(first, other))) taken.push(first);
+  }
+  return taken;
+}
+
+/** `landed` are the work's files that its own scan found to have landed. */
+export async function readAgainstIntegration(
+  readers: Readers,
+  changes: IntegrationChanges,
+  { work, landed }: { work: Work; landed: ReadonlyMap<string, Change> },
+): Promise<AgainstIntegration> {
+  const diff = await changes.diff();
+  const named = (file: WorkFile): WorkFile => {
+    const laterPath = diff.renames.moves.get(file.path)?.to;
+    return laterPath === undefined ? file : { ...file, laterPath };
+  };
+  const proposals = new Map<string, Proposal>();
+  for (const { path, change } of work.files.values()) {
+    proposals.set(path, { change, committed: change?.firstCommit !== undefined });
+  }
+  const proven = await changes.landed(proposals);
+  // Its own scan has judged each version of such a file.
+  for (const path of proven) if (work.files.get(path)?.change?.earlier) proven.delete(path);
+  const open = [...work.files.values()].map(named);
+  const done = [...workOf(work.base, landed).files.values()].map(named);
+  const withFiles = (files: WorkFile[]): Work => {
+    const isSame =
+      files.length === work.files.size && files.every((file) => work.files.get(file.path) === file);
+    return isSame ? work : workWith(work, files);
+  };
+  const whole = withFiles([...done, ...open]);
+  const unlanded = withFiles(open.filter(({ path }) => !proven.has(path)));
+
+  const { commit, tip } = changes.base;
+  const outline = readers.cache.once(`outline ${commit} ${tip} ${diff.renames.areUnsure}`, () =>
+    workOf(commit, outlineOf(diff)),
+  );
+  const met = await readChanges(
+    readers,
+    diff,
+    allMeetings(outline, whole).map(([file]) => file.path),
+  );
+  for (const path of await takenNumbers(readers, changes, unlanded)) {
+    if (!met.has(path) && !whole.files.has(path)) met.set(path, { kind: 'added' });
+  }
+  return { whole, unlanded, landed: { tip, outline, diff }, integration: workOf(commit, met) };
+}

@@ -1,0 +1,113 @@
+/** A clone's branches, as far as they are unlanded work or what work lands in. */
+
+import { groupBy } from '../../shared/collections.js';
+import { TIMING } from '../../shared/timing.js';
+import { newest } from '../git/base.js';
+import type { CloneState } from '../git/ref-reader.js';
+import { findIntegration, type Integration, type Ref } from '../git/refs.js';
+import { isGitAtLeast } from '../git/version.js';
+import { type IntegrationGraph, readIntegrationGraph } from './integration-graph.js';
+import type { Readers } from './readers.js';
+
+export interface Branch {
+  /** `origin/login` for a remote's branch, wherever it was fetched to, and else `login`. */
+  id: string;
+  name: string;
+  commit: string;
+  author: string;
+  committedAt: number;
+}
+
+export interface Branches {
+  clone: CloneState;
+  integration: Integration | undefined;
+  graph: IntegrationGraph;
+  /** What other branches land in: the newest copy of the integration branch. */
+  tip: Branch | undefined;
+  /** What the local copy lands in. */
+  remoteTip: Branch | undefined;
+  /** Unmerged, and recent or some local branch's upstream. The newest first. */
+  pushed: (Branch & { isRecent: boolean })[];
+  local: Branch[];
+  /** From a local branch's name to the id of the remote branch that it pushes to or follows. */
+  upstreams: ReadonlyMap<string, string>;
+  /** Whether the installed git follows renames in a merge, under the clone's settings. */
+  followsRenames: boolean;
+}
+
+const REMOTE = /^refs\/(?:remotes|prefetch\/remotes|prefetch)\/([^/]+\/(.+))$/;
+const LOCAL = /^refs\/heads\/((.+))$/;
+
+function branchesOf(refs: Ref[], pattern: RegExp): Branch[] {
+  return refs.flatMap(({ name: ref, target, commit, author, committedAt }) => {
+    const [, id, name] = pattern.exec(ref) ?? [];
+    return id && name && !target ? [{ id, name, commit, author, committedAt }] : [];
+  });
+}
+
+function newestFirst(a: Branch, b: Branch): number {
+  return b.committedAt - a.committedAt || a.id.localeCompare(b.id);
+}
+
+/** Of the copies of one branch, the first that no other contains. */
+async function newestOf({ store, cache }: Readers, copies: Branch[]): Promise<Branch | undefined> {
+  const tips = [...new Set(copies.map((copy) => copy.commit))];
+  if (tips.length < 2) return copies[0];
+  const commit = await cache.load(`newest ${tips}`, () => newest(store, tips));
+  return copies.find((copy) => copy.commit === commit);
+}
+
+function upstreamsOf(refs: Ref[], remote: Branch[]): Map<string, string> {
+  const byName = groupBy(remote, ({ name }) => name);
+  const upstreams = new Map<string, string>();
+  for (const ref of refs) {
+    const name = LOCAL.exec(ref.name)?.[1];
+    const namesakes = byName.get(name ?? '')?.map(({ id }) => id) ?? [];
+    const followed = REMOTE.exec(ref.upstream)?.[1];
+    // A branch that was started from origin/main follows that, and is pushed under its own name.
+    const id = followed && namesakes.includes(followed) ? followed : (namesakes[0] ?? followed);
+    if (name && id) upstreams.set(name, id);
+  }
+  return upstreams;
+}
+
+/** From 2.34 until 2.50, git follows them whatever `merge.renames` says. */
+async function followsRenames({ store }: Readers, { config }: CloneState): Promise<boolean> {
+  if (config.merge.renames) return true;
+  return (await isGitAtLeast(store, '2.34.0')) && !(await isGitAtLeast(store, '2.50.0'));
+}
+
+export async function readBranches(
+  readers: Readers,
+  { base, now }: { base: string | undefined; now: number },
+): Promise<Branches> {
+  const clone = await readers.refs.read(readers.checkout);
+  const refs = [...clone.refs.values()];
+  const integration = findIntegration(clone.refs, base) ?? findIntegration(clone.refs, undefined);
+  const remoteCopies = branchesOf(integration?.refs ?? [], REMOTE);
+  const copies = [...remoteCopies, ...branchesOf(integration?.refs ?? [], LOCAL)];
+  const [graph, tip, remoteTip] = await Promise.all([
+    readIntegrationGraph(
+      readers,
+      clone,
+      copies.map(({ commit }) => commit),
+    ),
+    newestOf(readers, copies),
+    newestOf(readers, remoteCopies),
+  ]);
+  const remote = branchesOf(refs, REMOTE);
+  const upstreams = upstreamsOf(refs, remote);
+  const followed = new Set(upstreams.values());
+  const isRecent = ({ committedAt }: Branch): boolean => now - committedAt <= TIMING.pushedKept;
+  const isUnmerged = ({ name, commit }: Branch): boolean =>
+    name !== tip?.name && !graph.has(commit);
+  const candidates = remote.filter((branch) => isRecent(branch) || followed.has(branch.id));
+  const pushed: Branches['pushed'] = [];
+  for (const versions of groupBy(candidates.sort(newestFirst), ({ id }) => id).values()) {
+    const branch = await newestOf(readers, versions);
+    if (branch && isUnmerged(branch)) pushed.push({ ...branch, isRecent: isRecent(branch) });
+  }
+  const local = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);
+  const found = { clone, integration, graph, tip, remoteTip, pushed, local, upstreams };
+  return { ...found, followsRenames: await followsRenames(readers, clone) };
+}

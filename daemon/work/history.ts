@@ -1,0 +1,111 @@
+/** A branch's commits, as far as they matter to what it has not landed. */
+
+import { LIMITS } from '../../shared/limits.js';
+import { type Lineage, shortId } from '../../shared/presence.js';
+import { type Base, findBase, tipsOf } from '../git/base.js';
+import { readCommits, type TreeChange } from '../git/commits.js';
+import type { CloneState } from '../git/ref-reader.js';
+import { reflogId, replacedOn } from '../git/reflog.js';
+import type { Integration } from '../git/refs.js';
+import type { ObjectStore } from '../git/store.js';
+import { IntegrationChanges } from './integration-changes.js';
+import type { Readers } from './readers.js';
+import { readUnpushed, type Unpushed } from './unpushed.js';
+
+export interface Position {
+  head: string | undefined;
+  branch: string | null;
+}
+
+interface Commits {
+  /** The unlanded ones, children first. */
+  commits: string[];
+  /** For each path, the oldest of them that touched it and the time of the newest. */
+  commitsOf: ReadonlyMap<string, { first: string; lastAt: number }>;
+}
+
+export interface History extends Position, Commits {
+  clone: CloneState;
+  base: Base;
+  /** From the base to HEAD. */
+  committed: ReadonlyMap<string, TreeChange>;
+  /** Commits that were made on the branch, and that an amend, a rebase or a reset took off it. */
+  replaced: string[];
+  /** The integration branch as last fetched. */
+  fetched: string | undefined;
+  integrationChanges: IntegrationChanges;
+  /** Only for a branch of the user's own, which is published. */
+  unpushed?: Unpushed;
+}
+
+export async function readHistory(
+  readers: Readers,
+  clone: CloneState,
+  position: Position,
+  integration: Integration | undefined,
+): Promise<History> {
+  const { store, cache } = readers;
+  const { head, branch } = position;
+  const tips = tipsOf(integration, branch);
+  const base = await cache.load(`base ${clone.objectsId} ${head} ${tips}`, () =>
+    findBase(store, head, tips),
+  );
+  const [committed, commits] = await Promise.all([
+    readers.diffTrees(base.tree, head ?? base.tree),
+    cache.load(`commits ${clone.objectsId} ${base.commit} ${head}`, () =>
+      readOwnCommits(store, base, head),
+    ),
+  ]);
+  return {
+    ...position,
+    ...commits,
+    clone,
+    base,
+    committed,
+    replaced: [],
+    fetched: integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit,
+    integrationChanges: new IntegrationChanges(readers, clone.objectsId, base),
+  };
+}
+
+/** With what only this clone knows of a branch of its own. */
+export async function readOwnHistory(
+  ...question: Parameters<typeof readHistory>
+): Promise<History> {
+  const [readers] = question;
+  const history = await readHistory(...question);
+  const { head, branch, commits } = history;
+  const readReplaced = async (): Promise<string[]> => {
+    if (head === undefined || branch === null || commits.length === 0) return [];
+    const key = `replaced ${head} ${reflogId(readers.checkout, branch)}`;
+    return readers.cache.load(key, () => replacedOn(readers.checkout, branch, head));
+  };
+  const [replaced, unpushed] = await Promise.all([readReplaced(), readUnpushed(readers, history)]);
+  return { ...history, replaced, unpushed };
+}
+
+/** `clean`: the work is all committed. Without a merge base, its commits cannot be told from others. */
+export function lineageOf(
+  { head, base, commits, replaced, fetched }: History,
+  { clean }: { clean: boolean },
+): Lineage | undefined {
+  if (head === undefined || base.mergeBases === 0) return undefined;
+  const recent = (ids: string[]): string[] => ids.slice(0, LIMITS.commitsPerHolder).map(shortId);
+  return { head, commits: recent(commits), replaced: recent(replaced), fetched, clean };
+}
+
+async function readOwnCommits(
+  store: ObjectStore,
+  base: Base,
+  head: string | undefined,
+): Promise<Commits> {
+  const commitsOf = new Map<string, { first: string; lastAt: number }>();
+  if (head === undefined || head === base.commit) return { commitsOf, commits: [] };
+  const commits = await readCommits(store, ['--topo-order', `${base.commit}..${head}`]);
+  for (const { id, time, changes } of commits) {
+    for (const path of changes.keys()) {
+      commitsOf.set(path, { first: id, lastAt: commitsOf.get(path)?.lastAt ?? time });
+    }
+  }
+  return { commitsOf, commits: commits.map(({ id }) => id) };
+}

@@ -1,0 +1,133 @@
+/** What the integration branch has done since a base, and so what has landed in it. */
+
+import { ensure } from '../../shared/collections.js';
+import { editsOf, without } from '../../shared/lines/hunks.js';
+import type { Change, Hunk } from '../../shared/presence.js';
+import type { Base } from '../git/base.js';
+import type { BlobPair } from '../git/blob-diff.js';
+import { readCommits } from '../git/commits.js';
+import type { Entry } from '../git/objects.js';
+import type { Readers } from './readers.js';
+import { snapshotOf } from './snapshot.js';
+import { readTreeDiff, type TreeDiff } from './tree-diff.js';
+
+export interface Proposal {
+  /** Unknown for a teammate's file. */
+  entry?: Entry;
+  change?: Change;
+  committed: boolean;
+}
+
+type Version = Entry | undefined;
+
+interface Versions {
+  atTip: TreeDiff;
+  /** What each commit on the way made of a file, oldest first. */
+  earlier: Map<string, Version[]>;
+}
+
+/** A proposal that has landed if its hunks are among those of this pair. */
+interface Trial {
+  path: string;
+  hunks: Hunk[];
+  pair: BlobPair;
+}
+
+/** How many of a file's versions are compared by lines. */
+const MAX_COMPARED_VERSIONS = 30;
+
+function versionsOf({ atTip, earlier }: Versions, path: string, committed: boolean): Version[] {
+  const tip = atTip.entries.get(path);
+  // An uncommitted edit that repeats something since undone is new work.
+  return [...(tip ? [tip.after] : []), ...((committed && earlier.get(path)) || [])];
+}
+
+/** True or false where the ids decide, and otherwise the versions whose lines will. */
+function judge(
+  all: Versions,
+  path: string,
+  { entry, change, committed }: Proposal,
+): boolean | Trial[] {
+  if (!change) return false;
+  const isGone = versionsOf(all, path, committed).includes(undefined);
+  if (change.kind === 'deleted') {
+    // git stops where one side deletes a file that the other renames.
+    if (!change.renamedTo) return isGone && all.atTip.renames.moves.has(path) === !!change.renamed;
+    if (!isGone) return false;
+  }
+  const { digest, hunks } = change.renamedTo ?? change;
+  const name = change.renamedTo?.path ?? path;
+  const versions = versionsOf(all, name, committed).filter((version) => version !== undefined);
+  const isSame = ({ blob, mode }: Entry): boolean =>
+    blob === digest && mode === (entry?.mode ?? mode);
+  if (versions.some(isSame)) return true;
+  const { baseBlob } = change;
+  if (!hunks || !baseBlob) return false;
+  if (hunks.length === 0) return change.renamedTo !== undefined && versions.length > 0;
+  return versions
+    .slice(0, MAX_COMPARED_VERSIONS)
+    .map(({ blob }) => ({ path, hunks, pair: [baseBlob, blob] }));
+}
+
+export class IntegrationChanges {
+  constructor(
+    private readonly readers: Readers,
+    private readonly objectsId: string,
+    readonly base: Pick<Base, 'commit' | 'tree' | 'tip'>,
+  ) {}
+
+  /** Those that a merge would not change the branch by, now or at some commit since the base. */
+  async landed(proposals: ReadonlyMap<string, Proposal>): Promise<Set<string>> {
+    const landed = new Set<string>();
+    if (proposals.size === 0) return landed;
+    const versions = await this.read();
+    const trials: Trial[] = [];
+    for (const [path, proposal] of proposals) {
+      const verdict = judge(versions, path, proposal);
+      if (verdict === true) landed.add(path);
+      else if (verdict) trials.push(...verdict);
+    }
+    const patches = await this.readers.blobs.compare(trials.map(({ pair }) => pair));
+    for (const [index, { path, hunks }] of trials.entries()) {
+      const theirs = editsOf(patches[index]?.hunks ?? []);
+      if (without(editsOf(hunks), theirs).length === 0) landed.add(path);
+    }
+    // The two halves of a rename land together.
+    const hasLanded = ([path, { change }]: [string, Proposal]): boolean =>
+      landed.has(change?.renamedFrom ?? path);
+    return new Set([...proposals].filter(hasLanded).map(([path]) => path));
+  }
+
+  /** From the base to the tip. */
+  async diff(): Promise<TreeDiff> {
+    return (await this.read()).atTip;
+  }
+
+  async touched(path: string): Promise<boolean> {
+    return (await this.diff()).entries.has(path);
+  }
+
+  private read(): Promise<Versions> {
+    const { tree, tip } = this.base;
+    return this.readers.cache.load(`landings ${this.objectsId} ${tree} ${tip}`, () =>
+      this.readVersions(),
+    );
+  }
+
+  private async readVersions(): Promise<Versions> {
+    const { commit, tree, tip } = this.base;
+    const earlier: Versions['earlier'] = new Map();
+    if (tip === undefined || tip === commit) {
+      return { atTip: { entries: new Map(), renames: { moves: new Map() } }, earlier };
+    }
+    const range = ['--first-parent', '-m', commit ? `${commit}..${tip}` : tip];
+    const [atTip, commits] = await Promise.all([
+      readTreeDiff(this.readers, tree, snapshotOf(tip)),
+      readCommits(this.readers.store, range),
+    ]);
+    for (const [path, { after }] of commits.reverse().flatMap(({ changes }) => [...changes])) {
+      ensure(earlier, path, () => []).push(after);
+    }
+    return { atTip, earlier };
+  }
+}

@@ -1,0 +1,58 @@
+/** Starts the parsing thread when it is first needed, and ends it when it has been idle. */
+
+import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Worker } from 'node:worker_threads';
+import { DIST } from '../../../shared/node/install.js';
+import { TIMING } from '../../../shared/timing.js';
+import type { Clock } from '../../platform/clock.js';
+import type { Answering, Asking, NamesAnswer, NamesRequest } from './request.js';
+
+/** A small nursery keeps the thread's memory down, and a ceiling keeps a fault from the daemon. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 160 };
+
+export class ParsingThread {
+  private worker: Worker | undefined;
+  private readonly waiting = new Map<number, (answer: NamesAnswer | undefined) => void>();
+  private asked = 0;
+  private cancelIdle: (() => void) | undefined;
+
+  constructor(private readonly clock: Clock) {}
+
+  /** Undefined if git or the thread failed. */
+  async read(request: NamesRequest): Promise<NamesAnswer | undefined> {
+    this.cancelIdle?.();
+    this.worker ??= this.start();
+    const asking: Asking = { id: this.asked++, request };
+    this.worker.postMessage(asking);
+    return new Promise((resolve) => this.waiting.set(asking.id, resolve));
+  }
+
+  stop(): void {
+    this.cancelIdle?.();
+    void this.worker?.terminate();
+    this.worker = undefined;
+    for (const resolve of this.waiting.values()) resolve(undefined);
+    this.waiting.clear();
+  }
+
+  private start(): Worker {
+    // Optimising a grammar's huge functions costs more time and memory than it saves.
+    setFlagsFromString('--liftoff-only');
+    const worker = new Worker(join(DIST, 'parser.cjs'), {
+      workerData: { grammars: join(DIST, 'grammars') },
+      resourceLimits: RESOURCE_LIMITS,
+      execArgv: [],
+    });
+    const ended = (): void => {
+      if (this.worker === worker) this.stop();
+    };
+    worker.on('error', ended).on('exit', ended);
+    worker.on('message', ({ id, answer }: Answering) => {
+      this.waiting.get(id)?.(answer);
+      this.waiting.delete(id);
+      if (this.waiting.size === 0) this.cancelIdle = this.clock.after(TIMING.parserIdle, ended);
+    });
+    return worker;
+  }
+}

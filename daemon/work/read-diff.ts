@@ -1,0 +1,55 @@
+/** A file's change as text, for `runi why`. Nothing else in the daemon keeps or shows content. */
+import { LIMITS } from '../../shared/limits.js';
+import type { Hunk } from '../../shared/presence.js';
+import type { WorkFile } from '../../shared/work.js';
+import { gitText } from '../git/run.js';
+import type { ObjectStore } from '../git/store.js';
+import type { Readers } from './readers.js';
+
+export interface Diff {
+  diff: string;
+  /** It ends at the limit. */
+  cut: boolean;
+}
+
+function capped(text: string): Diff {
+  const cut = text.length > LIMITS.diffLength;
+  return {
+    diff: cut ? text.slice(0, text.lastIndexOf('\n', LIMITS.diffLength - 1) + 1) : text,
+    cut,
+  };
+}
+
+/**
+ * The hunks of a unified diff, without its header. Undefined where there are no lines to show: for
+ * a binary or huge file, a blob that this clone lacks, or a file that a filter may encrypt.
+ */
+export async function readDiff(
+  { blobs, attributes }: Readers,
+  { path, change }: WorkFile,
+): Promise<Diff | undefined> {
+  if (!change) return undefined;
+  const paths = [path].concat(change.renamedTo?.path ?? []);
+  const attributesOf = await attributes.read(paths);
+  const { digest } = change.renamedTo ?? change;
+  const isUnknown = digest === undefined && change.kind !== 'deleted';
+  if (isUnknown || paths.some((one) => attributesOf(one).filtered)) return undefined;
+  const patch = await blobs.asText([change.baseBlob, digest]);
+  const start = patch.search(/^@@ /m);
+  return start < 0 ? undefined : capped(patch.slice(start));
+}
+
+/** The lines of a blob that `hunks` replace, or else that they follow, each behind its number. */
+export async function readBaseLines(
+  store: ObjectStore,
+  blob: string,
+  hunks: Hunk[],
+): Promise<string | undefined> {
+  const text = await gitText(store, ['cat-file', 'blob', blob], { answers: [128] });
+  const lines = text.split(/\r?\n/);
+  const shown = hunks.flatMap(([start, end]) => {
+    const first = start === end ? Math.max(0, start - 1) : start;
+    return lines.slice(first, end).map((line, index) => `${first + index + 1}: ${line}\n`);
+  });
+  return (text && capped(shown.join('')).diff) || undefined;
+}

@@ -1,0 +1,108 @@
+/** Renames, which git's merge follows, and which show as a deletion and an addition. */
+
+import { isDecoded, parentOf } from '../../shared/paths.js';
+import type { Change } from '../../shared/presence.js';
+import { listFiles, renamedBetween } from '../git/commits.js';
+import { readConfig } from '../git/config.js';
+import { GitFailure } from '../git/run.js';
+import type { ObjectStore } from '../git/store.js';
+import { type FileEdit, writeTree } from '../git/trees.js';
+import { shortHash } from '../platform/ids.js';
+import type { Readers } from './readers.js';
+import type { Replacement } from './snapshot.js';
+
+export interface Renames {
+  /** By the old name. `emptied` is the highest directory above it in which no file is left. */
+  moves: ReadonlyMap<string, { to: string; emptied: string | undefined }>;
+  /** The clone lacks blobs, so any other deletion may be half of a rename too. */
+  areUnsure?: true;
+}
+
+type Entries = ReadonlyMap<string, Replacement>;
+
+const NONE: Renames = { moves: new Map() };
+
+/** Among `entries`, which lead from the commit `base` to a snapshot. */
+export async function readRenames(
+  { store, cache }: Readers,
+  base: string,
+  entries: Entries,
+): Promise<Renames> {
+  const all = [...entries].filter(([path]) => isDecoded(path));
+  const deleted = all.flatMap(([path, { before, after }]): FileEdit[] =>
+    after ? [] : [[path, before]],
+  );
+  if (deleted.length === 0) return NONE;
+  const deletedBlobs = new Set(deleted.map(([, entry]) => entry?.blob));
+  const added = all.flatMap(([path, { before, after }]): FileEdit[] => {
+    const isInReach = !after?.knownBy || deletedBlobs.has(after.blob);
+    return !before && isInReach ? [[path, after]] : [];
+  });
+  if (added.length === 0) return NONE;
+  const { merge, isPartial } = await readConfig(store.checkout);
+  const halves = [...deleted, ...added].map(([path, entry]) => `${path}\0${entry?.blob}`);
+  const read = async (exactOnly: boolean): Promise<Renames> => {
+    const trees = [await writeTree(store, deleted), await writeTree(store, added)];
+    const names = await renamedBetween(store, trees, { exactOnly });
+    const emptied = await emptiedAbove(store, base, entries, [...names.keys()]);
+    return {
+      moves: new Map(Array.from(names, ([from, to]) => [from, { to, emptied: emptied.get(from) }])),
+    };
+  };
+  const key = `renames ${base} ${merge.renameLimit} ${shortHash(halves.join(), 32)}`;
+  return cache
+    .load(key, () => read(false))
+    .catch(async (error: unknown) => {
+      if (!isPartial || !(error instanceof GitFailure)) throw error;
+      return { ...(await read(true)), areUnsure: true };
+    });
+}
+
+/** A change that does not name the other half of its rename, where that one is `hidden`. */
+export function withoutHiddenNames(change: Change, hidden: ReadonlySet<string>): Change {
+  const { renamedTo, renamedFrom, earlier, ...rest } = change;
+  const isHidden = (one: Change): boolean =>
+    hidden.has(one.renamedTo?.path ?? one.renamedFrom ?? '');
+  if (![change, ...(earlier ?? [])].some(isHidden)) return change;
+  const versions = earlier?.map((version) => withoutHiddenNames(version, hidden));
+  return { ...(isHidden(change) ? rest : change), ...(versions && { earlier: versions }) };
+}
+
+function directoriesAbove(path: string): string[] {
+  const directories: string[] = [];
+  for (let above = parentOf(path); above !== ''; above = parentOf(above)) directories.push(above);
+  return directories;
+}
+
+/** For each of `paths` whose directory `entries` leave empty: the highest such directory. */
+async function emptiedAbove(
+  store: ObjectStore,
+  base: string,
+  entries: Entries,
+  paths: string[],
+): Promise<Map<string, string>> {
+  const kept = new Set<string>();
+  const keep = (files: string[]): void => {
+    for (const file of files) {
+      if (entries.has(file) && !entries.get(file)?.after) continue;
+      for (const directory of directoriesAbove(file)) kept.add(directory);
+    }
+  };
+  keep([...entries.keys()]);
+  // From the bottom up, so that a large directory is listed only if one inside it was emptied.
+  const emptied = new Set<string>();
+  let open = paths.map(parentOf);
+  for (;;) {
+    open = [...new Set(open)].filter((path) => path && !kept.has(path) && !emptied.has(path));
+    if (open.length === 0) break;
+    keep(await listFiles(store, base, open));
+    for (const directory of open) if (!kept.has(directory)) emptied.add(directory);
+    open = open.map(parentOf);
+  }
+  return new Map(
+    paths.flatMap((path) => {
+      const highest = directoriesAbove(path).findLast((directory) => emptied.has(directory));
+      return highest === undefined ? [] : [[path, highest]];
+    }),
+  );
+}

@@ -1,0 +1,64 @@
+/** Which contents of a branch no remote has. Their ids must not leave the machine. */
+
+import type { Change } from '../../shared/presence.js';
+import type { CloneState } from '../git/ref-reader.js';
+import { gitLines } from '../git/run.js';
+import type { History } from './history.js';
+import type { Readers } from './readers.js';
+import { differs, type Snapshot } from './snapshot.js';
+
+export interface Unpushed {
+  /** The files that HEAD has changed since its newest pushed commit. Undefined: all of them. */
+  atHead: ReadonlyMap<string, unknown> | undefined;
+  /** The same for the base, which may be on a local integration branch. */
+  atBase: ReadonlyMap<string, unknown>;
+}
+
+/** The newest ancestor of `commit` that a remote has, if there is one. */
+function newestPushed(
+  { store, cache }: Readers,
+  { remote, objectsId }: CloneState,
+  commit: string,
+): Promise<string | undefined> {
+  return cache.load(`pushed ${objectsId} ${remote.id} ${commit}`, async () => {
+    if (remote.tips.includes(commit)) return commit;
+    if (remote.tips.length === 0) return undefined;
+    const input = [commit, ...remote.tips.map((tip) => `^${tip}`), ''].join('\n');
+    const args = ['rev-list', '--boundary', '--topo-order', '--ignore-missing', '--stdin'];
+    const lines = await gitLines(store, args, { input });
+    return lines.length === 0 ? commit : lines.find((line) => line.startsWith('-'))?.slice(1);
+  });
+}
+
+export async function readUnpushed(
+  readers: Readers,
+  { clone, head, base }: History,
+): Promise<Unpushed> {
+  const changedSincePush = async (commit: string | undefined): Promise<Unpushed['atHead']> => {
+    const pushed = commit && (await newestPushed(readers, clone, commit));
+    return pushed ? readers.diffTrees(pushed, commit) : undefined;
+  };
+  const [atHead, atBase] = await Promise.all([
+    changedSincePush(head),
+    changedSincePush(base.commit),
+  ]);
+  // With no remote, the base is what teammates were given by other means.
+  return { atHead, atBase: atBase ?? new Map() };
+}
+
+/** Marks what the gate may send of a change from `path` to `name`, which differ for a rename. */
+export function markPushed(
+  change: Change,
+  { path, name }: { path: string; name: string },
+  snapshot: Snapshot,
+  unpushed: Unpushed | undefined,
+): Change {
+  if (!unpushed) return change;
+  const file = snapshot.files.get(name);
+  const isPushed = (!file || !differs(file)) && unpushed.atHead?.has(name) === false;
+  return {
+    ...change,
+    ...(isPushed && { isPushed }),
+    ...(unpushed.atBase.has(path) && { hasUnpushedBase: true }),
+  };
+}

@@ -1,0 +1,98 @@
+/** A worktree's history, and the files whose stamps say that it has to be scanned again. */
+
+import { type JjHead, readJjHeads } from '../../git/jj.js';
+import type { CloneState } from '../../git/ref-reader.js';
+import { findIntegration, type Integration, type Refs, refNamesBehind } from '../../git/refs.js';
+import { stampFiles } from '../../platform/stamp.js';
+import { type History, type Position, readOwnHistory } from '../../work/history.js';
+import type { Readers } from '../../work/readers.js';
+import { historyFiles } from '../watch/git-stamps.js';
+
+const NO_JJ =
+  "jj log fails or is not on the daemon's PATH, so work that jj keeps off the disk is unknown.";
+
+export class HistoryWatch {
+  private refs: Refs = new Map();
+  integration: Integration | undefined;
+  history: History | undefined;
+  jjHeads: JjHead[] = [];
+  /** Why some of the clone's work is out of sight, if it is. */
+  jjProblem: string | undefined;
+  files: string[];
+  private stamp = '';
+
+  constructor(
+    private readonly readers: Readers,
+    private chosenBase: string | undefined,
+  ) {
+    this.files = historyFiles(readers.checkout, []);
+  }
+
+  choose(base: string | undefined): void {
+    this.chosenBase = base;
+  }
+
+  isCurrent(): boolean {
+    return this.stamp === this.stampOf(this.files);
+  }
+
+  /** Returns a test of whether nothing has moved since this call. */
+  mark(): () => boolean {
+    const { files } = this;
+    const stamp = this.stampOf(files);
+    return () => stamp === this.stampOf(files);
+  }
+
+  /** `branches` are those besides the integration branch whose moves matter. */
+  async take(position: Position, branches: string[]): Promise<History> {
+    const known = this.history;
+    const isSamePlace = known && known.head === position.head && known.branch === position.branch;
+
+    const own = [...(position.branch ? [position.branch] : []), ...branches];
+    const isWatched = this.filesFor(own).every((file) => this.files.includes(file));
+    const { checkout, refs } = this.readers;
+
+    const readClone = (): Promise<CloneState> => {
+      refs.check();
+      return refs.read(checkout);
+    };
+    if (isSamePlace && isWatched && this.isCurrent()) {
+      const { remote, objectsId } = await readClone();
+      if (remote.id === known.clone.remote.id && objectsId === known.clone.objectsId) return known;
+    }
+
+    let files: string[];
+    let stamp: string;
+    let clone: CloneState;
+    // The stamp has to be older than the reading, and the reading decides which files to stamp.
+    do {
+      files = this.filesFor(own);
+      stamp = this.stampOf(files);
+      clone = await readClone();
+      this.refs = clone.refs;
+    } while (this.filesFor(own).join() !== files.join());
+    const jjHeads = await readJjHeads(checkout);
+    this.jjHeads = jjHeads ?? this.jjHeads;
+    this.jjProblem = jjHeads ? undefined : NO_JJ;
+    this.integration =
+      findIntegration(this.refs, this.chosenBase) ?? findIntegration(this.refs, undefined);
+    this.history = await readOwnHistory(this.readers, clone, position, this.integration);
+    [this.files, this.stamp] = [files, stamp];
+    return this.history;
+  }
+
+  /** While git is in the middle of something there is no history to read, only a stamp to keep. */
+  hold(): void {
+    this.stamp = this.stampOf(this.files);
+  }
+
+  private filesFor(own: string[]): string[] {
+    const choices = new Set([this.chosenBase, undefined]);
+    const names = [...choices].flatMap((choice) => refNamesBehind(this.refs, choice, own));
+    return historyFiles(this.readers.checkout, [...new Set(names)]);
+  }
+
+  private stampOf(files: string[]): string {
+    return `${this.chosenBase} ${stampFiles(files)}`;
+  }
+}

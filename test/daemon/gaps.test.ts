@@ -1,0 +1,251 @@
+/** What Runi cannot read is a gap on every surface, and what it knew before stands. */
+
+import { existsSync, readdirSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { homeOf } from '../../shared/node/home.js';
+import { checkVerdict, seesEverything } from '../../shared/status-words.js';
+import { answersOf, useBranchAndMain, useFaultyGit } from '../support/answers.js';
+import { Checkout } from '../support/checkout.js';
+import { AUTH, changed, check, hears, push } from '../support/forecast.js';
+import { settle, useLocalPair, useLocalWorktrees } from '../support/in-process.js';
+import { numberedLines } from '../support/world.js';
+
+async function useToldConflict() {
+  const scene = await useLocalWorktrees();
+  const { first, second } = scene;
+  await first.session.edit(AUTH, changed({ 10: 'first' }));
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  expect(await hears(first)).toContain('CONFLICT');
+  return scene;
+}
+
+it('a shallow clone of one branch has a gap that its fix closes, and blinds no other clone', async () => {
+  const { ana, repo, server, origin, land } = await useBranchAndMain();
+  push(server, 'feature', { [AUTH]: changed({ 10: 'feature' }) });
+  server.git('switch', '-q', 'main');
+  land((main) => main.write(AUTH, changed({ 11: 'main' })));
+  repo.git('merge', '-q', 'origin/main');
+  await ana.session.edit(AUTH, changed({ 10: 'mine', 11: 'main' }));
+  const { machine } = ana;
+  const shallow = new Checkout(join(machine.home, 'ci'), machine.env);
+  repo.git('clone', '-q', '--depth=1', '-b', 'feature', `file://${origin}`, shallow.root);
+  const ci = { machine, repo: shallow, session: await machine.session(shallow) };
+
+  const { allClearIn, check: blind, prompt } = await answersOf(ci);
+  expect(allClearIn).toEqual([]);
+  expect(prompt).toMatch(/^BLIND.*lacks the history/m);
+  expect(await machine.call('check', { cwd: shallow.root, commit: true })).toMatchObject({
+    ok: true,
+    problems: blind.problems,
+  });
+  expect(await check(ana)).toMatchObject({
+    problems: [],
+    findings: [{ kind: 'conflict', branch: 'feature' }],
+  });
+
+  expect(await ci.session.shell(blind.problems[0].fix)).toMatchObject({ code: 0 });
+  const seeing = await check(ci);
+  expect(seeing.problems).toEqual([]);
+  expect(seeing.findings).toContainEqual(
+    expect.objectContaining({ kind: 'conflict', against: 'integration' }),
+  );
+});
+
+it('a blobless clone has a gap in the file until git has fetched it', async () => {
+  const { ana, repo, land } = await useBranchAndMain(
+    { 'a.txt': changed({}) },
+    '--filter=blob:none',
+  );
+  await ana.session.edit('a.txt', changed({ 10: 'mine' }));
+  land((server) => server.write('a.txt', changed({ 10: 'main' })));
+  const answers = await answersOf(ana);
+  expect(answers.allClearIn).toEqual([]);
+  expect(answers.check.problems).toMatchObject([{ paths: ['a.txt'] }]);
+  repo.git('diff', 'HEAD...origin/main');
+  expect(await check(ana)).toMatchObject({ problems: [], findings: [{ kind: 'conflict' }] });
+});
+
+it.each([
+  ['needs a merge driver', changed({}), 'merge=own'],
+  ['is too large to store', numberedLines(300_000), ''],
+])('a file that %s is a gap, which can be accepted', async (_, text, attribute) => {
+  const { ana, repo, land, world } = await useBranchAndMain({
+    'a.txt': text,
+    '.gitattributes': `a.txt ${attribute}\n`,
+  });
+  const ran = join(world.root, 'ran');
+  repo.git('config', 'merge.own.driver', `touch ${ran}`);
+  await ana.session.edit('a.txt', `mine\n${text}`);
+  land((server) => server.write('a.txt', `main\n${text}`));
+  const answers = await answersOf(ana);
+  expect(answers.allClearIn).toEqual([]);
+  expect(answers.problems).toContain('cannot be compared');
+  await ana.machine.call('accept', { cwd: repo.root, path: 'a.txt' });
+  expect(checkVerdict(await check(ana)).tone).toBe('unsure');
+  expect(existsSync(ran)).toBe(false);
+});
+
+it('core.bare in the shared configuration is a gap, and no removal', async () => {
+  const { first, second } = await useToldConflict();
+  await second.session.prompt();
+  first.repo.git('config', 'core.bare', 'true');
+  for (const reader of [second, first]) {
+    const { check, prompt } = await reader.machine.status(reader.repo).then(async () => ({
+      check: await reader.machine.call('check', { cwd: reader.repo.root }),
+      prompt: await reader.session.prompt(),
+    }));
+    expect(check.findings).toMatchObject([{ kind: 'conflict', asOf: expect.any(String) }]);
+    expect(check.problems[0].message).toMatch(/cannot see "api".*work tree/);
+    expect(prompt).toContain('BLIND');
+    expect(prompt).not.toMatch(/CLEARED|VANISHED/);
+  }
+});
+
+it.each([
+  ['fails', '*status*'],
+  ['is killed', '*status*'],
+  ['fails', '*for-each-ref*'],
+  ['fails', '*merge-base*'],
+  ['is killed', '*diff-tree*'],
+  ['fails', '*check-attr*'],
+  ['fails', '*rev-list*'],
+] as const)('git that %s in %s is a gap until it works again', async (how, when) => {
+  const { ana, repo, land, world } = await useBranchAndMain({
+    'a.txt': changed({}),
+    'b.txt': changed({}),
+  });
+  await ana.session.edit('b.txt', changed({ 1: 'mine' }));
+  await ana.session.shell('git commit -qam Mine');
+  await check(ana);
+  const git = useFaultyGit(world);
+  git.misbehave(how, when);
+  repo.write('a.txt', changed({ 10: 'mine' }));
+  land((server) => server.write('a.txt', changed({ 10: 'main' })));
+  const { allClearIn, problems } = await answersOf(ana);
+  expect(allClearIn).toEqual([]);
+  expect(problems).toMatch(/git .*failed/);
+  git.heal();
+  expect(await check(ana)).toMatchObject({ problems: [], findings: [{ kind: 'conflict' }] });
+});
+
+it("a git status that hangs is a gap that names git, a teammate's too, and other worktrees go on", async () => {
+  const { ana, bo, world } = await useLocalPair();
+  const side = ana.repo.worktree('side');
+  await ana.machine.session(side);
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await settle(ana, bo);
+  useFaultyGit(world).misbehave('hangs', `${side.root}*status*`);
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  const answer = await check(ana);
+  expect(answer.problems[0].message).toBe(
+    'Runi cannot see "api-side": git status does not answer there.',
+  );
+  expect(await ana.session.prompt()).toMatch(/CONFLICT.*BLIND/s);
+  expect((await check(bo)).problems[0].message).toContain("cannot read a worktree of ana's");
+});
+
+describe('the parser', () => {
+  const FILES = {
+    'lib.ts': 'export function f() {}\nexport function g() {}\n',
+    'use.ts': 'export const a = 1;\n',
+  };
+  const CALLER = "import { f } from './lib';\nexport const a = f();\n";
+
+  it.each([
+    ['rejects', 'export function g() {}\nexport function h( {\n'],
+    ['skips', '// @generated\nexport function g() {}\n'],
+  ])('%s a file that the other side uses, which is a gap until it is accepted', async (_, text) => {
+    const { ana, repo, land } = await useBranchAndMain(FILES);
+    await ana.session.edit('use.ts', CALLER);
+    land((server) => server.write('lib.ts', text));
+    await check(ana);
+    const answers = await answersOf(ana);
+    expect(answers.allClearIn).toEqual([]);
+    expect(answers.check.problems).toMatchObject([{ paths: ['lib.ts'] }]);
+    await ana.machine.call('accept', { cwd: repo.root });
+    expect((await check(ana)).ok).toBe(true);
+  });
+
+  it('rejects a file that nobody else uses, which hides nothing', async () => {
+    const { ana, land } = await useBranchAndMain(FILES);
+    await ana.session.edit('use.ts', CALLER);
+    land((server) => server.write('other.ts', 'export const b = 1;\nexport function h( {\n'));
+    expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
+  });
+
+  it('is busy: lines do not wait for it, and no step is clean before it is done', async () => {
+    const { ana, repo, server, world } = await useBranchAndMain(FILES);
+    await ana.session.edit('use.ts', CALLER);
+    await check(ana);
+    const git = useFaultyGit(world);
+    git.misbehave('hangs', '*--batch');
+    push(server, 'remove', { 'lib.ts': 'export function g() {}\n' });
+    repo.git('fetch', '-q');
+    const busy = await ana.machine.call('plan', { cwd: repo.root, cached: true });
+    expect(busy.order.map(({ clean }) => clean)).toContain(false);
+    expect(busy.order.at(-1)).toMatchObject({ unknown: true, conflicts: [] });
+    expect(busy.problems[0].message).toContain('still parsing');
+    git.heal();
+    expect((await check(ana)).findings).toMatchObject([{ kind: 'breaks', branch: 'remove' }]);
+  });
+});
+
+it('has no clean step while branches are still being read', async () => {
+  const { ana, repo, server, world } = await useBranchAndMain({ 'a.txt': changed({}) });
+  for (const name of ['one', 'two']) push(server, name, { 'a.txt': changed({ 10: name }) });
+  const git = useFaultyGit(world);
+  git.misbehave('hangs', '*--patch*');
+  repo.git('fetch', '-q');
+  const early = await ana.machine.call('plan', { cwd: repo.root, wait: 500 });
+  expect(early.order.filter(({ clean }) => clean)).toEqual([]);
+  expect(early.reading).toBeGreaterThan(0);
+  expect(seesEverything(early)).toBe(false);
+  git.heal();
+  const { order } = await ana.machine.call('plan', { cwd: repo.root });
+  expect(order.map(({ clean }) => clean)).toEqual([true, false]);
+});
+
+it("finds a branch that was left again after the worktree's state file is cut short", async () => {
+  const { machine, first, second } = await useToldConflict();
+  await second.session.shell('git commit -qam Second && git switch -q --detach main');
+  await check(first);
+  const folder = join(homeOf(machine.home).state, 'worktrees');
+  await machine.restart({
+    meanwhile: () => {
+      for (const name of readdirSync(folder)) truncateSync(join(folder, name), 20);
+    },
+  });
+  expect((await check(first)).findings).toMatchObject([{ kind: 'conflict', branch: 'second' }]);
+});
+
+describe('one finding has one life', () => {
+  it('is taken back when its lines come apart, and told again when they meet', async () => {
+    const { first, second } = await useToldConflict();
+    await second.session.edit(AUTH, changed({ 90: 'second' }));
+    expect(await hears(first)).toMatch(/^CLEARED "src\/auth.ts": it no longer collides/m);
+    expect(await hears(first)).toBe('');
+    await second.session.edit(AUTH, changed({ 10: 'second' }));
+    expect(await hears(first)).toContain('CONFLICT');
+  });
+
+  it.each([
+    ['a stash and its pop', ['git stash -q', 'git stash pop -q']],
+    [
+      'a commit and the removal of the worktree',
+      ['git commit -qam Second', 'git worktree remove .'],
+    ],
+  ])('outlasts %s, in the report and as accepted', async (_, commands) => {
+    const { machine, first, second } = await useToldConflict();
+    const cwd = first.repo.root;
+    await machine.call('accept', { cwd, path: AUTH });
+    for (const command of commands) {
+      expect(await second.session.shell(command)).toMatchObject({ code: 0 });
+      await machine.call('report', { cwd });
+    }
+    await expect
+      .poll(() => check(first))
+      .toMatchObject({ ok: true, findings: [{ kind: 'conflict', accepted: true }] });
+    expect(await machine.call('report', { cwd })).toMatchObject({ found: 1, open: 1, gone: 0 });
+  });
+});

@@ -1,0 +1,216 @@
+/** Unusual repositories, in which Runi's answer is the installed git's or else a gap. */
+
+import { writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { Cache } from '../../daemon/platform/cache.js';
+import type { Judgement } from '../../shared/detectors/compare.js';
+import { answersOf, useBranchAndMain } from '../support/answers.js';
+import type { Checkout } from '../support/checkout.js';
+import { AUTH, changed, check, outsider, squashMerge } from '../support/forecast.js';
+import { settle, useLocalPair, useLocalWorktrees } from '../support/in-process.js';
+import { numberedLines } from '../support/world.js';
+
+const many = Object.fromEntries(
+  Array.from({ length: 120 }, (_, index) => [`new/f${index}.txt`, `file ${index}\n`]),
+);
+const FILES = {
+  'a.txt': changed({}),
+  'old/b.txt': numberedLines(30),
+  'large.txt': numberedLines(4_000),
+};
+const editA = (line: number, text: string) => (repo: Checkout) =>
+  repo.write('a.txt', changed({ [line]: text }));
+const everyFifth = (text: string, offset: number) => (repo: Checkout) =>
+  repo.write(
+    'large.txt',
+    numberedLines(
+      4_000,
+      Object.fromEntries(Array.from({ length: 600 }, (_, index) => [index * 6 + offset, text])),
+    ),
+  );
+const moveDirectory = (repo: Checkout) => void repo.git('mv', 'old', 'lib');
+const addToDirectory = (repo: Checkout) => repo.write('old/c.txt', 'c\n');
+const renameAmongMany = (repo: Checkout) => {
+  repo.git('mv', 'a.txt', 'z.txt');
+  repo.write('z.txt', changed({ 10: 'renamed' }));
+  for (const [path, text] of Object.entries(many)) repo.write(path, text);
+};
+
+function gitStops(repo: Checkout): boolean {
+  repo.commit();
+  try {
+    repo.git('merge', '--no-edit', 'origin/main');
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+it.each([
+  [
+    'a driver that is named and not defined, in conflict',
+    { attributes: '* merge=nowhere' },
+    editA(10, 'mine'),
+    editA(10, 'main'),
+  ],
+  [
+    'a driver that is named and not defined, apart',
+    { attributes: '* merge=nowhere' },
+    editA(10, 'mine'),
+    editA(50, 'main'),
+  ],
+  ['merge=union', { attributes: '* merge=union' }, editA(10, 'mine'), editA(10, 'main')],
+  ['a moved directory', {}, addToDirectory, moveDirectory],
+  [
+    'merge.directoryRenames=true',
+    { config: 'merge.directoryRenames true' },
+    addToDirectory,
+    moveDirectory,
+  ],
+  ['merge.renames=false', { config: 'merge.renames false' }, editA(50, 'mine'), renameAmongMany],
+  ['an edited rename among many new files, apart', {}, renameAmongMany, editA(50, 'main')],
+  ['an edited rename among many new files, in conflict', {}, renameAmongMany, editA(10, 'main')],
+  ['more hunks than the limit, apart', {}, everyFifth('mine', 1), everyFifth('main', 4)],
+  ['more hunks than the limit, in conflict', {}, everyFifth('mine', 1), everyFifth('main', 2)],
+])(
+  "gives git's verdict on %s",
+  async (_, { attributes, config }: Record<string, string>, mine, theirs) => {
+    const { ana, repo, land } = await useBranchAndMain({
+      ...FILES,
+      '.gitattributes': attributes ?? '',
+    });
+    if (config) repo.git('config', ...config.split(' '));
+    mine(repo);
+    land(theirs);
+    const { check, allClearIn } = await answersOf(ana);
+    const stops = gitStops(repo);
+    expect(check.findings.map(({ kind }) => kind)).toEqual(stops ? ['conflict'] : []);
+    expect(allClearIn).toEqual(stops ? [] : ['check', 'status', 'plan', 'mcp']);
+  },
+);
+
+it.each([
+  ['committed', 'git commit -qam Mine', changed({})],
+  ['committed, under another edit', 'git commit -qam Mine', changed({ 90: 'later' })],
+  ['staged', 'git add -A', changed({})],
+])('compares a change that is %s and that the disk no longer has', async (_, keep, onDisk) => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await ana.session.shell(keep);
+  await ana.session.edit(AUTH, onDisk);
+  await settle(ana, bo);
+  for (const reader of [ana, bo]) {
+    expect((await check(reader)).findings).toMatchObject([
+      { path: AUTH, kind: 'conflict', against: 'session' },
+    ]);
+  }
+  await ana.session.shell('git add -A; git commit -qm Undo');
+  await settle(ana, bo);
+  expect((await check(bo)).ok).toBe(true);
+});
+
+it.each([
+  ['a secret pattern', '.env.example'],
+  ['a path past the limit', `${Array(6).fill('d'.repeat(200)).join('/')}/a.txt`],
+])('counts a conflict in a file that %s hides, and names it nowhere', async (_, path) => {
+  const { ana, repo, land } = await useBranchAndMain({ [path]: 'A=1\n' });
+  await ana.session.edit(path, 'A=mine\n');
+  land((server) => server.write(path, 'A=main\n'));
+  const answers = await answersOf(ana);
+  expect(answers.allClearIn).toEqual([]);
+  expect(answers.check).toMatchObject({ ok: false, hidden: 1, findings: [] });
+  expect(answers.prompt).toMatch(/^HIDDEN.*1 ignored file would not merge/m);
+  expect(JSON.stringify(answers) + ana.machine.log).not.toContain(basename(path));
+  expect(await ana.machine.call('accept', { cwd: repo.root, path })).toEqual({ count: 1 });
+  expect((await check(ana)).ok).toBe(true);
+});
+
+it.each([
+  ['committed', true, 'would not merge'],
+  ['uncommitted', false, 'cannot be compared'],
+])('fails on a conflict in a file with a Latin-1 name, %s', async (_, commits, words) => {
+  const { ana, repo, land } = await useBranchAndMain();
+  const write = (checkout: Checkout, text: string) =>
+    writeFileSync(Buffer.from(checkout.path('caf\xe9'), 'latin1'), text);
+  land((server) => write(server, 'base\n'));
+  repo.git('merge', '-q', 'origin/main');
+  write(repo, 'mine\n');
+  if (commits) repo.commit();
+  land((server) => write(server, 'main\n'));
+  const { allClearIn, problems } = await answersOf(ana);
+  expect(allClearIn).toEqual([]);
+  expect(problems).toContain(words);
+});
+
+it('keeps a decomposed accent as git spells it, and shows the diff', async () => {
+  const path = 'cafe\u0301.txt';
+  const { ana, repo, land } = await useBranchAndMain({ [path]: changed({}) });
+  await ana.session.edit(path, changed({ 10: 'mine' }));
+  land((server) => server.write(path, changed({ 10: 'main' })));
+  expect(await ana.machine.call('why', { cwd: repo.root, path })).toMatchObject({
+    path,
+    diff: expect.stringContaining('+mine'),
+    others: [{ kind: 'conflict', diff: expect.stringContaining('+main') }],
+  });
+});
+
+it('follows the lower branch of a stack as it moves', async () => {
+  const { machine, first: lower } = await useLocalWorktrees();
+  await lower.session.shell('git switch -qc lower');
+  await lower.session.edit(AUTH, changed({ 10: 'lower' }));
+  await lower.session.shell('git commit -qam Lower');
+  const repo = lower.repo.worktree('upper');
+  const upper = { machine, repo, session: await machine.session(repo) };
+  await upper.session.edit(AUTH, changed({ 10: 'lower', 50: 'upper' }));
+  const kinds = async () => (await check(upper)).findings.map(({ kind }) => kind);
+  expect(await kinds()).toEqual([]);
+  for (const [line, kind] of [
+    [50, 'conflict'],
+    [90, 'apart'],
+  ] as const) {
+    await lower.session.edit(AUTH, changed({ 10: 'lower', [line]: 'moved' }));
+    await lower.session.shell('git commit -qam Moved');
+    expect(await kinds()).toEqual([kind]);
+  }
+});
+
+it('compares again, after an edit, only the pairs that share its file', async () => {
+  const { machine, first } = await useLocalWorktrees({
+    x: changed({}),
+    y: changed({}),
+    z: changed({}),
+  });
+  for (const [place, path] of ['x', 'x', 'y', 'y', 'y', 'z'].entries()) {
+    first.repo.worktree(`w${place}`).write(path, changed({ [10 + 5 * place]: 'theirs' }));
+  }
+  for (const path of ['x', 'y']) await first.session.edit(path, changed({ 90: 'mine' }));
+  await machine.status(first.repo);
+  const set = vi.spyOn(Cache.prototype, 'set');
+  onTestFinished(() => set.mockRestore());
+  await first.session.edit('x', changed({ 91: 'mine' }));
+  const { uncompared, forecast } = await machine.status(first.repo);
+  expect([uncompared, forecast]).toEqual([[], []]);
+  const compared = set.mock.calls.filter(([key]) => key.startsWith('comparison '));
+  const paths = compared.map(([, judgements]) =>
+    (judgements as Judgement[]).map(({ files }) => files[0].path),
+  );
+  expect(paths).toEqual([['x'], ['x']]);
+});
+
+it('finds that a branch which goes on after a squash merge would stop on what builds on it', async () => {
+  const { ana, bo, world, origin } = await useLocalPair();
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await bo.session.shell('git switch -qc old && git commit -qam Old && git push -q origin old');
+  squashMerge(outsider(world, origin), 'old');
+  await bo.session.shell('git fetch -q');
+  await bo.session.edit('README.md', 'more\n');
+  await ana.session.shell('git pull -q');
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(ana, bo);
+  const findings = [{ path: AUTH, reason: 'already-landed' }];
+  expect(await check(bo)).toMatchObject({ ok: false, findings });
+  expect(await check(ana)).toMatchObject({ ok: true, findings });
+  expect(await ana.session.prompt()).toBe('');
+});

@@ -1,0 +1,50 @@
+/** Holds a running daemon's findings against those of one that has just started on the same clone. */
+
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import pino from 'pino';
+import { systemWorld } from '../../daemon/engine/world.js';
+import { createService } from '../../daemon/server/service.js';
+import { homeOf } from '../../shared/node/home.js';
+import type { Status } from '../../shared/status.js';
+import type { Checkout } from '../support/checkout.js';
+import type { World } from '../support/world.js';
+import { saidIn } from './judge.js';
+
+/** The fresh one has no relay, so teammates' work is left out. */
+function findingsAmong(status: Status, branches: string[]): string[] {
+  const isLocal = (branch: string | null | undefined) =>
+    [...branches, 'main'].includes(branch ?? '');
+  const lines = saidIn(status)
+    .filter((said) => said.branches.every(isLocal) && !said.sources.includes('pushed'))
+    .map(({ kind, paths, branches }) => `${kind} ${paths.toSorted()} ${branches.toSorted()}`);
+  return [...new Set(lines)].sort();
+}
+
+/** `branches` are those that are checked out in the clone. */
+export async function differencesFromFresh(
+  world: World,
+  repo: Checkout,
+  running: Status,
+  branches: string[],
+): Promise<string[]> {
+  const home = homeOf(join(world.root, 'fresh'));
+  mkdirSync(home.root, { recursive: true });
+  const service = createService(systemWorld(home, pino({ enabled: false })));
+  try {
+    await service.call('track', { cwd: repo.root });
+    const fresh = findingsAmong(await service.call('status', { cwd: repo.root }), branches);
+    const old = findingsAmong(running, branches);
+    return [
+      ...fresh
+        .filter((line) => !old.includes(line))
+        .map((line) => `only a fresh daemon has ${line}`),
+      ...old
+        .filter((line) => !fresh.includes(line))
+        .map((line) => `only the running daemon has ${line}`),
+    ];
+  } finally {
+    await service.stop();
+    rmSync(home.user, { recursive: true, force: true });
+  }
+}
