@@ -1,6 +1,7 @@
 /** `npm start`: the demo or, given a repository, `runi setup` there. Flags pass through. */
+
 import { resolve } from 'node:path';
-import { codeOf, RuniError } from '../shared/errors.js';
+import { codeOf, UsageError } from '../shared/errors.js';
 import { runToExit } from './exit.js';
 import { createProgram } from './program.js';
 
@@ -10,10 +11,9 @@ function enter(directory: string): void {
   try {
     process.chdir(directory);
   } catch (error) {
-    throw new RuniError(
+    throw new UsageError(
       `Cannot open the folder ${directory} (${codeOf(error)}).`,
       'Name a clone of a git repository: npm start -- ../api',
-      { usage: true },
     );
   }
 }

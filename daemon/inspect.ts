@@ -1,18 +1,18 @@
 /** What doctor can learn of a directory from the stored state alone. It changes nothing. */
 
 import { resolve } from 'node:path';
-import { RuniError } from '../shared/errors.js';
+import { UsageError } from '../shared/errors.js';
 import { type Coverage, coverageOf } from '../shared/names/languages.js';
 import type { Home } from '../shared/node/home.js';
 import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
-import { readClone } from './engine/clones.js';
 import { unseenSubmodules } from './engine/submodules.js';
-import { changedPaths } from './git/changed.js';
-import type { Checkout } from './git/checkout.js';
+import { readIdentity } from './git/identity.js';
+import type { Checkout } from './git/locate.js';
 import { locate } from './git/locate.js';
 import { gitFields, indexOf } from './git/run.js';
+import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
 import { nameOf, sharesRoot } from './model/repositories.js';
 import { systemClock } from './platform/clock.js';
@@ -65,7 +65,7 @@ const NO_EVENTS: WorkspaceEvents = {
 };
 
 async function identify(registry: Registry, checkout: Checkout): Promise<Inspection['repository']> {
-  const clone = await readClone(checkout);
+  const clone = await readIdentity(checkout);
   const tracked = registry.find(clone);
   if (tracked) {
     const workspace = tracked.workspace.name ?? undefined;
@@ -79,7 +79,7 @@ async function identify(registry: Registry, checkout: Checkout): Promise<Inspect
   return { name: nameOf(clone), tracked: false, lookalike: lookalike?.repository.name };
 }
 
-async function explain(privacy: Privacy, paths: string[]): Promise<Inspection['ignored']> {
+async function explain(privacy: Privacy, paths: Iterable<string>): Promise<Inspection['ignored']> {
   const ignored: Inspection['ignored'] = [];
   for (const path of [...(await privacy.hidden(paths))].slice(0, MOST_EXPLAINED)) {
     ignored.push({ path, rule: (await privacy.explain(path)) ?? 'a rule' });
@@ -107,20 +107,16 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
 
   const located = locate(resolve(cwd, path ?? '.'));
   if (!located && path !== undefined && locate(cwd)) {
-    throw new RuniError(`${quoted(path)} is not in a worktree.`, 'Give a path inside one.', {
-      usage: true,
-    });
+    throw new UsageError(`${quoted(path)} is not in a worktree.`, 'Give a path inside one.');
   }
   if (!located) return { ...machine, repository: undefined, ignored: [] };
   const { checkout } = located;
   const privacy = new PrivacyRules(checkout, home);
-  const ignored = await explain(
-    privacy,
-    located.path && path ? [located.path] : await changedPaths(checkout),
-  );
+  const asked = located.path && path ? [located.path] : (await readStatus(checkout)).dirty.keys();
+  const ignored = await explain(privacy, asked);
   const repository = await identify(registry, checkout);
   const isTracked = async (submodule: Checkout): Promise<boolean> =>
-    registry.find(await readClone(submodule)) !== undefined;
+    registry.find(await readIdentity(submodule)) !== undefined;
   if (repository?.tracked) problems.push(...(await unseenSubmodules(checkout, privacy, isTracked)));
   const paths = await gitFields(checkout, ['ls-files', '-z'], { index: indexOf(checkout) });
   const languages = coverageOf(paths);

@@ -24,11 +24,10 @@ test("gives the caller's overlaps with advice, then everyone's work", () => {
   `);
 });
 
-test('tells only the side that started later to give way', () => {
+test('says which side started first', () => {
   const status = conflictStatus();
   status.overlaps[0].first = 'k3f9';
   expect(statusText(status)).toContain('you started first');
-  expect(statusText(status)).toContain(adviceFor('conflict', { readerFirst: true }));
 });
 
 test('marks nobody, and takes no side, when the caller is unknown', () => {

@@ -1,4 +1,4 @@
-import { RuniError } from '../shared/errors.js';
+import { UsageError } from '../shared/errors.js';
 import { formatInviteLink } from '../shared/invite-link.js';
 import { nameSchema } from '../shared/presence.js';
 import { quoted } from '../shared/text.js';
@@ -26,10 +26,9 @@ export function createInviteLink(
   checkName('member', terms.member);
   checkName('workspace', workspace);
   if (!/^wss?:\/\/[^\s#@]+$/.test(url) || !URL.canParse(url)) {
-    throw new RuniError(
+    throw new UsageError(
       `${quoted(url)} is not a relay's address.`,
       'Give the ws:// or wss:// URL at which daemons reach the relay, like wss://relay.example.com.',
-      { usage: true },
     );
   }
   return withStore(location, 'write', async (store) => {
@@ -42,9 +41,8 @@ export function createInviteLink(
 
 function checkName(what: string, name: string): void {
   if (nameSchema.safeParse(name).success) return;
-  throw new RuniError(
+  throw new UsageError(
     `${quoted(name)} cannot be a ${what}'s name.`,
     `Use one word of at most ${nameSchema.maxLength} letters, digits and . _ @ -`,
-    { usage: true },
   );
 }

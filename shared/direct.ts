@@ -66,3 +66,5 @@ export function claimsWanted(
     },
   );
 }
+
+export type DirectOf<Kind extends Direct['kind']> = Extract<Direct, { kind: Kind }>;

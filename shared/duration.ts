@@ -1,4 +1,4 @@
-import { RuniError } from './errors.js';
+import { UsageError } from './errors.js';
 import { DAY, HOUR, MINUTE, SECOND } from './timing.js';
 
 const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY };
@@ -12,10 +12,9 @@ export function parseDuration(text: string): number {
     total += Number(amount) * (UNITS[unit] ?? 0);
   }
   if (total < 1 || compact.replace(PART, '') !== '') {
-    throw new RuniError(
+    throw new UsageError(
       `"${text}" is not a length of time.`,
       'Give a number above zero and a unit (s, m, h or d), such as 30m, 2h or 7d.',
-      { usage: true },
     );
   }
   return Math.round(total);

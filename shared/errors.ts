@@ -2,14 +2,16 @@
 export class RuniError extends Error {
   override readonly name = 'RuniError';
   readonly fix: string | undefined;
-  /** The request itself was wrong, which a command reports with exit code 2. */
-  readonly usage: boolean;
-
-  constructor(message: string, fix?: string, options: { usage?: boolean } = {}) {
+  readonly usage: boolean = false;
+  constructor(message: string, fix?: string) {
     super(message);
     this.fix = fix;
-    this.usage = options.usage ?? false;
   }
+}
+
+/** The request itself was wrong, which a command reports with exit code 2. */
+export class UsageError extends RuniError {
+  override readonly usage: boolean = true;
 }
 
 export function messageOf(error: unknown): string {

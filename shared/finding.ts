@@ -62,3 +62,8 @@ export function isUncompared({ kind, reason }: Pick<Grade, 'kind' | 'reason'>): 
 export function failsCheck(finding: Pick<Grade, 'kind' | 'reason' | 'actor'>): boolean {
   return (spoilsMerge(finding) || isUncompared(finding)) && !isTheirsToFix(finding);
 }
+
+/** Whether a side is known by a ref, and not by a worktree. */
+export function isRef({ source }: Pick<Side, 'source'>): boolean {
+  return source === 'pushed' || source === 'integration';
+}

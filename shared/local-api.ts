@@ -323,3 +323,5 @@ export interface Results {
 }
 
 export type Call = <M extends Method>(method: M, params: Params<M>) => Promise<Results[M]>;
+
+export type ResultOf<M extends Method> = Promise<Results[M]>;

@@ -1,5 +1,5 @@
 /** A message arrives as it was written, or is refused. Nothing in it is dropped or joined up. */
-import { RuniError } from './errors.js';
+import { RuniError, UsageError } from './errors.js';
 import { LIMITS } from './limits.js';
 import { quotedWhole } from './text.js';
 
@@ -15,7 +15,7 @@ export function roomLeft(typed: string): number {
 /** The text to send. */
 export function checkMessage(typed: string): string {
   const text = typed.trim();
-  if (text === '') throw new RuniError('The message is empty.', 'Give some text.', { usage: true });
+  if (text === '') throw new UsageError('The message is empty.', 'Give some text.');
   if (roomLeft(text) < 0) {
     throw new RuniError(
       `A message may have ${LIMITS.messageLength} characters, fewer if many are quotes, tags or line breaks, and this is too long at ${text.length}.`,

@@ -28,3 +28,8 @@ export function foldPath(path: string): string {
 export function isDecoded(path: string): boolean {
   return !path.includes('\ufffd');
 }
+
+/** What may be shown whole may be shown in part. */
+export function partOfPath(path: ShownPath, start: number, end?: number): ShownPath {
+  return path.slice(start, end) as ShownPath;
+}

@@ -13,8 +13,8 @@ async function colliding() {
   const relay = await local.relay();
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
-  const ana = await local.seat('ana', await relay.invite('ana', tap.url));
-  const bo = await local.seat('bo', await relay.invite('bo'));
+  const ana = await local.worker('ana', await relay.invite('ana', tap.url));
+  const bo = await local.worker('bo', await relay.invite('bo'));
   await ana.session.edit('src/auth.ts', numberedLines(100, { 40: 'ana' }));
   await bo.session.edit('src/auth.ts', numberedLines(100, { 40: 'bo' }));
   await settle(ana, bo);
@@ -88,9 +88,9 @@ describe.each(STORES)('a relay on %s is killed, and a teammate does not reconnec
     const first = await rig.start();
     const [toAna, toBo] = [await Tap.open(first.url), await Tap.open(first.url)];
     for (const tap of [toAna, toBo]) onTestFinished(() => tap.close());
-    const seat = async (name, { url }) =>
-      local.seat(name, formatInviteLink({ url, code: await rig.invite(name) }));
-    const [ana, bo] = [await seat('ana', toAna), await seat('bo', toBo)];
+    const worker = async (name, { url }) =>
+      local.worker(name, formatInviteLink({ url, code: await rig.invite(name) }));
+    const [ana, bo] = [await worker('ana', toAna), await worker('bo', toBo)];
     await ana.session.edit('src/auth.ts', numberedLines(100, { 40: 'ana' }));
     await bo.session.edit('src/auth.ts', numberedLines(100, { 40: 'bo' }));
     await settle(ana, bo);

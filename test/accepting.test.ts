@@ -44,12 +44,12 @@ test('a commit is stopped only by a staged file that is not accepted, muted or g
   const files = { [FILE]: numberedLines(100), 'yarn.lock': 'a\n', 'README.md': '' };
   const { machine, first, second } = await useLocalWorktrees(files);
   const cwd = first.repo.root;
-  for (const [seat, text] of [
+  for (const [worker, text] of [
     [first, 'mine'],
     [second, 'theirs'],
   ] as const) {
-    await write(seat, { 40: text });
-    await seat.session.edit('yarn.lock', `${text}\n`);
+    await write(worker, { 40: text });
+    await worker.session.edit('yarn.lock', `${text}\n`);
   }
   await first.session.edit('README.md', 'docs\n');
   const passes = async (flags = { commit: true }) =>

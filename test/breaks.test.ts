@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { TIMING } from '../shared/timing.js';
-import { type LocalSeat, settle, useLocalPair } from './support/in-process.js';
+import { type LocalWorker, settle, useLocalPair } from './support/in-process.js';
 import { Tap } from './support/tap.js';
 import { useWorld } from './support/use-world.js';
 
@@ -11,8 +11,8 @@ const RENAMED = AUTH.replace('parseToken', 'readToken');
 const CALLER = "import { parseToken } from './auth.js';\n\nexport const user = parseToken('a');\n";
 const FILES = { 'src/auth.ts': AUTH, 'README.md': '# api\n' };
 
-const status = ({ machine, repo }: LocalSeat) => machine.status(repo);
-const check = ({ machine, repo }: LocalSeat) => machine.call('check', { cwd: repo.root });
+const status = ({ machine, repo }: LocalWorker) => machine.status(repo);
+const check = ({ machine, repo }: LocalWorker) => machine.call('check', { cwd: repo.root });
 
 async function useBrokenPair(files: Record<string, string> = FILES, auth = RENAMED) {
   const pair = await useLocalPair(files);
@@ -26,7 +26,7 @@ async function useBrokenPair(files: Record<string, string> = FILES, auth = RENAM
 }
 
 test('both sides hear of a rename against a new call, and a third learns no name', async () => {
-  const { ana, bo, seat, relay } = await useBrokenPair();
+  const { ana, bo, worker, relay } = await useBrokenPair();
   const found = { kind: 'breaks', reason: 'removed', path: 'src/auth.ts', otherPath: 'src/api.ts' };
   for (const side of [ana, bo]) {
     expect((await status(side)).overlaps).toMatchObject([{ ...found, symbol: 'parseToken' }]);
@@ -47,7 +47,7 @@ test('both sides hear of a rename against a new call, and a third learns no name
     order: [{ clean: true }, { clean: false }],
   });
 
-  const cy = await seat('cy', await relay.invite('cy'));
+  const cy = await worker('cy', await relay.invite('cy'));
   await settle(ana, bo, cy);
   expect((await status(cy)).overlaps).toMatchObject([found]);
   expect(JSON.stringify(await status(cy))).not.toContain('parseToken');

@@ -1,12 +1,12 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { claim, claimsSeen, seat, usePair } from './support/pair.js';
+import { claim, claimsSeen, usePair, worker } from './support/pair.js';
 import { Tap } from './support/tap.js';
 
 const granted = (who, pattern) => async () => (await claim(who, pattern)).granted;
 
 it('ends a claim with its session, with its killed agent, and at its time limit', async () => {
   const { ana, bo } = await usePair();
-  const [killed, slow] = [await seat(ana.machine, ana.repo), await seat(ana.machine, ana.repo)];
+  const [killed, slow] = [await worker(ana.machine, ana.repo), await worker(ana.machine, ana.repo)];
   await claim(ana, 'ended');
   await claim(killed, 'killed');
   await claim(slow, 'kept');
@@ -33,7 +33,7 @@ it('keeps a claim through a killed relay, also while its owner cannot send it ag
   await relay.start();
 
   const { machine, repo } = await world.member('cy', relay.invite('cy'), origin);
-  expect(await claim(await seat(machine, repo), 'src/bar/*.ts')).toMatchObject({
+  expect(await claim(await worker(machine, repo), 'src/bar/*.ts')).toMatchObject({
     granted: false,
     decidedBy: 'relay',
     conflicts: [{ member: 'ana', witness: 'src/bar/foo.ts' }],
@@ -45,7 +45,7 @@ it('settles claims made during a partition on reconnect, and tells the loser onc
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
   const { machine, repo } = await world.member('cy', relay.invite('cy', { url: tap.url }), origin);
-  const cy = await seat(machine, repo);
+  const cy = await worker(machine, repo);
   await claim(ana, 'docs');
   await expect.poll(() => claimsSeen(cy)).toEqual(['docs']);
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { expectOverlaps, seat, usePair, useTwoWorktrees } from './support/pair.js';
+import { expectOverlaps, usePair, useTwoWorktrees, worker } from './support/pair.js';
 import { CLI, run } from './support/run.js';
 import { numberedLines } from './support/world.js';
 
@@ -70,7 +70,7 @@ it('follows a file that main has renamed, and the hold follows a rebase', async 
 
 it("lets a commit through once the sibling's edit to the file is committed", async () => {
   const { machine, first } = await useTwoWorktrees();
-  const sibling = await seat(machine, first.repo);
+  const sibling = await worker(machine, first.repo);
   await sibling.session.edit(DB, changed({ 10: 'sibling' }));
   // A commit's time is known to the second.
   await sibling.session.shell('sleep 1.1 && git commit -am Theirs');
@@ -83,7 +83,7 @@ it("lets a commit through once the sibling's edit to the file is committed", asy
 
 it("stops a commit that takes a sibling's edit from a shared checkout", async () => {
   const { machine, first } = await useTwoWorktrees();
-  const sibling = await seat(machine, first.repo);
+  const sibling = await worker(machine, first.repo);
   await first.session.edit(AUTH, changed({ 10: 'first' }));
   await sibling.session.edit(DB, changed({ 10: 'sibling' }));
   const caller = { pid: first.session.process.pid };
@@ -104,7 +104,7 @@ it.each([
   ['git commit -am Mine', 'an index that git makes for the commit'],
 ])('as a pre-commit hook, stops `%s`, which takes from %s', async (commit) => {
   const { machine, first } = await useTwoWorktrees();
-  const sibling = await seat(machine, first.repo);
+  const sibling = await worker(machine, first.repo);
   const hook = `#!/bin/sh\nexec "${process.execPath}" "${CLI}" check --staged\n`;
   writeFileSync(first.repo.path('.git/hooks/pre-commit'), hook, { mode: 0o755 });
   await first.session.edit(AUTH, changed({ 10: 'first' }));

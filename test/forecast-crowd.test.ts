@@ -8,7 +8,7 @@ import { WireDaemon } from './support/relay/wire-daemon.js';
 it('lists all 15 conflicts among 30 sessions that hold one file', async () => {
   const local = useLocalWorld();
   const relay = await local.relay();
-  const { machine, repo } = await local.seat('ana', await relay.invite('ana'));
+  const { machine, repo } = await local.worker('ana', await relay.invite('ana'));
   const repository = (await machine.status(repo)).repository.id;
   const [baseCommit, baseBlob] = repo.git('rev-parse', 'HEAD', `HEAD:${AUTH}`).split('\n');
   const sessions = Array.from({ length: 30 }, (_, index) => {

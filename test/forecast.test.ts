@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { LIMITS } from '../shared/limits.js';
-import { expectOverlaps, seat, usePair } from './support/pair.js';
+import { expectOverlaps, usePair, worker } from './support/pair.js';
 import { numberedLines } from './support/world.js';
 
 const BASE = numberedLines(100);
@@ -31,7 +31,7 @@ it('tells each kind, worst first, with the lines as the reader has them', async 
     /CONFLICT "clash", your lines 43-44.*SAME-NUMBER.*0002_orders.*APART "apart".*IDENTICAL "same"/s,
   );
 
-  const sibling = await seat(bo.machine, bo.repo);
+  const sibling = await worker(bo.machine, bo.repo);
   await bo.session.edit('shared', changed({ 10: 'one' }));
   await sibling.session.edit('shared', changed({ 10: 'one', 90: 'two' }));
   await expectOverlaps(bo, {

@@ -7,8 +7,8 @@ import { homeOf } from '../shared/node/home.js';
 import { MINUTE } from '../shared/timing.js';
 import { Checkout } from './support/checkout.js';
 import {
-  type LocalSeat,
   LocalSession,
+  type LocalWorker,
   settle,
   useLocalPair,
   useLocalWorktrees,
@@ -21,7 +21,7 @@ const DB = 'src/db.ts';
 const lines = (changed: Record<number, string>) => numberedLines(100, changed);
 
 async function heldBy(
-  { machine, repo }: Pick<LocalSeat, 'machine' | 'repo'>,
+  { machine, repo }: Pick<LocalWorker, 'machine' | 'repo'>,
   session: LocalSession,
 ) {
   const { sessions } = await machine.call('status', {
@@ -35,11 +35,11 @@ async function heldBy(
 }
 
 /** ana and bo have each been told of their conflict. */
-async function inConflict<Seats extends LocalSeat[]>(...seats: Seats) {
-  for (const [index, { session }] of seats.entries())
+async function inConflict<Workers extends LocalWorker[]>(...workers: Workers) {
+  for (const [index, { session }] of workers.entries())
     await session.edit(AUTH, lines({ 40: `side ${index}` }));
-  await settle(...seats);
-  for (const { session } of seats) expect(await session.prompt()).toContain('CONFLICT');
+  await settle(...workers);
+  for (const { session } of workers) expect(await session.prompt()).toContain('CONFLICT');
 }
 
 describe('a commit hook that parks unstaged changes', () => {
@@ -77,7 +77,7 @@ describe('a commit hook that parks unstaged changes', () => {
   });
 
   it('that takes minutes is told, and taken back when the edit returns', async () => {
-    const ana = await useLocalWorld().seat('ana');
+    const ana = await useLocalWorld().worker('ana');
     await ana.session.edit(AUTH, lines({ 40: 'mine' }));
     const other = await ana.machine.session(ana.repo);
     const hook = installHook(ana.repo);
@@ -94,7 +94,7 @@ describe('a commit hook that parks unstaged changes', () => {
   });
 
   it('run by a person leaves nothing to hear afterwards', async () => {
-    const ana = await useLocalWorld().seat('ana');
+    const ana = await useLocalWorld().worker('ana');
     await ana.session.edit(AUTH, lines({ 40: 'mine' }));
     await settle(ana);
     ana.repo.git('checkout', '--', '.');
@@ -220,7 +220,12 @@ it.each(['true', 'git add -A', 'git add -A && git commit -qm Link'])(
 );
 
 describe('two subagents of one session', () => {
-  async function write({ session }: LocalSeat, agent_id: string, repo: Checkout, content: string) {
+  async function write(
+    { session }: LocalWorker,
+    agent_id: string,
+    repo: Checkout,
+    content: string,
+  ) {
     const call = { agent_id, tool_name: 'Write', tool_input: { file_path: repo.path(AUTH) } };
     await session.hook('PreToolUse', call);
     repo.write(AUTH, content);
@@ -228,7 +233,7 @@ describe('two subagents of one session', () => {
   }
 
   it('that write one line in two worktrees are both named', async () => {
-    const ana = await useLocalWorld().seat('ana');
+    const ana = await useLocalWorld().worker('ana');
     for (const name of ['one', 'two'])
       await write(ana, name, ana.repo.worktree(name), lines({ 40: name }));
     await settle(ana);
@@ -237,7 +242,7 @@ describe('two subagents of one session', () => {
   });
 
   it('that write one line in one checkout are named to their parent', async () => {
-    const ana = await useLocalWorld().seat('ana');
+    const ana = await useLocalWorld().worker('ana');
     await write(ana, 'one', ana.repo, lines({ 40: 'one' }));
     await settle(ana);
     await write(ana, 'two', ana.repo, lines({ 40: 'one', 41: 'two', 90: 'two' }));
@@ -253,7 +258,7 @@ describe('two subagents of one session', () => {
 
 describe('on a volume that folds names', () => {
   it('a file that a tool spells otherwise is held under git’s name', async () => {
-    const ana = await useLocalWorld().seat('ana');
+    const ana = await useLocalWorld().worker('ana');
     ana.repo.git('config', 'core.ignorecase', 'true');
     // Where the disk does not fold, a hard link stands in for the second spelling.
     if (!existsSync(ana.repo.path('src/AUTH.ts')))
@@ -266,7 +271,7 @@ describe('on a volume that folds names', () => {
   it.each([
     ['true', 'docs/Setup.md', 'docs/setup.md', /SAME-FILE.*one file on a disk that ignores case/],
     ['false', 'docs/Setup.md', 'docs/setup.md', /^$/],
-    ['true', 'caf\u00e9.md', 'cafe\u0301.md', /CONFLICT "caf\u00e9.md"/],
+    ['true', 'caf\u00e9.md', 'cafe\u0301.md', /SAME-FILE "cafe\u0301.md"/],
   ])('with ignorecase %s, %s and %s', async (ignoreCase, one, other, heard) => {
     const { first, second } = await useLocalWorktrees();
     first.repo.git('config', 'core.ignorecase', ignoreCase);
@@ -283,7 +288,7 @@ describe('in a shared checkout', () => {
     ['other text on the same line', { 40: 'other' }, true],
     ['an edit beside it', { 40: 'mine', 41: 'other' }, false],
   ])('%s erases an edit: %j, %s', async (_, theirs, isErased) => {
-    const ana = await useLocalWorld().seat('ana');
+    const ana = await useLocalWorld().worker('ana');
     await ana.session.edit(AUTH, lines({ 40: 'mine' }));
     await settle(ana);
     const other = await ana.machine.session(ana.repo);
@@ -296,7 +301,7 @@ describe('in a shared checkout', () => {
   });
 
   it('a formatter that rewrites the line erases nothing', async () => {
-    const ana = await useLocalWorld().seat('ana');
+    const ana = await useLocalWorld().worker('ana');
     await ana.session.edit(AUTH, lines({ 40: 'mine' }));
     await settle(ana);
     ana.repo.write(AUTH, lines({ 40: 'mine;' }));
@@ -325,8 +330,8 @@ it('two live processes that resume one id are two holders, and one that follows 
 });
 
 it('status and doctor name a changed submodule until it is tracked, and then it is covered', async () => {
-  const { world, seat } = useLocalWorld();
-  const { machine, repo, session } = await seat('ana');
+  const { world, worker } = useLocalWorld();
+  const { machine, repo, session } = await worker('ana');
   const library = world.origin(undefined, 'lib');
   repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library, 'lib');
   const problems = async () => [
@@ -352,12 +357,12 @@ it.each(['with a remote', 'without one'])(
     const repo = machine.clone(origin);
     if (kind === 'without one') repo.git('remote', 'remove', 'origin');
     await machine.call('track', { cwd: repo.root });
-    const seatIn = async (repo: Checkout) => ({
+    const workerIn = async (repo: Checkout) => ({
       machine,
       repo,
       session: await machine.session(repo),
     });
-    await inConflict(await seatIn(repo), await seatIn(machine.clone('./api', 'task1')));
+    await inConflict(await workerIn(repo), await workerIn(machine.clone('./api', 'task1')));
   },
 );
 
@@ -368,11 +373,11 @@ it('a bare clone with worktrees beside it has no problem', async () => {
   at('.').git('clone', '-q', '--bare', origin, 'project/.git');
   for (const name of ['one', 'two']) at('project').git('worktree', 'add', '-q', name);
   await machine.call('track', { cwd: at('project/one').root });
-  const seatIn = async (repo: Checkout) => ({
+  const workerIn = async (repo: Checkout) => ({
     machine,
     repo,
     session: await machine.session(repo),
   });
-  await inConflict(await seatIn(at('project/one')), await seatIn(at('project/two')));
+  await inConflict(await workerIn(at('project/one')), await workerIn(at('project/two')));
   expect((await machine.status(at('project/one'))).problems).toEqual([]);
 });

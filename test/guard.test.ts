@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { useLocalPair, useLocalWorktrees } from './support/in-process.js';
-import { claim, claimsSeen, seat, useTwoWorktrees } from './support/pair.js';
+import { claim, claimsSeen, useTwoWorktrees, worker } from './support/pair.js';
 import { ScriptedSession } from './support/session.js';
 
 /** `silent`, `warn` or `deny`. A warning must leave the decision to the agent's permission flow. */
@@ -70,7 +70,7 @@ it("warns and then denies over a teammate's claim, where the machine's owner cho
 describe('under deny', () => {
   it('counts per session and path, and remembers through a restart', async () => {
     const { machine, second } = await useClaimed('deny', useTwoWorktrees);
-    const third = await seat(machine, second.repo);
+    const third = await worker(machine, second.repo);
     expect(await verdicts(second.session, DB, 'src/auth.ts', DB)).toEqual(['warn', 'warn', 'deny']);
     expect(await verdicts(third.session, DB)).toEqual(['warn']);
     await machine.runi(['daemon', 'restart']);
@@ -157,7 +157,7 @@ describe('under deny', () => {
     const { world, machine, second } = await useClaimed('deny');
     const web = machine.clone(world.origin({ [DB]: 'web\n' }, 'web'), 'web');
     await machine.call('track', { cwd: web.root });
-    const other = await seat(machine, web);
+    const other = await worker(machine, web);
     expect(await verdicts(other.session, DB, DB)).toEqual(['silent', 'silent']);
     expect(await verdicts(second.session, web.path(DB), DB)).toEqual(['silent', 'warn']);
     expect((await claim(other, 'src')).granted).toBe(true);

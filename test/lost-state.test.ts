@@ -23,7 +23,7 @@ test('a pause and a membership come back from their spares', async () => {
 test.for(['preferences.json', 'repositories.json'])(
   'with no copy of %s, a machine that had one is paused until its owner resumes',
   async (name) => {
-    const { machine, repo } = await useLocalWorld().seat('ana');
+    const { machine, repo } = await useLocalWorld().worker('ana');
     const isPaused = async () => (await machine.status(repo)).paused;
     await machine.restart();
     expect(await isPaused()).toBe(false);
@@ -44,7 +44,7 @@ test.for([
 ])('memberships that are %s twice are a problem everywhere', async ([, spoil, remedy]) => {
   const local = useLocalWorld();
   const relay = await local.relay();
-  const ana = await local.seat('ana', await relay.invite('ana'));
+  const ana = await local.worker('ana', await relay.invite('ana'));
   // Bo never tracks the repository himself.
   const machine = local.machine('bo');
   const repo = machine.clone(local.origin);
@@ -70,7 +70,7 @@ test('the log has the loss of the relay, and its return', async () => {
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
   const link = (await relay.invite('ana')).replace(relay.url, tap.url);
-  const { machine, repo } = await local.seat('ana', link);
+  const { machine, repo } = await local.worker('ana', link);
   machine.log = '';
   tap.cut();
   await expect.poll(() => machine.log).toContain('is out of reach');

@@ -22,8 +22,8 @@ async function shell({ session, machine, repo }, command, effect = () => {}, fie
   return contextOf(await session.hook('PostToolUse', call));
 }
 
-const collide = (seat, fields = {}) =>
-  shell(seat, 'sed -i', () => seat.repo.write(AUTH, numberedLines(100, { 40: 'b' })), fields);
+const collide = (worker, fields = {}) =>
+  shell(worker, 'sed -i', () => worker.repo.write(AUTH, numberedLines(100, { 40: 'b' })), fields);
 
 /** The first session holds lines 40 and 41, and the second has done nothing yet. */
 async function useScene(settings = {}, useWorktrees = useLocalWorktrees) {

@@ -43,7 +43,7 @@ it.each([
 ])(
   'gives as many clean steps as git can merge, for seed %i and %i branches',
   async (seed, count) => {
-    const { world, origin, seat } = useLocalWorld();
+    const { world, origin, worker } = useLocalWorld();
     const cy = outsider(world, origin);
     const chance = new Chance(seed);
     const edit = (name) => {
@@ -61,7 +61,7 @@ it.each([
     cy.git('switch', '-q', 'main');
     edit('main');
     cy.git('push', '-q', '--all');
-    const { machine, repo } = await seat('ana');
+    const { machine, repo } = await worker('ana');
 
     const { order, exact } = await machine.call('plan', { cwd: repo.root });
     const clean = order.filter((step) => step.clean);

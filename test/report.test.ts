@@ -12,8 +12,8 @@ const reportOf = ({ machine, repo }, more = {}) =>
 const outcomes = ({ rows }) => rows.map(({ path, outcome }) => `${path} ${outcome}`).sort();
 
 test("each finding ends gone, landed or open, teammates' included, and outlasts a restart", async () => {
-  const { ana, bo, seat, relay } = await useLocalPair();
-  const cy = await seat('cy', await relay.invite('cy'));
+  const { ana, bo, worker, relay } = await useLocalPair();
+  const cy = await worker('cy', await relay.invite('cy'));
   for (const path of ['src/auth.ts', 'src/db.ts', 'src/routes.ts']) {
     await write(ana, path, 'ana');
     await write(bo, path, 'bo');

@@ -11,9 +11,9 @@ async function tappedPair() {
   const relay = await local.relay();
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
-  const seat = async (name) =>
-    local.seat(name, (await relay.invite(name)).replace(relay.url, tap.url));
-  const [ana, bo] = [await seat('ana'), await seat('bo')];
+  const worker = async (name) =>
+    local.worker(name, (await relay.invite(name)).replace(relay.url, tap.url));
+  const [ana, bo] = [await worker('ana'), await worker('bo')];
   for (const [{ session }, name] of [
     [ana, 'ANA'],
     [bo, 'BO'],

@@ -58,7 +58,7 @@ describe('a warning', () => {
     );
   });
 
-  test('comes again when it is worse, and not when it is better', async () => {
+  test('comes again when it is worse, and is taken back when it is better', async () => {
     const { a, b, settle } = await twoMachines();
     await a.edit('src/auth.ts', changed(10, 'ana'));
     await b.edit('src/auth.ts', changed(80, 'bo'));
@@ -69,7 +69,7 @@ describe('a warning', () => {
     expect(await b.prompt()).toContain('CONFLICT "src/auth.ts"');
     await a.edit('src/auth.ts', changed(10, 'ana'));
     await settle();
-    expect(await b.prompt()).toBe('');
+    expect(await b.prompt()).toContain('CLEARED "src/auth.ts"');
     await a.edit('src/auth.ts', changed(81, 'ana'));
     await settle();
     expect(await b.prompt()).toContain('CONFLICT "src/auth.ts"');

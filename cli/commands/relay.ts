@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Location } from '../../relay/index.js';
 import { parseDuration } from '../../shared/duration.js';
-import { RuniError } from '../../shared/errors.js';
+import { UsageError } from '../../shared/errors.js';
 import { counted } from '../../shared/text.js';
 import { shortAge, TIMING } from '../../shared/timing.js';
 import { note, print } from '../output.js';
@@ -89,9 +89,7 @@ export function registerRelay(program: Command): void {
 async function serveUntilStopped(flags: ServeFlags, command: Command): Promise<void> {
   const { host, port, tlsCert: cert, tlsKey: key, logLevel } = flags;
   if (!cert !== !key) {
-    throw new RuniError('TLS needs a certificate and its key.', 'Give --tls-cert and --tls-key.', {
-      usage: true,
-    });
+    throw new UsageError('TLS needs a certificate and its key.', 'Give --tls-cert and --tls-key.');
   }
   const location = locationOf(command);
   const stopped = new Promise((resolve) => {
@@ -137,9 +135,7 @@ function locationOf(command: Command): Location {
   const typed = given.filter((name) => command.getOptionValueSource(name) === 'cli');
   const [chosen, other] = typed.length > 0 ? typed : given;
   if (!chosen || other) {
-    throw new RuniError('The relay needs one store.', 'Give either --data DIR or --redis URL.', {
-      usage: true,
-    });
+    throw new UsageError('The relay needs one store.', 'Give either --data DIR or --redis URL.');
   }
   return { [chosen]: flags[chosen] } as Location;
 }

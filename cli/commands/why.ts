@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { RuniError } from '../../shared/errors.js';
+import { UsageError } from '../../shared/errors.js';
 import { counted } from '../../shared/text.js';
 import { call, here, type JsonFlag, show } from '../ask.js';
 import { jsonOption } from '../json-option.js';
@@ -41,7 +41,7 @@ export function registerWhy(program: Command): void {
         flags: JsonFlag & { undo?: boolean; gaps?: boolean },
       ): Promise<void> => {
         if ((path === undefined) !== (flags.gaps === true)) {
-          throw new RuniError('Give one path, or --gaps.', 'runi accept PATH', { usage: true });
+          throw new UsageError('Give one path, or --gaps.', 'runi accept PATH');
         }
         const answer = await call('accept', { ...here(), path, undo: flags.undo });
         show(answer, flags, () => renderAccepted(answer.count, answer.path ?? path, flags.undo));

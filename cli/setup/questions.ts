@@ -1,4 +1,4 @@
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 
 export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
@@ -15,10 +15,9 @@ export async function ask(message: string, initialValue: boolean): Promise<boole
 export async function requireConsent(yes: boolean | undefined): Promise<void> {
   if (yes) return;
   if (!canAsk()) {
-    throw new RuniError(
+    throw new UsageError(
       'There is no terminal to ask on, so nothing has changed.',
       'Add --yes to make these changes.',
-      { usage: true },
     );
   }
   if (!(await ask('Make these changes?', true))) throw new RuniError('Nothing has changed.');

@@ -7,7 +7,7 @@ import {
 import { applyChanges } from '../../agents/settings/apply.js';
 import { MovedFolders } from '../../agents/settings/moved-folders.js';
 import { chosenSettings, inspect } from '../../daemon/inspect.js';
-import { RuniError } from '../../shared/errors.js';
+import { UsageError } from '../../shared/errors.js';
 import { type Home, homeOf } from '../../shared/node/home.js';
 import { settingsInForce } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
@@ -36,9 +36,7 @@ function chooseAgents(names: string[] | undefined, context: InstallContext): Ins
   return [...new Set(names)].map((name): Installer => {
     const installer = INSTALLERS.find((known) => known.name === name);
     if (installer) return installer;
-    throw new RuniError(`Runi knows no agent ${quoted(name)}.`, `Use one of ${AGENT_NAMES}.`, {
-      usage: true,
-    });
+    throw new UsageError(`Runi knows no agent ${quoted(name)}.`, `Use one of ${AGENT_NAMES}.`);
   });
 }
 

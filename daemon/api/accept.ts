@@ -1,23 +1,20 @@
-import type { Params, Results } from '../../shared/local-api.js';
+import type { Params, ResultOf } from '../../shared/local-api.js';
+import { doorOf } from '../engine/doors.js';
+import type { Engine } from '../engine/engine.js';
 import { asJudged, idOfGap, type Severity, severityOf } from '../model/findings/accepted.js';
-import { openDoor } from '../privacy/reader-door.js';
 import { examine } from './check.js';
 import { pathIn } from './patterns.js';
-
-type Parts = Parameters<typeof examine>[0];
+import { inWorktree } from './scopes.js';
 
 /** A gap has no degrees, so it never gets worse. */
 const OF_A_GAP: Severity = { kind: 'same-file', places: 0, lines: 0 };
 
-export async function accept(engine: Parts, params: Params<'accept'>): Promise<Results['accept']> {
-  const here = await engine.scopes.inWorktree(params);
-  const { root, worktree } = here.tree;
+export async function accept(engine: Engine, params: Params<'accept'>): ResultOf<'accept'> {
+  const here = await inWorktree(engine, params);
+  const { root } = here.tree;
   const path = params.path === undefined ? undefined : pathIn(here, params.path);
-  const { findings, hidden, gaps } = await examine(engine, {
-    cwd: root,
-    caller: params.caller,
-    staged: true,
-  });
+  const asked = { cwd: root, caller: params.caller, staged: true };
+  const { findings, hidden, gaps } = await examine(engine, asked);
   const severities: Record<string, Severity> = {};
   for (const finding of findings) {
     const isOnPath = finding.path === path || (path !== undefined && finding.otherPath === path);
@@ -34,5 +31,5 @@ export async function accept(engine: Parts, params: Params<'accept'>): Promise<R
   const ids = Object.keys(severities).filter((id) => !params.undo || id in known);
   if (params.undo) engine.acceptances.remove((at, id) => at === root && ids.includes(id));
   else if (ids.length > 0) engine.acceptances.add(root, severities);
-  return { path: (await openDoor(worktree.privacy, [path])).show(path), count: ids.length };
+  return { path: (await doorOf(here.tree, [path])).show(path), count: ids.length };
 }

@@ -2,14 +2,15 @@
 
 import { type Finding, failsCheck, isUncompared } from '../../shared/finding.js';
 import { completeWithout, type Gap, hidesFrom } from '../../shared/gaps.js';
-import type { CheckFinding, Params, Results } from '../../shared/local-api.js';
+import type { CheckFinding, Params, ResultOf } from '../../shared/local-api.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
 import { inert } from '../../shared/text.js';
+import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { problemsOf } from '../engine/problems.js';
-import type { Here } from '../engine/scopes.js';
+import { refresh } from '../engine/upkeep.js';
 import { stagedPaths } from '../git/index-files.js';
 import { asJudged, idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
 import { countFiles, hiddenFindings, problemOfHidden } from '../model/findings/hidden.js';
@@ -26,25 +27,22 @@ import {
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { shortHash } from '../platform/ids.js';
-import { openDoor } from '../privacy/reader-door.js';
-
-type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'acceptances' | 'view' | 'history'>;
+import type { Here } from './scopes.js';
+import { callerOf, gapsIn, hereAt } from './scopes.js';
 
 const UNCOMPARED = {
   message: 'Some files that others change too cannot be compared, so they may conflict.',
   fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH',
 };
 
-function against(
-  { workspace }: Tree,
-  entry: RosterEntry,
-): Omit<CheckFinding, 'id' | 'path' | 'kind' | 'blocking'> {
-  const { id, agent, branch } = entry.info;
-  const { member } = workspace.whereabouts(entry.machine);
-  const who = { member, branch: branch === null ? null : inert(branch) };
-  return isLive(entry)
-    ? { against: 'session', ...who, agent, session: id }
-    : { against: 'unmerged', ...who };
+type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;
+type Against = Omit<CheckFinding, 'id' | 'path' | 'kind' | 'blocking'>;
+
+/** Who a live session is. */
+function against({ workspace }: Tree, { machine, info }: RosterEntry): Against {
+  const { member } = workspace.whereabouts(machine);
+  const branch = info.branch && inert(info.branch);
+  return { against: 'session', member, branch, agent: info.agent, session: info.id };
 }
 
 /** One for each live session on the other side. */
@@ -53,24 +51,15 @@ function checked(reader: Reader, finding: Finding): CheckFinding[] {
   if (finding.kind === 'same-checkout') return [];
   const { source, member, branch } = other;
   const upstream = other.work === own.upstream || undefined;
+  const blocking = failsCheck(finding);
   const holdings = source === 'session' ? liveHoldings(other) : [undefined];
   return holdings.flatMap((theirs) => {
     const shown = present(finding, reader, { theirs });
     if (!shown) return [];
-    const found = {
-      ...shown,
-      against: source,
-      member,
-      branch,
-      upstream,
-      blocking: failsCheck(finding),
-    };
+    const found = { ...shown, against: source, member, branch, upstream, blocking };
     if (!theirs) return found;
-    return {
-      ...found,
-      ...against(reader.tree, theirs.entry),
-      first: isReaderFirst(finding, { theirs }) || undefined,
-    };
+    const first = isReaderFirst(finding, { theirs }) || undefined;
+    return { ...found, ...against(reader.tree, theirs.entry), first };
   });
 }
 
@@ -83,30 +72,19 @@ function entriesIn(tree: Tree): RosterEntry[] {
 }
 
 /** Staged files that another agent's session in this checkout holds. */
-function takenFromSiblings(
-  tree: Tree,
-  caller: Session | undefined,
-  staged: ShownPath[],
-): CheckFinding[] {
+function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): CheckFinding[] {
   const hasUncommittedEdit = ({ files }: RosterEntry, path: string): boolean =>
-    (files.get(path)?.editedAt ?? -1) >= (tree.worktree.lastCommittedAt(path) ?? 0);
+    (files.get(path)?.editedAt ?? -1) >= (tree.worktree.scanner.lastCommittedAt(path) ?? 0);
   const own = caller && placeAt(caller, tree.root)?.id;
   const agents = entriesIn(tree).filter((entry) => isLive(entry) && entry.info.agent !== MANUAL);
   // A person who commits the work of the checkout's one agent takes nothing from anyone.
   const blocking = caller !== undefined || agents.length > 1;
-  return agents
-    .filter((entry) => entry.info.id !== own)
-    .flatMap((entry) =>
-      staged
-        .filter((path) => hasUncommittedEdit(entry, path))
-        .map((path) => ({
-          id: shortHash(`${entry.key} ${path}`),
-          path,
-          kind: 'same-checkout',
-          ...against(tree, entry),
-          blocking,
-        })),
-    );
+  const others = agents.filter((entry) => entry.info.id !== own);
+  return others.flatMap((entry) => {
+    const about = { kind: 'same-checkout' as const, ...against(tree, entry), blocking };
+    const paths = staged.filter((path) => hasUncommittedEdit(entry, path));
+    return paths.map((path) => ({ id: shortHash(`${entry.key} ${path}`), path, ...about }));
+  });
 }
 
 export interface Examination {
@@ -119,35 +97,25 @@ export interface Examination {
   gaps: Gap[];
 }
 
-export async function examine(engine: Parts, params: Params<'check'>): Promise<Examination> {
-  const here = await engine.scopes.here(params.cwd);
+export async function examine(engine: Engine, params: Params<'check'>): Promise<Examination> {
+  const here = await hereAt(engine, params.cwd);
   const { tree } = here;
-  const caller = await engine.scopes.caller(params.caller, tree);
-  await engine.upkeep.refresh(here);
+  const caller = await callerOf(engine, params.caller, tree);
+  await refresh(engine, here);
   const staged =
     params.staged || params.commit
       ? await stagedPaths(tree.worktree.checkout, params.indexFile)
       : [];
   const forecast = await engine.forecaster.settledFindings(tree);
   engine.history.record(tree, forecast);
-  const door = await openDoor(tree.worktree.privacy, [
-    ...staged,
-    ...forecast.findings.flatMap(pathsOf),
-  ]);
+  const door = await doorOf(tree, [...staged, ...forecast.findings.flatMap(pathsOf)]);
   const reader = readerIn(engine.view(), tree, door);
   const found = [
-    ...takenFromSiblings(
-      tree,
-      caller,
-      staged.flatMap((path) => door.show(path) ?? []),
-    ),
+    ...takenFromSiblings(tree, door.showAll(staged), caller),
     ...forecast.findings.flatMap((finding) => checked(reader, finding)),
   ];
   const stagedSet = new Set(staged);
-  const stopsCommit = (
-    finding: Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>,
-    path: string,
-  ): boolean =>
+  const stopsCommit = (finding: Weighed, path: string): boolean =>
     stagedSet.has(path) &&
     !isUncompared(finding) &&
     (finding.reason === 'unresolved' || !(finding.generated || finding.muted));
@@ -161,30 +129,24 @@ export async function examine(engine: Parts, params: Params<'check'>): Promise<E
     (finding) => !params.commit || stopsCommit(finding, finding.sides[0].path),
   );
   const side = sideOfWorktree(tree);
-  const around = engine.scopes.gaps(here);
-  const stated = [
-    ...around,
-    ...forecast.gaps.filter((gap) => hidesFrom(gap, { ...side, hasChanges: true })),
-  ];
+  const own = forecast.gaps.filter((gap) => hidesFrom(gap, { ...side, hasChanges: true }));
+  const stated = [...gapsIn(engine, here), ...own];
   return { here, findings, hidden, stated, gaps: stated.filter((gap) => hidesFrom(gap, side)) };
 }
 
-export async function check(engine: Parts, params: Params<'check'>): Promise<Results['check']> {
+export async function check(engine: Engine, params: Params<'check'>): ResultOf<'check'> {
   const { here, findings, stated, gaps, ...examined } = await examine(engine, params);
   const { tree } = here;
   const standing = new Set(gaps.map(idOfGap));
   // A gap that has closed is not accepted if it opens again.
-  if (!gaps.some(({ isPassing }) => isPassing)) {
-    engine.acceptances.remove(
-      (root, id) => root === tree.root && isIdOfGap(id) && !standing.has(id),
-    );
-  }
+  const hasClosed = (root: string, id: string): boolean =>
+    root === tree.root && isIdOfGap(id) && !standing.has(id);
+  if (!gaps.some(({ isPassing }) => isPassing)) engine.acceptances.remove(hasClosed);
   const accepted = engine.acceptances.at(tree.root);
   const hidden = examined.hidden.filter((finding) => !isAccepted(accepted, asJudged(finding)));
   const proof = completeWithout(params.commit ? [] : gaps.filter((gap) => !accepted[idOfGap(gap)]));
-  const uncompared = findings
-    .filter(isUncompared)
-    .map(({ path }): Gap => ({ ...UNCOMPARED, paths: [path] }));
+  const paths = findings.filter(isUncompared).map(({ path }) => path);
+  const uncompared: Gap[] = paths.length > 0 ? [{ ...UNCOMPARED, paths }] : [];
   return {
     ok: proof !== undefined && hidden.length === 0 && !findings.some(({ blocking }) => blocking),
     relay: tree.workspace.relayState,

@@ -1,7 +1,7 @@
 import { claimsWanted } from '../../shared/direct.js';
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { ClaimAnswer, Params, Results } from '../../shared/local-api.js';
+import type { ClaimAnswer, Params, ResultOf } from '../../shared/local-api.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { covers } from '../../shared/patterns/covers.js';
@@ -9,45 +9,44 @@ import type { ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
 import { inert, quoted } from '../../shared/text.js';
 import { DAY, isoTime, TIMING } from '../../shared/timing.js';
+import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
-import type { Here } from '../engine/scopes.js';
-import { findSession, placeAt, type Session } from '../model/sessions/session.js';
+import { hearFrom } from '../engine/relays.js';
+import { dropTheDead } from '../engine/upkeep.js';
+import { manualSessionAt, placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import { openDoor } from '../privacy/reader-door.js';
 import { patternIn } from './patterns.js';
+import type { Here } from './scopes.js';
+import { callerOf, hereAt } from './scopes.js';
 
-type Parts = Pick<Engine, 'clock' | 'view' | 'state' | 'trees' | 'scopes' | 'relays' | 'upkeep'>;
+type Conflicts = ClaimAnswer['conflicts'];
+type Held = ClaimAnswer['held'];
 
 const MOST_HELD_LISTED = 200;
 
 function checkRequest({ patterns, note = '', ttl = TIMING.claimDefault }: Params<'claim'>): void {
-  const refuse = (message: string, fix: string): never => {
-    throw new RuniError(message, fix, { usage: true });
-  };
   if (patterns.length === 0)
-    refuse('There is no pattern to claim.', 'Give one, such as src/auth/**');
+    throw new UsageError('There is no pattern to claim.', 'Give one, such as src/auth/**');
   if (patterns.length > LIMITS.patternsPerClaim) {
-    refuse(
-      `One claim may have ${LIMITS.patternsPerClaim} patterns, and this has ${patterns.length}.`,
-      'Claim their directory, or make several claims.',
-    );
+    const message = `One claim may have ${LIMITS.patternsPerClaim} patterns, and this has ${patterns.length}.`;
+    throw new UsageError(message, 'Claim their directory, or make several claims.');
   }
   if (note.length > LIMITS.noteLength) {
-    refuse(
-      `A note may have ${LIMITS.noteLength} characters, and this has ${note.length}.`,
-      'Shorten it.',
-    );
+    const message = `A note may have ${LIMITS.noteLength} characters, and this has ${note.length}.`;
+    throw new UsageError(message, 'Shorten it.');
   }
   if (ttl <= 0 || ttl > TIMING.claimMax) {
-    refuse(`A claim lasts up to ${TIMING.claimMax / DAY} days.`, 'Give a time such as --ttl 2h');
+    const message = `A claim lasts up to ${TIMING.claimMax / DAY} days.`;
+    throw new UsageError(message, 'Give a time such as --ttl 2h');
   }
 }
 
 async function refuseIgnored({ worktree }: Tree, patterns: string[]): Promise<ShownPath[]> {
-  const { show } = await openDoor(worktree.privacy, patterns);
+  const { show, showAll } = await openDoor(worktree.privacy, patterns);
   const hidden = patterns.find((pattern) => !show(pattern));
-  if (hidden === undefined) return patterns.flatMap((pattern) => show(pattern) ?? []);
+  if (hidden === undefined) return showAll(patterns);
   const rule = (await worktree.privacy.explain(hidden)) ?? 'a rule';
   throw new RuniError(
     `Pattern ${patterns.indexOf(hidden) + 1} of the claim is ignored by ${rule}, and Runi names no ignored path to anyone.`,
@@ -56,20 +55,16 @@ async function refuseIgnored({ worktree }: Tree, patterns: string[]): Promise<Sh
 }
 
 /** An MCP server stays in the directory where it was started, while its session moves on. */
-function treeFor(engine: Parts, here: Here, caller: Session | undefined): Tree {
+function treeFor(engine: Engine, here: Here, caller: Session | undefined): Tree {
   const current = engine.trees.get(caller?.current ?? '');
   return current?.repository.id === here.tree.repository.id ? current : here.tree;
 }
 
-async function describeConflicts(
-  tree: Tree,
-  conflicts: ClaimConflict[],
-): Promise<ClaimAnswer['conflicts']> {
-  const names = conflicts.flatMap(({ against, witness }) => [
-    against.pattern,
-    witness ?? undefined,
-  ]);
-  const { show } = await openDoor(tree.worktree.privacy, names);
+async function describeConflicts(tree: Tree, conflicts: ClaimConflict[]): Promise<Conflicts> {
+  const names = conflicts.flatMap(({ against, witness }) =>
+    [against.pattern].concat(witness ?? []),
+  );
+  const { show } = await doorOf(tree, names);
   return conflicts.map(({ pattern, against, witness }) => {
     const theirs = show(against.pattern);
     return {
@@ -83,51 +78,39 @@ async function describeConflicts(
   });
 }
 
-async function heldUnder(
-  tree: Tree,
-  session: string,
-  patterns: string[],
-): Promise<ClaimAnswer['held']> {
+async function heldUnder(tree: Tree, session: string, patterns: string[]): Promise<Held> {
   const { workspace, repository } = tree;
-  const paths = [...workspace.roster.pathsIn(repository.id)].filter((path) =>
-    patterns.some((pattern) => covers(pattern, path)),
-  );
-  const { show } = await openDoor(tree.worktree.privacy, paths);
-  return paths
-    .flatMap((path) => show(path) ?? [])
-    .flatMap((path) =>
-      workspace.roster
-        .holdersOf(repository.id, path)
-        .filter((entry) => isLive(entry) && entry.info.session !== session)
-        .map(({ machine, info }) => ({
-          path,
-          member: workspace.whereabouts(machine).member,
-          session: info.id,
-        })),
-    )
-    .slice(0, MOST_HELD_LISTED);
+  const isCovered = (path: string): boolean => patterns.some((pattern) => covers(pattern, path));
+  const paths = [...workspace.roster.pathsIn(repository.id)].filter(isCovered);
+  const held: Held = [];
+  for (const path of (await doorOf(tree, paths)).showAll(paths)) {
+    for (const { machine, info } of workspace.roster
+      .holdersOf(repository.id, path)
+      .filter(isLive)) {
+      const { member } = workspace.whereabouts(machine);
+      if (info.session !== session) held.push({ path, member, session: info.id });
+    }
+  }
+  return held.slice(0, MOST_HELD_LISTED);
 }
 
-export async function claim(engine: Parts, params: Params<'claim'>): Promise<ClaimAnswer> {
+export async function claim(engine: Engine, params: Params<'claim'>): Promise<ClaimAnswer> {
   checkRequest(params);
-  const here = await engine.scopes.here(params.cwd);
+  const here = await hereAt(engine, params.cwd);
   const typed = new Set(params.patterns.map((pattern) => patternIn(here, pattern)));
   const patterns = await refuseIgnored(here.tree, [...typed]);
   await here.tree.worktree.settling();
   const { workspace, repository } = here.tree;
-  if (!workspace.uplink?.connected) await engine.relays.hearFrom(workspace);
-  await engine.upkeep.dropTheDead();
+  if (!workspace.uplink?.connected) await hearFrom(engine, workspace);
+  await dropTheDead(engine);
 
   const now = engine.clock.now();
-  const caller = await engine.scopes.caller(params.caller, here.tree);
+  const caller = await callerOf(engine, params.caller, here.tree);
   const tree = treeFor(engine, here, params.caller?.session === undefined ? caller : undefined);
   const { root } = tree;
-  const session = caller?.id ?? engine.state.idFor(MANUAL, root);
-  const { commit } = engine.state;
-  commit([
-    caller ? { type: 'entered', session, root } : { type: 'person-active', session, root, at: now },
-  ]);
-  const holder = placeAt(engine.view().sessions.get(session), root)?.id ?? session;
+  const session = caller?.id ?? engine.state.manualIdAt(root);
+  engine.commit({ type: caller ? 'entered' : 'person-active', session, root, at: now });
+  const holder = placeAt(engine.sessions.get(session), root)?.id ?? session;
   const expiresAt = now + (params.ttl ?? TIMING.claimDefault);
   const note = params.note ? inert(params.note, LIMITS.noteLength) : undefined;
   const common = { repository: repository.id, session, holder, note, expiresAt };
@@ -146,7 +129,7 @@ export async function claim(engine: Parts, params: Params<'claim'>): Promise<Cla
     const isReplaced = (old: ClaimDraft): boolean =>
       old.holder === holder && typed.has(old.pattern) && !drafts.some(({ id }) => id === old.id);
     const hasEnded = (old: ClaimDraft): boolean =>
-      old.session === session && engine.view().sessions.get(session)?.state === 'ended';
+      old.session === session && engine.sessions.get(session)?.state === 'ended';
     workspace.claims.release((old) => isReplaced(old) || hasEnded(old));
   }
   for (const [machine, wanted] of claimsWanted(holder, conflicts)) {
@@ -154,15 +137,8 @@ export async function claim(engine: Parts, params: Params<'claim'>): Promise<Cla
     if (workspace.isHere(machine)) workspace.sendDirect(machine, wanted);
   }
   const answer = granted ? 'granted' : 'refused';
-  const rival = conflicts[0]?.against.member;
-  const rows = patterns.map((path) => ({
-    type: 'claim' as const,
-    root,
-    path,
-    holder: rival,
-    answer,
-  }));
-  commit([{ type: 'log', session, rows }]);
+  const row = { type: 'claim' as const, root, holder: conflicts[0]?.against.member, answer };
+  engine.commit({ type: 'log', session, rows: patterns.map((path) => ({ ...row, path })) });
   return {
     granted,
     decidedBy,
@@ -174,16 +150,12 @@ export async function claim(engine: Parts, params: Params<'claim'>): Promise<Cla
   };
 }
 
-export async function release(
-  engine: Parts,
-  params: Params<'release'>,
-): Promise<Results['release']> {
-  const here = await engine.scopes.here(params.cwd);
+export async function release(engine: Engine, params: Params<'release'>): ResultOf<'release'> {
+  const here = await hereAt(engine, params.cwd);
   const { workspace, repository, root } = here.tree;
   const patterns = params.patterns.map((typed) => patternIn(here, typed));
   const session =
-    (await engine.scopes.caller(params.caller, here.tree)) ??
-    findSession(engine.view().sessions, MANUAL, root);
+    (await callerOf(engine, params.caller, here.tree)) ?? manualSessionAt(engine.sessions, root);
   const isOwn = (own: ClaimDraft): boolean =>
     own.session === session?.id && own.repository === repository.id;
   const claimed = workspace.claims.granted.filter(isOwn).map(({ pattern }) => pattern);
@@ -200,6 +172,6 @@ export async function release(
     (own) => isOwn(own) && (patterns.length === 0 || patterns.includes(own.pattern)),
   );
   // So that a teammate who claims next finds it gone.
-  if (workspace.uplink?.connected) await engine.relays.hearFrom(workspace);
+  if (workspace.uplink?.connected) await hearFrom(engine, workspace);
   return { session: session?.id ?? MANUAL, released: released.map(({ pattern }) => pattern) };
 }

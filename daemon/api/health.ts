@@ -4,20 +4,14 @@ import { isoTime } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import type { Workspace } from '../team/workspace.js';
 
-type Parts = Pick<Engine, 'preferences' | 'workspaces' | 'trees' | 'problems' | 'fetcher'>;
-
 function healthOf({ identity, url = '', uplink, replica }: Workspace): WorkspaceHealth {
   const about = { name: identity.workspace, member: identity.member, url };
   if (!uplink?.connected) return { ...about, state: 'offline', problem: uplink?.whyOffline };
-  return {
-    ...about,
-    state: 'connected',
-    roundTripMs: uplink.roundTrip,
-    problem: replica.storeProblem,
-  };
+  const { roundTrip: roundTripMs } = uplink;
+  return { ...about, state: 'connected', roundTripMs, problem: replica.storeProblem };
 }
 
-export function health(engine: Parts): Health {
+export function health(engine: Engine): Health {
   return {
     pid: process.pid,
     version: VERSION,

@@ -1,7 +1,8 @@
 /** The daemon's methods by name. `shared/local-api.ts` says what each takes and gives. */
 
 import { z } from 'zod';
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
+import type { ResultOf } from '../../shared/local-api.js';
 import {
   type Call,
   type Method,
@@ -10,6 +11,7 @@ import {
   paramSchemas,
   type Results,
 } from '../../shared/local-api.js';
+import { VERSION } from '../../shared/node/install.js';
 import { quoted } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
@@ -18,7 +20,6 @@ import { describeClone } from '../model/repositories.js';
 import { accept } from './accept.js';
 import { check } from './check.js';
 import { claim, release } from './claims.js';
-import { config } from './config.js';
 import { health } from './health.js';
 import { log } from './log.js';
 import { invite, join, leave, members } from './membership.js';
@@ -26,12 +27,12 @@ import { send, sent } from './messages.js';
 import { mute, unmute } from './mutes.js';
 import { plan } from './plan.js';
 import { report } from './report.js';
-import { pause, preview, share } from './sharing.js';
+import { scopeIfAny, workingDirectory } from './scopes.js';
+import { config, pause, preview, share } from './sharing.js';
 import { status } from './status.js';
 import { statusline } from './status-line.js';
 import { repos, track, untrack } from './tracking.js';
 import { why } from './why.js';
-import { workingDirectory } from './working-directory.js';
 
 type Handlers = {
   [M in Method]: (engine: Engine, params: Params<M>) => Results[M] | Promise<Results[M]>;
@@ -39,7 +40,7 @@ type Handlers = {
 
 const LONG_POLL = 25 * SECOND;
 
-async function changed(engine: Engine, params: Params<'changed'>): Promise<Results['changed']> {
+async function changed(engine: Engine, params: Params<'changed'>): ResultOf<'changed'> {
   const { after, wait = LONG_POLL } = params;
   if (after === engine.revision.current) await engine.revision.next(Math.min(wait, LONG_POLL));
   return { revision: engine.revision.current };
@@ -47,23 +48,19 @@ async function changed(engine: Engine, params: Params<'changed'>): Promise<Resul
 
 /** An untracked clone is named too, so that the page says so and does not show another one. */
 async function placeToShow(engine: Engine, params: Params<'app'>): Promise<PagePlace> {
-  const scope = await engine.scopes.ifAny(params);
+  const scope = await scopeIfAny(engine, params);
   if (scope) return { repository: scope.repository.id, worktree: scope.tree?.id };
   const checkout = params.cwd === undefined ? undefined : locate(params.cwd)?.checkout;
-  return {
-    repository: checkout && describeClone(await engine.trees.cloneOf(checkout), undefined).id,
-  };
+  const clone = checkout && (await engine.trees.cloneOf(checkout));
+  return { repository: clone && describeClone(clone, undefined).id };
 }
 
 function parse<M extends Method>(method: M, params: unknown): Params<M> {
-  if (!Object.hasOwn(paramSchemas, method)) {
-    throw new RuniError(`The daemon has no method ${quoted(method)}.`, 'runi daemon restart');
-  }
+  if (!Object.hasOwn(paramSchemas, method))
+    throw new RuniError(`The daemon (${VERSION}) has no method ${quoted(method)}.`, 'Update Runi.');
   const parsed = paramSchemas[method].safeParse(params);
   if (parsed.success) return parsed.data as Params<M>;
-  throw new RuniError(`Bad parameters for ${method}: ${z.prettifyError(parsed.error)}`, undefined, {
-    usage: true,
-  });
+  throw new UsageError(`Bad parameters for ${method}: ${z.prettifyError(parsed.error)}`);
 }
 
 /** Every method but `health` waits for `started`. */

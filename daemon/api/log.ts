@@ -1,16 +1,11 @@
 import { basename } from 'node:path';
-import type { Params, Results } from '../../shared/local-api.js';
-import { openDoors } from '../engine/briefings.js';
+import type { Params, ResultOf } from '../../shared/local-api.js';
+import { openDoors } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
-
-type Parts = Pick<Engine, 'view' | 'journal'>;
 
 const DEFAULT_ROWS = 200;
 
-export async function log(
-  engine: Parts,
-  { session, limit }: Params<'log'>,
-): Promise<Results['log']> {
+export async function log(engine: Engine, { session, limit }: Params<'log'>): ResultOf<'log'> {
   const [id] = session?.split('.') ?? [];
   const rows = engine.journal
     .read()

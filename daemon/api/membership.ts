@@ -1,31 +1,29 @@
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 import { formatInviteLink, parseInviteLink } from '../../shared/invite-link.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { Params, Results } from '../../shared/local-api.js';
+import type { Params, ResultOf, Results } from '../../shared/local-api.js';
 import { nameSchema } from '../../shared/presence.js';
 import { REVOKED } from '../../shared/protocol.js';
 import { type Mode, SETTINGS } from '../../shared/settings.js';
 import { inert, quoted } from '../../shared/text.js';
 import { isoTime, TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
+import { askRelay, hearFrom } from '../engine/relays.js';
 import { isRecognisable } from '../model/repositories.js';
 import { enrol, isExposed } from '../team/enrol.js';
 import type { Workspace } from '../team/workspace.js';
 import { machineName } from '../team/workspaces.js';
+import { scopeIfAny } from './scopes.js';
 import { membersOf } from './status.js';
 
-type Parts = Pick<
-  Engine,
-  'clock' | 'dial' | 'preferences' | 'workspaces' | 'registry' | 'scopes' | 'relays'
->;
+type Shareable = Results['join']['shareable'];
 
 function checkName(name: string): string {
   const normal = name.normalize('NFC');
   if (nameSchema.safeParse(normal).success) return normal;
-  throw new RuniError(
+  throw new UsageError(
     `${quoted(name)} cannot be a member's or a machine's name.`,
     `Use up to ${LIMITS.nameLength} letters, digits and . _ @ -, starting with a letter or a digit.`,
-    { usage: true },
   );
 }
 
@@ -35,17 +33,17 @@ function recommendedIn({ replica }: Workspace): Mode | undefined {
 }
 
 /** The one named, or that of the current repository, or the only one. */
-async function workspaceFor(engine: Parts, params: Params<'leave'>): Promise<Workspace> {
-  const here = params.workspace === undefined ? await engine.scopes.ifAny(params) : undefined;
+async function workspaceFor(engine: Engine, params: Params<'leave'>): Promise<Workspace> {
+  const here = params.workspace === undefined ? await scopeIfAny(engine, params) : undefined;
   return here?.workspace.uplink ? here.workspace : engine.workspaces.choose(params.workspace);
 }
 
-async function part(engine: Parts, workspace: Workspace): Promise<boolean> {
+async function part(engine: Engine, workspace: Workspace): Promise<boolean> {
   const { uplink } = workspace;
   // The token of a copied home is also the original's.
   const revoked =
     !uplink?.hasMoved &&
-    (await engine.relays.ask(workspace, { op: 'leave' }).then(
+    (await askRelay(engine, workspace, { op: 'leave' }).then(
       () => true,
       () => uplink?.whyOffline.message === REVOKED,
     ));
@@ -54,12 +52,9 @@ async function part(engine: Parts, workspace: Workspace): Promise<boolean> {
 }
 
 /** Whoever joins from inside a tracked repository may mean to bring it along. They are asked. */
-async function shareableAt(
-  { scopes, registry, workspaces }: Parts,
-  workspace: Workspace,
-  cwd: string | undefined,
-): Promise<Results['join']['shareable']> {
-  const here = await scopes.ifAny({ cwd });
+async function shareableAt(engine: Engine, workspace: Workspace, cwd?: string): Promise<Shareable> {
+  const { registry, workspaces } = engine;
+  const here = await scopeIfAny(engine, { cwd });
   if (!here || here.workspace.uplink) return undefined;
   const { repository } = here;
   if (registry.isKeptLocal(repository.id) || !isRecognisable(repository)) return undefined;
@@ -70,7 +65,7 @@ async function shareableAt(
   };
 }
 
-export async function join(engine: Parts, params: Params<'join'>): Promise<Results['join']> {
+export async function join(engine: Engine, params: Params<'join'>): ResultOf<'join'> {
   const invite = parseInviteLink(params.link);
   if (isExposed(invite.url) && !params.insecure) {
     throw new RuniError(
@@ -80,13 +75,11 @@ export async function join(engine: Parts, params: Params<'join'>): Promise<Resul
   }
   const machine = params.machine === undefined ? machineName() : checkName(params.machine);
   const caFile = invite.url.startsWith('wss:') ? params.caFile : undefined;
-  const { identity, token } = await enrol(engine.dial, { ...invite, caFile }, machine);
-  const earlier = engine.workspaces.joined.filter(
-    ({ identity: old }) => old.salt === identity.salt,
-  );
+  const { identity, token } = await enrol(engine.world.dial, { ...invite, caFile }, machine);
+  const earlier = engine.workspaces.joined.filter((old) => old.identity.salt === identity.salt);
   const workspace = engine.workspaces.add({ url: invite.url, caFile, token, identity });
   // What is not known by now is only offered, so a slow relay is given longer than usual.
-  await engine.relays.hearFrom(workspace, TIMING.hello);
+  await hearFrom(engine, workspace, TIMING.hello);
   engine.registry.agreeToAll(workspace, earlier);
   // A new invite to the same workspace replaces the old membership, revoked or not.
   for (const old of earlier) {
@@ -95,7 +88,7 @@ export async function join(engine: Parts, params: Params<'join'>): Promise<Resul
   }
   workspace.repeatRemovals();
   // The claims that moved here with their repositories are decided before the command returns.
-  await engine.relays.hearFrom(workspace);
+  await hearFrom(engine, workspace);
   const recommended = recommendedIn(workspace);
   const namesIn = (which: Workspace): string[] =>
     engine.registry.all
@@ -111,7 +104,7 @@ export async function join(engine: Parts, params: Params<'join'>): Promise<Resul
   };
 }
 
-export async function leave(engine: Parts, params: Params<'leave'>): Promise<Results['leave']> {
+export async function leave(engine: Engine, params: Params<'leave'>): ResultOf<'leave'> {
   if (engine.workspaces.problems.length > 0) {
     engine.workspaces.acceptLoss();
     return { workspace: 'the team', revoked: false };
@@ -120,10 +113,10 @@ export async function leave(engine: Parts, params: Params<'leave'>): Promise<Res
   return { workspace: workspace.identity.workspace, revoked: await part(engine, workspace) };
 }
 
-export async function invite(engine: Parts, params: Params<'invite'>): Promise<Results['invite']> {
+export async function invite(engine: Engine, params: Params<'invite'>): ResultOf<'invite'> {
   const member = checkName(params.member);
   const workspace = await workspaceFor(engine, params);
-  const { code, expiresAt } = await engine.relays.ask(workspace, {
+  const { code, expiresAt } = await askRelay(engine, workspace, {
     op: 'invite',
     member,
     admin: params.admin ?? false,
@@ -136,23 +129,18 @@ export async function invite(engine: Parts, params: Params<'invite'>): Promise<R
   };
 }
 
-export async function members(
-  engine: Parts,
-  params: Params<'members'>,
-): Promise<Results['members']> {
+export async function members(engine: Engine, params: Params<'members'>): ResultOf<'members'> {
   const workspace = await workspaceFor(engine, params);
   if (params.remove !== undefined) {
     const member = checkName(params.remove);
     const machine = params.machine === undefined ? undefined : checkName(params.machine);
-    await engine.relays.ask(
-      workspace,
-      machine ? { op: 'revoke', member, machine } : { op: 'remove', member },
-    );
+    const op = machine ? { op: 'revoke' as const, machine } : { op: 'remove' as const };
+    await askRelay(engine, workspace, { ...op, member });
   }
   if (params.recommend !== undefined) {
-    await engine.relays.ask(workspace, { op: 'recommend', mode: params.recommend ?? undefined });
+    await askRelay(engine, workspace, { op: 'recommend', mode: params.recommend ?? undefined });
   }
-  await engine.relays.hearFrom(workspace);
+  await hearFrom(engine, workspace);
   const { identity, relayState: relay, uplink } = workspace;
   const problem = relay === 'offline' ? uplink?.whyOffline : undefined;
   return {

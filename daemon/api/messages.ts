@@ -1,20 +1,20 @@
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { Params, Results, SentMessage } from '../../shared/local-api.js';
+import type { Params, ResultOf, SentMessage } from '../../shared/local-api.js';
 import { checkMessage } from '../../shared/message-text.js';
 import type { MessageDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
 import { quoted } from '../../shared/text.js';
 import { isoTime, TIMING } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
+import { hearFromAll } from '../engine/relays.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import type { Scope } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import { within } from '../platform/waiting.js';
 import type { Outgoing } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
-
-type Parts = Pick<Engine, 'clock' | 'view' | 'workspaces' | 'scopes' | 'relays'>;
+import { callerOf, scopeIfAny, TRACK_FIRST } from './scopes.js';
 
 const BRANCH = 'branch:';
 
@@ -22,9 +22,8 @@ type Address = Pick<MessageDraft, 'to' | 'repository'>;
 
 function addressIn(workspace: Workspace, name: string, scope?: Scope): Address | undefined {
   const { roster, replica, uplink, identity } = workspace;
-  const entry = roster.machineIds
-    .flatMap((machine) => roster.ofMachine(machine))
-    .find((other) => isLive(other) && (other.info.id === name || other.info.session === name));
+  const live = roster.machineIds.flatMap((machine) => roster.ofMachine(machine)).filter(isLive);
+  const entry = live.find(({ info }) => info.id === name || info.session === name);
   if (entry) {
     const { machine, info } = entry;
     const to = { member: workspace.whereabouts(machine).member, machine, session: info.session };
@@ -39,9 +38,8 @@ function addressIn(workspace: Workspace, name: string, scope?: Scope): Address |
 
 type Destination = Address & { workspace: Workspace };
 
-function toName(engine: Parts, typed: string, scope: Scope | undefined): Destination {
-  const name =
-    sessionNamed(engine.view().sessions, typed)?.id ?? typed.normalize('NFC').replace(/^@/, '');
+function toName(engine: Engine, typed: string, scope: Scope | undefined): Destination {
+  const name = sessionNamed(engine.sessions, typed)?.id ?? typed.normalize('NFC').replace(/^@/, '');
   for (const workspace of [...(scope ? [scope.workspace] : []), ...engine.workspaces.all]) {
     const address = addressIn(workspace, name, scope);
     if (address) return { workspace, ...address };
@@ -55,18 +53,12 @@ function toName(engine: Parts, typed: string, scope: Scope | undefined): Destina
 function toBranch(typed: string, scope: Scope | undefined): Destination {
   const branch = typed.replace(/^refs\/heads\//, '');
   if (!/^\S+$/.test(branch) || branch.length > LIMITS.labelLength) {
-    throw new RuniError(
+    throw new UsageError(
       `${quoted(branch)} is not a branch's name.`,
       'Write it like branch:fix-login',
-      { usage: true },
     );
   }
-  if (!scope) {
-    throw new RuniError(
-      'A message to a branch needs a tracked repository.',
-      'Run it in one, or first: runi track',
-    );
-  }
+  if (!scope) throw new RuniError('A message to a branch needs a tracked repository.', TRACK_FIRST);
   const { workspace, repository } = scope;
   const { member, machine } = workspace.identity;
   const to = workspace.uplink ? { member, branch } : { member, machine, branch };
@@ -80,29 +72,24 @@ function describe({ draft, sentAt, state, reason }: Outgoing): SentMessage {
   return { id: draft.id, to, text: draft.text, sentAt: isoTime(sentAt), state, reason };
 }
 
-async function hearFromAll(engine: Parts): Promise<void> {
+async function exchangeMail(engine: Engine): Promise<void> {
   for (const { mailbox } of engine.workspaces.joined) mailbox.settle();
-  await engine.relays.hearFromAll();
+  await hearFromAll(engine);
 }
 
-export async function send(engine: Parts, params: Params<'send'>): Promise<SentMessage> {
+export async function send(engine: Engine, params: Params<'send'>): Promise<SentMessage> {
   const text = checkMessage(params.text);
-  const scope = await engine.scopes.ifAny(params);
-  const fromSession = (await engine.scopes.caller(params.caller, scope?.tree))?.id;
+  const scope = await scopeIfAny(engine, params);
+  const fromSession = (await callerOf(engine, params.caller, scope?.tree))?.id;
   await scope?.tree?.worktree.settling();
-  await hearFromAll(engine);
+  await exchangeMail(engine);
 
   const { workspace, ...address } = params.to.startsWith(BRANCH)
     ? toBranch(params.to.slice(BRANCH.length), scope)
     : toName(engine, params.to, scope);
   const { uplink } = workspace;
   if (uplink?.refused && !workspace.isHere(address.to.machine ?? '')) throw uplink.unreachable();
-  const draft: MessageDraft = {
-    id: randomId(),
-    ...address,
-    fromSession,
-    text,
-  };
+  const draft: MessageDraft = { id: randomId(), ...address, fromSession, text };
   await within(TIMING.relayRequest, workspace.mailbox.send(draft), engine.clock);
   const sent = workspace.mailbox.outgoing.find((other) => other.draft.id === draft.id) as Outgoing;
   if (sent.state === 'refused')
@@ -110,8 +97,8 @@ export async function send(engine: Parts, params: Params<'send'>): Promise<SentM
   return describe(sent);
 }
 
-export async function sent(engine: Parts, { cached }: Params<'sent'>): Promise<Results['sent']> {
-  if (!cached) await hearFromAll(engine);
+export async function sent(engine: Engine, { cached }: Params<'sent'>): ResultOf<'sent'> {
+  if (!cached) await exchangeMail(engine);
   const outgoing = engine.workspaces.all.flatMap(({ mailbox }) => mailbox.outgoing);
   return { messages: outgoing.sort((a, b) => a.sentAt - b.sentAt).map(describe) };
 }

@@ -2,28 +2,27 @@ import { RuniError } from '../../shared/errors.js';
 import type { Mutes, Params } from '../../shared/local-api.js';
 import { quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
-import type { Here } from '../engine/scopes.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import { patternIn } from './patterns.js';
-
-type Parts = Pick<Engine, 'view' | 'preferences' | 'scopes'>;
+import type { Here } from './scopes.js';
+import { inWorktree } from './scopes.js';
 
 const MOST_MUTES = 200;
 
 /** A session, where one has that id, and otherwise a pattern. */
-function resolveTarget(engine: Parts, here: Here, target: string): [keyof Mutes, string] {
+function resolveTarget(engine: Engine, here: Here, target: string): [keyof Mutes, string] {
   const { workspace, repository, root } = here.tree;
   const listed = workspace.roster
     .inRepository(repository.id)
     .find(({ info }) => info.id === target || info.session === target);
-  const session = listed?.info.session ?? sessionNamed(engine.view().sessions, target)?.id;
+  const session = listed?.info.session ?? sessionNamed(engine.sessions, target)?.id;
   if (session) return ['sessions', session];
   if (engine.preferences.mutes(root).sessions.includes(target)) return ['sessions', target];
   return ['patterns', patternIn(here, target)];
 }
 
-export async function mute(engine: Parts, { target, ...where }: Params<'mute'>): Promise<Mutes> {
-  const here = await engine.scopes.inWorktree(where);
+export async function mute(engine: Engine, { target, ...where }: Params<'mute'>): Promise<Mutes> {
+  const here = await inWorktree(engine, where);
   const mutes = engine.preferences.mutes(here.tree.root);
   if (target === undefined) return mutes;
   const [list, value] = resolveTarget(engine, here, target);
@@ -37,10 +36,10 @@ export async function mute(engine: Parts, { target, ...where }: Params<'mute'>):
 }
 
 export async function unmute(
-  engine: Parts,
+  engine: Engine,
   { target, ...where }: Params<'unmute'>,
 ): Promise<Mutes> {
-  const here = await engine.scopes.inWorktree(where);
+  const here = await inWorktree(engine, where);
   if (target === undefined) return change(engine, here, { patterns: [], sessions: [] });
   const mutes = engine.preferences.mutes(here.tree.root);
   const [list, value] = resolveTarget(engine, here, target);
@@ -53,7 +52,7 @@ export async function unmute(
   return change(engine, here, { ...mutes, [list]: mutes[list].filter((other) => other !== value) });
 }
 
-function change(engine: Parts, { tree }: Here, mutes: Mutes): Mutes {
+function change(engine: Engine, { tree }: Here, mutes: Mutes): Mutes {
   engine.preferences.setMutes(tree.root, mutes);
   return mutes;
 }

@@ -1,18 +1,17 @@
 import { basename, dirname, isAbsolute, posix, resolve } from 'node:path';
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { resolvePattern } from '../../shared/patterns/resolve.js';
 import { quoted } from '../../shared/text.js';
 import { asGitSpells, locate } from '../git/locate.js';
-import type { Tree } from '../model/tree.js';
 import { look } from '../platform/stamp.js';
 import { openDoor } from '../privacy/reader-door.js';
+import type { Here } from './scopes.js';
+
+type Place = Pick<Here, 'tree' | 'directory'>;
 
 /** A pattern as it was typed in a directory, relative to the repository. */
-export function patternIn(
-  { tree, directory }: { tree: Tree; directory: string },
-  typed: string,
-): string {
+export function patternIn({ tree, directory }: Place, typed: string): string {
   const windows = process.platform === 'win32';
   // An absolute path may lead through a symlink, or into another worktree of the same clone.
   const located = isAbsolute(typed) ? locate(typed) : undefined;
@@ -23,33 +22,25 @@ export function patternIn(
 }
 
 /** One file as it was typed in a directory, in any worktree of the clone. It has no wildcards. */
-export function pathIn(
-  { tree, directory }: { tree: Tree; directory: string },
-  typed: string,
-): string {
-  const refuse = (problem: string, fix: string): never => {
-    throw new RuniError(`${quoted(typed)} ${problem}.`, fix, { usage: true });
-  };
+export function pathIn({ tree, directory }: Place, typed: string): string {
   const absolute = resolve(tree.root, directory, typed);
-  if (
-    look(absolute)?.isDirectory() &&
-    !tree.worktree.work?.files.has(posix.join(directory, typed))
-  ) {
-    return refuse('is a directory', 'Name one file. runi status lists those that collide.');
+  const wasFile = tree.worktree.work?.files.has(posix.join(directory, typed));
+  if (look(absolute)?.isDirectory() && !wasFile) {
+    const fix = 'Name one file. runi status lists those that collide.';
+    throw new UsageError(`${quoted(typed)} is a directory.`, fix);
   }
   // The file may itself be a link, which is not to be followed.
   const folder = locate(dirname(absolute));
-  if (folder?.checkout.commonDir !== tree.clone.commonDir) {
-    return refuse('is not in this repository', 'Name a file in this worktree.');
-  }
+  if (folder?.checkout.commonDir !== tree.clone.commonDir)
+    throw new UsageError(
+      `${quoted(typed)} is not in this repository.`,
+      'Name a file in this worktree.',
+    );
   return posix.join(folder.path, asGitSpells(basename(absolute)));
 }
 
 /** The same, for a file that is to be named. */
-export async function fileIn(
-  where: { tree: Tree; directory: string },
-  typed: string,
-): Promise<ShownPath> {
+export async function fileIn(where: Place, typed: string): Promise<ShownPath> {
   const path = pathIn(where, typed);
   const { privacy } = where.tree.worktree;
   const shown = (await openDoor(privacy, [path])).show(path);

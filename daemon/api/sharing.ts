@@ -1,39 +1,35 @@
 import { isDeepStrictEqual } from 'node:util';
 import { RuniError } from '../../shared/errors.js';
 import { fullUpdate } from '../../shared/holders.js';
-import type { Params, Results } from '../../shared/local-api.js';
+import type { Params, ResultOf } from '../../shared/local-api.js';
 import type { Sharing } from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
+import { hearFromAll } from '../engine/relays.js';
+import { refresh } from '../engine/upkeep.js';
 import type { Tracked } from '../model/tree.js';
 import { ContentKey } from '../team/content-key.js';
 import { passGate } from '../team/gate.js';
+import { scopeIfAny, TRACK_FIRST } from './scopes.js';
 
-type Parts = Pick<
-  Engine,
-  'preferences' | 'registry' | 'workspaces' | 'trees' | 'scopes' | 'relays' | 'upkeep'
->;
+/** The owner's settings and switches. */
 
-function keysOf(engine: Parts, { repository }: Tracked): string[] {
+function keysOf(engine: Engine, { repository }: Tracked): string[] {
   const clones = engine.trees.ofRepository(repository.id).map((tree) => tree.clone.commonDir);
   return [...clones, repository.id];
 }
 
-export async function share(engine: Parts, params: Params<'share'>): Promise<Results['share']> {
+export async function share(engine: Engine, params: Params<'share'>): ResultOf<'share'> {
   const { preferences } = engine;
-  const scope = await engine.scopes.ifAny(params);
-  if (params.repo && !scope) {
-    throw new RuniError(
-      'This directory is not in a tracked repository.',
-      'Run it in one, or first: runi track',
-    );
-  }
+  const scope = await scopeIfAny(engine, params);
+  if (params.repo && !scope)
+    throw new RuniError('This directory is not in a tracked repository.', TRACK_FIRST);
   const { prompts, lines, diffs } = params;
   const turns = { prompts, lines, diffs };
   if (Object.values(turns).some((turn) => turn !== undefined)) {
     if (params.repo && scope) preferences.setRepositorySharing(keysOf(engine, scope), turns);
     else preferences.setMachineSharing(turns);
-    await engine.relays.hearFromAll();
+    await hearFromAll(engine);
   }
   const machine = { diffs: false, ...preferences.sharing() };
   const inForce = (tracked: Tracked): Required<Sharing> & { name: string } => ({
@@ -50,12 +46,9 @@ export async function share(engine: Parts, params: Params<'share'>): Promise<Res
   return { machine, repository: scope && { ...inForce(scope), overrides }, exceptions };
 }
 
-export async function preview(
-  engine: Parts,
-  params: Params<'preview'>,
-): Promise<Results['preview']> {
-  const scope = await engine.scopes.ifAny(params);
-  if (scope && !params.cached) await engine.upkeep.refresh(scope);
+export async function preview(engine: Engine, params: Params<'preview'>): ResultOf<'preview'> {
+  const scope = await scopeIfAny(engine, params);
+  if (scope && !params.cached) await refresh(engine, scope);
   const { joined, alone } = engine.workspaces;
   const workspaces = joined.map(({ identity, announcer, claims }) => ({
     workspace: identity.workspace,
@@ -67,17 +60,24 @@ export async function preview(
     const holders = engine.preferences.paused ? [] : alone.roster.ofMachine(alone.identity.machine);
     const copies = holders.map(({ info, files }) => ({ info, files: new Map(files) }));
     const presence = fullUpdate(passGate(copies, new ContentKey()).values());
-    workspaces.push({
-      workspace: '(none joined, so nothing is sent)',
-      presence,
-      claims: alone.claims.preview,
-    });
+    const workspace = '(none joined, so nothing is sent)';
+    workspaces.push({ workspace, presence, claims: alone.claims.preview });
   }
   return { paused: engine.preferences.paused, workspaces };
 }
 
-export async function pause(engine: Parts, { paused }: Params<'pause'>): Promise<Results['pause']> {
+export async function pause(engine: Engine, { paused }: Params<'pause'>): ResultOf<'pause'> {
   engine.preferences.setPaused(paused);
-  await engine.relays.hearFromAll();
+  await hearFromAll(engine);
   return { paused };
+}
+
+export async function config(engine: Engine, { key, value }: Params<'config'>): ResultOf<'config'> {
+  const { preferences, world } = engine;
+  if (key !== undefined) preferences.configure(key, value);
+  if (key !== 'mode' || value === undefined) return preferences.settings;
+  // Loaded on first use, since the installers bring parsers that most daemons never need.
+  const { followMode } = await import('../../agents/follow-mode.js');
+  const { settings } = preferences;
+  return { ...settings, hooks: followMode(world.files.home, settings.mode) };
 }

@@ -1,4 +1,5 @@
-import type { Params, Results } from '../../shared/local-api.js';
+import type { Params, ResultOf } from '../../shared/local-api.js';
+import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { locate } from '../git/locate.js';
 import { pathsOf } from '../model/findings/present.js';
@@ -12,7 +13,6 @@ import {
 } from '../model/notices/status-line.js';
 import { liveSessions } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
-import { openDoor } from '../privacy/reader-door.js';
 
 function treesAround(view: View, cwd: string): Tree[] {
   const tree = view.treeAt(locate(cwd)?.checkout.root ?? '');
@@ -21,19 +21,19 @@ function treesAround(view: View, cwd: string): Tree[] {
 
 /** A status line polls, so this scans nothing, and starts to watch no worktree. */
 export async function statusline(
-  engine: Pick<Engine, 'view' | 'workspaces'>,
-  { cwd, session }: Params<'statusline'>,
-): Promise<Results['statusline']> {
+  engine: Engine,
+  params: Params<'statusline'>,
+): ResultOf<'statusline'> {
+  const { cwd, session } = params;
   const view = engine.view();
   const named = liveSessions(view.sessions).find(({ agentSession }) => agentSession === session);
   const trees = named ? treesOf(view, named) : treesAround(view, cwd);
   const standing: Standing[][] = [];
   for (const tree of trees) {
     const findings = seriousFindings(view, tree, named?.id);
-    const door = await openDoor(tree.worktree.privacy, findings.flatMap(pathsOf));
+    const door = await doorOf(tree, findings.flatMap(pathsOf));
     standing.push(showStanding(view, tree, findings, door));
   }
-  return {
-    line: renderStatusLine(standing.flat(), blindSpotsOf(view, trees, engine.workspaces.problems)),
-  };
+  const blindSpots = blindSpotsOf(view, trees, engine.workspaces.problems);
+  return { line: renderStatusLine(standing.flat(), blindSpots) };
 }

@@ -1,13 +1,11 @@
-import { groupBy } from '../../shared/collections.js';
+import { groupBy, sortedBy } from '../../shared/collections.js';
 import type { Params } from '../../shared/local-api.js';
-import type { ShownPath } from '../../shared/paths.js';
 import { covers } from '../../shared/patterns/covers.js';
 import { analyzePathOverlap } from '../../shared/patterns/overlap.js';
 import type { Claim, Profile } from '../../shared/protocol.js';
 import { holderKey, isLive, type RosterEntry } from '../../shared/roster.js';
 import type {
   ClaimStatus,
-  FileStatus,
   MemberStatus,
   SessionStatus,
   Status,
@@ -15,24 +13,26 @@ import type {
 } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
 import { isoTime } from '../../shared/timing.js';
+import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { problemsOf } from '../engine/problems.js';
-import { notTracked } from '../engine/scopes.js';
+import { refresh } from '../engine/upkeep.js';
+import type { Clone } from '../git/identity.js';
 import { hiddenFindings, problemOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
 import { pathsOf } from '../model/findings/present.js';
-import { type Clone, nameOf } from '../model/repositories.js';
+import { nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
-import { openDoor } from '../privacy/reader-door.js';
 import type { Workspace } from '../team/workspace.js';
 import { patternIn } from './patterns.js';
-
-type Parts = Pick<
-  Engine,
-  'clock' | 'view' | 'preferences' | 'workspaces' | 'scopes' | 'upkeep' | 'forecaster' | 'history'
->;
-
-type ShownClaim = Claim & { pattern: ShownPath };
+import {
+  callerOf,
+  gapsIn,
+  hereOrClone,
+  notTracked,
+  recordedForecast,
+  scopeNamed,
+} from './scopes.js';
 
 export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
   const { replica, identity } = workspace;
@@ -44,28 +44,18 @@ export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
       const online = workspace.isHere(machine.id) || replica.isOnline(machine.id);
       const lastSeenAt = isoTime(online ? now : replica.lastSeenAt(machine));
       const { version, mode, hooksFired }: Partial<Profile> = machine.profile ?? {};
-      return {
-        name: machine.name,
-        online,
-        lastSeenAt,
-        version: version && inert(version),
-        mode,
-        hooksFired,
-      };
+      const profile = { version: version && inert(version), mode, hooksFired };
+      return { name: machine.name, online, lastSeenAt, ...profile };
     }),
   }));
 }
 
 /** What sessions and unmerged work have in common. */
-function workOf({ workspace, door }: Viewpoint, entry: RosterEntry): UnmergedStatus {
+function workOf({ workspace, door, held }: Viewpoint, entry: RosterEntry): UnmergedStatus {
   const { member, machine } = workspace.whereabouts(entry.machine);
   const { branch, worktree, lastActiveAt, truncated } = entry.info;
-  const files: FileStatus[] = [...entry.files.values()]
-    .flatMap((file) => {
-      const path = door.show(file.path);
-      return path ? [{ path, uncertain: file.uncertain }] : [];
-    })
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const paths = door.showAll([...entry.files.keys()]).filter((path) => held.has(path));
+  const files = paths.sort().map((path) => ({ path, uncertain: entry.files.get(path)?.uncertain }));
   return {
     member,
     machine,
@@ -78,16 +68,14 @@ function workOf({ workspace, door }: Viewpoint, entry: RosterEntry): UnmergedSta
   };
 }
 
-function claimStatus(workspace: Workspace, claim: ShownClaim): ClaimStatus {
-  return {
-    pattern: claim.pattern,
-    note: claim.note && inert(claim.note),
-    expiresAt: isoTime(claim.expiresAt),
-    confirmed: !workspace.isHere(claim.machine) || workspace.claims.isConfirmed(claim.id),
-  };
+function claimStatus({ workspace, door }: Viewpoint, claim: Claim): ClaimStatus[] {
+  const { id, machine, note, expiresAt } = claim;
+  const confirmed = !workspace.isHere(machine) || workspace.claims.isConfirmed(id);
+  const about = { note: note && inert(note), expiresAt: isoTime(expiresAt), confirmed };
+  return door.showAll([claim.pattern]).map((pattern) => ({ pattern, ...about }));
 }
 
-function sessionOf(view: Viewpoint, entry: RosterEntry, claims: ShownClaim[]): SessionStatus {
+function sessionOf(view: Viewpoint, entry: RosterEntry, claims: Claim[] = []): SessionStatus {
   const { workspace, self } = view;
   const { id, session, agent, state, sharing, prompt } = entry.info;
   return {
@@ -99,11 +87,11 @@ function sessionOf(view: Viewpoint, entry: RosterEntry, claims: ShownClaim[]): S
     state: state === 'working' ? 'working' : 'idle',
     sharing,
     prompt: sharing.prompts && prompt ? inert(prompt) : undefined,
-    claims: claims.map((claim) => claimStatus(workspace, claim)),
+    claims: claims.flatMap((claim) => claimStatus(view, claim)),
   };
 }
 
-function untrackedStatus(engine: Parts, clone: Clone): Status {
+function untrackedStatus(engine: Engine, clone: Clone): Status {
   const { joined } = engine.workspaces;
   const relays = joined.map(({ relayState }) => relayState);
   return {
@@ -121,55 +109,30 @@ function untrackedStatus(engine: Parts, clone: Clone): Status {
   };
 }
 
-async function statusOf(
-  engine: Parts,
-  scope: Scope & Pick<Viewpoint, 'self'>,
-  { narrowTo, cached }: { narrowTo: string[]; cached: boolean | undefined },
-): Promise<Status> {
-  const { workspace, repository, tree } = scope;
+async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>): Promise<Status> {
+  const { workspace, repository, tree, directory } = scope;
+  const { cached, paths = [] } = params;
+  const narrowTo = tree ? paths.map((typed) => patternIn({ tree, directory }, typed)) : [];
+  const self = (await callerOf(engine, params.caller, tree))?.id;
+  if (!cached) await refresh(engine, scope);
   const isAsked = (path: string): boolean =>
     narrowTo.length === 0 || narrowTo.some((pattern) => covers(pattern, path));
-  const forecast =
-    tree && (await engine.forecaster.settledFindings(tree, { all: true }, { cached }));
-  if (tree && forecast) engine.history.record(tree, forecast);
+  const forecast = tree && (await recordedForecast(engine, tree, { cached }));
   const findings =
     forecast?.findings.filter(({ sides }) => sides.some(({ path }) => isAsked(path))) ?? [];
   const held = [...workspace.roster.pathsIn(repository.id)].filter(isAsked);
-  const allClaims = workspace.liveClaims(
-    repository.id,
-    ({ pattern }) =>
-      narrowTo.length === 0 || narrowTo.some((asked) => analyzePathOverlap(asked, pattern).overlap),
-  );
-  const privacy = tree?.worktree.privacy;
-  const [door, findingsDoor, claimsDoor] = await Promise.all([
-    openDoor(privacy, held),
-    openDoor(privacy, findings.flatMap(pathsOf)),
-    openDoor(
-      privacy,
-      allClaims.map(({ pattern }) => pattern),
-    ),
-  ]);
-  const view = {
-    ...scope,
-    ...engine.view(),
-    door,
-  };
-  const claims = groupBy(
-    allClaims.flatMap((claim) => {
-      const pattern = claimsDoor.show(claim.pattern);
-      return pattern ? [{ ...claim, pattern }] : [];
-    }),
-    ({ machine, holder }) => holderKey(machine, holder),
-  );
-  const shown = held.flatMap((path) => door.show(path) ?? []);
-  const listed = tree && findingsInStatus({ ...view, tree, door: findingsDoor }, findings, shown);
-  const hidden = tree
-    ? hiddenFindings(findings, tree, view.acceptedAt(tree.root), findingsDoor)
-    : [];
-  const problems = await problemsOf(tree, [...engine.scopes.gaps(view), ...(forecast?.gaps ?? [])]);
-  const entries = workspace.roster
-    .inRepository(repository.id)
-    .sort((a, b) => (a.key < b.key ? -1 : 1));
+  const meets = ({ pattern }: Claim): boolean =>
+    narrowTo.length === 0 || narrowTo.some((asked) => analyzePathOverlap(asked, pattern).overlap);
+  const claims = workspace.liveClaims(repository.id, meets);
+  const patterns = claims.map(({ pattern }) => pattern);
+  const door = await doorOf(tree, [...held, ...findings.flatMap(pathsOf), ...patterns]);
+  const view = { ...scope, ...engine.view(), self, door, held: new Set(door.showAll(held)) };
+  const byHolder = groupBy(claims, ({ machine, holder }) => holderKey(machine, holder));
+  const listed = tree && findingsInStatus({ ...view, tree }, findings);
+  const hidden = tree ? hiddenFindings(findings, tree, view.acceptedAt(tree.root), door) : [];
+  const problems = await problemsOf(tree, [...gapsIn(engine, view), ...(forecast?.gaps ?? [])]);
+  const entries = sortedBy(workspace.roster.inRepository(repository.id), ({ key }) => key);
+  const unmerged = entries.filter((entry) => !isLive(entry)).map((entry) => workOf(view, entry));
   return {
     asOf: isoTime(engine.clock.now()),
     relay: workspace.relayState,
@@ -181,12 +144,9 @@ async function statusOf(
     },
     sessions: entries
       .filter(isLive)
-      .map((entry) => sessionOf(view, entry, claims.get(entry.key) ?? [])),
+      .map((entry) => sessionOf(view, entry, byHolder.get(entry.key))),
     ...(listed ?? { overlaps: [], forecast: [] }),
-    unmerged: entries
-      .filter((entry) => !isLive(entry))
-      .map((entry) => workOf(view, entry))
-      .filter(({ files }) => files.length > 0),
+    unmerged: unmerged.filter(({ files }) => files.length > 0),
     members: membersOf(workspace, view.now),
     sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
     paused: engine.preferences.paused,
@@ -194,17 +154,9 @@ async function statusOf(
   };
 }
 
-export async function status(engine: Parts, params: Params<'status'>): Promise<Status> {
-  const scope =
-    params.repository !== undefined || params.cwd === undefined
-      ? engine.scopes.named(params)
-      : await engine.scopes.hereOrClone(params.cwd);
-  if (!('tree' in scope)) return untrackedStatus(engine, scope);
-  const { tree, directory } = scope;
-  const narrowTo = tree
-    ? (params.paths ?? []).map((typed) => patternIn({ tree, directory }, typed))
-    : [];
-  const self = (await engine.scopes.caller(params.caller, tree))?.id;
-  if (!params.cached) await engine.upkeep.refresh(scope);
-  return statusOf(engine, { ...scope, self }, { narrowTo, cached: params.cached });
+export async function status(engine: Engine, params: Params<'status'>): Promise<Status> {
+  const { cwd, repository } = params;
+  const isHere = repository === undefined && cwd !== undefined;
+  const scope = isHere ? await hereOrClone(engine, cwd) : scopeNamed(engine, params);
+  return 'tree' in scope ? statusOf(engine, scope, params) : untrackedStatus(engine, scope);
 }

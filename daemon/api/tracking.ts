@@ -1,23 +1,23 @@
-import { RuniError } from '../../shared/errors.js';
+import { uniqueBy } from '../../shared/collections.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { Params, RepositorySummary, Results } from '../../shared/local-api.js';
-import type { Repository } from '../../shared/protocol.js';
+import type { Params, RepositorySummary, ResultOf } from '../../shared/local-api.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
-import { checkoutAround } from '../engine/scopes.js';
-import type { Checkout } from '../git/checkout.js';
+import { askRelay, hearFrom, hearFromAll } from '../engine/relays.js';
+import type { Clone } from '../git/identity.js';
 import { branchExists } from '../git/identity.js';
-import { type Clone, describeClone, isRecognisable, nameOf } from '../model/repositories.js';
+import type { Checkout } from '../git/locate.js';
+import { describeClone, isRecognisable, nameOf } from '../model/repositories.js';
 import type { Tracked } from '../model/tree.js';
 import { Unsettled } from '../team/requests.js';
 import type { Workspace } from '../team/workspace.js';
-
-type Parts = Pick<Engine, 'registry' | 'workspaces' | 'trees' | 'scopes' | 'relays'>;
+import { checkoutAround, hereAt, hereOrClone } from './scopes.js';
 
 const OWN_BASE =
   "That base applies to this machine alone. Only an admin can change the workspace's.";
 
-function summaryOf(engine: Parts, { repository, workspace }: Tracked): RepositorySummary {
+function summaryOf(engine: Engine, { repository, workspace }: Tracked): RepositorySummary {
   const trees = engine.trees.ofRepository(repository.id);
   return {
     id: repository.id,
@@ -33,12 +33,10 @@ async function checkRequest(checkout: Checkout, params: Params<'track'>): Promis
   const { as: name, base, local, workspace } = params;
   if (name !== undefined && (name.trim() === '' || inert(name) !== name)) {
     const message = `A name is one line of up to ${LIMITS.labelLength} visible characters.`;
-    throw new RuniError(message, 'For example: runi track --as acme/api', { usage: true });
+    throw new UsageError(message, 'For example: runi track --as acme/api');
   }
   if (local && workspace !== undefined) {
-    throw new RuniError('--local and --workspace contradict each other.', 'Give one.', {
-      usage: true,
-    });
+    throw new UsageError('--local and --workspace contradict each other.', 'Give one.');
   }
   if (base !== undefined && (inert(base) !== base || !(await branchExists(checkout, base)))) {
     throw new RuniError(
@@ -52,18 +50,15 @@ async function checkRequest(checkout: Checkout, params: Params<'track'>): Promis
  * Tracks it for the whole workspace, whose base only an admin chooses. Returns why not, where that is
  * no fault of the request.
  */
-async function trackForTeam(
-  engine: Parts,
-  workspace: Workspace,
-  repository: Repository,
-): Promise<string | undefined> {
+async function trackForTeam(engine: Engine, tracked: Tracked): Promise<string | undefined> {
+  const { repository, workspace } = tracked;
   if (!isRecognisable(repository)) {
     return 'It has no remote by which teammates could recognise it. To share it, each of you runs: runi track --as NAME';
   }
   try {
     const base = workspace.isAdmin ? repository.base : undefined;
-    await engine.relays.ask(workspace, { op: 'track', repository: { ...repository, base } });
-    await engine.relays.hearFrom(workspace);
+    await askRelay(engine, workspace, { op: 'track', repository: { ...repository, base } });
+    await hearFrom(engine, workspace);
     return undefined;
   } catch (error) {
     if (!(error instanceof Unsettled)) throw error;
@@ -73,10 +68,11 @@ async function trackForTeam(
 
 /** The workspace to share it with, or else why there is none. */
 function destination(
-  { registry, workspaces }: Parts,
-  chosen: Workspace | undefined,
-  known: Tracked | undefined,
+  engine: Engine,
+  known?: Tracked,
+  chosen?: Workspace,
 ): Workspace | string | undefined {
+  const { registry, workspaces } = engine;
   const shared = registry.shared.find(({ repository }) => repository.id === known?.repository.id);
   if (shared && chosen && chosen !== shared.workspace) {
     throw new RuniError(
@@ -90,17 +86,15 @@ function destination(
   return shared?.workspace ?? chosen ?? (another ? several : only);
 }
 
-function noteOnKeeping({ registry, workspaces }: Parts, clone: Clone): string | undefined {
+function noteOnKeeping({ registry, workspaces }: Engine, clone: Clone): string | undefined {
   const workspace = registry.match(clone, [...registry.shared, ...registry.listed])?.workspace;
-  return (
-    workspace &&
-    `The workspace ${workspace.name} tracks it, and gets nothing of it from this machine. To share it: ${workspaces.trackCommand(workspace)}`
-  );
+  if (!workspace) return undefined;
+  return `The workspace ${workspace.name} tracks it, and gets nothing of it from this machine. To share it: ${workspaces.trackCommand(workspace)}`;
 }
 
 /** A workspace's entry comes first, even while the repository is offered or kept local. */
 function findKnown(
-  { registry }: Parts,
+  { registry }: Engine,
   clone: Clone,
   { as: name, local }: Params<'track'>,
   chosen: Workspace | undefined,
@@ -114,21 +108,22 @@ function findKnown(
     : all.find(({ repository }) => repository.name === name);
 }
 
-export async function track(engine: Parts, params: Params<'track'>): Promise<Results['track']> {
+export async function track(engine: Engine, params: Params<'track'>): ResultOf<'track'> {
   const { registry, workspaces } = engine;
   const { checkout } = checkoutAround(params.cwd);
   await checkRequest(checkout, params);
-  await engine.relays.hearFromAll();
+  await hearFromAll(engine);
   const clone = await engine.trees.reidentify(checkout);
   const chosen = params.workspace === undefined ? undefined : workspaces.choose(params.workspace);
   const known = findKnown(engine, clone, params, chosen);
   const described = known?.repository ?? describeClone(clone, params.as);
   const repository = { ...described, base: params.base ?? described.base };
 
-  const target = params.local ? noteOnKeeping(engine, clone) : destination(engine, chosen, known);
+  const target = params.local ? noteOnKeeping(engine, clone) : destination(engine, known, chosen);
   const isListedAsIs = target === known?.workspace && params.base === undefined;
   const to = isListedAsIs ? undefined : target;
-  const obstacle = typeof to === 'object' ? await trackForTeam(engine, to, repository) : to;
+  const obstacle =
+    typeof to === 'object' ? await trackForTeam(engine, { repository, workspace: to }) : to;
   const isForTeam = typeof to === 'object' && to.isAdmin && obstacle === undefined;
   const replaced = registry.find(clone);
   const isRenamed =
@@ -147,26 +142,23 @@ export async function track(engine: Parts, params: Params<'track'>): Promise<Res
   if (typeof target === 'object' && target.repositories.some(({ id }) => id === repository.id)) {
     registry.agree(clone, { repository, workspace: target });
   }
-  const { tree } = await engine.scopes.here(params.cwd);
+  const { tree } = await hereAt(engine, params.cwd);
   registry.markTold(registry.untold([tree]));
   await tree.worktree.settling();
   const note = obstacle ?? (isBaseOwn ? OWN_BASE : undefined);
   return { repository: summaryOf(engine, tree), note };
 }
 
-export async function untrack(
-  engine: Parts,
-  params: Params<'untrack'>,
-): Promise<Results['untrack']> {
-  const found = await engine.scopes.hereOrClone(params.cwd);
+export async function untrack(engine: Engine, params: Params<'untrack'>): ResultOf<'untrack'> {
+  const found = await hereOrClone(engine, params.cwd);
   if (!('tree' in found)) {
     throw new RuniError(`${nameOf(found)} is not tracked.`, 'See what is with: runi repos');
   }
   const { clone } = found.tree;
   const { repository, workspace } = engine.registry.offerOf(found.tree) ?? found.tree;
   if (workspace.uplink) {
-    await engine.relays.ask(workspace, { op: 'untrack', repository: repository.id });
-    await engine.relays.hearFrom(workspace);
+    await askRelay(engine, workspace, { op: 'untrack', repository: repository.id });
+    await hearFrom(engine, workspace);
   }
   engine.registry.withdrawAgreements(clone);
   engine.registry.forget(repository.id);
@@ -176,13 +168,13 @@ export async function untrack(
   return { name: inert(repository.name), workspace: workspace.name };
 }
 
-export async function repos(engine: Parts): Promise<Results['repos']> {
-  await engine.relays.hearFromAll();
+export async function repos(engine: Engine): ResultOf<'repos'> {
+  await hearFromAll(engine);
   // One that is only offered is known by its worktrees alone.
   const all = [...engine.registry.all, ...engine.trees.all];
-  const byId = new Map(all.map((tracked) => [tracked.repository.id, tracked]));
+  const distinct = uniqueBy(all, ({ repository }) => repository.id);
   return {
-    repositories: [...byId.values()].map((tracked) => summaryOf(engine, tracked)),
+    repositories: distinct.map((tracked) => summaryOf(engine, tracked)),
     workspaces: engine.workspaces.joined.map(({ identity }) => identity.workspace),
   };
 }

@@ -7,18 +7,19 @@ import { compareKinds } from '../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
+import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { evidenceOf } from '../engine/other-side.js';
 import { problemsOf } from '../engine/problems.js';
-import type { Here } from '../engine/scopes.js';
+import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
 import { liveHoldings, pathsOf, present, readerIn } from '../model/findings/present.js';
 import { sideOf } from '../model/findings/sides.js';
-import { type Door, openDoor } from '../privacy/reader-door.js';
+import type { Door } from '../privacy/reader-door.js';
 import { readDiff } from '../work/read-diff.js';
 import { fileIn } from './patterns.js';
-
-type Parts = Pick<Engine, 'scopes' | 'upkeep' | 'forecaster' | 'trees' | 'view' | 'diffs'>;
+import type { Here } from './scopes.js';
+import { callerOf, gapsIn, inWorktree } from './scopes.js';
 
 const NOT_YET_CHANGED = 'You have not changed this file. If you do, keep clear of their lines.';
 
@@ -36,21 +37,16 @@ interface Other {
 }
 
 /** `self` is the calling session, which in a shared checkout is the first side. */
-function othersOn(
-  { tree, path, forecast }: Omit<Question, 'door'>,
-  self: string | undefined,
-): Other[] {
+function othersOn({ tree, path, forecast }: Omit<Question, 'door'>, self?: string): Other[] {
   const isSelf = ({ holdings }: Side): boolean =>
     holdings.some(
       ({ entry }) => tree.workspace.isHere(entry.machine) && entry.info.session === self,
     );
+  const isCallerSecond = ({ sides: [first, second] }: Finding): boolean =>
+    isSelf(second) && !isSelf(first) && second.checkout === tree.id;
   const found = forecast.findings
     .filter(({ sides }) => sides.some((side) => side.path === path))
-    .map((finding) =>
-      isSelf(finding.sides[1]) && !isSelf(finding.sides[0]) && finding.sides[1].checkout === tree.id
-        ? turned(finding)
-        : finding,
-    )
+    .map((finding) => (isCallerSecond(finding) ? turned(finding) : finding))
     .sort((a, b) => compareKinds(a.kind, b.kind))
     .map((finding) => ({ side: finding.sides[1], finding }));
   if (tree.worktree.work?.files.has(path)) return found;
@@ -63,12 +59,9 @@ function othersOn(
   return [...found, ...unmet];
 }
 
-async function describe(
-  engine: Parts,
-  question: Question,
-  { side, finding }: Other,
-): Promise<WhyOther[]> {
+async function describe(engine: Engine, question: Question, other: Other): Promise<WhyOther[]> {
   const { tree, door, cached } = question;
+  const { side, finding } = other;
   const path = door.show(side.path);
   const shown =
     finding && present(finding, readerIn(engine.view(), tree, door), { hasSeenIt: true });
@@ -79,58 +72,32 @@ async function describe(
   const [holding] = liveHoldings(side);
   const { id: session, agent, prompt } = holding?.entry.info ?? {};
   const own = (side.holdings.length > 0 && member === tree.workspace.identity.member) || undefined;
-  const about = {
-    member,
-    branch,
-    source,
-    session,
-    agent,
-    own,
-    task: prompt && inert(prompt),
-    ...evidence,
-  };
-  if (!shown)
-    return [
-      {
-        ...about,
-        kind: null,
-        lines: editsOf(side.file.change?.hunks ?? []).map(({ lines }) => lines),
-        advice: NOT_YET_CHANGED,
-      },
-    ];
-
-  return [
-    {
-      ...about,
-      id: shown.id,
-      kind: shown.kind,
-      reason: shown.reason,
-      symbol: shown.symbol,
-      cause:
-        shown.kind === 'breaks' ? causeOf(shown, ['you', nameOf(side, quoted)], quoted) : undefined,
-      path: path === question.path ? undefined : path,
-      lines: shown.otherLines,
-      accepted: shown.accepted,
-      advice: shown.advice,
-    },
-  ];
+  const task = prompt && inert(prompt);
+  const about = { member, branch, source, session, agent, own, task, ...evidence };
+  if (!shown) {
+    const lines = editsOf(side.file.change?.hunks ?? []).map((edit) => edit.lines);
+    return [{ ...about, kind: null, lines, advice: NOT_YET_CHANGED }];
+  }
+  const { id, kind, reason, symbol, otherLines: lines, accepted, advice } = shown;
+  const cause =
+    kind === 'breaks' ? causeOf(shown, ['you', nameOf(side, quoted)], quoted) : undefined;
+  const otherPath = path === question.path ? undefined : path;
+  return [{ ...about, id, kind, reason, symbol, cause, path: otherPath, lines, accepted, advice }];
 }
 
-export async function why(engine: Parts, params: Params<'why'>): Promise<Why> {
-  const here = await engine.scopes.inWorktree(params);
+export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
+  const here = await inWorktree(engine, params);
   const { tree, workspace } = here;
   const path = await fileIn(params.fromRoot ? { tree, directory: '' } : here, params.path);
-  const caller = await engine.scopes.caller(params.caller, tree);
-  if (!params.cached) await engine.upkeep.refresh(here);
+  const caller = await callerOf(engine, params.caller, tree);
+  if (!params.cached) await refresh(engine, here);
   const forecast = await engine.forecaster.settledFindings(tree, {}, params);
   const asked = { ...here, path, forecast, cached: params.cached };
   const all = othersOn(asked, caller?.id);
   const listed = all.slice(0, LIMITS.othersExplained);
   const names = listed.flatMap(({ side, finding }) => (finding ? pathsOf(finding) : [side.path]));
-  const door = await openDoor(tree.worktree.privacy, names);
-  const others = await Promise.all(
-    listed.map((other) => describe(engine, { ...asked, door }, other)),
-  );
+  const question = { ...asked, door: await doorOf(tree, names) };
+  const others = await Promise.all(listed.map((other) => describe(engine, question, other)));
   const { readers, work } = tree.worktree;
   const change = work?.files.get(path)?.change;
   const own = change && (await readDiff(readers, { path, change }));
@@ -140,6 +107,6 @@ export async function why(engine: Parts, params: Params<'why'>): Promise<Why> {
     others: others.flat(),
     more: all.length - listed.length || undefined,
     relay: workspace.relayState,
-    problems: await problemsOf(tree, [...engine.scopes.gaps(here), ...forecast.gaps]),
+    problems: await problemsOf(tree, [...gapsIn(engine, here), ...forecast.gaps]),
   };
 }

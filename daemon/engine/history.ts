@@ -1,26 +1,16 @@
 /** The one writer of the history that `runi report` reads. */
 
+import { uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
 import { isSetAside, markLeft, markTold, observe, type Records } from '../model/history/records.js';
 import type { Tree } from '../model/tree.js';
-import type { Revision } from '../platform/waiting.js';
-import type { Acceptances } from '../store/acceptances.js';
 import { HISTORY_FORMAT, type StoredHistory } from '../store/history-format.js';
-import type { Forecaster } from './forecast/forecaster.js';
-import type { Trees } from './trees.js';
-import type { World } from './world.js';
+import type { Engine } from './engine.js';
 
 /** Comparing all pairs can be dear in a large team, so it gets one part in this many of the time. */
 const REST_RATIO = 300;
-
-interface Parts extends Pick<World, 'clock' | 'files'> {
-  trees: Trees;
-  forecaster: Forecaster;
-  acceptances: Acceptances;
-  revision: Revision;
-}
 
 export class History {
   private current: Records;
@@ -28,8 +18,8 @@ export class History {
   private readonly file: StoredFile<StoredHistory>;
   private looked = { revision: 0, restUntil: 0 };
 
-  constructor(private readonly parts: Parts) {
-    this.file = parts.files.open('history.json', HISTORY_FORMAT);
+  constructor(private readonly engine: Engine) {
+    this.file = engine.world.files.open('history.json', HISTORY_FORMAT);
     this.current = this.file.read() ?? [];
     this.saved = this.current;
   }
@@ -39,35 +29,30 @@ export class History {
   }
 
   record({ repository, workspace }: Tree, forecast: Forecast): void {
-    const { clock, trees, acceptances } = this.parts;
+    const { clock, trees, acceptances } = this.engine;
     const isOutOfSight = (machine: string): boolean => workspace.isOutOfSight(machine);
     const before = new Set(this.current);
-    this.current = observe(
-      this.current,
-      { repository: repository.id, forecast, isOutOfSight },
-      clock.now(),
-    );
+    const seen = { repository: repository.id, forecast, isOutOfSight };
+    this.current = observe(this.current, seen, clock.now());
     const changed = this.current.filter((record) => !before.has(record));
-    for (const { id, formerId = id } of changed) {
-      for (const { root } of formerId === id ? [] : trees.all) {
+    // The same two branches may collide anew, and that is not what was accepted.
+    const over = new Set<string>();
+    for (const record of changed) {
+      const { id, formerId = id, outcome } = record;
+      if (outcome !== 'open' && !isSetAside(record, clock.now())) over.add(id);
+      if (formerId === id) continue;
+      over.add(formerId);
+      for (const { root } of trees.all) {
         const severity = acceptances.at(root)[formerId];
         if (severity) acceptances.add(root, { [id]: severity });
       }
     }
-    // The same two branches may collide anew, and that is not what was accepted.
-    const ended = changed.filter(
-      (record) => record.outcome !== 'open' && !isSetAside(record, clock.now()),
-    );
-    const over = new Set([
-      ...ended.map(({ id }) => id),
-      ...changed.flatMap(({ id, formerId = id }) => (formerId === id ? [] : formerId)),
-    ]);
     if (over.size > 0) acceptances.remove((_root, id) => over.has(id));
   }
 
   told(tree: Tree, ids: string[]): void {
-    this.record(tree, this.parts.forecaster.findings(tree));
-    this.current = markTold(this.current, new Set(ids), this.parts.clock.now());
+    this.record(tree, this.engine.forecaster.findings(tree));
+    this.current = markTold(this.current, new Set(ids), this.engine.clock.now());
   }
 
   rosterChanged(changes: RosterChange[]): void {
@@ -76,16 +61,13 @@ export class History {
 
   /** Looks at every repository, if anything has changed. */
   follow(): void {
-    const { clock, trees, forecaster, revision } = this.parts;
+    const { clock, trees, forecaster, revision } = this.engine;
     const start = clock.now();
     if (revision.current === this.looked.revision || start < this.looked.restUntil) return;
-    const oneOfEach = new Map(trees.all.toReversed().map((tree) => [tree.repository.id, tree]));
-    for (const tree of oneOfEach.values())
-      this.record(tree, forecaster.findings(tree, { all: true }));
-    this.looked = {
-      revision: revision.current,
-      restUntil: start + (clock.now() - start) * REST_RATIO,
-    };
+    const oneOfEach = uniqueBy(trees.all, ({ repository }) => repository.id);
+    for (const tree of oneOfEach) this.record(tree, forecaster.findings(tree, { all: true }));
+    const restUntil = start + (clock.now() - start) * REST_RATIO;
+    this.looked = { revision: revision.current, restUntil };
   }
 
   save(): void {

@@ -1,26 +1,23 @@
 /** Takes an agent's event into the model, and answers it. */
+
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { AgentEvent, Answer } from '../../agents/events.js';
 import { ensure } from '../../shared/collections.js';
 import type { ProcessId } from '../../shared/node/processes.js';
 import { locate } from '../git/locate.js';
 import type { Hook } from '../model/effects.js';
-import type { View } from '../model/model.js';
 import type { Reply } from '../model/notices/compose.js';
 import { dueAfter, withNote } from '../model/notices/due.js';
 import { type Attempt, findHits, guard } from '../model/notices/guard.js';
 import { predecessorOf } from '../model/sessions/lifetime.js';
 import { toldTo } from '../model/told/told.js';
-import { sharingKeys, type Target } from '../model/tree.js';
-import type { Problems } from '../platform/problems.js';
-import type { Processes } from '../platform/processes.js';
-import type { Preferences } from '../store/preferences.js';
-import { type Briefings, openDoors } from './briefings.js';
-import type { Notes } from './notes.js';
+import { sharingKeys, type Target, targetsIn } from '../model/tree.js';
+import { prepareNews } from './briefings.js';
+import { openDoors } from './doors.js';
+import type { Engine } from './engine.js';
+import { atEndOfTurn, briefing, onLosses, onRead } from './notes.js';
 import { needsProcess, sessionOf } from './session-of.js';
-import type { State } from './state.js';
-import type { Trees } from './trees.js';
-import type { Upkeep } from './upkeep.js';
+import { dropTheDead } from './upkeep.js';
 
 export interface EventOrigin {
   /** When it happened, which for an event that waited for the daemon is in the past. */
@@ -34,29 +31,17 @@ export interface EventOrigin {
 /** Hands an answer to the hook that waits for it, and resolves to whether it arrived. */
 export type Deliver = (answer: Answer) => Promise<boolean>;
 
-interface Parts {
-  view(): View;
-  state: State;
-  trees: Trees;
-  preferences: Preferences;
-  problems: Problems;
-  processes: Processes;
-  briefings: Briefings;
-  notes: Notes;
-  upkeep: Upkeep;
-}
-
 export class Hooks {
   private readonly queues = new Map<string, LimitFunction>();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly engine: Engine) {}
 
   /**
    * Events of one session take effect in the order of the calls. Each waits until it is known
    * whether the answer before it arrived, so that it can tell what that one could not.
    */
   async receive(event: AgentEvent, origin: EventOrigin, deliver: Deliver): Promise<void> {
-    const { state, problems } = this.parts;
+    const { state, problems } = this.engine;
     const process = needsProcess(state.model.sessions, event) ? origin.findAgent() : undefined;
     const key = `${event.agent} ${event.session}`;
     const queue = ensure(this.queues, key, () => pLimit(1));
@@ -83,8 +68,13 @@ export class Hooks {
     at: number,
     process?: ProcessId,
   ): Promise<Hook | undefined> {
-    const { state, trees, preferences } = this.parts;
-    const known = await sessionOf(state.model.sessions, event, process, this.parts.processes);
+    const { state, trees, preferences } = this.engine;
+    const known = await sessionOf(
+      state.model.sessions,
+      event,
+      process,
+      this.engine.world.processes,
+    );
     const isLive = known !== undefined && known.state !== 'ended';
     if (!isLive && (event.type === 'stop' || event.type === 'end')) return undefined;
 
@@ -108,56 +98,50 @@ export class Hooks {
 
   private async targetAt(path: string, at: number): Promise<Target | undefined> {
     // An agent's directory is usually the root of a watched worktree, which needs no search.
-    const checkout = this.parts.trees.get(path)?.worktree.checkout;
+    const checkout = this.engine.trees.get(path)?.worktree.checkout;
     const located = checkout ? { checkout, path: '' } : locate(path);
-    const tree = located && (await this.parts.trees.enter(located.checkout, at));
+    const tree = located && (await this.engine.trees.enter(located.checkout, at));
     return tree && { root: tree.root, path: located.path };
   }
 
   private async answer(hook: Hook): Promise<Reply | undefined> {
     const { session, event } = hook;
     if (event.type === 'edit-start') return this.guardEdit({ ...hook, event });
-    const { view, state, briefings, notes } = this.parts;
-    const due = dueAfter(view(), hook);
-    if (due) state.commit([{ type: 'fell-due', session, due }]);
-    if (event.type === 'stop') return this.send(session, await notes.atEndOfTurn(hook));
+    const { engine } = this;
+    const due = dueAfter(engine.view(), hook);
+    if (due) engine.commit({ type: 'fell-due', session, due });
+    if (event.type === 'stop') return this.send(session, await atEndOfTurn(engine, hook));
     if (!event.hears) return undefined;
-    const compose = await briefings.prepare(hook);
-    const beside = await Promise.all([notes.onRead(hook), notes.briefing(hook)]);
+    const compose = await prepareNews(engine, hook);
+    const beside = await Promise.all([onRead(engine, hook), briefing(engine, hook)]);
     // Nothing below waits, so two sessions that prompt at once cannot both take one message.
-    let reply = [notes.onLosses(hook), ...beside].reduce(withNote, compose?.());
-    const { unheard } = toldTo(state.model.told, session);
+    let reply = [onLosses(engine, hook), ...beside].reduce(withNote, compose?.());
+    const { unheard } = toldTo(engine.state.model.told, session);
     if (event.type === 'edit-end' && unheard.length > 0) {
       const context = unheard.concat(reply?.answer.context ?? []).join('\n');
-      reply = {
-        answer: { ...reply?.answer, context },
-        heard: { ...reply?.heard, unheard: true },
-      };
+      reply = { answer: { ...reply?.answer, context }, heard: { ...reply?.heard, unheard: true } };
     }
     return this.send(session, reply);
   }
 
   private send(session: string, reply: Reply | undefined): Reply | undefined {
     const heard = reply?.heard;
-    if (heard) this.parts.state.commit([{ type: 'answered', session, heard }]);
+    if (heard) this.engine.state.commit([{ type: 'answered', session, heard }]);
     return reply;
   }
 
   private async guardEdit(attempt: Attempt): Promise<Reply | undefined> {
-    const { view, state, upkeep } = this.parts;
-    let hits = findHits(view(), attempt);
+    const { engine } = this;
+    let hits = findHits(engine.view(), attempt);
     if (hits.some(({ tree, claim }) => tree.workspace.isHere(claim.machine))) {
-      await upkeep.dropTheDead();
-      hits = findHits(view(), attempt);
+      await dropTheDead(engine);
+      hits = findHits(engine.view(), attempt);
     }
     if (hits.length === 0) return undefined;
-    const names = hits.flatMap(({ tree: { root }, path, claim }) => [
-      { root, path },
-      { root, path: claim.pattern },
-    ]);
-    const doors = await openDoors(view(), names);
-    const { answer, effects } = guard(view(), attempt, hits, doors);
-    state.commit(effects);
+    const names = hits.flatMap(({ tree, path, claim }) => targetsIn(tree, path, claim.pattern));
+    const doors = await openDoors(engine.view(), names);
+    const { answer, effects } = guard(engine.view(), attempt, hits, doors);
+    engine.commit(effects);
     return { answer };
   }
 }

@@ -1,6 +1,6 @@
 import { DAY, TIMING } from '../../shared/timing.js';
 import type { Tree } from '../model/tree.js';
-import type { BranchWork } from '../worktree/types.js';
+import type { BranchWork } from '../work/work.js';
 
 /** A tree as its one writer sees it. */
 export type OpenTree = { -readonly [Key in keyof Tree]: Tree[Key] } & {

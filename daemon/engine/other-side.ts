@@ -3,12 +3,11 @@
 import type { Side } from '../../shared/finding.js';
 import type { ShownPath } from '../../shared/paths.js';
 import type { WhyOther } from '../../shared/why.js';
-import { refContaining } from '../git/refs.js';
+import { isOnRemote } from '../git/refs.js';
 import { GitFailure } from '../git/run.js';
 import type { Tree } from '../model/tree.js';
 import { type Diff, readBaseLines, readDiff } from '../work/read-diff.js';
-import type { SharedDiffs } from './shared-diffs.js';
-import type { Trees } from './trees.js';
+import type { Engine } from './engine.js';
 
 const NO_LINES = 'It has no lines to show: it is binary, too large, filtered, or only renamed.';
 
@@ -22,16 +21,9 @@ export interface Asked {
 
 export type Evidence = Pick<WhyOther, 'diff' | 'cut' | 'noDiff' | 'baseLines' | 'state'>;
 
-interface Parts {
-  trees: Pick<Trees, 'ofRepository'>;
-  diffs: Pick<SharedDiffs, 'ask'>;
-}
-
 /** Whether the side's commit has its version of the file. Undefined if the clone lacks that commit. */
-async function isCommitted(
-  { worktree }: Tree,
-  { head, file, source }: Side,
-): Promise<boolean | undefined> {
+async function isCommitted({ worktree }: Tree, side: Side): Promise<boolean | undefined> {
+  const { head, file, source } = side;
   if (source === 'pushed' || source === 'integration') return true;
   if (!head || !file.change) return undefined;
   const { path, digest } = file.change.renamedTo ?? { path: file.path, digest: file.change.digest };
@@ -43,29 +35,24 @@ async function isCommitted(
   }
 }
 
-async function stateOf(
-  tree: Tree,
-  side: Side,
-  committed: boolean | undefined,
-): Promise<Pick<Evidence, 'state'>> {
+async function stateOf(tree: Tree, side: Side, committed?: boolean): Promise<Evidence['state']> {
   const { head, branch, file, holdings } = side;
   if (committed && head) {
-    const ref = branch ? await refContaining(tree.worktree.checkout, branch, head) : undefined;
-    return { state: ref ? 'pushed' : 'committed' };
+    const isPushed = branch && (await isOnRemote(tree.worktree.checkout, branch, head));
+    return isPushed ? 'pushed' : 'committed';
   }
   const lineage = holdings[0]?.entry.info.lineage;
-  if (committed === undefined && lineage?.clean) return { state: 'committed' };
+  if (committed === undefined && lineage?.clean) return 'committed';
   const isInNoCommit = lineage && file.change && !file.change.firstCommit;
-  return committed === false || isInNoCommit ? { state: 'uncommitted' } : {};
+  return committed === false || isInNoCommit ? 'uncommitted' : undefined;
 }
 
 function shown(found: Diff | undefined): Evidence {
-  return found
-    ? { diff: found.diff, cut: found.cut || undefined }
-    : { diff: null, noDiff: NO_LINES };
+  if (!found) return { diff: null, noDiff: NO_LINES };
+  return { diff: found.diff, cut: found.cut || undefined };
 }
 
-export async function evidenceOf({ trees, diffs }: Parts, asked: Asked): Promise<Evidence> {
+export async function evidenceOf({ trees, diffs }: Engine, asked: Asked): Promise<Evidence> {
   const { tree, side } = asked;
   const entry = side.holdings[0]?.entry;
   const checkout =
@@ -75,13 +62,11 @@ export async function evidenceOf({ trees, diffs }: Parts, asked: Asked): Promise
   const committed = await isCommitted(source, side);
   const state = await stateOf(source, side, committed);
   if (committed || sibling)
-    return { ...state, ...shown(await readDiff(source.worktree.readers, side.file)) };
+    return { state, ...shown(await readDiff(source.worktree.readers, side.file)) };
   const isElsewhere = entry && !tree.workspace.isHere(entry.machine);
   const shared = isElsewhere ? await diffs.ask(tree, entry, asked.path, asked.cached) : undefined;
-  if (shared && 'diff' in shared) return { ...state, ...shown(shared) };
-  const { baseBlob, hunks } = side.file.change ?? {};
-  const baseLines =
-    baseBlob && hunks && (await readBaseLines(tree.worktree.readers.store, baseBlob, hunks));
+  if (shared && 'diff' in shared) return { state, ...shown(shared) };
+  const baseLines = await readBaseLines(tree.worktree.readers.store, side.file.change);
   const noDiff = `It is in no commit that this clone has. ${shared?.whyNot ?? ''}`.trim();
-  return { ...state, diff: null, noDiff, baseLines };
+  return { state, diff: null, noDiff, baseLines };
 }

@@ -1,4 +1,9 @@
-/** Keeps this machine's claims in step with their worktrees. */
+/** Keeps this machine's claims in step with their worktrees, and tells their sessions of rivals. */
+
+import { LRUCache } from 'lru-cache';
+import { groupBy } from '../../shared/collections.js';
+import type { DirectOf } from '../../shared/direct.js';
+import { LIMITS } from '../../shared/limits.js';
 import type { ClaimDraft } from '../../shared/protocol.js';
 import type { Event } from '../model/effects.js';
 import type { Model } from '../model/model.js';
@@ -6,6 +11,7 @@ import { placeAt } from '../model/sessions/session.js';
 import type { Tracked, Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import type { Refusal } from '../team/claim-book.js';
+import type { Workspace } from '../team/workspace.js';
 
 function isIn({ sessions }: Model, tree: Tree, claim: ClaimDraft): boolean {
   return placeAt(sessions.get(claim.session), tree.root)?.id === claim.holder;
@@ -27,7 +33,7 @@ export function moveClaims(model: Model, tree: Tree, from: Tracked): void {
   tree.workspace.claims.adopt(moving.map((claim) => ({ ...claim, id: randomId(), repository })));
 }
 
-export function rootOfClaim({ sessions }: Model, claim: ClaimDraft): string | undefined {
+function rootOfClaim({ sessions }: Model, claim: ClaimDraft): string | undefined {
   return sessions.get(claim.session)?.places.find(({ id }) => id === claim.holder)?.root;
 }
 
@@ -45,4 +51,29 @@ export function noticeOfLoss(model: Model, claims: ClaimDraft[], why: Refusal): 
     failure: 'failure' in why ? why.failure : undefined,
   };
   return [{ type: 'noticed', session: first.session, notice }];
+}
+
+type Wanted = DirectOf<'claim-wanted'>;
+
+/** Tells a session that another was refused over its claim: once, however often the other asks. */
+export class WantedClaims {
+  private readonly told = new LRUCache<string, true>({ max: 10 * LIMITS.claimsPerMachine });
+
+  notices(model: Model, workspace: Workspace, machine: string, asked: Wanted): Event[] {
+    const { holder, wanted } = asked;
+    const own = new Map(workspace.claims.granted.map((claim) => [claim.id, claim]));
+    const keyOf = (claim: string): string => `${claim} ${machine} ${holder}`;
+    const fresh = wanted.filter(({ claim }) => own.has(claim) && !this.told.has(keyOf(claim)));
+    for (const { claim } of fresh) this.told.set(keyOf(claim), true);
+    const byHolder = groupBy(fresh, ({ claim }) => own.get(claim)?.holder);
+    return [...byHolder.values()].flatMap((refused): Event[] => {
+      const claim = own.get(refused[0]?.claim ?? '');
+      const root = claim && rootOfClaim(model, claim);
+      if (!root) return [];
+      const patterns = [...new Set(refused.map(({ pattern }) => pattern))];
+      const { member } = workspace.whereabouts(machine);
+      const notice = { type: 'claim-wanted' as const, root, patterns, member, holder };
+      return [{ type: 'noticed', session: claim.session, notice }];
+    });
+  }
 }

@@ -3,50 +3,22 @@
 import type { Effect } from '../model/effects.js';
 import type { Model } from '../model/model.js';
 import { sharingKeys } from '../model/tree.js';
-import type { Problems } from '../platform/problems.js';
-import type { Revision } from '../platform/waiting.js';
-import type { Acceptances } from '../store/acceptances.js';
-import type { Journal } from '../store/journal.js';
-import type { Preferences } from '../store/preferences.js';
-import type { Registry } from '../store/registry.js';
-import type { Workspaces } from '../team/workspaces.js';
-import type { Forecaster } from './forecast/forecaster.js';
-
-import type { History } from './history.js';
-import type { Notes } from './notes.js';
+import type { Engine } from './engine.js';
+import { logUntold } from './notes.js';
 import { moveClaims, screenClaims } from './own-claims.js';
-import type { Publisher } from './publisher.js';
-import type { State } from './state.js';
-import type { Trees } from './trees.js';
 
-interface Performers {
-  state: State;
-  trees: Trees;
-  workspaces: Workspaces;
-  preferences: Preferences;
-  acceptances: Acceptances;
-  registry: Registry;
-  publisher: Publisher;
-  journal: Journal;
-  history: History;
-  revision: Revision;
-  notes: Notes;
-  problems: Problems;
-  forecaster: Pick<Forecaster, 'changed'>;
-}
-
-export function perform(parts: Performers, effect: Effect, before: Model): void {
-  const { state, trees, workspaces, preferences, registry, publisher, journal, revision } = parts;
+export function perform(engine: Engine, effect: Effect, before: Model): void {
+  const { state, trees, workspaces, preferences, registry, publisher, journal, revision } = engine;
   const tree = 'root' in effect && effect.root ? trees.get(effect.root) : undefined;
   switch (effect.type) {
     case 'scanned':
       publisher.scanned(effect.root, effect.scan.departed);
-      parts.forecaster.changed();
+      engine.forecaster.changed();
       if (tree) void screenClaims(state.model, tree);
       revision.bump();
       break;
     case 'rescan':
-      void tree?.worktree.refresh().then(() => state.commit([{ ...effect, type: 'command-over' }]));
+      void tree?.worktree.refresh().then(() => engine.commit({ ...effect, type: 'command-over' }));
       break;
     case 'departed':
       publisher.scanned(effect.root, effect.departed);
@@ -55,11 +27,11 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
       publisher.relocate(effect.from, effect.to);
       preferences.setMutes(effect.to, preferences.mutes(effect.from));
       preferences.clearMutes(effect.from);
-      parts.acceptances.move(effect.from, effect.to);
+      engine.acceptances.move(effect.from, effect.to);
       break;
     case 'forget-choices':
       preferences.clearMutes(effect.root);
-      parts.acceptances.remove((root) => root === effect.root);
+      engine.acceptances.remove((root) => root === effect.root);
       break;
     case 'prepare-edit':
       // Starting a process holds the event loop, so the hook is answered first.
@@ -68,11 +40,11 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
     case 'scan-edit':
       void tree?.worktree.refresh(effect.paths).then(() => {
         const paths = effect.paths.filter((path) => !tree.worktree.work?.files.has(path));
-        if (paths.length > 0) state.commit([{ ...effect, type: 'edit-came-to-nothing', paths }]);
+        if (paths.length > 0) engine.commit({ ...effect, type: 'edit-came-to-nothing', paths });
       });
       break;
     case 'ended':
-      parts.notes.logUntold(before, effect.session).catch(parts.problems.reportError);
+      logUntold(engine, before, effect.session).catch(engine.problems.reportError);
       break;
     case 'release-claims':
       for (const { claims } of workspaces.all) {
@@ -86,7 +58,7 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
       registry.markTold([effect.tracked]);
       break;
     case 'mark-findings-told':
-      if (tree) parts.history.told(tree, effect.ids);
+      if (tree) engine.history.told(tree, effect.ids);
       break;
     case 'log': {
       const session = state.model.sessions.get(effect.session);
@@ -103,17 +75,11 @@ export function perform(parts: Performers, effect: Effect, before: Model): void 
     case 'choices-changed': {
       trees.rebind();
       const unshared = trees.all.filter((one) => !preferences.sharing(sharingKeys(one)).prompts);
-      state.commit([{ type: 'prompts-unshared', roots: unshared.map(({ root }) => root) }]);
+      engine.commit({ type: 'prompts-unshared', roots: unshared.map(({ root }) => root) });
       for (const { uplink } of workspaces.joined) uplink?.describe();
       publisher.everythingChanged();
       revision.bump();
       break;
     }
-    case 'claims-changed':
-      publisher.everythingChanged();
-      break;
-    case 'status-changed':
-      revision.bump();
-      break;
   }
 }

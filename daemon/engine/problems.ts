@@ -6,7 +6,7 @@ import type { ShownPath } from '../../shared/paths.js';
 import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
 import type { Tree } from '../model/tree.js';
-import { openDoor } from '../privacy/reader-door.js';
+import { doorOf } from './doors.js';
 
 const MOST_NAMED = 3;
 
@@ -20,22 +20,14 @@ function listFiles(shown: ShownPath[], hidden: number): string {
 
 /** Gaps that read the same are one problem. Their paths go through the door of `tree`. */
 export async function problemsOf(tree: Tree | undefined, gaps: Gap[]): Promise<Problem[]> {
-  const door = await openDoor(
-    tree?.worktree.privacy,
-    gaps.flatMap(({ paths = [] }) => paths),
-  );
-  return Array.from(
-    groupBy(gaps, ({ message }) => message),
-    ([message, alike]): Problem => {
-      const { fix } = alike[0] as Gap;
-      const paths = [...new Set(alike.flatMap((gap) => gap.paths ?? []))].sort();
-      if (paths.length === 0) return { message, fix };
-      const shown = paths.flatMap((path) => door.show(path) ?? []);
-      return {
-        message: `${message} Files: ${listFiles(shown, paths.length - shown.length)}.`,
-        fix,
-        paths: shown,
-      };
-    },
-  );
+  const named = gaps.flatMap(({ paths = [] }) => paths);
+  const door = await doorOf(tree, named);
+  return [...groupBy(gaps, ({ message }) => message).values()].map((alike) => {
+    const [{ message, fix }] = alike;
+    const all = [...new Set(alike.flatMap((gap) => gap.paths ?? []))].sort();
+    if (all.length === 0) return { message, fix };
+    const paths = door.showAll(all);
+    const files = listFiles(paths, all.length - paths.length);
+    return { message: `${message} Files: ${files}.`, fix, paths };
+  });
 }

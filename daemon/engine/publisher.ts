@@ -2,7 +2,7 @@
 
 import { ensure } from '../../shared/collections.js';
 import type { GoneReason, Reasons } from '../../shared/holders.js';
-import type { Holder, ReleaseReason, SharedDetails } from '../../shared/presence.js';
+import type { Holder, ReleaseReason } from '../../shared/presence.js';
 import {
   renewedHolder,
   type SessionInTree,
@@ -13,13 +13,11 @@ import {
 } from '../model/holders.js';
 import { holdsAt } from '../model/holds/holds.js';
 import type { View } from '../model/model.js';
-import { liveSessions } from '../model/sessions/session.js';
+import { holdersOf, liveSessions } from '../model/sessions/session.js';
 import { sharingKeys, type Tree } from '../model/tree.js';
-import type { Preferences } from '../store/preferences.js';
-import type { Workspaces } from '../team/workspaces.js';
-import type { BranchWork, Departure } from '../worktree/types.js';
-import { type NameReader, sharesNames } from './forecast/name-reader.js';
-import type { Trees } from './trees.js';
+import type { Departure } from '../worktree/types.js';
+import type { Engine } from './engine.js';
+import { sharesNames } from './forecast/name-reader.js';
 
 const RELEASE_REASONS: Record<Departure, ReleaseReason | 'hidden'> = {
   reverted: 'reverted',
@@ -28,15 +26,6 @@ const RELEASE_REASONS: Record<Departure, ReleaseReason | 'hidden'> = {
   switched: 'set-aside',
   hidden: 'hidden',
 };
-
-interface Parts {
-  view(): View;
-  preferences: Preferences;
-  trees: Trees;
-  workspaces: Workspaces;
-  names: Pick<NameReader, 'ofWorktree'>;
-  detailsOf(root: string, work: BranchWork): SharedDetails | undefined;
-}
 
 /** Worktrees are known here by their roots, and sessions and holders by their ids. */
 export class Publisher {
@@ -51,7 +40,7 @@ export class Publisher {
   private readonly withdrawn = new Map<string, GoneReason>();
   private due = false;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly engine: Engine) {}
 
   start(): void {
     this.ready = true;
@@ -82,7 +71,7 @@ export class Publisher {
 
   /** For the timer, since a git that fails or hangs gives no scan to say so. */
   followProblems(): void {
-    for (const { root, worktree } of this.parts.trees.all) {
+    for (const { root, worktree } of this.engine.trees.all) {
       const [holder] = this.built.get(root)?.values() ?? [];
       if (holder && Boolean(holder.info.unread) !== Boolean(worktree.problem))
         this.treeChanged(root);
@@ -90,7 +79,7 @@ export class Publisher {
   }
 
   everythingChanged(): void {
-    for (const { root } of this.parts.trees.all) this.changedTrees.add(root);
+    for (const { root } of this.engine.trees.all) this.changedTrees.add(root);
     this.schedule();
   }
 
@@ -112,31 +101,28 @@ export class Publisher {
   flush(): void {
     if (!this.due || !this.ready) return;
     this.due = false;
-    const view = this.parts.view();
+    const view = this.engine.view();
     for (const root of this.changedTrees) this.rebuild(view, root);
     for (const id of this.activeSessions) this.renew(view, id);
     this.changedTrees.clear();
     this.activeSessions.clear();
 
-    const places = new Set(
-      liveSessions(view.sessions).flatMap((session) => session.places.map(({ id }) => id)),
-    );
-    const hasEnded = (id: string): boolean => !places.has(id);
+    const places = new Set(liveSessions(view.sessions).flatMap(holdersOf));
     const reasons: Reasons = {
-      gone: (id) => this.withdrawn.get(id) ?? (hasEnded(id) ? 'ended' : 'withdrawn'),
+      gone: (id) => this.withdrawn.get(id) ?? (places.has(id) ? 'withdrawn' : 'ended'),
       released: (id, path) => {
         const departure = this.departures.get(id)?.get(path);
         if (departure) return RELEASE_REASONS[departure];
         return this.isCut(view, id, path) ? 'cut' : 'withdrawn';
       },
     };
-    for (const workspace of this.parts.workspaces.all) {
+    for (const workspace of this.engine.workspaces.all) {
       const holders = new Map<string, Holder>();
       for (const [root, built] of this.built) {
         if (view.treeAt(root)?.workspace !== workspace) continue;
         for (const [id, holder] of built) holders.set(id, holder);
       }
-      workspace.publish(holders, reasons, this.parts.preferences.paused);
+      workspace.publish(holders, reasons, this.engine.preferences.paused);
     }
     this.departures.clear();
     this.withdrawn.clear();
@@ -157,9 +143,9 @@ export class Publisher {
 
   private viewOf(tree: Tree | undefined, work = tree?.worktree.work): TreeView | undefined {
     if (!tree || !work) return undefined;
-    const sharing = this.parts.preferences.sharing(sharingKeys(tree));
-    const details = this.parts.detailsOf(tree.root, work);
-    const names = sharesNames(tree) ? this.parts.names.ofWorktree(tree, work).names : new Map();
+    const sharing = this.engine.preferences.sharing(sharingKeys(tree));
+    const details = this.engine.forecaster.detailsOf(tree.root, work);
+    const names = sharesNames(tree) ? this.engine.names.ofWork(tree, work).names : new Map();
     return { tree, work, sharing, details, names, before: this.built.get(tree.root) ?? new Map() };
   }
 

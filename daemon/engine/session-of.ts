@@ -1,4 +1,5 @@
 /** Which of the machine's sessions an agent's event belongs to. */
+
 import type { AgentEvent } from '../../agents/events.js';
 import type { ProcessId } from '../../shared/node/processes.js';
 import {
@@ -7,7 +8,7 @@ import {
   type Sessions,
   sessionsWithId,
 } from '../model/sessions/session.js';
-import type { Processes } from '../platform/processes.js';
+import type { Processes } from './world.js';
 
 /** Looking for the agent's process costs a little, so it is done only where it can matter. */
 export function needsProcess(sessions: Sessions, event: AgentEvent): boolean {

@@ -1,22 +1,16 @@
 /** Holds the model. `commit` is the only way to change it, and does all that a change calls for. */
+
 import { apply } from '../model/apply.js';
 import type { Effect } from '../model/effects.js';
 import { holdsAt } from '../model/holds/holds.js';
 import type { Model } from '../model/model.js';
-import { differsOnlyInActivity, findSession } from '../model/sessions/session.js';
+import { differsOnlyInActivity, manualSessionAt } from '../model/sessions/session.js';
 import { randomId } from '../platform/ids.js';
 import { loadSessions, saveSession } from '../store/session-files.js';
 import type { Publisher } from './publisher.js';
 import type { World } from './world.js';
 
 const ID_LENGTH = 6;
-
-export type Commit = (effects: Effect[]) => void;
-
-interface Followers {
-  perform(effect: Effect, before: Model): void;
-  publisher: Pick<Publisher, 'treeChanged' | 'sessionActive'>;
-}
 
 export class State {
   /** When it was found that a session's file could not be read. */
@@ -27,7 +21,8 @@ export class State {
 
   constructor(
     private readonly world: Pick<World, 'clock' | 'files' | 'problems'>,
-    private readonly followers: Followers,
+    private readonly publisher: Pick<Publisher, 'treeChanged' | 'sessionActive'>,
+    private readonly perform: (effect: Effect, before: Model) => void,
   ) {
     const { model, isWhole } = loadSessions(world.files);
     this.current = model;
@@ -38,24 +33,19 @@ export class State {
     return this.current;
   }
 
-  readonly commit: Commit = (effects) => {
+  commit(effects: Effect[]): void {
     const before = this.current;
     const outcome = apply(before, effects);
     this.current = outcome.state;
     const ids = new Set([...before.sessions.keys(), ...this.current.sessions.keys()]);
     for (const id of ids) this.follow(before, id);
-    for (const effect of outcome.effects) {
-      try {
-        this.followers.perform(effect, before);
-      } catch (error) {
-        this.world.problems.reportError(error);
-      }
-    }
-  };
+    for (const effect of outcome.effects)
+      this.world.problems.attempt(() => this.perform(effect, before));
+  }
 
-  /** The id that this session of an agent has, or else one that no session has. */
-  idFor(agent: string, agentSession: string): string {
-    return findSession(this.current.sessions, agent, agentSession)?.id ?? this.unusedId();
+  /** The id that a worktree's manual session has, or else one that no session has. */
+  manualIdAt(root: string): string {
+    return manualSessionAt(this.current.sessions, root)?.id ?? this.unusedId();
   }
 
   unusedId(): string {
@@ -69,12 +59,10 @@ export class State {
   save(): void {
     this.isSaveDue = false;
     for (const id of [...this.unsaved]) {
-      try {
+      this.world.problems.attempt(() => {
         saveSession(this.world.files, this.current, id);
         this.unsaved.delete(id);
-      } catch (error) {
-        this.world.problems.reportError(error);
-      }
+      });
     }
   }
 
@@ -92,11 +80,10 @@ export class State {
     if (isUrgent && !this.isSaveDue) setImmediate(() => this.save());
     this.isSaveDue ||= isUrgent;
 
-    const { publisher } = this.followers;
-    if (was !== is) publisher.sessionActive(id);
+    if (was !== is) this.publisher.sessionActive(id);
     for (const { root } of [...(was?.places ?? []), ...(is?.places ?? [])]) {
       const heldDiffers = holdsAt(before.holds, id, root) !== holdsAt(after.holds, id, root);
-      if (hasMoved || heldDiffers) publisher.treeChanged(root);
+      if (hasMoved || heldDiffers) this.publisher.treeChanged(root);
     }
   }
 }

@@ -1,25 +1,23 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
 
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { oldestSpooledAt } from '../../shared/node/spool.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
-import { DAY } from '../../shared/timing.js';
-import type { Checkout } from '../git/checkout.js';
+import { DAY, MINUTE } from '../../shared/timing.js';
+import type { Clone } from '../git/identity.js';
+import { readIdentity } from '../git/identity.js';
+import type { Checkout } from '../git/locate.js';
 import { checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
-import type { Clone } from '../model/repositories.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
+import { stampFiles } from '../platform/stamp.js';
 import { Births } from '../store/births.js';
-import type { Registry } from '../store/registry.js';
 import { openWatched, type Watched } from '../store/watched.js';
-import type { Clones } from '../work/readers.js';
-import type { BranchWork } from '../worktree/types.js';
-import { identify } from './clones.js';
+import type { BranchWork } from '../work/work.js';
+import type { Engine } from './engine.js';
 import { handOver, isInUse, type OpenTree } from './open-tree.js';
-import type { Commit } from './state.js';
 import { unseenSubmodules } from './submodules.js';
-import type { World } from './world.js';
 
 export class Trees {
   private readonly open = new Map<string, OpenTree>();
@@ -28,24 +26,25 @@ export class Trees {
   private readonly births: Births;
   private restored = false;
 
-  constructor(
-    private readonly world: World & { clones: Clones },
-    private readonly registry: Registry,
-    private readonly commit: Commit,
-    private readonly manualAt: (root: string) => string,
-  ) {
-    this.file = openWatched(world.files);
+  constructor(private readonly engine: Engine) {
+    this.file = openWatched(engine.world.files);
     this.remembered = this.file.read() ?? [];
-    this.births = new Births(world.files, world.problems.reportError);
+    this.births = new Births(engine.world.files, engine.problems);
   }
 
-  get all(): Tree[] {
+  get all(): OpenTree[] {
     return [...this.open.values()];
   }
 
-  cloneOf(checkout: Checkout, afresh = false): Promise<Clone> {
-    const { clones, clock } = this.world;
-    return identify(clones.cache, checkout, { now: clock.now(), afresh });
+  /** Kept for a minute, so that hooks in untracked clones start no git. */
+  async cloneOf(checkout: Checkout, afresh = false): Promise<Clone> {
+    const { clones, clock } = this.engine;
+    // Another repository that is put in the same folder has another configuration file.
+    const stamp = stampFiles([join(checkout.commonDir, 'config')]);
+    const key = `identity ${checkout.commonDir} ${stamp} ${Math.floor(clock.now() / MINUTE)}`;
+    // A reading that is under way may have begun before the change that is asked about.
+    if (afresh) clones.cache.set(key, await readIdentity(checkout));
+    return clones.cache.load(key, () => readIdentity(checkout));
   }
 
   get(root: string): Tree | undefined {
@@ -60,9 +59,9 @@ export class Trees {
   async restore(sessionRoots: string[]): Promise<void> {
     const roots = new Set([...this.remembered.map(({ root }) => root), ...sessionRoots]);
     // Where no scan was saved, the first must still find what the spooled tools wrote.
-    const spooledAt = oldestSpooledAt(this.world.files.home);
+    const spooledAt = oldestSpooledAt(this.engine.world.files.home);
     const reopen = async (root: string): Promise<void> => {
-      const now = this.world.clock.now();
+      const now = this.engine.clock.now();
       const { id, seenAt = now, gitDir } = this.remembered.find((old) => old.root === root) ?? {};
       const found = locate(root)?.checkout;
       const atRoot = found?.root === root ? found : undefined;
@@ -76,9 +75,8 @@ export class Trees {
       const clone = await this.cloneOf(checkout);
       this.watch(checkout, clone, { seenAt, watchedSince: spooledAt ?? now }, same && id);
     };
-    await Promise.all(
-      [...roots].map((root) => reopen(root).catch(this.world.problems.reportError)),
-    );
+    const { reportError } = this.engine.problems;
+    await Promise.all([...roots].map((root) => reopen(root).catch(reportError)));
     for (const tree of this.all) this.watchLinked(tree);
     this.restored = true;
     this.save();
@@ -108,7 +106,7 @@ export class Trees {
 
   async lookAtSubmodules({ root, worktree }: Tree): Promise<void> {
     const isTracked = async (checkout: Checkout): Promise<boolean> =>
-      (await this.enter(checkout, this.world.clock.now())) !== undefined;
+      (await this.enter(checkout, this.engine.clock.now())) !== undefined;
     const problems = await unseenSubmodules(worktree.checkout, worktree.privacy, isTracked);
     const tree = this.open.get(root);
     if (tree) tree.submoduleProblems = problems;
@@ -118,7 +116,7 @@ export class Trees {
   rebind(): void {
     for (const tree of this.all) {
       const from = { repository: tree.repository, workspace: tree.workspace };
-      const now = this.registry.find(tree.clone);
+      const now = this.engine.registry.find(tree.clone);
       if (!now) {
         this.untrack(tree);
         continue;
@@ -126,19 +124,16 @@ export class Trees {
       Object.assign(tree, now);
       if (now.repository.base !== from.repository.base) tree.worktree.setBase(now.repository.base);
       if (now.workspace !== from.workspace || now.repository.id !== from.repository.id) {
-        this.commit([{ type: 'worktree-moved', tree, from }]);
+        this.engine.commit({ type: 'worktree-moved', tree, from });
       }
     }
   }
 
   /** Lets go of worktrees that were removed, and of clones that nobody has used for a week. */
   expire(now: number): void {
-    const inUse = new Set(
-      [...this.open.values()]
-        .filter((tree) => isInUse(tree, now))
-        .map(({ clone }) => clone.commonDir),
-    );
-    for (const tree of [...this.open.values()]) {
+    const used = this.all.filter((tree) => isInUse(tree, now));
+    const inUse = new Set(used.map(({ clone }) => clone.commonDir));
+    for (const tree of this.all) {
       if (this.follow(tree) && !inUse.has(tree.clone.commonDir)) this.untrack(tree);
     }
   }
@@ -156,7 +151,7 @@ export class Trees {
   }
 
   private ofClone(commonDir: string): OpenTree[] {
-    return [...this.open.values()].filter(({ clone }) => clone.commonDir === commonDir);
+    return this.all.filter(({ clone }) => clone.commonDir === commonDir);
   }
 
   private watch(
@@ -171,19 +166,19 @@ export class Trees {
       if (other.worktree.checkout.gitDir === checkout.gitDir) this.follow(other);
     }
     const known = this.open.get(root);
-    const tracked = known ? undefined : this.registry.find(clone);
+    const tracked = known ? undefined : this.engine.registry.find(clone);
     if (!tracked) return known;
     if (this.births.isAnother(checkout)) this.forgetChoices(root);
     this.births.record(checkout);
     const isOpen = (): boolean => this.open.get(root) === tree;
-    const { clock, files, log, clones, openWorktree } = this.world;
+    const { clock, files, log, openWorktree } = this.engine.world;
     let lastWork: BranchWork | undefined;
     const worktree = openWorktree({
       checkout,
       home: files.home,
       log,
       clock,
-      clones,
+      clones: this.engine.clones,
       base: tracked.repository.base,
       watchedSince,
       report: files.report,
@@ -191,8 +186,16 @@ export class Trees {
         scanned: (scan) => {
           if (!isOpen()) return;
           const { work, parked: otherBranches } = worktree;
-          const manual = this.manualAt(root);
-          this.commit([{ type: 'scanned', root, scan, work, lastWork, otherBranches, manual }]);
+          const manual = this.engine.state.manualIdAt(root);
+          this.engine.commit({
+            type: 'scanned',
+            root,
+            scan,
+            work,
+            lastWork,
+            otherBranches,
+            manual,
+          });
           lastWork = work;
         },
         gone: () => {
@@ -201,7 +204,7 @@ export class Trees {
         cloneChanged: () => {
           this.reidentify(checkout)
             .then(() => this.watchLinked(tree))
-            .catch(this.world.problems.reportError);
+            .catch(this.engine.problems.reportError);
         },
       },
     });
@@ -223,17 +226,17 @@ export class Trees {
   private relocate(tree: OpenTree, checkout: Checkout): void {
     this.close(tree);
     this.moved(tree.root, checkout.root);
-    const since = { seenAt: tree.seenAt, watchedSince: this.world.clock.now() };
+    const since = { seenAt: tree.seenAt, watchedSince: this.engine.clock.now() };
     handOver(tree.worktree.parked, this.watch(checkout, tree.clone, since, tree.id));
   }
 
   private moved(from: string, to: string): void {
     this.births.move(from, to);
-    this.commit([{ type: 'worktree-relocated', from, to }]);
+    this.engine.commit({ type: 'worktree-relocated', from, to });
   }
 
   private forgetChoices(root: string): void {
-    this.commit([{ type: 'forget-choices', root }]);
+    this.engine.commit({ type: 'forget-choices', root });
     this.births.forget(root);
   }
 
@@ -244,13 +247,9 @@ export class Trees {
     // Its branches outlive it, so another worktree of the clone speaks for their work.
     const [sibling] = this.ofClone(checkout.commonDir);
     handOver([work, ...parked], sibling);
-    const removal = {
-      work,
-      lost: worktree.uncommitted(),
-      sibling: sibling?.root,
-      at: this.world.clock.now(),
-    };
-    this.commit([{ type: 'worktree-closed', root, removed: true, removal }]);
+    const at = this.engine.clock.now();
+    const removal = { work, lost: worktree.scanner.uncommitted(), sibling: sibling?.root, at };
+    this.engine.commit({ type: 'worktree-closed', root, removed: true, removal });
     if (this.births.isPruned(checkout)) this.forgetChoices(root);
     // It may have been added again already.
     if (sibling) this.watchLinked(sibling);
@@ -258,28 +257,20 @@ export class Trees {
 
   private untrack(tree: Tree): void {
     this.close(tree);
-    this.commit([{ type: 'worktree-closed', root: tree.root, removed: false }]);
+    this.engine.commit({ type: 'worktree-closed', root: tree.root, removed: false });
   }
 
   private close(tree: Tree): void {
     this.open.delete(tree.root);
-    tree.worktree.close({ forget: true }).catch(this.world.problems.reportError);
+    tree.worktree.close({ forget: true }).catch(this.engine.problems.reportError);
     this.save();
   }
 
   private save(): void {
     if (!this.restored) return;
-    try {
-      this.file.write(
-        Array.from(this.open.values(), ({ root, id, seenAt, worktree }) => ({
-          root,
-          id,
-          seenAt,
-          gitDir: worktree.checkout.gitDir,
-        })),
-      );
-    } catch (error) {
-      this.world.problems.reportError(error);
-    }
+    const watched = Array.from(this.open.values(), ({ root, id, seenAt, worktree }) => {
+      return { root, id, seenAt, gitDir: worktree.checkout.gitDir };
+    });
+    this.engine.problems.attempt(() => this.file.write(watched));
   }
 }

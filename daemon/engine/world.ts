@@ -1,12 +1,20 @@
 import type { Home } from '../../shared/node/home.js';
 import type { Logger } from '../../shared/node/logger.js';
+import { ancestorsOf, findDead } from '../../shared/node/processes.js';
+import type { ProcessId } from '../../shared/node/systems/process-table.js';
 import { type Clock, systemClock } from '../platform/clock.js';
 import type { Dial } from '../platform/link.js';
 import { Problems } from '../platform/problems.js';
-import { type Processes, systemProcesses } from '../platform/processes.js';
 import { StateFiles } from '../platform/state-files.js';
 import { webSocketDial } from '../platform/web-socket.js';
 import { openWorktree } from '../worktree/open.js';
+
+export interface Processes {
+  /** Only those proven dead, as the very objects given. One that cannot be read is left out. */
+  findDead(processes: ProcessId[]): Promise<ProcessId[]>;
+  /** Nearest first, beginning with the process itself. */
+  ancestorsOf(pid: number): ProcessId[] | Promise<ProcessId[]>;
+}
 
 /** All that the engine reaches outside itself. A test replaces the parts that it needs to. */
 export interface World {
@@ -22,13 +30,7 @@ export interface World {
 export function systemWorld(home: Home, log: Logger, clock: Clock = systemClock): World {
   const problems = new Problems(log, clock);
   const files = new StateFiles(home, problems.report);
-  return {
-    clock,
-    dial: webSocketDial(home),
-    processes: systemProcesses,
-    files,
-    openWorktree,
-    log,
-    problems,
-  };
+  const processes = { findDead, ancestorsOf };
+  const dial = webSocketDial(home);
+  return { clock, dial, processes, files, openWorktree, log, problems };
 }

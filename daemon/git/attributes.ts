@@ -2,9 +2,9 @@ import { ensure } from '../../shared/collections.js';
 import type { Change } from '../../shared/presence.js';
 import type { Cache } from '../platform/cache.js';
 import { randomId } from '../platform/ids.js';
-import type { Checkout } from './checkout.js';
 import { type GitConfig, readConfig } from './config.js';
-import { gitFields } from './run.js';
+import type { Checkout } from './locate.js';
+import { gitFields, inRecords } from './run.js';
 
 export interface Attributes {
   merge: Change['merge'];
@@ -19,40 +19,35 @@ export interface Attributes {
 
 /** Reads the attributes of one worktree. */
 export class AttributeReader {
-  private version = randomId();
+  /** Another one once any attribute may have changed. */
+  id: string = randomId();
 
   constructor(
     private readonly checkout: Checkout,
     private readonly cache: Cache,
   ) {}
 
-  /** Another one once any attribute may have changed. */
-  get id(): string {
-    return this.version;
-  }
-
   /** An attributes file or a setting has changed. */
   changed(): void {
-    this.version = randomId();
+    this.id = randomId();
   }
 
   /** Paths that are not known yet are asked about in one process. */
   async read(paths: string[]): Promise<(path: string) => Attributes> {
     const config = await readConfig(this.checkout);
     const plain = attributesOf(new Map(), config);
-    const found = await this.cache.loadEach(`attributes ${this.id}`, paths, (unknown) =>
-      this.ask(unknown, config),
-    );
+    const ask = (unknown: string[]): Promise<Map<string, Attributes>> => this.ask(unknown, config);
+    const found = await this.cache.loadEach(`attributes ${this.id}`, paths, ask);
     return (path) => found.get(path) ?? plain;
   }
 
   private async ask(paths: string[], config: GitConfig): Promise<Map<string, Attributes>> {
+    const input = paths.map((path) => `${path}\0`).join('');
     const fields = await gitFields(this.checkout, ['check-attr', '-z', '--stdin', '--all'], {
-      input: paths.map((path) => `${path}\0`).join(''),
+      input,
     });
     const values = new Map<string, Map<string, string>>();
-    for (let index = 0; index + 3 <= fields.length; index += 3) {
-      const [path = '', name = '', value = ''] = fields.slice(index, index + 3);
+    for (const [path = '', name = '', value = ''] of inRecords(fields, 3)) {
       ensure(values, path, () => new Map()).set(name, value);
     }
     return new Map(Array.from(values, ([path, set]) => [path, attributesOf(set, config)]));

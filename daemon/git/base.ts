@@ -15,19 +15,9 @@ export interface Base {
 }
 
 /** `tips` are the copies of the integration branch that count. */
-export async function findBase(
-  store: ObjectStore,
-  head: string | undefined,
-  tips: string[],
-): Promise<Base> {
-  if (head === undefined) {
-    return {
-      commit: undefined,
-      tree: emptyTree(await store.open()),
-      tip: undefined,
-      mergeBases: 1,
-    };
-  }
+export async function findBase(store: ObjectStore, tips: string[], head?: string): Promise<Base> {
+  const tree = emptyTree(await store.open());
+  if (head === undefined) return { commit: undefined, tree, tip: undefined, mergeBases: 1 };
   const [bases, tip] = await Promise.all([mergeBases(store, head, tips), newest(store, tips)]);
   const [commit = head] = bases;
   return { commit, tree: commit, tip: bases.length > 0 ? tip : head, mergeBases: bases.length };

@@ -1,13 +1,16 @@
 /** Compares any number of pairs of blobs in one git process. */
 
+import { uniqueBy } from '../../shared/collections.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Cache } from '../platform/cache.js';
 import { batched } from '../platform/waiting.js';
 import { blobSizes } from './commits.js';
+import type { Entry } from './objects.js';
 import { MODES } from './objects.js';
 import { type FilePatch, PATCH_OPTIONS, parsePatch } from './patch.js';
 import { GitFailure, runGit } from './run.js';
 import type { ObjectStore } from './store.js';
+import type { FileEdit } from './trees.js';
 import { writeTree } from './trees.js';
 
 /** A file that one side lacks is compared with an empty one. */
@@ -17,22 +20,18 @@ export type BlobPair = [before: string | undefined, after: string | undefined];
 const PAIRS_PER_PROCESS = 500;
 
 /** Runs a diff of two trees whose files are named by their place in `pairs`. */
-async function diffPairs(
-  store: ObjectStore,
-  pairs: BlobPair[],
-  options: string[],
-): Promise<Buffer> {
+async function diffPairs(store: ObjectStore, pairs: BlobPair[], flags: string[]): Promise<Buffer> {
   const format = await store.open();
-  const treeOf = (side: 0 | 1): Promise<string> =>
-    writeTree(
-      store,
-      pairs.map((pair, place) => {
-        const blob = pair[side] ?? store.put(format, 'blob', Buffer.alloc(0));
-        return [String(place), { mode: MODES.file, blob }];
-      }),
-    );
+  const entryOf = (blob = store.put(format, 'blob', Buffer.alloc(0))): Entry => ({
+    mode: MODES.file,
+    blob,
+  });
+  const treeOf = (side: 0 | 1): Promise<string> => {
+    const files = pairs.map((pair, place): FileEdit => [String(place), entryOf(pair[side])]);
+    return writeTree(store, files);
+  };
   const trees = [await treeOf(0), await treeOf(1)];
-  return (await runGit(store, ['diff-tree', ...options, ...trees])).stdout;
+  return (await runGit(store, ['diff-tree', ...flags, ...trees])).stdout;
 }
 
 async function readPatches(store: ObjectStore, pairs: BlobPair[]): Promise<FilePatch[]> {
@@ -40,10 +39,7 @@ async function readPatches(store: ObjectStore, pairs: BlobPair[]): Promise<FileP
   const patches = pairs.map((_, place) => byPlace.get(String(place)) ?? { hunks: [] });
   // git calls a file binary for its size too, and merges that one by lines all the same.
   const blobs = pairs.filter((_, place) => patches[place]?.binary).flat();
-  const sizes = await blobSizes(
-    store,
-    blobs.filter((blob) => blob !== undefined),
-  );
+  const sizes = await blobSizes(store, blobs);
   const isLarge = (blob = ''): boolean => (sizes.get(blob) ?? 0) > LIMITS.gradedFileBytes;
   return patches.map((patch, place) => (patch.binary && pairs[place]?.some(isLarge) ? {} : patch));
 }
@@ -83,7 +79,7 @@ export class BlobDiffer {
         this.cache.set(`patch ${pair}`, found[place]);
       }
     };
-    const distinct = [...new Map(pairs.map((pair) => [`${pair}`, pair])).values()];
+    const distinct = uniqueBy(pairs, String);
     while (distinct.length > 0) {
       const some = distinct.splice(0, PAIRS_PER_PROCESS);
       // One blob that is missing, as in a partial clone, fails the whole command.
@@ -97,10 +93,7 @@ export class BlobDiffer {
   }
 
   private async present(pairs: BlobPair[]): Promise<BlobPair[]> {
-    const sizes = await blobSizes(
-      this.store,
-      pairs.flat().filter((blob) => blob !== undefined),
-    );
+    const sizes = await blobSizes(this.store, pairs.flat());
     return pairs.filter((pair) => pair.every((blob) => blob === undefined || sizes.has(blob)));
   }
 }

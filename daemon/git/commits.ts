@@ -2,14 +2,17 @@
 
 import { SECOND } from '../../shared/timing.js';
 import { readConfig } from './config.js';
+import type { Entries } from './objects.js';
 import { type Entry, entryOf } from './objects.js';
-import { gitFields, gitLines, narrowedTo, runGit } from './run.js';
+import { gitFields, gitLines, inRecords, narrowedTo, runGit } from './run.js';
 import type { ObjectStore } from './store.js';
 
 export interface TreeChange {
   before: Entry | undefined;
   after: Entry | undefined;
 }
+
+export type TreeChanges = Map<string, TreeChange>;
 
 export interface Commit {
   id: string;
@@ -24,7 +27,7 @@ export async function diffTrees(
   store: ObjectStore,
   from: string,
   to: string,
-): Promise<Map<string, TreeChange>> {
+): Promise<TreeChanges> {
   if (from === to) return new Map();
   const fields = await gitFields(store, ['diff-tree', '-r', ...RAW, from, to, '--']);
   return parseCommits(['0 0', ...fields])[0]?.changes ?? new Map();
@@ -45,11 +48,8 @@ export function parseCommits(fields: string[]): Commit[] {
       continue;
     }
     const path = fields[++index] ?? '';
-    const change = {
-      before: entryOf(first.slice(1), beforeBlob),
-      after: entryOf(second, afterBlob),
-    };
-    if (change.before || change.after) commits.at(-1)?.changes.set(path, change);
+    const [before, after] = [entryOf(first.slice(1), beforeBlob), entryOf(second, afterBlob)];
+    if (before || after) commits.at(-1)?.changes.set(path, { before, after });
   }
   return commits;
 }
@@ -59,7 +59,7 @@ export async function readEntries(
   store: ObjectStore,
   tree: string,
   paths: string[],
-): Promise<Map<string, Entry | undefined>> {
+): Promise<Entries> {
   const entries = new Map<string, Entry | undefined>(paths.map((path) => [path, undefined]));
   if (paths.length === 0) return entries;
   for (const field of await gitFields(store, ['ls-tree', '-r', '-z', tree, ...narrowedTo(paths)])) {
@@ -71,34 +71,27 @@ export async function readEntries(
   return entries;
 }
 
-/** Every file of `tree` under `directories`, and perhaps others. */
-export function listFiles(
-  store: ObjectStore,
-  tree: string,
-  directories: string[],
-): Promise<string[]> {
-  return gitFields(store, ['ls-tree', '-r', '-z', '--name-only', tree, ...narrowedTo(directories)]);
+/** Every file of `tree` `under` those directories, and perhaps others. */
+export function listFiles(store: ObjectStore, tree: string, under: string[]): Promise<string[]> {
+  return gitFields(store, ['ls-tree', '-r', '-z', '--name-only', tree, ...narrowedTo(under)]);
 }
 
 /** What is directly in a directory of `tree`. The root is the empty string. */
-export function listDirectory(
-  store: ObjectStore,
-  tree: string,
-  directory: string,
-): Promise<string[]> {
-  const paths = directory === '' ? [] : [`${directory}/`];
+export function listDirectory(store: ObjectStore, tree: string, path: string): Promise<string[]> {
+  const paths = path === '' ? [] : [`${path}/`];
   return gitFields(store, ['ls-tree', '-z', '--name-only', tree, ...narrowedTo(paths)]);
 }
 
 /** In bytes, for those of `ids` that are blobs of this clone. */
-export async function blobSizes(store: ObjectStore, ids: string[]): Promise<Map<string, number>> {
-  if (ids.length === 0) return new Map();
-  const input = ids.map((id) => `${id}\n`).join('');
+export async function blobSizes(
+  store: ObjectStore,
+  ids: (string | undefined)[],
+): Promise<Map<string, number>> {
+  const input = ids.map((id) => (id ? `${id}\n` : '')).join('');
+  if (input === '') return new Map();
   const lines = await gitLines(store, ['cat-file', '--batch-check'], { input });
-  const objects = lines.map((line) => line.split(' '));
-  return new Map(
-    objects.flatMap(([id = '', type, size]) => (type === 'blob' ? [[id, Number(size)]] : [])),
-  );
+  const blobs = lines.map((line) => line.split(' ')).filter(([, type]) => type === 'blob');
+  return new Map(blobs.map(([id = '', , size]) => [id, Number(size)]));
 }
 
 export async function hasCommit(store: ObjectStore, commit: string): Promise<boolean> {
@@ -115,16 +108,8 @@ export async function renamedBetween(
   const { renameLimit } = (await readConfig(store.checkout)).merge;
   const similarity = exactOnly ? '--find-renames=100%' : '--find-renames';
   const options = ['-r', '-z', '--name-status', '--no-rename-empty', '--diff-filter=R'];
-  const fields = await gitFields(store, [
-    'diff-tree',
-    ...options,
-    similarity,
-    `-l${renameLimit}`,
-    ...trees,
-  ]);
-  const renames = new Map<string, string>();
-  for (let index = 0; index + 2 < fields.length; index += 3) {
-    renames.set(fields[index + 1] ?? '', fields[index + 2] ?? '');
-  }
-  return renames;
+  const args = ['diff-tree', ...options, similarity, `-l${renameLimit}`, ...trees];
+  return new Map(
+    inRecords(await gitFields(store, args), 3).map(([, from = '', to = '']) => [from, to]),
+  );
 }

@@ -3,8 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
 import { quoted } from '../../shared/text.js';
 import { stampFiles } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
-import { gitFields } from './run.js';
+import type { Checkout } from './locate.js';
+import { gitFields, inRecords } from './run.js';
 
 export type ObjectFormat = 'sha1' | 'sha256';
 
@@ -106,12 +106,10 @@ function expandHome(path: string): string {
 
 /** Each origin is followed by a key and, after a line break, its value. */
 function parseSettings({ root }: Checkout, fields: string[]): Setting[] {
-  const settings: Setting[] = [];
-  for (let index = 0; index + 1 < fields.length; index += 2) {
-    const [key = '', value = 'true'] = fields[index + 1]?.split('\n') ?? [];
-    settings.push({ file: resolve(root, fields[index]?.replace(/^file:/, '') ?? ''), key, value });
-  }
-  return settings;
+  return inRecords(fields, 2).map(([origin = '', setting = '']) => {
+    const [key = '', value = 'true'] = setting.split('\n');
+    return { file: resolve(root, origin.replace(/^file:/, '')), key, value };
+  });
 }
 
 function configOf(checkout: Checkout, settings: Setting[]): GitConfig {

@@ -2,6 +2,7 @@
  * The one git command that uses the network and writes to a clone. Its owner has to turn it on.
  * It adds objects, and changes no ref outside `refs/prefetch`.
  */
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -9,8 +10,8 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { MINUTE } from '../../shared/timing.js';
-import type { Checkout } from './checkout.js';
 import { FETCH_SETTINGS, PREFETCH, planFetches, type RemoteFetch } from './fetch-plan.js';
+import type { Checkout } from './locate.js';
 import { gitFields, gitLines, gitText } from './run.js';
 
 const TIME_LIMIT = 5 * MINUTE;
@@ -109,20 +110,17 @@ async function fetchRemote(
     return 'a remote needs a remote helper, which may write refs of its own';
   const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
   const inherited = Object.entries(process.env).filter(([name]) => FOR_REMOTES.test(name));
-  const child = spawn(
-    'git',
-    [...settings, 'fetch', ...FLAGS, '--', plan.remote, ...plan.refspecs],
-    {
-      cwd: checkout.root,
-      env: { ...Object.fromEntries(inherited), ...NEVER_ASK, ...asEnvironment(plan.overruled) },
-      stdio: ['ignore', 'ignore', 'pipe'],
-      // With no terminal, ssh cannot ask for a passphrase either.
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-      timeout: TIME_LIMIT,
-      signal,
-    },
-  );
+  const args = [...settings, 'fetch', ...FLAGS, '--', plan.remote, ...plan.refspecs];
+  const child = spawn('git', args, {
+    cwd: checkout.root,
+    env: { ...Object.fromEntries(inherited), ...NEVER_ASK, ...asEnvironment(plan.overruled) },
+    stdio: ['ignore', 'ignore', 'pipe'],
+    // With no terminal, ssh cannot ask for a passphrase either.
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+    timeout: TIME_LIMIT,
+    signal,
+  });
   const said = text(child.stderr).catch(() => '');
   const [code] = await once(child, 'exit').catch(() => [undefined]);
   if (code === 0) return undefined;

@@ -1,12 +1,14 @@
 import { dirname, join, resolve } from 'node:path';
+import { uniqueBy } from '../../shared/collections.js';
 import { isLocalRemote, normaliseRemote, type Remote } from '../../shared/remotes.js';
 import { look } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 import { locate } from './locate.js';
 import { byRemotePriority, findIntegration, readRefs } from './refs.js';
 import { GitFailure, gitLines } from './run.js';
 
-export interface CloneIdentity {
+export interface Clone {
+  commonDir: string;
   /** `upstream` first, then `origin`, then the rest. */
   remotes: Remote[];
   /** Absent in a shallow clone, and before the first commit. */
@@ -18,7 +20,7 @@ export interface CloneIdentity {
 const MAX_SOURCES = 4;
 
 /** A clone of a checkout, as `git clone ./api task` makes, is the repository that the checkout is. */
-export async function readIdentity(checkout: Checkout): Promise<CloneIdentity> {
+export async function readIdentity(checkout: Checkout): Promise<Clone> {
   let [urls, rootCommit] = await Promise.all([readRemoteUrls(checkout), readRoot(checkout)]);
   const sources: string[] = [];
   let source = sourceAmong(urls);
@@ -30,7 +32,8 @@ export async function readIdentity(checkout: Checkout): Promise<CloneIdentity> {
   }
   const remotes = urls.flatMap((url) => normaliseRemote(url) ?? []);
   return {
-    remotes: [...new Map(remotes.map((remote) => [remote.address, remote])).values()],
+    commonDir: checkout.commonDir,
+    remotes: uniqueBy(remotes, ({ address }) => address),
     ...(rootCommit && { rootCommit }),
     ...(sources.length > 0 && { sources }),
   };

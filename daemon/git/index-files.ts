@@ -1,10 +1,13 @@
 /** Questions to the user's own index. */
+
 import { join } from 'node:path';
+import { keysWhere } from '../../shared/collections.js';
 import { SECOND } from '../../shared/timing.js';
 import { look } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
-import { type Entry, entryOf, isSameEntry } from './objects.js';
+import type { Checkout } from './locate.js';
+import type { Entries } from './objects.js';
+import { entryOf, isSameEntry } from './objects.js';
 import { gitText, indexOf, narrowedTo } from './run.js';
 import { readStatus } from './status.js';
 
@@ -15,17 +18,13 @@ const DEBUG_RECORD =
  * The index's entry for each of `paths` that has not been written since git recorded it. With
  * filters off, git cannot tell this by content, and calls a file modified whenever it is unsure.
  */
-export async function unchangedSinceIndexed(
-  checkout: Checkout,
-  paths: string[],
-): Promise<Map<string, Entry>> {
-  const unchanged = new Map<string, Entry>();
+export async function unchangedSinceIndexed(checkout: Checkout, paths: string[]): Promise<Entries> {
+  const unchanged: Entries = new Map();
   if (paths.length === 0) return unchanged;
   const wanted = new Set(paths);
   const listing = await listFiles(checkout, ['--stage', '--debug', ...narrowedTo(paths)]);
-  for (const [, mode, blob, path = '', seconds, nanoseconds, size] of listing.matchAll(
-    DEBUG_RECORD,
-  )) {
+  for (const record of listing.matchAll(DEBUG_RECORD)) {
+    const [, mode, blob, path = '', seconds, nanoseconds, size] = record;
     const entry = entryOf(mode, blob);
     const stats = wanted.has(path) ? look(join(checkout.root, path)) : undefined;
     if (!entry || !stats || stats.size % 2 ** 32 !== Number(size)) continue;
@@ -44,7 +43,7 @@ export async function trackedNamed(checkout: Checkout, names: string[]): Promise
 /** The paths that a commit made now would change. */
 export async function stagedPaths(checkout: Checkout, index?: string): Promise<string[]> {
   const { dirty } = await readStatus(checkout, [], index);
-  return [...dirty].flatMap(([path, { head, index }]) => (isSameEntry(head, index) ? [] : [path]));
+  return keysWhere(dirty, (file) => !isSameEntry(file.head, file.index));
 }
 
 async function listFiles(checkout: Checkout, args: string[]): Promise<string> {

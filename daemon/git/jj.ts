@@ -1,10 +1,11 @@
 /** Jujutsu leaves work in commits that no branch names, and only it knows which of them still count. */
+
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { SECOND } from '../../shared/timing.js';
 import { look } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 
 export interface JjHead {
   /** Its short change id, which stays the same when the commit is rewritten. */
@@ -36,11 +37,9 @@ export async function readJjHeads(checkout: Checkout): Promise<JjHead[] | undefi
   if (!look(jjOperations(checkout))) return [];
   const options = { cwd: checkout.root, timeout: 10 * SECOND, windowsHide: true };
   const result = await promisify(execFile)('jj', LOG, options).catch(() => undefined);
-  return result?.stdout
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => {
-      const [name = '', commit = '', seconds] = line.split(' ');
-      return { name, commit, time: Number(seconds) * SECOND };
-    });
+  const lines = result?.stdout.split('\n').filter(Boolean);
+  return lines?.map((line) => {
+    const [name = '', commit = '', seconds] = line.split(' ');
+    return { name, commit, time: Number(seconds) * SECOND };
+  });
 }

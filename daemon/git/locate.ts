@@ -1,12 +1,23 @@
 /** Finds worktrees from the files that git leaves on the disk, without starting git. */
 
-import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { isAboutThePath, isOutOfReach, look } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
+import { ifReadable, isOutOfReach, listFolder, look } from '../platform/stamp.js';
+
+/** Where a worktree and its git directories are, as real, absolute paths. */
+export interface Checkout {
+  root: string;
+  gitDir: string;
+  commonDir: string;
+}
+
+export interface Located {
+  checkout: Checkout;
+  path: string;
+}
 
 /** The nearest worktree around a path that need not exist, and the path inside it. */
-export function locate(absolutePath: string): { checkout: Checkout; path: string } | undefined {
+export function locate(absolutePath: string): Located | undefined {
   if (!isAbsolute(absolutePath) || absolutePath.includes('\0')) return undefined;
   const real = realPath(absolutePath);
   for (let folder = real; basename(folder) !== '.git'; folder = dirname(folder)) {
@@ -43,12 +54,7 @@ function recordedRoot(gitDir: string): string | undefined {
 
 export function linkedGitDirs({ commonDir }: Checkout): string[] {
   const folder = join(commonDir, 'worktrees');
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch (error) {
-    if (!isAboutThePath(error)) throw error;
-    return [];
-  }
+  return listFolder(folder).map(({ name }) => join(folder, name));
 }
 
 /** Only where that is certain: a worktree that cannot be looked at may still be there. */
@@ -111,13 +117,7 @@ function realPath(path: string): string {
 }
 
 function readLine(path: string): string | undefined {
-  if (!look(path)) return undefined;
-  try {
-    return readFileSync(path, 'utf8').replace(/[\r\n]+$/, '');
-  } catch (error) {
-    if (!isAboutThePath(error)) throw error;
-    return undefined;
-  }
+  return look(path) && ifReadable(() => readFileSync(path, 'utf8'))?.replace(/[\r\n]+$/, '');
 }
 
 /** On macOS git composes the accents of a name. Elsewhere it takes the bytes as they are. */

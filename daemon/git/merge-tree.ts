@@ -1,9 +1,8 @@
 /** git's own verdict on merges. The store defines no merge driver, so none is run. */
 
 import { readConfig } from './config.js';
-import { failureOf, type GitResult, runGit, splitFields } from './run.js';
+import { failureOf, type GitResult, isGitAtLeast, runGit, splitFields } from './run.js';
 import type { ObjectStore } from './store.js';
-import { isGitAtLeast } from './version.js';
 
 /** The paths of one conflict: several where a rename or a directory has a part in it. */
 export type Conflict = string[];

@@ -32,3 +32,6 @@ export function objectId(format: ObjectFormat, type: ObjectType, content: Buffer
 export function emptyTree(format: ObjectFormat): string {
   return objectId(format, 'tree', Buffer.alloc(0));
 }
+
+/** By path, what a tree has there. */
+export type Entries = Map<string, Entry | undefined>;

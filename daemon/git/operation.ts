@@ -1,8 +1,9 @@
 /** What git is in the middle of, read from the files that it keeps meanwhile. */
+
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { look } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 import { indexOf, runGit } from './run.js';
 
 /** While one of these exists, HEAD and the tree are not yet anybody's work. */

@@ -8,7 +8,7 @@ it('runs eight at once, and first what a hook has come to wait for, also after a
   const started: string[] = [];
   const ends: ((error: Error) => void)[] = [];
   const runs = Array.from({ length: 12 }, (_, index) =>
-    inPool(at(`w${index}`), 'status', () => {
+    inPool(at(`w${index}`).root, 'status', () => {
       started.push(`w${index}`);
       return new Promise((_resolve, reject) => ends.push(reject));
     }).catch(() => {}),

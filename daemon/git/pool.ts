@@ -2,7 +2,7 @@
 
 import { LIMITS } from '../../shared/limits.js';
 import { TIMING } from '../../shared/timing.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 
 const waiting: { root: string; start(): void }[] = [];
 /** The root of each worktree that a hook waits for, once for each hook. */
@@ -16,11 +16,7 @@ export function stalledIn({ root }: Pick<Checkout, 'root'>, now: number): string
   return [...started].find((one) => one.root === root && now - one.at > TIMING.gitStalls)?.command;
 }
 
-export async function inPool<T>(
-  { root }: Pick<Checkout, 'root'>,
-  command: string,
-  run: () => Promise<T>,
-): Promise<T> {
+export async function inPool<T>(root: string, command: string, run: () => Promise<T>): Promise<T> {
   if (running < LIMITS.gitProcesses) running++;
   else await new Promise<void>((start) => waiting.push({ root, start }));
   const process = { root, command, at: performance.now() };

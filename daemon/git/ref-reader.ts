@@ -1,11 +1,10 @@
 /** The one reader of a clone's refs, which all of its worktrees share. */
 
-import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomId, shortHash } from '../platform/ids.js';
-import { isAboutThePath, lastingStamp, look, stampFiles, stampOf } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
+import { lastingStamp, listFolder, look, stampFiles, stampOf } from '../platform/stamp.js';
 import { type GitConfig, readConfig } from './config.js';
+import type { Checkout } from './locate.js';
 import { REF_ROOTS, type Refs, readRefs } from './refs.js';
 
 /** A clone at one moment. */
@@ -26,15 +25,6 @@ function stampFolders(folder: string, stamps: Map<string, string>): void {
   if (!stats?.isDirectory()) return;
   for (const entry of listFolder(folder)) {
     if (entry.isDirectory()) stampFolders(join(folder, entry.name), stamps);
-  }
-}
-
-function listFolder(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    if (!isAboutThePath(error)) throw error;
-    return [];
   }
 }
 

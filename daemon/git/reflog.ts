@@ -1,10 +1,10 @@
 /** Tells the commits that were made in a worktree from those that arrived in it. */
 
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { SECOND } from '../../shared/timing.js';
 import { stampFiles } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 import { gitFields, gitLines } from './run.js';
 import type { ObjectStore } from './store.js';
 
@@ -20,15 +20,8 @@ export interface ReflogEntry {
 }
 
 /** `git log` obeys settings that are meant for a reader, and one of them runs gpg. */
-export const REFLOG = [
-  'log',
-  '--walk-reflogs',
-  '--no-patch',
-  '--no-show-signature',
-  '--no-notes',
-  '--no-color',
-  '--no-decorate',
-];
+const PLAIN = ['--no-patch', '--no-show-signature', '--no-notes', '--no-color', '--no-decorate'];
+const REFLOG = ['log', '--walk-reflogs', ...PLAIN];
 
 const MAX_ENTRIES = 1_000;
 const AUTHORING = /^(commit|revert)\b|\(continue\)$/;
@@ -52,9 +45,8 @@ export async function replacedOn(
   const made = reflog.filter(({ action }) => MAKING.test(action)).map(({ commit }) => commit);
   if (made.every((commit) => commit === head)) return [];
   const input = [...made, `^${head}`, ''].join('\n');
-  const gone = new Set(
-    await gitLines(checkout, ['rev-list', '--ignore-missing', '--stdin'], { input }),
-  );
+  const args = ['rev-list', '--ignore-missing', '--stdin'];
+  const gone = new Set(await gitLines(checkout, args, { input }));
   return made.filter((commit) => gone.has(commit));
 }
 
@@ -63,12 +55,20 @@ export function parseReflog(lines: string[]): ReflogEntry[] {
     const [, commit, time, action = ''] = /^(\w+) \S+@\{(\d+)\} ?([^:]*)/.exec(line) ?? [];
     if (!commit) return [];
     // One line can repeat within a second, so the one before it is part of its position.
-    const position = createHash('sha1')
-      .update(`${line}\n${lines[index + 1]}`)
-      .digest('base64');
+    const position = hash('sha1', `${line}\n${lines[index + 1]}`, 'base64');
     const left = /\} checkout: moving from (\S+) to /.exec(line)?.[1];
     return [{ commit, time: Number(time) * SECOND, action, left, position }];
   });
+}
+
+/** Each line of `input` is a commit, with the one to compare it with if that is not its parent. */
+async function pathsChanged(
+  store: ObjectStore,
+  input: string,
+  ...flags: string[]
+): Promise<Set<string>> {
+  const names = ['-r', '-z', '--root', '--name-only', '--no-renames', '--no-commit-id', ...flags];
+  return new Set(await gitFields(store, ['diff-tree', '--stdin', ...names], { input }));
 }
 
 /** The paths that the first `count` entries changed by making a commit. */
@@ -84,9 +84,7 @@ export async function authoredPaths(
   });
   if (comparisons.length === 0) return new Set();
   // For a merge, `-c` leaves the files that differ from every parent.
-  const options = ['-r', '-z', '-c', '--root', '--name-only', '--no-renames', '--no-commit-id'];
-  const input = comparisons.join('');
-  return new Set(await gitFields(store, ['diff-tree', '--stdin', ...options], { input }));
+  return pathsChanged(store, comparisons.join(''), '-c');
 }
 
 /** The branches that got a commit and were then left, within the first `count` entries. */
@@ -105,4 +103,27 @@ export function reflogId({ commonDir, gitDir }: Checkout, branch: string | null)
   const folder = branch === null ? gitDir : commonDir;
   const log = join(folder, 'logs', branch === null ? 'HEAD' : `refs/heads/${branch}`);
   return `${log} ${stampFiles([log, join(folder, 'reftable/tables.list')])}`;
+}
+
+export interface Stash {
+  /** The end of the second in which it was made. */
+  madeBy: number;
+  paths: ReadonlySet<string>;
+}
+
+const MAX_STASHES = 10;
+
+/** The stashes that were made from `since` on, in any worktree of the clone. */
+export async function readStashes(store: ObjectStore, since: number): Promise<Stash[]> {
+  const options = ['--format=%ct %H %P', `--max-count=${MAX_STASHES}`];
+  const args = [...REFLOG, ...options, '--ignore-missing', 'refs/stash', '--'];
+  const stashes: Stash[] = [];
+  for (const line of await gitLines(store.checkout, args)) {
+    const [seconds, commit, head, , untracked] = line.split(' ');
+    const madeBy = (Number(seconds) + 1) * SECOND;
+    if (madeBy < since) continue;
+    const input = `${commit} ${head}\n${untracked ? `${untracked}\n` : ''}`;
+    stashes.push({ madeBy, paths: await pathsChanged(store, input) });
+  }
+  return stashes;
 }

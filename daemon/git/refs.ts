@@ -1,7 +1,7 @@
 /** Branches, and which of them work is merged into. */
 
 import { SECOND } from '../../shared/timing.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 import { gitLines, runGit } from './run.js';
 
 export interface Ref {
@@ -49,16 +49,12 @@ export async function readRefs(checkout: Checkout): Promise<Refs> {
  * A fetch leaves `origin/HEAD` on the old name when the server renames its default branch to
  * `main`. The old branch then stands still, and `main` contains it.
  */
-async function followRename(
-  checkout: Checkout,
-  refs: Map<string, Ref>,
-  remote: string,
-): Promise<void> {
+async function followRename(at: Checkout, refs: Map<string, Ref>, remote: string): Promise<void> {
   const prefix = `refs/remotes/${remote}/`;
   const [head, main] = [refs.get(`${prefix}HEAD`), refs.get(`${prefix}main`)];
   if (!head || !main || !FORMER_DEFAULTS.includes(head.target.slice(prefix.length))) return;
   const args = ['merge-base', '--is-ancestor', head.commit, main.commit];
-  if ((await runGit(checkout, args, { answers: [1] })).code !== 0) return;
+  if ((await runGit(at, args, { answers: [1] })).code !== 0) return;
   refs.set(head.name, { ...head, commit: main.commit, target: main.name });
 }
 
@@ -74,6 +70,11 @@ export function findIntegration(refs: Refs, chosen: string | undefined): Integra
     if (copies.length > 0) return { branch, refs: copies };
   }
   return undefined;
+}
+
+/** The chosen branch or, while this clone lacks it, the usual one. */
+export function integrationOf(refs: Refs, chosen: string | undefined): Integration | undefined {
+  return findIntegration(refs, chosen) ?? findIntegration(refs, undefined);
 }
 
 /** The refs whose making, moving or removal can change what `findIntegration` finds, or `own` branches. */
@@ -122,19 +123,14 @@ export async function checkedOutBranches(checkout: Checkout): Promise<Set<string
   return new Set(await gitLines(checkout, ['for-each-ref', format, 'refs/heads']));
 }
 
-/** The fetched copy of `branch` that has `commit`, by a name that git's commands take. */
-export async function refContaining(
+/** Whether a fetched copy of `branch` has `commit`. */
+export async function isOnRemote(
   checkout: Checkout,
   branch: string,
   commit: string,
-): Promise<string | undefined> {
-  const patterns = [
-    `refs/remotes/*/${branch}`,
-    `refs/remotes/${branch}`,
-    `refs/prefetch/remotes/*/${branch}`,
-  ];
+): Promise<boolean> {
+  const folders = ['refs/remotes/*', 'refs/remotes', 'refs/prefetch/remotes/*'];
+  const patterns = folders.map((folder) => `${folder}/${branch}`);
   const args = ['for-each-ref', '--format=%(refname)', '--contains', commit, ...patterns];
-  const names = await gitLines(checkout, args);
-  const fetched = names.find((name) => name.startsWith('refs/remotes/'));
-  return fetched?.slice('refs/remotes/'.length) ?? names[0];
+  return (await gitLines(checkout, args)).length > 0;
 }

@@ -4,24 +4,22 @@ import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
+import semver from 'semver';
 import { simpleGit } from 'simple-git';
 import { RuniError } from '../../shared/errors.js';
 import { MINUTE } from '../../shared/timing.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 import { inPool } from './pool.js';
 
 /** What git needs to start. An agent's `GIT_DIR` must not pass. */
 const TO_START = ['PATH', 'LD_LIBRARY_PATH', 'DEVELOPER_DIR', 'SystemRoot'];
 
+const HOMES = ['HOME', 'XDG_CONFIG_HOME', 'USERPROFILE', 'HOMEDRIVE', 'HOMEPATH'];
 const TO_FIND_SETTINGS = [
-  'HOME',
-  'XDG_CONFIG_HOME',
+  ...HOMES,
   'GIT_CONFIG_GLOBAL',
   'GIT_CONFIG_SYSTEM',
   'GIT_CONFIG_NOSYSTEM',
-  'USERPROFILE',
-  'HOMEDRIVE',
-  'HOMEPATH',
 ];
 
 const FIXED = {
@@ -104,14 +102,15 @@ export function narrowedTo(paths: string[], ignoreCase = false): string[] {
   return paths.length > MAX_PATHSPECS ? ['--'] : ['--', ...paths.map((path) => magic + path)];
 }
 
-export async function runGit(
-  place: GitPlace,
-  args: string[],
-  options: GitOptions = {},
-): Promise<GitResult> {
+/** Where git runs, its arguments, and how. */
+type Command = [place: GitPlace, args: string[], options?: GitOptions];
+
+export async function runGit(...[place, args, options = {}]: Command): Promise<GitResult> {
   const [command = ''] = args;
   const settings = await settingsIn(place, options);
-  const result = await inPool(place, command, () => spawnGit(place, args, settings, options.input));
+  const result = await inPool(place.root, command, () =>
+    spawnGit(place, args, settings, options.input),
+  );
   if (result.code === 0 || options.answers?.includes(result.code)) return result;
   throw failureOf(place, command, result);
 }
@@ -124,29 +123,17 @@ export function failureOf({ root }: GitPlace, command: string, result: GitResult
   );
 }
 
-export async function gitText(
-  place: GitPlace,
-  args: string[],
-  options?: GitOptions,
-): Promise<string> {
-  return (await runGit(place, args, options)).stdout.toString();
+export async function gitText(...command: Command): Promise<string> {
+  return (await runGit(...command)).stdout.toString();
 }
 
-export async function gitLines(
-  place: GitPlace,
-  args: string[],
-  options?: GitOptions,
-): Promise<string[]> {
-  return (await gitText(place, args, options)).split('\n').filter(Boolean);
+export async function gitLines(...command: Command): Promise<string[]> {
+  return (await gitText(...command)).split('\n').filter(Boolean);
 }
 
 /** The output of a command that was given `-z`. Each field is a string of its own, not a slice. */
-export async function gitFields(
-  place: GitPlace,
-  args: string[],
-  options?: GitOptions,
-): Promise<string[]> {
-  return splitFields((await runGit(place, args, options)).stdout);
+export async function gitFields(...command: Command): Promise<string[]> {
+  return splitFields((await runGit(...command)).stdout);
 }
 
 export function splitFields(stdout: Buffer): string[] {
@@ -156,6 +143,12 @@ export function splitFields(stdout: Buffer): string[] {
     start = end + 1;
   }
   return fields;
+}
+
+/** Fields in groups of `size`, for a command that prints that many for each item. */
+export function inRecords(fields: string[], size: number): string[][] {
+  const length = Math.floor(fields.length / size);
+  return Array.from({ length }, (_, place) => fields.slice(place * size, (place + 1) * size));
 }
 
 function inherited(names: string[]): NodeJS.ProcessEnv {
@@ -218,9 +211,15 @@ async function spawnGit(
     if (String(error).includes('TypeError')) throw new RuniError(NO_PIPES.message, NO_PIPES.fix);
   }
   await drained;
-  return {
-    code,
-    stdout: Buffer.concat(stdout.splice(0)),
-    stderr: Buffer.concat(stderr).toString(),
-  };
+  const output = Buffer.concat(stdout.splice(0));
+  return { code, stdout: output, stderr: Buffer.concat(stderr).toString() };
+}
+
+/** By the PATH on which git was found. */
+const versions = new Map<string | undefined, semver.SemVer | null>();
+
+export async function isGitAtLeast(place: GitPlace, version: string): Promise<boolean> {
+  const { PATH } = process.env;
+  if (!versions.has(PATH)) versions.set(PATH, semver.coerce(await gitText(place, ['version'])));
+  return semver.gte(versions.get(PATH) ?? '0.0.0', version);
 }

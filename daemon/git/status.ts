@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Checkout } from './checkout.js';
 import { readConfig, withoutFilters } from './config.js';
+import type { Checkout } from './locate.js';
 import { checkoutAt } from './locate.js';
 import { type Entry, entryOf, MODES } from './objects.js';
 import { gitFields, gitLines, indexOf, narrowedTo } from './run.js';
@@ -40,9 +40,8 @@ export async function readStatus(
 ): Promise<GitStatus> {
   const config = await readConfig(checkout);
   const args = [...STATUS, ...narrowedTo(paths, config.ignoreCase)];
-  const status = parseStatus(
-    await gitFields(checkout, args, { config: withoutFilters(config), index }),
-  );
+  const fields = await gitFields(checkout, args, { config: withoutFilters(config), index });
+  const status = parseStatus(fields);
   for (const [path, file] of status.dirty) {
     if (file.state !== 'unstaged' || file.index?.mode !== MODES.submodule) continue;
     const index = await submoduleAt(checkout, path);
@@ -85,21 +84,10 @@ function readHeader(status: GitStatus, [, key, value]: string[]): void {
   if (key === 'branch.head' && value !== '(detached)') status.branch = value ?? null;
 }
 
-function changedFile([
-  ,
-  letters,
-  ,
-  headMode,
-  indexMode,
-  ,
-  headBlob,
-  indexBlob,
-]: string[]): DirtyFile {
-  return {
-    head: entryOf(headMode, headBlob),
-    index: entryOf(indexMode, indexBlob),
-    state: letters?.endsWith('.') ? 'staged' : 'unstaged',
-  };
+function changedFile(words: string[]): DirtyFile {
+  const [, letters, , headMode, indexMode, , headBlob, indexBlob] = words;
+  const state = letters?.endsWith('.') ? 'staged' : 'unstaged';
+  return { head: entryOf(headMode, headBlob), index: entryOf(indexMode, indexBlob), state };
 }
 
 function unmergedFile([, , , , ourMode, , , , ourBlob]: string[]): DirtyFile {

@@ -12,8 +12,8 @@ import { makePrivateDirectory } from '../../shared/node/home.js';
 import { SECOND } from '../../shared/timing.js';
 import { look } from '../platform/stamp.js';
 import { slicer } from '../platform/waiting.js';
-import type { Checkout } from './checkout.js';
 import { type ObjectFormat, readConfig } from './config.js';
+import type { Checkout } from './locate.js';
 import { type ObjectType, objectId } from './objects.js';
 import type { GitOptions, GitSettings, OwnDirectory } from './run.js';
 
@@ -58,19 +58,15 @@ export class ObjectStore implements OwnDirectory {
     return objectFormat;
   }
 
-  async settingsFor({
-    alternates = [],
-    withAttributes,
-    alone,
-  }: GitOptions = {}): Promise<GitSettings> {
+  async settingsFor(options: GitOptions = {}): Promise<GitSettings> {
+    const { alternates = [], withAttributes, alone } = options;
     await this.open();
     const { commonDir } = this.checkout;
-    const others = [
-      join(commonDir, 'objects'),
-      ...alternates.filter((one) => one !== this.objects),
-    ];
+    const others = alternates.filter((one) => one !== this.objects);
     // Quoted, since a name may hold the separator of this list.
-    const list = others.map((folder) => JSON.stringify(folder)).join(delimiter);
+    const list = [join(commonDir, 'objects'), ...others]
+      .map((folder) => JSON.stringify(folder))
+      .join(delimiter);
     const environment = {
       GIT_DIR: this.gitDir,
       GIT_CONFIG_NOSYSTEM: '1',

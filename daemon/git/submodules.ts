@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isRepositoryPath } from '../../shared/paths.js';
 import { look } from '../platform/stamp.js';
-import type { Checkout } from './checkout.js';
+import type { Checkout } from './locate.js';
 import { checkoutAt } from './locate.js';
 import { gitFields } from './run.js';
 

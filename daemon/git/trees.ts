@@ -1,6 +1,6 @@
 /** git's tree objects, which Runi writes itself, since git would need an index of every file. */
 
-import { groupBy } from '../../shared/collections.js';
+import { groupBy, sortedBy } from '../../shared/collections.js';
 import { type Entry, emptyTree, type GitObject } from './objects.js';
 import { GitFailure, runGit } from './run.js';
 import type { ObjectStore } from './store.js';
@@ -26,14 +26,10 @@ export function parseTree(content: Buffer, idLength: number): TreeItems {
 function encodeTree(items: TreeItems): Buffer {
   const orderOf = ([name, { mode }]: [string, Entry]): string =>
     mode === TREE_MODE ? `${name}/` : name;
-  return Buffer.concat(
-    [...items]
-      .sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1))
-      .flatMap(([name, { mode, blob }]) => [
-        Buffer.from(`${mode} ${name}\0`, 'latin1'),
-        Buffer.from(blob, 'hex'),
-      ]),
-  );
+  const records = sortedBy(items, orderOf).map(([name, { mode, blob }]) => {
+    return `${mode} ${name}\0${Buffer.from(blob, 'hex').toString('latin1')}`;
+  });
+  return Buffer.from(records.join(''), 'latin1');
 }
 
 /** A path with its new entry, or with none if it is deleted. */
@@ -68,10 +64,11 @@ export async function writeTree(
     for (const [name, entry] of files) if (entry) items.set(name, entry);
     return store.put(format, 'tree', encodeTree(items));
   };
-  const inBytes = edits.map(
-    ([path, entry]): FileEdit => [Buffer.from(path).toString('latin1'), entry],
-  );
-  return write(source?.id, inBytes);
+  const inBytes = ([path, entry]: FileEdit): FileEdit => [
+    Buffer.from(path).toString('latin1'),
+    entry,
+  ];
+  return write(source?.id, edits.map(inBytes));
 }
 
 /** The objects that `names` stand for, in their order. It fails if the clone lacks one. */

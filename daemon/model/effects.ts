@@ -1,9 +1,11 @@
 /** All that can happen to the model, and all that it can ask of the world. `session` is an id. */
+
 import type { AgentEvent } from '../../agents/events.js';
 import type { ProcessId } from '../../shared/node/processes.js';
 import type { Outcome } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
-import type { BranchWork, Departure, Scan } from '../worktree/types.js';
+import type { BranchWork } from '../work/work.js';
+import type { Departure, Scan } from '../worktree/types.js';
 import type { Happened } from './notices/rows.js';
 import type { Due, Heard, Pending, ToldOverlap } from './told/told.js';
 import type { Listing, Target, Tracked, Tree } from './tree.js';
@@ -91,9 +93,6 @@ export type Action =
   /** It now counts as another repository, or as one of another workspace. */
   | { type: 'worktree-moved'; tree: Tree; from: Tracked }
   /** A switch, a setting, what is tracked or which workspaces are joined. */
-  | { type: 'choices-changed' }
-  | { type: 'claims-changed' }
-  /** Something that a status shows, and that needs nothing else done. */
-  | { type: 'status-changed' };
+  | { type: 'choices-changed' };
 
 export type Effect = Event | Action;

@@ -13,7 +13,7 @@ import type {
 import { inert } from '../../shared/text.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { shortHash } from '../platform/ids.js';
-import type { BranchWork, UnlandedFile } from '../worktree/types.js';
+import type { BranchWork, UnlandedFile } from '../work/work.js';
 import { changeWithNames, type NamesByPath } from './findings/names.js';
 import { type Hold, holdsAt, type PlaceHolds } from './holds/holds.js';
 import type { View } from './model.js';
@@ -61,11 +61,8 @@ function stands(file: HeldFile, hold: Hold, change: Change): boolean {
 }
 
 /** A flood of new files is usually a command's output, which nobody else is changing. */
-function likeliestToOverlapFirst({
-  id,
-  workspace,
-  repository,
-}: Tree): (a: Held, b: Held) => number {
+function likeliestToOverlapFirst(tree: Tree): (a: Held, b: Held) => number {
+  const { id, workspace, repository } = tree;
   const rank = ({ path, hold, unlanded }: Held): number => {
     const holders = workspace.roster.holdersOf(repository.id, path);
     if (holders.length > 1 || holders.some(({ info }) => info.checkout !== id)) return 0;
@@ -86,10 +83,10 @@ function filesOf(view: TreeView, id: string, held: Held[]): Files {
     const { since, editedAt, uncertain } = hold;
     const oldFile = old?.get(path);
     const isKept = oldFile !== undefined && stands(oldFile, hold, change);
-    files.set(
-      path,
-      isKept ? oldFile : { path, since, editedAt, ...(uncertain && { uncertain }), change },
-    );
+    const file = isKept
+      ? oldFile
+      : { path, since, editedAt, ...(uncertain && { uncertain }), change };
+    files.set(path, file);
     if (isKept) kept++;
   }
   const unchanged = old?.size === kept && files.size === kept;
@@ -97,10 +94,8 @@ function filesOf(view: TreeView, id: string, held: Held[]): Files {
 }
 
 function landedOf({ landed }: BranchWork): HolderInfo['landed'] {
-  return Array.from(landed, ([path, change]) => ({ path, change })).slice(
-    0,
-    LIMITS.filesPerSharedBase,
-  );
+  const first = [...landed].slice(0, LIMITS.filesPerSharedBase);
+  return first.map(([path, change]) => ({ path, change }));
 }
 
 function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Holder {
@@ -162,12 +157,8 @@ export function sessionHolder(view: TreeView, placed: SessionInTree): Holder {
 }
 
 /** For when only the session's own fields can have changed. */
-export function renewedHolder(
-  view: TreeView,
-  placed: SessionInTree,
-  { files, info }: Holder,
-): Holder {
-  return holderOf(view, infoOf(view, placed), { files, truncated: info.truncated });
+export function renewedHolder(view: TreeView, placed: SessionInTree, old: Holder): Holder {
+  return holderOf(view, infoOf(view, placed), { files: old.files, truncated: old.info.truncated });
 }
 
 /** The work that none of `sessions` holds, unless there is none or it is a week old. */

@@ -36,11 +36,9 @@ export function treesOf(view: View, session: Session): Tree[] {
   return session.places.flatMap(({ root }) => view.treeAt(root) ?? []);
 }
 
-export function withEntry<Value>(
-  map: ReadonlyMap<string, Value>,
-  key: string,
-  value: Value | undefined,
-): ReadonlyMap<string, Value> {
+type ById<Value> = ReadonlyMap<string, Value>;
+
+export function withEntry<Value>(map: ById<Value>, key: string, value?: Value): ById<Value> {
   if (map.get(key) === value) return map;
   const changed = new Map(map);
   if (value === undefined) changed.delete(key);
@@ -49,10 +47,7 @@ export function withEntry<Value>(
 }
 
 /** The same map where `change` gives every value back. */
-export function withEach<Value>(
-  map: ReadonlyMap<string, Value>,
-  change: (value: Value) => Value,
-): ReadonlyMap<string, Value> {
+export function withEach<Value>(map: ById<Value>, change: (value: Value) => Value): ById<Value> {
   let changed = map;
   for (const [key, value] of map) changed = withEntry(changed, key, change(value));
   return changed;

@@ -1,13 +1,10 @@
 /** Which tracked repository a clone is, and whether its owner has agreed to share it. */
+
 import type { Repository } from '../../shared/protocol.js';
 import { inert } from '../../shared/text.js';
-import type { CloneIdentity } from '../git/identity.js';
+import type { Clone } from '../git/identity.js';
 import { shortHash } from '../platform/ids.js';
 import type { Agreement } from '../team/stored.js';
-
-export interface Clone extends CloneIdentity {
-  commonDir: string;
-}
 
 export function isCloneOf(clone: Clone, repository: Repository): boolean {
   if (clone.remotes.some(({ address }) => repository.remotes.includes(shortHash(address)))) {

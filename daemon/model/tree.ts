@@ -1,8 +1,8 @@
 import type { Repository } from '../../shared/protocol.js';
 import type { Problem } from '../../shared/status.js';
+import type { Clone } from '../git/identity.js';
 import type { Workspace } from '../team/workspace.js';
-import type { Worktree } from '../worktree/types.js';
-import type { Clone } from './repositories.js';
+import type { Worktree } from '../worktree/open.js';
 
 export interface Tracked {
   readonly repository: Repository;
@@ -45,4 +45,8 @@ export interface Target {
 /** The keys under which the owner's switches for this worktree's repository are kept. */
 export function sharingKeys(tree: Tree): string[] {
   return [tree.clone.commonDir, tree.repository.id];
+}
+
+export function targetsIn({ root }: { root: string }, ...paths: (string | undefined)[]): Target[] {
+  return paths.filter((path) => path !== undefined).map((path) => ({ root, path }));
 }

@@ -70,13 +70,11 @@ export class Cache {
     const known = this.get<Value>(key);
     if (known) return known.value;
     const readAndKeep = async (): Promise<Value> => {
-      const value = await read();
+      const value = await read().finally(() => this.loading.delete(key));
       this.set(key, value);
       return value;
     };
-    return ensure(this.loading, key, () =>
-      readAndKeep().finally(() => this.loading.delete(key)),
-    ) as Promise<Value>;
+    return ensure(this.loading, key, readAndKeep) as Promise<Value>;
   }
 
   /** For answers that cost a process whatever their number: all that are unknown are read at once. */

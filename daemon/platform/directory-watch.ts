@@ -13,32 +13,15 @@ export interface DirectoryWatch {
   close(): Promise<void>;
 }
 
-/** There a watch on a directory covers all below it, and a few thousand watches fail as a whole. */
-export function watchesRecursively(system: NodeJS.Platform): boolean {
-  return system === 'darwin' || system === 'win32';
-}
-
-/** Watches exactly these directories. */
-export function watchDirectories(
-  paths: string[],
-  events: DirectoryEvents,
-): Promise<DirectoryWatch> {
-  return start(paths, 'native', events);
-}
-
-/** Watches all that is under `root`, with one of the system's watches. */
-export function watchRecursively(root: string, events: DirectoryEvents): Promise<DirectoryWatch> {
-  return start([root], 'native-recursive', events);
-}
-
 /**
- * chokidar is told to ignore all but the directories, files included, and its raw events are
- * used: it then keeps nothing for each file.
+ * Watches exactly these directories or, with `native-recursive`, all that is under them. chokidar is
+ * told to ignore all else, files included, and its raw events are used: it then keeps nothing for
+ * each file.
  */
-async function start(
+export async function watchDirectories(
   paths: string[],
-  backend: 'native' | 'native-recursive',
   events: DirectoryEvents,
+  backend: 'native' | 'native-recursive' = 'native',
 ): Promise<DirectoryWatch> {
   const directories = new Set(paths);
   const roots = paths.filter((path) => !directories.has(dirname(path)));

@@ -26,10 +26,8 @@ export class FileWatch {
     this.directories = new Set([...[...this.paths].map(dirname), ...whole]);
     const added = [...this.directories].filter((directory) => !before.has(directory));
     const dropped = [...before].filter((directory) => !this.directories.has(directory));
-    await Promise.all([
-      ...added.map((one) => this.join(one)),
-      ...dropped.map((one) => this.leave(one)),
-    ]);
+    const joining = added.map((one) => this.join(one));
+    await Promise.all([...joining, ...dropped.map((one) => this.leave(one))]);
     // Whatever happened before a watch began went unseen.
     if (added.length > 0) this.touched();
   }

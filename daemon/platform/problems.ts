@@ -27,6 +27,15 @@ export class Problems {
     this.report({ message: messageOf(error), fix: fix ?? 'See the log in ~/.runi/logs.' });
   };
 
+  /** For a step whose failure must not stop what follows it. */
+  attempt(step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      this.reportError(error);
+    }
+  }
+
   /** Oldest first. */
   get recent(): Problem[] {
     return [...this.seen.values()].reverse();

@@ -1,4 +1,5 @@
-import { lstatSync, type Stats, statSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
+import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { codeOf } from '../../shared/errors.js';
 import { MINUTE, SECOND } from '../../shared/timing.js';
 
@@ -28,6 +29,20 @@ export function isOutOfReach(path: string): boolean {
 /** As opposed to a failure of the moment, such as a lack of descriptors, which is no answer. */
 export function isAboutThePath(error: unknown): boolean {
   return /^E(NOENT|NOTDIR|ISDIR|ACCES|PERM|LOOP|INVAL|NAMETOOLONG)$/.test(codeOf(error) ?? '');
+}
+
+/** Undefined where the path cannot be read. Any other failure is thrown. */
+export function ifReadable<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!isAboutThePath(error)) throw error;
+    return undefined;
+  }
+}
+
+export function listFolder(folder: string): Dirent[] {
+  return ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** Differs whenever the file was written, replaced or removed. */

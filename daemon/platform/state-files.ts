@@ -4,6 +4,29 @@ import type { Home } from '../../shared/node/home.js';
 import { StoredFile, type StoredFormat } from '../../shared/node/stored-file.js';
 import type { Problem } from '../../shared/status.js';
 
+/** What a file holds, in memory. It changes only once the file has. */
+export class Kept<T> {
+  value: T;
+
+  constructor(
+    private readonly file: StoredFile<T>,
+    empty: T,
+    private readonly changed?: () => void,
+  ) {
+    this.value = file.read() ?? empty;
+  }
+
+  get isLost(): boolean {
+    return this.file.isLost;
+  }
+
+  set(value: T): void {
+    this.file.write(value);
+    this.value = value;
+    this.changed?.();
+  }
+}
+
 /** The files under `~/.runi/state`. */
 export class StateFiles {
   private readonly precious = new Map<string, { mend(): void }>();
@@ -25,6 +48,11 @@ export class StateFiles {
     const file = new StoredFile(this.pathOf(name), format, this.report);
     if (format.precious) this.precious.set(name, file);
     return file;
+  }
+
+  /** `changed` is called after each write. */
+  keep<T>(name: string, format: StoredFormat<T>, empty: T, changed?: () => void): Kept<T> {
+    return new Kept(this.open(name, format), empty, changed);
   }
 
   /** For the daemon as it starts, since reading alone changes nothing. */

@@ -1,13 +1,15 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { MINUTE } from '../../shared/timing.js';
 import { type Clock, systemClock } from './clock.js';
 
 /** The result of `work`, or undefined if it takes longer. The work goes on either way. */
 export function within<T>(
-  milliseconds: number,
+  time: number,
   work: Promise<T>,
   clock: Clock = systemClock,
 ): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const cancel = clock.after(milliseconds, () => resolve(undefined));
+    const cancel = clock.after(time, () => resolve(undefined));
     work.then(resolve, reject).finally(cancel);
   });
 }
@@ -64,15 +66,23 @@ export function batched<Item, Result>(
 const SLICE = 4;
 
 /** For a long loop to await in each round. It yields to the event loop when a slice is used up. */
-export function slicer(): () => Promise<void> | undefined {
+export function slicer(): () => Promise<void> {
   let start = performance.now();
-  return () => {
-    if (performance.now() - start < SLICE) return undefined;
-    return new Promise((resolve) => {
-      setImmediate(() => {
-        start = performance.now();
-        resolve();
-      });
-    });
+  return async () => {
+    if (performance.now() - start < SLICE) return;
+    await nextTurn();
+    start = performance.now();
   };
+}
+
+/** So many times in any minute, and no more. */
+export class RateLimit {
+  private times: number[] = [];
+
+  constructor(private readonly most: number) {}
+
+  admits(now: number): boolean {
+    this.times = this.times.filter((at) => Math.abs(now - at) < MINUTE);
+    return this.times.length < this.most && this.times.push(now) > 0;
+  }
 }

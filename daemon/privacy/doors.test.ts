@@ -15,7 +15,7 @@ test('no source but the two doors casts to their types', () => {
   const daemon = join(import.meta.dirname, '..');
   const casting = readdirSync(daemon, { recursive: true })
     .filter((name) => /(?<!\.test)\.ts$/.test(name))
-    .filter((name) => / as (ShownPath|Gated)/.test(readFileSync(join(daemon, name), 'utf8')))
+    .filter((name) => / (as|is) (ShownPath|Gated)/.test(readFileSync(join(daemon, name), 'utf8')))
     .map((name) => name.replaceAll(sep, posix.sep));
   expect(casting.sort()).toEqual(['privacy/reader-door.ts', 'team/gate.ts']);
 });

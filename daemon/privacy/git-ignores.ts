@@ -1,6 +1,6 @@
-import type { Checkout } from '../git/checkout.js';
 import { readConfig } from '../git/config.js';
-import { runGit } from '../git/run.js';
+import type { Checkout } from '../git/locate.js';
+import { inRecords, runGit, splitFields } from '../git/run.js';
 import { linkFinder } from '../platform/links.js';
 import { mightBeIgnored } from './might-match.js';
 
@@ -32,9 +32,7 @@ export async function askGit(checkout: Checkout, paths: string[]): Promise<GitVe
   // The prefix keeps a leading colon from being read as pathspec magic.
   const input = plain.map((path) => `./${path}\0`).join('');
   const { stdout, stderr } = await runGit(checkout, CHECK_IGNORE, { input, answers: [1] });
-  const fields = stdout.toString().split('\0');
-  for (let index = 0; index + 4 <= fields.length; index += 4) {
-    const [file, line, pattern = '', path = ''] = fields.slice(index, index + 4);
+  for (const [file, line, pattern = '', path = ''] of inRecords(splitFields(stdout), 4)) {
     if (pattern.startsWith('!')) continue;
     rules.set(path.slice('./'.length), `"${pattern}" on line ${line} of ${file}`);
   }

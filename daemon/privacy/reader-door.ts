@@ -5,11 +5,17 @@ import type { Privacy, Verdict } from './privacy.js';
 export interface Door {
   /** Undefined for whatever may not be named. */
   show(path: string | undefined): ShownPath | undefined;
+  /** Those of `paths` that may be named. */
+  showAll(paths: readonly string[]): ShownPath[];
   /** A path that the door was not opened for is `unknown`. */
   verdict(path: string): Verdict;
 }
 
-export const CLOSED_DOOR: Door = { show: () => undefined, verdict: () => 'unknown' };
+export const CLOSED_DOOR: Door = {
+  show: () => undefined,
+  showAll: () => [],
+  verdict: () => 'unknown',
+};
 
 /** With no rules at hand, as for a worktree that is gone, nothing passes. */
 export async function openDoor(
@@ -20,9 +26,11 @@ export async function openDoor(
   const judged = asked.size > 0 ? await privacy?.judge(asked) : undefined;
   if (!judged) return CLOSED_DOOR;
   const verdict = (path: string): Verdict => (asked.has(path) ? judged(path) : 'unknown');
+  const isShown = (path: string | undefined): path is ShownPath =>
+    path !== undefined && verdict(path) === 'visible';
   return {
     verdict,
-    show: (path) =>
-      path !== undefined && verdict(path) === 'visible' ? (path as ShownPath) : undefined,
+    show: (path) => (isShown(path) ? path : undefined),
+    showAll: (paths) => paths.filter(isShown),
   };
 }

@@ -8,11 +8,11 @@ const MAX_LINES = 5_000;
 /** Far longer ones compile to an expression that fails, and only once it is tried. */
 const MAX_RULE_LENGTH = 4_096;
 
+type RuleFile = { lines: string[] } | { unreadable: string };
+
 /** A missing file has no rules. Any other failure is a reason to hide everything. */
-export function readRuleFile(path: string): { lines: string[] } | { unreadable: string } {
-  const because = (cause: string): { unreadable: string } => ({
-    unreadable: `${path} cannot be read: ${cause}`,
-  });
+export function readRuleFile(path: string): RuleFile {
+  const because = (cause: string): RuleFile => ({ unreadable: `${path} cannot be read: ${cause}` });
   const stats = look(path, { follow: true });
   if (stats && !stats.isFile()) return because('it is not a file');
   if (stats && stats.size > MAX_BYTES) return because('it is larger than 1 MiB');

@@ -5,8 +5,8 @@ import ignore, { type Ignore } from 'ignore';
 import { messageOf } from '../../shared/errors.js';
 import type { Home } from '../../shared/node/home.js';
 import { isDecoded, isRepositoryPath } from '../../shared/paths.js';
-import type { Checkout } from '../git/checkout.js';
 import { type GitConfig, readConfig } from '../git/config.js';
+import type { Checkout } from '../git/locate.js';
 import { locate } from '../git/locate.js';
 import { randomId } from '../platform/ids.js';
 import { linkFinder } from '../platform/links.js';
@@ -44,7 +44,7 @@ interface RuleSet {
   id: string;
   stamp: string;
   sources: Source[];
-  unreadable: string | undefined;
+  unreadable?: string | undefined;
   verdicts: Map<string, boolean>;
 }
 
@@ -59,8 +59,7 @@ export class PrivacyRules implements Privacy {
     home: Home,
   ) {
     this.ownFiles = [home.ignoreFile, join(checkout.root, '.runi-ignore')];
-    const gitignore = join(checkout.root, '.gitignore');
-    this.stampedFiles = [...this.ownFiles, gitignore];
+    this.stampedFiles = [...this.ownFiles, join(checkout.root, '.gitignore')];
   }
 
   async judge(paths: Iterable<string>): Promise<(path: string) => Verdict> {
@@ -126,13 +125,7 @@ export class PrivacyRules implements Privacy {
     const stamps = stampFiles([...this.stampedFiles, ...excludeFiles]);
     const stamp = [stamps, ignoreCase, ...filters].join(' ');
     if (this.ruleSet?.stamp === stamp) return this.ruleSet;
-    const ruleSet: RuleSet = {
-      id: randomId(),
-      stamp,
-      sources: [],
-      unreadable: undefined,
-      verdicts: new Map(),
-    };
+    const ruleSet: RuleSet = { id: randomId(), stamp, sources: [], verdicts: new Map() };
     for (const name of this.ownFiles) {
       const file = readRuleFile(name);
       if ('unreadable' in file) ruleSet.unreadable ??= file.unreadable;
@@ -166,9 +159,7 @@ export class PrivacyRules implements Privacy {
     const valid = paths.filter((path) => isRepositoryPath(path) && isDecoded(path));
     const linkAbove = linkFinder(this.checkout.root);
     const spell = (path: string): string[] =>
-      [path, ...(linkAbove(path) ? this.realNameOf(path) : [])].flatMap((name) =>
-        this.spellingsOf(name),
-      );
+      [path, ...(linkAbove(path) ? this.realNameOf(path) : [])].flatMap(this.spellingsOf, this);
     const spellings = new Map(valid.map((path) => [path, spell(path)]));
     const git = await askGit(this.checkout, [...spellings.values()].flat());
     if (git.incomplete) ruleSet.unreadable ??= GIT_UNREADABLE;
@@ -202,10 +193,9 @@ export class PrivacyRules implements Privacy {
   }
 }
 
-function matcherFor(
-  { placeOf, exact, anyCase }: Source,
-  ignoreCase: boolean,
-): (path: string) => string | undefined {
+type Matcher = (path: string) => string | undefined;
+
+function matcherFor({ placeOf, exact, anyCase }: Source, ignoreCase: boolean): Matcher {
   // A copy shares the compiled rules, and takes its memory of paths with it when it goes.
   const rules = ignore({ allowRelativePaths: true }).add(ignoreCase ? anyCase : exact);
   return (path) => {

@@ -30,18 +30,14 @@ async function wasRead(socket: Socket): Promise<boolean> {
 }
 
 /** Resolves to whether the client took it. */
-async function deliver(
-  response: ServerResponse,
-  body: string,
-  startedAt: number,
-): Promise<boolean> {
+async function deliver(response: ServerResponse, body: string, since: number): Promise<boolean> {
   const { socket } = response;
   if (!socket?.writable) return false;
   response.writeHead(200, {
     // The client is the one to close, or `wasRead` would learn nothing.
     connection: 'keep-alive',
     'content-length': Buffer.byteLength(body),
-    'server-timing': `hook;dur=${(performance.now() - startedAt).toFixed(3)}`,
+    'server-timing': `hook;dur=${(performance.now() - since).toFixed(3)}`,
   });
   response.end(body);
   return body === '' || wasRead(socket);

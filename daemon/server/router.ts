@@ -1,17 +1,23 @@
 /** HTTP on the local socket: `/hook`, `/statusline`, `/call/METHOD` and `/stop`. */
+
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { idOf, objectOf, textOf } from '../../agents/common/payload.js';
 import { messageOf, RuniError } from '../../shared/errors.js';
-import { type Method, type Params, paramSchemas } from '../../shared/local-api.js';
+import type { Call, Method, Params } from '../../shared/local-api.js';
 import type { Failure } from '../../shared/node/client.js';
+import { readPayload } from '../../shared/node/hook-payload.js';
 import { VERSION } from '../../shared/node/install.js';
 import type { Logger } from '../../shared/node/logger.js';
-import { MAKING_WAY, STATUS_LINE_PATH, VERSION_HEADER } from '../../shared/node/socket.js';
-import { quoted } from '../../shared/text.js';
+import {
+  DIRECTORY_HEADER,
+  MAKING_WAY,
+  STATUS_LINE_PATH,
+  VERSION_HEADER,
+} from '../../shared/node/socket.js';
 import type { HookInbox } from './hook-inbox.js';
 import { answerHook } from './hook-route.js';
 import type { Service } from './service.js';
-import { answerStatusLine } from './status-line-route.js';
 import { isNewer } from './versions.js';
 
 export interface RouterParts {
@@ -24,12 +30,6 @@ export interface RouterParts {
 function reply(response: ServerResponse, status: number, body: unknown): void {
   const text = JSON.stringify(body);
   response.writeHead(status, { 'content-type': 'application/json' }).end(text);
-}
-
-function methodAt(path: string): Method {
-  const name = path.replace('/call/', '');
-  if (Object.hasOwn(paramSchemas, name)) return name as Method;
-  throw new RuniError(`The daemon (${VERSION}) has no method ${quoted(name)}.`, 'Update Runi.');
 }
 
 export function createRouter({ service, inbox, log, stop }: RouterParts): RequestListener {
@@ -46,13 +46,14 @@ export function createRouter({ service, inbox, log, stop }: RouterParts): Reques
       return;
     }
     await inbox.replaySpool();
-    reply(response, 200, await service.call(methodAt(path), params));
+    reply(response, 200, await service.call(path.replace('/call/', '') as Method, params));
   }
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = '', query] = (request.url ?? '').split('?');
     if (path === '/hook') return answerHook(inbox, new URLSearchParams(query), request, response);
-    if (path === STATUS_LINE_PATH) return answerStatusLine(service.call, request, response);
+    if (path === STATUS_LINE_PATH)
+      return void response.end(await statusLineFor(service.call, request));
     if (path !== '/stop') return call(path, request, response);
     reply(response, 200, {});
     stop('asked to');
@@ -71,4 +72,14 @@ export function createRouter({ service, inbox, log, stop }: RouterParts): Reques
       else reply(response, error instanceof RuniError ? 400 : 500, failure);
     });
   };
+}
+
+/** The body is what the command found on its standard input, and the reply is what it prints. */
+async function statusLineFor(call: Call, request: IncomingMessage): Promise<string> {
+  const input = objectOf(await readPayload(request).catch((): undefined => undefined));
+  // Node reads a header's bytes as Latin-1.
+  const directory = Buffer.from(textOf(request.headers[DIRECTORY_HEADER]), 'latin1').toString();
+  const cwd = textOf(input.cwd) || directory;
+  const { line } = await call('statusline', { cwd, session: idOf(input.session_id) });
+  return line && `${line}\n`;
 }

@@ -1,6 +1,6 @@
 import type { Call } from '../../shared/local-api.js';
 import { createApi } from '../api/index.js';
-import { createEngine } from '../engine/engine.js';
+import { Engine } from '../engine/engine.js';
 import type { Hooks } from '../engine/hooks.js';
 import type { World } from '../engine/world.js';
 import type { Problems } from '../platform/problems.js';
@@ -17,7 +17,7 @@ export interface Service {
 }
 
 export function createService(world: World): Service {
-  const engine = createEngine(world);
+  const engine = new Engine(world);
   const call = createApi(engine, engine.upkeep.start(), (place) => page.link(place));
   const page: PageHost = new PageHost({ ...world, call });
   return {

@@ -1,8 +1,10 @@
 /** When the worktree at each path was made, which tells it from a later one at the same path. */
+
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { StoredFile } from '../../shared/node/stored-file.js';
-import type { Checkout } from '../git/checkout.js';
+import type { Checkout } from '../git/locate.js';
+import type { Problems } from '../platform/problems.js';
 import { look } from '../platform/stamp.js';
 import type { StateFiles } from '../platform/state-files.js';
 
@@ -20,7 +22,7 @@ export class Births {
 
   constructor(
     files: StateFiles,
-    private readonly failed: (error: unknown) => void,
+    private readonly problems: Problems,
   ) {
     this.file = files.open('births.json', { version: 1, schema });
     this.stored = this.file.read() ?? {};
@@ -54,10 +56,6 @@ export class Births {
     const { [root]: old, ...others } = this.stored;
     if (old === birth) return;
     this.stored = birth === undefined ? others : { ...others, [root]: birth };
-    try {
-      this.file.write(this.stored);
-    } catch (error) {
-      this.failed(error);
-    }
+    this.problems.attempt(() => this.file.write(this.stored));
   }
 }

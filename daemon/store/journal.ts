@@ -67,12 +67,10 @@ export class Journal {
     if (this.unwritten.length === 0) return;
     const lines = this.unwritten.map((row) => `\n${JSON.stringify({ version: VERSION, ...row })}`);
     this.unwritten = [];
-    try {
+    this.world.problems.attempt(() => {
       makePrivateDirectory(this.world.files.home.state);
       appendFileSync(this.current, lines.join(''), { mode: 0o600 });
       if (statSync(this.current).size > FILE_BYTES) renameSync(this.current, this.previous);
-    } catch (error) {
-      this.world.problems.reportError(error);
-    }
+    });
   }
 }

@@ -4,19 +4,13 @@
  */
 
 import { z } from 'zod';
-import { ensure } from '../../shared/collections.js';
-import type { StoredFile } from '../../shared/node/stored-file.js';
+import { uniqueBy } from '../../shared/collections.js';
 import type { Repository } from '../../shared/protocol.js';
-import {
-  agreementFor,
-  type Clone,
-  gitDirsOf,
-  isAgreedIn,
-  isCloneOf,
-} from '../model/repositories.js';
+import type { Clone } from '../git/identity.js';
+import { agreementFor, gitDirsOf, isAgreedIn, isCloneOf } from '../model/repositories.js';
 import type { Listing, Tracked, Tree } from '../model/tree.js';
 import { shortHash } from '../platform/ids.js';
-import type { StateFiles } from '../platform/state-files.js';
+import type { Kept, StateFiles } from '../platform/state-files.js';
 import { type Agreement, storedRepository } from '../team/stored.js';
 import type { Workspace } from '../team/workspace.js';
 import type { Workspaces } from '../team/workspaces.js';
@@ -51,30 +45,25 @@ function toldKey({ repository, answer }: Told): string {
 }
 
 export class Registry {
-  private readonly file: StoredFile<Stored>;
-  private stored: Stored;
+  private readonly file: Kept<Stored>;
 
   constructor(
     files: StateFiles,
     private readonly workspaces: Workspaces,
-    private readonly changed: () => void = (): void => {},
+    changed?: () => void,
   ) {
     const format = { version: 1, schema: registrySchema, precious: true };
-    this.file = files.open('repositories.json', format);
-    this.stored = this.file.read() ?? { local: [], named: {}, keptLocal: [], told: [], bases: {} };
+    const empty = { local: [], named: {}, keptLocal: [], told: [], bases: {} };
+    this.file = files.keep('repositories.json', format, empty, changed);
   }
 
   /** A repository belongs to one workspace: the first joined that it is shared with, unless it is kept local. */
   get all(): Tracked[] {
     const workspace = this.workspaces.alone;
-    const own = [...this.stored.local, ...this.workspaces.repositoriesOfLost];
+    const own = [...this.file.value.local, ...this.workspaces.repositoriesOfLost];
     const local = own.map((repository) => ({ repository, workspace }));
     const kept = local.filter(({ repository }) => this.isKeptLocal(repository.id));
-    const byId = new Map<string, Tracked>();
-    for (const tracked of [...kept, ...this.shared, ...local]) {
-      ensure(byId, tracked.repository.id, () => tracked);
-    }
-    return [...byId.values()];
+    return uniqueBy([...kept, ...this.shared, ...local], ({ repository }) => repository.id);
   }
 
   /** It said what is kept local, so without it nothing may be published unasked. */
@@ -84,7 +73,7 @@ export class Registry {
 
   /** Goes on from what is left, so that a loss is acted on once. */
   acceptLoss(): void {
-    this.save(this.stored);
+    this.file.set(this.file.value);
   }
 
   byId(id: string): Tracked | undefined {
@@ -115,7 +104,7 @@ export class Registry {
   get listed(): Tracked[] {
     return this.workspaces.joined.flatMap((workspace) =>
       workspace.repositories.map((repository) => {
-        const base = this.stored.bases[repository.id] ?? repository.base;
+        const base = this.file.value.bases[repository.id] ?? repository.base;
         return { repository: { ...repository, base }, workspace };
       }),
     );
@@ -173,20 +162,18 @@ export class Registry {
   }
 
   isKeptLocal(id: string): boolean {
-    return this.stored.keptLocal.includes(id);
+    return this.file.value.keptLocal.includes(id);
   }
 
   /** Also done for a workspace's repository, so that own warnings go on after `runi leave`. */
   remember(repository: Repository, how: Remembering): void {
     const { id } = repository;
     const { local, named, keptLocal, told, bases } = this.without(how.replaces ?? id);
+    const known = how.replaces ? named : this.file.value.named;
     const isOther = (other: string): boolean => other !== id;
-    this.save({
+    this.file.set({
       local: [...local.filter((other) => isOther(other.id)), repository],
-      named: {
-        ...(how.replaces ? named : this.stored.named),
-        ...(how.namedClone && { [how.namedClone]: id }),
-      },
+      named: how.namedClone ? { ...known, [how.namedClone]: id } : known,
       keptLocal: keptLocal.filter(isOther).concat(how.keptLocal ? id : []),
       told,
       bases: { ...bases, ...(how.ownBase && { [id]: how.ownBase }) },
@@ -194,44 +181,38 @@ export class Registry {
   }
 
   ownBaseOf(id: string): string | undefined {
-    return this.stored.bases[id];
+    return this.file.value.bases[id];
   }
 
   forget(id: string): void {
-    this.save(this.without(id));
+    this.file.set(this.without(id));
   }
 
   /** The workspaces' entries for these worktrees that the user has yet to hear of. */
   untold(trees: Tree[]): Listing[] {
-    const listings = trees
-      .flatMap((tree) => this.listingOf(tree) ?? [])
-      .filter((listing) => !this.stored.told.includes(toldKey(listing)));
-    return [...new Map(listings.map((listing) => [toldKey(listing), listing])).values()];
+    const listings = trees.flatMap((tree) => this.listingOf(tree) ?? []);
+    return uniqueBy(listings, toldKey).filter(
+      (one) => !this.file.value.told.includes(toldKey(one)),
+    );
   }
 
   markTold(entries: Told[]): void {
     if (entries.length === 0) return;
-    this.save({
-      ...this.stored,
-      told: [...new Set([...this.stored.told, ...entries.map(toldKey)])],
-    });
+    const told = [...new Set([...this.file.value.told, ...entries.map(toldKey)])];
+    this.file.set({ ...this.file.value, told });
   }
 
   private namedIdOf(clone: Clone): string | undefined {
-    return gitDirsOf(clone)
-      .map((gitDir) => this.stored.named[gitDir])
-      .find(Boolean);
+    return gitDirsOf(clone).flatMap((gitDir) => this.file.value.named[gitDir] ?? [])[0];
   }
 
   private agreementsOn(clone: Clone, { repository, workspace }: Tracked): Agreement[] {
-    return workspace.agreements.filter(
-      (agreement) =>
-        agreement.id === repository.id && isAgreedIn(agreement, clone, this.namedIdOf(clone)),
-    );
+    const agreements = workspace.agreements.filter(({ id }) => id === repository.id);
+    return agreements.filter((agreement) => isAgreedIn(agreement, clone, this.namedIdOf(clone)));
   }
 
   private without(id: string): Stored {
-    const { local, named, keptLocal, told, bases } = this.stored;
+    const { local, named, keptLocal, told, bases } = this.file.value;
     const { [id]: _base, ...otherBases } = bases;
     return {
       local: local.filter((repository) => repository.id !== id),
@@ -240,11 +221,5 @@ export class Registry {
       told: told.filter((key) => !key.endsWith(id)),
       bases: otherBases,
     };
-  }
-
-  private save(stored: Stored): void {
-    this.file.write(stored);
-    this.stored = stored;
-    this.changed();
   }
 }

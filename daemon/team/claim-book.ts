@@ -48,8 +48,8 @@ interface OwnClaim extends Claim, KeptClaim {
   state: 'asking' | 'unconfirmed' | 'submitted' | 'confirmed' | 'withheld';
 }
 
-function keptOf(claims: Map<string, OwnClaim>): KeptClaim[] {
-  return [...claims.values()]
+function keptOf(claims: OwnClaim[]): KeptClaim[] {
+  return claims
     .filter((claim) => claim.state !== 'asking')
     .map((claim) => ({ ...draftOf(claim), group: claim.group }));
 }
@@ -66,9 +66,13 @@ export class ClaimBook {
     for (const claim of parts.saved) this.enter(claim);
   }
 
+  private get all(): OwnClaim[] {
+    return [...this.claims.values()];
+  }
+
   /** Granted claims, whether or not the relay has confirmed them. */
   get granted(): Claim[] {
-    return [...this.claims.values()].filter(({ state }) => state !== 'asking');
+    return this.all.filter(({ state }) => state !== 'asking');
   }
 
   /** The holders that have a claim or are asking for one. */
@@ -78,7 +82,7 @@ export class ClaimBook {
 
   /** What the relay is told. */
   get preview(): ClaimDraft[] {
-    return this.pass([...this.claims.values()].filter(({ state }) => state !== 'asking'));
+    return this.pass(this.all.filter(({ state }) => state !== 'asking'));
   }
 
   isConfirmed(id: string): boolean {
@@ -122,7 +126,7 @@ export class ClaimBook {
   }
 
   release(which: (claim: Claim) => boolean): KeptClaim[] {
-    const released = [...this.claims.values()].filter(which);
+    const released = this.all.filter(which);
     if (released.length === 0) return released;
     for (const { id } of released) this.claims.delete(id);
     this.mustRetain = true;
@@ -162,7 +166,7 @@ export class ClaimBook {
   doubt(): void {
     this.era++;
     this.mustRetain = true;
-    for (const claim of this.claims.values()) {
+    for (const claim of this.all) {
       if (claim.state === 'submitted' || claim.state === 'confirmed') claim.state = 'unconfirmed';
     }
   }
@@ -181,13 +185,13 @@ export class ClaimBook {
     if (!uplink?.connected) return;
     if (this.mustRetain) {
       this.mustRetain = false;
-      const ids = this.pass([...this.claims.values()]).map(({ id }) => id);
+      const ids = this.pass(this.all).map(({ id }) => id);
       uplink.request({ op: 'retain', ids }).catch(() => {
         this.mustRetain = true;
       });
     }
     if (this.paused) return;
-    const doubtful = [...this.claims.values()].filter(({ state }) => state === 'unconfirmed');
+    const doubtful = this.all.filter(({ state }) => state === 'unconfirmed');
     for (const group of groupBy(doubtful, (claim) => claim.group).values()) {
       void this.resubmit(uplink, group);
     }
@@ -213,9 +217,8 @@ export class ClaimBook {
   /** With a relay at hand, only what it may not have heard of is decided here. */
   private known(onlyUnconfirmed: boolean): Claim[] {
     const now = this.parts.now();
-    return [...this.claims.values()].filter(
-      ({ state, expiresAt }) => expiresAt > now && !(onlyUnconfirmed && state === 'confirmed'),
-    );
+    const live = this.all.filter(({ expiresAt }) => expiresAt > now);
+    return onlyUnconfirmed ? live.filter(({ state }) => state !== 'confirmed') : live;
   }
 
   private replicaConflicts(drafts: ClaimDraft[]): ClaimConflict[] {
@@ -243,12 +246,11 @@ export class ClaimBook {
   }
 
   private grant(claims: OwnClaim[], state: 'confirmed' | 'unconfirmed'): void {
-    const granted = claims
-      .filter(({ id }) => this.claims.has(id))
-      .map((claim) => ({ ...claim, state }));
+    const asked = claims.filter(({ id }) => this.claims.has(id));
+    const granted = asked.map((claim) => ({ ...claim, state }));
     // A claim that a restart would lose is refused.
     const after = new Map([...this.claims, ...granted.map((claim) => [claim.id, claim] as const)]);
-    this.parts.saveOrThrow(keptOf(after));
+    this.parts.saveOrThrow(keptOf([...after.values()]));
     for (const claim of granted) this.claims.set(claim.id, claim);
     this.parts.listChanged();
     this.parts.changed();
@@ -278,7 +280,7 @@ export class ClaimBook {
   }
 
   private save(): void {
-    this.parts.save(keptOf(this.claims));
+    this.parts.save(keptOf(this.all));
     this.parts.listChanged();
     this.parts.changed();
   }

@@ -5,10 +5,10 @@
  */
 
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
-import { ensure } from '../../shared/collections.js';
+import { ensure, mapValues } from '../../shared/collections.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Change, Holder, Hunk } from '../../shared/presence.js';
-import { MINUTE } from '../../shared/timing.js';
+import { RateLimit } from '../platform/waiting.js';
 
 const BLOCK_BYTES = 16;
 /** As many digits as the shortest hash has. */
@@ -57,20 +57,20 @@ export class ContentKey {
   /** Never evicts, or asking about many tokens would reset the count of one. */
   private readonly guesses = new Map<string, number>();
   private readonly masks = new WeakMap<object, object>();
-  private askedAt: number[] = [];
+  private readonly rate = new RateLimit(LIMITS.guessesPerMinute);
 
   /** What did not change keeps its object, and so is not sent again. */
-  masked<File extends { change?: Change | undefined }>(file: File): File {
+  readonly masked = <File extends { change?: Change | undefined }>(file: File): File => {
     const { change } = file;
-    return change
-      ? (ensure(this.masks, file, () => ({ ...file, change: maskedChange(change, this) })) as File)
-      : file;
-  }
+    if (!change) return file;
+    return ensure(this.masks, file, () => ({
+      ...file,
+      change: maskedChange(change, this),
+    })) as File;
+  };
 
   maskedFiles(files: Holder['files']): Holder['files'] {
-    const mask = (): Holder['files'] =>
-      new Map(Array.from(files, ([path, file]) => [path, this.masked(file)]));
-    return ensure(this.masks, files, mask) as Holder['files'];
+    return ensure(this.masks, files, () => mapValues(files, this.masked)) as Holder['files'];
   }
 
   /** One block, encrypted, so that no table of tokens has to be kept. */
@@ -102,24 +102,14 @@ export class ContentKey {
     const bytes = Buffer.from(token.slice(1), 'hex');
     if (bytes.length !== BLOCK_BYTES) return undefined;
     const block = this.decipher.update(bytes);
-    const [input, padding] = [
-      block.subarray(0, COMPARED_DIGITS / 2),
-      block.subarray(COMPARED_DIGITS / 2),
-    ];
-    return padding.every((byte) => byte === 0) ? input : undefined;
+    const isPadded = block.subarray(COMPARED_DIGITS / 2).every((byte) => byte === 0);
+    return isPadded ? block.subarray(0, COMPARED_DIGITS / 2) : undefined;
   }
 
   private takeTurn(token: string, now: number): boolean {
-    this.askedAt = this.askedAt.filter((at) => Math.abs(now - at) < MINUTE);
     const count = this.guesses.get(token) ?? 0;
     const isFull = count === 0 && this.guesses.size >= TOKENS_COUNTED;
-    if (
-      isFull ||
-      count >= LIMITS.guessesPerContent ||
-      this.askedAt.length >= LIMITS.guessesPerMinute
-    )
-      return false;
-    this.askedAt.push(now);
+    if (isFull || count >= LIMITS.guessesPerContent || !this.rate.admits(now)) return false;
     this.guesses.set(token, count + 1);
     return true;
   }
@@ -128,16 +118,13 @@ export class ContentKey {
 /** A change as it may leave the machine. */
 function maskedChange({ isPushed, hasUnpushedBase, ...change }: Change, key: ContentKey): Change {
   const mask = (hash: string): string => (isPushed ? hash : key.tokenOf(hash));
+  const maskHunk = ([start, end, added, hash]: Hunk): Hunk => [start, end, added, mask(hash)];
   const maskContent = <Content extends Pick<Change, 'digest' | 'hunks'>>(
-    content: Content,
+    one: Content,
   ): Content => ({
-    ...content,
-    ...(content.digest && { digest: mask(content.digest) }),
-    ...(content.hunks && {
-      hunks: content.hunks.map(
-        ([start, end, added, hash]): Hunk => [start, end, added, mask(hash)],
-      ),
-    }),
+    ...one,
+    ...(one.digest && { digest: mask(one.digest) }),
+    ...(one.hunks && { hunks: one.hunks.map(maskHunk) }),
   });
   return {
     ...maskContent(change),

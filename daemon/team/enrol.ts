@@ -13,6 +13,9 @@ import {
 import { within } from '../platform/waiting.js';
 import { relayWords } from './requests.js';
 
+const CHECK_RELAY =
+  'Check the address and that the relay runs. For a private certificate authority, run: NODE_EXTRA_CA_CERTS=ca.pem runi join LINK';
+
 export interface Enrolment {
   identity: Identity;
   token: string;
@@ -30,18 +33,10 @@ export async function enrol(
   invite: Invite & RelayAddress,
   machine: string,
 ): Promise<Enrolment> {
-  const unreachable = (cause: string, fix?: string): RuniError =>
-    new RuniError(
-      `Cannot join the relay at ${invite.url}: ${cause}.`,
-      fix ??
-        'Check the address and that the relay runs. For a private certificate authority, run: NODE_EXTRA_CA_CERTS=ca.pem runi join LINK',
-    );
-  const join: DaemonFrame = {
-    type: 'join',
-    protocol: PROTOCOL_VERSION,
-    code: invite.code,
-    machine,
-  };
+  const unreachable = (cause: string, fix = CHECK_RELAY): RuniError =>
+    new RuniError(`Cannot join the relay at ${invite.url}: ${cause}.`, fix);
+  const { code } = invite;
+  const join: DaemonFrame = { type: 'join', protocol: PROTOCOL_VERSION, code, machine };
   let link: Link | undefined;
   const answer = new Promise<Enrolment>((resolve, reject) => {
     link = dial(invite, {
@@ -52,9 +47,8 @@ export async function enrol(
         if (frame === 'unknown') return;
         if (frame === 'malformed') reject(unreachable('it does not answer like a Runi relay'));
         else if (frame.type === 'joined') resolve({ identity: frame.identity, token: frame.token });
-        else if (frame.type === 'refused') {
+        else if (frame.type === 'refused')
           reject(new RuniError(relayWords(frame.message), frame.fix && relayWords(frame.fix)));
-        }
       },
     });
   });

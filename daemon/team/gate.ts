@@ -3,11 +3,17 @@
  * limits, masks the hashes of unpushed content, and an uplink sends only what has come through. A worktree reports no ignored path.
  */
 
-import { ensure } from '../../shared/collections.js';
+import { ensure, mapValues } from '../../shared/collections.js';
 import { fullUpdate, type Reasons, updateBetween } from '../../shared/holders.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ShownPath } from '../../shared/paths.js';
-import type { HeldFile, Holder, HolderInfo, PresenceUpdate } from '../../shared/presence.js';
+import type {
+  HeldFile,
+  Holder,
+  HolderInfo,
+  PresenceUpdate,
+  SharedBase,
+} from '../../shared/presence.js';
 import type { ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
 import type { ContentKey } from './content-key.js';
@@ -43,11 +49,7 @@ function withoutLines(files: Files): Files {
     const { change: _withheld, ...rest } = file;
     return ensure(barePaths, file, () => rest);
   };
-  return ensure(
-    bareFiles,
-    files,
-    () => new Map(Array.from(files, ([path, file]) => [path, bare(file)])),
-  );
+  return ensure(bareFiles, files, () => mapValues(files, bare));
 }
 
 function sizeOfFile(file: HeldFile): number {
@@ -55,9 +57,9 @@ function sizeOfFile(file: HeldFile): number {
 }
 
 function sizeOf(files: Files): number {
-  return ensure(sizes, files, () =>
-    [...files.values()].reduce((sum, file) => sum + sizeOfFile(file), 0),
-  );
+  const sum = (): number =>
+    [...files.values()].reduce((bytes, file) => bytes + sizeOfFile(file), 0);
+  return ensure(sizes, files, sum);
 }
 
 interface Room {
@@ -82,25 +84,14 @@ function fit(files: Files, room: Room): Files {
 }
 
 function sharedInfo(info: HolderInfo, leftOut: number, key: ContentKey): HolderInfo {
-  const {
-    prompt,
-    baseCommit,
-    lineage,
-    sharedBases: plain,
-    baseDiffs,
-    landed,
-    truncated = 0,
-    ...always
-  } = info;
-  const sharedBases = plain?.map((base) => ({
-    ...base,
-    files: base.files.map((file) => key.masked(file)),
-  }));
+  const { prompt, baseCommit, lineage, sharedBases, baseDiffs, landed, ...rest } = info;
+  const { truncated = 0, ...always } = rest;
+  const masked = (base: SharedBase): SharedBase => ({ ...base, files: base.files.map(key.masked) });
+  const ofLines = { baseCommit, lineage, sharedBases: sharedBases?.map(masked), baseDiffs };
   return {
     ...always,
     ...(info.sharing.prompts && prompt !== undefined && { prompt }),
-    ...(info.sharing.lines && { baseCommit, lineage, sharedBases, baseDiffs }),
-    ...(info.sharing.lines && landed && { landed: landed.map((file) => key.masked(file)) }),
+    ...(info.sharing.lines && { ...ofLines, ...(landed && { landed: landed.map(key.masked) }) }),
     ...(truncated + leftOut > 0 && { truncated: truncated + leftOut }),
   };
 }
@@ -116,17 +107,14 @@ export function passGate(holders: Iterable<Holder>, key: ContentKey): GatedHolde
   const room: Room = { files: LIMITS.filesPerMachine, bytes: BYTES_FOR_FILES };
   const shared = new Map<string, Holder>();
   for (const holder of ranked.slice(0, LIMITS.holdersPerMachine)) {
-    const files = fit(
-      holder.info.sharing.lines ? key.maskedFiles(holder.files) : withoutLines(holder.files),
-      room,
-    );
+    const { lines } = holder.info.sharing;
+    const files = fit(lines ? key.maskedFiles(holder.files) : withoutLines(holder.files), room);
     room.files -= files.size;
     room.bytes -= sizeOf(files);
     const before = passed.get(holder);
+    const leftOut = holder.files.size - files.size;
     const after =
-      before?.files === files
-        ? before
-        : { info: sharedInfo(holder.info, holder.files.size - files.size, key), files };
+      before?.files === files ? before : { info: sharedInfo(holder.info, leftOut, key), files };
     passed.set(holder, after);
     shared.set(holder.info.id, after);
   }

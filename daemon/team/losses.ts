@@ -1,9 +1,10 @@
 /** Claims and messages that went with both copies of their file, kept so that their owner is told. */
+
 import { z } from 'zod';
-import type { StoredFile } from '../../shared/node/stored-file.js';
+import { uniqueBy } from '../../shared/collections.js';
 import type { Problem } from '../../shared/status.js';
 import { DAY, HOUR } from '../../shared/timing.js';
-import type { StateFiles } from '../platform/state-files.js';
+import type { Kept, StateFiles } from '../platform/state-files.js';
 
 const lossSchema = z.object({
   what: z.enum(['claims', 'mail']),
@@ -26,23 +27,22 @@ export const PROBLEM_OF_LOSS: Record<Loss['what'], Problem> = {
 };
 
 export class Losses {
-  private readonly file: StoredFile<Loss[]>;
-  private latest: Loss[];
+  private readonly latest: Kept<Loss[]>;
 
   constructor(files: StateFiles) {
-    this.file = files.open('losses.json', { version: 1, schema: z.array(lossSchema) });
-    this.latest = this.file.read() ?? [];
+    this.latest = files.keep('losses.json', { version: 1, schema: z.array(lossSchema) }, []);
   }
 
   add(losses: Loss[]): void {
-    const byWhat = new Map([...this.latest, ...losses].map((loss) => [loss.what, loss]));
-    this.latest = [...byWhat.values()];
-    this.file.write(this.latest);
+    const latest = uniqueBy([...losses, ...this.latest.value], ({ what }) => what);
+    // Its owner is told, whether or not the disk takes it.
+    this.latest.value = latest;
+    this.latest.set(latest);
   }
 
   /** Everyone hears of one for an hour. A session that it concerns may be idle for much longer. */
   concerning(session: string | undefined, now: number): Loss[] {
-    return this.latest.filter(
+    return this.latest.value.filter(
       ({ at, sessions }) => now - at < (session && sessions.includes(session) ? DAY : HOUR),
     );
   }

@@ -2,6 +2,7 @@
  * The messages that this machine has sent and received in one workspace. Each step is saved before
  * anyone hears of it, and repeated until it is acknowledged, so a crash loses nothing.
  */
+
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Message, MessageDraft, MessageState } from '../../shared/protocol.js';
@@ -9,6 +10,7 @@ import { MINUTE, TIMING } from '../../shared/timing.js';
 import { Unsettled } from './requests.js';
 import type { Mail } from './stored.js';
 import type { Uplink } from './uplink.js';
+import type { Slot } from './workspace.js';
 
 export type Outgoing = Mail['outgoing'][number];
 export type Outcome = Mail['handled'][number]['outcome'];
@@ -17,9 +19,8 @@ export interface MailboxParts {
   self: { machine: string; member: string };
   uplink: Uplink | undefined;
   now(): number;
-  saved: Mail | undefined;
-  /** Throws if the mail is not safely on the disk. */
-  save(mail: Mail): void;
+  /** Its `write` throws if the mail is not safely on the disk. */
+  slot: Slot<Mail>;
   changed(): void;
 }
 
@@ -41,7 +42,7 @@ export class Mailbox {
   private readonly receiptsDue = new Map<string, Outcome>();
 
   constructor(private readonly parts: MailboxParts) {
-    this.mail = parts.saved ?? NO_MAIL;
+    this.mail = parts.slot.read() ?? NO_MAIL;
   }
 
   get outgoing(): readonly Outgoing[] {
@@ -61,12 +62,9 @@ export class Mailbox {
     const settled = this.mail.outgoing.filter((sent) => !isOpen(sent));
     const forgotten = new Set(settled.slice(0, -SETTLED_KEPT));
     const sent: Outgoing = { draft, sentAt, state: staysHere ? 'waiting' : 'queued' };
-    this.commit({
-      outgoing: [...this.mail.outgoing.filter((old) => !forgotten.has(old)), sent],
-      waiting: staysHere
-        ? [...this.mail.waiting, { ...draft, from: self, sentAt }]
-        : this.mail.waiting,
-    });
+    const outgoing = [...this.mail.outgoing.filter((old) => !forgotten.has(old)), sent];
+    const waiting = this.mail.waiting.concat(staysHere ? { ...draft, from: self, sentAt } : []);
+    this.commit({ outgoing, waiting });
     return this.post(sent);
   }
 
@@ -98,12 +96,10 @@ export class Mailbox {
 
   /** What the relay says of a message that this machine sent. */
   record(id: string, state: MessageState | 'refused', reason?: string): void {
-    const sent = this.mail.outgoing.find(({ draft }) => draft.id === id);
+    const { outgoing } = this.mail;
+    const sent = outgoing.find(({ draft }) => draft.id === id);
     if (!sent || !isOpen(sent) || sent.state === state) return;
-    const outgoing = this.mail.outgoing.map((old) =>
-      old === sent ? { ...sent, state, reason } : old,
-    );
-    this.commit({ outgoing });
+    this.commit({ outgoing: outgoing.with(outgoing.indexOf(sent), { ...sent, state, reason }) });
   }
 
   disconnected(): void {
@@ -179,7 +175,7 @@ export class Mailbox {
 
   private commit(changes: Partial<Mail>): void {
     const mail = { ...this.mail, ...changes };
-    this.parts.save(mail);
+    this.parts.slot.write(mail);
     this.mail = mail;
     this.parts.changed();
   }

@@ -1,5 +1,7 @@
 /** Times are on this machine's clock everywhere in the daemon, and on the relay's on the wire. */
+
 import type { PresenceUpdate } from '../../shared/presence.js';
+import type { Member } from '../../shared/protocol/entries.js';
 import type { ClaimDraft } from '../../shared/protocol.js';
 
 function shifted(time: number, offset: number): number {
@@ -21,4 +23,12 @@ export function shiftUpdate(update: PresenceUpdate, offset: number): PresenceUpd
 
 export function shiftClaim<C extends ClaimDraft>(claim: C, offset: number): C {
   return { ...claim, expiresAt: shifted(claim.expiresAt, offset) };
+}
+
+export function shiftMember(member: Member, offset: number): Member {
+  const machines = member.machines.map((one) => ({
+    ...one,
+    lastSeenAt: shifted(one.lastSeenAt, offset),
+  }));
+  return { ...member, machines };
 }

@@ -8,6 +8,8 @@ import { TIMING } from '../../shared/timing.js';
 import { shiftClaim, shiftUpdate } from './relay-time.js';
 import { relayWords } from './requests.js';
 
+type Presence = Extract<RelayFrame, { type: 'presence' }>;
+
 export interface Whereabouts {
   member: string;
   machine: string;
@@ -163,11 +165,8 @@ export class Replica {
     else if (isWhole) this.unread.delete(source);
   }
 
-  private applyPresence(
-    { machine, online, incomplete, update }: Extract<RelayFrame, { type: 'presence' }>,
-    offset: number,
-    now: number,
-  ): RosterChange[] {
+  private applyPresence(frame: Presence, offset: number, now: number): RosterChange[] {
+    const { machine, online, incomplete, update } = frame;
     if (machine === this.self) return [];
     this.unmentioned.delete(machine);
     if (online) this.online.add(machine);
@@ -186,13 +185,10 @@ export class Replica {
   /** What the machine's sessions held becomes unmerged work, as the relay makes it when one leaves. */
   private keepAsLastSeen(machine: string): void {
     this.roster.drop(machine, (entry) => isLive(entry) && entry.files.size === 0);
-    const holders = this.roster
-      .ofMachine(machine)
-      .filter(isLive)
-      .map(({ info }): HolderPatch => {
-        const { prompt: _ofLiveOnly, ...rest } = info;
-        return { info: { ...rest, state: 'unmerged' }, files: [], released: [] };
-      });
+    const live = this.roster.ofMachine(machine).filter(isLive);
+    const holders = live.map(({ info: { prompt: _ofLiveOnly, ...info } }): HolderPatch => {
+      return { info: { ...info, state: 'unmerged' }, files: [], released: [] };
+    });
     this.roster.apply(machine, { full: false, holders, gone: [] });
   }
 

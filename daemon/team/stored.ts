@@ -3,14 +3,14 @@ import { z } from 'zod';
 import type { StoredFormat } from '../../shared/node/stored-file.js';
 
 const text = z.string();
-const optionalText = text.optional();
+const optional = text.optional();
 
 export const storedMembership = z.object({
   url: z.url(),
-  caFile: optionalText,
+  caFile: optional,
   token: text,
   /** Where the home was when it joined, to tell a copy by. */
-  joinedOn: optionalText,
+  joinedOn: optional,
   identity: z.object({ workspace: text, member: text, machine: text, salt: text }),
 });
 export type Membership = z.infer<typeof storedMembership>;
@@ -19,8 +19,8 @@ export const storedRepository = z.object({
   id: text,
   name: text,
   remotes: z.array(text),
-  rootCommit: optionalText,
-  base: optionalText,
+  rootCommit: optional,
+  base: optional,
 });
 
 const profile = z.object({ version: text }).optional();
@@ -29,7 +29,7 @@ const machine = z.object({ id: text, name: text, lastSeenAt: z.number(), profile
 /** A repository that the machine's owner agreed to share, as it was described at that moment. */
 const agreement = storedRepository.extend({
   /** The git directory in which they ran `runi track`. None where they agreed by joining. */
-  gitDir: optionalText,
+  gitDir: optional,
 });
 export type Agreement = z.infer<typeof agreement>;
 
@@ -57,7 +57,7 @@ export type Directory = z.infer<typeof storedDirectory>;
 export const storedRemoval = z.object({
   id: text,
   at: z.number(),
-  member: optionalText,
+  member: optional,
   machines: z.array(text),
   invites: z.array(text),
 });
@@ -69,27 +69,17 @@ export const storedClaim = z.object({
   session: text,
   holder: text,
   pattern: text,
-  note: optionalText,
+  note: optional,
   expiresAt: z.number(),
 });
 
-const draft = z.object({
-  id: text,
-  to: z.object({
-    member: text,
-    machine: optionalText,
-    session: optionalText,
-    branch: optionalText,
-  }),
-  fromSession: optionalText,
-  repository: optionalText,
-  text,
-});
+const to = z.object({ member: text, machine: optional, session: optional, branch: optional });
+const draft = z.object({ id: text, to, fromSession: optional, repository: optional, text });
 const from = z.object({ member: text, machine: text });
 const state = z.enum(['queued', 'waiting', 'delivered', 'declined', 'expired', 'refused']);
 
 export const storedMail = z.object({
-  outgoing: z.array(z.object({ draft, sentAt: z.number(), state, reason: optionalText })),
+  outgoing: z.array(z.object({ draft, sentAt: z.number(), state, reason: optional })),
   waiting: z.array(draft.extend({ from, sentAt: z.number() })),
   /** Remembered so that a message that the relay sends again is answered, and not told again. */
   handled: z.array(z.object({ id: text, outcome: z.enum(['delivered', 'declined']) })),

@@ -2,6 +2,7 @@
  * Everyone whose work this machine compares its own with, for some of its repositories: a team
  * behind a relay, or this machine alone. It has no timer and no I/O of its own.
  */
+
 import { type Direct, readDirect } from '../../shared/direct.js';
 import { type Reasons, updateBetween } from '../../shared/holders.js';
 import type { Holder } from '../../shared/presence.js';
@@ -14,6 +15,7 @@ import { Announcer } from './announcer.js';
 import { ClaimBook, type ClaimBookParts, type KeptClaim } from './claim-book.js';
 import type { Sendable } from './gate.js';
 import { Mailbox, type Outcome } from './mailbox.js';
+import { shiftMember } from './relay-time.js';
 import { Removals } from './removals.js';
 import { Replica, type Whereabouts } from './replica.js';
 import type { Agreement, Directory, Mail } from './stored.js';
@@ -25,7 +27,7 @@ export interface Slot<T> {
 }
 
 export interface WorkspaceEvents {
-  rosterChanged(workspace: Workspace, changes: RosterChange[]): void;
+  rosterChanged(changes: RosterChange[]): void;
   repositoriesChanged(): void;
   claimsLost: ClaimBookParts['lost'];
   claimsChanged(): void;
@@ -84,12 +86,8 @@ export class Workspace {
     this.repositories = directory?.repositories ?? [];
     this.agreements = directory?.agreements ?? [];
 
-    const common = {
-      self: { machine: identity.machine, member: identity.member },
-      uplink: this.uplink,
-      now: around.now,
-      changed: events.changed,
-    };
+    const self = { machine: identity.machine, member: identity.member };
+    const common = { self, uplink: this.uplink, now: around.now, changed: events.changed };
     this.claims = new ClaimBook({
       ...common,
       replica: this.replica,
@@ -102,11 +100,7 @@ export class Workspace {
       listChanged: events.claimsChanged,
       lost: events.claimsLost,
     });
-    this.mailbox = new Mailbox({
-      ...common,
-      saved: slots.mail.read(),
-      save: (mail) => slots.mail.write(mail),
-    });
+    this.mailbox = new Mailbox({ ...common, slot: slots.mail });
     this.removals = new Removals(slots.removals.read() ?? [], () =>
       this.insist('removals', () => slots.removals.write(this.removals.all)),
     );
@@ -152,13 +146,10 @@ export class Workspace {
   /** The claims in a repository whose sessions are live. */
   liveClaims(repository: string, which: (claim: Claim) => boolean = () => true): Claim[] {
     const now = this.parts.around.now();
-    return [...this.claims.granted, ...this.replica.claims.values()].filter(
-      (claim) =>
-        claim.repository === repository &&
-        claim.expiresAt > now &&
-        which(claim) &&
-        this.roster.get(claim.machine, claim.holder) !== undefined,
-    );
+    const all = [...this.claims.granted, ...this.replica.claims.values()];
+    return all
+      .filter((claim) => claim.repository === repository && claim.expiresAt > now)
+      .filter((claim) => which(claim) && this.roster.get(claim.machine, claim.holder));
   }
 
   /** Sets all of this machine's holders. They enter the roster whole, and the wire through the gate. */
@@ -249,13 +240,7 @@ export class Workspace {
 
   private setDirectory(frame: ReadFrame & { type: 'workspace' }, offset: number): void {
     const { repositories } = frame;
-    const members = frame.members.map((member) => ({
-      ...member,
-      machines: member.machines.map((machine) => ({
-        ...machine,
-        lastSeenAt: Math.max(0, machine.lastSeenAt - offset),
-      })),
-    }));
+    const members = frame.members.map((member) => shiftMember(member, -offset));
     const differ = JSON.stringify(repositories) !== JSON.stringify(this.repositories);
     this.replica.setMembers(members);
     this.repositories = repositories;
@@ -281,7 +266,7 @@ export class Workspace {
   }
 
   private notify(changes: RosterChange[]): void {
-    if (changes.length > 0) this.parts.events.rosterChanged(this, changes);
+    if (changes.length > 0) this.parts.events.rosterChanged(changes);
     this.parts.events.changed();
   }
 

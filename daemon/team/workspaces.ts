@@ -1,10 +1,11 @@
 /** The workspaces that this machine has joined, and the one that it forms alone. */
+
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { quote } from 'shlex';
 import { z } from 'zod';
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { StoredFile, StoredFormat } from '../../shared/node/stored-file.js';
 import { nameSchema } from '../../shared/presence.js';
@@ -45,6 +46,10 @@ export function machineName(): string {
   return plainName(hostname().split('.')[0] ?? '', 'machine');
 }
 
+function precious<T>(schema: z.ZodType<T>): StoredFormat<T> {
+  return { version: 1, schema, precious: true };
+}
+
 function folderOf(machine: string): string {
   return join(FOLDERS, `machine-${machine}`);
 }
@@ -70,8 +75,7 @@ export class Workspaces {
     const machines = [{ id: ALONE, name: machineName(), lastSeenAt: around.now() }];
     this.alone.replica.setMembers([{ name: member, admin: false, machines }]);
 
-    const format = { version: 1, schema: z.array(storedMembership), precious: true };
-    this.stored = files.open('workspaces.json', format);
+    this.stored = files.open('workspaces.json', precious(z.array(storedMembership)));
     for (const membership of this.stored.read() ?? []) this.enter(membership);
     if (!this.stored.isLost) return;
     this.repositoriesOfLost = files.list(FOLDERS).flatMap((folder) => {
@@ -124,12 +128,11 @@ export class Workspaces {
       throw new RuniError('This machine has not joined a workspace.', 'runi join LINK');
     }
     const choices = this.joined.map((workspace) => `${workspace.name} (${workspace.url})`);
-    throw new RuniError(
+    throw new UsageError(
       first
         ? 'This machine is in several workspaces.'
         : `This machine is in no workspace named ${quoted(name ?? '')}.`,
       `Give --workspace the name or the address of one of: ${choices.join(', ')}`,
-      { usage: true },
     );
   }
 
@@ -184,27 +187,21 @@ export class Workspaces {
   }
 
   private open(who: Pick<WorkspaceParts, 'identity' | 'relay'>): Workspace {
-    const slot = <T>(name: string, format: StoredFormat<T>): Slot<T> & { isLost(): boolean } => {
-      const path = join(folderOf(who.identity.machine), name);
-      const file = this.files.open(path, format);
+    const slot = <T>(name: string, format: StoredFormat<T>): Slot<T> & { file: StoredFile<T> } => {
+      const file = this.files.open(join(folderOf(who.identity.machine), name), format);
       // Parsing leaves out whatever a frame brought beyond the stored shape.
       const write = (data: T): void => file.write(format.schema.parse(data));
-      return { read: () => file.read(), write, isLost: () => file.isLost };
+      return { read: () => file.read(), write, file };
     };
-    const slots = {
-      claims: slot('claims.json', { version: 1, schema: z.array(storedClaim), precious: true }),
-      mail: slot('mail.json', { version: 1, schema: storedMail, precious: true }),
-      directory: slot('directory.json', DIRECTORY_FORMAT),
-      removals: slot('removals.json', {
-        version: 1,
-        schema: z.array(storedRemoval),
-        precious: true,
-      }),
-    };
+    const claims = slot('claims.json', precious(z.array(storedClaim)));
+    const mail = slot('mail.json', precious(storedMail));
+    const directory = slot('directory.json', DIRECTORY_FORMAT);
+    const removals = slot('removals.json', precious(z.array(storedRemoval)));
+    const slots = { claims, mail, directory, removals };
     const workspace = new Workspace({ ...who, slots, around: this.around, events: this.events });
-    const { claims, mail } = slots;
-    if (claims.isLost()) this.lostFiles.push({ what: 'claims', replace: () => claims.write([]) });
-    if (mail.isLost()) this.lostFiles.push({ what: 'mail', replace: () => mail.write(NO_MAIL) });
+    if (claims.file.isLost)
+      this.lostFiles.push({ what: 'claims', replace: () => claims.write([]) });
+    if (mail.file.isLost) this.lostFiles.push({ what: 'mail', replace: () => mail.write(NO_MAIL) });
     return workspace;
   }
 }

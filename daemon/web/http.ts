@@ -15,10 +15,7 @@ export class Refusal extends RuniError {
   }
 }
 
-export async function readBody<Body>(
-  request: IncomingMessage,
-  schema: z.ZodType<Body>,
-): Promise<Body> {
+export async function readBody<T>(request: IncomingMessage, schema: z.ZodType<T>): Promise<T> {
   // Node reads no more than the stated length, and a body that states none is refused.
   if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
     throw new Refusal(

@@ -1,6 +1,6 @@
 /** A piece of work, and the part of the integration branch's changes that concerns it. */
 
-import { groupBy } from '../../shared/collections.js';
+import { areSame, groupBy } from '../../shared/collections.js';
 import { allMeetings } from '../../shared/detectors/compare.js';
 import { filesByKey } from '../../shared/detectors/keys.js';
 import { clashInSlot, numberedSlot } from '../../shared/detectors/numbered-names.js';
@@ -26,18 +26,17 @@ export interface AgainstIntegration {
 /** Files with a number that the work takes. After a rebase they are in its base, and clash still. */
 async function takenNumbers(
   { store, cache }: Readers,
-  changes: IntegrationChanges,
   work: Work,
+  tip?: string,
 ): Promise<string[]> {
-  const { tip } = changes.base;
   const taken: string[] = [];
 
   for (const [slot, [file]] of filesByKey(work, numbers)) {
     if (!file || tip === undefined) continue;
     const directory = parentOf(file.path);
-    const bySlot = await cache.load(`numbers ${tip} ${directory}`, async () =>
-      groupBy(await listDirectory(store, tip, directory), numberedSlot),
-    );
+    const read = async (): Promise<Map<unknown, string[]>> =>
+      groupBy(await listDirectory(store, tip, directory), numberedSlot);
+    const bySlot = await cache.load(`numbers ${tip} ${directory}`, read);
     const [first, ...others]: string[] = bySlot.get(slot) ?? [];
     // Where several files have the number already, it does not put them in order.
     if (first && !others.some((other) => clashInSlot(first, other))) taken.push(first);
@@ -65,24 +64,17 @@ export async function readAgainstIntegration(
   for (const path of proven) if (work.files.get(path)?.change?.earlier) proven.delete(path);
   const open = [...work.files.values()].map(named);
   const done = [...workOf(work.base, landed).files.values()].map(named);
-  const withFiles = (files: WorkFile[]): Work => {
-    const isSame =
-      files.length === work.files.size && files.every((file) => work.files.get(file.path) === file);
-    return isSame ? work : workWith(work, files);
-  };
+  const withFiles = (files: WorkFile[]): Work =>
+    areSame(files, [...work.files.values()]) ? work : workWith(work, files);
   const whole = withFiles([...done, ...open]);
   const unlanded = withFiles(open.filter(({ path }) => !proven.has(path)));
 
   const { commit, tip } = changes.base;
-  const outline = readers.cache.once(`outline ${commit} ${tip} ${diff.renames.areUnsure}`, () =>
-    workOf(commit, outlineOf(diff)),
-  );
-  const met = await readChanges(
-    readers,
-    diff,
-    allMeetings(outline, whole).map(([file]) => file.path),
-  );
-  for (const path of await takenNumbers(readers, changes, unlanded)) {
+  const key = `outline ${commit} ${tip} ${diff.renames.areUnsure}`;
+  const outline = readers.cache.once(key, () => workOf(commit, outlineOf(diff)));
+  const paths = allMeetings(outline, whole).map(([file]) => file.path);
+  const met = await readChanges(readers, diff, paths);
+  for (const path of await takenNumbers(readers, unlanded, tip)) {
     if (!met.has(path) && !whole.files.has(path)) met.set(path, { kind: 'added' });
   }
   return { whole, unlanded, landed: { tip, outline, diff }, integration: workOf(commit, met) };

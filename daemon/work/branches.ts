@@ -4,8 +4,9 @@ import { groupBy } from '../../shared/collections.js';
 import { TIMING } from '../../shared/timing.js';
 import { newest } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { findIntegration, type Integration, type Ref } from '../git/refs.js';
-import { isGitAtLeast } from '../git/version.js';
+import type { Integration, Ref } from '../git/refs.js';
+import { integrationOf } from '../git/refs.js';
+import { isGitAtLeast } from '../git/run.js';
 import { type IntegrationGraph, readIntegrationGraph } from './integration-graph.js';
 import type { Readers } from './readers.js';
 
@@ -16,6 +17,7 @@ export interface Branch {
   commit: string;
   author: string;
   committedAt: number;
+  isLocal: boolean;
 }
 
 export interface Branches {
@@ -39,9 +41,10 @@ const REMOTE = /^refs\/(?:remotes|prefetch\/remotes|prefetch)\/([^/]+\/(.+))$/;
 const LOCAL = /^refs\/heads\/((.+))$/;
 
 function branchesOf(refs: Ref[], pattern: RegExp): Branch[] {
+  const isLocal = pattern === LOCAL;
   return refs.flatMap(({ name: ref, target, commit, author, committedAt }) => {
     const [, id, name] = pattern.exec(ref) ?? [];
-    return id && name && !target ? [{ id, name, commit, author, committedAt }] : [];
+    return id && name && !target ? [{ id, name, commit, author, committedAt, isLocal }] : [];
   });
 }
 
@@ -79,19 +82,16 @@ async function followsRenames({ store }: Readers, { config }: CloneState): Promi
 
 export async function readBranches(
   readers: Readers,
-  { base, now }: { base: string | undefined; now: number },
+  now: number,
+  base?: string,
 ): Promise<Branches> {
   const clone = await readers.refs.read(readers.checkout);
   const refs = [...clone.refs.values()];
-  const integration = findIntegration(clone.refs, base) ?? findIntegration(clone.refs, undefined);
+  const integration = integrationOf(clone.refs, base);
   const remoteCopies = branchesOf(integration?.refs ?? [], REMOTE);
   const copies = [...remoteCopies, ...branchesOf(integration?.refs ?? [], LOCAL)];
   const [graph, tip, remoteTip] = await Promise.all([
-    readIntegrationGraph(
-      readers,
-      clone,
-      copies.map(({ commit }) => commit),
-    ),
+    readIntegrationGraph(readers, clone, copies),
     newestOf(readers, copies),
     newestOf(readers, remoteCopies),
   ]);

@@ -14,8 +14,8 @@ export function needsPatch({ before, after }: Replacement, attributes: Attribute
 /** Undefined when there is none. */
 export function changeBetween(
   { before, after }: Replacement,
-  attributes: Attributes | undefined,
-  patch: FilePatch | undefined,
+  attributes?: Attributes,
+  patch?: FilePatch,
 ): Change | undefined {
   if (isSameEntry(before, after)) return undefined;
   if (!after) return { kind: 'deleted', baseBlob: before?.blob };
@@ -32,6 +32,8 @@ export function changeBetween(
   if (patch?.reformat) change.reformat = true;
   if (after.content && !isBinary && (change.hunks || !before)) {
     const growths = (change.hunks ?? []).map(([start, end, added]) => added - (end - start));
+    const growth = growths.reduce((sum, lines) => sum + lines, 0);
+    change.lineCount = Math.max(0, after.content.lineCount - growth);
     change.lineCount = Math.max(
       0,
       growths.reduce((count, growth) => count - growth, after.content.lineCount),

@@ -47,14 +47,11 @@ export async function readHistory(
   const { store, cache } = readers;
   const { head, branch } = position;
   const tips = tipsOf(integration, branch);
-  const base = await cache.load(`base ${clone.objectsId} ${head} ${tips}`, () =>
-    findBase(store, head, tips),
-  );
+  const ofHead = `${clone.objectsId} ${head}`;
+  const base = await cache.load(`base ${ofHead} ${tips}`, () => findBase(store, tips, head));
   const [committed, commits] = await Promise.all([
     readers.diffTrees(base.tree, head ?? base.tree),
-    cache.load(`commits ${clone.objectsId} ${base.commit} ${head}`, () =>
-      readOwnCommits(store, base, head),
-    ),
+    cache.load(`commits ${ofHead} ${base.commit}`, () => readOwnCommits(store, base, head)),
   ]);
   return {
     ...position,
@@ -69,11 +66,7 @@ export async function readHistory(
 }
 
 /** With what only this clone knows of a branch of its own. */
-export async function readOwnHistory(
-  ...question: Parameters<typeof readHistory>
-): Promise<History> {
-  const [readers] = question;
-  const history = await readHistory(...question);
+export async function withOwnHistory(readers: Readers, history: History): Promise<History> {
   const { head, branch, commits } = history;
   const readReplaced = async (): Promise<string[]> => {
     if (head === undefined || branch === null || commits.length === 0) return [];
@@ -85,20 +78,14 @@ export async function readOwnHistory(
 }
 
 /** `clean`: the work is all committed. Without a merge base, its commits cannot be told from others. */
-export function lineageOf(
-  { head, base, commits, replaced, fetched }: History,
-  { clean }: { clean: boolean },
-): Lineage | undefined {
+export function lineageOf(history: History, clean: boolean): Lineage | undefined {
+  const { head, base, commits, replaced, fetched } = history;
   if (head === undefined || base.mergeBases === 0) return undefined;
   const recent = (ids: string[]): string[] => ids.slice(0, LIMITS.commitsPerHolder).map(shortId);
   return { head, commits: recent(commits), replaced: recent(replaced), fetched, clean };
 }
 
-async function readOwnCommits(
-  store: ObjectStore,
-  base: Base,
-  head: string | undefined,
-): Promise<Commits> {
+async function readOwnCommits(store: ObjectStore, base: Base, head?: string): Promise<Commits> {
   const commitsOf = new Map<string, { first: string; lastAt: number }>();
   if (head === undefined || head === base.commit) return { commitsOf, commits: [] };
   const commits = await readCommits(store, ['--topo-order', `${base.commit}..${head}`]);

@@ -43,11 +43,8 @@ function versionsOf({ atTip, earlier }: Versions, path: string, committed: boole
 }
 
 /** True or false where the ids decide, and otherwise the versions whose lines will. */
-function judge(
-  all: Versions,
-  path: string,
-  { entry, change, committed }: Proposal,
-): boolean | Trial[] {
+function judge(all: Versions, path: string, proposal: Proposal): boolean | Trial[] {
+  const { entry, change, committed } = proposal;
   if (!change) return false;
   const isGone = versionsOf(all, path, committed).includes(undefined);
   if (change.kind === 'deleted') {
@@ -103,15 +100,10 @@ export class IntegrationChanges {
     return (await this.read()).atTip;
   }
 
-  async touched(path: string): Promise<boolean> {
-    return (await this.diff()).entries.has(path);
-  }
-
   private read(): Promise<Versions> {
     const { tree, tip } = this.base;
-    return this.readers.cache.load(`landings ${this.objectsId} ${tree} ${tip}`, () =>
-      this.readVersions(),
-    );
+    const key = `landings ${this.objectsId} ${tree} ${tip}`;
+    return this.readers.cache.load(key, () => this.readVersions());
   }
 
   private async readVersions(): Promise<Versions> {

@@ -5,6 +5,7 @@ import { shortId } from '../../shared/presence.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { gitLines } from '../git/run.js';
 import { shortHash } from '../platform/ids.js';
+import type { Branch } from './branches.js';
 import type { Readers } from './readers.js';
 
 const MAX_COMMITS = 5_000;
@@ -56,8 +57,9 @@ export class IntegrationGraph {
 export function readIntegrationGraph(
   { store, cache }: Readers,
   { objectsId }: CloneState,
-  tips: string[],
+  copies: Branch[],
 ): Promise<IntegrationGraph> {
+  const tips = copies.map(({ commit }) => commit);
   const args = ['rev-list', '--parents', '--topo-order', `--max-count=${MAX_COMMITS}`];
   const id = shortHash(`${objectsId} ${tips}`);
   return cache.load(`graph ${id}`, async () => {

@@ -29,9 +29,8 @@ export class Merger {
     const commits = await Promise.all(
       pairs.map(([a, b]) => Promise.all([commitOf(a), commitOf(b)])),
     );
-    const alternates = new Set(
-      pairs.flat().flatMap(({ id, head, objects }) => (id !== head && objects) || []),
-    );
+    const edited = pairs.flat().filter(({ id, head }) => id !== head);
+    const alternates = new Set(edited.flatMap(({ objects }) => objects ?? []));
     return mergeCommits(this.store, commits, [...alternates]);
   }
 
@@ -41,10 +40,8 @@ export class Merger {
     const stored = (entry: DiskEntry): Entry => {
       if (!entry.knownBy) return entry;
       // A binary stand-in, for git to merge the other files. Its verdict on this one is not used.
-      return {
-        mode: entry.mode,
-        blob: this.store.put(format, 'blob', Buffer.from(`\0${entry.blob}`)),
-      };
+      const blob = this.store.put(format, 'blob', Buffer.from(`\0${entry.blob}`));
+      return { mode: entry.mode, blob };
     };
     const edits = [...files]
       .filter(([path, file]) => differs(file) && isDecoded(path))

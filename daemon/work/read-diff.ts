@@ -1,6 +1,7 @@
 /** A file's change as text, for `runi why`. Nothing else in the daemon keeps or shows content. */
+
 import { LIMITS } from '../../shared/limits.js';
-import type { Hunk } from '../../shared/presence.js';
+import type { Change } from '../../shared/presence.js';
 import type { WorkFile } from '../../shared/work.js';
 import { gitText } from '../git/run.js';
 import type { ObjectStore } from '../git/store.js';
@@ -14,27 +15,23 @@ export interface Diff {
 
 function capped(text: string): Diff {
   const cut = text.length > LIMITS.diffLength;
-  return {
-    diff: cut ? text.slice(0, text.lastIndexOf('\n', LIMITS.diffLength - 1) + 1) : text,
-    cut,
-  };
+  const end = cut ? text.lastIndexOf('\n', LIMITS.diffLength - 1) + 1 : text.length;
+  return { diff: text.slice(0, end), cut };
 }
 
 /**
  * The hunks of a unified diff, without its header. Undefined where there are no lines to show: for
  * a binary or huge file, a blob that this clone lacks, or a file that a filter may encrypt.
  */
-export async function readDiff(
-  { blobs, attributes }: Readers,
-  { path, change }: WorkFile,
-): Promise<Diff | undefined> {
+export async function readDiff(readers: Readers, file: WorkFile): Promise<Diff | undefined> {
+  const { path, change } = file;
   if (!change) return undefined;
   const paths = [path].concat(change.renamedTo?.path ?? []);
-  const attributesOf = await attributes.read(paths);
+  const attributesOf = await readers.attributes.read(paths);
   const { digest } = change.renamedTo ?? change;
   const isUnknown = digest === undefined && change.kind !== 'deleted';
   if (isUnknown || paths.some((one) => attributesOf(one).filtered)) return undefined;
-  const patch = await blobs.asText([change.baseBlob, digest]);
+  const patch = await readers.blobs.asText([change.baseBlob, digest]);
   const start = patch.search(/^@@ /m);
   return start < 0 ? undefined : capped(patch.slice(start));
 }
@@ -42,9 +39,10 @@ export async function readDiff(
 /** The lines of a blob that `hunks` replace, or else that they follow, each behind its number. */
 export async function readBaseLines(
   store: ObjectStore,
-  blob: string,
-  hunks: Hunk[],
+  change?: Change,
 ): Promise<string | undefined> {
+  const { baseBlob: blob, hunks } = change ?? {};
+  if (!blob || !hunks) return undefined;
   const text = await gitText(store, ['cat-file', 'blob', blob], { answers: [128] });
   const lines = text.split(/\r?\n/);
   const shown = hunks.flatMap(([start, end]) => {

@@ -36,23 +36,16 @@ async function readVersion(
   const proposals = new Map<string, Proposal>();
   for (const [path, change] of changes) {
     const file = snapshot.files.get(path);
-    proposals.set(path, {
-      entry: diff.entries.get(path)?.after,
-      change,
-      committed: !file || !differs(file),
-    });
+    const entry = diff.entries.get(path)?.after;
+    proposals.set(path, { entry, change, committed: !file || !differs(file) });
   }
   const landedPaths = await history.integrationChanges.landed(proposals);
-  const version: Version = {
-    changes: new Map(),
-    landed: new Map(),
-    leftOut: all.length - paths.length,
-  };
+  const leftOut = all.length - paths.length;
+  const version: Version = { changes: new Map(), landed: new Map(), leftOut };
   for (const [path, change] of changes) {
-    const name = change.renamedTo?.path ?? path;
     const firstCommit = committed.has(path) ? commitsOf.get(path)?.first : undefined;
     if (clone.config.ignoreCase && change.kind === 'added') change.foldsCase = true;
-    const marked = markPushed(change, { path, name }, snapshot, unpushed);
+    const marked = markPushed(change, path, snapshot, unpushed);
     if (landedPaths.has(path)) version.landed.set(path, marked);
     else version.changes.set(path, firstCommit ? { ...marked, firstCommit } : marked);
   }
@@ -89,6 +82,7 @@ export async function readWork(
     const time = (): number => modifiedAt(history, path, snapshots[0]?.files.get(path));
     files.set(path, isSame ? known : { change, generated, modifiedAt: time() });
   }
+  const isClean = read.snapshots.every(({ id, head }) => id === head);
   const ofDisk = versions.get(snapshots[0] as Snapshot);
   return withId({
     branch: history.branch,
@@ -96,7 +90,7 @@ export async function readWork(
     mergeBases: history.base.mergeBases,
     files,
     landed: new Map([...(ofDisk?.landed ?? [])].filter(([path]) => !files.has(path))),
-    lineage: lineageOf(history, { clean: read.snapshots.every(({ id, head }) => id === head) }),
+    lineage: lineageOf(history, isClean),
     snapshots: read.snapshots,
     unpushed: history.unpushed,
     truncated: ofDisk?.leftOut || undefined,

@@ -1,9 +1,9 @@
-import { ensure } from '../../shared/collections.js';
 import { AttributeReader } from '../git/attributes.js';
 import { BlobDiffer } from '../git/blob-diff.js';
-import type { Checkout } from '../git/checkout.js';
-import { diffTrees, readEntries, type TreeChange } from '../git/commits.js';
-import type { Entry } from '../git/objects.js';
+import type { TreeChanges } from '../git/commits.js';
+import { diffTrees, readEntries } from '../git/commits.js';
+import type { Checkout } from '../git/locate.js';
+import type { Entries } from '../git/objects.js';
 import { RefReader } from '../git/ref-reader.js';
 import { ObjectStore } from '../git/store.js';
 import { Cache } from '../platform/cache.js';
@@ -16,10 +16,8 @@ export class Clones {
 
   /** Until `release` is called, all worktrees of the clone get this same reader. */
   refsOf({ commonDir }: Checkout): RefReader {
-    const shared = ensure(this.refReaders, commonDir, () => ({
-      reader: new RefReader(),
-      users: 0,
-    }));
+    const shared = this.refReaders.get(commonDir) ?? { reader: new RefReader(), users: 0 };
+    this.refReaders.set(commonDir, shared);
     shared.users++;
     return shared.reader;
   }
@@ -54,15 +52,14 @@ export class Readers {
   }
 
   /** From one commit or tree to another. */
-  diffTrees(from: string, to: string): Promise<ReadonlyMap<string, TreeChange>> {
+  diffTrees(from: string, to: string): Promise<TreeChanges> {
     return this.cache.load(`trees ${from} ${to}`, () => diffTrees(this.store, from, to));
   }
 
   /** The files that `tree` has at `paths`. */
-  entriesAt(tree: string, paths: string[]): Promise<Map<string, Entry | undefined>> {
-    return this.cache.loadEach(`entry ${tree}`, paths, (unknown) =>
-      readEntries(this.store, tree, unknown),
-    );
+  entriesAt(tree: string, paths: string[]): Promise<Entries> {
+    const read = (unknown: string[]): Promise<Entries> => readEntries(this.store, tree, unknown);
+    return this.cache.loadEach(`entry ${tree}`, paths, read);
   }
 
   close(): void {

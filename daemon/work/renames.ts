@@ -18,20 +18,20 @@ export interface Renames {
   areUnsure?: true;
 }
 
-type Entries = ReadonlyMap<string, Replacement>;
+type Changed = ReadonlyMap<string, Replacement>;
 
 const NONE: Renames = { moves: new Map() };
 
 /** Among `entries`, which lead from the commit `base` to a snapshot. */
 export async function readRenames(
-  { store, cache }: Readers,
+  readers: Readers,
   base: string,
-  entries: Entries,
+  entries: Changed,
 ): Promise<Renames> {
+  const { store, cache } = readers;
   const all = [...entries].filter(([path]) => isDecoded(path));
-  const deleted = all.flatMap(([path, { before, after }]): FileEdit[] =>
-    after ? [] : [[path, before]],
-  );
+  const gone = all.filter(([, { after }]) => !after);
+  const deleted = gone.map(([path, { before }]): FileEdit => [path, before]);
   if (deleted.length === 0) return NONE;
   const deletedBlobs = new Set(deleted.map(([, entry]) => entry?.blob));
   const added = all.flatMap(([path, { before, after }]): FileEdit[] => {
@@ -44,18 +44,19 @@ export async function readRenames(
   const read = async (exactOnly: boolean): Promise<Renames> => {
     const trees = [await writeTree(store, deleted), await writeTree(store, added)];
     const names = await renamedBetween(store, trees, { exactOnly });
-    const emptied = await emptiedAbove(store, base, entries, [...names.keys()]);
-    return {
-      moves: new Map(Array.from(names, ([from, to]) => [from, { to, emptied: emptied.get(from) }])),
-    };
+    const emptied = await emptiedDirectories(store, base, entries, [...names.keys()]);
+    const moves = new Map();
+    for (const [from, to] of names)
+      moves.set(from, { to, emptied: directoriesAbove(from).findLast((one) => emptied.has(one)) });
+    return { moves };
   };
   const key = `renames ${base} ${merge.renameLimit} ${shortHash(halves.join(), 32)}`;
-  return cache
-    .load(key, () => read(false))
-    .catch(async (error: unknown) => {
-      if (!isPartial || !(error instanceof GitFailure)) throw error;
-      return { ...(await read(true)), areUnsure: true };
-    });
+  try {
+    return await cache.load(key, () => read(false));
+  } catch (error) {
+    if (!isPartial || !(error instanceof GitFailure)) throw error;
+    return { ...(await read(true)), areUnsure: true };
+  }
 }
 
 /** A change that does not name the other half of its rename, where that one is `hidden`. */
@@ -74,13 +75,13 @@ function directoriesAbove(path: string): string[] {
   return directories;
 }
 
-/** For each of `paths` whose directory `entries` leave empty: the highest such directory. */
-async function emptiedAbove(
+/** The directories above `paths` in which `entries` leave no file. */
+async function emptiedDirectories(
   store: ObjectStore,
   base: string,
-  entries: Entries,
+  entries: Changed,
   paths: string[],
-): Promise<Map<string, string>> {
+): Promise<Set<string>> {
   const kept = new Set<string>();
   const keep = (files: string[]): void => {
     for (const file of files) {
@@ -99,10 +100,5 @@ async function emptiedAbove(
     for (const directory of open) if (!kept.has(directory)) emptied.add(directory);
     open = open.map(parentOf);
   }
-  return new Map(
-    paths.flatMap((path) => {
-      const highest = directoriesAbove(path).findLast((directory) => emptied.has(directory));
-      return highest === undefined ? [] : [[path, highest]];
-    }),
-  );
+  return emptied;
 }

@@ -24,17 +24,15 @@ export async function readSinceCommit(
     const diff = await readTreeDiff(readers, commit, snapshot);
     const changes = await readChanges(readers, diff, only ?? diff.entries.keys());
     for (const [path, change] of changes) {
-      const names = { path, name: change.renamedTo?.path ?? path };
-      changes.set(path, markPushed(change, names, snapshot, work.unpushed));
+      changes.set(path, markPushed(change, path, snapshot, work.unpushed));
     }
     return changes;
   };
   const range = `${work.baseCommit}...${commit}`;
+  const args = ['rev-list', '--left-right', '--count', range, '--'];
   const [{ changes }, counts] = await Promise.all([
     readVersions(work.snapshots, read),
-    cache.load(`counts ${range}`, () =>
-      gitText(store, ['rev-list', '--left-right', '--count', range, '--']),
-    ),
+    cache.load(`counts ${range}`, () => gitText(store, args)),
   ]);
   const [behind, depth = 0] = counts.split('\t').map(Number);
   return { changes, depth, hasBase: behind === 0 };

@@ -44,12 +44,7 @@ export function snapshotOf(
 }
 
 /** Without the edits to files other than `paths`. Additions and deletions may be halves of renames. */
-export function narrowedSnapshot(
-  { head, files, objects }: Snapshot,
-  paths: ReadonlySet<string>,
-): Snapshot {
-  const kept = [...files].filter(
-    ([path, { before, after }]) => !before || !after || paths.has(path),
-  );
+export function narrowedSnapshot({ head, files, objects }: Snapshot, paths: Set<string>): Snapshot {
+  const kept = [...files].filter(([path, file]) => !file.before || !file.after || paths.has(path));
   return snapshotOf(head, new Map(kept), objects);
 }

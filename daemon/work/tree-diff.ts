@@ -17,11 +17,11 @@ export interface TreeDiff {
 export async function readTreeDiff(
   readers: Readers,
   from: string,
-  snapshot: Snapshot,
+  to: Snapshot,
 ): Promise<TreeDiff> {
-  const committed = await readers.diffTrees(from, snapshot.head ?? from);
+  const committed = await readers.diffTrees(from, to.head ?? from);
   const entries = new Map<string, Replacement>(committed);
-  for (const [path, file] of snapshot.files) {
+  for (const [path, file] of to.files) {
     const entry = { ...file, before: (committed.get(path) ?? file).before };
     if (differs(entry)) entries.set(path, entry);
     else entries.delete(path);
@@ -38,20 +38,20 @@ function contentAt({ entries, renames }: TreeDiff, path: string): Replacement {
 function changesOf(
   diff: TreeDiff,
   paths: Iterable<string>,
-  attributesOf: (path: string) => Attributes | undefined,
-  patches: ReadonlyMap<string, FilePatch | undefined>,
+  attributesOf?: (path: string) => Attributes,
+  patches?: ReadonlyMap<string, FilePatch | undefined>,
 ): Map<string, Change> {
   const changes = new Map<string, Change>();
   for (const path of paths) {
     const entry = diff.entries.get(path);
-    const change = entry && changeBetween(entry, attributesOf(path), patches.get(path));
+    const change = entry && changeBetween(entry, attributesOf?.(path), patches?.get(path));
     if (change?.kind === 'deleted' && diff.renames.areUnsure) change.renamed = true;
     if (change) changes.set(path, change);
   }
   for (const [from, { to, emptied }] of diff.renames.moves) {
     const [deletion, addition] = [changes.get(from), changes.get(to)];
     if (!deletion || !addition) continue;
-    const content = changeBetween(contentAt(diff, from), attributesOf(to), patches.get(from));
+    const content = changeBetween(contentAt(diff, from), attributesOf?.(to), patches?.get(from));
     const { hunks, merge }: Partial<Change> = content ?? { hunks: [] };
     const known = { ...(hunks && { hunks }), ...(merge && { merge }), ...(emptied && { emptied }) };
     deletion.renamed = true;
@@ -63,7 +63,7 @@ function changesOf(
 
 /** Every change, without its lines. */
 export function outlineOf(diff: TreeDiff): Map<string, Change> {
-  return changesOf(diff, diff.entries.keys(), () => undefined, new Map());
+  return changesOf(diff, diff.entries.keys());
 }
 
 /** The changes at `paths`, and at the other halves of their renames. */

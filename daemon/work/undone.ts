@@ -19,10 +19,8 @@ const MAX_RESETS = 3;
 
 /** The latest resets of a branch onto commits that it did not have, back to its last revert. */
 export async function readResets(readers: Readers, branch: string | null): Promise<Reset[]> {
-  const reflog = await readReflog(
-    readers.checkout,
-    branch === null ? 'HEAD' : `refs/heads/${branch}`,
-  );
+  const ref = branch === null ? 'HEAD' : `refs/heads/${branch}`;
+  const reflog = await readReflog(readers.checkout, ref);
   const resets: Reset[] = [];
   let seen = 0;
   for (const [index, { action, commit, time }] of reflog.entries()) {

@@ -30,35 +30,28 @@ function newestPushed(
   });
 }
 
-export async function readUnpushed(
-  readers: Readers,
-  { clone, head, base }: History,
-): Promise<Unpushed> {
+export async function readUnpushed(readers: Readers, history: History): Promise<Unpushed> {
+  const { clone, head, base } = history;
   const changedSincePush = async (commit: string | undefined): Promise<Unpushed['atHead']> => {
     const pushed = commit && (await newestPushed(readers, clone, commit));
     return pushed ? readers.diffTrees(pushed, commit) : undefined;
   };
-  const [atHead, atBase] = await Promise.all([
-    changedSincePush(head),
-    changedSincePush(base.commit),
-  ]);
+  const [atHead, atBase] = await Promise.all([head, base.commit].map(changedSincePush));
   // With no remote, the base is what teammates were given by other means.
   return { atHead, atBase: atBase ?? new Map() };
 }
 
-/** Marks what the gate may send of a change from `path` to `name`, which differ for a rename. */
+/** Marks what the gate may send of a change. */
 export function markPushed(
   change: Change,
-  { path, name }: { path: string; name: string },
-  snapshot: Snapshot,
-  unpushed: Unpushed | undefined,
+  path: string,
+  of: Snapshot,
+  unpushed?: Unpushed,
 ): Change {
   if (!unpushed) return change;
-  const file = snapshot.files.get(name);
+  const name = change.renamedTo?.path ?? path;
+  const file = of.files.get(name);
   const isPushed = (!file || !differs(file)) && unpushed.atHead?.has(name) === false;
-  return {
-    ...change,
-    ...(isPushed && { isPushed }),
-    ...(unpushed.atBase.has(path) && { hasUnpushedBase: true }),
-  };
+  const hasUnpushedBase = unpushed.atBase.has(path);
+  return { ...change, ...(isPushed && { isPushed }), ...(hasUnpushedBase && { hasUnpushedBase }) };
 }

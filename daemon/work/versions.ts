@@ -1,5 +1,6 @@
 /** A worktree has up to three versions of a file, and each can be what gets pushed. */
 
+import { uniqueBy } from '../../shared/collections.js';
 import { editsOf, without } from '../../shared/lines/hunks.js';
 import type { Change } from '../../shared/presence.js';
 import { isSameEntry } from '../git/objects.js';
@@ -42,9 +43,7 @@ export async function readVersions(
   read: (snapshot: Snapshot, only?: string[]) => Promise<Map<string, Change>>,
 ): Promise<{ changes: Map<string, Change>; snapshots: Snapshot[] }> {
   const [disk = snapshotOf(undefined)] = snapshots;
-  const others = snapshots
-    .filter(({ id }, place) => snapshots.findIndex((one) => one.id === id) === place)
-    .slice(1);
+  const others = uniqueBy(snapshots, ({ id }) => id).slice(1);
   const [changes, ...versions] = await Promise.all([
     read(disk),
     ...others.map((snapshot) => read(snapshot, pathsOffTheDisk(disk, snapshot))),

@@ -42,15 +42,12 @@ export interface BranchWork {
 
 export function withId(work: Omit<BranchWork, 'id'>): BranchWork {
   const { files, landed, snapshots, unpushed: _marksEachChange, withHidden, ...rest } = work;
-  const parts = [
-    JSON.stringify({ ...rest, id: withHidden?.id }),
-    ...snapshots.map(({ id }) => id),
-    ...Array.from(
-      files,
-      ([path, { change, generated }]) => `${path}\0${generated}${idOfChange(change)}`,
-    ).sort(),
-    ...Array.from(landed, ([path, change]) => `${path}\0${idOfChange(change)}`).sort(),
-  ];
+  const open = [...files].map(
+    ([path, file]) => `${path}\0${file.generated}${idOfChange(file.change)}`,
+  );
+  const done = [...landed].map(([path, change]) => `${path}\0${idOfChange(change)}`);
+  const about = JSON.stringify({ ...rest, id: withHidden?.id });
+  const parts = [about, ...snapshots.map(({ id }) => id), ...open.sort(), ...done.sort()];
   return { ...work, id: shortHash(parts.join('\0'), 32) };
 }
 
@@ -75,7 +72,6 @@ export function withoutPaths(work: BranchWork, hidden: ReadonlySet<string>): Bra
 
 /** Every path that the work has, or names. */
 export function pathsInWork({ files, landed, snapshots }: BranchWork): Set<string> {
-  return new Set(
-    [files, landed, ...snapshots.map((one) => one.files)].flatMap((map) => [...map.keys()]),
-  );
+  const maps = [files, landed, ...snapshots.map((one) => one.files)];
+  return new Set(maps.flatMap((map) => [...map.keys()]));
 }

@@ -1,44 +1,25 @@
 /** One watched worktree: its scanner, and all that makes it scan. */
 
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import type { Logger } from 'pino';
 import { codeOf, RuniError } from '../../shared/errors.js';
 import type { WatcherHealth } from '../../shared/local-api.js';
 import type { Home } from '../../shared/node/home.js';
 import { isRepositoryPath } from '../../shared/paths.js';
-import type { Problem } from '../../shared/status.js';
 import { SECOND } from '../../shared/timing.js';
-import type { Checkout } from '../git/checkout.js';
+import type { Checkout } from '../git/locate.js';
 import { lookAtTreeLock } from '../git/operation.js';
 import { stalledIn, urgently } from '../git/pool.js';
-import type { Clock } from '../platform/clock.js';
-import { randomId } from '../platform/ids.js';
+import { randomId, shortHash } from '../platform/ids.js';
 import { PrivacyRules } from '../privacy/rules.js';
-import { type Clones, Readers } from '../work/readers.js';
+import { Readers } from '../work/readers.js';
+import type { BranchWork } from '../work/work.js';
 import { lookAtFile } from './scan/content.js';
 import { SavedScanFile } from './scan/saved-scan.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
 import { Scanner } from './scan/scanner.js';
-import type { BranchWork, Location, Scan, Worktree, WorktreeEvents } from './types.js';
+import type { Location, Scan, WorktreeOptions, WorktreeParts } from './types.js';
 import { Triggers } from './watch/triggers.js';
-import { whyPartial } from './watch/watcher.js';
 import { Whereabouts } from './watch/whereabouts.js';
-
-export interface WorktreeOptions {
-  checkout: Checkout;
-  clock: Clock;
-  clones: Clones;
-  home: Home;
-  /** Whose way of watching to use, if not this system's. */
-  system?: NodeJS.Platform;
-  log: Logger;
-  /** The integration branch, where the user chose one. */
-  base: string | undefined;
-  watchedSince: number;
-  events: WorktreeEvents;
-  report: (problem: Problem) => void;
-}
 
 /** A write that comes later than this after an edit tool's start may be someone else's. */
 const ANNOUNCED_FOR = SECOND;
@@ -49,16 +30,16 @@ export function storesIn({ root }: Home): string {
 }
 
 export function openWorktree(options: WorktreeOptions): Worktree {
-  return new WatchedWorktree(options);
+  return new Worktree(options);
 }
 
-class WatchedWorktree implements Worktree {
+export class Worktree implements WorktreeParts {
   readonly checkout: Checkout;
   readonly readers: Readers;
   readonly privacy: PrivacyRules;
 
   private readonly saved: SavedScanFile;
-  private readonly scanner: Scanner;
+  readonly scanner: Scanner;
   private readonly queue = new ScanQueue((job) => this.scan(job));
   private readonly triggers: Triggers;
   private readonly locator: Whereabouts;
@@ -69,82 +50,70 @@ class WatchedWorktree implements Worktree {
   private unreadableRules: string | undefined;
   private stage: 'open' | 'gone' | 'closed' = 'open';
 
-  constructor(private readonly options: WorktreeOptions) {
-    const { checkout, clock, home, base, watchedSince, report } = options;
-    const id = createHash('sha256').update(checkout.root).digest('hex').slice(0, 16);
+  constructor(readonly options: WorktreeOptions) {
+    const { checkout, clones, home, report } = options;
+
     this.checkout = checkout;
     this.privacy = new PrivacyRules(checkout, home);
 
-    this.saved = new SavedScanFile(join(home.state, 'worktrees', `${id}.json`), report);
-    const readers = new Readers(checkout, options.clones, join(storesIn(home), randomId(8)));
-    this.readers = readers;
-    this.scanner = new Scanner({
-      readers,
-      clock,
-      privacy: this.privacy,
-      base,
-      watchedSince,
-      saved: this.saved.read(),
-      isSavedLost: this.saved.isLost,
-      isThere: () => this.isThere(),
-    });
+    this.saved = new SavedScanFile(
+      join(home.state, 'worktrees', `${shortHash(checkout.root)}.json`),
+      report,
+    );
+    this.readers = new Readers(checkout, clones, join(storesIn(home), randomId(8)));
+    this.scanner = new Scanner(this, this.saved);
     this.locator = new Whereabouts(checkout);
-    this.triggers = new Triggers({
-      checkout,
-      clock,
-      home,
-      system: options.system ?? process.platform,
-      privacy: this.privacy,
-      scanner: this.scanner,
-      hint: (paths) => this.touched(paths),
-      isThere: () => this.isThere(),
-      cloneChanged: () => options.events.cloneChanged(),
-    });
+    this.triggers = new Triggers(this, this.scanner, (paths) => this.touched(paths));
     void this.queue.request();
   }
 
+  /** Undefined until the first scan. Without files while a rule file is unreadable. */
   get work(): BranchWork | undefined {
     return this.scanner.work;
   }
 
+  /** Committed work on branches that were checked out here and no longer are anywhere. */
   get parked(): readonly BranchWork[] {
     return this.scanner.leftWork;
   }
 
+  /** Why `work` may be out of date or incomplete, if it may. */
   get problem(): string | undefined {
     const stalled = stalledIn(this.checkout, performance.now());
     if (stalled) return `git ${stalled} does not answer there.`;
     return this.error ?? this.unreadableRules ?? this.scanner.historyWatch.jjProblem;
   }
 
+  /** Another one whenever the work, the rules or the problem is. */
   get state(): string {
-    return [this.work?.id, ...this.parked.map(({ id }) => id), this.rules, this.problem].join();
+    return [
+      this.work?.id,
+      ...this.parked.map(({ id }) => id),
+      this.scanner.rules,
+      this.problem,
+    ].join();
   }
 
-  get scannedAt(): number | undefined {
-    return this.scanner.scannedAt;
-  }
-
-  get rules(): string | undefined {
-    return this.scanner.rules;
-  }
-
+  /** Resolves after a scan that began after the call, of `paths` alone if given. Never rejects. */
   refresh(paths?: string[]): Promise<void> {
     if (!paths?.every(isRepositoryPath)) return this.queue.request();
     return urgently(this.checkout, this.queue.request(paths));
   }
 
+  /** Looks up ahead of an edit what its scan will need, which leaves that scan one git process. */
   prepare(paths: string[]): void {
     this.announced = { paths: new Set(paths), at: performance.now() };
     // A scan asks again, and deals with the failure.
     this.scanner.prepare(paths.filter(isRepositoryPath)).catch(() => {});
   }
 
+  /** Resolves when the scans now running or due are done. Undefined when there are none. */
   settling(): Promise<void> | undefined {
     const scans = this.queue.settling();
     return scans && urgently(this.checkout, scans);
   }
 
+  /** Adds a branch to `parked`, for the work of a linked worktree that was removed. */
   park(branch: string): void {
     this.scanner.leftBranches.add(branch, this.options.clock.now());
     void this.queue.request();
@@ -155,29 +124,17 @@ class WatchedWorktree implements Worktree {
     if (!this.scanner.historyWatch.isCurrent()) void this.queue.request();
   }
 
-  lastCommittedAt(path: string): number | undefined {
-    return this.scanner.lastCommittedAt(path);
-  }
-
-  uncommitted(): string[] {
-    return this.scanner.uncommitted();
-  }
-
   whereabouts(): Location {
     return this.locator.find(performance.now());
   }
 
   health(): WatcherHealth {
-    const partial = whyPartial(this.triggers.files);
+    const { files } = this.triggers;
     const error = this.privacy.unreadable() ?? this.problem;
-    return {
-      root: this.checkout.root,
-      directories: this.triggers.files.size,
-      ...(partial && { partial }),
-      ...(error && { error }),
-    };
+    return { root: this.checkout.root, directories: files.size, partial: files.whyPartial, error };
   }
 
+  /** With `forget`, also deletes what it remembers across restarts. */
   async close({ forget } = { forget: false }): Promise<void> {
     this.stage = 'closed';
     // At once, since a worktree that is added in the same place would read it.
@@ -224,7 +181,7 @@ class WatchedWorktree implements Worktree {
   }
 
   private announce(scan: Scan): void {
-    this.triggers.files.follow?.();
+    this.triggers.files.follow([...(this.work?.files.keys() ?? [])]);
     this.saved.saveSoon(() => this.scanner.saved);
     this.options.events.scanned(scan);
     // The first commit gives the clone a root commit to be known by.
@@ -245,7 +202,7 @@ class WatchedWorktree implements Worktree {
   }
 
   /** False once it is closed, removed or moved, which it tells once. */
-  private isThere(): boolean {
+  isThere(): boolean {
     if (this.stage !== 'open') return false;
     const found = this.whereabouts();
     if (found === 'missing') this.triggers.git.checkSoon();

@@ -1,10 +1,10 @@
-import type { WatcherHealth } from '../../shared/local-api.js';
-import type { Checkout } from '../git/checkout.js';
-import type { Privacy } from '../privacy/privacy.js';
-import type { Readers } from '../work/readers.js';
-import type { BranchWork, UnlandedFile } from '../work/work.js';
-
-export type { BranchWork, UnlandedFile };
+import type { Logger } from 'pino';
+import type { Home } from '../../shared/node/home.js';
+import type { Problem } from '../../shared/status.js';
+import type { Checkout } from '../git/locate.js';
+import type { Clock } from '../platform/clock.js';
+import type { PrivacyRules } from '../privacy/rules.js';
+import type { Clones, Readers } from '../work/readers.js';
 
 /** A change of content that somebody made, as opposed to one that arrived through git. */
 export interface Edit {
@@ -52,39 +52,27 @@ export interface WorktreeEvents {
   cloneChanged(): void;
 }
 
-export interface Worktree {
+/** What the parts that watch and scan one worktree have in common. */
+export interface WorktreeParts {
   readonly checkout: Checkout;
-  /** For reading other commits through this worktree. */
   readonly readers: Readers;
-  /** Undefined until the first scan. Without files while a rule file is unreadable. */
-  readonly work: BranchWork | undefined;
-  /** Committed, unlanded work on branches that were checked out here and no longer are anywhere. */
-  readonly parked: readonly BranchWork[];
-  readonly privacy: Privacy;
-  /** Names the ignore rules under which `work` was read. */
-  readonly rules: string | undefined;
-  /** Why `work` may be out of date or incomplete, if it may. */
-  readonly problem: string | undefined;
-  /** Another one whenever any of the above is. */
-  readonly state: string;
-  /** When all of it was last read. */
-  readonly scannedAt: number | undefined;
-  /** Resolves after a scan that began after the call, of `paths` alone if given. Never rejects. */
-  refresh(paths?: string[]): Promise<void>;
-  /** Looks up ahead of an edit what its scan will need, which leaves that scan one git process. */
-  prepare(paths: string[]): void;
-  /** Resolves when the scans now running or due are done. Undefined when there are none. */
-  settling(): Promise<void> | undefined;
-  /** Adds a branch to `parked`, for the work of a linked worktree that was removed. */
-  park(branch: string): void;
-  setBase(branch: string | undefined): void;
-  /** The time, to the second, of the newest unlanded commit that changed the file. */
-  lastCommittedAt(path: string): number | undefined;
-  /** The unlanded files whose content is not HEAD's, and so would go with the worktree. */
-  uncommitted(): string[];
-  whereabouts(): Location;
+  readonly privacy: PrivacyRules;
+  readonly options: WorktreeOptions;
+  /** False once it is closed, removed or moved. */
+  isThere(): boolean;
+}
 
-  health(): WatcherHealth;
-  /** With `forget`, also deletes what it remembers across restarts. */
-  close(options?: { forget: boolean }): Promise<void>;
+export interface WorktreeOptions {
+  checkout: Checkout;
+  clock: Clock;
+  clones: Clones;
+  home: Home;
+  /** Whose way of watching to use, if not this system's. */
+  system?: NodeJS.Platform;
+  log: Logger;
+  /** The integration branch, where the user chose one. */
+  base: string | undefined;
+  watchedSince: number;
+  events: WorktreeEvents;
+  report: (problem: Problem) => void;
 }

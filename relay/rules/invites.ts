@@ -1,4 +1,4 @@
-import { RuniError } from '../../shared/errors.js';
+import { RuniError, UsageError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { Identity, RelayResult } from '../../shared/protocol.js';
 import { shortAge } from '../../shared/timing.js';
@@ -26,9 +26,7 @@ export function invite(
   const { member, admin, reusable, ttl } = terms;
   if (ttl > RELAY_TIMING.inviteMax) {
     const longest = shortAge(RELAY_TIMING.inviteMax);
-    throw new RuniError(`An invite lasts at most ${longest}.`, 'Give a shorter --ttl.', {
-      usage: true,
-    });
+    throw new UsageError(`An invite lasts at most ${longest}.`, 'Give a shorter --ttl.');
   }
   if (edit.state.invites.all.size >= RELAY_LIMITS.invitesPerWorkspace) {
     throw new RuniError(

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { messageOf, RuniError } from '../../shared/errors.js';
+import { messageOf, RuniError, UsageError } from '../../shared/errors.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { RELAY_TIMING } from '../limits.js';
 import { FORMAT_KEY, RedisStore } from './redis.js';
@@ -9,10 +9,9 @@ import { checkFormat, STORE_FORMAT } from './store.js';
 
 export async function openRedis(url: string, purpose: Purpose): Promise<Backend> {
   if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
-    throw new RuniError(
+    throw new UsageError(
       'The Redis address is not a redis:// or rediss:// URL.',
       'Write it like redis://:PASSWORD@HOST:6379/0, with the password percent-encoded.',
-      { usage: true },
     );
   }
   // The URL may hold a password.

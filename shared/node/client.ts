@@ -1,7 +1,8 @@
 /** The one way to call the daemon. It is on every command's start-up path, so it loads no zod. */
+
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf, RuniError } from '../errors.js';
+import { codeOf, messageOf, RuniError, UsageError } from '../errors.js';
 import type { Call, Method, Params, Results } from '../local-api.js';
 import { SECOND } from '../timing.js';
 import { readStartFailure, spawnDaemon } from './daemon-process.js';
@@ -62,7 +63,7 @@ function unreachable(error: unknown, timeout: number): RuniError {
 function resultOf<M extends Method>({ status, body }: Reply): Results[M] {
   if (status === 200) return JSON.parse(body);
   const { message, fix, usage }: Failure = JSON.parse(body);
-  throw new RuniError(message, fix, { usage });
+  throw new (usage ? UsageError : RuniError)(message, fix);
 }
 
 /** Sees to it that a daemon is on its way, given the one that was last started for this call. */

@@ -7,7 +7,7 @@ const SERIES_CEILING = 1_000_000;
 /** Enough for an everyday pattern, so that costly ones cannot use up its turn. */
 const ALLOWANCE_PER_CHARACTER = 4;
 
-/** Whether a resolved pattern covers `path`, which is in NFC and literal, whatever it holds. */
+/** Whether a resolved pattern covers `path`, which is literal, whatever it holds. */
 export function covers(pattern: string, path: string): boolean {
   return coversWithin({ left: Number.POSITIVE_INFINITY }, pattern, path) === true;
 }
@@ -18,7 +18,9 @@ export function boundedCovers(): (pattern: string, path: string) => boolean | un
   return (pattern, path) => coversWithin(budget, pattern, path);
 }
 
-function coversWithin(budget: Budget, pattern: string, path: string): boolean | undefined {
+function coversWithin(budget: Budget, pattern: string, spelled: string): boolean | undefined {
+  // A pattern has its accents composed, and git keeps a name as the disk has it.
+  const path = spelled.normalize('NFC');
   if (startsDiffer(pattern, path) || endRulesOut(pattern, path)) return false;
   budget.left = Math.max(0, budget.left) + ALLOWANCE_PER_CHARACTER * (path.length + 1);
   return accepts(budget, automatonOf(pattern), `${path}/`);

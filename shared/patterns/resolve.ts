@@ -1,4 +1,5 @@
-import { RuniError } from '../errors.js';
+import type { RuniError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { quoted } from '../text.js';
 
@@ -104,5 +105,5 @@ function tooLong(pattern: string): RuniError {
 }
 
 function badPattern(message: string, fix: string): RuniError {
-  return new RuniError(message, fix, { usage: true });
+  return new UsageError(message, fix);
 }

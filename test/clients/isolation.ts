@@ -5,7 +5,7 @@ const NAMESPACE = ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"
 const canIsolate = spawnSync('env', [...NAMESPACE, 'true']).status === 0;
 
 /** Serves a unix socket on a loopback port for as long as a command runs. */
-const BRIDGE = `
+const FORWARDER = `
 const { createServer, connect } = require('node:net');
 const { pipeline } = require('node:stream');
 const [socket, port, command, ...args] = process.argv.slice(1);
@@ -20,6 +20,6 @@ baseDiff.listen(Number(port), '127.0.0.1', () => {
  * network namespace of its own, in which nothing else can be reached.
  */
 export function isolated(command: string[], modelSocket: string, port: number): string[] {
-  const bridged = [process.execPath, '-e', BRIDGE, modelSocket, String(port), ...command];
-  return canIsolate ? [...NAMESPACE, ...bridged] : bridged;
+  const forwarded = [process.execPath, '-e', FORWARDER, modelSocket, String(port), ...command];
+  return canIsolate ? [...NAMESPACE, ...forwarded] : forwarded;
 }

@@ -31,8 +31,8 @@ test('unreadable rules hold claims back and are told, and destroy nothing', asyn
 test('claims go along into a workspace, where a rival refuses them, and out of it again', async () => {
   const local = useLocalWorld();
   const relay = await local.relay();
-  const ana = await local.seat('ana', await relay.invite('ana'));
-  const bo = await local.seat('bo');
+  const ana = await local.worker('ana', await relay.invite('ana'));
+  const bo = await local.worker('bo');
   await claim(ana, 'src/db/**');
   await claim(bo, 'src/api/**');
   await claim(bo, 'src/db/pool.ts');

@@ -19,7 +19,7 @@ async function scene() {
   const relay = await local.relay();
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
-  const ana = await local.seat('ana', await relay.invite('ana'));
+  const ana = await local.worker('ana', await relay.invite('ana'));
   const bo = local.machine('bo');
   await bo.call('share', { prompts: true, diffs: true });
   const joined = await bo.call('join', { link: await relay.invite('bo', tap.url) });

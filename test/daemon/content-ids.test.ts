@@ -6,16 +6,16 @@ import { blindGuess, ContentKey } from '../../daemon/team/content-key.js';
 import { LIMITS } from '../../shared/limits.js';
 import { DAY } from '../../shared/timing.js';
 import { AUTH, changed, check } from '../support/forecast.js';
-import { type LocalSeat, settle, useLocalPair } from '../support/in-process.js';
+import { type LocalWorker, settle, useLocalPair } from '../support/in-process.js';
 
 const SECRET = changed({ 10: 'password = hunter2' });
 
-async function published({ machine, repo }: LocalSeat): Promise<string> {
+async function published({ machine, repo }: LocalWorker): Promise<string> {
   return JSON.stringify(await machine.call('preview', { cwd: repo.root }));
 }
 
 /** The start of each plain hash that an edit has: of its blob, and of its new line. */
-function plainHashes({ repo }: LocalSeat): string[] {
+function plainHashes({ repo }: LocalWorker): string[] {
   const line = createHash('sha256').update('password = hunter2\n').digest('hex');
   return [repo.git('hash-object', AUTH), line].map((hash) => hash.slice(0, 12));
 }

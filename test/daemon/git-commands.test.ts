@@ -45,6 +45,7 @@ const IN_STORE = {
   'rev-list':
     '--parents --topo-order --max-count --boundary --ignore-missing --stdin --left-right --count',
   'rev-parse': '--verify --quiet',
+  'update-index': '-z --index-info',
   version: '',
 };
 

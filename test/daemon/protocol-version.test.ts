@@ -11,7 +11,7 @@ async function speaking(protocol: number) {
   const relay = await local.relay();
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
-  const ana = await local.seat('ana', await relay.invite('ana', tap.url));
+  const ana = await local.worker('ana', await relay.invite('ana', tap.url));
   tap.rewrite = (text) => text.replace(/"protocol":\d+/, `"protocol":${protocol}`);
   await ana.machine.restart();
   return { ...ana, tap };

@@ -11,7 +11,7 @@ async function keptLocal() {
   await machine.call('track', { cwd: repo.root, local: true });
   const ana = { machine, repo, session: await machine.session(repo) };
   await ana.session.edit('src/auth.ts', 'ana\n');
-  return { ana, bo: await local.seat('bo', await relay.invite('bo')) };
+  return { ana, bo: await local.worker('bo', await relay.invite('bo')) };
 }
 
 const membersSeen = async ({ machine, repo }) =>

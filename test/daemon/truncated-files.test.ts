@@ -28,9 +28,9 @@ describe.each([
     false,
     () => useLocalWorktrees().then(({ first, second }) => [second, first, 'branch:second']),
   ],
-])('%s', (_name, hasRelay, seats) => {
+])('%s', (_name, hasRelay, workers) => {
   async function scene() {
-    const [owner, other, to] = await seats();
+    const [owner, other, to] = await workers();
     await claim(owner, 'src/api/**');
     await settle(owner, other);
     await other.machine.call('send', { cwd: other.repo.root, to, text: 'Mind the schema' });

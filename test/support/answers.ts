@@ -7,7 +7,7 @@ import { withoutOverlaps } from '../../shared/status-words.js';
 import { Checkout } from './checkout.js';
 import { FaultyGit } from './faulty-git.js';
 import { outsider } from './forecast.js';
-import { type LocalSeat, useLocalWorld } from './in-process.js';
+import { type LocalWorker, useLocalWorld } from './in-process.js';
 import type { World } from './world.js';
 
 /** A faulty git for the daemons in the test's own process. */
@@ -19,7 +19,7 @@ export function useFaultyGit({ root }: World): FaultyGit {
 }
 
 /** The app draws `status` and `plan`, and the MCP tools word `status` and `check`. */
-export async function answersOf({ machine, repo, session }: LocalSeat) {
+export async function answersOf({ machine, repo, session }: LocalWorker) {
   const cwd = repo.root;
   const check = await machine.call('check', { cwd });
   const status = await machine.call('status', { cwd, cached: true });

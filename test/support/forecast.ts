@@ -3,7 +3,7 @@ import { renderCheck } from '../../cli/render/check.js';
 import type { Results } from '../../shared/local-api.js';
 import type { ForecastStatus } from '../../shared/status.js';
 import { Checkout } from './checkout.js';
-import type { LocalSeat as Seat } from './in-process.js';
+import type { LocalWorker as Worker } from './in-process.js';
 import { scratchEnvironment } from './run.js';
 import { numberedLines, type World } from './world.js';
 
@@ -39,23 +39,23 @@ export function squashMerge(server: Checkout, branch: string): void {
 export function check({
   machine,
   repo,
-}: Pick<Seat, 'machine' | 'repo'>): Promise<Results['check']> {
+}: Pick<Worker, 'machine' | 'repo'>): Promise<Results['check']> {
   return machine.call('check', { cwd: repo.root });
 }
 
-export async function checkSays(seat: Seat): Promise<string> {
-  return renderCheck(await check(seat)).join('\n');
+export async function checkSays(worker: Worker): Promise<string> {
+  return renderCheck(await check(worker)).join('\n');
 }
 
 export async function forecastOf({
   machine,
   repo,
-}: Pick<Seat, 'machine' | 'repo'>): Promise<ForecastStatus[]> {
+}: Pick<Worker, 'machine' | 'repo'>): Promise<ForecastStatus[]> {
   return (await machine.status(repo)).forecast;
 }
 
 /** The next prompt's context, once the daemon has seen what has happened. */
-export async function hears({ machine, repo, session }: Seat): Promise<string> {
+export async function hears({ machine, repo, session }: Worker): Promise<string> {
   await machine.status(repo);
   return session.prompt();
 }

@@ -155,7 +155,7 @@ export class LocalMachine {
   }
 }
 
-export interface LocalSeat {
+export interface LocalWorker {
   machine: LocalMachine;
   repo: Checkout;
   session: LocalSession;
@@ -202,12 +202,12 @@ export function useLocalWorld(files?: Record<string, string>) {
   }
 
   /** The same, with a live session in the clone. */
-  async function seat(name: string, link?: string): Promise<LocalSeat> {
+  async function worker(name: string, link?: string): Promise<LocalWorker> {
     const made = await member(name, link);
     return { ...made, session: await made.machine.session(made.repo) };
   }
 
-  return { world, origin, machine, relay, member, seat };
+  return { world, origin, machine, relay, member, worker };
 }
 
 /** The members ana (admin) and bo, with no session yet. */
@@ -223,22 +223,22 @@ export async function useLocalTeam(files?: Record<string, string>) {
 export async function useLocalPair(files?: Record<string, string>) {
   const local = useLocalWorld(files);
   const relay = await local.relay();
-  const ana = await local.seat('ana', await relay.invite('ana'));
-  const bo = await local.seat('bo', await relay.invite('bo'));
+  const ana = await local.worker('ana', await relay.invite('ana'));
+  const bo = await local.worker('bo', await relay.invite('bo'));
   return { ...local, relay, ana, bo };
 }
 
 /** One person with no relay, and a live session in each of two worktrees. */
 export async function useLocalWorktrees(files?: Record<string, string>) {
   const local = useLocalWorld(files);
-  const first = await local.seat('ana');
+  const first = await local.worker('ana');
   const { machine } = first;
   const repo = first.repo.worktree('second');
-  const second: LocalSeat = { machine, repo, session: await machine.session(repo) };
+  const second: LocalWorker = { machine, repo, session: await machine.session(repo) };
   return { ...local, machine, first, second };
 }
 
-/** After this, every seat's daemon knows all that was done at any of them. */
-export async function settle(...seats: Pick<LocalSeat, 'machine' | 'repo'>[]): Promise<void> {
-  for (const { machine, repo } of [...seats, ...seats.slice(0, -1)]) await machine.status(repo);
+/** After this, every worker's daemon knows all that was done at any of them. */
+export async function settle(...workers: Pick<LocalWorker, 'machine' | 'repo'>[]): Promise<void> {
+  for (const { machine, repo } of [...workers, ...workers.slice(0, -1)]) await machine.status(repo);
 }

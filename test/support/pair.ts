@@ -5,13 +5,13 @@ import type { Machine } from './machine.js';
 import type { ScriptedSession } from './session.js';
 import { useWorld } from './use-world.js';
 
-export interface Seat {
+export interface Worker {
   machine: Machine;
   repo: Checkout;
   session: ScriptedSession;
 }
 
-export async function seat(machine: Machine, repo: Checkout): Promise<Seat> {
+export async function worker(machine: Machine, repo: Checkout): Promise<Worker> {
   return { machine, repo, session: await machine.session(repo) };
 }
 
@@ -19,8 +19,8 @@ export async function seat(machine: Machine, repo: Checkout): Promise<Seat> {
 export async function usePair(files?: Record<string, string>) {
   const world = useWorld();
   const { origin, relay, ...members } = await world.team(files);
-  const ana = await seat(members.ana.machine, members.ana.repo);
-  const bo = await seat(members.bo.machine, members.bo.repo);
+  const ana = await worker(members.ana.machine, members.ana.repo);
+  const bo = await worker(members.bo.machine, members.bo.repo);
   return { world, origin, relay, ana, bo };
 }
 
@@ -30,28 +30,28 @@ export async function useTwoWorktrees() {
   const machine = world.machine('ana');
   const repo = machine.clone(world.origin());
   await machine.call('track', { cwd: repo.root });
-  const first = await seat(machine, repo);
-  const second = await seat(machine, repo.worktree('second'));
+  const first = await worker(machine, repo);
+  const second = await worker(machine, repo.worktree('second'));
   return { world, machine, first, second };
 }
 
-export function claim({ machine, repo, session }: Seat, ...patterns: string[]) {
+export function claim({ machine, repo, session }: Worker, ...patterns: string[]) {
   return machine.call('claim', { cwd: repo.root, caller: { session: session.id }, patterns });
 }
 
-export function release({ machine, repo, session }: Seat, ...patterns: string[]) {
+export function release({ machine, repo, session }: Worker, ...patterns: string[]) {
   return machine.call('release', { cwd: repo.root, caller: { session: session.id }, patterns });
 }
 
-/** Every claimed pattern that this seat's status shows. */
-export async function claimsSeen({ machine, repo }: Seat): Promise<string[]> {
+/** Every claimed pattern that this worker's status shows. */
+export async function claimsSeen({ machine, repo }: Worker): Promise<string[]> {
   const { sessions } = await machine.status(repo);
   return sessions.flatMap(({ claims }) => claims.map(({ pattern }) => pattern)).sort();
 }
 
-/** Waits until this seat's status has these overlaps, by path, and no other. */
+/** Waits until this worker's status has these overlaps, by path, and no other. */
 export async function expectOverlaps(
-  { machine, repo }: Seat,
+  { machine, repo }: Worker,
   expected: Record<string, Partial<OverlapStatus>>,
 ): Promise<void> {
   const overlaps = async () => {

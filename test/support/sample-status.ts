@@ -1,4 +1,5 @@
 /** Statuses for the tests of what prints them. */
+import { adviceFor } from '../../shared/advice.js';
 import type { SessionStatus, Status } from '../../shared/status.js';
 
 export const NOW = '2026-03-14T10:00:00.000Z';
@@ -64,7 +65,14 @@ export function conflictStatus(): Status {
   return sampleStatus({
     sessions: [sampleSession('p7d2'), caller],
     overlaps: [
-      { path: 'src/auth.ts', kind: 'conflict', sessions, first: 'p7d2', lines: [[40, 58]] },
+      {
+        path: 'src/auth.ts',
+        kind: 'conflict',
+        sessions,
+        first: 'p7d2',
+        lines: [[40, 58]],
+        advice: adviceFor('conflict', { readerFirst: false }),
+      },
     ],
     unmerged: [
       {

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
-import type { Checkout as Located } from '../../daemon/git/checkout.js';
+import type { Located } from '../../daemon/git/locate.js';
 import { locate } from '../../daemon/git/locate.js';
 import { systemClock } from '../../daemon/platform/clock.js';
 import { Clones } from '../../daemon/work/readers.js';

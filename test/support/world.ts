@@ -1,7 +1,8 @@
 /** Real machines for tests and benchmarks: scratch homes, git clones, daemons and relays. */
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -140,6 +141,7 @@ export class World {
   async close(): Promise<void> {
     await Promise.all(this.machines.map((machine) => machine.killDaemon()));
     for (const child of this.children) child.kill('SIGKILL');
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    // A late hook may still be spooling, and only this form empties the folder again when it retries.
+    await rm(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 }

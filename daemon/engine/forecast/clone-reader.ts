@@ -1,15 +1,14 @@
 /** Answers the model's questions about pieces of work, from one clone, for the length of one look. */
 
-import type { LimitFunction } from 'p-limit';
+import type { ChangedFile } from '../../../languages/index.js';
 import { ensure } from '../../../shared/collections.js';
 import type { FileInWork } from '../../../shared/detectors/detector.js';
-import { INTEGRATION } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { BaseDiff } from '../../../shared/lines/grade.js';
 import type { Hunk, SharedBase } from '../../../shared/presence.js';
 import { inert } from '../../../shared/text.js';
 import { HOUR } from '../../../shared/timing.js';
-import { workOf } from '../../../shared/work.js';
+import { workOf, workWith } from '../../../shared/work.js';
 import { mergeBases } from '../../git/base.js';
 import { hasCommit } from '../../git/commits.js';
 import type { Conflict } from '../../git/merge-tree.js';
@@ -35,9 +34,8 @@ import { readSinceCommit } from '../../work/since-commit.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import { readResets, undoneBy } from '../../work/undone.js';
 import type { BranchWork } from '../../work/work.js';
-import { changedFiles, type NameReader } from './name-reader.js';
-import type { Questions } from './questions.js';
-import type { SameContent } from './same-content.js';
+import type { Engine } from '../engine.js';
+import { changedFiles } from './name-reader.js';
 
 /** A piece that this machine can read for itself. */
 export interface OwnPiece extends Piece {
@@ -49,24 +47,15 @@ export function isOwn(piece: Piece): piece is OwnPiece {
   return 'read' in piece;
 }
 
-export interface Services {
-  questions: Questions;
-  names: NameReader;
-  sameContent: Pick<SameContent, 'ask'>;
-  /** For what no prompt waits for. */
-  background: LimitFunction;
-}
-
 const published = new WeakMap<SharedBase, Since>();
 
 function publishedSince({ entries }: Piece, commit: string): Since | undefined {
-  const base = entries
-    .flatMap(({ info }) => info.sharedBases ?? [])
-    .find((one) => one.commit === commit);
+  const bases = entries.flatMap(({ info }) => info.sharedBases ?? []);
+  const base = bases.find((one) => one.commit === commit);
   if (!base) return undefined;
   return ensure(published, base, () => ({
     ...base,
-    work: { base: commit, files: new Map(base.files.map((file) => [file.path, file])) },
+    work: workWith({ base: commit, files: new Map() }, base.files),
   }));
 }
 
@@ -77,12 +66,16 @@ function publishedBaseDiff(old: FileInWork, newer: FileInWork, older: 0 | 1): Ba
   return hunks && { older, hunks };
 }
 
-function isBackground(piece: Piece): boolean {
-  return isOwn(piece) && piece.read.background === true;
+/** A prompt waits for what is `urgent`, and what is in the `background` takes turns. */
+type Urgency = 'urgent' | 'soon' | 'background';
+
+function urgencyOf(piece: Piece): Urgency {
+  return isOwn(piece) && piece.read.background ? 'background' : 'urgent';
 }
 
 export class CloneReader implements CloneFacts {
   readonly name: string;
+  readonly now: number;
   readonly cache: Cache;
   /** As last read, also while they are read again. */
   readonly branches: Branches | undefined;
@@ -95,9 +88,10 @@ export class CloneReader implements CloneFacts {
   /** `tree` is the worktree through which the clone is read. */
   constructor(
     readonly tree: Tree,
-    readonly now: number,
-    readonly services: Services,
+    readonly engine: Engine,
   ) {
+    const now = engine.clock.now();
+    this.now = now;
     const { readers } = tree.worktree;
     const { base } = tree.repository;
     this.readers = readers;
@@ -105,7 +99,7 @@ export class CloneReader implements CloneFacts {
     this.name = `${tree.repository.id} ${readers.checkout.commonDir}`;
     // Branches grow too old to count without anything happening to them.
     const key = `${readers.refs.id} ${base} ${Math.floor(now / HOUR)}`;
-    const current = this.ask('branches', key, () => readBranches(readers, { base, now }));
+    const current = this.ask('branches', key, () => readBranches(readers, now, base));
     this.areBranchesCurrent = current !== PENDING;
     this.branches = current === PENDING ? this.lastAnswer<Branches>('branches') : current;
   }
@@ -116,17 +110,15 @@ export class CloneReader implements CloneFacts {
 
   get merging(): CloneFacts['merging'] {
     const { followsRenames = true, clone } = this.branches ?? {};
-    return {
-      followsRenames,
-      stopsAtMovedDirectories: clone?.config.merge.directoryRenames !== 'none',
-    };
+    const stopsAtMovedDirectories = clone?.config.merge.directoryRenames !== 'none';
+    return { followsRenames, stopsAtMovedDirectories };
   }
 
   get integration(): CloneFacts['integration'] {
     const tip = this.branches?.tip;
     if (!tip) return undefined;
     const names = { member: inert(tip.author), branch: inert(tip.name) };
-    return { key: INTEGRATION, ...names, head: tip.commit, changedAt: tip.committedAt };
+    return { ...names, head: tip.commit, changedAt: tip.committedAt };
   }
 
   hasLanded(commit: string | undefined): boolean {
@@ -141,25 +133,19 @@ export class CloneReader implements CloneFacts {
   lacks(commit: string): Asked<boolean> {
     if (!this.branches || this.hasLanded(commit)) return false;
     const read = async (): Promise<boolean> => !(await hasCommit(this.readers.store, commit));
-    return this.ask(`lacks ${commit}`, this.branches.clone.remote.id, read, { background: true });
+    return this.ask(`lacks ${commit}`, this.branches.clone.remote.id, read, 'background');
   }
 
   /** While it is read again, `work` is as it last was. */
-  workOn(
-    { id, commit }: Branch,
-    background: boolean,
-  ): { work: BranchWork | undefined; isCurrent: boolean } {
+  workOn({ id, commit }: Branch, background: boolean): { work?: BranchWork; isCurrent: boolean } {
     const { readers, branches } = this;
     if (!branches) return { work: undefined, isCurrent: false };
     const { clone, integration, graph } = branches;
+    const position = { head: commit, branch: null };
     const read = async (): Promise<BranchWork> =>
-      readWork(
-        readers,
-        await readHistory(readers, clone, { head: commit, branch: null }, integration),
-      );
-    const work = this.ask(`work ${id}`, `${graph.id} ${readers.attributes.id} ${commit}`, read, {
-      background,
-    });
+      readWork(readers, await readHistory(readers, clone, position, integration));
+    const inputs = `${graph.id} ${readers.attributes.id} ${commit}`;
+    const work = this.ask(`work ${id}`, inputs, read, background ? 'background' : 'urgent');
     if (work !== PENDING) return { work, isCurrent: true };
     return { work: this.lastAnswer(`work ${id}`), isCurrent: false };
   }
@@ -169,23 +155,22 @@ export class CloneReader implements CloneFacts {
     return this.againsts.get(piece);
   }
 
-  withNames(
-    piece: Piece,
-    { unlanded, integration, landed }: AgainstIntegration,
-  ): ReturnType<CloneFacts['withNames']> {
+  withNames(piece: Piece, against: AgainstIntegration): ReturnType<CloneFacts['withNames']> {
+    const { unlanded, integration, landed } = against;
     if (!mayBreakWith(unlanded)) return { work: integration, lack: undefined };
     const { tip, outline, diff } = landed;
-    const { names, lack } = this.services.names.of({
+    const changes = (): ChangedFile[] =>
+      [...diff.entries].map(([path, file]) => ({
+        path,
+        before: file.before?.blob,
+        after: file.after?.blob,
+      }));
+    const { names, lack } = this.engine.names.of({
       name: `${this.name} since ${outline.base}`,
       id: `${outline.base} ${tip}`,
       tree: this.tree,
       base: outline.base,
-      changes: () =>
-        Array.from(diff.entries, ([path, { before, after }]) => ({
-          path,
-          before: before?.blob,
-          after: after?.blob,
-        })),
+      changes,
       // Others' owners look for themselves, and a fetch must not set off a parse for every old base.
       mostFiles: piece.checkout ? undefined : LIMITS.parsedFilesForOthers,
     });
@@ -194,24 +179,21 @@ export class CloneReader implements CloneFacts {
 
   since(piece: Piece, commit: string): Asked<Since> {
     if (!isOwn(piece)) return publishedSince(piece, commit);
-    const { work, tree, background } = piece.read;
+    const { work, tree } = piece.read;
     const read = async (): Promise<Since> => {
-      const { changes, ...place } = await readSinceCommit(
-        tree?.worktree.readers ?? this.readers,
-        work.withHidden ?? work,
-        commit,
-      );
+      const readers = tree?.worktree.readers ?? this.readers;
+      const { changes, ...place } = await readSinceCommit(readers, work.withHidden ?? work, commit);
       // It is published, so its owner's rules apply. A ref's paths meet the reader's rules later.
       const hidden = await tree?.worktree.privacy.hidden(changes.keys());
       return { ...place, work: workOf(commit, changes, (path) => hidden?.has(path) ?? false) };
     };
-    const id = `${work.id} ${commit} ${tree?.worktree.rules}`;
-    const since = this.ask(`since ${piece.key} ${commit}`, id, read, { background });
+    const id = `${work.id} ${commit} ${tree?.worktree.scanner.rules}`;
+    const since = this.ask(`since ${piece.key} ${commit}`, id, read, urgencyOf(piece));
     if (since === PENDING) return PENDING;
     const visible = [...since.work.files.values()].flatMap(({ path, change, hidden }) =>
       change && !hidden ? [[path, change] as const] : [],
     );
-    const { names, lack } = this.services.names.of({
+    const { names, lack } = this.engine.names.of({
       name: `${piece.key} since ${commit}`,
       id,
       tree: tree ?? this.tree,
@@ -240,19 +222,19 @@ export class CloneReader implements CloneFacts {
     const tree = pieces.filter(isOwn).find(({ read }) => read.tree)?.read.tree;
     const { merger, attributes } = tree?.worktree.readers ?? this.readers;
     const read = async (): Promise<Conflict[] | undefined> => {
-      const verdicts = await Promise.all(
-        mine.flatMap((a) => theirs.map((b) => merger.merge([a, b]))),
-      );
-      return verdicts.includes(undefined)
-        ? undefined
-        : verdicts.flatMap((verdict) => verdict ?? []);
+      const merges = mine.flatMap((a) => theirs.map((b) => merger.merge([a, b])));
+      const verdicts = await Promise.all(merges);
+      return verdicts.every((verdict) => verdict !== undefined) ? verdicts.flat() : undefined;
     };
     const ids = [mine, theirs].map((snapshots) => snapshots.map(({ id }) => id));
     const key = `${this.branches?.clone.objectsId} ${attributes.id} ${ids.join(' ')}`;
     // Those of one look share a process, so they take no turns.
-    return this.ask(`merge ${pieces.map((piece) => piece.key)}`, key, read, {
-      isUrgent: tree !== undefined,
-    });
+    return this.ask(
+      `merge ${pieces.map((piece) => piece.key)}`,
+      key,
+      read,
+      tree ? 'urgent' : 'soon',
+    );
   }
 
   undone(piece: Piece): Asked<string[]> {
@@ -264,8 +246,8 @@ export class CloneReader implements CloneFacts {
     return resets === PENDING ? PENDING : undoneBy(work, resets);
   }
 
-  isSame(teammate: string, token: string, hash: string): boolean | undefined {
-    return this.services.sameContent.ask(this.tree, teammate, token, hash);
+  isSame(machine: string, token: string, hash: string): boolean | undefined {
+    return this.engine.sameContent.ask(this.tree, { machine, token, hash });
   }
 
   private askAgainst(piece: Piece): Asked<AgainstIntegration> {
@@ -282,15 +264,12 @@ export class CloneReader implements CloneFacts {
     const read = async (): Promise<AgainstIntegration | undefined> => {
       const commit = await this.mergeBase(base, tip);
       if (commit === undefined) return undefined;
-      const changes = new IntegrationChanges(readers, branches.clone.objectsId, {
-        commit,
-        tree: commit,
-        tip,
-      });
+      const range = { commit, tree: commit, tip };
+      const changes = new IntegrationChanges(readers, branches.clone.objectsId, range);
       return readAgainstIntegration(readers, changes, { work, landed });
     };
     const key = `${branches.graph.id} ${tip} ${readers.attributes.id} ${idOfWork(work)} ${idOfWork(workOf(base, landed))}`;
-    return this.ask(`against ${piece.key}`, key, read, { background: isBackground(piece) });
+    return this.ask(`against ${piece.key}`, key, read, urgencyOf(piece));
   }
 
   /** Undefined for a base that this clone lacks, or that has no history in common with `tip`. */
@@ -301,7 +280,7 @@ export class CloneReader implements CloneFacts {
   }
 
   private lastAnswer<Answer>(subject: string): Answer | undefined {
-    return this.services.questions.lastAnswer(`${subject} ${this.name}`);
+    return this.engine.questions.lastAnswer(`${subject} ${this.name}`);
   }
 
   /** `inputs` name all that the answer on that subject depends on. */
@@ -309,19 +288,16 @@ export class CloneReader implements CloneFacts {
     about: string,
     inputs: string,
     read: () => Promise<Answer>,
-    {
-      background = false,
-      isUrgent = !background,
-    }: { background?: boolean | undefined; isUrgent?: boolean } = {},
+    urgency: Urgency = 'urgent',
   ): Answer | typeof PENDING {
     const subject = `${about} ${this.name}`;
-    const answer = this.services.questions.ask({
+    const answer = this.engine.questions.ask({
       key: `${subject} ${inputs}`,
       subject,
       repository: this.tree.repository.id,
       source: 'git',
-      isUrgent,
-      queue: background ? this.services.background : undefined,
+      isUrgent: urgency === 'urgent',
+      queue: urgency === 'background' ? this.engine.forecaster.background : undefined,
       read,
     });
     this.hasFailed ||= answer === 'failed';

@@ -1,11 +1,12 @@
 /** `runi config fetch`: prefetches each clone on its owner's word, and less often while that fails. */
+
 import { ensure } from '../../../shared/collections.js';
 import { parseDuration } from '../../../shared/duration.js';
 import type { FetchHealth } from '../../../shared/local-api.js';
-import { TIMING } from '../../../shared/timing.js';
+import { isoTime, TIMING } from '../../../shared/timing.js';
 import { prefetch } from '../../git/fetch.js';
 import type { Tree } from '../../model/tree.js';
-import type { Clock } from '../../platform/clock.js';
+import type { Engine } from '../engine.js';
 
 interface Attempts {
   root: string;
@@ -15,33 +16,22 @@ interface Attempts {
   failure?: string | undefined;
 }
 
-interface Parts {
-  clock: Clock;
-  /** The value of the setting. */
-  every(): string;
-  trees(): Tree[];
-  fetched(): void;
-}
-
 export class Fetcher {
   private readonly clones = new Map<string, Attempts>();
   private running: AbortController | undefined;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly engine: Engine) {}
 
   /** Starts the fetch that has been due the longest, unless one is running. */
   tick(): void {
     const interval = this.interval;
-    if (interval === undefined) {
-      this.stop();
-      return;
-    }
-    const now = this.parts.clock.now();
-    const due = this.parts.trees().filter((tree) => dueAt(this.attemptsIn(tree), interval) <= now);
-    const [tree] = due.sort(
-      (a, b) => (this.attemptsIn(a).triedAt ?? 0) - (this.attemptsIn(b).triedAt ?? 0),
-    );
-    if (tree && !this.running) void this.fetch(tree);
+    if (interval === undefined) this.stop();
+    if (interval === undefined || this.running) return;
+    const { clock, trees } = this.engine;
+    const triedAt = (tree: Tree): number => this.attemptsIn(tree).triedAt ?? 0;
+    const due = trees.all.filter((tree) => dueAt(this.attemptsIn(tree), interval) <= clock.now());
+    const [tree] = due.sort((a, b) => triedAt(a) - triedAt(b));
+    if (tree) void this.fetch(tree);
   }
 
   stop(): void {
@@ -52,18 +42,17 @@ export class Fetcher {
   health(trees: Tree[]): FetchHealth[] | undefined {
     const interval = this.interval;
     if (interval === undefined) return undefined;
-    const now = this.parts.clock.now();
+    const now = this.engine.clock.now();
     return Array.from(new Set(trees.map((tree) => this.attemptsIn(tree))), (attempts) => ({
       root: attempts.root,
-      fetchedAt:
-        attempts.fetchedAt === undefined ? undefined : new Date(attempts.fetchedAt).toISOString(),
+      fetchedAt: attempts.fetchedAt === undefined ? undefined : isoTime(attempts.fetchedAt),
       failure: attempts.failure,
-      nextAt: new Date(Math.max(now, dueAt(attempts, interval))).toISOString(),
+      nextAt: isoTime(Math.max(now, dueAt(attempts, interval))),
     }));
   }
 
   private get interval(): number | undefined {
-    const every = this.parts.every();
+    const every = this.engine.preferences.settings.fetch;
     return every === 'off' ? undefined : parseDuration(every);
   }
 
@@ -76,10 +65,10 @@ export class Fetcher {
     this.running = new AbortController();
     attempts.failure = await prefetch(tree.worktree.checkout, this.running.signal);
     this.running = undefined;
-    attempts.triedAt = this.parts.clock.now();
+    attempts.triedAt = this.engine.clock.now();
     attempts.failures = attempts.failure ? attempts.failures + 1 : 0;
     if (!attempts.failure) attempts.fetchedAt = attempts.triedAt;
-    this.parts.fetched();
+    this.engine.forecaster.follow();
   }
 }
 

@@ -32,22 +32,16 @@ export function unansweredIn(clone: CloneReader): Gap {
 }
 
 export function worktreeGaps({ label, worktree: { problem, work } }: Tree, of: string): Gap[] {
-  if (problem)
-    return [
-      {
-        message: `Runi cannot see ${quoted(label)}: ${problem}`,
-        fix: 'runi doctor',
-        of,
-        isTold: true,
-      },
-    ];
+  if (problem) {
+    const message = `Runi cannot see ${quoted(label)}: ${problem}`;
+    return [{ message, fix: 'runi doctor', of, isTold: true }];
+  }
   if (!work) return [{ ...STILL_READING, message: `Runi has yet to read ${quoted(label)}.`, of }];
   if (!work.isMidOperation) return [];
   const message = `git is in the middle of a merge or a rebase in ${quoted(label)}, and this forecast leaves that out.`;
   // Others are compared with the branch as it was, which is all that it is until the end.
-  return [
-    { message, fix: 'Finish or abort it, and check again.', of, with: new Set([INTEGRATION]) },
-  ];
+  const fix = 'Finish or abort it, and check again.';
+  return [{ message, fix, of, with: new Set([INTEGRATION]) }];
 }
 
 export function unreadByOwner(member: string, of: string): Gap {
@@ -81,13 +75,8 @@ export function historyGaps({ branches }: CloneReader, work: BranchWork, of: str
 
 export function truncationGaps(branch: string | null, of: string): Gap[] {
   const most = counted(LIMITS.filesPerHolder, 'file');
-  return [
-    {
-      message: `Only ${most} of a branch are compared: ${quoted(branch ?? '')}.`,
-      fix: 'Try the merge with git.',
-      of,
-    },
-  ];
+  const message = `Only ${most} of a branch are compared: ${quoted(branch ?? '')}.`;
+  return [{ message, fix: 'Try the merge with git.', of }];
 }
 
 export function leftOutGap(count: number): Gap {
@@ -116,9 +105,8 @@ export function behindGaps(clone: CloneReader, pieces: Piece[]): Gap[] {
     return [{ message, fix: 'Unshallow this clone: fetch its whole history.', of: UNFETCHED }];
   }
   const message = `A clone of ${members} has a newer ${branch} than this one, so conflicts with what has landed since are unknown.`;
-  return [
-    { message, fix: 'Fetch in this clone, or let Runi do it: runi config fetch 5m', of: UNFETCHED },
-  ];
+  const fix = 'Fetch in this clone, or let Runi do it: runi config fetch 5m';
+  return [{ message, fix, of: UNFETCHED }];
 }
 
 /** A teammate's daemon lists only the names that it can spell. */
@@ -126,13 +114,8 @@ export function unnameableGaps({ key, work }: Piece, teammates: Piece[]): Gap[] 
   const isUnnameable = ({ path, hidden }: WorkFile): boolean =>
     hidden === true && !(isRepositoryPath(path) && isDecoded(path));
   if (teammates.length === 0 || ![...work.files.values()].some(isUnnameable)) return [];
-  return [
-    {
-      message:
-        "A changed file's name is not UTF-8, or is too long, so it is not compared with teammates' unpushed work.",
-      fix: 'Ask them whether they change it, or rename it.',
-      of: key,
-      with: new Set(teammates.map((piece) => piece.key)),
-    },
-  ];
+  const message =
+    "A changed file's name is not UTF-8, or is too long, so it is not compared with teammates' unpushed work.";
+  const fix = 'Ask them whether they change it, or rename it.';
+  return [{ message, fix, of: key, with: new Set(teammates.map((piece) => piece.key)) }];
 }

@@ -10,14 +10,12 @@ import { readObjects } from '../../git/trees.js';
 import type { NamesByPath } from '../../model/findings/names.js';
 import type { NamesLack } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
-import type { Cache } from '../../platform/cache.js';
-import type { Clock } from '../../platform/clock.js';
 import { shortHash } from '../../platform/ids.js';
 import { ParsingThread } from '../../work/names/thread.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import type { BranchWork } from '../../work/work.js';
+import type { Engine } from '../engine.js';
 import { publishable } from './publishable-names.js';
-import type { Questions } from './questions.js';
 
 export interface Subject {
   /** What it is a version of, such as a worktree's branch. */
@@ -45,28 +43,20 @@ const KEY_LENGTH = 12;
 /** No blob's id, so the parser skips the file. */
 const NOT_STORED = 'not stored';
 
-export function changedFiles(
-  changes: Iterable<readonly [string, Change]>,
-  snapshots: Snapshot[],
-): ChangedFile[] {
-  const isStored = (path: string): boolean => !snapshots[0]?.files.get(path)?.after?.knownBy;
-  return Array.from(changes, ([path, { kind, baseBlob, digest }]) => ({
-    path,
-    before: baseBlob,
-    after: kind === 'deleted' ? undefined : (isStored(path) && digest) || NOT_STORED,
-  }));
+type Changes = Iterable<readonly [string, Change]>;
+
+export function changedFiles(changes: Changes, [disk]: Snapshot[]): ChangedFile[] {
+  return Array.from(changes, ([path, { kind, baseBlob, digest }]) => {
+    const stored = (!disk?.files.get(path)?.after?.knownBy && digest) || NOT_STORED;
+    return { path, before: baseBlob, after: kind === 'deleted' ? undefined : stored };
+  });
 }
 
 function changesOf({ files, landed, snapshots }: BranchWork): ChangedFile[] {
-  const open = changedFiles(
-    Array.from(files, ([path, { change }]) => [path, change]),
-    snapshots,
-  );
+  const open = Array.from(files, ([path, { change }]) => [path, change] as const);
   // What has landed is part of the tree, and no longer a change.
-  return [
-    ...open,
-    ...changedFiles(landed, snapshots).map((file) => ({ ...file, before: file.after })),
-  ];
+  const done = changedFiles(landed, snapshots).map((file) => ({ ...file, before: file.after }));
+  return [...changedFiles(open, snapshots), ...done];
 }
 
 /** A shallow clone lacks the first commit, so its names are keyed in a way that nobody else's are. */
@@ -90,57 +80,41 @@ export class NameReader {
   private readonly inTurn = pLimit(1);
   private isStopped = false;
 
-  constructor(
-    clock: Clock,
-    private readonly cache: Cache,
-    private readonly questions: Questions,
-    private readonly changed: (root: string) => void,
-  ) {
-    this.thread = new ParsingThread(clock);
+  constructor(private readonly engine: Engine) {
+    this.thread = new ParsingThread(engine.clock);
   }
 
-  /** A worktree's work on one of its branches. */
-  ofWorktree(tree: Tree, work: BranchWork): Reading {
+  /** A worktree's work on one of its branches or, with `ref`, that of a ref in its clone. */
+  ofWork(tree: Tree, work: BranchWork, ref?: string): Reading {
+    const name = ref ?? `${tree.id} ${work.branch}`;
     const changes = (): ChangedFile[] => changesOf(work);
-    return this.of({
-      name: `${tree.id} ${work.branch}`,
-      id: work.id,
-      tree,
-      base: work.baseCommit,
-      changes,
-      isOwn: true,
-    });
-  }
-
-  ofRef(tree: Tree, name: string, work: BranchWork): Reading {
-    return this.of({
-      name,
-      id: work.id,
-      tree,
-      base: work.baseCommit,
-      changes: () => changesOf(work),
-    });
+    return this.of({ name, id: work.id, tree, base: work.baseCommit, changes, isOwn: !ref });
   }
 
   of(about: Subject): Reading {
     const { tree, isOwn, mostFiles = LIMITS.parsedFilesPerWork } = about;
-    const sources = this.cache.once(
-      `sources ${about.id}`,
-      () => about.changes().filter(({ path }) => coveredLanguageOf(path)).length,
-    );
+    const { clones, questions, publisher, forecaster, revision } = this.engine;
+    const count = (): number =>
+      about.changes().filter(({ path }) => coveredLanguageOf(path)).length;
+    const sources = clones.cache.once(`sources ${about.id}`, count);
     if (sources === 0) return { names: NONE };
     if (sources > mostFiles) return { names: NONE, lack: 'too-large' };
     const keying = `${tree.workspace.identity.salt} ${tree.clone.rootCommit}`;
     const subject = `names ${keying} ${about.name}`;
-    const last = (): NamesByPath => this.questions.lastAnswer<NamesByPath>(subject) ?? NONE;
-    const answer = this.questions.ask({
-      key: `names ${keying} ${about.id} ${isOwn && tree.worktree.rules}`,
+    const last = (): NamesByPath => questions.lastAnswer<NamesByPath>(subject) ?? NONE;
+    const answer = questions.ask({
+      key: `names ${keying} ${about.id} ${isOwn && tree.worktree.scanner.rules}`,
       subject,
       repository: tree.repository.id,
       source: 'parser',
       queue: isOwn ? undefined : this.inTurn,
       read: () => this.read(about, last()),
-      answered: () => isOwn && !this.isStopped && this.changed(tree.root),
+      answered: () => {
+        if (!isOwn || this.isStopped) return;
+        publisher.treeChanged(tree.root);
+        forecaster.changed();
+        revision.bump();
+      },
     });
     return typeof answer === 'string' ? { names: last(), lack: answer } : { names: answer.value };
   }
@@ -150,10 +124,8 @@ export class NameReader {
     this.thread.stop();
   }
 
-  private async read(
-    { tree, base, isOwn = false, changes }: Subject,
-    previous: NamesByPath,
-  ): Promise<NamesByPath> {
+  private async read(about: Subject, previous: NamesByPath): Promise<NamesByPath> {
+    const { tree, base, isOwn = false, changes } = about;
     const { readers, privacy } = tree.worktree;
     const { root, objects } = readers.store;
     const [{ environment }, key] = await Promise.all([settingsIn(readers.store), nameKeyOf(tree)]);

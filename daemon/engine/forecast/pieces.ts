@@ -39,6 +39,9 @@ export interface Listed {
   gaps: Gap[];
 }
 
+/** By the key of their piece. */
+type Holders = ReadonlyMap<string, RosterEntry[]>;
+
 /** With its hidden files. */
 function comparable({ cache }: CloneReader, read: BranchWork, { names }: Reading): Work {
   const work = cache.once(`comparable ${read.id}`, () => {
@@ -53,18 +56,14 @@ function lastActiveOf(entries: RosterEntry[]): number {
   return Math.max(0, ...entries.map(({ info }) => info.lastActiveAt));
 }
 
-function ownPiece(
-  clone: CloneReader,
-  tree: Tree,
-  read: BranchWork,
-  entries: RosterEntry[],
-): OwnPiece {
+function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Holders): OwnPiece {
   const { worktree, workspace } = tree;
   const key = keyIn(tree, read.branch);
+  const entries = holders.get(key) ?? [];
   const whole = read.withHidden ?? read;
   const isInClone = worktree.checkout.commonDir === clone.tree.worktree.checkout.commonDir;
   const upstream = isInClone ? clone.branches?.upstreams.get(read.branch ?? '') : undefined;
-  const reading = clone.services.names.ofWorktree(tree, read);
+  const reading = clone.engine.names.ofWork(tree, read);
   const scanned = comparable(clone, read, reading);
   const work = withHeldFiles(scanned, entries);
   const isKeyedAlike = reading.names.size === 0 || sharesNames(tree) === sharesNames(clone.tree);
@@ -81,7 +80,7 @@ function ownPiece(
     hasSeveralBases: read.mergeBases > 1,
     unresolved: read.unresolved,
     namesLack: reading.lack ?? (isKeyedAlike ? undefined : 'unshared'),
-    asOf: worktree.problem === undefined ? undefined : worktree.scannedAt,
+    asOf: worktree.problem === undefined ? undefined : worktree.scanner.scannedAt,
     gaps: [
       ...(isInClone ? historyGaps(clone, read, key) : []),
       ...(read.truncated ? truncationGaps(read.branch, key) : []),
@@ -125,31 +124,28 @@ function worktreePieces(clone: CloneReader, trees: Tree[]): Piece[] {
     worktreeKey(entry.machine, entry.info.checkout, entry.info.branch),
   );
   const own = trees.flatMap((tree) => {
-    const { work: current, parked } = tree.worktree;
-    return [...(current ? [current] : []), ...parked].map((work) => {
-      const piece = ownPiece(clone, tree, work, holders.get(keyIn(tree, work.branch)) ?? []);
-      holders.delete(piece.key);
-      return piece;
-    });
+    const { work: current = [], parked } = tree.worktree;
+    return [current, ...parked].flat().map((work) => ownPiece(clone, tree, work, holders));
   });
+  for (const { key } of own) holders.delete(key);
   const others = Array.from(holders, ([key, entries]) => teammatesPiece(clone, key, entries));
   const teammates = others.filter(({ work }) => work.files.size > 0);
   for (const piece of own) piece.gaps.push(...unnameableGaps(piece, teammates));
   return [...own, ...others];
 }
 
-function branchPiece(
-  clone: CloneReader,
-  key: string,
-  branch: Branch,
-  read: OwnPiece['read'],
-): OwnPiece {
+function keyOf({ id, name, isLocal }: Branch): string {
+  return isLocal ? `local:${inert(name)}` : pushedKey(id);
+}
+
+function branchPiece(clone: CloneReader, branch: Branch, read: OwnPiece['read']): OwnPiece {
   const { work } = read;
-  const reading = clone.services.names.ofRef(clone.tree, `${clone.name} ${key}`, work);
+  const key = keyOf(branch);
+  const reading = clone.engine.names.ofWork(clone.tree, work, `${clone.name} ${key}`);
   return {
     key,
-    origin: 'pushed',
-    member: inert(branch.author),
+    origin: branch.isLocal ? 'local' : 'pushed',
+    member: branch.isLocal ? clone.tree.workspace.identity.member : inert(branch.author),
     branch: inert(branch.name),
     work: comparable(clone, work, reading),
     lineage: work.lineage,
@@ -166,26 +162,23 @@ function branchPiece(
 /** Adds the newest of `branches`, up to the limit. A prompt may wait for the `urgent` ones. */
 function addBranches(
   clone: CloneReader,
-  { pieces, gaps }: Listed,
+  to: Listed,
   branches: Branch[],
-  { origin, urgent }: { origin: 'pushed' | 'local'; urgent: ReadonlySet<string> },
+  urgent?: Set<string>,
 ): void {
-  const counted = branches.filter(
-    ({ id }, place) => place < LIMITS.pushedBranches || urgent.has(id),
-  );
+  const { pieces, gaps } = to;
+  const counted = branches.filter(({ id }, at) => at < LIMITS.pushedBranches || urgent?.has(id));
   if (counted.length < branches.length) gaps.push(leftOutGap(branches.length - counted.length));
   const namesakes = groupBy(pieces, ({ branch }) => branch);
   const tips = new Set(pieces.flatMap(({ lineage }) => (lineage?.clean ? lineage.head : [])));
   for (const branch of counted) {
-    const key = origin === 'pushed' ? pushedKey(branch.id) : `local:${inert(branch.name)}`;
-    const background = !urgent.has(branch.id);
+    const key = keyOf(branch);
+    const background = !urgent?.has(branch.id);
     const { work, isCurrent } = clone.workOn(branch, background);
     if (!isCurrent) gaps.push({ ...unansweredIn(clone), of: key });
     if (work) gaps.push(...historyGaps(clone, work, key));
     if (!work?.files.size) continue;
-    const piece = branchPiece(clone, key, branch, { work, background });
-    if (origin === 'local')
-      Object.assign(piece, { origin, member: clone.tree.workspace.identity.member });
+    const piece = branchPiece(clone, branch, { work, background });
     piece.isCopy =
       tips.has(branch.commit) ||
       namesakes.get(piece.branch)?.some((other) => isCopyOf(piece, other));
@@ -204,11 +197,11 @@ export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = fals
   ];
   const listed = { pieces, gaps };
   const { pushed = [], local = [], upstreams } = clone.branches ?? {};
-  if (withLocal) addBranches(clone, listed, local, { origin: 'local', urgent: new Set() });
+  if (withLocal) addBranches(clone, listed, local);
   const followed = new Set(
     trees.flatMap(({ worktree }) => upstreams?.get(worktree.work?.branch ?? '') ?? []),
   );
   const counted = pushed.filter(({ id, isRecent }) => isRecent || followed.has(id));
-  addBranches(clone, listed, counted, { origin: 'pushed', urgent: followed });
+  addBranches(clone, listed, counted, followed);
   return listed;
 }

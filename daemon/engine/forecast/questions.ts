@@ -1,7 +1,7 @@
 /** Questions that are asked without waiting. The answer is in the cache for a later look. */
 
 import type { LimitFunction } from 'p-limit';
-import type { Cache } from '../../platform/cache.js';
+import type { Engine } from '../engine.js';
 
 export interface Question<Answer> {
   /** Names all that the answer depends on. */
@@ -34,13 +34,10 @@ export class Questions {
   private readonly open = new Map<string, Asking>();
   private readonly failed = new Set<string>();
 
-  constructor(
-    private readonly cache: Cache,
-    private readonly answered: () => void,
-  ) {}
+  constructor(private readonly engine: Engine) {}
 
   ask<Answer>(question: Question<Answer>): { value: Answer } | 'reading' | 'failed' {
-    const known = this.cache.get<Answer>(question.key);
+    const known = this.engine.clones.cache.get<Answer>(question.key);
     if (known) return known;
     if (this.failed.has(question.key)) return 'failed';
     const asking = this.open.get(question.subject);
@@ -51,7 +48,7 @@ export class Questions {
 
   /** The answer to the last question on a subject that was answered. */
   lastAnswer<Answer>(subject: string): Answer | undefined {
-    return this.cache.get<Answer>(`last ${subject}`)?.value;
+    return this.engine.clones.cache.get<Answer>(`last ${subject}`)?.value;
   }
 
   /** Has what failed asked again at the next look. Returns whether there was anything. */
@@ -84,22 +81,25 @@ export class Questions {
       }
       this.open.delete(question.subject);
       const { repository, source, isUrgent } = asking.current;
-      if (isUrgent || this.openIn(repository, (other) => other.source === source).length === 0)
-        this.answered();
+      if (!isUrgent && this.openIn(repository, (other) => other.source === source).length > 0)
+        return;
+      this.engine.forecaster.changed();
+      this.engine.revision.bump();
     };
     this.open.set(question.subject, asking);
     asking.done = readAll();
   }
 
   private async readNext(asking: Asking): Promise<void> {
+    const { cache } = this.engine.clones;
     const question = asking.next;
     asking.next = undefined;
-    if (!question || this.cache.get(question.key)) return;
+    if (!question || cache.get(question.key)) return;
     asking.current = question;
     try {
       const answer = await question.read();
-      this.cache.set(question.key, answer);
-      this.cache.set(`last ${question.subject}`, answer);
+      cache.set(question.key, answer);
+      cache.set(`last ${question.subject}`, answer);
     } catch {
       this.failed.add(question.key);
     }

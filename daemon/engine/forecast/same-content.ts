@@ -1,17 +1,22 @@
 /** Asks teammates whether an unpushed change of theirs is the same as ours, and answers them. */
 
 import pLimit from 'p-limit';
-import type { Direct } from '../../../shared/direct.js';
+import type { DirectOf } from '../../../shared/direct.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Tree } from '../../model/tree.js';
-import type { Clock } from '../../platform/clock.js';
 import { randomId } from '../../platform/ids.js';
 import { blindGuess } from '../../team/content-key.js';
 import type { Workspace } from '../../team/workspace.js';
-import type { DirectCalls } from '../direct-calls.js';
-import type { Questions } from './questions.js';
+import type { Engine } from '../engine.js';
 
-type Asked = Direct & { kind: 'same-wanted' };
+type Asked = DirectOf<'same-wanted'>;
+
+/** Whether a teammate's token stands for a hash of ours. */
+export interface Guess {
+  machine: string;
+  token: string;
+  hash: string;
+}
 
 export class SameContent {
   /** The arithmetic holds the event loop, so there is one question at a time. */
@@ -19,64 +24,39 @@ export class SameContent {
   /** A machine that has refused is left alone for a while, by its id. */
   private readonly refusedAt = new Map<string, number>();
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly questions: Questions,
-    private readonly calls: DirectCalls,
-  ) {}
+  constructor(private readonly engine: Engine) {}
 
-  /** Undefined until `machine` has answered. */
-  ask(
-    { workspace, repository }: Tree,
-    machine: string,
-    token: string,
-    hash: string,
-  ): boolean | undefined {
-    const key = `same ${machine} ${token} ${hash}`;
-    const read = (): Promise<boolean> => this.request(workspace, machine, token, hash);
-    const answer = this.questions.ask({
-      key,
-      subject: key,
+  /** Undefined until the teammate has answered. */
+  ask({ workspace, repository }: Tree, guess: Guess): boolean | undefined {
+    const answer = this.engine.questions.ask({
+      key: `same ${Object.values(guess)}`,
+      subject: `same ${Object.values(guess)}`,
       repository: repository.id,
       source: 'teammate',
       queue: this.inTurn,
-      read,
+      read: () => this.request(workspace, guess),
     });
     return typeof answer === 'string' ? undefined : answer.value;
   }
 
-  async answer(
-    workspace: Workspace,
-    machine: string,
-    { id, token, blinded }: Asked,
-  ): Promise<void> {
+  async answer(workspace: Workspace, machine: string, asked: Asked): Promise<void> {
+    const { id, token, blinded } = asked;
+    const answering = workspace.announcer?.answerGuess(token, blinded, this.engine.clock.now());
     // What is no point of the curve is refused like any other question.
-    const answer = await workspace.announcer
-      ?.answerGuess(token, blinded, this.clock.now())
-      .catch(() => undefined);
+    const answer = await answering?.catch(() => undefined);
     workspace.sendDirect(machine, { kind: 'same', id, answer });
   }
 
-  private async request(
-    workspace: Workspace,
-    machine: string,
-    token: string,
-    hash: string,
-  ): Promise<boolean> {
-    const isResting =
-      Math.abs(this.clock.now() - (this.refusedAt.get(machine) ?? 0)) < TIMING.askAgainAfter;
-    if (isResting || !workspace.uplink?.connected || !workspace.replica.isOnline(machine)) {
-      throw new Error('The teammate cannot be asked.');
-    }
+  private async request(workspace: Workspace, { machine, token, hash }: Guess): Promise<boolean> {
+    const { clock, calls } = this.engine;
+    const sinceRefusal = Math.abs(clock.now() - (this.refusedAt.get(machine) ?? 0));
+    const isInReach = workspace.uplink?.connected && workspace.replica.isOnline(machine);
+    if (sinceRefusal < TIMING.askAgainAfter || !isInReach) throw new Error('Out of reach.');
     const { blinded, matches } = await blindGuess(hash);
-    const reply = await this.calls.call(workspace, machine, {
-      kind: 'same-wanted',
-      id: randomId(),
-      token,
-      blinded,
-    });
+    const question = { kind: 'same-wanted', id: randomId(), token, blinded } as const;
+    const reply = await calls.call(workspace, machine, question);
     if (reply?.kind === 'same' && reply.answer) return matches(reply.answer);
-    this.refusedAt.set(machine, this.clock.now());
+    this.refusedAt.set(machine, clock.now());
     throw new Error('The teammate gave no answer.');
   }
 }

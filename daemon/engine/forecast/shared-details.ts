@@ -1,18 +1,17 @@
 /** What teammates need, beyond a worktree's own changes, to compare theirs with it exactly. */
 
-import type { Finding } from '../../../shared/finding.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { SharedBase, SharedDetails } from '../../../shared/presence.js';
+import type { Forecast } from '../../model/findings/find.js';
+import type { Asked } from '../../model/findings/piece.js';
 import { isContainedIn, PENDING, type Piece, sharedCommits } from '../../model/findings/piece.js';
 import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';
 import { sharesNames } from './name-reader.js';
 
-function sharedBasesOf(
-  clone: CloneReader,
-  piece: Piece,
-  others: Piece[],
-): SharedBase[] | typeof PENDING {
+type BaseDiffs = NonNullable<SharedDetails['baseDiffs']>;
+
+function sharedBasesOf(clone: CloneReader, piece: Piece, others: Piece[]): Asked<SharedBase[]> {
   const diverged = others.filter(
     (other) => !other.isCopy && !isContainedIn(piece, other) && !isContainedIn(other, piece),
   );
@@ -25,11 +24,8 @@ function sharedBasesOf(
     const all = [...since.work.files.values()];
     const hidden = new Set(all.flatMap((file) => (file.hidden ? file.path : [])));
     // A commit that only this machine's worktrees have may be on no remote.
-    const hasUnpushedBase = diverged.every(
-      (other) =>
-        !sharedCommits(piece, other).includes(commit) ||
-        (!other.teammate && other.origin !== 'pushed'),
-    );
+    const sharers = diverged.filter((other) => sharedCommits(piece, other).includes(commit));
+    const hasUnpushedBase = !sharers.some((other) => other.teammate || other.origin === 'pushed');
     const files = all.flatMap(({ path, change }) => {
       if (!change || hidden.has(path)) return [];
       const visible = withoutHiddenNames(change, hidden);
@@ -41,32 +37,25 @@ function sharedBasesOf(
 }
 
 /** For teammates who have not fetched this piece's base: what happened to the files that both hold. */
-function baseDiffsOf(
-  clone: CloneReader,
-  piece: Piece,
-  others: Piece[],
-  findings: Finding[],
-): SharedDetails['baseDiffs'] {
+function baseDiffsOf(clone: CloneReader, piece: Piece, { pieces, findings }: Forecast): BaseDiffs {
   const { base } = piece.work;
   const isBehind = ({ lineage }: Piece): boolean =>
     base !== undefined &&
     lineage?.fetched !== undefined &&
     !clone.isAncestor(base, lineage.fetched);
-  const worktrees = others.filter(({ origin }) => origin === 'worktree');
+  const worktrees = pieces.filter((other) => other !== piece && other.origin === 'worktree');
   if (!worktrees.some(isBehind)) return [];
   // Whoever is behind compares every pair, and not only their own.
   const byKey = new Map(worktrees.map((other) => [other.key, other]));
-  const baseDiffs = new Map<string, NonNullable<SharedDetails['baseDiffs']>[number]>();
+  const baseDiffs = new Map<string, BaseDiffs[number]>();
   for (const { sides } of findings) {
     const [mine, theirs] = sides[0].work === piece.key ? sides : [sides[1], sides[0]];
     const other = mine.work === piece.key ? byKey.get(theirs.work) : undefined;
     const [from, to] = [theirs.file.change?.baseBlob, mine.file.change?.baseBlob];
     if (!other || !from || !to || from === to || mine.path !== theirs.path) continue;
     if (mine.file.hidden || theirs.file.hidden || mine.file.change?.hasUnpushedBase) continue;
-    const baseDiff = clone.baseDiff(
-      { work: other.work, file: theirs.file },
-      { work: piece.work, file: mine.file },
-    );
+    const old = { work: other.work, file: theirs.file };
+    const baseDiff = clone.baseDiff(old, { work: piece.work, file: mine.file });
     if (baseDiff !== PENDING && baseDiff?.older === 0)
       baseDiffs.set(from + to, { from, to, hunks: baseDiff.hunks });
   }
@@ -80,18 +69,18 @@ function fits(details: SharedDetails): boolean {
 export function sharedDetailsOf(
   clone: CloneReader,
   piece: Piece,
-  pieces: Piece[],
-  findings: Finding[],
+  forecast: Forecast,
 ): SharedDetails | typeof PENDING {
-  const others = pieces.filter((other) => other !== piece);
+  const others = forecast.pieces.filter((other) => other !== piece);
   const sharedBases = sharedBasesOf(clone, piece, others);
   if (sharedBases === PENDING) return PENDING;
-  const baseDiffs = baseDiffsOf(clone, piece, others, findings);
+  const baseDiffs = baseDiffsOf(clone, piece, forecast);
   const details = {
-    ...(sharedBases.length > 0 && { sharedBases }),
+    ...(sharedBases?.length && { sharedBases }),
     ...(baseDiffs?.length && { baseDiffs }),
   };
   const withoutNames = (): SharedDetails =>
     JSON.parse(JSON.stringify(details, (key, value) => (key === 'names' ? undefined : value)));
-  return fits(details) && sharesNames(clone.tree) ? details : ([withoutNames()].find(fits) ?? {});
+  if (fits(details) && sharesNames(clone.tree)) return details;
+  return [withoutNames()].find(fits) ?? {};
 }

@@ -27,11 +27,8 @@ function countLines(spans: LineSpan[]): number {
 }
 
 export function severityOf({ kind, lines = [], otherLines = [] }: Judged): Severity {
-  return {
-    kind,
-    places: Math.max(lines.length, otherLines.length),
-    lines: Math.min(countLines(lines), countLines(otherLines)),
-  };
+  const places = Math.max(lines.length, otherLines.length);
+  return { kind, places, lines: Math.min(countLines(lines), countLines(otherLines)) };
 }
 
 export function isAccepted(accepted: Accepted, finding: Judged): boolean {

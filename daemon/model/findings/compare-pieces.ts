@@ -1,6 +1,7 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
+import type { Pair } from '../../../shared/collections.js';
 import { compareWork, type Judgement, partsThatMeet } from '../../../shared/detectors/compare.js';
-import type { Facts, FileInWork } from '../../../shared/detectors/detector.js';
+import type { Facts } from '../../../shared/detectors/detector.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { isSameHash } from '../../../shared/lines/hunks.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
@@ -16,7 +17,15 @@ import { type CloneFacts, isContainedIn, PENDING, type Piece, sharedCommits } fr
 import { underSettings, withGitsVerdict } from './verdict.js';
 
 export type Judged = Judgement[] | typeof PENDING;
-type Pair<Item> = [Item, Item];
+
+type Againsts = Pair<AgainstIntegration | undefined>;
+
+/** Two pieces, as a clone sees them. Comparing them adds to `gaps` what the parser lacks. */
+export interface Pairing {
+  clone: CloneFacts;
+  pieces: Pair<Piece>;
+  gaps: Gap[];
+}
 
 /** The teammate to ask whether a change of theirs is the same as one in a worktree here. */
 function teammateIn(pieces: Piece[]): string | undefined {
@@ -26,10 +35,9 @@ function teammateIn(pieces: Piece[]): string | undefined {
 }
 
 /** By the rule. It is kept under the ids of the files that meet, so no other edit has it made again. */
-function compare(clone: CloneFacts, pieces: Pair<Piece>, [a, b]: Pair<Work>): Judged {
-  const parts = clone.cache.once(`meeting ${idOfWork(a)} ${idOfWork(b)}`, () =>
-    partsThatMeet(a, b),
-  );
+function compare({ clone, pieces }: Pairing, [a, b]: Pair<Work>): Judged {
+  const meeting = `meeting ${idOfWork(a)} ${idOfWork(b)}`;
+  const parts = clone.cache.once(meeting, () => partsThatMeet(a, b));
   if (!parts) return [];
   const teammate = teammateIn(pieces);
   const key = `comparison ${clone.id} ${parts.map(idOfWork)} ${teammate}`;
@@ -69,45 +77,31 @@ function doubted(judgement: Judgement, kinds: Grade['kind'][], reason: GradeReas
 
 /** A teammate who has not fetched that some of their commits were merged measures from too old a base. */
 function doubtedIfStale(clone: CloneFacts, pieces: Piece[], judgement: Judgement): Judgement {
-  const isStale = pieces.some(
-    ({ teammate }, side) => teammate && clone.hasLanded(judgement.files[side]?.change?.firstCommit),
-  );
-  return isStale ? doubted(judgement, ['conflict'], 'different-bases') : judgement;
+  const isStale = ({ teammate }: Piece, side: number): unknown =>
+    teammate && clone.hasLanded(judgement.files[side]?.change?.firstCommit);
+  return pieces.some(isStale) ? doubted(judgement, ['conflict'], 'different-bases') : judgement;
 }
 
-function compareStacked(
-  clone: CloneFacts,
-  pieces: Pair<Piece>,
-  works: Pair<Work>,
-  shared: string[],
-  gaps: Gap[],
-): Judged {
+function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): Judged {
+  const { clone, pieces, gaps } = pairing;
   const [commit = ''] = shared;
   const [a, b] = pieces.map((piece) => clone.since(piece, commit));
   if (a === PENDING || b === PENDING) return PENDING;
   if (a && b) {
-    const parsed = [
-      { ...a, key: pieces[0].key },
-      { ...b, key: pieces[1].key },
-    ];
+    const parsed = pieces.map(({ key }, side) => ({ ...(side === 0 ? a : b), key }));
     gaps.push(...parsed.flatMap((side) => namesGaps(side, parsed)));
   }
   const compared: Pair<Work> = a && b ? [a.work, b.work] : works;
-  const judgements = compare(clone, pieces, compared);
+  const judgements = compare(pairing, compared);
   if (judgements === PENDING) return PENDING;
   // With two merge bases git first merges those, and Runi has no such base to compare from.
   const hasOneBase = a && b && shared.length <= a.depth && (a.hasBase || b.hasBase);
-  if (hasOneBase) return withGitsVerdict(clone, pieces, compared, judgements);
+  if (hasOneBase) return withGitsVerdict(pairing, compared, judgements);
   const doubtful = judgements
     // A use that both have may be one that the other side has since corrected.
     .filter(({ grade }) => grade.kind !== 'breaks')
     .map((one) => doubted(one, ['conflict', 'apart'], 'stacked'));
-  return withGitsVerdict(clone, pieces, compared, doubtful);
-}
-
-function compareApart(clone: CloneFacts, pieces: Pair<Piece>, works: Pair<Work>): Judged {
-  const judgements = compare(clone, pieces, works);
-  return judgements === PENDING ? PENDING : withGitsVerdict(clone, pieces, works, judgements);
+  return withGitsVerdict(pairing, compared, doubtful);
 }
 
 /** The side that builds on commits which the other has rewritten. */
@@ -120,16 +114,20 @@ function sideToRestack([a, b]: Pair<Piece>): 0 | 1 | undefined {
 }
 
 /** A newer base that has the very same file contains the change, even if this clone lacks that base. */
-function isInNewerBase(clone: CloneFacts, own: FileInWork, other: FileInWork): boolean {
-  const blob = other.file.change?.baseBlob;
-  if (blob === undefined || blob === own.file.change?.baseBlob) return false;
-  const isNewer =
-    clone.hasLanded(own.work.base) && !clone.isAncestor(other.work.base, own.work.base);
-  return isNewer && blob === own.file.change?.digest;
+function isInNewerBase({ clone, pieces }: Pairing, { files }: Judgement): boolean {
+  return ([0, 1] as const).some((own) => {
+    const other = own === 0 ? 1 : 0;
+    const blob = files[other].change?.baseBlob;
+    if (blob === undefined || blob === files[own].change?.baseBlob) return false;
+    const [base, otherBase] = [pieces[own].work.base, pieces[other].work.base];
+    const isNewer = clone.hasLanded(base) && !clone.isAncestor(otherBase, base);
+    return isNewer && blob === files[own].change?.digest;
+  });
 }
 
-/** It adds to `gaps` what the parser lacks. */
-export function comparePieces(clone: CloneFacts, [a, b]: Pair<Piece>, gaps: Gap[]): Judged {
+export function comparePieces(pairing: Pairing): Judged {
+  const { clone, pieces } = pairing;
+  const [a, b] = pieces;
   const shared = sharedCommits(a, b);
   if (isContainedIn(a, b) || isContainedIn(b, a)) return [];
   const [first, second] = [clone.against(a), clone.against(b)] as const;
@@ -140,21 +138,14 @@ export function comparePieces(clone: CloneFacts, [a, b]: Pair<Piece>, gaps: Gap[
   const works: Pair<Work> = [toBeMerged(a, mine), toBeMerged(b, theirs)];
   const judgements =
     shared.length > 0
-      ? compareStacked(clone, [a, b], works, shared, gaps)
-      : compareApart(clone, [a, b], works);
+      ? compareStacked(pairing, works, shared)
+      : withGitsVerdict(pairing, works, compare(pairing, works));
   if (judgements === PENDING) return PENDING;
 
   const actor = judgements.length > 0 ? sideToRestack([a, b]) : undefined;
   return judgements
-    .flatMap((one) => withLandingsMarked(clone, one, [a, b], [mine, theirs]))
-    .filter(({ files, grade }) => {
-      if (grade.reason === 'already-landed') return true;
-      const [one, other] = [
-        { work: a.work, file: files[0] },
-        { work: b.work, file: files[1] },
-      ] as const;
-      return !isInNewerBase(clone, one, other) && !isInNewerBase(clone, other, one);
-    })
+    .flatMap((one) => withLandingsMarked(pairing, one, [mine, theirs]))
+    .filter((one) => one.grade.reason === 'already-landed' || !isInNewerBase(pairing, one))
     .map((one) => (a.work.base === b.work.base ? one : doubtedIfStale(clone, [a, b], one)))
     .map((one) => (actor === undefined ? one : regraded(one, { reason: 'restack', actor })));
 }
@@ -167,11 +158,11 @@ function toBeMerged({ work }: Piece, against: AgainstIntegration | undefined): W
 
 /** A change that has landed matters only to work that builds on it, and only where git may stop. */
 function withLandingsMarked(
-  clone: CloneFacts,
+  pairing: Pairing,
   judgement: Judgement,
-  pieces: Pair<Piece>,
-  againsts: Pair<AgainstIntegration | undefined>,
+  againsts: Againsts,
 ): Judgement[] {
+  const { clone, pieces } = pairing;
   const { files, grade } = judgement;
   const landed = ([0, 1] as const).filter((side) => hasLanded(againsts[side], files[side]));
   const [actor] = landed;
@@ -182,9 +173,8 @@ function withLandingsMarked(
     files[0].change?.baseBlob !== files[1].change?.baseBlob;
   const mayStop =
     grade.kind === 'same-file' || (grade.kind === 'conflict' && grade.reason !== 'rebase-first');
-  return landed.length === 1 && buildsOnIt && mayStop
-    ? [regraded(judgement, { reason: 'already-landed', actor })]
-    : [];
+  if (landed.length > 1 || !buildsOnIt || !mayStop) return [];
+  return [regraded(judgement, { reason: 'already-landed', actor })];
 }
 
 function hasLanded(against: AgainstIntegration | undefined, { path }: WorkFile): boolean {
@@ -199,12 +189,10 @@ function wasMerged(against: AgainstIntegration): boolean {
   return against.unlanded.files.size === 0 || !landed.every(isRelease);
 }
 
-/** What is wrong between a piece and the integration branch. It adds to `gaps` what the parser lacks. */
-export function compareWithIntegration(
-  clone: CloneFacts,
-  [piece, integration]: Pair<Piece>,
-  gaps: Gap[],
-): Judged {
+/** What is wrong between a piece and the integration branch, which is the second. */
+export function compareWithIntegration(pairing: Pairing): Judged {
+  const { clone, pieces, gaps } = pairing;
+  const [piece] = pieces;
   const against = clone.against(piece);
   if (!against || against === PENDING) return against ?? [];
   const { tip, outline } = against.landed;
@@ -215,12 +203,10 @@ export function compareWithIntegration(
   // Where the piece itself is not read, any source that has landed may break it.
   if (hasSources && !piece.teammate)
     gaps.push(...namesGaps(piece, [{ ...landed, namesLack: 'reading' }]));
-  const other = { ...integration, snapshots: tip === undefined ? undefined : [snapshotOf(tip)] };
-  const byRule = compare(clone, [piece, other], [against.whole, named.work]);
-  const judgements =
-    byRule === PENDING
-      ? PENDING
-      : withGitsVerdict(clone, [piece, other], [against.whole, outline], byRule);
+  const other = { ...pieces[1], snapshots: tip === undefined ? undefined : [snapshotOf(tip)] };
+  const atTip: Pairing = { ...pairing, pieces: [piece, other] };
+  const byRule = compare(atTip, [against.whole, named.work]);
+  const judgements = withGitsVerdict(atTip, [against.whole, outline], byRule);
   if (judgements === PENDING) return PENDING;
   return judgements.flatMap((one) => {
     const { kind, reason } = one.grade;
@@ -228,8 +214,7 @@ export function compareWithIntegration(
     if (kind === 'apart' || kind === 'identical') return [];
     const judged = doubtedIfStale(clone, [piece], one);
     if (!hasLanded(against, one.files[0])) return [judged];
-    return judged.grade.kind === 'conflict'
-      ? [regraded(one, { reason: 'already-landed', actor: 0 })]
-      : [];
+    if (judged.grade.kind !== 'conflict') return [];
+    return [regraded(one, { reason: 'already-landed', actor: 0 })];
   });
 }

@@ -1,5 +1,6 @@
 /** The findings of a repository. Prompts, status, check, plan and the app all read these. */
 
+import type { Pair } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import { type Judgement, turnedJudgement } from '../../../shared/detectors/compare.js';
 import type { Finding } from '../../../shared/finding.js';
@@ -7,7 +8,8 @@ import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
 import type { Problem } from '../../../shared/status.js';
-import type { Work } from '../../../shared/work.js';
+import type { Work, WorkFile } from '../../../shared/work.js';
+import type { Pairing } from './compare-pieces.js';
 import { comparePieces, compareWithIntegration, type Judged } from './compare-pieces.js';
 import { isCopyOf } from './holder-pieces.js';
 import { namesGaps } from './names-gaps.js';
@@ -39,6 +41,7 @@ export interface Found extends Omit<Forecast, 'gaps'> {
   unanswered: [Piece, Piece][];
 }
 
+const UNRESOLVED: Grade = { kind: 'conflict', reason: 'unresolved', actor: 0 };
 const CROWDED: Problem = {
   message: `Over ${LIMITS.comparedInPairs} branches change one file, so only this worktree's pairs are compared there.`,
   fix: 'Ask from the worktree that you mean.',
@@ -58,10 +61,8 @@ function unlandedOf(clone: CloneFacts, piece: Piece): Work {
 }
 
 function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
-  const pushed = groupBy(
-    pieces.filter(({ origin }) => origin === 'pushed'),
-    ({ branch }) => branch,
-  );
+  const refs = pieces.filter(({ origin }) => origin === 'pushed');
+  const pushed = groupBy(refs, ({ branch }) => branch);
   for (const side of findings.flatMap(({ sides }) => sides)) {
     const digest = side.file.change?.digest;
     const hasIt = ({ work }: Piece): boolean =>
@@ -73,45 +74,28 @@ function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
 }
 
 function integrationBeside({ integration }: CloneFacts, { work }: Piece): Piece {
-  const { head, ...names } = integration ?? {
-    key: INTEGRATION,
-    member: '',
-    branch: null,
-    changedAt: 0,
-    head: undefined,
-  };
-  return {
-    ...names,
-    origin: 'integration',
-    work: { base: work.base, files: new Map() },
-    lineage: head === undefined ? undefined : { head, commits: [], replaced: [], clean: true },
-    entries: [],
-    gaps: [],
-  };
+  const { head, ...names } = integration ?? { member: '', branch: null, changedAt: 0, head: '' };
+  const lineage = head ? { head, commits: [], replaced: [], clean: true } : undefined;
+  const empty = { work: { base: work.base, files: new Map() }, entries: [], gaps: [] };
+  return { ...names, ...empty, key: INTEGRATION, origin: 'integration', lineage };
 }
 
 /** What is wrong with a piece by itself. The integration branch stands in as the other side. */
 function faultsOf({ work }: Piece, detector: string, paths: string[], grade: Grade): Judgement[] {
-  return paths.map((path) => ({
-    detector,
-    files: [work.files.get(path) ?? { path }, { path }],
-    grade,
-  }));
+  const filesAt = (path: string): Pair<WorkFile> => [work.files.get(path) ?? { path }, { path }];
+  return paths.map((path) => ({ detector, files: filesAt(path), grade }));
 }
 
-function withIntegration(clone: CloneFacts, pair: [Piece, Piece], gaps: Gap[]): Judged {
-  const [piece] = pair;
-  const [judgements, undone = []] = [
-    compareWithIntegration(clone, pair, gaps),
-    clone.undone(piece),
-  ] as const;
+function withIntegration(pairing: Pairing): Judged {
+  const { clone } = pairing;
+  const [piece] = pairing.pieces;
+  const judgements = compareWithIntegration(pairing);
+  const undone = clone.undone(piece) ?? [];
   if (judgements === PENDING || undone === PENDING) return PENDING;
   // A branch that has landed whole is nobody's concern but that of whoever still has it checked out.
   const isOver = !piece.checkout && unlandedOf(clone, piece).files.size === 0;
-  return [
-    ...(isOver ? [] : judgements),
-    ...faultsOf(piece, 'undone', undone, { kind: 'undoes', actor: 0 }),
-  ];
+  const undoes = faultsOf(piece, 'undone', undone, { kind: 'undoes', actor: 0 });
+  return isOver ? undoes : [...judgements, ...undoes];
 }
 
 interface Seen {
@@ -124,13 +108,9 @@ interface Seen {
 function findingsBetween(clone: CloneFacts, pair: [Piece, Piece], judged: Judged): Finding[] {
   const key = `seen ${clone.name} ${pair.map((piece) => piece.key).sort()}`;
   if (judged !== PENDING) {
+    const seen: Seen = { first: pair[0].key, judgements: judged, at: clone.now };
     if (judged.length === 0) clone.cache.delete(key);
-    else
-      clone.cache.set(key, {
-        first: pair[0].key,
-        judgements: judged,
-        at: clone.now,
-      } satisfies Seen);
+    else clone.cache.set(key, seen);
     return judged.map((one) => findingOf(pair, one));
   }
   const seen = clone.cache.get<Seen>(key)?.value;
@@ -138,10 +118,8 @@ function findingsBetween(clone: CloneFacts, pair: [Piece, Piece], judged: Judged
   const isStillThere = ({ files }: Judgement): boolean =>
     pair.every(({ origin, work }, side) => {
       const { path = '', hidden } = files[side] ?? {};
-      return (
-        origin === 'integration' ||
-        (work.files.has(path) && work.files.get(path)?.hidden === hidden)
-      );
+      const isThere = work.files.has(path) && work.files.get(path)?.hidden === hidden;
+      return isThere || origin === 'integration';
     });
   return (seen?.judgements ?? [])
     .map((one) => (seen?.first === pair[0].key ? one : turnedJudgement(one)))
@@ -153,33 +131,28 @@ function findingsBetween(clone: CloneFacts, pair: [Piece, Piece], judged: Judged
 export function findingsOf(
   clone: CloneFacts,
   pieces: Piece[],
-  { focus, all }: { focus: Piece[]; all: boolean },
+  focus: Piece[],
+  all: boolean,
 ): Found {
   const findings: Finding[][] = [];
   const unanswered: Found['unanswered'] = [];
   const counted = pieces.filter(({ isCopy }) => !isCopy);
   const gaps = counted.flatMap((piece) => [...piece.gaps, ...namesGaps(piece, counted)]);
-  const note = (pair: [Piece, Piece], judged: Judged): void => {
+  const judge = (pair: Pair<Piece>, compare: (pairing: Pairing) => Judged): void => {
+    const judged = compare({ clone, pieces: pair, gaps });
     if (judged === PENDING) unanswered.push(pair);
     findings.push(findingsBetween(clone, pair, judged));
   };
   for (const piece of all ? counted : focus) {
-    const pair: [Piece, Piece] = [piece, integrationBeside(clone, piece)];
-    const unresolved = faultsOf(piece, 'unresolved', piece.unresolved ?? [], {
-      kind: 'conflict',
-      reason: 'unresolved',
-      actor: 0,
-    });
-    findings.push(
-      findingsWithin(piece),
-      unresolved.map((one) => findingOf(pair, one)),
-    );
-    note(pair, withIntegration(clone, pair, gaps));
+    const pair: Pair<Piece> = [piece, integrationBeside(clone, piece)];
+    const faults = faultsOf(piece, 'unresolved', piece.unresolved ?? [], UNRESOLVED);
+    findings.push([...findingsWithin(piece), ...faults.map((one) => findingOf(pair, one))]);
+    judge(pair, withIntegration);
   }
   const others = all ? pieces.filter((piece) => !focus.includes(piece)) : [];
   const { pairs, crowded } = pairsThatMeet(others, (piece) => unlandedOf(clone, piece));
   for (const pair of [...pairsWith(focus, pieces), ...pairs]) {
-    if (counts(...pair) && counts(pair[1], pair[0])) note(pair, comparePieces(clone, pair, gaps));
+    if (counts(...pair) && counts(pair[1], pair[0])) judge(pair, comparePieces);
   }
   const among = new Set(others.map(({ key }) => key));
   if (crowded) gaps.push(...others.map(({ key }) => ({ ...CROWDED, of: key, with: among })));

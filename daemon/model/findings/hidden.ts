@@ -9,22 +9,16 @@ import { type Accepted, asJudged, isAccepted } from './accepted.js';
 
 /** Those of a worktree's own findings that would stop a merge, or may. */
 export function hiddenFindings(
-  findings: Finding[],
+  all: Finding[],
   tree: Tree,
   accepted: Accepted,
   door?: Door,
 ): Finding[] {
   const isHidden = ({ path, file }: Side): boolean =>
-    file.hidden === true || door?.verdict(path) === 'hidden';
-  return findings.filter((finding) => {
-    if (
-      finding.sides[0].checkout !== tree.id ||
-      !finding.sides.some(isHidden) ||
-      !failsCheck(finding)
-    )
-      return false;
-    return !isAccepted(accepted, asJudged(finding));
-  });
+    file.hidden || door?.verdict(path) === 'hidden';
+  return all
+    .filter(({ sides }) => sides[0].checkout === tree.id && sides.some(isHidden))
+    .filter((finding) => failsCheck(finding) && !isAccepted(accepted, asJudged(finding)));
 }
 
 export function countFiles(findings: Finding[]): number {
@@ -35,10 +29,6 @@ export function problemOfHidden(findings: Finding[]): Problem[] {
   if (findings.length === 0) return [];
   const isCertain = findings.some(spoilsMerge);
   const what = isCertain ? 'would not merge with other work' : 'cannot be compared with other work';
-  return [
-    {
-      message: `Changes to ${counted(countFiles(findings), 'ignored file')} ${what}. Runi does not name such files.`,
-      fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH',
-    },
-  ];
+  const message = `Changes to ${counted(countFiles(findings), 'ignored file')} ${what}. Runi does not name such files.`;
+  return [{ message, fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH' }];
 }

@@ -3,7 +3,7 @@
 import { ensure } from '../../../shared/collections.js';
 import { shortId } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
-import { type Work, type WorkFile, workWith } from '../../../shared/work.js';
+import { type Work, workWith } from '../../../shared/work.js';
 import { idOfWork } from '../../work/ids.js';
 import type { CloneFacts, Piece } from './piece.js';
 
@@ -13,17 +13,11 @@ const filesIds = new WeakMap<RosterEntry['files'], string>();
 export function workOfHolders(cache: CloneFacts['cache'], entries: RosterEntry[]): Work {
   const base = entries[0]?.info.baseCommit;
   const baseDiffs = entries.find(({ info }) => info.baseDiffs)?.info.baseDiffs;
-  const ids = entries.map(({ files }) =>
-    ensure(filesIds, files, () => idOfWork({ base: undefined, files })),
-  );
-  return cache.once(
-    `holders ${base} ${baseDiffs?.map(({ from, to }) => from + to)} ${ids}`,
-    () => ({
-      base,
-      baseDiffs,
-      files: new Map<string, WorkFile>(entries.flatMap(({ files }) => [...files])),
-    }),
-  );
+  const idOf = ({ files }: RosterEntry): string =>
+    ensure(filesIds, files, () => idOfWork({ base: undefined, files }));
+  const key = `holders ${base} ${baseDiffs?.map(({ from, to }) => from + to)} ${entries.map(idOf)}`;
+  const read = (): Work['files'] => new Map(entries.flatMap(({ files }) => [...files]));
+  return cache.once(key, () => ({ base, baseDiffs, files: read() }));
 }
 
 /** A session goes on holding a file for a moment after it has left the worktree, until it is known why. */

@@ -1,6 +1,7 @@
 /** A repository's findings as a status lists them, each from the side that is nearer the reader. */
 
-import { type Finding, type Side, spoilsMerge, turned } from '../../../shared/finding.js';
+import type { Pair } from '../../../shared/collections.js';
+import { type Finding, isRef, type Side, spoilsMerge, turned } from '../../../shared/finding.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { startedFirst } from '../../../shared/overlaps.js';
 import type { ShownPath } from '../../../shared/paths.js';
@@ -24,22 +25,21 @@ const CROWD = 8;
 
 export interface Viewpoint extends Scope, Pick<View, 'mutesAt' | 'acceptedAt'> {
   door: Door;
-
+  /** The held files that the status is about. */
+  held: ReadonlySet<ShownPath>;
   /** Runi's id of the calling session. */
   self: string | undefined;
 }
 
 type InTree = Viewpoint & { tree: Tree };
+type Listed = Required<Pick<Status, 'overlaps' | 'forecast' | 'uncompared'>>;
 
 const FAR = { machine: 2, member: 3, others: 4, pushed: 5, integration: 6 };
 
 /** Lower is nearer: the caller, its worktree, its machine, its user, anyone else. */
 function distance({ workspace, tree, self }: Viewpoint, { machine, info }: RosterEntry): number {
-  if (!workspace.isHere(machine)) {
-    return workspace.whereabouts(machine).member === workspace.identity.member
-      ? FAR.member
-      : FAR.others;
-  }
+  const isOwn = workspace.whereabouts(machine).member === workspace.identity.member;
+  if (!workspace.isHere(machine)) return isOwn ? FAR.member : FAR.others;
   if (info.session === self) return 0;
   return info.checkout === tree?.id ? 1 : FAR.machine;
 }
@@ -66,36 +66,32 @@ function inListedOrder(
   view: InTree,
   finding: Finding,
   between: Between,
-): { shown: FindingStatus | undefined; isTurned: boolean } {
+): FindingStatus | undefined {
+  const { mine, theirs } = between;
   const reader = readerIn(view, view.tree, view.door);
-  const isTurned = finding.kind === 'breaks' && finding.actor === 1;
   const near = present(finding, reader, between);
-  const listed = isTurned
-    ? present(turned(finding), reader, { mine: between.theirs, theirs: between.mine })
-    : near;
-  const isReaders =
-    finding.sides[0].checkout === view.tree.id ||
-    (between.mine && distance(view, between.mine.entry) === 0);
-  const shown = near &&
-    listed && { ...listed, muted: near.muted, advice: isReaders ? near.advice : undefined };
-  return { shown, isTurned };
+  const far = { mine: theirs, theirs: mine };
+  const listed = isTurned(finding) ? present(turned(finding), reader, far) : near;
+  const isCallers = mine && distance(view, mine.entry) === 0;
+  const advice = isCallers || finding.sides[0].checkout === view.tree.id ? near?.advice : undefined;
+  return near && listed && { ...listed, muted: near.muted, advice };
 }
 
-function overlapOf(
-  view: InTree,
-  finding: Finding,
-  mine: Holding,
-  theirs: Holding,
-): OverlapStatus[] {
+function isTurned({ kind, actor }: Finding): boolean {
+  return kind === 'breaks' && actor === 1;
+}
+
+function overlapOf(view: InTree, finding: Finding, [mine, theirs]: Pair<Holding>): OverlapStatus[] {
   if (isNearer(view, theirs.entry, mine.entry))
-    return overlapOf(view, turned(finding), theirs, mine);
+    return overlapOf(view, turned(finding), [theirs, mine]);
   const isOfOthers = distance(view, mine.entry) > FAR.machine;
   if (isOfOthers && !spoilsMerge(finding) && liveHolders(view, mine.file.path).length > CROWD)
     return [];
-  const { shown, isTurned } = inListedOrder(view, finding, { mine, theirs });
+  const shown = inListedOrder(view, finding, { mine, theirs });
   const sessions = [mine.entry.info.id, theirs.entry.info.id];
   const first = sessions[startedFirst(mine, theirs) ? 0 : 1];
-  return shown ? [{ ...shown, sessions: isTurned ? sessions.toReversed() : sessions, first }] : [];
+  if (isTurned(finding)) sessions.reverse();
+  return shown ? [{ ...shown, sessions, first }] : [];
 }
 
 function crowdAt(view: Viewpoint, path: ShownPath): OverlapStatus[] {
@@ -106,15 +102,14 @@ function crowdAt(view: Viewpoint, path: ShownPath): OverlapStatus[] {
 
 function describeSide(view: InTree, side: Side): ForecastSide {
   const { source, member, branch, checkout, holdings } = side;
-  const [nearest] = holdings
-    .map(({ entry }) => entry)
-    .sort((a, b) => (isNearer(view, a, b) ? -1 : 1));
-  const isRef = source === 'pushed' || source === 'integration';
+  const entries = holdings.map(({ entry }) => entry);
+  const [nearest] = entries.sort((a, b) => (isNearer(view, a, b) ? -1 : 1));
+
   return {
     source,
     member,
     branch,
-    own: (!isRef && member === view.workspace.identity.member) || undefined,
+    own: (!isRef(side) && member === view.workspace.identity.member) || undefined,
     here: checkout === view.tree.id || undefined,
     session: source === 'session' ? nearest?.info.id : undefined,
     worktree: nearest && inert(nearest.info.worktree),
@@ -126,8 +121,8 @@ function forecastOf(view: InTree, found: Finding): ForecastStatus[] {
   const [a, b] = found.sides;
   const isFarther = distanceOfSide(view, a) > distanceOfSide(view, b);
   const finding = isFarther ? turned(found) : found;
-  const { shown, isTurned } = inListedOrder(view, finding, {});
-  const [first, second] = isTurned ? turned(finding).sides : finding.sides;
+  const shown = inListedOrder(view, finding, {});
+  const [first, second] = isTurned(finding) ? turned(finding).sides : finding.sides;
   return shown
     ? [{ ...shown, sides: [describeSide(view, first), describeSide(view, second)] }]
     : [];
@@ -137,25 +132,17 @@ function isBetweenSessions({ sides }: Finding): boolean {
   return sides.every(({ source }) => source === 'session');
 }
 
-export function tooManyToList({
-  forecast,
-  uncompared,
-}: Pick<Status, 'forecast' | 'uncompared'>): Problem[] {
-  if (Math.max(forecast.length, uncompared?.length ?? 0) < LIMITS.forecastListed) return [];
+export function tooManyToList({ forecast, uncompared }: Listed): Problem[] {
+  if (Math.max(forecast.length, uncompared.length) < LIMITS.forecastListed) return [];
   const message = `Only ${LIMITS.forecastListed} findings of the forecast are listed, this worktree's first.`;
   return [{ message, fix: 'Ask about some paths, or see them by branch: runi plan' }];
 }
 
-/** `held` are the held files that the status is about. */
-export function findingsInStatus(
-  view: InTree,
-  findings: Finding[],
-  held: ShownPath[],
-): Required<Pick<Status, 'overlaps' | 'forecast' | 'uncompared'>> {
+export function findingsInStatus(view: InTree, findings: Finding[]): Listed {
   const overlaps = findings.filter(isBetweenSessions).flatMap((finding) => {
     const [ours, theirs] = finding.sides;
     return liveHoldings(ours).flatMap((a) =>
-      liveHoldings(theirs).flatMap((b) => overlapOf(view, finding, a, b)),
+      liveHoldings(theirs).flatMap((b) => overlapOf(view, finding, [a, b])),
     );
   });
   const isHere = ({ sides }: Finding): boolean =>
@@ -168,7 +155,9 @@ export function findingsInStatus(
       .flatMap((finding) => forecastOf(view, finding))
       .sort(worstFirst);
   return {
-    overlaps: [...overlaps, ...held.flatMap((path) => crowdAt(view, path))].sort(worstFirst),
+    overlaps: [...overlaps, ...[...view.held].flatMap((path) => crowdAt(view, path))].sort(
+      worstFirst,
+    ),
     forecast: listed(spoilsMerge),
     uncompared: listed(({ kind }) => kind === 'same-file'),
   };

@@ -47,9 +47,8 @@ function unreadIn({ files }: Work): string[] {
 /** The gaps of `side`, for those of `others` that have something which it could break. */
 export function namesGaps(side: Parsed, others: Parsed[]): Gap[] {
   const gapFor = (words: Pick<Gap, 'message' | 'fix'>, path?: string): Gap[] => {
-    const exposed = others.filter(
-      (other) => other !== side && (other.namesLack || mayBreakWith(other.work, path)),
-    );
+    const isExposed = (other: Parsed): unknown => other.namesLack || mayBreakWith(other.work, path);
+    const exposed = others.filter((other) => other !== side && isExposed(other));
     if (exposed.length === 0) return [];
     const sides = { of: side.key, with: new Set(exposed.map(({ key }) => key)) };
     return [{ ...words, ...sides, isOfNames: true, ...(path !== undefined && { paths: [path] }) }];

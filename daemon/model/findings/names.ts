@@ -3,6 +3,7 @@
 import type { FunctionSpan } from '../../../languages/index.js';
 import { ensure } from '../../../shared/collections.js';
 import type { Finding, Side } from '../../../shared/finding.js';
+import { isRef } from '../../../shared/finding.js';
 import type { Names } from '../../../shared/names/facts.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { BrokenName } from '../../../shared/overlap-kinds.js';
@@ -69,9 +70,8 @@ export function mayBreakWith({ files }: Work, path?: string): boolean {
 }
 
 /** Only for work on this machine. A third party learns no name from a finding. */
-function ownNamesOf({ source, file }: Side): ReadNames | undefined {
-  const isRef = source === 'pushed' || source === 'integration';
-  return isRef || !file.change ? undefined : privateParts.get(file.change);
+function ownNamesOf(side: Side): ReadNames | undefined {
+  return isRef(side) ? undefined : side.file.change && privateParts.get(side.file.change);
 }
 
 export function symbolOf({ sides }: Finding, { keys }: BrokenName): string | undefined {

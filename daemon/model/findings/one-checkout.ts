@@ -1,6 +1,7 @@
 /** What the holders of one worktree can do to each other, with no merge between them. */
 
 import type { Judgement } from '../../../shared/detectors/compare.js';
+import type { Facts } from '../../../shared/detectors/detector.js';
 import { meetings } from '../../../shared/detectors/keys.js';
 import { numbers } from '../../../shared/detectors/numbers.js';
 import type { Finding } from '../../../shared/finding.js';
@@ -24,11 +25,12 @@ function sharedNumbers(a: RosterEntry, b: RosterEntry): Judgement[] {
   const mine: Work = { base: undefined, files: a.files };
   const theirs: Work = { base: undefined, files: b.files };
   return meetings(mine, theirs, numbers).flatMap((files) => {
-    const sides = [
+    const facts: Facts = { baseDiff: () => undefined, isSame: isSameHash };
+    const grade = numbers.judge(
       { work: mine, file: files[0] },
       { work: theirs, file: files[1] },
-    ] as const;
-    const grade = numbers.judge(...sides, { baseDiff: () => undefined, isSame: isSameHash });
+      facts,
+    );
     return grade ? [{ detector: numbers.name, files, grade }] : [];
   });
 }
@@ -36,12 +38,11 @@ function sharedNumbers(a: RosterEntry, b: RosterEntry): Judgement[] {
 export function findingsWithin(piece: Piece): Finding[] {
   return piece.entries.flatMap((a, index) =>
     piece.entries.slice(index + 1).flatMap((b) => {
-      const sides: [Piece, Piece] = [
-        { ...piece, entries: [a] },
-        { ...piece, entries: [b] },
-      ];
+      const alone = (entry: RosterEntry): Piece => ({ ...piece, entries: [entry] });
       const judgements = [...sharedFiles(a, b), ...sharedNumbers(a, b)];
-      return judgements.map((judgement) => findingOf(sides, judgement, [a.key, b.key]));
+      return judgements.map((judgement) =>
+        findingOf([alone(a), alone(b)], judgement, [a.key, b.key]),
+      );
     }),
   );
 }

@@ -31,22 +31,20 @@ export interface OwnOverlaps {
   forecasts: Map<string, Forecast>;
 }
 
+interface Place {
+  tree: Tree;
+  entry: RosterEntry;
+}
+
 /** A session is told once for each holder and pair of files. The plainest case has the shortest key. */
 function keyOf({ finding, theirs }: OwnOverlap): string {
   const [mine, other] = finding.sides;
   const key = toldKey(theirs?.entry ?? { key: other.work }, other.path);
-  return finding.detector === 'lines' && mine.path === other.path
-    ? key
-    : `${key}\0${finding.detector}\0${mine.path}`;
+  if (finding.detector === 'lines' && mine.path === other.path) return key;
+  return `${key}\0${finding.detector}\0${mine.path}`;
 }
 
-function isToBeTold(
-  view: View,
-  tree: Tree,
-  entry: RosterEntry,
-  finding: Finding,
-  mine: Holding | undefined,
-): boolean {
+function isToBeTold(view: View, { tree, entry }: Place, finding: Finding, mine?: Holding): boolean {
   const [own, other] = finding.sides;
   // In the middle of a merge, git has said so itself.
   if (finding.reason === 'unresolved') return !tree.worktree.work?.isMidOperation;
@@ -63,39 +61,35 @@ function isToBeTold(
   return isOfBranch && !isHeld && isAtWork;
 }
 
-function overlapsOf(view: View, tree: Tree, entry: RosterEntry, found: Finding): OwnOverlap[] {
+function overlapsOf(view: View, place: Place, found: Finding): OwnOverlap[] {
+  const { tree, entry } = place;
   const isOwn = (holding: Holding): boolean => holding.entry === entry;
   const finding = found.sides[1].holdings.some(isOwn) ? turned(found) : found;
   // To this session the other's change has landed, and that is how it is told.
   if (finding.reason === 'already-landed' && finding.actor === 1) return [];
   const [own, other] = finding.sides;
   const mine = own.holdings.find(isOwn);
-  const isTold = isToBeTold(view, tree, entry, finding, mine);
+  const isTold = isToBeTold(view, place, finding, mine);
   const holdings = other.holdings.length > 0 ? other.holdings : [undefined];
   return holdings.flatMap((theirs) => {
     // Two worktrees of one session overlap too, which is one thing to say and not two.
     const isMirror =
       theirs?.entry.machine === entry.machine && theirs.entry.info.session === entry.info.session;
-    return isMirror && theirs.entry.key < entry.key
-      ? []
-      : [{ tree, finding, mine, theirs, isTold }];
+    if (isMirror && theirs.entry.key < entry.key) return [];
+    return { tree, finding, mine, theirs, isTold };
   });
 }
 
-interface Place {
-  tree: Tree;
-  entry: RosterEntry | undefined;
-  forecast: Forecast;
-}
-
-function collectOverlaps(view: View, places: Place[]): OwnOverlaps {
+function collectOverlaps(
+  view: View,
+  places: (Partial<Place> & { tree: Tree; forecast: Forecast })[],
+): OwnOverlaps {
   const own: OwnOverlaps = { overlaps: new Map(), forecasts: new Map() };
   for (const { tree, entry, forecast } of places) {
     own.forecasts.set(tree.root, forecast);
     if (!entry) continue;
-    for (const overlap of forecast.findings.flatMap((found) =>
-      overlapsOf(view, tree, entry, found),
-    )) {
+    const overlaps = forecast.findings.flatMap((found) => overlapsOf(view, { tree, entry }, found));
+    for (const overlap of overlaps) {
       const { finding, mine, isTold } = overlap;
       // What is between two other sessions in this checkout, or theirs alone, is not this one's.
       if (!mine && !isTold && finding.sides[1].source === 'session') continue;
@@ -115,9 +109,8 @@ const kept = new WeakMap<Forecast, Map<string, { inputs: unknown[]; own: OwnOver
 export function overlapsOfSession(view: View, session: Session): OwnOverlaps {
   const places = session.places.flatMap(({ id, root }) => {
     const tree = view.treeAt(root);
-    return tree
-      ? { tree, entry: tree.workspace.ownEntry(id), forecast: view.findingsIn(tree) }
-      : [];
+    if (!tree) return [];
+    return { tree, entry: tree.workspace.ownEntry(id), forecast: view.findingsIn(tree) };
   });
   const [first] = places;
   if (!first) return collectOverlaps(view, places);

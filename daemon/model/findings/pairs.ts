@@ -1,4 +1,5 @@
 /** Which pieces of work have to be compared, out of the many pairs that have nothing in common. */
+import type { Pair } from '../../../shared/collections.js';
 import { ensure } from '../../../shared/collections.js';
 import { DETECTORS } from '../../../shared/detectors/all.js';
 import { filesByKey, filesBySoughtKey } from '../../../shared/detectors/keys.js';
@@ -52,10 +53,7 @@ export function pairsThatMeet(pieces: Piece[], workOf: (piece: Piece) => Work): 
     );
   }
   const pairs = pieces.flatMap((one, index) =>
-    [...(partners[index] ?? [])].flatMap((place): [Piece, Piece][] => {
-      const other = pieces[place];
-      return other ? [[one, other]] : [];
-    }),
+    Array.from(partners[index] ?? [], (place): Pair<Piece> => [one, pieces[place] as Piece]),
   );
   return { pairs, crowded };
 }

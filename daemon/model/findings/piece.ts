@@ -60,7 +60,7 @@ export type Asked<Answer> = Answer | undefined | typeof PENDING;
 export interface CloneFacts {
   /** Undefined in a repository that has no integration branch. */
   readonly integration:
-    | (Pick<Piece, 'key' | 'member' | 'branch' | 'changedAt'> & { head: string })
+    | (Pick<Piece, 'member' | 'branch' | 'changedAt'> & { head: string })
     | undefined;
   /** Names all that a comparison depends on besides the two pieces of work. */
   readonly id: string;

@@ -20,19 +20,12 @@ function sourceOf({ origin, entries }: Piece): PlanStep['source'] {
 /** By piece and then by the other piece, with the first piece's side first. */
 function troubleBetween(findings: Finding[]): Map<string, Trouble> {
   const all = new Map<string, Trouble>();
-  for (const finding of findings) {
+  const serious = findings.filter((one) => spoilsMerge(one) || one.kind === 'same-file');
+  for (const finding of serious.flatMap((one) => [one, turned(one)])) {
     const [a, b] = finding.sides;
-    if (a.work === b.work || !(spoilsMerge(finding) || finding.kind === 'same-file')) continue;
-    ensure(
-      ensure(all, a.work, (): Trouble => new Map()),
-      b.work,
-      () => [],
-    ).push(finding);
-    ensure(
-      ensure(all, b.work, (): Trouble => new Map()),
-      a.work,
-      () => [],
-    ).push(turned(finding));
+    if (a.work === b.work) continue;
+    const trouble = ensure(all, a.work, (): Trouble => new Map());
+    ensure(trouble, b.work, () => []).push(finding);
   }
   return all;
 }
@@ -41,11 +34,8 @@ function troubleBetween(findings: Finding[]): Map<string, Trouble> {
 function lowerFirst(a: Piece, b: Piece): number {
   const height = ({ lineage }: Piece): number =>
     (lineage?.commits.length ?? 0) + Number(!lineage?.clean) / 2;
-  return (
-    height(a) - height(b) ||
-    (a.branch ?? '').localeCompare(b.branch ?? '') ||
-    a.key.localeCompare(b.key)
-  );
+  const byName = (a.branch ?? '').localeCompare(b.branch ?? '');
+  return height(a) - height(b) || byName || a.key.localeCompare(b.key);
 }
 
 /** The paths that `door` hides are not named, and still decide the order. */
@@ -57,14 +47,12 @@ export function planOf(
   const sorted = pieces.filter(isUnlanded).sort(lowerFirst);
   const isKnown = (key: string, other: string): boolean =>
     completeBetween(gaps, [key, other]) !== undefined;
-  const candidates = sorted
-    .map(({ key }) => key)
-    .filter((key) => !trouble.get(key)?.has(INTEGRATION));
-  const clashes = new Map(Array.from(trouble, ([key, others]) => [key, new Set(others.keys())]));
-  const largest = largestSet(
-    candidates.filter((key) => isKnown(key, INTEGRATION)),
-    clashes,
+  const keys = sorted.map(({ key }) => key);
+  const candidates = keys.filter(
+    (key) => !trouble.get(key)?.has(INTEGRATION) && isKnown(key, INTEGRATION),
   );
+  const clashes = new Map(Array.from(trouble, ([key, others]) => [key, new Set(others.keys())]));
+  const largest = largestSet(candidates, clashes);
   const chosen = new Set<string>();
   for (const key of candidates.filter((one) => largest.chosen.has(one))) {
     if ([...chosen].every((earlier) => isKnown(key, earlier))) chosen.add(key);
@@ -75,15 +63,8 @@ export function planOf(
     [...merged].flatMap((earlier) => {
       const found = trouble.get(key)?.get(earlier)?.filter(matters) ?? [];
       const other = found[0]?.sides[1];
-      const paths = [
-        ...new Set(
-          found.flatMap(({ sides }) =>
-            sides.some(({ file }) => file.hidden) ? [] : sides[0].path,
-          ),
-        ),
-      ]
-        .flatMap((path) => door.show(path) ?? [])
-        .sort();
+      const named = found.filter(({ sides }) => !sides.some(({ file }) => file.hidden));
+      const paths = door.showAll([...new Set(named.map(({ sides }) => sides[0].path))]).sort();
       return other ? [{ branch: other.branch, member: other.member, paths }] : [];
     });
   const stepOf = (piece: Piece): PlanStep => {
@@ -101,8 +82,7 @@ export function planOf(
       uncompared: uncompared.length > 0 ? uncompared : undefined,
     };
   };
-  const cleanFirst = sorted.toSorted(
-    (a, b) => Number(chosen.has(b.key)) - Number(chosen.has(a.key)),
-  );
+  const rank = ({ key }: Piece): number => Number(!chosen.has(key));
+  const cleanFirst = sorted.toSorted((a, b) => rank(a) - rank(b));
   return { order: cleanFirst.map(stepOf), exact: largest.exact };
 }

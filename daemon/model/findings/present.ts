@@ -24,12 +24,8 @@ function newPathIn({ sides, actor }: Finding): string | undefined {
 
 /** All that a door has to be opened for. */
 export function pathsOf(finding: Finding): (string | undefined)[] {
-  return [
-    finding.sides[0].path,
-    finding.sides[1].path,
-    finding.renamedTo || undefined,
-    newPathIn(finding),
-  ];
+  const { sides, renamedTo } = finding;
+  return [sides[0].path, sides[1].path, renamedTo || undefined, newPathIn(finding)];
 }
 
 export interface Reader {
@@ -39,11 +35,9 @@ export interface Reader {
   mutes: Mutes;
 }
 
-export function readerIn(
-  view: Pick<View, 'acceptedAt' | 'mutesAt'>,
-  tree: Tree,
-  door: Door,
-): Reader {
+type Choices = Pick<View, 'acceptedAt' | 'mutesAt'>;
+
+export function readerIn(view: Choices, tree: Tree, door: Door): Reader {
   return { tree, door, accepted: view.acceptedAt(tree.root), mutes: view.mutesAt(tree.root) };
 }
 
@@ -60,10 +54,8 @@ export interface Presented extends FindingStatus {
 }
 
 /** Finished work cannot give way, so only a live session can be second. */
-export function isReaderFirst(
-  { sides: [own, other] }: Finding,
-  { mine, theirs = liveHoldings(other)[0] }: Between,
-): boolean {
+export function isReaderFirst({ sides: [own, other] }: Finding, between: Between): boolean {
+  const { mine, theirs = liveHoldings(other)[0] } = between;
   if (!theirs || !isLive(theirs.entry)) return false;
   return (mine ? [mine] : liveHoldings(own)).some((holding) => startedFirst(holding, theirs));
 }
@@ -72,20 +64,17 @@ export function isReaderFirst(
 export function present(
   finding: Finding,
   reader: Reader,
-  between: Between = {},
+  between?: Between,
 ): Presented | undefined {
   const facts = factsOf(finding, reader);
   if (!facts) return undefined;
   const [own, other] = finding.sides;
-  const { theirs = other.holdings[0], hasSeenIt } = between;
+  const { theirs = other.holdings[0], hasSeenIt } = between ?? {};
+  const readerFirst = isReaderFirst(finding, between ?? {});
   const standing = { against: other.source, upstream: other.work === own.upstream, hasSeenIt };
   return {
     ...facts,
-    advice: adviceFor(facts.kind, {
-      ...facts,
-      ...standing,
-      readerFirst: isReaderFirst(finding, between),
-    }),
+    advice: adviceFor(facts.kind, { ...facts, ...standing, readerFirst }),
     muted: isMuted(reader.mutes, facts.path, theirs) || undefined,
     accepted: isAccepted(reader.accepted, facts) || undefined,
   };
@@ -93,9 +82,7 @@ export function present(
 
 function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | undefined {
   const { id, kind, reason, actor, ranges, sides } = finding;
-  const [path, theirPath] = sides.map((side) =>
-    side.file.hidden ? undefined : door.show(side.path),
-  );
+  const [path, theirPath] = sides.map(({ file, path }) => !file.hidden && door.show(path));
   if (!path || !theirPath) return undefined;
   const [broken, ...more] = finding.broken ?? [];
   return {
@@ -121,25 +108,17 @@ function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | unde
   };
 }
 
-export function isMuted(
-  mutes: Mutes,
-  path: string,
-  theirs: Pick<Holding, 'entry'> | undefined,
-): boolean {
-  const session = theirs?.entry.info.session;
-  return (
-    mutes.sessions.some((muted) => muted === session) ||
-    mutes.patterns.some((pattern) => covers(pattern, path))
-  );
+export function isMuted({ sessions, patterns }: Mutes, path: string, theirs?: Holding): boolean {
+  if (theirs && sessions.includes(theirs.entry.info.session)) return true;
+  return patterns.some((pattern) => covers(pattern, path));
 }
 
 export function liveHoldings({ holdings }: Side): Holding[] {
   return holdings.filter(({ entry }) => isLive(entry));
 }
 
-export function worstFirst(
-  a: Pick<FindingStatus, 'kind' | 'path'>,
-  b: Pick<FindingStatus, 'kind' | 'path'>,
-): number {
+type Ranked = Pick<FindingStatus, 'kind' | 'path'>;
+
+export function worstFirst(a: Ranked, b: Ranked): number {
   return compareKinds(a.kind, b.kind) || (a.path < b.path ? -1 : Number(a.path > b.path));
 }

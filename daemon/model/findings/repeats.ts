@@ -1,14 +1,12 @@
 /** A ref and a worktree can have the same commit: an upstream, or the local copy of main. */
+
 import type { Finding, Side } from '../../../shared/finding.js';
+import { isRef, turned } from '../../../shared/finding.js';
 
 /** Equal where two findings say the same thing to `mine`, of one commit or one content. */
 function keysOf({ detector, kind }: Finding, mine: Side, theirs: Side): string[] {
   const about = [detector, kind, mine.work, mine.path, theirs.branch, theirs.path].join('\0');
   return [`${about} ${theirs.file.change?.digest}`, `${about} ${theirs.head} ${mine.lines}`];
-}
-
-function isRef({ source }: Side): boolean {
-  return source === 'pushed' || source === 'integration';
 }
 
 /** Keeps the finding with a live session or else that with the ref, which is told by default. */
@@ -23,14 +21,8 @@ export function withoutRepeats(findings: Finding[]): Finding[] {
 
   const repeats = new Set<Finding>();
   for (const finding of findings.filter(({ sides }) => !sides.some(isRef))) {
-    const [a, b] = finding.sides;
-    for (const [mine, theirs] of [
-      [a, b],
-      [b, a],
-    ] as const) {
-      const same = keysOf(finding, mine, theirs)
-        .map((key) => withRefs.get(key))
-        .find(Boolean);
+    for (const [mine, theirs] of [finding.sides, turned(finding).sides]) {
+      const same = keysOf(finding, mine, theirs).flatMap((key) => withRefs.get(key) ?? [])[0];
       if (same) repeats.add(theirs.source === 'session' ? same : finding);
     }
   }

@@ -1,5 +1,6 @@
 /** Turns what a detector said of two files into a finding, which says whose they are. */
 
+import type { Pair } from '../../../shared/collections.js';
 import type { Judgement } from '../../../shared/detectors/compare.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
@@ -22,21 +23,8 @@ export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefin
     return held ? [{ entry, file: held }] : [];
   });
   const source = sourceOf(piece, holdings);
-  const head = piece.lineage?.head;
-  return {
-    work: key,
-    source,
-    member,
-    branch,
-    path: file.path,
-    lines,
-    file,
-    holdings,
-    head,
-    checkout,
-    upstream,
-    changedAt,
-  };
+  const ofPiece = { work: key, member, branch, head: piece.lineage?.head, checkout, upstream };
+  return { ...ofPiece, source, path: file.path, lines, file, holdings, changedAt };
 }
 
 /** `parts` tell the sides apart where both are of one piece of work. */
@@ -47,11 +35,6 @@ export function findingOf(
 ): Finding {
   const names = [`${parts[0]}\0${files[0].path}`, `${parts[1]}\0${files[1].path}`].sort();
   const id = shortHash([detector, ...names].join('\0'), ID_LENGTH);
-  return {
-    id,
-    detector,
-    ...verdict,
-    asOf: a.asOf ?? b.asOf,
-    sides: [sideOf(a, files[0], lines?.[0]), sideOf(b, files[1], lines?.[1])],
-  };
+  const sides: Pair<Side> = [sideOf(a, files[0], lines?.[0]), sideOf(b, files[1], lines?.[1])];
+  return { id, detector, ...verdict, asOf: a.asOf ?? b.asOf, sides };
 }

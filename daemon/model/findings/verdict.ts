@@ -1,16 +1,17 @@
 /** git has the last word, where both sides are in one clone and the rule for lines is in doubt. */
 
+import type { Pair } from '../../../shared/collections.js';
+import { uniqueBy } from '../../../shared/collections.js';
 import type { Judgement } from '../../../shared/detectors/compare.js';
 import { lines } from '../../../shared/detectors/lines.js';
 import { tree } from '../../../shared/detectors/tree.js';
-import type { GradeReason } from '../../../shared/overlap-kinds.js';
+import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
 import type { Change } from '../../../shared/presence.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import { narrowedSnapshot, type Snapshot } from '../../work/snapshot.js';
+import type { Judged, Pairing } from './compare-pieces.js';
 import { type CloneFacts, PENDING, type Piece } from './piece.js';
-
-type Pair<Item> = [Item, Item];
 
 /** What the rule knows as well as git does, for two changes from one base. */
 const CERTAIN: (GradeReason | undefined)[] = [undefined, 'both-added', 'binary'];
@@ -21,9 +22,8 @@ function isAboutMerging({ detector }: Judgement): boolean {
 
 function namesOf({ path, laterPath, change }: WorkFile): string[] {
   const versions = [change, ...(change?.earlier ?? [])];
-  return [path, laterPath, ...versions.map((one) => one?.renamedTo?.path)].filter(
-    (name) => name !== undefined,
-  );
+  const newNames = versions.flatMap((one) => one?.renamedTo?.path ?? []);
+  return [path, ...newNames].concat(laterPath ?? []);
 }
 
 function hasFile({ files }: Work, test: (change: Change) => unknown): boolean {
@@ -31,10 +31,8 @@ function hasFile({ files }: Work, test: (change: Change) => unknown): boolean {
 }
 
 function movesDirectory(mover: Work, other: Work): boolean {
-  return (
-    hasFile(mover, ({ renamedTo }) => renamedTo?.emptied) &&
-    hasFile(other, ({ kind }) => kind === 'added')
-  );
+  const empties = hasFile(mover, ({ renamedTo }) => renamedTo?.emptied);
+  return empties && hasFile(other, ({ kind }) => kind === 'added');
 }
 
 function isInDoubt(pieces: Pair<Piece>, [a, b]: Pair<Work>, judgements: Judgement[]): boolean {
@@ -59,10 +57,9 @@ function corrected(judgement: Judgement, stops: boolean): Judgement[] {
   const { kind, reason, maybeSame: _, ...rest } = judgement.grade;
   if (stops === (kind === 'conflict') && kind !== 'same-file') return [judgement];
   if (!stops && judgement.detector === tree.name) return [];
-  const isRenamed = rest.renamedTo !== undefined;
-  const known = isRenamed
-    ? { ...rest, reason: 'renamed' as const }
-    : { lines: rest.lines, ranges: rest.ranges };
+  const { renamedTo, lines, ranges } = rest;
+  const known =
+    renamedTo === undefined ? { lines, ranges } : { ...rest, reason: 'renamed' as const };
   return [{ ...judgement, grade: { ...known, kind: stops ? 'conflict' : 'apart' } }];
 }
 
@@ -75,23 +72,15 @@ function unforeseen(conflict: Conflict, works: Pair<Work>, hasOneBase: boolean):
   if (!(mine && theirs) && !hasOneBase) return [];
   const { path, hidden } = mine ?? theirs ?? { path: conflict[0] ?? '' };
   const absent = { path, ...(hidden && { hidden }) };
-  return [
-    {
-      detector: lines.name,
-      files: [mine ?? absent, theirs ?? absent],
-      grade: { kind: 'conflict' },
-    },
-  ];
+  const files: Pair<WorkFile> = [mine ?? absent, theirs ?? absent];
+  return [{ detector: lines.name, files, grade: { kind: 'conflict' } }];
 }
 
 /** `works` are what the rule has compared. Where git cannot tell, its judgements stand. */
-export function withGitsVerdict(
-  clone: CloneFacts,
-  pieces: Pair<Piece>,
-  works: Pair<Work>,
-  judgements: Judgement[],
-): Judgement[] | typeof PENDING {
+export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements: Judged): Judged {
+  const { clone, pieces } = pairing;
   const [a, b] = pieces;
+  if (judgements === PENDING) return PENDING;
   if (!a.snapshots || !b.snapshots || !isInDoubt(pieces, works, judgements)) return judgements;
   const met = new Set(judgements.flatMap(({ files }) => files.flatMap(namesOf)));
   // An edit to another file then asks git nothing.
@@ -106,18 +95,13 @@ export function withGitsVerdict(
     const names = judgement.files.flatMap(namesOf);
     for (const name of names) foreseen.add(name);
     if (isUnread(judgement.files[0], a) || isUnread(judgement.files[1], b)) return [judgement];
-    return corrected(
-      judgement,
-      names.some((name) => stopsOn.has(name)),
-    );
+    const stops = names.some((name) => stopsOn.has(name));
+    return corrected(judgement, stops);
   });
   const missed = conflicts.filter((conflict) => !conflict.some((path) => foreseen.has(path)));
-  const distinct = new Map(missed.map((conflict) => [conflict[0], conflict]));
+  const distinct = uniqueBy(missed, ([path]) => path);
   const hasOneBase = b.origin === 'integration' || works[0].base === works[1].base;
-  return [
-    ...regraded,
-    ...[...distinct.values()].flatMap((one) => unforeseen(one, works, hasOneBase)),
-  ];
+  return regraded.concat(distinct.flatMap((one) => unforeseen(one, works, hasOneBase)));
 }
 
 /** For the sides that git cannot be asked about, the rule follows the clone's settings. */
@@ -128,7 +112,6 @@ export function underSettings({ merging }: CloneFacts, judgement: Judgement): Ju
   }
   if (merging.followsRenames || renamedTo === undefined) return [judgement];
   const isEdited = judgement.files.some(({ change }) => change?.kind === 'modified');
-  return isEdited
-    ? [{ ...judgement, grade: { kind: 'conflict', reason: 'edit-against-delete' } }]
-    : [];
+  const grade: Grade = { kind: 'conflict', reason: 'edit-against-delete' };
+  return isEdited ? [{ ...judgement, grade }] : [];
 }

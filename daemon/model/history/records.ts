@@ -1,4 +1,5 @@
 /** What was found and what became of it. A finding ends only where Runi can see that it has. */
+import { areSame } from '../../../shared/collections.js';
 import { type Finding, type Side, spoilsMerge } from '../../../shared/finding.js';
 import { type Complete, completeBetween } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
@@ -55,37 +56,33 @@ export function isSetAside({ outcome, left, endedAt = 0 }: FindingRecord, now: n
 function completeFor({ sides, kind }: FindingRecord, seen: Observation): Complete | undefined {
   if (sides.some(({ machine }) => machine && seen.isOutOfSight(machine))) return undefined;
   const [a = '', b = ''] = sides.map(({ work }) => work);
-  return completeBetween(seen.forecast.gaps, [a, b], {
-    kind,
-    paths: sides.map(({ path }) => path),
-  });
+  const paths = sides.map(({ path }) => path);
+  return completeBetween(seen.forecast.gaps, [a, b], { kind, paths });
 }
 
 function sidesOf({ sides }: Finding): RecordedSide[] {
-  return sides.map(({ work, member, branch, path, holdings }) => ({
-    work,
-    member,
-    branch,
-    path,
-    machine: holdings[0]?.entry.machine,
-  }));
+  return sides.map(({ work, member, branch, path, holdings: [holding] }) => {
+    return { work, member, branch, path, machine: holding?.entry.machine };
+  });
 }
 
 /** It outlasts an id, which changes when a worktree's branch is left to be known only as pushed. */
 function branchesOf({ sides }: { sides: RecordedSide[] }): string {
-  return sides
-    .map(({ branch, path }) => `${branch}\0${path}`)
-    .sort()
-    .join('\0');
+  const names = sides.map(({ branch, path }) => `${branch}\0${path}`);
+  return names.sort().join('\0');
 }
 
 function newRecord(finding: Finding, repository: string, now: number): FindingRecord {
-  const edits = finding.sides.map(
-    ({ holdings, changedAt }) => holdings[0]?.file.editedAt ?? changedAt,
-  );
-  const { id, kind } = finding;
+  const { id, kind, sides } = finding;
+  const edits = sides.map(({ holdings, changedAt }) => holdings[0]?.file.editedAt ?? changedAt);
   const times = { editedAt: Math.min(now, Math.max(...edits)), foundAt: now };
   return { id, repository, kind, sides: sidesOf(finding), ...times, outcome: 'open' };
+}
+
+function continued(record: FindingRecord, finding: Finding): FindingRecord {
+  const { endedAt: _at, left: _why, ...same } = record;
+  const { id, kind } = finding;
+  return { ...same, id, formerId: record.id, kind, sides: sidesOf(finding), outcome: 'open' };
 }
 
 function outcomeOf(record: FindingRecord, forecast: Forecast, fresh: Finding[]): Outcome {
@@ -106,32 +103,19 @@ export function observe(records: Records, seen: Observation, now: number): Recor
     record.repository === repository && record.outcome === 'open';
   const foundAt = new Map(records.filter(isOpen).map((record) => [record.id, record.foundAt]));
   const present = new Map(forecast.findings.map((finding) => [finding.id, finding]));
-  const unrecorded = new Set(
-    forecast.findings.filter((one) => counts(one) && !foundAt.has(one.id)),
-  );
+  const counted = forecast.findings.filter(counts);
+  const unrecorded = new Set(counted.filter(({ id }) => !foundAt.has(id)));
   const byBranches = new Map(Array.from(unrecorded, (finding) => [branchesOf(finding), finding]));
   const foundSince = (record: FindingRecord): Finding[] =>
-    forecast.findings.filter((one) => counts(one) && (foundAt.get(one.id) ?? now) > record.foundAt);
+    counted.filter((one) => (foundAt.get(one.id) ?? now) > record.foundAt);
   /** The finding that a record stands for, if it has none of its own yet. */
   const takeSuccessor = (record: FindingRecord): Finding | undefined => {
     const finding = present.get(record.id) ?? byBranches.get(branchesOf(record));
-    const sharesSide = finding?.sides.some(({ work }) =>
-      record.sides.some((side) => side.work === work),
-    );
-    return finding && (sharesSide || forecast.isOfAll) && unrecorded.delete(finding)
-      ? finding
-      : undefined;
+    const works = record.sides.map(({ work }) => work);
+    const isSame = forecast.isOfAll || finding?.sides.some(({ work }) => works.includes(work));
+    return finding && isSame && unrecorded.delete(finding) ? finding : undefined;
   };
-  const continued = (record: FindingRecord, finding: Finding): FindingRecord => ({
-    ...record,
-    id: finding.id,
-    formerId: record.id,
-    kind: finding.kind,
-    sides: sidesOf(finding),
-    outcome: 'open',
-    endedAt: undefined,
-    left: undefined,
-  });
+
   const follow = (record: FindingRecord): FindingRecord => {
     const finding = present.get(record.id);
     if (finding && counts(finding)) {
@@ -154,9 +138,7 @@ export function observe(records: Records, seen: Observation, now: number): Recor
   const followed = records.map((record) => (isOpen(record) ? follow(record) : record)).map(reopen);
   const fresh = Array.from(unrecorded, (finding) => newRecord(finding, repository, now));
   const kept = withinLimits(followed, fresh, now);
-  return kept.length === records.length && kept.every((one, index) => one === records[index])
-    ? records
-    : kept;
+  return areSame(kept, records) ? records : kept;
 }
 
 /** Those that have ended make room, oldest first. With none left, what is new is not recorded. */
@@ -164,26 +146,19 @@ function withinLimits(old: Records, fresh: Records, now: number): Records {
   const recent = old.filter(({ foundAt }) => now - foundAt < TIMING.historyKept);
   const excess = Math.max(0, recent.length + fresh.length - LIMITS.findingsRecorded);
   const dropped = new Set(recent.filter(({ outcome }) => outcome !== 'open').slice(0, excess));
-  return [...recent.filter((record) => !dropped.has(record)), ...fresh].slice(
-    0,
-    LIMITS.findingsRecorded,
-  );
+  const kept = recent.filter((record) => !dropped.has(record));
+  return [...kept, ...fresh].slice(0, LIMITS.findingsRecorded);
 }
 
-function withOpen(
-  records: Records,
-  change: (record: FindingRecord) => Partial<FindingRecord> | undefined,
-): Records {
-  const changes = records.map((record) => (record.outcome === 'open' ? change(record) : undefined));
-  return changes.some(Boolean)
-    ? records.map((record, index) => (changes[index] ? { ...record, ...changes[index] } : record))
-    : records;
+function withOpen(records: Records, change: (record: FindingRecord) => FindingRecord): Records {
+  const changed = records.map((record) => (record.outcome === 'open' ? change(record) : record));
+  return areSame(changed, records) ? records : changed;
 }
 
 export function markTold(records: Records, ids: ReadonlySet<string>, now: number): Records {
-  return withOpen(records, ({ id, toldAt }) =>
-    ids.has(id) && toldAt === undefined ? { toldAt: now } : undefined,
-  );
+  const isNewlyTold = ({ id, toldAt }: FindingRecord): boolean =>
+    ids.has(id) && toldAt === undefined;
+  return withOpen(records, (record) => (isNewlyTold(record) ? { ...record, toldAt: now } : record));
 }
 
 /** A holder says only once why it lets go of a file. */
@@ -193,18 +168,14 @@ export function markLeft(records: Records, changes: RosterChange[]): Records {
     // A removed worktree's commits stay on its branch.
     const left = why === 'worktree-removed' ? 'set-aside' : why;
     if (left !== 'landed' && left !== 'withdrawn' && left !== 'set-aside') continue;
-    reasons.set(
-      [entry.info.repository, entry.machine, entry.info.branch, file.path].join('\0'),
-      left,
-    );
+    const { machine, info } = entry;
+    reasons.set([info.repository, machine, info.branch, file.path].join('\0'), left);
   }
   if (reasons.size === 0) return records;
-  return withOpen(records, ({ repository, sides }) => {
-    const left = sides
-      .map(({ machine, branch, path }) =>
-        reasons.get([repository, machine, branch, path].join('\0')),
-      )
-      .find(Boolean);
-    return left && { left };
+  return withOpen(records, (record) => {
+    const reasonOf = ({ machine, branch, path }: RecordedSide): FindingRecord['left'] =>
+      reasons.get([record.repository, machine, branch, path].join('\0'));
+    const left = record.sides.map(reasonOf).find(Boolean);
+    return left ? { ...record, left } : record;
   });
 }

@@ -2,6 +2,8 @@ import { ensure } from '../../../shared/collections.js';
 import type { Effect } from '../effects.js';
 import { type Model, withEntry } from '../model.js';
 import { placeAt, type Sessions } from '../sessions/session.js';
+import type { Pending } from '../told/told.js';
+import type { Target } from '../tree.js';
 import {
   type AllHolds,
   type Hold,
@@ -59,11 +61,11 @@ export class Draft {
 
   hold(
     session: string,
-    root: string,
-    path: string,
+    { root, path }: Target,
     at: number,
-    { uncertain = false, named = false } = {},
+    how: { uncertain?: boolean; named?: boolean } = {},
   ): void {
+    const { uncertain, named } = how;
     const { held, setAside } = this.change(session, root);
     const old = held.get(path);
     const inDoubt = uncertain && (old === undefined || old.uncertain);
@@ -99,14 +101,16 @@ export class Draft {
 
   /** Every session, whether or not it has used a tool. */
   get writers(): Writer[] {
-    return Array.from(this.sessions.values(), (session) => ({
-      session,
-      windows: this.windowsOf(session.id),
-    }));
+    const sessions = [...this.sessions.values()];
+    return sessions.map((session) => ({ session, windows: this.windowsOf(session.id) }));
   }
 
   openWindow(session: string, window: Window): void {
     this.set(session, { windows: withWindow(this.windowsOf(session), window) });
+  }
+
+  notice(session: string, notice: Pending): void {
+    this.effects.push({ type: 'noticed', session, notice });
   }
 
   /** Returns them as they now are. */
@@ -115,9 +119,8 @@ export class Draft {
     const closing = all.filter((window) => window.to === undefined && which(window));
     if (closing.length === 0) return [];
     const closed = closing.map((window) => ({ ...window, to: at }));
-    this.set(session, {
-      windows: [...all.filter((window) => !closing.includes(window)), ...closed],
-    });
+    const others = all.filter((window) => !closing.includes(window));
+    this.set(session, { windows: [...others, ...closed] });
     return closed;
   }
 

@@ -18,30 +18,17 @@ export function momentOf(at: number): Span {
  * Undefined where the reader's command was the only one. With two running at once, either may
  * have done it, and both sessions are told so.
  */
-export function blame(
-  commanders: Writer[],
-  { session }: Writer,
-): { maybeOwn: boolean } | undefined {
+export function blame(commanders: Writer[], reader: Writer): { maybeOwn: boolean } | undefined {
+  const { session } = reader;
   const maybeOwn = commanders.some((writer) => writer.session.id === session.id);
   return !listens(session) || (maybeOwn && commanders.length === 1) ? undefined : { maybeOwn };
 }
 
-export function noticeSwitch(
-  draft: Draft,
-  writers: Writer[],
-  reader: Writer,
-  { root, scan }: Scanned,
-): void {
+export function noticeSwitch(draft: Draft, reader: Writer, { root, scan }: Scanned): void {
   if (!scan.switched) return;
   const { id, current } = reader.session;
-  const blamed = blame(
-    writers.filter((writer) => ranShell(writer, root, scan)),
-    reader,
-  );
+  const commanders = draft.writers.filter((writer) => ranShell(writer, root, scan));
+  const blamed = blame(commanders, reader);
   if (!blamed || (current !== root && draft.at(id, root).held.size === 0)) return;
-  draft.effects.push({
-    type: 'noticed',
-    session: id,
-    notice: { type: 'switched', ...scan.switched, ...blamed },
-  });
+  draft.notice(id, { type: 'switched', ...scan.switched, ...blamed });
 }

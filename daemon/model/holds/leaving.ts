@@ -1,7 +1,9 @@
 /** How a hold ends when its change leaves the tree, and begins again when the change comes back. */
+
 import { groupBy } from '../../../shared/collections.js';
 import { MINUTE, SECOND } from '../../../shared/timing.js';
-import type { Departure, UnlandedFile } from '../../worktree/types.js';
+import type { UnlandedFile } from '../../work/work.js';
+import type { Departure } from '../../worktree/types.js';
 import type { Event, Removal, Scanned } from '../effects.js';
 import type { Model } from '../model.js';
 import type { Draft } from './draft.js';
@@ -38,12 +40,8 @@ export function release(draft: Draft, writers: Writer[], reader: Writer, scanned
       const isOwn = hold.uncertain || ranEditTool(reader, root, path, momentOf(at));
       // Where the branch was switched too, that is the news.
       const notice = isOwn || scan.switched ? undefined : blame(commanders, reader);
-      const undecided = {
-        how,
-        at,
-        notice,
-        file: scan.departed.has(path) ? (earlier?.file ?? file) : undefined,
-      };
+      const away = scan.departed.has(path) ? (earlier?.file ?? file) : undefined;
+      const undecided = { how, at, notice, file: away };
       draft.setAside(session, root, path, { ...entry, undecided });
     } else {
       const why = scan.departed.get(path) === 'landed' ? 'landed' : undefined;
@@ -62,8 +60,9 @@ export function release(draft: Draft, writers: Writer[], reader: Writer, scanned
 /** Ends the holds whose change no running command can put back any more, and tells their sessions. */
 export function decideVanished(draft: Draft, root: string, overdueBefore = 0): void {
   const { writers } = draft;
-  const running = writers.flatMap(({ windows }) =>
-    windows.filter((window) => window.root === root && isShell(window) && window.to === undefined),
+  const windows = writers.flatMap((writer) => writer.windows);
+  const running = windows.filter(
+    (one) => one.root === root && isShell(one) && one.to === undefined,
   );
   const mayReturn = (at: number): boolean =>
     at >= overdueBefore && running.some(({ from }) => from <= momentOf(at).to);
@@ -79,22 +78,14 @@ export function decideVanished(draft: Draft, root: string, overdueBefore = 0): v
         departed.set(path, how);
       }
       if (notice) lost.push({ path, how, ...notice });
+      const why = notice ? 'taken' : entry.why;
       if (!notice && how === 'reverted') setAside.delete(path);
-      else
-        setAside.set(path, {
-          ...entry,
-          ...(notice && { why: 'taken' }),
-          ...(how !== 'stashed' && { at }),
-        });
+      else setAside.set(path, { ...entry, why, ...(how !== 'stashed' && { at }) });
     }
     for (const alike of groupBy(lost, ({ how, maybeOwn }) => `${how} ${maybeOwn}`).values()) {
-      const [{ how, maybeOwn }] = alike as [(typeof lost)[number]];
+      const [{ how, maybeOwn }] = alike;
       const paths = alike.map(({ path }) => path);
-      draft.effects.push({
-        type: 'noticed',
-        session: session.id,
-        notice: { type: 'vanished', root, paths, how, maybeOwn },
-      });
+      draft.notice(session.id, { type: 'vanished', root, paths, how, maybeOwn });
     }
   }
   if (departed.size > 0) draft.effects.push({ type: 'departed', root, departed });
@@ -112,12 +103,7 @@ export function overdueCommands({ holds }: Model, now: number): Event[] {
 }
 
 /** Returns the paths whose change has come back. */
-export function restore(
-  draft: Draft,
-  writers: Writer[],
-  session: string,
-  { root, scan, work }: Scanned,
-): string[] {
+export function restore(draft: Draft, session: string, { root, scan, work }: Scanned): string[] {
   const restored: string[] = [];
   const back: string[] = [];
   const edits = new Map(scan.edits.map((edit) => [edit.path, edit]));
@@ -132,7 +118,8 @@ export function restore(
     if (why === 'landed' && edit) continue;
     const { held, setAside } = draft.change(session, root);
     const { undecided } = setAside.get(path) ?? {};
-    const isRewritten = edit && writers.some((writer) => ranEditTool(writer, root, path, edit));
+    const isRewritten =
+      edit && draft.writers.some((writer) => ranEditTool(writer, root, path, edit));
     if (isRewritten && undecided) continue;
     setAside.delete(path);
     if (isRewritten || (at !== undefined && scan.to - at > REVERT_REMEMBERED)) continue;
@@ -170,10 +157,6 @@ export function loseWorktree(draft: Draft, root: string, removal: Removal | unde
     const blamed = blame(commanders, reader);
     // The sibling's rules stand in for those that went with the worktree.
     if (!blamed || !sibling || paths.length === 0) continue;
-    draft.effects.push({
-      type: 'noticed',
-      session,
-      notice: { type: 'vanished', root: sibling, paths, how: 'removed', ...blamed },
-    });
+    draft.notice(session, { type: 'vanished', root: sibling, paths, how: 'removed', ...blamed });
   }
 }

@@ -27,9 +27,8 @@ function isAmong(hunks: Hunk[], [start, end, , hash]: Hunk): boolean {
 function stepBetween(before: Change | undefined, after: Change | undefined): Step | undefined {
   if (!after?.hunks) return undefined;
   if (!before) return { before: [], after: after.hunks };
-  return before.hunks && before.baseBlob === after.baseBlob
-    ? { before: before.hunks, after: after.hunks }
-    : undefined;
+  if (!before.hunks || before.baseBlob !== after.baseBlob) return undefined;
+  return { before: before.hunks, after: after.hunks };
 }
 
 /**
@@ -63,15 +62,15 @@ export function followLines(
       continue;
     const baseBlob = is?.change.baseBlob;
     const known = step && hold.wrote?.baseBlob === baseBlob ? (hold.wrote?.ranges ?? []) : [];
-    const undone = known.filter(
-      (range) => step && isUndone(range, step, composed || authors.includes(writer)),
-    );
-    const ranges = known.filter(
-      (range) => !undone.includes(range) && step?.after.some((hunk) => touches(range, hunk)),
-    );
+    const isComposed = composed || authors.includes(writer);
+    const undone = known.filter((range) => step && isUndone(range, step, isComposed));
+    const remains = (range: Range): unknown => step?.after.some((hunk) => touches(range, hunk));
+    const ranges = known.filter((range) => !undone.includes(range) && remains(range));
     if (authors.includes(writer)) {
-      const subagent = subagentOf(writer, root, path, edit);
-      noticeSubagents(draft, session, { root, path }, undone, subagent);
+      const subagent = subagentOf(writer, root, edit);
+      const first = undone.find((range) => range.subagent && range.subagent !== subagent)?.subagent;
+      if (first && subagent)
+        draft.notice(session, { type: 'subagents', root, paths: [path], first, second: subagent });
       const fresh =
         authors.length === 1 ? step?.after.filter((hunk) => !isAmong(step.before, hunk)) : [];
       for (const [start, end] of fresh ?? []) {
@@ -84,20 +83,4 @@ export function followLines(
     }
     draft.change(session, root).held.set(path, { ...hold, wrote: { baseBlob, ranges } });
   }
-}
-
-function noticeSubagents(
-  draft: Draft,
-  session: string,
-  { root, path }: { root: string; path: string },
-  undone: Range[],
-  second: string | undefined,
-): void {
-  const first = undone.find(({ subagent }) => subagent && subagent !== second)?.subagent;
-  if (!first || !second) return;
-  draft.effects.push({
-    type: 'noticed',
-    session,
-    notice: { type: 'subagents', root, paths: [path], first, second },
-  });
 }

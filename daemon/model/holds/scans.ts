@@ -3,6 +3,7 @@
 import { hashesOf } from '../../work/change.js';
 import type { Edit } from '../../worktree/types.js';
 import type { Scanned } from '../effects.js';
+import type { Session } from '../sessions/session.js';
 import type { Draft } from './draft.js';
 import { holdsOf } from './holds.js';
 import { noticeSwitch } from './interference.js';
@@ -13,52 +14,46 @@ import { authorsOf, ranEditTool, ranShell, type Writer } from './windows.js';
 export function applyScan(draft: Draft, scanned: Scanned): void {
   const { root, scan, lastWork } = scanned;
   const everyone = draft.writers;
-  const here = everyone.filter(
-    ({ session }) => session.current === root || holdsOf(draft.state, session.id).places.has(root),
-  );
+  const isHere = ({ id, current }: Session): boolean =>
+    current === root || holdsOf(draft.state, id).places.has(root);
+  const here = everyone.filter(({ session }) => isHere(session));
   const writers = everyone.filter(({ windows }) => windows.length > 0);
   const returned = new Set<string>();
   for (const writer of here) {
     const session = writer.session.id;
-    noticeSwitch(draft, writers, writer, scanned);
+    noticeSwitch(draft, writer, scanned);
     followRenames(draft, session, scanned);
     release(draft, writers, writer, scanned);
-    for (const path of restore(draft, writers, session, scanned)) returned.add(path);
+    for (const path of restore(draft, session, scanned)) returned.add(path);
   }
   setAsideUnseen(draft, writers, scanned);
 
   // After a crash, the first scan can report edits that the last daemon had already credited.
+  const editedAt = (path: string): number[] =>
+    here.map(({ session }) => draft.at(session.id, root).held.get(path)?.editedAt ?? 0);
   const isRepeat = ({ path, from }: Edit): boolean =>
-    lastWork === undefined &&
-    here.some(
-      ({ session }) =>
-        (draft.at(session.id, root).held.get(path)?.editedAt ?? 0) >= Math.floor(from),
-    );
+    lastWork === undefined && Math.max(...editedAt(path)) >= Math.floor(from);
   // Whoever pops a stash has not written what is in it.
   const edits = scan.edits.filter((edit) => !returned.has(edit.path) && !isRepeat(edit));
-  credit(draft, { writers, here }, edits, scanned);
+  credit(draft, here, edits, scanned);
   decideVanished(draft, root);
 }
 
-function credit(
-  draft: Draft,
-  { writers, here }: Record<'writers' | 'here', Writer[]>,
-  edits: Edit[],
-  scanned: Scanned,
-): void {
+function credit(draft: Draft, here: Writer[], edits: Edit[], scanned: Scanned): void {
   const { root, manual } = scanned;
+  const writers = draft.writers.filter(({ windows }) => windows.length > 0);
   let personAt: number | undefined;
   for (const edit of edits) {
     const at = Math.round(edit.to);
-    const { authors, inDoubt } = authorsOf(writers, root, edit.path, edit);
+    const { authors, inDoubt } = authorsOf(writers, root, edit);
     const uncertain = edit.uncertain || inDoubt;
     if (authors.length === 0) {
       personAt = Math.max(personAt ?? 0, at);
-      draft.hold(manual, root, edit.path, at, { uncertain });
+      draft.hold(manual, { root, path: edit.path }, at, { uncertain });
     }
     for (const author of authors) {
       const named = ranEditTool(author, root, edit.path, edit);
-      draft.hold(author.session.id, root, edit.path, at, { uncertain, named });
+      draft.hold(author.session.id, { root, path: edit.path }, at, { uncertain, named });
     }
     followLines(draft, here, authors, edit, scanned);
   }
@@ -75,10 +70,8 @@ function setAsideUnseen(draft: Draft, writers: Writer[], scanned: Scanned): void
     for (const path of scan.committedElsewhere) {
       const file = otherBranches.findLast(({ files }) => files.has(path))?.files.get(path);
       if (!file) continue;
-      const hold = draft.at(session.id, root).setAside.get(path)?.hold ?? {
-        since: at,
-        editedAt: at,
-      };
+      const { hold = { since: at, editedAt: at } } =
+        draft.at(session.id, root).setAside.get(path) ?? {};
       draft.setAside(session.id, root, path, { hold, digest: digestOf(file) });
     }
   }
@@ -90,9 +83,8 @@ function followRenames(draft: Draft, session: string, scanned: Scanned): void {
   const { held } = draft.at(session, root);
   const left = [...scan.departed.keys()].filter((path) => held.has(path));
   if (left.length === 0 || scan.switched) return;
-  const leftByHashes = new Map(
-    left.map((path) => [hashesOf(lastWork?.files.get(path)?.change), held.get(path)]),
-  );
+  const hashesAt = (path: string): string => hashesOf(lastWork?.files.get(path)?.change);
+  const leftByHashes = new Map(left.map((path) => [hashesAt(path), held.get(path)]));
   leftByHashes.delete('');
   for (const [path, { change }] of work?.files ?? []) {
     const hold = lastWork?.files.has(path) ? undefined : leftByHashes.get(hashesOf(change));

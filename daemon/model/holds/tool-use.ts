@@ -1,10 +1,10 @@
 /** What a session's edit tools and shell commands mean for what it holds. */
+
 import { groupBy } from '../../../shared/collections.js';
-import { MANUAL } from '../../../shared/overlaps.js';
 import { SECOND } from '../../../shared/timing.js';
 import { CLOCK_LAG } from '../../platform/stamp.js';
 import type { Hook } from '../effects.js';
-import { findSession } from '../sessions/session.js';
+import { manualSessionAt } from '../sessions/session.js';
 import type { Draft } from './draft.js';
 import { isShell, type Window } from './windows.js';
 
@@ -44,10 +44,8 @@ export function applyToolUse(draft: Draft, hook: Hook): void {
 }
 
 function pathsByRoot({ targets }: Hook): { root: string; paths: string[] }[] {
-  return Array.from(
-    groupBy(targets, ({ root }) => root),
-    ([root, inTree]) => ({ root, paths: inTree.map(({ path }) => path) }),
-  );
+  const byRoot = [...groupBy(targets, ({ root }) => root)];
+  return byRoot.map(([root, inTree]) => ({ root, paths: inTree.map(({ path }) => path) }));
 }
 
 /** An edit that failed or was refused has no end event, so its author's next tool ends it. */
@@ -69,7 +67,7 @@ function endEdit(draft: Draft, hook: Hook): void {
       draft.openWindow(session, window);
       takeBackFromManual(draft, session, [window]);
     }
-    for (const path of paths) draft.hold(session, root, path, at, { named: true });
+    for (const path of paths) draft.hold(session, { root, path }, at, { named: true });
     draft.effects.push({ type: 'scan-edit', session, root, paths, at });
   }
 }
@@ -79,9 +77,8 @@ function endShell(draft: Draft, { session, event, at, root }: Hook, call?: strin
     isShell(window) && window.call === call && window.subagent === event.subagent;
   // Without ids, calls that run side by side are ended one at a time.
   const first = draft.windowsOf(session).find((open) => open.to === undefined && isThisCall(open));
-  const closed = draft.closeWindows(session, at, (open) =>
-    call ? isThisCall(open) : open === first,
-  );
+  const isEnded = (open: Window): boolean => (call ? isThisCall(open) : open === first);
+  const closed = draft.closeWindows(session, at, isEnded);
   takeBackFromManual(draft, session, closed);
   if (root && root !== first?.root) {
     // Its start was not reported, or it moved here. It began after the event before this one.
@@ -94,7 +91,7 @@ function endShell(draft: Draft, { session, event, at, root }: Hook, call?: strin
 /** A scan can find an edit before a late hook says whose it is. */
 function takeBackFromManual(draft: Draft, session: string, windows: Window[]): void {
   for (const { root, paths, from, to = from } of windows) {
-    const manual = findSession(draft.sessions, MANUAL, root)?.id;
+    const manual = manualSessionAt(draft.sessions, root)?.id;
     if (manual === undefined) continue;
     const inside = [...draft.at(manual, root).held].filter(
       ([path, { since, editedAt }]) =>
@@ -103,7 +100,7 @@ function takeBackFromManual(draft: Draft, session: string, windows: Window[]): v
     for (const [path, { since }] of inside) {
       const { held } = draft.change(manual, root);
       held.delete(path);
-      draft.hold(session, root, path, since);
+      draft.hold(session, { root, path }, since);
       if (held.size === 0) draft.effects.push({ type: 'person-inactive', session: manual });
     }
   }

@@ -1,7 +1,9 @@
 /** Who made an edit, judged by whose tools were running when it happened. */
+
 import { foldPath } from '../../../shared/paths.js';
 import { MINUTE } from '../../../shared/timing.js';
 import { CLOCK_LAG } from '../../platform/stamp.js';
+import type { Edit } from '../../worktree/types.js';
 import { placeAt, type Session } from '../sessions/session.js';
 
 /** A scan can be held up, by a rebase for one, and then reports edits of a while ago. */
@@ -47,14 +49,16 @@ export function isShell(window: Window): boolean {
   return window.paths === undefined;
 }
 
-export function ranShell({ windows }: Writer, root: string, span: Span): boolean {
-  return windows.some((window) => window.root === root && isShell(window) && during(window, span));
+function runningIn({ windows }: Writer, root: string, span: Span): Window[] {
+  return windows.filter((window) => window.root === root && during(window, span));
 }
 
-export function ranEditTool({ windows }: Writer, root: string, path: string, span: Span): boolean {
-  return windows.some(
-    (window) => window.root === root && during(window, span) && names(window, path),
-  );
+export function ranShell(writer: Writer, root: string, span: Span): boolean {
+  return runningIn(writer, root, span).some(isShell);
+}
+
+export function ranEditTool(writer: Writer, root: string, path: string, span: Span): boolean {
+  return runningIn(writer, root, span).some((window) => names(window, path));
 }
 
 /** Where a volume folds case, a tool can name the file in another spelling than git's. */
@@ -63,17 +67,11 @@ function names({ paths }: Window, path: string): boolean {
 }
 
 /** The subagent whose tool made an edit, where only one can have. */
-export function subagentOf(
-  { windows }: Writer,
-  root: string,
-  path: string,
-  span: Span,
-): string | undefined {
-  const running = windows.filter((window) => window.root === root && during(window, span));
-  const named = running.filter((window) => names(window, path));
-  const subagents = new Set(
-    (named.length > 0 ? named : running.filter(isShell)).map(({ subagent }) => subagent),
-  );
+export function subagentOf(writer: Writer, root: string, edit: Edit): string | undefined {
+  const running = runningIn(writer, root, edit);
+  const named = running.filter((window) => names(window, edit.path));
+  const possible = named.length > 0 ? named : running.filter(isShell);
+  const subagents = new Set(possible.map(({ subagent }) => subagent));
   return subagents.size === 1 ? [...subagents][0] : undefined;
 }
 
@@ -82,19 +80,17 @@ function ranShellNearby({ session, windows }: Writer, root: string, span: Span):
   const hasBeenThere = placeAt(session, root) !== undefined;
   const isAbove = (window: Window): boolean =>
     root.startsWith(`${window.root}/`) || root.startsWith(`${window.root}\\`);
-  return windows.some(
-    (window) => isShell(window) && during(window, span) && (hasBeenThere || isAbove(window)),
-  );
+  const commands = windows.filter((window) => isShell(window) && during(window, span));
+  return commands.some((window) => hasBeenThere || isAbove(window));
 }
 
 /** No writer for a person's edit. */
 export function authorsOf(
   writers: Writer[],
   root: string,
-  path: string,
-  span: Span,
+  span: Edit,
 ): { authors: Writer[]; inDoubt: boolean } {
-  const named = writers.filter((writer) => ranEditTool(writer, root, path, span));
+  const named = writers.filter((writer) => ranEditTool(writer, root, span.path, span));
   const here = named.length > 0 ? named : writers.filter((writer) => ranShell(writer, root, span));
   if (here.length > 0) return { authors: here, inDoubt: here.length > 1 };
   const nearby = writers.filter((writer) => ranShellNearby(writer, root, span));

@@ -26,11 +26,8 @@ function spotsIn(view: View, tree: Tree): BlindSpot[] {
   const { replica } = tree.workspace;
   const side = sideOfWorktree(tree);
   const hiding = gaps.filter((gap) => !gap.isOfNames && hidesFrom(gap, side));
-  const problem =
-    hiding.find(({ isTold }) => isTold) ??
-    replica.problems[0] ??
-    replica.gaps[0] ??
-    cutsIn(tree)[0];
+  const unlisted = [...replica.problems, ...replica.gaps, ...cutsIn(tree)];
+  const problem = hiding.find(({ isTold }) => isTold) ?? unlisted[0];
   const [hidden] = problemOfHidden(hiddenFindings(findings, tree, view.acceptedAt(tree.root)));
   const isReading = hiding.some(({ isPassing }) => isPassing);
   const spots: BlindSpot[] = [];
@@ -43,9 +40,8 @@ function spotsIn(view: View, tree: Tree): BlindSpot[] {
 /** Those that a session in these worktrees is told of. */
 export function blindSpotsOf(view: View, trees: Tree[], [teamLost]: Problem[]): BlindSpot[] {
   const spots = trees.flatMap((tree) => spotsIn(view, tree));
-  const offline = trees.flatMap(({ workspace: { uplink } }) =>
-    uplink?.connected === false ? uplink : [],
-  );
+  const uplinks = trees.flatMap(({ workspace }) => workspace.uplink ?? []);
+  const offline = uplinks.filter(({ connected }) => !connected);
   const problem = teamLost ?? offline.find(({ lostSight }) => lostSight)?.whyOffline;
   return problem || offline.length > 0 ? [...spots, { key: TEAM, of: 'team', problem }] : spots;
 }
@@ -63,18 +59,9 @@ export function asGap(problem: Problem): Gap {
 /** Those of the relay and of the limits, beside the gaps of a forecast. */
 export function gapsAround({ workspace, repository, tree }: Scope): Gap[] {
   const { replica, uplink } = workspace;
-  const ofRelay = [
-    uplink?.connected === false ? uplink.whyOffline : undefined,
-    replica.storeProblem,
-  ];
-  const unlisted = [
-    ...replica.problems,
-    ...replica.gaps,
-    ...cutsIn({ workspace, repository }),
-    ...(tree?.submoduleProblems ?? []),
-  ];
-  return [
-    ...ofRelay.filter((problem) => problem !== undefined).map(asNote),
-    ...unlisted.concat(tree ? [] : NO_CLONE).map(asGap),
-  ];
+  const offline = uplink?.connected === false ? [uplink.whyOffline] : [];
+  const unlisted = [...replica.problems, ...replica.gaps, ...cutsIn({ workspace, repository })];
+  const ofClone = tree ? (tree.submoduleProblems ?? []) : [NO_CLONE];
+  const notes = offline.concat(replica.storeProblem ?? []).map(asNote);
+  return [...notes, ...[...unlisted, ...ofClone].map(asGap)];
 }

@@ -1,7 +1,7 @@
 /** Makes one answer of all that a session has yet to hear, with what hearing it will mean. */
 
 import type { Answer } from '../../../agents/events.js';
-import { groupBy } from '../../../shared/collections.js';
+import { groupBy, keysWhere } from '../../../shared/collections.js';
 import type { Action } from '../effects.js';
 import type { Heard, Pending } from '../told/told.js';
 import type { Listing } from '../tree.js';
@@ -58,14 +58,9 @@ function blindSpotsAfter(known: readonly string[], told: NoticeItem[]): string[]
 }
 
 function markTold({ fresh }: ShownNews): Action[] {
-  return Array.from(
-    groupBy(fresh, ({ tree }) => tree.root),
-    ([root, told]) => ({
-      type: 'mark-findings-told',
-      root,
-      ids: told.map(({ item }) => item.id),
-    }),
-  );
+  return [...groupBy(fresh, ({ tree }) => tree.root)].map(([root, told]) => {
+    return { type: 'mark-findings-told', root, ids: told.map(({ item }) => item.id) };
+  });
 }
 
 /** What found no room is left as it was, and so is news again at the next answer. */
@@ -85,35 +80,28 @@ export function compose(material: Material): Reply | undefined {
   const rendered = render({
     overlaps: material.news.fresh.map(({ item }) => item),
     cleared: material.news.cleared.map(({ item }) => item),
-    notices: [...pending.values(), ...sightNotices(blindSpots)].filter(
-      (item) => item !== undefined,
-    ),
+    notices: [...pending.values()].flatMap((item) => item ?? []).concat(sightNotices(blindSpots)),
     messages: waiting.filter(({ audience }) => audience === 'model').map(({ item }) => item),
   });
   const news = toldPart(material.news, rendered);
   const deliveries = waiting.filter(
     ({ item, audience }) => audience !== 'model' || rendered?.messages.includes(item),
   );
+  const toPerson = deliveries.filter(({ audience }) => audience === 'person');
   const lines = [
     ...(rendered ? [rendered.line] : []),
-    ...deliveries
-      .filter(({ audience }) => audience === 'person')
-      .map(({ item }) => `Runi: ${describeMessage(item)}`),
+    ...toPerson.map(({ item }) => `Runi: ${describeMessage(item)}`),
     ...tracked.map(trackingLine),
   ];
   const notices = rendered?.notices ?? [];
-  const settled = [...pending]
-    .filter(([, item]) => item === undefined || notices.includes(item))
-    .map(([notice]) => notice);
+  const settled = keysWhere(pending, (item) => item === undefined || notices.includes(item));
   const changes = [lines, deliveries, news.clearedKeys, settled, [...news.eased]];
   if (changes.every(({ length }) => length === 0)) return undefined;
+  const fresh = news.fresh.map(({ key, told }) => [key, told] as const);
   return {
     answer: { context: rendered?.context, line: lines.join('\n') || undefined },
     heard: {
-      overlaps: new Map([
-        ...news.eased,
-        ...news.fresh.map(({ key, told }) => [key, told] as const),
-      ]),
+      overlaps: new Map([...news.eased, ...fresh]),
       cleared: news.clearedKeys,
       settled,
       blindSpots: blindSpotsAfter(blindSpots.known, notices),

@@ -1,6 +1,7 @@
 /** What became of a finding that a session was told of. It has cleared only if git would not stop. */
 
 import { spoilsMerge } from '../../../shared/finding.js';
+import type { Gap } from '../../../shared/gaps.js';
 import { type Complete, completeBetween, INTEGRATION } from '../../../shared/gaps.js';
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import { isLive, type LeftReason } from '../../../shared/roster.js';
@@ -81,11 +82,7 @@ function whyRefCleared(told: ToldOverlap, { tree, forecast }: Present): ClearedR
 }
 
 /** Undefined while the other side is out of sight: going offline clears nothing. */
-function whyCleared(
-  told: ToldOverlap,
-  present: Present,
-  _proof: Complete,
-): ClearedReason | undefined {
+function whyCleared(told: ToldOverlap, present: Present, _proof: Complete): Ending['reason'] {
   const { session, tree, forecast } = present;
   const { workspace } = tree;
   const theirPath = told.otherPath ?? told.path;
@@ -109,32 +106,23 @@ function whyCleared(
 }
 
 /** A landing is no relief if the conflict is then with the integration branch, fetched or not. */
-function withIntegration(
-  told: ToldOverlap,
-  reason: ClearedReason,
-  { tree, onFile }: Present,
-): Ending {
+function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Present): Ending {
+  const { tree, onFile } = present;
   const fetched = onFile
     .map(([, { finding }]) => finding)
     .find((finding) => finding.sides[1].source === 'integration' && spoilsMerge(finding))?.kind;
   const mine = tree.worktree.work?.files.get(told.path)?.change;
   const isOnOldBase = mine !== undefined && told.conflictedOn === (mine.baseBlob ?? '');
   const isNumber = told.kind === 'same-number' && told.otherPath !== undefined;
-  const unfetched =
-    told.left === 'landed' && mine && (isNumber || isOnOldBase || told.kind === 'breaks')
-      ? told.kind
-      : undefined;
-  if (reason === 'landed' && (fetched || unfetched)) {
-    return isNumber
-      ? { reason: 'number-landed', stands: 'same-number' }
-      : {
-          reason: 'landed-in-conflict',
-          stands: fetched ?? (told.kind === 'breaks' ? 'breaks' : 'conflict'),
-        };
+  const isUnfetched =
+    told.left === 'landed' && mine && (isNumber || isOnOldBase || told.kind === 'breaks');
+  if (reason === 'landed' && (fetched || isUnfetched)) {
+    if (isNumber) return { reason: 'number-landed', stands: 'same-number' };
+    const stands = fetched ?? (told.kind === 'breaks' ? 'breaks' : 'conflict');
+    return { reason: 'landed-in-conflict', stands };
   }
-  return fetched && MAY_HAVE_LANDED.includes(reason)
-    ? { reason: 'gone-in-conflict', stands: fetched }
-    : { reason };
+  if (!fetched || !MAY_HAVE_LANDED.includes(reason)) return { reason };
+  return { reason: 'gone-in-conflict', stands: fetched };
 }
 
 /** Whether either side still holds the file, and has too many to list it. */
@@ -147,23 +135,17 @@ function isCut(told: ToldOverlap, { holds, session, tree: { workspace } }: Prese
 }
 
 /** A side may have landed, so what is between this worktree and the integration branch matters too. */
-export function completeFor(
-  told: ToldOverlap,
-  tree: Tree,
-  { gaps }: Forecast,
-): Complete | undefined {
+export function completeFor(told: ToldOverlap, tree: Tree, gaps: Gap[]): Complete | undefined {
   const own = checkedOutIn(tree);
   const paths = [told.path, told.otherPath ?? told.path];
-  const withIntegration = completeBetween(gaps, [own, INTEGRATION], { kind: 'conflict', paths });
-  return (
-    withIntegration && completeBetween(gaps, [own, told.work ?? ''], { kind: told.kind, paths })
-  );
+  if (!completeBetween(gaps, [own, INTEGRATION], { kind: 'conflict', paths })) return undefined;
+  return completeBetween(gaps, [own, told.work ?? ''], { kind: told.kind, paths });
 }
 
 /** Undefined while that cannot be known. */
 export function whatBecameOf(told: ToldOverlap, present: Present): Ending | undefined {
   const { tree, forecast, onFile } = present;
-  const proof = completeFor(told, tree, forecast);
+  const proof = completeFor(told, tree, forecast.gaps);
   if (!proof || isCut(told, present)) return undefined;
   // The conflict is now in the file itself, which is news in its own right.
   if (onFile.some(([, { finding }]) => finding.reason === 'unresolved')) return {};

@@ -28,6 +28,11 @@ export interface Hit {
   certain: boolean;
 }
 
+interface Guarded {
+  answer: Answer;
+  effects: Effect[];
+}
+
 export type Attempt = Hook & { event: Extract<AgentEvent, { tool: string }> };
 
 export function findHits(view: View, { session, targets }: Attempt): Hit[] {
@@ -61,12 +66,7 @@ function describeHit({ tree, path, claim, own, certain }: Hit, door: Door): stri
   return `${file ? quotedPath(file) : 'This file'} ${certain ? 'is' : 'may be'} claimed by ${who}${details}.`;
 }
 
-export function guard(
-  view: View,
-  attempt: Attempt,
-  hits: Hit[],
-  doors: Doors,
-): { answer: Answer; effects: Effect[] } {
+export function guard(view: View, attempt: Attempt, hits: Hit[], doors: Doors): Guarded {
   const { session, event } = attempt;
   const { guarded } = toldTo(view.told, session);
   // Two hooks that report each edit keep a count each, so one edit is not its own repeat.

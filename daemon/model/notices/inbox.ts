@@ -26,9 +26,7 @@ function nearness(view: View, session: Session, workspace: Workspace, message: M
   if (isSender || isManual(session) || trees.length === 0) return NEARNESS.none;
   const addressed = view.sessions.get(message.to.session ?? '');
   if (addressed && trees.some(({ root }) => placeAt(addressed, root))) return NEARNESS.worktree;
-  if (trees.some(({ repository }) => repository.id === message.repository)) {
-    return NEARNESS.repository;
-  }
+  if (trees.some((tree) => tree.repository.id === message.repository)) return NEARNESS.repository;
   // What was written for one session means nothing to an agent in another repository.
   return message.to.session && message.repository ? NEARNESS.none : NEARNESS.workspace;
 }

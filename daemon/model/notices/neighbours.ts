@@ -1,9 +1,11 @@
 /** What others hold and claim, as it concerns a session that may not have touched any of it yet. */
+
 import { MANUAL } from '../../../shared/overlaps.js';
-import { boundedCovers, covers } from '../../../shared/patterns/covers.js';
+import { boundedCovers } from '../../../shared/patterns/covers.js';
 import type { HeldFile } from '../../../shared/presence.js';
 import type { Claim } from '../../../shared/protocol.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
+import { isMuted } from '../findings/present.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 
@@ -52,14 +54,10 @@ export function claimsOf(reader: Reader, isWanted?: (claim: Claim) => boolean): 
 
 /** Whether the reader has muted it, or has the very same change, as on a stack of branches. */
 export function isOfNoConcern({ view, tree }: Reader, interest: Interest): boolean {
-  if (isMuted(view, tree, interest.name)) return true;
+  if (isMuted(view.mutesAt(tree.root), interest.name)) return true;
   if (interest.type === 'claim' || isInCheckout(tree, interest.entry)) return false;
   const digest = interest.file.change?.digest;
   return digest !== undefined && digest === ownDigest(tree, interest.name);
-}
-
-function isMuted(view: View, tree: Tree, path: string): boolean {
-  return view.mutesAt(tree.root).patterns.some((pattern) => covers(pattern, path));
 }
 
 function ownDigest(tree: Tree, path: string): string | undefined {
@@ -76,7 +74,7 @@ export function interestsIn(reader: Reader, path: string): Interest[] {
   });
   const isCovered = boundedCovers();
   const found = [...holds, ...claimsOf(reader, ({ pattern }) => isCovered(pattern, path) === true)];
-  if (found.length === 0 || isMuted(view, tree, path)) return [];
+  if (found.length === 0 || isMuted(view.mutesAt(tree.root), path)) return [];
   return found.filter((interest) => !isOfNoConcern(reader, interest));
 }
 

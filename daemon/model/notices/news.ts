@@ -39,21 +39,17 @@ export function asTold({ tree, finding, theirs }: OwnOverlap): ToldOverlap {
 
 /** With a live session even a harmless finding stands. With other work it is as good as gone. */
 function stands({ finding }: OwnOverlap): boolean {
-  return (
-    finding.sides[1].source === 'session' || spoilsMerge(finding) || finding.kind === 'same-file'
-  );
+  const { kind, sides } = finding;
+  return sides[1].source === 'session' || spoilsMerge(finding) || kind === 'same-file';
 }
 
+type Known = Told['overlaps'];
+
 /** What a session knew when these overlaps were found to be exactly that. */
-const allKnown = new WeakMap<OwnOverlaps, Told['overlaps']>();
+const allKnown = new WeakMap<OwnOverlaps, Known>();
 
 /** What is new or worse, and what has cleared, for someone who knows `known`. */
-export function findNews(
-  view: View,
-  session: Session,
-  known: Told['overlaps'],
-  isPrompt = false,
-): News {
+export function findNews(view: View, session: Session, known: Known, isPrompt = false): News {
   const own = overlapsOfSession(view, session);
   const news: News = { fresh: new Map(), cleared: new Map(), eased: new Map() };
   if (allKnown.get(own) === known) return news;
@@ -65,15 +61,12 @@ export function findNews(
     const told = known.get(key);
     const { kind, sides } = overlap.finding;
     const forecast = forecasts.get(overlap.tree.root);
-    if (
-      told &&
-      forecast &&
-      compareKinds(kind, 'apart') >= 0 &&
-      compareKinds(told.kind, 'apart') < 0
-    ) {
+    const hasEased =
+      told && compareKinds(kind, 'apart') >= 0 && compareKinds(told.kind, 'apart') < 0;
+    if (hasEased && forecast) {
       const { tree } = overlap;
       hasUntold = true;
-      if (!completeFor(told, tree, forecast)) continue;
+      if (!completeFor(told, tree, forecast.gaps)) continue;
       news.eased.set(key, { ...told, kind: 'apart' });
       if (spoilsMerge(told)) news.cleared.set(key, { tree, told, reason: 'resolved' });
     }
@@ -93,19 +86,16 @@ export function findNews(
   const hasEndings = [...known.keys()].some((key) => !current.has(key));
   if (!hasUntold && !hasEndings && news.eased.size === 0) allKnown.set(own, known);
 
-  const byFile = groupBy(
-    current,
-    ([, { tree, finding }]) => `${tree.root}\0${finding.sides[0].path}`,
-  );
+  const fileOf = ({ tree, finding }: OwnOverlap): string =>
+    `${tree.root}\0${finding.sides[0].path}`;
+  const byFile = groupBy(current, ([, overlap]) => fileOf(overlap));
   for (const [key, told] of known) {
     const tree = current.has(key) ? undefined : view.treeAt(told.root);
     const onFile = byFile.get(`${told.root}\0${told.path}`) ?? [];
     const forecast = forecasts.get(told.root);
-    const ending =
-      tree &&
-      forecast &&
-      whatBecameOf(told, { holds: view.holds, session, tree, onFile, forecast });
-    if (!tree || !ending) continue;
+    if (!tree || !forecast) continue;
+    const ending = whatBecameOf(told, { holds: view.holds, session, tree, onFile, forecast });
+    if (!ending) continue;
     news.cleared.set(key, { tree, told, reason: ending.reason, stands: ending.stands });
     if (!ending.successor) continue;
     news.fresh.delete(ending.successor[0]);

@@ -1,4 +1,5 @@
 /** The briefing at a session's first prompt: what others hold and claim. */
+import type { NonEmpty } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { ShownPath } from '../../../shared/paths.js';
@@ -41,11 +42,10 @@ interface OpeningItem {
 
 /** What the prompt names, then claims, then each holder's latest file, then each one's next. */
 export function chooseForBriefing(reader: Reader, prompt: string): Candidate[] {
-  const holders = neighboursOf(reader)
-    .filter(({ files }) => files.size > 0)
-    .sort(busiestFirst);
+  const holders = neighboursOf(reader).filter(({ files }) => files.size > 0);
+  holders.sort(busiestFirst);
   const claims = claimsOf(reader);
-  const named = namedIn(new Mentions(prompt), reader.tree, holders, claims);
+  const named = namedIn(prompt, reader.tree, holders, claims);
   const latest = holders.slice(0, HOLDERS).flatMap((entry) => latestOf(reader.tree, entry));
   const chosen = new Map<unknown, Candidate>();
   for (const [index, interest] of [...named, ...inTurns(claims), ...inTurns(latest)].entries()) {
@@ -63,11 +63,12 @@ function busiestFirst(a: RosterEntry, b: RosterEntry): number {
 
 /** The surest first. This is the one pass over every file that a whole company holds. */
 function namedIn(
-  mentions: Mentions,
+  prompt: string,
   tree: Tree,
   holders: RosterEntry[],
   claims: Interest[],
 ): Interest[] {
+  const mentions = new Mentions(prompt);
   const found = claims.map((interest) => ({
     interest,
     mention: mentions.ofPattern(interest.name),
@@ -97,12 +98,12 @@ function inTurns(interests: Interest[]): Interest[] {
     .map(({ interest }) => interest);
 }
 
-function lineOf(items: OpeningItem[]): string {
+function lineOf(items: NonEmpty<OpeningItem>): string {
   const parts = [...groupBy(items, ({ type }) => type)].map(
     ([type, alike]) =>
       `${type}s ${alike.map(({ name }) => quotedPath(name, NAME_SHOWN)).join(', ')}`,
   );
-  return `${describeWho((items[0] as OpeningItem).who)} ${parts.join(' and ')}.`;
+  return `${describeWho(items[0].who)} ${parts.join(' and ')}.`;
 }
 
 function layOut(items: OpeningItem[], isAll: boolean): string {

@@ -1,6 +1,8 @@
 /** Many files in few characters: each by name under its folder, or else counted by folder. */
+
 import { groupBy } from '../../../shared/collections.js';
 import type { ShownPath } from '../../../shared/paths.js';
+import { partOfPath } from '../../../shared/paths.js';
 import { counted } from '../../../shared/text.js';
 import { quotedPath } from './wording.js';
 
@@ -10,12 +12,12 @@ const FOLDER_SHOWN = 60;
 /** With its slash, and no deeper than `depth`. Empty at the top. */
 function folderOf(path: ShownPath, depth = Number.POSITIVE_INFINITY): ShownPath {
   const folders = path.split('/').slice(0, -1).slice(0, depth);
-  return folders.map((name) => `${name}/`).join('') as ShownPath;
+  return partOfPath(path, 0, folders.map((name) => `${name}/`).join('').length);
 }
 
 function namesIn(folder: ShownPath, paths: ShownPath[]): string {
   if (folder === '' || paths.length === 1) return paths.map((path) => quotedPath(path)).join(', ');
-  const names = paths.map((path) => quotedPath(path.slice(folder.length) as ShownPath));
+  const names = paths.map((path) => quotedPath(partOfPath(path, folder.length)));
   return `in ${quotedPath(folder)}: ${names.join(', ')}`;
 }
 

@@ -35,9 +35,8 @@ export function endOfTurn(untold: Fresh[], { noted }: Told): Reply | undefined {
 
 /** A file that the session was warned of is left out, whoever the other side has become since. */
 export function untoldRows(untold: Fresh[], { overlaps }: Told): Happened[] {
-  const warned = new Set(
-    [...overlaps.values()].filter(({ kind }) => isSerious(kind)).map(({ path }) => path),
-  );
+  const serious = [...overlaps.values()].filter(({ kind }) => isSerious(kind));
+  const warned = new Set(serious.map(({ path }) => path));
   return untold
     .filter(({ item }) => needsAttention(item) && !warned.has(item.path))
     .slice(0, MOST_ROWS)

@@ -1,8 +1,10 @@
 /** The note on a file that a session has just read, which reaches it before it composes an edit. */
+
 import { formatSpans } from '../../../shared/advice.js';
 import { spanOf } from '../../../shared/lines/hunks.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import type { HeldFile } from '../../../shared/presence.js';
+import { isLive } from '../../../shared/roster.js';
 import { quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
 import type { Hook } from '../effects.js';
@@ -43,9 +45,7 @@ export function findReadHits(view: View, { session, event }: Hook, reads: Target
 }
 
 function describeChange({ tree, entry }: Interest, { path, change }: HeldFile): string {
-  if (isInCheckout(tree, entry) && entry.info.state !== 'unmerged') {
-    return 'edits it in this same checkout';
-  }
+  if (isInCheckout(tree, entry) && isLive(entry)) return 'edits it in this same checkout';
   if (change?.kind === 'added') return 'added it too';
   if (change?.kind === 'deleted') return change.renamed ? 'renamed it' : 'deleted it';
   if (!change?.hunks?.length) return 'changed it';

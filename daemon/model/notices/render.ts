@@ -2,8 +2,8 @@
 
 import { groupBy } from '../../../shared/collections.js';
 import { LIMITS } from '../../../shared/limits.js';
-import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { counted, quoted } from '../../../shared/text.js';
+import { worstFirst } from '../findings/present.js';
 import type { Briefing, ClearedItem, OverlapItem } from './items.js';
 import { Page, paragraphsOf, type Style } from './page.js';
 import {
@@ -53,18 +53,12 @@ const CLEARED: Style<ClearedItem> = {
   describe: describeCleared,
 };
 
-function worstFirst(overlaps: OverlapItem[]): OverlapItem[] {
-  return overlaps.toSorted((a, b) => compareKinds(a.kind, b.kind) || (a.path < b.path ? -1 : 1));
-}
-
 function withTwinsMarked(overlaps: OverlapItem[]): OverlapItem[] {
   const holders = new Map(overlaps.map(({ who }) => [who.key, who]));
-  const twins = [...groupBy([...holders.values()], describeWho).values()].filter(
-    (alike) => alike.length > 1,
-  );
-  const keys = new Set(twins.flat().map(({ key }) => key));
+  const alike = groupBy(holders.values(), describeWho);
+  const hasTwin = ({ who }: OverlapItem): boolean => (alike.get(describeWho(who))?.length ?? 0) > 1;
   return overlaps.map((item) =>
-    keys.has(item.who.key) ? { ...item, who: { ...item.who, hasTwin: true } } : item,
+    hasTwin(item) ? { ...item, who: { ...item.who, hasTwin: true } } : item,
   );
 }
 
@@ -75,15 +69,14 @@ function badNewsFirst(cleared: ClearedItem[]): ClearedItem[] {
 
 function summary({ overlaps, cleared, notices, messages }: Briefing): string {
   const standing = cleared.filter(({ stands }) => stands).length;
-  return [
+  const parts = [
     overlaps.length > 0 && counted(overlaps.length, 'overlap'),
     standing > 0 && `${standing} still standing`,
     cleared.length > standing && `${cleared.length - standing} cleared`,
     notices.length > 0 && counted(notices.length, 'notice'),
     messages.length > 0 && counted(messages.length, 'message'),
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ];
+  return parts.filter(Boolean).join(', ');
 }
 
 function headline({ overlaps, cleared, notices }: Briefing): string {
@@ -104,7 +97,7 @@ function lineOf(told: Briefing): string {
 
 function layOut(briefing: Briefing, isTight: boolean): Rendered {
   const marked = withTwinsMarked(briefing.overlaps);
-  const sorted = worstFirst(marked);
+  const sorted = marked.toSorted(worstFirst);
   const major = sorted.filter(({ generated }) => !generated);
   const minor = sorted.filter(({ generated }) => generated);
   const paragraphs = paragraphsOf(major, OVERLAPS, isTight);

@@ -22,13 +22,8 @@ function overlapRow({ tree, item }: Fresh): Happened {
 
 function clearedRow({ tree, item }: Cleared): Happened {
   const answer = clearedReason(item);
-  return {
-    type: item.stands ? 'notice' : 'cleared',
-    root: tree.root,
-    path: item.path,
-    holder: item.member,
-    answer,
-  };
+  const type = item.stands ? 'notice' : 'cleared';
+  return { type, root: tree.root, path: item.path, holder: item.member, answer };
 }
 
 function noticeRow(notice: NoticeItem): Happened {

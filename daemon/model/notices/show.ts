@@ -8,6 +8,7 @@ import { isReaderFirst, pathsOf, present, readerIn } from '../findings/present.j
 import type { View } from '../model.js';
 import type { Pending, ToldOverlap } from '../told/told.js';
 import type { Target, Tree } from '../tree.js';
+import { targetsIn } from '../tree.js';
 import type { ClearedItem, NoticeItem, OverlapItem, Who } from './items.js';
 import { asTold, type News } from './news.js';
 
@@ -50,16 +51,10 @@ export function whoIs(workspace: Workspace, entry: RosterEntry): Who {
 
 /** All that the doors have to be opened for. */
 export function pathsIn({ fresh, cleared }: News, pending: readonly Pending[]): Target[] {
-  const at = (root: string, paths: string[]): Target[] => paths.map((path) => ({ root, path }));
   return [
-    ...[...fresh.values()].flatMap(({ tree, finding }) =>
-      at(
-        tree.root,
-        pathsOf(finding).filter((path) => path !== undefined),
-      ),
-    ),
+    ...[...fresh.values()].flatMap(({ tree, finding }) => targetsIn(tree, ...pathsOf(finding))),
     ...Array.from(cleared.values(), ({ told }) => told),
-    ...pending.flatMap((notice) => ('root' in notice ? at(notice.root, namesIn(notice)) : [])),
+    ...pending.flatMap((notice) => ('root' in notice ? targetsIn(notice, ...namesIn(notice)) : [])),
   ];
 }
 
@@ -74,48 +69,31 @@ function whoIsOther({ tree: { workspace }, finding, mine, theirs }: OwnOverlap):
       workspace.isHere(theirs.entry.machine) &&
       theirs.entry.info.session === mine?.entry.info.session;
     const both = isSelf && mine ? [mine.entry.info, theirs.entry.info] : undefined;
-    return {
-      ...whoIs(workspace, theirs.entry),
-      worktrees: both?.map((info) => [info.worktree, info.branch]),
-    };
+    const worktrees: Who['worktrees'] = both?.map((info) => [info.worktree, info.branch]);
+    return { ...whoIs(workspace, theirs.entry), worktrees };
   }
   const [ours, { work, source, member, branch }] = finding.sides;
   const own = source === 'unmerged' && member === workspace.identity.member;
-  return {
-    key: work,
-    id: '',
-    agent: '',
-    member,
-    own,
-    branch,
-    source,
-    upstream: work === ours.upstream,
-  };
+  const upstream = work === ours.upstream;
+  return { key: work, id: '', agent: '', member, own, branch, source, upstream };
 }
 
 function showOverlap(view: View, key: string, overlap: OwnOverlap, door: Door): Fresh[] {
   const { tree, finding, mine, theirs } = overlap;
   const shown = present(finding, readerIn(view, tree, door), { mine, theirs });
   if (!shown) return [];
-  const who = whoIsOther(overlap);
-  const item: OverlapItem = {
-    ...shown,
-    who,
-    readerFirst: isReaderFirst(finding, { mine, theirs }),
-    sinceLastEdit: view.now - (theirs?.file.editedAt ?? finding.sides[1].changedAt),
-  };
+  const readerFirst = isReaderFirst(finding, { mine, theirs });
+  const sinceLastEdit = view.now - (theirs?.file.editedAt ?? finding.sides[1].changedAt);
+  const item = { ...shown, who: whoIsOther(overlap), readerFirst, sinceLastEdit };
   return [{ key, tree, item, told: asTold(overlap) }];
 }
 
 export function showNews({ fresh, cleared, eased }: News, doors: Doors, view: View): ShownNews {
   // While the rules cannot be read, a file seems to have left and has not.
-  const certain = [...cleared].filter(
-    ([, { told }]) => doors(told.root).verdict(told.path) !== 'unknown',
-  );
+  const isKnown = ({ root, path }: Target): boolean => doors(root).verdict(path) !== 'unknown';
+  const certain = [...cleared].filter(([, { told }]) => isKnown(told));
   return {
-    fresh: [...fresh].flatMap(([key, overlap]) =>
-      showOverlap(view, key, overlap, doors(overlap.tree.root)),
-    ),
+    fresh: [...fresh].flatMap(([key, one]) => showOverlap(view, key, one, doors(one.tree.root))),
     cleared: certain.flatMap(([key, { tree, told, reason, stands }]) => {
       const { member, source, branch = null } = told;
       const path = doors(tree.root).show(told.path);
@@ -136,10 +114,10 @@ export function showPending(notice: Pending, doors: Doors): NoticeItem | 'hidden
   const door = doors(notice.root);
   if (namesIn(notice).some((name) => door.verdict(name) === 'unknown')) return 'unknown';
   if ('paths' in notice) {
-    const paths = notice.paths.flatMap((path) => door.show(path) ?? []);
+    const paths = door.showAll(notice.paths);
     return paths.length > 0 ? { ...notice, paths } : 'hidden';
   }
-  const patterns = notice.patterns.flatMap((pattern) => door.show(pattern) ?? []);
+  const patterns = door.showAll(notice.patterns);
   if (patterns.length === 0) return 'hidden';
   if (notice.type === 'claim-wanted') return { ...notice, patterns };
   return { ...notice, patterns, witness: door.show(notice.witness) };

@@ -7,7 +7,14 @@ import { breakSentence, identifier } from '../../../shared/names/words.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { counted, quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
-import type { ClearedItem, MessageItem, NoticeItem, OverlapItem, Who } from './items.js';
+import type {
+  ClearedItem,
+  ClearedReason,
+  MessageItem,
+  NoticeItem,
+  OverlapItem,
+  Who,
+} from './items.js';
 import { culprit, describeOwnEdits } from './own-edits.js';
 
 const PATH_SHOWN = 160;
@@ -18,6 +25,10 @@ const EXAMPLES = 3;
 /** A long path keeps its end, which is the part that tells files apart. */
 export function quotedPath(path: ShownPath, length: number = PATH_SHOWN): string {
   return quoted(path.length > length ? `…${path.slice(1 - length)}` : path, length);
+}
+
+function quote(text: string): string {
+  return quoted(text, PATH_SHOWN);
 }
 
 function examples(paths: ShownPath[]): string {
@@ -48,9 +59,8 @@ export function describeWho(who: Who): string {
     const what = who.upstream ? 'your upstream' : 'a pushed branch';
     return `${what} (${branchName(branch)}, by ${quoted(member, BRANCH_SHOWN)})`;
   }
-  const where = [branchName(branch), machine && `on ${machine}`, hasTwin && id && `id ${id}`]
-    .filter(Boolean)
-    .join(', ');
+  const details = [branchName(branch), machine && `on ${machine}`, hasTwin && id && `id ${id}`];
+  const where = details.filter(Boolean).join(', ');
   if (source === 'unmerged') return `${own ? 'your own' : `${member}'s`} unmerged work (${where})`;
   return own ? `your own ${agent} session (${where})` : `${member} (${agent}, ${where})`;
 }
@@ -65,22 +75,15 @@ function standing({ who, readerFirst, sinceLastEdit }: OverlapItem): string {
 
 /** The lines and the cause, after a file's name. */
 function details(item: OverlapItem): string {
-  const quote = (text: string): string => quoted(text, PATH_SHOWN);
   const other = item.who.own ? 'your other branch' : nameOf(item.who, quote);
   const cause = causeOf(item, ['you', other], quote);
   const hasLines = item.kind === 'conflict' && item.lines?.length;
-  const within = item.function && ` in ${identifier(item.function, quote)}`;
-  return [
-    hasLines && `, your lines ${formatSpans(item.lines ?? [])}`,
-    within,
-    cause && `, ${cause}`,
-  ]
-    .filter(Boolean)
-    .join('');
+  const lines = hasLines ? `, your lines ${formatSpans(item.lines ?? [])}` : '';
+  const within = item.function ? ` in ${identifier(item.function, quote)}` : '';
+  return `${lines}${within}${cause ? `, ${cause}` : ''}`;
 }
 
 function describeBreak(item: OverlapItem): string {
-  const quote = (text: string): string => quoted(text, PATH_SHOWN);
   const who = describeWho(item.who);
   const sentence = breakSentence(item, ['you', who], quote);
   if (item.actor !== 0) return `BREAKS ${sentence}.`;
@@ -136,38 +139,24 @@ export function clearedReason({ member, own, ref, reason, stands }: ClearedItem)
       : 'the integration branch');
   const name = branch ?? (own ? 'your other session' : member);
   const session = own ? name : `${name}'s session`;
-  switch (reason) {
-    case 'reverted':
-      return `${name} reverted the change.`;
-    case 'landed':
-      return `${name}'s change landed.`;
-    case 'landed-in-conflict':
-      return `${name}'s change landed, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`;
-    case 'set-aside':
-      return `${name} stashed the change, or left a branch that has since landed or gone.`;
-    case 'left-unmerged':
-      return `${name} left the branch with the change still unmerged.`;
-    case 'gone-in-conflict':
-      return `${name} no longer holds it, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`;
-    case 'number-landed':
-      return `${name}'s file with the same number landed. Give yours the next free number.`;
-    case 'ended-unmerged':
-      return `${session} ended with the change still unmerged.`;
-    case 'ended':
-      return `${session} ended.`;
-    case 'worktree-removed':
-      return `the worktree of ${name} was removed.`;
-    case 'removed-unmerged':
-      return `the worktree of ${name} was removed, with the change still unmerged on its branch.`;
-    case 'let-go':
-      return `${name} no longer holds it.`;
-    case 'branch-gone':
-      return `${name} is merged, deleted or idle, and counts no longer.`;
-    case 'no-longer-yours':
-      return 'you no longer hold it: your change was reverted, set aside or landed.';
-    case 'resolved':
-      return `it no longer collides with the work of ${name}.`;
-  }
+  const reasons: Record<ClearedReason, string> = {
+    reverted: `${name} reverted the change.`,
+    landed: `${name}'s change landed.`,
+    'landed-in-conflict': `${name}'s change landed, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`,
+    'set-aside': `${name} stashed the change, or left a branch that has since landed or gone.`,
+    'left-unmerged': `${name} left the branch with the change still unmerged.`,
+    'gone-in-conflict': `${name} no longer holds it, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`,
+    'number-landed': `${name}'s file with the same number landed. Give yours the next free number.`,
+    'ended-unmerged': `${session} ended with the change still unmerged.`,
+    ended: `${session} ended.`,
+    'worktree-removed': `the worktree of ${name} was removed.`,
+    'removed-unmerged': `the worktree of ${name} was removed, with the change still unmerged on its branch.`,
+    'let-go': `${name} no longer holds it.`,
+    'branch-gone': `${name} is merged, deleted or idle, and counts no longer.`,
+    'no-longer-yours': 'you no longer hold it: your change was reverted, set aside or landed.',
+    resolved: `it no longer collides with the work of ${name}.`,
+  };
+  return reasons[reason];
 }
 
 export function describeCleared(first: ClearedItem, files: string): string {

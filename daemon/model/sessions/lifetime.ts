@@ -1,4 +1,5 @@
 /** The one writer of sessions: how they begin, move, go on under a new id, and end. */
+
 import type { AgentEvent } from '../../../agents/events.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { MANUAL } from '../../../shared/overlaps.js';
@@ -6,6 +7,7 @@ import { inert } from '../../../shared/text.js';
 import type { Effect, Hook } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
 import {
+  holdersOf,
   isManual,
   isSameProcess,
   liveSessions,
@@ -15,10 +17,9 @@ import {
 } from './session.js';
 
 export function applyToSessions({ sessions }: Model, effect: Effect): Outcome<Sessions> {
-  const put = (session: Session, effects?: Effect[]): Outcome<Sessions> => ({
-    state: withEntry(sessions, session.id, session),
-    effects,
-  });
+  const put = (session: Session, effects?: Effect[]): Outcome<Sessions> => {
+    return { state: withEntry(sessions, session.id, session), effects };
+  };
   const known = 'session' in effect ? sessions.get(effect.session) : undefined;
   switch (effect.type) {
     case 'hook': {
@@ -47,10 +48,10 @@ export function applyToSessions({ sessions }: Model, effect: Effect): Outcome<Se
       return put({ ...known, lastActiveAt: 0 });
     case 'called':
       return put({ ...known, calledAt: undefined });
-    case 'ended':
-      return put({ ...known, state: 'ended', process: undefined, prompt: undefined }, [
-        { type: 'release-claims', holders: known.places.map(({ id }) => id) },
-      ]);
+    case 'ended': {
+      const ended: Session = { ...known, state: 'ended', process: undefined, prompt: undefined };
+      return put(ended, [{ type: 'release-claims', holders: holdersOf(known) }]);
+    }
     case 'forgotten':
       return { state: withEntry(sessions, known.id, undefined) };
     default:
@@ -74,16 +75,8 @@ export function predecessorOf(
 }
 
 function newSession(id: string, agent: string, agentSession: string, at: number): Session {
-  const nowhere = { places: [], placesMade: 0 };
-  return {
-    id,
-    agent,
-    agentSession,
-    endsSilently: false,
-    state: 'idle',
-    lastActiveAt: at,
-    ...nowhere,
-  };
+  const nowhere = { places: [], placesMade: 0, endsSilently: false };
+  return { id, agent, agentSession, state: 'idle', lastActiveAt: at, ...nowhere };
 }
 
 function afterHook(session: Session, hook: Hook): Session {

@@ -42,12 +42,8 @@ export function sessionsWithId(sessions: Sessions, agent: string, agentSession: 
     .sort((a, b) => isEnded(a) - isEnded(b) || b.lastActiveAt - a.lastActiveAt);
 }
 
-export function findSession(
-  sessions: Sessions,
-  agent: string,
-  agentSession: string,
-): Session | undefined {
-  return sessionsWithId(sessions, agent, agentSession)[0];
+export function manualSessionAt(sessions: Sessions, root: string): Session | undefined {
+  return sessionsWithId(sessions, MANUAL, root)[0];
 }
 
 export function isManual(session: Session): boolean {
@@ -67,4 +63,9 @@ export function differsOnlyInActivity(before: Session, after: Session): boolean 
   const stageOf = ({ state }: Session): string => (state === 'working' ? 'idle' : state);
   const lasting = ['agentSession', 'process', 'places', 'current'] as const;
   return stageOf(before) === stageOf(after) && lasting.every((key) => before[key] === after[key]);
+}
+
+/** The ids under which it holds files. */
+export function holdersOf({ places }: Session): string[] {
+  return places.map(({ id }) => id);
 }

@@ -34,7 +34,9 @@ export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTo
     case 'noticed':
       return put({ pending: [...told.pending, effect.notice].slice(-MOST_PENDING) });
     case 'came-back':
-      return put({ pending: afterReturn(told.pending, effect).slice(-MOST_PENDING) });
+      return put({
+        pending: afterReturn(told.pending, effect.root, effect.paths).slice(-MOST_PENDING),
+      });
     case 'other-side-changed': {
       const { sending, overlaps } = told;
       const noted = (known: Told['overlaps']): Told['overlaps'] => {

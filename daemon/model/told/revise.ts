@@ -2,10 +2,7 @@
 import type { Pending, Told } from './told.js';
 
 /** A loss that was not yet told never is, and one that was is taken back. */
-export function afterReturn(
-  pending: readonly Pending[],
-  { root, paths }: { root: string; paths: string[] },
-): Pending[] {
+export function afterReturn(pending: Told['pending'], root: string, paths: string[]): Pending[] {
   const back = new Set(paths);
   const heard = new Set(paths);
   const kept = pending.flatMap((notice): Pending[] => {

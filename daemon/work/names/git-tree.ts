@@ -15,6 +15,7 @@ import type { NamesRequest } from './request.js';
 
 /** No character takes more than three bytes for each of its UTF-16 units. */
 const MAX_BYTES = 3 * LIMITS.parsedFileLength;
+const GREP = ['grep', '-lzwFI', '--no-color', '--no-recurse-submodules'];
 const SEARCH_TIME = SECOND;
 const SEARCHED_WORDS = 20;
 const SEARCH_RESULTS = 20;
@@ -81,15 +82,7 @@ export class GitTree implements SourceTree {
     const { root, environment, base, isInProgress } = this.request;
     if (!isInProgress || base === undefined) return Promise.resolve([]);
     const patterns = words.slice(0, SEARCHED_WORDS).flatMap((word) => ['-e', word]);
-    const args = [
-      'grep',
-      '-lzwFI',
-      '--no-color',
-      '--no-recurse-submodules',
-      ...patterns,
-      base,
-      '--',
-    ];
+    const args = [...GREP, ...patterns, base, '--'];
     const options = { cwd: root, env: environment, timeout: SEARCH_TIME, windowsHide: true };
     const found =
       searches.get(args.join()) ??

@@ -1,69 +1,94 @@
-/** Says why files stopped being unlanded work. */
+/** Says why files stopped being unlanded work, and which edits were taken out of the tree. */
 
-import type { IntegrationChanges } from '../../work/integration-changes.js';
-import { type FileState, type FileStates, hasNewContent } from '../scan/file-state.js';
-import type { Departure } from '../types.js';
+import { join } from 'node:path';
+import { SECOND } from '../../../shared/timing.js';
+import type { Stash } from '../../git/reflog.js';
+import { readStashes } from '../../git/reflog.js';
+import { IntegrationChanges } from '../../work/integration-changes.js';
+import { lookAtFile, removedBy } from '../scan/content.js';
+import type { Reading } from '../scan/disk-reader.js';
+import type { FileState } from '../scan/file-state.js';
+import { hasNewContent } from '../scan/file-state.js';
+import type { Departure, Scan, WorktreeParts } from '../types.js';
+import type { Activity, Before } from './activity.js';
 
-export interface Circumstances {
-  hidden: ReadonlySet<string>;
-  /** From the base that the files had to the integration branch as it is now. */
-  integrationChanges: IntegrationChanges;
-  authored: ReadonlySet<string>;
-  /** Another branch is checked out, and the one that was left still exists. */
-  leftBranch: boolean;
-  /** Commits were made on a branch that has been left since. */
-  committedElsewhere: boolean;
-  /** Whether a stash that was made just now holds the file. */
-  isStashed(path: string, was: FileState): Promise<boolean>;
+/** `git stash` records the stash before it cleans the tree, and a scan can come between the two. */
+const STASH_LEAD = 5 * SECOND;
+
+interface Step extends Pick<Activity, 'from' | 'switched' | 'authorship'> {
+  before: Before;
+  reading: Reading;
 }
 
-/** The unlanded files of `before` that are unlanded no longer, or are now another branch's work. */
-export function leaversOf(
-  before: FileStates,
-  now: FileStates,
-  switched: boolean,
-): Map<string, FileState> {
-  const leavers = new Map<string, FileState>();
-  for (const [path, was] of before) {
-    const state = now.get(path);
-    if (!was.unlanded || state === was) continue;
-    if (!state?.unlanded || (switched && isOtherWork(was, state))) leavers.set(path, was);
+/** Whether a stash that was made just now holds the file. */
+type IsStashed = (path: string, was: FileState) => Promise<boolean>;
+
+export async function whatLeft(
+  parts: WorktreeParts,
+  step: Step,
+): Promise<Pick<Scan, 'departed' | 'vanished'>> {
+  const { before, reading } = step;
+  let stashes: Promise<Stash[]> | undefined;
+  const isStashed: IsStashed = async (path, { committed, changedAt }) => {
+    if (committed) return false;
+    stashes ??= readStashes(parts.readers.store, step.from - STASH_LEAD);
+    return (await stashes).some(({ madeBy, paths }) => madeBy >= changedAt && paths.has(path));
+  };
+  const departed = await departuresOf(parts, step, isStashed);
+  const vanished: Scan['vanished'] = new Map();
+  const isSameHead = reading.history !== undefined && reading.history.head === before.point?.head;
+  for (const [path, was] of before.states) {
+    const now = reading.states.get(path);
+    const isUndone = isSameHead && !was.committed && now?.committed && hasNewContent(was, now);
+    let how = departed.get(path);
+    if (!how && isUndone) how = (await isStashed(path, was)) ? 'stashed' : 'reverted';
+    if (how !== 'stashed' && how !== 'reverted') continue;
+    const file = join(parts.checkout.root, path);
+    vanished.set(path, { how, at: lookAtFile(file)?.ctimeMs ?? removedBy(file) });
   }
-  return leavers;
+  return { departed, vanished };
 }
 
-export async function departuresOf(
-  leavers: FileStates,
-  now: FileStates,
-  {
-    hidden,
-    integrationChanges,
-    authored,
-    leftBranch,
-    committedElsewhere,
-    isStashed,
-  }: Circumstances,
-): Promise<Map<string, Departure>> {
-  const landed = await integrationChanges.landed(leavers);
+/** Whether an unlanded file is unlanded no longer, or is now another branch's work. */
+function hasLeft(was: FileState, now: FileState | undefined, { switched }: Step): boolean {
+  if (!was.unlanded || now === was) return false;
+  if (!now?.unlanded) return true;
+  const isSameOrigin = was.unlanded.change.firstCommit === now.unlanded.change.firstCommit;
+  return switched !== undefined && now.committed && !isSameOrigin && hasNewContent(was, now);
+}
+
+async function departuresOf(
+  parts: WorktreeParts,
+  step: Step,
+  isStashed: IsStashed,
+): Promise<Scan['departed']> {
+  const { before, switched, authorship } = step;
+  const { history, states } = step.reading;
+  const departures: Scan['departed'] = new Map();
+  const leavers = [...before.states].filter(([path, was]) => hasLeft(was, states.get(path), step));
+  if (leavers.length === 0 || !before.point) return departures;
+  const exists = (branch: string | null): boolean =>
+    branch === null || history?.clone.refs.has(`refs/heads/${branch}`) !== false;
+  // From the base that the files had to the integration branch as it is now.
+  const { commit, tree } = before.point.base;
+  const range = { commit, tree, tip: history?.base.tip };
+  const integration = new IntegrationChanges(parts.readers, history?.clone.objectsId ?? '', range);
+  const hidden = await parts.privacy.hidden(leavers.map(([path]) => path));
+  const landed = await integration.landed(new Map(leavers));
   const reasonFor = async (path: string, was: FileState): Promise<Departure> => {
+    const state = states.get(path);
+    const isAuthored = authorship.authored !== 'unknown' && authorship.authored.has(path);
     if (hidden.has(path)) return 'hidden';
-    const state = now.get(path);
     if (state?.unlanded) return 'switched';
     if (landed.has(path)) return 'landed';
-    if (leftBranch && was.unlanded?.change.firstCommit) return 'switched';
-    if (committedElsewhere && authored.has(path)) return 'switched';
+    if (switched && exists(switched.from) && was.unlanded?.change.firstCommit) return 'switched';
+    if (isAuthored && authorship.branchesLeft.some(exists)) return 'switched';
     if (await isStashed(path, was)) return 'stashed';
     // It was edited once more, committed and pushed, all since the last scan.
-    if (state?.change || (authored.has(path) && (await integrationChanges.touched(path))))
+    if (state?.change || (isAuthored && (await integration.diff()).entries.has(path)))
       return 'landed';
     return 'reverted';
   };
-  const departures = new Map<string, Departure>();
   for (const [path, was] of leavers) departures.set(path, await reasonFor(path, was));
   return departures;
-}
-
-function isOtherWork(was: FileState, now: FileState): boolean {
-  const sameOrigin = was.unlanded?.change.firstCommit === now.unlanded?.change.firstCommit;
-  return now.committed && !sameOrigin && hasNewContent(was, now);
 }

@@ -36,11 +36,8 @@ export function editOf(
   // A folder was renamed around the file, or the disk is another computer's.
   if (isOld || now.changedAt > to + CLOCK_SLACK) return edit;
   const latest = Math.ceil(now.changedAt) + CLOCK_LAG;
-  return {
-    ...edit,
-    from: now.entry ? Math.floor(now.changedAt) : Math.min(from, latest),
-    to: latest,
-  };
+  const earliest = now.entry ? Math.floor(now.changedAt) : Math.min(from, latest);
+  return { ...edit, from: earliest, to: latest };
 }
 
 /** The same edits on a new base, as after `git pull --autostash`. */

@@ -45,24 +45,19 @@ export function candidatesOf(
   known: ReadonlyMap<string, unknown>,
 ): Candidates {
   const candidates: Candidates = new Map();
-  const add = (path: string, candidate: Omit<Candidate, 'base'>): void => {
+  const add = (path: string, { head, state, index }: Omit<Candidate, 'base' | 'stored'>): void => {
     const isPastLimit = candidates.size >= LIMITS.filesPerMachine && !known.has(path);
     if (isPastLimit || !scope(path)) return;
-    if (candidate.state === 'untracked' && isLeftover(path)) return;
-    const change = committed.get(path);
-    candidates.set(path, { ...candidate, base: change ? change.before : candidate.head });
+    const base = (committed.get(path) ?? { before: head }).before;
+    const toCommit = state === 'unmerged' ? head : index;
+    candidates.set(path, { base, head, state, stored: index, index: toCommit });
   };
-  for (const [path, { head, state, index }] of dirty) {
-    if (state !== 'untracked')
-      add(path, { head, state, stored: index, index: state === 'unmerged' ? head : index });
-  }
+  for (const [path, file] of dirty) if (file.state !== 'untracked') add(path, file);
   for (const [path, { after }] of committed) {
-    if (!dirty.has(path)) add(path, { head: after, state: 'clean', stored: after, index: after });
+    if (!dirty.has(path)) add(path, { head: after, state: 'clean', index: after });
   }
-  for (const [path, { state }] of dirty) {
-    if (state === 'untracked')
-      add(path, { head: undefined, state, stored: undefined, index: undefined });
-  }
+  for (const [path, file] of dirty)
+    if (file.state === 'untracked' && !isLeftover(path)) add(path, file);
   return candidates;
 }
 

@@ -1,7 +1,8 @@
 /** Reads a changed file for what can be known of it without git. */
+
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { isAboutThePath, look } from '../../platform/stamp.js';
+import { ifReadable, look } from '../../platform/stamp.js';
 
 export interface Content {
   bytes: Buffer;
@@ -18,18 +19,12 @@ const MARKERS = ['<<<<<<< ', '>>>>>>> '];
 /** Undefined for a file that is too large, unreadable, or gone since `stats`. */
 export function readContent(path: string, stats: Stats): Content | undefined {
   if (stats.size > MAX_HASHED_BYTES) return undefined;
-  try {
-    const bytes = stats.isSymbolicLink() ? readlinkSync(path, 'buffer') : readFileSync(path);
-    return {
-      bytes,
-      binary: bytes.subarray(0, BINARY_PROBE_BYTES).includes(0),
-      hasMarkers: MARKERS.some((marker) => bytes.includes(marker)),
-      lineCount: countLines(bytes),
-    };
-  } catch (error) {
-    if (!isAboutThePath(error)) throw error;
-    return undefined;
-  }
+  const isLink = stats.isSymbolicLink();
+  const bytes = ifReadable(() => (isLink ? readlinkSync(path, 'buffer') : readFileSync(path)));
+  if (!bytes) return undefined;
+  const binary = bytes.subarray(0, BINARY_PROBE_BYTES).includes(0);
+  const hasMarkers = MARKERS.some((marker) => bytes.includes(marker));
+  return { bytes, binary, hasMarkers, lineCount: countLines(bytes) };
 }
 
 /** Undefined for whatever git would not store as a file. */

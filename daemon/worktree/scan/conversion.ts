@@ -1,8 +1,4 @@
-/** Has git convert line ends and encodings as it would for `git add`. No filter runs in the store. */
-
-import type { Attributes } from '../../git/attributes.js';
-import type { Entry } from '../../git/objects.js';
-import { quotePath } from '../../git/quoting.js';
+import type { Entries } from '../../git/objects.js';
 import { gitLines } from '../../git/run.js';
 import { readObjects } from '../../git/trees.js';
 import type { Readers } from '../../work/readers.js';
@@ -19,22 +15,25 @@ async function committedWithCrlf({ store, cache }: Readers, blobs: string[]): Pr
 /** `files` are paths with what HEAD has there. Gives the new ids of those that git converts. */
 export async function storeConverted(
   readers: Readers,
-  files: ReadonlyMap<string, Entry | undefined>,
-  attributesOf: (path: string) => Attributes,
+  files: Entries,
 ): Promise<Map<string, string>> {
-  const isAutomatic = (path: string): boolean =>
-    attributesOf(path).text === 'auto' && !attributesOf(path).recoded;
-  const automatic = [...files].flatMap(([path, head]) =>
-    head && isAutomatic(path) ? head.blob : [],
-  );
-  const kept = await committedWithCrlf(readers, automatic);
-  const paths = [...files].flatMap(([path, head]) =>
-    isAutomatic(path) && kept.has(head?.blob ?? '') ? [] : path,
-  );
+  const attributesOf = await readers.attributes.read([...files.keys()]);
+  const blobUnderAuto = (path: string): string | undefined => {
+    const { text, recoded } = attributesOf(path);
+    return text === 'auto' && !recoded ? files.get(path)?.blob : undefined;
+  };
+  const blobs = [...files.keys()].flatMap((path) => blobUnderAuto(path) ?? []);
+  const kept = await committedWithCrlf(readers, blobs);
+  const paths = [...files.keys()].filter((path) => !kept.has(blobUnderAuto(path) ?? ''));
   if (paths.length === 0) return new Map();
   const input = paths.map((path) => `${quotePath(path)}\n`).join('');
   const options = { input, withAttributes: true, alone: true };
   const ids = await gitLines(readers.store, ['hash-object', '-w', '--stdin-paths'], options);
   readers.store.noteWritten(ids.length);
   return new Map(ids.map((id, place) => [paths[place] ?? '', id]));
+}
+
+/** git's C-style quoting, since this command has no `-z`. */
+function quotePath(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }

@@ -1,18 +1,18 @@
 /** Finds where HEAD is, which files a scan has to look at, and what they are now. */
 
 import { join } from 'node:path';
+import { keysWhere } from '../../../shared/collections.js';
 import { isDecoded } from '../../../shared/paths.js';
 import { readConfig } from '../../git/config.js';
-import type { Entry } from '../../git/objects.js';
+import type { Entries } from '../../git/objects.js';
 import { isStopped, lookAtIndex } from '../../git/operation.js';
+import type { GitStatus } from '../../git/status.js';
 import { type DirtyFile, readStatus } from '../../git/status.js';
-import type { Clock } from '../../platform/clock.js';
 import { isOutOfReach, stampOf } from '../../platform/stamp.js';
-import type { PrivacyRules } from '../../privacy/rules.js';
 import type { History } from '../../work/history.js';
-import type { Readers } from '../../work/readers.js';
 import { type BranchWork, pathsInWork, withId, withoutPaths } from '../../work/work.js';
 import { isRuleFile } from '../names.js';
+import type { WorktreeParts } from '../types.js';
 import type { RuleWatch } from '../watch/rule-watch.js';
 import { atOrUnder, type Candidates, candidatesOf, EVERYTHING, type Scope } from './candidates.js';
 import { lookAtFile } from './content.js';
@@ -46,78 +46,72 @@ interface Previous extends Pick<Reading, 'files' | 'states'> {
 /** What a narrower scan builds on. */
 type Whole = Previous & { history: History; rules: string };
 
+type Stopped = Previous & { point: ScanPoint; rules: string };
+
+interface Guards {
+  historyWatch: HistoryWatch;
+  ruleWatch: RuleWatch;
+  gitBusy: GitBusy;
+}
+
 export class DiskReader {
   constructor(
-    private readonly readers: Readers,
-    private readonly clock: Clock,
-    private readonly privacy: PrivacyRules,
-    private readonly historyWatch: HistoryWatch,
-    private readonly ruleWatch: RuleWatch,
-    private readonly gitBusy: GitBusy,
+    private readonly parts: WorktreeParts,
+    private readonly guards: Guards,
   ) {}
 
   async whole(previous: Previous, branches: string[]): Promise<Reading | 'busy'> {
-    const { checkout } = this.readers;
+    const { checkout } = this.parts;
+    const { historyWatch, ruleWatch, gitBusy } = this.guards;
     const { head, branch, dirty } = await readStatus(checkout);
-    if (this.gitBusy.isLocked(dirty.keys(), this.clock.now())) return 'busy';
-    await this.ruleWatch.findFiles(head, dirty.keys());
-    const rules = await this.ruleWatch.version();
+    if (gitBusy.isLocked(dirty.keys(), this.now())) return 'busy';
+    await ruleWatch.findFiles(head, dirty.keys());
+    const rules = await ruleWatch.version();
     const { point } = previous;
     const isMidOperation = await isStopped(checkout);
-    if (isMidOperation && point)
-      return { rules, ...(await this.midMerge({ ...previous, point }, dirty)) };
-    const unmerged = [...dirty].flatMap(([path, { state }]) => (state === 'unmerged' ? path : []));
+    if (isMidOperation && point) return this.midMerge({ ...previous, point, rules }, dirty);
+    const unmerged = keysWhere(dirty, ({ state }) => state === 'unmerged');
     // Without an index, as after `git clone --no-checkout`, every file looks staged for deletion.
     if (isMidOperation || !lookAtIndex(checkout)) {
       for (const [path, { state }] of dirty) {
         if (state === 'staged' || state === 'unmerged') dirty.delete(path);
       }
     }
-    const history = await this.historyWatch.take({ head, branch }, branches);
+    const history = await historyWatch.take({ head, branch }, branches);
     const reading = await this.look({ ...previous, history, rules }, dirty, EVERYTHING);
     if (!isMidOperation) return reading;
-    const work = withId({
-      ...reading.work,
-      withHidden: undefined,
-      unresolved: unmerged,
-      isMidOperation,
-    });
-    return { ...reading, work };
+    const stopped = { withHidden: undefined, unresolved: unmerged, isMidOperation };
+    return { ...reading, work: withId({ ...reading.work, ...stopped }) };
   }
 
   async hinted(previous: Whole, paths: string[]): Promise<Reading | 'busy' | 'wider'> {
     if (this.touchesRules(paths)) return 'wider';
-    const { checkout } = this.readers;
+    const { checkout, attributes } = this.parts.readers;
     const ignored = await this.hiddenAndUntracked(previous, paths);
     const fresh = paths.filter((path) => {
-      const file = previous.files.get(path);
-      return (
-        !ignored.has(path) &&
-        (file?.onTrust || file?.stamp !== stampOf(lookAtFile(join(checkout.root, path))))
-      );
+      const { onTrust, stamp } = previous.files.get(path) ?? {};
+      if (ignored.has(path)) return false;
+      return onTrust || stamp !== stampOf(lookAtFile(join(checkout.root, path)));
     });
     const { work } = previous;
     if (fresh.length === 0 && work) return { ...previous, work, candidates: new Map() };
     const { ignoreCase } = await readConfig(checkout);
-    const [{ dirty }] = await Promise.all([
-      readStatus(checkout, fresh),
-      this.readers.attributes.read(fresh),
-    ]);
-    if (this.gitBusy.isLocked([], this.clock.now())) return 'busy';
+    const [{ dirty }] = await Promise.all([readStatus(checkout, fresh), attributes.read(fresh)]);
+    if (this.guards.gitBusy.isLocked([], this.now())) return 'busy';
     if (this.touchesRules([...dirty.keys()])) return 'wider';
     return this.look(previous, dirty, atOrUnder(fresh, ignoreCase));
   }
 
   /** Needs no `git status`, whose cost grows with the repository. */
   async named(previous: Whole, paths: string[]): Promise<Reading | 'wider'> {
-    const { root } = this.readers.checkout;
+    const { root } = this.parts.checkout;
     // Only git can tell a file that was deleted from one outside a sparse checkout.
     if (this.touchesRules(paths) || !paths.every((path) => lookAtFile(join(root, path))))
       return 'wider';
     const heads = await this.prepare(previous.history, paths);
     // Where the volume folds case, a name that looks new may be git's in another spelling.
     const looksNew = paths.some((path) => !heads.get(path) && !previous.files.has(path));
-    if (looksNew && (await readConfig(this.readers.checkout)).ignoreCase) return 'wider';
+    if (looksNew && (await readConfig(this.parts.checkout)).ignoreCase) return 'wider';
     const dirty = new Map<string, DirtyFile>();
     for (const path of paths) {
       const head = heads.get(path);
@@ -130,25 +124,18 @@ export class DiskReader {
   }
 
   /** Fills the cache with what a scan of `paths` reads, all at once, and gives HEAD's entries. */
-  async prepare(
-    { head, base }: History,
-    paths: string[],
-  ): Promise<ReadonlyMap<string, Entry | undefined>> {
+  async prepare({ head, base }: History, paths: string[]): Promise<Entries> {
     const [heads] = await Promise.all([
-      this.readers.entriesAt(head ?? base.tree, paths),
-      this.readers.attributes.read(paths),
-      this.privacy.hidden(paths),
+      this.parts.readers.entriesAt(head ?? base.tree, paths),
+      this.parts.readers.attributes.read(paths),
+      this.parts.privacy.hidden(paths),
     ]);
     return heads;
   }
 
-  private async look(
-    previous: Whole,
-    dirty: ReadonlyMap<string, DirtyFile>,
-    scope: Scope,
-  ): Promise<Reading> {
+  private async look(previous: Whole, dirty: GitStatus['dirty'], scope: Scope): Promise<Reading> {
     const { history, rules } = previous;
-    const { root } = this.readers.checkout;
+    const { root } = this.parts.checkout;
     const candidates = candidatesOf(dirty, history.committed, scope, previous.states);
     const files = await this.measure(candidates, previous);
     const looked = new Set(files.keys());
@@ -162,11 +149,12 @@ export class DiskReader {
     if (!previous.work) {
       for (const [path, { unlanded }] of previous.states) if (unlanded) known.set(path, unlanded);
     }
-    const whole = await workOnDisk(this.readers, history, files, {
-      previous: known,
-      now: this.clock.now(),
-    });
-    const hidden = await this.privacy.hiddenOrFailure(pathsInWork(whole));
+    const whole = await workOnDisk(
+      this.parts.readers,
+      { history, files, previous: known },
+      this.now(),
+    );
+    const hidden = await this.parts.privacy.hiddenOrFailure(pathsInWork(whole));
     const work = withoutPaths(whole, hidden);
     const states = new Map<string, FileState>();
     for (const [path, file] of files) {
@@ -178,53 +166,46 @@ export class DiskReader {
     return { history, rules, candidates, files, states, work };
   }
 
-  private async midMerge(
-    previous: Previous & { point: ScanPoint },
-    dirty: ReadonlyMap<string, DirtyFile>,
-  ): Promise<Omit<Reading, 'rules'>> {
-    this.historyWatch.hold();
+  private async midMerge(previous: Stopped, dirty: GitStatus['dirty']): Promise<Reading> {
+    this.guards.historyWatch.hold();
     const candidates = candidatesOf(dirty, new Map(), EVERYTHING, previous.states);
     const files = await this.measure(candidates, previous);
-    const states = statesMidMerge(this.readers, files, previous.states);
-    for (const path of await this.privacy.hiddenOrFailure(states.keys())) states.delete(path);
-    const work = workMidMerge(states, previous, await unresolvedAmong(this.readers, files, 'head'));
-    return { history: undefined, candidates, files, states, work };
+    const states = statesMidMerge(this.parts.checkout, files, previous.states);
+    for (const path of await this.parts.privacy.hiddenOrFailure(states.keys())) states.delete(path);
+    const work = workMidMerge(
+      states,
+      previous,
+      await unresolvedAmong(this.parts.readers, files, 'head'),
+    );
+    return { history: undefined, rules: previous.rules, candidates, files, states, work };
   }
 
   /** A hidden file is read only if git tracks it. */
-  private async measure(
-    candidates: Candidates,
-    { files, states }: Previous,
-  ): Promise<Map<string, DiskFile>> {
-    const untracked = [...candidates].flatMap(([path, { state }]) =>
-      state === 'untracked' && isDecoded(path) ? path : [],
-    );
-    for (const path of await this.privacy.hiddenOrFailure(untracked)) candidates.delete(path);
-    const measured = await measure(
-      this.readers,
-      candidates,
-      { previous: files, known: states },
-      this.clock.now(),
-    );
-    for (const path of await ignoredAsDirectories(this.readers, measured)) measured.delete(path);
+  private async measure(candidates: Candidates, last: Previous): Promise<Map<string, DiskFile>> {
+    const { readers, privacy } = this.parts;
+    const untracked = keysWhere(candidates, ({ state }) => state === 'untracked').filter(isDecoded);
+    for (const path of await privacy.hiddenOrFailure(untracked)) candidates.delete(path);
+    const measured = await measure(readers, candidates, last, this.now());
+    for (const path of await ignoredAsDirectories(readers, measured)) measured.delete(path);
     return measured;
   }
 
+  private now(): number {
+    return this.parts.options.clock.now();
+  }
+
   /** Writes to these, such as a build's, start no `git status`. */
-  private async hiddenAndUntracked(
-    { history, files }: Whole,
-    paths: string[],
-  ): Promise<Set<string>> {
-    const hidden = [...(await this.privacy.hiddenOrFailure(paths))].filter(
-      (path) => !files.has(path),
-    );
-    const heads = await this.readers.entriesAt(history.head ?? history.base.tree, hidden);
+  private async hiddenAndUntracked(previous: Whole, paths: string[]): Promise<Set<string>> {
+    const { history, files } = previous;
+    const unknown = paths.filter((path) => !files.has(path));
+    const hidden = [...(await this.parts.privacy.hiddenOrFailure(unknown))];
+    const heads = await this.parts.readers.entriesAt(history.head ?? history.base.tree, hidden);
     return new Set(hidden.filter((path) => !heads.get(path)));
   }
 
   private touchesRules(paths: string[]): boolean {
     const touches = paths.some(isRuleFile);
-    if (touches) this.ruleWatch.forget();
+    if (touches) this.guards.ruleWatch.forget();
     return touches;
   }
 }

@@ -1,79 +1,77 @@
 /** From the files that a scan read to the work that they make. */
 
-import { isSameEntry } from '../../git/objects.js';
+import { keysWhere } from '../../../shared/collections.js';
+import type { BlobPair } from '../../git/blob-diff.js';
+import { isSameEntry, MODES } from '../../git/objects.js';
 import type { History } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
-import { differs, type Replacement, type Snapshot, snapshotOf } from '../../work/snapshot.js';
-import { withAddedMarkers } from '../../work/unresolved.js';
+import type { DiskEntry } from '../../work/snapshot.js';
+import { type Replacement, type Snapshot, snapshotOf } from '../../work/snapshot.js';
 import { type BranchWork, withId } from '../../work/work.js';
 import type { DiskFile, DiskFiles, FileState } from './file-state.js';
 
-function snapshotsOf(
-  { store }: Readers,
-  head: string | undefined,
-  files: DiskFiles,
-  now: number,
-): Snapshot[] {
+/** `previous` are the files of the last work, whose objects are kept where they are the same. */
+interface OnDisk {
+  history: History;
+  files: DiskFiles;
+  previous: BranchWork['files'];
+}
+
+function snapshotsOf({ store }: Readers, { history, files }: OnDisk, now: number): Snapshot[] {
   const disk = new Map<string, Replacement>();
   const index = new Map<string, Replacement>();
   for (const [path, { candidate, entry, changedAt }] of files) {
     disk.set(path, { before: candidate.head, after: entry, changedAt: Math.min(changedAt, now) });
-    const staged = {
-      before: candidate.head,
-      after: isSameEntry(candidate.index, entry) ? entry : candidate.index,
-    };
-    if (differs(staged)) index.set(path, staged);
+    const after = isSameEntry(candidate.index, entry) ? entry : candidate.index;
+    if (!isSameEntry(candidate.head, after)) index.set(path, { before: candidate.head, after });
   }
-  return [
-    snapshotOf(head, disk, store.objects),
-    snapshotOf(head, index, store.objects),
-    snapshotOf(head),
-  ];
+  const edited = [disk, index].map((edits) => snapshotOf(history.head, edits, store.objects));
+  return [...edited, snapshotOf(history.head)];
 }
 
-/** `from` says which version is the one without the change: the base, or in mid-merge HEAD. */
+/**
+ * The files that are unmerged, or to which the disk, the index or HEAD adds conflict markers. Those
+ * that `from` has too, as in a test's data, are none. It is the base, or in mid-merge HEAD.
+ */
 export async function unresolvedAmong(
-  readers: Readers,
+  { blobs }: Readers,
   files: DiskFiles,
   from: 'base' | 'head',
 ): Promise<string[]> {
-  const suspects = Array.from(files, ([path, { candidate, entry }]) => ({
-    path,
-    base: candidate[from],
-    versions: [entry, candidate.index, candidate.head],
-  }));
-  const unmerged = [...files].flatMap(([path, { candidate }]) =>
-    candidate.state === 'unmerged' ? path : [],
-  );
-  return [...new Set([...unmerged, ...(await withAddedMarkers(readers, suspects))])].sort();
+  const questions = [...files].flatMap(([path, { candidate, entry }]) => {
+    const others = [candidate.index, candidate.head].filter((one) => !isSameEntry(one, entry));
+    const suspects = [entry, ...others].filter(mayHaveMarkers);
+    return suspects.map(({ blob }) => ({ path, pair: [candidate[from]?.blob, blob] as BlobPair }));
+  });
+  const patches = await blobs.compare(questions.map(({ pair }) => pair));
+  const marked = questions.filter((_, place) => patches[place]?.markers).map(({ path }) => path);
+  const unmerged = keysWhere(files, ({ candidate }) => candidate.state === 'unmerged');
+  return [...new Set([...unmerged, ...marked])].sort();
+}
+
+function mayHaveMarkers(entry: DiskEntry | undefined): entry is DiskEntry {
+  const isFile = entry?.mode === MODES.file || entry?.mode === MODES.executable;
+  return isFile && !entry.knownBy && entry.content?.hasMarkers !== false;
 }
 
 /** With its hidden files. */
 export async function workOnDisk(
   readers: Readers,
-  history: History,
-  files: DiskFiles,
-  { previous, now }: { previous: BranchWork['files']; now: number },
+  found: OnDisk,
+  now: number,
 ): Promise<BranchWork> {
+  const { history, files, previous } = found;
   const [work, unresolved] = await Promise.all([
-    readWork(readers, history, snapshotsOf(readers, history.head, files, now), previous),
+    readWork(readers, history, snapshotsOf(readers, found, now), previous),
     unresolvedAmong(readers, files, 'base'),
   ]);
   return unresolved.length > 0 ? withId({ ...work, unresolved }) : work;
 }
 
-export function stateOf(
-  { candidate, attributes: _, ...measurement }: DiskFile,
-  path: string,
-  work: BranchWork,
-): FileState {
+export function stateOf(file: DiskFile, path: string, work: BranchWork): FileState {
+  const { candidate, attributes: _, ...measurement } = file;
   const unlanded = work.files.get(path);
   const change = unlanded?.change ?? work.landed.get(path);
-  return {
-    ...measurement,
-    change,
-    unlanded,
-    committed: isSameEntry(measurement.entry, candidate.head),
-  };
+  return { ...measurement, change, unlanded, committed: isSameEntry(file.entry, candidate.head) };
 }

@@ -1,7 +1,7 @@
 import type { Change } from '../../../shared/presence.js';
 import { isSameEntry } from '../../git/objects.js';
 import type { DiskEntry } from '../../work/snapshot.js';
-import type { UnlandedFile } from '../types.js';
+import type { UnlandedFile } from '../../work/work.js';
 import type { Candidate } from './candidates.js';
 
 /** What a file on the disk is. */

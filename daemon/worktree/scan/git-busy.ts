@@ -1,10 +1,10 @@
 /** Keeps a scan from publishing a tree that git, or anything else, is halfway through changing. */
+
 import { SECOND } from '../../../shared/timing.js';
-import type { Checkout } from '../../git/checkout.js';
+import type { Checkout } from '../../git/locate.js';
 import { lookAtIndex, lookAtTreeLock } from '../../git/operation.js';
 import { stampOf } from '../../platform/stamp.js';
-import type { Candidates } from './candidates.js';
-import type { FileStates } from './file-state.js';
+import type { Reading } from './disk-reader.js';
 
 /** After this long an index lock may be one that a crashed git left behind. */
 const LOCK_PATIENCE = 10 * SECOND;
@@ -37,14 +37,10 @@ export class GitBusy {
   }
 
   /** Whether some of the `edited` files were staged or deleted only a moment ago. */
-  isMidStep(
-    { candidates, states }: { candidates: Candidates; states: FileStates },
-    edited: ReadonlyMap<string, unknown>,
-    now: number,
-  ): boolean {
+  isMidStep({ candidates, states }: Reading, edited: string[], now: number): boolean {
     const indexedAt = lookAtIndex(this.checkout)?.ctimeMs ?? 0;
     const steps = new Map<string, number>();
-    for (const path of edited.keys()) {
+    for (const path of edited) {
       const state = states.get(path);
       if (candidates.get(path)?.state === 'staged') steps.set(path, indexedAt);
       else if (state && !state.entry && !state.committed) steps.set(path, state.changedAt);

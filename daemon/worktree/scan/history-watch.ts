@@ -2,9 +2,10 @@
 
 import { type JjHead, readJjHeads } from '../../git/jj.js';
 import type { CloneState } from '../../git/ref-reader.js';
-import { findIntegration, type Integration, type Refs, refNamesBehind } from '../../git/refs.js';
+import { type Integration, integrationOf, type Refs, refNamesBehind } from '../../git/refs.js';
 import { stampFiles } from '../../platform/stamp.js';
-import { type History, type Position, readOwnHistory } from '../../work/history.js';
+import type { History, Position } from '../../work/history.js';
+import { readHistory, withOwnHistory } from '../../work/history.js';
 import type { Readers } from '../../work/readers.js';
 import { historyFiles } from '../watch/git-stamps.js';
 
@@ -74,9 +75,9 @@ export class HistoryWatch {
     const jjHeads = await readJjHeads(checkout);
     this.jjHeads = jjHeads ?? this.jjHeads;
     this.jjProblem = jjHeads ? undefined : NO_JJ;
-    this.integration =
-      findIntegration(this.refs, this.chosenBase) ?? findIntegration(this.refs, undefined);
-    this.history = await readOwnHistory(this.readers, clone, position, this.integration);
+    this.integration = integrationOf(this.refs, this.chosenBase);
+    const history = await readHistory(this.readers, clone, position, this.integration);
+    this.history = await withOwnHistory(this.readers, history);
     [this.files, this.stamp] = [files, stamp];
     return this.history;
   }

@@ -6,11 +6,10 @@ import { readReflog } from '../../git/reflog.js';
 import { checkedOutBranches } from '../../git/refs.js';
 import { shortHash } from '../../platform/ids.js';
 import { stampFiles } from '../../platform/stamp.js';
-import type { PrivacyRules } from '../../privacy/rules.js';
-import { readOwnHistory } from '../../work/history.js';
+import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
-import type { Readers } from '../../work/readers.js';
 import { type BranchWork, pathsInWork, withoutPaths } from '../../work/work.js';
+import type { WorktreeParts } from '../types.js';
 import { checkoutFiles } from '../watch/git-stamps.js';
 import type { HistoryWatch } from './history-watch.js';
 
@@ -22,12 +21,14 @@ export class LeftBranches {
   private readonly leftAt: Map<string, number>;
   private checkouts = '';
 
+  private isLost: boolean;
+
   constructor(
-    private readonly readers: Readers,
-    private readonly privacy: PrivacyRules,
-    branches: LeftBranch[],
+    private readonly parts: WorktreeParts,
+    saved: LeftBranch[] | 'lost',
   ) {
-    this.leftAt = new Map(branches);
+    this.isLost = saved === 'lost';
+    this.leftAt = new Map(saved === 'lost' ? [] : saved);
   }
 
   get branches(): LeftBranch[] {
@@ -43,28 +44,30 @@ export class LeftBranches {
 
   /** Whether a branch was checked out, or left, in any worktree since the last `find`. */
   haveCheckoutsMoved(): boolean {
-    return this.checkouts !== stampFiles(checkoutFiles(this.readers.checkout));
+    return this.checkouts !== stampFiles(checkoutFiles(this.parts.checkout));
   }
 
   private checkedOut(): Promise<Set<string>> {
-    const { checkout, cache } = this.readers;
+    const { checkout, cache } = this.parts.readers;
     this.checkouts = stampFiles(checkoutFiles(checkout));
-    return cache.load(`checked-out ${shortHash(checkout.commonDir + this.checkouts)}`, () =>
-      checkedOutBranches(checkout),
-    );
+    const key = `checked-out ${shortHash(checkout.commonDir + this.checkouts)}`;
+    return cache.load(key, () => checkedOutBranches(checkout));
   }
 
-  /** After the record of them was lost: those that HEAD's reflog shows to have been left. */
-  async recover(): Promise<void> {
-    for (const { left, time } of (await readReflog(this.readers.checkout)).reverse()) {
+  /** If the record of them was lost, they are those that HEAD's reflog shows to have been left. */
+  async names(): Promise<string[]> {
+    const reflog = this.isLost ? await readReflog(this.parts.checkout) : [];
+    for (const { left, time } of reflog.reverse()) {
       if (left !== undefined && !objectIdSchema.safeParse(left).success) this.add(left, time);
     }
+    this.isLost = false;
+    return [...this.leftAt.keys()];
   }
 
   /** Also forgets the branches that have landed, are gone, or are checked out again. */
   async find({ history, integration, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history) return [];
-    const { readers, privacy } = this;
+    const { readers, privacy } = this.parts;
     const { clone } = history;
     const heads = [...jjHeads];
     const checkedOut = this.leftAt.size > 0 ? await this.checkedOut() : new Set();
@@ -75,22 +78,21 @@ export class LeftBranches {
       else if (time < now) this.leftAt.delete(name);
     }
     const work: BranchWork[] = [];
+    const tips = integration?.refs.map((ref) => ref.commit);
+    const ids = [clone.objectsId, clone.remote.id, readers.attributes.id, tips];
     for (const { name, commit, time } of heads) {
-      if (now - time < TIMING.unmergedKept) {
-        const tips = integration?.refs.map((ref) => ref.commit);
-        const ids = [clone.objectsId, clone.remote.id, readers.attributes.id];
-        const all = await readers.cache.load(`left ${ids} ${name} ${commit} ${tips}`, async () =>
-          readWork(
-            readers,
-            await readOwnHistory(readers, clone, { head: commit, branch: name }, integration),
-          ),
-        );
-        if (all.files.size > 0) {
-          work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
-          continue;
-        }
-      }
-      if (this.leftAt.get(name) === time) this.leftAt.delete(name);
+      const position = { head: commit, branch: name };
+      const read = async (): Promise<BranchWork> => {
+        const left = await readHistory(readers, clone, position, integration);
+        return readWork(readers, await withOwnHistory(readers, left));
+      };
+      const isRecent = now - time < TIMING.unmergedKept;
+      const all = isRecent
+        ? await readers.cache.load(`left ${ids} ${name} ${commit}`, read)
+        : undefined;
+      if (all?.files.size)
+        work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
+      else if (this.leftAt.get(name) === time) this.leftAt.delete(name);
     }
     return work;
   }

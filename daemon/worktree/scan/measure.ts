@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded } from '../../../shared/paths.js';
 import type { Attributes } from '../../git/attributes.js';
-import { type GitConfig, type ObjectFormat, readConfig } from '../../git/config.js';
+import { type GitConfig, readConfig } from '../../git/config.js';
 import { unchangedSinceIndexed } from '../../git/index-files.js';
+import type { Entry } from '../../git/objects.js';
 import { isSameEntry, MODES, objectId } from '../../git/objects.js';
 import { linkFinder } from '../../platform/links.js';
 import { lastingStamp, stampOf } from '../../platform/stamp.js';
@@ -16,7 +17,7 @@ import type { DiskEntry } from '../../work/snapshot.js';
 import { type Candidate, type Candidates, isStored } from './candidates.js';
 import { type Content, lookAtFile, readContent, removedBy } from './content.js';
 import { storeConverted } from './conversion.js';
-import type { DiskFile, DiskFiles, Measurement } from './file-state.js';
+import type { DiskFile, DiskFiles, FileStates, Measurement } from './file-state.js';
 
 /** A scan stores no more than this. Past it a file is known by its id alone, and has no lines. */
 const MOST_STORED = { files: 2 * LIMITS.filesPerHolder, bytes: 128 * 1024 * 1024 };
@@ -32,20 +33,15 @@ function agrees(candidate: Candidate, before: Measurement): boolean {
 }
 
 /** Whether git might store other bytes than those on the disk. */
-function isConverted(
-  { bytes, binary }: Content,
-  mode: string,
-  { recoded, text }: Attributes,
-): boolean {
-  if (mode === MODES.link) return false;
+function isConverted({ bytes, binary }: Content, { recoded, text }: Attributes): boolean {
   return recoded || ((text === true || (text === 'auto' && !binary)) && bytes.includes('\r\n'));
 }
 
-/** `previous` are as last read. `known` also has those that an earlier daemon read. */
+/** `files` are as last read. `states` also has those that an earlier daemon read. */
 export async function measure(
   readers: Readers,
   candidates: Candidates,
-  { previous, known }: { previous: DiskFiles; known: ReadonlyMap<string, Measurement> },
+  { files, states }: { files: DiskFiles; states: FileStates },
   now: number,
 ): Promise<Map<string, DiskFile>> {
   const { checkout, store } = readers;
@@ -57,34 +53,29 @@ export async function measure(
   ]);
   const measured = new Map<string, DiskFile>();
   const fresh: string[] = [];
-  const converted: string[] = [];
+  const converted = new Map<string, Entry | undefined>();
   const room = { ...MOST_STORED };
   const linkAbove = linkFinder(checkout.root);
   const pause = slicer();
 
+  const unread = (mode: string, stamp: string): DiskEntry => {
+    return { mode, blob: objectId(format, 'blob', Buffer.from(stamp)), knownBy: 'stamp' };
+  };
   const entryOf = (path: string, candidate: Candidate, stats: Stats): DiskEntry => {
     const mode = modeOf(stats, candidate, config);
     const read = readContent(join(checkout.root, path), stats);
-    if (!read)
-      return {
-        mode,
-        blob: objectId(format, 'blob', Buffer.from(stampOf(stats))),
-        knownBy: 'stamp',
-      };
+    if (!read) return unread(mode, stampOf(stats));
     const { bytes, ...facts } = read;
     const traits = attributesOf(path);
-    const entry = {
-      mode,
-      blob: objectId(format, 'blob', bytes),
-      content: { ...facts, binary: facts.binary && !traits.recoded },
-    };
+    const content = { ...facts, binary: facts.binary && !traits.recoded };
+    const entry = { mode, blob: objectId(format, 'blob', bytes), content };
     if ([candidate.head, candidate.index, candidate.base].some((one) => one?.blob === entry.blob))
       return entry;
     const hasRoom = bytes.length <= Math.min(LIMITS.gradedFileBytes, room.bytes) && room.files > 0;
     if (traits.filtered || !hasRoom) return { ...entry, knownBy: 'id' };
     room.files--;
     room.bytes -= bytes.length;
-    if (isConverted(read, mode, traits)) converted.push(path);
+    if (mode !== MODES.link && isConverted(read, traits)) converted.set(path, candidate.head);
     store.put(format, 'blob', bytes);
     return entry;
   };
@@ -94,18 +85,19 @@ export async function measure(
     const link = linkAbove(path);
     const file = join(checkout.root, link ?? path);
     const stats = link ? undefined : lookAtFile(file);
-    const last = previous.get(path);
+    const last = files.get(path);
     const isUnwritten = last?.stamp === stampOf(stats) && isDecoded(path);
     if (isUnwritten && last.attributes === attributes && agrees(candidate, last)) {
       measured.set(path, { ...last, candidate });
       continue;
     }
     const stamp = lastingStamp(stats, now);
+    // A name that is not UTF-8 does not lead to its file, so all that is known is that git lists it.
     const entry = isDecoded(path)
       ? stats && entryOf(path, candidate, stats)
-      : unreadable(path, format);
+      : unread(MODES.file, path);
     const raw = entry ? `${entry.mode} ${entry.blob}` : '';
-    const before = last ?? known.get(path);
+    const before = last ?? states.get(path);
     const changedAt = before?.raw === raw ? before.changedAt : (stats?.ctimeMs ?? removedBy(file));
     measured.set(path, { stamp, raw, entry, changedAt, candidate, attributes });
     fresh.push(path);
@@ -113,16 +105,12 @@ export async function measure(
   }
 
   const isFiltered = (path: string): boolean => attributesOf(path).filtered;
+  const unsure = fresh.filter(
+    (path) => isFiltered(path) && candidates.get(path)?.state === 'unstaged',
+  );
   const [blobs, indexed] = await Promise.all([
-    storeConverted(
-      readers,
-      new Map(converted.map((path) => [path, candidates.get(path)?.head])),
-      attributesOf,
-    ),
-    unchangedSinceIndexed(
-      checkout,
-      fresh.filter((path) => isFiltered(path) && candidates.get(path)?.state === 'unstaged'),
-    ),
+    storeConverted(readers, converted),
+    unchangedSinceIndexed(checkout, unsure),
   ]);
   for (const path of fresh) {
     const file = measured.get(path) as DiskFile;
@@ -133,9 +121,4 @@ export async function measure(
     measured.set(path, { ...file, entry: isSame ? onDisk : word, ...(onTrust && { onTrust }) });
   }
   return measured;
-}
-
-/** A name that is not UTF-8 does not lead to its file, so all that is known is that git lists it. */
-function unreadable(path: string, format: ObjectFormat): DiskEntry {
-  return { mode: MODES.file, blob: objectId(format, 'blob', Buffer.from(path)), knownBy: 'stamp' };
 }

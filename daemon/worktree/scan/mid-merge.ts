@@ -1,21 +1,21 @@
 /** While a merge or a rebase is under way, what was held stays held, and only fresh edits count. */
 
 import type { Change } from '../../../shared/presence.js';
+import type { Checkout } from '../../git/locate.js';
 import { lookAtIndex } from '../../git/operation.js';
 import { changeBetween } from '../../work/change.js';
 import { isLockfile } from '../../work/paths.js';
-import type { Readers } from '../../work/readers.js';
 import { type BranchWork, type UnlandedFile, withId, withoutPaths } from '../../work/work.js';
 import { type DiskFiles, type FileState, type FileStates, hasNewContent } from './file-state.js';
 import type { ScanPoint } from './saved-scan.js';
 
 /** `files` are those that differ from HEAD, and that no rule hides. */
 export function statesMidMerge(
-  readers: Readers,
+  at: Checkout,
   files: DiskFiles,
   previous: FileStates,
 ): Map<string, FileState> {
-  const indexedAt = lookAtIndex(readers.checkout)?.ctimeMs ?? 0;
+  const indexedAt = lookAtIndex(at)?.ctimeMs ?? 0;
   const states = new Map(previous);
   for (const [path, { candidate, attributes: _, ...now }] of files) {
     const before = previous.get(path);
@@ -23,11 +23,7 @@ export function statesMidMerge(
     const arrived =
       candidate.state === 'staged' ||
       (candidate.state === 'unmerged' && now.changedAt <= indexedAt);
-    const fromHead = changeBetween(
-      { before: candidate.head, after: now.entry },
-      undefined,
-      undefined,
-    );
+    const fromHead = changeBetween({ before: candidate.head, after: now.entry });
     if (!fromHead || arrived || !hasNewContent(before, now)) continue;
     // There is no base to count lines from until the operation ends.
     const { kind, baseBlob, firstCommit } = before?.unlanded?.change ?? fromHead;

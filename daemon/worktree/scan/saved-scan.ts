@@ -1,14 +1,15 @@
 /** What a worktree remembers across restarts of the daemon. */
+
 import { z } from 'zod';
 import { RuniError } from '../../../shared/errors.js';
 import { StoredFile } from '../../../shared/node/stored-file.js';
 import type { Change } from '../../../shared/presence.js';
+import { objectIdSchema } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
 
-const objectIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
 /** A change's details are only stored and handed back, so they may grow without a new version. */
 const someChange = z.object({ kind: z.enum(['added', 'modified', 'deleted']) });
-const changeSchema = z.custom<Change>((value) => someChange.safeParse(value).success);
+const change = z.custom<Change>((value) => someChange.safeParse(value).success);
 
 const fileStateSchema = z.object({
   stamp: z.string(),
@@ -16,12 +17,10 @@ const fileStateSchema = z.object({
   entry: z.object({ mode: z.string(), blob: z.string() }).optional(),
   onTrust: z.literal(true).optional(),
 
-  change: changeSchema.optional(),
+  change: change.optional(),
   changedAt: z.number(),
   committed: z.boolean(),
-  unlanded: z
-    .object({ change: changeSchema, modifiedAt: z.number(), generated: z.boolean() })
-    .optional(),
+  unlanded: z.object({ change, modifiedAt: z.number(), generated: z.boolean() }).optional(),
 });
 
 const pointSchema = z.object({
@@ -63,11 +62,8 @@ export class SavedScanFile {
     path: string,
     private readonly report: (problem: Problem) => void,
   ) {
-    this.file = new StoredFile(
-      path,
-      { version: 2, schema: savedScanSchema, migrations: { 1: fromVersion1 } },
-      report,
-    );
+    const format = { version: 2, schema: savedScanSchema, migrations: { 1: fromVersion1 } };
+    this.file = new StoredFile(path, format, report);
   }
 
   read(): SavedScan | undefined {

@@ -1,9 +1,9 @@
 /** The files whose stamps say, without a git process, that what a scan built on has changed. */
 
 import { join } from 'node:path';
-import type { Checkout } from '../../git/checkout.js';
 import { configFiles } from '../../git/config.js';
 import { jjOperations } from '../../git/jj.js';
+import type { Checkout } from '../../git/locate.js';
 import { linkedGitDirs } from '../../git/locate.js';
 import { OPERATION_FILES } from '../../git/operation.js';
 import { look, stampFiles } from '../../platform/stamp.js';
@@ -21,19 +21,15 @@ export function historyFiles(checkout: Checkout, refNames: string[]): string[] {
 
 /** Those that change when any worktree of the clone checks out another branch. */
 export function checkoutFiles(checkout: Checkout): string[] {
-  return [checkout.commonDir, ...linkedGitDirs(checkout)].flatMap((dir) => [
-    join(dir, 'HEAD'),
-    join(dir, 'reftable/tables.list'),
-  ]);
+  const gitDirs = [checkout.commonDir, ...linkedGitDirs(checkout)];
+  return gitDirs.flatMap((dir) => [join(dir, 'HEAD'), join(dir, 'reftable/tables.list')]);
 }
 
 /** Changes with the clone's remotes, its depth and its list of worktrees. */
 export function cloneStamp(checkout: Checkout): string {
   const { commonDir } = checkout;
-  const links = linkedGitDirs(checkout).flatMap((dir) => [
-    join(dir, 'gitdir'),
-    join(dir, 'commondir'),
-  ]);
+  const gitDirs = linkedGitDirs(checkout);
+  const links = gitDirs.flatMap((dir) => [join(dir, 'gitdir'), join(dir, 'commondir')]);
   const configs = configFiles({ ...checkout, gitDir: commonDir });
   return stampFiles([...configs, join(commonDir, 'shallow'), ...links]);
 }

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { ensure } from '../../../shared/collections.js';
 import type { Home } from '../../../shared/node/home.js';
-import type { Checkout } from '../../git/checkout.js';
+import type { Checkout } from '../../git/locate.js';
 import { FileWatch } from '../../platform/file-watch.js';
 import { cloneStamp } from './git-stamps.js';
 
@@ -35,14 +35,10 @@ export class GitWatcher {
     if (this.closed) return;
     const { gitDir, commonDir } = this.checkout;
     const ofClone = this.clone.watchers[0] === this ? ['worktrees'] : [];
-    void this.watch.cover([
-      ...files,
-      this.home.ignoreFile,
-      ...['gitdir', 'config.worktree'].map((name) => join(gitDir, name)),
-      ...['config', 'info/exclude', 'info/attributes', ...ofClone].map((name) =>
-        join(commonDir, name),
-      ),
-    ]);
+    const own = ['gitdir', 'config.worktree'].map((name) => join(gitDir, name));
+    const common = ['config', 'info/exclude', 'info/attributes', ...ofClone];
+    const shared = common.map((name) => join(commonDir, name));
+    void this.watch.cover([...files, this.home.ignoreFile, ...own, ...shared]);
   }
 
   /** True once for each change, in one worktree of the clone. */

@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { readConfig } from '../../git/config.js';
 import { trackedNamed } from '../../git/index-files.js';
 import { stampFiles } from '../../platform/stamp.js';
-import type { PrivacyRules } from '../../privacy/rules.js';
-import type { Readers } from '../../work/readers.js';
 import { isRuleFile, RULE_FILES } from '../names.js';
+import type { WorktreeParts } from '../types.js';
 
 export class RuleWatch {
   private tracked: { head: string | undefined; paths: string[] } | undefined;
@@ -14,37 +13,32 @@ export class RuleWatch {
   private stamp = '';
   private settings = '';
 
-  constructor(
-    private readonly readers: Readers,
-    private readonly privacy: PrivacyRules,
-  ) {}
+  constructor(private readonly parts: WorktreeParts) {}
 
   /** The same until any rule may have changed. Starts no process. */
   async version(): Promise<string> {
-    const { filters, drivers, contentSettings } = await readConfig(this.readers.checkout);
+    const { filters, drivers, contentSettings } = await readConfig(this.parts.checkout);
     const settings = [...filters, '', ...drivers, '', ...contentSettings].join('\0');
     if (stampFiles(this.files) !== this.stamp || settings !== this.settings) this.forget();
     this.settings = settings;
-    return this.privacy.version();
+    return this.parts.privacy.version();
   }
 
   /** Finds the rule files in the tree, from a status of the whole of it. */
   async findFiles(head: string | undefined, dirtyPaths: Iterable<string>): Promise<void> {
-    const { checkout } = this.readers;
+    const { checkout } = this.parts;
     if (!this.tracked || this.tracked.head !== head) {
       this.tracked = { head, paths: await trackedNamed(checkout, RULE_FILES) };
     }
     const inTree = new Set([...this.tracked.paths, ...[...dirtyPaths].filter(isRuleFile)]);
     const { attributeFiles } = await readConfig(checkout);
-    this.files = [
-      ...attributeFiles,
-      ...[...inTree].sort().map((path) => join(checkout.root, path)),
-    ];
+    const paths = [...inTree].sort().map((path) => join(checkout.root, path));
+    this.files = [...attributeFiles, ...paths];
   }
 
   forget(): void {
     this.stamp = stampFiles(this.files);
-    this.privacy.forget();
-    this.readers.attributes.changed();
+    this.parts.privacy.forget();
+    this.parts.readers.attributes.changed();
   }
 }

@@ -3,14 +3,12 @@
 import { readdir } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import pLimit from 'p-limit';
-import { codeOf } from '../../../shared/errors.js';
 import { parentOf } from '../../../shared/paths.js';
 import { type DirectoryWatch, watchDirectories } from '../../platform/directory-watch.js';
 import { isAboutThePath, look } from '../../platform/stamp.js';
-import type { PrivacyRules } from '../../privacy/rules.js';
 import { isLeftover } from '../names.js';
 import { atOrUnder } from '../scan/candidates.js';
-import { type Hint, STORES, type Watcher, worthWatching } from './watcher.js';
+import { STORES, Watcher } from './watcher.js';
 
 /** In directories. The reserve, which is per worktree too, goes to those that hold changed files. */
 export const WATCH_BUDGET = { worktree: 1_500, daemon: 5_000, reserve: 200 };
@@ -24,21 +22,12 @@ let watchedByDaemon = 0;
 /** Stages take turns across worktrees, or ten that open at once would need ten times the memory. */
 const stageInTurn = pLimit(1);
 
-export class TreeWatcher implements Watcher {
+export class TreeWatcher extends Watcher {
   private readonly directories = new Set<string>();
   private readonly watchers: DirectoryWatch[] = [];
-  private readonly inTurn = pLimit(1);
-  private readonly changedDirectories = new Set<string>();
-  overBudget = false;
-  failure: string | undefined;
-  private closed = false;
 
-  constructor(
-    private readonly root: string,
-    private readonly privacy: PrivacyRules,
-    private readonly changedFiles: () => Iterable<string>,
-    private readonly hint: Hint,
-  ) {}
+  private readonly changedDirectories = new Set<string>();
+  private changedFiles: string[] = [];
 
   get size(): number {
     return this.directories.size;
@@ -46,7 +35,7 @@ export class TreeWatcher implements Watcher {
 
   restart(): void {
     this.enqueue(async () => {
-      const old = this.release();
+      const old = this.forget();
       [this.overBudget, this.failure] = [false, undefined];
       await this.add(['', ...this.unwatchedWork()]);
       await this.addTrees(['']);
@@ -56,7 +45,8 @@ export class TreeWatcher implements Watcher {
     });
   }
 
-  follow(): void {
+  override follow(changedFiles: string[]): void {
+    this.changedFiles = changedFiles;
     this.enqueue(async () => {
       if (!this.overBudget) return;
       const paths = this.unwatchedWork();
@@ -64,9 +54,8 @@ export class TreeWatcher implements Watcher {
     });
   }
 
-  async close(): Promise<void> {
-    this.closed = true;
-    await this.inTurn(() => Promise.all(this.release().map((watcher) => watcher.close())));
+  protected release(): Promise<unknown> {
+    return Promise.all(this.forget().map((watcher) => watcher.close()));
   }
 
   private touched(absolutePath: string, how: 'change' | 'rename'): void {
@@ -104,20 +93,18 @@ export class TreeWatcher implements Watcher {
   private unwatchedWork(): string[] {
     const { worktree, reserve } = WATCH_BUDGET;
     const room = Math.max(0, Math.min(reserve, worktree + reserve - this.size));
-    const working = new Set([...this.changedFiles()].map(parentOf));
+    const working = new Set(this.changedFiles.map(parentOf));
     return [...working].filter((path) => !this.directories.has(path)).slice(0, room);
   }
 
   private async addTrees(tops: string[]): Promise<void> {
     for (let level = tops; level.length > 0 && !this.closed; ) {
       const fresh = level.filter((path) => !this.directories.has(path));
-      const room = Math.min(
-        WATCH_BUDGET.worktree - this.size,
-        WATCH_BUDGET.daemon - watchedByDaemon,
-      );
-      await this.add(fresh.slice(0, Math.max(0, room)));
-      this.overBudget ||= fresh.length > Math.max(0, room);
-      if (fresh.length > Math.max(0, room) || this.failure) return;
+      const { worktree, daemon } = WATCH_BUDGET;
+      const room = Math.max(0, Math.min(worktree - this.size, daemon - watchedByDaemon));
+      await this.add(fresh.slice(0, room));
+      this.overBudget ||= fresh.length > room;
+      if (fresh.length > room || this.failure) return;
       const children: string[] = [];
       for (const path of level) children.push(...(await this.subdirectoriesOf(path)));
       level = await this.worthWatching(children);
@@ -132,13 +119,9 @@ export class TreeWatcher implements Watcher {
       if (stage.length === 0) continue;
       for (const path of stage) this.directories.add(path);
       watchedByDaemon += stage.length;
-      const watcher = await stageInTurn(() =>
-        watchDirectories(
-          stage.map((path) => join(this.root, path)),
-          { touched: (path, how) => this.touched(path, how), failed: (error) => this.fail(error) },
-        ),
-      );
-      this.watchers.push(watcher);
+      const events = { touched: this.touched.bind(this), failed: this.fail.bind(this) };
+      const folders = stage.map((path) => join(this.root, path));
+      this.watchers.push(await stageInTurn(() => watchDirectories(folders, events)));
     }
   }
 
@@ -152,22 +135,13 @@ export class TreeWatcher implements Watcher {
       .map(({ name }) => prefix + name);
   }
 
-  private worthWatching(paths: string[]): Promise<string[]> {
-    return worthWatching(this.root, this.privacy, paths.slice(0, 2 * WATCH_BUDGET.worktree));
+  protected override worthWatching(paths: string[]): Promise<string[]> {
+    return super.worthWatching(paths.slice(0, 2 * WATCH_BUDGET.worktree));
   }
 
-  private release(): DirectoryWatch[] {
+  private forget(): DirectoryWatch[] {
     watchedByDaemon -= this.size;
     this.directories.clear();
     return this.watchers.splice(0);
-  }
-
-  private fail(error: unknown): void {
-    if (!this.failure) this.hint();
-    this.failure = codeOf(error) ?? 'unknown error';
-  }
-
-  private enqueue(step: () => Promise<void>): void {
-    this.inTurn(() => (this.closed ? undefined : step())).catch((error) => this.fail(error));
   }
 }

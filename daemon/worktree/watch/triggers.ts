@@ -1,29 +1,13 @@
 /** All that makes a worktree scan unasked: events of its files and of git's, and the timer. */
 
-import type { Home } from '../../../shared/node/home.js';
-import type { Checkout } from '../../git/checkout.js';
-import type { Clock } from '../../platform/clock.js';
-import { watchesRecursively } from '../../platform/directory-watch.js';
-import type { PrivacyRules } from '../../privacy/rules.js';
 import type { Scanner } from '../scan/scanner.js';
+import type { WorktreeParts } from '../types.js';
 import { checkoutFiles } from './git-stamps.js';
 import { GitWatcher } from './git-watcher.js';
 import { slowScanInterval, TICK } from './pace.js';
 import { RootWatcher } from './root-watcher.js';
 import { TreeWatcher } from './tree-watcher.js';
 import type { Hint, Watcher } from './watcher.js';
-
-export interface TriggerOptions {
-  checkout: Checkout;
-  clock: Clock;
-  home: Home;
-  system: NodeJS.Platform;
-  privacy: PrivacyRules;
-  scanner: Scanner;
-  hint: Hint;
-  isThere(): boolean;
-  cloneChanged(): void;
-}
 
 const COSTS_KEPT = 5;
 
@@ -36,11 +20,15 @@ export class Triggers {
   private watchedUnder: string | undefined;
   private wholeScans = { lastAt: performance.now(), costs: [] as number[], isFailing: false };
 
-  constructor(private readonly options: TriggerOptions) {
-    const { checkout, clock, home, system, privacy, scanner, hint } = options;
-    this.files = watchesRecursively(system)
-      ? new RootWatcher(checkout.root, privacy, hint)
-      : new TreeWatcher(checkout.root, privacy, () => scanner.work?.files.keys() ?? [], hint);
+  constructor(
+    private readonly parts: WorktreeParts,
+    private readonly scanner: Scanner,
+    private readonly hint: Hint,
+  ) {
+    const { checkout, clock, home, system = process.platform } = parts.options;
+    // There a watch on a directory covers all below it, and a few thousand watches fail as a whole.
+    const isRecursive = system === 'darwin' || system === 'win32';
+    this.files = isRecursive ? new RootWatcher(parts, hint) : new TreeWatcher(parts, hint);
     this.git = new GitWatcher(checkout, home, () => void this.checkStamps());
     this.cancelTick = clock.after(TICK, () => this.tick());
     openWorktrees++;
@@ -51,8 +39,8 @@ export class Triggers {
     const costs = [...this.wholeScans.costs, cost].slice(-COSTS_KEPT);
     this.wholeScans = { lastAt: performance.now(), costs, isFailing: false };
     this.coverGitFiles();
-    if (this.watchedUnder === this.options.scanner.rules) return;
-    this.watchedUnder = this.options.scanner.rules;
+    if (this.watchedUnder === this.scanner.rules) return;
+    this.watchedUnder = this.scanner.rules;
     this.files.restart();
   }
 
@@ -68,7 +56,7 @@ export class Triggers {
   }
 
   private tick(): void {
-    this.cancelTick = this.options.clock.after(TICK, () => this.tick());
+    this.cancelTick = this.parts.options.clock.after(TICK, () => this.tick());
     const { lastAt, costs, isFailing } = this.wholeScans;
     const { failure, overBudget } = this.files;
     const fullyWatched = !failure && !overBudget && !isFailing;
@@ -76,25 +64,25 @@ export class Triggers {
     if (performance.now() - lastAt > slowScanInterval(cost, openWorktrees, fullyWatched)) {
       // Other failures pass, but the system's limit on watches stays.
       if (failure && failure !== 'ENOSPC') this.files.restart();
-      this.options.hint();
+      this.hint();
     }
     void this.checkStamps({ isTimed: true });
     // Only space is at stake, and a store that is damaged fails the next scan.
-    this.options.scanner.prune().catch(() => {});
+    this.scanner.prune().catch(() => {});
   }
 
   private coverGitFiles(): void {
-    const { checkout, scanner } = this.options;
-    const siblings = scanner.leftWork.length > 0 ? checkoutFiles(checkout) : [];
+    const { parts, scanner } = this;
+    const siblings = scanner.leftWork.length > 0 ? checkoutFiles(parts.checkout) : [];
     this.git.cover([...scanner.historyWatch.files, ...siblings]);
   }
 
   /** Scans only if a stamp has changed. */
   private async checkStamps({ isTimed = false } = {}): Promise<void> {
-    const { scanner, hint, isThere, cloneChanged } = this.options;
-    if (!isThere()) return;
+    const { parts, scanner, hint } = this;
+    if (!parts.isThere()) return;
     try {
-      if (this.git.hasCloneChanged()) cloneChanged();
+      if (this.git.hasCloneChanged()) parts.options.events.cloneChanged();
       // The event may have been that of a directory, made or removed on the way to a file.
       if (!isTimed) this.coverGitFiles();
       if (this.wholeScans.isFailing || scanner.work === undefined) return;
