@@ -18,7 +18,7 @@ import { nameOf, sharesRoot } from './model/repositories.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
 import { webSocketDial } from './platform/web-socket.js';
-import type { Privacy } from './privacy/privacy.js';
+import type { Privacy } from './privacy/reader-door.js';
 import { PrivacyRules } from './privacy/rules.js';
 import { Preferences } from './store/preferences.js';
 import { Registry } from './store/registry.js';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Clones, Readers } from '../daemon/work/readers.js';
+import { Cache } from '../daemon/platform/cache.js';
+import { Readers } from '../daemon/work/readers.js';
 import { snapshotOf } from '../daemon/work/snapshot.js';
 import { readChanges, readTreeDiff } from '../daemon/work/tree-diff.js';
 import { gradeChanges } from '../shared/lines/grade.js';
@@ -25,7 +26,7 @@ async function judge(arbitrary) {
   const [base, main, theirs] = ['base', 'main', 'theirs'].map(commit);
   repo.git('checkout', '-q', base);
   const ours = commit('ours');
-  const readers = new Readers(located(repo), new Clones(), at('scratch').root);
+  const readers = new Readers(located(repo), new Cache(), at('scratch').root);
   const changes = async (from, to) => {
     const diff = await readTreeDiff(readers, from, snapshotOf(to));
     return readChanges(readers, diff, diff.entries.keys());

@@ -7,9 +7,8 @@ import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
 import { inert } from '../../shared/text.js';
-import { doorOf } from '../engine/doors.js';
+import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
-import { problemsOf } from '../engine/problems.js';
 import { refresh } from '../engine/upkeep.js';
 import { stagedPaths } from '../git/index-files.js';
 import { asJudged, idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
@@ -125,7 +124,7 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
       return { ...finding, accepted: true, blocking: false };
     return { ...finding, blocking: !params.commit || stopsCommit(finding, finding.path) };
   });
-  const hidden = hiddenFindings(forecast.findings, tree, {}, door).filter(
+  const hidden = hiddenFindings(forecast.findings, { tree, accepted: {}, door }).filter(
     (finding) => !params.commit || stopsCommit(finding, finding.sides[0].path),
   );
   const side = sideOfWorktree(tree);

@@ -48,10 +48,8 @@ async function refuseIgnored({ worktree }: Tree, patterns: string[]): Promise<Sh
   const hidden = patterns.find((pattern) => !show(pattern));
   if (hidden === undefined) return showAll(patterns);
   const rule = (await worktree.privacy.explain(hidden)) ?? 'a rule';
-  throw new RuniError(
-    `Pattern ${patterns.indexOf(hidden) + 1} of the claim is ignored by ${rule}, and Runi names no ignored path to anyone.`,
-    'Leave that pattern out, or change the rule.',
-  );
+  const message = `Pattern ${patterns.indexOf(hidden) + 1} of the claim is ignored by ${rule}, and Runi names no ignored path to anyone.`;
+  throw new RuniError(message, 'Leave that pattern out, or change the rule.');
 }
 
 /** An MCP server stays in the directory where it was started, while its session moves on. */

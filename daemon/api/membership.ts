@@ -68,10 +68,8 @@ async function shareableAt(engine: Engine, workspace: Workspace, cwd?: string): 
 export async function join(engine: Engine, params: Params<'join'>): ResultOf<'join'> {
   const invite = parseInviteLink(params.link);
   if (isExposed(invite.url) && !params.insecure) {
-    throw new RuniError(
-      `${invite.url} is not encrypted, and is not on this computer.`,
-      'Ask for a wss:// link. On a network that you trust, add --insecure.',
-    );
+    const fix = 'Ask for a wss:// link. On a network that you trust, add --insecure.';
+    throw new RuniError(`${invite.url} is not encrypted, and is not on this computer.`, fix);
   }
   const machine = params.machine === undefined ? machineName() : checkName(params.machine);
   const caFile = invite.url.startsWith('wss:') ? params.caFile : undefined;

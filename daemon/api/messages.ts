@@ -53,10 +53,8 @@ function toName(engine: Engine, typed: string, scope: Scope | undefined): Destin
 function toBranch(typed: string, scope: Scope | undefined): Destination {
   const branch = typed.replace(/^refs\/heads\//, '');
   if (!/^\S+$/.test(branch) || branch.length > LIMITS.labelLength) {
-    throw new UsageError(
-      `${quoted(branch)} is not a branch's name.`,
-      'Write it like branch:fix-login',
-    );
+    const fix = 'Write it like branch:fix-login';
+    throw new UsageError(`${quoted(branch)} is not a branch's name.`, fix);
   }
   if (!scope) throw new RuniError('A message to a branch needs a tracked repository.', TRACK_FIRST);
   const { workspace, repository } = scope;

@@ -27,10 +27,8 @@ export async function mute(engine: Engine, { target, ...where }: Params<'mute'>)
   if (target === undefined) return mutes;
   const [list, value] = resolveTarget(engine, here, target);
   if (mutes[list].length >= MOST_MUTES) {
-    throw new RuniError(
-      `A worktree may mute ${MOST_MUTES} ${list}.`,
-      'Lift some with: runi unmute',
-    );
+    const fix = 'Lift some with: runi unmute';
+    throw new RuniError(`A worktree may mute ${MOST_MUTES} ${list}.`, fix);
   }
   return change(engine, here, { ...mutes, [list]: [...new Set([...mutes[list], value])] });
 }
@@ -44,10 +42,8 @@ export async function unmute(
   const mutes = engine.preferences.mutes(here.tree.root);
   const [list, value] = resolveTarget(engine, here, target);
   if (!mutes[list].includes(value)) {
-    throw new RuniError(
-      `${quoted(target)} is not muted in this worktree.`,
-      'See what is with: runi mute',
-    );
+    const fix = 'See what is with: runi mute';
+    throw new RuniError(`${quoted(target)} is not muted in this worktree.`, fix);
   }
   return change(engine, here, { ...mutes, [list]: mutes[list].filter((other) => other !== value) });
 }

@@ -46,8 +46,6 @@ export async function fileIn(where: Place, typed: string): Promise<ShownPath> {
   const shown = (await openDoor(privacy, [path])).show(path);
   if (shown) return shown;
   const rule = (await privacy.explain(path)) ?? 'a rule';
-  throw new RuniError(
-    `That path is hidden by ${rule}, so Runi shows nothing of it.`,
-    'runi doctor PATH',
-  );
+  const fix = 'runi doctor PATH';
+  throw new RuniError(`That path is hidden by ${rule}, so Runi shows nothing of it.`, fix);
 }

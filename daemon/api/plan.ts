@@ -1,9 +1,8 @@
 import { type Gap, UNFETCHED } from '../../shared/gaps.js';
 import type { Params } from '../../shared/local-api.js';
 import type { Plan } from '../../shared/plan.js';
-import { doorOf } from '../engine/doors.js';
+import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
-import { problemsOf } from '../engine/problems.js';
 import { refresh } from '../engine/upkeep.js';
 import { planOf } from '../model/findings/plan.js';
 import { gapsIn, scopeOf } from './scopes.js';

@@ -1,9 +1,8 @@
 import type { Params } from '../../shared/local-api.js';
 import type { Report } from '../../shared/report.js';
 import { isoTime, TIMING } from '../../shared/timing.js';
-import { doorOf } from '../engine/doors.js';
+import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
-import { problemsOf } from '../engine/problems.js';
 import { refresh } from '../engine/upkeep.js';
 import { reportOf } from '../model/history/report.js';
 import { gapsIn, recordedForecast, scopeOf } from './scopes.js';

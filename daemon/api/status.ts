@@ -13,14 +13,13 @@ import type {
 } from '../../shared/status.js';
 import { inert } from '../../shared/text.js';
 import { isoTime } from '../../shared/timing.js';
-import { doorOf } from '../engine/doors.js';
+import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
-import { problemsOf } from '../engine/problems.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Clone } from '../git/identity.js';
 import { hiddenFindings, problemOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
-import { pathsOf } from '../model/findings/present.js';
+import { pathsOf, readerIn } from '../model/findings/present.js';
 import { nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
 import type { Workspace } from '../team/workspace.js';
@@ -129,7 +128,7 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
   const view = { ...scope, ...engine.view(), self, door, held: new Set(door.showAll(held)) };
   const byHolder = groupBy(claims, ({ machine, holder }) => holderKey(machine, holder));
   const listed = tree && findingsInStatus({ ...view, tree }, findings);
-  const hidden = tree ? hiddenFindings(findings, tree, view.acceptedAt(tree.root), door) : [];
+  const hidden = tree ? hiddenFindings(findings, readerIn(view, tree, door)) : [];
   const problems = await problemsOf(tree, [...gapsIn(engine, view), ...(forecast?.gaps ?? [])]);
   const entries = sortedBy(workspace.roster.inRepository(repository.id), ({ key }) => key);
   const unmerged = entries.filter((entry) => !isLive(entry)).map((entry) => workOf(view, entry));

@@ -39,10 +39,8 @@ async function checkRequest(checkout: Checkout, params: Params<'track'>): Promis
     throw new UsageError('--local and --workspace contradict each other.', 'Give one.');
   }
   if (base !== undefined && (inert(base) !== base || !(await branchExists(checkout, base)))) {
-    throw new RuniError(
-      `This clone has no branch ${quoted(base)}.`,
-      'Check the name, or fetch it first.',
-    );
+    const fix = 'Check the name, or fetch it first.';
+    throw new RuniError(`This clone has no branch ${quoted(base)}.`, fix);
   }
 }
 
@@ -75,10 +73,8 @@ function destination(
   const { registry, workspaces } = engine;
   const shared = registry.shared.find(({ repository }) => repository.id === known?.repository.id);
   if (shared && chosen && chosen !== shared.workspace) {
-    throw new RuniError(
-      `${shared.repository.name} belongs to the workspace ${shared.workspace.name}, and can belong to only one.`,
-      'An admin can take it out with: runi untrack',
-    );
+    const message = `${shared.repository.name} belongs to the workspace ${shared.workspace.name}, and can belong to only one.`;
+    throw new RuniError(message, 'An admin can take it out with: runi untrack');
   }
   const [only, another] = workspaces.joined;
   // That one of several workspaces has offered to take it does not make it the one that is meant.

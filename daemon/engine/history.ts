@@ -1,12 +1,19 @@
 /** The one writer of the history that `runi report` reads. */
 
+import { z } from 'zod';
 import { uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
-import { isSetAside, markLeft, markTold, observe, type Records } from '../model/history/records.js';
+import {
+  isSetAside,
+  markLeft,
+  markTold,
+  observe,
+  type Records,
+  recordSchema,
+} from '../model/history/records.js';
 import type { Tree } from '../model/tree.js';
-import { HISTORY_FORMAT, type StoredHistory } from '../store/history-format.js';
 import type { Engine } from './engine.js';
 
 /** Comparing all pairs can be dear in a large team, so it gets one part in this many of the time. */
@@ -15,11 +22,14 @@ const REST_RATIO = 300;
 export class History {
   private current: Records;
   private saved: Records;
-  private readonly file: StoredFile<StoredHistory>;
+  private readonly file: StoredFile<Records>;
   private looked = { revision: 0, restUntil: 0 };
 
   constructor(private readonly engine: Engine) {
-    this.file = engine.world.files.open('history.json', HISTORY_FORMAT);
+    this.file = engine.world.files.open<Records>('history.json', {
+      version: 1,
+      schema: z.array(recordSchema),
+    });
     this.current = this.file.read() ?? [];
     this.saved = this.current;
   }

@@ -10,13 +10,14 @@ import type { Reply } from '../model/notices/compose.js';
 import { dueAfter, withNote } from '../model/notices/due.js';
 import { type Attempt, findHits, guard } from '../model/notices/guard.js';
 import { predecessorOf } from '../model/sessions/lifetime.js';
+import type { Session, Sessions } from '../model/sessions/session.js';
+import { isSameProcess, sessionsWithId } from '../model/sessions/session.js';
 import { toldTo } from '../model/told/told.js';
 import { sharingKeys, type Target, targetsIn } from '../model/tree.js';
 import { prepareNews } from './briefings.js';
 import { openDoors } from './doors.js';
 import type { Engine } from './engine.js';
 import { atEndOfTurn, briefing, onLosses, onRead } from './notes.js';
-import { needsProcess, sessionOf } from './session-of.js';
 import { dropTheDead } from './upkeep.js';
 
 export interface EventOrigin {
@@ -30,6 +31,12 @@ export interface EventOrigin {
 
 /** Hands an answer to the hook that waits for it, and resolves to whether it arrived. */
 export type Deliver = (answer: Answer) => Promise<boolean>;
+
+/** Looking for the agent's process costs a little, so it is done only where it can matter. */
+function needsProcess(sessions: Sessions, event: AgentEvent): boolean {
+  const [first, second] = sessionsWithId(sessions, event.agent, event.session);
+  return event.type === 'start' || !first?.process || second?.process !== undefined;
+}
 
 export class Hooks {
   private readonly queues = new Map<string, LimitFunction>();
@@ -69,12 +76,7 @@ export class Hooks {
     process?: ProcessId,
   ): Promise<Hook | undefined> {
     const { state, trees, preferences } = this.engine;
-    const known = await sessionOf(
-      state.model.sessions,
-      event,
-      process,
-      this.engine.world.processes,
-    );
+    const known = await this.sessionOf(event, process);
     const isLive = known !== undefined && known.state !== 'ended';
     if (!isLive && (event.type === 'stop' || event.type === 'end')) return undefined;
 
@@ -94,6 +96,18 @@ export class Hooks {
     const hook: Hook = { type: 'hook', session, ...about };
     state.commit([hook]);
     return hook;
+  }
+
+  /** Undefined for a new one, as when a second process resumes a session that is still running. */
+  private async sessionOf(event: AgentEvent, process?: ProcessId): Promise<Session | undefined> {
+    const all = sessionsWithId(this.engine.sessions, event.agent, event.session);
+    const own = all.find((session) => isSameProcess(session.process, process));
+    const isResuming = event.type === 'start' && event.source === 'resume';
+    if (own || !isResuming || !process) return own ?? all[0];
+    const dead = await this.engine.world.processes.findDead(
+      all.flatMap((one) => one.process ?? []),
+    );
+    return all.find((session) => !session.process || dead.includes(session.process));
   }
 
   private async targetAt(path: string, at: number): Promise<Target | undefined> {

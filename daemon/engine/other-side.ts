@@ -3,6 +3,7 @@
 import type { Side } from '../../shared/finding.js';
 import type { ShownPath } from '../../shared/paths.js';
 import type { WhyOther } from '../../shared/why.js';
+import { entriesAt } from '../git/commits.js';
 import { isOnRemote } from '../git/refs.js';
 import { GitFailure } from '../git/run.js';
 import type { Tree } from '../model/tree.js';
@@ -28,7 +29,7 @@ async function isCommitted({ worktree }: Tree, side: Side): Promise<boolean | un
   if (!head || !file.change) return undefined;
   const { path, digest } = file.change.renamedTo ?? { path: file.path, digest: file.change.digest };
   try {
-    return (await worktree.readers.entriesAt(head, [path])).get(path)?.blob === digest;
+    return (await entriesAt(worktree.readers.store, head, [path])).get(path)?.blob === digest;
   } catch (error) {
     if (error instanceof GitFailure) return undefined;
     throw error;

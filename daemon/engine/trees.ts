@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { oldestSpooledAt } from '../../shared/node/spool.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
-import { DAY, MINUTE } from '../../shared/timing.js';
+import { DAY, MINUTE, TIMING } from '../../shared/timing.js';
 import type { Clone } from '../git/identity.js';
 import { readIdentity } from '../git/identity.js';
 import type { Checkout } from '../git/locate.js';
@@ -12,12 +12,30 @@ import { checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import { stampFiles } from '../platform/stamp.js';
-import { Births } from '../store/births.js';
-import { openWatched, type Watched } from '../store/watched.js';
+import type { Watched } from '../store/worktrees.js';
+import { Births, openWatched } from '../store/worktrees.js';
 import type { BranchWork } from '../work/work.js';
 import type { Engine } from './engine.js';
-import { handOver, isInUse, type OpenTree } from './open-tree.js';
 import { unseenSubmodules } from './submodules.js';
+
+/** A tree as its one writer sees it. */
+type OpenTree = { -readonly [Key in keyof Tree]: Tree[Key] } & Seen;
+
+interface Seen {
+  /** When a session or a command was last seen in it, to the day. */
+  seenAt: number;
+  watchedSince: number;
+}
+
+function isInUse({ seenAt, worktree }: OpenTree, now: number): boolean {
+  if (now - seenAt < TIMING.unmergedKept + DAY) return true;
+  const files = [...(worktree.work?.files.values() ?? [])];
+  return files.some(({ modifiedAt }) => now - modifiedAt < TIMING.unmergedKept);
+}
+
+function handOver(branches: readonly (BranchWork | undefined)[], sibling?: Tree): void {
+  for (const work of branches) if (work?.branch) sibling?.worktree.park(work.branch);
+}
 
 export class Trees {
   private readonly open = new Map<string, OpenTree>();
@@ -38,13 +56,13 @@ export class Trees {
 
   /** Kept for a minute, so that hooks in untracked clones start no git. */
   async cloneOf(checkout: Checkout, afresh = false): Promise<Clone> {
-    const { clones, clock } = this.engine;
+    const { cache, clock } = this.engine;
     // Another repository that is put in the same folder has another configuration file.
     const stamp = stampFiles([join(checkout.commonDir, 'config')]);
     const key = `identity ${checkout.commonDir} ${stamp} ${Math.floor(clock.now() / MINUTE)}`;
     // A reading that is under way may have begun before the change that is asked about.
-    if (afresh) clones.cache.set(key, await readIdentity(checkout));
-    return clones.cache.load(key, () => readIdentity(checkout));
+    if (afresh) cache.set(key, await readIdentity(checkout));
+    return cache.load(key, () => readIdentity(checkout));
   }
 
   get(root: string): Tree | undefined {
@@ -154,12 +172,8 @@ export class Trees {
     return this.all.filter(({ clone }) => clone.commonDir === commonDir);
   }
 
-  private watch(
-    checkout: Checkout,
-    clone: Clone,
-    { seenAt, watchedSince }: { seenAt: number; watchedSince: number },
-    id: string = randomId(12),
-  ): Tree | undefined {
+  private watch(checkout: Checkout, clone: Clone, seen: Seen, id = randomId(12)): Tree | undefined {
+    const { seenAt, watchedSince } = seen;
     const { root } = checkout;
     // A worktree that was moved can be found in its new place before it is missed in the old.
     for (const other of this.open.has(root) ? [] : this.ofClone(checkout.commonDir)) {
@@ -178,24 +192,17 @@ export class Trees {
       home: files.home,
       log,
       clock,
-      clones: this.engine.clones,
+      cache: this.engine.cache,
       base: tracked.repository.base,
       watchedSince,
       report: files.report,
       events: {
         scanned: (scan) => {
           if (!isOpen()) return;
-          const { work, parked: otherBranches } = worktree;
+          const { work, parked } = worktree;
+          const found = { scan, work, lastWork, otherBranches: parked };
           const manual = this.engine.state.manualIdAt(root);
-          this.engine.commit({
-            type: 'scanned',
-            root,
-            scan,
-            work,
-            lastWork,
-            otherBranches,
-            manual,
-          });
+          this.engine.commit({ type: 'scanned', root, ...found, manual });
           lastWork = work;
         },
         gone: () => {

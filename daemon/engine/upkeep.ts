@@ -26,7 +26,7 @@ const CHORES: [every: number, run: (engine: Engine) => unknown][] = [
   [5 * SECOND, ({ history }) => history.save()],
   [SECOND, ({ fetcher }) => fetcher.tick()],
   [TIMING.askAgainAfter, ({ forecaster }) => forecaster.retry()],
-  [MINUTE, ({ clones }) => clones.cache.trim()],
+  [MINUTE, ({ cache }) => cache.trim()],
   // Unmerged work grows too old to list without anything happening to it.
   [HOUR, ({ publisher }) => publisher.everythingChanged()],
 ];
@@ -72,13 +72,9 @@ export class Upkeep {
   }
 }
 
-function mendFiles({
-  world: { files },
-  workspaces,
-  preferences,
-  registry,
-  sessions,
-}: Engine): void {
+function mendFiles(engine: Engine): void {
+  const { workspaces, preferences, registry, sessions } = engine;
+  const { files } = engine.world;
   rmSync(storesIn(files.home), { recursive: true, force: true });
   if (registry.isLost) {
     preferences.pauseEvenIfUnsaved();
@@ -116,10 +112,8 @@ export async function dropTheDead(engine: Engine): Promise<void> {
 }
 
 /** After this, the roster covers every edit that was finished on this machine before the call. */
-export async function refresh(
-  engine: Engine,
-  { repository, workspace, tree }: Scope,
-): Promise<void> {
+export async function refresh(engine: Engine, scope: Scope): Promise<void> {
+  const { repository, workspace, tree } = scope;
   const { trees, problems } = engine;
   if (tree) trees.watchLinked(tree);
   const all = trees.ofRepository(repository.id);

@@ -1,10 +1,9 @@
 import { ensure } from '../../shared/collections.js';
 import type { Change } from '../../shared/presence.js';
-import type { Cache } from '../platform/cache.js';
 import { randomId } from '../platform/ids.js';
 import { type GitConfig, readConfig } from './config.js';
-import type { Checkout } from './locate.js';
 import { gitFields, inRecords } from './run.js';
+import type { ObjectStore } from './store.js';
 
 export interface Attributes {
   merge: Change['merge'];
@@ -22,10 +21,7 @@ export class AttributeReader {
   /** Another one once any attribute may have changed. */
   id: string = randomId();
 
-  constructor(
-    private readonly checkout: Checkout,
-    private readonly cache: Cache,
-  ) {}
+  constructor(private readonly store: ObjectStore) {}
 
   /** An attributes file or a setting has changed. */
   changed(): void {
@@ -34,16 +30,16 @@ export class AttributeReader {
 
   /** Paths that are not known yet are asked about in one process. */
   async read(paths: string[]): Promise<(path: string) => Attributes> {
-    const config = await readConfig(this.checkout);
+    const config = await readConfig(this.store.checkout);
     const plain = attributesOf(new Map(), config);
     const ask = (unknown: string[]): Promise<Map<string, Attributes>> => this.ask(unknown, config);
-    const found = await this.cache.loadEach(`attributes ${this.id}`, paths, ask);
+    const found = await this.store.cache.loadEach(`attributes ${this.id}`, paths, ask);
     return (path) => found.get(path) ?? plain;
   }
 
   private async ask(paths: string[], config: GitConfig): Promise<Map<string, Attributes>> {
     const input = paths.map((path) => `${path}\0`).join('');
-    const fields = await gitFields(this.checkout, ['check-attr', '-z', '--stdin', '--all'], {
+    const fields = await gitFields(this.store.checkout, ['check-attr', '-z', '--stdin', '--all'], {
       input,
     });
     const values = new Map<string, Map<string, string>>();

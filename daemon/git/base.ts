@@ -18,7 +18,7 @@ export interface Base {
 export async function findBase(store: ObjectStore, tips: string[], head?: string): Promise<Base> {
   const tree = emptyTree(await store.open());
   if (head === undefined) return { commit: undefined, tree, tip: undefined, mergeBases: 1 };
-  const [bases, tip] = await Promise.all([mergeBases(store, head, tips), newest(store, tips)]);
+  const [bases, tip] = await Promise.all([mergeBases(store, head, ...tips), newest(store, tips)]);
   const [commit = head] = bases;
   return { commit, tree: commit, tip: bases.length > 0 ? tip : head, mergeBases: bases.length };
 }
@@ -30,11 +30,8 @@ export function tipsOf(integration: Integration | undefined, branch: string | nu
   return [...new Set((others.length > 0 ? others : all).map(({ commit }) => commit))];
 }
 
-export async function mergeBases(
-  store: ObjectStore,
-  head: string,
-  tips: string[],
-): Promise<string[]> {
+export async function mergeBases(store: ObjectStore, ...commits: string[]): Promise<string[]> {
+  const [head = '', ...tips] = commits;
   if (tips.length === 0) return [];
   if (tips.includes(head)) return [head];
   return gitLines(store, ['merge-base', '--all', head, ...tips], { answers: [1] });

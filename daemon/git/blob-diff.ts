@@ -2,10 +2,8 @@
 
 import { uniqueBy } from '../../shared/collections.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { Cache } from '../platform/cache.js';
 import { batched } from '../platform/waiting.js';
 import { blobSizes } from './commits.js';
-import type { Entry } from './objects.js';
 import { MODES } from './objects.js';
 import { type FilePatch, PATCH_OPTIONS, parsePatch } from './patch.js';
 import { GitFailure, runGit } from './run.js';
@@ -22,12 +20,9 @@ const PAIRS_PER_PROCESS = 500;
 /** Runs a diff of two trees whose files are named by their place in `pairs`. */
 async function diffPairs(store: ObjectStore, pairs: BlobPair[], flags: string[]): Promise<Buffer> {
   const format = await store.open();
-  const entryOf = (blob = store.put(format, 'blob', Buffer.alloc(0))): Entry => ({
-    mode: MODES.file,
-    blob,
-  });
   const treeOf = (side: 0 | 1): Promise<string> => {
-    const files = pairs.map((pair, place): FileEdit => [String(place), entryOf(pair[side])]);
+    const blobs = pairs.map((pair) => pair[side] ?? store.put(format, 'blob', Buffer.alloc(0)));
+    const files = blobs.map((blob, place): FileEdit => [String(place), { mode: MODES.file, blob }]);
     return writeTree(store, files);
   };
   const trees = [await treeOf(0), await treeOf(1)];
@@ -47,10 +42,7 @@ async function readPatches(store: ObjectStore, pairs: BlobPair[]): Promise<FileP
 export class BlobDiffer {
   private readonly read = batched((pairs: BlobPair[]) => this.readAll(pairs));
 
-  constructor(
-    private readonly store: ObjectStore,
-    private readonly cache: Cache,
-  ) {}
+  constructor(private readonly store: ObjectStore) {}
 
   /**
    * In the order of `pairs`. A patch has no hunks where the clone lacks a blob, or it is too large.
@@ -59,7 +51,7 @@ export class BlobDiffer {
   compare(pairs: BlobPair[]): Promise<FilePatch[]> {
     const patchOf = (pair: BlobPair): FilePatch | Promise<FilePatch> => {
       if (pair[0] === pair[1]) return { hunks: [] };
-      return this.cache.get<FilePatch>(`patch ${pair}`)?.value ?? this.read(pair);
+      return this.store.cache.get<FilePatch>(`patch ${pair}`)?.value ?? this.read(pair);
     };
     return Promise.all(pairs.map(patchOf));
   }
@@ -76,7 +68,7 @@ export class BlobDiffer {
       const found = some.length > 0 ? await readPatches(this.store, some) : [];
       for (const [place, pair] of some.entries()) {
         patches.set(`${pair}`, found[place]);
-        this.cache.set(`patch ${pair}`, found[place]);
+        this.store.cache.set(`patch ${pair}`, found[place]);
       }
     };
     const distinct = uniqueBy(pairs, String);

@@ -12,7 +12,7 @@ export interface TreeChange {
   after: Entry | undefined;
 }
 
-export type TreeChanges = Map<string, TreeChange>;
+export type TreeChanges = ReadonlyMap<string, TreeChange>;
 
 export interface Commit {
   id: string;
@@ -23,14 +23,13 @@ export interface Commit {
 const MAX_COMMITS = 1_000;
 const RAW = ['-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=none'];
 
-export async function diffTrees(
-  store: ObjectStore,
-  from: string,
-  to: string,
-): Promise<TreeChanges> {
-  if (from === to) return new Map();
-  const fields = await gitFields(store, ['diff-tree', '-r', ...RAW, from, to, '--']);
-  return parseCommits(['0 0', ...fields])[0]?.changes ?? new Map();
+/** From one commit or tree to another. */
+export function diffTrees(store: ObjectStore, from: string, to: string): Promise<TreeChanges> {
+  return store.cache.load(`trees ${from} ${to}`, async () => {
+    if (from === to) return new Map();
+    const fields = await gitFields(store, ['diff-tree', '-r', ...RAW, from, to, '--']);
+    return parseCommits(['0 0', ...fields])[0]?.changes ?? new Map();
+  });
 }
 
 /** The newest commits of `selection`, newest first. */
@@ -55,20 +54,22 @@ export function parseCommits(fields: string[]): Commit[] {
 }
 
 /** The files that `tree` has at `paths`. */
-export async function readEntries(
-  store: ObjectStore,
-  tree: string,
-  paths: string[],
-): Promise<Entries> {
-  const entries = new Map<string, Entry | undefined>(paths.map((path) => [path, undefined]));
-  if (paths.length === 0) return entries;
-  for (const field of await gitFields(store, ['ls-tree', '-r', '-z', tree, ...narrowedTo(paths)])) {
-    const tab = field.indexOf('\t');
-    const [mode, , blob] = field.slice(0, tab).split(' ');
-    const path = field.slice(tab + 1);
-    if (entries.has(path)) entries.set(path, entryOf(mode, blob));
-  }
-  return entries;
+export function entriesAt(store: ObjectStore, tree: string, paths: string[]): Promise<Entries> {
+  return store.cache.loadEach(`entry ${tree}`, paths, async (unknown) => {
+    const entries: Entries = new Map();
+    for (const field of await gitFields(store, [
+      'ls-tree',
+      '-r',
+      '-z',
+      tree,
+      ...narrowedTo(unknown),
+    ])) {
+      const tab = field.indexOf('\t');
+      const [mode, , blob] = field.slice(0, tab).split(' ');
+      entries.set(field.slice(tab + 1), entryOf(mode, blob));
+    }
+    return entries;
+  });
 }
 
 /** Every file of `tree` `under` those directories, and perhaps others. */
@@ -103,7 +104,7 @@ export async function hasCommit(store: ObjectStore, commit: string): Promise<boo
 export async function renamedBetween(
   store: ObjectStore,
   trees: string[],
-  { exactOnly }: { exactOnly: boolean },
+  exactOnly: boolean,
 ): Promise<Map<string, string>> {
   const { renameLimit } = (await readConfig(store.checkout)).merge;
   const similarity = exactOnly ? '--find-renames=100%' : '--find-renames';

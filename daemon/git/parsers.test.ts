@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { located, useClones } from '../../test/support/watched.js';
-import { Clones, Readers } from '../work/readers.js';
+import { Cache } from '../platform/cache.js';
+import { Readers } from '../work/readers.js';
 import { parseCommits, readCommits } from './commits.js';
 import { parsePatch } from './patch.js';
 import { parseReflog } from './reflog.js';
@@ -49,9 +50,9 @@ describe("git's output", () => {
     const paths = [...files.keys()].sort();
     for (const [name, { now }] of files) repo.write(name, now);
 
-    const readers = new Readers(checkout, new Clones(), at('scratch').root);
+    const readers = new Readers(checkout, new Cache(), at('scratch').root);
     const format = await readers.store.open();
-    const olds = await readers.entriesAt(repo.git('rev-parse', 'HEAD'), paths);
+    const olds = await entriesAt(readers.store, repo.git('rev-parse', 'HEAD'), paths);
     const ids = new Map(
       paths.map((name) => [
         name,

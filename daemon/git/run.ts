@@ -15,13 +15,7 @@ import { inPool } from './pool.js';
 const TO_START = ['PATH', 'LD_LIBRARY_PATH', 'DEVELOPER_DIR', 'SystemRoot'];
 
 const HOMES = ['HOME', 'XDG_CONFIG_HOME', 'USERPROFILE', 'HOMEDRIVE', 'HOMEPATH'];
-const TO_FIND_SETTINGS = [
-  ...HOMES,
-  'GIT_CONFIG_GLOBAL',
-  'GIT_CONFIG_SYSTEM',
-  'GIT_CONFIG_NOSYSTEM',
-];
-
+const CONFIGS = ['GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM'];
 const FIXED = {
   LC_ALL: 'C',
   GIT_FLUSH: '0',
@@ -160,7 +154,7 @@ export async function settingsIn(place: GitPlace, options: GitOptions = {}): Pro
   const { environment, config } =
     'settingsFor' in place
       ? await place.settingsFor(options)
-      : { environment: inherited(TO_FIND_SETTINGS), config: ['core.fsmonitor='] };
+      : { environment: inherited([...HOMES, ...CONFIGS]), config: ['core.fsmonitor='] };
   const GIT_INDEX_FILE = options.index ?? join(place.gitDir, 'no-such-index');
   return {
     environment: { ...inherited(TO_START), ...environment, ...FIXED, GIT_INDEX_FILE },

@@ -10,6 +10,7 @@ import { deflateSync } from 'node:zlib';
 import { LIMITS } from '../../shared/limits.js';
 import { makePrivateDirectory } from '../../shared/node/home.js';
 import { SECOND } from '../../shared/timing.js';
+import type { Cache } from '../platform/cache.js';
 import { look } from '../platform/stamp.js';
 import { slicer } from '../platform/waiting.js';
 import { type ObjectFormat, readConfig } from './config.js';
@@ -38,6 +39,7 @@ export class ObjectStore implements OwnDirectory {
   /** `gitDir` is a folder for this object alone. */
   constructor(
     readonly checkout: Checkout,
+    readonly cache: Cache,
     readonly gitDir: string,
   ) {
     this.root = checkout.root;

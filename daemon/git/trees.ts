@@ -64,11 +64,9 @@ export async function writeTree(
     for (const [name, entry] of files) if (entry) items.set(name, entry);
     return store.put(format, 'tree', encodeTree(items));
   };
-  const inBytes = ([path, entry]: FileEdit): FileEdit => [
-    Buffer.from(path).toString('latin1'),
-    entry,
-  ];
-  return write(source?.id, edits.map(inBytes));
+  const inBytes = (path: string): string => Buffer.from(path).toString('latin1');
+  const spelled = edits.map(([path, entry]): FileEdit => [inBytes(path), entry]);
+  return write(source?.id, spelled);
 }
 
 /** The objects that `names` stand for, in their order. It fails if the clone lacks one. */

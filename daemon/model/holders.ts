@@ -126,14 +126,10 @@ function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Ho
 }
 
 function infoOf({ sharing }: TreeView, { session, place, prompt }: SessionInTree): OwnInfo {
-  return {
-    id: place.id,
-    session: session.id,
-    agent: session.agent,
-    state: session.state === 'working' ? 'working' : 'idle',
-    lastActiveAt: session.lastActiveAt,
-    prompt: sharing.prompts ? prompt : undefined,
-  };
+  const { id, agent, lastActiveAt } = session;
+  const state = session.state === 'working' ? 'working' : 'idle';
+  const shared = sharing.prompts ? prompt : undefined;
+  return { id: place.id, session: id, agent, state, lastActiveAt, prompt: shared };
 }
 
 export function sessionInTree(view: View, session: Session, tree: Tree): SessionInTree | undefined {

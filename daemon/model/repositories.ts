@@ -60,11 +60,7 @@ export function agreementFor(clone: Clone, { id, remotes }: Repository): Agreeme
 }
 
 /** `namedId` is the repository that the user has said the clone is. */
-export function isAgreedIn(
-  agreement: Agreement,
-  clone: Clone,
-  namedId: string | undefined,
-): boolean {
+export function isAgreedIn(agreement: Agreement, clone: Clone, namedId?: string): boolean {
   const [main] = clone.remotes;
   if (main && agreement.remotes.includes(shortHash(main.address))) return true;
   // Another history is another project: one that only fetches from this one, or has its old folder.

@@ -1,6 +1,8 @@
 import type { Dirent } from 'node:fs';
 import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { codeOf } from '../../shared/errors.js';
+import { parentOf } from '../../shared/paths.js';
 import { MINUTE, SECOND } from '../../shared/timing.js';
 
 /** A file's time is read from a clock that lags by up to one tick of the kernel. */
@@ -70,4 +72,17 @@ export function lastingStamp(stats: Stats | undefined, now: number): string {
   const age = now - (stats?.ctimeMs ?? 0);
   // A time far ahead is another computer's, and says nothing of how recent the write was.
   return age < step && age > -MINUTE ? '' : stampOf(stats);
+}
+
+/** Gives the symbolic link on the way to a path under `root`, if any. Looks at each directory once. */
+export function linkFinder(root: string): (path: string) => string | undefined {
+  const known = new Map<string, string | undefined>([['', undefined]]);
+  return function linkAbove(path: string): string | undefined {
+    const parent = parentOf(path);
+    if (!known.has(parent)) {
+      const isLink = (): boolean => look(join(root, parent))?.isSymbolicLink() === true;
+      known.set(parent, linkAbove(parent) ?? (isLink() ? parent : undefined));
+    }
+    return known.get(parent);
+  };
 }

@@ -1,7 +1,7 @@
 import { readConfig } from '../git/config.js';
 import type { Checkout } from '../git/locate.js';
 import { inRecords, runGit, splitFields } from '../git/run.js';
-import { linkFinder } from '../platform/links.js';
+import { linkFinder } from '../platform/stamp.js';
 import { mightBeIgnored } from './might-match.js';
 
 export interface GitVerdicts {

@@ -9,10 +9,9 @@ import { type GitConfig, readConfig } from '../git/config.js';
 import type { Checkout } from '../git/locate.js';
 import { locate } from '../git/locate.js';
 import { randomId } from '../platform/ids.js';
-import { linkFinder } from '../platform/links.js';
-import { look, stampFiles } from '../platform/stamp.js';
+import { linkFinder, look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
-import type { Privacy, Verdict } from './privacy.js';
+import type { Privacy, Verdict } from './reader-door.js';
 import { readRuleFile } from './rule-file.js';
 import { SECRET_PATTERNS } from './secrets.js';
 

@@ -2,6 +2,8 @@
 
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
+import gt from 'semver/functions/gt.js';
+import valid from 'semver/functions/valid.js';
 import { idOf, objectOf, textOf } from '../../agents/common/payload.js';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import type { Call, Method, Params } from '../../shared/local-api.js';
@@ -18,7 +20,6 @@ import {
 import type { HookInbox } from './hook-inbox.js';
 import { answerHook } from './hook-route.js';
 import type { Service } from './service.js';
-import { isNewer } from './versions.js';
 
 export interface RouterParts {
   service: Service;
@@ -82,4 +83,8 @@ async function statusLineFor(call: Call, request: IncomingMessage): Promise<stri
   const cwd = textOf(input.cwd) || directory;
   const { line } = await call('statusline', { cwd, session: idOf(input.session_id) });
   return line && `${line}\n`;
+}
+
+export function isNewer(version: string, than: string): boolean {
+  return valid(version) !== null && gt(version, than);
 }

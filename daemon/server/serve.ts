@@ -42,10 +42,8 @@ async function listen(server: Server, home: Home): Promise<void> {
     await once(server.listen(SOCKET_NAME), 'listening');
     chmodSync(SOCKET_NAME, 0o600);
   } catch (error) {
-    throw new RuniError(
-      `Cannot listen on ${socketPathOf(home)}: ${messageOf(error)}`,
-      'Remove what is at that path, and keep ~/.runi on a disk that allows sockets.',
-    );
+    const fix = 'Remove what is at that path, and keep ~/.runi on a disk that allows sockets.';
+    throw new RuniError(`Cannot listen on ${socketPathOf(home)}: ${messageOf(error)}`, fix);
   }
 }
 

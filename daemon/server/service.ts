@@ -1,10 +1,10 @@
-import type { Call } from '../../shared/local-api.js';
+import type { Call, PagePlace } from '../../shared/local-api.js';
 import { createApi } from '../api/index.js';
 import { Engine } from '../engine/engine.js';
 import type { Hooks } from '../engine/hooks.js';
 import type { World } from '../engine/world.js';
 import type { Problems } from '../platform/problems.js';
-import { PageHost } from '../web/host.js';
+import type { WebOptions, WebServer } from '../web/server.js';
 
 /** The daemon without its process and its socket. */
 export interface Service {
@@ -14,6 +14,29 @@ export interface Service {
   /** Shows a problem in `health` for a while, such as a payload that was refused. */
   report: Problems['report'];
   stop(): Promise<void>;
+}
+
+class PageHost {
+  private server: Promise<WebServer | undefined> = Promise.resolve(undefined);
+
+  constructor(private readonly options: WebOptions) {}
+
+  /** A URL with a fresh one-time token. */
+  async link(place: PagePlace): Promise<string> {
+    const starting = this.server.then((server) => server ?? this.start());
+    this.server = starting.catch(() => undefined);
+    return (await starting).link(place);
+  }
+
+  async close(): Promise<void> {
+    await (await this.server)?.close();
+  }
+
+  private async start(): Promise<WebServer> {
+    // Loaded late, since most daemons never serve the page.
+    const { startWebServer } = await import('../web/server.js');
+    return startWebServer(this.options);
+  }
 }
 
 export function createService(world: World): Service {

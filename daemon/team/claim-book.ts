@@ -10,7 +10,7 @@ import type { ShownPath } from '../../shared/paths.js';
 import { findConflicts } from '../../shared/patterns/decide.js';
 import type { Claim, ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
 import { randomId } from '../platform/ids.js';
-import type { Verdict } from '../privacy/privacy.js';
+import type { Verdict } from '../privacy/reader-door.js';
 import { draftOf, type Gated, passClaims } from './gate.js';
 import type { Replica } from './replica.js';
 import { Unsettled } from './requests.js';
@@ -99,10 +99,8 @@ export class ClaimBook {
   ): Promise<Decision> {
     const added = drafts.filter(({ id }) => !this.claims.has(id));
     if (this.claims.size + added.length > LIMITS.claimsPerMachine) {
-      throw new RuniError(
-        `A machine may have ${LIMITS.claimsPerMachine} claims, and this one has ${this.claims.size}.`,
-        'Release some, or claim a directory in place of its files.',
-      );
+      const message = `A machine may have ${LIMITS.claimsPerMachine} claims, and this one has ${this.claims.size}.`;
+      throw new RuniError(message, 'Release some, or claim a directory in place of its files.');
     }
     const relay = this.relay();
     const decidedBy = this.parts.uplink ? 'offline' : 'local';

@@ -63,10 +63,8 @@ export class ContentKey {
   readonly masked = <File extends { change?: Change | undefined }>(file: File): File => {
     const { change } = file;
     if (!change) return file;
-    return ensure(this.masks, file, () => ({
-      ...file,
-      change: maskedChange(change, this),
-    })) as File;
+    const mask = (): File => ({ ...file, change: maskedChange(change, this) });
+    return ensure(this.masks, file, mask) as File;
   };
 
   maskedFiles(files: Holder['files']): Holder['files'] {

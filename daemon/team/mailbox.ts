@@ -142,16 +142,12 @@ export class Mailbox {
   private checkLimits(now: number): void {
     const recent = this.mail.outgoing.filter(({ sentAt }) => Math.abs(now - sentAt) < MINUTE);
     if (recent.length >= LIMITS.messagesPerMinute) {
-      throw new RuniError(
-        `This machine has sent ${LIMITS.messagesPerMinute} messages in a minute, which is the limit.`,
-        'Wait a minute, or say it in one message.',
-      );
+      const message = `This machine has sent ${LIMITS.messagesPerMinute} messages in a minute, which is the limit.`;
+      throw new RuniError(message, 'Wait a minute, or say it in one message.');
     }
     if (this.mail.outgoing.filter(isOpen).length >= LIMITS.waitingMessagesPerMember) {
-      throw new RuniError(
-        `${LIMITS.waitingMessagesPerMember} of your messages have not arrived yet, which is the limit.`,
-        'Wait until they arrive or expire. See them with: runi sent',
-      );
+      const message = `${LIMITS.waitingMessagesPerMember} of your messages have not arrived yet, which is the limit.`;
+      throw new RuniError(message, 'Wait until they arrive or expire. See them with: runi sent');
     }
   }
 

@@ -26,9 +26,7 @@ export function shiftClaim<C extends ClaimDraft>(claim: C, offset: number): C {
 }
 
 export function shiftMember(member: Member, offset: number): Member {
-  const machines = member.machines.map((one) => ({
-    ...one,
-    lastSeenAt: shifted(one.lastSeenAt, offset),
-  }));
+  const shift = (at: number): number => shifted(at, offset);
+  const machines = member.machines.map((one) => ({ ...one, lastSeenAt: shift(one.lastSeenAt) }));
   return { ...member, machines };
 }

@@ -1,18 +1,18 @@
 /** The workspaces that this machine has joined, and the one that it forms alone. */
 
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { quote } from 'shlex';
 import { z } from 'zod';
 import { RuniError, UsageError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { Home } from '../../shared/node/home.js';
 import type { StoredFile, StoredFormat } from '../../shared/node/stored-file.js';
 import { nameSchema } from '../../shared/presence.js';
 import type { Repository } from '../../shared/protocol.js';
 import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
-import { fingerprintOf } from '../platform/host.js';
 import { shortHash } from '../platform/ids.js';
 import type { StateFiles } from '../platform/state-files.js';
 import { type Loss, Losses } from './losses.js';
@@ -44,6 +44,15 @@ function plainName(text: string, fallback: string): string {
 
 export function machineName(): string {
   return plainName(hostname().split('.')[0] ?? '', 'machine');
+}
+
+/**
+ * Differs for a copy of the home: a copied folder has another inode, and a container or a cloned
+ * machine another name. On macOS the name follows the network, and so says nothing.
+ */
+function fingerprintOf(home: Home, platform: NodeJS.Platform = process.platform): string {
+  const inode = statSync(home.root, { bigint: true, throwIfNoEntry: false })?.ino;
+  return `${inode} ${platform === 'darwin' ? '' : hostname()}`;
 }
 
 function precious<T>(schema: z.ZodType<T>): StoredFormat<T> {

@@ -32,9 +32,7 @@ export async function listenOnLoopback(wanted = 0): Promise<{ port: number; serv
     const lacksIpv6 = code === 'EADDRNOTAVAIL' || code === 'EAFNOSUPPORT';
     if (lacksIpv6) return { port, servers: [first] };
     first.close();
-    throw new RuniError(
-      `The app cannot listen on [::1]:${port} (${code}).`,
-      'Run `runi app` again, which takes another port.',
-    );
+    const fix = 'Run `runi app` again, which takes another port.';
+    throw new RuniError(`The app cannot listen on [::1]:${port} (${code}).`, fix);
   }
 }

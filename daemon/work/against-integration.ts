@@ -9,6 +9,7 @@ import { parentOf } from '../../shared/paths.js';
 import type { Change } from '../../shared/presence.js';
 import { type Work, type WorkFile, workOf, workWith } from '../../shared/work.js';
 import { listDirectory } from '../git/commits.js';
+import type { ObjectStore } from '../git/store.js';
 import type { IntegrationChanges, Proposal } from './integration-changes.js';
 import type { Readers } from './readers.js';
 import { outlineOf, readChanges, type TreeDiff } from './tree-diff.js';
@@ -24,11 +25,7 @@ export interface AgainstIntegration {
 }
 
 /** Files with a number that the work takes. After a rebase they are in its base, and clash still. */
-async function takenNumbers(
-  { store, cache }: Readers,
-  work: Work,
-  tip?: string,
-): Promise<string[]> {
+async function takenNumbers(store: ObjectStore, work: Work, tip?: string): Promise<string[]> {
   const taken: string[] = [];
 
   for (const [slot, [file]] of filesByKey(work, numbers)) {
@@ -36,7 +33,7 @@ async function takenNumbers(
     const directory = parentOf(file.path);
     const read = async (): Promise<Map<unknown, string[]>> =>
       groupBy(await listDirectory(store, tip, directory), numberedSlot);
-    const bySlot = await cache.load(`numbers ${tip} ${directory}`, read);
+    const bySlot = await store.cache.load(`numbers ${tip} ${directory}`, read);
     const [first, ...others]: string[] = bySlot.get(slot) ?? [];
     // Where several files have the number already, it does not put them in order.
     if (first && !others.some((other) => clashInSlot(first, other))) taken.push(first);
@@ -74,7 +71,7 @@ export async function readAgainstIntegration(
   const outline = readers.cache.once(key, () => workOf(commit, outlineOf(diff)));
   const paths = allMeetings(outline, whole).map(([file]) => file.path);
   const met = await readChanges(readers, diff, paths);
-  for (const path of await takenNumbers(readers, unlanded, tip)) {
+  for (const path of await takenNumbers(readers.store, unlanded, tip)) {
     if (!met.has(path) && !whole.files.has(path)) met.set(path, { kind: 'added' });
   }
   return { whole, unlanded, landed: { tip, outline, diff }, integration: workOf(commit, met) };

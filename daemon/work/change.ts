@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Change } from '../../shared/presence.js';
 import type { Attributes } from '../git/attributes.js';
 import { isSameEntry, MODES } from '../git/objects.js';
@@ -34,10 +35,6 @@ export function changeBetween(
     const growths = (change.hunks ?? []).map(([start, end, added]) => added - (end - start));
     const growth = growths.reduce((sum, lines) => sum + lines, 0);
     change.lineCount = Math.max(0, after.content.lineCount - growth);
-    change.lineCount = Math.max(
-      0,
-      growths.reduce((count, growth) => count - growth, after.content.lineCount),
-    );
   }
   return change;
 }
@@ -45,4 +42,11 @@ export function changeBetween(
 /** The same for the same new lines, wherever they are. Empty where the lines are unknown. */
 export function hashesOf(change: Change | undefined): string {
   return change?.hunks?.map(([, , , hash]) => hash).join() ?? '';
+}
+
+const LOCKFILE =
+  /\.lockb?$|[.-]lock\.(json|ya?ml|hcl)$|\.lockfile$|^(npm-shrinkwrap\.json|go\.sum|Package\.resolved)$/;
+
+export function isLockfile(path: string): boolean {
+  return LOCKFILE.test(posix.basename(path));
 }

@@ -3,7 +3,7 @@
 import { LIMITS } from '../../shared/limits.js';
 import { type Lineage, shortId } from '../../shared/presence.js';
 import { type Base, findBase, tipsOf } from '../git/base.js';
-import { readCommits, type TreeChange } from '../git/commits.js';
+import { diffTrees, readCommits, type TreeChange } from '../git/commits.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, replacedOn } from '../git/reflog.js';
 import type { Integration } from '../git/refs.js';
@@ -15,6 +15,12 @@ import { readUnpushed, type Unpushed } from './unpushed.js';
 export interface Position {
   head: string | undefined;
   branch: string | null;
+}
+
+/** With the refs that it is read against. */
+interface PositionInClone extends Position {
+  clone: CloneState;
+  integration: Integration | undefined;
 }
 
 interface Commits {
@@ -38,31 +44,20 @@ export interface History extends Position, Commits {
   unpushed?: Unpushed;
 }
 
-export async function readHistory(
-  readers: Readers,
-  clone: CloneState,
-  position: Position,
-  integration: Integration | undefined,
-): Promise<History> {
+export async function readHistory(readers: Readers, from: PositionInClone): Promise<History> {
   const { store, cache } = readers;
-  const { head, branch } = position;
+  const { head, branch, clone, integration } = from;
   const tips = tipsOf(integration, branch);
   const ofHead = `${clone.objectsId} ${head}`;
   const base = await cache.load(`base ${ofHead} ${tips}`, () => findBase(store, tips, head));
   const [committed, commits] = await Promise.all([
-    readers.diffTrees(base.tree, head ?? base.tree),
+    diffTrees(readers.store, base.tree, head ?? base.tree),
     cache.load(`commits ${ofHead} ${base.commit}`, () => readOwnCommits(store, base, head)),
   ]);
-  return {
-    ...position,
-    ...commits,
-    clone,
-    base,
-    committed,
-    replaced: [],
-    fetched: integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit,
-    integrationChanges: new IntegrationChanges(readers, clone.objectsId, base),
-  };
+  const fetched = integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit;
+  const integrationChanges = new IntegrationChanges(readers, clone.objectsId, base);
+  const ofBase = { base, committed, fetched, integrationChanges };
+  return { head, branch, clone, ...commits, ...ofBase, replaced: [] };
 }
 
 /** With what only this clone knows of a branch of its own. */

@@ -6,7 +6,6 @@ import { type Conflict, mergeCommits } from '../git/merge-tree.js';
 import type { Entry } from '../git/objects.js';
 import type { ObjectStore } from '../git/store.js';
 import { type FileEdit, parseTree, readObjects, type TreeItems, writeTree } from '../git/trees.js';
-import type { Cache } from '../platform/cache.js';
 import { batched } from '../platform/waiting.js';
 import { type DiskEntry, differs, type Snapshot } from './snapshot.js';
 
@@ -17,10 +16,7 @@ export class Merger {
   readonly merge = batched((pairs: [Snapshot, Snapshot][]) => this.mergeAll(pairs));
   private readonly readObject = batched((names: string[]) => readObjects(this.store, names));
 
-  constructor(
-    private readonly store: ObjectStore,
-    private readonly cache: Cache,
-  ) {}
+  constructor(private readonly store: ObjectStore) {}
 
   private async mergeAll(pairs: [Snapshot, Snapshot][]): Promise<(Conflict[] | undefined)[]> {
     const written = new Map<string, Promise<string>>();
@@ -54,7 +50,7 @@ export class Merger {
   }
 
   private readonly readTree = (name: string): Promise<TreeItems> =>
-    this.cache.load(`tree ${name}`, async () => {
+    this.store.cache.load(`tree ${name}`, async () => {
       const { id, content } = await this.readObject(name);
       return parseTree(content, id.length);
     });

@@ -43,7 +43,7 @@ export async function readRenames(
   const halves = [...deleted, ...added].map(([path, entry]) => `${path}\0${entry?.blob}`);
   const read = async (exactOnly: boolean): Promise<Renames> => {
     const trees = [await writeTree(store, deleted), await writeTree(store, added)];
-    const names = await renamedBetween(store, trees, { exactOnly });
+    const names = await renamedBetween(store, trees, exactOnly);
     const emptied = await emptiedDirectories(store, base, entries, [...names.keys()]);
     const moves = new Map();
     for (const [from, to] of names)

@@ -3,6 +3,7 @@
 import type { Change } from '../../shared/presence.js';
 import type { Attributes } from '../git/attributes.js';
 import type { BlobPair } from '../git/blob-diff.js';
+import { diffTrees } from '../git/commits.js';
 import type { FilePatch } from '../git/patch.js';
 import { changeBetween, needsPatch } from './change.js';
 import type { Readers } from './readers.js';
@@ -19,7 +20,7 @@ export async function readTreeDiff(
   from: string,
   to: Snapshot,
 ): Promise<TreeDiff> {
-  const committed = await readers.diffTrees(from, to.head ?? from);
+  const committed = await diffTrees(readers.store, from, to.head ?? from);
   const entries = new Map<string, Replacement>(committed);
   for (const [path, file] of to.files) {
     const entry = { ...file, before: (committed.get(path) ?? file).before };

@@ -5,6 +5,7 @@
 
 import { SECOND } from '../../shared/timing.js';
 import { mergeBases } from '../git/base.js';
+import { diffTrees } from '../git/commits.js';
 import { readReflog } from '../git/reflog.js';
 import type { Readers } from './readers.js';
 import type { BranchWork, UnlandedFile } from './work.js';
@@ -28,11 +29,11 @@ export async function readResets(readers: Readers, branch: string | null): Promi
     const left = reflog[index + 1]?.commit;
     if (action !== 'reset' || left === undefined) continue;
     seen++;
-    const [fork] = await mergeBases(readers.store, left, [commit]);
+    const [fork] = await mergeBases(readers.store, left, commit);
     if (fork === undefined || fork === commit) continue;
     const [theirs, own] = await Promise.all([
-      readers.diffTrees(fork, commit),
-      readers.diffTrees(fork, left),
+      diffTrees(readers.store, fork, commit),
+      diffTrees(readers.store, fork, left),
     ]);
     const untouched = [...theirs].filter(([path]) => !own.has(path));
     const passed = new Map(untouched.map(([path, { before }]) => [path, before?.blob]));

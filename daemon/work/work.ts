@@ -1,6 +1,7 @@
+import { ensure } from '../../shared/collections.js';
 import type { Change, Lineage } from '../../shared/presence.js';
+import type { Work } from '../../shared/work.js';
 import { shortHash } from '../platform/ids.js';
-import { idOfChange } from './ids.js';
 import { withoutHiddenNames } from './renames.js';
 import { differs, type Replacement, type Snapshot } from './snapshot.js';
 import type { Unpushed } from './unpushed.js';
@@ -38,6 +39,26 @@ export interface BranchWork {
   truncated?: number | undefined;
   /** The same work with its hidden files, if it has any. They are compared, and never named. */
   withHidden?: BranchWork;
+}
+
+// What they are of is never changed in place, so each hash is worked out once.
+const changeIds = new WeakMap<Change, string>();
+const workIds = new WeakMap<Work, string>();
+
+function idOfChange(change: Change | undefined): string {
+  return change ? ensure(changeIds, change, () => shortHash(JSON.stringify(change), 24)) : '';
+}
+
+export function idOfWork(work: Work): string {
+  return ensure(workIds, work, () => {
+    const files = Array.from(
+      work.files.values(),
+      ({ path, laterPath, hidden, change }) =>
+        `${path}\0${laterPath}\0${hidden}${idOfChange(change)}`,
+    );
+    const baseDiffs = work.baseDiffs?.map(({ from, to }) => from + to);
+    return shortHash([work.base, baseDiffs, ...files].join('\0'), 32);
+  });
 }
 
 export function withId(work: Omit<BranchWork, 'id'>): BranchWork {

@@ -51,16 +51,14 @@ export class Worktree implements WorktreeParts {
   private stage: 'open' | 'gone' | 'closed' = 'open';
 
   constructor(readonly options: WorktreeOptions) {
-    const { checkout, clones, home, report } = options;
+    const { checkout, cache, home, report } = options;
 
+    const savedAt = join(home.state, 'worktrees', `${shortHash(checkout.root)}.json`);
     this.checkout = checkout;
     this.privacy = new PrivacyRules(checkout, home);
 
-    this.saved = new SavedScanFile(
-      join(home.state, 'worktrees', `${shortHash(checkout.root)}.json`),
-      report,
-    );
-    this.readers = new Readers(checkout, clones, join(storesIn(home), randomId(8)));
+    this.saved = new SavedScanFile(savedAt, report);
+    this.readers = new Readers(checkout, cache, join(storesIn(home), randomId(8)));
     this.scanner = new Scanner(this, this.saved);
     this.locator = new Whereabouts(checkout);
     this.triggers = new Triggers(this, this.scanner, (paths) => this.touched(paths));
@@ -86,12 +84,8 @@ export class Worktree implements WorktreeParts {
 
   /** Another one whenever the work, the rules or the problem is. */
   get state(): string {
-    return [
-      this.work?.id,
-      ...this.parked.map(({ id }) => id),
-      this.scanner.rules,
-      this.problem,
-    ].join();
+    const works = [this.work, ...this.parked].map((work) => work?.id);
+    return `${works} ${this.scanner.rules} ${this.problem}`;
   }
 
   /** Resolves after a scan that began after the call, of `paths` alone if given. Never rejects. */
@@ -141,7 +135,7 @@ export class Worktree implements WorktreeParts {
     if (forget) this.saved.close({ forget });
     await Promise.all([this.queue.close(), this.triggers.close()]);
     if (!forget) this.saved.close({ forget });
-    this.readers.close();
+    this.readers.store.remove();
   }
 
   /** An edit tool's write is scanned while the hook that reports it is still starting. */

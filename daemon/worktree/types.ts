@@ -2,9 +2,10 @@ import type { Logger } from 'pino';
 import type { Home } from '../../shared/node/home.js';
 import type { Problem } from '../../shared/status.js';
 import type { Checkout } from '../git/locate.js';
+import type { Cache } from '../platform/cache.js';
 import type { Clock } from '../platform/clock.js';
 import type { PrivacyRules } from '../privacy/rules.js';
-import type { Clones, Readers } from '../work/readers.js';
+import type { Readers } from '../work/readers.js';
 
 /** A change of content that somebody made, as opposed to one that arrived through git. */
 export interface Edit {
@@ -65,7 +66,7 @@ export interface WorktreeParts {
 export interface WorktreeOptions {
   checkout: Checkout;
   clock: Clock;
-  clones: Clones;
+  cache: Cache;
   home: Home;
   /** Whose way of watching to use, if not this system's. */
   system?: NodeJS.Platform;

@@ -5,8 +5,8 @@ import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import type { Located } from '../../daemon/git/locate.js';
 import { locate } from '../../daemon/git/locate.js';
+import { Cache } from '../../daemon/platform/cache.js';
 import { systemClock } from '../../daemon/platform/clock.js';
-import { Clones } from '../../daemon/work/readers.js';
 import { openWorktree } from '../../daemon/worktree/open.js';
 import type { Scan } from '../../daemon/worktree/types.js';
 import { homeOf } from '../../shared/node/home.js';
@@ -47,7 +47,7 @@ export async function watch(
   const worktree = openWorktree({
     checkout: located(repo),
     clock: systemClock,
-    clones: new Clones(),
+    cache: new Cache(),
     home: homeOf(repo.env.HOME),
     log: pino({}, { write: (line) => (seen.log += line) }),
     base,

@@ -8,7 +8,8 @@ import type { BaseDiff } from '../../../shared/lines/grade.js';
 import type { Hunk, SharedBase } from '../../../shared/presence.js';
 import { inert } from '../../../shared/text.js';
 import { HOUR } from '../../../shared/timing.js';
-import { workOf, workWith } from '../../../shared/work.js';
+import type { Work } from '../../../shared/work.js';
+import { workOf } from '../../../shared/work.js';
 import { mergeBases } from '../../git/base.js';
 import { hasCommit } from '../../git/commits.js';
 import type { Conflict } from '../../git/merge-tree.js';
@@ -26,7 +27,6 @@ import type { Cache } from '../../platform/cache.js';
 import { type AgainstIntegration, readAgainstIntegration } from '../../work/against-integration.js';
 import { type Branch, type Branches, readBranches } from '../../work/branches.js';
 import { readHistory } from '../../work/history.js';
-import { idOfWork } from '../../work/ids.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
@@ -34,6 +34,7 @@ import { readSinceCommit } from '../../work/since-commit.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import { readResets, undoneBy } from '../../work/undone.js';
 import type { BranchWork } from '../../work/work.js';
+import { idOfWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
 import { changedFiles } from './name-reader.js';
 
@@ -47,16 +48,14 @@ export function isOwn(piece: Piece): piece is OwnPiece {
   return 'read' in piece;
 }
 
-const published = new WeakMap<SharedBase, Since>();
+const published = new WeakMap<SharedBase, Work>();
 
 function publishedSince({ entries }: Piece, commit: string): Since | undefined {
   const bases = entries.flatMap(({ info }) => info.sharedBases ?? []);
   const base = bases.find((one) => one.commit === commit);
   if (!base) return undefined;
-  return ensure(published, base, () => ({
-    ...base,
-    work: workWith({ base: commit, files: new Map() }, base.files),
-  }));
+  const changes = base.files.map(({ path, change }) => [path, change] as const);
+  return { ...base, work: ensure(published, base, () => workOf(commit, changes)) };
 }
 
 function publishedBaseDiff(old: FileInWork, newer: FileInWork, older: 0 | 1): BaseDiff | undefined {
@@ -141,9 +140,9 @@ export class CloneReader implements CloneFacts {
     const { readers, branches } = this;
     if (!branches) return { work: undefined, isCurrent: false };
     const { clone, integration, graph } = branches;
-    const position = { head: commit, branch: null };
+    const position = { head: commit, branch: null, clone, integration };
     const read = async (): Promise<BranchWork> =>
-      readWork(readers, await readHistory(readers, clone, position, integration));
+      readWork(readers, await readHistory(readers, position));
     const inputs = `${graph.id} ${readers.attributes.id} ${commit}`;
     const work = this.ask(`work ${id}`, inputs, read, background ? 'background' : 'urgent');
     if (work !== PENDING) return { work, isCurrent: true };
@@ -229,12 +228,8 @@ export class CloneReader implements CloneFacts {
     const ids = [mine, theirs].map((snapshots) => snapshots.map(({ id }) => id));
     const key = `${this.branches?.clone.objectsId} ${attributes.id} ${ids.join(' ')}`;
     // Those of one look share a process, so they take no turns.
-    return this.ask(
-      `merge ${pieces.map((piece) => piece.key)}`,
-      key,
-      read,
-      tree ? 'urgent' : 'soon',
-    );
+    const about = `merge ${pieces.map((piece) => piece.key)}`;
+    return this.ask(about, key, read, tree ? 'urgent' : 'soon');
   }
 
   undone(piece: Piece): Asked<string[]> {
@@ -276,7 +271,7 @@ export class CloneReader implements CloneFacts {
   private async mergeBase(base: string, tip: string): Promise<string | undefined> {
     if (this.isAncestor(base, tip)) return base;
     const { store } = this.readers;
-    return (await hasCommit(store, base)) ? (await mergeBases(store, base, [tip]))[0] : undefined;
+    return (await hasCommit(store, base)) ? (await mergeBases(store, base, tip))[0] : undefined;
   }
 
   private lastAnswer<Answer>(subject: string): Answer | undefined {

@@ -179,7 +179,7 @@ export class Forecaster {
     const clone = new CloneReader(through ?? tree, this.engine);
     const { pieces, gaps } = listPieces(clone, trees, { withLocal });
     const focus = pieces.filter(isFocus);
-    const { unanswered, ...found } = findingsOf(clone, pieces, focus, all);
+    const { unanswered, ...found } = findingsOf(clone, pieces, { focus, all });
     for (const [of, pairs] of groupBy(unanswered, ([first]) => first.key)) {
       gaps.push({ ...unansweredIn(clone), of, with: new Set(pairs.map(([, { key }]) => key)) });
     }

@@ -93,10 +93,10 @@ export class NameReader {
 
   of(about: Subject): Reading {
     const { tree, isOwn, mostFiles = LIMITS.parsedFilesPerWork } = about;
-    const { clones, questions, publisher, forecaster, revision } = this.engine;
+    const { cache, questions, publisher, forecaster, revision } = this.engine;
     const count = (): number =>
       about.changes().filter(({ path }) => coveredLanguageOf(path)).length;
-    const sources = clones.cache.once(`sources ${about.id}`, count);
+    const sources = cache.once(`sources ${about.id}`, count);
     if (sources === 0) return { names: NONE };
     if (sources > mostFiles) return { names: NONE, lack: 'too-large' };
     const keying = `${tree.workspace.identity.salt} ${tree.clone.rootCommit}`;

@@ -37,7 +37,7 @@ export class Questions {
   constructor(private readonly engine: Engine) {}
 
   ask<Answer>(question: Question<Answer>): { value: Answer } | 'reading' | 'failed' {
-    const known = this.engine.clones.cache.get<Answer>(question.key);
+    const known = this.engine.cache.get<Answer>(question.key);
     if (known) return known;
     if (this.failed.has(question.key)) return 'failed';
     const asking = this.open.get(question.subject);
@@ -48,7 +48,7 @@ export class Questions {
 
   /** The answer to the last question on a subject that was answered. */
   lastAnswer<Answer>(subject: string): Answer | undefined {
-    return this.engine.clones.cache.get<Answer>(`last ${subject}`)?.value;
+    return this.engine.cache.get<Answer>(`last ${subject}`)?.value;
   }
 
   /** Has what failed asked again at the next look. Returns whether there was anything. */
@@ -91,7 +91,7 @@ export class Questions {
   }
 
   private async readNext(asking: Asking): Promise<void> {
-    const { cache } = this.engine.clones;
+    const { cache } = this.engine;
     const question = asking.next;
     asking.next = undefined;
     if (!question || cache.get(question.key)) return;

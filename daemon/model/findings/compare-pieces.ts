@@ -1,4 +1,5 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
+
 import type { Pair } from '../../../shared/collections.js';
 import { compareWork, type Judgement, partsThatMeet } from '../../../shared/detectors/compare.js';
 import type { Facts } from '../../../shared/detectors/detector.js';
@@ -9,9 +10,9 @@ import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
 import { isToken } from '../../../shared/presence.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
 import type { AgainstIntegration } from '../../work/against-integration.js';
-import { idOfWork } from '../../work/ids.js';
-import { isLockfile } from '../../work/paths.js';
+import { isLockfile } from '../../work/change.js';
 import { snapshotOf } from '../../work/snapshot.js';
+import { idOfWork } from '../../work/work.js';
 import { namesGaps } from './names-gaps.js';
 import { type CloneFacts, isContainedIn, PENDING, type Piece, sharedCommits } from './piece.js';
 import { underSettings, withGitsVerdict } from './verdict.js';

@@ -41,6 +41,9 @@ export interface Found extends Omit<Forecast, 'gaps'> {
   unanswered: [Piece, Piece][];
 }
 
+/** Those of the `focus` pieces, which are then the first side, and with `all` those of the rest too. */
+type Wanted = { focus: Piece[]; all: boolean };
+
 const UNRESOLVED: Grade = { kind: 'conflict', reason: 'unresolved', actor: 0 };
 const CROWDED: Problem = {
   message: `Over ${LIMITS.comparedInPairs} branches change one file, so only this worktree's pairs are compared there.`,
@@ -127,13 +130,7 @@ function findingsBetween(clone: CloneFacts, pair: [Piece, Piece], judged: Judged
     .map((one) => ({ ...findingOf(pair, one), asOf: seen?.at }));
 }
 
-/** Those of the `focus` pieces, which are then the first side, and with `all` those of the rest too. */
-export function findingsOf(
-  clone: CloneFacts,
-  pieces: Piece[],
-  focus: Piece[],
-  all: boolean,
-): Found {
+export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: Wanted): Found {
   const findings: Finding[][] = [];
   const unanswered: Found['unanswered'] = [];
   const counted = pieces.filter(({ isCopy }) => !isCopy);

@@ -4,16 +4,13 @@ import { type Finding, failsCheck, type Side, spoilsMerge } from '../../../share
 import type { Problem } from '../../../shared/status.js';
 import { counted } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
-import type { Tree } from '../tree.js';
-import { type Accepted, asJudged, isAccepted } from './accepted.js';
+import { asJudged, isAccepted } from './accepted.js';
+import type { Reader } from './present.js';
+
+type HiddenFrom = Pick<Reader, 'tree' | 'accepted'> & { door?: Door };
 
 /** Those of a worktree's own findings that would stop a merge, or may. */
-export function hiddenFindings(
-  all: Finding[],
-  tree: Tree,
-  accepted: Accepted,
-  door?: Door,
-): Finding[] {
+export function hiddenFindings(all: Finding[], { tree, accepted, door }: HiddenFrom): Finding[] {
   const isHidden = ({ path, file }: Side): boolean =>
     file.hidden || door?.verdict(path) === 'hidden';
   return all

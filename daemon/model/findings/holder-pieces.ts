@@ -4,7 +4,7 @@ import { ensure } from '../../../shared/collections.js';
 import { shortId } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
 import { type Work, workWith } from '../../../shared/work.js';
-import { idOfWork } from '../../work/ids.js';
+import { idOfWork } from '../../work/work.js';
 import type { CloneFacts, Piece } from './piece.js';
 
 const filesIds = new WeakMap<RosterEntry['files'], string>();

@@ -154,10 +154,9 @@ export function findingsInStatus(view: InTree, findings: Finding[]): Listed {
       .slice(0, LIMITS.forecastListed)
       .flatMap((finding) => forecastOf(view, finding))
       .sort(worstFirst);
+  const crowds = [...view.held].flatMap((path) => crowdAt(view, path));
   return {
-    overlaps: [...overlaps, ...[...view.held].flatMap((path) => crowdAt(view, path))].sort(
-      worstFirst,
-    ),
+    overlaps: [...overlaps, ...crowds].sort(worstFirst),
     forecast: listed(spoilsMerge),
     uncompared: listed(({ kind }) => kind === 'same-file'),
   };

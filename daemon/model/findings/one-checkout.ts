@@ -26,11 +26,8 @@ function sharedNumbers(a: RosterEntry, b: RosterEntry): Judgement[] {
   const theirs: Work = { base: undefined, files: b.files };
   return meetings(mine, theirs, numbers).flatMap((files) => {
     const facts: Facts = { baseDiff: () => undefined, isSame: isSameHash };
-    const grade = numbers.judge(
-      { work: mine, file: files[0] },
-      { work: theirs, file: files[1] },
-      facts,
-    );
+    const [own, other] = files;
+    const grade = numbers.judge({ work: mine, file: own }, { work: theirs, file: other }, facts);
     return grade ? [{ detector: numbers.name, files, grade }] : [];
   });
 }

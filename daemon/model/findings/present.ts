@@ -1,7 +1,9 @@
 /** The one presenter: what a reader is told of a finding. Surfaces only lay it out. */
 
+import type { Situation } from '../../../shared/advice.js';
 import { adviceFor } from '../../../shared/advice.js';
 import type { Finding, Side } from '../../../shared/finding.js';
+import { editsOf } from '../../../shared/lines/hunks.js';
 import type { Mutes } from '../../../shared/local-api.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { startedFirst } from '../../../shared/overlaps.js';
@@ -10,12 +12,11 @@ import { type Holding, isLive } from '../../../shared/roster.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { isoTime } from '../../../shared/timing.js';
 import type { Door } from '../../privacy/reader-door.js';
-import { isLockfile } from '../../work/paths.js';
+import { isLockfile } from '../../work/change.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import { type Accepted, isAccepted } from './accepted.js';
 import { enclosingFunction, symbolOf } from './names.js';
-import { situationOf } from './situation.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
 function newPathIn({ sides, actor }: Finding): string | undefined {
@@ -121,4 +122,21 @@ type Ranked = Pick<FindingStatus, 'kind' | 'path'>;
 
 export function worstFirst(a: Ranked, b: Ranked): number {
   return compareKinds(a.kind, b.kind) || (a.path < b.path ? -1 : Number(a.path > b.path));
+}
+
+function onlyAdds({ file, lines = [] }: Side): boolean {
+  const starts = new Set(lines.map(([first]) => first));
+  const clashing = editsOf(file.change?.hunks ?? []).filter((edit) => starts.has(edit.lines[0]));
+  return clashing.length > 0 && clashing.every(({ start, end }) => start === end);
+}
+
+/** Tells the conflicts that have a known way out from the rest. */
+function situationOf({ kind, reason, sides }: Finding): Situation | undefined {
+  if (kind !== 'conflict' || reason !== undefined) return undefined;
+  const [own, theirs] = sides;
+  if (theirs.file.change?.reformat) return 'their-reformat';
+  if (own.file.change?.reformat) return 'own-reformat';
+  if (sides.every(onlyAdds)) return 'both-add';
+  // Of two pushed branches neither is first.
+  return theirs.isPushed && !own.isPushed ? 'pushed' : undefined;
 }

@@ -1,34 +1,46 @@
 /** What was found and what became of it. A finding ends only where Runi can see that it has. */
+import { z } from 'zod';
 import { areSame } from '../../../shared/collections.js';
-import { type Finding, type Side, spoilsMerge } from '../../../shared/finding.js';
+import { type Finding, spoilsMerge } from '../../../shared/finding.js';
 import { type Complete, completeBetween } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
-import type { OverlapKind } from '../../../shared/overlap-kinds.js';
+import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
 import type { Outcome } from '../../../shared/report.js';
 import type { RosterChange } from '../../../shared/roster.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Forecast } from '../findings/find.js';
 
-export interface RecordedSide extends Pick<Side, 'work' | 'member' | 'branch' | 'path'> {
-  machine?: string;
-}
+const text = z.string();
+const time = z.number();
+const side = z.object({
+  work: text,
+  member: text,
+  branch: text.nullable(),
+  path: text,
+  machine: text.optional(),
+});
 
-export interface FindingRecord {
-  readonly id: string;
-  readonly repository: string;
-  readonly kind: OverlapKind;
-  readonly sides: RecordedSide[];
+export const recordSchema = z.object({
+  id: text,
+  repository: text,
+  kind: z.enum(OVERLAP_KINDS),
+  sides: z.array(side),
   /** The later of the two edits that made it. */
-  readonly editedAt: number;
-  readonly foundAt: number;
-  readonly toldAt?: number;
-  readonly endedAt?: number;
-  readonly outcome: Outcome;
+  editedAt: time,
+  foundAt: time,
+  toldAt: time.optional(),
+  endedAt: time.optional(),
+  outcome: z.enum(['gone', 'landed', 'open']),
   /**
    * Why a side let go of its file. One that is `withdrawn` may still stand, and is not named. One
    * that is `set-aside`, as in a stash, is the same finding if it comes back.
    */
-  readonly left?: 'landed' | 'withdrawn' | 'set-aside';
+  left: z.enum(['landed', 'withdrawn', 'set-aside']).optional(),
+});
+
+type RecordedSide = z.infer<typeof side>;
+
+export interface FindingRecord extends Readonly<z.infer<typeof recordSchema>> {
   /** The id that it had until a side came to be known in another way. */
   readonly formerId?: string;
 }

@@ -17,6 +17,8 @@ import { type Window, type Writer, withWindow } from './windows.js';
 
 const MOST_SET_ASIDE = 5_000;
 
+type How = { uncertain?: boolean; named?: boolean };
+
 interface DraftPlace {
   held: Map<string, Hold>;
   setAside: Map<string, SetAside>;
@@ -59,13 +61,7 @@ export class Draft {
     if (places.get(root) !== place) this.set(session, { places: withEntry(places, root, place) });
   }
 
-  hold(
-    session: string,
-    { root, path }: Target,
-    at: number,
-    how: { uncertain?: boolean; named?: boolean } = {},
-  ): void {
-    const { uncertain, named } = how;
+  hold(session: string, { root, path }: Target, at: number, { uncertain, named }: How = {}): void {
     const { held, setAside } = this.change(session, root);
     const old = held.get(path);
     const inDoubt = uncertain && (old === undefined || old.uncertain);

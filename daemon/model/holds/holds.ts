@@ -1,22 +1,23 @@
 /** Which unlanded files are a session's doing. */
+import { z } from 'zod';
 import type { UnlandedFile } from '../../work/work.js';
 import type { Window } from './windows.js';
 
-export interface Hold {
-  readonly since: number;
-  readonly editedAt: number;
-  readonly uncertain?: true;
-  /** An edit tool wrote the file, so it is no by-product of a command. */
-  readonly named?: true;
-  readonly wrote?: Written;
-}
+/** Lines of the base, as hunks count them. */
+const range = z.object({ start: z.int(), end: z.int(), subagent: z.string().optional() });
 
-/** Which of a file's changed lines are this holder's doing. */
-export interface Written {
-  readonly baseBlob?: string;
-  /** Counted in the base, as hunks are. */
-  readonly ranges: readonly { start: number; end: number; subagent?: string }[];
-}
+export const holdSchema = z.object({
+  since: z.number(),
+  editedAt: z.number(),
+  uncertain: z.literal(true).optional(),
+  /** An edit tool wrote the file, so it is no by-product of a command. */
+  named: z.literal(true).optional(),
+  /** Which of the file's changed lines are this holder's doing. */
+  wrote: z.object({ baseBlob: z.string().optional(), ranges: z.array(range) }).optional(),
+});
+
+export type Hold = Readonly<z.infer<typeof holdSchema>>;
+export type Range = z.infer<typeof range>;
 
 /** A change that left during a command, which may yet put it back, as commit hooks do. */
 export interface Undecided {
@@ -28,16 +29,19 @@ export interface Undecided {
   readonly notice?: { maybeOwn: boolean };
 }
 
-export interface SetAside {
-  readonly hold: Hold;
+export const setAsideSchema = z.object({
+  hold: holdSchema,
   /** Of the change, as `digestOf` gives it. Without one, any change to the file is taken for it. */
-  readonly digest?: string;
+  digest: z.string().optional(),
   /** Stands in for the digest where only the committed part of the change can come back. */
-  readonly firstCommit?: string;
+  firstCommit: z.string().optional(),
   /** `taken`: someone else took it out of the tree, and the session gets a notice of that. */
-  readonly why?: 'landed' | 'taken';
+  why: z.enum(['landed', 'taken']).optional(),
   /** When it was reverted or overwritten, which is remembered only for a while. */
-  readonly at?: number;
+  at: z.number().optional(),
+});
+
+export interface SetAside extends Readonly<z.infer<typeof setAsideSchema>> {
   /** While it is there, the file is still held. It is not restored from the disk. */
   readonly undecided?: Undecided;
 }

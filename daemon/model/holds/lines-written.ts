@@ -3,12 +3,10 @@ import type { Change, Hunk } from '../../../shared/presence.js';
 import type { Edit } from '../../worktree/types.js';
 import type { Scanned } from '../effects.js';
 import type { Draft } from './draft.js';
-import type { Written } from './holds.js';
+import type { Range } from './holds.js';
 import { listens } from './interference.js';
 import { digestOf } from './leaving.js';
 import { ranEditTool, subagentOf, type Writer } from './windows.js';
-
-type Range = Written['ranges'][number];
 
 interface Step {
   before: Hunk[];

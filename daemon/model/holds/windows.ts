@@ -1,5 +1,6 @@
 /** Who made an edit, judged by whose tools were running when it happened. */
 
+import { z } from 'zod';
 import { foldPath } from '../../../shared/paths.js';
 import { MINUTE } from '../../../shared/timing.js';
 import { CLOCK_LAG } from '../../platform/stamp.js';
@@ -12,15 +13,17 @@ const MOST_CLOSED = 32;
 const MOST_OPEN = 32;
 
 /** The time during which one of a session's tools could write. */
-export interface Window {
-  readonly root: string;
+export const windowSchema = z.object({
+  root: z.string(),
   /** The files that an edit tool named. Absent for a shell command, which may write any. */
-  readonly paths?: string[];
-  readonly call?: string;
-  readonly subagent?: string;
-  readonly from: number;
-  readonly to?: number;
-}
+  paths: z.array(z.string()).optional(),
+  call: z.string().optional(),
+  subagent: z.string().optional(),
+  from: z.number(),
+  to: z.number().optional(),
+});
+
+export type Window = Readonly<z.infer<typeof windowSchema>>;
 
 /** A session that has used tools lately. */
 export interface Writer {

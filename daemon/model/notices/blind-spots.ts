@@ -1,13 +1,19 @@
 /** What limits Runi's view, so that silence or an empty answer is not taken for "all clear". */
 
 import { type Gap, hidesFrom } from '../../../shared/gaps.js';
+import { LIMITS } from '../../../shared/limits.js';
+import { isLive } from '../../../shared/roster.js';
 import type { Problem } from '../../../shared/status.js';
+import type { Loss } from '../../team/losses.js';
+import { PROBLEM_OF_LOSS } from '../../team/losses.js';
 import { hiddenFindings, problemOfHidden } from '../findings/hidden.js';
 import { sideOfWorktree } from '../findings/piece.js';
 import type { View } from '../model.js';
-import type { Scope, Tree } from '../tree.js';
+import type { Told } from '../told/told.js';
+import { noteKey } from '../told/told.js';
+import type { Scope, Tracked, Tree } from '../tree.js';
+import type { Reply } from './compose.js';
 import { HIDDEN, TEAM } from './compose.js';
-import { cutsIn } from './cuts.js';
 import type { BlindSpot } from './items.js';
 
 const NO_CLONE: Problem = {
@@ -28,7 +34,8 @@ function spotsIn(view: View, tree: Tree): BlindSpot[] {
   const hiding = gaps.filter((gap) => !gap.isOfNames && hidesFrom(gap, side));
   const unlisted = [...replica.problems, ...replica.gaps, ...cutsIn(tree)];
   const problem = hiding.find(({ isTold }) => isTold) ?? unlisted[0];
-  const [hidden] = problemOfHidden(hiddenFindings(findings, tree, view.acceptedAt(tree.root)));
+  const accepted = view.acceptedAt(tree.root);
+  const [hidden] = problemOfHidden(hiddenFindings(findings, { tree, accepted }));
   const isReading = hiding.some(({ isPassing }) => isPassing);
   const spots: BlindSpot[] = [];
   if (problem || isReading) spots.push({ key: tree.root, of: 'machine', problem });
@@ -64,4 +71,42 @@ export function gapsAround({ workspace, repository, tree }: Scope): Gap[] {
   const ofClone = tree ? (tree.submoduleProblems ?? []) : [NO_CLONE];
   const notes = offline.concat(replica.storeProblem ?? []).map(asNote);
   return [...notes, ...[...unlisted, ...ofClone].map(asGap)];
+}
+
+const MOST_NAMED = 3;
+
+/** What a limit keeps off the lists. */
+function cutsIn({ workspace, repository }: Tracked): Problem[] {
+  const problems: Problem[] = [];
+  const entries = workspace.roster.inRepository(repository.id);
+  const truncated = entries.filter((entry) => isLive(entry) && entry.info.truncated);
+  if (truncated.length > 0) {
+    const ids = truncated.slice(0, MOST_NAMED).map(({ info }) => info.id);
+    problems.push({
+      message: `Some sessions hold more files than Runi lists, so overlaps may be missed: ${ids.join(', ')}`,
+      fix: 'Have their owners ignore generated files, in .gitignore or .runi-ignore.',
+    });
+  }
+  const own = workspace.roster.ofMachine(workspace.identity.machine).length;
+  if (workspace.uplink && own > LIMITS.holdersPerMachine) {
+    problems.push({
+      message: `This machine has ${own} sessions and unmerged branches, and teammates see only ${LIMITS.holdersPerMachine}, first those with files.`,
+      fix: 'End the sessions that are no longer in use.',
+    });
+  }
+  return problems;
+}
+
+/** Tells a session, once, that its machine's claims or messages are gone. */
+export function noteOnLosses(session: string, losses: Loss[], { noted }: Told): Reply | undefined {
+  const keyOf = ({ what, at }: Loss): string => noteKey('model', 'loss', what, String(at));
+  const untold = losses.filter((loss) => !noted.has(keyOf(loss)));
+  if (untold.length === 0) return undefined;
+  const problems = untold.map(({ what }) => PROBLEM_OF_LOSS[what]);
+  const text = problems.map(({ message, fix }) => `Runi: ${message} ${fix}`).join('\n');
+  const rows = problems.map(({ message }) => ({ type: 'notice' as const, answer: message }));
+  return {
+    answer: { context: text, line: text },
+    heard: { noted: untold.map(keyOf), onReceipt: [{ type: 'log', session, rows }] },
+  };
 }

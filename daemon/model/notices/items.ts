@@ -83,8 +83,17 @@ export interface BlindSpot {
   problem?: Problem<string> | undefined;
 }
 
+/** A notice whose names have come through the reader's door. */
+type Shown<Notice> = {
+  [Key in keyof Notice]: Key extends 'paths' | 'patterns'
+    ? ShownPath[]
+    : Key extends 'witness'
+      ? ShownPath
+      : Notice[Key];
+};
+
 export type NoticeItem =
-  | Pending<ShownPath>
+  | Shown<Pending>
   | { type: 'lost-sight'; of: BlindSpot['of']; key: string; problem: Problem<string> }
   | { type: 'sight-back'; of: BlindSpot['of']; key: string };
 

@@ -69,10 +69,7 @@ function namedIn(
   claims: Interest[],
 ): Interest[] {
   const mentions = new Mentions(prompt);
-  const found = claims.map((interest) => ({
-    interest,
-    mention: mentions.ofPattern(interest.name),
-  }));
+  const found = claims.map((one) => ({ interest: one, mention: mentions.ofPattern(one.name) }));
   for (const entry of holders) {
     for (const file of entry.files.values()) {
       const mention = mentions.ofFile(file.path);

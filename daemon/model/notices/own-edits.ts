@@ -1,9 +1,10 @@
 /** The sentences about what became of a session's own edits. */
+
 import type { ShownPath } from '../../../shared/paths.js';
 import { quoted } from '../../../shared/text.js';
-import type { Pending } from '../told/told.js';
+import type { NoticeItem } from './items.js';
 
-type Notice = Extract<Pending<ShownPath>, { paths: ShownPath[] }>;
+type Notice = Extract<NoticeItem, { paths: ShownPath[] }>;
 
 const NAME_SHOWN = 60;
 const ASK_FIRST = 'Tell your user before you redo it.';

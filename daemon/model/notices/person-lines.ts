@@ -40,11 +40,7 @@ export function untoldRows(untold: Fresh[], { overlaps }: Told): Happened[] {
   return untold
     .filter(({ item }) => needsAttention(item) && !warned.has(item.path))
     .slice(0, MOST_ROWS)
-    .map(({ tree, item: { path, who, kind } }) => ({
-      type: 'untold',
-      root: tree.root,
-      path,
-      holder: who.member,
-      answer: kind,
-    }));
+    .map(({ tree: { root }, item: { path, who, kind } }) => {
+      return { type: 'untold', root, path, holder: who.member, answer: kind };
+    });
 }

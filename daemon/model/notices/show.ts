@@ -37,16 +37,10 @@ export interface ShownNews extends Pick<News, 'eased'> {
 export function whoIs(workspace: Workspace, entry: RosterEntry): Who {
   const { member, machine } = workspace.whereabouts(entry.machine);
   const own = member === workspace.identity.member;
-  return {
-    key: entry.key,
-    id: entry.info.id,
-    member,
-    own,
-    machine: own && !workspace.isHere(entry.machine) ? machine : undefined,
-    agent: entry.info.agent,
-    branch: entry.info.branch,
-    source: isLive(entry) ? 'session' : 'unmerged',
-  };
+  const { id, agent, branch } = entry.info;
+  const source = isLive(entry) ? 'session' : 'unmerged';
+  const elsewhere = own && !workspace.isHere(entry.machine) ? machine : undefined;
+  return { key: entry.key, id, member, own, machine: elsewhere, agent, branch, source };
 }
 
 /** All that the doors have to be opened for. */

@@ -23,7 +23,7 @@ export function sessionNamed(sessions: Sessions, id: string): Session | undefine
 export function sessionAbove(
   view: View,
   ancestors: ProcessId[],
-  root: string | undefined,
+  root?: string,
 ): Session | undefined {
   const live = liveSessions(view.sessions);
   const servedBy = (ancestor: ProcessId): Session[] =>

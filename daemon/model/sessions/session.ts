@@ -1,33 +1,35 @@
 /** Who a session is, where it is, and whether it lives. */
+import { z } from 'zod';
 import type { ProcessId } from '../../../shared/node/processes.js';
 import { MANUAL } from '../../../shared/overlaps.js';
 
-/** A session in one worktree. */
-export interface Place {
-  readonly id: string;
-  readonly root: string;
-}
+const text = z.string();
 
-export interface Session {
-  readonly id: string;
-  readonly agent: string;
+export const sessionSchema = z.object({
+  id: text,
+  agent: text,
   /** The agent's own id or, for a manual session, its worktree's root. */
-  readonly agentSession: string;
-  readonly process?: ProcessId;
-  readonly endsSilently: boolean;
+  agentSession: text,
+  process: z.object({ pid: z.int(), started: text }).optional(),
+  endsSilently: z.boolean(),
   /** `clearing`: ended by /clear, and live for a moment more while its successor starts. */
-  readonly state: 'working' | 'idle' | 'clearing' | 'ended';
-  readonly lastActiveAt: number;
+  state: z.enum(['working', 'idle', 'clearing', 'ended']),
+  lastActiveAt: z.number(),
+  /** `root` is the worktree where it was typed, whose repository alone may show it. */
+  prompt: z.object({ text, root: text }).optional(),
+  /** The worktrees that it has been in, each with the id under which it holds files there. */
+  places: z.array(z.object({ id: text, root: text })).readonly(),
+  placesMade: z.int(),
+  /** The root of the worktree that it is in. */
+  current: text.optional(),
+});
+
+export interface Session extends Readonly<z.infer<typeof sessionSchema>> {
   /** When it last began a call to one of Runi's tools. */
   readonly calledAt?: number;
-  /** `root` is the worktree where it was typed, whose repository alone may show it. */
-  readonly prompt?: { text: string; root: string };
-  readonly places: readonly Place[];
-  readonly placesMade: number;
-  /** The root of the worktree that it is in. */
-  readonly current?: string;
 }
 
+export type Place = Session['places'][number];
 export type Sessions = ReadonlyMap<string, Session>;
 
 export function liveSessions(sessions: Sessions): Session[] {

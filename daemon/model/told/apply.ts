@@ -3,7 +3,7 @@
 import type { AgentEvent } from '../../../agents/events.js';
 import type { Effect } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
-import { afterReturn, relocated } from './revise.js';
+import type { Pending } from './told.js';
 import { type AllTold, type Heard, type Told, type ToldOverlap, toldTo } from './told.js';
 
 const MOST_PENDING = 20;
@@ -94,4 +94,28 @@ function afterHearing(told: Told, heard: Heard): Told {
 function withoutWorktree(told: Told, root: string): Told {
   const kept = [...told.overlaps].filter(([, overlap]) => overlap.root !== root);
   return kept.length === told.overlaps.size ? told : { ...told, overlaps: new Map(kept) };
+}
+
+/** A loss that was not yet told never is, and one that was is taken back. */
+function afterReturn(pending: Told['pending'], root: string, paths: string[]): Pending[] {
+  const back = new Set(paths);
+  const heard = new Set(paths);
+  const kept = pending.flatMap((notice): Pending[] => {
+    if (notice.type !== 'vanished' || notice.root !== root) return [notice];
+    for (const path of notice.paths) heard.delete(path);
+    const missing = notice.paths.filter((path) => !back.has(path));
+    if (missing.length === notice.paths.length) return [notice];
+    return missing.length > 0 ? [{ ...notice, paths: missing }] : [];
+  });
+  return heard.size > 0 ? [...kept, { type: 'returned', root, paths: [...heard] }] : kept;
+}
+
+function relocated(told: Told, { from, to }: { from: string; to: string }): Told {
+  const moved = <T extends object>(one: T): T =>
+    'root' in one && one.root === from ? { ...one, root: to } : one;
+  return {
+    ...told,
+    overlaps: new Map(Array.from(told.overlaps, ([key, overlap]) => [key, moved(overlap)])),
+    pending: told.pending.map(moved),
+  };
 }

@@ -1,55 +1,69 @@
 /** What a session has heard, and what waits for it. */
-import type { OverlapKind } from '../../../shared/overlap-kinds.js';
-import type { LeftReason } from '../../../shared/roster.js';
-import type { Source } from '../../../shared/work.js';
+import { z } from 'zod';
+import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
 import type { Action } from '../effects.js';
 
-export interface ToldOverlap {
-  readonly root: string;
-  readonly path: string;
-  readonly otherPath?: string;
+const text = z.string();
+const optional = text.optional();
+const names = z.array(text);
+const LEFT = [
+  'reverted',
+  'landed',
+  'set-aside',
+  'ended',
+  'unknown',
+  'worktree-removed',
+  'cut',
+] as const;
+
+export const toldOverlapSchema = z.object({
+  root: text,
+  path: text,
+  otherPath: optional,
   /** Both are empty where the other side is a ref. */
-  readonly machine: string;
-  readonly holder: string;
-  readonly member: string;
+  machine: text,
+  holder: text,
+  member: text,
   /** The other side's piece of work. Unknown for what an older Runi told. */
-  readonly work?: string;
-  readonly branch?: string;
-  readonly source?: Source;
+  work: optional,
+  branch: optional,
+  source: z.enum(['session', 'unmerged', 'pushed', 'integration']).optional(),
   /** The worst that the session has been told, since the overlap was last harmless. */
-  readonly kind: OverlapKind;
+  kind: z.enum(OVERLAP_KINDS),
   /** Why the other side let go, noted when it did. */
-  readonly left?: Exclude<LeftReason, 'withdrawn'>;
+  left: z.enum(LEFT).optional(),
   /** The two conflicted when the other landed, and this was the base blob of the session's change. */
-  readonly conflictedOn?: string;
-}
+  conflictedOn: optional,
+});
+
+export type ToldOverlap = Readonly<z.infer<typeof toldOverlapSchema>>;
+
+/** A command of the session's own was running too. */
+const maybeOwn = z.boolean().optional();
+const files = z.object({ root: text, paths: names });
+const claims = z.object({ root: text, patterns: names });
+/** `removed`: the whole worktree went. */
+const how = z.enum(['stashed', 'reverted', 'overwrote', 'removed']);
 
 /** Something that happened to a session, kept for its next prompt. */
-export type Pending<Path = string> =
-  /** `maybeOwn`: a command of the session's own was running too. */
-  | { type: 'switched'; from: string | null; to: string | null; maybeOwn?: boolean }
-  | {
-      type: 'vanished';
-      root: string;
-      paths: Path[];
-      /** `removed`: the whole worktree went. */
-      how: 'stashed' | 'reverted' | 'overwrote' | 'removed';
-      maybeOwn?: boolean;
-    }
-  /** Edits that it was told had vanished. */
-  | { type: 'returned'; root: string; paths: Path[] }
-  /** The second of two subagents undid what the first wrote. */
-  | { type: 'subagents'; root: string; paths: Path[]; first: string; second: string }
-  /** `holder` of `member` asked for `patterns`, and was refused over this session's claim. */
-  | { type: 'claim-wanted'; root: string; patterns: Path[]; member: string; holder: string }
-  | {
-      type: 'claim-lost';
-      root: string;
-      patterns: Path[];
-      member?: string;
-      witness?: Path;
-      failure?: string;
-    };
+export const pendingSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('switched'), from: text.nullable(), to: text.nullable(), maybeOwn }),
+  files.extend({ type: z.literal('vanished'), how, maybeOwn }),
+  // Edits that it was told had vanished.
+  files.extend({ type: z.literal('returned') }),
+  // The second of two subagents undid what the first wrote.
+  files.extend({ type: z.literal('subagents'), first: text, second: text }),
+  // `holder` of `member` asked for `patterns`, and was refused over this session's claim.
+  claims.extend({ type: z.literal('claim-wanted'), member: text, holder: text }),
+  claims.extend({
+    type: z.literal('claim-lost'),
+    member: optional,
+    witness: optional,
+    failure: optional,
+  }),
+]);
+
+export type Pending = z.infer<typeof pendingSchema>;
 
 /** The briefing of a first prompt, or the news after an edit or a shell command. */
 export type Due = 'briefing' | 'news';

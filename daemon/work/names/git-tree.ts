@@ -11,7 +11,7 @@ import { SECOND } from '../../../shared/timing.js';
 import type { GitObject } from '../../git/objects.js';
 import { parseTree, TREE_MODE } from '../../git/trees.js';
 import { ObjectReader } from './object-reader.js';
-import type { NamesRequest } from './request.js';
+import type { NamesRequest } from './thread.js';
 
 /** No character takes more than three bytes for each of its UTF-16 units. */
 const MAX_BYTES = 3 * LIMITS.parsedFileLength;

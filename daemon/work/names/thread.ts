@@ -3,10 +3,36 @@
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
+import type { ChangedFile, FileFacts } from '../../../languages/index.js';
 import { DIST } from '../../../shared/node/install.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Clock } from '../../platform/clock.js';
-import type { Answering, Asking, NamesAnswer, NamesRequest } from './request.js';
+
+export interface NamesRequest {
+  root: string;
+  /** For the git processes that the thread starts. */
+  environment: NodeJS.ProcessEnv;
+  /** The commit that has the unchanged files. */
+  base: string | undefined;
+  changes: ChangedFile[];
+  /** The folder of objects that has uncommitted contents. */
+  objects: string;
+  /** It is a worktree's own work, which may be half done. */
+  isInProgress: boolean;
+}
+
+export type NamesAnswer = Map<string, FileFacts>;
+
+export interface Asking {
+  id: number;
+  request: NamesRequest;
+}
+
+/** Without an answer, the reading failed. */
+export interface Answering {
+  id: number;
+  answer?: NamesAnswer;
+}
 
 /** A small nursery keeps the thread's memory down, and a ceiling keeps a fault from the daemon. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 160 };

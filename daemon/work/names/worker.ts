@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { SourceReader } from '../../../languages/index.js';
 import { GitTree } from './git-tree.js';
-import type { Answering, Asking, NamesAnswer, NamesRequest } from './request.js';
+import type { Answering, Asking, NamesAnswer, NamesRequest } from './thread.js';
 
 const reader = new SourceReader((file) => join(workerData.grammars, file));
 

@@ -1,15 +1,17 @@
 /** What happened between two scans: who edited what, and what left and why. */
 
 import { keysWhere } from '../../../shared/collections.js';
+import { SECOND } from '../../../shared/timing.js';
 import { isSquashing } from '../../git/operation.js';
+import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
+import type { ObjectStore } from '../../git/store.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Reading } from '../scan/disk-reader.js';
 import type { FileStates } from '../scan/file-state.js';
 import type { ScanPoint } from '../scan/saved-scan.js';
 import type { Scan, WorktreeParts } from '../types.js';
-import type { Authorship } from './authorship.js';
-import { nothingAuthored, readAuthorship } from './authorship.js';
 import { whatLeft } from './departures.js';
+import type { Interval } from './edits.js';
 import { editOf } from './edits.js';
 
 /** What the last scan left. After a restart, `history` and `rules` are not known. */
@@ -69,4 +71,35 @@ export function scanOf(
     scan.switched ??= { from: work.branch, to: null };
   }
   return scan;
+}
+
+interface Authorship {
+  authored: Interval['authored'];
+  /** One command can make a branch, commit to it and leave it, with no scan in between. */
+  branchesLeft: string[];
+  reflogPosition: string | undefined;
+}
+
+function nothingAuthored(reflogPosition: string | undefined): Authorship {
+  return { authored: new Set(), branchesLeft: [], reflogPosition };
+}
+
+/** What was committed here since the last scan or, before the first, since `watchedSince`. */
+async function readAuthorship(
+  store: ObjectStore,
+  head: string | undefined,
+  last: ScanPoint | undefined,
+  watchedSince: number,
+): Promise<Authorship> {
+  if (head === undefined) return nothingAuthored(undefined);
+  const reflog = await readReflog(store.checkout);
+  const reflogPosition = reflog[0]?.position;
+  const found = reflog.findIndex(({ position }) => position === last?.reflogPosition);
+  const since = (last?.scannedAt ?? watchedSince) - SECOND;
+  const count = found >= 0 ? found : reflog.filter(({ time }) => time > since).length;
+  if (last && last.head !== head && count === 0) {
+    return { authored: 'unknown', branchesLeft: [], reflogPosition };
+  }
+  const authored = await authoredPaths(store, reflog, count);
+  return { authored, branchesLeft: branchesWorkedOn(reflog, count), reflogPosition };
 }

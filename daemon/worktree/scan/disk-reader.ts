@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { keysWhere } from '../../../shared/collections.js';
 import { isDecoded } from '../../../shared/paths.js';
+import { entriesAt } from '../../git/commits.js';
 import { readConfig } from '../../git/config.js';
 import type { Entries } from '../../git/objects.js';
 import { isStopped, lookAtIndex } from '../../git/operation.js';
@@ -126,7 +127,7 @@ export class DiskReader {
   /** Fills the cache with what a scan of `paths` reads, all at once, and gives HEAD's entries. */
   async prepare({ head, base }: History, paths: string[]): Promise<Entries> {
     const [heads] = await Promise.all([
-      this.parts.readers.entriesAt(head ?? base.tree, paths),
+      entriesAt(this.parts.readers.store, head ?? base.tree, paths),
       this.parts.readers.attributes.read(paths),
       this.parts.privacy.hidden(paths),
     ]);
@@ -149,11 +150,8 @@ export class DiskReader {
     if (!previous.work) {
       for (const [path, { unlanded }] of previous.states) if (unlanded) known.set(path, unlanded);
     }
-    const whole = await workOnDisk(
-      this.parts.readers,
-      { history, files, previous: known },
-      this.now(),
-    );
+    const found = { history, files, previous: known };
+    const whole = await workOnDisk(this.parts.readers, found, this.now());
     const hidden = await this.parts.privacy.hiddenOrFailure(pathsInWork(whole));
     const work = withoutPaths(whole, hidden);
     const states = new Map<string, FileState>();
@@ -172,11 +170,8 @@ export class DiskReader {
     const files = await this.measure(candidates, previous);
     const states = statesMidMerge(this.parts.checkout, files, previous.states);
     for (const path of await this.parts.privacy.hiddenOrFailure(states.keys())) states.delete(path);
-    const work = workMidMerge(
-      states,
-      previous,
-      await unresolvedAmong(this.parts.readers, files, 'head'),
-    );
+    const unresolved = await unresolvedAmong(this.parts.readers, files, 'head');
+    const work = workMidMerge(states, previous, unresolved);
     return { history: undefined, rules: previous.rules, candidates, files, states, work };
   }
 
@@ -199,7 +194,11 @@ export class DiskReader {
     const { history, files } = previous;
     const unknown = paths.filter((path) => !files.has(path));
     const hidden = [...(await this.parts.privacy.hiddenOrFailure(unknown))];
-    const heads = await this.parts.readers.entriesAt(history.head ?? history.base.tree, hidden);
+    const heads = await entriesAt(
+      this.parts.readers.store,
+      history.head ?? history.base.tree,
+      hidden,
+    );
     return new Set(hidden.filter((path) => !heads.get(path)));
   }
 

@@ -4,6 +4,7 @@ import { SECOND } from '../../../shared/timing.js';
 import type { Checkout } from '../../git/locate.js';
 import { lookAtIndex, lookAtTreeLock } from '../../git/operation.js';
 import { stampOf } from '../../platform/stamp.js';
+import type { Edit } from '../types.js';
 import type { Reading } from './disk-reader.js';
 
 /** After this long an index lock may be one that a crashed git left behind. */
@@ -37,10 +38,10 @@ export class GitBusy {
   }
 
   /** Whether some of the `edited` files were staged or deleted only a moment ago. */
-  isMidStep({ candidates, states }: Reading, edited: string[], now: number): boolean {
+  isMidStep({ candidates, states }: Reading, edited: Edit[], now: number): boolean {
     const indexedAt = lookAtIndex(this.checkout)?.ctimeMs ?? 0;
     const steps = new Map<string, number>();
-    for (const path of edited) {
+    for (const { path } of edited) {
       const state = states.get(path);
       if (candidates.get(path)?.state === 'staged') steps.set(path, indexedAt);
       else if (state && !state.entry && !state.committed) steps.set(path, state.changedAt);

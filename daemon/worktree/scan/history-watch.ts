@@ -7,7 +7,7 @@ import { stampFiles } from '../../platform/stamp.js';
 import type { History, Position } from '../../work/history.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import type { Readers } from '../../work/readers.js';
-import { historyFiles } from '../watch/git-stamps.js';
+import { historyFiles } from '../watch/git-watcher.js';
 
 const NO_JJ =
   "jj log fails or is not on the daemon's PATH, so work that jj keeps off the disk is unknown.";
@@ -76,7 +76,11 @@ export class HistoryWatch {
     this.jjHeads = jjHeads ?? this.jjHeads;
     this.jjProblem = jjHeads ? undefined : NO_JJ;
     this.integration = integrationOf(this.refs, this.chosenBase);
-    const history = await readHistory(this.readers, clone, position, this.integration);
+    const history = await readHistory(this.readers, {
+      ...position,
+      clone,
+      integration: this.integration,
+    });
     this.history = await withOwnHistory(this.readers, history);
     [this.files, this.stamp] = [files, stamp];
     return this.history;

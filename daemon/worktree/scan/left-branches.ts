@@ -10,7 +10,7 @@ import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import { type BranchWork, pathsInWork, withoutPaths } from '../../work/work.js';
 import type { WorktreeParts } from '../types.js';
-import { checkoutFiles } from '../watch/git-stamps.js';
+import { checkoutFiles } from '../watch/git-watcher.js';
 import type { HistoryWatch } from './history-watch.js';
 
 export type LeftBranch = [branch: string, leftAt: number];
@@ -81,11 +81,9 @@ export class LeftBranches {
     const tips = integration?.refs.map((ref) => ref.commit);
     const ids = [clone.objectsId, clone.remote.id, readers.attributes.id, tips];
     for (const { name, commit, time } of heads) {
-      const position = { head: commit, branch: name };
-      const read = async (): Promise<BranchWork> => {
-        const left = await readHistory(readers, clone, position, integration);
-        return readWork(readers, await withOwnHistory(readers, left));
-      };
+      const position = { head: commit, branch: name, clone, integration };
+      const read = async (): Promise<BranchWork> =>
+        readWork(readers, await withOwnHistory(readers, await readHistory(readers, position)));
       const isRecent = now - time < TIMING.unmergedKept;
       const all = isRecent
         ? await readers.cache.load(`left ${ids} ${name} ${commit}`, read)

@@ -3,8 +3,7 @@
 import type { Change } from '../../../shared/presence.js';
 import type { Checkout } from '../../git/locate.js';
 import { lookAtIndex } from '../../git/operation.js';
-import { changeBetween } from '../../work/change.js';
-import { isLockfile } from '../../work/paths.js';
+import { changeBetween, isLockfile } from '../../work/change.js';
 import { type BranchWork, type UnlandedFile, withId, withoutPaths } from '../../work/work.js';
 import { type DiskFiles, type FileState, type FileStates, hasNewContent } from './file-state.js';
 import type { ScanPoint } from './saved-scan.js';

@@ -23,14 +23,11 @@ const fileStateSchema = z.object({
   unlanded: z.object({ change, modifiedAt: z.number(), generated: z.boolean() }).optional(),
 });
 
+const id = objectIdSchema;
 const pointSchema = z.object({
-  head: objectIdSchema.optional(),
+  head: id.optional(),
   branch: z.string().nullable(),
-  base: z.object({
-    commit: objectIdSchema.optional(),
-    tree: objectIdSchema,
-    tip: objectIdSchema.optional(),
-  }),
+  base: z.object({ commit: id.optional(), tree: id, tip: id.optional() }),
   reflogPosition: z.string().optional(),
   /** When the last scan of the whole tree began. */
   scannedAt: z.number(),

@@ -2,6 +2,7 @@
 
 import { isStopped, lookAtIndex } from '../../git/operation.js';
 import { stampOf } from '../../platform/stamp.js';
+import type { History } from '../../work/history.js';
 import type { BranchWork } from '../../work/work.js';
 import { type Activity, activityBetween, type Before, scanOf } from '../attribution/activity.js';
 import type { Scan, WorktreeParts } from '../types.js';
@@ -10,7 +11,7 @@ import { DiskReader, type Reading } from './disk-reader.js';
 import { GitBusy } from './git-busy.js';
 import { HistoryWatch } from './history-watch.js';
 import { LeftBranches } from './left-branches.js';
-import type { SavedScan, SavedScanFile } from './saved-scan.js';
+import type { SavedScan, SavedScanFile, ScanPoint } from './saved-scan.js';
 import type { ScanJob, Verdict } from './scan-queue.js';
 
 export class Scanner {
@@ -112,20 +113,14 @@ export class Scanner {
       const now = clock.now();
       if (index !== stampOf(lookAtIndex(checkout)) || this.gitBusy.isFreshlyLocked(now))
         return 'busy';
-      if (
-        this.gitBusy.isMidStep(
-          reading,
-          activity.edits.map(({ path }) => path),
-          now,
-        )
-      )
-        return 'busy';
+      if (this.gitBusy.isMidStep(reading, activity.edits, now)) return 'busy';
     }
 
     const known = new Set(this.leftWork.map(({ branch }) => branch));
     const newlyLeft = leftWork.filter(({ branch }) => !known.has(branch));
-    const point = job.kind === 'whole' ? pointOf(reading, activity, startedAt) : undefined;
-    if (!this.adopt({ ...reading, point: point ?? this.last.point }, leftWork)) return 'done';
+    const history = job.kind === 'whole' && reading.history;
+    const point = history ? pointOf(history, activity, startedAt) : this.last.point;
+    if (!this.adopt({ ...reading, point }, leftWork)) return 'done';
     return scanOf(activity, newlyLeft, clock.now());
   }
 
@@ -164,14 +159,8 @@ function idsOf(works: readonly BranchWork[]): string {
   return works.map(({ id }) => id).join();
 }
 
-function pointOf(
-  { history }: Reading,
-  { authorship }: Activity,
-  scannedAt: number,
-): Before['point'] {
-  if (!history) return undefined;
-  const { head, branch, base } = history;
+function pointOf({ head, branch, base }: History, activity: Activity, at: number): ScanPoint {
   const { commit, tree, tip } = base;
-  const { reflogPosition } = authorship;
-  return { head, branch, base: { commit, tree, tip }, reflogPosition, scannedAt };
+  const { reflogPosition } = activity.authorship;
+  return { head, branch, base: { commit, tree, tip }, reflogPosition, scannedAt: at };
 }

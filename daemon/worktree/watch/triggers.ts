@@ -1,13 +1,27 @@
 /** All that makes a worktree scan unasked: events of its files and of git's, and the timer. */
 
+import { MINUTE, SECOND } from '../../../shared/timing.js';
 import type { Scanner } from '../scan/scanner.js';
 import type { WorktreeParts } from '../types.js';
-import { checkoutFiles } from './git-stamps.js';
-import { GitWatcher } from './git-watcher.js';
-import { slowScanInterval, TICK } from './pace.js';
+import { checkoutFiles, GitWatcher } from './git-watcher.js';
 import { RootWatcher } from './root-watcher.js';
 import { TreeWatcher } from './tree-watcher.js';
 import type { Hint, Watcher } from './watcher.js';
+
+/** Between looks at the stamps of refs and rule files, which need no git process. */
+const TICK = 5 * SECOND;
+
+const WHEN_WATCHED = MINUTE;
+const WHEN_PARTLY_WATCHED = 10 * SECOND;
+const AT_LEAST_EVERY = 15 * MINUTE;
+/** Rest for each unit of time spent scanning. git uses several threads, hence the margin on 1%. */
+const REST_RATIO = 400;
+
+/** `cost` is how long a whole scan takes. All of a daemon's `worktrees` share one allowance. */
+function slowScanInterval(cost: number, worktrees: number, fullyWatched: boolean): number {
+  const floor = fullyWatched ? WHEN_WATCHED : WHEN_PARTLY_WATCHED;
+  return Math.min(AT_LEAST_EVERY, Math.max(floor, cost * worktrees * REST_RATIO));
+}
 
 const COSTS_KEPT = 5;
 

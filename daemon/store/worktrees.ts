@@ -1,4 +1,4 @@
-/** When the worktree at each path was made, which tells it from a later one at the same path. */
+/** The worktrees to watch, and when each was made, which tells it from a later one at its path. */
 
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -58,4 +58,13 @@ export class Births {
     this.stored = birth === undefined ? others : { ...others, [root]: birth };
     this.problems.attempt(() => this.file.write(this.stored));
   }
+}
+
+const watchedSchema = z.array(
+  z.object({ root: z.string(), id: z.string(), seenAt: z.number(), gitDir: z.string().optional() }),
+);
+export type Watched = z.infer<typeof watchedSchema>;
+
+export function openWatched(files: StateFiles): StoredFile<Watched> {
+  return files.open('watched.json', { version: 1, schema: watchedSchema });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isNewer } from './versions.js';
+import { isNewer } from './router.js';
 
 const ASCENDING = [
   '0.1.0',
