@@ -30,15 +30,15 @@ function load(source: string | undefined): MergeCase[] {
   return cases;
 }
 
-function answersOf(verdicts: Verdicts[], judge: 'mergeFile' | 'merge'): Answer[] {
-  return verdicts.flatMap((all) => all.runi.map((grade) => ({ grade, conflicts: all[judge] })));
+function answersOf(verdicts: Verdicts[]): Answer[] {
+  return verdicts.flatMap(({ runi, conflicts }) => runi.map((grade) => ({ grade, conflicts })));
 }
 
 function percent(part: unknown[], whole: unknown[]): number {
   return (100 * part.length) / whole.length;
 }
 
-function accuracy(title: string, answers: Answer[], floor?: number): Figure[] {
+function accuracy(title: string, answers: Answer[], floor: number): Figure[] {
   const real = answers.filter(({ conflicts }) => conflicts);
   const foretold = answers.filter(({ grade }) => grade?.kind === 'conflict');
   const right = foretold.filter(({ conflicts }) => conflicts);
@@ -47,7 +47,7 @@ function accuracy(title: string, answers: Answer[], floor?: number): Figure[] {
     value,
     unit: '%',
     baseline: { label: 'calling every shared file a conflict', value: sameFile, unit: '%' },
-    target: floor === undefined ? undefined : { text: `at least ${floor}%`, met: value >= floor },
+    target: { text: `at least ${floor}%`, met: value >= floor },
   });
   return [
     figure('precision', percent(right, foretold), percent(real, answers)),
@@ -59,6 +59,10 @@ function isAllClear(grade: OverlapStatus | undefined): boolean {
   return grade?.kind === 'apart' || grade?.kind === 'identical';
 }
 
+function falseAlarmsIn({ runi, conflicts }: Verdicts): Verdicts['runi'] {
+  return conflicts ? [] : runi.filter((grade) => grade?.kind === 'conflict');
+}
+
 function figuresOf(title: string, verdicts: Verdicts[], floor: number): Figure[] {
   const count = (label: string, test: (all: Verdicts) => boolean): Figure => ({
     label: `${title}: ${label}`,
@@ -66,11 +70,16 @@ function figuresOf(title: string, verdicts: Verdicts[], floor: number): Figure[]
     unit: `of ${verdicts.length} files`,
   });
   return [
-    count('conflicts in git merge-file', (all) => all.mergeFile),
-    ...accuracy(`${title}, against git merge-file`, answersOf(verdicts, 'mergeFile'), floor),
-    ...accuracy(`${title}, against git merge`, answersOf(verdicts, 'merge')),
+    count('conflicts in git merge', (all) => all.conflicts),
+    ...accuracy(`${title}, against git merge`, answersOf(verdicts), floor),
     count('conflicts ever called apart or identical', (all) => {
-      return all.mergeFile && [...all.runi, all.beforeFetch].some(isAllClear);
+      return all.conflicts && [...all.runi, all.beforeFetch].some(isAllClear);
+    }),
+    count('clean merges called a conflict', (all) => falseAlarmsIn(all).length > 0),
+    // So many files at once pass the limit on asking a teammate whether a change is the same.
+    count('those only with "It may be the same change"', (all) => {
+      const alarms = falseAlarmsIn(all);
+      return alarms.length > 0 && alarms.every((grade) => grade?.maybeSame);
     }),
     count('told to rebase first', (all) => all.runi[1]?.reason === 'rebase-first'),
   ];

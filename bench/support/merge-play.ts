@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { OverlapStatus } from '../../shared/status.js';
 import type { Checkout } from '../../test/support/checkout.js';
 import type { Machine } from '../../test/support/machine.js';
-import { type MergeCase, mergeFileConflicts } from '../../test/support/merges.js';
+import type { MergeCase } from '../../test/support/merges.js';
 import { World } from '../../test/support/world.js';
 
 export interface Verdicts {
@@ -13,9 +13,8 @@ export interface Verdicts {
   runi: (OverlapStatus | undefined)[];
   /** What the daemon on the older base said before it had fetched the newer. */
   beforeFetch: OverlapStatus | undefined;
-  mergeFile: boolean;
-  /** A real merge of the two branches, which git diffs with another algorithm. */
-  merge: boolean;
+  /** Whether `git merge` of the two branches stops on the file. */
+  conflicts: boolean;
 }
 
 interface Side {
@@ -67,8 +66,12 @@ function conflictsInRealMerge(ours: Checkout, theirs: Checkout): Set<string> {
   ours.commit();
   theirs.commit();
   ours.git('fetch', '-q', theirs.root, 'theirs');
-  spawnSync('git', ['merge', 'FETCH_HEAD'], { cwd: ours.root, env: ours.env, stdio: 'ignore' });
-  return new Set(ours.git('diff', '--name-only', '--diff-filter=U').split('\n'));
+  const options = { cwd: ours.root, env: ours.env, encoding: 'utf8' } as const;
+  const { status, stderr } = spawnSync('git', ['merge', '--no-edit', 'FETCH_HEAD'], options);
+  const stopped = ours.git('diff', '--name-only', '--diff-filter=U');
+  // A merge that was never made would otherwise pass for a clean one.
+  if (status !== 0 && stopped === '') throw new Error(`git merge failed: ${stderr}`);
+  return new Set(stopped.split('\n'));
 }
 
 export async function play(cases: MergeCase[]): Promise<Verdicts[]> {
@@ -87,11 +90,10 @@ export async function play(cases: MergeCase[]): Promise<Verdicts[]> {
     const atAna = await settledOverlaps(ana);
     const stopped = conflictsInRealMerge(ana.repo, bo.repo);
 
-    return cases.map((merge, index) => ({
+    return cases.map((_, index) => ({
       runi: [atAna.get(pathOf(index)), atBo.get(pathOf(index))],
       beforeFetch: beforeFetch.get(pathOf(index)),
-      mergeFile: mergeFileConflicts(world.root, merge),
-      merge: stopped.has(pathOf(index)),
+      conflicts: stopped.has(pathOf(index)),
     }));
   } finally {
     await world.close();

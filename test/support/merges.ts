@@ -1,7 +1,4 @@
-/** Random three-way merges, and git's own verdict on them. Texts are bytes, held as latin1. */
-import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+/** Random three-way merges. Texts are bytes, held as latin1. */
 import fc from 'fast-check';
 
 export interface MergeCase {
@@ -65,13 +62,3 @@ function merges(moved: boolean): fc.Arbitrary<MergeCase> {
 
 export const anyMerge = merges(false);
 export const anyMergeWithMovedMain = merges(true);
-
-/** Whether `git merge-file` stops. It works in the scratch `directory`. */
-export function mergeFileConflicts(directory: string, merge: MergeCase): boolean {
-  const sides = ['ours', 'base', 'theirs'] as const;
-  for (const side of sides) writeFileSync(join(directory, side), merge[side], 'latin1');
-  const env = { PATH: process.env.PATH, HOME: directory, GIT_CONFIG_NOSYSTEM: '1' };
-  const { status, stderr } = spawnSync('git', ['merge-file', ...sides], { cwd: directory, env });
-  if (status === null || status > 127) throw new Error(`git merge-file failed: ${stderr}`);
-  return status > 0;
-}
