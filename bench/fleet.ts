@@ -1,4 +1,7 @@
-/** What fifty worktrees, with a session each, cost beside five. `quick` leaves out idle CPU. */
+/**
+ * What fifty worktrees, with a session each, cost beside five.
+ * Usage: fleet [quick | memory [WORKTREES]], where `quick` leaves out idle CPU.
+ */
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../shared/limits.js';
@@ -8,6 +11,7 @@ import type { Machine } from '../test/support/machine.js';
 import type { ScriptedSession } from '../test/support/session.js';
 import { World } from '../test/support/world.js';
 import type { Figure, Measure } from './report.js';
+import { rowOf, sizeOf } from './support/arguments.js';
 import {
   contentOf,
   largeOrigin,
@@ -15,9 +19,11 @@ import {
   letIndexesSettle,
   pathOf,
 } from './support/large-repo.js';
-import { cpuMilliseconds, peakMegabytes } from './support/process-usage.js';
+import { cpuMilliseconds, daemonMemory, emptyDaemonMemory } from './support/process-usage.js';
 
 const FILES = 500;
+const [FEW, MANY] = [5, 50];
+const MOST_MEGABYTES = 117;
 const COMMITS = 20;
 const IDLE_FOR = 4 * MINUTE;
 
@@ -26,6 +32,7 @@ interface Fleet {
   repo: Checkout;
   sessions: ScriptedSession[];
   pid: number;
+  emptyMemory: Measure;
 }
 
 async function stage(world: World, origin: string, size: number): Promise<Fleet> {
@@ -33,6 +40,8 @@ async function stage(world: World, origin: string, size: number): Promise<Fleet>
   const repo = machine.clone(origin);
   const worktrees = Array.from({ length: size }, (_, index) => repo.worktree(`w${index}`));
   await letIndexesSettle([repo, ...worktrees]);
+  const { pid } = await machine.call('health', {});
+  const emptyMemory = emptyDaemonMemory(pid);
   await machine.call('track', { cwd: repo.root });
   const sessions: ScriptedSession[] = [];
   for (const [index, worktree] of worktrees.entries()) {
@@ -41,7 +50,11 @@ async function stage(world: World, origin: string, size: number): Promise<Fleet>
     sessions.push(session);
   }
   await letDaemonSettle(machine, repo);
-  return { machine, repo, sessions, pid: (await machine.call('health', {})).pid };
+  return { machine, repo, sessions, pid, emptyMemory };
+}
+
+function memory({ sessions, pid, emptyMemory }: Fleet): Figure {
+  return daemonMemory(`${sessions.length} worktrees`, pid, emptyMemory, MOST_MEGABYTES);
 }
 
 function cpuOf(pid: number): number {
@@ -53,7 +66,7 @@ async function cpuPerCommit({ sessions, pid }: Fleet): Promise<number> {
   await sleep(SECOND);
   const before = cpuOf(pid);
   for (let round = 0; round < COMMITS; round++) {
-    const index = round % 5;
+    const index = round % FEW;
     await sessions[index]?.shell(`echo ${round} >> ${pathOf(index)} && git commit -qam Change`);
     await sleep(700);
   }
@@ -83,12 +96,21 @@ async function idleCpu({ pid }: Fleet): Promise<number> {
   return (100 * (cpuOf(pid) - before)) / IDLE_FOR;
 }
 
-export async function run(args: string[]): Promise<Figure[]> {
+export async function run([word, size]: string[]): Promise<Figure[]> {
+  const only = rowOf(word, ['quick', 'memory']);
+  const worktrees = sizeOf(size, MANY, FEW);
   const world = new World();
   try {
     const origin = largeOrigin(world, FILES);
-    const few = await stage(world, origin, 5);
-    const many = await stage(world, origin, 50);
+    if (only === 'memory') {
+      const fleet = await stage(world, origin, worktrees);
+      // The peak is that of the same work as in the whole run.
+      await cpuPerCommit(fleet);
+      await mostGitProcesses(fleet);
+      return [memory(fleet)];
+    }
+    const few = await stage(world, origin, FEW);
+    const many = await stage(world, origin, MANY);
     const beside = (
       label: string,
       unit: string,
@@ -98,17 +120,16 @@ export async function run(args: string[]): Promise<Figure[]> {
       const limit =
         typeof most === 'number' ? { label: `${most} ${unit}`.trim(), value: most } : most;
       return {
-        label: `50 worktrees: ${label}`,
+        label: `${MANY} worktrees: ${label}`,
         value,
         unit,
-        baseline: { label: '5 worktrees', value: ofFew, unit },
+        baseline: { label: `${FEW} worktrees`, value: ofFew, unit },
         target: { text: limit.label, met: value <= limit.value },
       };
     };
     const commit = [await cpuPerCommit(many), await cpuPerCommit(few)];
     const processes = [await mostGitProcesses(many), await mostGitProcesses(few)];
-    const idle = args.includes('quick') ? [] : await Promise.all([many, few].map(idleCpu));
-    const memory = [many, few].map(({ pid }) => peakMegabytes(pid));
+    const idle = only === 'quick' ? [] : await Promise.all([many, few].map(idleCpu));
     return [
       beside('CPU for one commit, with git children', 'ms', commit, {
         label: '1.5 ×',
@@ -116,7 +137,7 @@ export async function run(args: string[]): Promise<Figure[]> {
         unit: 'ms',
       }),
       beside('most git processes at once', '', processes, LIMITS.gitProcesses),
-      beside('peak memory of the daemon', 'MB', memory, 200),
+      memory(many),
       ...(idle.length > 0 ? [beside('idle CPU, with git children', '% of a core', idle, 1)] : []),
     ];
   } finally {

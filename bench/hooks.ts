@@ -1,9 +1,10 @@
-/** What a hook costs an agent, with a whole company in the roster. */
+/** What a hook costs an agent, with a whole company in the roster. Usage: hooks [prompt | conflicts] */
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import type { Checkout } from '../test/support/checkout.js';
 import { against, type Figure, type Measure } from './report.js';
+import { rowOf } from './support/arguments.js';
 import { CONFLICTING_FILES, WORKTREES, withConflicts } from './support/conflict-scene.js';
 import {
   CLAIMS,
@@ -18,6 +19,10 @@ import {
   timeInDaemon,
   withScene,
 } from './support/hook-scene.js';
+
+const ROSTER = `${SESSIONS} sessions and ${SESSIONS * FILES_PER_SESSION} files`;
+/** Times `sh` and `curl` to a stub. */
+const MOST = { prompt: 1.15, other: 1.3 };
 
 interface Trial {
   label: string;
@@ -72,23 +77,36 @@ async function timeWhole(
   ]).finally(() => stub.close());
 }
 
-function timeInside(scene: Scene): Promise<Measure[]> {
+function timeInside(scene: Scene, trials = trialsIn(scene.repo)): Promise<Measure[]> {
   return interleave(
-    trialsIn(scene.repo).map(({ label, prepare }) => [
-      label,
-      (round) => timeInDaemon(scene, prepare(round)),
-    ]),
+    trials.map(({ label, prepare }) => [label, (round) => timeInDaemon(scene, prepare(round))]),
   );
 }
 
 async function timeAmongConflicts(scene: Scene): Promise<Figure> {
   const [, bare, prompt] = await timeWhole(scene, trialsIn(scene.repo).slice(0, 1));
   const label = `prompt hook, with ${WORKTREES} worktrees of ${CONFLICTING_FILES} conflicting files`;
-  return against({ ...(prompt as Measure), label }, bare as Measure, 1.3);
+  return against({ ...(prompt as Measure), label }, bare as Measure, MOST.other);
 }
 
-/** `npm run bench -- hooks conflicts` gives only the last figure. */
-export async function run([only]: string[]): Promise<Figure[]> {
+function withRoster(hook: Measure): Measure {
+  return { ...hook, label: `${hook.label}, with ${ROSTER}` };
+}
+
+async function timePrompt(scene: Scene): Promise<Figure[]> {
+  // An edit stays between two prompts, as in the whole run: after no change a prompt has less to do.
+  const trials = trialsIn(scene.repo).toSpliced(1, 2);
+  const [, bare, prompt] = (await timeWhole(scene, trials)) as [Measure, Measure, Measure];
+  const [inside] = (await timeInside(scene, trials)) as [Measure];
+  return [
+    against(withRoster(prompt), bare, MOST.prompt),
+    { ...inside, label: `inside the daemon: ${inside.label}`, baseline: bare },
+  ];
+}
+
+export async function run([word]: string[]): Promise<Figure[]> {
+  const only = rowOf(word, ['prompt', 'conflicts']);
+  if (only === 'prompt') return withScene(SESSIONS, timePrompt);
   const amongConflicts = await withConflicts(timeAmongConflicts);
   if (only === 'conflicts') return [amongConflicts];
   const { whole, inside } = await withScene(SESSIONS, async (scene) => ({
@@ -97,12 +115,13 @@ export async function run([only]: string[]): Promise<Figure[]> {
   }));
   const insideTenth = await withScene(SESSIONS / 10, timeInside);
   const [node, bare, prompt, hit, clear] = whole as [Measure, Measure, Measure, Measure, Measure];
-  const roster = `${SESSIONS} sessions and ${SESSIONS * FILES_PER_SESSION} files`;
   return [
-    ...whole.slice(2).flatMap((hook) => {
-      const measure = { ...hook, label: `${hook.label}, with ${roster}` };
-      return [against(measure, bare, 1.3), against(measure, node, 0.6)];
-    }),
+    ...whole
+      .slice(2)
+      .flatMap((hook) => [
+        against(withRoster(hook), bare, hook === prompt ? MOST.prompt : MOST.other),
+        against(withRoster(hook), node, 0.6),
+      ]),
     { ...hit, baseline: prompt },
     { ...clear, baseline: prompt },
     ...inside.map((measure, index) => ({

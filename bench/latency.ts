@@ -1,12 +1,16 @@
-/** From a write on one machine to a teammate's daemon, through a relay, on 10,000 files. */
+/**
+ * From a write on one machine to a teammate's daemon, through a relay, on 10,000 files.
+ * Usage: latency [edit | shell | editor | grade | sweep [FILES]]
+ */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../shared/status.js';
-import { MINUTE, SECOND } from '../shared/timing.js';
+import { MINUTE } from '../shared/timing.js';
 import type { Checkout } from '../test/support/checkout.js';
 import type { Machine } from '../test/support/machine.js';
 import type { ScriptedSession } from '../test/support/session.js';
 import { World } from '../test/support/world.js';
-import { type Figure, median } from './report.js';
+import { against, type Figure, type Measure, median } from './report.js';
+import { rowOf, sizeOf } from './support/arguments.js';
 import {
   contentOf,
   gitStatusTime,
@@ -90,7 +94,9 @@ function conflictsOn(indexes: number[]): (status: Status) => boolean {
   };
 }
 
-export async function run(): Promise<Figure[]> {
+export async function run([word, size]: string[]): Promise<Figure[]> {
+  const only = rowOf(word, ['edit', 'shell', 'editor', 'grade', 'sweep']);
+  const swept = sizeOf(size, SWEEP);
   const world = new World();
   try {
     const origin = largeOrigin(world, FILES);
@@ -114,36 +120,52 @@ export async function run(): Promise<Figure[]> {
       const [end] = await Promise.all([arrived, hooked]);
       return end - at;
     };
-    const figure = (label: string, value: number, most: number): Figure => ({
-      label,
-      value,
-      unit: 'ms',
+    const within = (measure: Measure, most: number): Figure => ({
+      ...measure,
       baseline,
-      target: { text: `${most} ms`, met: value <= most },
+      target: { text: `${most} ms`, met: measure.value <= most },
     });
 
     // Each round takes a file that neither daemon has looked at, in a directory of its own.
     let next = SWEEP;
-    const trials = [
-      ["An edit tool's write to the teammate's daemon", editTool, false, 25],
-      ["A shell command's write to the teammate's daemon", shell, false, 150],
-      ["An editor's save to the teammate's daemon", editor, false, 150],
-      ["An edit tool's write to its grade at the teammate's daemon", editTool, true, 250],
-    ] as const;
-    const figures: Figure[] = [];
-    for (const [label, tool, graded, most] of trials) {
+    const rounds = async (label: string, tool: Tool, graded = false): Promise<Measure> => {
       const samples: number[] = [];
       for (let round = 0; round < ROUNDS; round++) {
         next += 64;
         samples.push(await time(tool, [next], graded));
       }
-      figures.push(figure(`${label}, median`, median(samples), most));
-    }
-    const sweep = await time(shell, [...Array(SWEEP).keys()], true);
-    return [
-      ...figures,
-      figure("1,000 changed files to their grades at the teammate's daemon", sweep, 3 * SECOND),
-    ];
+      return { label: `${label}, median`, value: median(samples), unit: 'ms' };
+    };
+    const sweep = async (): Promise<Measure> => ({
+      label: `${swept.toLocaleString('en')} changed files to their grades at the teammate's daemon`,
+      value: await time(shell, [...Array(swept).keys()], true),
+      unit: 'ms',
+    });
+    const rows: Record<NonNullable<typeof only>, () => Promise<Figure>> = {
+      edit: async () =>
+        against(
+          await rounds("An edit tool's write to the teammate's daemon", editTool),
+          baseline,
+          0.5,
+        ),
+      shell: async () =>
+        within(await rounds("A shell command's write to the teammate's daemon", shell), 150),
+      editor: async () =>
+        within(await rounds("An editor's save to the teammate's daemon", editor), 150),
+      grade: async () =>
+        within(
+          await rounds(
+            "An edit tool's write to its grade at the teammate's daemon",
+            editTool,
+            true,
+          ),
+          250,
+        ),
+      sweep: async () => against(await sweep(), baseline, 12),
+    };
+    const figures: Figure[] = [];
+    for (const row of only ? [rows[only]] : Object.values(rows)) figures.push(await row());
+    return figures;
   } finally {
     await world.close();
   }

@@ -1,4 +1,7 @@
-/** 100,000 hook events from 1,000 short sessions, and the daemon's footprint halfway and at the end. */
+/**
+ * 100,000 hook events from 1,000 short sessions, and the daemon's footprint halfway and at the end.
+ * Usage: soak [SESSIONS]
+ */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,6 +11,7 @@ import type { Checkout } from '../test/support/checkout.js';
 import type { Machine } from '../test/support/machine.js';
 import { numberedLines, World } from '../test/support/world.js';
 import type { Figure, Measure } from './report.js';
+import { sizeOf } from './support/arguments.js';
 
 const SESSIONS = 1_000;
 const EVENTS_PER_SESSION = 100;
@@ -68,7 +72,8 @@ async function playSession(machine: Machine, repo: Checkout, number: number): Pr
   return warnings;
 }
 
-export async function run(): Promise<Figure[]> {
+export async function run([size]: string[]): Promise<Figure[]> {
+  const sessions = sizeOf(size, SESSIONS, 2);
   const world = new World();
   try {
     const { ana, bo } = await world.team();
@@ -78,13 +83,13 @@ export async function run(): Promise<Figure[]> {
 
     const marks: Measure[][] = [];
     let warnings = 0;
-    for (let number = 1; number <= SESSIONS; number++) {
+    for (let number = 1; number <= sessions; number++) {
       warnings += await playSession(ana.machine, ana.repo, number);
-      if (number % (SESSIONS / 2) > 0) continue;
+      if (number !== Math.floor(sessions / 2) && number !== sessions) continue;
       await sleep(REST);
       marks.push(footprint(ana.machine));
     }
-    if (warnings !== SESSIONS) throw new Error(`${SESSIONS} sessions got ${warnings} warnings.`);
+    if (warnings !== sessions) throw new Error(`${sessions} sessions got ${warnings} warnings.`);
 
     const [halfway = [], end = []] = marks;
     return end.map((measure, index): Figure => {
@@ -93,7 +98,7 @@ export async function run(): Promise<Figure[]> {
       const text = `flat, within ${slack} ${measure.unit}`.trim();
       return {
         ...measure,
-        label: `After 100,000 events and 1,000 sessions, ${measure.label}`,
+        label: `After ${sessions} sessions of ${EVENTS_PER_SESSION} events, ${measure.label}`,
         baseline,
         target: { text, met: measure.value <= baseline.value + slack },
       };

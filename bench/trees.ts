@@ -1,10 +1,14 @@
-/** What large repositories and many worktrees cost the daemon. `quick` leaves out idle CPU. */
+/**
+ * What large repositories and many worktrees cost the daemon.
+ * Usage: trees [quick | memory [FILES]], where `quick` leaves out idle CPU.
+ */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE, SECOND } from '../shared/timing.js';
 import type { Checkout } from '../test/support/checkout.js';
 import type { Machine } from '../test/support/machine.js';
 import { World } from '../test/support/world.js';
 import { type Figure, type Measure, median, timed } from './report.js';
+import { rowOf, sizeOf } from './support/arguments.js';
 import {
   gitStatusTime,
   largeOrigin,
@@ -12,10 +16,11 @@ import {
   letIndexesSettle,
   pathOf,
 } from './support/large-repo.js';
-import { cpuMilliseconds, peakMegabytes } from './support/process-usage.js';
+import { cpuMilliseconds, daemonMemory, emptyDaemonMemory } from './support/process-usage.js';
 
 const ROUNDS = 9;
-const MEMORY_TARGET = 200;
+const [SMALL, LARGE] = [10_000, 100_000];
+const MOST_MEGABYTES = { large: 100, many: 200 };
 const LONGEST_IDLE = 16 * MINUTE;
 
 interface Scene {
@@ -38,11 +43,7 @@ async function stage(
   const linked = Array.from({ length: worktrees - 1 }, (_, index) => repo.worktree(`w${index}`));
   await letIndexesSettle([repo, ...linked]);
   const { pid } = await machine.call('health', {});
-  const emptyMemory = {
-    label: 'a daemon that tracks nothing',
-    value: peakMegabytes(pid),
-    unit: 'MB',
-  };
+  const emptyMemory = emptyDaemonMemory(pid);
   await machine.call('track', { cwd: repo.root });
   for (const worktree of linked)
     await (await machine.session(worktree)).shell(`echo x >> ${pathOf(0)}`);
@@ -75,16 +76,12 @@ async function statusAfterEdit({ name, machine, repo }: Scene): Promise<Figure> 
   return { label, value: median(samples), unit: 'ms', baseline: await gitStatusTime(repo) };
 }
 
-function memory({ name, pid, emptyMemory }: Scene): Figure {
-  const value = peakMegabytes(pid);
-  const target = { text: `${MEMORY_TARGET} MB`, met: value <= MEMORY_TARGET };
-  return {
-    label: `${name}: peak memory of the daemon`,
-    value,
-    unit: 'MB',
-    baseline: emptyMemory,
-    target,
-  };
+function memory({ name, pid, emptyMemory }: Scene, most: number): Figure {
+  return daemonMemory(name, pid, emptyMemory, most);
+}
+
+function stageLarge(world: World, files: number): Promise<Scene> {
+  return stage(world, `${files.toLocaleString('en')} files`, largeOrigin(world, files), 1);
 }
 
 /** Over one whole period of the slow timer: from a scan to the end of the next unasked one. */
@@ -106,17 +103,23 @@ async function idleCpu({ name, machine, repo, pid }: Scene): Promise<Figure> {
   return { label, value, unit: '% of a core', target: { text: '1%', met: value <= 1 } };
 }
 
-export async function run(args: string[]): Promise<Figure[]> {
+export async function run([word, size]: string[]): Promise<Figure[]> {
+  const only = rowOf(word, ['quick', 'memory']);
+  const files = sizeOf(size, LARGE, SMALL);
   const world = new World();
   try {
-    const smallOrigin = largeOrigin(world, 10_000);
+    if (only === 'memory') {
+      const large = await stageLarge(world, files);
+      return [await statusAfterEdit(large), memory(large, MOST_MEGABYTES.large)];
+    }
+    const smallOrigin = largeOrigin(world, SMALL);
     const small = await stage(world, '10,000 files', smallOrigin, 1);
     const smallStatus = await statusAfterEdit(small);
     await small.machine.killDaemon();
-    const large = await stage(world, '100,000 files', largeOrigin(world, 100_000), 1);
+    const large = await stageLarge(world, LARGE);
     const largeStatus = await statusAfterEdit(large);
     const many = await stage(world, '10,000 files in 10 worktrees', smallOrigin, 10);
-    const idle = args.includes('quick') ? [] : [await idleCpu(large)];
+    const idle = only === 'quick' ? [] : [await idleCpu(large)];
     const gitTime = largeStatus.baseline?.value ?? 0;
     return [
       smallStatus,
@@ -127,8 +130,8 @@ export async function run(args: string[]): Promise<Figure[]> {
         baseline: { ...smallStatus, label: 'the same on 10,000 files' },
         target: { text: '10 ×', met: largeStatus.value <= 10 * smallStatus.value },
       },
-      memory(large),
-      memory(many),
+      memory(large, MOST_MEGABYTES.large),
+      memory(many, MOST_MEGABYTES.many),
       ...idle,
     ];
   } finally {
