@@ -1,34 +1,20 @@
-/** What remote branches cost: 2,000 of them, of which 100 are recent. Then a plan of 200. */
-import { execFileSync } from 'node:child_process';
+/**
+ * What remote branches cost: the first plan of 50. Then 2,000, of which 100 are recent, and a plan
+ * of 200. Usage: branches [plan [BRANCHES] | many]
+ */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY } from '../shared/timing.js';
-import { Chance } from '../test/simulation/chance.js';
-import type { Checkout } from '../test/support/checkout.js';
 import type { Machine } from '../test/support/machine.js';
 import { scratchEnvironment } from '../test/support/run.js';
 import { numberedLines, World } from '../test/support/world.js';
 import { type Figure, median, timed } from './report.js';
+import { rowOf, sizeOf } from './support/arguments.js';
+import { completePlan, measureFirstPlan } from './support/first-plan.js';
 import { peakMegabytes } from './support/process-usage.js';
+import { originForBranches, writeBranches } from './support/pushed-branches.js';
 
-const [ALL, RECENT, PLANNED, FILES, PROMPTS] = [2_000, 100, 200, 60, 60];
-
-/** Each branch changes one line in each of three files, on top of main. */
-function writeBranches(world: World, origin: string, from: number, to: number, age: number): void {
-  const chance = new Chance(from + age);
-  const time = Math.floor((Date.now() - age) / 1000);
-  const data = (text: string): string => `data ${text.length}\n${text}\n`;
-  const commits = Array.from({ length: to - from }, (_, index) => {
-    const name = `team-${(from + index) % 40}/b${from + index}`;
-    const files = [0, 1, 2].map(() => {
-      const content = numberedLines(100, { [1 + chance.below(30)]: `${name} ${age}` });
-      return `M 100644 inline src/f${chance.below(FILES)}.ts\n${data(content)}`;
-    });
-    return `commit refs/heads/${name}\ncommitter cy <cy@example.com> ${time} +0000\n${data('Change')}from refs/heads/main^0\n${files.join('')}`;
-  });
-  const options = { cwd: origin, env: scratchEnvironment(world.root), input: commits.join('') };
-  execFileSync('git', ['fast-import', '--quiet', '--force'], options);
-}
+const [FIRST_PLANNED, ALL, RECENT, PLANNED, PROMPTS] = [50, 2_000, 100, 200, 60];
 
 /** A machine whose git notes each of its starts. */
 function countingMachine(world: World, name: string): { machine: Machine; started(): number } {
@@ -46,18 +32,10 @@ function countingMachine(world: World, name: string): { machine: Machine; starte
   };
 }
 
-async function readAll(machine: Machine, repo: Checkout): Promise<void> {
-  while ((await machine.call('plan', { cwd: repo.root })).problems.length > 0);
-}
-
-export async function run(): Promise<Figure[]> {
+async function measureMany(): Promise<Figure[]> {
   const world = new World();
   try {
-    const files = Array.from({ length: FILES }, (_, index) => [
-      `src/f${index}.ts`,
-      numberedLines(100),
-    ]);
-    const origin = world.origin(Object.fromEntries(files));
+    const origin = originForBranches(world);
     const plain = world.machine('bo');
     const plainRepo = plain.clone(origin);
     writeBranches(world, origin, 0, RECENT, DAY);
@@ -72,7 +50,7 @@ export async function run(): Promise<Figure[]> {
     };
 
     const cold = await processesOf(() =>
-      machine.call('track', { cwd }).then(() => readAll(machine, repo)),
+      machine.call('track', { cwd }).then(() => completePlan(machine, repo, RECENT)),
     );
     await plain.call('track', { cwd: plainRepo.root });
     const sessions = [await machine.session(repo), await plain.session(plainRepo)];
@@ -93,7 +71,7 @@ export async function run(): Promise<Figure[]> {
 
     writeBranches(world, origin, RECENT, PLANNED, DAY);
     repo.git('fetch', '-q');
-    const first = await timed(() => readAll(machine, repo));
+    const first = await timed(() => completePlan(machine, repo, PLANNED));
     const plans: number[] = [];
     for (let round = 0; round < 5; round++)
       plans.push(await timed(() => machine.call('plan', { cwd })));
@@ -136,4 +114,12 @@ export async function run(): Promise<Figure[]> {
   } finally {
     await world.close();
   }
+}
+
+export async function run([word, size]: string[]): Promise<Figure[]> {
+  const only = rowOf(word, ['plan', 'many']);
+  return [
+    ...(only === 'many' ? [] : await measureFirstPlan(sizeOf(size, FIRST_PLANNED, 2))),
+    ...(only === 'plan' ? [] : await measureMany()),
+  ];
 }
