@@ -3,17 +3,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { LimitFunction } from 'p-limit';
 import pLimit from 'p-limit';
-import { areSame, groupBy } from '../../../shared/collections.js';
+import { areSame, ensure, groupBy, uniqueBy } from '../../../shared/collections.js';
 import type { Gap } from '../../../shared/gaps.js';
 import type { SharedDetails } from '../../../shared/presence.js';
 import { HOUR, SECOND } from '../../../shared/timing.js';
 import { unlessStalled } from '../../git/pool.js';
-import { type Forecast, findingsOf } from '../../model/findings/find.js';
-import { PENDING, type Piece } from '../../model/findings/piece.js';
+import { type Forecast, findingsOf, seenFrom } from '../../model/findings/find.js';
+import { PENDING } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
 import { within } from '../../platform/waiting.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
+import type { OwnPiece } from './clone-reader.js';
 import { CloneReader, isOwn } from './clone-reader.js';
 import { unansweredIn } from './gaps.js';
 import { listPieces } from './pieces.js';
@@ -45,6 +46,15 @@ function detailsKey(root: string, { branch }: BranchWork): string {
   return `${root}\0${branch}`;
 }
 
+/** The findings of all of a clone's worktrees, and by its id how each of them sees those. */
+interface Look {
+  sources: unknown[];
+  clone: CloneReader;
+  focus: OwnPiece[];
+  forecast: Forecast;
+  views: Map<string, Forecast>;
+}
+
 export class Forecaster {
   /** For what no prompt waits for. */
   readonly background: LimitFunction = pLimit(AT_ONCE_IN_BACKGROUND);
@@ -57,15 +67,8 @@ export class Forecaster {
 
   /** The findings as `tree` sees them, from what has been read so far. It never waits. */
   findings(tree: Tree, reach: Reach = {}): Forecast {
-    const { cache } = tree.worktree.readers;
-    const key = `forecast ${tree.id} ${reach.all} ${reach.withLocal}`;
-    const sources = this.sourcesOf(tree);
-    const last = cache.get<Forecast & { sources: unknown[] }>(key)?.value;
-    if (last && areSame(last.sources, sources)) return last;
-    const { forecast } = this.look(tree, ({ checkout }) => checkout === tree.id, reach);
-    const kept = { ...forecast, sources };
-    cache.set(key, kept);
-    return kept;
+    const { forecast, views } = this.look(tree, reach);
+    return ensure(views, tree.id, () => seenFrom(forecast, tree.id));
   }
 
   /** The same once its sources have answered, or with the gaps of those that have not. */
@@ -78,7 +81,7 @@ export class Forecaster {
     const deadline = clock.now() + wait;
     const { id } = tree.repository;
     const worktrees = trees.ofRepository(id).map(({ worktree }) => worktree.checkout);
-    tree.worktree.readers.refs.check();
+    this.followRefs(trees.ofRepository(id));
     for (;;) {
       this.lookAhead();
       const forecast = this.findings(tree, reach);
@@ -130,8 +133,7 @@ export class Forecaster {
   follow(): void {
     const { trees, revision } = this.engine;
     this.followRefs(trees.all);
-    const clones = [...groupBy(trees.all, cloneOf).values()];
-    const sources = clones.flatMap(([first]) => this.sourcesOf(first));
+    const sources = uniqueBy(trees.all, cloneOf).flatMap((tree) => this.sourcesOf(tree));
     if (areSame(sources, this.followed)) return;
     this.followed = sources;
     this.changed();
@@ -158,32 +160,40 @@ export class Forecaster {
   }
 
   /** The state of each source. A forecast is a function of these alone. */
-  private sourcesOf({ workspace, repository, worktree }: Tree): unknown[] {
+  private sourcesOf({ workspace, repository }: Tree): unknown[] {
     const { clock, questions, trees } = this.engine;
     const worktrees = trees
       .ofRepository(repository.id)
-      .flatMap(({ id, clone, worktree }) => [id, clone.rootCommit, worktree.state]);
+      .flatMap(({ id, clone, worktree }) => [
+        id,
+        clone.rootCommit,
+        worktree.state,
+        worktree.readers.refs.id,
+      ]);
     const team = [workspace.roster, workspace.roster.revision, workspace.replica.members];
-    const refs = [worktree.readers.refs.id, repository.base, Math.floor(clock.now() / HOUR)];
-    return [...worktrees, ...team, ...refs, questions.revision];
+    const hour = Math.floor(clock.now() / HOUR);
+    return [...worktrees, ...team, repository.base, hour, questions.revision];
   }
 
-  private look(
-    tree: Tree,
-    isFocus: (piece: Piece) => boolean,
-    { all = false, withLocal }: Reach,
-  ): { forecast: Forecast; clone: CloneReader } {
+  private look(tree: Tree, { all = false, withLocal = false }: Reach = {}): Look {
+    const key = `look ${cloneOf(tree)} ${all} ${withLocal}`;
+    const sources = this.sourcesOf(tree);
+    const last = this.engine.cache.get<Look>(key)?.value;
+    if (last && areSame(last.sources, sources)) return last;
     const trees = this.engine.trees.ofRepository(tree.repository.id);
-    // Always through the same worktree, so that all of the clone's ask git the same questions.
-    const through = trees.find((one) => cloneOf(one) === cloneOf(tree) && !one.worktree.problem);
-    const clone = new CloneReader(through ?? tree, this.engine);
+    const ofClone = trees.filter((one) => cloneOf(one) === cloneOf(tree));
+    const through = ofClone.find(({ worktree }) => !worktree.problem) ?? tree;
+    const clone = new CloneReader(through, this.engine);
     const { pieces, gaps } = listPieces(clone, trees, { withLocal });
-    const focus = pieces.filter(isFocus);
+    const focus = pieces.filter(isOwn).filter(({ read }) => ofClone.includes(read.tree as Tree));
     const { unanswered, ...found } = findingsOf(clone, pieces, { focus, all });
     for (const [of, pairs] of groupBy(unanswered, ([first]) => first.key)) {
       gaps.push({ ...unansweredIn(clone), of, with: new Set(pairs.map(([, { key }]) => key)) });
     }
-    return { forecast: { ...found, gaps: [...gaps, ...found.gaps] }, clone };
+    const forecast = { ...found, gaps: [...gaps, ...found.gaps] };
+    const look = { sources, clone, focus, forecast, views: new Map() };
+    this.engine.cache.set(key, look);
+    return look;
   }
 
   private lookAhead(): void {
@@ -193,20 +203,16 @@ export class Forecaster {
     publisher.flush();
     const details: typeof this.details = new Map();
     const changed = new Set<string>();
-    for (const ofClone of groupBy(trees.all, cloneOf).values()) {
-      const [first] = ofClone;
-      const isHere = (piece: Piece): boolean =>
-        isOwn(piece) && ofClone.some((tree) => tree === piece.read.tree);
-      const { forecast, clone } = this.look(first, isHere, {});
-      const { pieces, gaps } = forecast;
-      for (const piece of pieces.filter(isOwn).filter(isHere)) {
+    for (const first of uniqueBy(trees.all, cloneOf)) {
+      const { forecast, clone, focus } = this.look(first);
+      for (const piece of focus) {
         const { work, tree = first } = piece.read;
         const key = detailsKey(tree.root, work);
         const known = this.details.get(key);
         const fresh = sharedDetailsOf(clone, piece, forecast);
         const isUnread = (gap: Gap): unknown =>
           gap.of === piece.key && gap.isPassing && !gap.isOfNames;
-        if (fresh === PENDING || gaps.some(isUnread)) {
+        if (fresh === PENDING || forecast.gaps.some(isUnread)) {
           if (known) details.set(key, known);
           continue;
         }

@@ -4,6 +4,7 @@ import type { Pair } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import { type Judgement, turnedJudgement } from '../../../shared/detectors/compare.js';
 import type { Finding } from '../../../shared/finding.js';
+import { turned } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
@@ -154,7 +155,7 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
   const among = new Set(others.map(({ key }) => key));
   if (crowded) gaps.push(...others.map(({ key }) => ({ ...CROWDED, of: key, with: among })));
   return {
-    findings: withPushedMarked(withoutRepeats(findings.flat()), pieces),
+    findings: withPushedMarked(findings.flat(), pieces),
     gaps,
     unanswered,
     pieces,
@@ -166,4 +167,14 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
     },
     isUnlanded: (piece) => !piece.isCopy && unlandedOf(clone, piece).files.size > 0,
   };
+}
+
+/** With the worktree's side first. Unless the forecast is of all, without the findings of others. */
+export function seenFrom(forecast: Forecast, checkout: string): Forecast {
+  const findings = forecast.findings.flatMap((finding) => {
+    const own = finding.sides.findIndex((side) => side.checkout === checkout);
+    if (own < 0 && !forecast.isOfAll) return [];
+    return own === 1 ? turned(finding) : finding;
+  });
+  return { ...forecast, findings: withoutRepeats(findings) };
 }

@@ -35,13 +35,15 @@ export function applyScan(draft: Draft, scanned: Scanned): void {
     lastWork === undefined && Math.max(...editedAt(path)) >= Math.floor(from);
   // Whoever pops a stash has not written what is in it.
   const edits = scan.edits.filter((edit) => !returned.has(edit.path) && !isRepeat(edit));
-  credit(draft, here, edits, scanned);
+  credit(draft, { writers, here }, edits, scanned);
   decideVanished(draft, root);
 }
 
-function credit(draft: Draft, here: Writer[], edits: Edit[], scanned: Scanned): void {
+/** Those that have used tools, and those that are in the worktree. One that is both is one object. */
+type Around = Record<'writers' | 'here', Writer[]>;
+
+function credit(draft: Draft, { writers, here }: Around, edits: Edit[], scanned: Scanned): void {
   const { root, manual } = scanned;
-  const writers = draft.writers.filter(({ windows }) => windows.length > 0);
   let personAt: number | undefined;
   for (const edit of edits) {
     const at = Math.round(edit.to);
