@@ -33,3 +33,10 @@ export function isDecoded(path: string): boolean {
 export function partOfPath(path: ShownPath, start: number, end?: number): ShownPath {
   return path.slice(start, end) as ShownPath;
 }
+
+/** Nearest first, and without the root. */
+export function directoriesAbove(path: string): string[] {
+  const directories: string[] = [];
+  for (let above = parentOf(path); above !== ''; above = parentOf(above)) directories.push(above);
+  return directories;
+}

@@ -50,7 +50,7 @@ test.each([1, 2])('Ctrl-C leaves nothing, with %i of its processes started', asy
   const { start, processes, leftovers } = newcomer();
   const demo = start('demo');
   await expect.poll(() => processes().length).toBeGreaterThanOrEqual(count);
-  expect(await pressCtrlC(demo)).toBe(130);
+  expect(await pressCtrlC(demo), demo.stderr).toBe(130);
   expect(leftovers()).toEqual([]);
 });
 

@@ -28,7 +28,7 @@ export async function plan(engine: Engine, params: Params<'plan'>): Promise<Plan
   return {
     base: forecast.integration,
     ...planOf(forecast, { member: workspace.identity.member, door, gaps }),
-    reading: engine.forecaster.openQuestions(tree) || undefined,
+    reading: engine.questions.openIn(tree.repository.id).length || undefined,
     relay,
     problems: await problemsOf(tree, [...around, ...forecast.gaps]),
   };

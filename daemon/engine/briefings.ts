@@ -15,6 +15,7 @@ import { pathsIn, showNews, showPending } from '../model/notices/show.js';
 import type { Session } from '../model/sessions/session.js';
 import type { Told } from '../model/told/told.js';
 import { noteKey, toldTo } from '../model/told/told.js';
+import type { Tree } from '../model/tree.js';
 import { within } from '../platform/waiting.js';
 import { openDoors } from './doors.js';
 import type { Engine } from './engine.js';
@@ -48,7 +49,7 @@ export async function unknownTo(view: View, session: Session, known?: Told): Pro
 
 /** Lets an edit of a moment ago count, also in a sibling worktree. False if git took too long. */
 export async function catchUp(engine: Engine, id: string): Promise<boolean> {
-  const { clock, trees, publisher, forecaster } = engine;
+  const { clock, trees, publisher, forecaster, questions } = engine;
   const own = engine.sessions.get(id)?.places.flatMap(({ root }) => trees.get(root) ?? []) ?? [];
   const scans = [...new Set(own.map(({ repository }) => repository.id))]
     .flatMap((repository) => trees.ofRepository(repository))
@@ -58,10 +59,10 @@ export async function catchUp(engine: Engine, id: string): Promise<boolean> {
   forecaster.followRefs(own);
   const isScanned = scans.length === 0 || (await within(SCAN_WAIT, Promise.all(scans), clock));
   publisher.flush();
-  const grading = forecaster.settling(own);
-  if (grading) await within(Math.max(GRADE_WAIT, deadline - clock.now()), grading, clock);
+  await forecaster.settling(own, Math.max(GRADE_WAIT, deadline - clock.now()));
   // No hook waits for the parser.
-  return Boolean(isScanned) && !own.some((tree) => forecaster.openQuestions(tree) > 0);
+  const isOpen = ({ repository }: Tree): boolean => questions.openIn(repository.id).length > 0;
+  return Boolean(isScanned) && !own.some(isOpen);
 }
 
 async function forSession(engine: Engine, session: Session, isPrompt: boolean): Promise<Composer> {

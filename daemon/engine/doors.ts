@@ -2,9 +2,8 @@
 
 import { groupBy } from '../../shared/collections.js';
 import type { Gap } from '../../shared/gaps.js';
-import type { ShownPath } from '../../shared/paths.js';
 import type { Problem } from '../../shared/status.js';
-import { quoted } from '../../shared/text.js';
+import { firstFew, quoted } from '../../shared/text.js';
 import type { View } from '../model/model.js';
 import type { Doors } from '../model/notices/show.js';
 import type { Target, Tree } from '../model/tree.js';
@@ -24,16 +23,6 @@ export async function openDoors(view: View, names: Target[]): Promise<Doors> {
   return (root) => doors.get(root) ?? CLOSED_DOOR;
 }
 
-const MOST_NAMED = 3;
-
-function listFiles(shown: ShownPath[], hidden: number): string {
-  const more = shown.length - MOST_NAMED;
-  const names = shown.slice(0, MOST_NAMED).map((path) => quoted(path));
-  return [...names, more > 0 && `${more} more`, hidden > 0 && `${hidden} that you ignore`]
-    .filter(Boolean)
-    .join(', ');
-}
-
 /** Gaps that read the same are one problem. Their paths go through the door of `tree`. */
 export async function problemsOf(tree: Tree | undefined, gaps: Gap[]): Promise<Problem[]> {
   const named = gaps.flatMap(({ paths = [] }) => paths);
@@ -43,7 +32,8 @@ export async function problemsOf(tree: Tree | undefined, gaps: Gap[]): Promise<P
     const all = [...new Set(alike.flatMap((gap) => gap.paths ?? []))].sort();
     if (all.length === 0) return { message, fix };
     const paths = door.showAll(all);
-    const files = listFiles(paths, all.length - paths.length);
+    const ignored = all.length > paths.length && `${all.length - paths.length} that you ignore`;
+    const files = [firstFew(paths.map((path) => quoted(path))), ignored].filter(Boolean).join(', ');
     return { message: `${message} Files: ${files}.`, fix, paths };
   });
 }

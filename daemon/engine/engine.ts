@@ -40,13 +40,13 @@ export class Engine {
   readonly calls: DirectCalls = new DirectCalls(this);
   readonly questions: Questions = new Questions(this);
   readonly sameContent: SameContent = new SameContent(this);
+  readonly names: NameReader = new NameReader(this);
   readonly diffs: SharedDiffs = new SharedDiffs(this);
   readonly forecaster: Forecaster = new Forecaster(this);
   readonly fetcher: Fetcher = new Fetcher(this);
   readonly publisher: Publisher = new Publisher(this);
   readonly hooks: Hooks = new Hooks(this);
   readonly upkeep: Upkeep = new Upkeep(this);
-  readonly names: NameReader;
   readonly revision: Revision;
   readonly journal: Journal;
   readonly preferences: Preferences;
@@ -63,7 +63,6 @@ export class Engine {
     const around = { dial, now: clock.now, random: Math.random, habits: () => this.habits() };
     this.clock = clock;
     this.problems = world.problems;
-    this.names = new NameReader(this);
     this.revision = new Revision(clock);
     this.journal = new Journal(world);
     this.preferences = new Preferences(files, choicesChanged);

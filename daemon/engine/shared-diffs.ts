@@ -1,6 +1,5 @@
 /** Asks teammates' machines for the diff of one file, and answers theirs. */
 
-import { LRUCache } from 'lru-cache';
 import type { DirectOf } from '../../shared/direct.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ShownPath } from '../../shared/paths.js';
@@ -17,7 +16,7 @@ import type { Engine } from './engine.js';
 /** `diff` is the teammate's text, and so untrusted. `whyNot` is a sentence. */
 export type SharedDiff = Diff | { whyNot: string };
 
-const ANSWERS_KEPT = 50;
+type Asked = DirectOf<'diff-wanted'>;
 
 function obstacleTo(workspace: Workspace, { machine, info }: RosterEntry): string | undefined {
   const { uplink, replica } = workspace;
@@ -35,29 +34,22 @@ async function shownIn(tree: Tree, { path, change }: WorkFile): Promise<ShownPat
 }
 
 export class SharedDiffs {
-  private readonly answers = new LRUCache<string, Promise<SharedDiff>>({ max: ANSWERS_KEPT });
   private readonly rate = new RateLimit(LIMITS.sharedDiffsPerMinute);
 
   constructor(private readonly engine: Engine) {}
 
   /** `path` came through the asker's door. With `cached`, an unchanged file is asked for once. */
   async ask(tree: Tree, entry: RosterEntry, path: ShownPath, cached = false): Promise<SharedDiff> {
-    const { workspace } = tree;
-    const whyNot = obstacleTo(workspace, entry);
+    const whyNot = obstacleTo(tree.workspace, entry);
     if (whyNot) return { whyNot };
     const file = entry.files.get(path);
     if (!(await shownIn(tree, file ?? { path }))) return { whyNot: 'Your rules hide it.' };
-    const key = [entry.key, path, file?.change?.digest ?? file?.editedAt].join('\0');
-    const answer = (cached && this.answers.get(key)) || this.request(workspace, entry, path);
-    this.answers.set(key, answer);
-    return answer;
+    const key = `their-diff ${entry.key} ${file?.change?.digest ?? file?.editedAt} ${path}`;
+    if (!cached) this.engine.cache.delete(key);
+    return this.engine.cache.load(key, () => this.request(tree, entry, path));
   }
 
-  async answer(
-    workspace: Workspace,
-    machine: string,
-    asked: DirectOf<'diff-wanted'>,
-  ): Promise<void> {
+  async answer(workspace: Workspace, machine: string, asked: Asked): Promise<void> {
     const { clock, trees, journal } = this.engine;
     const { id, holder } = asked;
     const { announcer } = workspace;
@@ -78,9 +70,9 @@ export class SharedDiffs {
   }
 
   private async request(
-    workspace: Workspace,
+    { workspace }: Tree,
     entry: RosterEntry,
-    path: ShownPath,
+    path: string,
   ): Promise<SharedDiff> {
     const { machine, info } = entry;
     const question = { kind: 'diff-wanted', id: randomId(), holder: info.id, path } as const;

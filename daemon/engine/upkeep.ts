@@ -48,9 +48,9 @@ export class Upkeep {
   }
 
   async stop(): Promise<void> {
-    const { forecaster, questions, names, fetcher, workspaces, state } = this.engine;
+    const { forecaster, questions, world, fetcher, workspaces, state } = this.engine;
     this.cancelTick();
-    for (const part of [forecaster, questions, names, fetcher]) part.stop();
+    for (const part of [forecaster, questions, world.parser, fetcher]) part.stop();
     this.engine.publisher.flush();
     for (const { uplink } of workspaces.joined) uplink?.close();
     state.save();

@@ -7,7 +7,9 @@ import type { Dial } from '../platform/link.js';
 import { Problems } from '../platform/problems.js';
 import { StateFiles } from '../platform/state-files.js';
 import { webSocketDial } from '../platform/web-socket.js';
-import { openWorktree } from '../worktree/open.js';
+import { ParsingThread } from '../work/names/thread.js';
+import { Worktree } from '../worktree/open.js';
+import type { WorktreeOptions } from '../worktree/types.js';
 
 export interface Processes {
   /** Only those proven dead, as the very objects given. One that cannot be read is left out. */
@@ -22,7 +24,8 @@ export interface World {
   dial: Dial;
   processes: Processes;
   files: StateFiles;
-  openWorktree: typeof openWorktree;
+  parser: Pick<ParsingThread, 'read' | 'stop'>;
+  openWorktree(options: WorktreeOptions): Worktree;
   log: Logger;
   problems: Problems;
 }
@@ -32,5 +35,7 @@ export function systemWorld(home: Home, log: Logger, clock: Clock = systemClock)
   const files = new StateFiles(home, problems.report);
   const processes = { findDead, ancestorsOf };
   const dial = webSocketDial(home);
-  return { clock, dial, processes, files, openWorktree, log, problems };
+  const openWorktree: World['openWorktree'] = (options) => new Worktree(options);
+  const parser = new ParsingThread(clock);
+  return { clock, dial, processes, files, parser, openWorktree, log, problems };
 }

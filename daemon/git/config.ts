@@ -50,7 +50,7 @@ const KEYS = [
 ];
 
 const IS_CONTENT_KEY = new RegExp(`^(${CONTENT_KEYS.join('|')})$`);
-const TRUE = /^(true|yes|on|1)$/i;
+export const TRUE = /^(true|yes|on|1)$/i;
 const FALSE = /^(false|no|off|0|)$/i;
 const MERGE_RENAME_LIMIT = '7000';
 
@@ -69,7 +69,10 @@ export async function readConfig(checkout: Checkout): Promise<GitConfig> {
   const stamp = stampFiles(files);
   if (last?.stamp === stamp) return last.config;
   const args = ['config', '-z', '--show-origin', '--get-regexp', `^(${KEYS.join('|')})$`];
-  const settings = parseSettings(checkout, await gitFields(checkout, args, { answers: [1] }));
+  const records = inRecords(await gitFields(checkout, args, { answers: [1] }), 2);
+  const settings = records.map(([origin = '', entry = '']) => {
+    return { file: resolve(checkout.root, origin.replace(/^file:/, '')), ...parseSetting(entry) };
+  });
   const config = configOf(checkout, settings);
   // With other files than were stamped, the next call finds another stamp and reads again.
   known.set(checkout, { files: filesBehind(checkout, settings), stamp, config });
@@ -104,12 +107,10 @@ function expandHome(path: string): string {
   return path.replace(/^~(?=\/)/, homedir);
 }
 
-/** Each origin is followed by a key and, after a line break, its value. */
-function parseSettings({ root }: Checkout, fields: string[]): Setting[] {
-  return inRecords(fields, 2).map(([origin = '', setting = '']) => {
-    const [key = '', value = 'true'] = setting.split('\n');
-    return { file: resolve(root, origin.replace(/^file:/, '')), key, value };
-  });
+/** A key and, after a line break, its value. */
+export function parseSetting(entry: string): Omit<Setting, 'file'> {
+  const [key = '', value = 'true'] = entry.split('\n');
+  return { key, value };
 }
 
 function configOf(checkout: Checkout, settings: Setting[]): GitConfig {

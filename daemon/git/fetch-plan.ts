@@ -1,5 +1,6 @@
 /** What to fetch from each of a clone's remotes, and which of its settings to overrule. */
 
+import { parseSetting, TRUE } from './config.js';
 export const PREFETCH = 'refs/prefetch';
 
 /** The settings that `planFetches` reads. */
@@ -16,7 +17,6 @@ export interface RemoteFetch {
 }
 
 const HEADS = 'refs/heads/';
-const TRUE = /^(true|yes|on|1)$/i;
 
 /** The branches that a configured refspec takes, as a name or a pattern. */
 function branchesIn(refspec: string): string | undefined {
@@ -42,10 +42,7 @@ function ownRefspecs(remote: string, configured: string[]): string[] {
 
 /** `entries` are what `git config -z --get-regexp` gives for `FETCH_SETTINGS`. */
 export function planFetches(entries: string[]): RemoteFetch[] {
-  const settings = entries.map((entry) => {
-    const [key = '', value = 'true'] = entry.split('\n');
-    return { key, value };
-  });
+  const settings = entries.map(parseSetting);
   const remotes = new Set(
     settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []),
   );

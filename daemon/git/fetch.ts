@@ -82,15 +82,6 @@ async function hasSymbolicRef(checkout: Checkout): Promise<boolean> {
   return false;
 }
 
-async function usesHelper(
-  checkout: Checkout,
-  { remote, hasHelper }: RemoteFetch,
-): Promise<boolean> {
-  if (hasHelper) return true;
-  // This applies `insteadOf`, and contacts nobody.
-  return FOR_A_HELPER.test(await gitText(checkout, ['ls-remote', '--get-url', '--', remote]));
-}
-
 /** Unlike `-c`, it takes a remote's name with `=` in it. git 2.30 reads none, and needs none. */
 function asEnvironment(settings: Record<string, string>): NodeJS.ProcessEnv {
   const entries = Object.entries(settings);
@@ -106,7 +97,9 @@ async function fetchRemote(
   plan: RemoteFetch,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  if (await usesHelper(checkout, plan))
+  // This applies `insteadOf`, and contacts nobody.
+  const url = await gitText(checkout, ['ls-remote', '--get-url', '--', plan.remote]);
+  if (plan.hasHelper || FOR_A_HELPER.test(url))
     return 'a remote needs a remote helper, which may write refs of its own';
   const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
   const inherited = Object.entries(process.env).filter(([name]) => FOR_REMOTES.test(name));

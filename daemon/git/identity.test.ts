@@ -10,6 +10,7 @@ describe('readIdentity', () => {
     repo.git('remote', 'add', 'backup', '../api.git');
     repo.git('remote', 'add', 'upstream', 'git@example.com:acme/api');
     expect(await readIdentity(located(repo.worktree('fix')))).toEqual({
+      commonDir: repo.path('.git'),
       remotes: [
         { address: 'example.com/acme/api', name: 'acme/api' },
         { address: 'example.com/ana/api', name: 'ana/api' },
@@ -22,7 +23,8 @@ describe('readIdentity', () => {
   it('has no root commit when shallow or unborn', async () => {
     const { clone, at } = useClones();
     at('.').git('init', '-q', 'fresh');
-    expect(await readIdentity(located(at('fresh')))).toEqual({ remotes: [] });
+    const commonDir = at('fresh').path('.git');
+    expect(await readIdentity(located(at('fresh')))).toEqual({ commonDir, remotes: [] });
     expect(await readIdentity(located(clone('shallow', '--depth=1')))).not.toHaveProperty(
       'rootCommit',
     );

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { located, useClones } from '../../test/support/watched.js';
 import { Cache } from '../platform/cache.js';
 import { Readers } from '../work/readers.js';
-import { parseCommits, readCommits } from './commits.js';
+import { entriesAt, parseCommits, readCommits } from './commits.js';
 import { parsePatch } from './patch.js';
 import { parseReflog } from './reflog.js';
 import { parseStatus, readStatus } from './status.js';

@@ -50,3 +50,13 @@ export function sharingKeys(tree: Tree): string[] {
 export function targetsIn({ root }: { root: string }, ...paths: (string | undefined)[]): Target[] {
   return paths.filter((path) => path !== undefined).map((path) => ({ root, path }));
 }
+
+/** `git worktree move`, by the worktree's roots. */
+export interface Move {
+  from: string;
+  to: string;
+}
+
+export function afterMove<T extends object>(one: T, { from, to }: Move): T {
+  return 'root' in one && one.root === from ? { ...one, root: to } : one;
+}

@@ -3,7 +3,9 @@
 import { ensure } from '../../shared/collections.js';
 import { SECOND } from '../../shared/timing.js';
 
-/** In items of collections, which take about 200 bytes each. */
+/** About what an item of a collection takes. */
+const ITEM_BYTES = 200;
+/** In items. */
 const CAPACITY = 100_000;
 /** What was used this recently stays whatever the size, or a large job would never end. */
 const IN_USE_FOR = 10 * SECOND;
@@ -15,6 +17,7 @@ interface Slot {
 }
 
 function countItems(value: unknown): number {
+  if (typeof value === 'string') return Math.floor(value.length / ITEM_BYTES);
   if (Array.isArray(value)) return value.length;
   return value instanceof Map || value instanceof Set ? value.size : 0;
 }

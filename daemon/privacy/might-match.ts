@@ -2,8 +2,9 @@
  * Rules out, without a process, that git ignores a path. It never says that git does: a pattern
  * can match only a path that holds all of its plain text, and anything closer is git's to judge.
  */
+
 import { join } from 'node:path';
-import { parentOf } from '../../shared/paths.js';
+import { directoriesAbove } from '../../shared/paths.js';
 import { readRuleFile } from './rule-file.js';
 
 const NO_PATTERN = /^(?:[#!]| *$)/;
@@ -20,14 +21,10 @@ export function mightMatch(line: string, path: string): boolean {
   return plainTexts.every((text) => lowerPath.includes(text.toLowerCase()));
 }
 
-function ignoreFilesAbove(root: string, path: string): string[] {
-  const folder = parentOf(path);
-  return [join(root, folder, '.gitignore'), ...(folder ? ignoreFilesAbove(root, folder) : [])];
-}
-
 export function mightBeIgnored(root: string, excludeFiles: string[], path: string): boolean {
   if (excludeFiles.some((name) => UNEXPANDED.test(name))) return true;
-  return [...excludeFiles, ...ignoreFilesAbove(root, path)].some((name) => {
+  const inTree = [...directoriesAbove(path), ''].map((folder) => join(root, folder, '.gitignore'));
+  return [...excludeFiles, ...inTree].some((name) => {
     const file = readRuleFile(name);
     return 'unreadable' in file || file.lines.some((line) => mightMatch(line, path));
   });

@@ -1,6 +1,6 @@
 /** Renames, which git's merge follows, and which show as a deletion and an addition. */
 
-import { isDecoded, parentOf } from '../../shared/paths.js';
+import { directoriesAbove, isDecoded, parentOf } from '../../shared/paths.js';
 import type { Change } from '../../shared/presence.js';
 import { listFiles, renamedBetween } from '../git/commits.js';
 import { readConfig } from '../git/config.js';
@@ -67,12 +67,6 @@ export function withoutHiddenNames(change: Change, hidden: ReadonlySet<string>):
   if (![change, ...(earlier ?? [])].some(isHidden)) return change;
   const versions = earlier?.map((version) => withoutHiddenNames(version, hidden));
   return { ...(isHidden(change) ? rest : change), ...(versions && { earlier: versions }) };
-}
-
-function directoriesAbove(path: string): string[] {
-  const directories: string[] = [];
-  for (let above = parentOf(path); above !== ''; above = parentOf(above)) directories.push(above);
-  return directories;
 }
 
 /** The directories above `paths` in which `entries` leave no file. */

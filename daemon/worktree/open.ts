@@ -17,7 +17,7 @@ import { lookAtFile } from './scan/content.js';
 import { SavedScanFile } from './scan/saved-scan.js';
 import { type ScanJob, ScanQueue, type Verdict } from './scan/scan-queue.js';
 import { Scanner } from './scan/scanner.js';
-import type { Location, Scan, WorktreeOptions, WorktreeParts } from './types.js';
+import type { Location, Scan, WorktreeOptions } from './types.js';
 import { Triggers } from './watch/triggers.js';
 import { Whereabouts } from './watch/whereabouts.js';
 
@@ -29,11 +29,7 @@ export function storesIn({ root }: Home): string {
   return join(root, 'tmp');
 }
 
-export function openWorktree(options: WorktreeOptions): Worktree {
-  return new Worktree(options);
-}
-
-export class Worktree implements WorktreeParts {
+export class Worktree {
   readonly checkout: Checkout;
   readonly readers: Readers;
   readonly privacy: PrivacyRules;
@@ -61,7 +57,7 @@ export class Worktree implements WorktreeParts {
     this.readers = new Readers(checkout, cache, join(storesIn(home), randomId(8)));
     this.scanner = new Scanner(this, this.saved);
     this.locator = new Whereabouts(checkout);
-    this.triggers = new Triggers(this, this.scanner, (paths) => this.touched(paths));
+    this.triggers = new Triggers(this, (paths) => this.touched(paths));
     void this.queue.request();
   }
 

@@ -4,8 +4,6 @@ import type { Problem } from '../../shared/status.js';
 import type { Checkout } from '../git/locate.js';
 import type { Cache } from '../platform/cache.js';
 import type { Clock } from '../platform/clock.js';
-import type { PrivacyRules } from '../privacy/rules.js';
-import type { Readers } from '../work/readers.js';
 
 /** A change of content that somebody made, as opposed to one that arrived through git. */
 export interface Edit {
@@ -51,16 +49,6 @@ export interface WorktreeEvents {
   gone(): void;
   /** The clone's remotes or its list of linked worktrees may have changed. */
   cloneChanged(): void;
-}
-
-/** What the parts that watch and scan one worktree have in common. */
-export interface WorktreeParts {
-  readonly checkout: Checkout;
-  readonly readers: Readers;
-  readonly privacy: PrivacyRules;
-  readonly options: WorktreeOptions;
-  /** False once it is closed, removed or moved. */
-  isThere(): boolean;
 }
 
 export interface WorktreeOptions {

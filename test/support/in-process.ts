@@ -17,6 +17,7 @@ import type { Status } from '../../shared/status.js';
 import { DAY } from '../../shared/timing.js';
 import { Checkout } from './checkout.js';
 import { withSocket } from './local-socket.js';
+import { sharedParser } from './parser.js';
 import { CLI, type Outcome, run, scratchEnvironment } from './run.js';
 import { ClaudeSession } from './session.js';
 import { SkippingClock } from './skipping-clock.js';
@@ -134,6 +135,7 @@ export class LocalMachine {
     const world = systemWorld(homeOf(this.home), log, this.clock);
     const service = createService({
       ...world,
+      parser: sharedParser,
       processes: {
         findDead: async (all) => all.filter(({ pid }) => this.dead.has(pid)),
         ancestorsOf: async (pid) =>

@@ -7,7 +7,7 @@ import type { Located } from '../../daemon/git/locate.js';
 import { locate } from '../../daemon/git/locate.js';
 import { Cache } from '../../daemon/platform/cache.js';
 import { systemClock } from '../../daemon/platform/clock.js';
-import { openWorktree } from '../../daemon/worktree/open.js';
+import { Worktree } from '../../daemon/worktree/open.js';
 import type { Scan } from '../../daemon/worktree/types.js';
 import { homeOf } from '../../shared/node/home.js';
 import { Checkout } from './checkout.js';
@@ -44,7 +44,7 @@ export async function watch(
     log: '',
     published: new Set<string>(),
   };
-  const worktree = openWorktree({
+  const worktree = new Worktree({
     checkout: located(repo),
     clock: systemClock,
     cache: new Cache(),

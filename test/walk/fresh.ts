@@ -8,6 +8,7 @@ import { createService } from '../../daemon/server/service.js';
 import { homeOf } from '../../shared/node/home.js';
 import type { Status } from '../../shared/status.js';
 import type { Checkout } from '../support/checkout.js';
+import { sharedParser } from '../support/parser.js';
 import type { World } from '../support/world.js';
 import { saidIn } from './judge.js';
 
@@ -30,7 +31,8 @@ export async function differencesFromFresh(
 ): Promise<string[]> {
   const home = homeOf(join(world.root, 'fresh'));
   mkdirSync(home.root, { recursive: true });
-  const service = createService(systemWorld(home, pino({ enabled: false })));
+  const system = systemWorld(home, pino({ enabled: false }));
+  const service = createService({ ...system, parser: sharedParser });
   try {
     await service.call('track', { cwd: repo.root });
     const fresh = findingsAmong(await service.call('status', { cwd: repo.root }), branches);

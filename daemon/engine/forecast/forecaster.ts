@@ -18,6 +18,7 @@ import type { OwnPiece } from './clone-reader.js';
 import { CloneReader, isOwn } from './clone-reader.js';
 import { unansweredIn } from './gaps.js';
 import { listPieces } from './pieces.js';
+import type { Open } from './questions.js';
 import { sharedDetailsOf } from './shared-details.js';
 
 /** Folds a burst of teammates' updates into one look. */
@@ -72,46 +73,23 @@ export class Forecaster {
   }
 
   /** The same once its sources have answered, or with the gaps of those that have not. */
-  async settledFindings(
-    tree: Tree,
-    reach: Reach = {},
-    { cached, wait = COMMAND_WAIT }: Patience = {},
-  ): Promise<Forecast> {
-    const { clock, questions, trees } = this.engine;
-    const deadline = clock.now() + wait;
-    const { id } = tree.repository;
-    const worktrees = trees.ofRepository(id).map(({ worktree }) => worktree.checkout);
-    this.followRefs(trees.ofRepository(id));
-    for (;;) {
+  async settledFindings(tree: Tree, reach: Reach = {}, patience: Patience = {}): Promise<Forecast> {
+    const { cached, wait = COMMAND_WAIT } = patience;
+    const trees = this.engine.trees.ofRepository(tree.repository.id);
+    this.followRefs(trees);
+    const ask = (): Promise<void>[] => {
       this.lookAhead();
-      const forecast = this.findings(tree, reach);
-      const open = questions.openIn(id, ({ source }) => source === 'git' || !cached);
-      if (open.length === 0 || clock.now() >= deadline) return forecast;
-      const answered = within(deadline - clock.now(), Promise.all(open), clock);
-      if (!(await unlessStalled(worktrees, answered))) return this.findings(tree, reach);
-    }
-  }
-
-  /** How many questions about the repository are still open. */
-  openQuestions({ repository }: Tree): number {
-    return this.engine.questions.openIn(repository.id, () => true).length;
-  }
-
-  /** Resolves when git has answered what a prompt in `trees` needs. Undefined if that is nothing. */
-  settling(trees: Tree[]): Promise<void> | undefined {
-    const open = (): Promise<void>[] =>
-      trees.flatMap((tree) => {
-        this.findings(tree);
-        return this.engine.questions.openIn(
-          tree.repository.id,
-          ({ isUrgent }) => isUrgent === true,
-        );
-      });
-    const wait = async (first: Promise<void>[]): Promise<void> => {
-      for (let asked = first; asked.length > 0; asked = open()) await Promise.all(asked);
+      return this.questionsOf(tree, reach, ({ source }) => source === 'git' || !cached);
     };
-    const asked = open();
-    return asked.length > 0 ? wait(asked) : undefined;
+    const checkouts = trees.map(({ worktree }) => worktree.checkout);
+    await unlessStalled(checkouts, this.whileOpen(ask, wait));
+    return this.findings(tree, reach);
+  }
+
+  /** Resolves when git has answered what a prompt in `trees` needs, or after `wait`. */
+  settling(trees: Tree[], wait: number): Promise<void> {
+    const isUrgent = (question: Open): boolean => question.isUrgent === true;
+    return this.whileOpen(() => trees.flatMap((one) => this.questionsOf(one, {}, isUrgent)), wait);
   }
 
   /** Work has changed, here or anywhere in the team. */
@@ -157,6 +135,19 @@ export class Forecaster {
   stop(): void {
     this.cancelAhead?.();
     this.cancelAhead = () => {};
+  }
+
+  private questionsOf(tree: Tree, reach: Reach, which: (open: Open) => boolean): Promise<void>[] {
+    this.look(tree, reach);
+    return this.engine.questions.openIn(tree.repository.id, which);
+  }
+
+  /** An answer can lead to more questions. */
+  private async whileOpen(ask: () => Promise<void>[], wait: number): Promise<void> {
+    const { clock } = this.engine;
+    const deadline = clock.now() + wait;
+    for (let open = ask(); open.length > 0 && clock.now() < deadline; open = ask())
+      await within(deadline - clock.now(), Promise.all(open), clock);
   }
 
   /** The state of each source. A forecast is a function of these alone. */

@@ -4,15 +4,13 @@ import { quote } from 'shlex';
 import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';
-import { counted, quoted } from '../../../shared/text.js';
+import { counted, firstFew, quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import type { CloneState } from '../../git/ref-reader.js';
 import { PENDING, type Piece } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
 import type { BranchWork } from '../../work/work.js';
 import type { CloneReader } from './clone-reader.js';
-
-const MOST_NAMED = 3;
 
 const STILL_READING: Gap = {
   message: 'Runi is still reading branches, so findings may be missing.',
@@ -97,8 +95,7 @@ export function behindGaps(clone: CloneReader, pieces: Piece[]): Gap[] {
   if (lacking.includes(PENDING)) return [{ ...unansweredIn(clone), of: UNFETCHED }];
   const names = new Set(pieces.filter((_, place) => lacking[place]).map(({ member }) => member));
   if (names.size === 0) return [];
-  const more = names.size > MOST_NAMED ? ` and ${names.size - MOST_NAMED} more` : '';
-  const members = [...names].slice(0, MOST_NAMED).join(', ') + more;
+  const members = firstFew([...names]);
   const branch = quoted(clone.integration.branch ?? '');
   if (clone.branches?.clone.isShallow) {
     const message = `This shallow clone lacks commits of ${branch} that a clone of ${members} has, so conflicts with them are unknown.`;

@@ -11,7 +11,6 @@ import type { NamesByPath } from '../../model/findings/names.js';
 import type { NamesLack } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
 import { shortHash } from '../../platform/ids.js';
-import { ParsingThread } from '../../work/names/thread.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
@@ -75,14 +74,10 @@ function nameKeyOf({ clone: { rootCommit }, workspace, worktree }: Tree): Promis
 }
 
 export class NameReader {
-  private readonly thread: ParsingThread;
   /** Refs take turns, so that an edit never queues behind them. */
   private readonly inTurn = pLimit(1);
-  private isStopped = false;
 
-  constructor(private readonly engine: Engine) {
-    this.thread = new ParsingThread(engine.clock);
-  }
+  constructor(private readonly engine: Engine) {}
 
   /** A worktree's work on one of its branches or, with `ref`, that of a ref in its clone. */
   ofWork(tree: Tree, work: BranchWork, ref?: string): Reading {
@@ -110,7 +105,7 @@ export class NameReader {
       queue: isOwn ? undefined : this.inTurn,
       read: () => this.read(about, last()),
       answered: () => {
-        if (!isOwn || this.isStopped) return;
+        if (!isOwn) return;
         publisher.treeChanged(tree.root);
         forecaster.changed();
         revision.bump();
@@ -119,19 +114,13 @@ export class NameReader {
     return typeof answer === 'string' ? { names: last(), lack: answer } : { names: answer.value };
   }
 
-  stop(): void {
-    this.isStopped = true;
-    this.thread.stop();
-  }
-
   private async read(about: Subject, previous: NamesByPath): Promise<NamesByPath> {
     const { tree, base, isOwn = false, changes } = about;
     const { readers, privacy } = tree.worktree;
     const { root, objects } = readers.store;
     const [{ environment }, key] = await Promise.all([settingsIn(readers.store), nameKeyOf(tree)]);
     const request = { root, environment, objects, base, changes: changes(), isInProgress: isOwn };
-    const answer = this.isStopped ? undefined : await this.thread.read(request);
-    if (!answer) throw new Error('The parser gave no answer.');
+    const answer = await this.engine.world.parser.read(request);
     const revealed = [...answer.values()].flatMap(({ meanings }) =>
       [...meanings.values()].flatMap(({ paths }) => paths),
     );

@@ -33,13 +33,14 @@ export class Questions {
   revision = 0;
   private readonly open = new Map<string, Asking>();
   private readonly failed = new Set<string>();
+  private isStopped = false;
 
   constructor(private readonly engine: Engine) {}
 
   ask<Answer>(question: Question<Answer>): { value: Answer } | 'reading' | 'failed' {
     const known = this.engine.cache.get<Answer>(question.key);
     if (known) return known;
-    if (this.failed.has(question.key)) return 'failed';
+    if (this.isStopped || this.failed.has(question.key)) return 'failed';
     const asking = this.open.get(question.subject);
     if (!asking) this.start(question);
     else if (asking.next || asking.current.key !== question.key) asking.next = question;
@@ -60,13 +61,14 @@ export class Questions {
   }
 
   /** Each resolves when its subject has no question left. */
-  openIn(repository: string, which: (question: Open) => boolean): Promise<void>[] {
+  openIn(repository: string, which = (_question: Open): boolean => true): Promise<void>[] {
     return [...this.open.values()]
       .filter(({ current }) => current.repository === repository && which(current))
       .map(({ done }) => done);
   }
 
   stop(): void {
+    this.isStopped = true;
     for (const asking of this.open.values()) asking.next = undefined;
   }
 
@@ -81,8 +83,8 @@ export class Questions {
       }
       this.open.delete(question.subject);
       const { repository, source, isUrgent } = asking.current;
-      if (!isUrgent && this.openIn(repository, (other) => other.source === source).length > 0)
-        return;
+      const others = isUrgent ? [] : this.openIn(repository, (other) => other.source === source);
+      if (this.isStopped || others.length > 0) return;
       this.engine.forecaster.changed();
       this.engine.revision.bump();
     };
@@ -104,6 +106,6 @@ export class Questions {
       this.failed.add(question.key);
     }
     this.revision++;
-    question.answered?.();
+    if (!this.isStopped) question.answered?.();
   }
 }

@@ -5,17 +5,12 @@ import { type Finding, spoilsMerge, turned } from '../../../shared/finding.js';
 import { completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { largestSet } from '../../../shared/largest-set.js';
 import type { PlanConflict, PlanStep } from '../../../shared/plan.js';
-import { isLive } from '../../../shared/roster.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { Forecast } from './find.js';
 import type { Piece } from './piece.js';
+import { sourceOf } from './sides.js';
 
 type Trouble = Map<string, Finding[]>;
-
-function sourceOf({ origin, entries }: Piece): PlanStep['source'] {
-  if (origin === 'pushed') return 'pushed';
-  return entries.some(isLive) ? 'session' : 'unmerged';
-}
 
 /** By piece and then by the other piece, with the first piece's side first. */
 function troubleBetween(findings: Finding[]): Map<string, Trouble> {
@@ -74,7 +69,7 @@ export function planOf(
     return {
       member: piece.member,
       branch: piece.branch,
-      source: sourceOf(piece),
+      source: sourceOf(piece, piece.entries) as PlanStep['source'],
       own: (piece.origin !== 'pushed' && piece.member === member) || undefined,
       clean: chosen.has(piece.key),
       unknown: (!chosen.has(piece.key) && conflicts.length + uncompared.length === 0) || undefined,

@@ -4,25 +4,28 @@ import type { Pair } from '../../../shared/collections.js';
 import type { Judgement } from '../../../shared/detectors/compare.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
-import { type Holding, isLive } from '../../../shared/roster.js';
+import type { HeldFile } from '../../../shared/presence.js';
+import type { RosterEntry } from '../../../shared/roster.js';
+import { isLive } from '../../../shared/roster.js';
 import type { Source, WorkFile } from '../../../shared/work.js';
 import { shortHash } from '../../platform/ids.js';
 import type { Piece } from './piece.js';
 
 const ID_LENGTH = 12;
 
-function sourceOf({ origin }: Piece, holdings: Holding[]): Source {
+export function sourceOf({ origin }: Piece, holders: RosterEntry[]): Source {
   if (origin === 'pushed' || origin === 'integration') return origin;
-  return holdings.some(({ entry }) => isLive(entry)) ? 'session' : 'unmerged';
+  return holders.some(isLive) ? 'session' : 'unmerged';
 }
 
 export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefined): Side {
   const { key, member, branch, checkout, upstream, changedAt } = piece;
-  const holdings = piece.entries.flatMap((entry) => {
-    const held = entry.files.get(file.path);
-    return held ? [{ entry, file: held }] : [];
-  });
-  const source = sourceOf(piece, holdings);
+  const holders = piece.entries.filter(({ files }) => files.has(file.path));
+  const holdings = holders.map((entry) => ({
+    entry,
+    file: entry.files.get(file.path) as HeldFile,
+  }));
+  const source = sourceOf(piece, holders);
   const ofPiece = { work: key, member, branch, head: piece.lineage?.head, checkout, upstream };
   return { ...ofPiece, source, path: file.path, lines, file, holdings, changedAt };
 }

@@ -4,6 +4,7 @@ import { type Gap, hidesFrom } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isLive } from '../../../shared/roster.js';
 import type { Problem } from '../../../shared/status.js';
+import { firstFew } from '../../../shared/text.js';
 import type { Loss } from '../../team/losses.js';
 import { PROBLEM_OF_LOSS } from '../../team/losses.js';
 import { hiddenFindings, problemOfHidden } from '../findings/hidden.js';
@@ -73,17 +74,15 @@ export function gapsAround({ workspace, repository, tree }: Scope): Gap[] {
   return [...notes, ...[...unlisted, ...ofClone].map(asGap)];
 }
 
-const MOST_NAMED = 3;
-
 /** What a limit keeps off the lists. */
 function cutsIn({ workspace, repository }: Tracked): Problem[] {
   const problems: Problem[] = [];
   const entries = workspace.roster.inRepository(repository.id);
   const truncated = entries.filter((entry) => isLive(entry) && entry.info.truncated);
   if (truncated.length > 0) {
-    const ids = truncated.slice(0, MOST_NAMED).map(({ info }) => info.id);
+    const ids = firstFew(truncated.map(({ info }) => info.id));
     problems.push({
-      message: `Some sessions hold more files than Runi lists, so overlaps may be missed: ${ids.join(', ')}`,
+      message: `Some sessions hold more files than Runi lists, so overlaps may be missed: ${ids}`,
       fix: 'Have their owners ignore generated files, in .gitignore or .runi-ignore.',
     });
   }

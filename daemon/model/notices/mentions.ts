@@ -1,5 +1,5 @@
 /** Which files a prompt names. */
-import { isRepositoryPath } from '../../../shared/paths.js';
+import { isRepositoryPath, parentOf } from '../../../shared/paths.js';
 import { boundedCovers } from '../../../shared/patterns/covers.js';
 
 /** How surely a prompt means a file. Higher is surer. */
@@ -12,10 +12,6 @@ const ASCII_WORD = /[\w.+/-]+/g;
 /** No path is that deep, and each ending of a word is kept. */
 const MOST_SEGMENTS = 20;
 const MOST_TRIED_ON_CLAIMS = 20;
-
-function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
 
 /** "/repo/src/a.ts." may mean "repo/src/a.ts" or "src/a.ts". */
 function endingsOf(word: string): string[] {
@@ -42,9 +38,8 @@ export class Mentions {
 
   ofFile(path: string): number {
     if (this.words.has(path) || this.hasOddPath(path)) return MENTION.path;
-    if (this.words.has(nameOf(path))) return MENTION.name;
-    const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')));
-    return this.paths.has(folder) ? MENTION.folder : MENTION.none;
+    if (this.words.has(path.slice(path.lastIndexOf('/') + 1))) return MENTION.name;
+    return this.paths.has(parentOf(path)) ? MENTION.folder : MENTION.none;
   }
 
   ofPattern(pattern: string): number {

@@ -5,7 +5,7 @@ import { causeOf, nameOf } from '../../../shared/finding-words.js';
 import { quotedMessage } from '../../../shared/message-text.js';
 import { breakSentence, identifier } from '../../../shared/names/words.js';
 import type { ShownPath } from '../../../shared/paths.js';
-import { counted, quoted } from '../../../shared/text.js';
+import { counted, firstFew, quoted } from '../../../shared/text.js';
 import { shortAge } from '../../../shared/timing.js';
 import type {
   ClearedItem,
@@ -20,7 +20,6 @@ import { culprit, describeOwnEdits } from './own-edits.js';
 const PATH_SHOWN = 160;
 const EXAMPLE_SHOWN = 60;
 const BRANCH_SHOWN = 60;
-const EXAMPLES = 3;
 
 /** A long path keeps its end, which is the part that tells files apart. */
 export function quotedPath(path: ShownPath, length: number = PATH_SHOWN): string {
@@ -32,9 +31,7 @@ function quote(text: string): string {
 }
 
 function examples(paths: ShownPath[]): string {
-  const shown = paths.slice(0, EXAMPLES).map((path) => quotedPath(path, EXAMPLE_SHOWN));
-  const rest = paths.length > EXAMPLES ? ` and ${paths.length - EXAMPLES} more` : '';
-  return `${shown.join(', ')}${rest}`;
+  return firstFew(paths.map((path) => quotedPath(path, EXAMPLE_SHOWN)));
 }
 
 /** `"a"`, or `12 files ("a", "b", "c" and 9 more)`. */

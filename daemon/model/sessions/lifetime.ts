@@ -6,6 +6,8 @@ import { MANUAL } from '../../../shared/overlaps.js';
 import { inert } from '../../../shared/text.js';
 import type { Effect, Hook } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
+import type { Move } from '../tree.js';
+import { afterMove } from '../tree.js';
 import {
   holdersOf,
   isManual,
@@ -127,16 +129,15 @@ function withoutPromptFrom(session: Session, roots: string[]): Session {
   return isFromThere ? { ...session, prompt: undefined } : session;
 }
 
-function relocated(session: Session, { from, to }: { from: string; to: string }): Session {
+function relocated(session: Session, move: Move): Session {
+  const { from, to } = move;
   if (!placeAt(session, from)) return session;
-  const moved = <T extends { root: string }>(one: T): T =>
-    one.root === from ? { ...one, root: to } : one;
   return {
     ...session,
     agentSession: isManual(session) ? to : session.agentSession,
     current: session.current === from ? to : session.current,
-    places: session.places.filter(({ root }) => root !== to).map(moved),
-    prompt: session.prompt && moved(session.prompt),
+    places: session.places.filter(({ root }) => root !== to).map((place) => afterMove(place, move)),
+    prompt: session.prompt && afterMove(session.prompt, move),
   };
 }
 

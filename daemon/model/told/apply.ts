@@ -1,8 +1,11 @@
 /** The one writer of what sessions were told. */
 
 import type { AgentEvent } from '../../../agents/events.js';
+import { mapValues } from '../../../shared/collections.js';
 import type { Effect } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
+import type { Move } from '../tree.js';
+import { afterMove } from '../tree.js';
 import type { Pending } from './told.js';
 import { type AllTold, type Heard, type Told, type ToldOverlap, toldTo } from './told.js';
 
@@ -110,12 +113,7 @@ function afterReturn(pending: Told['pending'], root: string, paths: string[]): P
   return heard.size > 0 ? [...kept, { type: 'returned', root, paths: [...heard] }] : kept;
 }
 
-function relocated(told: Told, { from, to }: { from: string; to: string }): Told {
-  const moved = <T extends object>(one: T): T =>
-    'root' in one && one.root === from ? { ...one, root: to } : one;
-  return {
-    ...told,
-    overlaps: new Map(Array.from(told.overlaps, ([key, overlap]) => [key, moved(overlap)])),
-    pending: told.pending.map(moved),
-  };
+function relocated(told: Told, move: Move): Told {
+  const overlaps = mapValues(told.overlaps, (overlap) => afterMove(overlap, move));
+  return { ...told, overlaps, pending: told.pending.map((notice) => afterMove(notice, move)) };
 }

@@ -7,6 +7,7 @@ import { inflateSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { FOLDER, type Listing, type SourceTree } from '../../../languages/index.js';
 import { LIMITS } from '../../../shared/limits.js';
+import { parentOf } from '../../../shared/paths.js';
 import { SECOND } from '../../../shared/timing.js';
 import type { GitObject } from '../../git/objects.js';
 import { parseTree, TREE_MODE } from '../../git/trees.js';
@@ -57,7 +58,7 @@ export class GitTree implements SourceTree {
     const known = listings.get(name);
     if (known) return known;
     const slash = folder.lastIndexOf('/');
-    const parent = folder === '' ? undefined : await this.list(folder.slice(0, Math.max(0, slash)));
+    const parent = folder === '' ? undefined : await this.list(parentOf(folder));
     if (parent && parent.get(folder.slice(slash + 1)) !== FOLDER) return new Map();
     const tree = await this.objects.read(name);
     if (!tree) throw new Error('The clone lacks a tree of the base.');

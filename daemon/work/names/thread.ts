@@ -41,20 +41,29 @@ export class ParsingThread {
   private worker: Worker | undefined;
   private readonly waiting = new Map<number, (answer: NamesAnswer | undefined) => void>();
   private asked = 0;
+  private isStopped = false;
   private cancelIdle: (() => void) | undefined;
 
   constructor(private readonly clock: Clock) {}
 
-  /** Undefined if git or the thread failed. */
-  async read(request: NamesRequest): Promise<NamesAnswer | undefined> {
+  /** Rejects if git or the thread failed. */
+  async read(request: NamesRequest): Promise<NamesAnswer> {
+    if (this.isStopped) throw new Error('The parser has stopped.');
     this.cancelIdle?.();
     this.worker ??= this.start();
-    const asking: Asking = { id: this.asked++, request };
-    this.worker.postMessage(asking);
-    return new Promise((resolve) => this.waiting.set(asking.id, resolve));
+    const id = this.asked++;
+    this.worker.postMessage({ id, request } satisfies Asking);
+    const answer = await new Promise<Answering['answer']>((done) => this.waiting.set(id, done));
+    if (!answer) throw new Error('The parser gave no answer.');
+    return answer;
   }
 
   stop(): void {
+    this.isStopped = true;
+    this.end();
+  }
+
+  private end(): void {
     this.cancelIdle?.();
     void this.worker?.terminate();
     this.worker = undefined;
@@ -71,7 +80,7 @@ export class ParsingThread {
       execArgv: [],
     });
     const ended = (): void => {
-      if (this.worker === worker) this.stop();
+      if (this.worker === worker) this.end();
     };
     worker.on('error', ended).on('exit', ended);
     worker.on('message', ({ id, answer }: Answering) => {

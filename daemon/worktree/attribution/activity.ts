@@ -6,10 +6,11 @@ import { isSquashing } from '../../git/operation.js';
 import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { BranchWork } from '../../work/work.js';
+import type { Worktree } from '../open.js';
 import type { Reading } from '../scan/disk-reader.js';
 import type { FileStates } from '../scan/file-state.js';
 import type { ScanPoint } from '../scan/saved-scan.js';
-import type { Scan, WorktreeParts } from '../types.js';
+import type { Scan } from '../types.js';
 import { whatLeft } from './departures.js';
 import type { Interval } from './edits.js';
 import { editOf } from './edits.js';
@@ -25,23 +26,23 @@ export interface Activity extends Omit<Scan, 'to' | 'committedElsewhere'> {
 }
 
 export async function activityBetween(
-  parts: WorktreeParts,
+  worktree: Worktree,
   before: Before,
   reading: Reading,
 ): Promise<Activity> {
-  const { clock, watchedSince } = parts.options;
+  const { clock, watchedSince } = worktree.options;
   const { point } = before;
   const { history, rules, candidates, states } = reading;
   const authorship =
     history && history !== before.history
-      ? await readAuthorship(parts.readers.store, history.head, point, watchedSince)
+      ? await readAuthorship(worktree.readers.store, history.head, point, watchedSince)
       : nothingAuthored(point?.reflogPosition);
   const isSameView =
     history && history.head === point?.head && history.base.tree === point?.base.tree;
   const from = point?.scannedAt ?? watchedSince;
   const viewChanged = !isSameView || rules !== before.rules;
   const interval = { from, to: clock.now(), viewChanged, authored: authorship.authored };
-  const squashing = isSquashing(parts.checkout);
+  const squashing = isSquashing(worktree.checkout);
   const edits = [...candidates].flatMap(([path, candidate]) => {
     const state = states.get(path);
     if (!state || (squashing && candidate.state === 'staged')) return [];
@@ -50,7 +51,7 @@ export async function activityBetween(
   });
   const hasSwitched = history && point && history.branch !== point.branch;
   const switched = hasSwitched ? { from: point.branch, to: history.branch } : undefined;
-  const left = await whatLeft(parts, { before, reading, from, switched, authorship });
+  const left = await whatLeft(worktree, { before, reading, from, switched, authorship });
   return { from, edits, switched, authorship, ...left };
 }
 

@@ -5,11 +5,12 @@ import { SECOND } from '../../../shared/timing.js';
 import type { Stash } from '../../git/reflog.js';
 import { readStashes } from '../../git/reflog.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
+import type { Worktree } from '../open.js';
 import { lookAtFile, removedBy } from '../scan/content.js';
 import type { Reading } from '../scan/disk-reader.js';
 import type { FileState } from '../scan/file-state.js';
 import { hasNewContent } from '../scan/file-state.js';
-import type { Departure, Scan, WorktreeParts } from '../types.js';
+import type { Departure, Scan } from '../types.js';
 import type { Activity, Before } from './activity.js';
 
 /** `git stash` records the stash before it cleans the tree, and a scan can come between the two. */
@@ -24,17 +25,17 @@ interface Step extends Pick<Activity, 'from' | 'switched' | 'authorship'> {
 type IsStashed = (path: string, was: FileState) => Promise<boolean>;
 
 export async function whatLeft(
-  parts: WorktreeParts,
+  worktree: Worktree,
   step: Step,
 ): Promise<Pick<Scan, 'departed' | 'vanished'>> {
   const { before, reading } = step;
   let stashes: Promise<Stash[]> | undefined;
   const isStashed: IsStashed = async (path, { committed, changedAt }) => {
     if (committed) return false;
-    stashes ??= readStashes(parts.readers.store, step.from - STASH_LEAD);
+    stashes ??= readStashes(worktree.readers.store, step.from - STASH_LEAD);
     return (await stashes).some(({ madeBy, paths }) => madeBy >= changedAt && paths.has(path));
   };
-  const departed = await departuresOf(parts, step, isStashed);
+  const departed = await departuresOf(worktree, step, isStashed);
   const vanished: Scan['vanished'] = new Map();
   const isSameHead = reading.history !== undefined && reading.history.head === before.point?.head;
   for (const [path, was] of before.states) {
@@ -43,7 +44,7 @@ export async function whatLeft(
     let how = departed.get(path);
     if (!how && isUndone) how = (await isStashed(path, was)) ? 'stashed' : 'reverted';
     if (how !== 'stashed' && how !== 'reverted') continue;
-    const file = join(parts.checkout.root, path);
+    const file = join(worktree.checkout.root, path);
     vanished.set(path, { how, at: lookAtFile(file)?.ctimeMs ?? removedBy(file) });
   }
   return { departed, vanished };
@@ -58,7 +59,7 @@ function hasLeft(was: FileState, now: FileState | undefined, { switched }: Step)
 }
 
 async function departuresOf(
-  parts: WorktreeParts,
+  worktree: Worktree,
   step: Step,
   isStashed: IsStashed,
 ): Promise<Scan['departed']> {
@@ -72,8 +73,12 @@ async function departuresOf(
   // From the base that the files had to the integration branch as it is now.
   const { commit, tree } = before.point.base;
   const range = { commit, tree, tip: history?.base.tip };
-  const integration = new IntegrationChanges(parts.readers, history?.clone.objectsId ?? '', range);
-  const hidden = await parts.privacy.hidden(leavers.map(([path]) => path));
+  const integration = new IntegrationChanges(
+    worktree.readers,
+    history?.clone.objectsId ?? '',
+    range,
+  );
+  const hidden = await worktree.privacy.hidden(leavers.map(([path]) => path));
   const landed = await integration.landed(new Map(leavers));
   const reasonFor = async (path: string, was: FileState): Promise<Departure> => {
     const state = states.get(path);

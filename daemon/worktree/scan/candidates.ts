@@ -1,7 +1,7 @@
 /** The files that may differ from the base, and what git already knows of each. */
 
 import { LIMITS } from '../../../shared/limits.js';
-import { foldPath, parentOf } from '../../../shared/paths.js';
+import { directoriesAbove, foldPath } from '../../../shared/paths.js';
 import type { TreeChange } from '../../git/commits.js';
 import type { Entry } from '../../git/objects.js';
 import type { DirtyFile } from '../../git/status.js';
@@ -27,11 +27,7 @@ export const EVERYTHING: Scope = () => true;
 export function atOrUnder(paths: string[], ignoreCase = false): Scope {
   const spell = (path: string): string => (ignoreCase ? foldPath(path) : path);
   const roots = new Set(paths.map(spell));
-  return (path) => {
-    let above = spell(path);
-    while (above !== '' && !roots.has(above)) above = parentOf(above);
-    return above !== '';
-  };
+  return (path) => [path, ...directoriesAbove(path)].some((one) => one && roots.has(spell(one)));
 }
 
 /**

@@ -13,14 +13,11 @@ import { isOutOfReach, stampOf } from '../../platform/stamp.js';
 import type { History } from '../../work/history.js';
 import { type BranchWork, pathsInWork, withId, withoutPaths } from '../../work/work.js';
 import { isRuleFile } from '../names.js';
-import type { WorktreeParts } from '../types.js';
-import type { RuleWatch } from '../watch/rule-watch.js';
+import type { Worktree } from '../open.js';
 import { atOrUnder, type Candidates, candidatesOf, EVERYTHING, type Scope } from './candidates.js';
 import { lookAtFile } from './content.js';
 import { stateOf, unresolvedAmong, workOnDisk } from './disk-work.js';
 import type { DiskFile, DiskFiles, FileState, FileStates } from './file-state.js';
-import type { GitBusy } from './git-busy.js';
-import type { HistoryWatch } from './history-watch.js';
 import { ignoredAsDirectories } from './ignored-links.js';
 import { measure } from './measure.js';
 import { statesMidMerge, workMidMerge } from './mid-merge.js';
@@ -49,21 +46,12 @@ type Whole = Previous & { history: History; rules: string };
 
 type Stopped = Previous & { point: ScanPoint; rules: string };
 
-interface Guards {
-  historyWatch: HistoryWatch;
-  ruleWatch: RuleWatch;
-  gitBusy: GitBusy;
-}
-
 export class DiskReader {
-  constructor(
-    private readonly parts: WorktreeParts,
-    private readonly guards: Guards,
-  ) {}
+  constructor(private readonly worktree: Worktree) {}
 
   async whole(previous: Previous, branches: string[]): Promise<Reading | 'busy'> {
-    const { checkout } = this.parts;
-    const { historyWatch, ruleWatch, gitBusy } = this.guards;
+    const { checkout } = this.worktree;
+    const { historyWatch, ruleWatch, gitBusy } = this.worktree.scanner;
     const { head, branch, dirty } = await readStatus(checkout);
     if (gitBusy.isLocked(dirty.keys(), this.now())) return 'busy';
     await ruleWatch.findFiles(head, dirty.keys());
@@ -87,7 +75,7 @@ export class DiskReader {
 
   async hinted(previous: Whole, paths: string[]): Promise<Reading | 'busy' | 'wider'> {
     if (this.touchesRules(paths)) return 'wider';
-    const { checkout, attributes } = this.parts.readers;
+    const { checkout, attributes } = this.worktree.readers;
     const ignored = await this.hiddenAndUntracked(previous, paths);
     const fresh = paths.filter((path) => {
       const { onTrust, stamp } = previous.files.get(path) ?? {};
@@ -98,21 +86,21 @@ export class DiskReader {
     if (fresh.length === 0 && work) return { ...previous, work, candidates: new Map() };
     const { ignoreCase } = await readConfig(checkout);
     const [{ dirty }] = await Promise.all([readStatus(checkout, fresh), attributes.read(fresh)]);
-    if (this.guards.gitBusy.isLocked([], this.now())) return 'busy';
+    if (this.worktree.scanner.gitBusy.isLocked([], this.now())) return 'busy';
     if (this.touchesRules([...dirty.keys()])) return 'wider';
     return this.look(previous, dirty, atOrUnder(fresh, ignoreCase));
   }
 
   /** Needs no `git status`, whose cost grows with the repository. */
   async named(previous: Whole, paths: string[]): Promise<Reading | 'wider'> {
-    const { root } = this.parts.checkout;
+    const { root } = this.worktree.checkout;
     // Only git can tell a file that was deleted from one outside a sparse checkout.
     if (this.touchesRules(paths) || !paths.every((path) => lookAtFile(join(root, path))))
       return 'wider';
     const heads = await this.prepare(previous.history, paths);
     // Where the volume folds case, a name that looks new may be git's in another spelling.
     const looksNew = paths.some((path) => !heads.get(path) && !previous.files.has(path));
-    if (looksNew && (await readConfig(this.parts.checkout)).ignoreCase) return 'wider';
+    if (looksNew && (await readConfig(this.worktree.checkout)).ignoreCase) return 'wider';
     const dirty = new Map<string, DirtyFile>();
     for (const path of paths) {
       const head = heads.get(path);
@@ -127,16 +115,16 @@ export class DiskReader {
   /** Fills the cache with what a scan of `paths` reads, all at once, and gives HEAD's entries. */
   async prepare({ head, base }: History, paths: string[]): Promise<Entries> {
     const [heads] = await Promise.all([
-      entriesAt(this.parts.readers.store, head ?? base.tree, paths),
-      this.parts.readers.attributes.read(paths),
-      this.parts.privacy.hidden(paths),
+      entriesAt(this.worktree.readers.store, head ?? base.tree, paths),
+      this.worktree.readers.attributes.read(paths),
+      this.worktree.privacy.hidden(paths),
     ]);
     return heads;
   }
 
   private async look(previous: Whole, dirty: GitStatus['dirty'], scope: Scope): Promise<Reading> {
     const { history, rules } = previous;
-    const { root } = this.parts.checkout;
+    const { root } = this.worktree.checkout;
     const candidates = candidatesOf(dirty, history.committed, scope, previous.states);
     const files = await this.measure(candidates, previous);
     const looked = new Set(files.keys());
@@ -151,8 +139,8 @@ export class DiskReader {
       for (const [path, { unlanded }] of previous.states) if (unlanded) known.set(path, unlanded);
     }
     const found = { history, files, previous: known };
-    const whole = await workOnDisk(this.parts.readers, found, this.now());
-    const hidden = await this.parts.privacy.hiddenOrFailure(pathsInWork(whole));
+    const whole = await workOnDisk(this.worktree.readers, found, this.now());
+    const hidden = await this.worktree.privacy.hiddenOrFailure(pathsInWork(whole));
     const work = withoutPaths(whole, hidden);
     const states = new Map<string, FileState>();
     for (const [path, file] of files) {
@@ -165,19 +153,20 @@ export class DiskReader {
   }
 
   private async midMerge(previous: Stopped, dirty: GitStatus['dirty']): Promise<Reading> {
-    this.guards.historyWatch.hold();
+    this.worktree.scanner.historyWatch.hold();
     const candidates = candidatesOf(dirty, new Map(), EVERYTHING, previous.states);
     const files = await this.measure(candidates, previous);
-    const states = statesMidMerge(this.parts.checkout, files, previous.states);
-    for (const path of await this.parts.privacy.hiddenOrFailure(states.keys())) states.delete(path);
-    const unresolved = await unresolvedAmong(this.parts.readers, files, 'head');
+    const states = statesMidMerge(this.worktree.checkout, files, previous.states);
+    for (const path of await this.worktree.privacy.hiddenOrFailure(states.keys()))
+      states.delete(path);
+    const unresolved = await unresolvedAmong(this.worktree.readers, files, 'head');
     const work = workMidMerge(states, previous, unresolved);
     return { history: undefined, rules: previous.rules, candidates, files, states, work };
   }
 
   /** A hidden file is read only if git tracks it. */
   private async measure(candidates: Candidates, last: Previous): Promise<Map<string, DiskFile>> {
-    const { readers, privacy } = this.parts;
+    const { readers, privacy } = this.worktree;
     const untracked = keysWhere(candidates, ({ state }) => state === 'untracked').filter(isDecoded);
     for (const path of await privacy.hiddenOrFailure(untracked)) candidates.delete(path);
     const measured = await measure(readers, candidates, last, this.now());
@@ -186,16 +175,16 @@ export class DiskReader {
   }
 
   private now(): number {
-    return this.parts.options.clock.now();
+    return this.worktree.options.clock.now();
   }
 
   /** Writes to these, such as a build's, start no `git status`. */
   private async hiddenAndUntracked(previous: Whole, paths: string[]): Promise<Set<string>> {
     const { history, files } = previous;
     const unknown = paths.filter((path) => !files.has(path));
-    const hidden = [...(await this.parts.privacy.hiddenOrFailure(unknown))];
+    const hidden = [...(await this.worktree.privacy.hiddenOrFailure(unknown))];
     const heads = await entriesAt(
-      this.parts.readers.store,
+      this.worktree.readers.store,
       history.head ?? history.base.tree,
       hidden,
     );
@@ -204,7 +193,7 @@ export class DiskReader {
 
   private touchesRules(paths: string[]): boolean {
     const touches = paths.some(isRuleFile);
-    if (touches) this.guards.ruleWatch.forget();
+    if (touches) this.worktree.scanner.ruleWatch.forget();
     return touches;
   }
 }

@@ -9,7 +9,7 @@ import { stampFiles } from '../../platform/stamp.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import { type BranchWork, pathsInWork, withoutPaths } from '../../work/work.js';
-import type { WorktreeParts } from '../types.js';
+import type { Worktree } from '../open.js';
 import { checkoutFiles } from '../watch/git-watcher.js';
 import type { HistoryWatch } from './history-watch.js';
 
@@ -24,7 +24,7 @@ export class LeftBranches {
   private isLost: boolean;
 
   constructor(
-    private readonly parts: WorktreeParts,
+    private readonly worktree: Worktree,
     saved: LeftBranch[] | 'lost',
   ) {
     this.isLost = saved === 'lost';
@@ -44,11 +44,11 @@ export class LeftBranches {
 
   /** Whether a branch was checked out, or left, in any worktree since the last `find`. */
   haveCheckoutsMoved(): boolean {
-    return this.checkouts !== stampFiles(checkoutFiles(this.parts.checkout));
+    return this.checkouts !== stampFiles(checkoutFiles(this.worktree.checkout));
   }
 
   private checkedOut(): Promise<Set<string>> {
-    const { checkout, cache } = this.parts.readers;
+    const { checkout, cache } = this.worktree.readers;
     this.checkouts = stampFiles(checkoutFiles(checkout));
     const key = `checked-out ${shortHash(checkout.commonDir + this.checkouts)}`;
     return cache.load(key, () => checkedOutBranches(checkout));
@@ -56,7 +56,7 @@ export class LeftBranches {
 
   /** If the record of them was lost, they are those that HEAD's reflog shows to have been left. */
   async names(): Promise<string[]> {
-    const reflog = this.isLost ? await readReflog(this.parts.checkout) : [];
+    const reflog = this.isLost ? await readReflog(this.worktree.checkout) : [];
     for (const { left, time } of reflog.reverse()) {
       if (left !== undefined && !objectIdSchema.safeParse(left).success) this.add(left, time);
     }
@@ -67,7 +67,7 @@ export class LeftBranches {
   /** Also forgets the branches that have landed, are gone, or are checked out again. */
   async find({ history, integration, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history) return [];
-    const { readers, privacy } = this.parts;
+    const { readers, privacy } = this.worktree;
     const { clone } = history;
     const heads = [...jjHeads];
     const checkedOut = this.leftAt.size > 0 ? await this.checkedOut() : new Set();

@@ -5,7 +5,8 @@ import { stampOf } from '../../platform/stamp.js';
 import type { History } from '../../work/history.js';
 import type { BranchWork } from '../../work/work.js';
 import { type Activity, activityBetween, type Before, scanOf } from '../attribution/activity.js';
-import type { Scan, WorktreeParts } from '../types.js';
+import type { Worktree } from '../open.js';
+import type { Scan } from '../types.js';
 import { RuleWatch } from '../watch/rule-watch.js';
 import { DiskReader, type Reading } from './disk-reader.js';
 import { GitBusy } from './git-busy.js';
@@ -25,16 +26,16 @@ export class Scanner {
   private last: Before & Pick<Reading, 'files'>;
 
   constructor(
-    private readonly parts: WorktreeParts,
+    private readonly worktree: Worktree,
     file: SavedScanFile,
   ) {
     const saved = file.read();
     this.last = { point: saved?.point, states: new Map(saved?.files), files: new Map() };
-    this.leftBranches = new LeftBranches(parts, file.isLost ? 'lost' : (saved?.parked ?? []));
-    this.historyWatch = new HistoryWatch(parts.readers, parts.options.base);
-    this.ruleWatch = new RuleWatch(parts);
-    this.gitBusy = new GitBusy(parts.checkout);
-    this.diskReader = new DiskReader(parts, this);
+    this.leftBranches = new LeftBranches(worktree, file.isLost ? 'lost' : (saved?.parked ?? []));
+    this.historyWatch = new HistoryWatch(worktree.readers, worktree.options.base);
+    this.ruleWatch = new RuleWatch(worktree);
+    this.gitBusy = new GitBusy(worktree.checkout);
+    this.diskReader = new DiskReader(worktree);
   }
 
   get saved(): SavedScan | undefined {
@@ -86,13 +87,13 @@ export class Scanner {
       const onDisk = Array.from(this.last.files.values(), ({ entry }) => entry?.blob ?? '');
       return new Set([...inWork.map(({ after }) => after?.blob ?? ''), ...onDisk]);
     };
-    return this.parts.readers.store.prune(inUse, Date.now());
+    return this.worktree.readers.store.prune(inUse, Date.now());
   }
 
   /** Gives a `Scan` where it found a difference. */
   async scan(job: ScanJob): Promise<Scan | Verdict> {
-    const { checkout } = this.parts;
-    const { clock } = this.parts.options;
+    const { checkout } = this.worktree;
+    const { clock } = this.worktree.options;
     const startedAt = clock.now();
     // What an edit tool wrote is an edit whatever git is doing, so it waits for no lock.
     const mindsIndex = job.kind !== 'named';
@@ -102,13 +103,13 @@ export class Scanner {
 
     const reading = await this.read(job);
     if (typeof reading === 'string') return reading;
-    const activity = await activityBetween(this.parts, this.last, reading);
+    const activity = await activityBetween(this.worktree, this.last, reading);
     const leftWork =
       job.kind === 'whole' ? await this.readLeftWork(activity, startedAt) : this.leftWork;
 
     if (!areRefsUnmoved() || reading.rules !== (await this.ruleWatch.version())) return 'busy';
     // What was read of a worktree that was going away says nothing of its work.
-    if (!this.parts.isThere()) return 'done';
+    if (!this.worktree.isThere()) return 'done';
     if (mindsIndex) {
       const now = clock.now();
       if (index !== stampOf(lookAtIndex(checkout)) || this.gitBusy.isFreshlyLocked(now))
@@ -130,7 +131,7 @@ export class Scanner {
     if (job.kind === 'whole')
       return this.diskReader.whole(previous, await this.leftBranches.names());
     if (!history || !rules || !point || (await this.isBehind())) return 'wider';
-    if (await isStopped(this.parts.checkout)) return 'wider';
+    if (await isStopped(this.worktree.checkout)) return 'wider';
     return this.diskReader[job.kind]({ ...previous, history, rules }, job.paths);
   }
 

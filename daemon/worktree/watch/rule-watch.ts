@@ -5,7 +5,7 @@ import { readConfig } from '../../git/config.js';
 import { trackedNamed } from '../../git/index-files.js';
 import { stampFiles } from '../../platform/stamp.js';
 import { isRuleFile, RULE_FILES } from '../names.js';
-import type { WorktreeParts } from '../types.js';
+import type { Worktree } from '../open.js';
 
 export class RuleWatch {
   private tracked: { head: string | undefined; paths: string[] } | undefined;
@@ -13,20 +13,20 @@ export class RuleWatch {
   private stamp = '';
   private settings = '';
 
-  constructor(private readonly parts: WorktreeParts) {}
+  constructor(private readonly worktree: Worktree) {}
 
   /** The same until any rule may have changed. Starts no process. */
   async version(): Promise<string> {
-    const { filters, drivers, contentSettings } = await readConfig(this.parts.checkout);
+    const { filters, drivers, contentSettings } = await readConfig(this.worktree.checkout);
     const settings = [...filters, '', ...drivers, '', ...contentSettings].join('\0');
     if (stampFiles(this.files) !== this.stamp || settings !== this.settings) this.forget();
     this.settings = settings;
-    return this.parts.privacy.version();
+    return this.worktree.privacy.version();
   }
 
   /** Finds the rule files in the tree, from a status of the whole of it. */
   async findFiles(head: string | undefined, dirtyPaths: Iterable<string>): Promise<void> {
-    const { checkout } = this.parts;
+    const { checkout } = this.worktree;
     if (!this.tracked || this.tracked.head !== head) {
       this.tracked = { head, paths: await trackedNamed(checkout, RULE_FILES) };
     }
@@ -38,7 +38,7 @@ export class RuleWatch {
 
   forget(): void {
     this.stamp = stampFiles(this.files);
-    this.parts.privacy.forget();
-    this.parts.readers.attributes.changed();
+    this.worktree.privacy.forget();
+    this.worktree.readers.attributes.changed();
   }
 }

@@ -1,8 +1,7 @@
 /** All that makes a worktree scan unasked: events of its files and of git's, and the timer. */
 
 import { MINUTE, SECOND } from '../../../shared/timing.js';
-import type { Scanner } from '../scan/scanner.js';
-import type { WorktreeParts } from '../types.js';
+import type { Worktree } from '../open.js';
 import { checkoutFiles, GitWatcher } from './git-watcher.js';
 import { RootWatcher } from './root-watcher.js';
 import { TreeWatcher } from './tree-watcher.js';
@@ -35,14 +34,13 @@ export class Triggers {
   private wholeScans = { lastAt: performance.now(), costs: [] as number[], isFailing: false };
 
   constructor(
-    private readonly parts: WorktreeParts,
-    private readonly scanner: Scanner,
+    private readonly worktree: Worktree,
     private readonly hint: Hint,
   ) {
-    const { checkout, clock, home, system = process.platform } = parts.options;
+    const { checkout, clock, home, system = process.platform } = worktree.options;
     // There a watch on a directory covers all below it, and a few thousand watches fail as a whole.
     const isRecursive = system === 'darwin' || system === 'win32';
-    this.files = isRecursive ? new RootWatcher(parts, hint) : new TreeWatcher(parts, hint);
+    this.files = isRecursive ? new RootWatcher(worktree, hint) : new TreeWatcher(worktree, hint);
     this.git = new GitWatcher(checkout, home, () => void this.checkStamps());
     this.cancelTick = clock.after(TICK, () => this.tick());
     openWorktrees++;
@@ -53,8 +51,8 @@ export class Triggers {
     const costs = [...this.wholeScans.costs, cost].slice(-COSTS_KEPT);
     this.wholeScans = { lastAt: performance.now(), costs, isFailing: false };
     this.coverGitFiles();
-    if (this.watchedUnder === this.scanner.rules) return;
-    this.watchedUnder = this.scanner.rules;
+    if (this.watchedUnder === this.worktree.scanner.rules) return;
+    this.watchedUnder = this.worktree.scanner.rules;
     this.files.restart();
   }
 
@@ -70,7 +68,7 @@ export class Triggers {
   }
 
   private tick(): void {
-    this.cancelTick = this.parts.options.clock.after(TICK, () => this.tick());
+    this.cancelTick = this.worktree.options.clock.after(TICK, () => this.tick());
     const { lastAt, costs, isFailing } = this.wholeScans;
     const { failure, overBudget } = this.files;
     const fullyWatched = !failure && !overBudget && !isFailing;
@@ -82,21 +80,22 @@ export class Triggers {
     }
     void this.checkStamps({ isTimed: true });
     // Only space is at stake, and a store that is damaged fails the next scan.
-    this.scanner.prune().catch(() => {});
+    this.worktree.scanner.prune().catch(() => {});
   }
 
   private coverGitFiles(): void {
-    const { parts, scanner } = this;
-    const siblings = scanner.leftWork.length > 0 ? checkoutFiles(parts.checkout) : [];
+    const { checkout, scanner } = this.worktree;
+    const siblings = scanner.leftWork.length > 0 ? checkoutFiles(checkout) : [];
     this.git.cover([...scanner.historyWatch.files, ...siblings]);
   }
 
   /** Scans only if a stamp has changed. */
   private async checkStamps({ isTimed = false } = {}): Promise<void> {
-    const { parts, scanner, hint } = this;
-    if (!parts.isThere()) return;
+    const { worktree, hint } = this;
+    const { scanner } = worktree;
+    if (!worktree.isThere()) return;
     try {
-      if (this.git.hasCloneChanged()) parts.options.events.cloneChanged();
+      if (this.git.hasCloneChanged()) worktree.options.events.cloneChanged();
       // The event may have been that of a directory, made or removed on the way to a file.
       if (!isTimed) this.coverGitFiles();
       if (this.wholeScans.isFailing || scanner.work === undefined) return;

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { codeOf } from '../../../shared/errors.js';
 import { look } from '../../platform/stamp.js';
 import { isLeftover } from '../names.js';
-import type { WorktreeParts } from '../types.js';
+import type { Worktree } from '../open.js';
 
 /** Where version control keeps its own files. */
 export const STORES = ['.git', '.jj'];
@@ -22,10 +22,10 @@ export abstract class Watcher {
   private readonly inTurn = pLimit(1);
 
   constructor(
-    private readonly parts: Pick<WorktreeParts, 'checkout' | 'privacy'>,
+    private readonly worktree: Pick<Worktree, 'checkout' | 'privacy'>,
     protected readonly hint: Hint,
   ) {
-    this.root = parts.checkout.root;
+    this.root = worktree.checkout.root;
   }
 
   /** How many of the system's watches it holds. */
@@ -54,7 +54,7 @@ export abstract class Watcher {
     const own = directories.filter(
       (path) => !isLeftover(path) && !look(join(this.root, path, '.git')),
     );
-    const hidden = await this.parts.privacy.hiddenOrFailure(own);
+    const hidden = await this.worktree.privacy.hiddenOrFailure(own);
     return own.filter((path) => !hidden.has(path));
   }
 
