@@ -32,7 +32,9 @@ export function sortedBy<V>(values: Iterable<V>, keyOf: (value: V) => string): V
 export type Pair<V> = [V, V];
 
 export function keysWhere<K, V>(map: ReadonlyMap<K, V>, test: (value: V) => unknown): K[] {
-  return [...map].filter(([, value]) => test(value)).map(([key]) => key);
+  const keys: K[] = [];
+  for (const [key, value] of map) if (test(value)) keys.push(key);
+  return keys;
 }
 
 /** The first value for each key. */

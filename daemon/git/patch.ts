@@ -1,6 +1,6 @@
 /** Reduces git's patches to line ranges and hashes. No content outlives the parse. */
 
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { LIMITS } from '../../shared/limits.js';
 import type { Hunk } from '../../shared/presence.js';
 import { slicer } from '../platform/waiting.js';
@@ -119,6 +119,5 @@ function parseHunks(lines: string[]): Hunk[] {
 }
 
 function hashLines(lines: string[]): string {
-  const digest = createHash('sha256').update(lines.join(''), 'latin1').digest();
-  return digest.toString('hex', 0, HASH_DIGITS / 2);
+  return hash('sha256', Buffer.from(lines.join(''), 'latin1')).slice(0, HASH_DIGITS);
 }

@@ -10,6 +10,9 @@ const CAPACITY = 100_000;
 /** What was used this recently stays whatever the size, or a large job would never end. */
 const IN_USE_FOR = 10 * SECOND;
 
+/** Trimming looks at everything, so it waits until the cache has grown by this much. */
+const GROWTH = 1.1;
+
 interface Slot {
   value: unknown;
   size: number;
@@ -31,18 +34,16 @@ function sizeOf(value: unknown): number {
 
 /** The first word of a key says what the value is, so that one key has one type. */
 export class Cache {
-  /** The least recently used first. */
   private readonly slots = new Map<string, Slot>();
   private readonly loading = new Map<string, Promise<unknown>>();
   private size = 0;
+  private trimAt = CAPACITY;
 
   constructor(private readonly now: () => number = (): number => performance.now()) {}
 
   get<Value>(key: string): { value: Value } | undefined {
     const slot = this.slots.get(key);
     if (!slot) return undefined;
-    this.slots.delete(key);
-    this.slots.set(key, slot);
     slot.usedAt = this.now();
     return slot as { value: Value };
   }
@@ -52,7 +53,7 @@ export class Cache {
     const slot = { value, size: sizeOf(value), usedAt: this.now() };
     this.slots.set(key, slot);
     this.size += slot.size;
-    if (this.size > CAPACITY) this.trim();
+    if (this.size > this.trimAt) this.trim();
   }
 
   delete(key: string): void {
@@ -100,11 +101,14 @@ export class Cache {
     return values;
   }
 
+  /** Drops the least recently used. */
   trim(): void {
     const cutoff = this.now() - IN_USE_FOR;
-    for (const [key, { usedAt }] of this.slots) {
-      if (this.size <= CAPACITY || usedAt > cutoff) return;
-      this.delete(key);
+    const idle =
+      this.size > CAPACITY ? [...this.slots].filter(([, one]) => one.usedAt <= cutoff) : [];
+    for (const [key] of idle.sort(([, a], [, b]) => a.usedAt - b.usedAt)) {
+      if (this.size > CAPACITY) this.delete(key);
     }
+    this.trimAt = Math.max(CAPACITY, this.size) * GROWTH;
   }
 }

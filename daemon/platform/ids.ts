@@ -1,4 +1,4 @@
-import { createHash, randomInt } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 
 /** Without the letters that people mistake for digits. */
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -8,5 +8,5 @@ export function randomId(length = 20): string {
 }
 
 export function shortHash(text: string, length = 16): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, length);
+  return hash('sha256', text).slice(0, length);
 }

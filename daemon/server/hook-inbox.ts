@@ -77,7 +77,7 @@ export class HookInbox {
 
   async receive(event: AgentEvent, arrival: HookOrigin, deliver: Deliver): Promise<void> {
     // Read at a tool's end too, so that a person's next save is not stamped as inside it.
-    const earliest = byFileClock(this.home, arrival.at);
+    const earliest = event.type === 'prompt' ? arrival.at : byFileClock(this.home, arrival.at);
     const isToolStart = event.type === 'edit-start' || event.type === 'shell-start';
     const origin = isToolStart ? { ...arrival, at: earliest } : arrival;
 

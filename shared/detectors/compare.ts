@@ -4,7 +4,7 @@ import { type Grade, mirrored } from '../overlap-kinds.js';
 import { type Work, type WorkFile, workWith } from '../work.js';
 import { DETECTORS } from './all.js';
 import type { Detector, Facts } from './detector.js';
-import { meetings } from './keys.js';
+import { meetings, seeksIn } from './keys.js';
 
 export interface Judgement {
   detector: string;
@@ -58,6 +58,11 @@ export function allMeetings(a: Work, b: Work): [WorkFile, WorkFile][] {
   ]);
 }
 
+/** Whether `allMeetings` has any. Most pairs have none, so this builds nothing. */
+export function doMeet(a: Work, b: Work): boolean {
+  return DETECTORS.some((one) => seeksIn(a, b, one) || (one.seeks && seeksIn(b, a, one)));
+}
+
 /** A detector also looks at the old name of a file that it judges, and at where imports lead. */
 function partOf(work: Work, met: WorkFile[]): Work {
   const paths = new Set(met.flatMap(({ path, change }) => [path, change?.renamedFrom]));
@@ -68,10 +73,9 @@ function partOf(work: Work, met: WorkFile[]): Work {
   );
 }
 
-/** All of the two that their comparison depends on. Undefined if they have nothing in common. */
-export function partsThatMeet(a: Work, b: Work): [Work, Work] | undefined {
+/** All of the two that their comparison depends on. */
+export function partsThatMeet(a: Work, b: Work): [Work, Work] {
   const met = allMeetings(a, b);
-  if (met.length === 0) return undefined;
   return [
     partOf(
       a,

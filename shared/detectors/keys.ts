@@ -47,3 +47,11 @@ export function meetings(seeker: Work, other: Work, detector: Detector): [WorkFi
     Array.from(partners, (partner): [WorkFile, WorkFile] => [file, partner]),
   );
 }
+
+export function seeksIn(seeker: Work, other: Work, detector: Detector): boolean {
+  const sought = filesBySoughtKey(seeker, detector);
+  const offered = filesByKey(other, detector);
+  const [few, many] = sought.size < offered.size ? [sought, offered] : [offered, sought];
+  for (const key of few.keys()) if (many.has(key)) return true;
+  return false;
+}

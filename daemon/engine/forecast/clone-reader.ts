@@ -263,7 +263,8 @@ export class CloneReader implements CloneFacts {
       const changes = new IntegrationChanges(readers, branches.clone.objectsId, range);
       return readAgainstIntegration(readers, changes, { work, landed });
     };
-    const key = `${branches.graph.id} ${tip} ${readers.attributes.id} ${idOfWork(work)} ${idOfWork(workOf(base, landed))}`;
+    const idOfLanded = landed.size > 0 && idOfWork(workOf(base, landed));
+    const key = `${branches.graph.id} ${tip} ${readers.attributes.id} ${idOfWork(work)} ${idOfLanded}`;
     return this.ask(`against ${piece.key}`, key, read, urgencyOf(piece));
   }
 

@@ -1,12 +1,12 @@
 /** Lists a repository's unlanded work: this machine's worktrees, teammates' holders and branches. */
 
+import type { NonEmpty } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import { type Gap, PUSHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
-import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import { inert } from '../../../shared/text.js';
-import { type Work, type WorkFile, workOf } from '../../../shared/work.js';
+import { type Work, workOf } from '../../../shared/work.js';
 import { isCopyOf, withHeldFiles, workOfHolders } from '../../model/findings/holder-pieces.js';
 import { workWithNames } from '../../model/findings/names.js';
 import {
@@ -90,14 +90,12 @@ function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Hol
   };
 }
 
-function teammatesPiece(clone: CloneReader, key: string, entries: RosterEntry[]): Piece {
-  const { machine, info } = entries[0] as RosterEntry;
+function teammatesPiece(clone: CloneReader, key: string, entries: NonEmpty<RosterEntry>): Piece {
+  const [{ machine, info }] = entries;
   const { branch, lineage } = info;
   const { member } = clone.tree.workspace.whereabouts(machine);
-  const work = workOfHolders(clone.cache, entries);
+  const { work, hasSources, lacksNames } = workOfHolders(entries);
   const isFetched = lineage?.clean && clone.branches?.clone.remote.tips.includes(lineage.head);
-  const lacksNames = ({ path, change }: WorkFile): boolean =>
-    coveredLanguageOf(path) !== undefined && !(change?.names && sharesNames(clone.tree));
   const isCut = entries.some((entry) => entry.info.truncated && !isLive(entry));
   return {
     key,
@@ -108,7 +106,7 @@ function teammatesPiece(clone: CloneReader, key: string, entries: RosterEntry[])
     work,
     lineage,
     snapshots: isFetched ? [snapshotOf(lineage.head)] : undefined,
-    namesLack: [...work.files.values()].some(lacksNames) ? 'unshared' : undefined,
+    namesLack: lacksNames || (hasSources && !sharesNames(clone.tree)) ? 'unshared' : undefined,
     entries,
     changedAt: lastActiveOf(entries),
     gaps: [

@@ -1,7 +1,12 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
 
 import type { Pair } from '../../../shared/collections.js';
-import { compareWork, type Judgement, partsThatMeet } from '../../../shared/detectors/compare.js';
+import {
+  compareWork,
+  doMeet,
+  type Judgement,
+  partsThatMeet,
+} from '../../../shared/detectors/compare.js';
 import type { Facts } from '../../../shared/detectors/detector.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { isSameHash } from '../../../shared/lines/hunks.js';
@@ -37,9 +42,9 @@ function teammateIn(pieces: Piece[]): string | undefined {
 
 /** By the rule. It is kept under the ids of the files that meet, so no other edit has it made again. */
 function compare({ clone, pieces }: Pairing, [a, b]: Pair<Work>): Judged {
+  if (!doMeet(a, b)) return [];
   const meeting = `meeting ${idOfWork(a)} ${idOfWork(b)}`;
   const parts = clone.cache.once(meeting, () => partsThatMeet(a, b));
-  if (!parts) return [];
   const teammate = teammateIn(pieces);
   const key = `comparison ${clone.id} ${parts.map(idOfWork)} ${teammate}`;
   const known = clone.cache.get<Judgement[]>(key);
@@ -90,7 +95,7 @@ function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): 
   if (a === PENDING || b === PENDING) return PENDING;
   if (a && b) {
     const parsed = pieces.map(({ key }, side) => ({ ...(side === 0 ? a : b), key }));
-    gaps.push(...parsed.flatMap((side) => namesGaps(side, parsed)));
+    gaps.push(...namesGaps(parsed));
   }
   const compared: Pair<Work> = a && b ? [a.work, b.work] : works;
   const judgements = compare(pairing, compared);
@@ -200,10 +205,10 @@ export function compareWithIntegration(pairing: Pairing): Judged {
   const named = clone.withNames(piece, against);
   const hasSources = [...outline.files.keys()].some(coveredLanguageOf);
   const landed = { key: INTEGRATION, work: named.work, namesLack: named.lack };
-  gaps.push(...namesGaps(landed, [piece]));
+  gaps.push(...namesGaps([landed], [piece]));
   // Where the piece itself is not read, any source that has landed may break it.
   if (hasSources && !piece.teammate)
-    gaps.push(...namesGaps(piece, [{ ...landed, namesLack: 'reading' }]));
+    gaps.push(...namesGaps([piece], [{ ...landed, namesLack: 'reading' }]));
   const other = { ...pieces[1], snapshots: tip === undefined ? undefined : [snapshotOf(tip)] };
   const atTip: Pairing = { ...pairing, pieces: [piece, other] };
   const byRule = compare(atTip, [against.whole, named.work]);

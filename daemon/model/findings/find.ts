@@ -135,7 +135,7 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
   const findings: Finding[][] = [];
   const unanswered: Found['unanswered'] = [];
   const counted = pieces.filter(({ isCopy }) => !isCopy);
-  const gaps = counted.flatMap((piece) => [...piece.gaps, ...namesGaps(piece, counted)]);
+  const gaps = [...counted.flatMap((piece) => piece.gaps), ...namesGaps(counted)];
   const judge = (pair: Pair<Piece>, compare: (pairing: Pairing) => Judged): void => {
     const judged = compare({ clone, pieces: pair, gaps });
     if (judged === PENDING) unanswered.push(pair);

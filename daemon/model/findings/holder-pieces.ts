@@ -1,23 +1,37 @@
 /** Puts a worktree's holders together again, and tells a pushed branch from a copy of one of them. */
 
-import { ensure } from '../../../shared/collections.js';
+import type { NonEmpty } from '../../../shared/collections.js';
+import { areSame } from '../../../shared/collections.js';
+import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import { shortId } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
 import { type Work, workWith } from '../../../shared/work.js';
-import { idOfWork } from '../../work/work.js';
-import type { CloneFacts, Piece } from './piece.js';
+import type { Piece } from './piece.js';
 
-const filesIds = new WeakMap<RosterEntry['files'], string>();
+/** By the files of the first holder. */
+const joined = new WeakMap<RosterEntry['files'], { inputs: unknown[]; held: Held }>();
+
+interface Held {
+  work: Work;
+  hasSources: boolean;
+  /** Some source file has come without its names. */
+  lacksNames: boolean;
+}
 
 /** The same object for as long as the holders' files are. */
-export function workOfHolders(cache: CloneFacts['cache'], entries: RosterEntry[]): Work {
-  const base = entries[0]?.info.baseCommit;
-  const baseDiffs = entries.find(({ info }) => info.baseDiffs)?.info.baseDiffs;
-  const idOf = ({ files }: RosterEntry): string =>
-    ensure(filesIds, files, () => idOfWork({ base: undefined, files }));
-  const key = `holders ${base} ${baseDiffs?.map(({ from, to }) => from + to)} ${entries.map(idOf)}`;
-  const read = (): Work['files'] => new Map(entries.flatMap(({ files }) => [...files]));
-  return cache.once(key, () => ({ base, baseDiffs, files: read() }));
+export function workOfHolders(entries: NonEmpty<RosterEntry>): Held {
+  const [{ info, files: first }] = entries;
+  const baseDiffs = entries.find((entry) => entry.info.baseDiffs)?.info.baseDiffs;
+  const inputs = [info.baseCommit, baseDiffs, ...entries.map(({ files }) => files)];
+  const known = joined.get(first);
+  if (known && areSame(known.inputs, inputs)) return known.held;
+  const files = entries.length === 1 ? first : new Map(entries.flatMap((one) => [...one.files]));
+  const sources = [...files.values()].filter(({ path }) => coveredLanguageOf(path));
+  const lacksNames = sources.some(({ change }) => !change?.names);
+  const work = { base: info.baseCommit, baseDiffs, files };
+  const held = { work, hasSources: sources.length > 0, lacksNames };
+  joined.set(first, { inputs, held });
+  return held;
 }
 
 /** A session goes on holding a file for a moment after it has left the worktree, until it is known why. */

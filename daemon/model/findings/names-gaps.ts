@@ -1,6 +1,8 @@
 /** Where the parser's answer is missing, and so a merge that would not build may be. */
 
+import { ensure, keysWhere } from '../../../shared/collections.js';
 import type { Gap } from '../../../shared/gaps.js';
+import type { Problem } from '../../../shared/status.js';
 import type { Work } from '../../../shared/work.js';
 import { mayBreakWith } from './names.js';
 import type { NamesLack } from './piece.js';
@@ -40,19 +42,26 @@ export interface Parsed {
   namesLack?: NamesLack | undefined;
 }
 
-function unreadIn({ files }: Work): string[] {
-  return [...files.values()].flatMap(({ path, change }) => (change?.names?.unread ? path : []));
+const unread = new WeakMap<Work, string[]>();
+
+function unreadIn(work: Work): string[] {
+  return ensure(unread, work, () => keysWhere(work.files, ({ change }) => change?.names?.unread));
 }
 
-/** The gaps of `side`, for those of `others` that have something which it could break. */
-export function namesGaps(side: Parsed, others: Parsed[]): Gap[] {
-  const gapFor = (words: Pick<Gap, 'message' | 'fix'>, path?: string): Gap[] => {
-    const isExposed = (other: Parsed): unknown => other.namesLack || mayBreakWith(other.work, path);
-    const exposed = others.filter((other) => other !== side && isExposed(other));
-    if (exposed.length === 0) return [];
-    const sides = { of: side.key, with: new Set(exposed.map(({ key }) => key)) };
-    return [{ ...words, ...sides, isOfNames: true, ...(path !== undefined && { paths: [path] }) }];
+/** The gaps of each of `sides`, for those of `others` that have something which it could break. */
+export function namesGaps(sides: Parsed[], others: Parsed[] = sides): Gap[] {
+  const exposedTo = new Map<string | undefined, Set<string>>();
+  const gapFor = (of: string, words: Problem, path?: string): Gap[] => {
+    const isExposed = (one: Parsed): unknown => one.namesLack || mayBreakWith(one.work, path);
+    const find = (): Set<string> => new Set(others.filter(isExposed).map(({ key }) => key));
+    const exposed = ensure(exposedTo, path, find);
+    if (exposed.size === Number(exposed.has(of))) return [];
+    const paths = path === undefined ? undefined : [path];
+    return [{ ...words, of, with: exposed, isOfNames: true, paths }];
   };
-  if (side.namesLack) return gapFor(LACKS[side.namesLack]);
-  return unreadIn(side.work).flatMap((path) => gapFor(UNREAD, path));
+  return sides.flatMap(({ key, work, namesLack }) =>
+    namesLack
+      ? gapFor(key, LACKS[namesLack])
+      : unreadIn(work).flatMap((path) => gapFor(key, UNREAD, path)),
+  );
 }
