@@ -1,5 +1,6 @@
 /** A long random walk through git's commands and faults, judged by git merge-tree. Usage: walk [STEPS] [SEED] */
 
+import { uniqueBy } from '../shared/collections.js';
 import { scratchEnvironment } from '../test/support/run.js';
 import { World } from '../test/support/world.js';
 import { Tally } from '../test/walk/judge.js';
@@ -18,7 +19,9 @@ export async function run([steps = '5000', seed = '1']: string[]): Promise<Figur
       seed: Number(seed) + done / STRETCH,
       steps: Math.min(STRETCH, Number(steps) - done),
     });
-    for (const fault of [...tally.falseClears, ...tally.falseAlarms, ...tally.differences])
+    const faults = [...tally.falseClears, ...tally.falseAlarms, ...tally.differences];
+    // A fault stands for many steps, and its first is the one to replay.
+    for (const fault of uniqueBy(faults, (text) => text.split(': ').slice(1).join()))
       console.log(fault);
     total.add(tally);
   }

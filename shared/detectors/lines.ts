@@ -34,8 +34,10 @@ function isComparedElsewhere(moved: FileInWork, other: FileInWork): boolean {
   return other.file.path !== moved.file.path || other.file.change?.renamedFrom === from;
 }
 
-/** A conflict over the name, whatever the content. One side has given the file the name `to`. */
+/** A verdict on the name, whatever the content. One side has given the file the name `to`. */
 function gradeNames(to: string, other: Change | undefined): Grade | undefined {
+  // On a base that has the rename, a new file at the old name keeps git from seeing it.
+  if (other?.kind === 'added') return { kind: 'same-file', reason: 'different-bases' };
   if (other?.kind !== 'deleted' || other.renamedTo?.path === to) return undefined;
   if (other.renamedTo) return { kind: 'conflict', reason: 'two-names' };
   // Its new name is hidden, or not known.

@@ -214,3 +214,28 @@ it('finds that a branch which goes on after a squash merge would stop on what bu
   expect(await check(ana)).toMatchObject({ ok: true, findings });
   expect(await ana.session.prompt()).toBe('');
 });
+
+it('is in doubt about a rename that merges with each alone, and not with both in turn', async () => {
+  const { first, second, world, origin } = await useLocalWorktrees({ 'a.txt': changed({}) });
+  const server = outsider(world, origin);
+  const land = (lines: Record<number, string>) => {
+    server.write('z.txt', changed(lines));
+    server.commit();
+    server.git('push', '-q');
+  };
+  second.repo.git('mv', 'a.txt', 'z.txt');
+  second.repo.write('other.txt', 'unlanded\n');
+  second.repo.commit();
+  server.git('mv', 'a.txt', 'z.txt');
+  land({});
+  first.repo.git('pull', '-q');
+  first.repo.git('switch', '-q', '-c', 'first');
+  first.repo.write('a.txt', changed({}));
+  first.repo.commit();
+  land({ 50: 'later' });
+  first.repo.git('fetch', '-q');
+
+  expect((await check(second)).ok).toBe(false);
+  first.repo.git('merge', '--no-edit', 'origin/main');
+  expect(() => first.repo.git('merge', '--no-edit', 'second')).toThrow();
+});

@@ -28,6 +28,7 @@ export class Tally {
 
 interface Said {
   kind: string;
+  maybeSame?: boolean;
   paths: string[];
   branches: (string | null | undefined)[];
   sources: string[];
@@ -54,8 +55,9 @@ export function saidIn({ sessions, overlaps, forecast, uncompared = [] }: Status
     })),
   ]
     .filter(({ kind }) => kind === 'conflict' || kind === 'same-file')
-    .map(({ kind, path, otherPath = path, branches, sources }) => ({
+    .map(({ kind, path, otherPath = path, branches, sources, maybeSame }) => ({
       kind,
+      maybeSame,
       branches,
       sources,
       paths: [path, otherPath],
@@ -92,15 +94,20 @@ export function judge(oracle: Oracle, status: Status, all: Party[], main: string
     );
     for (const id of stops) {
       if (names(between, id)) tally.count('stops that are findings');
-      else if (hasGap) tally.count('stops behind a gap');
+      else if (hasGap)
+        tally.count(
+          `stops behind a gap: ${status.problems[0]?.message.replace(/".*"|\/\S+/g, '…').slice(0, 60)}`,
+        );
       else tally.falseClears.push(`${where}: git stops on ${id}`);
     }
     const isOfThese = ({ sources, branches }: Said) =>
       sources.every((source, side) => source !== 'pushed' || branches[side]?.startsWith('p-'));
     const direct = about(a.branch, b.branch).filter(isOfThese);
-    for (const { paths } of hasGap ? [] : direct.filter(({ kind }) => kind === 'conflict')) {
-      if (!paths.some((path) => stops.has(idOf(path)) || mayStop().has(idOf(path))))
-        tally.falseAlarms.push(`${where}: git merges ${paths[0]}`);
+    for (const { kind, paths, maybeSame } of hasGap ? [] : direct) {
+      const mayBeRight = (path: string) => stops.has(idOf(path)) || mayStop().has(idOf(path));
+      if (kind !== 'conflict' || paths.some(mayBeRight)) continue;
+      if (maybeSame) tally.count('conflicts that may be the same change, and that git merges');
+      else tally.falseAlarms.push(`${where}: git merges ${paths[0]}`);
     }
     tally.count('pairs');
     tally.count('pairs in doubt', Number(direct.some(({ kind }) => kind === 'same-file')));

@@ -53,6 +53,19 @@ function isUnread(file: WorkFile, { snapshots = [] }: Piece): boolean {
   return file.change?.merge === 'custom' || namesOf(file).some(isStoodIn);
 }
 
+/**
+ * Edits that merge in pairs also merge in turn. A rename may not: git pairs the names anew once the
+ * integration branch's later change to the file is there, which neither side has yet.
+ */
+function dependsOnLanding({ clone, pieces }: Pairing, { files }: Judgement): boolean {
+  const isBehind = (piece: Piece): boolean => {
+    const against = piece.origin === 'integration' ? undefined : clone.against(piece);
+    const changed = against === PENDING ? undefined : against?.landed.outline.files;
+    return files.flatMap(namesOf).some((name) => changed?.has(name));
+  };
+  return files.some(({ change }) => change?.renamed) && pieces.every(isBehind);
+}
+
 function corrected(judgement: Judgement, stops: boolean): Judgement[] {
   const { kind, reason, maybeSame: _, ...rest } = judgement.grade;
   if (stops === (kind === 'conflict') && kind !== 'same-file') return [judgement];
@@ -96,7 +109,9 @@ export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements:
     for (const name of names) foreseen.add(name);
     if (isUnread(judgement.files[0], a) || isUnread(judgement.files[1], b)) return [judgement];
     const stops = names.some((name) => stopsOn.has(name));
-    return corrected(judgement, stops);
+    const staysInDoubt =
+      judgement.grade.kind === 'same-file' && dependsOnLanding(pairing, judgement);
+    return staysInDoubt && !stops ? [judgement] : corrected(judgement, stops);
   });
   const missed = conflicts.filter((conflict) => !conflict.some((path) => foreseen.has(path)));
   const distinct = uniqueBy(missed, ([path]) => path);
