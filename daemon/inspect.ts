@@ -18,7 +18,6 @@ import { nameOf, sharesRoot } from './model/repositories.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
 import { webSocketDial } from './platform/web-socket.js';
-import type { Privacy } from './privacy/reader-door.js';
 import { PrivacyRules } from './privacy/rules.js';
 import { Preferences } from './store/preferences.js';
 import { Registry } from './store/registry.js';
@@ -79,7 +78,10 @@ async function identify(registry: Registry, checkout: Checkout): Promise<Inspect
   return { name: nameOf(clone), tracked: false, lookalike: lookalike?.repository.name };
 }
 
-async function explain(privacy: Privacy, paths: Iterable<string>): Promise<Inspection['ignored']> {
+async function explain(
+  privacy: PrivacyRules,
+  paths: Iterable<string>,
+): Promise<Inspection['ignored']> {
   const ignored: Inspection['ignored'] = [];
   for (const path of [...(await privacy.hidden(paths))].slice(0, MOST_EXPLAINED)) {
     ignored.push({ path, rule: (await privacy.explain(path)) ?? 'a rule' });

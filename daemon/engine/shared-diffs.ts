@@ -3,11 +3,13 @@
 import type { DirectOf } from '../../shared/direct.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { ShownPath } from '../../shared/paths.js';
+import type { Holder } from '../../shared/presence.js';
 import type { RosterEntry } from '../../shared/roster.js';
 import type { WorkFile } from '../../shared/work.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import { RateLimit } from '../platform/waiting.js';
+import { passDiff, sharesDiff } from '../team/gate.js';
 import type { Workspace } from '../team/workspace.js';
 import { type Diff, readDiff } from '../work/read-diff.js';
 import { doorOf } from './doors.js';
@@ -52,15 +54,15 @@ export class SharedDiffs {
   async answer(workspace: Workspace, machine: string, asked: Asked): Promise<void> {
     const { clock, trees, journal } = this.engine;
     const { id, holder } = asked;
-    const { announcer } = workspace;
-    const isShared = announcer?.sharesDiffOf(holder, asked.path) && this.rate.admits(clock.now());
+    const published = (): Holder | undefined => workspace.announcer?.shared?.get(holder);
+    const isShared = sharesDiff(published(), asked.path) && this.rate.admits(clock.now());
     const entry = isShared ? workspace.ownEntry(holder) : undefined;
     const file = entry?.files.get(asked.path);
     const tree = trees.all.find((one) => one.id === entry?.info.checkout);
     const path = tree && file && (await shownIn(tree, file));
     const read = path && (await readDiff(tree.worktree.readers, file));
     // The gate is asked again, since the switch may have been turned while git ran.
-    const diff = read && announcer?.passDiff(holder, path, read.diff);
+    const diff = read && passDiff(published(), path, read.diff);
     workspace.sendDirect(machine, { kind: 'diff', id, diff, cut: diff ? read.cut : undefined });
     if (!diff || !entry) return;
     const { member, machine: name } = workspace.whereabouts(machine);

@@ -9,11 +9,11 @@ import { checkoutAt } from '../git/locate.js';
 import { gitFields } from '../git/run.js';
 import { readStatus } from '../git/status.js';
 import { look } from '../platform/stamp.js';
-import type { Privacy } from '../privacy/reader-door.js';
+import type { PrivacyRules } from '../privacy/rules.js';
 
 export async function unseenSubmodules(
   checkout: Checkout,
-  privacy: Privacy,
+  privacy: PrivacyRules,
   isTracked: (submodule: Checkout) => Promise<boolean>,
 ): Promise<Problem[]> {
   const submodules = await readSubmodules(checkout);

@@ -10,6 +10,7 @@ import { RuniError } from '../../shared/errors.js';
 import { MINUTE } from '../../shared/timing.js';
 import type { Checkout } from './locate.js';
 import { inPool } from './pool.js';
+import type { ObjectStore } from './store.js';
 
 /** What git needs to start. An agent's `GIT_DIR` must not pass. */
 const TO_START = ['PATH', 'LD_LIBRARY_PATH', 'DEVELOPER_DIR', 'SystemRoot'];
@@ -60,13 +61,8 @@ export interface GitSettings {
   config: string[];
 }
 
-/** A git directory of Runi's. git starts in `root`. */
-export interface OwnDirectory extends Pick<Checkout, 'root' | 'gitDir'> {
-  settingsFor(options?: GitOptions): Promise<GitSettings>;
-}
-
 /** Only in a checkout do the user's settings apply, so no command that reads content runs there. */
-export type GitPlace = Checkout | OwnDirectory;
+export type GitPlace = Checkout | ObjectStore;
 
 export interface GitResult {
   code: number;

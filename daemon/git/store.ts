@@ -16,7 +16,7 @@ import { slicer } from '../platform/waiting.js';
 import { type ObjectFormat, readConfig } from './config.js';
 import type { Checkout } from './locate.js';
 import { type ObjectType, objectId } from './objects.js';
-import type { GitOptions, GitSettings, OwnDirectory } from './run.js';
+import type { GitOptions, GitSettings } from './run.js';
 
 /** Pruning lists the whole store, so it waits until this much has been written. */
 const PRUNE_AFTER = { objects: 200, bytes: 8 * 1024 * 1024 };
@@ -31,7 +31,7 @@ function configText(format: ObjectFormat): string {
   return `[core]\nrepositoryFormatVersion = ${version}\nbare = true\n${extensions}`;
 }
 
-export class ObjectStore implements OwnDirectory {
+export class ObjectStore {
   readonly root: string;
   readonly objects: string;
   private written = { objects: 0, bytes: 0 };

@@ -1,17 +1,10 @@
 /** The one way by which a path reaches a reader: a model, a terminal or the page. */
+
 import type { ShownPath } from '../../shared/paths.js';
+import type { PrivacyRules } from './rules.js';
 
 /** `unknown`: the rules cannot be read. It hides and is reported, but is no reason to let go. */
 export type Verdict = 'visible' | 'hidden' | 'unknown';
-
-export interface Privacy {
-  /** For each of `paths`, under the rules as they are now. Verdicts are cached. */
-  judge(paths: Iterable<string>): Promise<(path: string) => Verdict>;
-  /** Those of `paths` that are not `visible`. */
-  hidden(paths: Iterable<string>): Promise<Set<string>>;
-  /** The rule that hides `path`, and the file that it is in, in words. */
-  explain(path: string): Promise<string | undefined>;
-}
 
 export interface Door {
   /** Undefined for whatever may not be named. */
@@ -30,7 +23,7 @@ export const CLOSED_DOOR: Door = {
 
 /** With no rules at hand, as for a worktree that is gone, nothing passes. */
 export async function openDoor(
-  privacy: Privacy | undefined,
+  privacy: PrivacyRules | undefined,
   paths: Iterable<string | undefined>,
 ): Promise<Door> {
   const asked = new Set([...paths].filter((path) => path !== undefined));

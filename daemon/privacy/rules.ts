@@ -11,7 +11,7 @@ import { locate } from '../git/locate.js';
 import { randomId } from '../platform/ids.js';
 import { linkFinder, look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
-import type { Privacy, Verdict } from './reader-door.js';
+import type { Verdict } from './reader-door.js';
 import { readRuleFile } from './rule-file.js';
 import { SECRET_PATTERNS } from './secrets.js';
 
@@ -47,7 +47,7 @@ interface RuleSet {
   verdicts: Map<string, boolean>;
 }
 
-export class PrivacyRules implements Privacy {
+export class PrivacyRules {
   private ruleSet: RuleSet | undefined;
   private config: GitConfig | undefined;
   private readonly ownFiles: string[];
@@ -61,6 +61,7 @@ export class PrivacyRules implements Privacy {
     this.stampedFiles = [...this.ownFiles, join(checkout.root, '.gitignore')];
   }
 
+  /** For each of `paths`, under the rules as they are now. */
   async judge(paths: Iterable<string>): Promise<(path: string) => Verdict> {
     const hidden = await this.ask([...paths]).catch(() => undefined);
     if (!hidden) return () => 'unknown';
@@ -73,12 +74,14 @@ export class PrivacyRules implements Privacy {
     return (await this.ask(all)) ?? new Set(all);
   }
 
+  /** Those of `paths` that are not `visible`. */
   async hidden(paths: Iterable<string>): Promise<Set<string>> {
     const all = [...paths];
     const verdictOn = await this.judge(all);
     return new Set(all.filter((path) => verdictOn(path) !== 'visible'));
   }
 
+  /** The rule that hides `path`, and the file that it is in, in words. */
   async explain(path: string): Promise<string | undefined> {
     try {
       const ruleSet = await this.read();

@@ -6,10 +6,9 @@ import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { Checkout } from '../git/locate.js';
 import type { Problems } from '../platform/problems.js';
 import { look } from '../platform/stamp.js';
-import type { StateFiles } from '../platform/state-files.js';
+import type { Kept, StateFiles } from '../platform/state-files.js';
 
 const schema = z.record(z.string(), z.number());
-type Stored = z.infer<typeof schema>;
 
 /** git writes these files once: as it makes a clone, and as it adds a linked worktree. */
 function birthOf({ gitDir, commonDir }: Checkout): number | undefined {
@@ -17,20 +16,18 @@ function birthOf({ gitDir, commonDir }: Checkout): number | undefined {
 }
 
 export class Births {
-  private readonly file: StoredFile<Stored>;
-  private stored: Stored;
+  private readonly file: Kept<Record<string, number>>;
 
   constructor(
     files: StateFiles,
     private readonly problems: Problems,
   ) {
-    this.file = files.open('births.json', { version: 1, schema });
-    this.stored = this.file.read() ?? {};
+    this.file = files.keep('births.json', { version: 1, schema }, {});
   }
 
   /** Whether this is certainly not the worktree that was last seen at `root`. */
   isAnother(checkout: Checkout, root: string = checkout.root): boolean {
-    const [was, is] = [this.stored[root], birthOf(checkout)];
+    const [was, is] = [this.file.value[root], birthOf(checkout)];
     return was !== undefined && is !== undefined && was !== is;
   }
 
@@ -40,11 +37,11 @@ export class Births {
   }
 
   record(checkout: Checkout): void {
-    this.set(checkout.root, birthOf(checkout) ?? this.stored[checkout.root]);
+    this.set(checkout.root, birthOf(checkout) ?? this.file.value[checkout.root]);
   }
 
   move(from: string, to: string): void {
-    this.set(to, this.stored[from]);
+    this.set(to, this.file.value[from]);
     this.forget(from);
   }
 
@@ -53,10 +50,10 @@ export class Births {
   }
 
   private set(root: string, birth: number | undefined): void {
-    const { [root]: old, ...others } = this.stored;
+    const { [root]: old, ...others } = this.file.value;
     if (old === birth) return;
-    this.stored = birth === undefined ? others : { ...others, [root]: birth };
-    this.problems.attempt(() => this.file.write(this.stored));
+    this.file.value = birth === undefined ? others : { ...others, [root]: birth };
+    this.problems.attempt(() => this.file.set(this.file.value));
   }
 }
 

@@ -1,17 +1,8 @@
 import type { Reasons } from '../../shared/holders.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { ShownPath } from '../../shared/paths.js';
 import type { Holder, PresenceUpdate } from '../../shared/presence.js';
-import { ContentKey, type Evaluation } from './content-key.js';
-import {
-  type Gated,
-  type GatedHolders,
-  partialUpdate,
-  passDiff,
-  passGate,
-  sharesDiff,
-  wholeUpdate,
-} from './gate.js';
+import { ContentKey } from './content-key.js';
+import { type Gated, type GatedHolders, partialUpdate, passGate, wholeUpdate } from './gate.js';
 import type { Uplink } from './uplink.js';
 
 /** Past this many released paths, the whole state is the smaller thing to send. */
@@ -25,27 +16,15 @@ function releasedBytes({ holders }: PresenceUpdate): number {
 /** Tells the relay of this machine's holders: all of them on each connection, then changes. */
 export class Announcer {
   /** Undefined until the daemon knows its own state: an early, empty word would end its sessions. */
-  private shared: GatedHolders | undefined;
+  shared: GatedHolders | undefined;
   /** The number of frames sent on this connection. */
   private counter = 0;
-  private readonly key = new ContentKey();
+  readonly key = new ContentKey();
 
   constructor(private readonly uplink: Uplink) {}
 
   get preview(): Gated<PresenceUpdate> {
     return wholeUpdate(this.shared ?? passGate([], this.key), this.uplink.offset);
-  }
-
-  sharesDiffOf(holder: string, path: string): boolean {
-    return sharesDiff(this.shared?.get(holder), path);
-  }
-
-  passDiff(holder: string, path: ShownPath, diff: string): Gated<string> | undefined {
-    return passDiff(this.shared, { holder, path, diff });
-  }
-
-  answerGuess(token: string, blinded: string, now: number): Promise<Evaluation | undefined> {
-    return this.key.answer(token, blinded, now);
   }
 
   announce(holders: ReadonlyMap<string, Holder>, reasons: Reasons, paused: boolean): void {

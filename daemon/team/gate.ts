@@ -155,8 +155,9 @@ export function sharesDiff(holder: Holder | undefined, path: string): boolean {
 }
 
 export function passDiff(
-  holders: GatedHolders | undefined,
-  { holder, path, diff }: { holder: string; path: ShownPath; diff: string },
+  holder: Holder | undefined,
+  path: ShownPath,
+  diff: string,
 ): Gated<string> | undefined {
-  return sharesDiff(holders?.get(holder), path) ? (diff as Gated<string>) : undefined;
+  return sharesDiff(holder, path) ? (diff as Gated<string>) : undefined;
 }

@@ -41,7 +41,7 @@ export class SameContent {
 
   async answer(workspace: Workspace, machine: string, asked: Asked): Promise<void> {
     const { id, token, blinded } = asked;
-    const answering = workspace.announcer?.answerGuess(token, blinded, this.engine.clock.now());
+    const answering = workspace.announcer?.key.answer(token, blinded, this.engine.clock.now());
     // What is no point of the curve is refused like any other question.
     const answer = await answering?.catch(() => undefined);
     workspace.sendDirect(machine, { kind: 'same', id, answer });
