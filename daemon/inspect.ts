@@ -11,6 +11,7 @@ import { unseenSubmodules } from './engine/submodules.js';
 import { readIdentity } from './git/identity.js';
 import type { Checkout } from './git/locate.js';
 import { locate } from './git/locate.js';
+import { integrationOf, readRefs } from './git/refs.js';
 import { gitFields, indexOf } from './git/run.js';
 import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
@@ -30,6 +31,7 @@ export interface Inspection {
         name: string;
         tracked: boolean;
         workspace?: string;
+        isKeptLocal?: boolean;
         /** A workspace tracks it, and the owner has not answered. */
         offer?: Problem;
         /** A tracked repository with the same root commit. */
@@ -70,7 +72,8 @@ async function identify(registry: Registry, checkout: Checkout): Promise<Inspect
     const workspace = tracked.workspace.name ?? undefined;
     const offered = registry.offerOf({ ...tracked, clone });
     const offer = offered && problemOfOffer(offered);
-    return { name: tracked.repository.name, tracked: true, workspace, offer };
+    const { id, name } = tracked.repository;
+    return { name, tracked: true, workspace, offer, isKeptLocal: registry.isKeptLocal(id) };
   }
   const lookalike = [...registry.all, ...registry.listed].find(({ repository }) =>
     sharesRoot(clone, repository),
@@ -87,6 +90,15 @@ async function explain(
     ignored.push({ path, rule: (await privacy.explain(path)) ?? 'a rule' });
   }
   return ignored;
+}
+
+/** Uncommitted, or committed since the merge base. */
+async function changedPaths(checkout: Checkout, registry: Registry): Promise<string[]> {
+  const base = registry.find(await readIdentity(checkout))?.repository.base;
+  const tip = integrationOf(await readRefs(checkout), base)?.refs[0]?.commit ?? 'HEAD';
+  const args = ['diff-tree', '-r', '-z', '--name-only', '--merge-base', tip, 'HEAD', '--'];
+  const committed = await gitFields(checkout, args, { answers: [128] });
+  return [...(await readStatus(checkout)).dirty.keys(), ...committed];
 }
 
 /** Damage is left to `inspect` to report. */
@@ -114,7 +126,7 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   if (!located) return { ...machine, repository: undefined, ignored: [] };
   const { checkout } = located;
   const privacy = new PrivacyRules(checkout, home);
-  const asked = located.path && path ? [located.path] : (await readStatus(checkout)).dirty.keys();
+  const asked = located.path && path ? [located.path] : await changedPaths(checkout, registry);
   const ignored = await explain(privacy, asked);
   const repository = await identify(registry, checkout);
   const isTracked = async (submodule: Checkout): Promise<boolean> =>

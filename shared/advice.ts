@@ -72,7 +72,8 @@ export interface Standing {
 /**
  * What the reader of an overlap should do, in a sentence or two. It gives no command: one that ends a
  * finding rewrites files, and may be run later or in another worktree. It says to commit first, since
- * a rebase's autostash unstages, and succeeds even where it leaves conflict markers.
+ * a rebase's autostash unstages, and succeeds even where it leaves conflict markers. It says to fetch,
+ * since what Runi has prefetched is on no branch of the user's yet.
  */
 export function adviceFor(kind: OverlapKind, standing: Standing): string {
   const { reason, readerFirst, actor } = standing;
@@ -110,9 +111,9 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
 
 function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
   if (upstream)
-    return `Commit, merge that branch, and bring the two into line before you push. ${IF_NAMESAKE}`;
+    return `Commit, fetch, merge that branch, and bring the two into line before you push. ${IF_NAMESAKE}`;
   if (against === 'integration')
-    return 'Commit, then rebase or merge, and bring the two into line.';
+    return 'Commit, fetch, then rebase or merge, and bring the two into line.';
   if (reason === 'duplicate') return 'Give yours another name, or tell your user.';
   if (actor !== 0)
     return 'Avoid more uses of it, and tell your user: this one must change at the merge.';
@@ -129,9 +130,10 @@ function conflictAdvice(standing: Standing): string {
   if (generated)
     return 'Do not merge it by hand: take either side at the merge, and regenerate it.';
   if (situation === 'both-add') return WAYS_OUT[situation];
-  if (upstream) return `Commit, merge that branch, and settle this before you push. ${IF_NAMESAKE}`;
+  if (upstream)
+    return `Commit, fetch, merge that branch, and settle this before you push. ${IF_NAMESAKE}`;
   if (against === 'integration')
-    return 'Commit, then rebase or merge to settle it before you build on it, or tell your user.';
+    return 'Commit, fetch, then rebase or merge to settle it before you build on it, or tell your user.';
   if (situation) return WAYS_OUT[situation];
   if (reason === 'rebase-first') {
     return 'The side with the older base conflicts with the integration branch, and should rebase first.';

@@ -30,9 +30,10 @@ export function checkVerdict(check: Results['check']): {
   const filesThat = (test: (finding: CheckFinding) => boolean): number =>
     new Set(check.findings.filter(test).map(({ path }) => path)).size;
   if (!check.ok) {
-    const files =
-      filesThat((finding) => finding.blocking && !isUncompared(finding)) + (check.hidden ?? 0);
-    if (files > 0) return { tone: 'bad', text: `${counted(files, 'file')} to settle first.` };
+    const hidden = check.hidden ?? 0;
+    const isCertain = hidden + filesThat((one) => one.blocking && !isUncompared(one)) > 0;
+    const files = hidden + filesThat(({ blocking }) => blocking);
+    if (isCertain) return { tone: 'bad', text: `${counted(files, 'file')} to settle first.` };
     return {
       tone: 'bad',
       text: 'No conflict seen, but one may be hidden: Runi cannot compare everything.',

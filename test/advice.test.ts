@@ -127,7 +127,7 @@ describe('on a dirty worktree, doing as the advice says', () => {
     push(cy, 'main', { [AUTH]: changed({ 10: 'main' }) });
     await me.session.edit(AUTH, changed({ 10: 'ana' }));
     await shell('git fetch');
-    expect(await adviceOn(AUTH)).toContain('Commit, then rebase or merge');
+    expect(await adviceOn(AUTH)).toContain('Commit, fetch, then rebase or merge');
 
     await shell(`${COMMIT} && ! git rebase origin/main`);
     await me.session.edit(AUTH, changed({ 10: 'both' }));
@@ -140,7 +140,9 @@ describe('on a dirty worktree, doing as the advice says', () => {
     push(cy, 'second', { [AUTH]: changed({ 10: 'cy' }) });
     await me.session.edit(AUTH, changed({ 10: 'ana' }));
     await shell('git fetch && git branch --set-upstream-to origin/main');
-    expect(await adviceOn(AUTH)).toMatch(/Commit, merge that branch.*only shares the name, rename/);
+    expect(await adviceOn(AUTH)).toMatch(
+      /Commit, fetch, merge that branch.*only shares the name, rename/,
+    );
 
     await shell('git branch -m mine');
     await expect

@@ -110,7 +110,12 @@ export function checkRelay(daemon: DaemonState, inspected: Inspected | undefined
   const found = daemon.health.workspaces.map(describeWorkspace);
   const repository = inspected?.repository;
   if (repository?.tracked && !repository.workspace && !repository.offer) {
-    found.push(warn(`${repository.name} is not shared with the team.`, 'To share it: runi track'));
+    const message = `${repository.name} is not shared with the team`;
+    found.push(
+      repository.isKeptLocal
+        ? ok(`${message}, as you chose.`)
+        : warn(`${message}.`, 'To share it: runi track'),
+    );
   }
   return found;
 }

@@ -12,7 +12,7 @@ import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import { stagedPaths } from '../git/index-files.js';
 import { asJudged, idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
-import { countFiles, hiddenFindings, problemOfHidden } from '../model/findings/hidden.js';
+import { countFiles, hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
 import { sideOfWorktree } from '../model/findings/piece.js';
 import {
   isReaderFirst,
@@ -88,6 +88,7 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
 
 export interface Examination {
   here: Here;
+  reader: Reader;
   findings: CheckFinding[];
   /** Those on hidden files that fail a check unless they are accepted. */
   hidden: Finding[];
@@ -130,7 +131,14 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const side = sideOfWorktree(tree);
   const own = forecast.gaps.filter((gap) => hidesFrom(gap, { ...side, hasChanges: true }));
   const stated = [...gapsIn(engine, here), ...own];
-  return { here, findings, hidden, stated, gaps: stated.filter((gap) => hidesFrom(gap, side)) };
+  return {
+    here,
+    reader,
+    findings,
+    hidden,
+    stated,
+    gaps: stated.filter((gap) => hidesFrom(gap, side)),
+  };
 }
 
 export async function check(engine: Engine, params: Params<'check'>): ResultOf<'check'> {
@@ -146,11 +154,13 @@ export async function check(engine: Engine, params: Params<'check'>): ResultOf<'
   const proof = completeWithout(params.commit ? [] : gaps.filter((gap) => !accepted[idOfGap(gap)]));
   const paths = findings.filter(isUncompared).map(({ path }) => path);
   const uncompared: Gap[] = paths.length > 0 ? [{ ...UNCOMPARED, paths }] : [];
+  const problems = await problemsOf(tree, [...stated, ...uncompared]);
+  const reader = { ...examined.reader, accepted };
   return {
     ok: proof !== undefined && hidden.length === 0 && !findings.some(({ blocking }) => blocking),
     relay: tree.workspace.relayState,
     findings,
     hidden: countFiles(hidden) || undefined,
-    problems: [...(await problemsOf(tree, [...stated, ...uncompared])), ...problemOfHidden(hidden)],
+    problems: [...problems, ...problemsOfHidden(params.commit ? hidden : examined.hidden, reader)],
   };
 }

@@ -14,6 +14,7 @@ import { Unsettled } from '../team/requests.js';
 import type { Workspace } from '../team/workspace.js';
 import { checkoutAround, hereAt, hereOrClone } from './scopes.js';
 
+const STAYS = 'It stays on this machine. To share it with your team: runi track';
 const OWN_BASE =
   "That base applies to this machine alone. Only an admin can change the workspace's.";
 
@@ -104,12 +105,29 @@ function findKnown(
     : all.find(({ repository }) => repository.name === name);
 }
 
+async function answerToTrack(engine: Engine, cwd: string, note?: string): ResultOf<'track'> {
+  const { tree } = await hereAt(engine, cwd);
+  engine.registry.markTold(engine.registry.untold([tree]));
+  await tree.worktree.settling();
+  return { repository: summaryOf(engine, tree), note };
+}
+
 export async function track(engine: Engine, params: Params<'track'>): ResultOf<'track'> {
   const { registry, workspaces } = engine;
   const { checkout } = checkoutAround(params.cwd);
   await checkRequest(checkout, params);
   await hearFromAll(engine);
   const clone = await engine.trees.reidentify(checkout);
+  const current = registry.find(clone);
+  const isOnlyBase = [params.as, params.local || undefined, params.workspace].every(
+    (one) => one === undefined,
+  );
+  // To choose a base is no consent to share.
+  if (isOnlyBase && params.base !== undefined && current?.workspace === workspaces.alone) {
+    const keptLocal = registry.isKeptLocal(current.repository.id);
+    registry.remember({ ...current.repository, base: params.base }, { keptLocal });
+    return answerToTrack(engine, params.cwd, workspaces.joined.length > 0 ? STAYS : undefined);
+  }
   const chosen = params.workspace === undefined ? undefined : workspaces.choose(params.workspace);
   const known = findKnown(engine, clone, params, chosen);
   const described = known?.repository ?? describeClone(clone, params.as);
@@ -138,11 +156,7 @@ export async function track(engine: Engine, params: Params<'track'>): ResultOf<'
   if (typeof target === 'object' && target.repositories.some(({ id }) => id === repository.id)) {
     registry.agree(clone, { repository, workspace: target });
   }
-  const { tree } = await hereAt(engine, params.cwd);
-  registry.markTold(registry.untold([tree]));
-  await tree.worktree.settling();
-  const note = obstacle ?? (isBaseOwn ? OWN_BASE : undefined);
-  return { repository: summaryOf(engine, tree), note };
+  return answerToTrack(engine, params.cwd, obstacle ?? (isBaseOwn ? OWN_BASE : undefined));
 }
 
 export async function untrack(engine: Engine, params: Params<'untrack'>): ResultOf<'untrack'> {

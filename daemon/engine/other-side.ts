@@ -12,6 +12,8 @@ import type { Engine } from './engine.js';
 
 const NO_LINES = 'It has no lines to show: it is binary, too large, filtered, or only renamed.';
 
+const ONE_SIDED = 'The finding is about your own copy of the file.';
+
 export interface Asked {
   tree: Tree;
   side: Side;
@@ -37,11 +39,9 @@ async function isCommitted({ worktree }: Tree, side: Side): Promise<boolean | un
 }
 
 async function stateOf(tree: Tree, side: Side, committed?: boolean): Promise<Evidence['state']> {
-  const { head, branch, file, holdings } = side;
-  if (committed && head) {
-    const isPushed = branch && (await isOnRemote(tree.worktree.checkout, branch, head));
-    return isPushed ? 'pushed' : 'committed';
-  }
+  const { head, file, holdings } = side;
+  if (committed && head)
+    return (await isOnRemote(tree.worktree.checkout, head)) ? 'pushed' : 'committed';
   const lineage = holdings[0]?.entry.info.lineage;
   if (committed === undefined && lineage?.clean) return 'committed';
   const isInNoCommit = lineage && file.change && !file.change.firstCommit;
@@ -55,6 +55,7 @@ function shown(found: Diff | undefined): Evidence {
 
 export async function evidenceOf({ trees, diffs }: Engine, asked: Asked): Promise<Evidence> {
   const { tree, side } = asked;
+  if (side.source === 'integration' && !side.file.change) return { diff: null, noDiff: ONE_SIDED };
   const entry = side.holdings[0]?.entry;
   const checkout =
     entry && tree.workspace.isHere(entry.machine) ? entry.info.checkout : side.checkout;

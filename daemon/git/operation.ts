@@ -29,6 +29,12 @@ export function isSquashing({ gitDir }: Checkout): boolean {
   return look(join(gitDir, 'SQUASH_MSG')) !== undefined;
 }
 
+/** When HEAD last named another branch, or later. */
+export function switchedBy({ gitDir }: Checkout): number {
+  const files = ['HEAD', 'reftable/tables.list'];
+  return Math.max(...files.map((name) => look(join(gitDir, name))?.ctimeMs ?? 0));
+}
+
 export function lookAtIndex(checkout: Checkout): Stats | undefined {
   return look(indexOf(checkout));
 }

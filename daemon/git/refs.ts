@@ -123,14 +123,8 @@ export async function checkedOutBranches(checkout: Checkout): Promise<Set<string
   return new Set(await gitLines(checkout, ['for-each-ref', format, 'refs/heads']));
 }
 
-/** Whether a fetched copy of `branch` has `commit`. */
-export async function isOnRemote(
-  checkout: Checkout,
-  branch: string,
-  commit: string,
-): Promise<boolean> {
-  const folders = ['refs/remotes/*', 'refs/remotes', 'refs/prefetch/remotes/*'];
-  const patterns = folders.map((folder) => `${folder}/${branch}`);
-  const args = ['for-each-ref', '--format=%(refname)', '--contains', commit, ...patterns];
-  return (await gitLines(checkout, args)).length > 0;
+/** Whether any fetched branch has `commit`. */
+export async function isOnRemote(checkout: Checkout, commit: string): Promise<boolean> {
+  const args = ['for-each-ref', '--format=%(refname)', '--contains', commit];
+  return (await gitLines(checkout, [...args, 'refs/remotes', 'refs/prefetch'])).length > 0;
 }

@@ -37,6 +37,8 @@ export interface Scan {
   /** Changed by commits that were made here, on a branch that has been left since. */
   committedElsewhere: string[];
   switched?: { from: string | null; to: string | null };
+  /** HEAD has named its branch since this time at the latest. */
+  switchedBy: number;
 }
 
 /** `missing` turns into one of the others within a moment. */

@@ -218,3 +218,22 @@ test('with the record of agreements lost, nothing is shared', async () => {
   expect(await leaksFrom(api)).toEqual([]);
   expect((await bo.status(api)).problems[0].message).toMatch(OFFER);
 });
+
+test.each([
+  ['declined', true, { local: true }],
+  ['kept local, and unknown to the workspace', false, { local: true }],
+  ['only offered', true, undefined],
+])('to choose the base of a repository that is %s shares nothing', async (_, isListed, first) => {
+  const { ana, bo, site, leaksFrom, anaTracksSite } = await scene();
+  if (isListed) await anaTracksSite();
+  if (first) await bo.call('track', { cwd: site.root, ...first });
+  const { repository, note } = await bo.call('track', { cwd: site.root, base: 'main' });
+  expect(repository).toMatchObject({ base: 'main', workspace: null });
+  expect(note).toContain('stays on this machine');
+  expect(await leaksFrom(site)).toEqual([]);
+  const { repositories } = await ana.machine.call('repos', {});
+  expect(repositories.some(({ name }) => name === 'site')).toBe(isListed);
+
+  await bo.call('track', { cwd: site.root });
+  expect(await leaksFrom(site)).toEqual(EVERYTHING);
+});

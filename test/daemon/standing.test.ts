@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { AUTH, changed, hears } from '../support/forecast.js';
+import { AUTH, changed, check, hears } from '../support/forecast.js';
 import { useLocalWorktrees } from '../support/in-process.js';
 
 test('a conflict is told again after a spell of being identical, and stays in the status line', async () => {
@@ -17,4 +18,24 @@ test('a conflict is told again after a spell of being identical, and stays in th
   await machine.status(second.repo);
   const { line } = await machine.call('statusline', { cwd: second.repo.root });
   expect(line).toBe('Runi: conflict in src/auth.ts with main');
+});
+
+test('tells a session of no branch switch that came before it began', async () => {
+  const { machine, first } = await useLocalWorktrees();
+  await check(first);
+  first.repo.git('switch', '-q', '-c', 'other');
+  await sleep(10);
+  const late = await machine.session(first.repo);
+  await check(first);
+  expect(await first.session.prompt()).toContain('BRANCH');
+  expect(await late.prompt()).toBe('');
+});
+
+test('knows a commit as pushed under whichever name', async () => {
+  const { first, second } = await useLocalWorktrees();
+  await first.session.edit(AUTH, changed({ 10: 'first' }));
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  await second.session.shell('git commit -qam Second && git push -q origin second:renamed');
+  const { others } = await first.machine.call('why', { cwd: first.repo.root, path: AUTH });
+  expect(others).toMatchObject([{ branch: 'second', state: 'pushed' }]);
 });

@@ -20,6 +20,8 @@ it('stands after an autostash that conflicts, through staging and committing, un
   expect(prompt).toMatch(/^CONFLICT "src\/auth.ts": git has left a conflict in it/m);
   expect(allClearIn).toEqual([]);
   expect(answer.findings).toMatchObject([UNRESOLVED]);
+  const { others } = await ana.machine.call('why', { cwd: ana.repo.root, path: AUTH });
+  expect(others).toMatchObject([{ noDiff: expect.stringContaining('your own copy') }]);
 
   await ana.session.shell('git add -A');
   expect((await beforeCommit(ana)).findings).toContainEqual(expect.objectContaining(UNRESOLVED));

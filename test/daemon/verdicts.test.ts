@@ -3,8 +3,10 @@
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { inspect } from '../../daemon/inspect.js';
 import { Cache } from '../../daemon/platform/cache.js';
 import type { Judgement } from '../../shared/detectors/compare.js';
+import { homeOf } from '../../shared/node/home.js';
 import { answersOf, useBranchAndMain } from '../support/answers.js';
 import type { Checkout } from '../support/checkout.js';
 import { AUTH, changed, check, outsider, squashMerge } from '../support/forecast.js';
@@ -124,7 +126,14 @@ it.each([
   expect(answers.prompt).toMatch(/^HIDDEN.*1 ignored file would not merge/m);
   expect(JSON.stringify(answers) + ana.machine.log).not.toContain(basename(path));
   expect(await ana.machine.call('accept', { cwd: repo.root, path })).toEqual({ count: 1 });
-  expect((await check(ana)).ok).toBe(true);
+  const accepted = await answersOf(ana);
+  expect(accepted.check.ok).toBe(true);
+  expect(accepted.problems).toContain('Accepted findings stand on 1 ignored file');
+  expect(accepted.allClearIn).not.toContain('status');
+  expect(accepted.allClearIn).not.toContain('mcp');
+
+  repo.commit();
+  expect((await inspect(homeOf(ana.machine.home), repo.root)).ignored).toMatchObject([{ path }]);
 });
 
 it.each([

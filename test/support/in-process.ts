@@ -72,7 +72,7 @@ function shifted(scan: Scan, by: number): Scan {
     to: one.to + by,
   });
   const vanished = new Map([...scan.vanished].map(([path, v]) => [path, { ...v, at: v.at + by }]));
-  return { ...span(scan), edits: scan.edits.map(span), vanished };
+  return { ...span(scan), edits: scan.edits.map(span), vanished, switchedBy: scan.switchedBy + by };
 }
 
 export class LocalMachine {

@@ -103,7 +103,9 @@ function edit({ worker: { repo }, stage, chance }: Turn): void {
     [1, 0],
   ]);
   const fresh = Array.from({ length: added }, () => lineOf(`edit${stage.serial++}`));
-  repo.write(path, lines.toSpliced(chance.below(lines.length), removed, ...fresh).join(''));
+  // Half of all edits are near the top, so that a short walk has conflicts too.
+  const place = chance.below(chance.happens(0.5) ? 3 : lines.length);
+  repo.write(path, lines.toSpliced(place, removed, ...fresh).join(''));
 }
 
 function add({ worker: { repo }, stage, chance }: Turn): void {

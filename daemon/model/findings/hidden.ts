@@ -22,10 +22,23 @@ export function countFiles(findings: Finding[]): number {
   return new Set(findings.map(({ sides }) => sides[0].path)).size;
 }
 
+/** Those that are accepted fail no check, and still keep it from reading as clear. */
+export function problemsOfHidden(all: Finding[], reader: HiddenFrom): Problem[] {
+  const open = hiddenFindings(all, reader);
+  const known = hiddenFindings(all, { ...reader, accepted: {} }).filter(
+    (one) => !open.includes(one),
+  );
+  const message = `Accepted findings stand on ${counted(countFiles(known), 'ignored file')}.`;
+  const fix = 'See them with runi doctor. To take it back: runi accept --undo PATH';
+  return [...problemOfHidden(open), ...(known.length > 0 ? [{ message, fix }] : [])];
+}
+
 export function problemOfHidden(findings: Finding[]): Problem[] {
   if (findings.length === 0) return [];
   const isCertain = findings.some(spoilsMerge);
   const what = isCertain ? 'would not merge with other work' : 'cannot be compared with other work';
   const message = `Changes to ${counted(countFiles(findings), 'ignored file')} ${what}. Runi does not name such files.`;
-  return [{ message, fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH' }];
+  const fix =
+    'See them with runi doctor, and try the merge with git. To go ahead knowingly: runi accept PATH';
+  return [{ message, fix }];
 }

@@ -25,8 +25,8 @@ export function blame(commanders: Writer[], reader: Writer): { maybeOwn: boolean
 }
 
 export function noticeSwitch(draft: Draft, reader: Writer, { root, scan }: Scanned): void {
-  if (!scan.switched) return;
-  const { id, current } = reader.session;
+  const { id, current, startedAt = 0 } = reader.session;
+  if (!scan.switched || scan.switchedBy + CLOCK_LAG <= startedAt) return;
   const commanders = draft.writers.filter((writer) => ranShell(writer, root, scan));
   const blamed = blame(commanders, reader);
   if (!blamed || (current !== root && draft.at(id, root).held.size === 0)) return;

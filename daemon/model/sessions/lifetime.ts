@@ -78,7 +78,7 @@ export function predecessorOf(
 
 function newSession(id: string, agent: string, agentSession: string, at: number): Session {
   const nowhere = { places: [], placesMade: 0, endsSilently: false };
-  return { id, agent, agentSession, state: 'idle', lastActiveAt: at, ...nowhere };
+  return { id, agent, agentSession, state: 'idle', startedAt: at, lastActiveAt: at, ...nowhere };
 }
 
 function afterHook(session: Session, hook: Hook): Session {

@@ -25,6 +25,8 @@ export const sessionSchema = z.object({
 });
 
 export interface Session extends Readonly<z.infer<typeof sessionSchema>> {
+  /** Unknown for one that an earlier daemon saw begin. */
+  readonly startedAt?: number;
   /** When it last began a call to one of Runi's tools. */
   readonly calledAt?: number;
 }

@@ -2,7 +2,7 @@
 
 import { keysWhere } from '../../../shared/collections.js';
 import { SECOND } from '../../../shared/timing.js';
-import { isSquashing } from '../../git/operation.js';
+import { isSquashing, switchedBy } from '../../git/operation.js';
 import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { BranchWork } from '../../work/work.js';
@@ -52,7 +52,7 @@ export async function activityBetween(
   const hasSwitched = history && point && history.branch !== point.branch;
   const switched = hasSwitched ? { from: point.branch, to: history.branch } : undefined;
   const left = await whatLeft(worktree, { before, reading, from, switched, authorship });
-  return { from, edits, switched, authorship, ...left };
+  return { from, edits, switched, switchedBy: switchedBy(worktree.checkout), authorship, ...left };
 }
 
 export function scanOf(
