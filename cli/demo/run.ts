@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { note } from '../output.js';
 import { Stage } from './stage.js';
 import { tellTeamStory } from './team-story.js';
@@ -6,6 +5,7 @@ import { tellWarningStory } from './warning-story.js';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const INTERRUPTED = 130;
+const SIGNAL_LAG = 500;
 
 export interface DemoFlags {
   app?: boolean;
@@ -27,7 +27,7 @@ export async function runDemo({ app, open }: DemoFlags): Promise<void> {
     await (app ? tellTeamStory(stage, open) : tellWarningStory(stage));
   } catch (error) {
     // Ctrl-C reaches the demo's children too, and one of them can fail before the demo hears it.
-    await setImmediate();
+    await stage.pause(SIGNAL_LAG).catch(() => {});
     if (!interruption.signal.aborted) throw error;
     if (!app) process.exitCode = INTERRUPTED;
   } finally {
