@@ -9,6 +9,8 @@ export default defineConfig({
     maxWorkers: Math.max(3, availableParallelism() - 1),
     // A new process for each file would load every module again.
     isolate: false,
+    // Each of glibc's arenas adds to what a fork copies, and tests start thousands of processes.
+    env: { MALLOC_ARENA_MAX: '1', MALLOC_MMAP_THRESHOLD_: '32768' },
     setupFiles: ['test/support/between-files.ts'],
     testTimeout: 90_000,
     hookTimeout: 90_000,

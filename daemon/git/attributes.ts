@@ -1,6 +1,7 @@
-import { ensure } from '../../shared/collections.js';
+import { ensure, mapValues } from '../../shared/collections.js';
 import type { Change } from '../../shared/presence.js';
 import { randomId } from '../platform/ids.js';
+import { batched } from '../platform/waiting.js';
 import { type GitConfig, readConfig } from './config.js';
 import { gitFields, inRecords } from './run.js';
 import type { ObjectStore } from './store.js';
@@ -21,6 +22,11 @@ export class AttributeReader {
   /** Another one once any attribute may have changed. */
   id: string = randomId();
 
+  private readonly ask = batched(async (lists: string[][]) => {
+    const all = await this.askGit(lists.flat());
+    return lists.map(() => all);
+  });
+
   constructor(private readonly store: ObjectStore) {}
 
   /** An attributes file or a setting has changed. */
@@ -30,23 +36,21 @@ export class AttributeReader {
 
   /** Paths that are not known yet are asked about in one process. */
   async read(paths: string[]): Promise<(path: string) => Attributes> {
-    const config = await readConfig(this.store.checkout);
-    const plain = attributesOf(new Map(), config);
-    const ask = (unknown: string[]): Promise<Map<string, Attributes>> => this.ask(unknown, config);
-    const found = await this.store.cache.loadEach(`attributes ${this.id}`, paths, ask);
+    const plain = attributesOf(new Map(), await readConfig(this.store.checkout));
+    const found = await this.store.cache.loadEach(`attributes ${this.id}`, paths, this.ask);
     return (path) => found.get(path) ?? plain;
   }
 
-  private async ask(paths: string[], config: GitConfig): Promise<Map<string, Attributes>> {
+  private async askGit(paths: string[]): Promise<Map<string, Attributes>> {
+    const { checkout } = this.store;
     const input = paths.map((path) => `${path}\0`).join('');
-    const fields = await gitFields(this.store.checkout, ['check-attr', '-z', '--stdin', '--all'], {
-      input,
-    });
+    const fields = await gitFields(checkout, ['check-attr', '-z', '--stdin', '--all'], { input });
+    const config = await readConfig(checkout);
     const values = new Map<string, Map<string, string>>();
     for (const [path = '', name = '', value = ''] of inRecords(fields, 3)) {
       ensure(values, path, () => new Map()).set(name, value);
     }
-    return new Map(Array.from(values, ([path, set]) => [path, attributesOf(set, config)]));
+    return mapValues(values, (set) => attributesOf(set, config));
   }
 }
 

@@ -3,7 +3,7 @@
 import { SECOND } from '../../shared/timing.js';
 import { readConfig } from './config.js';
 import type { Entries } from './objects.js';
-import { type Entry, entryOf } from './objects.js';
+import { type Entry, entryOf, isSameEntry } from './objects.js';
 import { gitFields, gitLines, inRecords, narrowedTo, runGit } from './run.js';
 import type { ObjectStore } from './store.js';
 
@@ -17,16 +17,23 @@ export type TreeChanges = ReadonlyMap<string, TreeChange>;
 export interface Commit {
   id: string;
   time: number;
+  parents: string[];
   changes: Map<string, TreeChange>;
 }
 
 const MAX_COMMITS = 1_000;
 const RAW = ['-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=none'];
 
-/** From one commit or tree to another. */
-export function diffTrees(store: ObjectStore, from: string, to: string): Promise<TreeChanges> {
+/** From one commit or tree to another. `between` are the commits on the way, newest first. */
+export function diffTrees(
+  store: ObjectStore,
+  from: string,
+  to: string,
+  between: Commit[] = [],
+): Promise<TreeChanges> {
   return store.cache.load(`trees ${from} ${to}`, async () => {
-    if (from === to) return new Map();
+    const sum = from === to ? new Map() : sumOf(between, from);
+    if (sum) return sum;
     const fields = await gitFields(store, ['diff-tree', '-r', ...RAW, from, to, '--']);
     return parseCommits(['0 0', ...fields])[0]?.changes ?? new Map();
   });
@@ -34,20 +41,31 @@ export function diffTrees(store: ObjectStore, from: string, to: string): Promise
 
 /** The newest commits of `selection`, newest first. */
 export async function readCommits(store: ObjectStore, selection: string[]): Promise<Commit[]> {
-  const options = [...RAW, '--root', '--format=%H %ct', `--max-count=${MAX_COMMITS}`];
+  const options = [...RAW, '--root', '--format=%H %ct %P', `--max-count=${MAX_COMMITS}`];
   return parseCommits(await gitFields(store, ['log', ...options, ...selection, '--']));
+}
+
+/** What `commits` come to, if they lead from `base` without a merge. That spares asking git. */
+function sumOf(commits: Commit[], base: string): TreeChanges | undefined {
+  const isLine = commits.every(({ parents }, at) => `${parents}` === (commits[at + 1]?.id ?? base));
+  if (!isLine || commits.length === 0) return undefined;
+  const sum = new Map<string, TreeChange>();
+  for (const [path, change] of commits.flatMap(({ changes }) => [...changes]))
+    sum.set(path, { before: change.before, after: (sum.get(path) ?? change).after });
+  return new Map([...sum].filter(([, { before, after }]) => !isSameEntry(before, after)));
 }
 
 export function parseCommits(fields: string[]): Commit[] {
   const commits: Commit[] = [];
   for (let index = 0; index < fields.length; index++) {
-    const [first = '', second, beforeBlob, afterBlob] = fields[index]?.trimStart().split(' ') ?? [];
+    const [first = '', second, ...ids] = fields[index]?.trim().split(' ') ?? [];
     if (!first.startsWith(':')) {
-      if (first) commits.push({ id: first, time: Number(second) * SECOND, changes: new Map() });
+      const time = Number(second) * SECOND;
+      if (first) commits.push({ id: first, time, parents: ids, changes: new Map() });
       continue;
     }
     const path = fields[++index] ?? '';
-    const [before, after] = [entryOf(first.slice(1), beforeBlob), entryOf(second, afterBlob)];
+    const [before, after] = [entryOf(first.slice(1), ids[0]), entryOf(second, ids[1])];
     if (before || after) commits.at(-1)?.changes.set(path, { before, after });
   }
   return commits;

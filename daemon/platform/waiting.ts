@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { MINUTE } from '../../shared/timing.js';
 import { type Clock, systemClock } from './clock.js';
 
@@ -43,15 +44,16 @@ export class Revision {
   }
 }
 
-/** Calls that are made together become one call of `run`, which answers in their order. */
+/** Calls made together, or while one is under way, become one call of `run`, which keeps their order. */
 export function batched<Item, Result>(
   run: (items: Item[]) => Promise<Result[]>,
 ): (item: Item) => Promise<Result> {
   let open: { items: Item[]; results: Promise<Result[]> } | undefined;
+  const inTurn = pLimit(1);
   return async (item) => {
     if (!open) {
       const items: Item[] = [];
-      const results = Promise.resolve().then(() => {
+      const results = inTurn(() => {
         open = undefined;
         return run(items);
       });

@@ -3,7 +3,8 @@
 import { LIMITS } from '../../shared/limits.js';
 import { type Lineage, shortId } from '../../shared/presence.js';
 import { type Base, findBase, tipsOf } from '../git/base.js';
-import { diffTrees, readCommits, type TreeChange } from '../git/commits.js';
+import type { TreeChanges } from '../git/commits.js';
+import { diffTrees, readCommits } from '../git/commits.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, replacedOn } from '../git/reflog.js';
 import type { Integration } from '../git/refs.js';
@@ -24,6 +25,8 @@ interface PositionInClone extends Position {
 }
 
 interface Commits {
+  /** From the base to HEAD. */
+  committed: TreeChanges;
   /** The unlanded ones, children first. */
   commits: string[];
   /** For each path, the oldest of them that touched it and the time of the newest. */
@@ -33,8 +36,6 @@ interface Commits {
 export interface History extends Position, Commits {
   clone: CloneState;
   base: Base;
-  /** From the base to HEAD. */
-  committed: ReadonlyMap<string, TreeChange>;
   /** Commits that were made on the branch, and that an amend, a rebase or a reset took off it. */
   replaced: string[];
   /** The integration branch as last fetched. */
@@ -50,13 +51,11 @@ export async function readHistory(readers: Readers, from: PositionInClone): Prom
   const tips = tipsOf(integration, branch);
   const ofHead = `${clone.objectsId} ${head}`;
   const base = await cache.load(`base ${ofHead} ${tips}`, () => findBase(store, tips, head));
-  const [committed, commits] = await Promise.all([
-    diffTrees(readers.store, base.tree, head ?? base.tree),
-    cache.load(`commits ${ofHead} ${base.commit}`, () => readOwnCommits(store, base, head)),
-  ]);
+  const read = (): Promise<Commits> => readOwnCommits(store, base, head);
+  const commits = await cache.load(`commits ${ofHead} ${base.commit}`, read);
   const fetched = integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit;
   const integrationChanges = new IntegrationChanges(readers, clone.objectsId, base);
-  const ofBase = { base, committed, fetched, integrationChanges };
+  const ofBase = { base, fetched, integrationChanges };
   return { head, branch, clone, ...commits, ...ofBase, replaced: [] };
 }
 
@@ -82,12 +81,14 @@ export function lineageOf(history: History, clean: boolean): Lineage | undefined
 
 async function readOwnCommits(store: ObjectStore, base: Base, head?: string): Promise<Commits> {
   const commitsOf = new Map<string, { first: string; lastAt: number }>();
-  if (head === undefined || head === base.commit) return { commitsOf, commits: [] };
+  if (head === undefined || head === base.commit)
+    return { commitsOf, commits: [], committed: new Map() };
   const commits = await readCommits(store, ['--topo-order', `${base.commit}..${head}`]);
   for (const { id, time, changes } of commits) {
     for (const path of changes.keys()) {
       commitsOf.set(path, { first: id, lastAt: commitsOf.get(path)?.lastAt ?? time });
     }
   }
-  return { commitsOf, commits: commits.map(({ id }) => id) };
+  const committed = await diffTrees(store, base.tree, head, commits);
+  return { commitsOf, committed, commits: commits.map(({ id }) => id) };
 }

@@ -16,6 +16,9 @@ const NODE_FLAGS = [
   '--max-old-space-size=1024',
 ];
 
+/** glibc otherwise keeps freed memory for each thread, and each start of git copies it. */
+const ONE_ARENA = { MALLOC_ARENA_MAX: '1' };
+
 /** Agents pass their keys to hooks, and a process that outlives the agent should not keep them. */
 const CREDENTIAL = /(_KEY|TOKEN|SECRET|PASSWORD)$/i;
 
@@ -28,7 +31,7 @@ export function spawnDaemon(home: Home, dist: string, env: NodeJS.ProcessEnv): C
   const kept = Object.entries(env).filter(([name]): boolean => !CREDENTIAL.test(name));
   const child = spawn(process.execPath, [...NODE_FLAGS, join(dist, 'daemon.cjs'), home.user], {
     cwd: home.user,
-    env: Object.fromEntries(kept),
+    env: { ...ONE_ARENA, ...Object.fromEntries(kept) },
     detached: true,
     // An agent waits for every process that holds its hook's pipes.
     stdio: 'ignore',

@@ -202,7 +202,8 @@ it('has no clean step while branches are still being read', async () => {
   expect(early.reading).toBeGreaterThan(0);
   expect(seesEverything(early)).toBe(false);
   git.heal();
-  const { order } = await ana.machine.call('plan', { cwd: repo.root });
+  const { order, problems } = await ana.machine.call('plan', { cwd: repo.root });
+  expect(problems).toEqual([]);
   expect(order.map(({ clean }) => clean)).toEqual([true, false]);
 });
 

@@ -20,6 +20,7 @@ const IN_REPOSITORY = {
   'check-attr': '-z --stdin --all',
   'check-ignore': '-z --stdin --no-index --verbose',
   config: '-z --show-origin --get-regexp --file',
+  'diff-tree': '-r -z --name-only --merge-base',
   'for-each-ref': '--format --contains',
   log: '--walk-reflogs --no-patch --no-show-signature --no-notes --no-color --no-decorate --date --format --max-count --ignore-missing',
   'ls-files': '-z --sparse --stage --debug --cached --ignored --exclude-standard',

@@ -19,7 +19,7 @@ export class FaultyGit {
     this.path = [folder, scratchEnvironment(folder).PATH].join(delimiter);
     this.program = join(folder, 'git');
     this.flag = join(folder, 'faulty');
-    this.heal();
+    this.remove();
   }
 
   /** In each call whose folder and arguments match `when`, a pattern of the shell's. */
@@ -30,7 +30,7 @@ export class FaultyGit {
       hangs: `while [ -e '${this.flag}' ]; do sleep 0.1; done`,
     }[how];
     writeFileSync(this.flag, '');
-    this.install(`case "$PWD $*" in ${when}) ${action} ;; esac`);
+    this.install(`[ -e '${this.flag}' ] && case "$PWD $*" in ${when}) ${action} ;; esac`);
   }
 
   /** Has each call's arguments written to `log`, a line each. */
@@ -40,6 +40,11 @@ export class FaultyGit {
 
   heal(): void {
     rmSync(this.flag, { force: true });
+  }
+
+  /** Also spares each call a shell. One that is just starting may fail of it. */
+  remove(): void {
+    this.heal();
     symlinkSync(this.real, join(this.folder, 'next'));
     renameSync(join(this.folder, 'next'), this.program);
   }

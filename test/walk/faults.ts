@@ -26,7 +26,7 @@ const COMMANDS = [
 function faultyGit(how: Misbehaviour, patterns: string[]): Fault['begin'] {
   return async (_stage, { git }, chance) => {
     git.misbehave(how, chance.pick(patterns));
-    return () => git.heal();
+    return () => git.remove();
   };
 }
 

@@ -5,6 +5,7 @@ import type { LimitFunction } from 'p-limit';
 import pLimit from 'p-limit';
 import { areSame, ensure, groupBy, uniqueBy } from '../../../shared/collections.js';
 import type { Gap } from '../../../shared/gaps.js';
+import { LIMITS } from '../../../shared/limits.js';
 import type { SharedDetails } from '../../../shared/presence.js';
 import { HOUR, SECOND } from '../../../shared/timing.js';
 import { unlessStalled } from '../../git/pool.js';
@@ -24,7 +25,8 @@ import { sharedDetailsOf } from './shared-details.js';
 /** Folds a burst of teammates' updates into one look. */
 const AHEAD_DELAY = 5;
 const COMMAND_WAIT = 10 * SECOND;
-const AT_ONCE_IN_BACKGROUND = 2;
+/** Enough to share processes, and few enough to leave some for a scan. */
+const AT_ONCE_IN_BACKGROUND = LIMITS.gitProcesses - 2;
 
 export interface Reach {
   /** Also the findings between others. Otherwise only those of the worktree that asks. */

@@ -11,7 +11,7 @@ import { parentOf } from '../../../shared/paths.js';
 import { SECOND } from '../../../shared/timing.js';
 import type { GitObject } from '../../git/objects.js';
 import { parseTree, TREE_MODE } from '../../git/trees.js';
-import { ObjectReader } from './object-reader.js';
+import type { ObjectReader } from './object-reader.js';
 import type { NamesRequest } from './thread.js';
 
 /** No character takes more than three bytes for each of its UTF-16 units. */
@@ -45,11 +45,10 @@ function listingOf({ id, content }: GitObject): Listing {
 }
 
 export class GitTree implements SourceTree {
-  private readonly objects: ObjectReader;
-
-  constructor(private readonly request: NamesRequest) {
-    this.objects = new ObjectReader(request.root, request.environment);
-  }
+  constructor(
+    private readonly request: NamesRequest,
+    private readonly objects: ObjectReader,
+  ) {}
 
   async list(folder: string): Promise<Listing> {
     const { base } = this.request;
@@ -95,10 +94,6 @@ export class GitTree implements SourceTree {
       });
     searches.set(args.join(), found);
     return found;
-  }
-
-  close(): void {
-    this.objects.close();
   }
 
   /** An edit is a loose object in Runi's own store, so reading it takes no process. */

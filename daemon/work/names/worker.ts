@@ -4,16 +4,33 @@ import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { SourceReader } from '../../../languages/index.js';
 import { GitTree } from './git-tree.js';
+import { ObjectReader } from './object-reader.js';
 import type { Answering, Asking, NamesAnswer, NamesRequest } from './thread.js';
 
 const reader = new SourceReader((file) => join(workerData.grammars, file));
 
+/** Branches are read one after another, so the process of each waits this long for the next. */
+const KEPT_FOR = 100;
+const spare = new Map<string, { objects: ObjectReader; timer: NodeJS.Timeout }>();
+
+function take(key: string): ObjectReader | undefined {
+  const { objects, timer } = spare.get(key) ?? {};
+  clearTimeout(timer);
+  spare.delete(key);
+  return objects;
+}
+
 async function read(request: NamesRequest): Promise<NamesAnswer> {
-  const tree = new GitTree(request);
+  const key = JSON.stringify(request.environment);
+  const objects = take(key) ?? new ObjectReader(request.root, request.environment);
   try {
-    return await reader.factsOf(tree, request.changes);
-  } finally {
-    tree.close();
+    const facts = await reader.factsOf(new GitTree(request, objects), request.changes);
+    take(key)?.close();
+    spare.set(key, { objects, timer: setTimeout(() => take(key)?.close(), KEPT_FOR) });
+    return facts;
+  } catch (error) {
+    objects.close();
+    throw error;
   }
 }
 
