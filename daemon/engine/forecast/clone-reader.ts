@@ -107,6 +107,10 @@ export class CloneReader implements CloneFacts {
     return `${this.branches?.graph.id} ${Object.values(this.merging)}`;
   }
 
+  get answersId(): number {
+    return this.engine.questions.teammatesRevision;
+  }
+
   get merging(): CloneFacts['merging'] {
     const { followsRenames = true, clone } = this.branches ?? {};
     const stopsAtMovedDirectories = clone?.config.merge.directoryRenames !== 'none';

@@ -31,6 +31,8 @@ interface Asking {
 export class Questions {
   /** Rises whenever a question has another answer than it had. */
   revision = 0;
+  /** The same for questions to teammates alone. */
+  teammatesRevision = 0;
   private readonly open = new Map<string, Asking>();
   private readonly failed = new Set<string>();
   private isStopped = false;
@@ -57,6 +59,7 @@ export class Questions {
     if (this.failed.size === 0) return false;
     this.failed.clear();
     this.revision++;
+    this.teammatesRevision++;
     return true;
   }
 
@@ -102,6 +105,7 @@ export class Questions {
       const answer = await question.read();
       cache.set(question.key, answer);
       cache.set(`last ${question.subject}`, answer);
+      if (question.source === 'teammate') this.teammatesRevision++;
     } catch {
       this.failed.add(question.key);
     }

@@ -47,7 +47,9 @@ function compare({ clone, pieces }: Pairing, [a, b]: Pair<Work>): Judged {
   const parts = clone.cache.once(meeting, () => partsThatMeet(a, b));
   const teammate = teammateIn(pieces);
   const key = `comparison ${clone.id} ${parts.map(idOfWork)} ${teammate}`;
-  const known = clone.cache.get<Judgement[]>(key);
+  // One that lacked a teammate's answer holds until there may be more answers.
+  const keyForNow = `${key} ${clone.answersId}`;
+  const known = clone.cache.get<Judgement[]>(key) ?? clone.cache.get<Judgement[]>(keyForNow);
   if (known) return known.value;
   let isPending = false;
   let isFinal = true;
@@ -67,7 +69,7 @@ function compare({ clone, pieces }: Pairing, [a, b]: Pair<Work>): Judged {
   };
   const judgements = compareWork(...parts, facts).flatMap((one) => underSettings(clone, one));
   if (isPending) return PENDING;
-  if (isFinal) clone.cache.set(key, judgements);
+  clone.cache.set(isFinal ? key : keyForNow, judgements);
   return judgements;
 }
 

@@ -64,6 +64,8 @@ export interface CloneFacts {
     | undefined;
   /** Names all that a comparison depends on besides the two pieces of work. */
   readonly id: string;
+  /** Another one whenever `isSame` may answer otherwise. */
+  readonly answersId: number;
   /** Names the clone, and never changes. */
   readonly name: string;
   readonly now: number;
