@@ -2,7 +2,7 @@
 
 import { rmSync } from 'node:fs';
 import { ensure } from '../../shared/collections.js';
-import { HOUR, MINUTE, SECOND, TIMING } from '../../shared/timing.js';
+import { HOUR, SECOND, TIMING } from '../../shared/timing.js';
 import { unlessStalled } from '../git/pool.js';
 import type { Effect } from '../model/effects.js';
 import { expiries } from '../model/sessions/expiry.js';
@@ -26,7 +26,7 @@ const CHORES: [every: number, run: (engine: Engine) => unknown][] = [
   [5 * SECOND, ({ history }) => history.save()],
   [SECOND, ({ fetcher }) => fetcher.tick()],
   [TIMING.askAgainAfter, ({ forecaster }) => forecaster.retry()],
-  [MINUTE, ({ cache }) => cache.trim()],
+  [SECOND, ({ cache, forecaster }) => cache.trim(() => forecaster.lookAfresh())],
   // Unmerged work grows too old to list without anything happening to it.
   [HOUR, ({ publisher }) => publisher.everythingChanged()],
 ];

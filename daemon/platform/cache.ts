@@ -4,14 +4,11 @@ import { ensure } from '../../shared/collections.js';
 import { SECOND } from '../../shared/timing.js';
 
 /** About what an item of a collection takes. */
-const ITEM_BYTES = 200;
-/** In items. */
-const CAPACITY = 100_000;
-/** What was used this recently stays whatever the size, or a large job would never end. */
+const ITEM_BYTES = 500;
+/** How many items are kept beside those in use. Most are of work that has been superseded. */
+const SPARE = 15_000;
+/** What was used this recently stays whatever its size, or a large job would never end. */
 const IN_USE_FOR = 10 * SECOND;
-
-/** Trimming looks at everything, so it waits until the cache has grown by this much. */
-const GROWTH = 1.1;
 
 interface Slot {
   value: unknown;
@@ -36,8 +33,9 @@ function sizeOf(value: unknown): number {
 export class Cache {
   private readonly slots = new Map<string, Slot>();
   private readonly loading = new Map<string, Promise<unknown>>();
-  private size = 0;
-  private trimAt = CAPACITY;
+
+  /** Items since the last trim. */
+  private added = 0;
 
   constructor(private readonly now: () => number = (): number => performance.now()) {}
 
@@ -49,15 +47,12 @@ export class Cache {
   }
 
   set(key: string, value: unknown): void {
-    this.delete(key);
-    const slot = { value, size: sizeOf(value), usedAt: this.now() };
-    this.slots.set(key, slot);
-    this.size += slot.size;
-    if (this.size > this.trimAt) this.trim();
+    const size = sizeOf(value);
+    this.slots.set(key, { value, size, usedAt: this.now() });
+    this.added += size;
   }
 
   delete(key: string): void {
-    this.size -= this.slots.get(key)?.size ?? 0;
     this.slots.delete(key);
   }
 
@@ -101,14 +96,17 @@ export class Cache {
     return values;
   }
 
-  /** Drops the least recently used. */
-  trim(): void {
+  /** Once it has grown, drops what was used least recently. `use` first reads all that is to stay. */
+  trim(use: () => void): void {
+    if (this.added < SPARE / 2) return;
     const cutoff = this.now() - IN_USE_FOR;
-    const idle =
-      this.size > CAPACITY ? [...this.slots].filter(([, one]) => one.usedAt <= cutoff) : [];
-    for (const [key] of idle.sort(([, a], [, b]) => a.usedAt - b.usedAt)) {
-      if (this.size > CAPACITY) this.delete(key);
+    use();
+    this.added = 0;
+    const idle = [...this.slots].filter(([, { usedAt }]) => usedAt <= cutoff);
+    let room = SPARE;
+    for (const [key, { size }] of idle.sort(([, a], [, b]) => b.usedAt - a.usedAt)) {
+      room -= size;
+      if (room < 0) this.slots.delete(key);
     }
-    this.trimAt = Math.max(CAPACITY, this.size) * GROWTH;
   }
 }

@@ -45,6 +45,10 @@ function cloneOf({ worktree, repository }: Tree): string {
   return `${repository.id} ${worktree.checkout.commonDir}`;
 }
 
+function lookKey(tree: Tree, { all = false, withLocal = false }: Reach): string {
+  return `look ${cloneOf(tree)} ${all} ${withLocal}`;
+}
+
 function detailsKey(root: string, { branch }: BranchWork): string {
   return `${root}\0${branch}`;
 }
@@ -121,6 +125,14 @@ export class Forecaster {
     revision.bump();
   }
 
+  /** Uses all that the forecasts rest on, which keeps it in the cache. */
+  lookAfresh(): void {
+    for (const tree of uniqueBy(this.engine.trees.all, cloneOf)) {
+      this.engine.cache.delete(lookKey(tree, {}));
+      this.look(tree);
+    }
+  }
+
   /** Has git, the parser and teammates asked again what they failed to answer. */
   retry(): void {
     if (this.engine.questions.retry()) this.changed();
@@ -168,8 +180,9 @@ export class Forecaster {
     return [...worktrees, ...team, repository.base, hour, questions.revision];
   }
 
-  private look(tree: Tree, { all = false, withLocal = false }: Reach = {}): Look {
-    const key = `look ${cloneOf(tree)} ${all} ${withLocal}`;
+  private look(tree: Tree, reach: Reach = {}): Look {
+    const { all = false, withLocal } = reach;
+    const key = lookKey(tree, reach);
     const sources = this.sourcesOf(tree);
     const last = this.engine.cache.get<Look>(key)?.value;
     if (last && areSame(last.sources, sources)) return last;

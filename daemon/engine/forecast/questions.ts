@@ -40,6 +40,8 @@ export class Questions {
   constructor(private readonly engine: Engine) {}
 
   ask<Answer>(question: Question<Answer>): { value: Answer } | 'reading' | 'failed' {
+    // Keeps it in the cache for when the next question on the subject is being read.
+    this.lastAnswer(question.subject);
     const known = this.engine.cache.get<Answer>(question.key);
     if (known) return known;
     if (this.isStopped || this.failed.has(question.key)) return 'failed';
