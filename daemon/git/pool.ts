@@ -11,9 +11,22 @@ let running = 0;
 /** The commands that have started. Times are on the monotonic clock. */
 const started = new Set<{ root: string; command: string; at: number }>();
 
-/** The command that has run in a worktree for so long that git must be taken to hang. */
+/** When each scan that is running began, by its worktree's root. */
+const scans = new Map<string, number>();
+
+/**
+ * The command that has run for so long that git must be taken to hang, if it holds the worktree up.
+ * Another worktree's does where the scan is overdue too, since they share answers and processes.
+ */
 export function stalledIn({ root }: Pick<Checkout, 'root'>, now: number): string | undefined {
-  return [...started].find((one) => one.root === root && now - one.at > TIMING.gitStalls)?.command;
+  const isOverdue = (since = now): boolean => now - since > TIMING.gitStalls;
+  const isHeldUp = isOverdue(scans.get(root));
+  return [...started].find((one) => (one.root === root || isHeldUp) && isOverdue(one.at))?.command;
+}
+
+export function asScan<T>({ root }: Checkout, scan: Promise<T>): Promise<T> {
+  scans.set(root, performance.now());
+  return scan.finally(() => scans.delete(root));
 }
 
 export async function inPool<T>(root: string, command: string, run: () => Promise<T>): Promise<T> {

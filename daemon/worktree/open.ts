@@ -8,7 +8,7 @@ import { isRepositoryPath } from '../../shared/paths.js';
 import { SECOND } from '../../shared/timing.js';
 import type { Checkout } from '../git/locate.js';
 import { lookAtTreeLock } from '../git/operation.js';
-import { stalledIn, urgently } from '../git/pool.js';
+import { asScan, stalledIn, urgently } from '../git/pool.js';
 import { randomId, shortHash } from '../platform/ids.js';
 import { PrivacyRules } from '../privacy/rules.js';
 import { Readers } from '../work/readers.js';
@@ -36,7 +36,7 @@ export class Worktree {
 
   private readonly saved: SavedScanFile;
   readonly scanner: Scanner;
-  private readonly queue = new ScanQueue((job) => this.scan(job));
+  private readonly queue = new ScanQueue((job) => asScan(this.checkout, this.scan(job)));
   private readonly triggers: Triggers;
   private readonly locator: Whereabouts;
   /** The files that an edit tool is about to write. */

@@ -250,3 +250,17 @@ describe('one finding has one life', () => {
     expect(await machine.call('report', { cwd })).toMatchObject({ found: 1, open: 1, gone: 0 });
   });
 });
+
+it('a git that hangs on what worktrees share is a gap in each of them', async () => {
+  const { first, second, world } = await useLocalWorktrees();
+  await check(first);
+  const git = useFaultyGit(world);
+  git.misbehave('hangs', '*for-each-ref*');
+  first.repo.git('branch', 'another');
+  for (const answer of await Promise.all([check(first), check(second)])) {
+    expect(answer.ok).toBe(false);
+    expect(answer.problems[0].message).toContain('git for-each-ref does not answer');
+  }
+  git.heal();
+  await expect.poll(async () => (await check(second)).ok).toBe(true);
+});

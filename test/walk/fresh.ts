@@ -13,11 +13,13 @@ import type { World } from '../support/world.js';
 import { saidIn } from './judge.js';
 
 /** The fresh one has no relay, so teammates' work is left out. */
-function findingsAmong(status: Status, branches: string[]): string[] {
+function findingsAmong(status: Status, branches: string[], withPushed = false): string[] {
   const isLocal = (branch: string | null | undefined) =>
     [...branches, 'main'].includes(branch ?? '');
   const lines = saidIn(status)
-    .filter((said) => said.branches.every(isLocal) && !said.sources.includes('pushed'))
+    .filter(
+      (said) => said.branches.every(isLocal) && (withPushed || !said.sources.includes('pushed')),
+    )
     .map(({ kind, paths, branches }) => `${kind} ${paths.toSorted()} ${branches.toSorted()}`);
   return [...new Set(lines)].sort();
 }
@@ -35,15 +37,15 @@ export async function differencesFromFresh(
   const service = createService({ ...system, parser: sharedParser });
   try {
     await service.call('track', { cwd: repo.root });
-    const fresh = findingsAmong(await service.call('status', { cwd: repo.root }), branches);
-    const old = findingsAmong(running, branches);
+    const fresh = await service.call('status', { cwd: repo.root });
+    // With no session on a branch, a finding that its pushed copy has too is listed under that copy.
+    const onlyIn = (one: Status, other: Status): string[] => {
+      const known = findingsAmong(other, branches, true);
+      return findingsAmong(one, branches).filter((line) => !known.includes(line));
+    };
     return [
-      ...fresh
-        .filter((line) => !old.includes(line))
-        .map((line) => `only a fresh daemon has ${line}`),
-      ...old
-        .filter((line) => !fresh.includes(line))
-        .map((line) => `only the running daemon has ${line}`),
+      ...onlyIn(fresh, running).map((line) => `only a fresh daemon has ${line}`),
+      ...onlyIn(running, fresh).map((line) => `only the running daemon has ${line}`),
     ];
   } finally {
     await service.stop();
