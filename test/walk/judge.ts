@@ -38,6 +38,8 @@ interface Said {
 export interface Party {
   branch: string;
   versions: string[];
+  /** Pushed branches at the same commit, under any of which its work may be listed. */
+  copies?: string[];
 }
 
 export function saidIn({ sessions, overlaps, forecast, uncompared = [] }: Status): Said[] {
@@ -64,6 +66,11 @@ export function saidIn({ sessions, overlaps, forecast, uncompared = [] }: Status
     }));
 }
 
+function namesIn({ branches, sources }: Said): Said['branches'] {
+  const pushed = branches.filter((_, side) => sources[side] === 'pushed');
+  return [...branches, ...pushed.map((branch) => `origin/${branch}`)];
+}
+
 function union(sets: Set<string>[]): Set<string> {
   return new Set(sets.flatMap((set) => [...set]));
 }
@@ -74,7 +81,7 @@ export function judge(oracle: Oracle, status: Status, all: Party[], main: string
   const said = saidIn(status);
   const hasGap = !seesEverything(status);
   const about = (...branches: string[]) =>
-    said.filter((finding) => branches.every((one) => finding.branches.includes(one)));
+    said.filter((finding) => branches.every((one) => namesIn(finding).includes(one)));
   const names = (findings: Said[], id: string) =>
     findings.some(({ paths }) => paths.map(idOf).includes(id));
   const unlanded = ({ versions }: Party) =>
@@ -85,7 +92,7 @@ export function judge(oracle: Oracle, status: Status, all: Party[], main: string
   const namesOf = ({ versions }: Party) =>
     all
       .filter((other) => other.versions.some((one) => versions.includes(one)))
-      .map(({ branch }) => branch);
+      .flatMap(({ branch, copies = [] }) => [branch, ...copies]);
   const hold = (pair: [Party, Party], stops: Set<string>, mayStop: () => Set<string>) => {
     const [a, b] = pair;
     const where = `${a.branch} and ${b.branch}`;

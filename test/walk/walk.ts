@@ -32,18 +32,19 @@ function weighted<Value extends { weight: number }>(all: Record<string, Value>):
 
 async function look({ stage, oracle, versions }: Scene, { host, repo }: Worker, cached: boolean) {
   const status = await (host as Host).machine.call('status', { cwd: repo.root, cached });
-  const refs = repo.git(
-    'for-each-ref',
-    '--format=%(refname:lstrip=3) %(objectname)',
-    'refs/remotes/origin/main',
-    'refs/remotes/origin/p-*',
-  );
-  const [main, ...pushed] = refs.split('\n').map((line) => line.split(' ') as [string, string]);
+  const refs = repo
+    .git('for-each-ref', '--format=%(refname:lstrip=3) %(objectname)', 'refs/remotes/origin')
+    .split('\n')
+    .map((line) => line.split(' ') as [string, string]);
+  const main = refs.find(([branch]) => branch === 'main');
+  const pushed = refs.filter(([branch]) => branch.startsWith('p-'));
+  const copiesOf = (commit: string) =>
+    refs.filter(([, other]) => other === commit).map(([branch]) => `origin/${branch}`);
   const parties = [
     ...stage.workers
       .filter((one) => one.host)
       .map((one) => ({ branch: one.branch, versions: versions.get(one) ?? [] })),
-    ...pushed.map(([branch, commit]) => ({ branch, versions: [commit] })),
+    ...pushed.map(([branch, commit]) => ({ branch, versions: [commit], copies: copiesOf(commit) })),
   ];
   return { status, tally: judge(oracle, status, parties, main?.[1] ?? '') };
 }
