@@ -1,6 +1,7 @@
 /** A long random walk through git's commands and faults, judged by git merge-tree. Usage: walk [STEPS] [SEED] */
 
 import { uniqueBy } from '../shared/collections.js';
+import { parsingThread } from '../test/support/parser.js';
 import { scratchEnvironment } from '../test/support/run.js';
 import { World } from '../test/support/world.js';
 import { Tally } from '../test/walk/judge.js';
@@ -25,6 +26,7 @@ export async function run([steps = '5000', seed = '1']: string[]): Promise<Figur
       console.log(fault);
     total.add(tally);
   }
+  parsingThread.stop();
   await home.close();
   const { counts } = total;
   const none = (label: string, { length }: string[]): Figure => ({
