@@ -9,7 +9,7 @@ import type { Judgement } from '../../shared/detectors/compare.js';
 import { homeOf } from '../../shared/node/home.js';
 import { answersOf, useBranchAndMain } from '../support/answers.js';
 import type { Checkout } from '../support/checkout.js';
-import { AUTH, changed, check, outsider, squashMerge } from '../support/forecast.js';
+import { AUTH, changed, check, outsider, push, squashMerge } from '../support/forecast.js';
 import { settle, useLocalPair, useLocalWorktrees } from '../support/in-process.js';
 import { numberedLines } from '../support/world.js';
 
@@ -247,4 +247,16 @@ it('is in doubt about a rename that merges with each alone, and not with both in
   expect((await check(second)).ok).toBe(false);
   first.repo.git('merge', '--no-edit', 'origin/main');
   expect(() => first.repo.git('merge', '--no-edit', 'second')).toThrow();
+});
+
+it('compares two branches of others that meet only in a file which one of them has landed', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  push(server, 'old', { [AUTH]: changed({ 10: 'landed' }), 'rest.txt': 'unlanded\n' });
+  server.git('switch', '-q', 'main');
+  land(() => server.write(AUTH, changed({ 10: 'landed' })));
+  push(server, 'new', { [AUTH]: changed({ 10: 'later' }) });
+  repo.git('fetch', '-q');
+  expect(() => server.git('merge', '--no-edit', 'old')).toThrow();
+  const { forecast, uncompared } = await ana.machine.status(repo);
+  expect([...forecast, ...uncompared]).toMatchObject([{ path: AUTH, reason: 'already-landed' }]);
 });

@@ -19,6 +19,7 @@ import { isLockfile } from '../../work/change.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import { idOfWork } from '../../work/work.js';
 import { namesGaps } from './names-gaps.js';
+import type { Asked } from './piece.js';
 import { type CloneFacts, isContainedIn, PENDING, type Piece, sharedCommits } from './piece.js';
 import { underSettings, withGitsVerdict } from './verdict.js';
 
@@ -159,8 +160,8 @@ export function comparePieces(pairing: Pairing): Judged {
 }
 
 /** What has landed of a branch is merged again with the rest, unless there is no rest. */
-function toBeMerged({ work }: Piece, against: AgainstIntegration | undefined): Work {
-  if (!against) return work;
+export function toBeMerged({ work }: Piece, against: Asked<AgainstIntegration>): Work {
+  if (!against || against === PENDING) return work;
   return against.unlanded.files.size > 0 ? against.whole : against.unlanded;
 }
 

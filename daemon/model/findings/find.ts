@@ -11,7 +11,12 @@ import type { Grade } from '../../../shared/overlap-kinds.js';
 import type { Problem } from '../../../shared/status.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
 import type { Pairing } from './compare-pieces.js';
-import { comparePieces, compareWithIntegration, type Judged } from './compare-pieces.js';
+import {
+  comparePieces,
+  compareWithIntegration,
+  type Judged,
+  toBeMerged,
+} from './compare-pieces.js';
 import { isCopyOf } from './holder-pieces.js';
 import { namesGaps } from './names-gaps.js';
 import { findingsWithin } from './one-checkout.js';
@@ -148,7 +153,7 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
     judge(pair, withIntegration);
   }
   const others = all ? pieces.filter((piece) => !focus.includes(piece)) : [];
-  const { pairs, crowded } = pairsThatMeet(others, (piece) => unlandedOf(clone, piece));
+  const { pairs, crowded } = pairsThatMeet(others, (one) => toBeMerged(one, clone.against(one)));
   for (const pair of [...pairsWith(focus, pieces), ...pairs]) {
     if (counts(...pair) && counts(pair[1], pair[0])) judge(pair, comparePieces);
   }
