@@ -32,8 +32,10 @@ export type Complete = { readonly [complete]: true };
 
 const COMPLETE = {} as Complete;
 
-function isAbout({ of }: Gap, side: string): boolean {
-  return of === side || (of === PUSHED && side.startsWith(PUSHED));
+/** The key of a worktree whose branch is not known ends in a slash, and stands for any branch there. */
+function isAbout({ of = '' }: Gap, side: string): boolean {
+  const isPrefix = of === PUSHED || of.endsWith('/');
+  return isPrefix ? side.startsWith(of) : of === side;
 }
 
 function hidesBetween(gap: Gap, a: string, b: string): boolean {

@@ -264,3 +264,14 @@ it('a git that hangs on what worktrees share is a gap in each of them', async ()
   git.heal();
   await expect.poll(async () => (await check(second)).ok).toBe(true);
 });
+
+it('ends no finding with a worktree that has not been read since the daemon started', async () => {
+  const { machine, first, second, world } = await useToldConflict();
+  await machine.call('accept', { cwd: first.repo.root, path: AUTH });
+  const git = useFaultyGit(world);
+  await machine.restart({ meanwhile: () => git.misbehave('fails', `${second.repo.root}*status*`) });
+  await machine.status(first.repo);
+  expect(await first.session.prompt()).not.toContain('CLEARED');
+  git.heal();
+  expect(await check(first)).toMatchObject({ ok: true, findings: [{ accepted: true }] });
+});
