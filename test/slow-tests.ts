@@ -9,4 +9,7 @@ export const SLOW_FILES = [
 /** A test whose name, or whose suite's, matches this pattern. Its file belongs in `MIXED_FILES`. */
 export const SLOW_NAMES = 'Redis|firefox';
 
-export const MIXED_FILES = ['relay/**/*.test.ts', 'test/{app*,relays,released-fixtures}.test.ts'];
+export const MIXED_FILES = [
+  'relay/**/*.test.ts',
+  'test/{absence,app*,relays,released-fixtures}.test.ts',
+];
