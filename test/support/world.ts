@@ -109,8 +109,14 @@ export class World {
 
   async relay(store = ['--data', join(this.root, 'relay')]): Promise<Relay> {
     const relay = new Relay(this, await freePort(), store);
-    await relay.start();
-    return relay;
+    try {
+      await relay.start();
+      return relay;
+    } catch (error) {
+      // Another test can take the port before the relay has started.
+      if (/EADDRINUSE|in use/.test(relay.output)) return this.relay(store);
+      throw error;
+    }
   }
 
   /** A machine that has joined the relay's workspace, with a tracked clone. */
