@@ -1,8 +1,3 @@
-/**
- * What fifty worktrees, with a session each, cost beside five.
- * Usage: fleet [quick | memory [WORKTREES]], where `quick` leaves out idle CPU.
- */
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../shared/limits.js';
 import { MINUTE, SECOND } from '../shared/timing.js';
@@ -19,7 +14,12 @@ import {
   letIndexesSettle,
   pathOf,
 } from './support/large-repo.js';
-import { cpuMilliseconds, daemonMemory, emptyDaemonMemory } from './support/process-usage.js';
+import {
+  childrenOf,
+  cpuMilliseconds,
+  daemonMemory,
+  emptyDaemonMemory,
+} from './support/process-usage.js';
 
 const FILES = 500;
 const [FEW, MANY] = [5, 50];
@@ -77,8 +77,7 @@ async function cpuPerCommit({ sessions, pid }: Fleet): Promise<number> {
 async function mostGitProcesses({ machine, repo, pid }: Fleet): Promise<number> {
   let most = 0;
   const sampler = setInterval(() => {
-    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8');
-    most = Math.max(most, children.split(' ').filter(Boolean).length);
+    most = Math.max(most, childrenOf(pid, String(pid)).length);
   }, 2);
   repo.worktree('added');
   await machine.status(repo);

@@ -7,12 +7,15 @@ import type { Home } from '../shared/node/home.js';
 import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
+import { whyNoBase } from './engine/forecast/gaps.js';
 import { unseenSubmodules } from './engine/submodules.js';
+import type { Clone } from './git/identity.js';
 import { readIdentity } from './git/identity.js';
 import type { Checkout } from './git/locate.js';
 import { locate } from './git/locate.js';
-import { integrationOf, readRefs } from './git/refs.js';
-import { gitFields, indexOf } from './git/run.js';
+import { RefReader } from './git/ref-reader.js';
+import { integrationOf } from './git/refs.js';
+import { gitFields, indexOf, runGit, splitFields } from './git/run.js';
 import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
 import { nameOf, sharesRoot } from './model/repositories.js';
@@ -65,8 +68,7 @@ const NO_EVENTS: WorkspaceEvents = {
   failed: unheeded,
 };
 
-async function identify(registry: Registry, checkout: Checkout): Promise<Inspection['repository']> {
-  const clone = await readIdentity(checkout);
+function identify(registry: Registry, clone: Clone): Inspection['repository'] {
   const tracked = registry.find(clone);
   if (tracked) {
     const workspace = tracked.workspace.name ?? undefined;
@@ -92,13 +94,30 @@ async function explain(
   return ignored;
 }
 
-/** Uncommitted, or committed since the merge base. */
-async function changedPaths(checkout: Checkout, registry: Registry): Promise<string[]> {
-  const base = registry.find(await readIdentity(checkout))?.repository.base;
-  const tip = integrationOf(await readRefs(checkout), base)?.refs[0]?.commit ?? 'HEAD';
-  const args = ['diff-tree', '-r', '-z', '--name-only', '--merge-base', tip, 'HEAD', '--'];
-  const committed = await gitFields(checkout, args, { answers: [128] });
-  return [...(await readStatus(checkout)).dirty.keys(), ...committed];
+/** The paths that are uncommitted, or committed since the merge base, and why there is no such base. */
+async function readChanged(checkout: Checkout, base?: string): Promise<[string[], Problem[]]> {
+  const [{ head, dirty }, clone] = await Promise.all([
+    readStatus(checkout),
+    new RefReader().read(checkout),
+  ]);
+  const integration = integrationOf(clone.refs, base);
+  const tip = integration?.refs[0]?.commit;
+  const args = [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    '--merge-base',
+    tip ?? 'HEAD',
+    'HEAD',
+    '--',
+  ];
+  const { code, stdout } = await runGit(checkout, args, { answers: [128] });
+  const lacksBase = head !== undefined && (code !== 0 || tip === undefined);
+  return [
+    [...dirty.keys(), ...splitFields(stdout)],
+    lacksBase ? whyNoBase({ clone, integration }) : [],
+  ];
 }
 
 /** Damage is left to `inspect` to report. */
@@ -126,12 +145,14 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   if (!located) return { ...machine, repository: undefined, ignored: [] };
   const { checkout } = located;
   const privacy = new PrivacyRules(checkout, home);
-  const asked = located.path && path ? [located.path] : await changedPaths(checkout, registry);
-  const ignored = await explain(privacy, asked);
-  const repository = await identify(registry, checkout);
+  const clone = await readIdentity(checkout);
+  const repository = identify(registry, clone);
+  const [changed, gaps] = await readChanged(checkout, registry.find(clone)?.repository.base);
+  const ignored = await explain(privacy, located.path && path ? [located.path] : changed);
   const isTracked = async (submodule: Checkout): Promise<boolean> =>
     registry.find(await readIdentity(submodule)) !== undefined;
-  if (repository?.tracked) problems.push(...(await unseenSubmodules(checkout, privacy, isTracked)));
+  if (repository?.tracked)
+    problems.push(...gaps, ...(await unseenSubmodules(checkout, privacy, isTracked)));
   const paths = await gitFields(checkout, ['ls-files', '-z'], { index: indexOf(checkout) });
   const languages = coverageOf(paths);
   return { ...machine, repository, ignored, languages, unreadable: privacy.unreadable() };

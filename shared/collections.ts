@@ -31,9 +31,9 @@ export function sortedBy<V>(values: Iterable<V>, keyOf: (value: V) => string): V
 
 export type Pair<V> = [V, V];
 
-export function keysWhere<K, V>(map: ReadonlyMap<K, V>, test: (value: V) => unknown): K[] {
+export function keysWhere<K, V>(map: ReadonlyMap<K, V>, test: (value: V, key: K) => unknown): K[] {
   const keys: K[] = [];
-  for (const [key, value] of map) if (test(value)) keys.push(key);
+  for (const [key, value] of map) if (test(value, key)) keys.push(key);
   return keys;
 }
 

@@ -23,11 +23,9 @@ const SHAPING =
 
 /** Writes out as escapes what would act or hide, but for the characters in `kept`. */
 function spelledOut(text: string, kept: string): string {
-  const escaped = (unit: string): string =>
-    `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const unseen = new RegExp(`(${SHAPING.source})|${INVISIBLE.source}|[\\u2028\\u2029]`, 'gu');
   return text.replace(unseen, (character: string, shaping?: string) =>
-    shaping || kept.includes(character) ? character : character.split('').map(escaped).join(''),
+    shaping || kept.includes(character) ? character : escapeUnits(character),
   );
 }
 
@@ -54,8 +52,15 @@ export function escapeUnits(character: string): string {
     .join('');
 }
 
+const FEW = 3;
+
 /** "a, b, c and 2 more". */
-export function firstFew(names: string[], most = 3): string {
-  const more = names.length > most ? ` and ${names.length - most} more` : '';
-  return names.slice(0, most).join(', ') + more;
+export function firstFew<Item>(items: Item[], nameOf: (item: Item) => string = String): string {
+  const more = items.length > FEW ? ` and ${items.length - FEW} more` : '';
+  return (
+    items
+      .slice(0, FEW)
+      .map((item) => nameOf(item))
+      .join(', ') + more
+  );
 }

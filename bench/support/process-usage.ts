@@ -40,7 +40,7 @@ export function cpuWithChildren(pid: number): number {
   return running.reduce((sum, time) => sum + time, own + children);
 }
 
-function childrenOf(pid: number, thread: string): number[] {
+export function childrenOf(pid: number, thread: string): number[] {
   const listed = readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8');
   return listed.split(' ').filter(Boolean).map(Number);
 }

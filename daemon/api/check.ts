@@ -11,8 +11,13 @@ import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import { stagedPaths } from '../git/index-files.js';
-import { asJudged, idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
-import { countFiles, hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
+import { idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
+import {
+  countFiles,
+  hiddenFindings,
+  problemsOfHidden,
+  unaccepted,
+} from '../model/findings/hidden.js';
 import { sideOfWorktree } from '../model/findings/piece.js';
 import {
   isReaderFirst,
@@ -88,7 +93,6 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
 
 export interface Examination {
   here: Here;
-  reader: Reader;
   findings: CheckFinding[];
   /** Those on hidden files that fail a check unless they are accepted. */
   hidden: Finding[];
@@ -125,20 +129,13 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
       return { ...finding, accepted: true, blocking: false };
     return { ...finding, blocking: !params.commit || stopsCommit(finding, finding.path) };
   });
-  const hidden = hiddenFindings(forecast.findings, { tree, accepted: {}, door }).filter(
+  const hidden = hiddenFindings(forecast.findings, tree, door).filter(
     (finding) => !params.commit || stopsCommit(finding, finding.sides[0].path),
   );
   const side = sideOfWorktree(tree);
   const own = forecast.gaps.filter((gap) => hidesFrom(gap, { ...side, hasChanges: true }));
   const stated = [...gapsIn(engine, here), ...own];
-  return {
-    here,
-    reader,
-    findings,
-    hidden,
-    stated,
-    gaps: stated.filter((gap) => hidesFrom(gap, side)),
-  };
+  return { here, findings, hidden, stated, gaps: stated.filter((gap) => hidesFrom(gap, side)) };
 }
 
 export async function check(engine: Engine, params: Params<'check'>): ResultOf<'check'> {
@@ -150,17 +147,19 @@ export async function check(engine: Engine, params: Params<'check'>): ResultOf<'
     root === tree.root && isIdOfGap(id) && !standing.has(id);
   if (!gaps.some(({ isPassing }) => isPassing)) engine.acceptances.remove(hasClosed);
   const accepted = engine.acceptances.at(tree.root);
-  const hidden = examined.hidden.filter((finding) => !isAccepted(accepted, asJudged(finding)));
+  const hidden = unaccepted(examined.hidden, accepted);
   const proof = completeWithout(params.commit ? [] : gaps.filter((gap) => !accepted[idOfGap(gap)]));
   const paths = findings.filter(isUncompared).map(({ path }) => path);
   const uncompared: Gap[] = paths.length > 0 ? [{ ...UNCOMPARED, paths }] : [];
   const problems = await problemsOf(tree, [...stated, ...uncompared]);
-  const reader = { ...examined.reader, accepted };
   return {
     ok: proof !== undefined && hidden.length === 0 && !findings.some(({ blocking }) => blocking),
     relay: tree.workspace.relayState,
     findings,
     hidden: countFiles(hidden) || undefined,
-    problems: [...problems, ...problemsOfHidden(params.commit ? hidden : examined.hidden, reader)],
+    problems: [
+      ...problems,
+      ...problemsOfHidden(params.commit ? hidden : examined.hidden, accepted),
+    ],
   };
 }

@@ -2,13 +2,13 @@
 
 import { z } from 'zod';
 import { RuniError, UsageError } from '../../shared/errors.js';
-import type { ResultOf } from '../../shared/local-api.js';
 import {
   type Call,
   type Method,
   type PagePlace,
   type Params,
   paramSchemas,
+  type ResultOf,
   type Results,
 } from '../../shared/local-api.js';
 import { VERSION } from '../../shared/node/install.js';
@@ -17,29 +17,29 @@ import { SECOND } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import { locate } from '../git/locate.js';
 import { describeClone } from '../model/repositories.js';
-import * as accept from './accept.js';
-import * as check from './check.js';
-import * as claims from './claims.js';
-import * as diagnostics from './diagnostics.js';
-import * as membership from './membership.js';
-import * as messages from './messages.js';
-import * as mutes from './mutes.js';
-import * as plan from './plan.js';
-import * as report from './report.js';
+import { accept } from './accept.js';
+import { check } from './check.js';
+import { claim, release } from './claims.js';
+import { health, log } from './diagnostics.js';
+import { invite, join, leave, members } from './membership.js';
+import { send, sent } from './messages.js';
+import { mute, unmute } from './mutes.js';
+import { plan } from './plan.js';
+import { report } from './report.js';
 import { scopeIfAny, workingDirectory } from './scopes.js';
-import * as sharing from './sharing.js';
-import * as status from './status.js';
+import { config, pause, preview, share } from './sharing.js';
+import { status } from './status.js';
 import { statusline } from './status-line.js';
-import * as tracking from './tracking.js';
-import * as why from './why.js';
+import { repos, track, untrack } from './tracking.js';
+import { why } from './why.js';
 
 type Handlers = {
   [M in Method]: (engine: Engine, params: Params<M>) => Results[M] | Promise<Results[M]>;
 };
 
-const FORECASTS = { ...status, statusline, ...check, ...plan, ...why, ...report, ...accept };
-const TEAMWORK = { ...claims, ...messages, ...membership, workingDirectory };
-const CHOICES = { ...tracking, ...sharing, ...mutes, ...diagnostics };
+const FORECASTS = { status, statusline, check, plan, why, report, accept };
+const TEAMWORK = { claim, release, send, sent, join, leave, invite, members, workingDirectory };
+const CHOICES = { track, untrack, repos, share, preview, pause, config, mute, unmute };
 const LONG_POLL = 25 * SECOND;
 
 async function changed(engine: Engine, params: Params<'changed'>): ResultOf<'changed'> {
@@ -74,7 +74,7 @@ export function createApi(
   const app: Handlers['app'] = async (_engine, params) => ({
     url: await linkToPage(await placeToShow(engine, params)),
   });
-  const handlers: Handlers = { ...FORECASTS, ...TEAMWORK, ...CHOICES, app, changed };
+  const handlers: Handlers = { ...FORECASTS, ...TEAMWORK, ...CHOICES, health, log, app, changed };
 
   return async (method, params) => {
     const parsed = parse(method, params);

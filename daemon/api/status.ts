@@ -17,9 +17,9 @@ import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Clone } from '../git/identity.js';
-import { problemsOfHidden } from '../model/findings/hidden.js';
+import { hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
-import { pathsOf, readerIn } from '../model/findings/present.js';
+import { pathsOf } from '../model/findings/present.js';
 import { nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
 import type { Workspace } from '../team/workspace.js';
@@ -128,7 +128,9 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
   const view = { ...scope, ...engine.view(), self, door, held: new Set(door.showAll(held)) };
   const byHolder = groupBy(claims, ({ machine, holder }) => holderKey(machine, holder));
   const listed = tree && findingsInStatus({ ...view, tree }, findings);
-  const hidden = tree ? problemsOfHidden(findings, readerIn(view, tree, door)) : [];
+  const hidden = tree
+    ? problemsOfHidden(hiddenFindings(findings, tree, door), view.acceptedAt(tree.root))
+    : [];
   const problems = await problemsOf(tree, [...gapsIn(engine, view), ...(forecast?.gaps ?? [])]);
   const entries = sortedBy(workspace.roster.inRepository(repository.id), ({ key }) => key);
   const unmerged = entries.filter((entry) => !isLive(entry)).map((entry) => workOf(view, entry));

@@ -33,7 +33,7 @@ export async function problemsOf(tree: Tree | undefined, gaps: Gap[]): Promise<P
     if (all.length === 0) return { message, fix };
     const paths = door.showAll(all);
     const ignored = all.length > paths.length && `${all.length - paths.length} that you ignore`;
-    const files = [firstFew(paths.map((path) => quoted(path))), ignored].filter(Boolean).join(', ');
+    const files = [firstFew(paths, quoted), ignored].filter(Boolean).join(', ');
     return { message: `${message} Files: ${files}.`, fix, paths };
   });
 }

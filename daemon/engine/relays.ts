@@ -1,6 +1,5 @@
 /** What relays say unasked, and round trips to them for commands. No hook makes one. */
 
-import type { DirectOf } from '../../shared/direct.js';
 import type { RelayRequest, RelayResult } from '../../shared/protocol/requests.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
 import { followRoster } from '../model/notices/follow-roster.js';
@@ -78,28 +77,4 @@ export async function askRelay<Request extends Sendable<RelayRequest>>(
   const result = await within(TIMING.relayRequest, uplink.request(request), engine.clock);
   if (result === undefined) throw uplink.unreachable();
   return result;
-}
-
-type Call = DirectOf<'diff-wanted' | 'same-wanted'>;
-type Reply = DirectOf<'diff' | 'same'>;
-
-export class DirectCalls {
-  /** By the machine asked and the question's id, so that no other machine can answer. */
-  private readonly waiting = new Map<string, (reply: Reply) => void>();
-
-  constructor(private readonly engine: Engine) {}
-
-  /** Undefined if no answer comes in time. */
-  async call(workspace: Workspace, machine: string, question: Call): Promise<Reply | undefined> {
-    const key = `${machine} ${question.id}`;
-    const answered = new Promise<Reply>((resolve) => this.waiting.set(key, resolve));
-    workspace.sendDirect(machine, question);
-    const reply = await within(TIMING.relayRequest, answered, this.engine.clock);
-    this.waiting.delete(key);
-    return reply;
-  }
-
-  receive(machine: string, reply: Reply): void {
-    this.waiting.get(`${machine} ${reply.id}`)?.(reply);
-  }
 }

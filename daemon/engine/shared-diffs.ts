@@ -54,7 +54,7 @@ export class SharedDiffs {
   async answer(workspace: Workspace, machine: string, asked: Asked): Promise<void> {
     const { clock, trees, journal } = this.engine;
     const { id, holder } = asked;
-    const published = (): Holder | undefined => workspace.announcer?.shared?.get(holder);
+    const published = (): Holder | undefined => workspace.announcer?.told(holder);
     const isShared = sharesDiff(published(), asked.path) && this.rate.admits(clock.now());
     const entry = isShared ? workspace.ownEntry(holder) : undefined;
     const file = entry?.files.get(asked.path);

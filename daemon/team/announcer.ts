@@ -16,12 +16,17 @@ function releasedBytes({ holders }: PresenceUpdate): number {
 /** Tells the relay of this machine's holders: all of them on each connection, then changes. */
 export class Announcer {
   /** Undefined until the daemon knows its own state: an early, empty word would end its sessions. */
-  shared: GatedHolders | undefined;
+  private shared: GatedHolders | undefined;
   /** The number of frames sent on this connection. */
   private counter = 0;
   readonly key = new ContentKey();
 
   constructor(private readonly uplink: Uplink) {}
+
+  /** A holder as teammates were told of it. */
+  told(id: string): Holder | undefined {
+    return this.shared?.get(id);
+  }
 
   get preview(): Gated<PresenceUpdate> {
     return wholeUpdate(this.shared ?? passGate([], this.key), this.uplink.offset);

@@ -4,7 +4,7 @@ import { type Grade, mirrored } from '../overlap-kinds.js';
 import { type Work, type WorkFile, workWith } from '../work.js';
 import { DETECTORS } from './all.js';
 import type { Detector, Facts } from './detector.js';
-import { meetings, seeksIn } from './keys.js';
+import { keysThatMeet, meetings } from './keys.js';
 
 export interface Judgement {
   detector: string;
@@ -58,8 +58,10 @@ export function allMeetings(a: Work, b: Work): [WorkFile, WorkFile][] {
   ]);
 }
 
-/** Whether `allMeetings` has any. Most pairs have none, so this builds nothing. */
+/** Whether `allMeetings` has any. Most pairs have none, so this pairs no files. */
 export function doMeet(a: Work, b: Work): boolean {
+  const seeksIn = (seeker: Work, other: Work, detector: Detector): boolean =>
+    keysThatMeet(seeker, other, detector).length > 0;
   return DETECTORS.some((one) => seeksIn(a, b, one) || (one.seeks && seeksIn(b, a, one)));
 }
 

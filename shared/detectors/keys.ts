@@ -1,5 +1,5 @@
 /** Work, indexed by the detectors' keys. An index lasts as long as the files that it is of. */
-import { ensure } from '../collections.js';
+import { ensure, keysWhere } from '../collections.js';
 import type { Work, WorkFile } from '../work.js';
 import type { Detector } from './detector.js';
 
@@ -30,28 +30,26 @@ export function filesBySoughtKey(work: Work, detector: Detector): Index {
   return indexOf(work, detector.seeks ?? detector.keysOf);
 }
 
+/** The keys that `seeker` looks for and `other` has. */
+export function keysThatMeet(seeker: Work, other: Work, detector: Detector): string[] {
+  const sought = filesBySoughtKey(seeker, detector);
+  const offered = filesByKey(other, detector);
+  const [few, many] = sought.size < offered.size ? [sought, offered] : [offered, sought];
+  return keysWhere(few, (_files, key) => many.has(key));
+}
+
 /** Each pair of files in which the first, of `seeker`, looks for a key of the second. */
 export function meetings(seeker: Work, other: Work, detector: Detector): [WorkFile, WorkFile][] {
   const sought = filesBySoughtKey(seeker, detector);
   const offered = filesByKey(other, detector);
   const met = new Map<WorkFile, Set<WorkFile>>();
-  for (const key of (sought.size < offered.size ? sought : offered).keys()) {
-    const found = offered.get(key);
-    if (!found) continue;
+  for (const key of keysThatMeet(seeker, other, detector)) {
     for (const file of sought.get(key) ?? []) {
       const partners = ensure(met, file, () => new Set<WorkFile>());
-      for (const partner of found) partners.add(partner);
+      for (const partner of offered.get(key) ?? []) partners.add(partner);
     }
   }
   return [...met].flatMap(([file, partners]) =>
     Array.from(partners, (partner): [WorkFile, WorkFile] => [file, partner]),
   );
-}
-
-export function seeksIn(seeker: Work, other: Work, detector: Detector): boolean {
-  const sought = filesBySoughtKey(seeker, detector);
-  const offered = filesByKey(other, detector);
-  const [few, many] = sought.size < offered.size ? [sought, offered] : [offered, sought];
-  for (const key of few.keys()) if (many.has(key)) return true;
-  return false;
 }

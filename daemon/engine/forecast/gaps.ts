@@ -4,11 +4,13 @@ import { quote } from 'shlex';
 import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';
+import type { Problem } from '../../../shared/status.js';
 import { counted, firstFew, quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import type { CloneState } from '../../git/ref-reader.js';
 import { PENDING, type Piece } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
+import type { Branches } from '../../work/branches.js';
 import type { BranchWork } from '../../work/work.js';
 import type { CloneReader } from './clone-reader.js';
 
@@ -55,20 +57,27 @@ function fetchOfAll({ isShallow, config: { narrowRemote } }: CloneState): string
   return `git remote set-branches ${remote} '*' && git fetch${deepen} ${remote}`;
 }
 
-/** For work that is read from the reader's own clone. */
-export function historyGaps({ branches }: CloneReader, work: BranchWork, of: string): Gap[] {
-  if (!branches || work.mergeBases > 0) return [];
-  const { clone, integration } = branches;
+/** For a branch that has no merge base with the integration branch. */
+export function whyNoBase({
+  clone,
+  integration,
+}: Pick<Branches, 'clone' | 'integration'>): Problem[] {
   if (clone.isShallow || (!integration && clone.config.narrowRemote !== undefined)) {
     const message =
       'This clone lacks the history of the integration branch, so committed changes are not compared.';
-    return [{ message, fix: fetchOfAll(clone), of, isTold: true }];
+    return [{ message, fix: fetchOfAll(clone) }];
   }
   // In a whole clone, a branch with no common history is one that git never merges.
   if (integration) return [];
   const message =
     'Runi cannot tell which branch work is merged into, so committed changes are not compared.';
-  return [{ message, fix: 'runi track --base BRANCH', of, isTold: true }];
+  return [{ message, fix: 'runi track --base BRANCH' }];
+}
+
+/** For work that is read from the reader's own clone. */
+export function historyGaps({ branches }: CloneReader, work: BranchWork, of: string): Gap[] {
+  if (!branches || work.mergeBases > 0) return [];
+  return whyNoBase(branches).map((problem) => ({ ...problem, of, isTold: true }));
 }
 
 export function truncationGaps(branch: string | null, of: string): Gap[] {

@@ -4,18 +4,21 @@ import { type Finding, failsCheck, type Side, spoilsMerge } from '../../../share
 import type { Problem } from '../../../shared/status.js';
 import { counted } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
+import type { Tree } from '../tree.js';
+import type { Accepted } from './accepted.js';
 import { asJudged, isAccepted } from './accepted.js';
-import type { Reader } from './present.js';
-
-type HiddenFrom = Pick<Reader, 'tree' | 'accepted'> & { door?: Door };
 
 /** Those of a worktree's own findings that would stop a merge, or may. */
-export function hiddenFindings(all: Finding[], { tree, accepted, door }: HiddenFrom): Finding[] {
+export function hiddenFindings(all: Finding[], tree: Tree, door?: Door): Finding[] {
   const isHidden = ({ path, file }: Side): boolean =>
     file.hidden || door?.verdict(path) === 'hidden';
-  return all
-    .filter(({ sides }) => sides[0].checkout === tree.id && sides.some(isHidden))
-    .filter((finding) => failsCheck(finding) && !isAccepted(accepted, asJudged(finding)));
+  return all.filter(
+    (one) => one.sides[0].checkout === tree.id && one.sides.some(isHidden) && failsCheck(one),
+  );
+}
+
+export function unaccepted(findings: Finding[], accepted: Accepted): Finding[] {
+  return findings.filter((finding) => !isAccepted(accepted, asJudged(finding)));
 }
 
 export function countFiles(findings: Finding[]): number {
@@ -23,11 +26,9 @@ export function countFiles(findings: Finding[]): number {
 }
 
 /** Those that are accepted fail no check, and still keep it from reading as clear. */
-export function problemsOfHidden(all: Finding[], reader: HiddenFrom): Problem[] {
-  const open = hiddenFindings(all, reader);
-  const known = hiddenFindings(all, { ...reader, accepted: {} }).filter(
-    (one) => !open.includes(one),
-  );
+export function problemsOfHidden(hidden: Finding[], accepted: Accepted): Problem[] {
+  const open = unaccepted(hidden, accepted);
+  const known = hidden.filter((one) => !open.includes(one));
   const message = `Accepted findings stand on ${counted(countFiles(known), 'ignored file')}.`;
   const fix = 'See them with runi doctor. To take it back: runi accept --undo PATH';
   return [...problemOfHidden(open), ...(known.length > 0 ? [{ message, fix }] : [])];

@@ -7,6 +7,7 @@ import { lines } from '../../../shared/detectors/lines.js';
 import { tree } from '../../../shared/detectors/tree.js';
 import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
 import type { Change } from '../../../shared/presence.js';
+import type { Problem } from '../../../shared/status.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import { narrowedSnapshot, type Snapshot } from '../../work/snapshot.js';
@@ -15,6 +16,12 @@ import { type CloneFacts, PENDING, type Piece } from './piece.js';
 
 /** What the rule knows as well as git does, for two changes from one base. */
 const CERTAIN: (GradeReason | undefined)[] = [undefined, 'both-added', 'binary'];
+
+const SEVERAL_BASES: Problem = {
+  message:
+    'A branch has several merge bases with the integration branch, and git cannot try that merge here, so conflicts may be missed.',
+  fix: 'Merge the integration branch into it, or install git 2.39 or later.',
+};
 
 function isAboutMerging({ detector }: Judgement): boolean {
   return detector === lines.name || detector === tree.name;
@@ -100,6 +107,8 @@ export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements:
   const narrowed = (snapshots: Snapshot[], { hasSeveralBases }: Piece): Snapshot[] =>
     hasSeveralBases ? snapshots : snapshots.map((snapshot) => narrowedSnapshot(snapshot, met));
   const conflicts = clone.merge(pieces, [narrowed(a.snapshots, a), narrowed(b.snapshots, b)]);
+  if (conflicts === undefined && a.hasSeveralBases && b.origin === 'integration')
+    pairing.gaps.push({ ...SEVERAL_BASES, of: a.key, with: new Set([b.key]) });
   if (conflicts === undefined || conflicts === PENDING) return conflicts ?? judgements;
   const stopsOn = new Set(conflicts.flat());
   const foreseen = new Set<string>();

@@ -5,15 +5,10 @@ import { LIMITS } from '../../../shared/limits.js';
 import { isLive } from '../../../shared/roster.js';
 import type { Problem } from '../../../shared/status.js';
 import { firstFew } from '../../../shared/text.js';
-import type { Loss } from '../../team/losses.js';
-import { PROBLEM_OF_LOSS } from '../../team/losses.js';
-import { hiddenFindings, problemOfHidden } from '../findings/hidden.js';
+import { hiddenFindings, problemOfHidden, unaccepted } from '../findings/hidden.js';
 import { sideOfWorktree } from '../findings/piece.js';
 import type { View } from '../model.js';
-import type { Told } from '../told/told.js';
-import { noteKey } from '../told/told.js';
 import type { Scope, Tracked, Tree } from '../tree.js';
-import type { Reply } from './compose.js';
 import { HIDDEN, TEAM } from './compose.js';
 import type { BlindSpot } from './items.js';
 
@@ -36,7 +31,7 @@ function spotsIn(view: View, tree: Tree): BlindSpot[] {
   const unlisted = [...replica.problems, ...replica.gaps, ...cutsIn(tree)];
   const problem = hiding.find(({ isTold }) => isTold) ?? unlisted[0];
   const accepted = view.acceptedAt(tree.root);
-  const [hidden] = problemOfHidden(hiddenFindings(findings, { tree, accepted }));
+  const [hidden] = problemOfHidden(unaccepted(hiddenFindings(findings, tree), accepted));
   const isReading = hiding.some(({ isPassing }) => isPassing);
   const spots: BlindSpot[] = [];
   if (problem || isReading) spots.push({ key: tree.root, of: 'machine', problem });
@@ -80,7 +75,7 @@ function cutsIn({ workspace, repository }: Tracked): Problem[] {
   const entries = workspace.roster.inRepository(repository.id);
   const truncated = entries.filter((entry) => isLive(entry) && entry.info.truncated);
   if (truncated.length > 0) {
-    const ids = firstFew(truncated.map(({ info }) => info.id));
+    const ids = firstFew(truncated, ({ info }) => info.id);
     problems.push({
       message: `Some sessions hold more files than Runi lists, so overlaps may be missed: ${ids}`,
       fix: 'Have their owners ignore generated files, in .gitignore or .runi-ignore.',
@@ -94,18 +89,4 @@ function cutsIn({ workspace, repository }: Tracked): Problem[] {
     });
   }
   return problems;
-}
-
-/** Tells a session, once, that its machine's claims or messages are gone. */
-export function noteOnLosses(session: string, losses: Loss[], { noted }: Told): Reply | undefined {
-  const keyOf = ({ what, at }: Loss): string => noteKey('model', 'loss', what, String(at));
-  const untold = losses.filter((loss) => !noted.has(keyOf(loss)));
-  if (untold.length === 0) return undefined;
-  const problems = untold.map(({ what }) => PROBLEM_OF_LOSS[what]);
-  const text = problems.map(({ message, fix }) => `Runi: ${message} ${fix}`).join('\n');
-  const rows = problems.map(({ message }) => ({ type: 'notice' as const, answer: message }));
-  return {
-    answer: { context: text, line: text },
-    heard: { noted: untold.map(keyOf), onReceipt: [{ type: 'log', session, rows }] },
-  };
 }

@@ -31,7 +31,7 @@ function quote(text: string): string {
 }
 
 function examples(paths: ShownPath[]): string {
-  return firstFew(paths.map((path) => quotedPath(path, EXAMPLE_SHOWN)));
+  return firstFew(paths, (path) => quotedPath(path, EXAMPLE_SHOWN));
 }
 
 /** `"a"`, or `12 files ("a", "b", "c" and 9 more)`. */
