@@ -37,6 +37,14 @@ export const FAULTS: Record<string, Fault> = {
   'git is killed': { weight: 20, begin: faultyGit('is killed', ANY) },
   'git hangs': { weight: 4, begin: faultyGit('hangs', ANY) },
   'the parser stalls': { weight: 4, begin: faultyGit('hangs', ['*--batch']) },
+  'the daemon is killed': {
+    weight: 10,
+    async begin(_stage, { machine }) {
+      // The next call starts another.
+      await machine.killDaemon();
+      return () => {};
+    },
+  },
   'the relay restarts': {
     weight: 6,
     async begin({ relay }) {

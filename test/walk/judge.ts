@@ -13,6 +13,8 @@ export class Tally {
   /** A daemon that has just started finds something else. */
   readonly differences: string[] = [];
   readonly counts: Record<string, number> = {};
+  /** Of one answer: the pairs between which git stops. */
+  readonly stopped: [Party, Party][] = [];
 
   count(what: string, times = 1): void {
     this.counts[what] = (this.counts[what] ?? 0) + times;
@@ -99,6 +101,7 @@ export function judge(oracle: Oracle, status: Status, all: Party[], main: string
     const between = namesOf(a).flatMap((one) =>
       (b.branch === 'main' ? ['main'] : namesOf(b)).flatMap((other) => about(one, other)),
     );
+    if (stops.size > 0) tally.stopped.push(pair);
     for (const id of stops) {
       if (names(between, id)) tally.count('stops that are findings');
       else if (hasGap)

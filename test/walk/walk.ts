@@ -9,6 +9,7 @@ import { judge, Tally } from './judge.js';
 import { MOVES } from './moves.js';
 import { Oracle } from './oracle.js';
 import { type Host, type Stage, setStage, type Worker } from './stage.js';
+import { judgeSurfaces } from './surfaces.js';
 
 export interface Walk {
   seed: number;
@@ -25,6 +26,9 @@ interface Scene {
 
 /** A machine may need a teammate's answer to its own news, so a false alarm or a doubt gets another look. */
 const LOOKS = 4;
+
+/** `check` and `plan` are judged under every fault, and otherwise once in this many steps. */
+const SURFACES_EVERY = 5;
 
 function weighted<Value extends { weight: number }>(all: Record<string, Value>): [string, Value][] {
   return Object.entries(all).flatMap((entry) => Array(entry[1].weight).fill(entry));
@@ -53,7 +57,7 @@ async function look({ stage, oracle, versions }: Scene, { host, repo }: Worker, 
 async function judgeStep(
   scene: Scene,
   readers: Worker[],
-  { isFaulty = false } = {},
+  { isFaulty = false, withSurfaces = false } = {},
 ): Promise<Tally> {
   const total = new Tally();
   for (const [place, reader] of readers.entries()) {
@@ -70,6 +74,8 @@ async function judgeStep(
         continue;
       }
       total.add(tally, `as ${reader.name} sees it, `);
+      if (place === 0 && withSurfaces)
+        total.add(await judgeSurfaces(reader, tally.stopped), `as ${reader.name} sees it, `);
       if (place === 0 && !isFaulty) {
         const branches = scene.stage.workers
           .filter(({ host }) => host === reader.host)
@@ -115,11 +121,14 @@ export async function takeWalk({ seed, steps, faultiness = 1 }: Walk): Promise<T
       await other.host?.machine.call('members', {});
       const where = `seed ${seed}, step ${step} (${name} in ${worker.name}${fault ? `, ${faultName}` : ''}): `;
       if (endFault) {
-        total.add(await judgeStep(scene, readers, { isFaulty: true }), where);
+        total.add(await judgeStep(scene, readers, { isFaulty: true, withSurfaces: true }), where);
         total.count(`steps in which ${faultName}`);
         await endFault();
       }
-      total.add(await judgeStep(scene, readers), where);
+      total.add(
+        await judgeStep(scene, readers, { withSurfaces: step % SURFACES_EVERY === 0 }),
+        where,
+      );
     }
     return total;
   } finally {
