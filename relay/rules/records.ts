@@ -117,7 +117,7 @@ export type TableName = keyof typeof RECORD_SCHEMAS;
 export type Row<Name extends TableName> = z.infer<(typeof RECORD_SCHEMAS)[Name]>;
 
 /** The tables whose keys have another name in the stores and in backups. */
-const STORED_NAMES: Partial<Record<TableName, string>> = { signIns: 'workers' };
+const STORED_NAMES: Partial<Record<TableName, string>> = { signIns: 'seats' };
 const TABLE_NAMES = new Map(Object.entries(STORED_NAMES).map(([table, name]) => [name, table]));
 
 export function keyOf(table: TableName, id: string): string {
