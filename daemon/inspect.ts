@@ -116,7 +116,7 @@ async function readChanged(checkout: Checkout, base?: string): Promise<[string[]
   const lacksBase = head !== undefined && (code !== 0 || tip === undefined);
   return [
     [...dirty.keys(), ...splitFields(stdout)],
-    lacksBase ? whyNoBase({ clone, integration }) : [],
+    lacksBase ? whyNoBase(checkout.root, { clone, integration }) : [],
   ];
 }
 

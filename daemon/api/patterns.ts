@@ -23,9 +23,13 @@ export function patternIn({ tree, directory }: Place, typed: string): string {
 
 /** One file as it was typed in a directory, in any worktree of the clone. It has no wildcards. */
 export function pathIn({ tree, directory }: Place, typed: string): string {
-  const absolute = resolve(tree.root, directory, typed);
-  const wasFile = tree.worktree.work?.files.has(posix.join(directory, typed));
-  if (look(absolute)?.isDirectory() && !wasFile) {
+  const isChanged = (from: string): unknown =>
+    tree.worktree.work?.files.has(posix.join(from, typed));
+  const isIn = (from: string): unknown => isChanged(from) || look(resolve(tree.root, from, typed));
+  // Runi prints paths from the root, and they are pasted in any directory.
+  const from = !isIn(directory) && isIn('') ? '' : directory;
+  const absolute = resolve(tree.root, from, typed);
+  if (look(absolute)?.isDirectory() && !isChanged(from)) {
     const fix = 'Name one file. runi status lists those that collide.';
     throw new UsageError(`${quoted(typed)} is a directory.`, fix);
   }

@@ -81,7 +81,13 @@ export function scopeNamed(engine: Engine, { repository: id = '', worktree }: Wh
   const tree = trees.find((each) => worktree === undefined || each.id === worktree);
   // Another worktree's rules could name a path that this one's hide.
   if (worktree !== undefined && !tree) throw new RuniError(NOT_WATCHED, CHOOSE_ANOTHER);
-  return { repository: tracked.repository, workspace: tracked.workspace, tree, directory: '' };
+  return {
+    repository: tracked.repository,
+    workspace: tracked.workspace,
+    tree,
+    directory: '',
+    isNamed: true,
+  };
 }
 
 export async function scopeOf(engine: Engine, where: Where): Promise<Scope> {
@@ -127,7 +133,9 @@ export function gapsIn({ clock, state, workspaces, registry }: Engine, scope: Sc
   const lost = clock.now() - (state.lostOneAt ?? 0) < HOUR ? [LOST_SESSION] : [];
   const losses = workspaces.losses.concerning(undefined, clock.now());
   return [
-    ...workspaces.problems.concat(offer ? problemOfOffer(offer) : []).map(asGap),
+    ...workspaces.problems
+      .concat(offer ? problemOfOffer(offer, scope.isNamed && scope.tree?.root) : [])
+      .map(asGap),
     ...gapsAround(scope),
     ...[...lost, ...losses.map(({ what }) => PROBLEM_OF_LOSS[what])].map(asNote),
   ];

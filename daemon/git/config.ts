@@ -19,6 +19,8 @@ export interface GitConfig {
   isPartial: boolean;
   /** A remote of which a fetch brings only some branches. */
   narrowRemote: string | undefined;
+  /** The remote to fetch history from. */
+  mainRemote: string;
   /** Files outside the tree that hold ignore rules, whether or not they exist. */
   excludeFiles: string[];
   attributeFiles: string[];
@@ -124,6 +126,7 @@ function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
     settings.some(({ key, value }) => key === `remote.${remote}.fetch` && value.includes('*'));
   const ofMerge = (name: string): string | undefined =>
     values.get(`merge.${name}`) ?? values.get(`diff.${name}`);
+  const remotes = [...named(/^remote\.(.*)\.fetch$/)];
   const info = join(checkout.commonDir, 'info');
   const attributesFile = fileAt('core.attributesfile', 'attributes');
   const directoryRenames = values.get('merge.directoryrenames') ?? 'conflict';
@@ -134,7 +137,8 @@ function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
     sparseIndex: isOn('index.sparse'),
     convertsLineEnds: !FALSE.test(values.get('core.autocrlf') ?? 'false'),
     isPartial: values.has('extensions.partialclone') || named(/^remote\.(.*)\.promisor$/).size > 0,
-    narrowRemote: [...named(/^remote\.(.*)\.fetch$/)].find((remote) => !fetchesAll(remote)),
+    narrowRemote: remotes.find((remote) => !fetchesAll(remote)),
+    mainRemote: remotes.find((remote) => remote === 'origin') ?? remotes[0] ?? 'origin',
     excludeFiles: [join(info, 'exclude'), fileAt('core.excludesfile', 'ignore')],
     attributeFiles: [join(info, 'attributes'), attributesFile],
     filters: named(/^filter\.(.*)\./),

@@ -43,7 +43,10 @@ export async function trackedNamed(checkout: Checkout, names: string[]): Promise
 /** The paths that a commit made now would change. */
 export async function stagedPaths(checkout: Checkout, index?: string): Promise<string[]> {
   const { dirty } = await readStatus(checkout, [], index);
-  return keysWhere(dirty, (file) => !isSameEntry(file.head, file.index));
+  return keysWhere(
+    dirty,
+    ({ head, index, state }) => state === 'unmerged' || !isSameEntry(head, index),
+  );
 }
 
 async function listFiles(checkout: Checkout, args: string[]): Promise<string> {

@@ -35,8 +35,8 @@ const HASH_DIGITS = 16;
 /** As a manifest states its own: in JSON, TOML, YAML or XML, and hardly indented. */
 const VERSION_LINE =
   /^([-+])[\t ]{0,4}(?:"version"\s*:|version\s*[:=]|<version>)\s*["']?(\d[\w.+-]*)/;
-/** The row of `=` between the two sides also underlines headings, so it does not count. */
-const ADDED_MARKER = /^\+(?:<{7}|>{7}) /;
+/** An attribute can make them longer. The row of `=` between the two sides also underlines headings, so it does not count. */
+const ADDED_MARKER = /^\+(?:<{7,}|>{7,}) /;
 const BULK_LINES = 10;
 const LAYOUT = /[\s"'`;,()]/g;
 const FILE_HEADER = 'diff --git ';

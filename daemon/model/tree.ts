@@ -34,6 +34,8 @@ export interface Scope extends Tracked {
   tree: Tree | undefined;
   /** Relative to the worktree's root. */
   directory: string;
+  /** It was asked for by its id, so the reader may be anywhere. */
+  isNamed?: true;
 }
 
 /** A file that a tool names. */

@@ -4,6 +4,7 @@ import { quote } from 'shlex';
 import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';
+import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { counted, firstFew, quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
@@ -49,35 +50,39 @@ export function unreadByOwner(member: string, of: string): Gap {
   return { message, fix: 'Ask them to run: runi doctor', of };
 }
 
-/** The fetch that gives a shallow or single-branch clone the integration branch and its history. */
-function fetchOfAll({ isShallow, config: { narrowRemote } }: CloneState): string {
+/**
+ * The fetch that gives a shallow or single-branch clone the integration branch and its history. It
+ * names its own refspec, since that of a mirror or a bare clone overwrites local branches.
+ */
+function fetchOfAll({ isShallow, config: { narrowRemote, mainRemote } }: CloneState): string {
+  const remote = narrowRemote ?? mainRemote;
+  const refspec = `+refs/heads/*:refs/remotes/${remote}/*`;
   const deepen = isShallow ? ' --unshallow' : '';
-  if (narrowRemote === undefined) return `git fetch${deepen}`;
-  const remote = quote(narrowRemote);
-  return `git remote set-branches ${remote} '*' && git fetch${deepen} ${remote}`;
+  const fetch = `git fetch${deepen} --no-prune --no-tags --refmap= ${quote(remote)} ${quote(refspec)}`;
+  return narrowRemote ? `git remote set-branches ${quote(remote)} '*' && ${fetch}` : fetch;
 }
 
 /** For a branch that has no merge base with the integration branch. */
-export function whyNoBase({
-  clone,
-  integration,
-}: Pick<Branches, 'clone' | 'integration'>): Problem[] {
+export function whyNoBase(
+  root: string,
+  { clone, integration }: Pick<Branches, 'clone' | 'integration'>,
+): Problem[] {
   if (clone.isShallow || (!integration && clone.config.narrowRemote !== undefined)) {
     const message =
       'This clone lacks the history of the integration branch, so committed changes are not compared.';
-    return [{ message, fix: fetchOfAll(clone) }];
+    return [{ message, fix: inDirectory(root, fetchOfAll(clone)) }];
   }
   // In a whole clone, a branch with no common history is one that git never merges.
   if (integration) return [];
   const message =
     'Runi cannot tell which branch work is merged into, so committed changes are not compared.';
-  return [{ message, fix: 'runi track --base BRANCH' }];
+  return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
 }
 
 /** For work that is read from the reader's own clone. */
-export function historyGaps({ branches }: CloneReader, work: BranchWork, of: string): Gap[] {
+export function historyGaps({ branches, tree }: CloneReader, work: BranchWork, of: string): Gap[] {
   if (!branches || work.mergeBases > 0) return [];
-  return whyNoBase(branches).map((problem) => ({ ...problem, of, isTold: true }));
+  return whyNoBase(tree.root, branches).map((problem) => ({ ...problem, of, isTold: true }));
 }
 
 export function truncationGaps(branch: string | null, of: string): Gap[] {

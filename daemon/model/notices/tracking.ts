@@ -1,14 +1,20 @@
 /** What a person is told of a repository that one of their workspaces tracks. */
+import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import type { Listing } from '../tree.js';
 
 const UNWARNED = 'so neither side is warned of the other';
 
-export function problemOfOffer({ repository, workspace, command }: Listing): Problem {
+/** With `root`, for where it may be read outside that worktree: `runi track` shares whatever it is run in. */
+export function problemOfOffer(
+  { repository, workspace, command }: Listing,
+  root?: string,
+): Problem {
+  const placed = (text: string): string => (root ? inDirectory(root, text) : text);
   return {
     message: `Your workspace ${workspace.name} tracks ${quoted(repository.name)}, but you have not shared it, ${UNWARNED}.`,
-    fix: `To share it: ${command}. To keep it to this machine: runi track --local`,
+    fix: `To share it: ${placed(command)}. To keep it to this machine: ${placed('runi track --local')}`,
   };
 }
 

@@ -14,7 +14,7 @@ export interface Content {
 const MAX_HASHED_BYTES = 16 * 1024 * 1024;
 /** How far git looks for a zero byte. */
 const BINARY_PROBE_BYTES = 8_000;
-const MARKERS = ['<<<<<<< ', '>>>>>>> '];
+const MARKERS = ['<<<<<<<', '>>>>>>>'];
 
 /** Undefined for a file that is too large, unreadable, or gone since `stats`. */
 export function readContent(path: string, stats: Stats): Content | undefined {
@@ -23,7 +23,7 @@ export function readContent(path: string, stats: Stats): Content | undefined {
   const bytes = ifReadable(() => (isLink ? readlinkSync(path, 'buffer') : readFileSync(path)));
   if (!bytes) return undefined;
   const binary = bytes.subarray(0, BINARY_PROBE_BYTES).includes(0);
-  const hasMarkers = MARKERS.some((marker) => bytes.includes(marker));
+  const hasMarkers = MARKERS.some((marker) => startsALine(marker, bytes));
   return { bytes, binary, hasMarkers, lineCount: countLines(bytes) };
 }
 
@@ -37,6 +37,10 @@ export function lookAtFile(path: string): Stats | undefined {
 export function removedBy(path: string): number {
   const folder = dirname(path);
   return look(folder)?.ctimeMs ?? (folder === path ? 0 : removedBy(folder));
+}
+
+function startsALine(text: string, bytes: Buffer): boolean {
+  return bytes.toString('latin1', 0, text.length) === text || bytes.includes(`\n${text}`);
 }
 
 function countLines(bytes: Buffer): number {

@@ -42,17 +42,25 @@ export async function unresolvedAmong(
   const questions = [...files].flatMap(([path, { candidate, entry }]) => {
     const others = [candidate.index, candidate.head].filter((one) => !isSameEntry(one, entry));
     const suspects = [entry, ...others].filter(mayHaveMarkers);
-    return suspects.map(({ blob }) => ({ path, pair: [candidate[from]?.blob, blob] as BlobPair }));
+    return suspects.map(({ blob, content }) => {
+      return { path, content, pair: [candidate[from]?.blob, blob] as BlobPair };
+    });
   });
   const patches = await blobs.compare(questions.map(({ pair }) => pair));
-  const marked = questions.filter((_, place) => patches[place]?.markers).map(({ path }) => path);
+  const marked = questions
+    .filter(({ content }, place) => {
+      const { markers, hunks, binary } = patches[place] ?? {};
+      // Of a file that is too large to compare, all that is known is that it has them.
+      return markers ?? (!hunks && !binary && content?.hasMarkers && !content.binary);
+    })
+    .map(({ path }) => path);
   const unmerged = keysWhere(files, ({ candidate }) => candidate.state === 'unmerged');
   return [...new Set([...unmerged, ...marked])].sort();
 }
 
 function mayHaveMarkers(entry: DiskEntry | undefined): entry is DiskEntry {
   const isFile = entry?.mode === MODES.file || entry?.mode === MODES.executable;
-  return isFile && !entry.knownBy && entry.content?.hasMarkers !== false;
+  return isFile && (entry.content?.hasMarkers ?? !entry.knownBy);
 }
 
 /** With its hidden files. */
