@@ -10,6 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createInviteLink } from '../../relay/index.js';
 import { DAY } from '../../shared/timing.js';
 import { Checkout } from './checkout.js';
+import { type Folder, readFolder, writeFolder } from './folder.js';
 import { Machine } from './machine.js';
 import { CLI, scratchEnvironment } from './run.js';
 
@@ -34,6 +35,10 @@ const DEFAULT_FILES = {
   'src/routes.ts': numberedLines(100),
 };
 
+/** Most tests start from the same few files, so git makes each small origin once for a process. */
+const origins = new Map<string, Folder>();
+const SMALL_ORIGIN = 20_000;
+
 export class Relay {
   process: ChildProcess | undefined;
   output = '';
@@ -51,16 +56,22 @@ export class Relay {
 
   async start(): Promise<void> {
     const args = [CLI, 'relay', 'serve', ...this.store, '--port', String(this.port)];
+    const earlier = this.output.length;
     const child = this.world.spawn(process.execPath, args);
     child.stdout?.on('data', (chunk) => (this.output += chunk));
     child.stderr?.on('data', (chunk) => (this.output += chunk));
     this.process = child;
     for (let tries = 0; tries < 600 && child.exitCode === null; tries++) {
-      const health = await fetch(`http://127.0.0.1:${this.port}/healthz`).catch(() => undefined);
-      if (health?.ok) return;
+      // Until this one listens, an answer on its port would be from another test's server.
+      if (this.output.includes('"listening"', earlier) && (await this.isHealthy())) return;
       await sleep(50);
     }
     throw new Error(`The relay did not start: ${this.output}`);
+  }
+
+  private async isHealthy(): Promise<boolean> {
+    const health = await fetch(`http://127.0.0.1:${this.port}/healthz`).catch(() => undefined);
+    return health?.ok === true;
   }
 
   async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
@@ -95,6 +106,13 @@ export class World {
 
   /** A bare repository with one commit on `main`. */
   origin(files: Record<string, string> = DEFAULT_FILES, name = 'api'): string {
+    const bare = join(this.root, `${name}.git`);
+    const key = JSON.stringify([name, files]);
+    const known = origins.get(key);
+    if (known) {
+      writeFolder(bare, known);
+      return bare;
+    }
     const seed = new Checkout(join(this.root, `${name}-seed`), scratchEnvironment(this.root));
     for (const [path, content] of Object.entries(files)) {
       mkdirSync(dirname(join(seed.root, path)), { recursive: true });
@@ -102,8 +120,8 @@ export class World {
     }
     seed.git('init', '-q', '-b', 'main');
     seed.commit('First');
-    const bare = join(this.root, `${name}.git`);
-    seed.git('clone', '-q', '--bare', '.', bare);
+    seed.git('clone', '-q', '--bare', '--template=', '.', bare);
+    if (key.length < SMALL_ORIGIN) origins.set(key, readFolder(bare));
     return bare;
   }
 
