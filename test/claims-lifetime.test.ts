@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
+import { useLocalWorld } from './support/in-process.js';
 import { claim, claimsSeen, usePair, worker } from './support/pair.js';
 import { Tap } from './support/tap.js';
 
@@ -41,16 +42,17 @@ it('keeps a claim through a killed relay, also while its owner cannot send it ag
 });
 
 it('settles claims made during a partition on reconnect, and tells the loser once', async () => {
-  const { world, origin, relay, ana } = await usePair();
+  const local = useLocalWorld();
+  const relay = await local.relay();
+  const ana = await local.worker('ana', await relay.invite('ana'));
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
-  const { machine, repo } = await world.member('cy', relay.invite('cy', { url: tap.url }), origin);
-  const cy = await worker(machine, repo);
+  const cy = await local.worker('cy', await relay.invite('cy', tap.url));
   await claim(ana, 'docs');
   await expect.poll(() => claimsSeen(cy)).toEqual(['docs']);
 
   tap.cut();
-  await expect.poll(async () => (await machine.status(repo)).relay).toBe('offline');
+  await expect.poll(async () => (await cy.machine.status(cy.repo)).relay).toBe('offline');
   expect(await claim(cy, 'docs/a.md')).toMatchObject({ granted: false, decidedBy: 'offline' });
   expect(await claim(cy, 'src/bar/*.ts', 'lib')).toMatchObject({
     granted: true,

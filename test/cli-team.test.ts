@@ -1,28 +1,27 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
+import { useLocalTeam, useLocalWorld } from './support/in-process.js';
 import { findProgram } from './support/programs.js';
 import { CLI } from './support/run.js';
 import { HOSTILE, RAW_CHARACTER } from './support/sample-status.js';
 import { terminalIn } from './support/terminal.js';
-import { useWorld } from './support/use-world.js';
 
 async function team() {
-  const world = useWorld();
-  const { ana, bo, ...rest } = await world.team();
+  const { ana, bo, ...rest } = await useLocalTeam();
   const withTerminal = (member) => ({ ...member, ...terminalIn(member.repo) });
-  return { world, ...rest, ana: withTerminal(ana), bo: withTerminal(bo) };
+  return { ...rest, ana: withTerminal(ana), bo: withTerminal(bo) };
 }
 
 const failure = (cause) => ({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
 
 test('invite, join, members and leave', async () => {
-  const { world, ana, bo } = await team();
+  const { machine, ana, bo } = await team();
   const invited = await ana.runi('invite', 'cy', '--ttl', '2h');
   expect(invited.stdout).toMatch(/^ws:\/\/\S+#\S+\n$/);
   expect(invited.stderr).toContain('once, within 2h');
   expect(await bo.runi('invite', 'dee')).toMatchObject(failure(/admin/));
 
-  const cy = world.machine('cy');
+  const cy = machine('cy');
   const link = invited.stdout.trim();
   expect(await cy.runi(['join', link.split('#')[0]])).toMatchObject(
     failure(/not a whole invite link.*\nFix: /),
@@ -32,7 +31,7 @@ test('invite, join, members and leave', async () => {
     code: 0,
     stdout: expect.stringMatching(/^Joined acme as cy\..*api/s),
   });
-  expect(await world.machine('thief').runi(['join', link])).toMatchObject(failure(/used/));
+  expect(await machine('thief').runi(['join', link])).toMatchObject(failure(/used/));
 
   await expect
     .poll(() => ana.text('members'))
@@ -49,16 +48,15 @@ test('invite, join, members and leave', async () => {
 });
 
 test('without a terminal join shares nothing and prints the command, and --workspace picks among several', async () => {
-  const world = useWorld();
-  const relay = await world.relay();
-  const machine = world.machine('ana');
-  const { runi, text, json } = terminalIn(machine.clone(world.origin()));
+  const local = useLocalWorld();
+  const relay = await local.relay();
+  const inviteTo = (workspace) => relay.invite('ana', relay.url, workspace);
+  const machine = local.machine('ana');
+  const { runi, text, json } = terminalIn(machine.clone(local.origin));
   await text('track');
 
-  expect(
-    (await json('join', relay.invite('ana', { workspace: 'one' }), '--local')).shareable,
-  ).toBeUndefined();
-  expect(await text('join', relay.invite('ana', { workspace: 'two' }))).toContain(
+  expect((await json('join', await inviteTo('one'), '--local')).shareable).toBeUndefined();
+  expect(await text('join', await inviteTo('two'))).toContain(
     'To share api: runi track --workspace two',
   );
   expect((await json('repos')).repositories).toMatchObject([{ workspace: null }]);
@@ -69,7 +67,7 @@ test('without a terminal join shares nothing and prints the command, and --works
   expect((await json('members', '--workspace', 'one')).workspace).toBe('one');
   const reusable = await runi('invite', 'ci', '--reusable', '--workspace', 'one');
   for (const name of ['first', 'second']) {
-    expect((await world.machine(name).runi(['join', reusable.stdout])).stdout).toContain(
+    expect((await local.machine(name).runi(['join', reusable.stdout])).stdout).toContain(
       'Joined one as ci.',
     );
   }
@@ -84,13 +82,13 @@ test.runIf(script).for([
   ['y', 'acme'],
   ['\r', null],
 ])('on a terminal join asks before it shares the repository: %j', async ([key, workspace]) => {
-  const world = useWorld();
-  const link = (await world.relay()).invite('ana');
-  const machine = world.machine('ana');
-  const { root } = machine.clone(world.origin());
+  const local = useLocalWorld();
+  const link = await (await local.relay()).invite('ana');
+  const machine = local.machine('ana');
+  const { root } = machine.clone(local.origin);
   await machine.call('track', { cwd: root });
   const command = `stty cols 120 rows 40; cd '${root}' && '${process.execPath}' '${CLI}' join '${link}'`;
-  const terminal = world.spawn(script, ['-qec', command, '/dev/null'], machine.env);
+  const terminal = local.world.spawn(script, ['-qec', command, '/dev/null'], machine.env);
   const exited = once(terminal, 'exit');
   let screen = '';
   terminal.stdout.on('data', (chunk) => (screen += chunk));
@@ -141,7 +139,7 @@ test('send reaches the next prompt, and sent shows that it arrived', async () =>
 
 test('without the relay, status answers and nothing says all clear', async () => {
   const { relay, ana } = await team();
-  await relay.kill();
+  await relay.stop();
   await expect.poll(() => ana.text('status')).toContain('relay offline');
   expect(await ana.text('status')).not.toMatch(/no overlaps/i);
   expect(await ana.text('check')).toContain('cannot see everything');

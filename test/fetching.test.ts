@@ -3,10 +3,10 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, it, onTestFinished } from 'vitest';
 import { AUTH, changed, forecastOf, hears, outsider, push } from './support/forecast.js';
-import { useTwoWorktrees } from './support/pair.js';
+import { useLocalWorktrees } from './support/in-process.js';
 
 it('prefetches only when told to, and moves none of the refs that git shows', async () => {
-  const { world, machine, second } = await useTwoWorktrees();
+  const { world, machine, second } = await useLocalWorktrees();
   const cy = outsider(world, second.repo.git('remote', 'get-url', 'origin'));
   push(cy, 'side', { 'src/db.ts': changed({ 10: 'cy' }) });
   push(cy, 'main', { [AUTH]: changed({ 10: 'main' }) });
@@ -33,7 +33,7 @@ it('prefetches only when told to, and moves none of the refs that git shows', as
 });
 
 it('asks nobody for a password, waits longer after a failure, and shows that in doctor', async () => {
-  const { world, machine, first } = await useTwoWorktrees();
+  const { world, machine, first } = await useLocalWorktrees();
   const server = createServer((_request, response) =>
     response.writeHead(401, { 'WWW-Authenticate': 'Basic' }).end(),
   );

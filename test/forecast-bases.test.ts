@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { expectOverlaps, usePair } from './support/pair.js';
+import { useLocalPair } from './support/in-process.js';
+import { expectOverlaps } from './support/pair.js';
 import { numberedLines } from './support/world.js';
 
 const changed = (lines) => numberedLines(100, lines);
@@ -7,7 +8,7 @@ const HEADER = 'header\n'.repeat(10);
 const [AUTH, DB, ROUTES] = ['src/auth.ts', 'src/db.ts', 'src/routes.ts'];
 
 it('maps lines across bases, also on the side that has not fetched the newer one', async () => {
-  const { world, origin, ana, bo } = await usePair();
+  const { world, origin, ana, bo } = await useLocalPair();
   const upstream = world.machine('cy').clone(origin);
   upstream.write(AUTH, HEADER + changed({}));
   upstream.write(DB, HEADER + changed({}));
@@ -42,7 +43,7 @@ it('maps lines across bases, also on the side that has not fetched the newer one
 });
 
 it('grades commits and uncommitted edits as one change', async () => {
-  const { ana, bo } = await usePair();
+  const { ana, bo } = await useLocalPair();
   for (const [{ repo, session }, name, line] of [
     [ana, 'ana', 10],
     [bo, 'bo', 90],

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { useLocalPair, useLocalWorktrees } from './support/in-process.js';
 import { expectOverlaps, usePair, useTwoWorktrees, worker } from './support/pair.js';
 import { CLI, run } from './support/run.js';
 import { numberedLines } from './support/world.js';
@@ -13,7 +14,7 @@ async function check({ machine, repo }, ...flags) {
 }
 
 it('passes while a live session is apart, and fails once it conflicts', async () => {
-  const { ana, bo } = await usePair();
+  const { ana, bo } = await useLocalPair();
   expect(await check(ana)).toEqual({ code: 0, findings: [] });
   await ana.session.edit(AUTH, changed({ 10: 'ana' }));
   await bo.session.edit(AUTH, changed({ 90: 'bo' }));
@@ -32,7 +33,7 @@ it('passes while a live session is apart, and fails once it conflicts', async ()
 });
 
 it('finds a conflict with the integration branch, as far as it has been fetched', async () => {
-  const { world, first } = await useTwoWorktrees();
+  const { world, first } = await useLocalWorktrees();
   const upstream = world.machine('bo').clone(first.repo.git('remote', 'get-url', 'origin'));
   upstream.write(AUTH, changed({ 10: 'main' }));
   upstream.write(DB, changed({ 10: 'main' }));
@@ -50,7 +51,7 @@ it('finds a conflict with the integration branch, as far as it has been fetched'
 });
 
 it('follows a file that main has renamed, and the hold follows a rebase', async () => {
-  const { world, first } = await useTwoWorktrees();
+  const { world, first } = await useLocalWorktrees();
   const upstream = world.machine('bo').clone(first.repo.git('remote', 'get-url', 'origin'));
   upstream.git('mv', AUTH, 'src/login.ts');
   upstream.write(DB, changed({ 10: 'main' }));
@@ -69,7 +70,7 @@ it('follows a file that main has renamed, and the hold follows a rebase', async 
 });
 
 it("lets a commit through once the sibling's edit to the file is committed", async () => {
-  const { machine, first } = await useTwoWorktrees();
+  const { machine, first } = await useLocalWorktrees();
   const sibling = await worker(machine, first.repo);
   await sibling.session.edit(DB, changed({ 10: 'sibling' }));
   // A commit's time is known to the second.
@@ -82,7 +83,7 @@ it("lets a commit through once the sibling's edit to the file is committed", asy
 });
 
 it("stops a commit that takes a sibling's edit from a shared checkout", async () => {
-  const { machine, first } = await useTwoWorktrees();
+  const { machine, first } = await useLocalWorktrees();
   const sibling = await worker(machine, first.repo);
   await first.session.edit(AUTH, changed({ 10: 'first' }));
   await sibling.session.edit(DB, changed({ 10: 'sibling' }));

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { LIMITS } from '../shared/limits.js';
-import { expectOverlaps, usePair, worker } from './support/pair.js';
+import { useLocalPair } from './support/in-process.js';
+import { expectOverlaps, worker } from './support/pair.js';
 import { numberedLines } from './support/world.js';
 
 const BASE = numberedLines(100);
@@ -8,7 +9,7 @@ const changed = (lines) => numberedLines(100, lines);
 const filesNamed = (...paths) => Object.fromEntries(paths.map((path) => [path, BASE]));
 
 it('tells each kind, worst first, with the lines as the reader has them', async () => {
-  const { ana, bo } = await usePair(
+  const { ana, bo } = await useLocalPair(
     filesNamed('clash', 'apart', 'same', 'shared', 'db/0001_a.sql'),
   );
   await ana.session.edit('clash', `new\nnew\nnew\n${changed({ 40: 'ana', 41: 'ana' })}`);
@@ -47,7 +48,7 @@ it('tells each kind, worst first, with the lines as the reader has them', async 
 });
 
 it('tells again only when an overlap gets worse', async () => {
-  const { ana, bo } = await usePair(filesNamed('a'));
+  const { ana, bo } = await useLocalPair(filesNamed('a'));
   await ana.session.edit('a', changed({ 10: 'ana' }));
   const promptAfter = async (lines, kind) => {
     await bo.session.edit('a', changed(lines));
@@ -61,7 +62,7 @@ it('tells again only when an overlap gets worse', async () => {
 });
 
 it('grades new, deleted and binary files, and follows merge attributes', async () => {
-  const { ana, bo } = await usePair({
+  const { ana, bo } = await useLocalPair({
     ...filesNamed('gone', 'both-gone', 'union', 'unmergeable', 'driven'),
     image: '\0base',
     '.gitattributes': 'union merge=union\nunmergeable -merge\ndriven merge=ours\n',
@@ -95,7 +96,7 @@ it('grades new, deleted and binary files, and follows merge attributes', async (
 });
 
 it('holds both names of a rename, and does not call it a deletion', async () => {
-  const { ana, bo } = await usePair({ edited: BASE, twice: 'one\ntwo\n', source: 'three\n' });
+  const { ana, bo } = await useLocalPair({ edited: BASE, twice: 'one\ntwo\n', source: 'three\n' });
   await ana.session.shell('git mv edited moved && mv twice left && mv source target');
   await bo.session.edit('edited', changed({ 10: 'bo' }));
   await bo.session.edit('target', 'bo\n');
@@ -108,7 +109,7 @@ it('holds both names of a rename, and does not call it a deletion', async () => 
 });
 
 it('compares a CRLF checkout with an LF one', async () => {
-  const { ana, bo } = await usePair(filesNamed('apart', 'clash', 'same'));
+  const { ana, bo } = await useLocalPair(filesNamed('apart', 'clash', 'same'));
   const crlf = (text) => text.replaceAll('\n', '\r\n');
   ana.repo.git('config', 'core.autocrlf', 'true');
   for (const [{ session }, save, name, line] of [
@@ -131,7 +132,7 @@ it('compares a CRLF checkout with an LF one', async () => {
 it('says same-file of filtered files and of those past the limits', async () => {
   const large = numberedLines(LIMITS.gradedFileBytes / 10);
   const long = 4 * LIMITS.hunksPerFile;
-  const { ana, bo } = await usePair({
+  const { ana, bo } = await useLocalPair({
     large,
     filtered: BASE,
     scattered: numberedLines(long),
@@ -150,7 +151,7 @@ it('says same-file of filtered files and of those past the limits', async () => 
 });
 
 it('leaves paths only with lines off, shows teammates so, and grades again when on', async () => {
-  const { ana, bo } = await usePair(filesNamed('a'));
+  const { ana, bo } = await useLocalPair(filesNamed('a'));
   await ana.session.edit('a', changed({ 10: 'ana' }));
   await bo.session.edit('a', changed({ 90: 'bo' }));
   await expectOverlaps(bo, { a: { kind: 'apart' } });

@@ -70,7 +70,7 @@ describe('a session holds', () => {
   );
 
   it('nothing once its branch is squash-merged, whatever main does next', async () => {
-    const { session, held, mate, machine } = await useSolo();
+    const { session, held, mate, machine } = await useLocalSolo();
     await session.edit(AUTH, numberedLines(100, { 50: 'mine' }));
     await session.shell('git commit -qam edit && git push -q origin mine');
     await expect.poll(held).toEqual({ claude: [AUTH] });
@@ -85,7 +85,7 @@ describe('a session holds', () => {
     mate.git('push', '-q');
     await session.shell('git fetch -q');
     expect(await held()).toEqual({});
-    await machine.killDaemon();
+    await machine.restart({ crash: true });
     expect(await machine.status(session.repo)).toMatchObject({ unmerged: [] });
     expect(await held()).toEqual({});
   });

@@ -2,8 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { Chance } from './simulation/chance.js';
 import { AUTH, changed, outsider, push } from './support/forecast.js';
-import { useLocalWorld } from './support/in-process.js';
-import { usePair } from './support/pair.js';
+import { useLocalPair, useLocalWorld } from './support/in-process.js';
 
 /** The commit that merges `branch` into `onto`, or undefined where git stops. */
 function merged(repo, onto, branch) {
@@ -79,7 +78,7 @@ it.each([
 );
 
 it("orders teammates' work without their source, and local branches that no worktree has", async () => {
-  const { world, origin, ana, bo } = await usePair();
+  const { world, origin, ana, bo } = await useLocalPair();
   ana.repo.git(
     'branch',
     'shelf',

@@ -66,8 +66,7 @@ it('withdraws lines, which leaves the path and a plain overlap', async () => {
 });
 
 it("keeps one repository's switches apart from the machine's, across a restart", async () => {
-  const world = useWorld();
-  const { ana, bo } = await world.team();
+  const { world, ana, bo } = await useLocalTeam();
   const origin = world.origin({ 'index.html': 'site\n' }, 'site');
   const site = { ana: ana.machine.clone(origin, 'site'), bo: bo.machine.clone(origin, 'site') };
   await ana.machine.call('track', { cwd: site.ana.root });
@@ -82,7 +81,7 @@ it("keeps one repository's switches apart from the machine's, across a restart",
   await seenBy(bo.machine, site.bo).toEqual({ prompts: false, lines: false });
   await seenBy(bo.machine, bo.repo).toEqual({ prompts: true, lines: true, prompt: 'In the api' });
 
-  await ana.machine.killDaemon();
+  await ana.machine.restart({ crash: true });
   expect(await ana.machine.call('share', { cwd: site.ana.root })).toMatchObject({
     machine: { prompts: true, lines: true },
     repository: { prompts: false, lines: false },

@@ -1,17 +1,16 @@
 import { expect, test } from 'vitest';
-import { useWorld } from './support/use-world.js';
+import { useLocalWorld } from './support/in-process.js';
 
 async function joined() {
-  const world = useWorld();
-  const origin = world.origin();
-  const relay = await world.relay();
+  const local = useLocalWorld();
+  const relay = await local.relay();
   const join = async (name: string) => {
-    const machine = world.machine(name);
-    const repo = machine.clone(origin);
-    await machine.call('join', { link: relay.invite(name) });
+    const machine = local.machine(name);
+    const repo = machine.clone(local.origin);
+    await machine.call('join', { link: await relay.invite(name) });
     return { machine, repo, cwd: repo.root };
   };
-  return { world, origin, relay, ana: await join('ana'), bo: await join('bo') };
+  return { ...local, relay, ana: await join('ana'), bo: await join('bo') };
 }
 
 test('what one member tracks is offered to all, and only an admin takes it out', async () => {
@@ -52,15 +51,15 @@ test('a shared root commit is not enough, and a name given on both sides is', as
 });
 
 test("joining shares the workspace's repositories, with its live sessions, and no other", async () => {
-  const { world, origin, relay, ana } = await joined();
+  const { world, origin, relay, machine, ana } = await joined();
   await ana.machine.call('track', { cwd: ana.cwd });
-  const cy = world.machine('cy');
+  const cy = machine('cy');
   const work = cy.clone(origin);
   const hobby = cy.clone(world.origin({ 'a.ts': '' }, 'hobby'), 'hobby');
   for (const { root } of [work, hobby]) await cy.call('track', { cwd: root });
   await (await cy.session(work)).edit('src/auth.ts', 'cy\n');
 
-  const answer = await cy.call('join', { link: relay.invite('cy'), cwd: hobby.root });
+  const answer = await cy.call('join', { link: await relay.invite('cy'), cwd: hobby.root });
   expect(answer).toMatchObject({ tracked: ['api'], local: ['hobby'] });
   await cy.status(work);
   const { sessions } = await ana.machine.status(ana.repo);

@@ -1,23 +1,21 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { useTwoWorktrees } from './support/pair.js';
+import { useLocalWorktrees, useLocalWorld } from './support/in-process.js';
 import { Tap } from './support/tap.js';
-import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
 
 /** Every machine that joins through the tap has all of its traffic recorded. */
 async function tappedTeam() {
-  const world = useWorld();
-  const origin = world.origin({
+  const local = useLocalWorld({
     'src/auth.ts': numberedLines(20, { 5: 'BASE-CONTENT' }),
     '.gitignore': 'git-ignored/\n',
     '.runi-ignore': 'runi-ignored/\n',
   });
-  const relay = await world.relay();
+  const relay = await local.relay();
   const tap = await Tap.open(relay.url);
   onTestFinished(() => tap.close());
-  const member = (name: string, workspace = 'acme', through = tap) =>
-    world.member(name, relay.invite(name, { url: through.url, workspace }), origin);
-  return { world, origin, relay, tap, member };
+  const member = async (name: string, workspace = 'acme', through = tap) =>
+    local.member(name, await relay.invite(name, through.url, workspace));
+  return { world: local.world, relay, tap, member };
 }
 
 test('no content, prompt, absolute path, credential, ignored path or untracked repository crosses the wire', async () => {
@@ -147,7 +145,7 @@ test('another workspace on the relay sees nothing, even of the same repository',
 });
 
 test('the log does not name a path again once its worktree, and so its rules, are gone', async () => {
-  const { machine, first, second } = await useTwoWorktrees();
+  const { machine, first, second } = await useLocalWorktrees();
   for (const { session } of [first, second]) await session.edit('plan.md', session.id);
   await machine.status(first.repo);
   expect(await second.session.prompt()).toContain('plan.md');

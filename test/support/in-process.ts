@@ -178,12 +178,16 @@ export function useLocalWorld(files?: Record<string, string>) {
     const location = { data: join(world.root, 'relay') };
     const clock = new SkippingClock();
     const start = (port: number) => serve({ location, host: '127.0.0.1', port, now: clock.now });
-    let running = await start(0);
+    let running: Awaited<ReturnType<typeof serve>> | undefined = await start(0);
     const { url } = running;
-    onTestFinished(() => running.stop());
+    const stop = async () => {
+      await running?.stop();
+      running = undefined;
+    };
+    onTestFinished(stop);
     /** At the same address. */
     const restart = async (meanwhile = (): unknown => undefined) => {
-      await running.stop();
+      await stop();
       await meanwhile();
       running = await start(Number(new URL(url).port));
     };
@@ -191,7 +195,7 @@ export function useLocalWorld(files?: Record<string, string>) {
     /** The first to be invited is the admin. */
     const invite = async (member: string, via = url, workspace = 'acme') =>
       (await createInviteLink(location, { ...terms, member, workspace, url: via })).link;
-    return { url, invite, clock, location, restart };
+    return { url, invite, clock, location, stop, restart };
   }
 
   /** A machine with a tracked clone, in a workspace if given a link. */
