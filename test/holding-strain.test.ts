@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { heldBy, useSolo } from './support/holding.js';
+import { lengths } from './support/lengths.js';
 import { findProgram } from './support/programs.js';
 import { CLI, run } from './support/run.js';
 import { useWorld } from './support/use-world.js';
@@ -19,27 +20,25 @@ function watchedInodes(pid: number): Set<number> {
   return new Set([...inodes].map(([, inode]) => Number.parseInt(inode, 16)));
 }
 
-it('costs none of 200 commits a lock error', async () => {
+it.each(lengths(30, 200))('costs none of %i commits a lock error%s', async (count) => {
   const { session, machine, repo, held } = await useSolo();
   let committing = true;
-  const loop =
-    'for i in $(seq 200); do echo $i >> src/db.ts && git add -A && git commit -qm $i || exit 1; done';
+  const loop = `for i in $(seq ${count}); do echo $i >> src/db.ts && git add -A && git commit -qm $i || exit 1; done`;
   const commits = session.shell(loop).finally(() => (committing = false));
   while (committing) await machine.status(repo);
   expect(await commits).toMatchObject({ code: 0, stderr: '' });
-  expect(repo.git('rev-list', '--count', 'main..')).toBe('200');
+  expect(repo.git('rev-list', '--count', 'main..')).toBe(String(count));
   await expect.poll(held).toEqual({ claude: ['src/db.ts'] });
 });
 
-it.runIf(process.platform === 'linux')(
-  'watches nothing inside a node_modules of 200,000 files',
-  async () => {
+it.runIf(process.platform === 'linux').each(lengths(5_000, 200_000))(
+  'watches nothing inside a node_modules of %i files%s',
+  async (count) => {
     const { machine, repo, held } = await useSolo({
       files: { '.gitignore': 'node_modules\n', 'src/a': 'a\n' },
     });
     // Hard links make the files cheap.
-    const install =
-      'mkdir -p node_modules/0 && cd node_modules && (cd 0 && seq 2000 | xargs touch) && for i in $(seq 99); do cp -al 0 $i; done';
+    const install = `mkdir -p node_modules/0 && cd node_modules && (cd 0 && seq ${count / 100} | xargs touch) && for i in $(seq 99); do cp -al 0 $i; done`;
     expect(await run('sh', ['-c', install], { cwd: repo.root, env: repo.env })).toMatchObject({
       code: 0,
     });

@@ -12,6 +12,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { scriptedPayload } from '../agents/script.js';
 import { soloMachine } from './support/hooks.js';
 import { useLocalTeam, useLocalWorld } from './support/in-process.js';
+import { lengths } from './support/lengths.js';
 import { CLI, run } from './support/run.js';
 import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
@@ -167,28 +168,32 @@ test('serves a client that has no hooks, as the manual session', async () => {
   ]);
 });
 
-test('stays short for a model with 200 sessions, and complete for a program', async () => {
-  const { machine, repo } = await trackedAlone();
-  for (let index = 0; index < 200; index++) {
-    await editAsThisProcess(
-      machine,
-      repo,
-      { agent: 'codex', session: `s${index}` },
-      `src/part-${index % 100}.ts`,
-      `${index}\n`,
-    );
-  }
-  const ask = async (name) =>
-    (await connect(repo, name)).use('runi_team_status', {}, { sessionId: 's7' });
+test.each(lengths(60, 200))(
+  'stays short for a model with %i sessions, and complete for a program%s',
+  async (count) => {
+    const { machine, repo } = await trackedAlone();
+    for (let index = 0; index < count; index++) {
+      await editAsThisProcess(
+        machine,
+        repo,
+        { agent: 'codex', session: `s${index}` },
+        `src/part-${index % (count / 2)}.ts`,
+        `${index}\n`,
+      );
+    }
+    const ask = async (name) =>
+      (await connect(repo, name)).use('runi_team_status', {}, { sessionId: 's7' });
 
-  const forProgram = await ask('test-client');
-  expect(forProgram.data.sessions.filter(({ agent }) => agent === 'codex')).toHaveLength(200);
-  expect(forProgram.text).toMatch(/You have 1 overlap.*\nSAME-CHECKOUT "src\/part-7.ts"/);
-  expect(forProgram.text.length).toBeLessThan(6_000);
+    const forProgram = await ask('test-client');
+    expect(forProgram.data.sessions.filter(({ agent }) => agent === 'codex')).toHaveLength(count);
+    expect(forProgram.text).toMatch(/You have 1 overlap.*\nSAME-CHECKOUT "src\/part-7.ts"/);
+    expect(forProgram.text.length).toBeLessThan(6_000);
 
-  const forModel = await ask('claude-code');
-  expect(forModel.data).toEqual({ summary: forModel.text, shortened: true });
-}, 200_000);
+    const forModel = await ask('claude-code');
+    expect(forModel.data).toEqual({ summary: forModel.text, shortened: true });
+  },
+  200_000,
+);
 
 test('returns failures as results, and outlives its daemon', async () => {
   const { machine, repo } = await soloMachine(useWorld());

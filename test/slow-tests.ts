@@ -6,10 +6,13 @@ export const SLOW_FILES = [
   'test/{clients,walk,simulation}/*.test.ts',
 ];
 
+/** Ends the name of a strain loop that also has a short run. */
+export const FULL_LENGTH = 'at full length';
+
 /** A test whose name, or whose suite's, matches this pattern. Its file belongs in `MIXED_FILES`. */
-export const SLOW_NAMES = 'Redis|firefox';
+export const SLOW_NAMES = `Redis|firefox|${FULL_LENGTH}`;
 
 export const MIXED_FILES = [
   'relay/**/*.test.ts',
-  'test/{absence,app*,relays,released-fixtures}.test.ts',
+  'test/{absence,app*,holding-strain,mcp,relays,released-fixtures}.test.ts',
 ];
