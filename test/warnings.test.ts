@@ -133,18 +133,18 @@ describe('a warning', () => {
   });
 
   test('of 1,000 files has at most 2,000 characters, the worst first, and a count', async () => {
-    const paths = Array.from({ length: 1000 }, (_, index) => `lib/file-${index}.ts`);
+    const paths = Array.from({ length: 1000 }, (_, index) => `lib/file-${index}.txt`);
     const files = Object.fromEntries(paths.map((path) => [path, numberedLines(9)]));
     const { a, b, settle } = await twoMachines({ ...files, 'package-lock.json': '{}\n' });
-    await a.shell(`sed -i '1s/.*/ana/' lib/*.ts; echo ana > package-lock.json`);
-    await b.shell(`sed -i '9s/.*/bo/' lib/*.ts; echo bo > package-lock.json`);
-    await b.edit('lib/file-777.ts', numberedLines(9, { 1: 'bo' }));
+    await a.shell(`sed -i '1s/.*/ana/' lib/*.txt; echo ana > package-lock.json`);
+    await b.shell(`sed -i '9s/.*/bo/' lib/*.txt; echo bo > package-lock.json`);
+    await b.edit('lib/file-777.txt', numberedLines(9, { 1: 'bo' }));
     expect((await settle()).overlaps).toHaveLength(1001);
     const told = await b.prompt();
     const lines = told.split('\n');
     expect(told.length).toBeLessThanOrEqual(2000);
     expect(lines[0]).toContain('1001 overlaps');
-    expect(lines[1]).toContain('CONFLICT "lib/file-777.ts"');
+    expect(lines[1]).toContain('CONFLICT "lib/file-777.txt"');
     expect(told).toContain('APART 999 files');
     expect(lines.at(-2)).toContain('GENERATED, also changed by others: "package-lock.json"');
     expect(await b.prompt()).toBe('');
