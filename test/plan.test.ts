@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { Chance } from './simulation/chance.js';
 import { AUTH, changed, outsider, push } from './support/forecast.js';
@@ -6,13 +5,8 @@ import { useLocalPair, useLocalWorld } from './support/in-process.js';
 
 /** The commit that merges `branch` into `onto`, or undefined where git stops. */
 function merged(repo, onto, branch) {
-  const options = { cwd: repo.root, env: repo.env, encoding: 'utf8' } as const;
-  const { status, stdout } = spawnSync(
-    'git',
-    ['merge-tree', '--write-tree', onto, branch],
-    options,
-  );
-  return status === 0
+  const { code, stdout } = repo.tryGit('merge-tree', '--write-tree', onto, branch);
+  return code === 0
     ? repo.git('commit-tree', stdout.trim(), '-m', 'Merge', '-p', onto, '-p', branch)
     : undefined;
 }

@@ -1,6 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Outcome } from './run.js';
+import { runSync } from './run-sync.js';
+
+/** Spares each commit and fetch a second process, which would find nothing to do. */
+const NO_MAINTENANCE = ['-c', 'maintenance.auto=false'];
 
 export class Checkout {
   constructor(
@@ -13,8 +17,14 @@ export class Checkout {
   }
 
   git(...args: string[]): string {
-    const options = { cwd: this.root, env: this.env, maxBuffer: 1 << 28, stdio: 'pipe' } as const;
-    return execFileSync('git', args, options).toString().trim();
+    const { code, stdout, stderr } = this.tryGit(...args);
+    if (code !== 0) throw new Error(`Command failed: git ${args.join(' ')}\n${stderr}`);
+    return stdout.trim();
+  }
+
+  /** For a command whose failure is an answer. */
+  tryGit(...args: string[]): Outcome {
+    return runSync('git', [...NO_MAINTENANCE, ...args], { cwd: this.root, env: this.env });
   }
 
   read(relative: string): string {
