@@ -79,6 +79,15 @@ async function arrival(
   throw new Error('The edit did not reach the teammate.');
 }
 
+/** The teammate's own change is made first, and its parsing would take a core from what is timed. */
+async function letParserFinish({ machine, repo }: Member): Promise<void> {
+  for (let isReading = true; isReading; ) {
+    await machine.status(repo);
+    isReading =
+      (await machine.call('plan', { cwd: repo.root, cached: true })).reading !== undefined;
+  }
+}
+
 function holds(index: number): (status: Status) => boolean {
   const wanted = pathOf(index);
   return ({ sessions }) =>
@@ -113,7 +122,7 @@ export async function run([word, size]: string[]): Promise<Figure[]> {
     const time = async (tool: Tool, indexes: number[], graded: boolean): Promise<number> => {
       if (graded) {
         await (await write(bo, shell, indexes, 'bo')).hooked;
-        await bo.machine.status(bo.repo);
+        await letParserFinish(bo);
       }
       const arrived = arrival(bo, graded ? conflictsOn(indexes) : holds(indexes[0] ?? 0));
       const { at, hooked } = await write(ana, tool, indexes, 'ana');

@@ -58,7 +58,7 @@ export async function catchUp(engine: Engine, id: string): Promise<boolean> {
   // A fetch of a moment ago is read while the scans run.
   forecaster.followRefs(own);
   const isScanned = scans.length === 0 || (await within(SCAN_WAIT, Promise.all(scans), clock));
-  publisher.flush();
+  publisher.flushWork();
   await forecaster.settling(own, Math.max(GRADE_WAIT, deadline - clock.now()));
   // No hook waits for the parser.
   const isOpen = ({ repository }: Tree): boolean => questions.openIn(repository.id).length > 0;

@@ -70,6 +70,8 @@ export async function onRead(engine: Engine, hook: Hook): Promise<Reply | undefi
 /** Only for the person: context at this event would make some agents go on with their turn. */
 export async function atEndOfTurn(engine: Engine, hook: Hook): Promise<Reply | undefined> {
   if (hook.event.subagent !== undefined || !engine.publisher.ready) return undefined;
+  // Whether the session is still at work decides what counts as half done.
+  engine.publisher.flush();
   await catchUp(engine, hook.session);
   const view = engine.view();
   const [session, told] = [view.sessions.get(hook.session), toldTo(view.told, hook.session)];

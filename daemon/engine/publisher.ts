@@ -98,6 +98,11 @@ export class Publisher {
     if (built) this.built.set(to, built);
   }
 
+  /** For a prompt, whose own sign of life can be sent after its answer. */
+  flushWork(): void {
+    if (this.changedTrees.size > 0) this.flush();
+  }
+
   flush(): void {
     if (!this.due || !this.ready) return;
     this.due = false;

@@ -4,8 +4,16 @@
  * them can make it run a program.
  */
 
-import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { LIMITS } from '../../shared/limits.js';
 import { makePrivateDirectory } from '../../shared/node/home.js';
@@ -80,15 +88,30 @@ export class ObjectStore {
     return { environment, config: [...SETTINGS, ...(withAttributes ? contentSettings : [])] };
   }
 
-  /** After `open`. An object that is there is written again, so that it counts as young. */
+  /** After `open`. An object that is there only counts as young again, since git may be reading it. */
   put(format: ObjectFormat, type: ObjectType, content: Buffer): string {
     const id = objectId(format, type, content);
+    const path = join(this.objects, id.slice(0, 2), id.slice(2));
+    if (existsSync(path)) {
+      utimesSync(path, new Date(), new Date());
+      return id;
+    }
     const loose = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
-    const unfinished = join(this.objects, 'unfinished');
-    writeFileSync(unfinished, deflateSync(loose, { level: 1 }));
-    const folder = join(this.objects, id.slice(0, 2));
-    if (!look(folder)) mkdirSync(folder);
-    renameSync(unfinished, join(folder, id.slice(2)));
+    // zlib's usual buffers are far larger than most files, and each one hastens a garbage collection.
+    const deflated = deflateSync(loose, {
+      level: 1,
+      memLevel: 1,
+      windowBits: 10,
+      chunkSize: loose.length + 64,
+    });
+    try {
+      if (!existsSync(dirname(path))) mkdirSync(dirname(path));
+      writeFileSync(path, deflated);
+    } catch (error) {
+      // Half an object, as on a full disk, would pass for a whole one.
+      rmSync(path, { force: true });
+      throw error;
+    }
     this.noteWritten(1, content.length);
     return id;
   }

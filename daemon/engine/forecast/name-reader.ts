@@ -118,6 +118,8 @@ export class NameReader {
     const { tree, base, isOwn = false, changes } = about;
     const { readers, privacy } = tree.worktree;
     const { root, objects } = readers.store;
+    // Lines first: in a burst of edits the parser would take a core from the next scan.
+    if (isOwn) await tree.worktree.settling();
     const [{ environment }, key] = await Promise.all([settingsIn(readers.store), nameKeyOf(tree)]);
     const request = { root, environment, objects, base, changes: changes(), isInProgress: isOwn };
     const answer = await this.engine.world.parser.read(request);
