@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { UsageError } from '../shared/errors.js';
 import { type Coverage, coverageOf } from '../shared/names/languages.js';
 import type { Home } from '../shared/node/home.js';
+import type { Policy } from '../shared/policy.js';
 import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
@@ -13,8 +14,9 @@ import type { Clone } from './git/identity.js';
 import { readIdentity } from './git/identity.js';
 import type { Checkout } from './git/locate.js';
 import { locate } from './git/locate.js';
+import { readPolicy } from './git/policy.js';
 import { RefReader } from './git/ref-reader.js';
-import { integrationOf } from './git/refs.js';
+import { integrationOf, sharedBranchNames } from './git/refs.js';
 import { gitFields, indexOf, runGit, splitFields } from './git/run.js';
 import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
@@ -27,6 +29,8 @@ import { Preferences } from './store/preferences.js';
 import { Registry } from './store/registry.js';
 import type { WorkspaceEvents } from './team/workspace.js';
 import { Workspaces } from './team/workspaces.js';
+import type { Branches } from './work/branches.js';
+import { targetsUnder } from './work/targets.js';
 
 export interface Inspection {
   repository:
@@ -46,6 +50,8 @@ export interface Inspection {
   unreadable?: string;
   /** The languages of the committed files. */
   languages?: Coverage;
+  /** The default branch, the names of all shared ones, and the policy that gives each its role. */
+  branches?: { main: string | undefined; names: string[]; policy: Policy };
   paused: boolean;
   workspaces: { name: string; url: string }[];
   /** The record of them is gone. */
@@ -62,6 +68,7 @@ const NO_EVENTS: WorkspaceEvents = {
   repositoriesChanged: unheeded,
   claimsLost: unheeded,
   claimsChanged: unheeded,
+  claimsHanded: unheeded,
   heardDirect: unheeded,
   reachChanged: unheeded,
   changed: unheeded,
@@ -94,14 +101,28 @@ async function explain(
   return ignored;
 }
 
-/** The paths that are uncommitted, or committed since the merge base, and why there is no such base. */
-async function readChanged(checkout: Checkout, base?: string): Promise<[string[], Problem[]]> {
-  const [{ head, dirty }, clone] = await Promise.all([
-    readStatus(checkout),
-    new RefReader().read(checkout),
-  ]);
-  const integration = integrationOf(clone.refs, base);
-  const tip = integration?.refs[0]?.commit;
+async function readBranches(
+  checkout: Checkout,
+  base?: string,
+): Promise<Pick<Branches, 'clone' | 'targets'>> {
+  const clone = await new RefReader().read(checkout);
+  const main = integrationOf(clone.refs, base);
+  return {
+    clone,
+    targets: targetsUnder(
+      await readPolicy(checkout, clone, main?.refs[0]?.commit),
+      clone.refs,
+      main,
+    ),
+  };
+}
+
+/** The paths that are uncommitted, or committed since the merge base with `tip`, if there is one. */
+async function readChanged(
+  checkout: Checkout,
+  tip?: string,
+): Promise<{ paths: string[]; hasBase: boolean }> {
+  const { head, dirty } = await readStatus(checkout);
   const args = [
     'diff-tree',
     '-r',
@@ -113,11 +134,8 @@ async function readChanged(checkout: Checkout, base?: string): Promise<[string[]
     '--',
   ];
   const { code, stdout } = await runGit(checkout, args, { answers: [128] });
-  const lacksBase = head !== undefined && (code !== 0 || tip === undefined);
-  return [
-    [...dirty.keys(), ...splitFields(stdout)],
-    lacksBase ? whyNoBase(checkout.root, { clone, integration }) : [],
-  ];
+  const hasBase = head === undefined || (code === 0 && tip !== undefined);
+  return { paths: [...dirty.keys(), ...splitFields(stdout)], hasBase };
 }
 
 /** Damage is left to `inspect` to report. */
@@ -147,13 +165,24 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const privacy = new PrivacyRules(checkout, home);
   const clone = await readIdentity(checkout);
   const repository = identify(registry, clone);
-  const [changed, gaps] = await readChanged(checkout, registry.find(clone)?.repository.base);
-  const ignored = await explain(privacy, located.path && path ? [located.path] : changed);
+  const branches = await readBranches(checkout, registry.find(clone)?.repository.base);
+  const { all, policy, problem } = branches.targets;
+  const changed = await readChanged(checkout, all[0]?.refs[0]?.commit);
+  const gaps = (changed.hasBase ? [] : whyNoBase(checkout.root, branches)).concat(problem ?? []);
+  const roles = { main: all[0]?.branch, policy, names: sharedBranchNames(branches.clone.refs) };
+  const ignored = await explain(privacy, located.path && path ? [located.path] : changed.paths);
   const isTracked = async (submodule: Checkout): Promise<boolean> =>
     registry.find(await readIdentity(submodule)) !== undefined;
   if (repository?.tracked)
     problems.push(...gaps, ...(await unseenSubmodules(checkout, privacy, isTracked)));
   const paths = await gitFields(checkout, ['ls-files', '-z'], { index: indexOf(checkout) });
   const languages = coverageOf(paths);
-  return { ...machine, repository, ignored, languages, unreadable: privacy.unreadable() };
+  return {
+    ...machine,
+    repository,
+    ignored,
+    languages,
+    branches: roles,
+    unreadable: privacy.unreadable(),
+  };
 }

@@ -5,6 +5,7 @@ import { noteDefinitions } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
 import { Outlines } from './outlines.js';
 import { Program } from './program.js';
+import { noteMigrations } from './python/migrations.js';
 import { languageOf } from './registry.js';
 import { noteRemovals } from './removals.js';
 import { scopeChanges } from './scope-changes.js';
@@ -86,6 +87,8 @@ export class SourceReader {
         facts.add(path, 'redirected', SETTINGS_KEY);
       }
     }
+    const added = changes.filter(({ before, after }) => !before && after).map(({ path }) => path);
+    await noteMigrations(newer, added, facts);
     return facts.hashed();
   }
 }

@@ -44,7 +44,8 @@ export function claimText(answer: ClaimAnswer): string {
   return [...lines, ...DECIDED_BY[answer.decidedBy]].join('\n');
 }
 
-export function releaseText({ released }: Results['release']): string {
+export function releaseText({ released, to }: Results['release']): string {
   if (released.length === 0) return 'Nothing was released: you have no claim.';
-  return `Released ${quotedList(released, BUDGET.patterns)}.`;
+  const patterns = quotedList(released, BUDGET.patterns);
+  return to ? `Handed ${patterns} to session ${inert(to)}.` : `Released ${patterns}.`;
 }

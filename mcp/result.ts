@@ -26,8 +26,11 @@ function fitForModel(data: object): object {
 }
 
 /** The text is repeated as `summary`, so that it reaches the model whichever part is passed on. */
-export function resultOf({ text, data, failed }: ToolAnswer, client: string): ToolResult {
-  const structure = STRUCTURE_GOES_TO_MODEL.test(client) ? fitForModel(data) : data;
+export function resultOf(
+  { text, data, besideText = data, failed }: ToolAnswer,
+  client: string,
+): ToolResult {
+  const structure = STRUCTURE_GOES_TO_MODEL.test(client) ? fitForModel(besideText) : data;
   return {
     content: [{ type: 'text', text }],
     structuredContent: { summary: text, ...structure },

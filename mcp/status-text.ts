@@ -1,28 +1,37 @@
-import { causeOf } from '../shared/finding-words.js';
+import type { NonEmpty } from '../shared/collections.js';
+import { causeOf, describeSide, nameOf } from '../shared/finding-words.js';
 import type {
   ClaimStatus,
-  OverlapStatus,
   RelayState,
   SessionStatus,
   Status,
   UnmergedStatus,
 } from '../shared/status.js';
 import {
+  countRows,
+  describeLeftOut,
+  type Listed,
+  noOverlaps,
+  rowsOf,
+  sidesOfRow,
+} from '../shared/status-rows.js';
+import {
   describeSharing,
+  seesEverything,
   sessionsByRelevance,
   warningsOf,
-  withoutOverlaps,
 } from '../shared/status-words.js';
-import { counted, inert, quoted } from '../shared/text.js';
+import { inert, quoted } from '../shared/text.js';
 import { shortAge } from '../shared/timing.js';
 import { DATA_NOTICE, fit, quotedList } from './fit.js';
-import { describeProblem, describeSubject, forecastLines } from './forecast-text.js';
+import { describeProblem, describeSubject } from './forecast-text.js';
 
 /** Characters for each part. The whole stays under about 7,000, however large the team. */
 const BUDGET = {
   problems: 500,
-  ownOverlaps: 1_600,
-  otherOverlaps: 600,
+  ownRows: 2_400,
+  otherRows: 1_000,
+  sides: 240,
   sessions: 2_000,
   unmerged: 500,
   list: 160,
@@ -37,6 +46,8 @@ const RELAY_LABELS: Record<RelayState, string> = {
 interface View {
   now: number;
   sessions: Map<string, SessionStatus>;
+  /** One of the sessions is known to be the caller. */
+  knowsSelf: boolean;
 }
 
 function describeBranch(branch: string | null): string {
@@ -50,51 +61,64 @@ function describeWho(session: SessionStatus): string {
   return `${inert(session.id)} (${session.self ? 'YOU' : owner}, ${about})`;
 }
 
-function describeOverlap(overlap: OverlapStatus, view: View): string {
-  const isSelf = (id: string | undefined): boolean => view.sessions.get(id ?? '')?.self === true;
-  const name = (id: string): string => {
-    const session = view.sessions.get(id);
-    if (session?.self) return 'you';
-    return session ? describeWho(session) : inert(id);
-  };
-  const [numberedBy = ''] = overlap.sessions;
-  const whose = isSelf(numberedBy) ? 'your' : `${inert(numberedBy)}'s`;
-  const first = isSelf(overlap.first) ? 'you' : inert(overlap.first ?? '');
-  const [a = '', b = ''] = overlap.sessions.map((id) =>
-    isSelf(id) ? 'you' : inert(view.sessions.get(id)?.member ?? id),
-  );
-  const facts = [
-    describeSubject(overlap, whose, causeOf(overlap, [a, b], quoted)),
-    `: ${fit(overlap.sessions, BUDGET.list, name).join(', ')}`,
-    first ? `; ${first} started first.` : '.',
-  ].join('');
-  if (overlap.muted) return `${facts} Muted by your user.`;
-  if (overlap.generated) return `${facts} A generated file: make it anew after the merge.`;
-  return overlap.advice && overlap.sessions.some(isSelf) ? `${facts}\n  ${overlap.advice}` : facts;
+/** Between live sessions only the caller is the reader, and otherwise its whole worktree. */
+function isReaders(
+  { self, here }: Listed['sides'][number],
+  { sides }: Listed,
+  { knowsSelf }: View,
+): boolean {
+  const isOverlap = sides.every(({ source }) => source === 'session');
+  return Boolean(isOverlap && knowsSelf ? self : here);
 }
 
-function overlapLines(status: Status, view: View): string[] {
-  if (status.overlaps.length === 0) {
-    const verdict = withoutOverlaps(status);
-    if (!verdict) return [];
-    return [verdict === 'clear' ? 'No overlaps.' : 'Overlaps are unknown, though none is seen.'];
-  }
-  const describe = (overlap: OverlapStatus): string => describeOverlap(overlap, view);
-  const isOwn = ({ sessions }: OverlapStatus): boolean =>
-    sessions.some((id) => view.sessions.get(id)?.self);
-  if (!status.sessions.some((session) => session.self)) {
-    const heading = `${counted(status.overlaps.length, 'overlap')}, worst first:`;
-    return [heading, ...fit(status.overlaps, BUDGET.ownOverlaps + BUDGET.otherOverlaps, describe)];
-  }
-  const own = status.overlaps.filter(isOwn);
-  const others = status.overlaps.filter((overlap) => !isOwn(overlap));
+function describeRow(row: NonEmpty<Listed>, view: View): string {
+  const [worst] = row;
+  const isReader = (side: Listed['sides'][number]): boolean => isReaders(side, worst, view);
+  const name = ({ side, finding }: ReturnType<typeof sidesOfRow>[number]): string => {
+    const session =
+      finding.first === undefined && side.here ? undefined : view.sessions.get(side.session ?? '');
+    const who = session ? describeWho(session) : describeSide(side, quoted);
+    return (
+      (session?.self ? 'you' : who) + (finding.kind === worst.kind ? '' : ` (${finding.kind})`)
+    );
+  };
+  const [numbered] = worst.sides;
+  const whose =
+    numbered && isReader(numbered) ? 'your' : `${inert(numbered?.session ?? 'the first')}'s`;
+  const [a = '', b = ''] = worst.sides.map((side) =>
+    nameOf({ ...side, here: isReader(side) || undefined }, quoted),
+  );
+  const first = view.sessions.get(worst.first ?? '')?.self ? 'you' : inert(worst.first ?? '');
+  const facts = [
+    describeSubject(worst, whose, causeOf(worst, [a, b], quoted)),
+    `: ${fit(sidesOfRow(row), BUDGET.sides, name).join(', ')}`,
+    first ? `; ${first} started first.` : '.',
+  ].join('');
+  if (worst.muted) return `${facts} Muted by your user.`;
+  if (worst.generated) return `${facts} A generated file: make it anew after the merge.`;
+  return worst.advice && worst.sides.some(isReader) ? `${facts}\n  ${worst.advice}` : facts;
+}
+
+function findingLines(status: Status, view: View): string[] {
+  const listed = rowsOf(status);
+  const leftOut = describeLeftOut(listed);
+  if (listed.rows.length === 0)
+    return [
+      seesEverything(status) ? noOverlaps(listed) : 'Overlaps are unknown, though none is seen.',
+      ...leftOut,
+    ];
+  const describe = (row: NonEmpty<Listed>): string => describeRow(row, view);
+  const own = listed.rows.filter(
+    ([worst]) => !worst.bot && worst.sides.some((side) => isReaders(side, worst, view)),
+  );
+  const others = listed.rows.filter((row) => !own.includes(row));
   return [
-    own.length > 0
-      ? `You have ${counted(own.length, 'overlap')}, worst first:`
-      : 'You have none with another live session.',
-    ...fit(own, BUDGET.ownOverlaps, describe),
-    ...(others.length > 0 ? [`${counted(others.length, 'overlap')} between others:`] : []),
-    ...fit(others, BUDGET.otherOverlaps, describe),
+    `${countRows(listed)}.`,
+    own.length > 0 ? 'Yours, worst first:' : 'None needs you.',
+    ...fit(own, BUDGET.ownRows, describe),
+    ...(others.length > 0 ? ['The rest:'] : []),
+    ...fit(others, BUDGET.otherRows, describe),
+    ...leftOut,
   ];
 }
 
@@ -152,11 +176,14 @@ export function statusText(status: Status, paths?: string[]): string {
   if (!status.repository.tracked) return opening.join('\n');
 
   const sessions = new Map(status.sessions.map((session) => [session.id, session]));
-  const view = { now: Date.parse(status.asOf), sessions };
+  const view = {
+    now: Date.parse(status.asOf),
+    sessions,
+    knowsSelf: status.sessions.some(({ self }) => self),
+  };
   const lines = [
     ...opening,
-    ...overlapLines(status, view),
-    ...forecastLines(status),
+    ...findingLines(status, view),
     ...sessionLines(status, view, paths !== undefined),
     ...(status.unmerged.length > 0 ? ['Unmerged work that no live session holds:'] : []),
     ...fit(status.unmerged, BUDGET.unmerged, describeUnmerged),

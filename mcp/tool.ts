@@ -11,6 +11,8 @@ export interface ToolAnswer {
   text: string;
   /** The same answer, complete, as `--json` prints it. */
   data: object;
+  /** For a model that reads both: `data` without the long parts that `text` has. */
+  besideText?: object;
   /** The daemon answered, but the tool did not do its job. */
   failed?: boolean;
 }

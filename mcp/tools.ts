@@ -65,7 +65,12 @@ const why = defineTool({
   hints: { readOnlyHint: true, idempotentHint: true },
   async run({ path }, { call, here }): Promise<ToolAnswer> {
     const answer = await call('why', { ...here, path, fromRoot: true });
-    return { text: whyText(answer), data: answer };
+    const others = answer.others.map(({ diff: _diff, baseLines: _lines, ...other }) => other);
+    return {
+      text: whyText(answer),
+      data: answer,
+      besideText: { ...answer, diff: undefined, others },
+    };
   },
 });
 
@@ -101,10 +106,11 @@ const release = defineTool({
       .array(z.string())
       .optional()
       .describe('The patterns, as claimed. Leave it out to release all of your claims.'),
+    to: z.string().optional().describe('The id of a session that takes them over.'),
   }),
   hints: { readOnlyHint: false, idempotentHint: true },
-  async run({ patterns = [] }, { call, here }): Promise<ToolAnswer> {
-    const answer = await call('release', { ...here, patterns });
+  async run({ patterns = [], to }, { call, here }): Promise<ToolAnswer> {
+    const answer = await call('release', { ...here, patterns, to });
     return { text: releaseText(answer), data: answer };
   },
 });

@@ -1,5 +1,5 @@
-/** What a model reads of `runi_why`. Each line of a diff is quoted, so none can pose as Runi's. */
-import { quoted, quotedWhole } from '../shared/text.js';
+/** What a model reads of `runi_why`. Code is as written, inside a fence that it cannot close. */
+import { inertLines, quoted } from '../shared/text.js';
 import type { Why, WhyOther } from '../shared/why.js';
 import { describeNobody, describeOther } from '../shared/why-words.js';
 import { DATA_NOTICE, fit } from './fit.js';
@@ -9,38 +9,39 @@ import { describeProblem } from './forecast-text.js';
 const BUDGET = { diffs: 6_000, problems: 500 };
 const SENTENCE_LENGTH = 500;
 
-function quotedLines(text: string, room: number): string[] {
-  const lines = text.trimEnd().split(/\r?\n/);
-  return fit(lines, room, (line) => `    ${quotedWhole(line.slice(0, room))}`);
+function fenced(text: string, room: number): string[] {
+  const lines = fit(inertLines(text.trimEnd()).split('\n'), room, (line) => line.slice(0, room));
+  const runs = lines.flatMap((line) => line.match(/`+/g) ?? []);
+  const fence = '`'.repeat(Math.max(2, ...runs.map(({ length }) => length)) + 1);
+  return [fence, ...lines, fence];
 }
 
 function describeChange({ diff, cut, noDiff = '', baseLines }: WhyOther, room: number): string[] {
-  if (diff !== null)
-    return [`  Their diff${cut ? ', cut short' : ''}:`, ...quotedLines(diff, room)];
-  const replaced = baseLines
-    ? ['  The lines that they replace:', ...quotedLines(baseLines, room)]
-    : [];
+  if (diff !== null) return [`  Their diff${cut ? ', cut short' : ''}:`, ...fenced(diff, room)];
+  const replaced = baseLines ? ['  The lines that they replace:', ...fenced(baseLines, room)] : [];
   return [`  No diff: ${quoted(noDiff, SENTENCE_LENGTH)}`, ...replaced];
 }
 
-function describe(other: WhyOther, room: number): string[] {
+function describe(other: WhyOther, room: number, isRepeat: boolean): string[] {
   const { kind, cause, task, advice } = other;
   return [
     `${kind ? `${kind.toUpperCase()} with` : 'Changed by'} ${describeOther(other, quoted)}.`,
     ...(cause ? [`  ${cause}.`] : []),
     ...(task ? [`  Their task: ${quoted(task)}`] : []),
-    ...describeChange(other, room),
+    ...(isRepeat ? ['  Their diff is the same as one above.'] : describeChange(other, room)),
     `  What to do: ${advice}`,
   ];
 }
 
 export function whyText(why: Why): string {
   const { path, others, more, problems } = why;
+  const isRepeat = (other: WhyOther): boolean =>
+    other.diff !== null && others.find(({ diff }) => diff === other.diff) !== other;
   return [
     others.length > 0
-      ? `Who else changes ${quoted(path)}. ${DATA_NOTICE}`
+      ? `Who else changes ${quoted(path)}. ${DATA_NOTICE} So is what is between fences.`
       : describeNobody(why, quoted),
-    ...others.flatMap((other) => describe(other, BUDGET.diffs / others.length)),
+    ...others.flatMap((other) => describe(other, BUDGET.diffs / others.length, isRepeat(other))),
     ...(more ? [`And ${more} more.`] : []),
     ...fit(problems, BUDGET.problems, describeProblem),
   ].join('\n');

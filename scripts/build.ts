@@ -1,5 +1,7 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Plugin } from 'rolldown';
+import { z } from 'zod';
+import { policySchema } from '../shared/policy.js';
 import { copyGrammars, WASM_FILES } from './grammars.js';
 import { licensesOf } from './licenses.js';
 
@@ -71,4 +73,6 @@ const builds = await build([
 const chunks = builds.flatMap(({ output }) => output.filter((file) => file.type === 'chunk'));
 const bundled = chunks.flatMap(({ moduleIds }) => moduleIds);
 copyGrammars('dist/grammars');
+const jsonSchema = z.toJSONSchema(policySchema, { io: 'input' });
+writeFileSync('dist/runi.schema.json', `${JSON.stringify(jsonSchema, null, 2)}\n`);
 writeFileSync('dist/LICENSES.txt', licensesOf([...bundled, ...WASM_FILES]));

@@ -1,16 +1,21 @@
-import type { GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
+import type { Grade, GradeReason, LineSpan, OverlapKind } from './overlap-kinds.js';
 import type { Source } from './work.js';
 
-export const KIND_MEANINGS: Record<OverlapKind, string> = {
+const KIND_MEANINGS: Record<OverlapKind, string> = {
   'same-checkout': 'both write the one copy of the file, so work can be lost now',
   conflict: 'git would stop at the merge',
   breaks: 'git would merge it, and the result would not build',
   undoes: 'the change takes back what has landed, in a file that nobody edited',
+  misplaced: 'work is not where it was meant to be, and may be lost',
   'same-number': 'both add a numbered file with the same number',
   'same-file': 'both changed the file, and the lines cannot be compared',
   apart: 'different lines, merges cleanly so far',
   identical: 'the same change, made twice',
 };
+
+export function meaningOf({ kind, besideBreak }: Pick<Grade, 'kind' | 'besideBreak'>): string {
+  return besideBreak && kind === 'apart' ? 'different lines' : KIND_MEANINGS[kind];
+}
 
 export const REASON_MEANINGS: Record<GradeReason, string> = {
   removed: 'one side removes a name that the other has begun to use',
@@ -27,6 +32,15 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   'file-against-directory': 'one has a file where the other has a directory',
   'two-spellings': 'the two new names differ only in case, and are one file on one of the disks',
   version: 'both raise the version to one number, which two releases would then share',
+  'same-parent': 'both add a migration after the same one',
+  'keeps-ours': 'a merge driver would drop the change that is merged in',
+  'keeps-theirs': 'a merge driver would drop the change that is there first',
+  'dropped-in-merge': 'a merge or a rebase dropped lines that had merged cleanly',
+  'duplicate-key': 'a lockfile has one key twice',
+  'stash-taken': 'its stash was popped in another worktree',
+  'others-stash': "it has another worktree's stash",
+  'force-pushed': 'a force-push took a commit off the branch',
+  'finished-branch': 'new commits are on a branch that has been merged',
   restack: 'one builds on commits that the other has rewritten',
   unresolved: 'the file is unmerged, or has conflict markers that the change added',
   'already-landed': 'the change has landed, and would conflict if merged again',
@@ -42,9 +56,10 @@ export type Situation = 'both-add' | 'own-reformat' | 'their-reformat' | 'pushed
 
 const WAYS_OUT: Record<Situation, string> = {
   'both-add': 'You both only add lines here. Go on, and keep both at the merge.',
-  'own-reformat': 'Yours is a bulk reformat. Land it first, so that they can rerun the formatter.',
+  'own-reformat':
+    'Yours only reformats the file or changes its line ends. Undo that, or land it alone, so that others can rerun the formatter.',
   'their-reformat':
-    'Theirs is a bulk reformat. Let it land first, then rerun the formatter on yours.',
+    'Theirs only reformats the file or changes its line ends. Let it land first, then rerun the formatter on yours.',
   pushed:
     'Theirs is pushed and yours is not. Keep off their lines, or rebase once it has landed, and tell your user.',
 };
@@ -58,6 +73,9 @@ export interface Standing {
   /** The other side's change is shown beside the advice. */
   hasSeenIt?: boolean | undefined;
   maybeSame?: boolean | undefined;
+  routine?: boolean | undefined;
+  bot?: boolean | undefined;
+  command?: string | undefined;
   reason?: GradeReason | undefined;
   /** 0 where `reason` is about the reader. */
   actor?: 0 | 1 | undefined;
@@ -69,14 +87,35 @@ export interface Standing {
   readerFirst: boolean;
 }
 
+const MENDS: Partial<Record<GradeReason, string>> = {
+  'same-parent':
+    'Whichever lands second has to follow the other: change its parent, or add a merge migration.',
+  'keeps-ours':
+    'After the merge or rebase, put the dropped change back by hand, and tell your user.',
+  'keeps-theirs':
+    'After the merge or rebase, put the dropped change back by hand, and tell your user.',
+  'dropped-in-merge': 'Put those lines back, and commit them.',
+  'duplicate-key': 'Regenerate it with its package manager, and commit it.',
+  'stash-taken': 'Apply that commit here, and do not use the stash again: all worktrees share it.',
+  'others-stash':
+    'Do not commit this change: take it out of this worktree, and tell your user. All worktrees share one stash.',
+  'force-pushed': 'Put that commit back on the branch, push without force, and tell your user.',
+  'finished-branch':
+    'Commit, then move only the later commits onto the integration branch, under a new name.',
+};
+
 /**
- * What the reader of an overlap should do, in a sentence or two. It gives no command: one that ends a
- * finding rewrites files, and may be run later or in another worktree. It says to commit first, since
+ * What the reader of an overlap should do, in a sentence or two. Only lost work has a command: one that ends
+ * another finding rewrites files, and may be run later or in another worktree. It says to commit first, since
  * a rebase's autostash unstages, and succeeds even where it leaves conflict markers. It says to fetch,
  * since what Runi has prefetched is on no branch of the user's yet.
  */
 export function adviceFor(kind: OverlapKind, standing: Standing): string {
-  const { reason, readerFirst, actor } = standing;
+  const { reason, readerFirst, actor, command, situation } = standing;
+  if (standing.bot) return 'Go on: it is for the bot to update its branch.';
+  if (standing.routine) return 'Go on, and keep the lines of both at the merge.';
+  const mend = reason && MENDS[reason];
+  if (mend) return command ? `${mend} To do it: ${command}` : mend;
   if (reason === 'restack') {
     return actor === 0
       ? 'Restack: commit your work, then move only your own commits onto the rewritten branch.'
@@ -94,6 +133,8 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
       return conflictAdvice(standing) + (standing.maybeSame ? ' It may be the same change.' : '');
     case 'breaks':
       return breaksAdvice(standing);
+    case 'misplaced':
+      return 'Tell your user.';
     case 'undoes':
       return 'Your files are older than the commit that you reset to. Before you push, restore only these from that commit, in the index too, and commit them if they differ from HEAD.';
     case 'same-number':
@@ -101,7 +142,7 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
         return readerFirst ? 'Keep your version.' : 'Take the next version.';
       return readerFirst ? 'Keep your number.' : 'Give your file the next free number.';
     case 'same-file':
-      return sameFileAdvice(reason);
+      return situation ? WAYS_OUT[situation] : sameFileAdvice(reason);
     case 'apart':
       return 'Go on.';
     case 'identical':
@@ -129,7 +170,7 @@ function conflictAdvice(standing: Standing): string {
 
   if (generated)
     return 'Do not merge it by hand: take either side at the merge, and regenerate it.';
-  if (situation === 'both-add') return WAYS_OUT[situation];
+  if (situation === 'both-add' || situation === 'own-reformat') return WAYS_OUT[situation];
   if (upstream)
     return `Commit, fetch, merge that branch, and settle this before you push. ${IF_NAMESAKE}`;
   if (against === 'integration')

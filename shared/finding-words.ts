@@ -1,14 +1,41 @@
 /** How a finding is read out, alike in a terminal, a tool's answer and a prompt. */
 
+import { dropsASide } from './finding.js';
 import type { CheckFinding } from './local-api.js';
 import { type Break, breakSentence } from './names/words.js';
-import type { FindingStatus, ForecastSide, ForecastStatus } from './status.js';
+import type { GradeReason } from './overlap-kinds.js';
+import type { FindingStatus, ForecastSide } from './status.js';
 import { inert } from './text.js';
 
 /** Sets off someone else's text: by quotes for a model, and not at all for a person. */
 export type Quote = (text: string) => string;
 
-export type Cause = Break & Pick<FindingStatus, 'kind' | 'renamedTo'>;
+export type Cause = Break & Pick<FindingStatus, 'kind' | 'renamedTo' | 'commit'>;
+
+/** What has gone wrong in one worktree, with no other side. Each is said of the finding's file. */
+const FAULTS: Partial<Record<GradeReason, (commit: string) => string>> = {
+  'dropped-in-merge': (commit) =>
+    `settling a conflict dropped lines that had merged cleanly, which commit ${commit} has`,
+  'duplicate-key': () =>
+    'it has one key twice, as after a merge of two sides that add one dependency',
+  'stash-taken': (commit) =>
+    `this worktree's stash was popped in another, and commit ${commit} still has it`,
+  'others-stash': (commit) =>
+    `this change is another worktree's stash, which commit ${commit} still has`,
+  'force-pushed': (commit) =>
+    `a force-push took commit ${commit}, which changed it, off the shared branch`,
+  'finished-branch': (commit) =>
+    `the branch was merged at commit ${commit} and is finished, so its later commits will not land`,
+};
+
+export function isFault({ reason }: Pick<FindingStatus, 'reason'>): boolean {
+  return reason !== undefined && reason in FAULTS;
+}
+
+/** Why a finding asks for less than its kind says. */
+export function marksOf(finding: Omit<FindingStatus, 'id'>): string[] {
+  return (['routine', 'bot', 'accepted'] as const).filter((mark) => finding[mark]);
+}
 
 /** What a finding rests on, where its kind and lines do not say. `names` stand for its sides. */
 export function causeOf(finding: Cause, names: [string, string], quote: Quote): string | undefined {
@@ -16,6 +43,14 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
   const [doer, other] = actor === 0 ? names : names.toReversed();
   const [doerPath = '', restPath = ''] = actor === 0 ? [path, otherPath] : [otherPath, path];
   const to = renamedTo ? ` to ${quote(renamedTo)}` : '';
+  const fault = reason && FAULTS[reason];
+  if (fault) return fault(finding.commit ?? '');
+  if (dropsASide(finding)) {
+    const second = reason === 'keeps-ours' ? 'second' : 'first';
+    const loser =
+      finding.actor === undefined ? `whichever of ${doer} and ${other} lands ${second}` : doer;
+    return `a merge driver keeps one side whole, and would drop the change of ${loser === 'you' ? 'this worktree' : loser}`;
+  }
   if (kind === 'undoes') return `${doer} never edited it, yet would take back what landed in it`;
   if (kind === 'breaks') return breakSentence(finding, names, quote);
   switch (reason) {
@@ -41,6 +76,8 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
       return `${quote(doerPath)} and ${quote(restPath)} are one file on a disk that ignores case`;
     case 'version':
       return 'both raise the version to the same number, so two releases would share it';
+    case 'same-parent':
+      return 'both migrations follow the same one, which leaves two heads';
     case 'restack':
       return `${other} rewrote commits that ${doer} built on, so ${doer} must restack`;
     case 'unresolved':
@@ -78,11 +115,6 @@ export function describeSide(side: ForecastSide, quote: Quote, agent?: string): 
   }
 }
 
-export function causeIn(finding: ForecastStatus, quote: Quote): string | undefined {
-  const [a, b] = finding.sides;
-  return causeOf(finding, [nameOf(a, quote), nameOf(b, quote)], quote);
-}
-
 function otherSideOf({ against, member = 'someone', branch, session }: CheckFinding): ForecastSide {
   return { source: against, member, branch, session };
 }
@@ -91,6 +123,7 @@ function otherSideOf({ against, member = 'someone', branch, session }: CheckFind
 export function describeChecked(finding: CheckFinding, quote: Quote): string {
   const side = otherSideOf(finding);
   if (finding.reason === 'unresolved') return 'an earlier merge, rebase or stash';
+  if (isFault(finding)) return "this worktree's own history";
   if (finding.upstream) return `its own upstream, ${quote(side.branch ?? '')}`;
   return describeSide(side, quote, finding.agent);
 }

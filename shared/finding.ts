@@ -26,6 +26,8 @@ export interface Side {
   upstream?: string | undefined;
   /** This version of the file is on a branch that this clone has fetched. */
   isPushed?: boolean;
+  /** A pushed branch that a local one is pushed to. */
+  isOwn?: boolean | undefined;
   /** When the piece of work last changed. */
   changedAt: number;
 }
@@ -35,6 +37,8 @@ export interface Finding extends Omit<Grade, 'lines'> {
   id: string;
   detector: string;
   sides: [Side, Side];
+  /** One side is a bot's branch. */
+  bot?: true | undefined;
   /** A side is in a gap, so this is the finding as it was last seen, at this time. */
   asOf?: number | undefined;
 }
@@ -42,6 +46,20 @@ export interface Finding extends Omit<Grade, 'lines'> {
 /** The same finding, with its sides in the other order. */
 export function turned({ sides, ...finding }: Finding): Finding {
   return { ...finding, ...mirrored(finding), sides: [sides[1], sides[0]] };
+}
+
+/** What decides how much a finding matters. */
+export type Weight = Pick<Finding, 'kind' | 'reason' | 'actor' | 'routine' | 'bot'>;
+
+/** It is listed, and neither warns nor blocks. */
+export function isMinor({ routine, bot }: Weight): boolean {
+  return Boolean(routine || bot);
+}
+
+/** Negative when `a` matters more. */
+export function compareFindings(a: Weight, b: Weight): number {
+  const rank = ({ routine, bot }: Weight): number => (bot ? 2 : Number(Boolean(routine)));
+  return rank(a) - rank(b) || compareKinds(a.kind, b.kind);
 }
 
 /** Whether merging the two would fail, or would do harm. */
@@ -55,12 +73,22 @@ export function isTheirsToFix({ reason, actor }: Pick<Grade, 'reason' | 'actor'>
 }
 
 /** Whether the two sides' versions of a file cannot be compared, which is a gap in that one path. */
-export function isUncompared({ kind, reason }: Pick<Grade, 'kind' | 'reason'>): boolean {
-  return kind === 'same-file' && reason !== 'two-spellings';
+export function isUncompared(finding: Weight): boolean {
+  return finding.kind === 'same-file' && finding.reason !== 'two-spellings' && !isMinor(finding);
 }
 
-export function failsCheck(finding: Pick<Grade, 'kind' | 'reason' | 'actor'>): boolean {
-  return (spoilsMerge(finding) || isUncompared(finding)) && !isTheirsToFix(finding);
+/** Whether work has been lost or put in the wrong place already, with no merge to come. */
+export function isLoss({ kind }: Weight): boolean {
+  return kind === 'undoes' || kind === 'misplaced';
+}
+
+export function dropsASide({ reason }: Weight): boolean {
+  return reason === 'keeps-ours' || reason === 'keeps-theirs';
+}
+
+export function failsCheck(finding: Weight): boolean {
+  if (isMinor(finding) || isTheirsToFix(finding)) return false;
+  return spoilsMerge(finding) || isUncompared(finding);
 }
 
 /** Whether a side is known by a ref, and not by a worktree. */

@@ -51,6 +51,11 @@ export function hidesFrom(gap: Gap, side: { key: string; hasChanges: boolean }):
   return side.hasChanges && (gap.with?.has(side.key) ?? true);
 }
 
+/** Whether it may hide a finding between `side` and its integration branch. */
+export function hidesFromTarget(gap: Gap, side: string): boolean {
+  return gap.of === UNFETCHED || hidesBetween(gap, side, INTEGRATION);
+}
+
 export function completeWithout(gaps: readonly unknown[]): Complete | undefined {
   return gaps.length === 0 ? COMPLETE : undefined;
 }

@@ -10,6 +10,8 @@ export const LIMITS = {
   promptLength: 200,
   noticeLength: 2_000,
   briefingLength: 600,
+  /** Of a command that gets lost work back. */
+  commandLength: 800,
   /** How much of a prompt, and of a shell command, is searched for the names of files. */
   promptRead: 100_000,
   commandRead: 10_000,
@@ -44,6 +46,11 @@ export const LIMITS = {
   /** Of the JSON of both. */
   sharedDetailsLength: 128 * 1024,
   pushedBranches: 250,
+  /** The newest of those that a repository's policy names. */
+  integrationBranches: 20,
+  policyLength: 64 * 1024,
+  /** In each list of `.runi.json`. */
+  policyPatterns: 200,
   /** Past this many pieces of work on one file, only the reader's own pairs are compared. */
   comparedInPairs: 300,
   /** Of one side's diff in `runi why`. */
@@ -54,6 +61,8 @@ export const LIMITS = {
   patternLength: 512,
   patternsPerClaim: 50,
   claimsPerMachine: 1_000,
+  /** Of the sessions that started a session, how many lend it their claims. */
+  sessionsAbove: 8,
   noteLength: 200,
   messageLength: 1_000,
   messagesPerMinute: 20,

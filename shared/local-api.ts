@@ -45,6 +45,8 @@ export const paramSchemas = {
     staged: z.boolean().optional(),
     commit: z.boolean().optional(),
     indexFile: z.string().optional(),
+    /** Only what is wrong with the worktree's target fails it. */
+    against: z.literal('target').optional(),
   }),
   /** `fromRoot`: a relative `path` is as a warning names it, and not as it is from `cwd`. */
   why: hereOrNamed.extend({
@@ -103,8 +105,8 @@ export const paramSchemas = {
   pause: z.object({ paused: z.boolean() }),
   config: z.object({ key: z.string().optional(), value: z.string().optional() }),
   claim: here.extend({ patterns: strings, note: z.string().optional(), ttl: z.int().optional() }),
-  /** No patterns releases all of the session's claims. */
-  release: here.extend({ patterns: strings }),
+  /** No patterns releases all of the session's claims. `to` is the id of a session that gets them. */
+  release: here.extend({ patterns: strings, to: z.string().optional() }),
   /** No target only lists. */
   mute: hereOrNamed.extend({ target: z.string().optional() }),
   /** No target lifts every mute in the worktree. */
@@ -214,6 +216,7 @@ export interface ClaimAnswer {
 export interface Mutes {
   patterns: string[];
   sessions: string[];
+  branches?: string[] | undefined;
 }
 
 export interface LogRow {
@@ -311,7 +314,7 @@ export interface Results {
   /** `hooks` comes with a change of mode. */
   config: Settings & { hooks?: HooksUpdate };
   claim: ClaimAnswer;
-  release: { session: string; released: string[] };
+  release: { session: string; released: string[]; to?: string };
   mute: Mutes;
   unmute: Mutes;
   log: { rows: LogRow[] };

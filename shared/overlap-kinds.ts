@@ -6,6 +6,7 @@ export const OVERLAP_KINDS = [
   'conflict',
   'breaks',
   'undoes',
+  'misplaced',
   'same-number',
   'same-file',
   'apart',
@@ -48,6 +49,15 @@ export type GradeReason =
   | 'file-against-directory'
   | 'two-spellings'
   | 'version'
+  | 'same-parent'
+  | 'keeps-ours'
+  | 'keeps-theirs'
+  | 'dropped-in-merge'
+  | 'duplicate-key'
+  | 'stash-taken'
+  | 'others-stash'
+  | 'force-pushed'
+  | 'finished-branch'
   | 'restack'
   | 'unresolved'
   | 'already-landed'
@@ -72,6 +82,13 @@ export interface Grade {
   broken?: BrokenName[];
   /** A conflict in which both change the very same lines, and no machine has said whether alike. */
   maybeSame?: true;
+  /** Both only add lines to a file that the policy calls routine. */
+  routine?: true;
+  /** It is harmless, and the same two pieces of work break elsewhere. */
+  besideBreak?: true;
+  /** For lost work: a commit that has it, and a command that gets it back. */
+  commit?: string;
+  command?: string | undefined;
 }
 
 /** The same grade, for the two sides in the other order. */

@@ -13,6 +13,11 @@ export interface PlanConflict {
 export interface PlanStep {
   member: string;
   branch: string | null;
+  /** The integration branch that it is aimed at. */
+  target: string | null;
+  bot?: true;
+  /** It has a routine conflict, which keeps no step from being clean. */
+  needsSync?: true;
   source: Source;
   own?: true;
   /** It merges with no conflict after the clean steps before it. */
@@ -26,9 +31,9 @@ export interface PlanStep {
 }
 
 export interface Plan {
-  /** The integration branch. */
+  /** The default integration branch. */
   base: string | null;
-  /** The clean steps first. */
+  /** By target. In each the clean steps come first, and bots' branches last. */
   order: PlanStep[];
   /** False where the search was cut short, so that a larger clean set may exist. */
   exact: boolean;

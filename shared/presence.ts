@@ -53,6 +53,8 @@ const contentSchema = z.object({
 const versionSchema = contentSchema.extend({
   kind: z.enum(['added', 'modified', 'deleted']),
   baseBlob: objectIdSchema.optional(),
+  /** Its merge driver keeps this side of a merge whole, and drops the other. */
+  keeps: z.enum(['ours', 'theirs']).optional(),
   /** Many lines have changed, in nothing but spacing, quotes and punctuation. */
   reformat: z.literal(true).optional(),
   /** Of the base. */
@@ -145,6 +147,8 @@ const sharedDetailsSchema = z.object({
     .array(z.object({ from: objectIdSchema, to: objectIdSchema, hunks: hunksSchema }))
     .max(LIMITS.baseDiffs)
     .optional(),
+  /** A pushed commit of this work's, and the commit by which a force-push took it off the branch. */
+  dropped: z.object({ commit: shortIdSchema, by: shortIdSchema }).optional(),
 });
 export type SharedDetails = z.infer<typeof sharedDetailsSchema>;
 
@@ -171,6 +175,8 @@ const holderInfoSchema = z.object({
   lastActiveAt: timeSchema,
   sharing: sharingSchema,
   prompt: z.string().max(LIMITS.promptLength).optional(),
+  /** The integration branch that it is aimed at, unless that is the default one. */
+  target: labelSchema.optional(),
   baseCommit: objectIdSchema.optional(),
   lineage: lineageSchema.optional(),
   ...sharedDetailsSchema.shape,

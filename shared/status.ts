@@ -74,6 +74,15 @@ export interface FindingStatus {
   advice?: string;
   /** A conflict over the very same lines, which may be the same change made twice. */
   maybeSame?: true;
+  /** Both only add lines to a file such as a changelog. It blocks nothing. */
+  routine?: true;
+  /** One side is a bot's branch. It blocks nothing. */
+  bot?: true;
+  /** It is harmless, and the same two pieces of work break elsewhere. */
+  besideBreak?: true;
+  /** For lost work: a commit that has it, and a shell command that gets it back. */
+  commit?: string;
+  command?: string;
   /** Present while a side cannot be read: when the finding was last seen. */
   asOf?: string;
   /** A lockfile or a generated file. */
@@ -155,6 +164,8 @@ export interface Status {
   asOf: string;
   relay: RelayState;
   repository: { name: string; tracked: boolean; id?: string; workspace?: string };
+  /** The id of the reader's worktree. */
+  checkout?: string;
   sessions: SessionStatus[];
   /** Worst first. */
   overlaps: OverlapStatus[];

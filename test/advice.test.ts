@@ -6,7 +6,8 @@ import { renderStatus } from '../cli/render/status.js';
 import { renderWhy } from '../cli/render/why.js';
 import { checkText } from '../mcp/forecast-text.js';
 import { whyText } from '../mcp/why-text.js';
-import { adviceFor, KIND_MEANINGS, REASON_MEANINGS } from '../shared/advice.js';
+import { adviceFor, REASON_MEANINGS } from '../shared/advice.js';
+import { OVERLAP_KINDS } from '../shared/overlap-kinds.js';
 import {
   AUTH,
   changed,
@@ -95,9 +96,7 @@ it('no advice holds a command, for any finding and any reader', () => {
       ...values.map((value) => ({ ...one, [key]: value })),
     ]);
   }
-  const all = Object.keys(KIND_MEANINGS).flatMap((kind) =>
-    standings.map((one) => adviceFor(kind, one)),
-  );
+  const all = OVERLAP_KINDS.flatMap((kind) => standings.map((one) => adviceFor(kind, one)));
   expect([...new Set(all)].filter((advice) => COMMAND.test(advice))).toEqual([]);
 });
 

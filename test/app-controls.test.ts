@@ -171,6 +171,8 @@ describe.each(BROWSERS)('the controls in %s', (browser) => {
     expect(await tab.run(background)).not.toBe(light);
 
     await pair.bo.machine.killDaemon();
+    await tab.section('Overlaps').toContain('bo unmerged');
+    pair.ana.repo.git('reset', '-q', '--hard', 'origin/main');
     await tab.section('Overlaps').toContain('No two live sessions');
     await pair.relay.kill();
     await tab.shown().toMatch(/Relay offline.*out of reach.*its view is incomplete/);

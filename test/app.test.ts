@@ -37,16 +37,16 @@ describe.each(BROWSERS)('the page in %s', (browser) => {
 
   it('lists the whole forecast, and names each side and its lines', async () => {
     const tab = await open({ width: 390 });
-    await tab.shown('h2').toMatch(/^Overlaps \| With main \| With unmerged .* \| Breaks \| Live/);
+    await tab.shown('h2').toMatch(/^Overlaps \| Live/);
     await tab
       .section('Overlaps')
       .toMatch(/auth\.ts.*you claude \S+-api line 11 you claude \S+-ui line 12/);
     await tab.section('Overlaps').toMatch(/Same checkout.*session (\w+) .*session (?!\1)\w+/);
-    await tab.section('With main').toMatch(/Conflict src\/config\.ts.*you claude.*main/);
-    await tab.section('With unmerged and pushed work').toMatch(/src\/routes\.ts.*pushed topic-0/);
-    await tab.section('With unmerged and pushed work').toMatch(/src\/old\.ts.*bo unmerged parked/);
+    await tab.section('Overlaps').toMatch(/Conflict src\/config\.ts.*you claude.*main/);
+    await tab.section('Overlaps').toMatch(/src\/routes\.ts.*pushed topic-0/);
+    await tab.section('Overlaps').toMatch(/src\/old\.ts.*bo unmerged parked/);
     await tab
-      .section('Breaks')
+      .section('Overlaps')
       .toMatch(/src\/token\.ts src\/use\.ts .*parseToken.*the definition.*the use/);
     await tab.polled('document.title').toMatch(/^\(\d+\) /);
   });

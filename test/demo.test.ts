@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isLoss } from '../shared/finding.js';
 import { connectToDaemon } from '../shared/node/client.js';
 import { homeOf } from '../shared/node/home.js';
 import { DIST } from '../shared/node/install.js';
@@ -81,7 +82,7 @@ test('--app shows a team with every kind of overlap that keeps working until Ctr
   const call = connectToDaemon({ home: homeOf(home), start: false });
   const status = () => call('status', { cwd: join(home, 'api') });
   const kinds = async () => [...new Set((await status()).overlaps.map(({ kind }) => kind))];
-  await expect.poll(kinds).toEqual(OVERLAP_KINDS.filter((kind) => kind !== 'undoes'));
+  await expect.poll(kinds).toEqual(OVERLAP_KINDS.filter((kind) => !isLoss({ kind })));
   const sources = (await status()).forecast.flatMap(({ sides }) =>
     sides.map(({ source }) => source),
   );

@@ -91,7 +91,7 @@ it('grades new, deleted and binary files, and follows merge attributes', async (
     image: { kind: 'conflict', reason: 'binary' },
     unmergeable: { kind: 'conflict', reason: 'binary' },
     union: { kind: 'apart' },
-    driven: { kind: 'same-file' },
+    driven: { kind: 'undoes', reason: 'keeps-ours' },
   });
 });
 

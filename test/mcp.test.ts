@@ -186,7 +186,7 @@ test.each(lengths(60, 200))(
 
     const forProgram = await ask('test-client');
     expect(forProgram.data.sessions.filter(({ agent }) => agent === 'codex')).toHaveLength(count);
-    expect(forProgram.text).toMatch(/You have 1 overlap.*\nSAME-CHECKOUT "src\/part-7.ts"/);
+    expect(forProgram.text).toMatch(/Yours, worst first:\nSAME-CHECKOUT "src\/part-7.ts"/);
     expect(forProgram.text.length).toBeLessThan(6_000);
 
     const forModel = await ask('claude-code');

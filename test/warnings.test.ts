@@ -224,9 +224,8 @@ describe('cleared', () => {
     if (fetched) bo.repo.git('fetch', '-q');
     await settle();
     const told = await b.prompt();
-    expect(told).toContain(
-      `${conflicts ? 'STANDS' : 'CLEARED'} "src/auth.ts": ana's change landed`,
-    );
+    expect(told.includes(`STANDS "src/auth.ts": ana's change landed`)).toBe(conflicts);
+    expect(told).not.toContain('CLEARED');
     expect(told.includes('yours now conflicts with the integration branch')).toBe(conflicts);
   });
 

@@ -25,9 +25,11 @@ function sessionOption(): Option {
   return new Option('--session <id>', "act for this session: Runi's id or the agent's own");
 }
 
-function renderRelease({ session, released }: Results['release']): string[] {
+function renderRelease({ session, released, to }: Results['release']): string[] {
   if (released.length === 0) return [`Session ${inert(session)} had nothing to release.`];
-  return [`Released ${names(released)}.`];
+  return [
+    to ? `Handed ${names(released)} to session ${inert(to)}.` : `Released ${names(released)}.`,
+  ];
 }
 
 export function registerClaims(program: Command): void {
@@ -52,8 +54,13 @@ export function registerClaims(program: Command): void {
     .description('give up claims')
     .argument('[pattern...]', "as claimed (default: all of the session's claims)")
     .addOption(sessionOption())
+    .option('--to <id>', 'hand them to this session, with no moment between')
     .addOption(jsonOption())
-    .action(async (patterns: string[], flags: SessionFlags): Promise<void> => {
-      show(await call('release', { ...here(flags.session), patterns }), flags, renderRelease);
+    .action(async (patterns: string[], flags: SessionFlags & { to?: string }): Promise<void> => {
+      show(
+        await call('release', { ...here(flags.session), patterns, to: flags.to }),
+        flags,
+        renderRelease,
+      );
     });
 }

@@ -4,8 +4,12 @@ import { call, here, type JsonFlag, show } from '../ask.js';
 import { jsonOption } from '../json-option.js';
 import { pathLabel, section } from '../render/layout.js';
 
-function renderMutes({ patterns, sessions }: Mutes): string[] {
-  const muted = [...patterns, ...sessions.map((id) => `session ${id}`)];
+function renderMutes({ patterns, sessions, branches = [] }: Mutes): string[] {
+  const muted = [
+    ...patterns,
+    ...sessions.map((id) => `session ${id}`),
+    ...branches.map((name) => `branch ${name}`),
+  ];
   if (muted.length === 0) return ['Nothing is muted in this worktree.'];
   return section('Muted in this worktree', muted.map(pathLabel));
 }
@@ -13,8 +17,8 @@ function renderMutes({ patterns, sessions }: Mutes): string[] {
 export function registerMute(program: Command): void {
   program
     .command('mute')
-    .description('silence warnings about a path or a session, in this worktree')
-    .argument('[pattern|session]', 'without it, lists what is muted')
+    .description('silence warnings about a path, a session or a branch, in this worktree')
+    .argument('[pattern|session|branch]', 'without it, lists what is muted')
     .addOption(jsonOption())
     .action(async (target: string | undefined, flags: JsonFlag): Promise<void> => {
       show(await call('mute', { ...here(), target }), flags, renderMutes);
@@ -23,7 +27,7 @@ export function registerMute(program: Command): void {
   program
     .command('unmute')
     .description('lift a mute')
-    .argument('[pattern|session]', 'without it, lifts every mute in this worktree')
+    .argument('[pattern|session|branch]', 'without it, lifts every mute in this worktree')
     .addOption(jsonOption())
     .action(async (target: string | undefined, flags: JsonFlag): Promise<void> => {
       show(await call('unmute', { ...here(), target }), flags, renderMutes);

@@ -3,6 +3,7 @@ import type { inspect } from '../../daemon/inspect.js';
 import type { Coverage } from '../../shared/names/languages.js';
 import type { Status } from '../../shared/status.js';
 import { counted, quoted } from '../../shared/text.js';
+import { describeBranches } from './branches.js';
 import { type Finding, fail, ok, skipped, warn, warnOf } from './check.js';
 
 export type Inspected = Awaited<ReturnType<typeof inspect>>;
@@ -17,7 +18,7 @@ function describeLanguages({ covered, others }: Coverage): string[] {
   return sentences.filter((sentence) => sentence !== false);
 }
 
-export function checkRepository({ repository, languages }: Inspected): Finding[] {
+export function checkRepository({ repository, languages, branches }: Inspected): Finding[] {
   if (!repository) {
     return [fail('This folder is in no git repository.', 'Run runi doctor in a clone.')];
   }
@@ -25,7 +26,11 @@ export function checkRepository({ repository, languages }: Inspected): Finding[]
   if (tracked) {
     const coverage = languages ? describeLanguages(languages).map(ok) : [];
     const scope = workspace ? `for the workspace ${workspace}` : 'on this machine only';
-    return [offer ? warnOf(offer) : ok(`${name} is tracked ${scope}.`), ...coverage];
+    return [
+      offer ? warnOf(offer) : ok(`${name} is tracked ${scope}.`),
+      ...coverage,
+      ...(branches ? describeBranches(branches) : []),
+    ];
   }
   const message = `${name} is not tracked, so Runi sees no session here.`;
   if (!lookalike) return [fail(message, 'runi track')];

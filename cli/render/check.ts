@@ -1,5 +1,5 @@
 import { formatSpans } from '../../shared/advice.js';
-import { causeOfCheck, describeChecked } from '../../shared/finding-words.js';
+import { causeOfCheck, describeChecked, isFault, marksOf } from '../../shared/finding-words.js';
 import type { CheckFinding, Results } from '../../shared/local-api.js';
 import { checkVerdict } from '../../shared/status-words.js';
 import { colors } from '../output.js';
@@ -11,7 +11,9 @@ function findingRow(finding: CheckFinding): string[] {
   const lines = finding.lines?.length ? ` lines ${formatSpans(finding.lines)}` : '';
   const cause = causeOfCheck(finding, pathLabel);
   const otherPath = finding.otherPath ? `${pathLabel(finding.otherPath)} in ` : '';
-  const mark = finding.accepted ? ' (accepted)' : '';
+  const mark = marksOf(finding)
+    .map((one) => ` (${one})`)
+    .join('');
   return [
     finding.blocking ? colors.red('✗') : ' ',
     kindLabel(finding.kind),
@@ -35,7 +37,9 @@ export function renderCheck(forecast: Results['check'], { commit = false } = {})
   const problems = renderProblems(forecast.problems);
   if (commit && forecast.ok) return problems;
   const listed = forecast.findings.filter(({ blocking }) => blocking || !commit);
-  return paragraphs(table(listed.map(findingRow)), problems, [
+  const mending = listed.filter((one) => one.blocking && isFault(one));
+  const advice = new Set(mending.map(({ advice = '' }) => advice));
+  return paragraphs(table(listed.map(findingRow)), [...advice], problems, [
     verdictOf(forecast),
     ...wayOn(forecast),
   ]);

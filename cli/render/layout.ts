@@ -17,6 +17,7 @@ const KIND_COLORS: Record<OverlapKind, (text: string) => string> = {
   conflict: colors.red,
   breaks: colors.red,
   undoes: colors.red,
+  misplaced: colors.red,
   'same-number': colors.yellow,
   'same-file': colors.yellow,
   apart: colors.green,

@@ -1,3 +1,5 @@
+import type { NonEmpty } from '../../shared/collections.js';
+import { groupBy } from '../../shared/collections.js';
 import type { Plan, PlanConflict, PlanStep } from '../../shared/plan.js';
 import { seesEverything } from '../../shared/status-words.js';
 import { counted, inert } from '../../shared/text.js';
@@ -21,11 +23,11 @@ function describeConflict(action: string, { branch, paths }: PlanConflict): stri
 }
 
 function stepLines(steps: PlanStep[], first: number): string[] {
-  const rows = steps.map(({ branch, member, own, source }, index) => [
+  const rows = steps.map(({ branch, member, own, source, needsSync }, index) => [
     `${first + index}.`,
     colors.bold(branchLabel(branch)),
     inert(member) + (own ? ' (you)' : ''),
-    colors.dim(SOURCES[source]),
+    colors.dim(SOURCES[source] + (needsSync ? ', needs a sync for a routine conflict' : '')),
   ]);
   return table(rows).flatMap((row, index) => {
     const { conflicts = [], uncompared = [] } = steps[index] ?? {};
@@ -37,10 +39,25 @@ function stepLines(steps: PlanStep[], first: number): string[] {
   });
 }
 
+/** `steps` have one target. */
+function renderOrder(steps: NonEmpty<PlanStep>): string[] {
+  const target = branchLabel(steps[0].target);
+  const headingOf = ({ bot, clean, unknown }: PlanStep): string => {
+    if (bot) return `Bots' branches for ${target}, last`;
+    if (clean) return `Free to merge into ${target}, in this order`;
+    return unknown ? `Not known to be free for ${target}` : `To rebase first, for ${target}`;
+  };
+  const sections = [...groupBy(steps, headingOf)];
+  const listed = sections.flatMap(([, some]) => some);
+  return paragraphs(
+    ...sections.map(([heading, some]) =>
+      section(heading, stepLines(some, listed.indexOf(some[0]) + 1)),
+    ),
+  );
+}
+
 export function renderPlan(plan: Plan): string[] {
   const clean = plan.order.filter((step) => step.clean);
-  const rest = plan.order.filter((step) => !step.clean && !step.unknown);
-  const unknown = plan.order.filter((step) => step.unknown);
   const remarks = [
     plan.order.length === 0 && 'No unlanded branch is in sight.',
     !plan.exact &&
@@ -49,9 +66,7 @@ export function renderPlan(plan: Plan): string[] {
       colors.yellow('Runi cannot see everything, so the plan may be incomplete.'),
   ];
   return paragraphs(
-    section(`Free to merge into ${branchLabel(plan.base)}, in this order`, stepLines(clean, 1)),
-    section('To rebase first', stepLines(rest, clean.length + 1)),
-    section('Not known to be free', stepLines(unknown, clean.length + rest.length + 1)),
+    ...Array.from(groupBy(plan.order, ({ target }) => target).values(), renderOrder),
     renderProblems(plan.problems),
     remarks.filter((remark) => remark !== false),
   );

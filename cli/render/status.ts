@@ -1,21 +1,14 @@
-import { causeOf } from '../../shared/finding-words.js';
 import type {
   ClaimStatus,
-  OverlapStatus,
   RelayState,
   SessionStatus,
   Status,
   UnmergedStatus,
 } from '../../shared/status.js';
-import {
-  describeSharing,
-  sessionsByRelevance,
-  warningsOf,
-  withoutOverlaps,
-} from '../../shared/status-words.js';
+import { describeSharing, sessionsByRelevance, warningsOf } from '../../shared/status-words.js';
 import { counted, inert, quoted } from '../../shared/text.js';
 import { colors } from '../output.js';
-import { findingRow, renderForecast } from './forecast.js';
+import { renderFindings } from './findings.js';
 import {
   ago,
   branchLabel,
@@ -30,12 +23,10 @@ import {
 
 /** How much the text shows without `--all`. */
 const SHOWN = {
-  overlaps: 15,
   sessions: 20,
   unmerged: 10,
   files: 4,
   claims: 4,
-  holders: 4,
   offline: 10,
 };
 
@@ -48,7 +39,6 @@ const RELAY_LABELS: Record<RelayState, string> = {
 interface View {
   now: number;
   all: boolean;
-  sessions: Map<string, SessionStatus>;
 }
 
 function head<T>(items: T[], what: keyof typeof SHOWN, view: View): T[] {
@@ -58,44 +48,6 @@ function head<T>(items: T[], what: keyof typeof SHOWN, view: View): T[] {
 function rest(items: unknown[], what: keyof typeof SHOWN, view: View): string[] {
   const count = items.length - head(items, what, view).length;
   return count === 0 ? [] : [colors.dim(`and ${count} more (runi status --all)`)];
-}
-
-function describeHolder(id: string, overlap: OverlapStatus, view: View): string {
-  const session = view.sessions.get(id);
-  if (!session) return inert(id);
-  const owner = session.own ? 'your' : `${inert(session.member)}'s`;
-  const first = overlap.first === id ? ', started first' : '';
-  const agent = `${owner} ${inert(session.agent)} session`;
-  return `${agent} ${colors.cyan(inert(id))} on ${branchLabel(session.branch)}${first}`;
-}
-
-function overlapRows(overlap: OverlapStatus, view: View): string[][] {
-  const [a = '', b = ''] = overlap.sessions.map((id) => inert(view.sessions.get(id)?.member ?? id));
-  const holders = [
-    ...head(overlap.sessions, 'holders', view).map((id) => describeHolder(id, overlap, view)),
-    ...rest(overlap.sessions, 'holders', view),
-  ];
-  return [
-    findingRow(overlap, causeOf(overlap, [a, b], pathLabel)),
-    ...holders.map((holder) => ['', holder]),
-  ];
-}
-
-function renderOverlaps(status: Status, view: View): string[] {
-  const { overlaps } = status;
-  if (overlaps.length === 0) {
-    const verdict = withoutOverlaps(status);
-    if (verdict !== 'unknown') return verdict ? [colors.green('No overlaps.')] : [];
-    return [colors.yellow('Overlaps unknown: none seen, but Runi cannot see everything.')];
-  }
-  const isOwn = ({ sessions }: OverlapStatus): number =>
-    Number(sessions.some((id) => view.sessions.get(id)?.own));
-  const ownFirst = overlaps.toSorted((a, b) => isOwn(b) - isOwn(a));
-  const rows = head(ownFirst, 'overlaps', view).flatMap((overlap) => overlapRows(overlap, view));
-  return section(counted(overlaps.length, 'overlap'), [
-    ...table(rows),
-    ...rest(overlaps, 'overlaps', view),
-  ]);
 }
 
 /** One line, or with `--all` a line for each file. */
@@ -190,12 +142,10 @@ export function renderStatus(status: Status, all = false): string[] {
   const warnings = renderProblems(warningsOf(status));
   if (!status.repository.tracked) return paragraphs([name], warnings);
 
-  const sessions = new Map(status.sessions.map((session) => [session.id, session]));
-  const view = { now: Date.parse(status.asOf), all, sessions };
+  const view = { now: Date.parse(status.asOf), all };
   return paragraphs(
     [`${name}  ${RELAY_LABELS[status.relay]}`],
-    renderOverlaps(status, view),
-    renderForecast(status, all),
+    renderFindings(status, all),
     renderSessions(status, view),
     renderUnmerged(status, view),
     renderOffline(status, view),

@@ -1,12 +1,13 @@
 /** What a worktree will conflict with: all other unlanded work, and the integration branch. */
 
 import { type Finding, failsCheck, isUncompared } from '../../shared/finding.js';
-import { completeWithout, type Gap, hidesFrom } from '../../shared/gaps.js';
+import { completeWithout, type Gap, hidesFrom, hidesFromTarget } from '../../shared/gaps.js';
 import type { CheckFinding, Params, ResultOf } from '../../shared/local-api.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
 import { inert } from '../../shared/text.js';
+import type { Source } from '../../shared/work.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
@@ -123,19 +124,26 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
     stagedSet.has(path) &&
     !isUncompared(finding) &&
     (finding.reason === 'unresolved' || !(finding.generated || finding.muted));
+  const counts = (source: Source): boolean => !params.against || source === 'integration';
   const findings = found.sort(worstFirst).map((finding): CheckFinding => {
-    if (!finding.blocking) return finding;
+    if (!finding.blocking || !counts(finding.against)) return { ...finding, blocking: false };
     if (isAccepted(reader.accepted, finding))
       return { ...finding, accepted: true, blocking: false };
     return { ...finding, blocking: !params.commit || stopsCommit(finding, finding.path) };
   });
   const hidden = hiddenFindings(forecast.findings, tree, door).filter(
-    (finding) => !params.commit || stopsCommit(finding, finding.sides[0].path),
+    (finding) =>
+      counts(finding.sides[1].source) &&
+      (!params.commit || stopsCommit(finding, finding.sides[0].path)),
   );
   const side = sideOfWorktree(tree);
-  const own = forecast.gaps.filter((gap) => hidesFrom(gap, { ...side, hasChanges: true }));
+  const own = forecast.gaps.filter(
+    (gap) => gap.with?.size === 0 || hidesFrom(gap, { ...side, hasChanges: true }),
+  );
   const stated = [...gapsIn(engine, here), ...own];
-  return { here, findings, hidden, stated, gaps: stated.filter((gap) => hidesFrom(gap, side)) };
+  const matters = (gap: Gap): boolean =>
+    hidesFrom(gap, side) && (!params.against || hidesFromTarget(gap, side.key));
+  return { here, findings, hidden, stated, gaps: stated.filter(matters) };
 }
 
 export async function check(engine: Engine, params: Params<'check'>): ResultOf<'check'> {
@@ -145,7 +153,8 @@ export async function check(engine: Engine, params: Params<'check'>): ResultOf<'
   // A gap that has closed is not accepted if it opens again.
   const hasClosed = (root: string, id: string): boolean =>
     root === tree.root && isIdOfGap(id) && !standing.has(id);
-  if (!gaps.some(({ isPassing }) => isPassing)) engine.acceptances.remove(hasClosed);
+  if (!params.against && !gaps.some(({ isPassing }) => isPassing))
+    engine.acceptances.remove(hasClosed);
   const accepted = engine.acceptances.at(tree.root);
   const hidden = unaccepted(examined.hidden, accepted);
   const proof = completeWithout(params.commit ? [] : gaps.filter((gap) => !accepted[idOfGap(gap)]));

@@ -1,19 +1,18 @@
 import { claimsWanted } from '../../shared/direct.js';
 import { RuniError, UsageError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { ClaimAnswer, Params, ResultOf } from '../../shared/local-api.js';
-import { MANUAL } from '../../shared/overlaps.js';
+import type { ClaimAnswer, Params } from '../../shared/local-api.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { covers } from '../../shared/patterns/covers.js';
 import type { ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
 import { isLive } from '../../shared/roster.js';
-import { inert, quoted } from '../../shared/text.js';
+import { inert } from '../../shared/text.js';
 import { DAY, isoTime, TIMING } from '../../shared/timing.js';
 import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { hearFrom } from '../engine/relays.js';
 import { dropTheDead } from '../engine/upkeep.js';
-import { manualSessionAt, placeAt, type Session } from '../model/sessions/session.js';
+import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import { openDoor } from '../privacy/reader-door.js';
@@ -111,7 +110,14 @@ export async function claim(engine: Engine, params: Params<'claim'>): Promise<Cl
   const holder = placeAt(engine.sessions.get(session), root)?.id ?? session;
   const expiresAt = now + (params.ttl ?? TIMING.claimDefault);
   const note = params.note ? inert(params.note, LIMITS.noteLength) : undefined;
-  const common = { repository: repository.id, session, holder, note, expiresAt };
+  const common = {
+    repository: repository.id,
+    session,
+    under: caller?.startedBy,
+    holder,
+    note,
+    expiresAt,
+  };
   // Claiming a pattern again renews it.
   const own = workspace.claims.granted.filter((old) => old.holder === holder);
   const idOf = (pattern: string): string =>
@@ -146,30 +152,4 @@ export async function claim(engine: Engine, params: Params<'claim'>): Promise<Cl
     conflicts: await describeConflicts(tree, conflicts),
     held: granted ? await heldUnder(tree, session, patterns) : [],
   };
-}
-
-export async function release(engine: Engine, params: Params<'release'>): ResultOf<'release'> {
-  const here = await hereAt(engine, params.cwd);
-  const { workspace, repository, root } = here.tree;
-  const patterns = params.patterns.map((typed) => patternIn(here, typed));
-  const session =
-    (await callerOf(engine, params.caller, here.tree)) ?? manualSessionAt(engine.sessions, root);
-  const isOwn = (own: ClaimDraft): boolean =>
-    own.session === session?.id && own.repository === repository.id;
-  const claimed = workspace.claims.granted.filter(isOwn).map(({ pattern }) => pattern);
-  const unknown = patterns.find((pattern) => !claimed.includes(pattern));
-  if (unknown !== undefined) {
-    throw new RuniError(
-      `This session has no claim on ${quoted(unknown)}, so nothing was released.`,
-      claimed.length > 0
-        ? `Its claims are: ${claimed.map((pattern) => quoted(pattern)).join(', ')}`
-        : 'For the claim of another session on this machine, add --session ID.',
-    );
-  }
-  const released = workspace.claims.release(
-    (own) => isOwn(own) && (patterns.length === 0 || patterns.includes(own.pattern)),
-  );
-  // So that a teammate who claims next finds it gone.
-  if (workspace.uplink?.connected) await hearFrom(engine, workspace);
-  return { session: session?.id ?? MANUAL, released: released.map(({ pattern }) => pattern) };
 }

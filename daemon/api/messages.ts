@@ -14,9 +14,7 @@ import { randomId } from '../platform/ids.js';
 import { within } from '../platform/waiting.js';
 import type { Outgoing } from '../team/mailbox.js';
 import type { Workspace } from '../team/workspace.js';
-import { callerOf, scopeIfAny, TRACK_FIRST } from './scopes.js';
-
-const BRANCH = 'branch:';
+import { BRANCH_PREFIX, callerOf, scopeIfAny, TRACK_FIRST } from './scopes.js';
 
 type Address = Pick<MessageDraft, 'to' | 'repository'>;
 
@@ -66,7 +64,7 @@ function toBranch(typed: string, scope: Scope | undefined): Destination {
 function describe({ draft, sentAt, state, reason }: Outgoing): SentMessage {
   const { member, session, branch } = draft.to;
   const person = session ? `${member} (session ${session})` : member;
-  const to = branch === undefined ? person : `${BRANCH}${branch}`;
+  const to = branch === undefined ? person : `${BRANCH_PREFIX}${branch}`;
   return { id: draft.id, to, text: draft.text, sentAt: isoTime(sentAt), state, reason };
 }
 
@@ -82,8 +80,8 @@ export async function send(engine: Engine, params: Params<'send'>): Promise<Sent
   await scope?.tree?.worktree.settling();
   await exchangeMail(engine);
 
-  const { workspace, ...address } = params.to.startsWith(BRANCH)
-    ? toBranch(params.to.slice(BRANCH.length), scope)
+  const { workspace, ...address } = params.to.startsWith(BRANCH_PREFIX)
+    ? toBranch(params.to.slice(BRANCH_PREFIX.length), scope)
     : toName(engine, params.to, scope);
   const { uplink } = workspace;
   if (uplink?.refused && !workspace.isHere(address.to.machine ?? '')) throw uplink.unreachable();

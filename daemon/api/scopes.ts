@@ -26,6 +26,8 @@ const LOST_SESSION: Problem = {
   message: 'A damaged file made Runi forget a session, so its files are listed as unmerged.',
   fix: 'runi doctor names the file. The session holds what it edits from now on.',
 };
+/** Tells a branch's name from any other. */
+export const BRANCH_PREFIX = 'branch:';
 export const TRACK_FIRST = 'Run it in one, or first: runi track';
 const NOT_WATCHED = 'That worktree has been removed, or Runi is not watching it.';
 const CHOOSE_ANOTHER = 'Choose another, or run `runi app` in the one that you mean.';

@@ -143,6 +143,7 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
       id: repository.id,
       workspace: workspace.name ?? undefined,
     },
+    checkout: tree?.id,
     sessions: entries
       .filter(isLive)
       .map((entry) => sessionOf(view, entry, byHolder.get(entry.key))),

@@ -1,5 +1,5 @@
-import { type Finding, type Side, turned } from '../../shared/finding.js';
-import { causeOf, nameOf } from '../../shared/finding-words.js';
+import { dropsASide, type Finding, type Side, turned } from '../../shared/finding.js';
+import { causeOf, isFault, nameOf } from '../../shared/finding-words.js';
 import { LIMITS } from '../../shared/limits.js';
 import { editsOf } from '../../shared/lines/hunks.js';
 import type { Params } from '../../shared/local-api.js';
@@ -79,7 +79,9 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
   }
   const { id, kind, reason, symbol, otherLines: lines, accepted, advice } = shown;
   const cause =
-    kind === 'breaks' ? causeOf(shown, ['you', nameOf(side, quoted)], quoted) : undefined;
+    kind === 'breaks' || isFault(shown) || dropsASide(shown)
+      ? causeOf(shown, ['you', nameOf(side, quoted)], quoted)
+      : undefined;
   const otherPath = path === question.path ? undefined : path;
   return [{ ...about, id, kind, reason, symbol, cause, path: otherPath, lines, accepted, advice }];
 }

@@ -3,15 +3,17 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { AgentEvent, Answer } from '../../agents/events.js';
 import { ensure } from '../../shared/collections.js';
+import { LIMITS } from '../../shared/limits.js';
 import type { ProcessId } from '../../shared/node/processes.js';
 import { locate } from '../git/locate.js';
 import type { Hook } from '../model/effects.js';
 import type { Reply } from '../model/notices/compose.js';
 import { dueAfter, withNote } from '../model/notices/due.js';
 import { type Attempt, findHits, guard } from '../model/notices/guard.js';
+import { sessionAbove } from '../model/sessions/caller.js';
 import { predecessorOf } from '../model/sessions/lifetime.js';
 import type { Session, Sessions } from '../model/sessions/session.js';
-import { isSameProcess, sessionsWithId } from '../model/sessions/session.js';
+import { isSameProcess, liveSessions, sessionsWithId } from '../model/sessions/session.js';
 import { toldTo } from '../model/told/told.js';
 import { sharingKeys, type Target, targetsIn } from '../model/tree.js';
 import { prepareNews } from './briefings.js';
@@ -91,7 +93,8 @@ export class Hooks {
     const tree = trees.get(root ?? '');
     if (event.type === 'prompt') tree?.workspace.uplink?.hurry();
     const sharesPrompts = tree !== undefined && preferences.sharing(sharingKeys(tree)).prompts;
-    const about = { event, at, process, root, targets, sharesPrompts };
+    const startedBy = !isLive && process ? await this.sessionsAbove(process) : undefined;
+    const about = { event, at, process, startedBy, root, targets, sharesPrompts };
     const session = (known ?? predecessorOf(state.model.sessions, about))?.id ?? state.unusedId();
     const hook: Hook = { type: 'hook', session, ...about };
     state.commit([hook]);
@@ -108,6 +111,13 @@ export class Hooks {
       all.flatMap((one) => one.process ?? []),
     );
     return all.find((session) => !session.process || dead.includes(session.process));
+  }
+
+  private async sessionsAbove({ pid }: ProcessId): Promise<string[] | undefined> {
+    if (!liveSessions(this.engine.sessions).some(({ process }) => process)) return undefined;
+    const ancestors = await this.engine.world.processes.ancestorsOf(pid);
+    const parent = sessionAbove(this.engine.view(), ancestors.slice(1));
+    return parent && [parent.id, ...(parent.startedBy ?? [])].slice(0, LIMITS.sessionsAbove);
   }
 
   private async targetAt(path: string, at: number): Promise<Target | undefined> {

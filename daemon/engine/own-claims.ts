@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { groupBy } from '../../shared/collections.js';
 import type { DirectOf } from '../../shared/direct.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { Claim } from '../../shared/protocol/entries.js';
 import type { ClaimDraft } from '../../shared/protocol.js';
 import type { Event } from '../model/effects.js';
 import type { Model } from '../model/model.js';
@@ -11,6 +12,7 @@ import { placeAt } from '../model/sessions/session.js';
 import type { Tracked, Tree } from '../model/tree.js';
 import { randomId } from '../platform/ids.js';
 import type { Refusal } from '../team/claim-book.js';
+import { draftOf } from '../team/gate.js';
 import type { Workspace } from '../team/workspace.js';
 
 function isIn({ sessions }: Model, tree: Tree, claim: ClaimDraft): boolean {
@@ -31,6 +33,30 @@ export function moveClaims(model: Model, tree: Tree, from: Tracked): void {
   const moving = from.workspace.claims.release((claim) => isIn(model, tree, claim));
   const repository = tree.repository.id;
   tree.workspace.claims.adopt(moving.map((claim) => ({ ...claim, id: randomId(), repository })));
+}
+
+/** Enters claims that were handed to sessions here. Those whose session has ended meanwhile are given up. */
+export function takeOver(model: Model, workspace: Workspace, handed: Claim[]): Event[] {
+  const isLive = ({ session }: Claim): boolean =>
+    (model.sessions.get(session)?.state ?? 'ended') !== 'ended';
+  const isKnown = (claim: Claim): boolean =>
+    workspace.claims.granted.some(({ id, holder }) => id === claim.id && holder === claim.holder);
+  const fresh = handed.filter((claim) => isLive(claim) && !isKnown(claim));
+  workspace.claims.adopt(
+    fresh.map((claim) => ({
+      ...draftOf(claim),
+      under: model.sessions.get(claim.session)?.startedBy,
+      group: claim.id,
+    })),
+  );
+  return [...groupBy(fresh, ({ holder }) => holder).values()].flatMap((claims): Event[] => {
+    const [{ session, handedBy: member = '' }] = claims;
+    const root = rootOfClaim(model, claims[0]);
+    const patterns = claims.map(({ pattern }) => pattern);
+    return root
+      ? [{ type: 'noticed', session, notice: { type: 'claim-handed', root, patterns, member } }]
+      : [];
+  });
 }
 
 function rootOfClaim({ sessions }: Model, claim: ClaimDraft): string | undefined {

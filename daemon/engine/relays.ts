@@ -8,7 +8,7 @@ import type { Sendable } from '../team/gate.js';
 import { Unsettled } from '../team/requests.js';
 import type { Workspace, WorkspaceEvents } from '../team/workspace.js';
 import type { Engine } from './engine.js';
-import { noticeOfLoss } from './own-claims.js';
+import { noticeOfLoss, takeOver } from './own-claims.js';
 
 /** How long a command waits for a relay before it answers from what it has. */
 const RELAY_WAIT = 2 * SECOND;
@@ -24,6 +24,8 @@ export function teamEvents(engine: Engine): WorkspaceEvents {
     },
     repositoriesChanged: () => engine.commit({ type: 'choices-changed' }),
     claimsLost: (claims, why) => engine.commit(noticeOfLoss(engine.state.model, claims, why)),
+    claimsHanded: (workspace, claims) =>
+      engine.commit(takeOver(engine.state.model, workspace, claims)),
     claimsChanged: () => engine.publisher.everythingChanged(),
     heardDirect(workspace, machine, direct): void {
       if (direct.kind === 'claim-wanted') {

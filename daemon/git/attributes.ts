@@ -8,6 +8,7 @@ import type { ObjectStore } from './store.js';
 
 export interface Attributes {
   merge: Change['merge'];
+  keeps: Change['keeps'];
   /** A clean filter stands between the file and what git stores. */
   filtered: boolean;
   /** git changes more than line ends when it stores the file. */
@@ -56,9 +57,11 @@ export class AttributeReader {
 
 function attributesOf(values: Map<string, string>, config: GitConfig): Attributes {
   const filtered = config.filters.has(values.get('filter') ?? '');
-  const merge = mergeOf(values.get('merge') ?? config.defaultDriver, config);
+  const driver = values.get('merge') ?? config.defaultDriver;
+  const merge = mergeOf(driver, config);
   return {
     merge: filtered && merge !== 'binary' ? 'custom' : merge,
+    keeps: config.drivers.get(driver),
     filtered,
     recoded: values.get('ident') === 'set' || values.has('working-tree-encoding'),
     text: textOf(values, config),

@@ -132,3 +132,32 @@ export async function renamedBetween(
     inRecords(await gitFields(store, args), 3).map(([, from = '', to = '']) => [from, to]),
   );
 }
+
+/** Who made a commit. A rebase or a cherry-pick keeps its `mark`. */
+export interface Signed {
+  id: string;
+  author: string;
+  committer: string;
+  /** Its author, their time and its subject. */
+  mark: string;
+}
+
+/** The newest commits of `selection` that are no merges, newest first. */
+export async function readSigned(store: ObjectStore, selection: string[]): Promise<Signed[]> {
+  const options = [
+    '-z',
+    '--no-merges',
+    '--format=%H%x00%an %ae%x00%cn %ce%x00%at %s',
+    `--max-count=${MAX_COMMITS}`,
+  ];
+  const fields = await gitFields(store, [
+    'log',
+    ...options,
+    '--ignore-missing',
+    ...selection,
+    '--',
+  ]);
+  return inRecords(fields, 4).map(([id = '', author = '', committer = '', rest]) => {
+    return { id, author, committer, mark: `${author} ${rest}` };
+  });
+}

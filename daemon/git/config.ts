@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
+import type { Change } from '../../shared/presence.js';
 import { quoted } from '../../shared/text.js';
 import { stampFiles } from '../platform/stamp.js';
 import type { Checkout } from './locate.js';
@@ -25,8 +26,8 @@ export interface GitConfig {
   excludeFiles: string[];
   attributeFiles: string[];
   filters: ReadonlySet<string>;
-  /** The merge drivers that have a command. git merges by lines under any other name. */
-  drivers: ReadonlySet<string>;
+  /** The merge drivers that have a command, with the side that it keeps whole, if it is that plain. git merges by lines under any other name. */
+  drivers: ReadonlyMap<string, Change['keeps']>;
   defaultDriver: string;
   merge: { renames: boolean; directoryRenames: 'conflict' | 'none'; renameLimit: string };
   /** Those that decide how content is stored and merged, as `key=value`. None names a program. */
@@ -115,6 +116,16 @@ export function parseSetting(entry: string): Omit<Setting, 'file'> {
   return { key, value };
 }
 
+/** A driver leaves its result in `%A`, where it finds our side. `%B` is theirs. */
+function sideKeptBy(command = ''): Change['keeps'] {
+  const plain = command
+    .trim()
+    .replace(/["']/g, '')
+    .replace(/^\S*\//, '');
+  if (/^(true|:|exit( 0)?|touch %A)$/.test(plain)) return 'ours';
+  return /^((cp|mv)( -\S*)* %B %A|cat %B ?> ?%A)$/.test(plain) ? 'theirs' : undefined;
+}
+
 function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
   const values = new Map(settings.map(({ key, value }) => [key, value]));
   const isOn = (key: string, usual = 'false'): boolean => TRUE.test(values.get(key) ?? usual);
@@ -142,7 +153,12 @@ function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
     excludeFiles: [join(info, 'exclude'), fileAt('core.excludesfile', 'ignore')],
     attributeFiles: [join(info, 'attributes'), attributesFile],
     filters: named(/^filter\.(.*)\./),
-    drivers: named(/^merge\.(.*)\.driver$/),
+    drivers: new Map(
+      Array.from(named(/^merge\.(.*)\.driver$/), (name) => [
+        name,
+        sideKeptBy(values.get(`merge.${name}.driver`)),
+      ]),
+    ),
     defaultDriver: values.get('merge.default') ?? 'text',
     merge: {
       renames: !FALSE.test(ofMerge('renames') ?? 'true'),

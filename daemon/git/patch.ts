@@ -64,21 +64,24 @@ function parseFile(lines: string[]): FilePatch {
   const hunks = parseHunks(body);
   const addsMarker = body.some((line) => ADDED_MARKER.test(line));
   const patch: FilePatch = addsMarker ? { markers: true } : {};
+  if (isReformat(body, hunks)) patch.reformat = true;
   if (hunks.length > LIMITS.hunksPerFile) return patch;
-  if (isReformat(body, hunks)) return { ...patch, hunks, reformat: true };
+  if (patch.reformat) return { ...patch, hunks };
   const version = raisedVersion(body);
   return { ...patch, hunks, ...(version && { version }) };
 }
 
 function isReformat(lines: string[], hunks: Hunk[]): boolean {
   const replaced = hunks.reduce((sum, [start, end]) => sum + end - start, 0);
-  if (replaced < BULK_LINES) return false;
+  if (replaced === 0) return false;
+  // A few lines count only if nothing but their ends has changed.
+  const layout = replaced < BULK_LINES ? /\r/g : LAYOUT;
   const without = (sign: string): string =>
     lines
       .filter((line) => /^[-+ ]/.test(line) && !line.startsWith(sign))
       .map((line) => line.slice(1))
-      .join('')
-      .replace(LAYOUT, '');
+      .join('\n')
+      .replace(layout, '');
   return without('+') === without('-');
 }
 

@@ -15,6 +15,10 @@ export interface ReflogEntry {
   action: string;
   /** For a checkout, the branch or commit that was left. */
   left: string | undefined;
+  /** What follows the action, such as `Created from origin/main` or `forced-update`. */
+  detail: string;
+  /** The name and address of whoever ran the command. */
+  by: string;
   /** Finds this entry again after others were added, or old ones expired. */
   position: string;
 }
@@ -30,9 +34,14 @@ const MAKING = /^(commit|revert|cherry-pick)\b|\(finish\)$/;
 
 /** Newest first. */
 export async function readReflog(checkout: Checkout, ref = 'HEAD'): Promise<ReflogEntry[]> {
-  const options = ['--date=unix', '--format=%H %gd %gs'];
+  const options = ['--date=unix', '--format=%H %gd %gs%x00%gn %ge'];
   const args = [...REFLOG, ...options, `--max-count=${MAX_ENTRIES}`, '--ignore-missing', ref, '--'];
   return parseReflog(await gitLines(checkout, args));
+}
+
+/** Whether somebody wrote `commit` here, on the branch whose reflog this is. */
+export function wasMadeOn(reflog: ReflogEntry[], commit: string): boolean {
+  return reflog.some((entry) => entry.commit === commit && MAKING.test(entry.action));
 }
 
 /** The commits that were made on a branch, newest first, and that `head` does not have. */
@@ -50,14 +59,25 @@ export async function replacedOn(
   return made.filter((commit) => gone.has(commit));
 }
 
+/** What a branch was started from, as it was typed or checked out then. */
+export async function startOf(checkout: Checkout, branch: string): Promise<string | undefined> {
+  const created = (await readReflog(checkout, `refs/heads/${branch}`)).at(-1);
+  const start = /^Created from (\S+)$/.exec(created?.detail ?? '')?.[1];
+  if (start !== 'HEAD') return start;
+  return (await readReflog(checkout)).findLast(({ detail }) => detail.endsWith(` to ${branch}`))
+    ?.left;
+}
+
 export function parseReflog(lines: string[]): ReflogEntry[] {
-  return lines.flatMap((line, index) => {
-    const [, commit, time, action = ''] = /^(\w+) \S+@\{(\d+)\} ?([^:]*)/.exec(line) ?? [];
+  const records = lines.map((line) => line.split('\0'));
+  return records.flatMap(([line = '', by = ''], index) => {
+    const [, commit, time, action = '', detail = ''] =
+      /^(\w+) \S+@\{(\d+)\} ?([^:]*)(?:: (.*))?/.exec(line) ?? [];
     if (!commit) return [];
     // One line can repeat within a second, so the one before it is part of its position.
-    const position = hash('sha1', `${line}\n${lines[index + 1]}`, 'base64');
+    const position = hash('sha1', `${line}\n${records[index + 1]?.[0]}`, 'base64');
     const left = /\} checkout: moving from (\S+) to /.exec(line)?.[1];
-    return [{ commit, time: Number(time) * SECOND, action, left, position }];
+    return [{ commit, time: Number(time) * SECOND, action, detail, by, left, position }];
   });
 }
 
@@ -106,6 +126,7 @@ export function reflogId({ commonDir, gitDir }: Checkout, branch: string | null)
 }
 
 export interface Stash {
+  commit: string;
   /** The end of the second in which it was made. */
   madeBy: number;
   paths: ReadonlySet<string>;
@@ -119,11 +140,11 @@ export async function readStashes(store: ObjectStore, since: number): Promise<St
   const args = [...REFLOG, ...options, '--ignore-missing', 'refs/stash', '--'];
   const stashes: Stash[] = [];
   for (const line of await gitLines(store.checkout, args)) {
-    const [seconds, commit, head, , untracked] = line.split(' ');
+    const [seconds, commit = '', head, , untracked] = line.split(' ');
     const madeBy = (Number(seconds) + 1) * SECOND;
     if (madeBy < since) continue;
     const input = `${commit} ${head}\n${untracked ? `${untracked}\n` : ''}`;
-    stashes.push({ madeBy, paths: await pathsChanged(store, input) });
+    stashes.push({ commit, madeBy, paths: await pathsChanged(store, input) });
   }
   return stashes;
 }

@@ -125,6 +125,31 @@ export async function checkedOutBranches(checkout: Checkout): Promise<Set<string
 
 /** Whether any fetched branch has `commit`. */
 export async function isOnRemote(checkout: Checkout, commit: string): Promise<boolean> {
-  const args = ['for-each-ref', '--format=%(refname)', '--contains', commit];
-  return (await gitLines(checkout, [...args, 'refs/remotes', 'refs/prefetch'])).length > 0;
+  return (await refsContaining(checkout, [commit], ['refs/remotes', 'refs/prefetch'])).length > 0;
+}
+
+/** The newest first. Where there is a remote, a branch that only this clone has is somebody's work. */
+export function sharedBranchNames(refs: Refs): string[] {
+  const prefixes = remotesOf(refs).flatMap((remote) => [
+    `refs/remotes/${remote}/`,
+    `refs/prefetch/remotes/${remote}/`,
+  ]);
+  const newestFirst = [...refs.values()].sort((a, b) => b.committedAt - a.committedAt);
+  const names = newestFirst.flatMap(({ name, target }) => {
+    const prefix = (prefixes.length > 0 ? prefixes : ['refs/heads/']).find((one) =>
+      name.startsWith(one),
+    );
+    return prefix && !target ? name.slice(prefix.length) : [];
+  });
+  return [...new Set(names)];
+}
+
+/** Those of the refs with these full names that have one of `commits`. */
+export async function refsContaining(
+  checkout: Checkout,
+  commits: string[],
+  names: string[],
+): Promise<string[]> {
+  const contains = commits.flatMap((commit) => ['--contains', commit]);
+  return gitLines(checkout, ['for-each-ref', '--format=%(refname)', ...contains, ...names]);
 }

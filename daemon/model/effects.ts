@@ -17,6 +17,8 @@ export interface Hook {
   /** When it happened, which for an event that waited for the daemon is in the past. */
   at: number;
   process?: ProcessId;
+  /** Only at a session's first event. */
+  startedBy?: string[] | undefined;
   /** The worktree that the event's directory is in, if that is tracked. */
   root?: string;
   targets: Target[];

@@ -109,6 +109,7 @@ function holderOf(view: TreeView, own: OwnInfo, { files, truncated }: Files): Ho
     worktree: tree.label,
     branch: work.branch === null ? null : inert(work.branch),
     sharing,
+    target: work.target && inert(work.target),
     baseCommit: work.baseCommit,
     lineage: work.lineage,
     ...((first === undefined || files.has(first)) && details),

@@ -28,7 +28,8 @@ const fields = Object.entries(SETTINGS).map(([key, values]) => {
   return [key, (key === 'fetch' ? z.string().refine(isInterval) : z.enum(values)).optional()];
 });
 const chosenSchema = z.object(Object.fromEntries(fields)) as z.ZodType<Partial<Settings>>;
-const mutesSchema = z.object({ patterns: z.array(z.string()), sessions: z.array(z.string()) });
+const texts = z.array(z.string());
+const mutesSchema = z.object({ patterns: texts, sessions: texts, branches: texts.optional() });
 
 const DEFAULT_SHARING: Sharing = { prompts: false, lines: true };
 
@@ -153,7 +154,7 @@ export class Preferences {
 
   setMutes(root: string, mutes: Mutes): void {
     const { [root]: _replaced, ...others } = this.file.value.mutes;
-    const isEmpty = mutes.patterns.length + mutes.sessions.length === 0;
+    const isEmpty = Object.values(mutes).flat().length === 0;
     this.update({ mutes: isEmpty ? others : { ...others, [root]: mutes } });
   }
 

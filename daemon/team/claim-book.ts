@@ -133,9 +133,9 @@ export class ClaimBook {
     return released;
   }
 
-  /** Takes over claims that were granted in another workspace, and asks for them here. */
+  /** Takes over claims that were granted elsewhere or to another session, and asks for them here. */
   adopt(claims: KeptClaim[]): void {
-    if (claims.length === 0) return;
+    this.mustRetain = true;
     for (const claim of claims) this.enter(claim);
     this.save();
     this.settle();

@@ -84,10 +84,16 @@ function fit(files: Files, room: Room): Files {
 }
 
 function sharedInfo(info: HolderInfo, leftOut: number, key: ContentKey): HolderInfo {
-  const { prompt, baseCommit, lineage, sharedBases, baseDiffs, landed, ...rest } = info;
+  const { prompt, baseCommit, lineage, sharedBases, baseDiffs, dropped, landed, ...rest } = info;
   const { truncated = 0, ...always } = rest;
   const masked = (base: SharedBase): SharedBase => ({ ...base, files: base.files.map(key.masked) });
-  const ofLines = { baseCommit, lineage, sharedBases: sharedBases?.map(masked), baseDiffs };
+  const ofLines = {
+    baseCommit,
+    lineage,
+    sharedBases: sharedBases?.map(masked),
+    baseDiffs,
+    dropped,
+  };
   return {
     ...always,
     ...(info.sharing.prompts && prompt !== undefined && { prompt }),
@@ -136,8 +142,8 @@ export function partialUpdate(
 }
 
 export function draftOf(claim: ClaimDraft): ClaimDraft {
-  const { id, repository, session, holder, pattern, note, expiresAt } = claim;
-  return { id, repository, session, holder, pattern, note, expiresAt };
+  const { id, repository, session, under, holder, pattern, note, expiresAt } = claim;
+  return { id, repository, session, ...(under && { under }), holder, pattern, note, expiresAt };
 }
 
 /** A claim is `withheld` while it is unknown whether a rule hides its pattern. */

@@ -67,6 +67,7 @@ export const storedClaim = z.object({
   group: text,
   repository: text,
   session: text,
+  under: z.array(text).optional(),
   holder: text,
   pattern: text,
   note: optional,

@@ -15,7 +15,7 @@ import { Announcer } from './announcer.js';
 import { ClaimBook, type ClaimBookParts, type KeptClaim } from './claim-book.js';
 import type { Sendable } from './gate.js';
 import { Mailbox, type Outcome } from './mailbox.js';
-import { shiftMember } from './relay-time.js';
+import { shiftClaim, shiftMember } from './relay-time.js';
 import { Removals } from './removals.js';
 import { Replica, type Whereabouts } from './replica.js';
 import type { Agreement, Directory, Mail } from './stored.js';
@@ -31,6 +31,8 @@ export interface WorkspaceEvents {
   repositoriesChanged(): void;
   claimsLost: ClaimBookParts['lost'];
   claimsChanged(): void;
+  /** Another machine has given these to sessions here. */
+  claimsHanded(workspace: Workspace, claims: Claim[]): void;
   heardDirect(workspace: Workspace, machine: string, direct: Direct): void;
   /** The relay has been reached, or lost. */
   reachChanged(workspace: Workspace): void;
@@ -223,9 +225,16 @@ export class Workspace {
       case 'workspace':
         this.setDirectory(frame, offset);
         break;
-      case 'claims':
+      case 'claims': {
         this.claims.doubtThese(frame.removed);
+        const handed = frame.added.filter((claim) => claim.handedBy && this.isHere(claim.machine));
+        if (handed.length > 0)
+          this.parts.events.claimsHanded(
+            this,
+            handed.map((claim) => shiftClaim(claim, -offset)),
+          );
         break;
+      }
       case 'message': {
         const message = { ...frame.message, sentAt: Math.max(0, frame.message.sentAt - offset) };
         this.insist(`message ${message.id}`, () => this.mailbox.receive(message));

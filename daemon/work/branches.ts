@@ -1,14 +1,16 @@
 /** A clone's branches, as far as they are unlanded work or what work lands in. */
 
 import { groupBy } from '../../shared/collections.js';
+import { ruleForBranch } from '../../shared/policy.js';
 import { TIMING } from '../../shared/timing.js';
 import { newest } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
 import type { Integration, Ref } from '../git/refs.js';
-import { integrationOf } from '../git/refs.js';
 import { isGitAtLeast } from '../git/run.js';
 import { type IntegrationGraph, readIntegrationGraph } from './integration-graph.js';
 import type { Readers } from './readers.js';
+import type { Targets } from './targets.js';
+import { readTargets } from './targets.js';
 
 export interface Branch {
   /** `origin/login` for a remote's branch, wherever it was fetched to, and else `login`. */
@@ -20,14 +22,20 @@ export interface Branch {
   isLocal: boolean;
 }
 
-export interface Branches {
-  clone: CloneState;
-  integration: Integration | undefined;
-  graph: IntegrationGraph;
-  /** What other branches land in: the newest copy of the integration branch. */
+/** An integration branch. */
+export interface Tips {
+  /** What other branches land in: its newest copy. */
   tip: Branch | undefined;
   /** What the local copy lands in. */
   remoteTip: Branch | undefined;
+}
+
+export interface Branches {
+  clone: CloneState;
+  targets: Targets;
+  /** By the name of each of the targets. */
+  tips: ReadonlyMap<string, Tips>;
+  graph: IntegrationGraph;
   /** Unmerged, and recent or some local branch's upstream. The newest first. */
   pushed: (Branch & { isRecent: boolean })[];
   local: Branch[];
@@ -46,6 +54,10 @@ function branchesOf(refs: Ref[], pattern: RegExp): Branch[] {
     const [, id, name] = pattern.exec(ref) ?? [];
     return id && name && !target ? [{ id, name, commit, author, committedAt, isLocal }] : [];
   });
+}
+
+function copiesOf({ refs }: Integration): Branch[] {
+  return [...branchesOf(refs, REMOTE), ...branchesOf(refs, LOCAL)];
 }
 
 function newestFirst(a: Branch, b: Branch): number {
@@ -87,20 +99,30 @@ export async function readBranches(
 ): Promise<Branches> {
   const clone = await readers.refs.read(readers.checkout);
   const refs = [...clone.refs.values()];
-  const integration = integrationOf(clone.refs, base);
-  const remoteCopies = branchesOf(integration?.refs ?? [], REMOTE);
-  const copies = [...remoteCopies, ...branchesOf(integration?.refs ?? [], LOCAL)];
-  const [graph, tip, remoteTip] = await Promise.all([
+  const targets = await readTargets(readers, clone, base);
+  const copies = targets.all.flatMap((target) => copiesOf(target));
+  const tipsOf = async (target: Integration): Promise<[string, Tips]> => {
+    const tip = await newestOf(readers, copiesOf(target));
+    return [
+      target.branch,
+      { tip, remoteTip: await newestOf(readers, branchesOf(target.refs, REMOTE)) },
+    ];
+  };
+  const [graph, tips] = await Promise.all([
     readIntegrationGraph(readers, clone, copies),
-    newestOf(readers, copies),
-    newestOf(readers, remoteCopies),
+    Promise.all(targets.all.map(tipsOf)),
   ]);
   const remote = branchesOf(refs, REMOTE);
   const upstreams = upstreamsOf(refs, remote);
   const followed = new Set(upstreams.values());
   const isRecent = ({ committedAt }: Branch): boolean => now - committedAt <= TIMING.pushedKept;
-  const isUnmerged = ({ name, commit }: Branch): boolean =>
-    name !== tip?.name && !graph.has(commit);
+  const { integration, skip } = targets.policy;
+  const isWork = ({ id, name, isLocal }: Branch): boolean => {
+    if (copies.some((copy) => copy.name === name)) return false;
+    if (isLocal) return true;
+    return !ruleForBranch(integration, name) && (followed.has(id) || !ruleForBranch(skip, name));
+  };
+  const isUnmerged = (branch: Branch): boolean => !graph.has(branch.commit) && isWork(branch);
   const candidates = remote.filter((branch) => isRecent(branch) || followed.has(branch.id));
   const pushed: Branches['pushed'] = [];
   for (const versions of groupBy(candidates.sort(newestFirst), ({ id }) => id).values()) {
@@ -108,6 +130,6 @@ export async function readBranches(
     if (branch && isUnmerged(branch)) pushed.push({ ...branch, isRecent: isRecent(branch) });
   }
   const local = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);
-  const found = { clone, integration, graph, tip, remoteTip, pushed, local, upstreams };
+  const found = { clone, targets, tips: new Map(tips), graph, pushed, local, upstreams };
   return { ...found, followsRenames: await followsRenames(readers, clone) };
 }

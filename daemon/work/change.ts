@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Change } from '../../shared/presence.js';
 import type { Attributes } from '../git/attributes.js';
 import { isSameEntry, MODES } from '../git/objects.js';
@@ -28,6 +27,7 @@ export function changeBetween(
   const isBinary = modes.includes(MODES.link) || patch?.binary || after.content?.binary;
   const merge = isBinary && attributes?.merge !== 'custom' ? 'binary' : attributes?.merge;
   if (merge) change.merge = merge;
+  if (attributes?.keeps) change.keeps = attributes.keeps;
   if (patch?.hunks && merge !== 'binary') change.hunks = patch.hunks;
   if (patch?.version) change.version = patch.version;
   if (patch?.reformat) change.reformat = true;
@@ -42,11 +42,4 @@ export function changeBetween(
 /** The same for the same new lines, wherever they are. Empty where the lines are unknown. */
 export function hashesOf(change: Change | undefined): string {
   return change?.hunks?.map(([, , , hash]) => hash).join() ?? '';
-}
-
-const LOCKFILE =
-  /\.lockb?$|[.-]lock\.(json|ya?ml|hcl)$|\.lockfile$|^(npm-shrinkwrap\.json|go\.sum|Package\.resolved)$/;
-
-export function isLockfile(path: string): boolean {
-  return LOCKFILE.test(posix.basename(path));
 }

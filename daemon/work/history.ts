@@ -7,10 +7,11 @@ import type { TreeChanges } from '../git/commits.js';
 import { diffTrees, readCommits } from '../git/commits.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, replacedOn } from '../git/reflog.js';
-import type { Integration } from '../git/refs.js';
 import type { ObjectStore } from '../git/store.js';
 import { IntegrationChanges } from './integration-changes.js';
 import type { Readers } from './readers.js';
+import type { Start, Targets } from './targets.js';
+import { targetOf } from './targets.js';
 import { readUnpushed, type Unpushed } from './unpushed.js';
 
 export interface Position {
@@ -19,9 +20,9 @@ export interface Position {
 }
 
 /** With the refs that it is read against. */
-interface PositionInClone extends Position {
+interface PositionInClone extends Start {
   clone: CloneState;
-  integration: Integration | undefined;
+  targets: Targets;
 }
 
 interface Commits {
@@ -35,6 +36,8 @@ interface Commits {
 
 export interface History extends Position, Commits {
   clone: CloneState;
+  /** The integration branch that it is aimed at, unless that is the default one. */
+  target: string | undefined;
   base: Base;
   /** Commits that were made on the branch, and that an amend, a rebase or a reset took off it. */
   replaced: string[];
@@ -47,7 +50,9 @@ export interface History extends Position, Commits {
 
 export async function readHistory(readers: Readers, from: PositionInClone): Promise<History> {
   const { store, cache } = readers;
-  const { head, branch, clone, integration } = from;
+  const { head, branch, clone, targets } = from;
+  const integration = await targetOf(readers, clone, targets, from);
+  const target = integration === targets.all[0] ? undefined : integration?.branch;
   const tips = tipsOf(integration, branch);
   const ofHead = `${clone.objectsId} ${head}`;
   const base = await cache.load(`base ${ofHead} ${tips}`, () => findBase(store, tips, head));
@@ -55,7 +60,7 @@ export async function readHistory(readers: Readers, from: PositionInClone): Prom
   const commits = await cache.load(`commits ${ofHead} ${base.commit}`, read);
   const fetched = integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit;
   const integrationChanges = new IntegrationChanges(readers, clone.objectsId, base);
-  const ofBase = { base, fetched, integrationChanges };
+  const ofBase = { target, base, fetched, integrationChanges };
   return { head, branch, clone, ...commits, ...ofBase, replaced: [] };
 }
 

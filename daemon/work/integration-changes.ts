@@ -1,10 +1,11 @@
 /** What the integration branch has done since a base, and so what has landed in it. */
 
 import { ensure } from '../../shared/collections.js';
-import { editsOf, without } from '../../shared/lines/hunks.js';
+import { type Edit, editsOf, touching, without } from '../../shared/lines/hunks.js';
 import type { Change, Hunk } from '../../shared/presence.js';
 import type { Base } from '../git/base.js';
 import type { BlobPair } from '../git/blob-diff.js';
+import type { TreeChange } from '../git/commits.js';
 import { readCommits } from '../git/commits.js';
 import type { Entry } from '../git/objects.js';
 import type { Readers } from './readers.js';
@@ -22,8 +23,8 @@ type Version = Entry | undefined;
 
 interface Versions {
   atTip: TreeDiff;
-  /** What each commit on the way made of a file, oldest first. */
-  earlier: Map<string, Version[]>;
+  /** What each commit on the way did to a file, oldest first. */
+  earlier: Map<string, TreeChange[]>;
 }
 
 /** A proposal that has landed if its hunks are among those of this pair. */
@@ -33,13 +34,21 @@ interface Trial {
   pair: BlobPair;
 }
 
+/** One whose other edits are all at places that the version has changed too. */
+interface Crowded extends Trial {
+  missing: Edit[];
+}
+
 /** How many of a file's versions are compared by lines. */
 const MAX_COMPARED_VERSIONS = 30;
 
 function versionsOf({ atTip, earlier }: Versions, path: string, committed: boolean): Version[] {
   const tip = atTip.entries.get(path);
   // An uncommitted edit that repeats something since undone is new work.
-  return [...(tip ? [tip.after] : []), ...((committed && earlier.get(path)) || [])];
+  return [
+    ...(tip ? [tip.after] : []),
+    ...((committed && earlier.get(path)) || []).map(({ after }) => after),
+  ];
 }
 
 /** True or false where the ids decide, and otherwise the versions whose lines will. */
@@ -85,10 +94,19 @@ export class IntegrationChanges {
       else if (verdict) trials.push(...verdict);
     }
     const patches = await this.readers.blobs.compare(trials.map(({ pair }) => pair));
-    for (const [index, { path, hunks }] of trials.entries()) {
+    const crowded: Crowded[] = [];
+    for (const [index, trial] of trials.entries()) {
+      const { path, hunks } = trial;
       const theirs = editsOf(patches[index]?.hunks ?? []);
-      if (without(editsOf(hunks), theirs).length === 0) landed.add(path);
+      const missing = without(editsOf(hunks), theirs);
+      if (missing.length === 0) landed.add(path);
+      else if (touching(missing, theirs).length === missing.length)
+        crowded.push({ ...trial, missing });
     }
+    const undecided = crowded.filter(
+      ({ path }) => !landed.has(path) && proposals.get(path)?.committed,
+    );
+    for (const path of await this.addedBeside(versions, undecided)) landed.add(path);
     // The two halves of a rename land together.
     const hasLanded = ([path, { change }]: [string, Proposal]): boolean =>
       landed.has(change?.renamedFrom ?? path);
@@ -98,6 +116,23 @@ export class IntegrationChanges {
   /** From the base to the tip. */
   async diff(): Promise<TreeDiff> {
     return (await this.read()).atTip;
+  }
+
+  /** Lines that land beside others', as in a changelog, make one hunk with them. The commit that added them still shows them alone. */
+  private async addedBeside({ earlier }: Versions, crowded: Crowded[]): Promise<string[]> {
+    const steps = crowded.flatMap(({ path, missing, pair: [, blob] }) => {
+      const step = earlier.get(path)?.find(({ after }) => after?.blob === blob);
+      const onlyAdds = missing.every(({ start, end }) => start === end);
+      return step && onlyAdds
+        ? [{ path, missing, pair: [step.before?.blob, blob] as BlobPair }]
+        : [];
+    });
+    const patches = await this.readers.blobs.compare(steps.map(({ pair }) => pair));
+    const hasAll = ({ missing }: (typeof steps)[number], place: number): boolean => {
+      const added = new Set(patches[place]?.hunks?.map(([, , , hash]) => hash));
+      return missing.every(({ hash }) => added.has(hash));
+    };
+    return steps.filter(hasAll).map(({ path }) => path);
   }
 
   private read(): Promise<Versions> {
@@ -117,8 +152,8 @@ export class IntegrationChanges {
       readTreeDiff(this.readers, tree, snapshotOf(tip)),
       readCommits(this.readers.store, range),
     ]);
-    for (const [path, { after }] of commits.reverse().flatMap(({ changes }) => [...changes])) {
-      ensure(earlier, path, () => []).push(after);
+    for (const [path, change] of commits.reverse().flatMap(({ changes }) => [...changes])) {
+      ensure(earlier, path, () => []).push(change);
     }
     return { atTip, earlier };
   }

@@ -1,4 +1,4 @@
-/** The newest commits of the integration branch, so that questions of ancestry start no process. */
+/** The newest commits of the integration branches, so that questions of ancestry start no process. */
 
 import { ensure } from '../../shared/collections.js';
 import { shortId } from '../../shared/presence.js';
@@ -60,8 +60,8 @@ export function readIntegrationGraph(
   copies: Branch[],
 ): Promise<IntegrationGraph> {
   const tips = copies.map(({ commit }) => commit);
-  const args = ['rev-list', '--parents', '--topo-order', `--max-count=${MAX_COMMITS}`];
-  const id = shortHash(`${objectsId} ${tips}`);
+  const args = ['rev-list', '--parents', '--date-order', `--max-count=${MAX_COMMITS}`];
+  const id = shortHash(`${objectsId} ${tips} ${copies.map(({ name }) => name)}`);
   return cache.load(`graph ${id}`, async () => {
     const lines = tips.length > 0 ? await gitLines(store, [...args, ...tips, '--']) : [];
     return new IntegrationGraph(id, lines);

@@ -4,9 +4,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../shared/limits.js';
 import type { Change } from '../../shared/presence.js';
 import { SECOND } from '../../shared/timing.js';
-import { isLockfile } from './change.js';
 import { type History, lineageOf } from './history.js';
 import type { Proposal } from './integration-changes.js';
+import { isLockfile } from './lockfiles.js';
 import type { Readers } from './readers.js';
 import { differs, type Replacement, type Snapshot, snapshotOf } from './snapshot.js';
 import { readChanges, readTreeDiff } from './tree-diff.js';
@@ -86,6 +86,7 @@ export async function readWork(
   const ofDisk = versions.get(snapshots[0] as Snapshot);
   return withId({
     branch: history.branch,
+    target: history.target,
     baseCommit: history.base.commit,
     mergeBases: history.base.mergeBases,
     files,

@@ -8,7 +8,7 @@ import { shortHash } from '../platform/ids.js';
 export interface DiskEntry extends Entry {
   /** Its content is in no store: it is large, or filtered. With `stamp`, `blob` is no real id. */
   knownBy?: 'id' | 'stamp';
-  content?: { lineCount: number; binary: boolean; hasMarkers: boolean };
+  content?: { lineCount: number; binary: boolean; hasMarkers: boolean; hasDuplicateKey?: boolean };
 }
 
 /** From the commit's file to the snapshot's, which may be the same. */

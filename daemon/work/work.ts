@@ -20,6 +20,8 @@ export interface BranchWork {
   /** A hash of all the rest. */
   id: string;
   branch: string | null;
+  /** The integration branch that it is aimed at, unless that is the default one. */
+  target?: string | undefined;
   baseCommit: string | undefined;
   /** With none, the base is only HEAD. With several, no one base tells what git will do. */
   mergeBases: number;
@@ -33,6 +35,8 @@ export interface BranchWork {
   unpushed?: Unpushed | undefined;
   /** Files that are unmerged in the index, or to which the work adds conflict markers. */
   unresolved?: string[];
+  /** Changed lockfiles that have one key twice. */
+  duplicateKeys?: string[];
   /** A merge, rebase or bisect is under way, so this is the work from before it, and fresh edits. */
   isMidOperation?: boolean;
   /** How many files were left out at the limit. */

@@ -20,6 +20,8 @@ export type Departure = 'reverted' | 'landed' | 'stashed' | 'switched' | 'hidden
 
 export interface Vanishing {
   how: 'stashed' | 'reverted';
+  /** The commit of the stash that has it. */
+  stash?: string | undefined;
   /** By the file's own time or, for one that is gone, its folder's. */
   at: number;
 }

@@ -1,9 +1,10 @@
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import { findConflicts } from '../../shared/patterns/decide.js';
-import type { Claim, ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
+import type { Claim, ClaimConflict, ClaimDraft, RelayRequest } from '../../shared/protocol.js';
 import { TIMING } from '../../shared/timing.js';
 import { RELAY_LIMITS } from '../limits.js';
+import type { LiveHolders } from './messages.js';
 import type { Caller, Edit, Workspace } from './workspace.js';
 
 /** Grants all the drafts, or none and returns why. `absence` is how long a machine has been away. */
@@ -82,6 +83,43 @@ export function retain(edit: Edit, caller: Caller, ids: string[]): void {
   const kept = new Set(ids);
   for (const id of edit.state.claims.by('machine', caller.machine).keys()) {
     if (!kept.has(id)) edit.delete('claims', id);
+  }
+}
+
+export function handOver(
+  edit: Edit,
+  caller: Caller,
+  { ids, to }: Extract<RelayRequest, { op: 'hand-over' }>,
+  liveHolders: LiveHolders,
+): void {
+  const { state } = edit;
+  const holder = liveHolders(to.machine).find(
+    ({ id, state }) => id === to.holder && state !== 'unmerged',
+  );
+  const member = state.machines.get(to.machine)?.member;
+  if (!holder || !member)
+    throw new RuniError('That session is not live.', 'See those that are: runi status');
+  const added = to.machine === caller.machine ? 0 : ids.length;
+  if (state.claims.by('machine', to.machine).size + added > LIMITS.claimsPerMachine)
+    throw new RuniError(
+      `A machine can have at most ${LIMITS.claimsPerMachine} claims.`,
+      'Hand over fewer.',
+    );
+  for (const id of ids) {
+    const held = state.claims.by('machine', caller.machine).get(id);
+    if (held?.repository !== holder.repository)
+      throw new RuniError(
+        'The relay has no such claim of yours in that repository.',
+        'Claim it again.',
+      );
+    const owner = {
+      machine: to.machine,
+      member,
+      session: holder.session,
+      holder: holder.id,
+      under: undefined,
+    };
+    edit.put('claims', id, { ...held, ...owner, handedBy: caller.member });
   }
 }
 

@@ -65,6 +65,8 @@ export const RECORD_SCHEMAS = {
     id: idSchema,
     repository: idSchema,
     session: idSchema,
+    under: z.array(idSchema).optional(),
+    handedBy: nameSchema.optional(),
     holder: idSchema,
     pattern: z.string(),
     note: z.string().optional(),

@@ -1,5 +1,5 @@
 import type { RelayRequest, RelayResult } from '../../shared/protocol.js';
-import { claim, retain } from './claims.js';
+import { claim, handOver, retain } from './claims.js';
 import { invite } from './invites.js';
 import {
   forgetMachine,
@@ -32,6 +32,9 @@ export function decideRequest(
       return { conflicts: claim(edit, caller, request.claims, absence) };
     case 'retain':
       retain(edit, caller, request.ids);
+      return {};
+    case 'hand-over':
+      handOver(edit, caller, request, liveHolders);
       return {};
     case 'send':
       return { state: send(edit, caller, request.message, liveHolders) };

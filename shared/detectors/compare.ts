@@ -1,16 +1,10 @@
 /** Runs every detector on two pieces of work. */
 
-import { type Grade, mirrored } from '../overlap-kinds.js';
+import { mirrored } from '../overlap-kinds.js';
 import { type Work, type WorkFile, workWith } from '../work.js';
 import { DETECTORS } from './all.js';
-import type { Detector, Facts } from './detector.js';
+import type { Detector, Facts, Judgement } from './detector.js';
 import { keysThatMeet, meetings } from './keys.js';
-
-export interface Judgement {
-  detector: string;
-  files: [WorkFile, WorkFile];
-  grade: Grade;
-}
 
 function judgeAll(detector: Detector, a: Work, b: Work, facts: Facts): Judgement[] {
   return meetings(a, b, detector).flatMap((files): Judgement[] => {

@@ -30,3 +30,9 @@ export interface Detector {
   /** Called once for two files of different work that meet, however many keys they share. */
   judge(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined;
 }
+
+export interface Judgement {
+  detector: string;
+  files: [WorkFile, WorkFile];
+  grade: Grade;
+}

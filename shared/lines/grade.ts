@@ -78,6 +78,8 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (either('added') && a.kind !== b.kind) return sameFile('different-bases');
   if (either('deleted')) return { kind: 'conflict', reason: 'edit-against-delete' };
   if (a.submodule || b.submodule) return { kind: 'conflict', reason: 'submodule' };
+  const keeps = a.keeps ?? b.keeps;
+  if (keeps) return { kind: 'undoes', reason: `keeps-${keeps}` };
   if (a.merge === 'custom' || b.merge === 'custom') return sameFile('lines-unknown');
   if (a.merge === 'union' && b.merge === 'union') return { kind: 'apart' };
   if (contentKnown && either('added')) return { kind: 'conflict', reason: 'both-added' };

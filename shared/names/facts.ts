@@ -2,8 +2,10 @@
  * What a change does to a program's names. A key is the hash of a scope and a name in it, or of a
  * module alone, so two machines can compare keys and neither learns a name that it did not have.
  */
+
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
+import { isRepositoryPath } from '../paths.js';
 
 const keySchema = z.string().regex(/^[0-9a-f]{8,64}$/);
 const countSchema = z.int().min(0).max(1e8);
@@ -84,6 +86,10 @@ export const namesSchema = z.object({
   /** Only new ones, of what the base already had. */
   uses: listOf(useSchema).optional(),
   calls: listOf(callSchema).optional(),
+  /** For a new migration, the one before it. `takenBy` is another in the same tree that follows that too. */
+  follows: listOf(
+    z.object({ key: keySchema, takenBy: z.string().refine(isRepositoryPath).optional() }),
+  ).optional(),
   /** The parser rejected or skipped the file, so facts may be missing. */
   unread: flagSchema,
 });

@@ -20,15 +20,23 @@ export function findConflicts(
   const claims = [...live];
   const budget: Budget = { left: DECISION_CEILING + ALLOWANCE_PER_CLAIM * claims.length };
 
-  return wanted.flatMap(({ pattern, repository, session }) => {
+  return wanted.flatMap((draft) => {
+    const { pattern, repository } = draft;
     const conflicts: ClaimConflict[] = [];
     for (const against of claims) {
       if (against.repository !== repository) continue;
-      if (against.machine === machine && against.session === session) continue;
+      if (against.machine === machine && areOfOneLine(draft, against)) continue;
       const { overlap, witness } = overlapWithin(budget, pattern, against.pattern);
       if (overlap) conflicts.push({ pattern, against, witness });
       if (conflicts.length === CONFLICTS_PER_PATTERN) break;
     }
     return conflicts;
   });
+}
+
+/** One session, or one that started the other. */
+function areOfOneLine(a: ClaimDraft, b: ClaimDraft): boolean {
+  return (
+    a.session === b.session || Boolean(a.under?.includes(b.session) || b.under?.includes(a.session))
+  );
 }

@@ -58,6 +58,8 @@ export const claimDraftSchema = z.object({
   repository: idSchema,
   /** Claims of one session never refuse each other. */
   session: idSchema,
+  /** Nor do those of a session and of these, which started it. */
+  under: z.array(idSchema).max(LIMITS.sessionsAbove).optional(),
   holder: idSchema,
   pattern: z.string().max(LIMITS.patternLength).refine(isRepositoryPath, 'not a resolved pattern'),
   note: z.string().max(LIMITS.noteLength).optional(),
@@ -65,7 +67,12 @@ export const claimDraftSchema = z.object({
 });
 export type ClaimDraft = z.infer<typeof claimDraftSchema>;
 
-export const claimSchema = claimDraftSchema.extend({ machine: idSchema, member: nameSchema });
+export const claimSchema = claimDraftSchema.extend({
+  machine: idSchema,
+  member: nameSchema,
+  /** The member who handed it over, until its new machine has claimed it itself. */
+  handedBy: nameSchema.optional(),
+});
 export type Claim = z.infer<typeof claimSchema>;
 
 export const claimConflictSchema = z.object({

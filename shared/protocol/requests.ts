@@ -21,6 +21,12 @@ export const requestSchema = z.discriminatedUnion('op', [
   }),
   /** Releases every claim of this machine that is not listed. */
   z.object({ op: z.literal('retain'), ids: z.array(idSchema).max(LIMITS.claimsPerMachine) }),
+  /** Gives claims of this machine to a live session, all or none. */
+  z.object({
+    op: z.literal('hand-over'),
+    ids: z.array(idSchema).min(1).max(LIMITS.claimsPerMachine),
+    to: z.object({ machine: idSchema, holder: idSchema }),
+  }),
   /** Sending a known id again only reports its state. */
   z.object({ op: z.literal('send'), message: messageDraftSchema }),
   z.object({ op: z.literal('receipt'), id: idSchema, state: z.enum(['delivered', 'declined']) }),
@@ -51,6 +57,7 @@ const nothingSchema = z.object({});
 export const resultSchemas = {
   claim: z.object({ conflicts: z.array(claimConflictSchema) }),
   retain: nothingSchema,
+  'hand-over': nothingSchema,
   send: z.object({ state: messageStateSchema }),
   receipt: nothingSchema,
   track: nothingSchema,

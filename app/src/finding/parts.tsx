@@ -1,7 +1,7 @@
 /** What a finding's row and its dialog both show. */
 import type { VNode } from 'preact';
-import { KIND_MEANINGS, REASON_MEANINGS } from '../../../shared/advice.js';
-import { causeOf } from '../../../shared/finding-words.js';
+import { meaningOf, REASON_MEANINGS } from '../../../shared/advice.js';
+import { causeOf, marksOf } from '../../../shared/finding-words.js';
 import { inert } from '../../../shared/text.js';
 import type { Finding } from '../rules/findings.js';
 import { KIND_LABELS, toneOf } from '../rules/severity.js';
@@ -26,16 +26,16 @@ export function Paths({ finding: { path, otherPath } }: { finding: Finding }): V
 }
 
 export function Explanation({ finding }: { finding: Finding }): VNode {
-  const { kind, reason, sides } = finding;
+  const { reason, sides } = finding;
   const [first = '', second = ''] = sides.slice(0, 2).map((side) => shortName(side, sides));
   const starter = finding.first && sides.find(({ session }) => session === finding.first);
   const facts = [
     causeOf(finding, [first, second], inert) ??
-      (reason ? REASON_MEANINGS[reason] : KIND_MEANINGS[kind]),
+      (reason ? REASON_MEANINGS[reason] : meaningOf(finding)),
     finding.function && `in ${inert(finding.function)}`,
     starter && `${shortName(starter, sides)} started first`,
     finding.generated && 'generated file',
-    finding.accepted && 'accepted',
+    ...marksOf(finding),
     finding.muted && 'muted',
   ];
   return <p class="note">{facts.filter(Boolean).join(' · ')}</p>;

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { groupBy } from '../../../shared/collections.js';
 import type { Plan, PlanStep } from '../../../shared/plan.js';
 import { seesEverything } from '../../../shared/status-words.js';
 import { inert } from '../../../shared/text.js';
@@ -43,7 +44,9 @@ function keyOf({ member, branch, source }: PlanStep): string {
   return JSON.stringify([member, branch, source]);
 }
 
-function Order({ plan: { order, exact, base } }: { plan: Plan }): VNode {
+/** The steps of `order` have one target. */
+function Order({ order, exact }: Pick<Plan, 'order' | 'exact'>): VNode {
+  const base = order[0]?.target;
   const [chosenKey, setChosenKey] = useState<string>();
   const { shown, more } = usePage(order, 100, 100);
   const chosen = shown.findIndex((step) => keyOf(step) === chosenKey);
@@ -95,7 +98,10 @@ export function PlanView({ scene }: ViewProps): VNode {
     <>
       <Problems problems={plan.problems} besides={scene.status.problems} />
       {plan.order.length > 0 ? (
-        <Order plan={plan} />
+        Array.from(
+          groupBy(plan.order, ({ target }) => target),
+          ([target, order]) => <Order key={target} order={order} exact={plan.exact} />,
+        )
       ) : (
         <Empty icon="plan" title={title} text="Branches that have not landed appear here." />
       )}

@@ -56,6 +56,8 @@ export function Step({ order, index, followers, chosen, near, onChoose }: StepPr
           <span class="note">
             {step.own ? 'you' : inert(step.member)} ·{' '}
             {step.source === 'session' ? 'live' : step.source}
+            {step.bot && ' · bot'}
+            {step.needsSync && ' · needs a sync'}
           </span>
         </span>
       </button>

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
 import { finding, session } from '../../../test/support/page-samples.js';
-import { findByKey, groupOf, listFindings, mutesOn } from './findings.js';
+import { findByKey, listFindings, mutesOn } from './findings.js';
 import { indexFindings, isUrgent, worstFirst } from './severity.js';
 import { describeSide, recipientOf, shortName, sideOf } from './sides.js';
 import { collidingSpans, stripOf } from './strip.js';
@@ -38,15 +38,13 @@ describe('severity', () => {
     expect(kinds('bo1')).toEqual({ 'a.ts': 'apart', '1_b.sql': 'same-number' });
   });
 
-  it('groups the forecast, and counts only the part that is the reader’s', () => {
+  it('counts only the part of the forecast that is the reader’s', () => {
     const all = [
       forecast('a', live, main),
       forecast('b', live, pushed),
       forecast('c', pushed, main),
     ];
-    expect(all.map(groupOf)).toEqual(['integration', 'parked', 'integration']);
     expect(all.map(isUrgent)).toEqual([true, true, false]);
-    expect(groupOf(finding('a.ts', 'breaks'))).toBe('breaks');
   });
 });
 

@@ -5,7 +5,6 @@ import type {
   FindingStatus,
   ForecastStatus,
   OverlapStatus,
-  SessionStatus,
   Status,
 } from '../../../shared/status.js';
 import { type Side, sideOf } from './sides.js';
@@ -19,19 +18,11 @@ export interface Finding extends FindingStatus {
   first?: string;
 }
 
-export const GROUPS = ['live', 'integration', 'parked', 'breaks'] as const;
-export type Group = (typeof GROUPS)[number];
-
-export function groupOf({ kind, sides }: Finding): Group {
-  if (kind === 'breaks') return 'breaks';
-  if (sides.every(({ source }) => source === 'session')) return 'live';
-  return sides.some(({ source }) => source === 'integration') ? 'integration' : 'parked';
-}
-
-type Sessions = Map<string, SessionStatus>;
+/** A session as a side, by its id. */
+type Sessions = Map<string, Side>;
 
 function fromOverlap({ sessions: ids, ...overlap }: OverlapStatus, sessions: Sessions): Finding {
-  const sides = ids.flatMap((id) => sessions.get(id) ?? []).map(sideOf);
+  const sides = ids.flatMap((id) => sessions.get(id) ?? []);
   const id = overlap.id ?? overlap.path;
   return { ...overlap, id, key: ids.length > 2 ? id : [id, ...ids.toSorted()].join('~'), sides };
 }
@@ -39,15 +30,19 @@ function fromOverlap({ sessions: ids, ...overlap }: OverlapStatus, sessions: Ses
 function fromForecast(forecast: ForecastStatus, sessions: Sessions): Finding {
   const sides = forecast.sides.map((side): Side => {
     const session = sessions.get(side.session ?? '');
-    return session ? sideOf(session) : { ...side, own: side.own ?? false };
+    return session ?? { ...side, own: side.own ?? false };
   });
   return { ...forecast, key: forecast.id, sides };
 }
 
 export function listFindings(
-  status: Pick<Status, 'sessions' | 'overlaps' | 'forecast' | 'uncompared'>,
+  status: Pick<Status, 'sessions' | 'overlaps' | 'forecast' | 'uncompared' | 'checkout'>,
 ): Finding[] {
-  const sessions = new Map(status.sessions.map((session) => [session.id, session]));
+  const sessions: Sessions = new Map();
+  for (const session of status.sessions) {
+    const isHere = session.checkout !== undefined && session.checkout === status.checkout;
+    sessions.set(session.id, { ...sideOf(session), ...(isHere && { here: true }) });
+  }
   return [
     ...status.overlaps.map((overlap) => fromOverlap(overlap, sessions)),
     ...[...status.forecast, ...(status.uncompared ?? [])].map((forecast) =>

@@ -1,3 +1,4 @@
+import { isMinor } from '../../../shared/finding.js';
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { SessionStatus } from '../../../shared/status.js';
 import { counted } from '../../../shared/text.js';
@@ -11,6 +12,7 @@ export const KIND_TONES: Record<OverlapKind, Tone> = {
   conflict: 'danger',
   breaks: 'danger',
   undoes: 'danger',
+  misplaced: 'danger',
   'same-number': 'warning',
   'same-file': 'warning',
   apart: 'calm',
@@ -22,6 +24,7 @@ export const KIND_LABELS: Record<OverlapKind, string> = {
   conflict: 'Conflict',
   breaks: 'Breaks',
   undoes: 'Undoes',
+  misplaced: 'Misplaced',
   'same-number': 'Same number',
   'same-file': 'Same file',
   apart: 'Apart',
@@ -41,8 +44,8 @@ export function countKind(count: number, kind: OverlapKind): string {
 }
 
 /** Listed last, and left out of every count and colour that asks for attention. */
-export function isQuiet({ muted, generated, accepted }: Finding): boolean {
-  return Boolean(muted || generated || accepted);
+export function isQuiet(finding: Finding): boolean {
+  return Boolean(finding.muted || finding.generated || finding.accepted) || isMinor(finding);
 }
 
 export function toneOf(finding: Finding): Tone {

@@ -1,13 +1,35 @@
 import type { VNode } from 'preact';
+import type { NonEmpty } from '../../../shared/collections.js';
 import { Explanation, KindBadge, Paths, SideName } from '../finding/parts.js';
 import type { Finding } from '../rules/findings.js';
-import { linesOn } from '../rules/sides.js';
+import { KIND_LABELS } from '../rules/severity.js';
+import { describeSide, linesOn } from '../rules/sides.js';
 import { Link } from '../ui/link.js';
 import { usePage } from '../ui/paging.js';
 import { type Compose, MessageSide } from '../ui/people.js';
 import { FileStrip } from './file-strip.js';
 
-export function FindingRow({ finding, compose }: { finding: Finding; compose: Compose }): VNode {
+function OthersOnFile({ findings }: { findings: Finding[] }): VNode {
+  const { shown, more } = usePage(findings, 3, 50);
+  return (
+    <div class="also">
+      {shown.map(({ key, kind, sides }) => (
+        <Link key={key} to={{ finding: key }}>
+          {KIND_LABELS[kind]}:{' '}
+          {sides
+            .slice(0, 2)
+            .map((side) => describeSide(side, sides))
+            .join(' and ')}
+        </Link>
+      ))}
+      {more}
+    </div>
+  );
+}
+
+/** `row` has the findings of one file. */
+export function FindingRow({ row, compose }: { row: NonEmpty<Finding>; compose: Compose }): VNode {
+  const [finding, ...others] = row;
   const { sides } = finding;
   const { shown, more } = usePage(sides, 3, 50);
   return (
@@ -20,6 +42,7 @@ export function FindingRow({ finding, compose }: { finding: Finding; compose: Co
           </Link>
         </h3>
         <Explanation finding={finding} />
+        {others.length > 0 && <OthersOnFile findings={others} />}
       </div>
       <div class="lanes">
         {shown.map((side, index) => (

@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
+import { byFile, isBetweenOthersBranches } from '../../../shared/status-rows.js';
 import type { Finding } from '../rules/findings.js';
 import { countKind, isQuiet, KIND_TONES } from '../rules/severity.js';
 import { Section } from '../ui/blocks.js';
@@ -8,11 +10,10 @@ import type { Compose } from '../ui/people.js';
 import { FindingRow } from './finding-row.js';
 
 interface FindingsSectionProps {
-  title: string;
   findings: Finding[];
   compose: Compose;
-  /** What stands in place of an empty list. Without it, the section is left out. */
-  empty?: ComponentChildren;
+  /** What stands in place of an empty list. */
+  empty: ComponentChildren;
 }
 
 function Tally({ findings }: { findings: Finding[] }): VNode {
@@ -31,22 +32,29 @@ function Tally({ findings }: { findings: Finding[] }): VNode {
   );
 }
 
-export function FindingsSection(props: FindingsSectionProps): VNode | null {
-  const { title, findings, compose, empty } = props;
-  const { shown, more } = usePage(findings, 8, 50);
-  if (findings.length === 0 && !empty) return null;
+/** The reader's first, worst first, one row for a file. Those between others' pushed branches are a count. */
+export function FindingsSection({ findings, compose, empty }: FindingsSectionProps): VNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const listed = findings.filter((finding) => showsAll || !isBetweenOthersBranches(finding));
+  const leftOut = findings.length - listed.length;
+  const { shown, more } = usePage(byFile(listed, isQuiet), 8, 50);
   return (
-    <Section title={title} count={findings.length} aside={<Tally findings={findings} />}>
+    <Section title="Overlaps" count={findings.length} aside={<Tally findings={listed} />}>
       {findings.length === 0 ? (
         empty
       ) : (
         <div class="card">
           <ul>
-            {shown.map((finding) => (
-              <FindingRow key={finding.key} finding={finding} compose={compose} />
+            {shown.map((row) => (
+              <FindingRow key={row[0].path} row={row} compose={compose} />
             ))}
           </ul>
           {more}
+          {leftOut > 0 && (
+            <button type="button" class="more" onClick={() => setShowsAll(true)}>
+              {leftOut} between other people’s pushed branches
+            </button>
+          )}
         </div>
       )}
     </Section>

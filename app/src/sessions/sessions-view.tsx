@@ -2,11 +2,10 @@ import type { VNode } from 'preact';
 import type { Status } from '../../../shared/status.js';
 import { seesEverything } from '../../../shared/status-words.js';
 import { narrow } from '../rules/filter.js';
-import { type Finding, GROUPS, type Group, groupOf } from '../rules/findings.js';
+import type { Finding } from '../rules/findings.js';
 import { listMembers } from '../rules/members.js';
 import { isNarrowed } from '../rules/route.js';
 import { indexFindings, orderSessions } from '../rules/severity.js';
-import { ownerOf } from '../rules/sides.js';
 import type { ViewProps } from '../shell/view-props.js';
 import { Empty, NoMatch, Section } from '../ui/blocks.js';
 import { Breadcrumb } from '../ui/breadcrumb.js';
@@ -15,17 +14,9 @@ import { usePage } from '../ui/paging.js';
 import { FindingsSection } from './findings-section.js';
 import { SessionRow } from './session-row.js';
 
-function titleOf(group: Group, [first]: Finding[]): string {
-  if (group === 'live') return 'Overlaps';
-  if (group === 'parked') return 'With unmerged and pushed work';
-  if (group === 'breaks') return 'Breaks';
-  const integration = first?.sides.find(({ source }) => source === 'integration');
-  return integration ? `With ${ownerOf(integration)}` : '';
-}
-
 /** Says "no overlaps" only when Runi can see everything. */
 function NoOverlaps({ status, findings }: { status: Status; findings: Finding[] }): VNode {
-  if (findings.some((finding) => groupOf(finding) === 'live')) {
+  if (findings.length > 0) {
     return <p class="card line">No overlap here.</p>;
   }
   if (status.paused || !seesEverything(status)) {
@@ -58,18 +49,11 @@ function Lists({ scene, route, compose }: ViewProps): VNode {
   const working = sessions.filter(({ state }) => state === 'working').length;
   return (
     <>
-      {GROUPS.map((group) => {
-        const own = findings.filter((finding) => groupOf(finding) === group);
-        return (
-          <FindingsSection
-            key={group}
-            title={titleOf(group, own)}
-            findings={own}
-            compose={compose}
-            empty={group === 'live' && <NoOverlaps status={status} findings={all.findings} />}
-          />
-        );
-      })}
+      <FindingsSection
+        findings={findings}
+        compose={compose}
+        empty={<NoOverlaps status={status} findings={all.findings} />}
+      />
       {sessions.length > 0 && (
         <Section
           title="Live sessions"

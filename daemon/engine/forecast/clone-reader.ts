@@ -5,6 +5,8 @@ import { ensure } from '../../../shared/collections.js';
 import type { FileInWork } from '../../../shared/detectors/detector.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { BaseDiff } from '../../../shared/lines/grade.js';
+import type { Policy } from '../../../shared/policy.js';
+import { DEFAULT_POLICY } from '../../../shared/policy.js';
 import type { Hunk, SharedBase } from '../../../shared/presence.js';
 import { inert } from '../../../shared/text.js';
 import { HOUR } from '../../../shared/timing.js';
@@ -13,7 +15,6 @@ import { workOf } from '../../../shared/work.js';
 import { mergeBases } from '../../git/base.js';
 import { hasCommit } from '../../git/commits.js';
 import type { Conflict } from '../../git/merge-tree.js';
-import { reflogId } from '../../git/reflog.js';
 import { mayBreakWith, workWithNames } from '../../model/findings/names.js';
 import {
   type Asked,
@@ -28,25 +29,17 @@ import { type AgainstIntegration, readAgainstIntegration } from '../../work/agai
 import { type Branch, type Branches, readBranches } from '../../work/branches.js';
 import { readHistory } from '../../work/history.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
+import type { Mishap } from '../../work/mishaps/mishap.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
 import { readSinceCommit } from '../../work/since-commit.js';
 import type { Snapshot } from '../../work/snapshot.js';
-import { readResets, undoneBy } from '../../work/undone.js';
 import type { BranchWork } from '../../work/work.js';
 import { idOfWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
+import { mishapsOf } from './mishaps.js';
 import { changedFiles } from './name-reader.js';
-
-/** A piece that this machine can read for itself. */
-export interface OwnPiece extends Piece {
-  /** `work` is without its hidden files. */
-  read: { work: BranchWork; tree?: Tree; background?: boolean };
-}
-
-export function isOwn(piece: Piece): piece is OwnPiece {
-  return 'read' in piece;
-}
+import { isOwn } from './own-piece.js';
 
 const published = new WeakMap<SharedBase, Work>();
 
@@ -117,8 +110,21 @@ export class CloneReader implements CloneFacts {
     return { followsRenames, stopsAtMovedDirectories };
   }
 
-  get integration(): CloneFacts['integration'] {
-    const tip = this.branches?.tip;
+  get defaultTarget(): string | undefined {
+    return this.branches?.targets.all[0]?.branch;
+  }
+
+  get policy(): Policy {
+    return this.branches?.targets.policy ?? DEFAULT_POLICY;
+  }
+
+  /** For work that this machine has read, perhaps before its target's branch was deleted. */
+  targetOfOwn({ target = '' }: BranchWork): string | undefined {
+    return this.branches?.tips.has(target) ? target : this.defaultTarget;
+  }
+
+  targetOf({ target = '' }: Piece): ReturnType<CloneFacts['targetOf']> {
+    const tip = this.branches?.tips.get(target)?.tip;
     if (!tip) return undefined;
     const names = { member: inert(tip.author), branch: inert(tip.name) };
     return { ...names, head: tip.commit, changedAt: tip.committedAt };
@@ -140,11 +146,20 @@ export class CloneReader implements CloneFacts {
   }
 
   /** While it is read again, `work` is as it last was. */
-  workOn({ id, commit }: Branch, background: boolean): { work?: BranchWork; isCurrent: boolean } {
+  workOn(
+    { id, name, commit, isLocal }: Branch,
+    background: boolean,
+  ): { work?: BranchWork; isCurrent: boolean } {
     const { readers, branches } = this;
     if (!branches) return { work: undefined, isCurrent: false };
-    const { clone, integration, graph } = branches;
-    const position = { head: commit, branch: null, clone, integration };
+    const { clone, targets, graph } = branches;
+    const position = {
+      head: commit,
+      branch: isLocal ? name : null,
+      pushedAs: name,
+      clone,
+      targets,
+    };
     const read = async (): Promise<BranchWork> =>
       readWork(readers, await readHistory(readers, position));
     const inputs = `${graph.id} ${readers.attributes.id} ${commit}`;
@@ -236,13 +251,8 @@ export class CloneReader implements CloneFacts {
     return this.ask(about, key, read, tree ? 'urgent' : 'soon');
   }
 
-  undone(piece: Piece): Asked<string[]> {
-    const { work, tree } = isOwn(piece) && piece.checkout ? piece.read : {};
-    if (!work?.lineage || !tree || work.files.size === 0) return undefined;
-    const { readers } = tree.worktree;
-    const key = `${work.lineage.head} ${reflogId(readers.checkout, work.branch)}`;
-    const resets = this.ask(`resets ${tree.id}`, key, () => readResets(readers, work.branch));
-    return resets === PENDING ? PENDING : undoneBy(work, resets);
+  mishaps(piece: Piece, others: Piece[]): Asked<Mishap[]> {
+    return mishapsOf(this, piece, others);
   }
 
   isSame(machine: string, token: string, hash: string): boolean | undefined {
@@ -254,8 +264,9 @@ export class CloneReader implements CloneFacts {
     if (!branches || !this.areBranchesCurrent) return PENDING;
     const { work } = piece;
     const own = isOwn(piece) ? piece.read : undefined;
-    const isLocalCopy = own?.tree !== undefined && own.work.branch === branches.tip?.name;
-    const tip = ((isLocalCopy && branches.remoteTip) || branches.tip)?.commit;
+    const tips = branches.tips.get(piece.target ?? '');
+    const isLocalCopy = own?.tree !== undefined && own.work.branch === tips?.tip?.name;
+    const tip = ((isLocalCopy && tips?.remoteTip) || tips?.tip)?.commit;
     const { base } = work;
     if (tip === undefined || base === undefined) return undefined;
     const told = piece.entries.flatMap(({ info }) => info.landed ?? []);
@@ -284,7 +295,7 @@ export class CloneReader implements CloneFacts {
   }
 
   /** `inputs` name all that the answer on that subject depends on. */
-  private ask<Answer>(
+  ask<Answer>(
     about: string,
     inputs: string,
     read: () => Promise<Answer>,

@@ -11,13 +11,15 @@ import { HOUR, SECOND } from '../../../shared/timing.js';
 import { unlessStalled } from '../../git/pool.js';
 import { type Forecast, findingsOf, seenFrom } from '../../model/findings/find.js';
 import { PENDING } from '../../model/findings/piece.js';
+import { takenStashes } from '../../model/holds/stashes.js';
 import type { Tree } from '../../model/tree.js';
 import { within } from '../../platform/waiting.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
-import type { OwnPiece } from './clone-reader.js';
-import { CloneReader, isOwn } from './clone-reader.js';
+import { CloneReader } from './clone-reader.js';
 import { unansweredIn } from './gaps.js';
+import type { OwnPiece } from './own-piece.js';
+import { isOwn } from './own-piece.js';
 import { listPieces } from './pieces.js';
 import type { Open } from './questions.js';
 import { sharedDetailsOf } from './shared-details.js';
@@ -177,7 +179,8 @@ export class Forecaster {
       ]);
     const team = [workspace.roster, workspace.roster.revision, workspace.replica.members];
     const hour = Math.floor(clock.now() / HOUR);
-    return [...worktrees, ...team, repository.base, hour, questions.revision];
+    const stashes = JSON.stringify(takenStashes(this.engine.state.model.holds));
+    return [...worktrees, ...team, repository.base, hour, stashes, questions.revision];
   }
 
   private look(tree: Tree, reach: Reach = {}): Look {

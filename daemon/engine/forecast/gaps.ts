@@ -1,6 +1,8 @@
 /** What each source of a forecast does not know, why, and the fix. */
 
 import { quote } from 'shlex';
+import type { NonEmpty } from '../../../shared/collections.js';
+import { groupBy } from '../../../shared/collections.js';
 import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';
@@ -10,6 +12,7 @@ import { counted, firstFew, quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import type { CloneState } from '../../git/ref-reader.js';
 import { PENDING, type Piece } from '../../model/findings/piece.js';
+import { asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { Branches } from '../../work/branches.js';
 import type { BranchWork } from '../../work/work.js';
@@ -65,8 +68,9 @@ function fetchOfAll({ isShallow, config: { narrowRemote, mainRemote } }: CloneSt
 /** For a branch that has no merge base with the integration branch. */
 export function whyNoBase(
   root: string,
-  { clone, integration }: Pick<Branches, 'clone' | 'integration'>,
+  { clone, targets }: Pick<Branches, 'clone' | 'targets'>,
 ): Problem[] {
+  const [integration] = targets.all;
   if (clone.isShallow || (!integration && clone.config.narrowRemote !== undefined)) {
     const message =
       'This clone lacks the history of the integration branch, so committed changes are not compared.';
@@ -91,6 +95,12 @@ export function truncationGaps(branch: string | null, of: string): Gap[] {
   return [{ message, fix: 'Try the merge with git.', of }];
 }
 
+/** The defaults apply, so it hides nothing. */
+export function policyGaps({ branches }: CloneReader): Gap[] {
+  const problem = branches?.targets.problem;
+  return problem ? [asNote(problem)] : [];
+}
+
 export function leftOutGap(count: number): Gap {
   return {
     message: `Only the newest ${LIMITS.pushedBranches} branches are compared, which leaves out ${count}.`,
@@ -99,9 +109,19 @@ export function leftOutGap(count: number): Gap {
   };
 }
 
-/** A teammate has fetched commits of the integration branch that this clone lacks. */
-export function behindGaps(clone: CloneReader, pieces: Piece[]): Gap[] {
-  if (!clone.integration) return [];
+/** A teammate has fetched commits of an integration branch that this clone lacks. */
+export function behindGaps(clone: CloneReader, all: Piece[]): Gap[] {
+  const byTarget = groupBy(all, ({ target }) => target);
+  return [...byTarget.values()].flatMap((pieces) => {
+    const aimedThere = new Set(pieces.map(({ key }) => key));
+    return behindOn(clone, pieces).map((gap) => ({ ...gap, with: aimedThere }));
+  });
+}
+
+/** `pieces` have one target. */
+function behindOn(clone: CloneReader, pieces: NonEmpty<Piece>): Gap[] {
+  const target = clone.targetOf(pieces[0]);
+  if (!target) return [];
   const lacking = pieces.map(
     ({ origin, lineage }) =>
       origin === 'worktree' && lineage?.fetched && clone.lacks(lineage.fetched),
@@ -110,7 +130,7 @@ export function behindGaps(clone: CloneReader, pieces: Piece[]): Gap[] {
   const names = new Set(pieces.filter((_, place) => lacking[place]).map(({ member }) => member));
   if (names.size === 0) return [];
   const members = firstFew([...names]);
-  const branch = quoted(clone.integration.branch ?? '');
+  const branch = quoted(target.branch ?? '');
   if (clone.branches?.clone.isShallow) {
     const message = `This shallow clone lacks commits of ${branch} that a clone of ${members} has, so conflicts with them are unknown.`;
     return [{ message, fix: 'Unshallow this clone: fetch its whole history.', of: UNFETCHED }];

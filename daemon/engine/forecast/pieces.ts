@@ -4,6 +4,7 @@ import type { NonEmpty } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import { type Gap, PUSHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
+import { ruleForBranch } from '../../../shared/policy.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import { inert } from '../../../shared/text.js';
 import { type Work, workOf } from '../../../shared/work.js';
@@ -20,11 +21,12 @@ import type { Tree } from '../../model/tree.js';
 import type { Branch } from '../../work/branches.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import type { BranchWork } from '../../work/work.js';
-import type { CloneReader, OwnPiece } from './clone-reader.js';
+import type { CloneReader } from './clone-reader.js';
 import {
   behindGaps,
   historyGaps,
   leftOutGap,
+  policyGaps,
   truncationGaps,
   unansweredIn,
   unnameableGaps,
@@ -32,6 +34,7 @@ import {
   worktreeGaps,
 } from './gaps.js';
 import { type Reading, sharesNames } from './name-reader.js';
+import type { OwnPiece } from './own-piece.js';
 
 export interface Listed {
   pieces: Piece[];
@@ -72,6 +75,7 @@ function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Hol
     origin: 'worktree',
     member: workspace.identity.member,
     branch: read.branch === null ? null : inert(read.branch),
+    target: isInClone ? clone.targetOfOwn(read) : (read.target ?? clone.defaultTarget),
     entries,
     changedAt: lastActiveOf(entries),
     work,
@@ -103,6 +107,7 @@ function teammatesPiece(clone: CloneReader, key: string, entries: NonEmpty<Roste
     teammate: machine,
     member,
     branch: branch && inert(branch),
+    target: info.target ?? clone.defaultTarget,
     work,
     lineage,
     snapshots: isFetched ? [snapshotOf(lineage.head)] : undefined,
@@ -139,12 +144,20 @@ function keyOf({ id, name, isLocal }: Branch): string {
 function branchPiece(clone: CloneReader, branch: Branch, read: OwnPiece['read']): OwnPiece {
   const { work } = read;
   const key = keyOf(branch);
-  const reading = clone.engine.names.ofWork(clone.tree, work, `${clone.name} ${key}`);
+  const isPushedFromHere = [...(clone.branches?.upstreams.values() ?? [])].includes(branch.id);
+  const isBot = !branch.isLocal && ruleForBranch(clone.policy.bots, branch.name) !== undefined;
+  // A bot's branch blocks nothing, so it is not worth a gap while it is parsed.
+  const reading: Reading = isBot
+    ? { names: new Map() }
+    : clone.engine.names.ofWork(clone.tree, work, `${clone.name} ${key}`);
   return {
     key,
     origin: branch.isLocal ? 'local' : 'pushed',
     member: branch.isLocal ? clone.tree.workspace.identity.member : inert(branch.author),
     branch: inert(branch.name),
+    target: clone.targetOfOwn(work),
+    isBot,
+    isOwn: isPushedFromHere,
     work: comparable(clone, work, reading),
     lineage: work.lineage,
     snapshots: work.snapshots,
@@ -192,6 +205,7 @@ export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = fals
     ...trees.flatMap((tree) => worktreeGaps(tree, checkedOutIn(tree))),
     ...(clone.areBranchesCurrent ? [] : [{ ...unansweredIn(clone), of: PUSHED }]),
     ...behindGaps(clone, pieces),
+    ...policyGaps(clone),
   ];
   const listed = { pieces, gaps };
   const { pushed = [], local = [], upstreams } = clone.branches ?? {};

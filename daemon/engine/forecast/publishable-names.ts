@@ -21,6 +21,7 @@ function readNamesOf({ names, meanings, functions }: FileFacts, terms: Terms): R
     ...names,
     uses: names.uses?.filter(isVisible),
     calls: names.calls?.filter(isVisible),
+    follows: names.follows?.filter(isVisible),
   };
   const lists = Object.entries(mapKeys(visible, keyed)).filter(
     ([, list]) => Array.isArray(list) && list.length > 0,

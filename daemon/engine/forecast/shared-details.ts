@@ -7,6 +7,7 @@ import type { Asked } from '../../model/findings/piece.js';
 import { isContainedIn, PENDING, type Piece, sharedCommits } from '../../model/findings/piece.js';
 import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';
+import { pastOf } from './mishaps.js';
 import { sharesNames } from './name-reader.js';
 
 type BaseDiffs = NonNullable<SharedDetails['baseDiffs']>;
@@ -75,7 +76,10 @@ export function sharedDetailsOf(
   const sharedBases = sharedBasesOf(clone, piece, others);
   if (sharedBases === PENDING) return PENDING;
   const baseDiffs = baseDiffsOf(clone, piece, forecast);
+  const past = pastOf(clone, piece);
+  if (past === PENDING) return PENDING;
   const details = {
+    ...(past?.forced?.dropped && { dropped: past.forced.dropped }),
     ...(sharedBases?.length && { sharedBases }),
     ...(baseDiffs?.length && { baseDiffs }),
   };

@@ -1,21 +1,18 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
 
 import type { Pair } from '../../../shared/collections.js';
-import {
-  compareWork,
-  doMeet,
-  type Judgement,
-  partsThatMeet,
-} from '../../../shared/detectors/compare.js';
-import type { Facts } from '../../../shared/detectors/detector.js';
+import { compareWork, doMeet, partsThatMeet } from '../../../shared/detectors/compare.js';
+import type { Facts, Judgement } from '../../../shared/detectors/detector.js';
+import { dropsASide } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { isSameHash } from '../../../shared/lines/hunks.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
+import { isRoutine } from '../../../shared/policy.js';
 import { isToken } from '../../../shared/presence.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
 import type { AgainstIntegration } from '../../work/against-integration.js';
-import { isLockfile } from '../../work/change.js';
+import { isLockfile } from '../../work/lockfiles.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import { idOfWork } from '../../work/work.js';
 import { namesGaps } from './names-gaps.js';
@@ -220,6 +217,11 @@ export function compareWithIntegration(pairing: Pairing): Judged {
   return judgements.flatMap((one) => {
     const { kind, reason } = one.grade;
     if (reason === 'version') return wasMerged(against) ? [] : [one];
+    // At the landing, the integration branch is git's "ours".
+    if (dropsASide(one.grade)) return [regraded(one, { actor: reason === 'keeps-ours' ? 0 : 1 })];
+    const isUnion =
+      one.files[0].change?.merge === 'union' && isRoutine(clone.policy, one.files[0].path);
+    if (isUnion && kind === 'apart' && !hasLanded(against, one.files[0])) return [one];
     if (kind === 'apart' || kind === 'identical') return [];
     const judged = doubtedIfStale(clone, [piece], one);
     if (!hasLanded(against, one.files[0])) return [judged];

@@ -2,14 +2,18 @@
 
 import type { Pair } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
-import { type Judgement, turnedJudgement } from '../../../shared/detectors/compare.js';
+import { turnedJudgement } from '../../../shared/detectors/compare.js';
+import type { Judgement } from '../../../shared/detectors/detector.js';
+import { parentsTaken } from '../../../shared/detectors/parents.js';
 import type { Finding } from '../../../shared/finding.js';
 import { turned } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
 import type { Problem } from '../../../shared/status.js';
+import { inert } from '../../../shared/text.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
+import type { Mishap } from '../../work/mishaps/mishap.js';
 import type { Pairing } from './compare-pieces.js';
 import {
   comparePieces,
@@ -24,13 +28,14 @@ import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, PENDING, type Piece } from './piece.js';
 import { withoutRepeats } from './repeats.js';
 import { findingOf } from './sides.js';
+import { weighed } from './weigh.js';
 
 export interface Forecast {
   findings: Finding[];
   /** Where findings may be missing. */
   gaps: Gap[];
   pieces: Piece[];
-  /** The name of the integration branch. */
+  /** The name of the default integration branch. */
   integration: string | null;
   /** It has the findings between others too. */
   isOfAll: boolean;
@@ -50,11 +55,18 @@ export interface Found extends Omit<Forecast, 'gaps'> {
 /** Those of the `focus` pieces, which are then the first side, and with `all` those of the rest too. */
 type Wanted = { focus: Piece[]; all: boolean };
 
-const UNRESOLVED: Grade = { kind: 'conflict', reason: 'unresolved', actor: 0 };
+const UNRESOLVED: Grade = { kind: 'conflict', reason: 'unresolved' };
 const CROWDED: Problem = {
   message: `Over ${LIMITS.comparedInPairs} branches change one file, so only this worktree's pairs are compared there.`,
   fix: 'Ask from the worktree that you mean.',
 };
+
+/** Work that is aimed at different branches is never merged together, unless it is one branch. */
+function mayMeet(a: Piece, b: Piece): boolean {
+  const isOneBranch =
+    a.upstream === b.key || b.upstream === a.key || (a.branch !== null && a.branch === b.branch);
+  return (a.target === b.target || isOneBranch) && counts(a, b) && counts(b, a);
+}
 
 function counts(piece: Piece, other: Piece): boolean {
   if (other.work.files.size === 0 && !other.lineage?.commits.length) return false;
@@ -82,29 +94,36 @@ function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
   return findings;
 }
 
-function integrationBeside({ integration }: CloneFacts, { work }: Piece): Piece {
-  const { head, ...names } = integration ?? { member: '', branch: null, changedAt: 0, head: '' };
+function integrationBeside(clone: CloneFacts, piece: Piece): Piece {
+  const { work, target } = piece;
+  const { head, ...names } = clone.targetOf(piece) ?? {
+    member: '',
+    branch: null,
+    changedAt: 0,
+    head: '',
+  };
   const lineage = head ? { head, commits: [], replaced: [], clean: true } : undefined;
   const empty = { work: { base: work.base, files: new Map() }, entries: [], gaps: [] };
-  return { ...names, ...empty, key: INTEGRATION, origin: 'integration', lineage };
+  return { ...names, ...empty, key: INTEGRATION, origin: 'integration', target, lineage };
 }
 
 /** What is wrong with a piece by itself. The integration branch stands in as the other side. */
-function faultsOf({ work }: Piece, detector: string, paths: string[], grade: Grade): Judgement[] {
-  const filesAt = (path: string): Pair<WorkFile> => [work.files.get(path) ?? { path }, { path }];
-  return paths.map((path) => ({ detector, files: filesAt(path), grade }));
+function faultOf({ work }: Piece, { path, grade }: Mishap): Judgement {
+  const files: Pair<WorkFile> = [work.files.get(path) ?? { path }, { path }];
+  return { detector: grade.reason ?? 'undone', files, grade: { ...grade, actor: 0 } };
 }
 
-function withIntegration(pairing: Pairing): Judged {
+function withIntegration(pairing: Pairing, others: Piece[]): Judged {
   const { clone } = pairing;
   const [piece] = pairing.pieces;
   const judgements = compareWithIntegration(pairing);
-  const undone = clone.undone(piece) ?? [];
-  if (judgements === PENDING || undone === PENDING) return PENDING;
+  const mishaps = clone.mishaps(piece, others) ?? [];
+  if (judgements === PENDING || mishaps === PENDING) return PENDING;
   // A branch that has landed whole is nobody's concern but that of whoever still has it checked out.
   const isOver = !piece.checkout && unlandedOf(clone, piece).files.size === 0;
-  const undoes = faultsOf(piece, 'undone', undone, { kind: 'undoes', actor: 0 });
-  return isOver ? undoes : [...judgements, ...undoes];
+  return isOver
+    ? []
+    : [...judgements, ...parentsTaken(piece.work), ...mishaps.map((one) => faultOf(piece, one))];
 }
 
 interface Seen {
@@ -140,22 +159,30 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
   const findings: Finding[][] = [];
   const unanswered: Found['unanswered'] = [];
   const counted = pieces.filter(({ isCopy }) => !isCopy);
-  const gaps = [...counted.flatMap((piece) => piece.gaps), ...namesGaps(counted)];
+  const byTarget = [...groupBy(counted, ({ target }) => target).values()];
+  const gaps = [
+    ...counted.flatMap((piece) => piece.gaps),
+    ...byTarget.flatMap((aimed) => namesGaps(aimed)),
+  ];
   const judge = (pair: Pair<Piece>, compare: (pairing: Pairing) => Judged): void => {
     const judged = compare({ clone, pieces: pair, gaps });
     if (judged === PENDING) unanswered.push(pair);
-    findings.push(findingsBetween(clone, pair, judged));
+    findings.push(
+      findingsBetween(clone, pair, judged === PENDING ? judged : weighed(clone.policy, judged)),
+    );
   };
   for (const piece of all ? counted : focus) {
     const pair: Pair<Piece> = [piece, integrationBeside(clone, piece)];
-    const faults = faultsOf(piece, 'unresolved', piece.unresolved ?? [], UNRESOLVED);
+    const faults = (piece.unresolved ?? []).map((path) =>
+      faultOf(piece, { path, grade: UNRESOLVED }),
+    );
     findings.push([...findingsWithin(piece), ...faults.map((one) => findingOf(pair, one))]);
-    judge(pair, withIntegration);
+    judge(pair, (pairing) => withIntegration(pairing, pieces));
   }
   const others = all ? pieces.filter((piece) => !focus.includes(piece)) : [];
   const { pairs, crowded } = pairsThatMeet(others, (one) => toBeMerged(one, clone.against(one)));
   for (const pair of [...pairsWith(focus, pieces), ...pairs]) {
-    if (counts(...pair) && counts(pair[1], pair[0])) judge(pair, comparePieces);
+    if (mayMeet(...pair)) judge(pair, comparePieces);
   }
   const among = new Set(others.map(({ key }) => key));
   if (crowded) gaps.push(...others.map(({ key }) => ({ ...CROWDED, of: key, with: among })));
@@ -164,7 +191,7 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
     gaps,
     unanswered,
     pieces,
-    integration: clone.integration?.branch ?? null,
+    integration: clone.defaultTarget === undefined ? null : inert(clone.defaultTarget),
     isOfAll: all,
     hasLanded(key, path): boolean {
       const piece = pieces.find((one) => one.key === key);

@@ -85,7 +85,11 @@ function overlapOf(view: InTree, finding: Finding, [mine, theirs]: Pair<Holding>
   if (isNearer(view, theirs.entry, mine.entry))
     return overlapOf(view, turned(finding), [theirs, mine]);
   const isOfOthers = distance(view, mine.entry) > FAR.machine;
-  if (isOfOthers && !spoilsMerge(finding) && liveHolders(view, mine.file.path).length > CROWD)
+  if (
+    isOfOthers &&
+    (!spoilsMerge(finding) || finding.routine) &&
+    liveHolders(view, mine.file.path).length > CROWD
+  )
     return [];
   const shown = inListedOrder(view, finding, { mine, theirs });
   const sessions = [mine.entry.info.id, theirs.entry.info.id];
@@ -109,7 +113,7 @@ function describeSide(view: InTree, side: Side): ForecastSide {
     source,
     member,
     branch,
-    own: (!isRef(side) && member === view.workspace.identity.member) || undefined,
+    own: (isRef(side) ? side.isOwn : member === view.workspace.identity.member) || undefined,
     here: checkout === view.tree.id || undefined,
     session: source === 'session' ? nearest?.info.id : undefined,
     worktree: nearest && inert(nearest.info.worktree),
@@ -157,7 +161,7 @@ export function findingsInStatus(view: InTree, findings: Finding[]): Listed {
   const crowds = [...view.held].flatMap((path) => crowdAt(view, path));
   return {
     overlaps: [...overlaps, ...crowds].sort(worstFirst),
-    forecast: listed(spoilsMerge),
-    uncompared: listed(({ kind }) => kind === 'same-file'),
+    forecast: listed((one) => spoilsMerge(one) || one.routine === true),
+    uncompared: listed(({ kind, routine }) => kind === 'same-file' && !routine),
   };
 }

@@ -57,9 +57,9 @@ export function workWithNames(work: Work, names: NamesByPath, whole: Work = work
 /** Whether a change to the file at `path`, or else to any, could keep a merge with `work` from building. */
 export function mayBreakWith({ files }: Work, path?: string): boolean {
   return [...files.values()].some(({ path: own, change }) => {
-    const { removed, narrowed, added, uses, calls, unread } = change?.names ?? {};
+    const { removed, narrowed, added, uses, calls, follows, unread } = change?.names ?? {};
     if (removed || narrowed || unread) return true;
-    if (path === undefined) return Boolean(added ?? uses ?? calls);
+    if (path === undefined) return Boolean(added ?? uses ?? calls ?? follows);
     // In Go, the files of a folder share one scope.
     const sharesScope =
       own === path || (coveredLanguageOf(own) === 'Go' && parentOf(own) === parentOf(path));

@@ -1,7 +1,6 @@
 /** What the holders of one worktree can do to each other, with no merge between them. */
 
-import type { Judgement } from '../../../shared/detectors/compare.js';
-import type { Facts } from '../../../shared/detectors/detector.js';
+import type { Facts, Judgement } from '../../../shared/detectors/detector.js';
 import { meetings } from '../../../shared/detectors/keys.js';
 import { numbers } from '../../../shared/detectors/numbers.js';
 import type { Finding } from '../../../shared/finding.js';

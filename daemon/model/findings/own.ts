@@ -1,7 +1,14 @@
 /** The findings of this machine's own sessions. */
 
 import { areSame, ensure } from '../../../shared/collections.js';
-import { type Finding, isTheirsToFix, spoilsMerge, turned } from '../../../shared/finding.js';
+import {
+  type Finding,
+  isLoss,
+  isMinor,
+  isTheirsToFix,
+  spoilsMerge,
+  turned,
+} from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { MANUAL } from '../../../shared/overlaps.js';
 import type { Holding, RosterEntry } from '../../../shared/roster.js';
@@ -48,7 +55,7 @@ function isToBeTold(view: View, { tree, entry }: Place, finding: Finding, mine?:
   const [own, other] = finding.sides;
   // In the middle of a merge, git has said so itself.
   if (finding.reason === 'unresolved') return !tree.worktree.work?.isMidOperation;
-  if (isTheirsToFix(finding)) return false;
+  if (isTheirsToFix(finding) || isMinor(finding)) return false;
   if (other.source === 'session' && mine) return true;
   if (!spoilsMerge(finding)) return false;
   const isOfBranch =
@@ -56,8 +63,7 @@ function isToBeTold(view: View, { tree, entry }: Place, finding: Finding, mine?:
   if (mine) return isOfBranch || view.settings.unmerged === 'warn';
   // What is wrong with the branch itself is for whoever works on it, if no agent holds the file.
   const isHeld = liveHoldings(own).some((holding) => holding.entry.info.agent !== MANUAL);
-  const isAtWork =
-    entry.files.size > 0 || finding.kind === 'undoes' || finding.reason === 'already-landed';
+  const isAtWork = entry.files.size > 0 || isLoss(finding) || finding.reason === 'already-landed';
   return isOfBranch && !isHeld && isAtWork;
 }
 

@@ -2,6 +2,7 @@
 
 import type { Facts } from '../../../shared/detectors/detector.js';
 import { type Gap, PUSHED } from '../../../shared/gaps.js';
+import type { Policy } from '../../../shared/policy.js';
 import type { Lineage, SharedBase } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
 import { inert } from '../../../shared/text.js';
@@ -9,6 +10,7 @@ import type { Work } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import type { Cache } from '../../platform/cache.js';
 import type { AgainstIntegration } from '../../work/against-integration.js';
+import type { Mishap } from '../../work/mishaps/mishap.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import type { Tree } from '../tree.js';
 
@@ -18,6 +20,12 @@ export interface Piece {
   origin: 'worktree' | 'pushed' | 'local' | 'integration';
   member: string;
   branch: string | null;
+  /** The integration branch that it is aimed at. Undefined where the clone has none. */
+  target: string | undefined;
+  /** A pushed branch that only a bot works on. */
+  isBot?: boolean;
+  /** A pushed branch that a local one is pushed to. */
+  isOwn?: boolean;
   work: Work;
   lineage: Lineage | undefined;
   /** Its holders: live sessions, and unmerged work for the files that they do not hold. */
@@ -58,10 +66,13 @@ export type Asked<Answer> = Answer | undefined | typeof PENDING;
 
 /** Answers at once from what has been read, and has the rest read. Undefined: it cannot tell. */
 export interface CloneFacts {
-  /** Undefined in a repository that has no integration branch. */
-  readonly integration:
-    | (Pick<Piece, 'member' | 'branch' | 'changedAt'> & { head: string })
-    | undefined;
+  /** The name of the default integration branch. */
+  readonly defaultTarget: string | undefined;
+  readonly policy: Policy;
+  /** Undefined where the clone lacks it. */
+  targetOf(
+    piece: Piece,
+  ): (Pick<Piece, 'member' | 'branch' | 'changedAt'> & { head: string }) | undefined;
   /** Names all that a comparison depends on besides the two pieces of work. */
   readonly id: string;
   /** Another one whenever `isSame` may answer otherwise. */
@@ -81,8 +92,8 @@ export interface CloneFacts {
   against(piece: Piece): Asked<AgainstIntegration>;
   since(piece: Piece, commit: string): Asked<Since>;
   baseDiff(...sides: Parameters<Facts['baseDiff']>): Asked<ReturnType<Facts['baseDiff']>>;
-  /** The files that a worktree here takes back from the integration branch without an edit. */
-  undone(piece: Piece): Asked<string[]>;
+  /** What a worktree here has lost, or has put in the wrong place. */
+  mishaps(piece: Piece, others: Piece[]): Asked<Mishap[]>;
   /** Whether a commit is on the integration branch. */
   hasLanded(commit: string | undefined): boolean;
   /** Among the commits of the integration branch. */

@@ -3,20 +3,20 @@
 import type { Situation } from '../../../shared/advice.js';
 import { adviceFor } from '../../../shared/advice.js';
 import type { Finding, Side } from '../../../shared/finding.js';
-import { editsOf } from '../../../shared/lines/hunks.js';
+import { compareFindings } from '../../../shared/finding.js';
 import type { Mutes } from '../../../shared/local-api.js';
-import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { startedFirst } from '../../../shared/overlaps.js';
 import { covers } from '../../../shared/patterns/covers.js';
 import { type Holding, isLive } from '../../../shared/roster.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { isoTime } from '../../../shared/timing.js';
 import type { Door } from '../../privacy/reader-door.js';
-import { isLockfile } from '../../work/change.js';
+import { isLockfile } from '../../work/lockfiles.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import { type Accepted, isAccepted } from './accepted.js';
 import { enclosingFunction, symbolOf } from './names.js';
+import { onlyAdds } from './weigh.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
 function newPathIn({ sides, actor }: Finding): string | undefined {
@@ -76,7 +76,8 @@ export function present(
   return {
     ...facts,
     advice: adviceFor(facts.kind, { ...facts, ...standing, readerFirst }),
-    muted: isMuted(reader.mutes, facts.path, theirs) || undefined,
+    muted:
+      isMuted(reader.mutes, facts.path, { holding: theirs, branch: other.branch }) || undefined,
     accepted: isAccepted(reader.accepted, facts) || undefined,
   };
 }
@@ -86,6 +87,7 @@ function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | unde
   const [path, theirPath] = sides.map(({ file, path }) => !file.hidden && door.show(path));
   if (!path || !theirPath) return undefined;
   const [broken, ...more] = finding.broken ?? [];
+  const isGenerated = tree.worktree.work?.files.get(path)?.generated || isLockfile(path);
   return {
     id,
     path,
@@ -103,14 +105,27 @@ function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | unde
     otherLines: sides[1].lines,
     ranges,
     maybeSame: finding.maybeSame,
+    routine: finding.routine,
+    bot: finding.bot,
+    besideBreak: finding.besideBreak,
+    commit: finding.commit,
+    command: finding.command,
     asOf: finding.asOf === undefined ? undefined : isoTime(finding.asOf),
     lineCount: ranges && sides[0].file.change?.lineCount,
-    generated: tree.worktree.work?.files.get(path)?.generated || isLockfile(path) || undefined,
+    generated: (isGenerated && reason !== 'duplicate-key') || undefined,
   };
 }
 
-export function isMuted({ sessions, patterns }: Mutes, path: string, theirs?: Holding): boolean {
-  if (theirs && sessions.includes(theirs.entry.info.session)) return true;
+/** The other side of a finding, as far as it can be muted. */
+type Other = { holding?: Holding | undefined; branch?: string | null };
+
+export function isMuted(
+  { sessions, patterns, branches }: Mutes,
+  path: string,
+  { holding, branch }: Other = {},
+): boolean {
+  if (holding && sessions.includes(holding.entry.info.session)) return true;
+  if (branch && branches?.includes(branch)) return true;
   return patterns.some((pattern) => covers(pattern, path));
 }
 
@@ -118,25 +133,21 @@ export function liveHoldings({ holdings }: Side): Holding[] {
   return holdings.filter(({ entry }) => isLive(entry));
 }
 
-type Ranked = Pick<FindingStatus, 'kind' | 'path'>;
+type Ranked = Pick<FindingStatus, 'kind' | 'path' | 'routine' | 'bot'>;
 
 export function worstFirst(a: Ranked, b: Ranked): number {
-  return compareKinds(a.kind, b.kind) || (a.path < b.path ? -1 : Number(a.path > b.path));
-}
-
-function onlyAdds({ file, lines = [] }: Side): boolean {
-  const starts = new Set(lines.map(([first]) => first));
-  const clashing = editsOf(file.change?.hunks ?? []).filter((edit) => starts.has(edit.lines[0]));
-  return clashing.length > 0 && clashing.every(({ start, end }) => start === end);
+  return compareFindings(a, b) || (a.path < b.path ? -1 : Number(a.path > b.path));
 }
 
 /** Tells the conflicts that have a known way out from the rest. */
 function situationOf({ kind, reason, sides }: Finding): Situation | undefined {
-  if (kind !== 'conflict' || reason !== undefined) return undefined;
   const [own, theirs] = sides;
-  if (theirs.file.change?.reformat) return 'their-reformat';
+  if (kind !== 'conflict' && kind !== 'same-file') return undefined;
   if (own.file.change?.reformat) return 'own-reformat';
-  if (sides.every(onlyAdds)) return 'both-add';
+  if (theirs.file.change?.reformat) return 'their-reformat';
+  if (kind !== 'conflict' || reason !== undefined) return undefined;
+  if (sides.every(({ file, lines = [] }) => lines.length > 0 && onlyAdds(file, lines)))
+    return 'both-add';
   // Of two pushed branches neither is first.
   return theirs.isPushed && !own.isPushed ? 'pushed' : undefined;
 }

@@ -1,7 +1,7 @@
 /** Turns what a detector said of two files into a finding, which says whose they are. */
 
 import type { Pair } from '../../../shared/collections.js';
-import type { Judgement } from '../../../shared/detectors/compare.js';
+import type { Judgement } from '../../../shared/detectors/detector.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
 import type { HeldFile } from '../../../shared/presence.js';
@@ -19,7 +19,7 @@ export function sourceOf({ origin }: Piece, holders: RosterEntry[]): Source {
 }
 
 export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefined): Side {
-  const { key, member, branch, checkout, upstream, changedAt } = piece;
+  const { key, member, branch, checkout, upstream, changedAt, isOwn } = piece;
   const holders = piece.entries.filter(({ files }) => files.has(file.path));
   const holdings = holders.map((entry) => ({
     entry,
@@ -27,7 +27,7 @@ export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefin
   }));
   const source = sourceOf(piece, holders);
   const ofPiece = { work: key, member, branch, head: piece.lineage?.head, checkout, upstream };
-  return { ...ofPiece, source, path: file.path, lines, file, holdings, changedAt };
+  return { ...ofPiece, source, path: file.path, lines, file, holdings, changedAt, isOwn };
 }
 
 /** `parts` tell the sides apart where both are of one piece of work. */
@@ -39,5 +39,7 @@ export function findingOf(
   const names = [`${parts[0]}\0${files[0].path}`, `${parts[1]}\0${files[1].path}`].sort();
   const id = shortHash([detector, ...names].join('\0'), ID_LENGTH);
   const sides: Pair<Side> = [sideOf(a, files[0], lines?.[0]), sideOf(b, files[1], lines?.[1])];
-  return { id, detector, ...verdict, asOf: a.asOf ?? b.asOf, sides };
+  // A bot's branch that is checked out here is work like any other.
+  const isWithBot = (a.isBot && b.upstream !== a.key) || (b.isBot && a.upstream !== b.key);
+  return { id, detector, ...verdict, bot: isWithBot || undefined, asOf: a.asOf ?? b.asOf, sides };
 }

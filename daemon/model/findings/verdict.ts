@@ -2,7 +2,7 @@
 
 import type { Pair } from '../../../shared/collections.js';
 import { uniqueBy } from '../../../shared/collections.js';
-import type { Judgement } from '../../../shared/detectors/compare.js';
+import type { Judgement } from '../../../shared/detectors/detector.js';
 import { lines } from '../../../shared/detectors/lines.js';
 import { tree } from '../../../shared/detectors/tree.js';
 import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';

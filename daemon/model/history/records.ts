@@ -1,7 +1,8 @@
 /** What was found and what became of it. A finding ends only where Runi can see that it has. */
+
 import { z } from 'zod';
 import { areSame } from '../../../shared/collections.js';
-import { type Finding, spoilsMerge } from '../../../shared/finding.js';
+import { type Finding, isMinor, spoilsMerge } from '../../../shared/finding.js';
 import { type Complete, completeBetween } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
@@ -57,7 +58,7 @@ export interface Observation {
 /** One on a hidden file is left out, since the history is stored. */
 function counts(finding: Finding): boolean {
   const isSerious = spoilsMerge(finding) || finding.kind === 'same-checkout';
-  return isSerious && !finding.sides.some(({ file }) => file.hidden);
+  return isSerious && !isMinor(finding) && !finding.sides.some(({ file }) => file.hidden);
 }
 
 /** Whether it may come back as the same finding, with whatever was accepted of it. */

@@ -37,6 +37,10 @@ export const setAsideSchema = z.object({
   firstCommit: z.string().optional(),
   /** `taken`: someone else took it out of the tree, and the session gets a notice of that. */
   why: z.enum(['landed', 'taken']).optional(),
+  /** The stash that has it, the parts of the change, and the worktree in which someone else popped it. */
+  stash: z
+    .object({ commit: z.string(), hashes: z.array(z.string()), into: z.string().optional() })
+    .optional(),
   /** When it was reverted or overwritten, which is remembered only for a while. */
   at: z.number().optional(),
 });

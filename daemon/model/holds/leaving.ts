@@ -1,6 +1,7 @@
 /** How a hold ends when its change leaves the tree, and begins again when the change comes back. */
 
 import { groupBy } from '../../../shared/collections.js';
+import { shortId } from '../../../shared/presence.js';
 import { MINUTE, SECOND } from '../../../shared/timing.js';
 import type { UnlandedFile } from '../../work/work.js';
 import type { Departure } from '../../worktree/types.js';
@@ -9,6 +10,7 @@ import type { Model } from '../model.js';
 import type { Draft } from './draft.js';
 import type { SetAside, Undecided } from './holds.js';
 import { blame, momentOf } from './interference.js';
+import { partsOf } from './stashes.js';
 import { isShell, ranEditTool, ranShell, type Writer } from './windows.js';
 
 /** How long a command may keep a change out of the tree before that is told. */
@@ -42,7 +44,11 @@ export function release(draft: Draft, writers: Writer[], reader: Writer, scanned
       const notice = isOwn || scan.switched ? undefined : blame(commanders, reader);
       const away = scan.departed.has(path) ? (earlier?.file ?? file) : undefined;
       const undecided = { how, at, notice, file: away };
-      draft.setAside(session, root, path, { ...entry, undecided });
+      const stash = vanishing.stash && {
+        commit: shortId(vanishing.stash),
+        hashes: partsOf(file?.change),
+      };
+      draft.setAside(session, root, path, { ...entry, ...(stash && { stash }), undecided });
     } else {
       const why = scan.departed.get(path) === 'landed' ? 'landed' : undefined;
       draft.change(session, root).held.delete(path);

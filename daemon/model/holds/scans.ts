@@ -9,6 +9,7 @@ import { holdsOf } from './holds.js';
 import { noticeSwitch } from './interference.js';
 import { decideVanished, digestOf, release, restore } from './leaving.js';
 import { followLines } from './lines-written.js';
+import { noteIfTaken } from './stashes.js';
 import { authorsOf, ranEditTool, ranShell, type Writer } from './windows.js';
 
 export function applyScan(draft: Draft, scanned: Scanned): void {
@@ -34,7 +35,10 @@ export function applyScan(draft: Draft, scanned: Scanned): void {
   const isRepeat = ({ path, from }: Edit): boolean =>
     lastWork === undefined && Math.max(...editedAt(path)) >= Math.floor(from);
   // Whoever pops a stash has not written what is in it.
-  const edits = scan.edits.filter((edit) => !returned.has(edit.path) && !isRepeat(edit));
+  const edits = scan.edits.filter(
+    (edit) =>
+      !returned.has(edit.path) && !isRepeat(edit) && !noteIfTaken(draft, writers, edit, scanned),
+  );
   credit(draft, { writers, here }, edits, scanned);
   decideVanished(draft, root);
 }

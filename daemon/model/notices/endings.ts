@@ -153,5 +153,7 @@ export function whatBecameOf(told: ToldOverlap, present: Present): Ending | unde
   const successor = onFile.find(([, overlap]) => isSuccessor(told, overlap));
   if (successor) return isOffline ? undefined : handedOver(told, successor);
   const reason = whyCleared(told, present, proof);
+  if (reason && told.hasDriver) return { reason: 'driver', stands: 'undoes' };
+  if (reason && told.kind === 'misplaced') return { reason: 'mended' };
   return reason && withIntegration(told, reason, present);
 }

@@ -1,4 +1,5 @@
 /** Answers an edit tool that aims at a path which another session has claimed. */
+
 import type { AgentEvent, Answer } from '../../../agents/events.js';
 import { boundedCovers } from '../../../shared/patterns/covers.js';
 import type { Claim } from '../../../shared/protocol.js';
@@ -9,6 +10,7 @@ import type { View } from '../model.js';
 import { placeAt } from '../sessions/session.js';
 import { toldTo } from '../told/told.js';
 import type { Tree } from '../tree.js';
+import { isLentTo } from './neighbours.js';
 import { type Doors, whoIs } from './show.js';
 import { describeWho, quotedPath } from './wording.js';
 
@@ -44,7 +46,10 @@ export function findHits(view: View, { session, targets }: Attempt): Hit[] {
     const { workspace } = tree;
     const here = placeAt(view.sessions.get(session), root)?.id;
     const hits = workspace
-      .liveClaims(tree.repository.id)
+      .liveClaims(
+        tree.repository.id,
+        (claim) => !isLentTo(view.sessions.get(session), workspace, claim),
+      )
       .flatMap((claim): Hit[] => {
         const verdict = covers(claim.pattern, path);
         const own = workspace.isHere(claim.machine) && claim.session === session;

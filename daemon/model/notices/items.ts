@@ -48,6 +48,8 @@ export type ClearedReason =
   | 'let-go'
   | 'branch-gone'
   | 'no-longer-yours'
+  | 'driver'
+  | 'mended'
   | 'resolved';
 
 export interface ClearedItem {

@@ -5,8 +5,10 @@ import { boundedCovers } from '../../../shared/patterns/covers.js';
 import type { HeldFile } from '../../../shared/presence.js';
 import type { Claim } from '../../../shared/protocol.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
+import type { Workspace } from '../../team/workspace.js';
 import { isMuted } from '../findings/present.js';
 import type { View } from '../model.js';
+import type { Session } from '../sessions/session.js';
 import type { Tree } from '../tree.js';
 
 /** A file that another holds, or a pattern that they claim. */
@@ -43,18 +45,29 @@ export function holdOf(tree: Tree, entry: RosterEntry, file: HeldFile): Interest
   return { type: 'hold', tree, entry, name: file.path, file };
 }
 
+/** Whether it is the claim of a session that started this one. */
+export function isLentTo(
+  session: Session | undefined,
+  workspace: Workspace,
+  claim: Claim,
+): boolean {
+  return workspace.isHere(claim.machine) && session?.startedBy?.includes(claim.session) === true;
+}
+
 export function claimsOf(reader: Reader, isWanted?: (claim: Claim) => boolean): Interest[] {
   const { tree } = reader;
   return tree.workspace.liveClaims(tree.repository.id, isWanted).flatMap((claim) => {
     const entry = tree.workspace.roster.get(claim.machine, claim.holder);
-    if (!entry || !isAnother(reader, entry)) return [];
+    const isLent = isLentTo(reader.view.sessions.get(reader.session), tree.workspace, claim);
+    if (!entry || isLent || !isAnother(reader, entry)) return [];
     return { type: 'claim', tree, entry, name: claim.pattern, claim };
   });
 }
 
 /** Whether the reader has muted it, or has the very same change, as on a stack of branches. */
 export function isOfNoConcern({ view, tree }: Reader, interest: Interest): boolean {
-  if (isMuted(view.mutesAt(tree.root), interest.name)) return true;
+  if (isMuted(view.mutesAt(tree.root), interest.name, { branch: interest.entry.info.branch }))
+    return true;
   if (interest.type === 'claim' || isInCheckout(tree, interest.entry)) return false;
   const digest = interest.file.change?.digest;
   return digest !== undefined && digest === ownDigest(tree, interest.name);

@@ -1,7 +1,7 @@
 /** Compares a session's findings with what it has been told. */
 
 import { groupBy } from '../../../shared/collections.js';
-import { spoilsMerge } from '../../../shared/finding.js';
+import { dropsASide, spoilsMerge } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { isHalfDone } from '../findings/names.js';
 import { type OwnOverlap, type OwnOverlaps, overlapsOfSession } from '../findings/own.js';
@@ -28,6 +28,7 @@ export function asTold({ tree, finding, theirs }: OwnOverlap): ToldOverlap {
     path,
     otherPath: other.path === path ? undefined : other.path,
     kind: finding.kind,
+    hasDriver: dropsASide(finding) || undefined,
     machine: theirs?.entry.machine ?? '',
     holder: theirs?.entry.info.id ?? '',
     member: other.member,
@@ -78,7 +79,8 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
     // A prompt shows that the session's own last turn is over.
     const isOwnAndOver = isPrompt && overlap.finding.actor === 0;
     if (!isOwnAndOver && isHalfDone(overlap.finding, view.now)) continue;
-    if (!isMuted(view.mutesAt(overlap.tree.root), sides[0].path, overlap.theirs))
+    const other = { holding: overlap.theirs, branch: sides[1].branch };
+    if (!isMuted(view.mutesAt(overlap.tree.root), sides[0].path, other))
       news.fresh.set(key, overlap);
   }
 
@@ -96,7 +98,14 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
     if (!tree || !forecast) continue;
     const ending = whatBecameOf(told, { holds: view.holds, session, tree, onFile, forecast });
     if (!ending) continue;
-    news.cleared.set(key, { tree, told, reason: ending.reason, stands: ending.stands });
+    // The end of what was harmless asks for nothing.
+    const isNews = ending.stands !== undefined || compareKinds(told.kind, 'apart') < 0;
+    news.cleared.set(key, {
+      tree,
+      told,
+      reason: isNews ? ending.reason : undefined,
+      stands: ending.stands,
+    });
     if (!ending.successor) continue;
     news.fresh.delete(ending.successor[0]);
     news.eased.set(ending.successor[0], asTold(ending.successor[1]));

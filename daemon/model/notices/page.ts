@@ -1,4 +1,5 @@
 /** Fits paragraphs about files into an answer, and knows which of them it has told. */
+import type { NonEmpty } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { countedPaths, namedPaths } from './path-lists.js';
@@ -18,7 +19,7 @@ export interface Style<Some extends Item> {
   sort(item: Some): string;
   /** Equal for those of one sort that one paragraph can speak for. */
   alike(item: Some): string;
-  describe(first: Some, files: string, isOne: boolean): string;
+  describe(items: NonEmpty<Some>, files: string, isOne: boolean): string;
 }
 
 export interface Paragraph {
@@ -40,9 +41,10 @@ export function paragraphsOf<Some extends Item>(
     const first = group[0] as Some;
     const isFlood = group.length > SWEEP && (sorts.get(sort(first))?.length ?? 0) > FLOOD;
     const text = (count: number): string => {
-      const paths = [...new Set(group.slice(0, count).map(({ path }) => path))];
+      const items = group.slice(0, count) as NonEmpty<Some>;
+      const paths = [...new Set(items.map(({ path }) => path))];
       const isOne = paths.length === 1;
-      return describe(first, isFlood && !isOne ? countedPaths(paths) : namedPaths(paths), isOne);
+      return describe(items, isFlood && !isOne ? countedPaths(paths) : namedPaths(paths), isOne);
     };
     return { items: group, least: isFlood ? group.length : 1, text };
   };

@@ -1,12 +1,15 @@
 /** Lays a briefing out within the size that an answer may have, worst first. */
 
 import { groupBy } from '../../../shared/collections.js';
+import { dropsASide } from '../../../shared/finding.js';
+import { isFault } from '../../../shared/finding-words.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { counted, quoted } from '../../../shared/text.js';
 import { worstFirst } from '../findings/present.js';
 import type { Briefing, ClearedItem, OverlapItem } from './items.js';
 import { Page, paragraphsOf, type Style } from './page.js';
 import {
+  describeApart,
   describeCleared,
   describeGenerated,
   describeMessage,
@@ -33,24 +36,29 @@ export interface Rendered extends Briefing {
 const OVERLAPS: Style<OverlapItem> = {
   sort: ({ kind }) => kind,
   // Who gives way, and so the advice, can differ from file to file.
-  alike: ({ who, readerFirst, reason }) => `${who.key} ${readerFirst} ${reason === 'restack'}`,
-  describe(first, files, isOne) {
+  alike: (item) => {
+    const ownWords = item.reason === 'restack' || isFault(item) || dropsASide(item);
+    return `${item.who.key} ${item.readerFirst} ${ownWords && item.advice}`;
+  },
+  describe([first], files, isOne) {
     const text = describeOverlaps(first, files, isOne);
     // A paragraph that fits no answer would hold up all behind it.
     return isOne && text.length >= ROOM ? `${first.kind.toUpperCase()} ${files}` : text;
   },
 };
 
+const APART: Style<OverlapItem> = { sort: () => '', alike: () => '', describe: describeApart };
+
 const GENERATED: Style<OverlapItem> = {
   sort: () => '',
   alike: () => '',
-  describe: (_first, files) => describeGenerated(files),
+  describe: (_items, files) => describeGenerated(files),
 };
 
 const CLEARED: Style<ClearedItem> = {
   sort: ({ stands }) => `${stands}`,
   alike: ({ reason, member, ref }) => `${reason} ${member} ${ref?.branch}`,
-  describe: describeCleared,
+  describe: ([first], files) => describeCleared(first, files),
 };
 
 function withTwinsMarked(overlaps: OverlapItem[]): OverlapItem[] {
@@ -100,7 +108,9 @@ function layOut(briefing: Briefing, isTight: boolean): Rendered {
   const sorted = marked.toSorted(worstFirst);
   const major = sorted.filter(({ generated }) => !generated);
   const minor = sorted.filter(({ generated }) => generated);
-  const paragraphs = paragraphsOf(major, OVERLAPS, isTight);
+  const paragraphs = [...groupBy(major, ({ kind }) => kind)].flatMap(([kind, items]) =>
+    kind === 'apart' ? paragraphsOf(items, APART, true) : paragraphsOf(items, OVERLAPS, isTight),
+  );
 
   // Room goes first to the worst overlap, then to what cannot be looked up later, then to the rest.
   const [worst] = paragraphs;

@@ -31,9 +31,9 @@ function noticeRow(notice: NoticeItem): Happened {
     const answer = whatBecameOf(notice);
     return { type: 'notice', root: notice.root, path: notice.paths[0], answer };
   }
-  if (notice.type === 'claim-lost' || notice.type === 'claim-wanted') {
+  if ('patterns' in notice) {
     const { root, patterns, member } = notice;
-    const answer = notice.type === 'claim-lost' ? 'lost' : 'wanted';
+    const answer = notice.type.slice('claim-'.length);
     return { type: 'claim', root, path: patterns[0], holder: member, answer };
   }
   return { type: 'notice', answer: describeNotice(notice) };

@@ -53,8 +53,8 @@ export function pathsIn({ fresh, cleared }: News, pending: readonly Pending[]): 
 }
 
 function namesIn(notice: Extract<Pending, { root: string }>): string[] {
-  if (notice.type === 'claim-wanted') return notice.patterns;
-  return 'paths' in notice ? notice.paths : notice.patterns.concat(notice.witness ?? []);
+  if (notice.type === 'claim-lost') return notice.patterns.concat(notice.witness ?? []);
+  return 'paths' in notice ? notice.paths : notice.patterns;
 }
 
 function whoIsOther({ tree: { workspace }, finding, mine, theirs }: OwnOverlap): Who {
@@ -113,6 +113,6 @@ export function showPending(notice: Pending, doors: Doors): NoticeItem | 'hidden
   }
   const patterns = door.showAll(notice.patterns);
   if (patterns.length === 0) return 'hidden';
-  if (notice.type === 'claim-wanted') return { ...notice, patterns };
+  if (notice.type !== 'claim-lost') return { ...notice, patterns };
   return { ...notice, patterns, witness: door.show(notice.witness) };
 }

@@ -1,6 +1,6 @@
 /** The worst of a worktree's findings, for as long as it stands, in a few words. */
 
-import { type Finding, isTheirsToFix } from '../../../shared/finding.js';
+import { type Finding, isMinor, isTheirsToFix } from '../../../shared/finding.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
@@ -28,9 +28,17 @@ function concerns({ sides }: Finding, session: string | undefined): boolean {
 export function seriousFindings(view: View, tree: Tree, session: string | undefined): Finding[] {
   return view.findingsIn(tree).findings.filter((finding) => {
     const [own, other] = finding.sides;
-    if (!isSerious(finding.kind) || isTheirsToFix(finding) || !concerns(finding, session))
+    if (
+      !isSerious(finding.kind) ||
+      isMinor(finding) ||
+      isTheirsToFix(finding) ||
+      !concerns(finding, session)
+    )
       return false;
-    return !isMuted(view.mutesAt(tree.root), own.path, other.holdings[0]);
+    return !isMuted(view.mutesAt(tree.root), own.path, {
+      holding: other.holdings[0],
+      branch: other.branch,
+    });
   });
 }
 

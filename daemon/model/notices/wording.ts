@@ -1,7 +1,9 @@
 /** The sentences of a warning. Whatever someone else wrote goes through `quoted`. */
 
 import { adviceFor, formatSpans } from '../../../shared/advice.js';
-import { causeOf, nameOf } from '../../../shared/finding-words.js';
+import { uniqueBy } from '../../../shared/collections.js';
+import { dropsASide } from '../../../shared/finding.js';
+import { causeOf, isFault, nameOf } from '../../../shared/finding-words.js';
 import { quotedMessage } from '../../../shared/message-text.js';
 import { breakSentence, identifier } from '../../../shared/names/words.js';
 import type { ShownPath } from '../../../shared/paths.js';
@@ -74,7 +76,7 @@ function standing({ who, readerFirst, sinceLastEdit }: OverlapItem): string {
 function details(item: OverlapItem): string {
   const other = item.who.own ? 'your other branch' : nameOf(item.who, quote);
   const cause = causeOf(item, ['you', other], quote);
-  const hasLines = item.kind === 'conflict' && item.lines?.length;
+  const hasLines = (item.kind === 'conflict' || isFault(item)) && item.lines?.length;
   const lines = hasLines ? `, your lines ${formatSpans(item.lines ?? [])}` : '';
   const within = item.function ? ` in ${identifier(item.function, quote)}` : '';
   return `${lines}${within}${cause ? `, ${cause}` : ''}`;
@@ -98,6 +100,9 @@ export function describeOverlaps(first: OverlapItem, files: string, isOne: boole
     ? first.advice
     : adviceFor(first.kind, { readerFirst: first.readerFirst, against, upstream });
   const cause = isAlike ? details(first) : '';
+  if (isFault(first)) return `${subject}${details(first)}.\n  ${first.advice}`;
+  if (dropsASide(first))
+    return `${subject}${details(first)}: ${standing(first)}\n  ${first.advice}`;
   switch (first.kind) {
     case 'same-checkout':
       return `${subject}: ${who} edits ${it} in this same checkout, so work can be lost now.\n  ${advice}`;
@@ -107,20 +112,31 @@ export function describeOverlaps(first: OverlapItem, files: string, isOne: boole
       if (first.reason === 'unresolved')
         return `${subject}: git has left a conflict in ${it}.\n  ${first.advice}`;
       return `${subject}${cause}: ${standing(first)}\n  ${advice}`;
+    case 'misplaced':
     case 'undoes':
       return `${subject}: you never edited ${it}, yet your change takes back what landed there in ${who}.\n  ${advice}`;
     case 'same-number': {
-      const other =
-        isOne && first.otherPath ? ` has the number of ${quotedPath(first.otherPath)}` : '';
+      const relation = first.reason === 'same-parent' ? 'and' : 'has the number of';
+      const other = isOne && first.otherPath ? ` ${relation} ${quotedPath(first.otherPath)}` : '';
       return `${subject}${other}${cause}: ${standing(first)}\n  ${advice}`;
     }
     case 'same-file':
       return `${subject}, lines not comparable${cause}: ${standing(first)}\n  ${advice}`;
     case 'apart':
-      return `${subject}: ${who} holds ${it} too; different lines, merges cleanly so far${cause && ` (${cause.slice(2)})`}.`;
+      return describeApart([first], files, isOne);
     case 'identical':
-      return `${subject}: ${who} made the same change; it merges cleanly${cause && ` (${cause.slice(2)})`}.`;
+      return `${subject}: ${who} made the same change${first.besideBreak ? '' : '; it merges cleanly'}${cause && ` (${cause.slice(2)})`}.`;
   }
+}
+
+/** One line for all the files of an answer that others hold too, on other lines. */
+export function describeApart(items: OverlapItem[], files: string, isOne: boolean): string {
+  const holders = uniqueBy(items, ({ who }) => who.key);
+  const who = firstFew(holders, (item) => describeWho(item.who));
+  const verb = holders.length === 1 ? 'holds' : 'hold';
+  const outlook = items.some(({ besideBreak }) => besideBreak) ? '' : ', merges cleanly so far';
+  const cause = items.length === 1 ? details(items[0] as OverlapItem).slice(2) : '';
+  return `APART ${files}: ${who} ${verb} ${isOne ? 'it' : 'them'} too; different lines${outlook}${cause && ` (${cause})`}.`;
 }
 
 export function describeGenerated(files: string): string {
@@ -151,6 +167,9 @@ export function clearedReason({ member, own, ref, reason, stands }: ClearedItem)
     'let-go': `${name} no longer holds it.`,
     'branch-gone': `${name} is merged, deleted or idle, and counts no longer.`,
     'no-longer-yours': 'you no longer hold it: your change was reverted, set aside or landed.',
+    driver:
+      'its merge driver may have dropped one side of the change. Check that the file has both.',
+    mended: 'that no longer stands in this worktree.',
     resolved: `it no longer collides with the work of ${name}.`,
   };
   return reasons[reason];
@@ -160,7 +179,9 @@ export function describeCleared(first: ClearedItem, files: string): string {
   if (!first.stands) return `CLEARED ${files}: ${clearedReason(first)}`;
   const left =
     first.stands === 'same-file' ? 'The lines still cannot be compared.' : 'The conflict stands.';
-  const isSaid = ['landed-in-conflict', 'gone-in-conflict', 'number-landed'].includes(first.reason);
+  const isSaid = ['landed-in-conflict', 'gone-in-conflict', 'number-landed', 'driver'].includes(
+    first.reason,
+  );
   return `STANDS ${files}: ${clearedReason(first)}${isSaid ? '' : ` ${left}`}`;
 }
 
@@ -189,6 +210,8 @@ export function describeNotice(notice: NoticeItem): string {
       return describeOwnEdits(notice, somePaths(notice.paths));
     case 'claim-wanted':
       return `CLAIM WANTED ${examples(notice.patterns)}: ${notice.member} (session ${notice.holder}) was refused over your claim. Release it once you are done there.`;
+    case 'claim-handed':
+      return `CLAIM HANDED ${examples(notice.patterns)}: ${notice.member} gave you this claim. Release it once you are done there.`;
     case 'claim-lost':
       return describeLostClaim(notice);
     case 'lost-sight':

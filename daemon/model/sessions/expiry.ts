@@ -3,6 +3,7 @@
 import type { ProcessId } from '../../../shared/node/processes.js';
 import { SECOND, TIMING } from '../../../shared/timing.js';
 import type { Event } from '../effects.js';
+import type { PlaceHolds } from '../holds/holds.js';
 import { holdsOf } from '../holds/holds.js';
 import { overdueCommands } from '../holds/leaving.js';
 import type { Model } from '../model.js';
@@ -42,13 +43,17 @@ export function expiries(model: Model, { dead, claiming }: Circumstances, now: n
   ];
 }
 
+function hasWork({ held, setAside }: PlaceHolds): boolean {
+  return held.size > 0 || [...setAside.values()].some(({ stash }) => stash);
+}
+
 function notWorthKeeping({ sessions, holds }: Model, now: number): Session[] {
   const ended = [...sessions.values()]
     .filter(({ state }) => state === 'ended')
     .filter(({ id }) => holdsOf(holds, id).windows.every(({ to = 0 }) => now - to > LAST_SCAN_WAIT))
     .sort((a, b) => b.lastActiveAt - a.lastActiveAt);
   const kept = ended
-    .filter(({ id }) => [...holdsOf(holds, id).places.values()].some(({ held }) => held.size > 0))
+    .filter(({ id }) => [...holdsOf(holds, id).places.values()].some(hasWork))
     .filter(({ lastActiveAt }) => now - lastActiveAt < TIMING.unmergedKept)
     .slice(0, MOST_ENDED);
   return ended.filter((session) => !kept.includes(session));

@@ -90,6 +90,7 @@ function afterHook(session: Session, hook: Hook): Session {
     ...(current ? { ...withPlace(session, current), current } : session),
     agentSession: event.session,
     process: isNewProcess ? process : session.process,
+    startedBy: hook.startedBy ?? session.startedBy,
     endsSilently: event.endsSilently ?? false,
     state: stateAfter(session, event),
     lastActiveAt: Math.max(session.lastActiveAt, at),

@@ -11,6 +11,8 @@ export const sessionSchema = z.object({
   /** The agent's own id or, for a manual session, its worktree's root. */
   agentSession: text,
   process: z.object({ pid: z.int(), started: text }).optional(),
+  /** The sessions whose processes its own runs under, nearest first. It works under their claims. */
+  startedBy: z.array(text).optional(),
   endsSilently: z.boolean(),
   /** `clearing`: ended by /clear, and live for a moment more while its successor starts. */
   state: z.enum(['working', 'idle', 'clearing', 'ended']),

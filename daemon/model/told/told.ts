@@ -30,6 +30,8 @@ export const toldOverlapSchema = z.object({
   source: z.enum(['session', 'unmerged', 'pushed', 'integration']).optional(),
   /** The worst that the session has been told, since the overlap was last harmless. */
   kind: z.enum(OVERLAP_KINDS),
+  /** A merge driver would drop one side, so its end may be the loss itself. */
+  hasDriver: z.literal(true).optional(),
   /** Why the other side let go, noted when it did. */
   left: z.enum(LEFT).optional(),
   /** The two conflicted when the other landed, and this was the base blob of the session's change. */
@@ -55,6 +57,7 @@ export const pendingSchema = z.discriminatedUnion('type', [
   files.extend({ type: z.literal('subagents'), first: text, second: text }),
   // `holder` of `member` asked for `patterns`, and was refused over this session's claim.
   claims.extend({ type: z.literal('claim-wanted'), member: text, holder: text }),
+  claims.extend({ type: z.literal('claim-handed'), member: text }),
   claims.extend({
     type: z.literal('claim-lost'),
     member: optional,

@@ -21,8 +21,8 @@ interface Step extends Pick<Activity, 'from' | 'switched' | 'authorship'> {
   reading: Reading;
 }
 
-/** Whether a stash that was made just now holds the file. */
-type IsStashed = (path: string, was: FileState) => Promise<boolean>;
+/** The stash that was made just now and holds the file, if there is one. */
+type StashOf = (path: string, was: FileState) => Promise<string | undefined>;
 
 export async function whatLeft(
   worktree: Worktree,
@@ -30,22 +30,27 @@ export async function whatLeft(
 ): Promise<Pick<Scan, 'departed' | 'vanished'>> {
   const { before, reading } = step;
   let stashes: Promise<Stash[]> | undefined;
-  const isStashed: IsStashed = async (path, { committed, changedAt }) => {
-    if (committed) return false;
+  const stashOf: StashOf = async (path, { committed, changedAt }) => {
+    if (committed) return undefined;
     stashes ??= readStashes(worktree.readers.store, step.from - STASH_LEAD);
-    return (await stashes).some(({ madeBy, paths }) => madeBy >= changedAt && paths.has(path));
+    return (await stashes).find(({ madeBy, paths }) => madeBy >= changedAt && paths.has(path))
+      ?.commit;
   };
-  const departed = await departuresOf(worktree, step, isStashed);
+  const departed = await departuresOf(worktree, step, stashOf);
   const vanished: Scan['vanished'] = new Map();
   const isSameHead = reading.history !== undefined && reading.history.head === before.point?.head;
   for (const [path, was] of before.states) {
     const now = reading.states.get(path);
     const isUndone = isSameHead && !was.committed && now?.committed && hasNewContent(was, now);
     let how = departed.get(path);
-    if (!how && isUndone) how = (await isStashed(path, was)) ? 'stashed' : 'reverted';
+    if (!how && isUndone) how = (await stashOf(path, was)) ? 'stashed' : 'reverted';
     if (how !== 'stashed' && how !== 'reverted') continue;
     const file = join(worktree.checkout.root, path);
-    vanished.set(path, { how, at: lookAtFile(file)?.ctimeMs ?? removedBy(file) });
+    vanished.set(path, {
+      how,
+      stash: await stashOf(path, was),
+      at: lookAtFile(file)?.ctimeMs ?? removedBy(file),
+    });
   }
   return { departed, vanished };
 }
@@ -61,7 +66,7 @@ function hasLeft(was: FileState, now: FileState | undefined, { switched }: Step)
 async function departuresOf(
   worktree: Worktree,
   step: Step,
-  isStashed: IsStashed,
+  stashOf: StashOf,
 ): Promise<Scan['departed']> {
   const { before, switched, authorship } = step;
   const { history, states } = step.reading;
@@ -88,7 +93,7 @@ async function departuresOf(
     if (landed.has(path)) return 'landed';
     if (switched && exists(switched.from) && was.unlanded?.change.firstCommit) return 'switched';
     if (isAuthored && authorship.branchesLeft.some(exists)) return 'switched';
-    if (await isStashed(path, was)) return 'stashed';
+    if (await stashOf(path, was)) return 'stashed';
     // It was edited once more, committed and pushed, all since the last scan.
     if (state?.change || (isAuthored && (await integration.diff()).entries.has(path)))
       return 'landed';

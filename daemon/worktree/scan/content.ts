@@ -3,11 +3,14 @@
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { ifReadable, look } from '../../platform/stamp.js';
+import { hasDuplicateKey, isLockfile } from '../../work/lockfiles.js';
 
 export interface Content {
   bytes: Buffer;
   binary: boolean;
   hasMarkers: boolean;
+  /** Only a lockfile is looked at for that. */
+  hasDuplicateKey: boolean;
   lineCount: number;
 }
 
@@ -24,7 +27,9 @@ export function readContent(path: string, stats: Stats): Content | undefined {
   if (!bytes) return undefined;
   const binary = bytes.subarray(0, BINARY_PROBE_BYTES).includes(0);
   const hasMarkers = MARKERS.some((marker) => startsALine(marker, bytes));
-  return { bytes, binary, hasMarkers, lineCount: countLines(bytes) };
+  // Between markers, both sides' keys are there until the conflict is settled.
+  const repeats = !binary && !hasMarkers && isLockfile(path) && hasDuplicateKey(bytes.toString());
+  return { bytes, binary, hasMarkers, hasDuplicateKey: repeats, lineCount: countLines(bytes) };
 }
 
 /** Undefined for whatever git would not store as a file. */

@@ -74,7 +74,13 @@ export async function workOnDisk(
     readWork(readers, history, snapshotsOf(readers, found, now), previous),
     unresolvedAmong(readers, files, 'base'),
   ]);
-  return unresolved.length > 0 ? withId({ ...work, unresolved }) : work;
+  const duplicateKeys = keysWhere(
+    files,
+    ({ entry }, path) => entry?.content?.hasDuplicateKey && work.files.has(path),
+  );
+  return unresolved.length + duplicateKeys.length > 0
+    ? withId({ ...work, unresolved, duplicateKeys })
+    : work;
 }
 
 export function stateOf(file: DiskFile, path: string, work: BranchWork): FileState {

@@ -2,11 +2,13 @@
 
 import { type JjHead, readJjHeads } from '../../git/jj.js';
 import type { CloneState } from '../../git/ref-reader.js';
-import { type Integration, integrationOf, type Refs, refNamesBehind } from '../../git/refs.js';
+import { type Refs, refNamesBehind } from '../../git/refs.js';
 import { stampFiles } from '../../platform/stamp.js';
 import type { History, Position } from '../../work/history.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import type { Readers } from '../../work/readers.js';
+import type { Targets } from '../../work/targets.js';
+import { readTargets } from '../../work/targets.js';
 import { historyFiles } from '../watch/git-watcher.js';
 
 const NO_JJ =
@@ -14,7 +16,7 @@ const NO_JJ =
 
 export class HistoryWatch {
   private refs: Refs = new Map();
-  integration: Integration | undefined;
+  targets: Targets | undefined;
   history: History | undefined;
   jjHeads: JjHead[] = [];
   /** Why some of the clone's work is out of sight, if it is. */
@@ -49,7 +51,7 @@ export class HistoryWatch {
     const known = this.history;
     const isSamePlace = known && known.head === position.head && known.branch === position.branch;
 
-    const own = [...(position.branch ? [position.branch] : []), ...branches];
+    const own = branches.concat(position.branch ?? [], known?.target ?? []);
     const isWatched = this.filesFor(own).every((file) => this.files.includes(file));
     const { checkout, refs } = this.readers;
 
@@ -75,12 +77,9 @@ export class HistoryWatch {
     const jjHeads = await readJjHeads(checkout);
     this.jjHeads = jjHeads ?? this.jjHeads;
     this.jjProblem = jjHeads ? undefined : NO_JJ;
-    this.integration = integrationOf(this.refs, this.chosenBase);
-    const history = await readHistory(this.readers, {
-      ...position,
-      clone,
-      integration: this.integration,
-    });
+    const targets = await readTargets(this.readers, clone, this.chosenBase);
+    const history = await readHistory(this.readers, { ...position, clone, targets });
+    this.targets = targets;
     this.history = await withOwnHistory(this.readers, history);
     [this.files, this.stamp] = [files, stamp];
     return this.history;

@@ -65,8 +65,8 @@ export class LeftBranches {
   }
 
   /** Also forgets the branches that have landed, are gone, or are checked out again. */
-  async find({ history, integration, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
-    if (!history) return [];
+  async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
+    if (!history || !targets) return [];
     const { readers, privacy } = this.worktree;
     const { clone } = history;
     const heads = [...jjHeads];
@@ -78,10 +78,10 @@ export class LeftBranches {
       else if (time < now) this.leftAt.delete(name);
     }
     const work: BranchWork[] = [];
-    const tips = integration?.refs.map((ref) => ref.commit);
+    const tips = shortHash(JSON.stringify(targets.all));
     const ids = [clone.objectsId, clone.remote.id, readers.attributes.id, tips];
     for (const { name, commit, time } of heads) {
-      const position = { head: commit, branch: name, clone, integration };
+      const position = { head: commit, branch: name, clone, targets };
       const read = async (): Promise<BranchWork> =>
         readWork(readers, await withOwnHistory(readers, await readHistory(readers, position)));
       const isRecent = now - time < TIMING.unmergedKept;

@@ -3,7 +3,8 @@
 import type { Change } from '../../../shared/presence.js';
 import type { Checkout } from '../../git/locate.js';
 import { lookAtIndex } from '../../git/operation.js';
-import { changeBetween, isLockfile } from '../../work/change.js';
+import { changeBetween } from '../../work/change.js';
+import { isLockfile } from '../../work/lockfiles.js';
 import { type BranchWork, type UnlandedFile, withId, withoutPaths } from '../../work/work.js';
 import { type DiskFiles, type FileState, type FileStates, hasNewContent } from './file-state.js';
 import type { ScanPoint } from './saved-scan.js';
@@ -48,6 +49,7 @@ export function workMidMerge(
   }
   const work = withId({
     branch: point.branch,
+    target: before?.target,
     baseCommit: point.base.commit,
     mergeBases: before?.mergeBases ?? 1,
     lineage: before?.lineage,

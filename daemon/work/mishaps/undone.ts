@@ -3,12 +3,14 @@
  * back whatever landed in between. git merges that without a word.
  */
 
-import { SECOND } from '../../shared/timing.js';
-import { mergeBases } from '../git/base.js';
-import { diffTrees } from '../git/commits.js';
-import { readReflog } from '../git/reflog.js';
-import type { Readers } from './readers.js';
-import type { BranchWork, UnlandedFile } from './work.js';
+import { SECOND } from '../../../shared/timing.js';
+import { mergeBases } from '../../git/base.js';
+import { diffTrees } from '../../git/commits.js';
+import type { ReflogEntry } from '../../git/reflog.js';
+import type { Readers } from '../readers.js';
+import type { BranchWork, UnlandedFile } from '../work.js';
+import type { Mishap } from './mishap.js';
+import { MOST_EVENTS } from './mishap.js';
 
 export interface Reset {
   at: number;
@@ -16,16 +18,12 @@ export interface Reset {
   passed: Map<string, string | undefined>;
 }
 
-const MAX_RESETS = 3;
-
 /** The latest resets of a branch onto commits that it did not have, back to its last revert. */
-export async function readResets(readers: Readers, branch: string | null): Promise<Reset[]> {
-  const ref = branch === null ? 'HEAD' : `refs/heads/${branch}`;
-  const reflog = await readReflog(readers.checkout, ref);
+export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promise<Reset[]> {
   const resets: Reset[] = [];
   let seen = 0;
   for (const [index, { action, commit, time }] of reflog.entries()) {
-    if (action === 'revert' || seen === MAX_RESETS) break;
+    if (action === 'revert' || seen === MOST_EVENTS) break;
     const left = reflog[index + 1]?.commit;
     if (action !== 'reset' || left === undefined) continue;
     seen++;
@@ -43,7 +41,7 @@ export async function readResets(readers: Readers, branch: string | null): Promi
 }
 
 /** The files that `work` puts back as they were before one of `resets`, and that nobody edited. */
-export function undoneBy({ files }: BranchWork, resets: Reset[]): string[] {
+export function undoneBy({ files }: BranchWork, resets: Reset[]): Mishap[] {
   const undone = resets.flatMap(({ at, passed }) => {
     const isAsBefore = ([path, blob]: [string, string | undefined]): boolean => {
       const { change } = files.get(path) ?? {};
@@ -59,5 +57,5 @@ export function undoneBy({ files }: BranchWork, resets: Reset[]): string[] {
       stale.length === passed.size || stale.some((path) => isUnwritten(files.get(path)));
     return wasSoft ? stale : [];
   });
-  return [...new Set(undone)];
+  return Array.from(new Set(undone), (path) => ({ path, grade: { kind: 'undoes' } }));
 }

@@ -1,0 +1,131 @@
+/**
+ * `git checkout --ours FILE` settles a conflict, and also drops the other side's lines that had
+ * merged cleanly. The next merge then takes them out of the integration branch without a word.
+ */
+
+import { quote } from 'shlex';
+import { uniqueBy } from '../../../shared/collections.js';
+import { type Edit, editsOf, touching, without } from '../../../shared/lines/hunks.js';
+import { shortId } from '../../../shared/presence.js';
+import { mergeBases } from '../../git/base.js';
+import type { TreeChange } from '../../git/commits.js';
+import { diffTrees } from '../../git/commits.js';
+import type { ReflogEntry } from '../../git/reflog.js';
+import type { Readers } from '../readers.js';
+import type { BranchWork } from '../work.js';
+import type { Mishap } from './mishap.js';
+import { commandIn, MOST_EVENTS } from './mishap.js';
+
+/** What a merge or a rebase took back of the integration branch's change to one file. */
+export interface Drop {
+  path: string;
+  /** The integration branch's commit before that change, and the one after it. */
+  fork: string;
+  taken: string;
+  /** Against the file at `taken`, whose blob this is. */
+  blob: string;
+  edits: Edit[];
+}
+
+const COMBINING = /^(commit \(merge\)|merge|pull|rebase)/;
+
+/** The same edits, placed on the file that they make. */
+function onResult(edits: Edit[]): Edit[] {
+  let shift = 0;
+  return edits.map((edit) => {
+    const start = edit.start + shift;
+    shift += edit.added - (edit.end - edit.start);
+    return { ...edit, start, end: start + edit.added };
+  });
+}
+
+/** `before` and `after` are the branch on both sides of one merge or rebase. */
+async function dropsIn(
+  { store, blobs }: Readers,
+  before: string,
+  after: string,
+  taken: string,
+): Promise<Drop[]> {
+  const [fork] = await mergeBases(store, before, taken);
+  if (!fork || fork === taken) return [];
+  const [theirs, mine, result] = await Promise.all([
+    diffTrees(store, fork, taken),
+    diffTrees(store, fork, before),
+    diffTrees(store, taken, after),
+  ]);
+  const dropIn = async ([path, { before: landed, after: settled }]: [string, TreeChange]): Promise<
+    Drop[]
+  > => {
+    const old = theirs.get(path)?.before;
+    if (!old || !landed || !settled) return [];
+    const own = mine.get(path)?.after ?? old;
+    const patches = await blobs.compare([
+      [landed.blob, old.blob],
+      [old.blob, own.blob],
+      [landed.blob, settled.blob],
+    ]);
+    const [reverse = [], ownEdits = [], made = []] = patches.map(({ hunks = [] }) =>
+      editsOf(hunks),
+    );
+    const placed = onResult(reverse);
+    const inConflict = new Set(touching(placed, ownEdits));
+    const clean = reverse.filter((_, place) => !inConflict.has(placed[place] as Edit));
+    const kept = new Set(without(clean, made));
+    const edits = clean.filter((edit) => !kept.has(edit));
+    return edits.length > 0 ? [{ path, fork, taken, blob: landed.blob, edits }] : [];
+  };
+  return (await Promise.all(Array.from(result, dropIn))).flat();
+}
+
+export async function readDrops(
+  readers: Readers,
+  reflog: ReflogEntry[],
+  tip: string,
+): Promise<Drop[]> {
+  const steps = reflog.flatMap(({ action, detail, commit }, index) => {
+    const before = reflog[index + 1]?.commit;
+    return before && COMBINING.test(action) && detail !== 'Fast-forward'
+      ? [{ before, commit }]
+      : [];
+  });
+  const read = steps.slice(0, MOST_EVENTS).map(async ({ before, commit }) => {
+    const [taken] = await mergeBases(readers.store, commit, tip);
+    if (!taken) return [];
+    return readers.cache.load(`drops ${before} ${commit} ${taken}`, () =>
+      dropsIn(readers, before, commit, taken),
+    );
+  });
+  return (await Promise.all(read)).flat();
+}
+
+/** It merges into the file as it is on the disk, and leaves what was in conflict as it was settled. */
+function mergeAgain({ path, fork, taken }: Drop): string {
+  const copy = (commit: string, name: string): string =>
+    `git cat-file --filters ${quote(`${shortId(commit)}:${path}`)} >"$t/${name}"`;
+  const merge = `git merge-file --ours -- ${quote(path)} "$t/base" "$t/theirs"`;
+  return ['t=$(mktemp -d)', copy(fork, 'base'), copy(taken, 'theirs'), merge].join(' && ');
+}
+
+/** The drops that `work` still has. */
+export function stillDropped(root: string, { files }: BranchWork, drops: Drop[]): Mishap[] {
+  const mishaps = drops.flatMap((drop): Mishap[] => {
+    const { hunks = [], baseBlob } = files.get(drop.path)?.change ?? {};
+    const isDropped = (edit: Edit): boolean =>
+      drop.edits.some(({ start, end, hash }) => {
+        const isInPlace = start === edit.start || baseBlob !== drop.blob;
+        return isInPlace && hash === edit.hash && end - start === edit.end - edit.start;
+      });
+    const lines = editsOf(hunks)
+      .filter(isDropped)
+      .map((edit) => edit.lines);
+    if (lines.length === 0) return [];
+    const way = { commit: shortId(drop.taken), command: commandIn(root, mergeAgain(drop)) };
+    return [
+      {
+        path: drop.path,
+        grade: { kind: 'undoes', reason: 'dropped-in-merge', lines: [lines, []], ...way },
+      },
+    ];
+  });
+  return uniqueBy(mishaps, ({ path }) => path);
+}

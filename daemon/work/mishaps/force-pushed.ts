@@ -1,0 +1,113 @@
+/** A force-push that takes somebody else's commit off a shared branch, as its remote-tracking reflog shows. */
+
+import { uniqueBy } from '../../../shared/collections.js';
+import type { SharedDetails } from '../../../shared/presence.js';
+import { shortId } from '../../../shared/presence.js';
+import { TIMING } from '../../../shared/timing.js';
+import { mergeBases } from '../../git/base.js';
+import type { Signed } from '../../git/commits.js';
+import { readCommits, readSigned } from '../../git/commits.js';
+import type { ReflogEntry } from '../../git/reflog.js';
+import { wasMadeOn } from '../../git/reflog.js';
+import type { ObjectStore } from '../../git/store.js';
+import type { Readers } from '../readers.js';
+import type { Mishap } from './mishap.js';
+import { commandIn, MOST_EVENTS } from './mishap.js';
+export interface Forced {
+  /** The oldest commit that the branch has lost, by the first file that it changes. */
+  lost?: Mishap;
+  /** For the pusher, who may never have fetched it: a commit of this clone's, and what replaced it. */
+  dropped?: SharedDetails['dropped'];
+  /** What this clone has pushed lately, without the pushes of which it knows what they dropped. */
+  pushed: string[];
+}
+
+interface Shared {
+  /** The branch's own reflog, and that of the remote's copy. */
+  own: ReflogEntry[];
+  remote: ReflogEntry[];
+  head: string;
+  /** Of the integration branch. */
+  tip: string;
+}
+
+const isPush = ({ action }: ReflogEntry): boolean => action === 'update by push';
+
+/** What one update dropped that is news: by a push, the commits of others, and by a fetch, one's own. */
+async function droppedBy(
+  store: ObjectStore,
+  update: ReflogEntry,
+  old: string,
+  own: ReflogEntry[],
+): Promise<Signed[]> {
+  const gone = await readSigned(store, [old, `^${update.commit}`]);
+  const isMine = ({ id, author }: Signed): boolean => author === update.by || wasMadeOn(own, id);
+  if (isPush(update)) return gone.filter((commit) => !isMine(commit));
+  const [newest] = gone.some(isMine) ? await readSigned(store, [update.commit, `^${old}`]) : [];
+  const isOwnRewrite = newest?.author === update.by && newest.committer === update.by;
+  return isOwnRewrite ? [] : gone.filter(isMine);
+}
+
+export async function readForced(
+  { store, cache, checkout }: Readers,
+  shared: Shared,
+  now: number,
+): Promise<Forced> {
+  const { remote, head, tip } = shared;
+  const recent = remote.filter(({ time }) => now - time < TIMING.pushedKept);
+  const updates = recent
+    .flatMap((update, index) => {
+      const old = remote[index + 1]?.commit;
+      return old && (isPush(update) || update.detail === 'forced-update') ? [{ update, old }] : [];
+    })
+    .slice(0, MOST_EVENTS);
+  const read = updates.map(async ({ update, old }) => {
+    const commits = await cache.load(`forced ${update.position}`, () =>
+      droppedBy(store, update, old, shared.own),
+    );
+    return commits.map((commit) => ({ ...commit, update }));
+  });
+  const dropped = uniqueBy((await Promise.all(read)).flat(), ({ mark }) => mark);
+  const blind = recent.filter(
+    (one) => isPush(one) && !dropped.some(({ update }) => update === one),
+  );
+  const pushed = blind.map(({ commit }) => commit);
+  const current = remote[0]?.commit;
+  if (dropped.length === 0 || current === undefined) return { pushed };
+
+  const marksIn = async (...commits: string[]): Promise<Set<string>> =>
+    new Set((await readSigned(store, [...commits, `^${tip}`])).map(({ mark }) => mark));
+  const [unlanded, onRemote, here, bases] = await Promise.all([
+    marksIn(...dropped.map(({ id }) => id)),
+    marksIn(current),
+    marksIn(head),
+    mergeBases(store, head, current),
+  ]);
+  // The next plain push then puts it back.
+  const isAhead = bases.includes(current);
+  const lost = dropped
+    .filter(({ mark }) => unlanded.has(mark) && !onRemote.has(mark) && !(isAhead && here.has(mark)))
+    .reverse();
+  const [first] = lost;
+  const [path] = first
+    ? ((await readCommits(store, [`${first.id}^!`]))[0]?.changes.keys() ?? [])
+    : [];
+  if (!first || path === undefined) return { pushed };
+
+  const absent = lost.filter(({ mark }) => !here.has(mark)).map(({ id }) => shortId(id));
+  const steps = [
+    ...(isAhead ? [] : [`git merge --no-edit ${shortId(current)}`]),
+    ...(absent.length > 0 ? [`git cherry-pick ${absent.join(' ')}`] : []),
+  ];
+  return {
+    pushed,
+    lost: forcedOff(path, shortId(first.id), commandIn(checkout.root, steps.join(' && '))),
+    dropped: isPush(first.update)
+      ? undefined
+      : { commit: shortId(first.id), by: shortId(first.update.commit) },
+  };
+}
+
+export function forcedOff(path: string, commit: string, command?: string): Mishap {
+  return { path, grade: { kind: 'misplaced', reason: 'force-pushed', commit, command } };
+}

@@ -1,0 +1,63 @@
+/** What a branch's reflogs show to have gone wrong. */
+
+import { readReflog } from '../../git/reflog.js';
+import type { IntegrationChanges } from '../integration-changes.js';
+import type { Readers } from '../readers.js';
+import type { BranchWork } from '../work.js';
+import type { Drop } from './dropped-lines.js';
+import { readDrops, stillDropped } from './dropped-lines.js';
+import type { Finished } from './finished.js';
+import { onFinished, readFinished } from './finished.js';
+import type { Forced } from './force-pushed.js';
+import { readForced } from './force-pushed.js';
+import type { Mishap } from './mishap.js';
+import type { Reset } from './undone.js';
+import { readResets, undoneBy } from './undone.js';
+export interface Past {
+  resets: Reset[];
+  drops: Drop[];
+  forced: Forced | undefined;
+  finished: Finished | undefined;
+  /** Of the integration branch. */
+  tip: string | undefined;
+}
+
+export interface PastOf {
+  head: string;
+  branch: string | null;
+  /** The remote's copy of the branch, as `origin/login`. */
+  upstream: string | undefined;
+  tip: string | undefined;
+  /** Only where the integration branch has changed a file of the work's since its base. */
+  landings: IntegrationChanges | undefined;
+}
+
+export async function readPast(readers: Readers, of: PastOf, now: number): Promise<Past> {
+  const { head, branch, upstream, tip, landings } = of;
+  const { checkout } = readers;
+  const [own, remote] = await Promise.all([
+    readReflog(checkout, branch === null ? 'HEAD' : `refs/heads/${branch}`),
+    upstream ? readReflog(checkout, `refs/remotes/${upstream}`) : [],
+  ]);
+  const [resets, drops, forced, finished] = await Promise.all([
+    readResets(readers, own),
+    tip ? readDrops(readers, own, tip) : [],
+    tip ? readForced(readers, { own, remote, head, tip }, now) : undefined,
+    landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
+  ]);
+  return { resets, drops, forced, finished, tip };
+}
+
+/** Those that `work` has not mended. */
+export function mishapsIn(
+  root: string,
+  work: BranchWork,
+  { resets, drops, forced, finished, tip }: Past,
+): Mishap[] {
+  return [
+    ...undoneBy(work, resets),
+    ...stillDropped(root, work, drops),
+    ...(forced?.lost ? [forced.lost] : []),
+    ...(finished && tip ? [onFinished(root, work, finished, tip)] : []),
+  ];
+}

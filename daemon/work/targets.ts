@@ -1,0 +1,86 @@
+/** A clone's integration branches, and which of them a piece of work is aimed at. */
+
+import { LIMITS } from '../../shared/limits.js';
+import type { ReadPolicy } from '../../shared/policy.js';
+import { ruleForBranch } from '../../shared/policy.js';
+import { mergeBases } from '../git/base.js';
+import { readPolicy } from '../git/policy.js';
+import type { CloneState } from '../git/ref-reader.js';
+import { reflogId, startOf } from '../git/reflog.js';
+import type { Integration, Refs } from '../git/refs.js';
+import { findIntegration, integrationOf, refsContaining, sharedBranchNames } from '../git/refs.js';
+import { shortHash } from '../platform/ids.js';
+import type { Readers } from './readers.js';
+export interface Targets extends ReadPolicy {
+  /** The default branch first. None where that is not known. */
+  all: Integration[];
+}
+
+/** A commit, and the local or pushed branch that has it. */
+export interface Start {
+  head: string | undefined;
+  branch: string | null;
+  pushedAs?: string | undefined;
+}
+
+export function targetsUnder(read: ReadPolicy, refs: Refs, main: Integration | undefined): Targets {
+  if (!main) return { ...read, all: [] };
+  const others = sharedBranchNames(refs)
+    .filter((name) => name !== main.branch && ruleForBranch(read.policy.integration, name))
+    .slice(0, LIMITS.integrationBranches);
+  return { ...read, all: [main, ...others.flatMap((name) => findIntegration(refs, name) ?? [])] };
+}
+
+/** The policy is the default branch's as fetched, so that no branch changes the rules for itself. */
+export async function readTargets(
+  { store, cache }: Readers,
+  clone: CloneState,
+  base?: string,
+): Promise<Targets> {
+  const main = integrationOf(clone.refs, base);
+  const commit = main?.refs[0]?.commit;
+  const read = await cache.load(`policy ${clone.objectsId} ${commit}`, () =>
+    readPolicy(store, clone, commit),
+  );
+  return targetsUnder(read, clone.refs, main);
+}
+
+/** `backport/4.11-login` names `release/4.11`, and `fix-4.110` does not. */
+function namesVersionOf(target: string, branch: string): boolean {
+  const version = /\d+(?:[.-](?:\d+|x))+/.exec(target)?.[0];
+  return (
+    version !== undefined &&
+    branch.match(/\d+(?:\.(?:\d+|x))+/g)?.includes(version.replaceAll('-', '.')) === true
+  );
+}
+
+/** The one from which the work forked last. Where several have that commit, the one that it names or was started from. */
+export async function targetOf(
+  { store, cache, checkout }: Readers,
+  { objectsId }: CloneState,
+  { all }: Targets,
+  { head, branch, pushedAs }: Start,
+): Promise<Integration | undefined> {
+  const itself = all.find((target) => target.branch === branch);
+  if (itself || all.length < 2 || head === undefined) return itself ?? all[0];
+  const refs = all.flatMap((target) => target.refs);
+  const tips = [...new Set(refs.map(({ commit }) => commit))];
+  const names = refs.map(({ name }) => name);
+  const id = `${objectsId} ${shortHash(`${names} ${refs.map(({ commit }) => commit)}`)}`;
+  const forks = await cache.load(`forks ${id} ${head}`, () => mergeBases(store, head, ...tips));
+  if (forks.length === 0) return all[0];
+  const having = await cache.load(`having ${id} ${forks}`, () =>
+    refsContaining(checkout, forks, names),
+  );
+  const possible = all.filter((target) => target.refs.some(({ name }) => having.includes(name)));
+  if (possible.length < 2) return possible[0] ?? all[0];
+
+  const readStart = async (): Promise<string | undefined> =>
+    branch ? startOf(checkout, branch) : undefined;
+  const start = await cache.load(`start ${reflogId(checkout, branch)}`, readStart);
+  return (
+    possible.find((target) => `/${start}`.endsWith(`/${target.branch}`)) ??
+    possible.find((target) => namesVersionOf(target.branch, pushedAs ?? branch ?? '')) ??
+    possible[0]
+  );
+}

@@ -1,0 +1,208 @@
+/** Which branches are work, and what each is compared with. */
+
+import { describe, expect, it } from 'vitest';
+import { checkRepository } from '../../cli/doctor/repository.js';
+import { renderPlan } from '../../cli/render/plan.js';
+import { inspect } from '../../daemon/inspect.js';
+import { homeOf } from '../../shared/node/home.js';
+import { useBranchAndMain } from '../support/answers.js';
+import type { Checkout } from '../support/checkout.js';
+import { AUTH, changed, check, hears, outsider, push } from '../support/forecast.js';
+import { settle, useLocalPair } from '../support/in-process.js';
+
+const RELEASE = 'release/4.11';
+
+/** Main changes line 10 after the release was cut. */
+function cutRelease(server: Checkout, { withCommit = true } = {}): void {
+  server.git('switch', '-q', '-c', RELEASE);
+  if (withCommit) {
+    server.write('VERSION', '4.11\n');
+    server.commit();
+  }
+  server.git('push', '-q', 'origin', RELEASE);
+  server.git('switch', '-q', 'main');
+  server.write(AUTH, changed({ 10: 'main' }));
+  server.commit();
+  server.git('push', '-q');
+}
+
+function pushBackport(server: Checkout, branch: string, line: Record<number, string>): void {
+  server.git('switch', '-q', '-c', branch, RELEASE);
+  server.write(AUTH, changed(line));
+  server.commit();
+  server.git('push', '-q', 'origin', branch);
+}
+
+describe('a release branch', () => {
+  it('is the target of a backport, which meets only other backports', async () => {
+    const { ana, repo, server } = await useBranchAndMain();
+    cutRelease(server);
+    push(server, 'feature', { [AUTH]: changed({ 10: 'feature' }) });
+    repo.git('fetch', '-q');
+    await ana.session.shell(`git switch --no-track -c fix origin/${RELEASE}`);
+    await ana.session.edit(AUTH, changed({ 10: 'fix' }));
+    expect(await check(ana)).toMatchObject({ ok: true, findings: [], problems: [] });
+    expect(await hears(ana)).toBe('');
+
+    pushBackport(server, 'other-fix', { 10: 'other' });
+    repo.git('fetch', '-q');
+    expect((await check(ana)).findings).toMatchObject([{ kind: 'conflict', branch: 'other-fix' }]);
+    const plan = await ana.machine.call('plan', { cwd: repo.root });
+    expect(plan.order.map(({ target, branch, clean }) => [target, branch, clean])).toEqual([
+      ['main', 'feature', true],
+      [RELEASE, 'fix', true],
+      [RELEASE, 'other-fix', false],
+    ]);
+    expect(renderPlan(plan).join('\n')).toContain(`Free to merge into ${RELEASE}`);
+  });
+
+  it.each([
+    ['it was started from', ['switch', '-q', '-c', 'fix', `origin/${RELEASE}`], RELEASE],
+    ['it names', ['switch', '-q', '-c', 'backport-4.11', 'origin/main~'], RELEASE],
+    ['nothing points to it', ['switch', '-q', '-c', 'fix', 'origin/main~'], 'main'],
+  ])('with no commit of its own, where %s', async (_, start, target) => {
+    const { ana, repo, server } = await useBranchAndMain();
+    cutRelease(server, { withCommit: false });
+    repo.git('fetch', '-q');
+    repo.git(...start);
+    await ana.session.edit(AUTH, changed({ 10: 'fix' }));
+    expect((await check(ana)).ok).toBe(target === RELEASE);
+    expect((await ana.machine.call('plan', { cwd: repo.root })).order).toMatchObject([{ target }]);
+  });
+
+  it('is no piece of work, and what lands on it meets its backports', async () => {
+    const { ana, repo, server } = await useBranchAndMain();
+    cutRelease(server);
+    repo.git('fetch', '-q');
+    repo.git('merge', '-q', 'origin/main');
+    const backport = repo.worktree('fix');
+    backport.git('reset', '-q', '--hard', `origin/${RELEASE}`);
+    await ana.session.edit(AUTH, changed({ 10: 'main', 50: 'mine' }));
+    backport.write(AUTH, changed({ 50: 'fix' }));
+    server.git('switch', '-q', RELEASE);
+    server.write(AUTH, changed({ 50: 'release' }));
+    server.commit();
+    server.git('push', '-q', 'origin', RELEASE);
+    repo.git('fetch', '-q');
+    expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+    expect((await check({ ...ana, repo: backport })).findings).toMatchObject([
+      { kind: 'conflict', against: 'integration', branch: RELEASE },
+    ]);
+  });
+
+  it("is a teammate's target too", async () => {
+    const { ana, bo, world, origin } = await useLocalPair();
+    cutRelease(outsider(world, origin));
+    ana.repo.git('pull', '-q');
+    bo.repo.git('fetch', '-q');
+    bo.repo.git('switch', '-q', '-c', 'fix', `origin/${RELEASE}`);
+    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+    await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+    await settle(ana, bo);
+    for (const one of [ana, bo]) expect(await check(one)).toMatchObject({ ok: true, findings: [] });
+  });
+});
+
+it("a bot's branch is listed last, and neither warns nor blocks nor comes first", async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  push(server, 'dependabot/npm/left-pad', { [AUTH]: changed({ 10: 'bot' }) });
+  push(server, 'feature', { [AUTH]: changed({ 90: 'feature' }) });
+  repo.git('fetch', '-q');
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  expect(await hears(ana)).toBe('');
+  expect(await check(ana)).toMatchObject({
+    ok: true,
+    findings: [{ branch: 'feature' }, { kind: 'conflict', bot: true, blocking: false }],
+  });
+  const { order } = await ana.machine.call('plan', { cwd: repo.root });
+  expect(order.map(({ clean }) => clean)).toEqual([true, true, false]);
+  expect(order[2]).toMatchObject({ bot: true, conflicts: [{ branch: 'mine' }] });
+});
+
+it("the merge queue's copy of a branch is skipped, and doctor says which branches are what", async () => {
+  const { ana, repo, server } = await useBranchAndMain({ '.runi.json': '{ "bots": ["robot/*"] }' });
+  const queued = 'gh-readonly-queue/main/pr-1';
+  for (const branch of [queued, 'robot/one', RELEASE]) push(server, branch, { a: branch });
+  repo.git('fetch', '-q');
+  await ana.session.edit('a', 'mine');
+  expect((await check(ana)).findings).toMatchObject([{ branch: 'robot/one', bot: true }]);
+  const said = checkRepository(await inspect(homeOf(ana.machine.home), repo.root));
+  expect(said.map(({ message }) => message)).toEqual(
+    expect.arrayContaining([
+      'The default integration branch is "main".',
+      `Integration branches, for matching "release/*" by default: "${RELEASE}".`,
+      `Bots' branches, for matching "robot/*" in .runi.json: "robot/one".`,
+      `Skipped, for matching "gh-readonly-queue/**" by default: "${queued}".`,
+    ]),
+  );
+});
+
+it('mute takes a branch, and asks where a path has its name too', async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  push(server, 'topic/one', { [AUTH]: changed({ 10: 'theirs' }) });
+  push(server, 'src', { a: 'a' });
+  repo.git('fetch', '-q');
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  const cwd = repo.root;
+  const mute = (target: string) => ana.machine.call('mute', { cwd, target });
+  expect(await mute('topic/one')).toEqual({ patterns: [], sessions: [], branches: ['topic/one'] });
+  expect((await check(ana)).findings).toMatchObject([{ muted: true }]);
+  await ana.machine.call('unmute', { cwd, target: 'origin/topic/one' });
+  expect((await check(ana)).findings[0].muted).toBeUndefined();
+
+  await expect(mute('src')).rejects.toThrow('both a branch and a path');
+  await mute('./src');
+  expect(await mute('branch:src')).toMatchObject({ patterns: ['src'], branches: ['src'] });
+});
+
+it('check --against target fails only on the target, and lists the rest', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  push(server, 'other', { [AUTH]: changed({ 10: 'other' }) });
+  server.git('switch', '-q', 'main');
+  repo.git('fetch', '-q');
+  repo.write(AUTH, changed({ 10: 'mine' }));
+  repo.commit();
+  const inCi = () => ana.machine.runi(['check', '--against', 'target'], repo.root);
+  expect((await check(ana)).ok).toBe(false);
+  expect(await inCi()).toMatchObject({ code: 0, stdout: expect.stringContaining('other') });
+  land((main) => main.write(AUTH, changed({ 10: 'main' })));
+  expect((await inCi()).code).toBe(1);
+});
+
+it('a faulty .runi.json is a problem with its line, and no branch has rules of its own', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  push(server, 'renovate/x', { [AUTH]: changed({ 10: 'bot' }) });
+  push(server, 'other', { a: 'other' });
+  server.git('switch', '-q', 'main');
+  land((main) => main.write('.runi.json', '{\n  "bots": [],\n  "skips": []\n}'));
+  repo.git('merge', '-q', 'origin/main');
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  expect(await check(ana)).toMatchObject({
+    ok: true,
+    problems: [{ message: expect.stringMatching(/\.runi\.json: line 3: .*skips/) }],
+  });
+  await ana.session.edit('.runi.json', '{ "skip": ["other"] }');
+  await ana.session.edit('a', 'mine');
+  repo.commit();
+  expect((await check(ana)).ok).toBe(false);
+});
+
+it.each([
+  ['true', 'this worktree'],
+  ['cp %B %A', 'the integration branch'],
+])('the driver `%s` drops the change of %s, which never clears', async (driver, loser) => {
+  const { ana, repo, land } = await useBranchAndMain({
+    a: changed({}),
+    '.gitattributes': 'a merge=ours',
+  });
+  repo.git('config', 'merge.ours.driver', driver);
+  await ana.session.edit('a', changed({ 10: 'mine' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 90: 'main' })));
+  expect((await check(ana)).ok).toBe(false);
+  expect(await hears(ana)).toContain(`would drop the change of ${loser}`);
+  await ana.session.shell('git rebase origin/main');
+  const after = await hears(ana);
+  expect(after).toMatch(/STANDS "a"|UNDOES "a"/);
+  expect(after).not.toContain('CLEARED');
+});

@@ -1,0 +1,247 @@
+/** Habits by which parallel agents lose work. Each is told once, and fails a check until it is mended. */
+
+import { execFileSync } from 'node:child_process';
+import { describe, expect, it } from 'vitest';
+import { useBranchAndMain } from '../support/answers.js';
+import { AUTH, changed, check, hears, squashMerge } from '../support/forecast.js';
+import {
+  type LocalWorker,
+  settle,
+  useLocalPair,
+  useLocalWorktrees,
+} from '../support/in-process.js';
+
+/** Told once, and the finding that fails the check. */
+async function toldOf(worker: LocalWorker, reason: string, words: string) {
+  expect(await hears(worker)).toContain(words);
+  expect(await hears(worker)).not.toContain(words);
+  const { ok, findings } = await check(worker);
+  expect(ok).toBe(false);
+  const finding = findings.find((one) => one.reason === reason);
+  expect(finding).toMatchObject({ blocking: true });
+  return finding;
+}
+
+/** From another directory, with an unrelated change in the worktree that has to survive. */
+function mendDirty({ repo, machine }: LocalWorker, command: string): void {
+  repo.write('unrelated.txt', 'kept');
+  execFileSync('sh', ['-c', command], { cwd: machine.home, env: repo.env, stdio: 'pipe' });
+  expect(repo.read('unrelated.txt')).toBe('kept');
+}
+
+async function reasonsOf(worker: LocalWorker) {
+  return (await check(worker)).findings
+    .filter(({ blocking }) => blocking)
+    .map(({ reason }) => reason);
+}
+
+describe('the shared stash', () => {
+  it('tells both of a pop in another worktree, whose session is no author', async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await machine.status(first.repo);
+    await first.session.shell('git stash');
+    await machine.status(first.repo);
+    const stash = first.repo.git('rev-parse', '--short=12', 'stash');
+    await second.session.shell('git stash pop');
+
+    await toldOf(second, 'others-stash', `another worktree's stash, which commit ${stash}`);
+    await machine.restart();
+    const { command } = await toldOf(first, 'stash-taken', `commit ${stash} still has it`);
+    const { sessions } = await machine.status(first.repo);
+    expect(sessions.flatMap(({ files }) => files)).toEqual([]);
+
+    mendDirty(first, command);
+    expect(first.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
+    expect(await reasonsOf(first)).toEqual([]);
+  });
+
+  it('is silent when a session moves its own work that way', async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await machine.status(first.repo);
+    await first.session.shell('git stash');
+    await machine.status(first.repo);
+    await first.session.edit('note', 'here now', second.repo);
+    await first.session.shell(`cd ${second.repo.root} && git stash pop`);
+    for (const one of [first, second]) expect(await reasonsOf(one)).toEqual([]);
+  });
+});
+
+describe('a force-push', () => {
+  async function useSharedBranch() {
+    const pair = await useLocalPair();
+    for (const [name, { repo }] of Object.entries({ ana: pair.ana, bo: pair.bo })) {
+      for (const role of ['AUTHOR', 'COMMITTER']) repo.env[`GIT_${role}_NAME`] = name;
+    }
+    const { ana, bo } = pair;
+    ana.repo.git('switch', '-q', '-c', 'shared');
+    await ana.session.edit('ana.txt', 'ana');
+    ana.repo.commit('By ana');
+    ana.repo.git('push', '-q', '-u', 'origin', 'shared');
+    bo.repo.git('fetch', '-q');
+    bo.repo.git('switch', '-q', 'shared');
+    await bo.session.edit('bo.txt', 'bo');
+    bo.repo.commit('By bo');
+    bo.repo.git('push', '-q');
+    return { ...pair, lost: bo.repo.git('rev-parse', '--short=12', 'HEAD') };
+  }
+
+  it.each([true, false])(
+    'is told to the author and the pusher (fetched before: %s)',
+    async (hasFetched) => {
+      const { ana, bo, lost } = await useSharedBranch();
+      if (hasFetched) ana.repo.git('fetch', '-q');
+      await ana.session.edit('more.txt', 'more');
+      ana.repo.commit('More');
+      ana.repo.git('push', '-q', '--force');
+      bo.repo.git('fetch', '-q');
+      await settle(bo, ana);
+
+      const words = `a force-push took commit ${lost}`;
+      const authors = await toldOf(bo, 'force-pushed', words);
+      const pushers = await toldOf(ana, 'force-pushed', words);
+      const mender = hasFetched ? ana : bo;
+      mendDirty(mender, (hasFetched ? pushers : authors).command);
+      expect(await reasonsOf(mender)).toEqual([]);
+      mender.repo.git('push', '-q');
+      for (const { repo } of [ana, bo]) repo.git('fetch', '-q');
+      await settle(bo, ana);
+      for (const one of [ana, bo]) expect(await reasonsOf(one)).not.toContain('force-pushed');
+      expect(ana.repo.git('ls-tree', '--name-only', 'origin/shared')).toMatch(/bo.txt\nmore.txt/);
+    },
+  );
+
+  it("is no news where it rewrites one's own commits, or rebases the others'", async () => {
+    const { ana, bo } = await useSharedBranch();
+    bo.repo.git('commit', '-q', '--amend', '-m', 'Better');
+    bo.repo.git('push', '-q', '--force');
+    expect(await reasonsOf(bo)).toEqual([]);
+    ana.repo.git('pull', '-q');
+    ana.repo.git('rebase', '-q', '--force-rebase', 'origin/main');
+    ana.repo.git('push', '-q', '--force');
+    bo.repo.git('fetch', '-q');
+    for (const one of [ana, bo]) expect(await reasonsOf(one)).not.toContain('force-pushed');
+  });
+});
+
+it.each([
+  ['merge', 'git merge origin/main; git checkout --ours a && git commit -qam Merge'],
+  [
+    'rebase',
+    'git rebase origin/main; git checkout --theirs a && git add a && GIT_EDITOR=true git rebase --continue',
+  ],
+])("taking one's own file whole in a %s undoes main's clean lines", async (_, script) => {
+  const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
+  await ana.session.edit('a', changed({ 10: 'mine' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 10: 'main', 50: 'clean' })));
+  await ana.session.shell(script);
+
+  const finding = await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 50');
+  repo.write('a', changed({ 10: 'mine', 90: 'later' }));
+  mendDirty(ana, finding.command);
+  expect(repo.read('a')).toBe(changed({ 10: 'mine', 50: 'clean', 90: 'later' }));
+  expect(await reasonsOf(ana)).toEqual([]);
+});
+
+it('a conflict that is settled line by line drops nothing', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
+  await ana.session.edit('a', changed({ 10: 'mine' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 10: 'main', 50: 'clean' })));
+  repo.git('merge', '-q', '--no-edit', '-X', 'ours', 'origin/main');
+  expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+});
+
+describe('a branch whose commit is on main', () => {
+  async function useLanded(land: (server, commit: string) => void) {
+    const scene = await useBranchAndMain();
+    const { ana, repo, server } = scene;
+    await ana.session.edit(AUTH, changed({ 10: 'first' }));
+    repo.commit('First');
+    repo.git('push', '-q', 'origin', 'mine');
+    land(server, repo.git('rev-parse', 'HEAD'));
+    repo.git('fetch', '-q');
+    expect(await reasonsOf(ana)).toEqual([]);
+    await ana.session.edit('later.txt', 'later');
+    repo.commit('Later');
+    return scene;
+  }
+
+  it('by a squash is finished, and its later commits are carried over', async () => {
+    const { ana, repo } = await useLanded((server) => squashMerge(server, 'mine'));
+    const { command } = await toldOf(ana, 'finished-branch', 'is finished');
+    mendDirty(ana, command);
+    expect(repo.git('log', '--format=%s %D', 'origin/main..')).toBe('Later HEAD -> mine-2, mine');
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it('by a cherry-pick is still open', async () => {
+    const { ana } = await useLanded((server, commit) => {
+      server.git('fetch', '-q');
+      server.git('cherry-pick', '-x', commit);
+      server.git('push', '-q');
+    });
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+});
+
+const alembic = (id: string, parent: string) =>
+  `revision: str = '${id}'\ndown_revision: Union[str, None] = '${parent}'\n`;
+const django = (_id: string, parent: string) =>
+  `from django.db import migrations\nclass Migration(migrations.Migration):\n    dependencies = [\n        ("shop", "${parent}"),\n    ]\n`;
+
+it.each([
+  ['Alembic', alembic, ['a1', 'b2_users', 'c3_orders']],
+  ['Django', django, ['0001_initial', '0002_users', '0002_orders']],
+])(
+  'two %s migrations after one parent clash, until one follows the other',
+  async (_, text, names) => {
+    const [root, theirs, mine] = names;
+    const pathOf = (name: string) => `shop/migrations/${name}.py`;
+    const { ana, repo, server } = await useBranchAndMain({ [pathOf(root)]: '' });
+    server.git('switch', '-q', '-c', 'theirs');
+    server.write(pathOf(theirs), text(theirs, root));
+    server.commit();
+    server.git('push', '-q', 'origin', 'theirs');
+    repo.git('fetch', '-q');
+    await ana.session.edit(pathOf(mine), text(mine, root));
+    repo.commit();
+    const clash = {
+      kind: 'same-number',
+      reason: 'same-parent',
+      otherPath: pathOf(theirs),
+      blocking: true,
+    };
+    expect((await check(ana)).findings).toMatchObject([{ ...clash, against: 'pushed' }]);
+
+    server.git('push', '-q', 'origin', 'theirs:main');
+    repo.git('fetch', '-q');
+    expect((await check(ana)).findings).toMatchObject([{ ...clash, against: 'integration' }]);
+    expect(await hears(ana)).toContain('two heads');
+    repo.git('rebase', '-q', 'origin/main');
+    expect((await check(ana)).findings).toMatchObject([{ ...clash, against: 'integration' }]);
+    expect(await hears(ana)).toBe('');
+
+    repo.git('rm', '-q', pathOf(mine));
+    await ana.session.edit(pathOf('0003_orders'), text('0003_orders', theirs));
+    repo.commit();
+    expect((await check(ana)).findings).toEqual([]);
+  },
+);
+
+it('a lockfile that git has merged into a duplicate key is to be regenerated', async () => {
+  const LOCK = 'package-lock.json';
+  const lock = (names: string) =>
+    `${JSON.stringify({ packages: Object.fromEntries([...names].map((name) => [name, { resolved: name }])) }, null, 2)}\n`;
+  const { ana, repo, land } = await useBranchAndMain({ [LOCK]: lock('abcd') });
+  await ana.session.edit(LOCK, lock('axbcd'));
+  repo.commit();
+  land((main) => main.write(LOCK, lock('abcxd')));
+  await ana.session.shell('git merge --no-edit origin/main');
+  await toldOf(ana, 'duplicate-key', 'Regenerate it');
+
+  await ana.session.edit(LOCK, lock('abcdx'));
+  expect(await reasonsOf(ana)).toEqual([]);
+});

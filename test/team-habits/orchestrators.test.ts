@@ -1,0 +1,84 @@
+/** A session that starts workers lends them its claims, and can hand a claim over. */
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, it, onTestFinished } from 'vitest';
+import { identifyProcess } from '../../shared/node/processes.js';
+import { AUTH, changed, hears } from '../support/forecast.js';
+import {
+  LocalSession,
+  type LocalWorker,
+  settle,
+  useLocalPair,
+  useLocalWorktrees,
+} from '../support/in-process.js';
+
+function claim({ machine, repo, session }: LocalWorker, pattern: string) {
+  const caller = { session: session.id };
+  return machine.call('claim', { cwd: repo.root, caller, patterns: [pattern] });
+}
+
+it('workers edit and claim under the claims of the session that started them, and hear of each other', async () => {
+  const { ana, bo } = await useLocalPair();
+  const script = 'sleep 60 & a=$!; sleep 60 & echo $a $!; read _; kill $a $!';
+  const shell = spawn('sh', ['-c', script]);
+  onTestFinished(() => void shell.stdin.end());
+  const children = String(await once(shell.stdout, 'data'))
+    .split(' ')
+    .map(Number);
+  const workerIn = async (pid: number, name: string) => {
+    const repo = ana.repo.worktree(name);
+    const session = new LocalSession(ana.machine, repo);
+    Object.assign(session.process, identifyProcess(pid));
+    await session.hook('SessionStart', { source: 'startup' });
+    return { ...ana, repo, session };
+  };
+  const lead = await workerIn(shell.pid, 'lead');
+  await claim(lead, 'src');
+  const [one, two] = [await workerIn(children[0], 'one'), await workerIn(children[1], 'two')];
+
+  expect((await one.session.edit(AUTH, changed({ 10: 'one' }))).before).toEqual({});
+  expect(await claim(one, AUTH)).toMatchObject({ granted: true, decidedBy: 'relay' });
+  expect((await claim(two, AUTH)).conflicts).toMatchObject([{ against: AUTH }]);
+  await two.session.edit(AUTH, changed({ 10: 'two' }));
+  expect(await hears(two)).toContain('CONFLICT');
+  for (const stranger of [ana, bo])
+    expect((await claim(stranger, 'src/db.ts')).granted).toBe(false);
+});
+
+async function handOver(from: LocalWorker, to: LocalWorker): Promise<string> {
+  await claim(from, 'src');
+  await settle(to, from);
+  const caller = { session: to.session.id };
+  const { sessions } = await to.machine.call('status', { cwd: to.repo.root, caller });
+  const { id } = sessions.find(({ self }) => self);
+  const asked = { cwd: from.repo.root, caller: { session: from.session.id }, patterns: [] };
+  await expect(from.machine.call('release', { ...asked, to: 'nobody' })).rejects.toThrow(
+    'No live session',
+  );
+  expect(await from.machine.call('release', { ...asked, to: id })).toMatchObject({
+    released: ['src'],
+    to: id,
+  });
+  return id;
+}
+
+it.each([
+  ['on one machine with no relay', async () => Object.values(await useLocalWorktrees()).slice(-2)],
+  ['across machines', async () => Object.values(await useLocalPair()).slice(-2)],
+])('release --to hands a claim over %s', async (_, scene) => {
+  const [from, to] = await scene();
+  const id = await handOver(from, to);
+
+  expect((await claim(from, AUTH)).conflicts).toMatchObject([{ against: 'src', session: id }]);
+  expect(await hears(to)).toContain('CLAIM HANDED "src"');
+  await to.machine.restart();
+  await settle(to, from);
+  expect((await claim(from, AUTH)).granted).toBe(false);
+  await to.machine.call('release', {
+    cwd: to.repo.root,
+    caller: { session: id },
+    patterns: ['src'],
+  });
+  expect((await claim(from, AUTH)).granted).toBe(true);
+});
