@@ -29,7 +29,16 @@ test.each([
 test('the defaults take no ordinary branch or source file for more', () => {
   const isIntegration = (name: string) => ruleForBranch(DEFAULT_POLICY.integration, name);
   const lines = ['release/4.11', 'release-1.2', '4.x', '7-1-stable', 'develop'];
-  const work = ['release-notes', 'develop/login', 'release/4.11/fix', 'fix/4.x', 'prerelease/a'];
+  const work = [
+    'release-notes',
+    'develop/login',
+    'release/4.11/fix',
+    'fix/4.x',
+    'support/ticket-7',
+    'upgrade-to-3.x',
+    'make-tests-stable',
+    'release-notes-1.2',
+  ];
   expect([...lines, ...work].filter(isIntegration)).toEqual(lines);
   const paths = ['CHANGELOG.md', 'packages/a/CHANGELOG.md', 'src/HISTORY.ts', 'changelog/index.ts'];
   expect(paths.filter((path) => isRoutine(DEFAULT_POLICY, path))).toEqual(paths.slice(0, 2));

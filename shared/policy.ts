@@ -34,16 +34,20 @@ const LISTS = [
 ];
 
 export const DEFAULT_POLICY: Policy = {
+  // Narrow, since a branch such as `upgrade-to-3.x` that was taken for one would be compared with nothing.
   integration: [
     'develop',
     'release/*',
     'releases/*',
-    'release-*.*',
-    'stable/*',
-    'support/*',
-    'maintenance/*',
-    '*-stable',
-    '*.x',
+    'release-?.*',
+    'stable/*.*',
+    'support/*.*',
+    'maintenance/*.*',
+    '?-*-stable',
+    '?.*-stable',
+    '?.x',
+    '??.x',
+    '?.*.x',
   ],
   bots: [
     'dependabot/**',

@@ -126,7 +126,9 @@ export class Replica {
         if (frame.full) this.claims.clear();
         for (const id of frame.removed) this.claims.delete(id);
         for (const claim of frame.added) {
-          if (claim.machine !== this.self) this.claims.set(claim.id, shiftClaim(claim, -offset));
+          // One of this machine's may have been another's until it was handed over.
+          if (claim.machine === this.self) this.claims.delete(claim.id);
+          else this.claims.set(claim.id, shiftClaim(claim, -offset));
         }
         return [];
       default:

@@ -93,11 +93,15 @@ describe('a release branch', () => {
   it("is a teammate's target too", async () => {
     const { ana, bo, world, origin } = await useLocalPair();
     cutRelease(outsider(world, origin));
-    ana.repo.git('pull', '-q');
     bo.repo.git('fetch', '-q');
     bo.repo.git('switch', '-q', '-c', 'fix', `origin/${RELEASE}`);
-    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
     await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+    await settle(bo, ana);
+    const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
+    expect(order).toMatchObject([{ target: RELEASE, clean: false, unknown: true }]);
+
+    ana.repo.git('pull', '-q');
+    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
     await settle(ana, bo);
     for (const one of [ana, bo]) expect(await check(one)).toMatchObject({ ok: true, findings: [] });
   });

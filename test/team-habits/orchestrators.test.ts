@@ -72,6 +72,7 @@ it.each([
 
   expect((await claim(from, AUTH)).conflicts).toMatchObject([{ against: 'src', session: id }]);
   expect(await hears(to)).toContain('CLAIM HANDED "src"');
+  expect((await to.session.edit(AUTH, changed({ 10: 'mine now' }))).before).toEqual({});
   await to.machine.restart();
   await settle(to, from);
   expect((await claim(from, AUTH)).granted).toBe(false);

@@ -8,7 +8,7 @@ import type { Machine } from '../../../test/support/machine.js';
 import type { ScriptedSession } from '../../../test/support/session.js';
 import { numberedLines, type World } from '../../../test/support/world.js';
 
-export const CHANGELOG = 'CHANGELOG.md';
+const CHANGELOG = 'CHANGELOG.md';
 const RELEASE = 'release/4.11';
 const DEPENDENCIES = 'requirements.txt';
 const NAMES = ['ana', 'bo', 'cy', 'di', 'ed', 'flo'];

@@ -48,6 +48,16 @@ export function worktreeGaps({ label, worktree: { problem, work } }: Tree, of: s
   return [{ message, fix, of, with: new Set([INTEGRATION]) }];
 }
 
+export function unfetchedTargetGaps(
+  { branches }: CloneReader,
+  target: string | undefined,
+  of: string,
+): Gap[] {
+  if (target === undefined || !branches || branches.tips.has(target)) return [];
+  const message = `A teammate's work is aimed at ${quoted(target)}, which this clone lacks, so conflicts between the two are unknown.`;
+  return [{ message, fix: 'Fetch in this clone.', of, with: new Set([INTEGRATION]) }];
+}
+
 export function unreadByOwner(member: string, of: string): Gap {
   const message = `Runi cannot read a worktree of ${member}'s just now, so its work is as last seen.`;
   return { message, fix: 'Ask them to run: runi doctor', of };

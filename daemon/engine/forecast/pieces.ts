@@ -29,6 +29,7 @@ import {
   policyGaps,
   truncationGaps,
   unansweredIn,
+  unfetchedTargetGaps,
   unnameableGaps,
   unreadByOwner,
   worktreeGaps,
@@ -117,6 +118,7 @@ function teammatesPiece(clone: CloneReader, key: string, entries: NonEmpty<Roste
     gaps: [
       ...(isCut ? truncationGaps(branch, key) : []),
       ...(info.unread ? [unreadByOwner(member, key)] : []),
+      ...unfetchedTargetGaps(clone, info.target, key),
     ],
   };
 }
