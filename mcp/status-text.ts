@@ -1,5 +1,5 @@
 import type { NonEmpty } from '../shared/collections.js';
-import { causeOf, describeSide, nameOf } from '../shared/finding-words.js';
+import { causeOf, describeSide, marksOf, nameOf } from '../shared/finding-words.js';
 import type {
   ClaimStatus,
   RelayState,
@@ -91,6 +91,7 @@ function describeRow(row: NonEmpty<Listed>, view: View): string {
   const first = view.sessions.get(worst.first ?? '')?.self ? 'you' : inert(worst.first ?? '');
   const facts = [
     describeSubject(worst, whose, causeOf(worst, [a, b], quoted)),
+    ...marksOf(worst).map((mark) => ` (${mark})`),
     `: ${fit(sidesOfRow(row), BUDGET.sides, name).join(', ')}`,
     first ? `; ${first} started first.` : '.',
   ].join('');

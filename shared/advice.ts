@@ -13,7 +13,12 @@ const KIND_MEANINGS: Record<OverlapKind, string> = {
   identical: 'the same change, made twice',
 };
 
-export function meaningOf({ kind, besideBreak }: Pick<Grade, 'kind' | 'besideBreak'>): string {
+export function meaningOf({
+  kind,
+  besideBreak,
+  routine,
+}: Pick<Grade, 'kind' | 'besideBreak' | 'routine'>): string {
+  if (routine) return 'both only add lines';
   return besideBreak && kind === 'apart' ? 'different lines' : KIND_MEANINGS[kind];
 }
 
@@ -96,7 +101,8 @@ const MENDS: Partial<Record<GradeReason, string>> = {
     'After the merge or rebase, put the dropped change back by hand, and tell your user.',
   'dropped-in-merge': 'Put those lines back, and commit them.',
   'duplicate-key': 'Regenerate it with its package manager, and commit it.',
-  'stash-taken': 'Apply that commit here, and do not use the stash again: all worktrees share it.',
+  'stash-taken':
+    'Apply that commit here, after you commit any other change to the file. Do not use the stash again: all worktrees share it.',
   'others-stash':
     'Do not commit this change: take it out of this worktree, and tell your user. All worktrees share one stash.',
   'force-pushed': 'Put that commit back on the branch, push without force, and tell your user.',

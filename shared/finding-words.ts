@@ -15,7 +15,7 @@ export type Cause = Break & Pick<FindingStatus, 'kind' | 'renamedTo' | 'commit'>
 /** What has gone wrong in one worktree, with no other side. Each is said of the finding's file. */
 const FAULTS: Partial<Record<GradeReason, (commit: string) => string>> = {
   'dropped-in-merge': (commit) =>
-    `settling a conflict dropped lines that had merged cleanly, which commit ${commit} has`,
+    `a merge or rebase dropped lines that were in no conflict, which commit ${commit} has`,
   'duplicate-key': () =>
     'it has one key twice, as after a merge of two sides that add one dependency',
   'stash-taken': (commit) =>
@@ -47,9 +47,12 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
   if (fault) return fault(finding.commit ?? '');
   if (dropsASide(finding)) {
     const second = reason === 'keeps-ours' ? 'second' : 'first';
-    const loser =
-      finding.actor === undefined ? `whichever of ${doer} and ${other} lands ${second}` : doer;
-    return `a merge driver keeps one side whole, and would drop the change of ${loser === 'you' ? 'this worktree' : loser}`;
+    if (finding.actor === undefined)
+      return `a merge driver keeps one side whole, and would drop the change of whichever of ${doer} and ${other} lands ${second}`;
+    const [landing, merging] = [doer, other].map((name) =>
+      name === 'you' ? 'this worktree' : name,
+    );
+    return `a merge driver keeps one side whole: a rebase or the landing would drop the change of ${landing}, and a merge into the branch that of ${merging}`;
   }
   if (kind === 'undoes') return `${doer} never edited it, yet would take back what landed in it`;
   if (kind === 'breaks') return breakSentence(finding, names, quote);

@@ -2,6 +2,7 @@
 
 import { groupBy, type NonEmpty, uniqueBy } from './collections.js';
 import { compareFindings, type Weight } from './finding.js';
+import { isFault } from './finding-words.js';
 import type { ForecastSide, ForecastStatus, OverlapStatus, Status } from './status.js';
 import { counted } from './text.js';
 
@@ -80,7 +81,12 @@ export function rowsOf(status: Status, { all = false } = {}): Rows {
 
 /** Each side of a row once, with the first of the row's findings that it has a part in. */
 export function sidesOfRow(row: Listed[]): { side: ForecastSide; finding: Listed }[] {
-  const all = row.flatMap((finding) => finding.sides.map((side) => ({ side, finding })));
+  const all = row.flatMap((finding) =>
+    finding.sides
+      // What is wrong in one worktree has the integration branch only as a stand-in.
+      .filter(({ source }) => source !== 'integration' || !isFault(finding))
+      .map((side) => ({ side, finding })),
+  );
   return uniqueBy(
     all,
     ({ side }) => side.session ?? [side.source, side.member, side.branch, side.checkout].join(),

@@ -1,4 +1,5 @@
 import { formatSpans } from '../../shared/advice.js';
+import { uniqueBy } from '../../shared/collections.js';
 import { causeOfCheck, describeChecked, isFault, marksOf } from '../../shared/finding-words.js';
 import type { CheckFinding, Results } from '../../shared/local-api.js';
 import { checkVerdict } from '../../shared/status-words.js';
@@ -11,6 +12,9 @@ function findingRow(finding: CheckFinding): string[] {
   const lines = finding.lines?.length ? ` lines ${formatSpans(finding.lines)}` : '';
   const cause = causeOfCheck(finding, pathLabel);
   const otherPath = finding.otherPath ? `${pathLabel(finding.otherPath)} in ` : '';
+  const other = finding.routine
+    ? 'with other work that adds lines'
+    : `with ${otherPath}${describeChecked(finding, pathLabel)}`;
   const mark = marksOf(finding)
     .map((one) => ` (${one})`)
     .join('');
@@ -18,7 +22,7 @@ function findingRow(finding: CheckFinding): string[] {
     finding.blocking ? colors.red('✗') : ' ',
     kindLabel(finding.kind),
     colors.bold(pathLabel(finding.path)) + lines,
-    `with ${otherPath}${describeChecked(finding, pathLabel)}${cause ? `: ${cause}` : ''}${mark}`,
+    [!isFault(finding) && other, cause].filter(Boolean).join(': ') + mark,
   ];
 }
 
@@ -36,7 +40,10 @@ function wayOn({ ok, findings, hidden }: Results['check']): string[] {
 export function renderCheck(forecast: Results['check'], { commit = false } = {}): string[] {
   const problems = renderProblems(forecast.problems);
   if (commit && forecast.ok) return problems;
-  const listed = forecast.findings.filter(({ blocking }) => blocking || !commit);
+  const listed = uniqueBy(
+    forecast.findings.filter(({ blocking }) => blocking || !commit),
+    (finding) => (finding.routine ? finding.path : finding),
+  );
   const mending = listed.filter((one) => one.blocking && isFault(one));
   const advice = new Set(mending.map(({ advice = '' }) => advice));
   return paragraphs(table(listed.map(findingRow)), [...advice], problems, [

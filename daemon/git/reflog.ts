@@ -118,10 +118,10 @@ export function branchesWorkedOn(reflog: ReflogEntry[], count: number): string[]
   return [...branches];
 }
 
-/** Another one whenever the reflog of `branch`, or else of HEAD, has a new entry. */
-export function reflogId({ commonDir, gitDir }: Checkout, branch: string | null): string {
-  const folder = branch === null ? gitDir : commonDir;
-  const log = join(folder, 'logs', branch === null ? 'HEAD' : `refs/heads/${branch}`);
+/** Another one whenever the reflog of `ref` has a new entry. */
+export function reflogId({ commonDir, gitDir }: Checkout, ref: string): string {
+  const folder = ref === 'HEAD' ? gitDir : commonDir;
+  const log = join(folder, 'logs', ref);
   return `${log} ${stampFiles([log, join(folder, 'reftable/tables.list')])}`;
 }
 

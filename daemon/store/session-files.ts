@@ -6,7 +6,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { StoredFile } from '../../shared/node/stored-file.js';
-import { holdSchema, holdsOf, setAsideSchema } from '../model/holds/holds.js';
+import { holdSchema, holdsOf, setAsideSchema, stashedSchema } from '../model/holds/holds.js';
 import { windowSchema } from '../model/holds/windows.js';
 import type { Model } from '../model/model.js';
 import { TEAM } from '../model/notices/compose.js';
@@ -23,7 +23,13 @@ function mapOf<Value>(value: z.ZodType<Value>): z.ZodType<ReadonlyMap<string, Va
 const text = z.string();
 const texts = z.array(text);
 const holdsSchema = z.object({
-  places: mapOf(z.object({ held: mapOf(holdSchema), setAside: mapOf(setAsideSchema) })),
+  places: mapOf(
+    z.object({
+      held: mapOf(holdSchema),
+      setAside: mapOf(setAsideSchema),
+      stashed: mapOf(stashedSchema).prefault([]),
+    }),
+  ),
   windows: z.array(windowSchema).readonly(),
 });
 

@@ -6,8 +6,10 @@ import type { Replacement } from './snapshot.js';
 
 /** Whether the lines of a change are worth asking git for. */
 export function needsPatch({ before, after }: Replacement, attributes: Attributes): boolean {
-  if (!before || !after || after.knownBy || ['binary', 'custom'].includes(attributes.merge ?? ''))
-    return false;
+  const { merge, keeps, filtered } = attributes;
+  // Under a driver that keeps one side, the lines show afterwards what it has dropped.
+  const isOpaque = merge === 'binary' || (merge === 'custom' && (filtered || !keeps));
+  if (!before || !after || after.knownBy || isOpaque) return false;
   return [before, after].every(({ mode }) => mode === MODES.file || mode === MODES.executable);
 }
 

@@ -69,7 +69,7 @@ export async function withOwnHistory(readers: Readers, history: History): Promis
   const { head, branch, commits } = history;
   const readReplaced = async (): Promise<string[]> => {
     if (head === undefined || branch === null || commits.length === 0) return [];
-    const key = `replaced ${head} ${reflogId(readers.checkout, branch)}`;
+    const key = `replaced ${head} ${reflogId(readers.checkout, `refs/heads/${branch}`)}`;
     return readers.cache.load(key, () => replacedOn(readers.checkout, branch, head));
   };
   const [replaced, unpushed] = await Promise.all([readReplaced(), readUnpushed(readers, history)]);

@@ -77,7 +77,7 @@ export async function targetOf(
 
   const readStart = async (): Promise<string | undefined> =>
     branch ? startOf(checkout, branch) : undefined;
-  const start = await cache.load(`start ${reflogId(checkout, branch)}`, readStart);
+  const start = await cache.load(`start ${reflogId(checkout, `refs/heads/${branch}`)}`, readStart);
   return (
     possible.find((target) => `/${start}`.endsWith(`/${target.branch}`)) ??
     possible.find((target) => namesVersionOf(target.branch, pushedAs ?? branch ?? '')) ??

@@ -56,6 +56,27 @@ describe('the shared stash', () => {
     expect(await reasonsOf(first)).toEqual([]);
   });
 
+  it('stands through other edits of the file on both sides, until the lines are back', async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await machine.status(first.repo);
+    await first.session.shell('git stash');
+    await machine.status(first.repo);
+    await second.session.shell(`git stash pop && echo second >>${AUTH}`);
+    await machine.status(first.repo);
+    await first.session.edit(AUTH, changed({ 50: 'later' }));
+    expect(await reasonsOf(second)).toEqual(['others-stash']);
+    const taken = async () =>
+      (await check(first)).findings.find(({ reason }) => reason === 'stash-taken');
+    expect(await taken()).toMatchObject({ blocking: true });
+    expect((await taken()).command).toBeUndefined();
+
+    first.repo.commit();
+    mendDirty(first, (await taken()).command);
+    expect(first.repo.read(AUTH)).toBe(changed({ 10: 'first', 50: 'later' }));
+    expect(await taken()).toBeUndefined();
+  });
+
   it('is silent when a session moves its own work that way', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     await first.session.edit(AUTH, changed({ 10: 'first' }));
@@ -112,6 +133,22 @@ describe('a force-push', () => {
     },
   );
 
+  it('that only rewinds is told, and its command can be run again after git refuses it', async () => {
+    const { ana, bo, lost } = await useSharedBranch();
+    bo.repo.write('second.txt', 'bo');
+    bo.repo.commit('Second');
+    bo.repo.git('push', '-q');
+    expect(await reasonsOf(ana)).toEqual([]);
+    await ana.session.shell('git fetch -q && git push -qf');
+    const { command } = await toldOf(ana, 'force-pushed', `a force-push took commit ${lost}`);
+
+    await ana.session.shell('echo staged >staged && git add staged');
+    expect(() => mendDirty(ana, command)).toThrow();
+    ana.repo.commit();
+    mendDirty(ana, command);
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
   it("is no news where it rewrites one's own commits, or rebases the others'", async () => {
     const { ana, bo } = await useSharedBranch();
     bo.repo.git('commit', '-q', '--amend', '-m', 'Better');
@@ -143,6 +180,44 @@ it.each([
   mendDirty(ana, finding.command);
   expect(repo.read('a')).toBe(changed({ 10: 'mine', 50: 'clean', 90: 'later' }));
   expect(await reasonsOf(ana)).toEqual([]);
+});
+
+it.each([
+  ['merge', 'git merge origin/main; git checkout --theirs a && git commit -qam Merge'],
+  [
+    'rebase',
+    'git rebase origin/main; git checkout --ours a && git add a && GIT_EDITOR=true git rebase --continue',
+  ],
+])("taking main's file whole in a %s drops one's own clean lines", async (_, script) => {
+  const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
+  await ana.session.edit('a', changed({ 10: 'mine', 50: 'clean' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 10: 'main' })));
+  expect(await hears(ana)).toContain('CONFLICT');
+  await ana.session.shell(script);
+
+  const told = await hears(ana);
+  expect(told).toContain('UNDOES "a", your lines 50');
+  expect(told).not.toContain('CLEARED');
+  mendDirty(ana, (await check(ana)).findings[0].command);
+  expect(repo.read('a')).toBe(changed({ 10: 'main', 50: 'clean' }));
+  expect(await reasonsOf(ana)).toEqual([]);
+  await ana.session.shell('git commit -qam Mended && git push -q origin HEAD:main');
+  expect(await reasonsOf(ana)).toEqual([]);
+});
+
+it("a merge whose driver keeps one's own file undoes main's lines", async () => {
+  const { ana, repo, land } = await useBranchAndMain({
+    a: changed({}),
+    '.gitattributes': 'a merge=ours',
+  });
+  repo.git('config', 'merge.ours.driver', 'true');
+  await ana.session.edit('a', changed({ 10: 'mine' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 90: 'main' })));
+  expect(await hears(ana)).toContain('a merge into the branch that of the integration branch');
+  await ana.session.shell('git merge --no-edit origin/main');
+  expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
 });
 
 it('a conflict that is settled line by line drops nothing', async () => {

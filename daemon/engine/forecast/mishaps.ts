@@ -54,7 +54,11 @@ export function pastOf(clone: CloneReader, piece: Piece): Asked<Past> {
   const pushed = clone.branches?.clone.refs.get(`refs/remotes/${upstream}`)?.commit;
   const tip = against?.landed.tip;
   const landings = against && landingsOf(clone, piece, readers, against);
-  const key = `${head} ${reflogId(readers.checkout, branch)} ${tip} ${pushed} ${Boolean(landings)}`;
+  // A force-push can take the remote's branch back to a commit at which it has been before.
+  const logs = [branch === null ? 'HEAD' : `refs/heads/${branch}`, `refs/remotes/${upstream}`].map(
+    (ref) => reflogId(readers.checkout, ref),
+  );
+  const key = `${head} ${logs} ${tip} ${pushed} ${Boolean(landings)}`;
   const of = { head, branch, upstream: pushed && upstream, tip, landings };
   return clone.ask(`past ${tree.id}`, key, () => readPast(readers, of, clone.now));
 }
@@ -75,7 +79,12 @@ function droppedByPushes({ branch }: Piece, others: Piece[], { pushed }: Forced)
 function stashMishaps(root: string, work: BranchWork, taken: TakenStash[]): Mishap[] {
   return taken.flatMap(({ path, from, into, commit, hashes }): Mishap[] => {
     if (from === root) {
-      const command = commandIn(root, `git stash apply ${commit}`);
+      // Over an uncommitted change git applies only a part.
+      const isInTheWay = (one: TakenStash): boolean =>
+        one.commit === commit && work.files.has(one.path) && !work.lineage?.clean;
+      const command = taken.some(isInTheWay)
+        ? undefined
+        : commandIn(root, `git stash apply ${commit}`);
       return [{ path, grade: { kind: 'misplaced', reason: 'stash-taken', commit, command } }];
     }
     const hasIt =

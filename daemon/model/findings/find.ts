@@ -113,12 +113,20 @@ function faultOf({ work }: Piece, { path, grade }: Mishap): Judgement {
   return { detector: grade.reason ?? 'undone', files, grade: { ...grade, actor: 0 } };
 }
 
+/** The usual advice on a conflict, to rebase or merge, would keep a finished branch in use. */
+function asOfFinishedBranch(one: Judgement): Judgement {
+  if (one.grade.kind !== 'conflict') return one;
+  return { ...one, grade: { ...one.grade, reason: 'already-landed', actor: 0 } };
+}
+
 function withIntegration(pairing: Pairing, others: Piece[]): Judged {
   const { clone } = pairing;
   const [piece] = pairing.pieces;
-  const judgements = compareWithIntegration(pairing);
+  const found = compareWithIntegration(pairing);
   const mishaps = clone.mishaps(piece, others) ?? [];
-  if (judgements === PENDING || mishaps === PENDING) return PENDING;
+  if (found === PENDING || mishaps === PENDING) return PENDING;
+  const isFinished = mishaps.some(({ grade }) => grade.reason === 'finished-branch');
+  const judgements = isFinished ? found.map(asOfFinishedBranch) : found;
   // A branch that has landed whole is nobody's concern but that of whoever still has it checked out.
   const isOver = !piece.checkout && unlandedOf(clone, piece).files.size === 0;
   return isOver

@@ -4,6 +4,7 @@ import { type Model, withEntry } from '../model.js';
 import { placeAt, type Sessions } from '../sessions/session.js';
 import type { Pending } from '../told/told.js';
 import type { Target } from '../tree.js';
+import type { Stashed } from './holds.js';
 import {
   type AllHolds,
   type Hold,
@@ -22,6 +23,7 @@ type How = { uncertain?: boolean; named?: boolean };
 interface DraftPlace {
   held: Map<string, Hold>;
   setAside: Map<string, SetAside>;
+  stashed: Map<string, Stashed>;
 }
 
 /** The holds that one event is making. What it changes is copied once, and the rest not at all. */
@@ -49,8 +51,8 @@ export class Draft {
       if (!placeAt(this.sessions.get(session), root)) {
         this.effects.push({ type: 'entered', session, root });
       }
-      const { held, setAside } = this.at(session, root);
-      const copy = { held: new Map(held), setAside: new Map(setAside) };
+      const { held, setAside, stashed } = this.at(session, root);
+      const copy = { held: new Map(held), setAside: new Map(setAside), stashed: new Map(stashed) };
       this.setPlace(session, root, copy);
       return copy;
     });

@@ -37,10 +37,6 @@ export const setAsideSchema = z.object({
   firstCommit: z.string().optional(),
   /** `taken`: someone else took it out of the tree, and the session gets a notice of that. */
   why: z.enum(['landed', 'taken']).optional(),
-  /** The stash that has it, the parts of the change, and the worktree in which someone else popped it. */
-  stash: z
-    .object({ commit: z.string(), hashes: z.array(z.string()), into: z.string().optional() })
-    .optional(),
   /** When it was reverted or overwritten, which is remembered only for a while. */
   at: z.number().optional(),
 });
@@ -50,11 +46,21 @@ export interface SetAside extends Readonly<z.infer<typeof setAsideSchema>> {
   readonly undecided?: Undecided;
 }
 
+/** The stash that has a change, the parts of that, and the worktree in which someone else popped it. */
+export const stashedSchema = z.object({
+  commit: z.string(),
+  hashes: z.array(z.string()),
+  into: z.string().optional(),
+});
+export type Stashed = Readonly<z.infer<typeof stashedSchema>>;
+
 /** By path. */
 export interface PlaceHolds {
   readonly held: ReadonlyMap<string, Hold>;
   /** Holds whose change was stashed, switched away from, hidden or landed. They return with it. */
   readonly setAside: ReadonlyMap<string, SetAside>;
+  /** Until the change is back, whatever else is done to its file. */
+  readonly stashed: ReadonlyMap<string, Stashed>;
 }
 
 export interface Holds {
@@ -66,7 +72,7 @@ export interface Holds {
 export type AllHolds = ReadonlyMap<string, Holds>;
 
 const NO_HOLDS: Holds = { places: new Map(), windows: [] };
-const NOTHING_HERE: PlaceHolds = { held: new Map(), setAside: new Map() };
+const NOTHING_HERE: PlaceHolds = { held: new Map(), setAside: new Map(), stashed: new Map() };
 
 export function holdsOf(all: AllHolds, session: string): Holds {
   return all.get(session) ?? NO_HOLDS;

@@ -1,7 +1,6 @@
 /** How a hold ends when its change leaves the tree, and begins again when the change comes back. */
 
 import { groupBy } from '../../../shared/collections.js';
-import { shortId } from '../../../shared/presence.js';
 import { MINUTE, SECOND } from '../../../shared/timing.js';
 import type { UnlandedFile } from '../../work/work.js';
 import type { Departure } from '../../worktree/types.js';
@@ -10,7 +9,7 @@ import type { Model } from '../model.js';
 import type { Draft } from './draft.js';
 import type { SetAside, Undecided } from './holds.js';
 import { blame, momentOf } from './interference.js';
-import { partsOf } from './stashes.js';
+import { noteStashed } from './stashes.js';
 import { isShell, ranEditTool, ranShell, type Writer } from './windows.js';
 
 /** How long a command may keep a change out of the tree before that is told. */
@@ -44,11 +43,8 @@ export function release(draft: Draft, writers: Writer[], reader: Writer, scanned
       const notice = isOwn || scan.switched ? undefined : blame(commanders, reader);
       const away = scan.departed.has(path) ? (earlier?.file ?? file) : undefined;
       const undecided = { how, at, notice, file: away };
-      const stash = vanishing.stash && {
-        commit: shortId(vanishing.stash),
-        hashes: partsOf(file?.change),
-      };
-      draft.setAside(session, root, path, { ...entry, ...(stash && { stash }), undecided });
+      draft.setAside(session, root, path, { ...entry, undecided });
+      if (vanishing.stash) noteStashed(draft, session, scanned, { path, commit: vanishing.stash });
     } else {
       const why = scan.departed.get(path) === 'landed' ? 'landed' : undefined;
       draft.change(session, root).held.delete(path);
@@ -159,7 +155,11 @@ export function loseWorktree(draft: Draft, root: string, removal: Removal | unde
       const isByRemoval = file?.change.kind === 'deleted' && file.modifiedAt > hold.editedAt;
       if (lost.has(path) && !(firstCommit && isByRemoval)) paths.push(path);
     }
-    draft.setPlace(session, root, setAside.size > 0 ? { held: new Map(), setAside } : undefined);
+    draft.setPlace(
+      session,
+      root,
+      setAside.size > 0 ? { held: new Map(), setAside, stashed: new Map() } : undefined,
+    );
     const blamed = blame(commanders, reader);
     // The sibling's rules stand in for those that went with the worktree.
     if (!blamed || !sibling || paths.length === 0) continue;

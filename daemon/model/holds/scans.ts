@@ -9,7 +9,7 @@ import { holdsOf } from './holds.js';
 import { noticeSwitch } from './interference.js';
 import { decideVanished, digestOf, release, restore } from './leaving.js';
 import { followLines } from './lines-written.js';
-import { noteIfTaken } from './stashes.js';
+import { forgetReturned, noteIfTaken } from './stashes.js';
 import { authorsOf, ranEditTool, ranShell, type Writer } from './windows.js';
 
 export function applyScan(draft: Draft, scanned: Scanned): void {
@@ -25,6 +25,7 @@ export function applyScan(draft: Draft, scanned: Scanned): void {
     noticeSwitch(draft, writer, scanned);
     followRenames(draft, session, scanned);
     release(draft, writers, writer, scanned);
+    forgetReturned(draft, session, scanned);
     for (const path of restore(draft, session, scanned)) returned.add(path);
   }
   setAsideUnseen(draft, writers, scanned);

@@ -2,11 +2,12 @@
 
 import { ensure } from '../../../shared/collections.js';
 import type { Change } from '../../../shared/presence.js';
+import { shortId } from '../../../shared/presence.js';
 import type { Edit } from '../../worktree/types.js';
 import type { Scanned } from '../effects.js';
 import { isManual } from '../sessions/session.js';
 import type { Draft } from './draft.js';
-import type { AllHolds } from './holds.js';
+import type { AllHolds, Stashed } from './holds.js';
 import type { Writer } from './windows.js';
 import { authorsOf, ranEditTool } from './windows.js';
 export interface TakenStash {
@@ -24,27 +25,58 @@ export function partsOf(change: Change | undefined): string[] {
   return hunks?.length ? hunks : [change?.digest ?? change?.kind ?? []].flat();
 }
 
-/** Notes whose stash an edit is, if that is neither its author's nor this worktree's. Returns whether it is. */
+function partsAt({ work }: Scanned, path: string): string[] {
+  return partsOf(work?.files.get(path)?.change ?? work?.landed.get(path));
+}
+
+export function noteStashed(
+  draft: Draft,
+  session: string,
+  scanned: Scanned,
+  { path, commit }: { path: string; commit: string },
+): void {
+  const { root, lastWork } = scanned;
+  // One that someone else has popped is still owed.
+  if (draft.at(session, root).stashed.get(path)?.into) return;
+  const left = partsAt(scanned, path);
+  const hashes = partsOf(lastWork?.files.get(path)?.change).filter((part) => !left.includes(part));
+  if (hashes.length > 0)
+    draft.change(session, root).stashed.set(path, { commit: shortId(commit), hashes });
+}
+
+export function forgetReturned(draft: Draft, session: string, scanned: Scanned): void {
+  for (const [path, { hashes }] of draft.at(session, scanned.root).stashed) {
+    const parts = partsAt(scanned, path);
+    if (hashes.every((part) => parts.includes(part)))
+      draft.change(session, scanned.root).stashed.delete(path);
+  }
+}
+
+/** Notes whose stash an edit brings, if that is neither its author's nor this worktree's. Returns whether that is all it does. */
 export function noteIfTaken(
   draft: Draft,
   writers: Writer[],
   edit: Edit,
-  { root, work, lastWork }: Scanned,
+  scanned: Scanned,
 ): boolean {
-  const stashed = [...draft.state].flatMap(([session, { places }]) =>
-    [...places].flatMap(([from, { setAside }]) => {
-      const entry = from === root ? undefined : setAside.get(edit.path);
-      return entry?.stash ? [{ session, from, entry, stash: entry.stash }] : [];
+  const { root, lastWork } = scanned;
+  const candidates = [...draft.state].flatMap(([session, { places }]) =>
+    [...places].flatMap(([from, { stashed }]) => {
+      const stash = from === root ? undefined : stashed.get(edit.path);
+      return stash ? [{ session, from, stash }] : [];
     }),
   );
-  if (stashed.length === 0 || writers.some((writer) => ranEditTool(writer, root, edit.path, edit)))
+  if (
+    candidates.length === 0 ||
+    writers.some((writer) => ranEditTool(writer, root, edit.path, edit))
+  )
     return false;
   const before = partsOf(lastWork?.files.get(edit.path)?.change);
-  const fresh = partsOf(work?.files.get(edit.path)?.change).filter(
-    (part) => !before.includes(part),
-  );
-  const found = stashed.find(
-    ({ stash }) => fresh.length > 0 && fresh.every((part) => stash.hashes.includes(part)),
+  const fresh = partsAt(scanned, edit.path).filter((part) => !before.includes(part));
+  const isAllFrom = ({ hashes }: Stashed): boolean =>
+    fresh.length > 0 && fresh.every((part) => hashes.includes(part));
+  const found = candidates.find(
+    ({ stash }) => isAllFrom(stash) || stash.hashes.every((part) => fresh.includes(part)),
   );
   const owner = draft.sessions.get(found?.session ?? '');
   if (!found || !owner) return false;
@@ -52,12 +84,10 @@ export function noteIfTaken(
   const { authors } = authorsOf(writers, root, edit);
   const isOwnMove =
     authors.length === 0 ? isManual(owner) : authors.some(({ session }) => session.id === owner.id);
-  if (!isOwnMove)
-    draft.setAside(owner.id, found.from, edit.path, {
-      ...found.entry,
-      stash: { ...found.stash, into: root },
-    });
-  return !isOwnMove;
+  const { stashed } = draft.change(owner.id, found.from);
+  if (isOwnMove) stashed.delete(edit.path);
+  else stashed.set(edit.path, { ...found.stash, into: root });
+  return !isOwnMove && isAllFrom(found.stash);
 }
 
 const taken = new WeakMap<AllHolds, TakenStash[]>();
@@ -67,9 +97,9 @@ export function takenStashes(all: AllHolds): TakenStash[] {
   const find = (): TakenStash[] =>
     [...all.values()]
       .flatMap(({ places }) => [...places])
-      .flatMap(([from, { setAside }]) =>
-        [...setAside].flatMap(([path, { stash }]) =>
-          stash?.into ? [{ ...stash, into: stash.into, from, path }] : [],
+      .flatMap(([from, { stashed }]) =>
+        [...stashed].flatMap(([path, stash]) =>
+          stash.into ? [{ ...stash, into: stash.into, from, path }] : [],
         ),
       );
   return ensure(taken, all, find);

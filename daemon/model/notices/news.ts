@@ -1,7 +1,7 @@
 /** Compares a session's findings with what it has been told. */
 
 import { groupBy } from '../../../shared/collections.js';
-import { dropsASide, spoilsMerge } from '../../../shared/finding.js';
+import { dropsASide, isLoss, spoilsMerge } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { isHalfDone } from '../findings/names.js';
 import { type OwnOverlap, type OwnOverlaps, overlapsOfSession } from '../findings/own.js';
@@ -98,8 +98,10 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
     if (!tree || !forecast) continue;
     const ending = whatBecameOf(told, { holds: view.holds, session, tree, onFile, forecast });
     if (!ending) continue;
-    // The end of what was harmless asks for nothing.
-    const isNews = ending.stands !== undefined || compareKinds(told.kind, 'apart') < 0;
+    // The end of what was harmless asks for nothing, and an end that lost work is no all-clear.
+    const wasHarmful = compareKinds(told.kind, 'apart') < 0;
+    const endedInLoss = !isLoss(told) && onFile.some(([, { finding }]) => isLoss(finding));
+    const isNews = !endedInLoss && (ending.stands !== undefined || wasHarmful);
     news.cleared.set(key, {
       tree,
       told,

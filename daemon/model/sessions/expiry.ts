@@ -43,8 +43,8 @@ export function expiries(model: Model, { dead, claiming }: Circumstances, now: n
   ];
 }
 
-function hasWork({ held, setAside }: PlaceHolds): boolean {
-  return held.size > 0 || [...setAside.values()].some(({ stash }) => stash);
+function hasWork({ held, stashed }: PlaceHolds): boolean {
+  return held.size > 0 || stashed.size > 0;
 }
 
 function notWorthKeeping({ sessions, holds }: Model, now: number): Session[] {

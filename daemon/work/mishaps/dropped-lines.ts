@@ -1,6 +1,7 @@
 /**
  * `git checkout --ours FILE` settles a conflict, and also drops the other side's lines that had
  * merged cleanly. The next merge then takes them out of the integration branch without a word.
+ * In a rebase the same command drops the branch's own lines.
  */
 
 import { quote } from 'shlex';
@@ -25,6 +26,8 @@ export interface Drop {
   /** Against the file at `taken`, whose blob this is. */
   blob: string;
   edits: Edit[];
+  /** The branch as it was, where the edits are its own and the file was taken from the integration branch. */
+  own?: string;
 }
 
 const COMBINING = /^(commit \(merge\)|merge|pull|rebase)/;
@@ -37,6 +40,10 @@ function onResult(edits: Edit[]): Edit[] {
     shift += edit.added - (edit.end - edit.start);
     return { ...edit, start, end: start + edit.added };
   });
+}
+
+async function editsBetween(blobs: Readers['blobs'], pairs: [string, string][]): Promise<Edit[][]> {
+  return (await blobs.compare(pairs)).map(({ hunks = [] }) => editsOf(hunks));
 }
 
 /** `before` and `after` are the branch on both sides of one merge or rebase. */
@@ -53,20 +60,34 @@ async function dropsIn(
     diffTrees(store, fork, before),
     diffTrees(store, taken, after),
   ]);
+  const ownDropIn = async ([path, { before: old, after: own }]: [string, TreeChange]): Promise<
+    Drop[]
+  > => {
+    const landed = theirs.get(path)?.after;
+    if (!old || !own || !landed || result.has(path)) return [];
+    const [ownEdits = [], theirEdits = []] = await editsBetween(blobs, [
+      [old.blob, own.blob],
+      [old.blob, landed.blob],
+    ]);
+    const differing = without(ownEdits, theirEdits);
+    const inConflict = new Set(touching(differing, theirEdits));
+    const edits = differing.filter((edit) => !inConflict.has(edit));
+    // With no conflict to settle, a commit was left out on purpose.
+    return inConflict.size > 0 && edits.length > 0
+      ? [{ path, fork, taken, blob: old.blob, edits, own: before }]
+      : [];
+  };
   const dropIn = async ([path, { before: landed, after: settled }]: [string, TreeChange]): Promise<
     Drop[]
   > => {
     const old = theirs.get(path)?.before;
     if (!old || !landed || !settled) return [];
     const own = mine.get(path)?.after ?? old;
-    const patches = await blobs.compare([
+    const [reverse = [], ownEdits = [], made = []] = await editsBetween(blobs, [
       [landed.blob, old.blob],
       [old.blob, own.blob],
       [landed.blob, settled.blob],
     ]);
-    const [reverse = [], ownEdits = [], made = []] = patches.map(({ hunks = [] }) =>
-      editsOf(hunks),
-    );
     const placed = onResult(reverse);
     const inConflict = new Set(touching(placed, ownEdits));
     const clean = reverse.filter((_, place) => !inConflict.has(placed[place] as Edit));
@@ -74,7 +95,21 @@ async function dropsIn(
     const edits = clean.filter((edit) => !kept.has(edit));
     return edits.length > 0 ? [{ path, fork, taken, blob: landed.blob, edits }] : [];
   };
-  return (await Promise.all(Array.from(result, dropIn))).flat();
+  return (
+    await Promise.all([...Array.from(result, dropIn), ...Array.from(mine, ownDropIn)])
+  ).flat();
+}
+
+function isAlike(a: Edit, b: Edit): boolean {
+  return a.hash === b.hash && a.end - a.start === b.end - b.start;
+}
+
+/** The branch's own lines may since have been put back, and have landed. */
+async function withoutLanded({ store, blobs }: Readers, drop: Drop, tip: string): Promise<Drop> {
+  const landed = drop.own && (await diffTrees(store, drop.fork, tip)).get(drop.path)?.after;
+  if (!landed) return drop;
+  const [made = []] = await editsBetween(blobs, [[drop.blob, landed.blob]]);
+  return { ...drop, edits: without(drop.edits, made) };
 }
 
 export async function readDrops(
@@ -95,31 +130,36 @@ export async function readDrops(
       dropsIn(readers, before, commit, taken),
     );
   });
-  return (await Promise.all(read)).flat();
+  const drops = (await Promise.all(read)).flat();
+  return Promise.all(drops.map((drop) => withoutLanded(readers, drop, tip)));
 }
 
 /** It merges into the file as it is on the disk, and leaves what was in conflict as it was settled. */
-function mergeAgain({ path, fork, taken }: Drop): string {
+function mergeAgain({ path, fork, taken, own = taken }: Drop): string {
   const copy = (commit: string, name: string): string =>
     `git cat-file --filters ${quote(`${shortId(commit)}:${path}`)} >"$t/${name}"`;
   const merge = `git merge-file --ours -- ${quote(path)} "$t/base" "$t/theirs"`;
-  return ['t=$(mktemp -d)', copy(fork, 'base'), copy(taken, 'theirs'), merge].join(' && ');
+  return ['t=$(mktemp -d)', copy(fork, 'base'), copy(own, 'theirs'), merge].join(' && ');
 }
 
 /** The drops that `work` still has. */
 export function stillDropped(root: string, { files }: BranchWork, drops: Drop[]): Mishap[] {
   const mishaps = drops.flatMap((drop): Mishap[] => {
     const { hunks = [], baseBlob } = files.get(drop.path)?.change ?? {};
+    const edits = editsOf(hunks);
     const isDropped = (edit: Edit): boolean =>
-      drop.edits.some(({ start, end, hash }) => {
-        const isInPlace = start === edit.start || baseBlob !== drop.blob;
-        return isInPlace && hash === edit.hash && end - start === edit.end - edit.start;
-      });
-    const lines = editsOf(hunks)
-      .filter(isDropped)
-      .map((edit) => edit.lines);
+      drop.edits.some(
+        (one) => isAlike(one, edit) && (one.start === edit.start || baseBlob !== drop.blob),
+      );
+    const isAbsent = (own: Edit): boolean => !edits.some((edit) => isAlike(own, edit));
+    const lines = (drop.own ? drop.edits.filter(isAbsent) : edits.filter(isDropped)).map(
+      (edit) => edit.lines,
+    );
     if (lines.length === 0) return [];
-    const way = { commit: shortId(drop.taken), command: commandIn(root, mergeAgain(drop)) };
+    const way = {
+      commit: shortId(drop.own ?? drop.taken),
+      command: commandIn(root, mergeAgain(drop)),
+    };
     return [
       {
         path: drop.path,

@@ -97,7 +97,8 @@ export async function readForced(
   const absent = lost.filter(({ mark }) => !here.has(mark)).map(({ id }) => shortId(id));
   const steps = [
     ...(isAhead ? [] : [`git merge --no-edit ${shortId(current)}`]),
-    ...(absent.length > 0 ? [`git cherry-pick ${absent.join(' ')}`] : []),
+    // One at a time: where git refuses several, it leaves them in progress.
+    ...absent.map((commit) => `git cherry-pick ${commit}`),
   ];
   return {
     pushed,
