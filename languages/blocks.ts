@@ -11,7 +11,7 @@ interface Binding {
 }
 
 type Kind = 'file' | 'function' | 'block' | 'class';
-type Call = Pick<Reference, 'called' | 'arguments'>;
+type Call = Pick<Reference, 'called' | 'arguments' | 'isValue'>;
 
 interface Mention {
   block: Block;

@@ -15,10 +15,16 @@ export interface SourceTree {
   read(blob: string): Promise<string | undefined>;
   /** Some of the files that hold one of these words. */
   search(words: string[]): Promise<string[]>;
+  /** The tree of a first-parent ancestor. Undefined where the history is shorter. */
+  earlier(commits: number): Promise<SourceTree | undefined>;
 }
 
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function stemOf(path: string): string {
+  return path.replace(/(?:\.d)?\.[^./]+$/, '');
 }
 
 /** The root is `''`, and a path that leaves it starts with `..`. */

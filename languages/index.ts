@@ -3,19 +3,21 @@
 import { groupBy } from '../shared/collections.js';
 import { noteDefinitions } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
+import { noteLandedBreaks } from './landed.js';
 import { Outlines } from './outlines.js';
 import { Program } from './program.js';
 import { noteMigrations } from './python/migrations.js';
 import { languageOf } from './registry.js';
 import { noteRemovals } from './removals.js';
 import { scopeChanges } from './scope-changes.js';
-import { Facts, type FileFacts, SETTINGS_KEY, type Side } from './side.js';
+import { noteSettings } from './settings.js';
+import { Facts, type FileFacts, type Side } from './side.js';
 import type { WasmLocator } from './syntax.js';
 import { noteUses } from './uses.js';
 
 export { FOLDER, type Listing, type SourceTree } from './files.js';
 export type { FunctionSpan } from './language.js';
-export type { FileFacts } from './side.js';
+export type { FileFacts, Meaning } from './side.js';
 
 /** A changed file's blobs. It lacks one if it was added or deleted. */
 export interface ChangedFile {
@@ -80,12 +82,11 @@ export class SourceReader {
       }
 
       const scopes = await scopeChanges(side);
-      for (const scope of scopes) noteDefinitions(side, scope);
+      for (const scope of scopes) await noteDefinitions(side, scope);
       await noteRemovals(side, scopes, tree);
       await noteUses(side);
-      for (const path of changed.filter(language.isSettings)) {
-        facts.add(path, 'redirected', SETTINGS_KEY);
-      }
+      await noteLandedBreaks(side, scopes, tree);
+      await noteSettings(side, changed.filter(language.isSettings));
     }
     const added = changes.filter(({ before, after }) => !before && after).map(({ path }) => path);
     await noteMigrations(newer, added, facts);

@@ -24,6 +24,10 @@ export interface Definition {
   closed?: boolean;
   /** `export *` and the like do not pass it on. */
   skippedByStar?: boolean;
+  /** An import that may be used as a type, and not as a value. */
+  isTypeOnly?: boolean;
+  /** An import that takes the name which its module declares. `name` is a guess at that. */
+  isNamedByModule?: boolean;
 }
 
 /** A mention of something that no function or block around it declares. */
@@ -38,6 +42,8 @@ export interface Reference {
   binds?: string;
   line: number;
   called?: boolean;
+  /** In a language with imports of types alone: it needs the value. */
+  isValue?: boolean;
   /** Where they can be counted. */
   arguments?: Arguments;
 }
@@ -60,6 +66,8 @@ export interface Outline {
   open: boolean;
   /** It does not belong to the module that its path suggests, but to this variant of it. */
   variant?: string;
+  /** The name that it declares for its module. */
+  moduleName?: string;
   references: Reference[];
   functions: FunctionSpan[];
 }
@@ -67,7 +75,7 @@ export interface Outline {
 export interface Language {
   /** The grammar is `tree-sitter-NAME.wasm`. */
   grammarOf(path: string): string;
-  /** Whether an error in the tree is valid code that the grammar does not know. */
+  /** Whether an error in the tree leaves the file's definitions certain. */
   tolerates?(error: Syntax): boolean;
   outline(root: Syntax, path: string): Outline;
   /** Whether a file sees its module's exports without importing them. */
@@ -78,10 +86,16 @@ export interface Language {
   isBuiltin(name: string): boolean;
   /** Whether the file has a say in where imports lead. */
   isSettings(path: string): boolean;
+  /** The part of such a file that does. */
+  routesIn(text: string): unknown;
   /** A module's id is a path that stays the same for as long as its imports would. */
   moduleOf(path: string): string;
   /** Undefined if there is no such module. */
   filesOf(files: Files, module: string): Promise<string[] | undefined>;
+  /** Whether a file that is not among those, such as data or another platform's, may answer for it. */
+  hasStandIn?(files: Files, module: string): Promise<boolean>;
+  /** The file's `stemOf`, for an import that can mean no other file of its module. */
+  stemNamedBy?(importer: string, specifier: string): string | undefined;
   /** The modules that an import may mean, likeliest first. They need not exist. */
   candidates(files: Files, importer: string, specifier: string): Promise<string[]>;
 }

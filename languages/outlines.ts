@@ -2,6 +2,7 @@
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../shared/limits.js';
+import { forgetArgumentsAt } from './errors.js';
 import { nameOf } from './files.js';
 import type { Language, Outline } from './language.js';
 import { Parsers, type WasmLocator } from './syntax.js';
@@ -60,13 +61,14 @@ export class Outlines {
     const lines = text.split('\n');
     if (!isWrittenByHand(text, lines.length)) return undefined;
     const parsed = await this.parsers.parse(language.grammarOf(path), text);
-    const errors = parsed?.errors.filter((error) => !language.tolerates?.(error)) ?? [];
-    return (
-      parsed && {
-        ...language.outline(parsed.root, path),
-        errors: errors.map(({ line, lastLine }) => lastLine - line + 1).join(),
-        lines: Uint32Array.from(lines, (line) => crc32(line.trim())),
-      }
-    );
+    if (!parsed) return undefined;
+    const outline = language.outline(parsed.root, path);
+    forgetArgumentsAt(parsed.errors, outline);
+    const errors = parsed.errors.filter((error) => !language.tolerates?.(error));
+    return {
+      ...outline,
+      errors: errors.map(({ line, lastLine }) => lastLine - line + 1).join(),
+      lines: Uint32Array.from(lines, (line) => crc32(line.trim())),
+    };
   }
 }

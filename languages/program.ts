@@ -1,6 +1,6 @@
 /** One language's scopes in one tree, and what a name in them stands for. */
 import { ensure, groupBy } from '../shared/collections.js';
-import { type Files, joinPath } from './files.js';
+import { type Files, joinPath, stemOf } from './files.js';
 import type { Definition, Language } from './language.js';
 import type { Outlines, ParsedFile } from './outlines.js';
 
@@ -41,6 +41,11 @@ export class Program {
     private readonly outlines: Outlines,
   ) {}
 
+  /** The same language, in another tree. */
+  over(tree: Files): Program {
+    return new Program(this.language, tree, this.outlines);
+  }
+
   file(path: string): Promise<ParsedFile | undefined> {
     return ensure(this.files, path, async () => {
       const blob = await this.tree.blobOf(path);
@@ -67,8 +72,10 @@ export class Program {
   /** The module that an import means, if the repository has it. */
   resolve(importer: string, specifier: string): Promise<string | undefined> {
     return ensure(this.imports, `${importer}\0${specifier}`, async () => {
+      const stem = this.language.stemNamedBy?.(importer, specifier);
       for (const id of await this.language.candidates(this.tree, importer, specifier)) {
-        if (await this.hasModule(id)) return id;
+        const paths = await this.language.filesOf(this.tree, id);
+        if (paths && (stem === undefined || paths.map(stemOf).includes(stem))) return id;
       }
       return undefined;
     });
@@ -76,6 +83,10 @@ export class Program {
 
   async hasModule(id: string): Promise<boolean> {
     return (await this.language.filesOf(this.tree, id.split(VARIANT)[0] ?? id)) !== undefined;
+  }
+
+  async hasStandIn(id: string): Promise<boolean> {
+    return (await this.language.hasStandIn?.(this.tree, id)) === true;
   }
 
   async submodule(module: string, name: string): Promise<string | undefined> {
@@ -122,10 +133,27 @@ export class Program {
     );
   }
 
+  private async moduleNameOf(
+    importer: string,
+    { target }: Definition,
+  ): Promise<string | undefined> {
+    const module = await this.resolve(importer, target?.from ?? '');
+    const paths = module === undefined ? [] : await this.language.filesOf(this.tree, module);
+    for (const path of paths ?? []) {
+      const file = await this.file(path);
+      if (file && file.variant === undefined) return file.moduleName;
+    }
+    return undefined;
+  }
+
   private async fileScope(path: string): Promise<Scope | undefined> {
     const file = await this.file(path);
     if (!file) return undefined;
-    const placed = file.locals.map((definition) => ({ ...definition, path }));
+    const placed: Placed[] = [];
+    for (const definition of file.locals) {
+      const declared = definition.isNamedByModule && (await this.moduleNameOf(path, definition));
+      placed.push({ ...definition, name: declared || definition.name, path });
+    }
     const names = groupBy(placed, ({ name }) => name);
     return { kind: 'file', id: path, paths: [path], names, stars: [], open: false };
   }

@@ -1,10 +1,10 @@
 /** Names and modules that a side removed, and what it did about each. */
 import { groupBy } from '../shared/collections.js';
-import { nameOf, type SourceTree } from './files.js';
-import type { Placed, Scope } from './program.js';
+import { foldersAround, nameOf, type SourceTree, stemOf } from './files.js';
+import type { Scope } from './program.js';
 import { languageOf } from './registry.js';
 import { neighboursOf, type ScopeChange } from './scope-changes.js';
-import { keyOf, type Side } from './side.js';
+import { keyOf, type Side, valueKeyOf } from './side.js';
 import { trace, wordOf } from './trace.js';
 
 interface Gone {
@@ -17,6 +17,11 @@ interface Gone {
   isLocal?: boolean;
   moved: boolean;
   replaced: boolean;
+  /** The definition that took its place. */
+  successor?: string | undefined;
+  typeOnly?: true;
+  /** Other files that its key gives away. */
+  paths?: string[];
 }
 
 /** Names that turned up as definitions or under an alias, with the modules that gained them. */
@@ -63,6 +68,7 @@ async function mayRemain({ after }: Side, scope: Scope, name: string): Promise<b
 
 /** Whether all that the scope holds is known. */
 async function isComplete({ after, unread }: Side, scope: Scope): Promise<boolean> {
+  if (scope.kind === 'module' && (await after.hasStandIn(scope.id))) return false;
   return [...(await after.reachedFrom(scope))].every(
     (one) => one && !one.open && !one.paths.some((path) => unread.has(path)),
   );
@@ -72,13 +78,10 @@ async function goneNames(side: Side, change: ScopeChange, arrivals: Arrivals): P
   const { before, after, paths, gained } = change;
   if (!before || !after) return [];
   const complete = await isComplete(side, after);
-  const places = new Set(
-    gained
-      .filter(({ target }) => target?.from === undefined)
-      .map((one) => [one.path, ...neighboursOf(one, after, before)].join()),
+  const byPlace = groupBy(
+    gained.filter(({ target }) => target?.from === undefined),
+    (one) => [one.path, ...neighboursOf(one, after, before)].join(),
   );
-  const isReplaced = (one: Placed): boolean =>
-    places.has([one.path, ...neighboursOf(one, before, after)].join());
 
   const starsChanged = JSON.stringify(before.stars) !== JSON.stringify(after.stars);
   const sources = starsChanged ? [...(await side.before.reachedFrom(before))] : [before];
@@ -88,6 +91,11 @@ async function goneNames(side: Side, change: ScopeChange, arrivals: Arrivals): P
     const [definition] = (await side.before.find(before, name))?.definitions ?? [];
     if (!definition || (await mayRemain(side, after, name))) continue;
     const imported = definition.target?.from !== undefined;
+    const inItsPlace = byPlace.get(
+      [definition.path, ...neighboursOf(definition, before, after)].join(),
+    );
+    const [successor, second] =
+      inItsPlace?.filter((one) => one.name.includes('.') === name.includes('.')) ?? [];
     gone.push({
       path: paths.includes(definition.path) ? definition.path : (paths[0] ?? ''),
       key: keyOf(change, name),
@@ -101,10 +109,63 @@ async function goneNames(side: Side, change: ScopeChange, arrivals: Arrivals): P
         (arrivals.get(name) ?? []).some(
           ({ module }) => module !== side.after.language.moduleOf(definition.path),
         ),
-      replaced: isReplaced(definition),
+      replaced: inItsPlace !== undefined,
+      successor: second ? undefined : successor?.name,
     });
   }
   return gone;
+}
+
+/** Imports that now give a type alone. */
+function goneValues(change: ScopeChange): Gone[] {
+  const { before, after } = change;
+  return [...(after?.names ?? [])].flatMap(([name, [definition]]): Gone[] => {
+    if (!definition?.isTypeOnly || before?.names.get(name)?.[0]?.isTypeOnly !== false) return [];
+    const [path, key] = [definition.path, valueKeyOf(keyOf(change, name))];
+    return [{ path, key, symbol: name, word: name, moved: false, replaced: true, typeOnly: true }];
+  });
+}
+
+/** Files of a module that remains, to which an import that names the very file no longer leads. */
+function goneFiles({ before, after, paths }: ScopeChange): Gone[] {
+  const stems = new Set(after?.paths.map(stemOf));
+  return paths
+    .filter((path) => before?.paths.includes(path) && !stems.has(stemOf(path)))
+    .map((path) => {
+      const key = keyOf({ kind: 'file', id: stemOf(path) });
+      return { path, key, symbol: path, word: wordOf(path), moved: false, replaced: true };
+    });
+}
+
+/** A moved name, in the modules of the folders around it that passed it on by a star and no longer do. */
+async function goneFromIndexes(side: Side, { id }: ScopeChange, gone: Gone): Promise<Gone[]> {
+  const found: Gone[] = [];
+  for (const folder of foldersAround(id)) {
+    const [before, after] = [await side.before.module(folder), await side.after.module(folder)];
+    if (folder === id || !before?.stars.length || !after) continue;
+    const source = (await side.before.find(before, gone.symbol))?.scopes.at(-1);
+    if (source?.id !== id || (await mayRemain(side, after, gone.symbol))) continue;
+    if (await isComplete(side, after))
+      found.push({ ...gone, key: keyOf(after, gone.symbol), paths: after.paths });
+  }
+  return found;
+}
+
+async function goneIn(
+  side: Side,
+  change: ScopeChange,
+  changes: ScopeChange[],
+  arrivals: Arrivals,
+): Promise<Gone[]> {
+  const { kind, id, before, after } = change;
+  const gone = await goneNames(side, change, arrivals);
+  if (kind === 'file') return [...gone, ...goneValues(change)];
+  if (!before || (await side.after.hasStandIn(id))) return gone;
+  if (!after) return [goneModule(change, before, changes)];
+  for (const one of gone.filter(({ moved }) => moved)) {
+    gone.push(...(await goneFromIndexes(side, change, one)));
+  }
+  return side.after.language.stemNamedBy ? [...gone, ...goneFiles(change)] : gone;
 }
 
 /** The words of `gone` at which a reference in the side's own tree leads nowhere. */
@@ -133,24 +194,35 @@ export async function noteRemovals(
 ): Promise<void> {
   const arrivals = arrivalsIn(changes);
   const gone: Gone[] = [];
-  for (const change of changes) {
-    const { kind, before, after } = change;
-    if (kind === 'module' && before && !after) gone.push(goneModule(change, before, changes));
-    else gone.push(...(await goneNames(side, change, arrivals)));
-  }
+  for (const change of changes) gone.push(...(await goneIn(side, change, changes, arrivals)));
 
   const dangling = await danglingAmong(
     side,
     tree,
     gone.filter(({ replaced, moved }) => moved || !replaced),
   );
-  for (const { path, key, symbol, word, moved, replaced } of gone) {
+  for (const {
+    path,
+    key,
+    symbol,
+    word,
+    moved,
+    replaced,
+    successor,
+    typeOnly,
+    paths = [],
+  } of gone) {
     const removal = {
       key,
       moved: moved || undefined,
       replaced: (replaced && !moved) || undefined,
       stillUsed: dangling.has(word) || undefined,
+      typeOnly,
     };
-    side.facts.add(path, 'removed', removal, { symbol, paths: [] });
+    side.facts.add(path, 'removed', removal, {
+      symbol,
+      paths,
+      successor: moved ? undefined : successor,
+    });
   }
 }

@@ -24,6 +24,10 @@ export interface Meaning {
   symbol: string;
   /** The files that the key gives away to someone who guesses it. */
   paths: string[];
+  /** The name of the definition that took its place. */
+  successor?: string | undefined;
+  /** A function's parameters and results as written, before and after. */
+  signatures?: [string, string] | undefined;
 }
 
 export interface FileFacts {
@@ -48,6 +52,11 @@ function hash(key: string): string {
 
 export function keyOf({ kind, id }: ScopeId, name = ''): string {
   return `${kind}\0${id}\0${name}`;
+}
+
+/** Stands for the value that an import gives, apart from its type. */
+export function valueKeyOf(key: string): string {
+  return `${key}\0as a value`;
 }
 
 type Lists = Required<Omit<Names, 'unread'>>;

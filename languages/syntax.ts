@@ -38,6 +38,11 @@ export class Syntax {
     return this.source.text.slice(0, this.start);
   }
 
+  /** Outermost first. */
+  get ancestors(): Syntax[] {
+    return this.parent ? [...this.parent.ancestors, this.parent] : [];
+  }
+
   get(field: string): Syntax | undefined {
     return this.children.find((child) => child.field === field);
   }
@@ -91,7 +96,8 @@ function copyTree(cursor: TreeCursor, source: Source, hasError: boolean): Parsed
   while (more) {
     const parent = parents.at(-1) ?? root;
     const type = cursor.nodeType;
-    if (hasError && (type === 'ERROR' || cursor.nodeIsMissing)) errors.push(nodeHere(type));
+    if (hasError && (type === 'ERROR' || cursor.nodeIsMissing))
+      errors.push(Object.assign(nodeHere(type), { parent }));
     if (!cursor.nodeIsNamed) parent.tokens.push(type);
     else if (type !== 'comment') {
       const node = nodeHere(type);

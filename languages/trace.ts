@@ -1,5 +1,5 @@
 /** Follows one reference through scopes and imports to everything that it depends on. */
-import type { Reference } from './language.js';
+import type { Definition, Reference } from './language.js';
 import type { Found, Program } from './program.js';
 
 export interface Trace {
@@ -13,6 +13,8 @@ export interface Trace {
   end?: Found;
   /** The word at which it led nowhere. */
   missing?: string;
+  /** The module or the type that lacked that word, unless it was the first. */
+  soughtIn?: string | Found;
 }
 
 /** A module's id, or definitions that are no alias. */
@@ -66,7 +68,9 @@ export async function trace(program: Program, path: string, reference: Reference
   if (from === undefined) {
     const head = names.shift() ?? '';
     result.head = await program.findInFile(path, head);
-    if (!result.head) return { ...result, missing: head };
+    const needsValue = reference.isValue && member === undefined;
+    const gives = ({ isTypeOnly }: Definition): boolean => !(needsValue && isTypeOnly);
+    if (!result.head?.definitions.some(gives)) return { ...result, missing: head };
     place = await behindAliases(program, result.head);
   } else {
     place = await program.resolve(path, from);
@@ -78,7 +82,7 @@ export async function trace(program: Program, path: string, reference: Reference
     if (place === undefined) return result;
     const next: Place =
       typeof place === 'string' ? await inModule(program, place, name) : memberOf(place, name);
-    if (next === undefined) return { ...result, missing: name };
+    if (next === undefined) return { ...result, missing: name, soughtIn: place };
     if (typeof next === 'string') result.modules.push(next);
     else result.named.push(next);
     place = await behindAliases(program, next);

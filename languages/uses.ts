@@ -5,7 +5,7 @@ import { signaturesOf, targetsOf } from './definitions.js';
 import type { Reference } from './language.js';
 import type { ParsedFile } from './outlines.js';
 import type { Found } from './program.js';
-import { keyOf, type Meaning, SETTINGS_KEY, type Side } from './side.js';
+import { keyOf, type Meaning, SETTINGS_KEY, type Side, valueKeyOf } from './side.js';
 import { trace } from './trace.js';
 
 /** Somewhat below git's half, since git weighs bytes and this counts lines. */
@@ -27,7 +27,7 @@ function added(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
 const compared = new WeakMap<ParsedFile, { older?: ParsedFile; references: Reference[] }>();
 
 /** The first new one of each kind. Most files are the same from one edit to the next. */
-function newReferences(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
+export function newReferences(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
   if (compared.get(file)?.older !== older) compared.delete(file);
   return ensure(compared, file, () => {
     const kinds = groupBy(added(file, older), ({ line: _line, ...kind }) => JSON.stringify(kind));
@@ -53,12 +53,12 @@ function meaningOf({ name, scopes, definitions }: Found): Meaning {
 }
 
 /** An import is best shown by the line that needs it. */
-function shownAs(reference: Reference, byHead: Map<unknown, Reference[]>): Reference {
+export function shownAs(reference: Reference, byHead: Map<unknown, Reference[]>): Reference {
   const users = reference.binds === undefined ? [] : (byHead.get(reference.binds) ?? []);
   return users.find(({ called }) => called) ?? users[0] ?? reference;
 }
 
-function verbOf({ from, called, names, member }: Reference, isLast: boolean): Use['verb'] {
+export function verbOf({ from, called, names, member }: Reference, isLast: boolean): Use['verb'] {
   if (from !== undefined) return 'imports';
   const isWhole = isLast || (names.length === 1 && member === undefined);
   return called && isWhole ? 'calls' : 'uses';
@@ -82,7 +82,19 @@ async function noteUsesIn(side: Side, path: string, references: Reference[]): Pr
       if (!paths || !isFirst(key)) continue;
       const route = from === undefined || from.startsWith('.') ? through : SETTINGS_KEY;
       const meaning = { symbol: paths.length === 1 ? (paths[0] ?? id) : id, paths };
-      facts.add(path, 'uses', { key, line, verb: 'imports module', through: route }, meaning);
+      const stem = from && before.language.stemNamedBy?.(path, from);
+      const via = stem ? [keyOf({ kind: 'file', id: stem })] : undefined;
+      facts.add(path, 'uses', { key, line, verb: 'imports module', via, through: route }, meaning);
+    }
+
+    const needsValue = reference.isValue && reference.member === undefined;
+    if (oldHead?.definitions[0]?.isTypeOnly === false && needsValue) {
+      const use = {
+        key: valueKeyOf(keysOf(oldHead)[0] ?? ''),
+        line,
+        verb: verbOf(reference, false),
+      };
+      if (isFirst(use.key)) facts.add(path, 'uses', use, meaningOf(oldHead));
     }
 
     const shown = shownAs(reference, byHead);

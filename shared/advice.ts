@@ -27,6 +27,7 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   moved: 'one side moves a name that the other has begun to use from its old place',
   signature: 'one side changes the parameters of a function that the other has begun to call',
   duplicate: 'both add one name to one scope',
+  'type-only': 'one side imports only the type of what the other has begun to use as a value',
   'both-added': 'both add this file',
   'edit-against-delete': 'one edits the file and the other deletes it',
   binary: 'a binary file, which git cannot merge',
@@ -160,7 +161,7 @@ function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
   if (upstream)
     return `Commit, fetch, merge that branch, and bring the two into line before you push. ${IF_NAMESAKE}`;
   if (against === 'integration')
-    return 'Commit, fetch, then rebase or merge, and bring the two into line.';
+    return 'Commit, fetch, rebase or merge if you have not, and bring the two into line.';
   if (reason === 'duplicate') return 'Give yours another name, or tell your user.';
   if (actor !== 0)
     return 'Avoid more uses of it, and tell your user: this one must change at the merge.';

@@ -22,7 +22,7 @@ export function compareKinds(a: OverlapKind, b: OverlapKind): number {
 /** First and last line, counted from 1. */
 export type LineSpan = [first: number, last: number];
 
-export type BreakReason = 'removed' | 'moved' | 'signature' | 'duplicate';
+export type BreakReason = 'removed' | 'moved' | 'signature' | 'duplicate' | 'type-only';
 
 /** A reference, on the side that is not the actor, that would not compile after a merge. */
 export interface BrokenName {

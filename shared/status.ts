@@ -57,8 +57,11 @@ export interface FindingStatus {
   /** The index of the side that `reason` is about, and the name that it gave the file. */
   actor?: 0 | 1;
   renamedTo?: ShownPath;
-  /** For `breaks`, where the actor has the definition: the name, if the reader is one of the sides. */
+  /** For `breaks`, where the actor has the definition: the name, unless the reader is a third party to a teammate's work. */
   symbol?: string;
+  /** Where this machine has the actor's source: the name that took its place, or its old and new signature. */
+  successor?: string;
+  signatures?: [string, string];
   /** What the other side does with it, and how many more names break between the two files. */
   verb?: BrokenName['verb'];
   more?: number;

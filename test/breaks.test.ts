@@ -36,7 +36,7 @@ test('both sides hear of a rename against a new call, and a third learns no name
     'BREAKS "src/api.ts" line 3 calls parseToken, which ana (claude, "fix-login") removed from "src/auth.ts".',
   );
   expect(await ana.session.prompt()).toContain(
-    'BREAKS "src/auth.ts": in the work of bo (claude, "api"), "src/api.ts" line 3 calls parseToken, which you removed from "src/auth.ts".',
+    'BREAKS "src/auth.ts": in the work of bo (claude, "api"), "src/api.ts" line 3 calls parseToken, which you replaced with readToken in "src/auth.ts".',
   );
 
   const why = await bo.machine.call('why', { cwd: bo.repo.root, path: 'src/api.ts' });
@@ -121,8 +121,38 @@ test('it follows the work to a pushed branch and on to main', async () => {
   bo.repo.git('fetch', '-q');
   await expect.poll(sources).toEqual(['breaks parseToken integration']);
   const told = await bo.session.prompt();
-  expect(told).toContain('which the integration branch ("main") removed from');
+  expect(told).toContain('which the integration branch ("main") replaced with readToken in');
   expect(told).not.toContain('CLEARED');
+
+  await bo.session.shell('git merge -q origin/main');
+  expect(await sources()).toEqual(['breaks parseToken integration']);
+  expect(await bo.session.prompt()).toBe('');
+  bo.repo.commit();
+  await bo.machine.restart();
+  expect((await check(bo)).findings).toMatchObject([{ kind: 'breaks', symbol: 'parseToken' }]);
+  await bo.session.edit('src/api.ts', CALLER.replaceAll('parseToken', 'readToken'));
+  await settle(bo);
+  expect(await bo.session.prompt()).toContain('CLEARED "src/api.ts"');
+});
+
+test('a break between two pushed branches names its symbol and both signatures', async () => {
+  const { ana, bo } = await useLocalPair(FILES);
+  await ana.machine.call('pause', { paused: true });
+  const narrowed = AUTH.replace('(text: string)', '(\n  text: string,\n  key: string\n): string');
+  for (const [branch, path, text] of [
+    ['narrow', 'src/auth.ts', narrowed],
+    ['call', 'src/api.ts', CALLER],
+  ]) {
+    ana.repo.git('switch', '-qc', branch, 'main');
+    ana.repo.write(path, text);
+    ana.repo.commit();
+    ana.repo.git('push', '-q', 'origin', branch);
+  }
+  bo.repo.git('fetch', '-q');
+  const signatures = ['(text: string)', '(text: string, key: string): string'];
+  await expect
+    .poll(async () => (await status(bo)).forecast)
+    .toMatchObject([{ reason: 'signature', symbol: 'parseToken', signatures }]);
 });
 
 test('stacked branches are compared from the commit that they share', async () => {

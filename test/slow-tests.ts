@@ -1,8 +1,8 @@
 /** What `npm test` leaves to `npm run test:all`. `.ci/run` fails if a test runs in both, or in neither. */
 
-/** Installs, real agents and long walks. */
+/** Installs, compilers, real agents and long walks. */
 export const SLOW_FILES = [
-  'test/{install,upgrading}.test.ts',
+  'test/{compilers,install,upgrading}.test.ts',
   'test/{clients,walk,simulation}/*.test.ts',
 ];
 

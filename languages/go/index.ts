@@ -1,4 +1,5 @@
 import { parentOf } from '../../shared/paths.js';
+import { isContained } from '../errors.js';
 import { type Files, FOLDER, foldersAround, joinPath, nameOf } from '../files.js';
 import type { Language } from '../language.js';
 import { outline } from './outline.js';
@@ -54,11 +55,14 @@ async function candidates(files: Files, importer: string, specifier: string): Pr
 
 export const go: Language = {
   grammarOf: () => 'go',
+  tolerates: (error) =>
+    isContained(error, ({ type }, [inner]) => inner?.type === 'block' || type === 'var_spec'),
   outline,
   seesOwnModule: true,
   hasSubmodules: false,
   isBuiltin: (name) => PREDECLARED.has(name),
   isSettings: (path) => ['go.mod', 'go.work'].includes(nameOf(path)),
+  routesIn: (text) => [text.match(/^module\s.*/gm), text.match(LOCAL_FOLDER)],
   moduleOf: parentOf,
   filesOf,
   candidates,

@@ -18,7 +18,7 @@ function specsIn(node: Syntax): Syntax[] {
   );
 }
 
-/** By convention the path's last element, less a version or a `go-`. A wrong guess matches nothing. */
+/** By convention the path's last element, less a version or a `go-`. One in the repository is read instead. */
 function packageNameOf(path: string): string {
   return nameOf(path.replace(/[/.]v\d+$/, '')).replace(/^go-|[-.]go$/, '');
 }
@@ -29,7 +29,13 @@ function addImport({ locals, references }: Outline, spec: Syntax): void {
   const name = spec.get('name')?.text ?? packageNameOf(from);
   references.push({ from, names: [], line });
   if (name !== '_' && name !== '.')
-    locals.push({ name, line, target: { from }, exclusiveIn: ['import'] });
+    locals.push({
+      name,
+      line,
+      target: { from },
+      exclusiveIn: ['import'],
+      isNamedByModule: !spec.get('name'),
+    });
 }
 
 function typeWithMembers(spec: Syntax): Definition[] {
@@ -89,6 +95,7 @@ export function outline(root: Syntax, path: string): Outline {
       .map((definition) => ({ ...definition, exclusiveIn })),
     stars: [],
     open: false,
+    moduleName: clause?.children[0]?.text,
     references: [],
     functions: root.children
       .filter((node) => node.get('body'))

@@ -2,6 +2,7 @@ import { parentOf } from '../../shared/paths.js';
 import { type Files, foldersAround, joinPath, nameOf } from '../files.js';
 import type { Language } from '../language.js';
 import { outline } from './outline.js';
+import { STANDARD_MODULES } from './standard-library.js';
 
 const BUILTINS = new Set(
   `abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile
@@ -49,6 +50,8 @@ async function candidates(files: Files, importer: string, specifier: string): Pr
   const dots = specifier.search(/[^.]|$/);
   const path = specifier.slice(dots).replaceAll('.', '/');
   if (dots > 0) return [joinPath(importer, '../'.repeat(dots), path)];
+  // Whether a file of that name comes first depends on how the program is started.
+  if (STANDARD_MODULES.has(path.split('/')[0] ?? '')) return [];
   const own = python.moduleOf(importer);
   const found = (await rootsOf(files, importer)).map((root) => joinPath(root, path));
   // A file that imports its own name means a library of that name.
@@ -62,6 +65,7 @@ export const python: Language = {
   hasSubmodules: true,
   isBuiltin: (name) => BUILTINS.has(name) || BUILTIN_ERRORS.has(name),
   isSettings: (path) => ['pyproject.toml', 'setup.cfg', 'setup.py'].includes(nameOf(path)),
+  routesIn: (text) => text.match(/^.*(?:package|where|pythonpath|sources|src).*$/gm),
   moduleOf: (path) => path.replace(/\.pyi?$/, '').replace(/(?:^|\/)__init__$/, ''),
   filesOf,
   candidates,

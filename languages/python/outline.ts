@@ -191,7 +191,7 @@ class Walk {
   }
 }
 
-export function outline(root: Syntax): Outline {
+export function outline(root: Syntax, path: string): Outline {
   const walk = new Walk();
   const file = new Block();
   walk.visit(root, { block: file, globals: new Set() });
@@ -202,6 +202,8 @@ export function outline(root: Syntax): Outline {
   for (const definition of exports) {
     const { name } = definition;
     definition.skippedByStar = listed ? !listed.has(name) : name.startsWith('_');
+    // A stub repeats what its module defines.
+    if (path.endsWith('.pyi')) definition.exclusiveIn &&= definition.exclusiveIn.map(() => 'stub');
   }
   const open =
     exports.some(({ name }) => name === '__getattr__') ||

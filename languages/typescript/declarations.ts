@@ -6,6 +6,8 @@ import type { Syntax } from '../syntax.js';
 import { declaredBy, FUNCTION_VALUES, moduleValue, signatureOf, wordIn } from './nodes.js';
 
 const VALUE = ['value'];
+export const KEY = ['key'];
+const WRAPPERS = new Set(['as_expression', 'satisfies_expression', 'parenthesized_expression']);
 const OVERLOADS = new Set(['function_signature', 'method_signature', 'abstract_method_signature']);
 /** Every object has these, whatever its class says. */
 const INHERITED = new Set(Object.getOwnPropertyNames(Object.prototype));
@@ -73,6 +75,19 @@ function requiredAs(name: Syntax, declarator: Syntax): Target | undefined {
   return { from, name: wordIn(property.get('key') ?? property) };
 }
 
+/** The keys of an object literal and of those inside it, none of which TypeScript takes twice. */
+export function keysOf(value: Syntax | undefined, owner: string): Definition[] {
+  if (value && WRAPPERS.has(value.type)) return keysOf(value.children[0], owner);
+  return (value?.type === 'object' ? value.children : []).flatMap((member) => {
+    const plain = member.type === 'shorthand_property_identifier' ? member : member.get('key');
+    const key = isMethod(member) ? member.get('name') : plain;
+    if (!key || key.type === 'computed_property_name') return [];
+    // A dot in a key is not the one between a member and its owner.
+    const name = `${owner}.${wordIn(key).replaceAll('.', '\u00b7')}`;
+    return [{ name, line: key.line, exclusiveIn: KEY }, ...keysOf(member.get('value'), name)];
+  });
+}
+
 function variablesOf(declaration: Syntax): Definition[] {
   return declaration.children.flatMap((declarator) => {
     const value = declarator.get('value');
@@ -81,13 +96,15 @@ function variablesOf(declaration: Syntax): Definition[] {
       FUNCTION_VALUES.has(value.type) &&
       !declarator.get('type') &&
       declaration.tokens[0] === 'const';
-    return declaredBy(declarator.get('name')).map((name) => ({
+    const pattern = declarator.get('name');
+    const variables = declaredBy(pattern).map((name) => ({
       name: name.text,
       line: name.line,
       target: requiredAs(name, declarator),
       signatures: isFunction ? [signatureOf(value)] : undefined,
       exclusiveIn: declaration.type === 'lexical_declaration' ? VALUE : [],
     }));
+    return [...variables, ...(pattern?.type === 'identifier' ? keysOf(value, pattern.text) : [])];
   });
 }
 

@@ -1,9 +1,13 @@
 import globals from 'globals';
+import { parse } from 'jsonc-parser';
 import { extensionOf } from '../../shared/names/languages.js';
+import { isContained } from '../errors.js';
 import { nameOf } from '../files.js';
 import type { Language } from '../language.js';
-import { candidates, filesOf, moduleOf } from './modules.js';
+import type { Syntax } from '../syntax.js';
+import { candidates, filesOf, hasStandIn, moduleOf, stemNamedBy } from './modules.js';
 import { outline } from './outline.js';
+import { asSettings } from './settings.js';
 
 /** A project may run anywhere, so what any common host defines may be there. */
 const BUILTINS = new Set([
@@ -14,17 +18,41 @@ const BUILTINS = new Set([
   ...['React', 'JSX', 'NodeJS', 'Awaited', 'Omit', 'Partial', 'Pick', 'Record', 'Required'],
 ]);
 
+/** These list names, or say how a function is called. */
+const LISTS = new Set(['formal_parameters', 'object', 'object_pattern', 'class_body']);
+const STATEMENTS = new Set(['lexical_declaration', 'variable_declaration', 'expression_statement']);
+
+function definesNothing({ type }: Syntax, below: Syntax[]): boolean {
+  if (below[0]?.type === 'statement_block') return true;
+  return STATEMENTS.has(type) && !below.some((node) => LISTS.has(node.type));
+}
+
+/** The fields of `package.json` and `tsconfig.json`, with the latter's `compilerOptions`. */
+const ROUTES = [
+  ...['name', 'workspaces', 'exports', 'imports', 'source', 'types', 'module', 'main'],
+  ...['extends', 'references', 'baseUrl', 'paths', 'rootDirs', 'moduleSuffixes'],
+];
+
+function routesIn(text: string): unknown {
+  const settings = asSettings(parse(text));
+  const options = asSettings(settings.compilerOptions);
+  return ROUTES.map((field) => settings[field] ?? options[field]);
+}
+
 export const typescript: Language = {
   // The two differ only in whether `<T>` starts a cast or an element, and JavaScript has no casts.
   grammarOf: (path) => (/^[cm]?ts$/.test(extensionOf(path)) ? 'typescript' : 'tsx'),
-  // As in `export type * from`.
-  tolerates: (error) => error.text === 'type',
+  // The first is as in `export type * from`.
+  tolerates: (error) => error.text === 'type' || isContained(error, definesNothing),
   outline,
   seesOwnModule: false,
   hasSubmodules: false,
   isBuiltin: (name) => BUILTINS.has(name),
   isSettings: (path) => /^(?:package|[jt]sconfig.*)\.json$/.test(nameOf(path)),
+  routesIn,
   moduleOf,
   filesOf,
+  hasStandIn,
+  stemNamedBy,
   candidates,
 };

@@ -8,6 +8,7 @@ import {
   declaredType,
   dottedName,
   FUNCTION_VALUES,
+  isValue,
   loadedBy,
   moduleValue,
   wordIn,
@@ -55,7 +56,7 @@ export class Mentions {
 
   private visit(node: Syntax, block: Block): void {
     const names = dottedName(node);
-    if (names) block.mention(node, names);
+    if (names) block.mention(node, names, { isValue: isValue(node) });
     else if (FUNCTIONS.has(node.type) || CLASSES.has(node.type) || DECLARATIONS.has(node.type))
       this.visitDeclaration(node, block);
     else this.visitOther(node, BLOCKS.has(node.type) ? block.inner('block') : block);
@@ -168,7 +169,7 @@ export class Mentions {
     const callee = call.get('function') ?? call.get('constructor');
     const names = dottedName(callee);
     if (!callee || !names) return call.children;
-    block.mention(callee, names, { called: true, arguments: argumentsOf(call) });
+    block.mention(callee, names, { called: true, arguments: argumentsOf(call), isValue: true });
     return call.children.filter((child) => child !== callee);
   }
 

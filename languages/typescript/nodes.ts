@@ -5,6 +5,11 @@ import type { Syntax } from '../syntax.js';
 const NAMES = new Set(['identifier', 'type_identifier', 'shorthand_property_identifier', 'this']);
 const DOTTED = new Set(['member_expression', 'nested_identifier', 'nested_type_identifier']);
 
+const TAKE_TYPES = new Set([
+  ...['type_query', 'export_specifier', 'computed_property_name'],
+  ...['import_alias', 'ambient_declaration'],
+]);
+
 export const FUNCTION_VALUES = new Set([
   'arrow_function',
   'function_expression',
@@ -18,6 +23,16 @@ export function dottedName(node: Syntax | undefined): string[] | undefined {
   if (!DOTTED.has(node.type)) return undefined;
   const [owner, last] = [dottedName(node.children[0]), node.children.at(-1)];
   return owner && last && [...owner, last.text];
+}
+
+/** Whether a dotted name needs a value, where an import of its type alone would not do. */
+export function isValue(node: Syntax): boolean {
+  if (node.type.endsWith('type_identifier') || node.parent?.type === 'export_statement')
+    return false;
+  for (let around = node.parent; around; around = around.parent) {
+    if (TAKE_TYPES.has(around.type)) return false;
+  }
+  return true;
 }
 
 /** A string's content, or an identifier. */

@@ -3,7 +3,7 @@ import { coveredLanguageOf } from '../../shared/names/languages.js';
 import type { Definition, Outline } from '../language.js';
 import type { Syntax } from '../syntax.js';
 import { addCommonExports } from './commonjs.js';
-import { definitionsOf } from './declarations.js';
+import { definitionsOf, KEY, keysOf } from './declarations.js';
 import { Mentions } from './mentions.js';
 import { FUNCTION_VALUES, signatureOf, wordIn } from './nodes.js';
 
@@ -15,12 +15,13 @@ function addImport(outline: Outline, statement: Syntax): void {
   const bind = (local: Syntax | undefined, name?: string, typeOnly = false): void => {
     if (!local) return;
     const { text, line } = local;
-    const space = typeOnly || statement.tokens.includes('type') ? 'type' : 'value';
+    const isTypeOnly = typeOnly || statement.tokens.includes('type');
     outline.locals.push({
       name: text,
       line,
       target: { from, name },
-      exclusiveIn: ['import', space],
+      exclusiveIn: ['import', isTypeOnly ? 'type' : 'value'],
+      isTypeOnly,
     });
     if (name !== undefined) outline.references.push({ from, names: [name], line, binds: text });
   };
@@ -67,7 +68,10 @@ function addExport(outline: Outline, statement: Syntax): void {
   if (value?.type === 'identifier') add('default', { target: { name: value.text } });
   else if (value && FUNCTION_VALUES.has(value.type))
     add('default', { signatures: [signatureOf(value)] });
-  else if (value) add('default', {});
+  else if (value) {
+    add('default', {});
+    outline.exports.push(...keysOf(value, 'default'));
+  }
 }
 
 /** Callers do not see the body that follows a function's overloads. */
@@ -101,12 +105,13 @@ export function outline(root: Syntax, path: string): Outline {
   addCommonExports(result, root, mentioned);
   result.references = [...result.references, ...mentioned];
 
-  // JavaScript takes any number of arguments, and an object gets members by assignment.
+  // JavaScript takes any number of arguments and a key twice, and an object gets members by assignment.
   if (coveredLanguageOf(path) === 'JavaScript') {
     for (const reference of result.references) reference.arguments = undefined;
     for (const definition of [...result.locals, ...result.exports]) {
       definition.signatures = undefined;
       definition.closed = false;
+      if (definition.exclusiveIn === KEY) definition.exclusiveIn = [];
     }
   }
   return result;

@@ -10,7 +10,8 @@ async function expand(files: Files, folder: string, segments: string[]): Promise
   const [segment, ...rest] = segments;
   if (segment === undefined) return [folder];
   if (!segment.includes('*')) return expand(files, joinPath(folder, segment), rest);
-  const found: string[] = [];
+  // `**` also stands for no folder at all.
+  const found = segment === '**' ? await expand(files, folder, rest) : [];
   for (const [name, blob] of await files.list(folder)) {
     if (blob !== FOLDER || !name.startsWith(segment.slice(0, segment.indexOf('*')))) continue;
     const inner = joinPath(folder, name);

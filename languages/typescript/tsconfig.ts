@@ -4,6 +4,7 @@ import { asSettings, mapped, readSettings, type Settings, stringsIn } from './se
 
 interface Options {
   baseUrl?: string;
+  moduleSuffixes?: string[];
   /** With the folder of the file that set them. */
   paths?: { patterns: Settings; folder: string };
 }
@@ -22,10 +23,24 @@ async function optionsOf(files: Files, path: string, seen = new Set<string>()): 
     const file = joinPath(folder, other.endsWith('.json') ? other : `${other}.json`);
     Object.assign(options, await optionsOf(files, file, seen));
   }
-  const { baseUrl, paths } = asSettings(settings.compilerOptions);
+  const { baseUrl, paths, moduleSuffixes } = asSettings(settings.compilerOptions);
+  if (moduleSuffixes) options.moduleSuffixes = stringsIn(moduleSuffixes);
   if (typeof baseUrl === 'string') options.baseUrl = joinPath(folder, baseUrl);
   if (paths) options.paths = { patterns: asSettings(paths), folder };
   return options;
+}
+
+/** Those of the nearest project. */
+export function optionsAround(files: Files, path: string): Promise<Options> {
+  return files.once(`tsconfig ${parentOf(path)}`, async () => {
+    const [nearest] = await files.existing(
+      foldersAround(path).flatMap((folder) => [
+        joinPath(folder, 'tsconfig.json'),
+        joinPath(folder, 'jsconfig.json'),
+      ]),
+    );
+    return nearest === undefined ? {} : optionsOf(files, nearest);
+  });
 }
 
 export async function tsconfigTargets(
@@ -33,18 +48,7 @@ export async function tsconfigTargets(
   importer: string,
   specifier: string,
 ): Promise<string[]> {
-  const { baseUrl, paths } = await files.once(
-    `tsconfig ${parentOf(importer)}`,
-    async (): Promise<Options> => {
-      const [nearest] = await files.existing(
-        foldersAround(importer).flatMap((folder) => [
-          joinPath(folder, 'tsconfig.json'),
-          joinPath(folder, 'jsconfig.json'),
-        ]),
-      );
-      return nearest === undefined ? {} : optionsOf(files, nearest);
-    },
-  );
+  const { baseUrl, paths } = await optionsAround(files, importer);
   const aliased = paths
     ? mapped(paths.patterns, specifier).map((target) => joinPath(baseUrl ?? paths.folder, target))
     : [];

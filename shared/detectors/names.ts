@@ -1,11 +1,11 @@
 /** A new reference on one side, to what the other side has removed, narrowed or defined too. */
-import { ensure } from '../collections.js';
+import { ensure, groupBy } from '../collections.js';
 import { type Edit, editsOf, touching } from '../lines/hunks.js';
 import type { Addition, Call, Names, Use } from '../names/facts.js';
 import { accepts } from '../names/signature.js';
 import { type BrokenName, type Grade, mirrored } from '../overlap-kinds.js';
 import type { Work, WorkFile } from '../work.js';
-import type { Detector, FileInWork } from './detector.js';
+import type { Detector, FileInWork, Judgement } from './detector.js';
 
 const redirections = new WeakMap<Work, Set<string | undefined>>();
 
@@ -20,11 +20,11 @@ function byKey<Fact extends { key: string }>(facts: Fact[] = []): Map<string, Fa
 function brokenUses(uses: Use[], definer: Names): BrokenName[] {
   const removed = byKey(definer.removed);
   return uses.flatMap(({ key, via = [], line, verb }) => {
-    // What moved may have moved to another module behind the same `export *`.
+    // What moved may still be behind the same `export *`. If not, it is removed from that module too.
     const behindStar = via.map((one) => removed.get(one)).find((one) => one && !one.moved);
     const removal = removed.get(key) ?? behindStar;
     if (!removal) return [];
-    const reason = removal.moved ? 'moved' : 'removed';
+    const reason = (removal.typeOnly && 'type-only') ?? (removal.moved ? 'moved' : 'removed');
     return [{ reason, keys: [key, removal.key], line, verb, removal }];
   });
 }
@@ -117,3 +117,17 @@ export const names: Detector = {
   },
   judge,
 };
+
+/** After a rebase the change that breaks the work is in its own base, where no comparison meets it. */
+export function breaksWithBase({ files }: Work): Judgement[] {
+  return [...files.values()].flatMap((file) =>
+    [...groupBy(namesOf(file).landed ?? [], ({ definedIn }) => definedIn)].flatMap(
+      ([path, facts]): Judgement[] => {
+        const grade = gradeOf(
+          facts.map(({ key, reason, line, verb }) => ({ reason, keys: [key], line, verb })),
+        );
+        return grade ? [{ detector: names.name, files: [file, { path }], grade }] : [];
+      },
+    ),
+  );
+}

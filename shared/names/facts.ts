@@ -42,6 +42,8 @@ const removalSchema = z.object({
   replaced: flagSchema,
   /** Its author's own tree still refers to it. */
   stillUsed: flagSchema,
+  /** Only the value is gone: its import now gives a type alone. */
+  typeOnly: flagSchema,
 });
 export type Removal = z.infer<typeof removalSchema>;
 
@@ -69,13 +71,20 @@ const referenceSchema = z.object({
 
 const useSchema = referenceSchema.extend({
   verb: z.enum(['calls', 'uses', 'imports', 'imports module']),
-  /** The same name in each module that `export *` or the like takes it from. */
+  /** The same name in each module that `export *` or the like takes it from, or the very file of a module. */
   via: listOf(keySchema).optional(),
 });
 export type Use = z.infer<typeof useSchema>;
 
 const callSchema = referenceSchema.extend({ arguments: argumentsSchema });
 export type Call = z.infer<typeof callSchema>;
+
+const landedBreakSchema = useSchema.pick({ key: true, line: true }).extend({
+  verb: z.enum([...useSchema.shape.verb.options, 'defines']),
+  reason: z.enum(['removed', 'signature', 'duplicate', 'type-only']),
+  definedIn: z.string().refine(isRepositoryPath),
+});
+export type LandedBreak = z.infer<typeof landedBreakSchema>;
 
 export const namesSchema = z.object({
   removed: listOf(removalSchema).optional(),
@@ -86,6 +95,8 @@ export const namesSchema = z.object({
   /** Only new ones, of what the base already had. */
   uses: listOf(useSchema).optional(),
   calls: listOf(callSchema).optional(),
+  /** New uses and definitions that the base itself breaks, as after a rebase. */
+  landed: listOf(landedBreakSchema).optional(),
   /** For a new migration, the one before it. `takenBy` is another in the same tree that follows that too. */
   follows: listOf(
     z.object({ key: keySchema, takenBy: z.string().refine(isRepositoryPath).optional() }),

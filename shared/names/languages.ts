@@ -44,7 +44,9 @@ export function extensionOf(path: string): string {
 }
 
 export function coveredLanguageOf(path: string): CoveredLanguage | undefined {
-  return byExtension.get(extensionOf(path));
+  const language = byExtension.get(extensionOf(path));
+  // Go builds nothing there, and its tests keep broken code in it on purpose.
+  return language === 'Go' && /(?:^|\/)testdata\//.test(path) ? undefined : language;
 }
 
 export function coverageOf(paths: string[]): Coverage {

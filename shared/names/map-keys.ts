@@ -26,6 +26,7 @@ export function mapKeys(names: Names, map: (key: string) => string): Names {
       between: [map(addition.between[0]), map(addition.between[1])],
     })),
     redirected: names.redirected?.map(map),
+    landed: names.landed?.map(keyed),
     follows: names.follows?.map(keyed),
     uses: names.uses?.map((use) => ({ ...keyed(use), via: use.via?.map(map) })),
     calls: names.calls?.map((call) => ({

@@ -5,7 +5,17 @@ import { counted } from '../text.js';
 type Quote = (text: string) => string;
 export type Break = Pick<
   FindingStatus,
-  'path' | 'otherPath' | 'reason' | 'actor' | 'symbol' | 'verb' | 'more' | 'lines' | 'otherLines'
+  | 'path'
+  | 'otherPath'
+  | 'reason'
+  | 'actor'
+  | 'symbol'
+  | 'successor'
+  | 'signatures'
+  | 'verb'
+  | 'more'
+  | 'lines'
+  | 'otherLines'
 >;
 
 const PLAIN_NAME = /^[\p{L}\p{N}_$#.]{1,80}$/u;
@@ -28,14 +38,19 @@ export function breakSentence(finding: Break, names: [string, string], quote: Qu
     return `${use} imports ${symbol ? quote(symbol) : where}, which ${definer} ${reason}${rest}`;
   }
   const name = symbol ? identifier(symbol, quote) : 'a name';
+  const { successor, signatures } = finding;
+  const how = signatures ? ` from ${quote(signatures[0])} to ${quote(signatures[1])}` : '';
+  const removed = successor ? `replaced with ${identifier(successor, quote)} in` : 'removed from';
   switch (reason) {
+    case 'type-only':
+      return `${use} ${verb} ${name}, whose import ${definer} made type-only${rest}`;
     case 'duplicate':
       return `${use} defines ${name}, which ${definer} also added to ${where}${rest}`;
     case 'signature':
-      return `${use} calls ${name}, whose signature ${definer} changed in ${where}${rest}`;
+      return `${use} calls ${name}, whose signature ${definer} changed${how} in ${where}${rest}`;
     case 'moved':
       return `${use} ${verb} ${name}, which ${definer} moved out of ${where}${rest}`;
     default:
-      return `${use} ${verb} ${name}, which ${definer} removed from ${where}${rest}`;
+      return `${use} ${verb} ${name}, which ${definer} ${removed} ${where}${rest}`;
   }
 }

@@ -1,10 +1,15 @@
 /** Two sides' changes to one base, judged in one process with the real parsers. */
 
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
 import { ensure } from '../../shared/collections.js';
 import { compareWork } from '../../shared/detectors/compare.js';
+import { breaksWithBase } from '../../shared/detectors/names.js';
 import { isSameHash } from '../../shared/lines/hunks.js';
 import type { BrokenName } from '../../shared/overlap-kinds.js';
 import type { Change } from '../../shared/presence.js';
@@ -37,7 +42,7 @@ function blobOf(text: string | null | undefined): string | undefined {
   return blob;
 }
 
-function treeOf(base: Texts): SourceTree {
+function treeOf(base: Texts, parent?: Texts): SourceTree {
   const folders = new Map<string, Map<string, string>>();
   for (const [path, text] of Object.entries(base)) {
     const segments = path.split('/');
@@ -49,6 +54,7 @@ function treeOf(base: Texts): SourceTree {
   return {
     list: async (folder) => folders.get(folder) ?? new Map(),
     read: async (blob) => texts.get(blob),
+    earlier: async (commits) => (parent && commits === 1 ? treeOf(parent) : undefined),
     search: async (words) =>
       Object.keys(base).filter((path) => words.some((word) => base[path]?.includes(word))),
   };
@@ -87,4 +93,53 @@ export async function breaksIn({ base, a, b }: BreakCase): Promise<Verdict[]> {
         paths: files.map(({ path }) => path),
       })),
   );
+}
+
+export function applied(base: Texts, edits: Edits): Texts {
+  const entries = Object.entries({ ...base, ...edits });
+  return Object.fromEntries(
+    entries.filter((entry): entry is [string, string] => entry[1] !== null),
+  );
+}
+
+/** The names that stay broken once `a` has landed and `b` is rebased onto it. */
+export async function breaksAfterRebase({ base, a, b }: BreakCase): Promise<string[]> {
+  const landed = applied(base, a);
+  trees.set(landed, treeOf(landed, base));
+  const symbols = new Map<string, string>();
+  return breaksWithBase(await workOf(landed, b, symbols))
+    .flatMap(({ grade }) => grade.broken ?? [])
+    .map(({ reason, keys }) => `${reason} ${symbols.get(keys[0] ?? '')}`);
+}
+
+export interface LabelledCase extends BreakCase {
+  id: string;
+  lang: string;
+  why: string;
+  breaks: boolean;
+  symbol?: string;
+}
+
+export function casesIn(fixture: string): LabelledCase[] {
+  const text = readFileSync(new URL(`../fixtures/${fixture}`, import.meta.url), 'utf8');
+  return text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
+
+/** The second side's edits on top of the first's, as git merges them. */
+export function rebased({ base, a, b }: BreakCase): Edits {
+  const merged = Object.entries(b).map(([path, text]) => {
+    const other = a[path];
+    if (!text || !other) return [path, text];
+    const folder = mkdtempSync(join(tmpdir(), 'runi-merge-'));
+    const versions = Object.entries({ b: text, base: base[path] ?? '', a: other });
+    for (const [name, content] of versions) writeFileSync(join(folder, name), content);
+    const options = { cwd: folder, env: { PATH: process.env.PATH }, encoding: 'utf8' } as const;
+    const result = execFileSync('git', ['merge-file', '-p', 'b', 'base', 'a'], options);
+    rmSync(folder, { recursive: true });
+    return [path, result];
+  });
+  return Object.fromEntries(merged);
 }

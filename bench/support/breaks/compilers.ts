@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'node:path';
 import ts from 'typescript';
 import { ensure } from '../../../shared/collections.js';
 import { RuniError } from '../../../shared/errors.js';
-import type { Edits, Texts } from '../../../test/support/break-cases.js';
+import { applied, type Edits, type Texts } from '../../../test/support/break-cases.js';
 import { CACHE, cached, type LanguageName } from './corpus.js';
 
 /** Messages without positions, so that those of the unchanged project can be told apart. */
@@ -13,13 +13,6 @@ type Compiler = (base: Texts, versions: Edits[]) => string[][];
 
 const PYTHON_SCRATCH = join(CACHE, 'scratch-python');
 const GO_SCRATCH = join(CACHE, 'scratch-go');
-
-function applied(base: Texts, edits: Edits): Texts {
-  const entries = Object.entries({ ...base, ...edits });
-  return Object.fromEntries(
-    entries.filter((entry): entry is [string, string] => entry[1] !== null),
-  );
-}
 
 /** Each side's edits reach every file that names what they change, so no other needs checking. */
 function written(edits: Edits): string[] {

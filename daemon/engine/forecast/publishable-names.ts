@@ -19,6 +19,8 @@ function readNamesOf({ names, meanings, functions }: FileFacts, terms: Terms): R
     !meanings.get(key)?.paths.some((path) => hidden.has(path));
   const visible = {
     ...names,
+    removed: names.removed?.filter(isVisible),
+    landed: names.landed?.filter(isVisible),
     uses: names.uses?.filter(isVisible),
     calls: names.calls?.filter(isVisible),
     follows: names.follows?.filter(isVisible),
@@ -29,7 +31,7 @@ function readNamesOf({ names, meanings, functions }: FileFacts, terms: Terms): R
   return {
     names: Object.fromEntries(lists) as Names,
     refersTo: new Set([...meanings.values()].flatMap(({ paths }) => paths)),
-    symbols: new Map(Array.from(meanings, ([key, { symbol }]) => [keyed(key), symbol])),
+    meanings: new Map(Array.from(meanings, ([key, meaning]) => [keyed(key), meaning])),
     functions,
   };
 }
@@ -40,7 +42,7 @@ function completed(partial: ReadNames, previous: ReadNames | undefined): ReadNam
   const { unread: _, ...known } = previous.names;
   return {
     names: { ...known, ...partial.names },
-    symbols: new Map([...previous.symbols, ...partial.symbols]),
+    meanings: new Map([...previous.meanings, ...partial.meanings]),
     refersTo: new Set([...previous.refersTo, ...partial.refersTo]),
     functions: partial.functions,
   };

@@ -4,6 +4,7 @@ import type { Pair } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import { turnedJudgement } from '../../../shared/detectors/compare.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
+import { breaksWithBase } from '../../../shared/detectors/names.js';
 import { parentsTaken } from '../../../shared/detectors/parents.js';
 import type { Finding } from '../../../shared/finding.js';
 import { turned } from '../../../shared/finding.js';
@@ -129,9 +130,16 @@ function withIntegration(pairing: Pairing, others: Piece[]): Judged {
   const judgements = isFinished ? found.map(asOfFinishedBranch) : found;
   // A branch that has landed whole is nobody's concern but that of whoever still has it checked out.
   const isOver = !piece.checkout && unlandedOf(clone, piece).files.size === 0;
-  return isOver
-    ? []
-    : [...judgements, ...parentsTaken(piece.work), ...mishaps.map((one) => faultOf(piece, one))];
+  if (isOver) return [];
+  const idOf = ({ detector, files }: Judgement): string =>
+    [detector, files[0].path, files[1].path].join('\0');
+  const compared = new Set(judgements.map(idOf));
+  const withBase = [...parentsTaken(piece.work), ...breaksWithBase(piece.work)];
+  return [
+    ...judgements,
+    ...withBase.filter((one) => !compared.has(idOf(one))),
+    ...mishaps.map((one) => faultOf(piece, one)),
+  ];
 }
 
 interface Seen {

@@ -1,6 +1,6 @@
 /** Joins what the parser found to the changes that it is about, and reads `breaks` findings. */
 
-import type { FunctionSpan } from '../../../languages/index.js';
+import type { FunctionSpan, Meaning } from '../../../languages/index.js';
 import { ensure } from '../../../shared/collections.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import { isRef } from '../../../shared/finding.js';
@@ -9,6 +9,7 @@ import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { BrokenName } from '../../../shared/overlap-kinds.js';
 import { parentOf } from '../../../shared/paths.js';
 import type { Change } from '../../../shared/presence.js';
+import type { FindingStatus } from '../../../shared/status.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Work } from '../../../shared/work.js';
 
@@ -16,7 +17,7 @@ import type { Work } from '../../../shared/work.js';
 export interface ReadNames {
   names: Names;
   /** By key. */
-  symbols: ReadonlyMap<string, string>;
+  meanings: ReadonlyMap<string, Meaning>;
   /** The files whose names it has begun to use. */
   refersTo: ReadonlySet<string>;
   functions: FunctionSpan[];
@@ -69,22 +70,29 @@ export function mayBreakWith({ files }: Work, path?: string): boolean {
   });
 }
 
-/** Only for work on this machine. A third party learns no name from a finding. */
-function ownNamesOf(side: Side): ReadNames | undefined {
-  return isRef(side) ? undefined : side.file.change && privateParts.get(side.file.change);
+/** Only for work on this machine, and for refs in its clones. */
+function namesReadOf({ file }: Side): ReadNames | undefined {
+  return file.change && privateParts.get(file.change);
 }
 
-export function symbolOf({ sides }: Finding, { keys }: BrokenName): string | undefined {
-  return sides
-    .flatMap((side) => keys.map((key) => ownNamesOf(side)?.symbols.get(key)))
-    .find((symbol) => symbol !== undefined);
+type Explained = Pick<FindingStatus, 'symbol' | 'successor' | 'signatures'>;
+
+/** A third party learns no name that a teammate's work has. */
+export function meaningOf({ sides, actor = 0 }: Finding, { keys }: BrokenName): Explained {
+  const isParty = sides.some((side) => !isRef(side) && namesReadOf(side)) || sides.every(isRef);
+  const meaningIn = (side: Side): Meaning | undefined =>
+    keys.map((key) => namesReadOf(side)?.meanings.get(key)).find(Boolean);
+  const known = isParty
+    ? (meaningIn(sides[actor]) ?? sides.map(meaningIn).find(Boolean))
+    : undefined;
+  return { symbol: known?.symbol, successor: known?.successor, signatures: known?.signatures };
 }
 
 /** The innermost function around the side's first lines in conflict. */
 export function enclosingFunction(side: Side): string | undefined {
   const [first, last] = side.lines?.[0] ?? [0, 0];
-  return ownNamesOf(side)?.functions.findLast((span) => span.first <= first && last <= span.last)
-    ?.name;
+  const functions = isRef(side) ? [] : namesReadOf(side)?.functions;
+  return functions?.findLast((span) => span.first <= first && last <= span.last)?.name;
 }
 
 /**

@@ -31,6 +31,7 @@ const smallTexts = new LRUCache<string, string>({
   maxEntrySize: 20_000,
   sizeCalculation: ({ length }) => length + 1,
 });
+const ancestors = new LRUCache<string, string>({ max: 1_000 });
 const searches = new LRUCache<string, Promise<string[]>>({ max: 100 });
 
 /** Links and submodules are left out. */
@@ -48,6 +49,8 @@ export class GitTree implements SourceTree {
   constructor(
     private readonly request: NamesRequest,
     private readonly objects: ObjectReader,
+    /** For earlier commits. In a partial clone git may end at a file of theirs that it lacks. */
+    private readonly history: ObjectReader,
   ) {}
 
   async list(folder: string): Promise<Listing> {
@@ -94,6 +97,14 @@ export class GitTree implements SourceTree {
       });
     searches.set(args.join(), found);
     return found;
+  }
+
+  async earlier(commits: number): Promise<SourceTree | undefined> {
+    const { base } = this.request;
+    const name = `${base}~${commits}`;
+    const id = base && (ancestors.get(name) ?? (await this.history.read(name))?.id);
+    ancestors.set(name, id ?? '');
+    return id ? new GitTree({ ...this.request, base: id }, this.history, this.history) : undefined;
   }
 
   /** An edit is a loose object in Runi's own store, so reading it takes no process. */

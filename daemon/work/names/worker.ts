@@ -23,14 +23,17 @@ function take(key: string): ObjectReader | undefined {
 async function read(request: NamesRequest): Promise<NamesAnswer> {
   const key = JSON.stringify(request.environment);
   const objects = take(key) ?? new ObjectReader(request.root, request.environment);
+  const history = new ObjectReader(request.root, request.environment);
   try {
-    const facts = await reader.factsOf(new GitTree(request, objects), request.changes);
+    const facts = await reader.factsOf(new GitTree(request, objects, history), request.changes);
     take(key)?.close();
     spare.set(key, { objects, timer: setTimeout(() => take(key)?.close(), KEPT_FOR) });
     return facts;
   } catch (error) {
     objects.close();
     throw error;
+  } finally {
+    history.close();
   }
 }
 
