@@ -59,7 +59,7 @@ export function shortName(side: Side, sides: Side[]): string {
 export function describeSide(side: Side, sides: Side[]): string {
   if (side.source === 'integration') return ownerOf(side);
   const whose = side.own ? 'your' : `${inert(side.member)}’s`;
-  const what = side.agent ?? `${side.source} work`;
+  const what = side.agent === 'manual' ? 'own edits' : (side.agent ?? `${side.source} work`);
   const words = `${whose} ${what} on ${inert(side.branch ?? 'a detached HEAD')}`;
   const extra = distinction(side, sides);
   return extra ? `${words} (${extra})` : words;

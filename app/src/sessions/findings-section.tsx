@@ -37,9 +37,10 @@ export function FindingsSection({ findings, compose, empty }: FindingsSectionPro
   const [showsAll, setShowsAll] = useState(false);
   const listed = findings.filter((finding) => showsAll || !isBetweenOthersBranches(finding));
   const leftOut = findings.length - listed.length;
-  const { shown, more } = usePage(byFile(listed, isQuiet), 8, 50);
+  const rows = byFile(listed, isQuiet);
+  const { shown, more } = usePage(rows, 8, 50);
   return (
-    <Section title="Overlaps" count={findings.length} aside={<Tally findings={listed} />}>
+    <Section title="Overlaps" count={rows.length} aside={<Tally findings={listed} />}>
       {findings.length === 0 ? (
         empty
       ) : (
