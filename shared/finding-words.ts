@@ -52,7 +52,7 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
     const [landing, merging] = [doer, other].map((name) =>
       name === 'you' ? 'this worktree' : name,
     );
-    return `a merge driver keeps one side whole: a rebase or the landing would drop the change of ${landing}, and a merge into the branch that of ${merging}`;
+    return `a merge driver keeps one side whole: a rebase or the landing would drop the change of ${landing}, and a merge into the branch would drop that of ${merging}`;
   }
   if (kind === 'undoes') return `${doer} never edited it, yet would take back what landed in it`;
   if (kind === 'breaks') return breakSentence(finding, names, quote);

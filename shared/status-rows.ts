@@ -35,13 +35,14 @@ export function byFile<Some extends Placed>(
   findings: Some[],
   isQuiet = (_finding: Some): boolean => false,
 ): NonEmpty<Some>[] {
-  const sorted = findings.toSorted(
-    (a, b) =>
-      distanceOf(a) - distanceOf(b) ||
-      Number(isQuiet(a)) - Number(isQuiet(b)) ||
-      compareFindings(a, b),
-  );
-  return [...groupBy(sorted, ({ path }) => path).values()];
+  const by =
+    (distance: (finding: Some) => number) =>
+    (a: Some, b: Some): number =>
+      distance(a) - distance(b) || Number(isQuiet(a)) - Number(isQuiet(b)) || compareFindings(a, b);
+  const rows = [...groupBy(findings.toSorted(by(distanceOf)), ({ path }) => path).values()];
+  // The caller's harmless finding must not hide a worse one of its worktree.
+  const inRow = by((finding) => Math.max(distanceOf(finding), NEAREST_FIRST.indexOf('here')));
+  return rows.map((row) => row.sort(inRow));
 }
 
 /** A finding of the forecast, or an overlap with its sessions as sides. */

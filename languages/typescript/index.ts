@@ -24,7 +24,9 @@ const STATEMENTS = new Set(['lexical_declaration', 'variable_declaration', 'expr
 
 function definesNothing({ type }: Syntax, below: Syntax[]): boolean {
   if (below[0]?.type === 'statement_block') return true;
-  return STATEMENTS.has(type) && !below.some((node) => LISTS.has(node.type));
+  const isPlain =
+    STATEMENTS.has(type) || (type === 'export_statement' && below[0]?.field === 'value');
+  return isPlain && !below.some((node) => LISTS.has(node.type));
 }
 
 /** The fields of `package.json` and `tsconfig.json`, with the latter's `compilerOptions`. */

@@ -2,6 +2,7 @@
 
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
+import { rowsOf } from '../../shared/status-rows.js';
 import { useBranchAndMain } from '../support/answers.js';
 import { AUTH, changed, check, hears, squashMerge } from '../support/forecast.js';
 import {
@@ -70,6 +71,15 @@ describe('the shared stash', () => {
       (await check(first)).findings.find(({ reason }) => reason === 'stash-taken');
     expect(await taken()).toMatchObject({ blocking: true });
     expect((await taken()).command).toBeUndefined();
+
+    const status = await machine.status(first.repo);
+    const sessions = status.sessions.map((one) => ({
+      ...one,
+      self: one.checkout === status.checkout,
+    }));
+    expect(rowsOf({ ...status, sessions }).rows).toMatchObject([
+      [{ reason: 'stash-taken' }, { kind: 'apart' }, {}],
+    ]);
 
     first.repo.commit();
     mendDirty(first, (await taken()).command);
@@ -206,19 +216,43 @@ it.each([
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
-it("a merge whose driver keeps one's own file undoes main's lines", async () => {
-  const { ana, repo, land } = await useBranchAndMain({
-    a: changed({}),
-    '.gitattributes': 'a merge=ours',
-  });
-  repo.git('config', 'merge.ours.driver', 'true');
-  await ana.session.edit('a', changed({ 10: 'mine' }));
+it('a rebase drops the clean lines of one commit, though it keeps those of the next', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
+  await ana.session.edit('a', changed({ 10: 'mine', 50: 'clean' }));
   repo.commit();
-  land((main) => main.write('a', changed({ 90: 'main' })));
-  expect(await hears(ana)).toContain('a merge into the branch that of the integration branch');
-  await ana.session.shell('git merge --no-edit origin/main');
-  expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
+  await ana.session.edit('a', changed({ 10: 'mine', 50: 'clean', 90: 'next' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 10: 'main' })));
+  await ana.session.shell(
+    'git rebase origin/main; git checkout --ours a && git add a && GIT_EDITOR=true git rebase --continue',
+  );
+  const { command } = await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 50');
+  mendDirty(ana, command);
+  expect(repo.read('a')).toBe(changed({ 10: 'main', 50: 'clean', 90: 'next' }));
+  expect(await reasonsOf(ana)).toEqual([]);
 });
+
+it.each(['merge --no-edit', 'rebase'])(
+  'a driver that keeps one side drops lines in a %s',
+  async (how) => {
+    const { ana, repo, land } = await useBranchAndMain({
+      a: changed({}),
+      '.gitattributes': 'a merge=ours',
+    });
+    repo.git('config', 'merge.ours.driver', 'true');
+    await ana.session.edit('a', changed({ 10: 'mine' }));
+    repo.commit();
+    land((main) => main.write('a', changed({ 90: 'main' })));
+    expect(await hears(ana)).toContain(
+      'a merge into the branch would drop that of the integration branch',
+    );
+    await ana.session.shell(`git ${how} origin/main`);
+    expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
+    mendDirty(ana, (await check(ana)).findings[0].command);
+    expect(repo.read('a')).toBe(changed({ 10: 'mine', 90: 'main' }));
+    expect(await reasonsOf(ana)).toEqual([]);
+  },
+);
 
 it('a conflict that is settled line by line drops nothing', async () => {
   const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });

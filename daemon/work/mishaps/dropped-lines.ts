@@ -48,7 +48,7 @@ async function editsBetween(blobs: Readers['blobs'], pairs: [string, string][]):
 
 /** `before` and `after` are the branch on both sides of one merge or rebase. */
 async function dropsIn(
-  { store, blobs }: Readers,
+  { store, blobs, attributes }: Readers,
   before: string,
   after: string,
   taken: string,
@@ -64,18 +64,18 @@ async function dropsIn(
     Drop[]
   > => {
     const landed = theirs.get(path)?.after;
-    if (!old || !own || !landed || result.has(path)) return [];
-    const [ownEdits = [], theirEdits = []] = await editsBetween(blobs, [
-      [old.blob, own.blob],
-      [old.blob, landed.blob],
-    ]);
-    const differing = without(ownEdits, theirEdits);
-    const inConflict = new Set(touching(differing, theirEdits));
-    const edits = differing.filter((edit) => !inConflict.has(edit));
-    // With no conflict to settle, a commit was left out on purpose.
-    return inConflict.size > 0 && edits.length > 0
-      ? [{ path, fork, taken, blob: old.blob, edits, own: before }]
-      : [];
+    if (!old || !own || !landed) return [];
+    const settled = result.has(path) ? result.get(path)?.after : landed;
+    if (!settled) return [];
+    const versions = [own, landed, settled].map(({ blob }): [string, string] => [old.blob, blob]);
+    const [ownEdits = [], theirEdits = [], made = []] = await editsBetween(blobs, versions);
+    const inConflict = touching(without(ownEdits, theirEdits), theirEdits);
+    const stillChanged = new Set(touching(ownEdits, made));
+    const edits = ownEdits.filter((edit) => !stillChanged.has(edit));
+    if (edits.length === 0 || without(theirEdits, made).length > 0) return [];
+    // With neither a conflict nor a driver, a commit was left out on purpose.
+    const wasDecided = inConflict.length > 0 || (await attributes.read([path]))(path).keeps;
+    return wasDecided ? [{ path, fork, taken, blob: old.blob, edits, own: before }] : [];
   };
   const dropIn = async ([path, { before: landed, after: settled }]: [string, TreeChange]): Promise<
     Drop[]
