@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Chance } from './simulation/chance.js';
 import { AUTH, changed, outsider, push } from './support/forecast.js';
-import { useLocalPair, useLocalWorld } from './support/in-process.js';
+import { useLocalPair, useLocalWorktrees, useLocalWorld } from './support/in-process.js';
 
 /** The commit that merges `branch` into `onto`, or undefined where git stops. */
 function merged(repo, onto, branch) {
@@ -98,3 +98,27 @@ it("orders teammates' work without their source, and local branches that no work
     /3\. +wide +bo.*\n +rebase over login: src\/auth\.ts/,
   );
 });
+
+it.each(['is live', 'has ended'])(
+  'counts a conflict for a branch and for its pushed copy, whose session %s',
+  async (state) => {
+    const { machine, first, second } = await useLocalWorktrees();
+    await second.session.edit(AUTH, changed({ 10: 'second' }));
+    second.repo.commit();
+    second.repo.git('push', '-qu', 'origin', 'second');
+    const theirs = second.repo.git('commit-tree', '-p', 'HEAD', '-m', 'By another', 'HEAD^{tree}');
+    second.repo.git('push', '-q', 'origin', `${theirs}:second`);
+    if (state === 'has ended') await second.session.end();
+    first.repo.git('switch', '-qc', 'first');
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+
+    for (const { repo } of [first, second]) {
+      const { order } = await machine.call('plan', { cwd: repo.root });
+      expect(order).toHaveLength(3);
+      expect(new Set(order.filter(({ clean }) => clean).map(({ branch }) => branch)).size).toBe(1);
+    }
+    const { overlaps, forecast } = await machine.status(second.repo);
+    const isHere = ({ sides }) => sides.some(({ here }) => here);
+    expect([...overlaps, ...forecast.filter(isHere)]).toMatchObject([{ kind: 'conflict' }]);
+  },
+);

@@ -27,12 +27,14 @@ import { namesGaps } from './names-gaps.js';
 import { findingsWithin } from './one-checkout.js';
 import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, PENDING, type Piece } from './piece.js';
-import { withoutRepeats } from './repeats.js';
+import { repeatsAmong } from './repeats.js';
 import { findingOf } from './sides.js';
 import { weighed } from './weigh.js';
 
 export interface Forecast {
   findings: Finding[];
+  /** Left out of those, since another says the same. They still keep two pieces from merging. */
+  repeats?: Finding[];
   /** Where findings may be missing. */
   gaps: Gap[];
   pieces: Piece[];
@@ -224,5 +226,10 @@ export function seenFrom(forecast: Forecast, checkout: string): Forecast {
     if (own < 0 && !forecast.isOfAll) return [];
     return own === 1 ? turned(finding) : finding;
   });
-  return { ...forecast, findings: withoutRepeats(findings) };
+  const repeats = repeatsAmong(findings, checkout);
+  return {
+    ...forecast,
+    findings: findings.filter((one) => !repeats.has(one)),
+    repeats: [...repeats],
+  };
 }

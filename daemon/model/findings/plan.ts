@@ -46,7 +46,8 @@ type Order = Pick<Plan, 'order' | 'exact'>;
 
 /** One order for each target, that of the default branch first. */
 export function planOf(forecast: Forecast, planning: Planning): Order {
-  const { pieces, findings, isUnlanded, integration } = forecast;
+  const { pieces, repeats = [], isUnlanded, integration } = forecast;
+  const findings = [...forecast.findings, ...repeats];
   const byTarget = groupBy(
     pieces.filter(isUnlanded).sort(lowerFirst),
     ({ target }) => target ?? '',

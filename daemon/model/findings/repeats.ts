@@ -9,22 +9,23 @@ function keysOf({ detector, kind }: Finding, mine: Side, theirs: Side): string[]
   return [`${about} ${theirs.file.change?.digest}`, `${about} ${theirs.head} ${mine.lines}`];
 }
 
-/** Keeps the finding with a live session or else that with the ref, which is told by default. */
-export function withoutRepeats(findings: Finding[]): Finding[] {
+/** Spares the finding with a live session or the reader's `checkout`, or else that with the ref, which is told by default. */
+export function repeatsAmong(findings: Finding[], checkout: string): Set<Finding> {
   const withRefs = new Map<string, Finding>();
   for (const finding of findings) {
     const [mine, theirs] = isRef(finding.sides[0]) ? finding.sides.toReversed() : finding.sides;
     if (!mine || !theirs || isRef(mine) || !isRef(theirs)) continue;
     for (const key of keysOf(finding, mine, theirs)) withRefs.set(key, finding);
   }
-  if (withRefs.size === 0) return findings;
-
   const repeats = new Set<Finding>();
+  if (withRefs.size === 0) return repeats;
+
   for (const finding of findings.filter(({ sides }) => !sides.some(isRef))) {
     for (const [mine, theirs] of [finding.sides, turned(finding).sides]) {
       const same = keysOf(finding, mine, theirs).flatMap((key) => withRefs.get(key) ?? [])[0];
-      if (same) repeats.add(theirs.source === 'session' ? same : finding);
+      const isNearer = theirs.source === 'session' || theirs.checkout === checkout;
+      if (same) repeats.add(isNearer ? same : finding);
     }
   }
-  return findings.filter((finding) => !repeats.has(finding));
+  return repeats;
 }
