@@ -29,8 +29,9 @@ try {
   const page = await browser.newPage();
   await page.setViewport({ width: 1360, height: 1100 });
   await page.goto(await readLink(demo.stdout));
-  for (const title of ['With main', 'Breaks'])
-    await page.waitForSelector(`[aria-label="${title}"]`);
+  // The findings with main and those of the parser are the last to arrive.
+  for (const text of ['since the branch began', 'the definition'])
+    await page.waitForSelector(`::-p-text(${text})`);
   writeFileSync(PICTURE, await page.screenshot());
 } finally {
   await browser.close();
