@@ -24,7 +24,9 @@ async function signatureAsWritten(
   [first]: Placed[],
 ): Promise<string | undefined> {
   if (!first) return undefined;
-  const lines = ((await tree.read(first.path)) ?? '').split('\n').slice(first.line - 1);
+  const lines = ((await tree.read(first.path)) ?? '')
+    .split('\n', first.line + SIGNATURE_LENGTH)
+    .slice(first.line - 1);
   const name = first.name.slice(first.name.indexOf('.') + 1);
   const start = lines[0]?.indexOf('(', lines[0].indexOf(name)) ?? -1;
   if (start < 0) return undefined;

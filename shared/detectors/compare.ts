@@ -41,6 +41,18 @@ export function compareWork(a: Work, b: Work, facts: Facts): Judgement[] {
   });
 }
 
+/** What is wrong between work and its own base, which is the second side. */
+export function compareWithBase({ files }: Work): Judgement[] {
+  const judgements: Judgement[] = [];
+  for (const { name, judgeWithBase } of DETECTORS) {
+    for (const file of judgeWithBase ? files.values() : []) {
+      for (const { path, grade } of judgeWithBase?.(file) ?? [])
+        judgements.push({ detector: name, files: [file, { path }], grade });
+    }
+  }
+  return judgements;
+}
+
 /** Each pair of files that some detector would judge, with that of `a` first. */
 export function allMeetings(a: Work, b: Work): [WorkFile, WorkFile][] {
   return DETECTORS.flatMap((detector) => [
@@ -55,7 +67,7 @@ export function allMeetings(a: Work, b: Work): [WorkFile, WorkFile][] {
 /** Whether `allMeetings` has any. Most pairs have none, so this pairs no files. */
 export function doMeet(a: Work, b: Work): boolean {
   const seeksIn = (seeker: Work, other: Work, detector: Detector): boolean =>
-    keysThatMeet(seeker, other, detector).length > 0;
+    !keysThatMeet(seeker, other, detector).next().done;
   return DETECTORS.some((one) => seeksIn(a, b, one) || (one.seeks && seeksIn(b, a, one)));
 }
 

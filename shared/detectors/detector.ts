@@ -29,6 +29,8 @@ export interface Detector {
   seeks?(file: WorkFile): string[];
   /** Called once for two files of different work that meet, however many keys they share. */
   judge(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined;
+  /** After a rebase the other file is in the work's own base, where no comparison meets it. */
+  judgeWithBase?(file: WorkFile): { path: string; grade: Grade }[];
 }
 
 export interface Judgement {

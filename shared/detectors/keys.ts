@@ -1,5 +1,5 @@
 /** Work, indexed by the detectors' keys. An index lasts as long as the files that it is of. */
-import { ensure, keysWhere } from '../collections.js';
+import { ensure } from '../collections.js';
 import type { Work, WorkFile } from '../work.js';
 import type { Detector } from './detector.js';
 
@@ -31,11 +31,11 @@ export function filesBySoughtKey(work: Work, detector: Detector): Index {
 }
 
 /** The keys that `seeker` looks for and `other` has. */
-export function keysThatMeet(seeker: Work, other: Work, detector: Detector): string[] {
+export function* keysThatMeet(seeker: Work, other: Work, detector: Detector): Generator<string> {
   const sought = filesBySoughtKey(seeker, detector);
   const offered = filesByKey(other, detector);
   const [few, many] = sought.size < offered.size ? [sought, offered] : [offered, sought];
-  return keysWhere(few, (_files, key) => many.has(key));
+  for (const key of few.keys()) if (many.has(key)) yield key;
 }
 
 /** Each pair of files in which the first, of `seeker`, looks for a key of the second. */

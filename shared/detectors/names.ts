@@ -5,7 +5,7 @@ import type { Addition, Call, Names, Use } from '../names/facts.js';
 import { accepts } from '../names/signature.js';
 import { type BrokenName, type Grade, mirrored } from '../overlap-kinds.js';
 import type { Work, WorkFile } from '../work.js';
-import type { Detector, FileInWork, Judgement } from './detector.js';
+import type { Detector, FileInWork } from './detector.js';
 
 const redirections = new WeakMap<Work, Set<string | undefined>>();
 
@@ -116,18 +116,13 @@ export const names: Detector = {
     return [...[...uses, ...calls, ...added].map(({ key }) => key), ...behindStars];
   },
   judge,
+  judgeWithBase(file) {
+    const byPath = groupBy(namesOf(file).landed ?? [], ({ definedIn }) => definedIn);
+    return [...byPath].flatMap(([path, facts]) => {
+      const grade = gradeOf(
+        facts.map(({ key, reason, line, verb }) => ({ reason, keys: [key], line, verb })),
+      );
+      return grade ? [{ path, grade }] : [];
+    });
+  },
 };
-
-/** After a rebase the change that breaks the work is in its own base, where no comparison meets it. */
-export function breaksWithBase({ files }: Work): Judgement[] {
-  return [...files.values()].flatMap((file) =>
-    [...groupBy(namesOf(file).landed ?? [], ({ definedIn }) => definedIn)].flatMap(
-      ([path, facts]): Judgement[] => {
-        const grade = gradeOf(
-          facts.map(({ key, reason, line, verb }) => ({ reason, keys: [key], line, verb })),
-        );
-        return grade ? [{ detector: names.name, files: [file, { path }], grade }] : [];
-      },
-    ),
-  );
-}

@@ -1,8 +1,7 @@
 /** Two new migrations after one parent. git merges them, and the tool that runs them finds two heads. */
 
 import type { Grade } from '../overlap-kinds.js';
-import type { Work } from '../work.js';
-import type { Detector, Judgement } from './detector.js';
+import type { Detector } from './detector.js';
 
 const SAME_PARENT: Grade = { kind: 'same-number', reason: 'same-parent' };
 
@@ -13,14 +12,8 @@ export const parents: Detector = {
     const oneHasBoth = a.work.files.has(b.file.path) || b.work.files.has(a.file.path);
     return oneHasBoth ? undefined : SAME_PARENT;
   },
+  judgeWithBase({ change }) {
+    const path = change?.names?.follows?.[0]?.takenBy;
+    return path === undefined ? [] : [{ path, grade: SAME_PARENT }];
+  },
 };
-
-/** After a rebase the other migration is in the work's own base, where no comparison meets it. */
-export function parentsTaken({ files }: Work): Judgement[] {
-  return [...files.values()].flatMap((file): Judgement[] => {
-    const path = file.change?.names?.follows?.[0]?.takenBy;
-    return path === undefined
-      ? []
-      : [{ detector: parents.name, files: [file, { path }], grade: SAME_PARENT }];
-  });
-}

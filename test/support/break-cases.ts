@@ -8,8 +8,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
 import { ensure } from '../../shared/collections.js';
-import { compareWork } from '../../shared/detectors/compare.js';
-import { breaksWithBase } from '../../shared/detectors/names.js';
+import { compareWithBase, compareWork } from '../../shared/detectors/compare.js';
 import { isSameHash } from '../../shared/lines/hunks.js';
 import type { BrokenName } from '../../shared/overlap-kinds.js';
 import type { Change } from '../../shared/presence.js';
@@ -107,7 +106,7 @@ export async function breaksAfterRebase({ base, a, b }: BreakCase): Promise<stri
   const landed = applied(base, a);
   trees.set(landed, treeOf(landed, base));
   const symbols = new Map<string, string>();
-  return breaksWithBase(await workOf(landed, b, symbols))
+  return compareWithBase(await workOf(landed, b, symbols))
     .flatMap(({ grade }) => grade.broken ?? [])
     .map(({ reason, keys }) => `${reason} ${symbols.get(keys[0] ?? '')}`);
 }

@@ -2,10 +2,8 @@
 
 import type { Pair } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
-import { turnedJudgement } from '../../../shared/detectors/compare.js';
+import { compareWithBase, turnedJudgement } from '../../../shared/detectors/compare.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
-import { breaksWithBase } from '../../../shared/detectors/names.js';
-import { parentsTaken } from '../../../shared/detectors/parents.js';
 import type { Finding } from '../../../shared/finding.js';
 import { turned } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
@@ -136,10 +134,9 @@ function withIntegration(pairing: Pairing, others: Piece[]): Judged {
   const idOf = ({ detector, files }: Judgement): string =>
     [detector, files[0].path, files[1].path].join('\0');
   const compared = new Set(judgements.map(idOf));
-  const withBase = [...parentsTaken(piece.work), ...breaksWithBase(piece.work)];
   return [
     ...judgements,
-    ...withBase.filter((one) => !compared.has(idOf(one))),
+    ...compareWithBase(piece.work).filter((one) => !compared.has(idOf(one))),
     ...mishaps.map((one) => faultOf(piece, one)),
   ];
 }

@@ -78,7 +78,7 @@ function namesReadOf({ file }: Side): ReadNames | undefined {
 type Explained = Pick<FindingStatus, 'symbol' | 'successor' | 'signatures'>;
 
 /** A third party learns no name that a teammate's work has. */
-export function meaningOf({ sides, actor = 0 }: Finding, { keys }: BrokenName): Explained {
+export function explainBreak({ sides, actor = 0 }: Finding, { keys }: BrokenName): Explained {
   const isParty = sides.some((side) => !isRef(side) && namesReadOf(side)) || sides.every(isRef);
   const meaningIn = (side: Side): Meaning | undefined =>
     keys.map((key) => namesReadOf(side)?.meanings.get(key)).find(Boolean);

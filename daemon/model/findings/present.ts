@@ -15,7 +15,7 @@ import { isLockfile } from '../../work/lockfiles.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import { type Accepted, isAccepted } from './accepted.js';
-import { enclosingFunction, meaningOf } from './names.js';
+import { enclosingFunction, explainBreak } from './names.js';
 import { onlyAdds } from './weigh.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
@@ -97,7 +97,7 @@ function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | unde
     situation: situationOf(finding),
     actor,
     renamedTo: door.show(newPathIn(finding)) && door.show(finding.renamedTo),
-    ...(broken && meaningOf(finding, broken)),
+    ...(broken && explainBreak(finding, broken)),
     verb: broken?.verb,
     more: more.length || undefined,
     function: kind === 'conflict' ? enclosingFunction(sides[0]) : undefined,

@@ -122,9 +122,7 @@ export function describeOverlaps(first: OverlapItem, files: string, isOne: boole
     }
     case 'same-file':
       return `${subject}, lines not comparable${cause}: ${standing(first)}\n  ${advice}`;
-    case 'apart':
-      return describeApart([first], files, isOne);
-    case 'identical':
+    default:
       return `${subject}: ${who} made the same change${first.besideBreak ? '' : '; it merges cleanly'}${cause && ` (${cause.slice(2)})`}.`;
   }
 }

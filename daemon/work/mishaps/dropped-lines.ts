@@ -9,7 +9,6 @@ import { uniqueBy } from '../../../shared/collections.js';
 import { type Edit, editsOf, touching, without } from '../../../shared/lines/hunks.js';
 import { shortId } from '../../../shared/presence.js';
 import { mergeBases } from '../../git/base.js';
-import type { TreeChange } from '../../git/commits.js';
 import { diffTrees } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
@@ -46,13 +45,56 @@ async function editsBetween(blobs: Readers['blobs'], pairs: [string, string][]):
   return (await blobs.compare(pairs)).map(({ hunks = [] }) => editsOf(hunks));
 }
 
+/** One file where the two sides forked, on each of them, and as it was settled. */
+type Versions = Record<'old' | 'own' | 'landed' | 'settled', string>;
+
+/** The integration branch's edits that were in no conflict and are gone, against its own file. */
+async function theirsDropped(
+  { blobs }: Readers,
+  { old, own, landed, settled }: Versions,
+): Promise<Edit[]> {
+  if (settled === landed) return [];
+  const [reverse = [], ownEdits = [], made = []] = await editsBetween(blobs, [
+    [landed, old],
+    [old, own],
+    [landed, settled],
+  ]);
+  const placed = onResult(reverse);
+  const inConflict = new Set(touching(placed, ownEdits));
+  const clean = reverse.filter((_, place) => !inConflict.has(placed[place] as Edit));
+  const kept = new Set(without(clean, made));
+  return clean.filter((edit) => !kept.has(edit));
+}
+
+/** The branch's own edits that are gone, against the old file. */
+async function ownDropped(
+  { blobs, attributes }: Readers,
+  path: string,
+  { old, own, landed, settled }: Versions,
+): Promise<Edit[]> {
+  if (own === old) return [];
+  const [ownEdits = [], theirEdits = [], made = []] = await editsBetween(blobs, [
+    [old, own],
+    [old, landed],
+    [old, settled],
+  ]);
+  const stillChanged = new Set(touching(ownEdits, made));
+  const edits = ownEdits.filter((edit) => !stillChanged.has(edit));
+  if (edits.length === 0 || without(theirEdits, made).length > 0) return [];
+  // With neither a conflict nor a driver, a commit was left out on purpose.
+  const inConflict = touching(without(ownEdits, theirEdits), theirEdits);
+  const wasDecided = inConflict.length > 0 || (await attributes.read([path]))(path).keeps;
+  return wasDecided ? edits : [];
+}
+
 /** `before` and `after` are the branch on both sides of one merge or rebase. */
 async function dropsIn(
-  { store, blobs, attributes }: Readers,
+  readers: Readers,
   before: string,
   after: string,
   taken: string,
 ): Promise<Drop[]> {
+  const { store } = readers;
   const [fork] = await mergeBases(store, before, taken);
   if (!fork || fork === taken) return [];
   const [theirs, mine, result] = await Promise.all([
@@ -60,44 +102,21 @@ async function dropsIn(
     diffTrees(store, fork, before),
     diffTrees(store, taken, after),
   ]);
-  const ownDropIn = async ([path, { before: old, after: own }]: [string, TreeChange]): Promise<
-    Drop[]
-  > => {
-    const landed = theirs.get(path)?.after;
-    if (!old || !own || !landed) return [];
-    const settled = result.has(path) ? result.get(path)?.after : landed;
-    if (!settled) return [];
-    const versions = [own, landed, settled].map(({ blob }): [string, string] => [old.blob, blob]);
-    const [ownEdits = [], theirEdits = [], made = []] = await editsBetween(blobs, versions);
-    const inConflict = touching(without(ownEdits, theirEdits), theirEdits);
-    const stillChanged = new Set(touching(ownEdits, made));
-    const edits = ownEdits.filter((edit) => !stillChanged.has(edit));
-    if (edits.length === 0 || without(theirEdits, made).length > 0) return [];
-    // With neither a conflict nor a driver, a commit was left out on purpose.
-    const wasDecided = inConflict.length > 0 || (await attributes.read([path]))(path).keeps;
-    return wasDecided ? [{ path, fork, taken, blob: old.blob, edits, own: before }] : [];
-  };
-  const dropIn = async ([path, { before: landed, after: settled }]: [string, TreeChange]): Promise<
-    Drop[]
-  > => {
-    const old = theirs.get(path)?.before;
+  const read = Array.from(theirs, async ([path, change]): Promise<Drop[]> => {
+    const [old, landed] = [change.before?.blob, change.after?.blob];
+    const settled = (result.get(path) ?? change).after?.blob;
     if (!old || !landed || !settled) return [];
-    const own = mine.get(path)?.after ?? old;
-    const [reverse = [], ownEdits = [], made = []] = await editsBetween(blobs, [
-      [landed.blob, old.blob],
-      [old.blob, own.blob],
-      [landed.blob, settled.blob],
+    const versions = { old, landed, settled, own: mine.get(path)?.after?.blob ?? old };
+    const [ofTheirs, ofOwn] = await Promise.all([
+      theirsDropped(readers, versions),
+      ownDropped(readers, path, versions),
     ]);
-    const placed = onResult(reverse);
-    const inConflict = new Set(touching(placed, ownEdits));
-    const clean = reverse.filter((_, place) => !inConflict.has(placed[place] as Edit));
-    const kept = new Set(without(clean, made));
-    const edits = clean.filter((edit) => !kept.has(edit));
-    return edits.length > 0 ? [{ path, fork, taken, blob: landed.blob, edits }] : [];
-  };
-  return (
-    await Promise.all([...Array.from(result, dropIn), ...Array.from(mine, ownDropIn)])
-  ).flat();
+    return [
+      { path, fork, taken, blob: landed, edits: ofTheirs },
+      { path, fork, taken, blob: old, edits: ofOwn, own: before },
+    ];
+  });
+  return (await Promise.all(read)).flat().filter(({ edits }) => edits.length > 0);
 }
 
 function isAlike(a: Edit, b: Edit): boolean {
