@@ -125,6 +125,13 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
   return { reason: 'gone-in-conflict', stands: fetched };
 }
 
+/** The session's own change has landed, or it has left that branch, so it has nothing to take back. */
+function hasMovedOn({ root, path }: ToldOverlap, { holds, session }: Present): boolean {
+  const { setAside, stashed } = holdsAt(holds, session.id, root);
+  const entry = setAside.get(path);
+  return entry !== undefined && entry.why !== 'taken' && !entry.undecided && !stashed.has(path);
+}
+
 /** Whether either side still holds the file, and has too many to list it. */
 function isCut(told: ToldOverlap, { holds, session, tree: { workspace } }: Present): boolean {
   if (told.left === 'cut' && workspace.roster.get(told.machine, told.holder)?.info.truncated)
@@ -155,5 +162,6 @@ export function whatBecameOf(told: ToldOverlap, present: Present): Ending | unde
   const reason = whyCleared(told, present, proof);
   if (reason && told.hasDriver) return { reason: 'driver', stands: 'undoes' };
   if (reason && told.kind === 'misplaced') return { reason: 'mended' };
+  if (reason === 'no-longer-yours' && hasMovedOn(told, present)) return {};
   return reason && withIntegration(told, reason, present);
 }
