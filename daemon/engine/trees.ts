@@ -200,7 +200,9 @@ export class Trees {
         scanned: (scan) => {
           if (!isOpen()) return;
           const { work, parked } = worktree;
-          const found = { scan, work, lastWork, otherBranches: parked };
+          const others = this.ofClone(checkout.commonDir).filter((one) => one !== tree);
+          const siblings = others.map((one) => one.root);
+          const found = { scan, work, lastWork, otherBranches: parked, siblings };
           const manual = this.engine.state.manualIdAt(root);
           this.engine.commit({ type: 'scanned', root, ...found, manual });
           lastWork = work;

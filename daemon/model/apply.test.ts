@@ -27,6 +27,7 @@ const editedAt = (at, path) => ({
   work: { files: new Map() },
   lastWork: { files: new Map() },
   otherBranches: [],
+  siblings: [],
   scan: {
     from: at,
     to: at,

@@ -34,6 +34,8 @@ export interface Scanned {
   /** Undefined at the first scan since the daemon started. */
   lastWork: BranchWork | undefined;
   otherBranches: readonly BranchWork[];
+  /** The roots of the clone's other worktrees, with which it shares its stashes. */
+  siblings: string[];
   /** The id that the worktree's manual session has, or gets if it is needed. */
   manual: string;
 }

@@ -57,6 +57,20 @@ describe('the shared stash', () => {
     expect(await reasonsOf(first)).toEqual([]);
   });
 
+  it('takes the same change in another clone for an edit, since no stash leads there', async () => {
+    const { machine, origin, first } = await useLocalWorktrees();
+    const repo = machine.clone(origin, 'apart');
+    const apart = { machine, repo, session: await machine.session(repo) };
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await machine.status(first.repo);
+    await first.session.shell('git stash');
+    await machine.status(first.repo);
+    await apart.session.shell(`sed -i 's/^line 10$/first/' ${AUTH}`);
+
+    expect(await reasonsOf(apart)).toEqual([]);
+    expect(await reasonsOf(first)).toEqual([]);
+  });
+
   it('stands through other edits of the file on both sides, until the lines are back', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     await first.session.edit(AUTH, changed({ 10: 'first' }));

@@ -9,7 +9,7 @@ import { holdsOf } from './holds.js';
 import { noticeSwitch } from './interference.js';
 import { decideVanished, digestOf, release, restore } from './leaving.js';
 import { followLines } from './lines-written.js';
-import { forgetReturned, noteIfTaken } from './stashes.js';
+import { forgetReturned, withoutTaken } from './stashes.js';
 import { authorsOf, ranEditTool, ranShell, type Writer } from './windows.js';
 
 export function applyScan(draft: Draft, scanned: Scanned): void {
@@ -35,11 +35,9 @@ export function applyScan(draft: Draft, scanned: Scanned): void {
     here.map(({ session }) => draft.at(session.id, root).held.get(path)?.editedAt ?? 0);
   const isRepeat = ({ path, from }: Edit): boolean =>
     lastWork === undefined && Math.max(...editedAt(path)) >= Math.floor(from);
+  const fresh = scan.edits.filter((edit) => !returned.has(edit.path) && !isRepeat(edit));
   // Whoever pops a stash has not written what is in it.
-  const edits = scan.edits.filter(
-    (edit) =>
-      !returned.has(edit.path) && !isRepeat(edit) && !noteIfTaken(draft, writers, edit, scanned),
-  );
+  const edits = withoutTaken(draft, writers, fresh, scanned);
   credit(draft, { writers, here }, edits, scanned);
   decideVanished(draft, root);
 }

@@ -1,6 +1,6 @@
 /** Worktrees share one list of stashes, so a `git stash pop` in one can take another's work. */
 
-import { ensure } from '../../../shared/collections.js';
+import { ensure, groupBy } from '../../../shared/collections.js';
 import type { Change } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/presence.js';
 import type { Edit } from '../../worktree/types.js';
@@ -52,25 +52,45 @@ export function forgetReturned(draft: Draft, session: string, scanned: Scanned):
   }
 }
 
-/** Notes whose stash an edit brings, if that is neither its author's nor this worktree's. Returns whether that is all it does. */
-export function noteIfTaken(
+interface StashOf {
+  session: string;
+  from: string;
+  path: string;
+  stash: Stashed;
+}
+
+function stashesIn(all: AllHolds): StashOf[] {
+  return [...all].flatMap(([session, { places }]) =>
+    [...places].flatMap(([from, { stashed }]) =>
+      Array.from(stashed, ([path, stash]) => ({ session, from, path, stash })),
+    ),
+  );
+}
+
+/** Notes whose stashes a scan's edits bring. Returns the edits that do more than that. */
+export function withoutTaken(
   draft: Draft,
   writers: Writer[],
+  edits: Edit[],
+  scanned: Scanned,
+): Edit[] {
+  const inReach = stashesIn(draft.state).filter(({ from }) => scanned.siblings.includes(from));
+  const byPath = groupBy(inReach, ({ path }) => path);
+  return edits.filter((edit) => {
+    const candidates = byPath.get(edit.path);
+    return !candidates || !noteIfTaken(draft, { writers, candidates }, edit, scanned);
+  });
+}
+
+/** Returns whether the edit is all from a stash that is not its author's. */
+function noteIfTaken(
+  draft: Draft,
+  { writers, candidates }: { writers: Writer[]; candidates: StashOf[] },
   edit: Edit,
   scanned: Scanned,
 ): boolean {
   const { root, lastWork } = scanned;
-  const candidates = [...draft.state].flatMap(([session, { places }]) =>
-    [...places].flatMap(([from, { stashed }]) => {
-      const stash = from === root ? undefined : stashed.get(edit.path);
-      return stash ? [{ session, from, stash }] : [];
-    }),
-  );
-  if (
-    candidates.length === 0 ||
-    writers.some((writer) => ranEditTool(writer, root, edit.path, edit))
-  )
-    return false;
+  if (writers.some((writer) => ranEditTool(writer, root, edit.path, edit))) return false;
   const before = partsOf(lastWork?.files.get(edit.path)?.change);
   const fresh = partsAt(scanned, edit.path).filter((part) => !before.includes(part));
   const isAllFrom = ({ hashes }: Stashed): boolean =>
@@ -95,12 +115,8 @@ const taken = new WeakMap<AllHolds, TakenStash[]>();
 /** Those that their authors do not have back. */
 export function takenStashes(all: AllHolds): TakenStash[] {
   const find = (): TakenStash[] =>
-    [...all.values()]
-      .flatMap(({ places }) => [...places])
-      .flatMap(([from, { stashed }]) =>
-        [...stashed].flatMap(([path, stash]) =>
-          stash.into ? [{ ...stash, into: stash.into, from, path }] : [],
-        ),
-      );
+    stashesIn(all).flatMap(({ from, path, stash }) =>
+      stash.into ? [{ ...stash, into: stash.into, from, path }] : [],
+    );
   return ensure(taken, all, find);
 }
