@@ -4,6 +4,8 @@
  */
 
 import { z } from 'zod';
+import type { ActionResults, CheckEvidence } from './actions-api.js';
+import { actionSchemas } from './actions-api.js';
 import type { ShownPath } from './paths.js';
 import type { Plan } from './plan.js';
 import type { PresenceUpdate, Sharing } from './presence.js';
@@ -35,6 +37,7 @@ const nothing = z.object({});
 const strings = z.array(z.string());
 
 export const paramSchemas = {
+  ...actionSchemas,
   health: nothing,
   /** `paths` narrows to files under them. `cached` skips the rescan, for views that follow changes. */
   status: hereOrNamed.extend({ paths: strings.optional(), cached: z.boolean().optional() }),
@@ -250,7 +253,7 @@ export interface HooksUpdate {
   problems: Problem[];
 }
 
-export interface Results {
+export interface Results extends ActionResults {
   health: Health;
   status: Status;
   changed: { revision: number };
@@ -265,7 +268,7 @@ export interface Results {
     /** How many ignored files have findings that fail it. */
     hidden?: number;
     problems: Problem[];
-  };
+  } & CheckEvidence;
   plan: Plan;
   /** `note` says why tracking stayed local when a workspace might have been expected. */
   track: { repository: RepositorySummary; note?: string };
