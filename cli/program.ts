@@ -20,8 +20,10 @@ import { registerSetup } from './commands/setup.js';
 import { registerSharing } from './commands/sharing.js';
 import { registerStatus } from './commands/status.js';
 import { registerStatusLine } from './commands/statusline.js';
+import { registerSync } from './commands/sync.js';
 import { registerTeam } from './commands/team.js';
 import { registerTracking } from './commands/tracking.js';
+import { registerTry } from './commands/try.js';
 import { registerUninstall } from './commands/uninstall.js';
 import { registerWhy } from './commands/why.js';
 
@@ -38,6 +40,8 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   ],
   'Work side by side:': [
     registerWhy,
+    registerSync,
+    registerTry,
     registerClaims,
     registerOverlap,
     registerMessages,
@@ -52,6 +56,8 @@ const EXAMPLES = `Examples:
   runi demo                  see a warning, without touching your own setup
   runi setup                 track this repository and connect your agents
   runi status                who holds which files, overlaps first
+  runi sync                 bring in what has landed, and keep your uncommitted work
+  runi try --with BRANCH    build the merge, before anyone makes it
   runi claim 'src/auth/**'   say where you are about to work
   runi join LINK             join your team's relay
   runi doctor src/auth.ts    why warnings do or do not appear

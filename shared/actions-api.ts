@@ -1,8 +1,101 @@
 /** The daemon's methods for `runi try` and `runi sync`, which run in the caller's own process. */
 
-export const actionSchemas = {};
+import { z } from 'zod';
+import type { Policy } from './policy.js';
+import type { Problem } from './status.js';
+import { verdictSchema, type WorkVersion, workVersionSchema } from './trials.js';
 
-export type ActionResults = Record<never, never>;
+const here = z.object({ cwd: z.string() });
+const caller = z.object({ sessionHint: z.string().optional(), pid: z.int().optional() }).optional();
+
+export const actionSchemas = {
+  /** This worktree, and then each of `with`: a session's id or a branch's name. */
+  trialSides: here.extend({ with: z.array(z.string()) }),
+  /** For each target, the steps of the plan that git merges and that no trial has moved. */
+  planSides: here,
+  tried: here.extend({ verdict: verdictSchema }),
+  /** Those of `paths` that no rule hides. */
+  visible: here.extend({ paths: z.array(z.string()) }),
+  syncSides: here.extend({ caller, onto: z.string().optional() }),
+  /** From the commit `base` on, the branch builds on the work of `lender` or, without one, on nobody's. */
+  borrowed: here.extend({
+    base: z.string(),
+    lender: workVersionSchema.extend({ member: z.string() }).optional(),
+  }),
+};
+
+/** A piece of work as a commit, uncommitted changes included. */
+export interface WorkCommit extends WorkVersion {
+  name: string;
+  commit: string;
+  /** The work before its target was merged in, where `commit` is that merge. */
+  alone?: string;
+  /** Without its uncommitted changes. */
+  head: string;
+  /** The folder of objects that has its history, and the one that has its uncommitted changes for a few seconds. */
+  objects: string;
+  snapshots?: string;
+  /** A worktree or a local branch of this machine. */
+  isOwn: boolean;
+  root?: string;
+  /** The key of the work that it has borrowed. */
+  borrowedFrom?: string;
+}
+
+export interface Place {
+  root: string;
+  gitDir: string;
+  commonDir: string;
+  /** Of the repository on this machine, this one included. */
+  worktrees: string[];
+  target: { name: string; commit: string };
+  policy: Policy;
+  problems: Problem[];
+}
+
+export interface TrialSides extends Place {
+  sides: WorkCommit[];
+  /** Why some of the work that was asked for is not among them. */
+  outOfReach?: Problem;
+}
+
+export interface Lender extends WorkCommit {
+  member: string;
+  task?: string;
+  /** Whom to tell: a session's id, or `branch:NAME`. */
+  address?: string;
+  /** A teammate's uncommitted or unpushed changes to `commit`, deflated and in base64. */
+  patch?: string;
+  /** How many of its changed files do not travel. */
+  leftOut: number;
+  /** Commits that it has since amended or rebased away. */
+  replaced: string[];
+}
+
+export interface SyncSides extends Place {
+  /** The remote's branch that this one follows, or that only has its name. */
+  upstream?: { name: string; commit: string; isFollowed: boolean };
+  /** The commit up to which the branch is borrowed work. */
+  borrowedUpTo?: string;
+  /** The work to build on: the one asked for, or else the borrowed one, while it has not landed. */
+  lender?: Lender;
+  /** Why the sync must not go on. */
+  refusal?: Problem;
+}
+
+export interface ActionResults {
+  trialSides: TrialSides;
+  planSides: { targets: TrialSides[] };
+  tried: object;
+  visible: { paths: string[] };
+  syncSides: SyncSides;
+  borrowed: object;
+}
 
 /** What a check rests on, besides its findings. */
-export type CheckEvidence = Record<never, never>;
+export interface CheckEvidence {
+  /** The work with which this worktree, as it is now, was built and passed: its target first. */
+  built?: string[];
+  /** Whose unlanded work the branch carries. */
+  borrowed?: { member: string; branch: string | null };
+}

@@ -47,6 +47,9 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   'others-stash': "it has another worktree's stash",
   'force-pushed': 'a force-push took a commit off the branch',
   'finished-branch': 'new commits are on a branch that has been merged',
+  trial: "the project's own command fails on the merge, and passes on each side alone",
+  'borrowed-changed': 'the work that it has borrowed has moved on',
+  'borrowed-gone': 'the work that it has borrowed has landed, or was abandoned',
   restack: 'one builds on commits that the other has rewritten',
   unresolved: 'the file is unmerged, or has conflict markers that the change added',
   'already-landed': 'the change has landed, and would conflict if merged again',
@@ -67,7 +70,7 @@ const WAYS_OUT: Record<Situation, string> = {
   'their-reformat':
     'Theirs only reformats the file or changes its line ends. Let it land first, then rerun the formatter on yours.',
   pushed:
-    'Theirs is pushed and yours is not. Keep off their lines, or rebase once it has landed, and tell your user.',
+    'Theirs is pushed and yours is not. Keep off their lines, or run runi sync once it has landed, and tell your user.',
 };
 
 /** A remote branch of the same name counts as the upstream, and may be a stranger's. */
@@ -82,6 +85,8 @@ export interface Standing {
   routine?: boolean | undefined;
   bot?: boolean | undefined;
   command?: string | undefined;
+  /** What names the other side after `--onto` or `--with`, where its work is in reach. */
+  work?: string | undefined;
   reason?: GradeReason | undefined;
   /** 0 where `reason` is about the reader. */
   actor?: 0 | 1 | undefined;
@@ -93,7 +98,15 @@ export interface Standing {
   readerFirst: boolean;
 }
 
+const SYNC = 'runi sync';
+
+function syncOnto(work: string | undefined): string {
+  return work ? `${SYNC} --onto ${work}` : SYNC;
+}
+
 const MENDS: Partial<Record<GradeReason, string>> = {
+  'borrowed-changed': `To put your own work on theirs as it is now: ${SYNC}`,
+  'borrowed-gone': `To keep only your own work, on the integration branch: ${SYNC} --fetch`,
   'same-parent':
     'Whichever lands second has to follow the other: change its parent, or add a merge migration.',
   'keeps-ours':
@@ -112,21 +125,19 @@ const MENDS: Partial<Record<GradeReason, string>> = {
 };
 
 /**
- * What the reader of an overlap should do, in a sentence or two. Only lost work has a command: one that ends
- * another finding rewrites files, and may be run later or in another worktree. It says to commit first, since
- * a rebase's autostash unstages, and succeeds even where it leaves conflict markers. It says to fetch,
- * since what Runi has prefetched is on no branch of the user's yet.
+ * What the reader of an overlap should do, in a sentence or two. Only lost work has a command of git's: one that
+ * rewrites a dirty worktree can lose work, which a sync cannot.
  */
 export function adviceFor(kind: OverlapKind, standing: Standing): string {
-  const { reason, readerFirst, actor, command, situation } = standing;
+  const { reason, readerFirst, actor, command, situation, work } = standing;
   if (standing.bot) return 'Go on: it is for the bot to update its branch.';
-  if (standing.routine) return 'Go on, and keep the lines of both at the merge.';
+  if (standing.routine)
+    return `Go on. Once theirs has landed, this keeps the lines of both: ${SYNC}`;
   const mend = reason && MENDS[reason];
   if (mend) return command ? `${mend} To do it: ${command}` : mend;
   if (reason === 'restack') {
-    return actor === 0
-      ? 'Restack: commit your work, then move only your own commits onto the rewritten branch.'
-      : 'Go on: it is for the branch above yours to restack.';
+    if (actor !== 0) return 'Go on: it is for the branch above yours to restack.';
+    return `To move only your own commits onto the rewritten branch: ${syncOnto(work ?? 'BRANCH')}`;
   }
   if (reason === 'already-landed') {
     return actor === 1
@@ -157,11 +168,14 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
   }
 }
 
-function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
+function breaksAdvice({ reason, actor, against, upstream, work }: Standing): string {
+  if (reason === 'trial') {
+    const again = against === 'integration' ? 'runi try' : work && `runi try --with ${work}`;
+    return `Mend it on your side if you can, or tell your user.${again ? ` To see what fails: ${again}` : ''}`;
+  }
   if (upstream)
-    return `Commit, fetch, merge that branch, and bring the two into line before you push. ${IF_NAMESAKE}`;
-  if (against === 'integration')
-    return 'Commit, fetch, rebase or merge if you have not, and bring the two into line.';
+    return `Bring that branch in with ${syncOnto(work)}, and bring the two into line before you push. ${IF_NAMESAKE}`;
+  if (against === 'integration') return `Run ${SYNC}, and then bring the two into line.`;
   if (reason === 'duplicate') return 'Give yours another name, or tell your user.';
   if (actor !== 0)
     return 'Avoid more uses of it, and tell your user: this one must change at the merge.';
@@ -171,36 +185,42 @@ function breaksAdvice({ reason, actor, against, upstream }: Standing): string {
 }
 
 function conflictAdvice(standing: Standing): string {
-  const { reason, readerFirst, against, upstream, situation, generated, hasSeenIt } = standing;
+  const { reason, readerFirst, against, upstream, situation, generated, hasSeenIt, work } =
+    standing;
   if (reason === 'unresolved')
     return 'Settle the conflict in the file, remove the markers and stage it before you commit.';
 
+  if (situation === 'own-reformat') return WAYS_OUT[situation];
+  const byHand = generated ? ' Do not merge it by hand: take either side, and regenerate it.' : '';
+  if (upstream)
+    return `Settle this before you push, with: ${syncOnto(work)}.${byHand} ${IF_NAMESAKE}`;
+  if (against === 'integration')
+    return `Settle this before you build on it, with: ${SYNC}.${byHand}`;
   if (generated)
     return 'Do not merge it by hand: take either side at the merge, and regenerate it.';
-  if (situation === 'both-add' || situation === 'own-reformat') return WAYS_OUT[situation];
-  if (upstream)
-    return `Commit, fetch, merge that branch, and settle this before you push. ${IF_NAMESAKE}`;
-  if (against === 'integration')
-    return 'Commit, fetch, then rebase or merge to settle it before you build on it, or tell your user.';
   if (situation) return WAYS_OUT[situation];
   if (reason === 'rebase-first') {
-    return 'The side with the older base conflicts with the integration branch, and should rebase first.';
+    return 'The side with the older base conflicts with the integration branch, and should sync first.';
   }
   if (readerFirst) return 'Go on, keep the change small, and tell your user.';
   if (reason === 'both-added') return 'Prefer another file name. If you cannot, tell your user.';
   if (reason === 'binary' || reason === 'edit-against-delete') {
     return 'Avoid more changes to this file. If you must, go on and tell your user.';
   }
+  const handOff =
+    against === 'session' && work
+      ? ` If you need those lines, build on theirs: ${syncOnto(work)}`
+      : '';
   if (hasSeenIt)
-    return 'Move your change off their lines if you can. If not, tell them and your user.';
-  return 'Look at their change, keep off it if you can, and tell your user.';
+    return `Move your change off their lines if you can. If not, tell them and your user.${handOff}`;
+  return `Look at their change, keep off it if you can, and tell your user.${handOff}`;
 }
 
 function sameFileAdvice(reason: GradeReason | undefined): string {
   if (reason === 'stacked')
-    return 'You build on the same unmerged commits, so your lines may collide: commit, and rebase soon.';
+    return 'You build on the same unmerged commits, so your lines may collide: sync soon.';
   if (reason === 'rebase-first') {
-    return 'The integration branch has changed nearby. The side with the older base should rebase to find out.';
+    return 'The integration branch has changed nearby. To find out, the side with the older base runs: runi sync';
   }
   if (reason === 'different-bases')
     return 'One of you has to fetch before the lines can be compared. Keep your edits small and local.';

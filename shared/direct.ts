@@ -1,8 +1,9 @@
 /** The body of a `direct` frame: what one daemon is told of, or asked by, another. */
+
 import { z } from 'zod';
 import { groupBy } from './collections.js';
 import { LIMITS } from './limits.js';
-import { idSchema } from './presence.js';
+import { idSchema, objectIdSchema } from './presence.js';
 import type { ClaimConflict } from './protocol.js';
 
 const MOST_WANTED = 20;
@@ -27,6 +28,21 @@ const directSchema = z.discriminatedUnion('kind', [
     id: idSchema,
     diff: z.string().max(LIMITS.diffLength).optional(),
     cut: z.boolean().optional(),
+  }),
+  /** All of a worktree's changes since the commit `from`, for a hand-off. */
+  z.object({
+    kind: z.literal('patch-wanted'),
+    id: idSchema,
+    holder: idSchema,
+    from: objectIdSchema,
+  }),
+  /** Deflated, in base64. Without `patch`, it is refused. */
+  z.object({
+    kind: z.literal('patch'),
+    id: idSchema,
+    patch: z.base64().optional(),
+    leftOut: z.int().min(0).optional(),
+    isTooLarge: z.boolean().optional(),
   }),
   /** Whether `token` stands for the asker's own content, whose hash is blinded. */
   z.object({

@@ -22,3 +22,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;
 }
+
+export function problemOf(error: unknown): { message: string; fix: string } {
+  const fix = (error instanceof RuniError && error.fix) || 'runi doctor may say more.';
+  return { message: messageOf(error), fix };
+}

@@ -24,6 +24,10 @@ const FAULTS: Partial<Record<GradeReason, (commit: string) => string>> = {
     `this change is another worktree's stash, which commit ${commit} still has`,
   'force-pushed': (commit) =>
     `a force-push took commit ${commit}, which changed it, off the shared branch`,
+  'borrowed-changed': (commit) =>
+    `the branch carries borrowed work up to commit ${commit}, and that work has moved on`,
+  'borrowed-gone': (commit) =>
+    `the branch carries borrowed work up to commit ${commit}, and that work has landed or was abandoned`,
   'finished-branch': (commit) =>
     `the branch was merged at commit ${commit} and is finished, so its later commits will not land`,
 };

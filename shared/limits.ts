@@ -74,4 +74,19 @@ export const LIMITS = {
   guessesPerContent: 32,
   guessesPerMinute: 120,
   repositoriesPerWorkspace: 1_000,
+  /** Of all trials on a machine. Two can run at once in one clone. */
+  trialFolders: 4,
+  trialFoldersBytes: 20 * 1024 * MEBIBYTE,
+  trialLogBytes: 20 * MEBIBYTE,
+  trialResults: 100,
+  trialOutputLength: 4_000,
+  /** Verdicts for a repository, how many of them teammates get, and the sides of each. */
+  trialsKept: 200,
+  trialsShared: 10,
+  trialSidesShared: 30,
+  /** A sync settles no file in which more lines than this lie between the first change and the last. */
+  settledLines: 5_000,
+  /** Of the patch that a teammate's daemon hands over, deflated and as it is. */
+  patchBytes: 100_000,
+  inflatedPatchBytes: 8 * MEBIBYTE,
 } as const;

@@ -58,6 +58,9 @@ export type GradeReason =
   | 'others-stash'
   | 'force-pushed'
   | 'finished-branch'
+  | 'trial'
+  | 'borrowed-changed'
+  | 'borrowed-gone'
   | 'restack'
   | 'unresolved'
   | 'already-landed'
@@ -89,6 +92,8 @@ export interface Grade {
   /** For lost work: a commit that has it, and a command that gets it back. */
   commit?: string;
   command?: string | undefined;
+  /** For a trial that ran on this machine: the end of its log. */
+  output?: string | undefined;
 }
 
 /** The same grade, for the two sides in the other order. */

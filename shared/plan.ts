@@ -1,6 +1,8 @@
 /** What `runi plan --json` gives. */
+
 import type { ShownPath } from './paths.js';
-import type { Problem, RelayState } from './status.js';
+import type { FindingStatus, Problem, RelayState } from './status.js';
+import type { TrialResult } from './trials.js';
 import type { Source } from './work.js';
 
 export interface PlanConflict {
@@ -8,6 +10,16 @@ export interface PlanConflict {
   branch: string | null;
   member: string;
   paths: ShownPath[];
+  /** Where it would not build: what to change. The step is the first side. */
+  findings?: FindingStatus[];
+}
+
+/** A trial has found that the step does not build with an earlier one, or with the integration branch. */
+export interface PlanBreak {
+  branch: string | null;
+  member: string;
+  /** The end of the log, if the trial ran on this machine. */
+  output?: string;
 }
 
 export interface PlanStep {
@@ -28,6 +40,15 @@ export interface PlanStep {
   conflicts: PlanConflict[];
   /** Files that it shares with an earlier step, and that Runi cannot compare. */
   uncompared?: PlanConflict[];
+  breaks?: PlanBreak[];
+  /** What a trial of it as it is now has found, and when. It `passes` along with the clean steps before it. */
+  tried?: TrialResult;
+  triedAt?: string;
+  /** The most that its verdict rests on. */
+  restsOn: 'lines' | 'names' | 'trial';
+  changedAt: string;
+  /** The earlier step whose work it contains. */
+  stackedOn?: string | null;
 }
 
 export interface Plan {
@@ -39,6 +60,8 @@ export interface Plan {
   exact: boolean;
   /** How many questions Runi is still reading the answers to. */
   reading?: number;
+  /** With `--try`: how often the command has run. */
+  builds?: number;
   relay: RelayState;
   problems: Problem[];
 }

@@ -1,4 +1,4 @@
-/** `.runi.json`: which branches are work, and which conflicts are routine. */
+/** `.runi.json`: which branches are work, which conflicts are routine, and how the project is built. */
 
 import {
   findNodeAtLocation,
@@ -9,6 +9,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import { z } from 'zod';
+import { parseDuration } from './duration.js';
 import { messageOf } from './errors.js';
 import { LIMITS } from './limits.js';
 import { covers } from './patterns/covers.js';
@@ -19,7 +20,12 @@ import { inert, quoted } from './text.js';
 
 export const POLICY_FILE = '.runi.json';
 
-export type Policy = Readonly<Record<'integration' | 'bots' | 'skip' | 'routine', string[]>>;
+export interface Policy
+  extends Readonly<Record<'integration' | 'bots' | 'skip' | 'routine', string[]>> {
+  readonly try?: Partial<Record<'setup' | 'run' | 'timeout', string>>;
+  /** By a path or a pattern, the command that makes those files anew. */
+  readonly regenerate?: Record<string, string>;
+}
 
 const LISTS = [
   'CHANGELOG',
@@ -65,24 +71,41 @@ export const DEFAULT_POLICY: Policy = {
 /** What git allows in no branch's name. */
 const NOT_IN_A_BRANCH = /[[~^: ]|\.\.|^\/|\/$/;
 
-function patternsOf(what: 'branch' | 'path', meaning: string): z.ZodType<string[] | undefined> {
-  const pattern = z.string().transform((typed, context) => {
+/** A text that `read` takes, or else refuses with the reason. */
+function textAs(read: (typed: string) => string): z.ZodType<string, string> {
+  return z.string().transform((typed, context) => {
     try {
-      const resolved = resolvePattern(typed);
-      const [pitfall] = pitfallsOf([typed]);
-      if (pitfall) context.addIssue(pitfall);
-      else if (what === 'branch' && NOT_IN_A_BRANCH.test(typed))
-        context.addIssue(`No branch's name can match ${quoted(typed)}.`);
-      return resolved;
+      return read(typed);
     } catch (error) {
       context.addIssue(messageOf(error));
       return z.NEVER;
     }
   });
+}
+
+function readPattern(typed: string): string {
+  const resolved = resolvePattern(typed);
+  const [pitfall] = pitfallsOf([typed]);
+  if (pitfall) throw new Error(pitfall);
+  return resolved;
+}
+
+function readBranchPattern(typed: string): string {
+  const resolved = readPattern(typed);
+  if (NOT_IN_A_BRANCH.test(typed)) throw new Error(`No branch's name can match ${quoted(typed)}.`);
+  return resolved;
+}
+
+function patternsOf(what: 'branch' | 'path', meaning: string): z.ZodType<string[] | undefined> {
+  const pattern = textAs(what === 'branch' ? readBranchPattern : readPattern);
   return z.array(pattern).max(LIMITS.policyPatterns).optional().describe(meaning);
 }
 
-const command = z.string().optional();
+const command = z.string().trim().min(1);
+const duration = textAs((typed) => {
+  parseDuration(typed);
+  return typed;
+});
 
 export const policySchema = z.strictObject({
   $schema: z.string().optional(),
@@ -90,8 +113,19 @@ export const policySchema = z.strictObject({
   bots: patternsOf('branch', 'Branches that are listed last, and never warn or block'),
   skip: patternsOf('branch', 'Branches that are not compared'),
   routine: patternsOf('path', 'Files to which every branch adds lines'),
-  try: z.strictObject({ setup: command, run: command, timeout: z.string().optional() }).optional(),
-  regenerate: z.record(z.string(), z.string()).optional(),
+  try: z
+    .strictObject({
+      setup: command
+        .optional()
+        .describe('Installs dependencies, after a manifest or a lockfile has changed'),
+      run: command.optional().describe('Builds and tests the project'),
+      timeout: duration.optional().describe('For each of the two, such as 10m'),
+    })
+    .optional(),
+  regenerate: z
+    .record(textAs(readPattern), command)
+    .optional()
+    .describe('For each generated file, the command that makes it anew'),
 });
 
 /** With a problem, the policy is the default one. */
@@ -120,10 +154,7 @@ export function parsePolicy(text: string): ReadPolicy {
   if (!root) return { policy: DEFAULT_POLICY };
 
   const parsed = policySchema.safeParse(getNodeValue(root));
-  if (parsed.success) {
-    const { integration, bots, skip, routine } = { ...DEFAULT_POLICY, ...parsed.data };
-    return { policy: { integration, bots, skip, routine } as Policy };
-  }
+  if (parsed.success) return { policy: { ...DEFAULT_POLICY, ...parsed.data } as Policy };
   const issue = parsed.error.issues[0] as z.core.$ZodIssue;
   const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
   const node = findNodeAtLocation(root, [...issue.path, ...unknown] as JSONPath);

@@ -139,6 +139,24 @@ const sharedBaseSchema = z.object({
 });
 export type SharedBase = z.infer<typeof sharedBaseSchema>;
 
+/** A piece of work by its key, which is the same on every machine unless it is a pushed branch's. */
+const workNameSchema = z.object({
+  key: z.string().max(LIMITS.pathLength),
+  branch: labelSchema.nullable(),
+});
+
+const sharedTrialSchema = z.object({
+  result: z.enum(['passes', 'breaks']),
+  at: timeSchema,
+  sides: z
+    .array(workNameSchema.extend({ pushed: objectIdSchema.optional() }))
+    .min(1)
+    .max(LIMITS.trialSidesShared),
+  /** A side has changed since. */
+  isStale: z.literal(true).optional(),
+});
+export type SharedTrial = z.infer<typeof sharedTrialSchema>;
+
 /** Sent while a teammate needs it, by one of a worktree's holders. Behind the `lines` switch. */
 const sharedDetailsSchema = z.object({
   sharedBases: z.array(sharedBaseSchema).max(LIMITS.sharedBases).optional(),
@@ -149,6 +167,10 @@ const sharedDetailsSchema = z.object({
     .optional(),
   /** A pushed commit of this work's, and the commit by which a force-push took it off the branch. */
   dropped: z.object({ commit: shortIdSchema, by: shortIdSchema }).optional(),
+  /** The verdicts of trials with pushed branches. */
+  trials: z.array(sharedTrialSchema).max(LIMITS.trialsShared).optional(),
+  /** The work that it has borrowed, and builds on. */
+  borrowed: workNameSchema.optional(),
 });
 export type SharedDetails = z.infer<typeof sharedDetailsSchema>;
 

@@ -4,12 +4,16 @@ import { isUncompared, spoilsMerge } from './finding.js';
 import type { CheckFinding, Results } from './local-api.js';
 import type { Sharing } from './presence.js';
 import type { Problem, SessionStatus, Status } from './status.js';
-import { counted } from './text.js';
+import { counted, firstFew, inert, quoted } from './text.js';
 
 const PAUSED: Problem = {
   message: "Sharing is paused, so teammates cannot see this machine's sessions.",
   fix: 'runi resume',
 };
+
+/** What a clean answer rests on. */
+export const BUILT = 'built and passed';
+export const NOT_BUILT = 'git merges these; not built';
 
 /** Whether an answer that has found nothing may be called all clear. */
 export function seesEverything({ relay, problems }: Pick<Status, 'relay' | 'problems'>): boolean {
@@ -55,7 +59,21 @@ export function checkVerdict(check: Results['check']): {
   }
   if (!seesEverything(check))
     return { tone: 'unsure', text: 'No conflict seen, but Runi cannot see everything.' };
-  return { tone: 'clear', text: 'No conflicts. The integration branch is as last fetched.' };
+  const { built, borrowed } = check;
+  if (borrowed) {
+    const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
+    return {
+      tone: 'unsure',
+      text: `No conflict seen, but this branch carries borrowed work: ${whose}. That lands first, and then: runi sync`,
+    };
+  }
+  const basis = built
+    ? `With ${firstFew(built, quoted)}: ${BUILT}. With any other work: ${NOT_BUILT}`
+    : NOT_BUILT;
+  return {
+    tone: 'clear',
+    text: `No conflicts. ${basis}. The integration branch is as last fetched.`,
+  };
 }
 
 /** What limits Runi's sight of the team, and the team's of this machine. */

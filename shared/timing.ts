@@ -36,6 +36,8 @@ export const TIMING = {
   /** How long a removal made in mid-turn goes untold, and how long while its author still uses it. */
   removalSettles: 8 * SECOND,
   usedRemovalSettles: 5 * MINUTE,
+  /** Of each command of a trial, unless the policy gives another. */
+  trialTimeout: 10 * MINUTE,
   unmergedKept: 7 * DAY,
   /** A remote branch is work for this long after its last commit. */
   pushedKept: 14 * DAY,

@@ -1,4 +1,5 @@
-/** Advice holds nothing to paste, and doing as it says ends the finding with no work lost. */
+import { syncIn } from './support/actions.js';
+/** Advice holds nothing to paste but a sync, and doing as it says ends the finding with no work lost. */
 
 import { describe, expect, it } from 'vitest';
 import { renderPlan } from '../cli/render/plan.js';
@@ -78,7 +79,7 @@ async function useScene() {
   return { me, first, cy: outsider(world, origin), shell, adviceOn, expectSettled };
 }
 
-it('no advice holds a command, for any finding and any reader', () => {
+it("no advice holds a command of git's, for any finding and any reader", () => {
   const choices = {
     reason: Object.keys(REASON_MEANINGS),
     situation: ['both-add', 'own-reformat', 'their-reformat', 'pushed'],
@@ -126,11 +127,10 @@ describe('on a dirty worktree, doing as the advice says', () => {
     push(cy, 'main', { [AUTH]: changed({ 10: 'main' }) });
     await me.session.edit(AUTH, changed({ 10: 'ana' }));
     await shell('git fetch');
-    expect(await adviceOn(AUTH)).toContain('Commit, fetch, then rebase or merge');
-
-    await shell(`${COMMIT} && ! git rebase origin/main`);
+    expect(await adviceOn(AUTH)).toContain('with: runi sync.');
+    await syncIn(me, { action: 'edit' });
     await me.session.edit(AUTH, changed({ 10: 'both' }));
-    await shell('git add -A && GIT_EDITOR=true git rebase --continue');
+    await syncIn(me, { action: 'continue' });
     await expectSettled({ [AUTH]: changed({ 10: 'both' }) });
   });
 
@@ -140,16 +140,17 @@ describe('on a dirty worktree, doing as the advice says', () => {
     await me.session.edit(AUTH, changed({ 10: 'ana' }));
     await shell('git fetch && git branch --set-upstream-to origin/main');
     expect(await adviceOn(AUTH)).toMatch(
-      /Commit, fetch, merge that branch.*only shares the name, rename/,
+      /with: runi sync --onto origin\/second.*only shares the name, rename/,
     );
 
     await shell('git branch -m mine');
     await expect
       .poll(async () => (await check(me)).findings.map(({ upstream }) => upstream))
       .toEqual([undefined]);
-    await shell(`git branch -m second && ${COMMIT} && ! git merge origin/second`);
+    await shell('git branch -m second');
+    await syncIn(me, { onto: 'origin/second', action: 'edit' });
     await me.session.edit(AUTH, changed({ 10: 'both' }));
-    await shell(COMMIT);
+    await syncIn(me, { action: 'continue' });
     await expectSettled({ [AUTH]: changed({ 10: 'both' }) });
   });
 
@@ -159,13 +160,12 @@ describe('on a dirty worktree, doing as the advice says', () => {
     await first.session.edit(AUTH, changed({ 50: 'lower' }));
     await first.session.shell('git commit -am Lower');
     await shell('git merge lower');
-    const fork = me.repo.git('rev-parse', 'HEAD');
     await me.session.edit(AUTH, changed({ 50: 'reworked' }));
     await shell('git commit -am Rework');
     await first.session.shell('git commit --amend -m Reworded');
-    expect(await adviceOn(AUTH)).toContain('commit your work, then move only your own commits');
-
-    await shell(`${COMMIT} && git rebase --onto lower ${fork}`);
+    expect(await adviceOn(AUTH)).toContain('runi sync --onto');
+    expect(await syncIn(me, { onto: 'lower' })).toMatchObject({ result: 'synced', how: 'rebase' });
+    expect(me.repo.git('log', '--format=%s', 'main..')).toBe('Rework\nReworded');
     await expectSettled({ [AUTH]: changed({ 50: 'reworked' }) });
   });
 
@@ -188,7 +188,7 @@ describe('on a dirty worktree, doing as the advice says', () => {
     push(cy, 'main', { [LOCKFILE]: '{ "a": 1 }\n' });
     await me.session.edit(LOCKFILE, '{ "b": 1 }\n');
     await shell('git fetch');
-    expect(await adviceOn(LOCKFILE)).toContain('take either side at the merge, and regenerate it');
+    expect(await adviceOn(LOCKFILE)).toContain('take either side, and regenerate it');
 
     await shell(`${COMMIT} && git merge --no-edit -X theirs origin/main`);
     await me.session.edit(LOCKFILE, '{ "a": 1, "b": 1 }\n');
@@ -200,7 +200,9 @@ describe('on a dirty worktree, doing as the advice says', () => {
     push(cy, 'side', { [AUTH]: changed({ 10: 'cy' }) });
     await me.session.edit(AUTH, changed({ 10: 'ana' }));
     await shell('git fetch');
-    expect(await adviceOn(AUTH)).toContain('Keep off their lines, or rebase once it has landed');
+    expect(await adviceOn(AUTH)).toContain(
+      'Keep off their lines, or run runi sync once it has landed',
+    );
 
     await me.session.edit(AUTH, changed({ 20: 'ana' }));
     await expect.poll(() => check(me)).toMatchObject({ ok: true });

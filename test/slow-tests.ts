@@ -2,7 +2,7 @@
 
 /** Installs, compilers, real agents and long walks. */
 export const SLOW_FILES = [
-  'test/{compilers,install,upgrading}.test.ts',
+  'test/{compilers,install,sync-faults,toolchains,upgrading}.test.ts',
   'test/{clients,walk,simulation}/*.test.ts',
 ];
 
@@ -14,5 +14,5 @@ export const SLOW_NAMES = `Redis|firefox|${FULL_LENGTH}`;
 
 export const MIXED_FILES = [
   'relay/**/*.test.ts',
-  'test/{absence,app*,holding-strain,mcp,relays,released-fixtures}.test.ts',
+  'test/{absence,app*,holding-strain,mcp,relays,released-fixtures,sync-property}.test.ts',
 ];

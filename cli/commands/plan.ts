@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import type { TrialOptions } from '../../actions/trial/judge.js';
 import type { Plan } from '../../shared/plan.js';
 import { counted } from '../../shared/text.js';
 import { MINUTE, SECOND } from '../../shared/timing.js';
+import { act, CLEAR_LINE } from '../act.js';
 import { call, here, type JsonFlag, show } from '../ask.js';
 import { jsonOption } from '../json-option.js';
 import { renderPlan } from '../render/plan.js';
+import { runOption } from './try.js';
 
 const PROGRESS_EVERY = SECOND / 2;
-const CLEAR_LINE = '\r\x1b[K';
 const MOST_WAIT = 5 * MINUTE;
 
 /** A person can see that it is at work, and so it waits for all branches to be read. */
@@ -32,8 +34,14 @@ export function registerPlan(program: Command): void {
   program
     .command('plan')
     .description('an order in which to merge all unlanded branches')
+    .option('--try', "also build the clean steps together, which runs everyone's code")
+    .addOption(runOption().implies({ try: true }))
+    .option('--again', 'with --try: run it even on files that it has run on')
     .addOption(jsonOption())
-    .action(async (flags: JsonFlag): Promise<void> => {
-      show(await readPlan(), flags, renderPlan);
+    .action(async (flags: JsonFlag & TrialOptions & { try?: boolean }): Promise<void> => {
+      const plan = await readPlan();
+      if (!flags.try) return show(plan, flags, renderPlan);
+      const { tryPlan } = await import('../../actions/trial/try-plan.js');
+      show(await act((context) => tryPlan(context, flags)), flags, renderPlan);
     });
 }

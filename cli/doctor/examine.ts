@@ -1,5 +1,8 @@
 /** Runs doctor's checks together. It starts nothing and changes nothing. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findCheckout } from '../../actions/sync/checkout.js';
+import { unfinishedSync } from '../../actions/sync/interrupted.js';
 import { inspect } from '../../daemon/inspect.js';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { connectToDaemon } from '../../shared/node/client.js';
@@ -29,6 +32,12 @@ async function settle(id: string, check: () => Promise<Finding[]>): Promise<Chec
   }
 }
 
+async function checkSync(cwd: string): Promise<Finding[]> {
+  const checkout = await findCheckout({ cwd, env: process.env }).catch(() => undefined);
+  const problem = checkout && (await unfinishedSync(checkout.gitDir));
+  return problem ? [fail(problem.message, problem.fix)] : [];
+}
+
 export function examine(home: Home, cwd: string, path?: string): Promise<Check[]> {
   const inspecting = inspect(home, cwd, path);
   // The first check reports a failure to inspect, and the others do without.
@@ -48,7 +57,11 @@ export function examine(home: Home, cwd: string, path?: string): Promise<Check[]
   }
 
   const checks: Record<string, () => Promise<Finding[]>> = {
-    repository: async () => [...checkRepository(await inspecting), ...(await checkGitVersion())],
+    repository: async () => [
+      ...checkRepository(await inspecting),
+      ...(await checkGitVersion()),
+      ...(await checkSync(cwd)),
+    ],
     sessions,
     ignore: async () => checkIgnore(await inspected, path),
     daemon: async () => checkDaemon(home, await daemon, await inspected),

@@ -1,12 +1,24 @@
 import type { NonEmpty } from '../../shared/collections.js';
 import { groupBy } from '../../shared/collections.js';
+import { causeOf } from '../../shared/finding-words.js';
 import type { Plan, PlanConflict, PlanStep } from '../../shared/plan.js';
-import { seesEverything } from '../../shared/status-words.js';
+import { BUILT, NOT_BUILT, seesEverything } from '../../shared/status-words.js';
 import { counted, inert } from '../../shared/text.js';
 import { colors } from '../output.js';
-import { branchLabel, names, paragraphs, renderProblems, section, table } from './layout.js';
+import { barred } from './actions.js';
+import {
+  branchLabel,
+  indent,
+  names,
+  paragraphs,
+  pathLabel,
+  renderProblems,
+  section,
+  table,
+} from './layout.js';
 
 const PATHS_SHOWN = 5;
+const OUTPUT_SHOWN = 10;
 
 const SOURCES: Record<PlanStep['source'], string> = {
   session: 'in progress',
@@ -22,19 +34,60 @@ function describeConflict(action: string, { branch, paths }: PlanConflict): stri
   return `${action} ${branchLabel(branch)}: ${files}`;
 }
 
+function marksOfStep({ source, needsSync, stackedOn, clean, tried }: PlanStep): string {
+  const basis = tried === 'passes' ? BUILT : NOT_BUILT;
+  const marks = [
+    SOURCES[source],
+    stackedOn !== undefined && `on top of ${branchLabel(stackedOn)}`,
+    needsSync && 'needs a sync',
+    clean && basis,
+  ];
+  return marks.filter(Boolean).join(', ');
+}
+
+function notesOn({
+  branch,
+  conflicts,
+  uncompared = [],
+  breaks = [],
+  tried,
+  clean,
+}: PlanStep): string[] {
+  const causesIn = ({ findings = [], branch: other }: PlanConflict): string[] =>
+    findings.flatMap(
+      (finding) => causeOf(finding, [branchLabel(branch), branchLabel(other)], pathLabel) ?? [],
+    );
+  const isMoved =
+    !clean && conflicts.length === 0 && (tried === 'fails-alone' || tried === 'conflicts');
+  return [
+    ...conflicts.flatMap((conflict) => [
+      describeConflict('rebase over', conflict),
+      ...indent(causesIn(conflict)),
+    ]),
+    ...uncompared.map((conflict) => describeConflict('cannot be compared with', conflict)),
+    ...breaks.flatMap((other) => [
+      `breaks with ${branchLabel(other.branch)}: each passes alone, and a trial of the merge fails`,
+      ...indent(barred(other.output ?? '').slice(-OUTPUT_SHOWN)),
+    ]),
+    ...(isMoved
+      ? [
+          tried === 'conflicts'
+            ? 'git stops when it is merged after the clean steps'
+            : 'fails alone',
+        ]
+      : []),
+  ];
+}
+
 function stepLines(steps: PlanStep[], first: number): string[] {
-  const rows = steps.map(({ branch, member, own, source, needsSync }, index) => [
+  const rows = steps.map((step, index) => [
     `${first + index}.`,
-    colors.bold(branchLabel(branch)),
-    inert(member) + (own ? ' (you)' : ''),
-    colors.dim(SOURCES[source] + (needsSync ? ', needs a sync for a routine conflict' : '')),
+    colors.bold(branchLabel(step.branch)),
+    inert(step.member) + (step.own ? ' (you)' : ''),
+    colors.dim(marksOfStep(step)),
   ]);
   return table(rows).flatMap((row, index) => {
-    const { conflicts = [], uncompared = [] } = steps[index] ?? {};
-    const notes = [
-      ...conflicts.map((conflict) => describeConflict('rebase over', conflict)),
-      ...uncompared.map((conflict) => describeConflict('cannot be compared with', conflict)),
-    ];
+    const notes = notesOn(steps[index] as PlanStep);
     return [row, ...notes.map((note) => `    ${note}`)];
   });
 }
@@ -42,10 +95,11 @@ function stepLines(steps: PlanStep[], first: number): string[] {
 /** `steps` have one target. */
 function renderOrder(steps: NonEmpty<PlanStep>): string[] {
   const target = branchLabel(steps[0].target);
-  const headingOf = ({ bot, clean, unknown }: PlanStep): string => {
+  const headingOf = ({ bot, clean, unknown, conflicts, uncompared }: PlanStep): string => {
     if (bot) return `Bots' branches for ${target}, last`;
     if (clean) return `Free to merge into ${target}, in this order`;
-    return unknown ? `Not known to be free for ${target}` : `To rebase first, for ${target}`;
+    if (unknown) return `Not known to be free for ${target}`;
+    return `To ${conflicts.length > 0 || uncompared ? 'rebase' : 'mend'} first, for ${target}`;
   };
   const sections = [...groupBy(steps, headingOf)];
   const listed = sections.flatMap(([, some]) => some);
@@ -60,6 +114,7 @@ export function renderPlan(plan: Plan): string[] {
   const clean = plan.order.filter((step) => step.clean);
   const remarks = [
     plan.order.length === 0 && 'No unlanded branch is in sight.',
+    plan.builds !== undefined && `The command ran ${counted(plan.builds, 'time')}.`,
     !plan.exact &&
       `The search was cut short, so more than ${counted(clean.length, 'step')} may be clean.`,
     !seesEverything(plan) &&

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { trialsIn } from '../../actions/trial/folders.js';
 import { INSTALLERS, installContextOf } from '../../agents/installers.js';
 import { applyChanges } from '../../agents/settings/apply.js';
 import { MovedFolders } from '../../agents/settings/moved-folders.js';
@@ -29,11 +30,17 @@ export async function uninstall(flags: UninstallFlags): Promise<void> {
     }));
 
   const plans = planAgents().filter(({ changes }) => changes.length > 0);
-  if (plans.length === 0 && !existsSync(context.launcher) && readDaemonPid(home) === undefined) {
+  if (
+    plans.length === 0 &&
+    ![context.launcher, trialsIn(home)].some(existsSync) &&
+    readDaemonPid(home) === undefined
+  ) {
     return print('Runi is not set up, so there is nothing to remove.');
   }
   print(...plans.flatMap((plan) => describePlan(plan, home)));
   print(`Stop the daemon, and delete ${pathLabel(context.launcher)}`);
+  if (existsSync(trialsIn(home)))
+    print(`Delete the trials' folders in ${pathLabel(trialsIn(home))}`);
   if (flags.dryRun) return print('', 'This was a dry run, so nothing has changed.');
   await requireConsent(flags.yes);
 
@@ -45,6 +52,7 @@ export async function uninstall(flags: UninstallFlags): Promise<void> {
   await stopDaemon(home);
   // A daemon that was still starting has written it back.
   removeLauncher(home);
+  rmSync(trialsIn(home), { recursive: true, force: true, maxRetries: 3 });
   print(
     '',
     'Runi is removed from your agents, and its daemon has stopped.',

@@ -1,5 +1,6 @@
 /** What a worktree will conflict with: all other unlanded work, and the integration branch. */
 
+import type { CheckEvidence } from '../../shared/actions-api.js';
 import { type Finding, failsCheck, isUncompared } from '../../shared/finding.js';
 import { completeWithout, type Gap, hidesFrom, hidesFromTarget } from '../../shared/gaps.js';
 import type { CheckFinding, Params, ResultOf } from '../../shared/local-api.js';
@@ -13,6 +14,7 @@ import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import { stagedPaths } from '../git/index-files.js';
 import { idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
+import type { Forecast } from '../model/findings/find.js';
 import {
   countFiles,
   hiddenFindings,
@@ -29,11 +31,13 @@ import {
   readerIn,
   worstFirst,
 } from '../model/findings/present.js';
+import { passesIn } from '../model/findings/trials.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { shortHash } from '../platform/ids.js';
 import type { Here } from './scopes.js';
 import { callerOf, gapsIn, hereAt } from './scopes.js';
+import { nameOfPiece } from './work-commits.js';
 
 const UNCOMPARED = {
   message: 'Some files that others change too cannot be compared, so they may conflict.',
@@ -68,12 +72,13 @@ function checked(reader: Reader, finding: Finding): CheckFinding[] {
   });
 }
 
-/** Everyone's work in the worktree as it is checked out, whoever holds it. */
-function entriesIn(tree: Tree): RosterEntry[] {
+/** The live agents in the worktree as it is checked out. */
+export function agentsIn(tree: Tree): RosterEntry[] {
   const branch = tree.worktree.work?.branch ?? null;
   return tree.workspace.roster
     .ofMachine(tree.workspace.identity.machine)
-    .filter(({ info }) => info.checkout === tree.id && info.branch === (branch && inert(branch)));
+    .filter(({ info }) => info.checkout === tree.id && info.branch === (branch && inert(branch)))
+    .filter((entry) => isLive(entry) && entry.info.agent !== MANUAL);
 }
 
 /** Staged files that another agent's session in this checkout holds. */
@@ -81,7 +86,7 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
   const hasUncommittedEdit = ({ files }: RosterEntry, path: string): boolean =>
     (files.get(path)?.editedAt ?? -1) >= (tree.worktree.scanner.lastCommittedAt(path) ?? 0);
   const own = caller && placeAt(caller, tree.root)?.id;
-  const agents = entriesIn(tree).filter((entry) => isLive(entry) && entry.info.agent !== MANUAL);
+  const agents = agentsIn(tree);
   // A person who commits the work of the checkout's one agent takes nothing from anyone.
   const blocking = caller !== undefined || agents.length > 1;
   const others = agents.filter((entry) => entry.info.id !== own);
@@ -92,7 +97,23 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
   });
 }
 
+function evidenceFor(tree: Tree, { pieces, tried }: Forecast): CheckEvidence {
+  const own = pieces.find(({ checkout }) => checkout === tree.id);
+  const together = passesIn(tried)
+    .filter((pass) => pass.pieces.includes(own))
+    .flatMap((pass) => pass.pieces);
+  const others = new Set(
+    together.flatMap((piece) => (piece && piece !== own ? nameOfPiece(piece) : [])),
+  );
+  const { member, branch = null, state } = own?.borrowed ?? {};
+  return {
+    built: together.length > 0 ? [inert(own?.target ?? ''), ...others] : undefined,
+    borrowed: member !== undefined && state !== 'gone' ? { member, branch } : undefined,
+  };
+}
+
 export interface Examination {
+  evidence: CheckEvidence;
   here: Here;
   findings: CheckFinding[];
   /** Those on hidden files that fail a check unless they are accepted. */
@@ -143,7 +164,14 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const stated = [...gapsIn(engine, here), ...own];
   const matters = (gap: Gap): boolean =>
     hidesFrom(gap, side) && (!params.against || hidesFromTarget(gap, side.key));
-  return { here, findings, hidden, stated, gaps: stated.filter(matters) };
+  return {
+    here,
+    evidence: evidenceFor(tree, forecast),
+    findings,
+    hidden,
+    stated,
+    gaps: stated.filter(matters),
+  };
 }
 
 export async function check(engine: Engine, params: Params<'check'>): ResultOf<'check'> {
@@ -166,6 +194,7 @@ export async function check(engine: Engine, params: Params<'check'>): ResultOf<'
     relay: tree.workspace.relayState,
     findings,
     hidden: countFiles(hidden) || undefined,
+    ...examined.evidence,
     problems: [
       ...problems,
       ...problemsOfHidden(params.commit ? hidden : examined.hidden, accepted),

@@ -31,7 +31,9 @@ import { scopeIfAny, workingDirectory } from './scopes.js';
 import { config, pause, preview, share } from './sharing.js';
 import { status } from './status.js';
 import { statusline } from './status-line.js';
+import { borrowed, syncSides, visible } from './sync.js';
 import { repos, track, untrack } from './tracking.js';
+import { planSides, trialSides, tried } from './trials.js';
 import { why } from './why.js';
 
 type Handlers = {
@@ -41,6 +43,7 @@ type Handlers = {
 const FORECASTS = { status, statusline, check, plan, why, report, accept };
 const TEAMWORK = { claim, release, send, sent, join, leave, invite, members, workingDirectory };
 const CHOICES = { track, untrack, repos, share, preview, pause, config, mute, unmute };
+const ACTIONS = { trialSides, planSides, tried, syncSides, borrowed, visible };
 const LONG_POLL = 25 * SECOND;
 
 async function changed(engine: Engine, params: Params<'changed'>): ResultOf<'changed'> {
@@ -75,7 +78,16 @@ export function createApi(
   const app: Handlers['app'] = async (_engine, params) => ({
     url: await linkToPage(await placeToShow(engine, params)),
   });
-  const handlers: Handlers = { ...FORECASTS, ...TEAMWORK, ...CHOICES, health, log, app, changed };
+  const handlers: Handlers = {
+    ...FORECASTS,
+    ...TEAMWORK,
+    ...CHOICES,
+    ...ACTIONS,
+    health,
+    log,
+    app,
+    changed,
+  };
 
   return async (method, params) => {
     const parsed = parse(method, params);

@@ -6,8 +6,8 @@ import { within } from '../platform/waiting.js';
 import type { Workspace } from '../team/workspace.js';
 import type { Engine } from './engine.js';
 
-type Call = DirectOf<'diff-wanted' | 'same-wanted'>;
-type Reply = DirectOf<'diff' | 'same'>;
+type Call = DirectOf<'diff-wanted' | 'patch-wanted' | 'same-wanted'>;
+type Reply = DirectOf<'diff' | 'patch' | 'same'>;
 
 export class DirectCalls {
   /** By the machine asked and the question's id, so that no other machine can answer. */

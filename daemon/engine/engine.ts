@@ -3,6 +3,7 @@
 import { hasHookSince } from '../../shared/node/last-hooks.js';
 import type { Profile } from '../../shared/protocol/entries.js';
 import { DAY } from '../../shared/timing.js';
+import type { Trial } from '../../shared/trials.js';
 import type { Effect } from '../model/effects.js';
 import type { View } from '../model/model.js';
 import type { Sessions } from '../model/sessions/session.js';
@@ -14,7 +15,10 @@ import { Acceptances } from '../store/acceptances.js';
 import { Journal } from '../store/journal.js';
 import { Preferences } from '../store/preferences.js';
 import { Registry } from '../store/registry.js';
+import type { Loan } from '../store/trials.js';
+import { type ByRepository, openLoans, openTrials } from '../store/trials.js';
 import { Workspaces } from '../team/workspaces.js';
+import { AutoTrials } from './auto-trials.js';
 import { DirectCalls } from './direct-calls.js';
 import { Fetcher } from './forecast/fetcher.js';
 import { Forecaster } from './forecast/forecaster.js';
@@ -24,6 +28,7 @@ import { SameContent } from './forecast/same-content.js';
 import { History } from './history.js';
 import { Hooks } from './hooks.js';
 import { WantedClaims } from './own-claims.js';
+import { Patches } from './patches.js';
 import { perform } from './perform.js';
 import { Publisher } from './publisher.js';
 import { teamEvents } from './relays.js';
@@ -43,6 +48,8 @@ export class Engine {
   readonly sameContent: SameContent = new SameContent(this);
   readonly names: NameReader = new NameReader(this);
   readonly diffs: SharedDiffs = new SharedDiffs(this);
+  readonly patches: Patches = new Patches(this);
+  readonly autoTrials: AutoTrials = new AutoTrials(this);
   readonly forecaster: Forecaster = new Forecaster(this);
   readonly fetcher: Fetcher = new Fetcher(this);
   readonly publisher: Publisher = new Publisher(this);
@@ -52,6 +59,8 @@ export class Engine {
   readonly journal: Journal;
   readonly preferences: Preferences;
   readonly acceptances: Acceptances;
+  readonly trials: ByRepository<Trial>;
+  readonly loans: ByRepository<Loan>;
   readonly workspaces: Workspaces;
   readonly registry: Registry;
   readonly trees: Trees;
@@ -68,6 +77,12 @@ export class Engine {
     this.journal = new Journal(world);
     this.preferences = new Preferences(files, choicesChanged);
     this.acceptances = new Acceptances(files, () => this.revision.bump());
+    const evidenceChanged = (): void => {
+      this.forecaster.changed();
+      this.revision.bump();
+    };
+    this.trials = openTrials(files, evidenceChanged);
+    this.loans = openLoans(files, evidenceChanged);
     this.workspaces = new Workspaces(files, around, teamEvents(this));
     this.registry = new Registry(files, this.workspaces, choicesChanged);
     this.trees = new Trees(this);

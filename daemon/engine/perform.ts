@@ -11,7 +11,12 @@ export function perform(engine: Engine, effect: Effect, before: Model): void {
   const { state, trees, workspaces, preferences, registry, publisher, journal, revision } = engine;
   const tree = 'root' in effect && effect.root ? trees.get(effect.root) : undefined;
   switch (effect.type) {
+    case 'hook':
+      if (effect.event.type === 'stop' && effect.event.subagent === undefined && effect.root)
+        engine.autoTrials.turnEnded(effect.root).catch(engine.problems.reportError);
+      break;
     case 'scanned':
+      engine.autoTrials.follow();
       publisher.scanned(effect.root, effect.scan.departed);
       engine.forecaster.changed();
       if (tree) void screenClaims(state.model, tree);
@@ -74,6 +79,7 @@ export function perform(engine: Engine, effect: Effect, before: Model): void {
       break;
     case 'choices-changed': {
       trees.rebind();
+      engine.autoTrials.follow();
       const unshared = trees.all.filter((one) => !preferences.sharing(sharingKeys(one)).prompts);
       engine.commit({ type: 'prompts-unshared', roots: unshared.map(({ root }) => root) });
       for (const { uplink } of workspaces.joined) uplink?.describe();

@@ -32,6 +32,8 @@ export function teamEvents(engine: Engine): WorkspaceEvents {
         engine.commit(wantedClaims.notices(engine.state.model, workspace, machine, direct));
       } else if (direct.kind === 'diff-wanted') {
         diffs.answer(workspace, machine, direct).catch(problems.reportError);
+      } else if (direct.kind === 'patch-wanted') {
+        engine.patches.answer(workspace, machine, direct).catch(problems.reportError);
       } else if (direct.kind === 'same-wanted') {
         sameContent.answer(workspace, machine, direct).catch(problems.reportError);
       } else calls.receive(machine, direct);

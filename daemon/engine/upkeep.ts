@@ -50,7 +50,8 @@ export class Upkeep {
   async stop(): Promise<void> {
     const { forecaster, questions, world, fetcher, workspaces, state } = this.engine;
     this.cancelTick();
-    for (const part of [forecaster, questions, world.parser, fetcher]) part.stop();
+    for (const part of [forecaster, questions, world.parser, fetcher, this.engine.autoTrials])
+      part.stop();
     this.engine.publisher.flush();
     for (const { uplink } of workspaces.joined) uplink?.close();
     state.save();

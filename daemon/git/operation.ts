@@ -2,6 +2,7 @@
 
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
+import { SYNC_UNDER_WAY } from '../../shared/syncs.js';
 import { look } from '../platform/stamp.js';
 import type { Checkout } from './locate.js';
 import { indexOf, runGit } from './run.js';
@@ -13,6 +14,7 @@ export const OPERATION_FILES = [
   'BISECT_LOG',
   'rebase-merge',
   'rebase-apply',
+  SYNC_UNDER_WAY,
 ];
 
 /** Whether a merge, rebase, cherry-pick or bisect is under way. */

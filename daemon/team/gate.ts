@@ -29,7 +29,9 @@ export type Sendable<T> = T extends { update: infer Update }
     ? T & { claims: Gated<Claim>[] }
     : T extends { kind: 'diff' }
       ? T & { diff?: Gated<string> }
-      : T;
+      : T extends { kind: 'patch' }
+        ? T & { patch?: Gated<string> }
+        : T;
 
 export type GatedHolders = Gated<Map<string, Holder>>;
 
@@ -85,7 +87,7 @@ function fit(files: Files, room: Room): Files {
 
 function sharedInfo(info: HolderInfo, leftOut: number, key: ContentKey): HolderInfo {
   const { prompt, baseCommit, lineage, sharedBases, baseDiffs, dropped, landed, ...rest } = info;
-  const { truncated = 0, ...always } = rest;
+  const { truncated = 0, trials, borrowed, ...always } = rest;
   const masked = (base: SharedBase): SharedBase => ({ ...base, files: base.files.map(key.masked) });
   const ofLines = {
     baseCommit,
@@ -93,6 +95,8 @@ function sharedInfo(info: HolderInfo, leftOut: number, key: ContentKey): HolderI
     sharedBases: sharedBases?.map(masked),
     baseDiffs,
     dropped,
+    trials,
+    borrowed,
   };
   return {
     ...always,
@@ -166,4 +170,9 @@ export function passDiff(
   diff: string,
 ): Gated<string> | undefined {
   return sharesDiff(holder, path) ? (diff as Gated<string>) : undefined;
+}
+
+/** All of a worktree's changes that may be named, on the same terms. */
+export function passPatch(holder: Holder | undefined, patch: string): Gated<string> | undefined {
+  return holder?.info.sharing.diffs ? (patch as Gated<string>) : undefined;
 }

@@ -30,7 +30,8 @@ export class Merger {
     return mergeCommits(this.store, commits, [...alternates]);
   }
 
-  private async writeCommit({ id, head, files }: Snapshot): Promise<string> {
+  /** In this store, which has the snapshot's contents or can reach them. */
+  async writeCommit({ id, head, files }: Snapshot): Promise<string> {
     if (id === head) return head;
     const format = await this.store.open();
     const stored = (entry: DiskEntry): Entry => {

@@ -2,11 +2,11 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../shared/limits.js';
+import { isLockfile } from '../../shared/lockfiles.js';
 import type { Change } from '../../shared/presence.js';
 import { SECOND } from '../../shared/timing.js';
 import { type History, lineageOf } from './history.js';
 import type { Proposal } from './integration-changes.js';
-import { isLockfile } from './lockfiles.js';
 import type { Readers } from './readers.js';
 import { differs, type Replacement, type Snapshot, snapshotOf } from './snapshot.js';
 import { readChanges, readTreeDiff } from './tree-diff.js';

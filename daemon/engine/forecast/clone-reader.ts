@@ -10,6 +10,7 @@ import { DEFAULT_POLICY } from '../../../shared/policy.js';
 import type { Hunk, SharedBase } from '../../../shared/presence.js';
 import { inert } from '../../../shared/text.js';
 import { HOUR } from '../../../shared/timing.js';
+import type { Trial } from '../../../shared/trials.js';
 import type { Work } from '../../../shared/work.js';
 import { workOf } from '../../../shared/work.js';
 import { mergeBases } from '../../git/base.js';
@@ -116,6 +117,10 @@ export class CloneReader implements CloneFacts {
 
   get policy(): Policy {
     return this.branches?.targets.policy ?? DEFAULT_POLICY;
+  }
+
+  get trials(): readonly Trial[] {
+    return this.engine.trials.of(this.tree.repository.id) ?? [];
   }
 
   /** For work that this machine has read, perhaps before its target's branch was deleted. */

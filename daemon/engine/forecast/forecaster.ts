@@ -168,7 +168,7 @@ export class Forecaster {
 
   /** The state of each source. A forecast is a function of these alone. */
   private sourcesOf({ workspace, repository }: Tree): unknown[] {
-    const { clock, questions, trees } = this.engine;
+    const { clock, questions, trees, trials, loans } = this.engine;
     const worktrees = trees
       .ofRepository(repository.id)
       .flatMap(({ id, clone, worktree }) => [
@@ -180,7 +180,8 @@ export class Forecaster {
     const team = [workspace.roster, workspace.roster.revision, workspace.replica.members];
     const hour = Math.floor(clock.now() / HOUR);
     const stashes = JSON.stringify(takenStashes(this.engine.state.model.holds));
-    return [...worktrees, ...team, repository.base, hour, stashes, questions.revision];
+    const stored = [trials.of(repository.id), loans.of(repository.id)];
+    return [...worktrees, ...team, ...stored, repository.base, hour, stashes, questions.revision];
   }
 
   private look(tree: Tree, reach: Reach = {}): Look {

@@ -16,6 +16,7 @@ import type { Past } from '../../work/mishaps/past.js';
 import { mishapsIn, readPast } from '../../work/mishaps/past.js';
 import type { Readers } from '../../work/readers.js';
 import type { BranchWork } from '../../work/work.js';
+import { loanMishaps } from './borrowed.js';
 import type { CloneReader } from './clone-reader.js';
 import { isOwn } from './own-piece.js';
 
@@ -104,6 +105,7 @@ export function mishapsOf(clone: CloneReader, piece: Piece, others: Piece[]): As
     ...(past ? mishapsIn(tree.root, work, past) : []),
     ...(past?.forced ? droppedByPushes(piece, others, past.forced) : []),
     ...stashMishaps(tree.root, work, takenStashes(clone.engine.state.model.holds)),
+    ...loanMishaps(piece),
     ...lockfiles,
   ];
 }

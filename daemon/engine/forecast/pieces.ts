@@ -21,6 +21,7 @@ import type { Tree } from '../../model/tree.js';
 import type { Branch } from '../../work/branches.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import type { BranchWork } from '../../work/work.js';
+import { borrowedBy, lenderGaps } from './borrowed.js';
 import type { CloneReader } from './clone-reader.js';
 import {
   behindGaps,
@@ -200,7 +201,7 @@ function addBranches(
   }
 }
 
-/** `withLocal` adds the local branches that no worktree has, or had while Runi watched. */
+/** `withLocal` adds the local branches that no worktree has, or had while Runi watched. Those of a failed trial or a hand-off always count. */
 export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = false } = {}): Listed {
   const pieces = worktreePieces(clone, trees);
   const gaps = [
@@ -211,11 +212,25 @@ export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = fals
   ];
   const listed = { pieces, gaps };
   const { pushed = [], local = [], upstreams } = clone.branches ?? {};
-  if (withLocal) addBranches(clone, listed, local);
+  const named = new Set(
+    [
+      ...clone.trials.flatMap(({ result, sides }) => (result === 'breaks' ? sides : [])),
+      ...(clone.engine.loans.of(clone.tree.repository.id) ?? []).flatMap(
+        ({ lender }) => lender ?? [],
+      ),
+    ].map(({ key }) => key),
+  );
+  addBranches(
+    clone,
+    listed,
+    local.filter((branch) => withLocal || named.has(keyOf(branch))),
+  );
   const followed = new Set(
     trees.flatMap(({ worktree }) => upstreams?.get(worktree.work?.branch ?? '') ?? []),
   );
   const counted = pushed.filter(({ id, isRecent }) => isRecent || followed.has(id));
   addBranches(clone, listed, counted, followed);
+  for (const piece of pieces) piece.borrowed = borrowedBy(clone, piece, listed);
+  gaps.push(...pieces.flatMap(lenderGaps));
   return listed;
 }

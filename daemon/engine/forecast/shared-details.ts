@@ -5,6 +5,7 @@ import type { SharedBase, SharedDetails } from '../../../shared/presence.js';
 import type { Forecast } from '../../model/findings/find.js';
 import type { Asked } from '../../model/findings/piece.js';
 import { isContainedIn, PENDING, type Piece, sharedCommits } from '../../model/findings/piece.js';
+import { trialsToShare } from '../../model/findings/trials.js';
 import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';
 import { pastOf } from './mishaps.js';
@@ -78,7 +79,12 @@ export function sharedDetailsOf(
   const baseDiffs = baseDiffsOf(clone, piece, forecast);
   const past = pastOf(clone, piece);
   if (past === PENDING) return PENDING;
+  const trials = trialsToShare(forecast.tried);
+  const { key = '', branch = null } = piece.borrowed ?? {};
+  const lender = forecast.pieces.find((other) => other.key === key && other.origin !== 'local');
   const details = {
+    ...(trials.length > 0 && { trials }),
+    ...(lender && { borrowed: { key, branch } }),
     ...(past?.forced?.dropped && { dropped: past.forced.dropped }),
     ...(sharedBases?.length && { sharedBases }),
     ...(baseDiffs?.length && { baseDiffs }),

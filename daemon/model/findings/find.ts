@@ -11,7 +11,7 @@ import { LIMITS } from '../../../shared/limits.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
 import type { Problem } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
-import type { Work, WorkFile } from '../../../shared/work.js';
+import type { WorkFile } from '../../../shared/work.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
 import type { Pairing } from './compare-pieces.js';
 import {
@@ -24,9 +24,18 @@ import { isCopyOf } from './holder-pieces.js';
 import { namesGaps } from './names-gaps.js';
 import { findingsWithin } from './one-checkout.js';
 import { pairsThatMeet, pairsWith } from './pairs.js';
-import { type CloneFacts, PENDING, type Piece } from './piece.js';
+import { type CloneFacts, isUnlanded, PENDING, type Piece, unlandedOf } from './piece.js';
 import { repeatsAmong } from './repeats.js';
 import { findingOf } from './sides.js';
+import type { Tried } from './trials.js';
+import {
+  breaksIn,
+  passesIn,
+  toBeTriedAgain,
+  triedAmong,
+  withoutBuiltPairs,
+  withoutDisproved,
+} from './trials.js';
 import { weighed } from './weigh.js';
 
 export interface Forecast {
@@ -44,6 +53,7 @@ export interface Forecast {
   hasLanded(piece: string | undefined, path: string): boolean;
   /** Whether a piece has anything left to land. */
   isUnlanded(piece: Piece): boolean;
+  tried: Tried[];
 }
 
 export interface Found extends Omit<Forecast, 'gaps'> {
@@ -66,7 +76,9 @@ const CROWDED: Problem = {
 function mayMeet(a: Piece, b: Piece): boolean {
   const isOneBranch =
     a.upstream === b.key || b.upstream === a.key || (a.branch !== null && a.branch === b.branch);
-  return (a.target === b.target || isOneBranch) && counts(a, b) && counts(b, a);
+  // Whatever is between a borrower and its lender is the borrower's to sync.
+  const isStack = a.borrowed?.key === b.key || b.borrowed?.key === a.key;
+  return (a.target === b.target || isOneBranch) && !isStack && counts(a, b) && counts(b, a);
 }
 
 function counts(piece: Piece, other: Piece): boolean {
@@ -75,11 +87,6 @@ function counts(piece: Piece, other: Piece): boolean {
   const isBlindCopy = other.teammate && !other.work.base && other.branch === piece.branch;
   if (piece.origin === 'pushed' && isBlindCopy) return false;
   return !piece.isCopy || (other.upstream === piece.key && !isCopyOf(piece, other));
-}
-
-function unlandedOf(clone: CloneFacts, piece: Piece): Work {
-  const against = clone.against(piece);
-  return against && against !== PENDING ? against.unlanded : piece.work;
 }
 
 function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
@@ -109,9 +116,9 @@ function integrationBeside(clone: CloneFacts, piece: Piece): Piece {
 }
 
 /** What is wrong with a piece by itself. The integration branch stands in as the other side. */
-function faultOf({ work }: Piece, { path, grade }: Mishap): Judgement {
+function faultOf({ work }: Piece, { path, grade, name }: Mishap): Judgement {
   const files: Pair<WorkFile> = [work.files.get(path) ?? { path }, { path }];
-  return { detector: grade.reason ?? 'undone', files, grade: { ...grade, actor: 0 } };
+  return { detector: name ?? grade.reason ?? 'undone', files, grade: { ...grade, actor: 0 } };
 }
 
 /** The usual advice on a conflict, to rebase or merge, would keep a finished branch in use. */
@@ -201,9 +208,13 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
   }
   const among = new Set(others.map(({ key }) => key));
   if (crowded) gaps.push(...others.map(({ key }) => ({ ...CROWDED, of: key, with: among })));
+  const tried = triedAmong(clone, pieces);
+  const passes = passesIn(tried);
+  const broken = breaksIn(tried, (piece) => integrationBeside(clone, piece));
   return {
-    findings: withPushedMarked(findings.flat(), pieces),
-    gaps,
+    findings: withPushedMarked([...withoutDisproved(findings.flat(), passes), ...broken], pieces),
+    gaps: [...withoutBuiltPairs(gaps, passes), ...toBeTriedAgain(tried)],
+    tried,
     unanswered,
     pieces,
     integration: clone.defaultTarget === undefined ? null : inert(clone.defaultTarget),
@@ -212,7 +223,7 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
       const piece = pieces.find((one) => one.key === key);
       return piece?.work.files.has(path) === true && !unlandedOf(clone, piece).files.has(path);
     },
-    isUnlanded: (piece) => !piece.isCopy && unlandedOf(clone, piece).files.size > 0,
+    isUnlanded: (piece) => isUnlanded(clone, piece),
   };
 }
 

@@ -108,3 +108,11 @@ export function isHalfDone({ broken, actor, sides }: Finding, now: number): bool
     return working.some(({ file }) => now - file.editedAt < patience);
   });
 }
+
+/** Whether `user` has begun to use names from a file that `definer` changes. Only for work on this machine. */
+export function importsFrom(user: Work, definer: Work): boolean {
+  const sources = [...user.files.values()].flatMap(({ change }) => [
+    ...((change && privateParts.get(change)?.refersTo) ?? []),
+  ]);
+  return sources.some((path) => definer.files.has(path));
+}

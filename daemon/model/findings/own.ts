@@ -56,7 +56,7 @@ function isToBeTold(view: View, { tree, entry }: Place, finding: Finding, mine?:
   // In the middle of a merge, git has said so itself.
   if (finding.reason === 'unresolved') return !tree.worktree.work?.isMidOperation;
   if (isTheirsToFix(finding) || isMinor(finding)) return false;
-  if (other.source === 'session' && mine) return true;
+  if ((other.source === 'session' && mine) || finding.reason === 'trial') return true;
   if (!spoilsMerge(finding)) return false;
   const isOfBranch =
     other.source === 'integration' || other.work === own.upstream || finding.reason === 'restack';

@@ -1,12 +1,15 @@
 /** The pieces of unlanded work in one repository, and what a clone can find out about them. */
 
+import { ensure } from '../../../shared/collections.js';
 import type { Facts } from '../../../shared/detectors/detector.js';
 import { type Gap, PUSHED } from '../../../shared/gaps.js';
+import { shortHash } from '../../../shared/node/ids.js';
 import type { Policy } from '../../../shared/policy.js';
 import type { Lineage, SharedBase } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
 import { inert } from '../../../shared/text.js';
-import type { Work } from '../../../shared/work.js';
+import type { Trial } from '../../../shared/trials.js';
+import type { Work, WorkFile } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import type { Cache } from '../../platform/cache.js';
 import type { AgainstIntegration } from '../../work/against-integration.js';
@@ -51,6 +54,17 @@ export interface Piece {
   isCopy?: boolean;
   /** When it last changed. */
   changedAt: number;
+  borrowed?: Borrowed | undefined;
+}
+
+/** The work that a piece builds on by a hand-off. All but `key` is known only for this machine's pieces. */
+export interface Borrowed {
+  key: string;
+  branch: string | null;
+  member?: string;
+  /** The commit up to which the piece is that work. */
+  base?: string;
+  state?: 'current' | 'changed' | 'gone' | 'unknown';
 }
 
 export interface Since extends Pick<SharedBase, 'depth' | 'hasBase'> {
@@ -69,6 +83,8 @@ export interface CloneFacts {
   /** The name of the default integration branch. */
   readonly defaultTarget: string | undefined;
   readonly policy: Policy;
+  /** This machine's, the newest first. */
+  readonly trials: readonly Trial[];
   /** Undefined where the clone lacks it. */
   targetOf(
     piece: Piece,
@@ -131,4 +147,39 @@ export function checkedOutIn(tree: Tree): string {
 export function sideOfWorktree(tree: Tree): { key: string; hasChanges: boolean } {
   const { work } = tree.worktree;
   return { key: checkedOutIn(tree), hasChanges: Boolean((work?.withHidden ?? work)?.files.size) };
+}
+
+/** Without what this clone knows to have landed. */
+export function unlandedOf(clone: CloneFacts, piece: Piece): Work {
+  const against = clone.against(piece);
+  return against && against !== PENDING ? against.unlanded : piece.work;
+}
+
+/** Whether it has anything left to land. The local copy of an integration branch is where work lands. */
+export function isUnlanded(clone: CloneFacts, piece: Piece): boolean {
+  const isTarget = piece.lineage?.clean && piece.lineage.head === clone.targetOf(piece)?.head;
+  return !piece.isCopy && !isTarget && unlandedOf(clone, piece).files.size > 0;
+}
+
+/** By its key or else by its branch, since a worktree's work can come to be known only as pushed, and the other way round. */
+export function pieceFor(
+  pieces: Piece[],
+  { key, branch }: { key: string; branch: string | null },
+): Piece | undefined {
+  const isNamesake = (piece: Piece): boolean =>
+    branch !== null && piece.branch === branch && piece.target !== branch;
+  return pieces.find((piece) => piece.key === key) ?? pieces.find(isNamesake);
+}
+
+const contentIds = new WeakMap<Work, string>();
+
+/** The same for as long as its files are, also when they are committed. */
+export function versionOf({ work, snapshots = [] }: Piece): string {
+  const files = [...work.files.values()];
+  const isUnread = ({ change }: WorkFile): boolean => !change?.digest && change?.kind !== 'deleted';
+  // The changes then do not say all of what is on the disk.
+  if (snapshots[0] && (snapshots.length > 1 || files.some(isUnread))) return snapshots[0].id;
+  const contents = (): string[] =>
+    files.map(({ path, change }) => `${path}\0${change?.digest}`).sort();
+  return ensure(contentIds, work, () => shortHash([work.base, ...contents()].join('\0')));
 }

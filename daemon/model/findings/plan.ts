@@ -4,12 +4,9 @@ import { ensure, groupBy, sortedBy } from '../../../shared/collections.js';
 import { type Finding, spoilsMerge, turned } from '../../../shared/finding.js';
 import { completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { largestSet } from '../../../shared/largest-set.js';
-import type { Plan, PlanConflict, PlanStep } from '../../../shared/plan.js';
-import { inert } from '../../../shared/text.js';
-import type { Door } from '../../privacy/reader-door.js';
 import type { Forecast } from './find.js';
 import type { Piece } from './piece.js';
-import { sourceOf } from './sides.js';
+import type { Tried } from './trials.js';
 
 type Trouble = Map<string, Finding[]>;
 
@@ -28,90 +25,81 @@ function troubleBetween(findings: Finding[]): Map<string, Trouble> {
   return all;
 }
 
-/** A branch comes after those that it is stacked on, since it has more commits than they have. */
-function lowerFirst(a: Piece, b: Piece): number {
-  const height = ({ lineage }: Piece): number =>
-    (lineage?.commits.length ?? 0) + Number(!lineage?.clean) / 2;
-  const byName = (a.branch ?? '').localeCompare(b.branch ?? '');
-  return height(a) - height(b) || byName || a.key.localeCompare(b.key);
+function heightOf({ lineage }: Piece): number {
+  return (lineage?.commits.length ?? 0) + Number(!lineage?.clean) / 2;
 }
 
-interface Planning {
-  member: string;
-  door: Door;
-  gaps: Gap[];
+/** A branch comes after those that it is stacked on, since it has more commits than they have, and after its lender. */
+function lowerFirst(pieces: Piece[]): Piece[] {
+  const byKey = new Map(pieces.map((piece) => [piece.key, piece]));
+  const placeOf = (piece: Piece, depth = 0): number => {
+    const lender = depth < pieces.length && byKey.get(piece.borrowed?.key ?? '');
+    return Math.max(heightOf(piece), lender ? placeOf(lender, depth + 1) + 1 : 0);
+  };
+  const byName = (a: Piece, b: Piece): number =>
+    (a.branch ?? '').localeCompare(b.branch ?? '') || a.key.localeCompare(b.key);
+  return pieces.toSorted((a, b) => placeOf(a) - placeOf(b) || byName(a, b));
 }
 
-type Order = Pick<Plan, 'order' | 'exact'>;
+/** One target's pieces in the order in which to merge them. */
+export interface Order {
+  pieces: Piece[];
+  clean: ReadonlySet<string>;
+  exact: boolean;
+  trouble: Map<string, Trouble>;
+}
 
-/** One order for each target, that of the default branch first. */
-export function planOf(forecast: Forecast, planning: Planning): Order {
-  const { pieces, repeats = [], isUnlanded, integration } = forecast;
-  const findings = [...forecast.findings, ...repeats];
-  const byTarget = groupBy(
-    pieces.filter(isUnlanded).sort(lowerFirst),
-    ({ target }) => target ?? '',
+/** The trial of a piece on its target alone that keeps it from being clean. */
+export function failureOf({ tried }: Forecast, piece: Piece): Tried | undefined {
+  const latest = tried.find(
+    (one) => one.isCurrent && one.result !== 'breaks' && one.pieces.includes(piece),
   );
+  return latest?.result === 'passes' ? undefined : latest;
+}
+
+/** One for each target, that of the default branch first. */
+export function ordersOf(forecast: Forecast, gaps: Gap[]): Order[] {
+  const { pieces, findings, repeats = [], isUnlanded, integration } = forecast;
+  const trouble = troubleBetween([...findings, ...repeats]);
+  const byTarget = groupBy(lowerFirst(pieces.filter(isUnlanded)), ({ target }) => target ?? '');
   const defaultFirst = sortedBy(byTarget, ([target]) => (target === integration ? '' : target));
-  const orders = defaultFirst.map(([, aimed]) => orderOf(aimed, findings, planning));
-  return { order: orders.flatMap(({ order }) => order), exact: orders.every(({ exact }) => exact) };
+  return defaultFirst.map(([, aimed]) => orderOf(aimed, trouble, gaps, forecast));
 }
 
-/** The paths that `door` hides are not named, and still decide the order. */
-function orderOf(sorted: Piece[], findings: Finding[], { member, door, gaps }: Planning): Order {
-  const trouble = troubleBetween(findings);
-  const routine = new Set(
-    findings.flatMap(({ routine, sides }) => (routine ? sides.map(({ work }) => work) : [])),
-  );
+function orderOf(
+  sorted: Piece[],
+  trouble: Order['trouble'],
+  gaps: Gap[],
+  forecast: Forecast,
+): Order {
   const isKnown = (key: string, other: string): boolean =>
     completeBetween(gaps, [key, other]) !== undefined;
   const mergeable = sorted.filter(
-    ({ key }) => !trouble.get(key)?.has(INTEGRATION) && isKnown(key, INTEGRATION),
+    (piece) =>
+      !trouble.get(piece.key)?.has(INTEGRATION) &&
+      isKnown(piece.key, INTEGRATION) &&
+      !failureOf(forecast, piece),
   );
   const candidates = mergeable.filter(({ isBot }) => !isBot).map(({ key }) => key);
   const clashes = new Map(Array.from(trouble, ([key, others]) => [key, new Set(others.keys())]));
   const largest = largestSet(candidates, clashes);
-  const chosen = new Set<string>();
-  for (const key of candidates.filter((one) => largest.chosen.has(one))) {
-    if ([...chosen].every((earlier) => isKnown(key, earlier))) chosen.add(key);
+  const clean = new Set<string>();
+  for (const { key, borrowed } of mergeable.filter((one) => largest.chosen.has(one.key))) {
+    const waitsForLender = borrowed && !clean.has(borrowed.key);
+    if (!waitsForLender && [...clean].every((earlier) => isKnown(key, earlier))) clean.add(key);
   }
-
   // A bot's branch comes last, so nobody is told to rebase over it.
   for (const { key } of mergeable.filter(({ isBot }) => isBot)) {
     const isFree = (other: Piece): boolean =>
       !clashes.get(key)?.has(other.key) && isKnown(key, other.key);
-    if (sorted.every((other) => (other.isBot && !chosen.has(other.key)) || isFree(other)))
-      chosen.add(key);
+    if (sorted.every((other) => (other.isBot && !clean.has(other.key)) || isFree(other)))
+      clean.add(key);
   }
-
-  const merged = new Set([INTEGRATION]);
-  const conflictsOf = (key: string, matters: (finding: Finding) => boolean): PlanConflict[] =>
-    [...merged].flatMap((earlier) => {
-      const found = trouble.get(key)?.get(earlier)?.filter(matters) ?? [];
-      const other = found[0]?.sides[1];
-      const named = found.filter(({ sides }) => !sides.some(({ file }) => file.hidden));
-      const paths = door.showAll([...new Set(named.map(({ sides }) => sides[0].path))]).sort();
-      return other ? [{ branch: other.branch, member: other.member, paths }] : [];
-    });
-  const stepOf = (piece: Piece): PlanStep => {
-    const conflicts = conflictsOf(piece.key, spoilsMerge);
-    const uncompared = conflictsOf(piece.key, ({ kind }) => kind === 'same-file');
-    merged.add(piece.key);
-    return {
-      member: piece.member,
-      branch: piece.branch,
-      target: piece.target === undefined ? null : inert(piece.target),
-      bot: piece.isBot || undefined,
-      needsSync: routine.has(piece.key) || undefined,
-      source: sourceOf(piece, piece.entries) as PlanStep['source'],
-      own: (piece.origin !== 'pushed' && piece.member === member) || undefined,
-      clean: chosen.has(piece.key),
-      unknown: (!chosen.has(piece.key) && conflicts.length + uncompared.length === 0) || undefined,
-      conflicts,
-      uncompared: uncompared.length > 0 ? uncompared : undefined,
-    };
+  const rank = ({ key, isBot }: Piece): number => Number(!clean.has(key)) + (isBot ? 2 : 0);
+  return {
+    pieces: sorted.toSorted((a, b) => rank(a) - rank(b)),
+    clean,
+    exact: largest.exact,
+    trouble,
   };
-  const rank = ({ key, isBot }: Piece): number => Number(!chosen.has(key)) + (isBot ? 2 : 0);
-  const cleanFirst = sorted.toSorted((a, b) => rank(a) - rank(b));
-  return { order: cleanFirst.map(stepOf), exact: largest.exact };
 }

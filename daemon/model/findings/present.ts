@@ -4,14 +4,15 @@ import type { Situation } from '../../../shared/advice.js';
 import { adviceFor } from '../../../shared/advice.js';
 import type { Finding, Side } from '../../../shared/finding.js';
 import { compareFindings } from '../../../shared/finding.js';
+import { PUSHED } from '../../../shared/gaps.js';
 import type { Mutes } from '../../../shared/local-api.js';
+import { isLockfile } from '../../../shared/lockfiles.js';
 import { startedFirst } from '../../../shared/overlaps.js';
 import { covers } from '../../../shared/patterns/covers.js';
 import { type Holding, isLive } from '../../../shared/roster.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { isoTime } from '../../../shared/timing.js';
 import type { Door } from '../../privacy/reader-door.js';
-import { isLockfile } from '../../work/lockfiles.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import { type Accepted, isAccepted } from './accepted.js';
@@ -72,7 +73,13 @@ export function present(
   const [own, other] = finding.sides;
   const { theirs = other.holdings[0], hasSeenIt } = between ?? {};
   const readerFirst = isReaderFirst(finding, between ?? {});
-  const standing = { against: other.source, upstream: other.work === own.upstream, hasSeenIt };
+  const work = nameInReach(finding, reader.tree, theirs);
+  const standing = {
+    against: other.source,
+    upstream: other.work === own.upstream,
+    hasSeenIt,
+    work,
+  };
   return {
     ...facts,
     advice: adviceFor(facts.kind, { ...facts, ...standing, readerFirst }),
@@ -80,6 +87,20 @@ export function present(
       isMuted(reader.mutes, facts.path, { holding: theirs, branch: other.branch }) || undefined,
     accepted: isAccepted(reader.accepted, facts) || undefined,
   };
+}
+
+/** What a command calls the other side, if this machine can have its work and the name needs no quotes. */
+export function nameInReach(
+  { sides: [own, other], reason }: Finding,
+  { workspace }: Tree,
+  theirs: Holding | undefined,
+): string | undefined {
+  const { machine, info } = theirs?.entry ?? {};
+  const isShared = info?.sharing.diffs && reason !== 'trial';
+  if (machine && !workspace.isHere(machine) && !isShared && !other.isPushed) return undefined;
+  const branch = other.work === own.upstream ? other.work.slice(PUSHED.length) : other.branch;
+  const name = theirs && isLive(theirs.entry) ? info?.id : branch;
+  return name && /^\w[\w./-]*$/.test(name) ? name : undefined;
 }
 
 function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | undefined {

@@ -7,6 +7,8 @@ import { inert } from '../../../shared/text.js';
 export interface Mishap {
   path: string;
   grade: Grade;
+  /** For one that stays the same finding under another reason. */
+  name?: string;
 }
 
 /** How many of a branch's latest resets, merges or pushes are looked at. */

@@ -2,8 +2,8 @@
 
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
+import { hasDuplicateKey, isLockfile } from '../../../shared/lockfiles.js';
 import { ifReadable, look } from '../../platform/stamp.js';
-import { hasDuplicateKey, isLockfile } from '../../work/lockfiles.js';
 
 export interface Content {
   bytes: Buffer;

@@ -1,10 +1,10 @@
 /** While a merge or a rebase is under way, what was held stays held, and only fresh edits count. */
 
+import { isLockfile } from '../../../shared/lockfiles.js';
 import type { Change } from '../../../shared/presence.js';
 import type { Checkout } from '../../git/locate.js';
 import { lookAtIndex } from '../../git/operation.js';
 import { changeBetween } from '../../work/change.js';
-import { isLockfile } from '../../work/lockfiles.js';
 import { type BranchWork, type UnlandedFile, withId, withoutPaths } from '../../work/work.js';
 import { type DiskFiles, type FileState, type FileStates, hasNewContent } from './file-state.js';
 import type { ScanPoint } from './saved-scan.js';

@@ -1,10 +1,8 @@
-import { posix } from 'node:path';
-
 const LOCKFILE =
   /\.lockb?$|[.-]lock\.(json|ya?ml|hcl)$|\.lockfile$|^(npm-shrinkwrap\.json|go\.sum|Package\.resolved)$/;
 
 export function isLockfile(path: string): boolean {
-  return LOCKFILE.test(posix.basename(path));
+  return LOCKFILE.test(path.slice(path.lastIndexOf('/') + 1));
 }
 
 /** A key of JSON or YAML, or yarn's. A Gemfile.lock may have `remote` twice, and an item of a list is no key. */

@@ -1,0 +1,55 @@
+/** Sorts a merge's conflicts into those that a rule settles, those that a command makes anew, and the rest. It writes nothing. */
+
+import { covers } from '../../shared/patterns/covers.js';
+import type { Policy } from '../../shared/policy.js';
+import { type Git, type RawPath, spelled } from '../git.js';
+import type { Conflict, Entry, Merge } from '../trees.js';
+import type { Versions } from './regions.js';
+import { type Settlement, settle } from './settle.js';
+
+export interface Sorted {
+  settled: (Settlement & { path: RawPath; mode: string })[];
+  generated: (Conflict & { path: RawPath; command: string })[];
+  open: (Conflict & { path: RawPath; versions?: Versions | undefined })[];
+}
+
+/** Both have the file, with one mode, and git minds nothing but its lines. */
+function isOfLines({ reasons, stages: [, yours, theirs] }: Conflict): boolean {
+  const isPlain = [...reasons].every((reason) => reason === 'contents' || reason === 'binary');
+  return isPlain && yours?.mode === theirs?.mode && yours?.mode.startsWith('100') === true;
+}
+
+async function textOf(git: Git, entry: Entry | undefined): Promise<string> {
+  return entry ? (await git(['cat-file', 'blob', entry.blob])).stdout.toString('latin1') : '';
+}
+
+export function commandFor({ regenerate = {} }: Policy, path: string): string | undefined {
+  return Object.entries(regenerate).find(([pattern]) => covers(pattern, path))?.[1];
+}
+
+/** Yours is the merge's first side. */
+export async function sortConflicts(
+  git: Git,
+  policy: Policy,
+  { conflicts }: Merge,
+  mayRun: (command: string) => boolean,
+): Promise<Sorted> {
+  const sorted: Sorted = { settled: [], generated: [], open: [] };
+  for (const [path, conflict] of conflicts) {
+    const command = commandFor(policy, spelled(path));
+    const [base, yours, theirs] = conflict.stages;
+    if (!isOfLines(conflict) || !yours) sorted.open.push({ ...conflict, path });
+    else if (command !== undefined && mayRun(command))
+      sorted.generated.push({ ...conflict, path, command });
+    else {
+      const texts = await Promise.all([textOf(git, base), textOf(git, yours), textOf(git, theirs)]);
+      const versions = { base: texts[0], yours: texts[1], theirs: texts[2] };
+      const settlement = conflict.reasons.has('binary')
+        ? undefined
+        : settle(policy, spelled(path), versions);
+      if (settlement) sorted.settled.push({ ...settlement, path, mode: yours.mode });
+      else sorted.open.push({ ...conflict, path, versions });
+    }
+  }
+  return sorted;
+}

@@ -1,0 +1,139 @@
+/** The hand-off: makes a commit of another's work, for this branch to build on. */
+
+import { rmSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { inflateSync } from 'node:zlib';
+import type { Lender, SyncSides } from '../../shared/actions-api.js';
+import { messageOf, RuniError } from '../../shared/errors.js';
+import { LIMITS } from '../../shared/limits.js';
+import { shortId } from '../../shared/presence.js';
+import { quoted } from '../../shared/text.js';
+import { type Git, gitLines, gitText, rawFields, spelled, withAlternates } from '../git.js';
+import type { Position, SyncedCheckout } from './checkout.js';
+import { combine, type Setting } from './combine.js';
+import { commitTree } from './replay.js';
+import { isAncestor, type Onto } from './steps.js';
+
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return gitText(git, ['rev-parse', `${commit}^{tree}`]);
+}
+
+/** From the daemon's store, or from another clone on this machine. */
+async function copyObjects(
+  { git }: SyncedCheckout,
+  { commonDir, target }: SyncSides,
+  lender: Lender,
+): Promise<void> {
+  const isInClone = dirname(lender.objects) === commonDir;
+  if (isInClone && lender.commit === lender.head) return;
+  const input = `${lender.commit}\n^${isInClone ? lender.head : target.commit}\n`;
+  const env = withAlternates([lender.objects, lender.snapshots ?? lender.objects]);
+  await git(['pack-objects', '--revs', '--quiet', join(commonDir, 'objects', 'pack', 'pack')], {
+    input,
+    env,
+  });
+}
+
+function badPatch({ member }: Lender, cause: string): RuniError {
+  return new RuniError(
+    `The patch from ${member} ${cause}.`,
+    'Ask them to push their work, and add --fetch.',
+  );
+}
+
+/** git itself refuses a path that leads through a link, here in an index that is no worktree's. */
+export async function applyPatch(
+  { git, folder }: SyncedCheckout,
+  lender: Lender,
+  patch: string,
+): Promise<string> {
+  const input = inflateSync(Buffer.from(patch, 'base64'), {
+    maxOutputLength: LIMITS.inflatedPatchBytes,
+  });
+  if (input.length === 0) return treeOf(git, lender.commit);
+  const refuse = (error: unknown): never => {
+    throw badPatch(lender, `cannot be applied (${messageOf(error)})`);
+  };
+  const listed = await git(['apply', '--numstat', '-z'], { input }).catch(refuse);
+  for (const path of rawFields(listed.stdout).map((record) =>
+    spelled(record.replace(/^\S+\t\S+\t/, '')),
+  )) {
+    const parts = path.toLowerCase().split(/[/\\]/);
+    if (posix.isAbsolute(path) || parts.includes('..'))
+      throw badPatch(lender, `names ${quoted(path)}, which is outside the tree`);
+    if (parts.includes('.git')) throw badPatch(lender, `names ${quoted(path)}, which is in .git`);
+  }
+  const env = { GIT_INDEX_FILE: join(folder, 'index.patched') };
+  rmSync(`${env.GIT_INDEX_FILE}.lock`, { force: true });
+  await git(['read-tree', lender.commit], { env });
+  await git(['apply', '--cached', '--whitespace=nowarn', '--no-ignore-whitespace'], {
+    env,
+    input,
+  }).catch(refuse);
+  return gitText(git, ['write-tree'], { env });
+}
+
+async function commitOf(setting: Setting, sides: SyncSides, lender: Lender): Promise<string> {
+  const { checkout } = setting;
+  await copyObjects(checkout, sides, lender);
+  const { patch, commit, head, member, name } = lender;
+  const tree =
+    patch === undefined
+      ? await treeOf(checkout.git, commit)
+      : await applyPatch(checkout, lender, patch);
+  if (tree === (await treeOf(checkout.git, head))) return head;
+  return commitTree(setting, tree, [head], {
+    message: `Borrow ${member}'s work in progress on ${name}\n`,
+  });
+}
+
+/** The newest commit of the branch that the lender has since rewritten. */
+async function rewrittenIn(
+  git: Git,
+  { replaced }: Lender,
+  head: string,
+  target: string,
+): Promise<string | undefined> {
+  const commits =
+    replaced.length > 0
+      ? await gitLines(git, ['rev-list', '--topo-order', head, `^${target}`, '--'])
+      : [];
+  return commits.find((commit) => replaced.includes(shortId(commit)));
+}
+
+/**
+ * Their work, with as much of the target as this branch has already or, with `wantsTarget`, with all of it
+ * where that merges.
+ */
+export async function borrowedBase(
+  setting: Setting,
+  sides: SyncSides & { lender: Lender },
+  { head }: Position,
+  wantsTarget: boolean,
+): Promise<Onto> {
+  const { git } = setting.checkout;
+  const { lender, target, borrowedUpTo } = sides;
+  const theirs = await commitOf(setting, sides, lender);
+  const replaces = borrowedUpTo ?? (await rewrittenIn(git, lender, head, target.commit));
+  const fork = await gitText(git, ['merge-base', head, target.commit]);
+  for (const landed of wantsTarget ? [target.commit, fork] : [fork]) {
+    const isIn = await isAncestor(git, landed, theirs);
+    const { tree, open } = isIn
+      ? { tree: await treeOf(git, theirs), open: [] }
+      : await combine(setting, theirs, landed);
+    if (open.length > 0) continue;
+    const isAsBorrowed =
+      replaces !== undefined &&
+      tree === (await treeOf(git, replaces)) &&
+      (await isAncestor(git, landed, replaces));
+    if (isAsBorrowed && replaces === borrowedUpTo) return { name: lender.name, commit: replaces };
+    const message = `Merge ${target.name} into the work borrowed from ${lender.name}\n`;
+    return {
+      name: lender.name,
+      replaces,
+      commit: isIn ? theirs : await commitTree(setting, tree, [theirs, landed], { message }),
+    };
+  }
+  const message = `${quoted(lender.name)} conflicts with commits of ${quoted(target.name)} that this branch has.`;
+  throw new RuniError(message, 'It is for that work to sync first.');
+}

@@ -1,0 +1,56 @@
+/** What a sync has done to a worktree, written before it is done. From it `--undo` returns, whenever the sync has ended. */
+
+import { join } from 'node:path';
+import { z } from 'zod';
+import { RuniError } from '../../shared/errors.js';
+import { StoredFile } from '../../shared/node/stored-file.js';
+import { progressSchema } from './replay.js';
+
+const text = z.string();
+
+const fileSchema = z.object({
+  /** The signature of what was there, and the name under which that is kept once it has been moved. */
+  original: text,
+  keptAs: text,
+  /** Of all that the sync has put there. */
+  written: z.array(text),
+});
+export type JournalFile = z.infer<typeof fileSchema>;
+
+const goalSchema = z.object({
+  name: text,
+  how: z.enum(['rebase', 'merge', 'fast-forward']),
+  commit: text,
+  /** Borrowed work goes, and a merge leaves its commits in the branch. */
+  endsLoan: z.boolean(),
+});
+export type Goal = z.infer<typeof goalSchema>;
+
+const schema = z.object({
+  /** `moving` is halfway, in either direction. */
+  stage: z.enum(['moving', 'editing', 'done']),
+  before: z.object({ head: text, branch: text.nullable(), index: text }),
+  /** The commits and the index's trees that it has set. */
+  heads: z.array(text),
+  indexes: z.array(text),
+  files: z.array(z.tuple([text, fileSchema])),
+  goal: goalSchema,
+  /** The commit that has the user's work on conflicts, as last seen. */
+  edits: text.optional(),
+  /** While editing: the steps that are left, and each file in conflict with the marker lines that its sides have. */
+  waiting: z
+    .object({ progress: progressSchema, conflicts: z.array(z.tuple([text, z.int()])) })
+    .optional(),
+});
+export type Journal = z.infer<typeof schema>;
+
+export function journalIn(folder: string): StoredFile<Journal> {
+  const damaged = (): never => {
+    const message = `The record of the last sync, in ${folder}, is damaged.`;
+    throw new RuniError(
+      message,
+      'Delete that folder. The state from before that sync is under refs/runi/before-sync.',
+    );
+  };
+  return new StoredFile(join(folder, 'journal.json'), { version: 1, schema }, damaged);
+}

@@ -1,0 +1,40 @@
+/** Conflict markers, which a file may also have of its own, as in a test's data or under a heading. */
+
+import { type RawPath, spelled } from '../git.js';
+import { contentOf, inside, statOf } from './files.js';
+import { Obstacle } from './obstacles.js';
+import type { Stop } from './replay.js';
+
+const MARKER = /^(?:<{7,} |\|{7,} |>{7,} |={7}\r?$)/gm;
+
+function countMarkers(text: string): number {
+  return text.match(MARKER)?.length ?? 0;
+}
+
+/** Each file in conflict, with how many such lines its two sides have together. */
+export function markersAllowed({ open }: Stop): [RawPath, number][] {
+  return open.map(({ path, versions }) => {
+    const [base = 0, yours = 0, theirs = 0] = [
+      versions?.base,
+      versions?.yours,
+      versions?.theirs,
+    ].map((text = '') => countMarkers(text));
+    return [path, Math.max(yours, theirs, yours + theirs - base)];
+  });
+}
+
+export function requireNoMarkers(root: string, allowed: [RawPath, number][]): void {
+  for (const [path, most] of allowed) {
+    const stats = statOf(inside(root, path));
+    if (
+      !stats?.isFile() ||
+      countMarkers(contentOf(inside(root, path), stats).toString('latin1')) <= most
+    )
+      continue;
+    throw new Obstacle(
+      spelled(path),
+      'FILE still has a conflict marker.',
+      'Settle it, and then: runi sync --continue. To give up: runi sync --undo',
+    );
+  }
+}

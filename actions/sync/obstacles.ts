@@ -1,0 +1,99 @@
+/** What in a worktree a move would destroy. Each is a refusal that names the file. */
+
+import { createHash } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { groupBy } from '../../shared/collections.js';
+import { RuniError } from '../../shared/errors.js';
+import { directoriesAbove, foldPath } from '../../shared/paths.js';
+import { gitLines, type RawPath, spelled } from '../git.js';
+import { type Difference, SUBMODULE } from '../trees.js';
+import type { SyncedCheckout } from './checkout.js';
+import { contentOf, inside, statOf } from './files.js';
+
+const SHA1_LENGTH = 40;
+
+/** Its message has `FILE` where the name goes, since a rule may hide that. */
+export class Obstacle extends RuniError {
+  constructor(
+    readonly path: string,
+    message: string,
+    fix: string,
+  ) {
+    super(message, fix);
+  }
+}
+
+export function changedMeanwhile(path: RawPath): Obstacle {
+  const fix =
+    'Run the command again. If git is told to assume the file unchanged, undo that first.';
+  return new Obstacle(
+    spelled(path),
+    'FILE has changed since the sync began, or in a way that git status does not show.',
+    fix,
+  );
+}
+
+function inTheWay(path: RawPath): Obstacle {
+  return new Obstacle(
+    spelled(path),
+    'FILE is untracked or ignored, and would be overwritten.',
+    'Move it away, or commit it.',
+  );
+}
+
+function filesUnder(root: string, path: RawPath): RawPath[] {
+  if (!statOf(inside(root, path))?.isDirectory()) return [path];
+  return readdirSync(inside(root, path), 'latin1').flatMap((name) =>
+    filesUnder(root, `${path}/${name}`),
+  );
+}
+
+/** For the files that are new. Where names fold case, one that goes can be found under the name of one that comes. */
+export function requireRoom(root: string, changes: Difference[]): void {
+  const leaving = changes.filter(({ before }) => before).map(({ path }) => path);
+  const exact = new Set(leaving);
+  const inodeOf = (path: RawPath): number | undefined => statOf(inside(root, path))?.ino;
+  const folded = groupBy(leaving, (path) => foldPath(spelled(path)));
+  const goes = (path: RawPath): boolean =>
+    exact.has(path) ||
+    (folded.get(foldPath(spelled(path)))?.some((other) => inodeOf(other) === inodeOf(path)) ??
+      false);
+  for (const { path, before, after } of changes) {
+    if (!after || (before && (before.mode !== SUBMODULE || after.mode === SUBMODULE))) continue;
+    const above = directoriesAbove(path)
+      .reverse()
+      .find((one) => statOf(inside(root, one))?.isDirectory() === false);
+    const stats = above ? undefined : statOf(inside(root, path));
+    const isItsFolder = after.mode === SUBMODULE && stats?.isDirectory();
+    const present = stats && !isItsFolder ? filesUnder(root, path) : [];
+    const obstacle = present.concat(above ?? []).find((one) => !goes(one));
+    if (obstacle !== undefined) throw inTheWay(obstacle);
+  }
+}
+
+function blobIdOf(content: Buffer, like: string): string {
+  const format = like.length === SHA1_LENGTH ? 'sha1' : 'sha256';
+  return createHash(format).update(`blob ${content.length}\0`).update(content).digest('hex');
+}
+
+/** By content, since git's own view can be stale or, for a file that it assumes unchanged, blind. `files` exist. */
+export async function requireUnchanged(
+  { root, git }: SyncedCheckout,
+  files: Difference[],
+): Promise<void> {
+  const converted = files.filter(({ path, before }) => {
+    const stats = statOf(inside(root, path));
+    if (!stats || stats.isDirectory() || !before) throw changedMeanwhile(path);
+    return blobIdOf(contentOf(inside(root, path), stats), before.blob) !== before.blob;
+  });
+  if (converted.length === 0) return;
+  const names = converted.map(
+    ({ path }) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`,
+  );
+  const blobs = await gitLines(git, ['hash-object', '--stdin-paths'], {
+    input: Buffer.from(names.join(''), 'latin1'),
+    answers: [128],
+  });
+  const changed = converted.find(({ before }, place) => before?.blob !== blobs[place]);
+  if (changed) throw changedMeanwhile(changed.path);
+}

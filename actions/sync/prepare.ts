@@ -1,0 +1,98 @@
+/** Decides what a sync brings in and how, and makes the result on the side. */
+
+import type { SyncSides } from '../../shared/actions-api.js';
+import { RuniError } from '../../shared/errors.js';
+import { scratchCommit } from '../trees.js';
+import { borrowedBase, treeOf } from './borrow.js';
+import type { Taken } from './checkout.js';
+import type { Setting } from './combine.js';
+import type { Goal } from './journal.js';
+import { type Progress, replay, type Stop } from './replay.js';
+import { isAncestor, type Onto, ownCommits, type Step, upstreamAhead } from './steps.js';
+
+export interface Prepared {
+  goal: Goal;
+  progress: Progress;
+  stop?: Stop | undefined;
+  /** Commits that a remote or another branch has are rewritten. */
+  rewritesShared: boolean;
+}
+
+export async function findOnto(
+  setting: Setting,
+  sides: SyncSides,
+  from: Taken,
+  isNamed: boolean,
+): Promise<Onto> {
+  const { lender, borrowedUpTo, target } = sides;
+  const upstream =
+    isNamed || borrowedUpTo ? undefined : await upstreamAhead(setting.checkout.git, sides, from);
+  if (upstream) return upstream;
+  return lender
+    ? borrowedBase(setting, { ...sides, lender }, from, !isNamed)
+    : { ...target, replaces: borrowedUpTo, endsLoan: borrowedUpTo !== undefined };
+}
+
+/** What is staged, and then what is not, each as one more commit to carry over. */
+async function uncommittedSteps(
+  { checkout: { git } }: Setting,
+  { head, index, disk }: Taken,
+): Promise<Step[]> {
+  const staged =
+    index === (await treeOf(git, head)) ? head : await scratchCommit(git, index, [head]);
+  const steps: Step[] = staged === head ? [] : [{ type: 'index', base: head, commit: staged }];
+  if (disk !== index)
+    steps.push({ type: 'disk', base: staged, commit: await scratchCommit(git, disk, [staged]) });
+  return steps;
+}
+
+/** Undefined where the branch has it all. */
+export async function prepare(
+  setting: Setting,
+  from: Taken,
+  onto: Onto,
+  wanted?: 'rebase' | 'merge',
+): Promise<Prepared | undefined> {
+  const { git } = setting.checkout;
+  const { name, commit, replaces } = onto;
+  const [isIn, own, uncommitted, tree] = await Promise.all([
+    replaces === undefined && isAncestor(git, commit, from.head),
+    ownCommits(git, from, onto),
+    uncommittedSteps(setting, from),
+    treeOf(git, commit),
+  ]);
+  if (isIn) return undefined;
+  if (wanted === 'rebase' && own.hasMerges)
+    throw new RuniError(
+      'This branch has merge commits, whose resolutions a rebase would lose.',
+      'Leave out --rebase.',
+    );
+  const by = async (how: Goal['how'], steps: Step[]): Promise<Prepared> => {
+    const replayed = await replay(setting, {
+      head: commit,
+      index: tree,
+      disk: tree,
+      steps: [...steps, ...uncommitted],
+      settled: [],
+    });
+    const endsLoan = how === 'merge' && onto.endsLoan === true;
+    return {
+      ...replayed,
+      goal: { name, commit, how, endsLoan },
+      rewritesShared: how === 'rebase' && own.areShared,
+    };
+  };
+  const into = from.branch ? ` into ${from.branch.slice('refs/heads/'.length)}` : '';
+  const merge = (): Promise<Prepared> =>
+    by('merge', [
+      { type: 'merge', base: replaces, commit: from.head, message: `Merge ${name}${into}\n` },
+    ]);
+  if (own.picks.length === 0 && replaces === undefined) return by('fast-forward', []);
+  if (wanted === 'merge' || (!wanted && (own.hasMerges || own.areShared))) return merge();
+  const rebased = await by('rebase', own.picks);
+  if (wanted || rebased.progress.steps[0]?.type !== 'pick' || own.picks.length === 1)
+    return rebased;
+  // A commit can conflict where the branch as a whole does not, as when a later one takes it back.
+  const merged = await merge();
+  return merged.stop ? rebased : merged;
+}

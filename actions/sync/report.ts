@@ -1,0 +1,127 @@
+/** What a sync says of its conflicts, and of what it leaves to the user. */
+
+import type { SyncSides } from '../../shared/actions-api.js';
+import { groupBy } from '../../shared/collections.js';
+import { clashInSlot, numberedSlot } from '../../shared/detectors/numbered-names.js';
+import { isLockfile } from '../../shared/lockfiles.js';
+import { POLICY_FILE } from '../../shared/policy.js';
+import type { SyncAnswer, SyncConflict } from '../../shared/syncs.js';
+import { inert, quoted } from '../../shared/text.js';
+import type { Context } from '../context.js';
+import { type Git, gitText, spelled } from '../git.js';
+import { commandFor } from '../settle/conflicts.js';
+import { hunksOf } from '../settle/settle.js';
+import { type Difference, diffTrees, SUBMODULE } from '../trees.js';
+import type { Taken } from './checkout.js';
+import type { Goal } from './journal.js';
+import type { Stop } from './replay.js';
+
+const EXPLAINED = 20;
+export const HIDDEN_FILE = '(an ignored file)';
+
+export async function conflictsOf(
+  git: Git,
+  { lender }: SyncSides,
+  goal: Goal,
+  { open }: Stop,
+): Promise<SyncConflict[]> {
+  const subjectOf = (path: string): Promise<string> =>
+    gitText(git, [
+      'log',
+      '-1',
+      '--no-show-signature',
+      '--format=%s',
+      goal.commit,
+      '--',
+      `:(literal)${path}`,
+    ]);
+  const described = open.map(
+    async ({ path: raw, reasons, versions }, place): Promise<SyncConflict> => {
+      const path = spelled(raw);
+      const reason = [...reasons].join(', ');
+      if (place >= EXPLAINED) return { path, reason, hunks: [] };
+      const theirTask = inert(lender?.task ?? (await subjectOf(path))) || undefined;
+      return { path, reason, hunks: versions ? hunksOf(versions) : [], theirTask };
+    },
+  );
+  return Promise.all(described);
+}
+
+export function notesOnConflicts({ policy }: SyncSides, conflicts: SyncConflict[]): string[] {
+  const generated = conflicts.filter(({ path }) => isLockfile(path) || commandFor(policy, path));
+  if (generated.length === 0) return [];
+  return [
+    `A lockfile or a generated file is among them. A sync makes it anew if its command is under "regenerate" in ${POLICY_FILE} and approved (runi try --allow), and no other conflict is left.`,
+  ];
+}
+
+/** The reader's rules hide a path from a sync's answer as from any other. */
+export async function withoutHidden(
+  { call, cwd }: Context,
+  answer: SyncAnswer,
+): Promise<SyncAnswer> {
+  const paths = [...answer.settled, ...answer.conflicts].map(({ path }) => path);
+  if (paths.length === 0) return answer;
+  const shown = await visibleAmong({ call, cwd }, paths);
+  return {
+    ...answer,
+    settled: answer.settled.map((one) =>
+      shown.has(one.path) ? one : { ...one, path: HIDDEN_FILE },
+    ),
+    conflicts: answer.conflicts.map((one) =>
+      shown.has(one.path) ? one : { path: HIDDEN_FILE, reason: one.reason, hunks: [] },
+    ),
+  };
+}
+
+/** None where the daemon cannot say. */
+export async function visibleAmong(
+  { call, cwd }: Pick<Context, 'call' | 'cwd'>,
+  paths: string[],
+): Promise<Set<string>> {
+  return new Set((await call('visible', { cwd, paths }).catch(() => undefined))?.paths);
+}
+
+/** A migration's number is in its name and often in its text, so it is only advised. */
+async function numberClashes(
+  context: Context,
+  git: Git,
+  from: Taken,
+  goal: Goal,
+  disk: string,
+  changes: Difference[],
+): Promise<string[]> {
+  const added = (some: Difference[]): string[] =>
+    some.filter(({ before }) => !before).map(({ path }) => spelled(path));
+  const arrived = added(changes).filter(numberedSlot);
+  if (arrived.length === 0) return [];
+  const own = groupBy(
+    [...added(await diffTrees(git, goal.commit, disk)), ...from.untracked.map(spelled)],
+    numberedSlot,
+  );
+  const pairs = arrived.flatMap((theirs) =>
+    (own.get(numberedSlot(theirs)) ?? [])
+      .filter((mine) => clashInSlot(mine, theirs))
+      .map((mine) => [mine, theirs]),
+  );
+  const shown = pairs.length > 0 ? await visibleAmong(context, pairs.flat()) : new Set();
+  return pairs
+    .filter((pair) => pair.every((path) => shown.has(path)))
+    .map(
+      ([mine = '', theirs = '']) =>
+        `${quoted(mine)} has the number of ${quoted(theirs)}. Give yours the next free one.`,
+    );
+}
+
+export async function notesOnMove(
+  context: Context,
+  git: Git,
+  moved: { from: Taken; goal: Goal; disk: string; changes: Difference[] },
+): Promise<string[]> {
+  const { from, goal, disk, changes } = moved;
+  const hasSubmodule = changes.some(({ after }) => after?.mode === SUBMODULE);
+  const submodules = hasSubmodule
+    ? ['A submodule has another commit. To check it out: git submodule update --init']
+    : [];
+  return [...submodules, ...(await numberClashes(context, git, from, goal, disk, changes))];
+}

@@ -1,0 +1,96 @@
+/** Returns a worktree to where it was before the sync that the journal has, from any point of that. */
+
+import { lutimesSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { RuniError } from '../../shared/errors.js';
+import { type RawPath, spelled } from '../git.js';
+import { positionOf, type SyncedCheckout, stagedTree, takeSnapshot } from './checkout.js';
+import { inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
+import { installIndex, withIndexLocked } from './index-lock.js';
+import { type Journal, type JournalFile, journalIn } from './journal.js';
+import { KEPT, markUnderWay, OLD_INDEX, saveState } from './move.js';
+import { Obstacle } from './obstacles.js';
+
+function movedOn({ folder }: SyncedCheckout, cause: string): RuniError {
+  const fix = `Take that back first. Or keep all as it is, and delete ${folder}: the state from before is also under refs/runi/before-sync.`;
+  return new RuniError(`${cause} since the sync, which cannot be undone without losing that.`, fix);
+}
+
+/** Whether the file is one to take away. What the sync has not moved stays as it is, whatever was done to it. */
+function isToBeRemoved(
+  { root, folder }: SyncedCheckout,
+  { stage, waiting }: Journal,
+  path: RawPath,
+  file: JournalFile,
+): boolean {
+  const { original, keptAs, written } = file;
+  if (original !== '' && !statOf(inside(join(folder, KEPT), keptAs))) return false;
+  const present = signatureOf(inside(root, path));
+  const isInConflict = waiting?.conflicts.some(([one]) => one === path);
+  const isAsWritten =
+    present === '' ? stage === 'moving' || written.at(-1) === '' : written.includes(present);
+  if (isAsWritten || isInConflict) return present !== '';
+  if (original === '' && present === '') return false;
+  const fix =
+    'Take that edit back, or move the file away and delete it. The other files need not be touched.';
+  throw new Obstacle(
+    spelled(path),
+    'FILE has been edited since the sync, which cannot be undone without losing that.',
+    fix,
+  );
+}
+
+/** Gives the commit that has the work on conflicts which it takes out of the files, if there was any. */
+export async function undo(
+  checkout: SyncedCheckout,
+  journal: Journal,
+  cwd: string,
+): Promise<string | undefined> {
+  const { root, git, folder } = checkout;
+  const { before, heads, indexes, files, waiting } = journal;
+  const { head, branch } = await positionOf(checkout);
+  const wasEdited = waiting !== undefined || journal.edits !== undefined;
+  if (branch !== before.branch && !(branch === null && wasEdited))
+    throw movedOn(checkout, 'Another branch has been checked out');
+  if (![before.head, ...heads].includes(head) && !(waiting && branch === null))
+    throw movedOn(checkout, 'HEAD has moved');
+  const edits =
+    journal.stage === 'editing'
+      ? await saveState(
+          checkout,
+          await takeSnapshot(checkout, { isEditing: true }),
+          'Conflicts as they were left',
+        )
+      : journal.edits;
+  await withIndexLocked(checkout, async () => {
+    if (!waiting && ![before.index, ...indexes].includes(await stagedTree(checkout)))
+      throw movedOn(checkout, 'Changes have been staged');
+    const removed = files
+      .filter(([path, file]) => isToBeRemoved(checkout, journal, path, file))
+      .map(([path]) => path);
+    journalIn(folder).write({ ...journal, stage: 'moving', heads: [...heads, head], edits });
+    for (const path of removed) rmSync(inside(root, path));
+    removeEmpty(
+      root,
+      files.map(([path]) => path),
+      cwd,
+    );
+    for (const [path, { keptAs }] of files) {
+      const kept = inside(join(folder, KEPT), keptAs);
+      if (!statOf(kept)) continue;
+      // A build since the sync must not take it for older than its own output.
+      lutimesSync(kept, new Date(), new Date());
+      moveFile(kept, inside(root, path));
+    }
+    installIndex(checkout, join(folder, OLD_INDEX));
+    const reason = ['-m', 'runi sync: undone'];
+    if (branch !== before.branch && before.branch)
+      await git(['symbolic-ref', ...reason, 'HEAD', before.branch]);
+    const now = branch === before.branch ? head : (await positionOf(checkout)).head;
+    if (now !== before.head && heads.includes(now))
+      await git(['update-ref', ...reason, 'HEAD', before.head, now]);
+    markUnderWay(checkout, false);
+    journalIn(folder).remove();
+  });
+  return edits;
+}

@@ -1,0 +1,124 @@
+/** Merges sides on their target, and runs the project's command on each tree that it has not run on. */
+
+import type { Place, WorkCommit } from '../../shared/actions-api.js';
+import { ensure } from '../../shared/collections.js';
+import { shortHash } from '../../shared/node/ids.js';
+import { firstFew, quoted } from '../../shared/text.js';
+import type { Context } from '../context.js';
+import { gitText } from '../git.js';
+import { mergeTrees, scratchCommit } from '../trees.js';
+import type { Builds } from './blame.js';
+import { Undecided } from './command.js';
+import type { Commands } from './commands.js';
+import { type Build, Results } from './results.js';
+import type { TrialTree } from './trial-tree.js';
+
+/** As for `git bisect run`, a command says by this that it cannot tell. */
+const CANNOT_TELL = 125;
+
+/** git stops where `side` is merged into the target and the sides before it. */
+export class Stopped extends Error {
+  constructor(
+    readonly side: WorkCommit,
+    readonly files: number,
+  ) {
+    super('git stops at the merge.');
+  }
+}
+
+interface Merged {
+  commit: string;
+  tree: string;
+}
+
+export interface Terms extends Commands {
+  /** Nothing from before counts. */
+  again?: boolean | undefined;
+}
+
+export class Builder implements Builds<WorkCommit> {
+  /** How often the command has run. */
+  runs = 0;
+  private readonly results: Results;
+  private readonly merges = new Map<string, Promise<Merged>>();
+  private readonly fresh = new Set<string>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly target: Place['target'],
+    private readonly tree: TrialTree,
+    private readonly terms: Terms,
+  ) {
+    this.results = new Results(context.home);
+  }
+
+  async fails(sides: WorkCommit[], runs: number): Promise<boolean> {
+    const label = firstFew([this.target, ...sides], ({ name }) => name);
+    return !(await this.build(await this.merge(sides), runs, label)).hasPassed;
+  }
+
+  async failsAlone({ commit, alone = commit, name }: WorkCommit, runs: number): Promise<boolean> {
+    return !(await this.build(await this.treeOf(alone), runs, `${name} alone`)).hasPassed;
+  }
+
+  /** Of a merge that has been built. */
+  async resultOf(sides: WorkCommit[]): Promise<Partial<Build> & { log: string }> {
+    const key = this.keyOf(await this.merge(sides));
+    return { ...this.results.get(key), log: this.results.logOf(key) };
+  }
+
+  merge(all: WorkCommit[]): Promise<Merged> {
+    // Whoever has borrowed work has all of it, in a commit that git would not know for the same.
+    const sides = all.filter(({ key }) => !all.some(({ borrowedFrom }) => borrowedFrom === key));
+    const mergeLast = async (last: WorkCommit): Promise<Merged> => {
+      const { git } = this.tree;
+      const onto =
+        sides.length > 1 ? (await this.merge(sides.slice(0, -1))).commit : this.target.commit;
+      const { tree, conflicts } = await mergeTrees(git, onto, last.commit);
+      if (conflicts.size > 0) throw new Stopped(last, conflicts.size);
+      return { tree, commit: await scratchCommit(git, tree, [onto, last.commit]) };
+    };
+    const last = sides.at(-1);
+    const key = sides.map(({ commit }) => commit).join();
+    return ensure(this.merges, key, () =>
+      last ? mergeLast(last) : this.treeOf(this.target.commit),
+    );
+  }
+
+  private async treeOf(commit: string): Promise<Merged> {
+    return { commit, tree: await gitText(this.tree.git, ['rev-parse', `${commit}^{tree}`]) };
+  }
+
+  private keyOf({ tree }: Merged): string {
+    return shortHash(JSON.stringify([tree, this.terms.setup, this.terms.run]), 24);
+  }
+
+  private async build(merged: Merged, runs: number, label: string): Promise<Build> {
+    const { results, terms, context } = this;
+    const key = this.keyOf(merged);
+    const log = results.logOf(key);
+    const known = terms.again && !this.fresh.has(key) ? undefined : results.get(key);
+    let build = known ?? { hasPassed: false, failures: 0, output: '' };
+    while (!build.hasPassed && build.failures < runs) {
+      this.runs++;
+      context.progress?.(`Build ${this.runs}: ${label}`);
+      results.trim();
+      await this.tree.prepare(merged.commit, terms, log);
+      const { code, output } = await this.tree.run(terms.run, terms.timeout, log);
+      if (code === CANNOT_TELL || code === null) {
+        const cause =
+          code === null
+            ? 'was ended by a signal'
+            : `exited with ${CANNOT_TELL}, which says that it cannot tell`;
+        throw Object.assign(new Undecided(`${quoted(terms.run)} ${cause}.`, 'See its output.'), {
+          output,
+          log,
+        });
+      }
+      build = { hasPassed: code === 0, failures: build.failures + Number(code !== 0), output };
+      results.set(key, build);
+      this.fresh.add(key);
+    }
+    return build;
+  }
+}

@@ -1,0 +1,124 @@
+/** One trial of some sides, from the commands' consent to the verdict that the daemon keeps. */
+
+import type { TrialSides, WorkCommit } from '../../shared/actions-api.js';
+import { problemOf, RuniError } from '../../shared/errors.js';
+import { shortHash } from '../../shared/node/ids.js';
+import type { Problem } from '../../shared/status.js';
+import { quoted } from '../../shared/text.js';
+import type { TrialAnswer, Verdict } from '../../shared/trials.js';
+import type { Context } from '../context.js';
+import { gitIn, gitLines, gitText, requireMergeTree, withAlternates } from '../git.js';
+import { blame } from './blame.js';
+import { Builder, Stopped } from './builder.js';
+import { requireCommittedSubmodules } from './checkout.js';
+import { Undecided } from './command.js';
+import { commandsFor } from './commands.js';
+import { inTrialTree } from './trial-tree.js';
+
+export interface TrialOptions {
+  /** In place of the policy's. */
+  run?: string | undefined;
+  again?: boolean | undefined;
+}
+
+export interface Judged extends Omit<TrialAnswer, 'with' | 'against' | 'between'> {
+  /** All that pass, or those to blame. None is the target. */
+  sides: WorkCommit[];
+  builds: number;
+  verdict?: Verdict;
+}
+
+/** A worktree can have a stranger's branch checked out, which its commits show. */
+export async function requireOwnCode(
+  { env }: Context,
+  { root, target }: Pick<TrialSides, 'root' | 'target'>,
+  side: WorkCommit,
+): Promise<void> {
+  const git = gitIn(root, env);
+  const self = /<(.*)>/.exec(
+    await gitText(git, ['var', 'GIT_AUTHOR_IDENT'], { answers: [128] }),
+  )?.[1];
+  const range = [
+    'rev-list',
+    '--no-commit-header',
+    '--format=%ae',
+    `${target.commit}..${side.head}`,
+  ];
+  const authors = side.isOwn
+    ? await gitLines(git, range, { env: withAlternates([side.objects]) })
+    : [];
+  if (side.isOwn && authors.every((author) => author === self)) return;
+  const message = `${quoted(side.name)} has someone else's code, which runs only on a person's own word.`;
+  throw new RuniError(
+    message,
+    'Your user can run runi try in a terminal, and name it after --with.',
+  );
+}
+
+async function judgeWith(
+  builder: Builder,
+  all: WorkCommit[],
+): Promise<Omit<Judged, 'builds' | 'cached' | 'problems'>> {
+  try {
+    const { result, sides } = await blame(all, builder);
+    const { output, log, failures } = await builder.resultOf(sides);
+    if (result !== 'passes') return { result, sides, output, log };
+    return { result, sides, log, flaky: failures ? true : undefined };
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
+    return { result: 'conflicts', sides: [error.side], files: error.files };
+  }
+}
+
+/** Whatever keeps it from a verdict gives `unknown`, with the cause. */
+export async function judge(
+  context: Context,
+  start: TrialSides,
+  options: TrialOptions,
+): Promise<Judged> {
+  const { sides, target, outOfReach } = start;
+  const problems: Problem[] = [...start.problems];
+  let builder: Builder | undefined;
+  const counts = (): Pick<Judged, 'builds' | 'problems'> => ({
+    builds: builder?.runs ?? 0,
+    problems,
+  });
+  try {
+    if (outOfReach) throw new RuniError(outOfReach.message, outOfReach.fix);
+    const commands = commandsFor(context.home, start, options.run);
+    problems.push(...commands.problems);
+    const roots = sides.flatMap(({ root }) => root ?? []);
+    const checks = Promise.all([
+      requireMergeTree(gitIn(start.root, context.env)),
+      ...roots.map((root) => requireCommittedSubmodules(root, context.env)),
+    ]);
+    // Their failure is met below, after the folder is ready.
+    checks.catch(() => {});
+    const judged = await inTrialTree(context, start, sides, async (tree) => {
+      await checks;
+      builder = new Builder(context, target, tree, { ...commands, again: options.again });
+      return judgeWith(builder, sides);
+    });
+    const { result, output } = judged;
+    const verdict = {
+      result,
+      output,
+      sides: judged.sides,
+      target: target.commit,
+      command: shortHash(commands.run),
+    } as Verdict;
+    const isOfSides = judged.sides.length > 0;
+    return {
+      ...judged,
+      ...counts(),
+      cached: result !== 'conflicts' && !builder?.runs,
+      ...(isOfSides && { verdict }),
+    };
+  } catch (error) {
+    context.signal?.throwIfAborted();
+    const { output, log } =
+      error instanceof Undecided ? error : { output: undefined, log: undefined };
+    problems.push(problemOf(error));
+    return { result: 'unknown', sides: [], cached: false, output, log, ...counts() };
+  }
+}

@@ -1,0 +1,110 @@
+/** A trial's folder while it is in use: it takes in the sides' commits, checks one out, and runs commands there. */
+
+import { join } from 'node:path';
+import type { Place, WorkCommit } from '../../shared/actions-api.js';
+import { quoted } from '../../shared/text.js';
+import type { Context } from '../context.js';
+import { type Git, spelled, withAlternates } from '../git.js';
+import { checkOut, checkOutSubmodules, clean, isManifest, untrackedIn } from './checkout.js';
+import { runCommand, Undecided } from './command.js';
+import type { Commands } from './commands.js';
+import { trialEnvironment } from './environment.js';
+import { type Folder, inFolder } from './folders.js';
+import { openRepository } from './repository.js';
+
+export class TrialTree {
+  constructor(
+    private readonly context: Context,
+    private readonly place: Place,
+    private readonly folder: Folder,
+    readonly git: Git,
+  ) {}
+
+  get root(): string {
+    return this.folder.tree;
+  }
+
+  /** Dependencies are installed here. Linked from a worktree, a workspace's packages would lead back to it. */
+  async prepare(
+    commit: string,
+    { setup, timeout }: Omit<Commands, 'run'>,
+    log: string,
+  ): Promise<void> {
+    const { git, folder, root, context } = this;
+    const { isWhole, installed } = folder.state;
+    const { setup: lastSetup } = folder.state;
+    folder.save({ isWhole: false, usedAt: Date.now() });
+    const changes = [
+      ...(await checkOut(git, root, commit)),
+      ...(await checkOutSubmodules(git, root, this.place.worktrees, context.env)),
+    ];
+    const isInstalled =
+      isWhole && setup === lastSetup && !changes.some(({ path }) => isManifest(spelled(path)));
+    // What was built from a file that is gone would pass for that file.
+    if (!isInstalled || changes.some(({ after }) => !after))
+      await clean(git, root, isWhole ? installed : []);
+    if (isInstalled) return folder.save({ isWhole });
+    if (setup !== undefined) {
+      const { code, output } = await this.run(setup, timeout, log);
+      const failure = new Undecided(`The setup ${quoted(setup)} failed.`, 'See its output.');
+      if (code !== 0) throw Object.assign(failure, { output, log });
+    }
+    folder.save({
+      isWhole: true,
+      setup,
+      installed: setup === undefined ? [] : await untrackedIn(git),
+      measuredAt: 0,
+    });
+  }
+
+  run(command: string, timeout: number, log: string): ReturnType<typeof runCommand> {
+    const { env, signal } = this.context;
+    return runCommand(
+      command,
+      { cwd: this.root, env: trialEnvironment(env, this.place.worktrees), timeout, signal },
+      log,
+    );
+  }
+}
+
+/** The daemon soon drops a snapshot that has been superseded, and a trial may take long. */
+async function copySnapshots(git: Git, tree: string, sides: WorkCommit[]): Promise<void> {
+  const edited = sides.filter(({ commit, alone = commit, head }) => alone !== head);
+  if (edited.length === 0) return;
+  const input = edited.map(({ commit, alone = commit, head }) => `${alone}\n^${head}\n`).join('');
+  const env = withAlternates(edited.flatMap(({ snapshots }) => snapshots ?? []));
+  await git(
+    [
+      'pack-objects',
+      '--revs',
+      '--quiet',
+      '--window=0',
+      join(tree, '.git', 'objects', 'pack', 'pack'),
+    ],
+    { input, env },
+  );
+}
+
+export function inTrialTree<Result>(
+  context: Context,
+  place: Place,
+  sides: WorkCommit[],
+  use: (tree: TrialTree) => Promise<Result>,
+): Promise<Result> {
+  const { commonDir, target } = place;
+  return inFolder(context, commonDir, async (folder) => {
+    const objects = [
+      ...new Set([join(commonDir, 'objects'), ...sides.map((side) => side.objects)]),
+    ];
+    const git = await openRepository(
+      folder.tree,
+      { commonDir, objects, commit: target.commit },
+      context.env,
+    );
+    await copySnapshots(git, folder.tree, sides);
+    // A merge takes its attributes from the files.
+    if (folder.state.usedAt === 0)
+      await checkOut(git, folder.tree, sides[0]?.commit ?? target.commit);
+    return use(new TrialTree(context, place, folder, git));
+  });
+}

@@ -1,0 +1,50 @@
+/** `runi try`: this worktree, merged with its target and with the work that is named. */
+
+import type { TrialSides } from '../../shared/actions-api.js';
+import { problemOf } from '../../shared/errors.js';
+import type { TrialAnswer } from '../../shared/trials.js';
+import type { Context } from '../context.js';
+import { type Judged, judge, requireOwnCode, type TrialOptions } from './judge.js';
+
+export function answerOf(
+  { target, sides: [own, ...others] }: TrialSides,
+  judged: Judged,
+): TrialAnswer {
+  const { result, sides, builds: _builds, verdict: _verdict, ...details } = judged;
+  const names = sides.map(({ name }) => name);
+  const other = sides.findLast((side) => side !== own) ?? target;
+  const blamed = {
+    passes: undefined,
+    unknown: undefined,
+    breaks: other,
+    conflicts: other,
+    'fails-alone': sides[0] ?? target,
+  };
+  const between =
+    result === 'breaks' ? [...(names.length === 1 ? [target.name] : []), ...names] : undefined;
+  return {
+    result,
+    with: [target, ...others].map(({ name }) => name),
+    against: blamed[result]?.name,
+    between,
+    ...details,
+  };
+}
+
+/** In the `background` not even this worktree is run if it has someone else's commits. */
+export async function tryMerge(
+  context: Context,
+  options: TrialOptions & { with?: string[]; background?: boolean },
+): Promise<TrialAnswer> {
+  const { call, cwd } = context;
+  const start = await call('trialSides', { cwd, with: options.with ?? [] });
+  const unnamed = context.isUnattended ? start.sides.slice(options.background ? 0 : 1) : [];
+  await Promise.all(unnamed.map((side) => requireOwnCode(context, start, side))).catch((error) => {
+    start.outOfReach ??= problemOf(error);
+  });
+  const judged = await judge(context, start, options);
+  // The forecast has the conflicts already.
+  if (judged.verdict && judged.result !== 'conflicts')
+    await call('tried', { cwd, verdict: judged.verdict });
+  return answerOf(start, judged);
+}

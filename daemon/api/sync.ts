@@ -1,0 +1,200 @@
+/** What a sync needs of the daemon. The sync itself runs in its caller's process. */
+
+import type { Lender, SyncSides } from '../../shared/actions-api.js';
+import { RuniError } from '../../shared/errors.js';
+import type { Params, ResultOf } from '../../shared/local-api.js';
+import { MANUAL } from '../../shared/overlaps.js';
+import { isLive } from '../../shared/roster.js';
+import type { Problem } from '../../shared/status.js';
+import { firstFew, inert, quoted } from '../../shared/text.js';
+import { doorOf } from '../engine/doors.js';
+import type { Engine } from '../engine/engine.js';
+import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
+import { dropTheDead, refresh } from '../engine/upkeep.js';
+import type { Forecast } from '../model/findings/find.js';
+import type { Piece } from '../model/findings/piece.js';
+import { checkedOutIn, versionOf } from '../model/findings/piece.js';
+import type { Session } from '../model/sessions/session.js';
+import type { Tree } from '../model/tree.js';
+import { withLoan } from '../store/trials.js';
+import type { Branches } from '../work/branches.js';
+import { commitTravelling } from '../work/export.js';
+import { snapshotOf } from '../work/snapshot.js';
+import { agentsIn } from './check.js';
+import type { Here } from './scopes.js';
+import { BRANCH_PREFIX, callerOf, hereAt } from './scopes.js';
+import {
+  branchesIn,
+  commitOfPiece,
+  inReach,
+  nameOfPiece,
+  onlyPushed,
+  pieceNamed,
+  placeOf,
+} from './work-commits.js';
+
+/** A person may sync under the checkout's one agent, as they may commit its work. */
+function siblingAtWork(tree: Tree, caller: Session | undefined): Problem | undefined {
+  const uncommitted = tree.worktree.scanner.uncommitted();
+  const agents = agentsIn(tree);
+  const editing = agents.filter(
+    ({ info, files }) => info.session !== caller?.id && uncommitted.some((path) => files.has(path)),
+  );
+  const isOnlyOne = !caller && agents.filter(({ files }) => files.size > 0).length === 1;
+  if (editing.length === 0 || isOnlyOne) return undefined;
+  const message = `Another live session (${firstFew(editing, ({ info }) => info.id)}) has uncommitted edits in this checkout.`;
+  return {
+    message,
+    fix: 'Sync once it has committed them or ended, or give each session a worktree.',
+  };
+}
+
+function upstreamOf(
+  { worktree }: Tree,
+  { upstreams, pushed, clone }: Branches,
+): SyncSides['upstream'] {
+  const branch = worktree.work?.branch ?? '';
+  const found = pushed.find(({ id }) => id === upstreams.get(branch));
+  const isFollowed =
+    clone.refs.get(`refs/heads/${branch}`)?.upstream === `refs/remotes/${found?.id}`;
+  return found && { name: inert(found.id), commit: found.commit, isFollowed };
+}
+
+async function lenderOf(
+  engine: Engine,
+  tree: Tree,
+  forecast: Forecast,
+  piece: Piece,
+): Promise<Lender & { problems: Problem[] }> {
+  const { member, branch, entries, lineage } = piece;
+  const live = entries.find((entry) => isLive(entry) && entry.info.agent !== MANUAL)?.info;
+  const isHeld = entries.length > 0 && branch !== null;
+  const address = live?.id ?? (isHeld ? BRANCH_PREFIX + branch : undefined);
+  const about = {
+    member,
+    address,
+    task: live?.prompt && inert(live.prompt),
+    replaced: lineage?.replaced ?? [],
+    problems: [],
+  };
+  if (piece.teammate && !piece.snapshots && entries[0]?.info.sharing.diffs) {
+    const { from, patch, leftOut } = await engine.patches.ask(tree, piece);
+    const start = await commitOfPiece(tree, { ...piece, snapshots: [snapshotOf(from)] });
+    return { ...start, ...about, version: versionOf(piece), pushed: undefined, patch, leftOut };
+  }
+  const reached = inReach(forecast, piece);
+  if (!reached)
+    throw new RuniError(
+      `${member}'s work is not pushed, and they share no diffs.`,
+      'Ask them to push it, or to run: runi share --diffs on',
+    );
+  let leftOut = 0;
+  const commit = await commitOfPiece(tree, reached, async ({ worktree }, snapshot) => {
+    if (snapshot.id === snapshot.head && !reached.checkout) return snapshot.id;
+    const hidden = (paths: string[]): Promise<Set<string>> => worktree.privacy.hidden(paths);
+    const travelling = await commitTravelling(worktree.readers, snapshot, {
+      from: snapshot.head ?? '',
+      hidden,
+    });
+    leftOut = travelling.leftOut;
+    return travelling.commit;
+  });
+  return { ...commit, ...about, leftOut, problems: reached === piece ? [] : [onlyPushed(piece)] };
+}
+
+function whyNotOnto(own: Piece, lender: Piece, forecast: Forecast): Problem | undefined {
+  const name = quoted(nameOfPiece(lender));
+  const plain = 'To bring in the target: runi sync';
+  if (lender === own) return { message: `${name} is this worktree's own work.`, fix: plain };
+  if (!lender.isCopy && !forecast.isUnlanded(lender))
+    return { message: `${name} has no unlanded work.`, fix: plain };
+  if (lender.target !== own.target)
+    return {
+      message: `${name} is aimed at another integration branch.`,
+      fix: 'Cherry-pick what you need.',
+    };
+  if (lender.borrowed?.key === own.key)
+    return {
+      message: `${name} builds on this worktree's work.`,
+      fix: 'It is for that one to sync.',
+    };
+  const { borrowed } = own;
+  if (!borrowed || borrowed.state === 'gone' || borrowed.branch === lender.branch) return undefined;
+  return {
+    message: `This branch builds on ${quoted(borrowed.branch ?? '')} already.`,
+    fix: 'Sync onto other work once that has landed.',
+  };
+}
+
+async function handOff(
+  engine: Engine,
+  here: Here,
+  onto: string | undefined,
+): Promise<Partial<SyncSides>> {
+  const { tree } = here;
+  await refresh(engine, here);
+  const forecast = await engine.forecaster.settledFindings(
+    tree,
+    { withLocal: true },
+    { cached: true },
+  );
+  const own = pieceNamed(engine, forecast, checkedOutIn(tree));
+  const { base: borrowedUpTo, state, key } = own.borrowed ?? {};
+  if (state === 'unknown') return { refusal: LENDER_UNSEEN };
+  const wanted = onto ?? (state === 'gone' ? undefined : key);
+  if (wanted === undefined) return { borrowedUpTo };
+  const piece = pieceNamed(engine, forecast, wanted);
+  const refusal = whyNotOnto(own, piece, forecast);
+  if (refusal) return { refusal };
+  const { problems, ...lender } = await lenderOf(engine, tree, forecast, piece);
+  return { borrowedUpTo, lender, problems };
+}
+
+export async function syncSides(
+  engine: Engine,
+  params: Params<'syncSides'>,
+): ResultOf<'syncSides'> {
+  const here = await hereAt(engine, params.cwd);
+  const { tree, repository } = here;
+  const { worktree } = tree;
+  const caller = await callerOf(engine, params.caller, tree);
+  await ((await worktree.scanner.isBehind()) ? worktree.refresh() : worktree.settling());
+  await dropTheDead(engine);
+  const branches = await branchesIn(engine, tree);
+  const place = placeOf(engine, tree, branches);
+  const upstream = upstreamOf(tree, branches);
+  const onto = [place.target.name, upstream?.name].includes(params.onto) ? undefined : params.onto;
+  const { work } = worktree;
+  const hasBorrowed =
+    work &&
+    !work.isMidOperation &&
+    loanOf(engine.loans.of(repository.id) ?? [], tree, work)?.lender;
+  const refusal = siblingAtWork(tree, caller);
+  const lent =
+    !refusal && (onto !== undefined || hasBorrowed) ? await handOff(engine, here, onto) : {};
+  return {
+    ...place,
+    upstream,
+    refusal,
+    ...lent,
+    problems: [...place.problems, ...(lent.problems ?? [])],
+  };
+}
+
+export async function borrowed(
+  engine: Engine,
+  { cwd, base, lender }: Params<'borrowed'>,
+): ResultOf<'borrowed'> {
+  const { tree, repository } = await hereAt(engine, cwd);
+  const loan = { checkout: tree.id, branch: tree.worktree.work?.branch ?? null, base, lender };
+  engine.loans.set(repository.id, withLoan(engine.loans.of(repository.id), loan));
+  return {};
+}
+
+export async function visible(
+  engine: Engine,
+  { cwd, paths }: Params<'visible'>,
+): ResultOf<'visible'> {
+  const { tree } = await hereAt(engine, cwd);
+  return { paths: (await doorOf(tree, paths)).showAll(paths) };
+}

@@ -1,0 +1,96 @@
+/** What a trial needs of the daemon, and what it gives back. The trial itself runs in its caller's process. */
+
+import { names } from '../../shared/detectors/names.js';
+import type { Finding } from '../../shared/finding.js';
+import type { Params, ResultOf } from '../../shared/local-api.js';
+import type { Engine } from '../engine/engine.js';
+import { refresh } from '../engine/upkeep.js';
+import type { Piece } from '../model/findings/piece.js';
+import { checkedOutIn, pieceFor } from '../model/findings/piece.js';
+import { ordersOf } from '../model/findings/plan.js';
+import { fileToBlame, withTrial } from '../model/findings/trials.js';
+import { hereAt } from './scopes.js';
+import {
+  branchesIn,
+  commitOfPiece,
+  inReach,
+  onlyPushed,
+  pieceNamed,
+  placeOf,
+} from './work-commits.js';
+
+export async function trialSides(
+  engine: Engine,
+  params: Params<'trialSides'>,
+): ResultOf<'trialSides'> {
+  const here = await hereAt(engine, params.cwd);
+  const { tree } = here;
+  const isAlone = params.with.length === 0;
+  await (isAlone ? tree.worktree.refresh() : refresh(engine, here));
+  const place = placeOf(engine, tree, await branchesIn(engine, tree));
+  engine.publisher.flush();
+  const forecast = isAlone
+    ? engine.forecaster.findings(tree)
+    : await engine.forecaster.settledFindings(tree, { withLocal: true }, { cached: true });
+  const others = params.with.filter((typed) => typed !== place.target.name);
+  const named = [checkedOutIn(tree), ...others].map((typed) => pieceNamed(engine, forecast, typed));
+  const reached = named.map((piece) => inReach(forecast, piece));
+  const lacking = named.find((_, at) => !reached[at]);
+  const partial = named.filter((piece, at) => reached[at] && reached[at] !== piece);
+  const pieces = new Set(reached.filter((piece) => piece !== undefined));
+  return {
+    ...place,
+    sides: await Promise.all(Array.from(pieces, (piece) => commitOfPiece(tree, piece))),
+    problems: [...place.problems, ...partial.map(onlyPushed)],
+    outOfReach: lacking && {
+      message: `${lacking.member}'s work is on their machine alone.`,
+      fix: 'Ask them to push it, and fetch.',
+    },
+  };
+}
+
+export async function planSides(
+  engine: Engine,
+  { cwd }: Params<'planSides'>,
+): ResultOf<'planSides'> {
+  const here = await hereAt(engine, cwd);
+  const { tree } = here;
+  await refresh(engine, here);
+  const forecast = await engine.forecaster.settledFindings(tree, { all: true, withLocal: true });
+  const branches = await branchesIn(engine, tree);
+  // A trial outranks the name rules, so what only they hold back is built too.
+  const standing = (findings: Finding[] = []): Finding[] =>
+    findings.filter(({ detector }) => detector !== names.name);
+  const byGit = {
+    ...forecast,
+    findings: standing(forecast.findings),
+    repeats: standing(forecast.repeats),
+  };
+  const targets = ordersOf(
+    byGit,
+    forecast.gaps.filter(({ isOfNames }) => !isOfNames),
+  ).map(async ({ pieces, clean }) => {
+    const steps = pieces.filter(
+      (piece) => clean.has(piece.key) && inReach(forecast, piece) === piece,
+    );
+    const sides = await Promise.all(steps.map((piece) => commitOfPiece(tree, piece)));
+    return { ...placeOf(engine, tree, branches, pieces[0]?.target), sides };
+  });
+  return { targets: (await Promise.all(targets)).filter(({ sides }) => sides.length > 0) };
+}
+
+export async function tried(engine: Engine, { cwd, verdict }: Params<'tried'>): ResultOf<'tried'> {
+  const { tree, repository } = await hereAt(engine, cwd);
+  const forecast = await engine.forecaster.settledFindings(
+    tree,
+    { withLocal: verdict.sides.length > 1 },
+    { cached: true },
+  );
+  const pieces = forecast.pieces.filter(forecast.isUnlanded);
+  const sides = verdict.sides.filter((side) => pieceFor(pieces, side));
+  if (sides.length === 0) return {};
+  const paths = sides.map((side) => fileToBlame(pieceFor(pieces, side) as Piece, verdict.output));
+  const fresh = { ...verdict, sides, paths, at: engine.clock.now() };
+  engine.trials.set(repository.id, withTrial(forecast.tried, fresh, pieces));
+  return {};
+}

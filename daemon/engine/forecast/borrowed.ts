@@ -1,0 +1,101 @@
+/** What a piece has borrowed by a hand-off, and what has become of that work. */
+
+import { sortedBy } from '../../../shared/collections.js';
+import type { Gap } from '../../../shared/gaps.js';
+import { INTEGRATION } from '../../../shared/gaps.js';
+import { shortId } from '../../../shared/presence.js';
+import type { Problem } from '../../../shared/status.js';
+import type { WorkVersion } from '../../../shared/trials.js';
+import type { Borrowed, Piece } from '../../model/findings/piece.js';
+import { isUnlanded, pieceFor, versionOf } from '../../model/findings/piece.js';
+import type { Tree } from '../../model/tree.js';
+import type { Loan } from '../../store/trials.js';
+import type { Mishap } from '../../work/mishaps/mishap.js';
+import type { BranchWork } from '../../work/work.js';
+import type { CloneReader } from './clone-reader.js';
+import { isOwn } from './own-piece.js';
+import type { Listed } from './pieces.js';
+
+/** The newest whose commit the branch still has, so that an undo or a rebase by hand needs no word to the daemon. */
+export function loanOf(loans: readonly Loan[], tree: Tree, work: BranchWork): Loan | undefined {
+  const history =
+    work === tree.worktree.work ? tree.worktree.scanner.historyWatch.history : undefined;
+  const commits = history?.commits ?? work.lineage?.commits ?? [];
+  const isOfBranch = ({ branch, checkout, lender }: Loan): boolean =>
+    (branch !== null && branch === work.branch) ||
+    (checkout === tree.id && lender?.branch !== work.branch);
+  return loans.find(
+    (loan) => isOfBranch(loan) && commits.some((commit) => loan.base.startsWith(commit)),
+  );
+}
+
+/** Whether work that is not listed is known to be no more. */
+function isKnownGone(
+  { tree: { workspace }, areBranchesCurrent }: CloneReader,
+  { key }: WorkVersion,
+  { gaps }: Listed,
+): boolean {
+  const isTeammates = !key.startsWith(workspace.identity.machine);
+  const isBlind = workspace.relayState === 'offline' || workspace.replica.gaps.length > 0;
+  const isUnread = gaps.some(
+    ({ of = '', isPassing, isTold }) => (isPassing || isTold) && key.startsWith(of),
+  );
+  return areBranchesCurrent && !isUnread && !(isTeammates && isBlind);
+}
+
+export function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed | undefined {
+  const lenderOf = (name: Pick<WorkVersion, 'key' | 'branch'>): Piece | undefined =>
+    pieceFor(
+      listed.pieces.filter((other) => other !== piece && isUnlanded(clone, other)),
+      name,
+    );
+  if (!isOwn(piece)) {
+    const said = piece.entries.find(({ info }) => info.borrowed)?.info.borrowed;
+    const found = said && lenderOf(said);
+    return found && { key: found.key, branch: found.branch };
+  }
+  const { tree, work } = piece.read;
+  const { base, lender } =
+    (tree && loanOf(clone.engine.loans.of(tree.repository.id) ?? [], tree, work)) ?? {};
+  if (!lender) return undefined;
+  const found = lenderOf(lender);
+  const about = {
+    base,
+    key: found?.key ?? lender.key,
+    branch: lender.branch,
+    member: lender.member,
+  };
+  if (!found) return { ...about, state: isKnownGone(clone, lender, listed) ? 'gone' : 'unknown' };
+  const isCurrent =
+    versionOf(found) === lender.version ||
+    (found.lineage?.head === lender.pushed && lender.pushed !== undefined);
+  return { ...about, state: isCurrent ? 'current' : 'changed' };
+}
+
+export const LENDER_UNSEEN: Problem = {
+  message:
+    'Runi cannot see the work that this branch has borrowed, so it may have changed or landed.',
+  fix: 'Ask again in a moment. If it lasts: runi doctor',
+};
+
+export function lenderGaps({ key, borrowed }: Piece): Gap[] {
+  return borrowed?.state === 'unknown'
+    ? [{ ...LENDER_UNSEEN, of: key, with: new Set([INTEGRATION]) }]
+    : [];
+}
+
+export function loanMishaps({ borrowed, work }: Piece): Mishap[] {
+  const { state, base = '' } = borrowed ?? {};
+  const files = sortedBy(
+    work.files.values(),
+    ({ path, hidden, change }) => `${hidden ? 1 : 0}${change?.firstCommit ? 0 : 1}${path}`,
+  );
+  if (!files[0] || (state !== 'changed' && state !== 'gone')) return [];
+  return [
+    {
+      name: 'borrowed',
+      path: files[0].path,
+      grade: { kind: 'misplaced', reason: `borrowed-${state}`, commit: shortId(base) },
+    },
+  ];
+}

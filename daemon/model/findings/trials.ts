@@ -1,0 +1,232 @@
+/** What trials mean for the forecast. A break stands until a later trial passes, and a pass outranks the name rules. */
+
+import { quote } from 'shlex';
+import { sortedBy, uniqueBy } from '../../../shared/collections.js';
+import { names } from '../../../shared/detectors/names.js';
+import type { Finding } from '../../../shared/finding.js';
+import type { Gap } from '../../../shared/gaps.js';
+import { INTEGRATION } from '../../../shared/gaps.js';
+import { LIMITS } from '../../../shared/limits.js';
+import { coveredLanguageOf } from '../../../shared/names/languages.js';
+import type { Grade } from '../../../shared/overlap-kinds.js';
+import type { SharedTrial } from '../../../shared/presence.js';
+import { quoted } from '../../../shared/text.js';
+import { TIMING } from '../../../shared/timing.js';
+import type { Trial, WorkVersion } from '../../../shared/trials.js';
+import type { WorkFile } from '../../../shared/work.js';
+import type { CloneFacts, Piece } from './piece.js';
+import { isUnlanded, pieceFor, versionOf } from './piece.js';
+import { findingOf } from './sides.js';
+
+export const TRIAL = 'trial';
+
+/** A trial of this machine's or of a teammate's, beside the work as it is now. */
+export interface Tried {
+  result: Trial['result'];
+  at: number;
+  sides: Omit<WorkVersion, 'version'>[];
+  /** For each side, unless it has landed or gone. */
+  pieces: (Piece | undefined)[];
+  /** Nothing that it was about has changed. */
+  isCurrent: boolean;
+  own?: Trial;
+  /** The teammate who ran it. */
+  member?: string;
+}
+
+export function includesAll({ pieces }: Tried, keys: string[]): boolean {
+  return keys.every((key) => key === INTEGRATION || pieces.some((piece) => piece?.key === key));
+}
+
+function keysOf({ pieces }: Tried): string[] {
+  return pieces.flatMap((piece) => piece?.key ?? []);
+}
+
+/** The newest first, and without the breaks that another machine has since seen pass. */
+export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
+  const published = all.flatMap(({ teammate, member, entries }) =>
+    teammate
+      ? entries.flatMap(({ info }) => info.trials ?? []).map((trial) => ({ ...trial, member }))
+      : [],
+  );
+  if (clone.trials.length + published.length === 0) return [];
+  const unlanded = all.filter((piece) => isUnlanded(clone, piece));
+  // What is only in its author's worktree is no part of what was tried.
+  const isStillPushed = ({ branch, pushed }: Tried['sides'][number]): boolean =>
+    pushed !== undefined &&
+    all.some((piece) => piece.branch === branch && piece.lineage?.head === pushed);
+  const own = clone.trials.map((trial): Tried => {
+    const { result, at, sides } = trial;
+    const pieces = sides.map((side) => pieceFor(unlanded, side));
+    const isOfPair = result === 'breaks' && sides.length > 1;
+    const isCurrent = sides.every((side, place) => {
+      const piece = pieces[place];
+      if (!piece || (!isOfPair && clone.targetOf(piece)?.head !== trial.target)) return false;
+      return versionOf(piece) === side.version || (result === 'breaks' && isStillPushed(side));
+    });
+    return { result, at, sides, pieces, isCurrent, own: trial };
+  });
+  const theirs = uniqueBy(published, ({ member, at }) => member + at).flatMap(
+    ({ isStale, ...trial }): Tried[] => {
+      const pieces = trial.sides.map((side) => pieceFor(unlanded, side));
+      const isCurrent =
+        !isStale && trial.sides.every((side) => !side.pushed || isStillPushed(side));
+      return pieces.includes(undefined) ? [] : [{ ...trial, pieces, isCurrent }];
+    },
+  );
+  const tried = [...own, ...theirs].sort((a, b) => b.at - a.at);
+  const isMendedBy = (broken: Tried, later: Tried): boolean =>
+    later.result === 'passes' &&
+    later.member !== broken.member &&
+    !broken.pieces.includes(undefined) &&
+    includesAll(later, keysOf(broken));
+  return tried.filter(
+    (one, place) =>
+      one.result !== 'breaks' || !tried.slice(0, place).some((later) => isMendedBy(one, later)),
+  );
+}
+
+/** This machine's trials with `fresh` in front, and without those that it replaces. */
+export function withTrial(tried: Tried[], fresh: Trial, pieces: Piece[]): Trial[] {
+  const keys = fresh.sides.map((side) => pieceFor(pieces, side)?.key);
+  const isReplaced = (old: Tried): boolean => {
+    const isWithin = keysOf(old).every((key) => keys.includes(key));
+    const isSame = isWithin && keysOf(old).length === keys.length;
+    if (old.result !== 'breaks') return isSame || (isWithin && !old.isCurrent);
+    if (fresh.result !== 'passes') return fresh.result === 'breaks' && isSame;
+    // Another command says nothing of what this one has found in the same files.
+    return isWithin && (!old.isCurrent || old.own?.command === fresh.command);
+  };
+  const isRecent = (old: Tried): boolean =>
+    keysOf(old).length > 0 || fresh.at - old.at < TIMING.pushedKept;
+  const kept = tried
+    .filter((old) => isRecent(old) && !isReplaced(old))
+    .flatMap(({ own }) => own ?? []);
+  const breaksFirst = kept.toSorted(
+    (a, b) => Number(b.result === 'breaks') - Number(a.result === 'breaks'),
+  );
+  return [fresh, ...breaksFirst.slice(0, LIMITS.trialsKept - 1)];
+}
+
+/** The file under which a side's break is listed: one that the log names, or else a source file. */
+export function fileToBlame({ work }: Piece, output = ''): string {
+  const rank = ({ path, hidden }: WorkFile): number => {
+    if (hidden) return 3;
+    if (output.includes(path)) return 0;
+    return coveredLanguageOf(path) ? 1 : 2;
+  };
+  const [first] = sortedBy(work.files.values(), (file) => `${rank(file)}${file.path}`);
+  return first?.path ?? '';
+}
+
+/** What it takes to break: the last side with each other one, or else with the integration branch. */
+export function breaksIn(tried: Tried[], integrationBeside: (piece: Piece) => Piece): Finding[] {
+  const findings = tried.flatMap(({ result, isCurrent, pieces, own }) => {
+    if (result !== 'breaks' || !isCurrent) return [];
+    const sides = (pieces as Piece[]).map((piece, place) => {
+      const path = own?.paths[place] ?? fileToBlame(piece);
+      return { piece, file: piece.work.files.get(path) ?? { path } };
+    });
+    const last = sides.pop() as (typeof sides)[number];
+    const others =
+      sides.length > 0
+        ? sides
+        : [{ piece: integrationBeside(last.piece), file: { path: last.file.path } }];
+    const grade: Grade = { kind: 'breaks', reason: 'trial', output: own?.output };
+    return others.map(({ piece, file }) =>
+      findingOf([last.piece, piece], { detector: TRIAL, files: [last.file, file], grade }),
+    );
+  });
+  return uniqueBy(findings, ({ sides }) =>
+    sides
+      .map(({ work }) => work)
+      .sort()
+      .join(),
+  );
+}
+
+/** A side that has landed takes its part of the break into the integration branch. */
+export function toBeTriedAgain(tried: Tried[]): Gap[] {
+  return tried.flatMap(({ result, isCurrent, sides, pieces, member }) => {
+    if (result !== 'breaks' || isCurrent) return [];
+    const standing = pieces.filter((piece) => piece !== undefined);
+    const isWithTarget = standing.length < Math.max(2, sides.length);
+    const keys = [...sides, ...standing]
+      .map(({ key }) => key)
+      .concat(isWithTarget ? INTEGRATION : []);
+    const labels = sides
+      .map(({ branch }) => quoted(branch ?? '(detached)'))
+      .concat(sides.length === 1 ? 'its target' : []);
+    const message = `A trial of ${labels.join(' with ')} failed, and a side has changed since: it is to be tried again.`;
+    const [first, ...others] = standing.map(({ branch }) => quote(branch ?? 'SESSION'));
+    const command = ['runi try', ...others.map((name) => `--with ${name}`)].join(' ');
+    const fix = member
+      ? `Ask ${member} to try it again.`
+      : `In the worktree of ${first}: ${command}`;
+    return standing.map(
+      ({ key }): Gap => ({
+        message,
+        fix,
+        of: key,
+        with: new Set(keys.filter((other) => other !== key)),
+        isOfNames: true,
+      }),
+    );
+  });
+}
+
+/** Only this machine's own count, since a teammate's command may check less. */
+export function passesIn(tried: Tried[]): Tried[] {
+  return tried.filter(({ result, isCurrent, own }) => result === 'passes' && isCurrent && own);
+}
+
+/** Without the breaks that the name rules foresee, and the doubt about a merge driver, in merges that were built. */
+export function withoutDisproved(findings: Finding[], passes: Tried[]): Finding[] {
+  if (passes.length === 0) return findings;
+  return findings.filter(({ kind, detector, sides }) => {
+    const needsDriver =
+      kind === 'same-file' && sides.some(({ file }) => file.change?.merge === 'custom');
+    const isForeseen = detector === names.name || needsDriver;
+    return (
+      !isForeseen ||
+      !passes.some((pass) =>
+        includesAll(
+          pass,
+          sides.map(({ work }) => work),
+        ),
+      )
+    );
+  });
+}
+
+/** What the parser has not read matters no more between sides that were built together. */
+export function withoutBuiltPairs(gaps: Gap[], passes: Tried[]): Gap[] {
+  if (passes.length === 0) return gaps;
+  return gaps.flatMap((gap) => {
+    const { of = '', isOfNames } = gap;
+    if (!isOfNames || !gap.with) return gap;
+    const open = [...gap.with].filter(
+      (other) => other !== of && !passes.some((pass) => includesAll(pass, [of, other])),
+    );
+    return open.length > 0 ? { ...gap, with: new Set(open) } : [];
+  });
+}
+
+/** Those with a pushed branch, whose author may be a teammate. A local branch is nothing that they know of. */
+export function trialsToShare(tried: Tried[]): SharedTrial[] {
+  const shared = tried.flatMap(({ own, result, at, sides, pieces, isCurrent }): SharedTrial[] => {
+    const isKnown = pieces.every((piece) => piece && piece.origin !== 'local');
+    if (
+      !own ||
+      !isKnown ||
+      !sides.some(({ pushed }) => pushed) ||
+      (result !== 'passes' && result !== 'breaks')
+    )
+      return [];
+    const named = sides
+      .slice(0, LIMITS.trialSidesShared)
+      .map(({ key, branch, pushed }) => ({ key, branch, pushed }));
+    return [{ result, at, sides: named, isStale: isCurrent ? undefined : true }];
+  });
+  return shared.slice(0, LIMITS.trialsShared);
+}

@@ -1,0 +1,75 @@
+/** A worktree's snapshot as a commit that another process can build, or borrow. */
+
+import { join } from 'node:path';
+import { keysWhere } from '../../shared/collections.js';
+import { RuniError } from '../../shared/errors.js';
+import { isDecoded } from '../../shared/paths.js';
+import type { BlobPair } from '../git/blob-diff.js';
+import { gitLines } from '../git/run.js';
+import { readStatus } from '../git/status.js';
+import { look } from '../platform/stamp.js';
+import type { Readers } from './readers.js';
+import type { Snapshot } from './snapshot.js';
+import { differs, snapshotOf } from './snapshot.js';
+import { readTreeDiff } from './tree-diff.js';
+
+/** With the contents that a scan does not store, as they are on the disk. */
+export async function commitWhole(
+  { store, merger }: Readers,
+  { head, files }: Snapshot,
+): Promise<string> {
+  const whole = new Map(files);
+  for (const [path, file] of files) {
+    if (!differs(file)) continue;
+    if (!isDecoded(path))
+      throw new RuniError("A changed file's name is not UTF-8.", 'Commit it, or rename it.');
+    if (!file.after?.knownBy) continue;
+    const [blob = ''] = await gitLines(
+      store,
+      ['hash-object', '-w', '--no-filters', '--', join(store.root, path)],
+      { alone: true },
+    );
+    store.noteWritten(1, look(join(store.root, path))?.size);
+    whole.set(path, { ...file, after: { mode: file.after.mode, blob } });
+  }
+  return merger.writeCommit(snapshotOf(head, whole));
+}
+
+export interface Travelling {
+  commit: string;
+  /** How many changed files are not in it. */
+  leftOut: number;
+}
+
+/**
+ * The changes from `from` to the snapshot that may leave its worktree, on top of `from`. A filter may be what
+ * keeps a file secret, so none that has one does. A teammate gets only those that have lines.
+ */
+export async function commitTravelling(
+  readers: Readers,
+  snapshot: Snapshot,
+  terms: { from: string; hidden(paths: string[]): Promise<Set<string>>; linesOnly?: boolean },
+): Promise<Travelling> {
+  const { entries } = await readTreeDiff(readers, terms.from, snapshot);
+  const paths = [...entries.keys()];
+  const { dirty } = await readStatus(readers.checkout);
+  const untracked = keysWhere(
+    dirty,
+    ({ state }, path) => state === 'untracked' && !entries.has(path),
+  );
+  const [hidden, attributesOf] = await Promise.all([
+    terms.hidden([...paths, ...untracked]),
+    readers.attributes.read(paths),
+  ]);
+  const stored = [...entries].filter(
+    ([path, { after }]) => !hidden.has(path) && !attributesOf(path).filtered && !after?.knownBy,
+  );
+  const pairs = stored.map(([, { before, after }]): BlobPair => [before?.blob, after?.blob]);
+  const patches = terms.linesOnly ? await readers.blobs.compare(pairs) : undefined;
+  const kept = stored.filter((_, place) => !patches || patches[place]?.hunks);
+  const commit = await readers.merger.writeCommit(snapshotOf(terms.from, new Map(kept)));
+  return {
+    commit,
+    leftOut: paths.length - kept.length + untracked.filter((path) => hidden.has(path)).length,
+  };
+}

@@ -1,0 +1,62 @@
+/** How the answers of a trial and of a sync are read out, alike for a person and for a model. */
+
+import type { Quote } from './finding-words.js';
+import { BUILT } from './status-words.js';
+import type { Settled, SyncAnswer, SyncPreview } from './syncs.js';
+import { counted, firstFew } from './text.js';
+import type { TrialAnswer } from './trials.js';
+
+export function describeTrial(
+  { result, against = '', between = [], flaky, files = 0, cached, ...trial }: TrialAnswer,
+  quote: Quote,
+): string {
+  const others = trial.with.map((name) => quote(name)).join(', ');
+  const sentences: Record<TrialAnswer['result'], string> = {
+    passes: `With ${others}: ${BUILT}.${flaky ? ' It failed once first, so a test is flaky.' : ''}`,
+    breaks: `Breaks: ${between.map((name) => quote(name)).join(' and ')} each pass alone, and fail together.`,
+    'fails-alone': `${quote(against)} fails alone, so the merge is not to blame.`,
+    conflicts: `Not built: git stops on ${counted(files, 'file')} in the merge with ${others}. See them with: runi check`,
+    unknown: `Unknown: the merge with ${others} was not built to the end.`,
+  };
+  return (
+    sentences[result] + (cached ? ' That is the result of an earlier run on the same files.' : '')
+  );
+}
+
+export const SETTLED_HOW: Record<Settled['how'], string> = {
+  'both-added': 'kept the lines of both',
+  imports: 'kept the imports of both',
+  'by-key': 'merged by key',
+  regenerated: 'made anew by its command',
+};
+
+export function describeSync(
+  { result, onto, how, conflicts, editing, dryRun, cause }: SyncAnswer,
+  quote: Quote,
+): string {
+  const name = quote(onto ?? '');
+  const files = counted(conflicts.length, 'file');
+  if (result === 'refused') return `Refused. ${cause?.message}`;
+  if (result === 'undone')
+    return 'Undone: the branch, the index and the files are as before the sync.';
+  if (result === 'up-to-date') return `Up to date with ${name}.`;
+  if (result === 'synced')
+    return `${dryRun ? 'It would sync' : 'Synced'} with ${name}, by a ${how}.`;
+  return editing
+    ? `The conflicts with ${name} are now in ${files}, between markers.`
+    : `Nothing has changed: it conflicts with ${name} in ${files}.`;
+}
+
+export function describePreview(
+  { command, settled, conflicts, hidden = 0 }: SyncPreview,
+  quote: Quote,
+): string {
+  const stops = [
+    ...conflicts.map((path) => quote(path)),
+    ...(hidden > 0 ? [counted(hidden, 'ignored file')] : []),
+  ];
+  if (stops.length > 0)
+    return `${command} would stop on ${firstFew(stops)}, and change nothing. With --edit it leaves that in the files, to settle.`;
+  const how = firstFew(settled, ({ path, how }) => `${quote(path)} (${SETTLED_HOW[how]})`);
+  return `${command} would go through${how && `, and settle ${how}`}.`;
+}

@@ -1,0 +1,54 @@
+/** A trial builds a merge with the project's own command. These are its answer, and what is kept of it. */
+
+import { z } from 'zod';
+import { LIMITS } from './limits.js';
+import type { Problem } from './status.js';
+
+export type TrialResult = 'passes' | 'breaks' | 'fails-alone' | 'conflicts' | 'unknown';
+
+/** What `runi try --json` gives. */
+export interface TrialAnswer {
+  result: TrialResult;
+  /** The target, and then the other work. */
+  with: string[];
+  /** What this worktree breaks or conflicts with, or what fails alone. */
+  against?: string;
+  /** For `breaks`: all that it takes, which need not include this worktree. */
+  between?: string[];
+  /** No command had to run. */
+  cached: boolean;
+  /** It failed once, and then passed. */
+  flaky?: true;
+  /** The end of the log, and the file that has all of it. */
+  output?: string;
+  log?: string;
+  /** For `conflicts`: how many files git stops on. */
+  files?: number;
+  problems: Problem[];
+}
+
+/** A piece of work, as it was at some time. */
+export const workVersionSchema = z.object({
+  key: z.string(),
+  branch: z.string().nullable(),
+  version: z.string(),
+  /** Where it was taken from a remote's branch: that commit. */
+  pushed: z.string().optional(),
+});
+export type WorkVersion = z.infer<typeof workVersionSchema>;
+
+export const verdictSchema = z.object({
+  result: z.enum(['passes', 'breaks', 'fails-alone', 'conflicts']),
+  /** All that passed together, or the fewest that fail. One side alone breaks with its target. */
+  sides: z.array(workVersionSchema).min(1),
+  /** The target's commit. */
+  target: z.string(),
+  /** A hash of the command. */
+  command: z.string(),
+  output: z.string().max(LIMITS.trialOutputLength).optional(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+/** `paths` has for each side the file under which a break is listed. */
+export const trialSchema = verdictSchema.extend({ at: z.number(), paths: z.array(z.string()) });
+export type Trial = z.infer<typeof trialSchema>;

@@ -1,0 +1,156 @@
+/** `runi sync --onto`: one agent starts from another's code. */
+
+import { deflateSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { sync } from '../actions/sync/sync.js';
+import { contextOf, stateOf, syncIn } from './support/actions.js';
+import {
+  AUTH,
+  changed,
+  check,
+  checkSays,
+  hears,
+  outsider,
+  squashMerge,
+} from './support/forecast.js';
+import { type LocalWorker, settle, useLocalPair, useLocalWorktrees } from './support/in-process.js';
+
+async function useTwo(machines: number) {
+  if (machines === 1) {
+    const { first, second, ...scene } = await useLocalWorktrees();
+    await first.session.shell('git switch -qc first');
+    return { ...scene, lender: first, borrower: second };
+  }
+  const { ana, bo, ...scene } = await useLocalPair();
+  await ana.session.shell('git switch -qc first');
+  await bo.session.shell('git switch -qc second');
+  await ana.machine.call('share', { diffs: true });
+  return { ...scene, lender: ana, borrower: bo };
+}
+
+const commitAndPush = ({ session }: LocalWorker, branch: string) =>
+  session.shell(`git commit -qam ${branch}; git push -qf origin ${branch}`);
+
+describe.each([1, 2])('on %i machines', (machines) => {
+  it('two agents that need the same lines finish by hand-off, and both land by squash merges', async () => {
+    const { world, origin, lender, borrower } = await useTwo(machines);
+    await settle(lender, borrower);
+    await lender.session.edit(AUTH, changed({ 10: 'first' }));
+    await lender.session.edit('.env', 'TOKEN=secret\n');
+    await borrower.session.edit(AUTH, changed({ 10: 'second' }));
+    await settle(lender, borrower);
+    const [, onto] = /runi sync --onto (\w+)/.exec(await hears(borrower));
+    await hears(lender);
+    const untouched = stateOf(lender.repo);
+
+    expect(await syncIn(borrower, { onto })).toMatchObject({
+      result: 'conflicts',
+      conflicts: [{ hunks: [{ yours: 'second\n', theirs: 'first\n' }] }],
+    });
+    expect((await syncIn(borrower, { onto, action: 'edit' })).notes).toEqual([
+      expect.stringContaining('lacks 1 changed file'),
+    ]);
+    await borrower.session.edit(AUTH, changed({ 10: 'first second' }));
+    expect(await syncIn(borrower, { action: 'continue' })).toMatchObject({
+      result: 'synced',
+      onto: 'first',
+    });
+    expect(stateOf(lender.repo)).toEqual(untouched);
+    expect(Object.keys(stateOf(borrower.repo).files)).not.toContain('.env');
+    expect(borrower.repo.git('diff', '--stat')).toContain('1 insertion(+), 1 deletion(-)');
+
+    await settle(borrower, lender);
+    const told = await hears(lender);
+    expect(told).toContain('Hand-off: second now builds on your work');
+    expect(told).toContain('CLEARED');
+    expect(await check(lender)).toMatchObject({ ok: true, findings: [] });
+    expect(await check(borrower)).toMatchObject({
+      ok: true,
+      findings: [],
+      borrowed: { branch: 'first' },
+    });
+    expect(await checkSays(borrower)).toContain('carries borrowed work');
+    const { order } = await lender.machine.call('plan', { cwd: lender.repo.root });
+    expect(order).toMatchObject([
+      { branch: 'first', clean: true },
+      { branch: 'second', clean: true, stackedOn: 'first' },
+    ]);
+    expect(await syncIn(borrower)).toMatchObject({ result: 'up-to-date' });
+
+    await borrower.session.shell('git commit -qam second');
+    await lender.session.edit(AUTH, changed({ 10: 'first', 60: 'more' }));
+    await settle(lender, borrower);
+    expect(await hears(borrower)).toMatch(/that work has moved on.*\n.*runi sync/);
+    expect(await syncIn(borrower)).toMatchObject({ result: 'synced', how: 'rebase' });
+    await settle(borrower, lender);
+    expect(await hears(lender)).toBe('');
+
+    await commitAndPush(lender, 'first');
+    const server = outsider(world, origin);
+    squashMerge(server, 'first');
+    for (const { repo } of [lender, borrower]) repo.git('fetch', '-q');
+    await settle(lender, borrower);
+    expect(await checkSays(borrower)).toContain('has landed or was abandoned');
+    expect(await syncIn(borrower)).toMatchObject({ result: 'synced', onto: 'main', how: 'rebase' });
+    expect(borrower.repo.git('log', '--format=%s', 'origin/main..')).toBe('second');
+    await commitAndPush(borrower, 'second');
+    squashMerge(server, 'second');
+    expect(server.read(AUTH)).toBe(changed({ 10: 'first second', 60: 'more' }));
+  });
+});
+
+it('takes abandoned work out of a branch that is pushed, without rewriting it', async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.edit(AUTH, changed({ 10: 'first' }));
+  await syncIn(borrower, { onto: 'first' });
+  await borrower.session.edit(AUTH, changed({ 10: 'first', 50: 'second' }));
+  await commitAndPush(borrower, 'second');
+  expect((await syncIn(lender, { onto: 'second' })).cause.message).toContain(
+    "builds on this worktree's work",
+  );
+  await lender.session.shell('git checkout .');
+  expect(await hears(borrower)).toContain('was abandoned');
+
+  expect(await syncIn(borrower)).toMatchObject({ result: 'synced', how: 'merge' });
+  expect(borrower.repo.read(AUTH)).toBe(changed({ 50: 'second' }));
+  borrower.repo.git('push', '-q', 'origin', 'second');
+  expect(await check(borrower)).toMatchObject({ ok: true, findings: [] });
+  expect(await syncIn(borrower)).toMatchObject({ result: 'up-to-date' });
+});
+
+it("takes a teammate's work only where it is pushed or shared, and no patch that leaves the tree", async () => {
+  const { lender, borrower } = await useTwo(2);
+  await lender.session.edit(AUTH, changed({ 10: 'first' }));
+  await settle(lender, borrower);
+  const addition = (path: string, mode = '100644') =>
+    `diff --git a/${path} b/${path}\nnew file mode ${mode}\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+/tmp\n`;
+  const before = stateOf(borrower.repo);
+  for (const [patch, cause] of [
+    [addition('../outside'), 'outside the tree'],
+    [addition('.GIT/hooks/pre-commit'), 'in .git'],
+    [addition('link', '120000') + addition('link/file'), 'beyond a symbolic link'],
+  ]) {
+    const context = contextOf(borrower);
+    const call = async (method, params) => {
+      const answer = await context.call(method, params);
+      return answer.lender
+        ? { ...answer, lender: { ...answer.lender, patch: deflateSync(patch).toString('base64') } }
+        : answer;
+    };
+    expect((await sync({ ...context, call }, { onto: 'first' })).cause.message).toContain(cause);
+    expect(stateOf(borrower.repo)).toEqual(before);
+  }
+
+  await lender.machine.call('share', { diffs: false });
+  await settle(lender, borrower);
+  expect((await syncIn(borrower, { onto: 'first' })).cause.message).toContain(
+    'they share no diffs',
+  );
+  await commitAndPush(lender, 'first');
+  await settle(lender, borrower);
+  expect(await syncIn(borrower, { onto: 'first', fetch: true })).toMatchObject({
+    result: 'synced',
+    how: 'fast-forward',
+  });
+  expect(borrower.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
+});

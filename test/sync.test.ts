@@ -1,0 +1,309 @@
+import { mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { stateOf, syncIn } from './support/actions.js';
+import { useBranchAndMain } from './support/answers.js';
+import { AUTH, changed, check, hears, push } from './support/forecast.js';
+import { run } from './support/run.js';
+
+const DB = 'src/db.ts';
+
+/** A commit, and staged, unstaged and untracked changes. Main has moved on. */
+async function useDirtyBranch(landed: Record<string, string> = { [DB]: changed({ 5: 'main' }) }) {
+  const scene = await useBranchAndMain();
+  const { repo, land } = scene;
+  repo.write(AUTH, changed({ 10: 'committed' }));
+  repo.git(
+    'commit',
+    '-qam',
+    'Mine\n\n# Its body',
+    '--cleanup=verbatim',
+    '--author=Zoë <zoe@example.com>',
+    '--date=2020-01-02T03:04:05+05:30',
+  );
+  repo.write(AUTH, changed({ 10: 'committed', 30: 'staged' }));
+  repo.git('add', AUTH);
+  repo.write(AUTH, changed({ 10: 'committed', 30: 'staged', 50: 'unstaged' }));
+  repo.write('untracked.txt', 'new\n');
+  land((server) => {
+    for (const [path, text] of Object.entries(landed)) server.write(path, text);
+  });
+  return scene;
+}
+
+it('rebases, keeps each change as it was, and can be undone', async () => {
+  const { ana, repo } = await useDirtyBranch();
+  const kept = () => [
+    repo.git('status', '--porcelain'),
+    repo.git('diff'),
+    repo.git('diff', '--cached'),
+    repo.git('log', '-1', '--format=%an %ae %ai %B'),
+    statSync(repo.path(AUTH)).mtimeMs,
+  ];
+  const [work, before] = [kept(), stateOf(repo)];
+  expect(await syncIn(ana, { dryRun: true })).toMatchObject({ result: 'synced', dryRun: true });
+  expect(stateOf(repo)).toEqual(before);
+
+  expect(await syncIn(ana)).toEqual({
+    result: 'synced',
+    onto: 'main',
+    how: 'rebase',
+    settled: [],
+    conflicts: [],
+    notes: [],
+  });
+  expect(repo.git('diff-files', '--name-only')).toBe(AUTH);
+  expect(kept()).toEqual(work);
+  expect(repo.git('rev-parse', 'HEAD^')).toBe(repo.git('rev-parse', 'origin/main'));
+  expect(repo.git('stash', 'list')).toBe('');
+  expect(await hears(ana)).toBe('');
+  expect(
+    (await ana.machine.status(repo)).sessions.flatMap(({ files }) => files.map(({ path }) => path)),
+  ).not.toContain(DB);
+  expect(await syncIn(ana)).toMatchObject({ result: 'up-to-date' });
+
+  expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
+  expect(stateOf(repo)).toEqual(before);
+  expect(await check(ana)).toMatchObject({ ok: true });
+});
+
+it('merges commits that are pushed, and brings in an upstream that is ahead first', async () => {
+  const { ana, repo, server } = await useDirtyBranch();
+  repo.git('push', '-q', 'origin', 'mine');
+  const pushed = repo.git('rev-parse', 'HEAD');
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced', how: 'merge' });
+  expect(repo.git('rev-parse', 'HEAD^1')).toBe(pushed);
+  await syncIn(ana, { action: 'undo' });
+
+  server.git('fetch', '-q');
+  server.git('switch', '-q', 'mine');
+  server.write('theirs.txt', 'theirs\n');
+  server.commit();
+  server.git('push', '-q');
+  expect(await syncIn(ana, { fetch: true })).toMatchObject({
+    onto: 'origin/mine',
+    how: 'fast-forward',
+  });
+  expect(await syncIn(ana, { how: 'rebase' })).toMatchObject({ onto: 'main', how: 'rebase' });
+  // The upstream now has only the old versions of its commits.
+  expect(await syncIn(ana)).toMatchObject({ result: 'up-to-date', onto: 'main' });
+});
+
+it("leaves a stranger's branch of the same name alone", async () => {
+  const { ana, server } = await useDirtyBranch();
+  push(server, 'mine', { 'stranger.txt': '' });
+  expect(await syncIn(ana, { fetch: true })).toMatchObject({ result: 'synced', onto: 'main' });
+});
+
+it('signs where the user signs', async () => {
+  const { ana, repo, world } = await useDirtyBranch();
+  const signer = join(world.root, 'sign');
+  const signature = '-----BEGIN PGP SIGNATURE-----\\nmade up\\n-----END PGP SIGNATURE-----\\n';
+  writeFileSync(
+    signer,
+    `#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\nprintf -- '${signature}'\n`,
+    { mode: 0o700 },
+  );
+  repo.git('config', 'commit.gpgSign', 'true');
+  repo.git('config', 'gpg.program', signer);
+  await syncIn(ana);
+  expect(repo.git('cat-file', 'commit', 'HEAD')).toContain('gpgsig -----BEGIN');
+});
+
+describe('a conflict', () => {
+  const landed = { [AUTH]: changed({ 10: 'main', 50: 'main' }) };
+
+  it('changes nothing, and is settled step by step in the files', async () => {
+    const { ana, repo } = await useDirtyBranch(landed);
+    const before = stateOf(repo);
+    const { code, stdout } = await ana.machine.runi(['sync', '--json'], repo.root);
+    const hunks = [{ line: 10, base: 'line 10\n', yours: 'committed\n', theirs: 'main\n' }];
+    expect([code, JSON.parse(stdout).conflicts]).toEqual([
+      1,
+      [{ path: AUTH, reason: 'contents', hunks, theirTask: 'Change' }],
+    ]);
+    expect(stateOf(repo)).toEqual(before);
+
+    expect(await syncIn(ana, { action: 'edit' })).toMatchObject({
+      result: 'conflicts',
+      editing: true,
+    });
+    expect(repo.read(AUTH)).toMatch(
+      /<<<<<<< yours\ncommitted\n\|{7} .*\nline 10\n=======\nmain\n>>>>>>> main\n/,
+    );
+    expect(repo.git('status', '--porcelain')).toContain(`UU ${AUTH}`);
+    expect((await check(ana)).ok).toBe(false);
+    expect((await ana.machine.runi(['doctor'], repo.root)).stdout).toContain('A sync waits');
+    expect((await syncIn(ana)).cause.message).toContain('A sync waits');
+    repo.write(AUTH, changed({ 10: 'both\n=======', 50: 'main' }));
+    expect((await syncIn(ana, { action: 'continue' })).cause.message).toBe(
+      `"${AUTH}" still has a conflict marker.`,
+    );
+
+    repo.write(AUTH, changed({ 10: 'both', 50: 'main' }));
+    expect(await syncIn(ana, { action: 'continue' })).toMatchObject({
+      editing: true,
+      conflicts: [{ hunks: [{ yours: 'unstaged\n' }] }],
+    });
+    repo.write(AUTH, changed({ 10: 'both', 30: 'staged', 50: 'both' }));
+    expect(await syncIn(ana, { action: 'continue' })).toMatchObject({
+      result: 'synced',
+      how: 'rebase',
+    });
+    expect(repo.git('status', '--porcelain', '--branch')).toBe(
+      `## mine\nMM ${AUTH}\n?? untracked.txt`,
+    );
+    expect(`${repo.git('show', `HEAD:${AUTH}`)}\n`).toBe(changed({ 10: 'both', 50: 'main' }));
+    expect(`${repo.git('show', `:${AUTH}`)}\n`).toBe(
+      changed({ 10: 'both', 30: 'staged', 50: 'main' }),
+    );
+    expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+
+    await syncIn(ana, { action: 'undo' });
+    expect(stateOf(repo)).toEqual(before);
+  });
+
+  it('can be given up halfway, and what was typed is kept in a commit', async () => {
+    const { ana, repo } = await useDirtyBranch(landed);
+    const before = stateOf(repo);
+    await syncIn(ana, { action: 'edit' });
+    repo.write(AUTH, 'half done\n');
+    const { notes } = await syncIn(ana, { action: 'undo' });
+    expect(stateOf(repo)).toEqual(before);
+    expect(repo.git('show', `${/commit (\w+)/.exec(notes[0])[1]}:${AUTH}`)).toBe('half done');
+  });
+
+  it('on a hidden file is not named', async () => {
+    const { ana, repo, land } = await useBranchAndMain({ '.env.example': 'A=1\n' });
+    land((server) => server.write('.env.example', 'A=2\n'));
+    repo.write('.env.example', 'A=secret\n');
+    const answer = await syncIn(ana);
+    expect(answer.result).toBe('conflicts');
+    expect(JSON.stringify(answer)).not.toMatch(/env|secret/);
+  });
+});
+
+it('refuses, names the cause and changes nothing', async () => {
+  const { ana, repo } = await useDirtyBranch({
+    [DB]: changed({ 5: 'main' }),
+    'build/out.txt': 'main\n',
+  });
+  const gitFile = (name: string) => repo.path(`.git/${name}`);
+  const refuses = async (cause: string, options = {}) => {
+    const before = stateOf(repo);
+    expect(await syncIn(ana, options)).toMatchObject({
+      result: 'refused',
+      cause: { message: expect.stringContaining(cause) },
+    });
+    expect(stateOf(repo)).toEqual(before);
+  };
+  await refuses('no sync to undo', { action: 'undo' });
+  await refuses('does not pass a trial (breaks)', {
+    try: true,
+    run: '! { test -e untracked.txt && test -e build/out.txt; }',
+  });
+  await refuses('no session, and no branch', { onto: 'nobody' });
+
+  for (const [name, cause] of Object.entries({
+    MERGE_HEAD: 'A merge is under way',
+    BISECT_LOG: 'A bisect',
+    'rebase-merge': 'A rebase',
+    'index.lock': 'The index is locked',
+  })) {
+    writeFileSync(gitFile(name), 'x');
+    await refuses(cause);
+    rmSync(gitFile(name));
+  }
+
+  repo.write('build/out.txt', 'mine\n');
+  await refuses('"build/out.txt" is untracked or ignored');
+  await refuses('"build/out.txt" is untracked or ignored', { dryRun: true });
+  writeFileSync(gitFile('info/exclude'), 'build\n');
+  await refuses('A file that Runi ignores is untracked or ignored');
+  rmSync(repo.path('build'), { recursive: true });
+  mkdirSync(`${repo.root}-outside`);
+  symlinkSync(`${repo.root}-outside`, repo.path('build'));
+  await refuses('would be overwritten');
+  rmSync(repo.path('build'));
+
+  repo.git('update-index', '--assume-unchanged', DB);
+  repo.write(DB, 'local\n');
+  await refuses(`"${DB}" has changed`);
+  repo.git('update-index', '--no-assume-unchanged', DB);
+  repo.git('checkout', DB);
+
+  const sibling = await ana.machine.session(repo);
+  await sibling.edit('README.md', 'sibling\n');
+  await refuses('Another live session');
+  await sibling.end();
+
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+  repo.write(DB, 'edited since\n');
+  await refuses(`"${DB}" has been edited since the sync`, { action: 'undo' });
+  repo.git('checkout', DB);
+  repo.write('README.md', 'edited since\n');
+  expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
+  expect([repo.read('README.md'), repo.read(DB)]).toEqual(['edited since\n', changed({})]);
+});
+
+it('lands six branches that each add a changelog line, an import and a dependency', async () => {
+  const manifest = (names: string[]) =>
+    `${JSON.stringify({ type: 'module', dependencies: Object.fromEntries(names.map((name) => [name, '1'])) }, null, 2)}\n`;
+  const lock = `sed -n 's/^    "\\(.*\\)": .*/\\1/p' package.json >deps.lock`;
+  const filesOf = (...names: string[]) => ({
+    'CHANGELOG.md': `# Changes\n\n${names.map((name) => `- ${name}\n`).join('')}- first\n`,
+    'main.js': `import base from './base.js';\n${names.map((name) => `import ${name} from './${name}.js';\n`).join('')}\nconsole.log(base);\n`,
+    'package.json': manifest(['base', ...names]),
+    'deps.lock': ['base', ...names, ''].join('\n'),
+    ...Object.fromEntries(
+      ['base', ...names].map((name) => [`${name}.js`, `export default '${name}';\n`]),
+    ),
+  });
+  const { ana, repo, server } = await useBranchAndMain({
+    ...filesOf(),
+    '.runi.json': JSON.stringify({ regenerate: { 'deps.lock': lock } }),
+  });
+  const names = ['m', 'c', 'x', 'd', 'z', 'k'];
+  for (const name of names) {
+    repo.git('switch', '-qc', name, 'origin/main');
+    for (const [path, text] of Object.entries({
+      ...filesOf(name),
+      [`migrations/002_${name}.sql`]: '',
+    }))
+      repo.write(path, text);
+    repo.commit(name);
+  }
+  for (const [place, name] of names.entries()) {
+    repo.git('switch', '-q', name);
+    if (place === 1) {
+      expect(await syncIn(ana, { fetch: true })).toMatchObject({
+        result: 'conflicts',
+        conflicts: [{ path: 'deps.lock' }],
+      });
+      await ana.machine.runi(['try', '--allow'], repo.root);
+    }
+    const { result, settled, notes } = await syncIn(ana, { fetch: true });
+    expect(result).toBe(place === 0 ? 'up-to-date' : 'synced');
+    if (place === 1) {
+      expect(settled.map(({ how }) => how)).toEqual([
+        'both-added',
+        'imports',
+        'by-key',
+        'regenerated',
+      ]);
+      expect(notes).toEqual([expect.stringContaining('"migrations/002_c.sql" has the number of')]);
+    }
+    repo.git('push', '-q', 'origin', `${name}:main`);
+  }
+  server.git('pull', '-q');
+  const sorted = ['base', ...names].sort();
+  expect([server.read('package.json'), server.read('deps.lock')]).toEqual([
+    manifest(sorted),
+    `${sorted.join('\n')}\n`,
+  ]);
+  for (const path of ['CHANGELOG.md', 'main.js'] as const)
+    expect(server.read(path)).toBe(filesOf(...names.toReversed())[path]);
+  expect(
+    await run(process.execPath, ['main.js'], { cwd: server.root, env: server.env }),
+  ).toMatchObject({ code: 0, stdout: 'base\n' });
+});

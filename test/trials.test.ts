@@ -1,0 +1,312 @@
+/** `runi try`, with a project whose build is a few lines of shell. */
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { tryMerge } from '../actions/trial/try.js';
+import { tryPlan } from '../actions/trial/try-plan.js';
+import { renderPlan } from '../cli/render/plan.js';
+import { identifyProcess } from '../shared/node/processes.js';
+import { contextOf, stateOf, tryIn } from './support/actions.js';
+import { useBranchAndMain } from './support/answers.js';
+import { check, checkSays, hears, outsider, push, squashMerge } from './support/forecast.js';
+import { settle, useLocalPair, useLocalWorktrees } from './support/in-process.js';
+import { CLI } from './support/run.js';
+
+/** Each file in `uses/` names a word that `api.txt` must have. */
+const BUILD =
+  'for f in uses/*; do grep -qx "$(cat $f)" api.txt || { echo "$PWD/$f: not in the API"; exit 1; }; done\n';
+const PROJECT = { 'build.sh': BUILD, 'api.txt': 'old\nkept\n', 'uses/base': 'kept\n' };
+const RENAMED = 'new\nkept\n';
+const run = 'sh build.sh';
+const policyOf = (commands: object) => ({ '.runi.json': JSON.stringify({ try: commands }) });
+
+async function useBreakingWorktrees(files = {}) {
+  const scene = await useLocalWorktrees({ ...PROJECT, ...files });
+  scene.first.repo.git('switch', '-qc', 'first');
+  await scene.machine.status(scene.first.repo);
+  await scene.first.session.edit('api.txt', RENAMED);
+  await scene.second.session.edit('uses/second', 'old\n');
+  return scene;
+}
+
+describe('a break between two worktrees', () => {
+  it('is found with no trace left, told to both, and stands until a trial passes', async () => {
+    const { machine, first, second } = await useBreakingWorktrees();
+    expect(await checkSays(first)).toContain('git merges these; not built');
+    const traces = () => [
+      stateOf(first.repo),
+      stateOf(second.repo),
+      ...['for-each-ref', 'count-objects'].map((one) => first.repo.git(one)),
+      first.repo.git('worktree', 'list'),
+    ];
+    const before = traces();
+
+    const trial = await tryIn(first, { with: [second.session.id], run });
+    expect(trial).toMatchObject({
+      result: 'breaks',
+      with: ['main', 'second'],
+      against: 'second',
+      cached: false,
+      output: 'uses/second: not in the API',
+    });
+    expect(readFileSync(trial.log, 'utf8')).toContain('not in the API');
+    expect(traces()).toEqual(before);
+    expect(await tryIn(second, { with: ['first'], run })).toMatchObject({
+      result: 'breaks',
+      against: 'first',
+      cached: true,
+    });
+
+    await machine.restart();
+    for (const worker of [first, second]) {
+      expect(await hears(worker)).toMatch(/BREAKS .*a trial of the merge fails/);
+      expect(await check(worker)).toMatchObject({
+        ok: false,
+        findings: [{ kind: 'breaks', reason: 'trial', blocking: true }],
+      });
+    }
+    const { order } = await machine.call('plan', { cwd: first.repo.root });
+    expect(order.map(({ clean, tried }) => [clean, tried])).toEqual([
+      [true, undefined],
+      [false, 'breaks'],
+    ]);
+
+    await second.session.shell('git add -A && git commit -qm Same');
+    expect((await check(first)).findings).toMatchObject([{ reason: 'trial' }]);
+
+    await second.session.edit('uses/second', 'kept\n');
+    for (const worker of [first, second]) {
+      expect(await hears(worker)).not.toContain('CLEARED');
+      expect(await check(worker)).toMatchObject({ ok: false, findings: [] });
+      expect(await checkSays(worker)).toContain('to be tried again');
+    }
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'passes' });
+    expect(await hears(second)).toContain('CLEARED');
+    expect(await checkSays(first)).toContain('With "main", "second": built and passed');
+  });
+
+  it('is not cleared by another command, nor by the landing of one side', async () => {
+    const { world, origin, first, second } = await useBreakingWorktrees();
+    await tryIn(first, { with: ['second'], run });
+    await tryIn(first, { with: ['second'], run: 'true' });
+    expect((await check(second)).ok).toBe(false);
+
+    await first.session.shell('git commit -qam Rename && git push -q origin first');
+    squashMerge(outsider(world, origin), 'first');
+    first.repo.git('fetch', '-q');
+    expect(await checkSays(second)).toContain('to be tried again');
+    expect(await tryIn(second, { run })).toMatchObject({ result: 'breaks', against: 'main' });
+    expect(await check(second)).toMatchObject({
+      findings: [{ reason: 'trial', against: 'integration' }],
+      problems: [],
+    });
+  });
+
+  it('is found in the background once a turn ends, with try auto', async () => {
+    const { machine, first, second } = await useBreakingWorktrees(policyOf({ run }));
+    first.repo.git('config', 'user.email', 'test@example.com');
+    first.repo.git('config', 'user.name', 'Test');
+    await machine.runi(['try', '--allow'], first.repo.root);
+    await machine.call('config', { key: 'try', value: 'auto' });
+    await first.session.hook('Stop');
+    await expect.poll(() => hears(second), { interval: 300 }).toContain('BREAKS');
+  });
+});
+
+it('gives a teammate the verdict on their pushed branch, and never the output', async () => {
+  const { ana, bo } = await useLocalPair(PROJECT);
+  await bo.session.shell('git switch -qc feature');
+  await bo.session.edit('uses/bo', 'old\n');
+  await ana.session.edit('api.txt', RENAMED);
+  await settle(bo, ana);
+  expect(await tryIn(ana, { with: ['feature'], run })).toMatchObject({
+    result: 'unknown',
+    problems: [{ message: "bo's work is on their machine alone." }],
+  });
+
+  await bo.session.shell('git add -A && git commit -qm Use && git push -q origin feature');
+  ana.repo.git('fetch', '-q');
+  await settle(bo, ana);
+  const unattended = await tryMerge(
+    { ...contextOf(ana), isUnattended: true },
+    { with: ['feature'], run },
+  );
+  expect(unattended).toMatchObject({
+    result: 'unknown',
+    problems: [{ message: expect.stringContaining("someone else's code") }],
+  });
+  expect(await tryIn(ana, { with: ['feature'], run })).toMatchObject({ result: 'breaks' });
+  await settle(ana, bo);
+  expect(await hears(bo)).toContain('BREAKS');
+  expect((await check(bo)).ok).toBe(false);
+  expect(JSON.stringify(await ana.machine.call('preview', {}))).not.toContain('not in the API');
+});
+
+it('blames a red target or side, and neither a conflict nor a flaky test', async () => {
+  const { ana, land, world } = await useBranchAndMain(PROJECT);
+  await ana.session.edit('uses/mine', 'unheard of\n');
+  expect(await tryIn(ana, { run })).toMatchObject({ result: 'fails-alone', against: 'mine' });
+  await ana.session.edit('uses/mine', 'kept\n');
+  expect(await tryIn(ana, { run: `mkdir ${world.root}/once && exit 1; true` })).toMatchObject({
+    result: 'passes',
+    flaky: true,
+  });
+  expect(await tryIn(ana, { run: 'exit 125' })).toMatchObject({ result: 'unknown' });
+  land((server) => server.write('uses/main', 'unheard of\n'));
+  expect(await tryIn(ana, { run })).toMatchObject({ result: 'fails-alone', against: 'main' });
+  land((server) => server.write('uses/mine', 'old\n'));
+  expect(await tryIn(ana, { run })).toMatchObject({ result: 'conflicts', against: 'main' });
+});
+
+it('runs the commands of the target as they were approved, without secrets, and the setup only for a new manifest', async () => {
+  const setup = 'echo setup >>"$HOME/runs"; mkdir -p installed';
+  const commands = { setup, run: 'test -d installed && env >"$HOME/env"' };
+  const { ana, land, repo } = await useBranchAndMain({
+    ...PROJECT,
+    'package.json': '{ "scripts": { "test": "node t.js" } }',
+  });
+  const { machine } = ana;
+  const problemOf = async () => (await tryIn(ana)).problems[0];
+  repo.write('.runi.json', JSON.stringify({ try: { run: 'true' } }));
+  expect((await problemOf()).fix).toContain("runi try --run 'npm install && npm run test'");
+  repo.git('clean', '-fq');
+
+  land((server) => server.write('.runi.json', JSON.stringify({ try: commands })));
+  expect((await problemOf()).message).toContain('is not approved');
+  expect((await machine.runi(['try', '--allow'], repo.root)).stdout).toContain(commands.run);
+  const secrets = {
+    ANTHROPIC_API_KEY: 'secret',
+    GH_PAT: 'secret',
+    HTTPS_PROXY: 'http://ana:secret@proxy:1',
+    PATH: `${repo.root}/secret:${machine.env.PATH}`,
+  };
+  const trial = () => tryMerge({ ...contextOf(ana), env: { ...machine.env, ...secrets } }, {});
+  const setups = () => readFileSync(join(machine.home, 'runs'), 'utf8').split('\n').length - 1;
+  expect(await trial()).toMatchObject({ result: 'passes', cached: false });
+  expect(readFileSync(join(machine.home, 'env'), 'utf8')).not.toContain('secret');
+  repo.git('rm', '-q', 'uses/base');
+  expect([(await trial()).result, setups()]).toEqual(['passes', 1]);
+  repo.write('package.json', '{}');
+  expect([(await trial()).result, setups()]).toEqual(['passes', 2]);
+
+  land((server) => server.write('.runi.json', JSON.stringify({ try: { run: 'true' } })));
+  expect((await problemOf()).message).toContain('is not approved');
+  await machine
+    .runi(['uninstall', '--dry-run'])
+    .then(({ stdout }) => expect(stdout).toContain("trials' folders"));
+});
+
+it("keeps a build's output for the next, unless a file is gone that it may be from", async () => {
+  const { ana, repo } = await useBranchAndMain({ ...PROJECT, '.gitignore': 'out\n' });
+  const build = {
+    run: 'mkdir -p out; ls out; cp uses/* out; echo edited >>build.sh; grep -c edited build.sh',
+  };
+  const printed = async () => readFileSync((await tryIn(ana, build)).log, 'utf8');
+  repo.write('uses/a', 'a');
+  expect(await printed()).toBe('1\n');
+  repo.write('uses/a', 'longer');
+  expect(await printed()).toBe('a\nbase\n1\n');
+  repo.git('clean', '-fq');
+  expect(await printed()).toBe('1\n');
+});
+
+it('builds submodules and filtered files, or says that it cannot', async () => {
+  const { ana, repo, world } = await useBranchAndMain({
+    '.gitattributes': '*.up filter=up\n',
+    'a.up': 'LOW\n',
+  });
+  repo.git('config', 'filter.up.smudge', 'tr A-Z a-z');
+  repo.git('config', 'filter.up.clean', 'tr a-z A-Z');
+  repo.git(
+    '-c',
+    'protocol.file.allow=always',
+    'submodule',
+    'add',
+    '-q',
+    world.origin({ 'lib.txt': 'lib\n' }, 'lib'),
+    'lib',
+  );
+  repo.write('big.bin', Buffer.alloc(3_000_000, 1));
+  const build = {
+    run: 'grep -q lib lib/lib.txt && grep -q low a.up && test $(wc -c <big.bin) -eq 3000000',
+  };
+  expect(await tryIn(ana, build)).toMatchObject({ result: 'passes' });
+  repo.write('lib/lib.txt', 'edited\n');
+  expect(await tryIn(ana, build)).toMatchObject({
+    result: 'unknown',
+    problems: [{ message: 'The submodule "lib" has uncommitted changes.' }],
+  });
+});
+
+it.each(['a timeout', 'SIGINT', 'SIGKILL'])('ends the whole process group at %s', async (end) => {
+  const { ana, repo } = await useBranchAndMain(
+    policyOf({ timeout: end === 'a timeout' ? '1s' : '1m' }),
+  );
+  const { home, env } = ana.machine;
+  const before = stateOf(repo);
+  const pidFile = join(home, 'pid');
+  writeFileSync(pidFile, '');
+  const child = spawn(
+    process.execPath,
+    [CLI, 'try', '--run', `sleep 60 & echo $! >${pidFile}; wait`],
+    { cwd: repo.root, env },
+  );
+  const exit = once(child, 'exit');
+  await expect.poll(() => readFileSync(pidFile, 'utf8')).toMatch(/\n/);
+  if (end !== 'a timeout') child.kill(end as NodeJS.Signals);
+  expect((await exit)[0]).toBe({ 'a timeout': 1, SIGINT: 130, SIGKILL: null }[end]);
+  await expect.poll(() => identifyProcess(Number(readFileSync(pidFile, 'utf8')))).toBeUndefined();
+  expect(stateOf(repo)).toEqual(before);
+  expect(await tryIn(ana, { run: 'true' })).toMatchObject({ result: 'passes' });
+  expect(readdirSync(join(home, '.runi/trials/folders'))).toHaveLength(1);
+});
+
+it('names the one breaking pair among twelve branches, and the clean steps then build', async () => {
+  const { ana, server, repo } = await useBranchAndMain(PROJECT);
+  const names = Array.from({ length: 12 }, (_, place) => `t${String(place).padStart(2, '0')}`);
+  for (const name of names)
+    push(server, name, { [`uses/${name}`]: name === 't09' ? 'old\n' : 'kept\n' });
+  repo.git('fetch', '-q');
+  const first = await tryPlan(contextOf(ana), { run });
+  expect(first.builds).toBe(1);
+  expect(new Set(first.order.map(({ tried, restsOn }) => `${tried} ${restsOn}`))).toEqual(
+    new Set(['passes trial']),
+  );
+
+  server.git('switch', '-q', 't02');
+  server.write('api.txt', RENAMED);
+  server.commit();
+  server.git('push', '-q', 'origin', 't02');
+  repo.git('fetch', '-q');
+  const plan = await tryPlan(contextOf(ana), { run });
+  expect(plan.builds).toBeLessThanOrEqual(15);
+  const [moved, ...more] = plan.order.filter(({ clean }) => !clean);
+  expect(more).toEqual([]);
+  expect([moved.branch, moved.breaks[0].branch].sort()).toEqual(['t02', 't09']);
+  expect(plan.order.map(({ tried }) => tried)).toEqual([...Array(11).fill('passes'), 'breaks']);
+  expect(renderPlan(plan).join('\n')).toContain('uses/t09: not in the API');
+
+  repo.git(
+    'merge',
+    '-q',
+    '--no-edit',
+    ...plan.order.filter(({ clean }) => clean).map(({ branch }) => `origin/${branch}`),
+  );
+  expect((await ana.session.shell(run)).code).toBe(0);
+});
+
+it('lets a trial outrank the name rules', async () => {
+  const { first, second } = await useLocalWorktrees({
+    'a.ts': 'export function f() {}\nexport const k = 1;\n',
+  });
+  await first.session.edit('a.ts', 'export const k = 1;\n');
+  await second.session.edit('b.ts', "import { f } from './a.js';\nf();\n");
+  expect((await check(first)).findings).toMatchObject([{ kind: 'breaks', reason: 'removed' }]);
+  await tryIn(first, { with: ['second'], run: 'true' });
+  expect(await check(first)).toMatchObject({ ok: true, findings: [] });
+  await second.session.edit('c.txt', 'more');
+  expect((await check(first)).findings).toMatchObject([{ reason: 'removed' }]);
+});
