@@ -155,20 +155,14 @@ it.each(lengths(8, 150))(
       }
       if (answer.result === 'conflicts') {
         expect(stateOf(repo), about).toEqual(before);
-        results.push(`edit ${(await syncIn(ana, { action: 'edit' })).result}`);
+        const { result, cause } = await syncIn(ana, { action: 'edit' });
+        expect(cause?.message ?? 'would be overwritten', about).toContain('would be overwritten');
+        results.push(`edit ${result}`);
       }
       if (['synced', 'edit conflicts'].includes(results.at(-1)))
-        expect(await syncIn(ana, { action: 'undo' }), about).toMatchObject({ result: 'undone' });
+        expect((await syncIn(ana, { action: 'undo' })).cause, about).toBeUndefined();
       expect(stateOf(repo), about).toEqual(before);
     }
     expect(results).toEqual(expect.arrayContaining(['synced', 'conflicts']));
-    if (process.env.RUNI_SEED)
-      console.log(
-        Object.entries(
-          Object.fromEntries(
-            results.map((one) => [one, results.filter((other) => other === one).length]),
-          ),
-        ).join(' '),
-      );
   },
 );

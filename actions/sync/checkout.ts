@@ -8,6 +8,7 @@ import { SYNC_FOLDER } from '../../shared/syncs.js';
 import { quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
 import { asInput, type Git, gitIn, gitLines, gitText, type RawPath, rawFields } from '../git.js';
+import { SUBMODULE } from '../trees.js';
 
 export interface SyncedCheckout {
   root: string;
@@ -60,6 +61,8 @@ export interface Trees {
 
 export interface Taken extends Position, Trees {
   untracked: RawPath[];
+  /** While editing: these are in neither tree, since no file on the disk says how they were settled. */
+  unmergedSubmodules: RawPath[];
   /** A second name of the index as it was, and an index of `disk`. */
   oldIndex: string;
   diskIndex: string;
@@ -134,6 +137,7 @@ export async function takeSnapshot(
     return {
       type: words[0],
       onDisk: words[1]?.[1],
+      isSubmodule: words.slice(3, 6).includes(SUBMODULE),
       path: words.slice(FIELDS[record[0] ?? '']).join(' '),
     };
   });
@@ -146,11 +150,28 @@ export async function takeSnapshot(
   const edited = records.filter(
     ({ type, onDisk }) => type === 'u' || (type === '1' && onDisk !== '.' && onDisk !== 'A'),
   );
+  const unmergedSubmodules = records
+    .filter(({ type, isSubmodule }) => type === 'u' && isSubmodule)
+    .map(({ path }) => path);
+  if (unmergedSubmodules.length > 0)
+    await git(['update-index', '-z', '--force-remove', '--stdin'], {
+      env,
+      input: asInput(unmergedSubmodules),
+    });
+  const files = edited.map(({ path }) => path).filter((path) => !unmergedSubmodules.includes(path));
   const update = ['update-index', '-z', '--add', '--remove', '--replace', '--stdin'];
-  if (edited.length > 0) await git(update, { env, input: asInput(edited.map(({ path }) => path)) });
+  if (files.length > 0) await git(update, { env, input: asInput(files) });
   const disk = edited.length > 0 || !staged ? await gitText(git, ['write-tree'], { env }) : staged;
   const untracked = records.filter(({ type }) => type === '?').map(({ path }) => path);
-  return { ...position, index: staged || disk, disk, untracked, oldIndex, diskIndex };
+  return {
+    ...position,
+    index: staged || disk,
+    disk,
+    untracked,
+    unmergedSubmodules,
+    oldIndex,
+    diskIndex,
+  };
 }
 
 export function isSameFile(a: string, b: string): boolean {

@@ -22,11 +22,13 @@ export async function findOnto(
   setting: Setting,
   sides: SyncSides,
   from: Taken,
-  isNamed: boolean,
+  named: string | undefined,
 ): Promise<Onto> {
   const { lender, borrowedUpTo, target } = sides;
+  if (sides.upstream && named === sides.upstream.name) return sides.upstream;
+  const isNamed = named !== undefined && named !== target.name;
   const upstream =
-    isNamed || borrowedUpTo ? undefined : await upstreamAhead(setting.checkout.git, sides, from);
+    named || borrowedUpTo ? undefined : await upstreamAhead(setting.checkout.git, sides, from);
   if (upstream) return upstream;
   return lender
     ? borrowedBase(setting, { ...sides, lender }, from, !isNamed)

@@ -8,7 +8,7 @@ import { shortId } from '../../shared/presence.js';
 import type { SyncAnswer } from '../../shared/syncs.js';
 import { counted, quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
-import { requireMergeTree } from '../git.js';
+import { requireMergeTree, spelled } from '../git.js';
 import { takeLock } from '../lock.js';
 import { diffTrees } from '../trees.js';
 import {
@@ -187,6 +187,13 @@ class Sync {
       throw new RuniError(
         'A branch has been checked out since the sync stopped.',
         `git switch --detach ${shortId(progress.head)}, or else: runi sync --undo`,
+      );
+    const [submodule] = from.unmergedSubmodules;
+    if (submodule !== undefined)
+      throw new Obstacle(
+        spelled(submodule),
+        'The submodule FILE is still unmerged.',
+        'Check out the right commit in it, stage it, and then: runi sync --continue',
       );
     const replayed = await replay(setting, await advance(setting, progress, from.disk));
     return this.finish(
