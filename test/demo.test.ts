@@ -43,6 +43,9 @@ test('npm start shows a real warning, ends by itself and leaves nothing', async 
     /agent is told:\n +Runi: 2 overlaps.*\n +CONFLICT "src\/auth\/login.ts".* ana /,
   );
   expect(stdout).toContain('APART "src/routes.ts"');
+  expect(stdout).toMatch(
+    /runi sync --onto .*Synced with fix-login.*CLEARED "src\/auth\/login.ts"/s,
+  );
   expect(stdout).toMatch(/Their task: Fix the login.*\+ +const again = .*What to do: /s);
   expect(leftovers()).toEqual([]);
 });

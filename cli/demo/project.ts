@@ -65,6 +65,8 @@ export const ANAS_LINES = `    const again = '/login?next=' + encodeURIComponent
 export const BOS_LINES = `    await limiter.consume(request.ip);
     return response.redirect('/login?failed');`;
 
+export const BOTH_LINES = `    await limiter.consume(request.ip);\n${ANAS_LINES}`;
+
 const FILES: Record<string, string> = {
   ...Object.fromEntries(SOURCES.map((path) => [path, filler(path)])),
   [LOGIN]: LOGIN_SOURCE,

@@ -1,10 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sync } from '../../actions/sync/sync.js';
+import { homeOf } from '../../shared/node/home.js';
 /** `runi demo`: two agents on two machines reach for the same lines. */
 import { colors, print } from '../output.js';
+import { renderSync } from '../render/actions.js';
 import { indent } from '../render/layout.js';
 import { renderStatus } from '../render/status.js';
 import { renderWhy } from '../render/why.js';
-import { ANAS_LINES, BOS_LINES, CONTESTED_LINE, LOGIN, PROJECT_NAME } from './project.js';
-import type { Stage } from './stage.js';
+import {
+  ANAS_LINES,
+  BOS_LINES,
+  BOTH_LINES,
+  CONTESTED_LINE,
+  LOGIN,
+  PROJECT_NAME,
+} from './project.js';
+import type { ScriptedSession, Teammate } from './session.js';
+import { type Stage, scratchEnvironment } from './stage.js';
 import { Team } from './team.js';
 
 const ROUTES = 'src/routes.ts';
@@ -15,6 +28,38 @@ function narrate(text: string): void {
 
 function exhibit(heading: string, lines: string[]): void {
   print('', colors.bold(heading), ...indent(lines));
+}
+
+/** bo's agent builds on ana's uncommitted work, and settles the one line that both need. */
+async function handOff(
+  stage: Stage,
+  bo: Teammate,
+  session: ScriptedSession,
+  lender: string,
+): Promise<void> {
+  const { call, home, clone: cwd } = bo;
+  const identity = { 'user.name': 'bo', 'user.email': 'bo@example.com' };
+  for (const setting of Object.entries(identity))
+    await stage.run('git', ['config', ...setting], { cwd });
+  const context = { call, cwd, home: homeOf(home), env: scratchEnvironment(home) };
+  const stopped = await sync(context, { onto: lender, action: 'edit' });
+  exhibit(
+    `It needs that line, so it builds on ana's work: runi sync --onto ${lender} --edit`,
+    renderSync(stopped),
+  );
+  if (!stopped.editing) return;
+  const lines = readFileSync(join(cwd, LOGIN), 'utf8').split('\n');
+  const lastMarker = lines.findIndex((line) => line.startsWith('>>>>>>>')) + 1;
+  await session.edit(LOGIN, [CONTESTED_LINE, lastMarker], BOTH_LINES);
+  exhibit(
+    'It keeps what both meant: runi sync --continue',
+    renderSync(await sync(context, { action: 'continue' })),
+  );
+  const cleared = await stage.until(
+    'the all-clear',
+    async () => (await session.prompt('Go on')).context,
+  );
+  exhibit("At bo's next prompt, the agent is told:", cleared.split('\n'));
 }
 
 export async function tellWarningStory(stage: Stage): Promise<void> {
@@ -62,5 +107,6 @@ export async function tellWarningStory(stage: Stage): Promise<void> {
     'The agent asks what ana changed, and what to do. `runi why` shows you the same:',
     renderWhy(why),
   );
+  await handOff(stage, bo, bos, status.sessions.find(({ own }) => !own)?.id ?? '');
   print('', `To get this in your own repository: ${colors.bold('runi setup')}`);
 }
