@@ -119,7 +119,8 @@ it.each(lengths(8, 150))(
         one.git('reset', '-q', '--hard', first);
         one.git('clean', '-qffd');
       }
-      if (chance.happens(0.25))
+      const isSparse = chance.happens(0.25);
+      if (isSparse)
         repo.git(
           'sparse-checkout',
           'set',
@@ -147,7 +148,14 @@ it.each(lengths(8, 150))(
       results.push(answer.result);
       if (expected?.files) {
         expect(answer.result, about).toBe('synced');
-        expect(filesIn(repo.root), about).toEqual(expected.files);
+        // git also takes away an unchanged file outside the sparse checkout, which a sync leaves alone.
+        const left = Object.entries(filesIn(repo.root)).filter(
+          ([path, file]) => isSparse && /^(?!in\/).*\//.test(path) && before.files[path] === file,
+        );
+        expect(filesIn(repo.root), about).toEqual({
+          ...Object.fromEntries(left),
+          ...expected.files,
+        });
         expect([repo.git('rev-parse', 'HEAD^{tree}'), repo.git('write-tree')], about).toEqual(
           expected.trees.slice(0, 2),
         );

@@ -35,6 +35,8 @@ const schema = z.object({
   indexes: z.array(text),
   files: z.array(z.tuple([text, fileSchema])),
   goal: goalSchema,
+  /** It has begun to put conflicts in the index, and to detach HEAD. */
+  hasStopped: z.boolean().optional(),
   /** The commit that has the user's work on conflicts, as last seen. */
   edits: text.optional(),
   /** While editing: the steps that are left, and each file in conflict with the marker lines that its sides have. */

@@ -253,6 +253,7 @@ export async function move(
       files: [...files],
       heads: [...started.heads, from.head, to.head],
       indexes: [...started.indexes, to.index],
+      hasStopped: started.hasStopped || to.stop !== undefined,
       edits: editing && saved,
     };
     journalIn(folder).write(journal);

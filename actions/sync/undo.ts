@@ -47,10 +47,9 @@ export async function undo(
   cwd: string,
 ): Promise<string | undefined> {
   const { root, git, folder } = checkout;
-  const { before, heads, indexes, files, waiting } = journal;
+  const { before, heads, indexes, files, waiting, hasStopped } = journal;
   const { head, branch } = await positionOf(checkout);
-  const wasEdited = waiting !== undefined || journal.edits !== undefined;
-  if (branch !== before.branch && !(branch === null && wasEdited))
+  if (branch !== before.branch && !(branch === null && hasStopped))
     throw movedOn(checkout, 'Another branch has been checked out');
   if (![before.head, ...heads].includes(head) && !(waiting && branch === null))
     throw movedOn(checkout, 'HEAD has moved');
@@ -63,7 +62,8 @@ export async function undo(
         )
       : journal.edits;
   await withIndexLocked(checkout, async () => {
-    if (!waiting && ![before.index, ...indexes].includes(await stagedTree(checkout)))
+    const mayBeUnmerged = hasStopped && journal.stage !== 'done';
+    if (!mayBeUnmerged && ![before.index, ...indexes].includes(await stagedTree(checkout)))
       throw movedOn(checkout, 'Changes have been staged');
     const removed = files
       .filter(([path, file]) => isToBeRemoved(checkout, journal, path, file))
