@@ -65,7 +65,10 @@ export async function run([chosen, repository = '.']: string[]): Promise<Figure[
     pairs.push(...judge(project, await pairsOf(project, ROUNDS)));
   }
   const warned = await play(pairs);
-  return [...groupBy(pairs, ({ project }) => project.language)].flatMap(([language, some]) =>
-    figuresOf(language, some, warned),
-  );
+  return [
+    ...groupBy(
+      pairs,
+      ({ project }) => `${project.language}${project.isHeldOut ? ', held out' : ''}`,
+    ),
+  ].flatMap(([language, some]) => figuresOf(language, some, warned));
 }

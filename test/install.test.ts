@@ -10,6 +10,7 @@ import { DIST, VERSION } from '../shared/node/install.js';
 import { MINUTE } from '../shared/timing.js';
 import { Checkout } from './support/checkout.js';
 import { copyInstall } from './support/hooks.js';
+import { INSTALL } from './support/manual.js';
 import { run, scratchEnvironment } from './support/run.js';
 import { World } from './support/world.js';
 
@@ -56,10 +57,14 @@ function copySource(name: string): Checkout {
   return source;
 }
 
-async function expectDemoToRun(runi: string, { home: cwd, env }) {
+/** It warns, syncs and tries. */
+async function expectToWork(runi: string, { env }, { root: cwd }) {
   expect((await run(runi, ['--version'], { cwd, env })).stdout.trim()).toBe(VERSION);
   const demo = await run(runi, ['demo'], { cwd, env });
-  expect(demo, demo.stderr).toMatchObject({ code: 0, stdout: expect.stringContaining('CONFLICT') });
+  expect(demo, demo.stderr).toMatchObject({ code: 0, stdout: expect.stringMatching(/CONFLICT.*Synced with.*CLEARED/s) });
+  await run(runi, ['track'], { cwd, env });
+  const trial = await run(runi, ['try', '--json', '--run', 'test -f README.md'], { cwd, env });
+  expect(JSON.parse(trial.stdout), trial.stderr).toMatchObject({ result: 'passes', cached: false });
 }
 
 test('from a git URL, one command builds it and sets a machine up for good', {
@@ -70,29 +75,34 @@ test('from a git URL, one command builds it and sets a machine up for good', {
   source.commit();
   const machine = world.machine('ana', { SHELL: '/bin/bash' });
   const repo = machine.clone(world.origin());
-  const args = [
-    '--yes',
-    `git+${pathToFileURL(source.root)}`,
-    'setup',
-    '--yes',
-    '--agent',
-    'claude',
-  ];
+    const line = INSTALL.byNpx.replace('URL', pathToFileURL(source.root).href);
+  const args = ['-c', `${line} --yes --agent claude`];
 
-  const printed = await runLong('npx', args, repo.root, machine.env);
+  const printed = await runLong('sh', args, repo.root, { ...machine.env, npm_config_yes: 'true' });
 
   rmSync(join(cache, '_npx'), { recursive: true });
   const lineForPath = printed.trim().split('\n').at(-1);
   const script = `${lineForPath} && . ~/.bash* && runi daemon restart >&2 && runi doctor`;
   const doctor = await run('bash', ['-c', script], { cwd: repo.root, env: machine.env });
   expect(doctor.stdout, doctor.stderr).toMatch(/is tracked.*Claude Code: the hook works/s);
-  await expectDemoToRun(join(machine.home, '.runi/bin/runi'), machine);
+  await expectToWork(join(machine.home, '.runi/bin/runi'), machine, repo);
 
   const imports = `import { analyzePathOverlap } from 'runi';
     console.log(analyzePathOverlap('src/*/foo.ts', 'src/bar/*.ts').witness);`;
   const options = { cwd: join(machine.home, '.runi/install'), env: machine.env };
   const imported = await run(process.execPath, ['--input-type=module', '-e', imports], options);
   expect(imported.stdout).toBe('src/bar/foo.ts\n');
+});
+
+test('from a clone, one command builds it and sets a repository up', { timeout: TIMEOUT }, async () => {
+  const source = copySource('clone');
+  const machine = world.machine('cloned');
+  const repo = machine.clone(world.origin(), 'src/api');
+
+  await runLong('sh', ['-c', `${INSTALL.fromClone} --yes --agent claude`], source.root, machine.env);
+
+  const doctor = await run(join(machine.home, '.runi/bin/runi'), ['doctor'], { cwd: repo.root, env: machine.env });
+  expect(doctor.stdout, doctor.stderr).toMatch(/is tracked.*Claude Code: the hook works/s);
 });
 
 test('from npm pack, it passes publint and runs as a global command', {
@@ -115,7 +125,8 @@ test('from npm pack, it passes publint and runs as a global command', {
     source.env,
   );
 
-  await expectDemoToRun(join(prefix, 'bin', 'runi'), world.machine('packed'));
+  const machine = world.machine('packed');
+ await expectToWork(join(prefix, 'bin', 'runi'), machine, machine.clone(world.origin()));
 });
 
 test('setup from a later build of the same version replaces the daemon, once', async () => {

@@ -2,7 +2,7 @@
 
 /** Installs, compilers, real agents and long walks. */
 export const SLOW_FILES = [
-  'test/{compilers,install,sync-faults,toolchains,upgrading}.test.ts',
+  'test/{compilers,install,manual,sync-faults,toolchains,upgrading}.test.ts',
   'test/{clients,walk,simulation}/*.test.ts',
 ];
 

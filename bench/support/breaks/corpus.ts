@@ -13,6 +13,7 @@ export interface Project {
   name: string;
   language: LanguageName;
   files: Texts;
+  isHeldOut: boolean;
 }
 
 interface Origin {
@@ -56,6 +57,14 @@ const ORIGINS = [
   go('golang-x-mod', 'golang.org/x/mod', '(?:modfile|module|semver|internal/lazyregexp)/'),
 ];
 
+/** No rule may be changed for what it does on these. One that has been moves to the list above. */
+const HELD_OUT = [
+  ...['reselect@5.1.1', '@tanstack/table-core@8.20.5'].map(npm),
+  ...['tomlkit', 'packaging'].map(python),
+  go('github-gorilla-mux', 'github.com/gorilla/mux', ''),
+  go('github-masterminds-semver', 'github.com/Masterminds/semver', ''),
+];
+
 /** The folder `name` in the cache, which `fill` makes the first time. */
 export function cached(
   name: string,
@@ -92,9 +101,9 @@ function load(origin: Origin): Project {
   if (origin.language === 'Go') {
     files['go.mod'] = `module ${origin.folder.replace(/^.*?\/src\//, '')}\n\ngo 1.21\n`;
   }
-  return { name, language: origin.language, files };
+  return { name, language: origin.language, files, isHeldOut: HELD_OUT.includes(origin) };
 }
 
 export function projectsIn(language: LanguageName): Project[] {
-  return ORIGINS.filter((origin) => origin.language === language).map(load);
+  return [...ORIGINS, ...HELD_OUT].filter((origin) => origin.language === language).map(load);
 }
