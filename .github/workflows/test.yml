@@ -60,7 +60,9 @@ jobs:
         run: brew install redis tinyproxy
       - run: npm ci --no-audit --no-fund
       - name: The demo shows its warning
-        run: node dist/start.cjs | tee /dev/stderr | grep CONFLICT
+        run: |
+          node dist/start.cjs | tee "$RUNNER_TEMP/demo.txt"
+          grep -q CONFLICT "$RUNNER_TEMP/demo.txt"
       # A suite that needs a program which is not there says so and skips.
       - run: npm test
       - run: npm run test:all
