@@ -32,10 +32,13 @@ export type Happening =
   | { type: 'shell-end'; call?: string; reads?: string[] }
   /** No tool call is under way any more, not even one that was refused and had no end event. */
   | { type: 'tools-done' }
-  /** A sign of life and no more, such as the start of a call to one of Runi's MCP tools. */
-  | { type: 'activity' }
-  /** The end of a turn or, with `subagent`, of that subagent. */
-  | { type: 'stop' }
+  /** The start of a call to one of Runi's MCP tools. The client gives the server the same `call`. */
+  | { type: 'activity'; call?: string }
+  /**
+   * The end of a turn or, with `subagent`, of that subagent. It `canGoOn` where the client takes
+   * `goOn` for an answer, and no hook has made this turn go on before.
+   */
+  | { type: 'stop'; canGoOn?: boolean }
   | { type: 'end'; cleared: boolean };
 
 export type AgentEvent = Happening & {
@@ -57,6 +60,8 @@ export interface Answer {
   line?: string;
   /** Refuses the edit, with this reason for the model. */
   deny?: string;
+  /** Keeps the turn from ending, with this reason for the model. */
+  goOn?: string;
 }
 
 /** For the spool. Whether prompts may be kept is the engine's to decide, and no word of a command ever is. */

@@ -1,5 +1,6 @@
 import type { Mode } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
+import type { PluginPart } from './plugin.js';
 
 export interface InstallContext {
   /** The user's home folder. */
@@ -10,6 +11,8 @@ export interface InstallContext {
   mode: Mode;
   /** Add `runi statusline`, where the agent can have a status line and has none. */
   statusLine?: boolean;
+  /** Register hooks and the server even with an agent that has them from the plugin. */
+  besidePlugin?: boolean;
 }
 
 /** Null stands for no file. */
@@ -27,7 +30,10 @@ export interface Probe {
 }
 
 export interface Inspection {
+  /** By setup. */
   registered: boolean;
+  /** The agent has the plugin turned on for the user. */
+  hasPlugin?: boolean;
   problems: Problem[];
   probe?: Probe;
 }
@@ -46,4 +52,5 @@ export interface Installer {
   inspect(context: InstallContext): Inspection;
   /** What the user still has to do. */
   afterInstall?: string;
+  plugin?: PluginPart;
 }

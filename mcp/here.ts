@@ -1,22 +1,35 @@
-import type { Call, Caller } from '../shared/local-api.js';
-import type { ToolContext } from './tool.js';
+/** Where a tool acts, and how its answer says so. */
+import { LIMITS } from '../shared/limits.js';
+import type { Call, Params, Results } from '../shared/local-api.js';
+import { firstFew, quoted } from '../shared/text.js';
 
-/**
- * Where a tool acts: in the server's directory if that is in a repository, or else in the calling
- * session's worktree, or else in the first of the client's roots that is in a repository.
- */
-export async function findHere(
+export type Place = Results['workingDirectory'];
+
+/** Where the daemon finds the caller, or else in the first of the client's roots that is in a repository. */
+export async function findPlace(
   call: Call,
-  caller: Caller,
+  known: Params<'workingDirectory'>,
   listRoots: () => Promise<string[]>,
-): Promise<ToolContext['here']> {
-  const found = await call('workingDirectory', { cwd: process.cwd(), caller });
-  // Finding a session uses up the hook that announced this call, so it is named from here on.
-  const known = { ...caller, sessionHint: found.session ?? caller.sessionHint };
-  if (found.cwd) return { cwd: found.cwd, caller: known };
+): Promise<Place> {
+  const found = await call('workingDirectory', known);
+  if (found.cwd) return found;
   for (const root of await listRoots()) {
-    const { cwd } = await call('workingDirectory', { cwd: root });
-    if (cwd) return { cwd, caller: known };
+    const inRoot = await call('workingDirectory', { cwd: root });
+    if (inRoot.cwd) return { ...inRoot, session: found.session };
   }
-  return { cwd: process.cwd(), caller: known };
+  return found;
+}
+
+function quotedFolder(path: string): string {
+  return quoted(path, LIMITS.pathLength);
+}
+
+export function describePlace({ worktree, isGuess, others = [] }: Place): string {
+  const sentences = [
+    `Worktree: ${worktree ? quotedFolder(worktree) : 'none'}.`,
+    isGuess && 'Runi cannot tell where you work, so this is a guess.',
+    others.length > 0 && `Your session also works in ${firstFew(others, quotedFolder)}.`,
+    (isGuess || others.length > 0) && 'For another worktree, pass cwd.',
+  ];
+  return sentences.filter(Boolean).join(' ');
 }

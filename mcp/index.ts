@@ -2,14 +2,24 @@
 import { fileURLToPath } from 'node:url';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
 import { connectToDaemon } from '../shared/node/client.js';
 import { VERSION } from '../shared/node/install.js';
 import { SECOND } from '../shared/timing.js';
-import { findHere } from './here.js';
-import { failureOf, resultOf, type ToolResult } from './result.js';
+import { answerCall, inputOf } from './answer.js';
+import type { Tool } from './tool.js';
 import { INSTRUCTIONS, TOOLS } from './tools.js';
 
 const ROOTS_TIMEOUT = 5 * SECOND;
+
+/** A model reads this in every session, and the SDK's own listing adds fields that say nothing. */
+function listed(tool: Tool): object {
+  const { name, title, description, hints } = tool;
+  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(inputOf(tool), { io: 'input' });
+  const annotations = { destructiveHint: false, openWorldHint: false, ...hints };
+  return { name, title, description, inputSchema, annotations };
+}
 
 /** Nothing but standard input keeps the process alive, so it ends when its client does. */
 export async function serveMcp(): Promise<void> {
@@ -28,22 +38,12 @@ export async function serveMcp(): Promise<void> {
   }
 
   for (const tool of TOOLS) {
-    const { name, title, description, input, hints } = tool;
-    const annotations = { ...hints, destructiveHint: false, openWorldHint: false };
-    const definition = { title, description, inputSchema: input, annotations };
-    server.registerTool(name, definition, async (values, { _meta }): Promise<ToolResult> => {
-      // One server can outlive a session or serve several, so each call finds its session anew.
-      const sessionHint = typeof _meta?.sessionId === 'string' ? _meta.sessionId : undefined;
-      try {
-        // The agent starts the server, and on Windows a process can tell only its own parent.
-        const here = await findHere(call, { pid: process.ppid, sessionHint }, listRoots);
-        const answer = await tool.run(values, { call, here });
-        return resultOf(answer, server.server.getClientVersion()?.name ?? '');
-      } catch (error) {
-        return failureOf(error);
-      }
+    server.registerTool(tool.name, { inputSchema: inputOf(tool) }, (values, { _meta }) => {
+      const client = server.server.getClientVersion()?.name ?? '';
+      return answerCall(tool, values, _meta, { call, client, listRoots });
     });
   }
+  server.server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(listed) }));
 
   await server.connect(new StdioServerTransport());
 }

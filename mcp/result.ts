@@ -39,8 +39,9 @@ export function resultOf(
 }
 
 /** A failure is a result, not a protocol error, so that the model reads it and can act on it. */
-export function failureOf(error: unknown): ToolResult {
+export function failureOf(error: unknown, placeLine?: string): ToolResult {
   const fix = error instanceof RuniError && error.fix ? ` Fix: ${error.fix}` : '';
-  const text = inert(`Runi could not do that. ${messageOf(error)}${fix}`, ERROR_LENGTH);
+  const cause = inert(`Runi could not do that. ${messageOf(error)}${fix}`, ERROR_LENGTH);
+  const text = placeLine ? `${cause}\n${placeLine}` : cause;
   return { content: [{ type: 'text', text }], isError: true };
 }

@@ -23,14 +23,10 @@ const teamStatus = defineTool({
   name: 'runi_team_status',
   title: 'Who is changing which files',
   description:
-    'Shows, as of now, the overlaps between your changes and those of ' +
-    'other live sessions, then conflicts with finished, pushed and landed work, then each session with its files and claims, then unmerged work. ' +
+    "Shows your overlaps with others' work, each session's files and claims, and unmerged work. " +
     'Call it after a Runi warning, or with paths before you edit files that others may be in.',
   input: z.object({
-    paths: z
-      .array(z.string())
-      .optional()
-      .describe('Files or directories to ask about. Leave it out for the whole repository.'),
+    paths: z.array(z.string()).optional().describe('Only these files or directories.'),
   }),
   hints: { readOnlyHint: true, idempotentHint: true },
   async run({ paths }, { call, here }): Promise<ToolAnswer> {
@@ -44,9 +40,8 @@ const check = defineTool({
   name: 'runi_check',
   title: 'Forecast conflicts',
   description:
-    'Says what this worktree, committed or not, would conflict with: live sessions, unmerged work, ' +
-    'fetched branches, its own upstream and the integration branch. Call it before you commit, ' +
-    'push or open a pull request.',
+    'Says which sessions and branches your work, committed or not, would conflict with. ' +
+    'Call it before you commit, push or open a pull request.',
   input: z.object({}),
   hints: { readOnlyHint: true, idempotentHint: true },
   async run(_nothing, { call, here }): Promise<ToolAnswer> {
@@ -59,8 +54,8 @@ const why = defineTool({
   name: 'runi_why',
   title: 'What the other side did to a file',
   description:
-    'Shows who else changes one file: their lines, their diff, their task, whether it is ' +
-    'committed or pushed, and one recommended move. Call it after a Runi warning about that file.',
+    'Shows who else changes one file, their diff and task, and what to do. ' +
+    'Call it after a Runi warning about that file.',
   input: z.object({ path: z.string().describe('The file, as the warning names it.') }),
   hints: { readOnlyHint: true, idempotentHint: true },
   async run({ path }, { call, here }): Promise<ToolAnswer> {
@@ -78,17 +73,14 @@ const claim = defineTool({
   name: 'runi_claim',
   title: 'Claim files',
   description:
-    'Tells other sessions where you are about to work. Call it before a change to many files or ' +
-    "a long one. It is refused, all patterns or none, when another session's claim can cover one " +
-    'of the same files. A claim locks nothing, and ends with your session or after 4 hours.',
+    'Tells other sessions where you will work. Call it before a wide or long change. ' +
+    "Refused if it meets another's claim. It locks nothing, and ends with your session or in 4 hours.",
   input: z.object({
-    patterns: z
-      .array(z.string())
-      .describe('Files, directories, or patterns with *, ** and ?, such as "src/auth/**".'),
+    patterns: z.array(z.string()).describe('Files, directories or globs, like src/auth/**'),
     note: z
       .string()
       .optional()
-      .describe(`What the work is, in at most ${LIMITS.noteLength} characters. Teammates see it.`),
+      .describe(`What for, in up to ${LIMITS.noteLength} characters. Teammates see it.`),
   }),
   hints: { readOnlyHint: false, idempotentHint: true },
   async run({ patterns, note }, { call, here }): Promise<ToolAnswer> {
@@ -100,12 +92,9 @@ const claim = defineTool({
 const release = defineTool({
   name: 'runi_release',
   title: 'Release claims',
-  description: 'Gives up claims that you made with runi_claim. Call it when that work is done.',
+  description: 'Gives up your claims. Call it when that work is done.',
   input: z.object({
-    patterns: z
-      .array(z.string())
-      .optional()
-      .describe('The patterns, as claimed. Leave it out to release all of your claims.'),
+    patterns: z.array(z.string()).optional().describe('As claimed. Default: all.'),
     to: z.string().optional().describe('The id of a session that takes them over.'),
   }),
   hints: { readOnlyHint: false, idempotentHint: true },
@@ -119,12 +108,10 @@ const send = defineTool({
   name: 'runi_send',
   title: 'Leave a message',
   description:
-    'Leaves a short message for another session or a teammate, to settle an overlap. It arrives ' +
-    'with their next prompt, so do not wait for a reply. Send no secrets and no source code.',
+    "Leaves a message for a session's or teammate's next prompt. Call it to settle an overlap, " +
+    'and do not wait for a reply. Send no secrets or source code.',
   input: z.object({
-    to: z
-      .string()
-      .describe("A session's id or a member's name, from runi_team_status, or branch:NAME."),
+    to: z.string().describe("A session's id or a member's name, or branch:NAME."),
     text: z.string().describe(`At most ${LIMITS.messageLength} characters.`),
   }),
   hints: { readOnlyHint: false, idempotentHint: false },

@@ -70,7 +70,8 @@ export const paramSchemas = {
     workspace: z.string().optional(),
   }),
   untrack: here,
-  workingDirectory: here,
+  /** `call` is the client's id of an MCP call, and `asked` the directory that the call names. */
+  workingDirectory: here.extend({ call: z.string().optional(), asked: z.string().optional() }),
   repos: nothing,
   join: z.object({
     link: z.string(),
@@ -272,8 +273,16 @@ export interface Results extends ActionResults {
   plan: Plan;
   /** `note` says why tracking stayed local when a workspace might have been expected. */
   track: { repository: RepositorySummary; note?: string };
-  /** `cwd` is in a repository: the one given, or else the worktree of the caller's `session`. */
-  workingDirectory: { cwd?: string; session?: string };
+  workingDirectory: {
+    /** Both are absent where the caller is in no repository. */
+    cwd?: string;
+    worktree?: string;
+    session?: string;
+    /** The caller may work elsewhere. */
+    isGuess?: boolean;
+    /** The other worktrees in which its session works or has changes. */
+    others?: string[];
+  };
   untrack: { name: string; workspace: string | null };
   /** `workspaces` names those that this machine is in. */
   repos: { repositories: RepositorySummary[]; workspaces: string[] };

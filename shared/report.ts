@@ -1,7 +1,9 @@
 /** What `runi report --json` gives. Times are ISO 8601. */
+
 import type { OverlapKind } from './overlap-kinds.js';
 import type { ShownPath } from './paths.js';
 import type { Problem } from './status.js';
+import type { Untold } from './untold.js';
 
 /** `gone`: it ceased before either side landed. `landed`: one side landed while it stood. */
 export type Outcome = 'gone' | 'landed' | 'open';
@@ -27,5 +29,6 @@ export interface Report extends Record<Outcome | 'found' | 'told', number> {
   files: { path: ShownPath; count: number }[];
   /** Newest first. */
   rows: ReportRow[];
+  untold: Untold;
   problems: Problem[];
 }

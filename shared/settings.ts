@@ -7,6 +7,7 @@ export const SETTINGS = {
   mode: ['prompt', 'autonomous'],
   /** Or any other length of time. */
   fetch: ['off', '5m', '1h'],
+  'stop-check': ['off', 'on'],
   try: ['off', 'auto'],
 } as const;
 

@@ -17,6 +17,9 @@ import { CLI, run } from './support/run.js';
 import { useWorld } from './support/use-world.js';
 import { numberedLines } from './support/world.js';
 
+/** A model reads the list in every session. */
+const LIST_LENGTH_IN_0_2 = 3_947;
+
 const serverIn = (repo) => ({
   command: process.execPath,
   args: [CLI, 'mcp'],
@@ -71,6 +74,11 @@ test('lists its tools and names the first in its instructions, without starting 
   await expect(`${JSON.stringify(tools, null, 2)}\n`).toMatchFileSnapshot(
     'fixtures/mcp-tools.json',
   );
+  expect(JSON.stringify(tools).length).toBeLessThanOrEqual(1.25 * LIST_LENGTH_IN_0_2);
+  for (const { description, inputSchema } of tools) {
+    expect(description).toMatch(/Call it /);
+    expect(inputSchema.properties.cwd).toMatchObject({ type: 'string' });
+  }
   expect(machine.daemonPid).toBeUndefined();
 });
 
@@ -155,6 +163,32 @@ test('marks nobody where one process has two sessions, unless the call names one
   expect(unnamed.text).toContain('cannot tell which');
   expect(filesOfSelf(await use('runi_team_status', {}, { sessionId: 'one' }))).toEqual(['one.ts']);
   expect(filesOfSelf(await use('runi_team_status', {}, { sessionId: 'two' }))).toEqual(['two.ts']);
+});
+
+test('answers for where the caller works now, and says where it cannot tell', async () => {
+  const { machine, repo } = await trackedAlone();
+  const [entered, helpers] = [repo.worktree('entered'), repo.worktree('helpers')];
+  const { use } = await connect(repo);
+  const session = await machine.session(repo);
+  const place = async (values = {}, meta = { sessionId: session.id }) =>
+    (await use('runi_check', values, meta)).text.split('\n').at(-1);
+  const named = ({ root }) => `Worktree: "${root}".`;
+
+  expect(await place({}, {})).toContain(`${named(repo)} Runi cannot tell`);
+  await session.hook('PostToolBatch', { cwd: entered.root });
+  expect(await place()).toBe(named(entered));
+  expect(await place({ cwd: helpers.path('src') })).toBe(named(helpers));
+  expect(await place({ cwd: 'nowhere' })).toMatch(/nowhere" is no directory. Fix: /);
+
+  // Hooks of version 0.2 do not announce a call.
+  const helper = { cwd: helpers.root, agent_id: 'a1', agent_type: 'general-purpose' };
+  await session.hook('SubagentStart', helper);
+  expect(await place()).toMatch(/entered"\. Runi cannot tell.*helpers"\. .* pass cwd/);
+  const call = { tool_name: 'mcp__runi__runi_check', tool_use_id: 't1' };
+  await session.hook('PreToolUse', { ...helper, ...call });
+  expect(await place({}, { 'claudecode/toolUseId': 't1' })).toBe(named(helpers));
+  await session.hook('SubagentStop', helper);
+  expect(await place()).toBe(named(entered));
 });
 
 test('serves a client that has no hooks, as the manual session', async () => {

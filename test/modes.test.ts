@@ -189,6 +189,45 @@ describe('under the default', () => {
   });
 });
 
+describe('under stop-check', () => {
+  const stopCheck = { 'stop-check': 'on' };
+
+  test('a conflict with a finished session keeps a turn going once, even after compaction', async () => {
+    const { machine, first, second } = await useScene(stopCheck);
+    const { session, repo } = second;
+    await first.session.end();
+    await collide(second);
+    await settle(second);
+
+    expect(await session.hook('StopFailure')).toEqual({});
+    expect(await session.hook('Stop', { stop_hook_active: true })).toEqual({});
+    expect(await session.hook('Stop')).toMatchObject({
+      decision: 'block',
+      reason: expect.stringMatching(/CONFLICT "src\/auth.ts".*Before you finish/s),
+    });
+    expect((await machine.status(repo)).sessions).toMatchObject([{ state: 'working' }]);
+    expect(await session.prompt()).toBe('');
+    await session.hook('Stop', { stop_hook_active: true });
+    await session.hook('SessionStart', { source: 'compact' });
+    expect(await session.hook('Stop')).toEqual({});
+
+    await session.hook('StopFailure');
+    expect((await machine.status(repo)).sessions).toMatchObject([{ state: 'idle' }]);
+  });
+
+  test('a break is told with the old and the new signature', async () => {
+    const parse = (parameters) => `export function parse(${parameters}) {\n  return 1;\n}\n`;
+    const { machine, first, second } = await useLocalWorktrees({ [AUTH]: parse('text: string') });
+    await machine.call('config', { key: 'stop-check', value: 'on' });
+    await first.session.edit(AUTH, parse('text: string, key: string'));
+    await second.session.edit('src/api.ts', "import { parse } from './auth.js';\nparse('a');\n");
+    await settle(first, second);
+
+    const { reason } = await second.session.hook('Stop');
+    expect(reason).toMatch(/BREAKS .* from ".*text.*" to ".*text.*key.*"/);
+  });
+});
+
 test("a session's task is its opening request, until /clear", async () => {
   const { machine, first } = await useLocalWorktrees();
   await machine.call('share', { prompts: true });

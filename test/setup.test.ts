@@ -237,6 +237,7 @@ test.runIf(script)('on a terminal it asks, and keeps what an agent saves meanwhi
   await answer('while they work', 'y');
   writeFileSync(path(SETTINGS), '{"theme": "dark"}');
   await answer('status line', 'y');
+  await answer('about to finish', 'y');
 
   expect(await exited).toEqual([0, null]);
   expect(JSON.parse(read(SETTINGS))).toMatchObject({
@@ -244,7 +245,10 @@ test.runIf(script)('on a terminal it asks, and keeps what an agent saves meanwhi
     hooks: { PostToolUse: [{ matcher: expect.stringContaining('Read') }] },
     statusLine: { command: expect.stringContaining('runi statusline') },
   });
-  expect(await machine.call('config', {})).toMatchObject({ mode: 'autonomous' });
+  expect(await machine.call('config', {})).toMatchObject({
+    mode: 'autonomous',
+    'stop-check': 'on',
+  });
 });
 
 test('uninstall finds a folder that a variable had moved at setup', async () => {

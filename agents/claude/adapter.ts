@@ -2,12 +2,14 @@ import type { Adapter } from '../adapter.js';
 import { envelopeReader } from '../common/envelope.js';
 import {
   editOf,
+  idOf,
   type Payload,
   type Phase,
   promptOf,
   readOf,
   shellOf,
   startOf,
+  stopOf,
   targetOf,
   textOf,
 } from '../common/payload.js';
@@ -16,6 +18,8 @@ import type { Happening } from '../events.js';
 export const EDIT_TOOLS = ['Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
 export const SHELL_TOOLS = ['Bash', 'PowerShell'];
 export const READ_TOOL = 'Read';
+/** As setup registers the server, and as the plugin does. */
+export const RUNI_TOOL_PREFIXES = ['mcp__runi__', 'mcp__plugin_runi_runi__'];
 const HEARING_EVENTS = [
   'SessionStart',
   'UserPromptSubmit',
@@ -31,6 +35,9 @@ function toolCall(phase: Phase, payload: Payload): Happening | undefined {
   const tool = textOf(payload.tool_name);
   if (SHELL_TOOLS.includes(tool)) return shellOf(phase, { call, input, cwd });
   if (tool === READ_TOOL) return readOf(phase, input, cwd);
+  if (phase === 'start' && RUNI_TOOL_PREFIXES.some((prefix) => tool.startsWith(prefix))) {
+    return { type: 'activity', call: idOf(call) };
+  }
   if (!EDIT_TOOLS.includes(tool)) return undefined;
   return editOf(phase, { tool, targets: targetOf(input), cwd, call });
 }
@@ -56,6 +63,8 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
       // Internal agents have no type, and never started.
       return payload.agent_type === '' ? undefined : { type: 'stop' };
     case 'Stop':
+      return stopOf(payload);
+    case 'StopFailure':
       return { type: 'stop' };
     case 'SessionEnd':
       return { type: 'end', cleared: payload.reason === 'clear' };

@@ -10,6 +10,7 @@ import {
   promptOf,
   shellOf,
   startOf,
+  stopOf,
   textOf,
 } from '../common/payload.js';
 import type { Happening } from '../events.js';
@@ -39,7 +40,8 @@ function toolCall(phase: Phase, payload: Payload): Happening | undefined {
   const tool = textOf(payload.tool_name);
   if (tool === 'apply_patch') return patch(phase, payload);
   if (tool === 'Bash') return shellOf(phase, { call, input, cwd });
-  return phase === 'start' && tool.startsWith(RUNI_TOOL_PREFIX) ? { type: 'activity' } : undefined;
+  const isRuniCall = phase === 'start' && tool.startsWith(RUNI_TOOL_PREFIX);
+  return isRuniCall ? { type: 'activity', call: idOf(call) } : undefined;
 }
 
 function happeningOf(name: string, payload: Payload): Happening | undefined {
@@ -53,6 +55,7 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
     case 'PostToolUse':
       return toolCall('end', payload);
     case 'Stop':
+      return stopOf(payload);
     case 'SubagentStop':
     case 'Interrupt':
       return { type: 'stop' };

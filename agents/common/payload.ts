@@ -42,8 +42,14 @@ export function requireSession(value: unknown): string {
   return id;
 }
 
+/** Cursor spells a path on Windows as in a URL, `/c:/src`. On other systems that is a path as it is. */
+function asSystemSpells(path: string): string {
+  const fromDrive = path.replace(/^\/([a-z]:)/i, (_all, drive: string) => drive.toUpperCase());
+  return isAbsolute(fromDrive) ? fromDrive : path;
+}
+
 export function requireDirectory(value: unknown): string {
-  const directory = textOf(value);
+  const directory = asSystemSpells(textOf(value));
   if (!isAbsolute(directory) || directory.includes('\0')) throw lacks('working directory');
   return directory;
 }
@@ -75,7 +81,7 @@ export interface Edit {
 function absolutePaths(targets: string[], cwd: unknown): string[] {
   const directory = requireDirectory(cwd);
   const named = targets.filter((target) => target !== '' && !target.includes('\0'));
-  return [...new Set(named.map((target) => resolve(directory, target)))];
+  return [...new Set(named.map((target) => resolve(directory, asSystemSpells(target))))];
 }
 
 /** Undefined where the model named no file, which the client refuses by itself. */
@@ -113,6 +119,11 @@ export function promptOf(prompt: unknown, subagent?: unknown): Happening {
   const opening = inert(text.slice(0, LIMITS.promptLength)).trimEnd();
   if (subagent || opening === '' || MACHINE_WRITTEN.test(opening)) return { type: 'prompt', text };
   return { type: 'prompt', opening, text };
+}
+
+/** A client says whether a hook has already kept this turn from ending. */
+export function stopOf({ stop_hook_active }: Payload): Happening {
+  return { type: 'stop', canGoOn: !stop_hook_active };
 }
 
 export function startOf(source: unknown): Happening {

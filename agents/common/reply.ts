@@ -10,11 +10,16 @@ export function denial(reason: string | undefined): object | undefined {
   return reason ? { permissionDecision: 'deny', permissionDecisionReason: reason } : undefined;
 }
 
+export function goingOn(reason: string | undefined): object | undefined {
+  return reason ? { decision: 'block', reason } : undefined;
+}
+
 /** The answer that several clients share. It has no other key, since one can void the whole. */
 export function nestedReply(hookEventName: string, answer: Answer): object | undefined {
   const output = spoken({ additionalContext: answer.context, ...denial(answer.deny) });
   return spoken({
     systemMessage: answer.line,
+    ...goingOn(answer.goOn),
     hookSpecificOutput: output && { hookEventName, ...output },
   });
 }

@@ -12,10 +12,11 @@ import {
   requireEventName,
   requireSession,
   shellOf,
+  stopOf,
   targetOf,
   textOf,
 } from '../common/payload.js';
-import { denial, spoken } from '../common/reply.js';
+import { denial, goingOn, spoken } from '../common/reply.js';
 import type { Answer, Happening } from '../events.js';
 import { fromClaudeFormat, isClaudeFormat } from './claude-format.js';
 import { isFromVsCode, readVsCode } from './vscode.js';
@@ -52,7 +53,7 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
     case 'preCompact':
       return { type: 'compact' };
     case 'agentStop':
-      return { type: 'stop' };
+      return stopOf(payload);
     case 'sessionEnd':
       return { type: 'end', cleared: false };
     default:
@@ -62,7 +63,11 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
 
 /** Never `allow`: from a hook, that outranks the user's `--deny-tool`. */
 function reply(answer: Answer): object | undefined {
-  return spoken({ additionalContext: answer.context, ...denial(answer.deny) });
+  return spoken({
+    additionalContext: answer.context,
+    ...denial(answer.deny),
+    ...goingOn(answer.goOn),
+  });
 }
 
 function readCli(payload: Payload, name: string): Hook | undefined {

@@ -35,6 +35,7 @@ export function fromClaudeFormat(payload: Payload): { name: string; payload: Pay
       parentAgentId: payload.parent_agent_id,
       cwd: payload.cwd,
       prompt: payload.prompt,
+      stop_hook_active: payload.stop_hook_active,
       toolName: TOOLS.get(tool) ?? tool,
       toolArgs: payload.tool_input,
       toolResult: { resultType: objectOf(payload.tool_result).result_type },

@@ -1,6 +1,14 @@
 import { join, resolve } from 'node:path';
 import type { Mode } from '../../shared/settings.js';
+import type { Problem } from '../../shared/status.js';
 import type { InstallContext, Installer } from '../installer.js';
+import {
+  enablesPlugin,
+  PLUGIN_ID,
+  PLUGIN_MODE,
+  pluginHookCommand,
+  pluginServer,
+} from '../plugin.js';
 import { copilotHookFields, serverCommand } from '../settings/commands.js';
 import {
   type AgentSetup,
@@ -26,9 +34,9 @@ function eventsOf(mode: Mode): Matchers {
 }
 
 /** A payload does not name its event, so the command line does. */
-function hookTable(launcher: string, mode: Mode): HookTable {
+function hookTable(mode: Mode, commandOf: (event: string) => object): HookTable {
   const handlers = Object.entries(eventsOf(mode)).map(([event, matcher]) => {
-    const command = copilotHookFields(launcher, event);
+    const command = commandOf(event);
     return [event, { type: 'command', ...(matcher && { matcher }), ...command, timeoutSec: 5 }];
   });
   return Object.fromEntries(handlers);
@@ -38,20 +46,20 @@ function locate({ home, env, launcher, mode }: InstallContext): AgentSetup {
   const folder = resolve(env.COPILOT_HOME || join(home, '.copilot'));
   const hooks = new JsonRegistration(home, join(folder, 'hooks', 'runi.json'), {
     version: 1,
-    hooks: hookTable(launcher, mode),
+    hooks: hookTable(mode, (event) => copilotHookFields(launcher, event)),
   });
   const server = { type: 'local', ...serverCommand(launcher), tools: ['*'] };
   const servers = new JsonRegistration(home, join(folder, 'mcp-config.json'), {
     server: { at: ['mcpServers', 'runi'], value: server },
   });
+  const settingsPath = join(folder, 'settings.json');
+  const turnedOff = (): Problem[] => hooksTurnedOff(settingsPath, ['disableAllHooks'], true);
   return {
     folder,
     registrations: [hooks, servers],
     probe: () => probeOf(hooks, 'agentStop', { sessionId: PROBE_SESSION, cwd: home }),
-    problems: () => [
-      ...unreadableJson(hooks.path),
-      ...hooksTurnedOff(join(folder, 'settings.json'), ['disableAllHooks'], true),
-    ],
+    problems: () => [...unreadableJson(hooks.path), ...turnedOff()],
+    plugin: { isEnabled: () => enablesPlugin(settingsPath), problems: turnedOff },
   };
 }
 
@@ -60,5 +68,13 @@ export const copilotInstaller: Installer = defineInstaller({
   title: 'Copilot CLI',
   programs: ['copilot'],
   folderVariables: ['COPILOT_HOME'],
+  plugin: {
+    manifestFolder: '.github/plugin',
+    version: 1,
+    hooks: hookTable(PLUGIN_MODE, (event) => ({ bash: pluginHookCommand('copilot', event) })),
+    // Copilot starts it in the plugin's folder, and puts its own directory in place of the variable.
+    server: pluginServer(`cd "\${PWD:-$HOME}"`),
+    removal: `copilot plugin uninstall ${PLUGIN_ID}`,
+  },
   locate,
 });

@@ -20,7 +20,9 @@ test.each([
   ['postToolUseFailure', shell, { type: 'shell-end', call: 't1' }],
   ['preToolUse', { tool_name: 'MCP:runi_claim' }, { type: 'activity' }],
   ['preCompact', {}, { type: 'compact' }],
-  ['stop', {}, { type: 'stop' }],
+  ['stop', { status: 'completed', loop_count: 0 }, { type: 'stop', canGoOn: true }],
+  ['stop', { status: 'completed', loop_count: 1 }, { type: 'stop', canGoOn: false }],
+  ['stop', { status: 'aborted', loop_count: 0 }, { type: 'stop', canGoOn: false }],
   ['sessionEnd', {}, { type: 'end' }],
 ])("%s %j reads the same through Claude Code's hooks", (name, fields, happening) => {
   const expected = { ...happening, agent: 'cursor', session: 'c1', cwd: '/repo' };
@@ -34,6 +36,7 @@ test('a failed edit and a window with no folder are ignored', () => {
 });
 
 test('answers', () => {
+  expect(read('stop').reply({ goOn: 'g' })).toEqual({ followup_message: 'g' });
   expect(read('beforeSubmitPrompt').reply({ context: 'c' })).toEqual({ additional_context: 'c' });
   expect(read('preToolUse', write).reply({ deny: 'no', line: 'l' })).toEqual({
     permission: 'deny',

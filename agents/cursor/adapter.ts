@@ -59,7 +59,7 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
     case 'preCompact':
       return { type: 'compact' };
     case 'stop':
-      return { type: 'stop' };
+      return { type: 'stop', canGoOn: payload.status === 'completed' && !payload.loop_count };
     case 'sessionEnd':
       return { type: 'end', cleared: false };
     default:
@@ -67,9 +67,9 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
   }
 }
 
-function reply({ context, line, deny }: Answer): object | undefined {
+function reply({ context, line, deny, goOn }: Answer): object | undefined {
   if (deny) return spoken({ permission: 'deny', user_message: line, agent_message: deny });
-  return spoken({ additional_context: context });
+  return spoken({ additional_context: context, followup_message: goOn });
 }
 
 export const cursor: Adapter = {

@@ -9,6 +9,7 @@ import {
   readOf,
   shellOf,
   startOf,
+  stopOf,
   targetOf,
   textOf,
 } from '../common/payload.js';
@@ -46,7 +47,7 @@ function happeningOf(name: string, payload: Payload): Happening | undefined {
       // The automatic trigger fires before every model request, whether or not it compresses.
       return payload.trigger === 'manual' ? { type: 'compact' } : undefined;
     case 'AfterAgent':
-      return { type: 'stop' };
+      return stopOf(payload);
     case 'SessionEnd':
       return { type: 'end', cleared: payload.reason === 'clear' };
     default:

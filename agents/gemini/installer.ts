@@ -44,7 +44,10 @@ function locate({ home, env, launcher, mode }: InstallContext): AgentSetup {
   const folder = resolve(env.GEMINI_CLI_HOME || home, '.gemini');
   const command = hookCommand(launcher, 'gemini');
   const settings = new JsonRegistration(home, join(folder, 'settings.json'), {
-    hooks: hookGroups({ name: 'runi', type: 'command', command, timeout: 5_000 }, eventsOf(mode)),
+    hooks: hookGroups(
+      () => ({ name: 'runi', type: 'command', command, timeout: 5_000 }),
+      eventsOf(mode),
+    ),
     server: { at: ['mcpServers', 'runi'], value: serverCommand(launcher) },
   });
   const policy = new OwnFile(join(folder, 'policies', 'runi.toml'), "Runi's allowed tools", POLICY);

@@ -20,10 +20,10 @@ export interface FoundHook {
 }
 
 /** One group for each event, with its matcher where it has one. */
-export function hookGroups(handler: object, matchers: Matchers): HookTable {
+export function hookGroups(handlerOf: (event: string) => object, matchers: Matchers): HookTable {
   const groups = Object.entries(matchers).map(([event, matcher]) => [
     event,
-    { ...(matcher && { matcher }), hooks: [handler] },
+    { ...(matcher && { matcher }), hooks: [handlerOf(event)] },
   ]);
   return Object.fromEntries(groups);
 }

@@ -104,7 +104,8 @@ export class JsonRegistration implements Registration {
   private contents(): string {
     const { hooks, server, allow } = this.wanted;
     const parts = [hooks && 'hooks', server && 'MCP server', allow && 'allowed tools'];
-    return `Runi's ${new Intl.ListFormat('en').format(parts.flatMap((part) => part ?? []))}`;
+    const listed = new Intl.ListFormat('en').format(parts.flatMap((part) => part ?? []));
+    return `Runi's ${listed || 'status line'}`;
   }
 
   private isMarked(document: JsonDocument): boolean {

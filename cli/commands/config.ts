@@ -15,6 +15,7 @@ const MEANINGS: Record<SettingKey, string> = {
   inbox: 'whose messages reach the model',
   mode: 'agents hear at their next prompt, or while they work too',
   fetch: 'how often to prefetch branches, as any length of time',
+  'stop-check': 'a model that is about to finish hears its conflicts and breaks',
   try: 'build your own worktrees together when a turn ends',
 };
 

@@ -37,6 +37,12 @@ export function registerSetup(program: Command): void {
         SETTINGS['edit-notes'],
       ),
     )
+    .addOption(
+      new Option(
+        '--stop-check <mode>',
+        'a model that is about to finish hears its conflicts and breaks',
+      ).choices(SETTINGS['stop-check']),
+    )
     .addHelpText('before', EXAMPLES)
     .action(async (flags: SetupFlags): Promise<void> => {
       const { setup } = await import('../setup/setup.js');

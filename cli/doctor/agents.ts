@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import type { Probe } from '../../agents/installer.js';
 import { INSTALLERS, type Installer, installContextOf } from '../../agents/installers.js';
 import { shellCommand } from '../../agents/settings/commands.js';
@@ -27,6 +28,26 @@ function runProbe({ command: line, payload }: Probe, home: Home): Promise<string
   });
 }
 
+function hookHistory(home: Home, agent: string): string {
+  const lastHook = readLastHook(home, agent);
+  if (!lastHook) return 'It has sent none yet.';
+  return `It last sent one ${shortAge(Date.now() - lastHook)} ago.`;
+}
+
+function checkPlugin({ name, title }: Installer, home: Home): Finding {
+  if (!existsSync(launcherPathOf(home))) {
+    return fail(`${title}: the plugin's hooks do not find Runi.`, 'runi setup');
+  }
+  return ok(`${title}: the plugin brings the hook. ${hookHistory(home, name)}`);
+}
+
+function checkBoth({ title, plugin }: Installer): Finding {
+  return warn(
+    `${title} has Runi from both setup and the plugin. Each event counts once, but starts two hooks.`,
+    `Remove the plugin: ${plugin?.removal}`,
+  );
+}
+
 async function checkHook(
   { name, title }: Installer,
   probe: Probe,
@@ -35,10 +56,7 @@ async function checkHook(
 ): Promise<Finding> {
   if (daemon.state === 'silent') return skipped(`${title}'s hook needs a daemon that answers`);
   const printed = await runProbe(probe, home);
-  const lastHook = readLastHook(home, name);
-  const history = lastHook
-    ? `It last sent one ${shortAge(Date.now() - lastHook)} ago.`
-    : 'It has sent none yet.';
+  const history = hookHistory(home, name);
   const works =
     printed === probeReceipt('daemon') ||
     (printed === probeReceipt('launcher') && daemon.state === 'stopped');
@@ -55,13 +73,14 @@ async function checkAgent(
   daemon: DaemonState,
 ): Promise<Finding[]> {
   const context = installContextOf(home, settingsInForce(chosenSettings(home)).mode);
-  const { registered, problems, probe } = installer.inspect(context);
+  const { registered, hasPlugin, problems, probe } = installer.inspect(context);
   if (registered) {
     const hook = probe ? [await checkHook(installer, probe, home, daemon)] : [];
     // That Runi answers the hook says little while the agent may not run it.
     const told = hook.filter(({ status }) => status !== 'ok' || problems.length === 0);
-    return [...problems.map(warnOf), ...told];
+    return [...problems.map(warnOf), ...(hasPlugin ? [checkBoth(installer)] : []), ...told];
   }
+  if (hasPlugin) return problems.length > 0 ? problems.map(warnOf) : [checkPlugin(installer, home)];
   if (problems.length > 0) return problems.map(({ message, fix }) => fail(message, fix));
   if (!installer.isInstalled(context)) return [];
   const message = `${installer.title} is installed but not set up, so it hears no warnings.`;

@@ -1,6 +1,8 @@
 import type { Report, ReportRow } from '../../shared/report.js';
 import { counted, inert } from '../../shared/text.js';
 import { shortAge } from '../../shared/timing.js';
+import type { Untold } from '../../shared/untold.js';
+import { describeUntold } from '../../shared/untold.js';
 import { colors } from '../output.js';
 import {
   branchLabel,
@@ -23,10 +25,16 @@ function openRow({ kind, path, sides }: ReportRow): string[] {
   ];
 }
 
+function renderUntold(untold: Untold): string[] {
+  if (untold.sessions === 0) return [];
+  return [`${describeUntold(untold)}.`, ...(untold.fix ? [`Fix: ${untold.fix}`] : [])];
+}
+
 export function renderReport(report: Report): string[] {
   const { since, found, told, gone, landed, open, medianWarningMs, files, rows } = report;
   const heading = `${counted(found, 'finding')} since ${since.slice(0, 'YYYY-MM-DD'.length)}, among the work that this machine saw`;
-  if (found === 0) return paragraphs([`${heading}.`], renderProblems(report.problems));
+  const closing = [renderUntold(report.untold), renderProblems(report.problems)];
+  if (found === 0) return paragraphs([`${heading}.`], ...closing);
   const delay =
     medianWarningMs === undefined ? '' : `, typically ${shortAge(medianWarningMs)} after the edit`;
   const counts = table([
@@ -44,6 +52,6 @@ export function renderReport(report: Report): string[] {
       table(files.map(({ path, count }) => [String(count), pathLabel(path)])),
     ),
     section('Still open', [...table(openRows.map(openRow)), ...more]),
-    renderProblems(report.problems),
+    ...closing,
   );
 }

@@ -68,7 +68,8 @@ async function planTracking(home: Home): Promise<Tracking> {
 export async function setup(flags: SetupFlags): Promise<void> {
   const home = homeOf();
   const chosen = chosenSettings(home);
-  const context = installContextOf(home, settingsInForce(chosen).mode);
+  const besidePlugin = flags.agent !== undefined;
+  const context = { ...installContextOf(home, settingsInForce(chosen).mode), besidePlugin };
   const agents = chooseAgents(flags.agent, context);
   const planAgents = ({ mode = context.mode, statusline }: Choices): AgentPlan[] =>
     agents.map((installer) => ({
@@ -89,7 +90,7 @@ export async function setup(flags: SetupFlags): Promise<void> {
 
   const hasChanges = tracking.needed || changing.length > 0;
   if (hasChanges) await requireConsent(flags.yes);
-  const offers = openOffers({ given: flags, hasChosenMode: 'mode' in chosen, changing, context });
+  const offers = openOffers({ given: flags, chosen, changing, context });
   const mayAsk = !flags.yes && canAsk();
   const choices = { ...flags, ...(mayAsk && (await askOffers(offers))) };
 

@@ -39,7 +39,8 @@ export async function log(engine: Engine, { session, limit }: Params<'log'>): Re
   // A rule may have come since, and a worktree that is gone has no rules to ask.
   const names = rows.flatMap(({ root, path }) => (root && path ? [{ root, path }] : []));
   const doors = await openDoors(engine.view(), names);
-  const shown = rows.map(({ agentSession: _agentSession, root, path, ...rest }) => {
+  const shown = rows.map((row) => {
+    const { agentSession: _agentSession, repository: _repository, root, path, ...rest } = row;
     return { ...rest, worktree: root && basename(root), path: doors(root ?? '').show(path) };
   });
   return { rows: shown };

@@ -1,6 +1,7 @@
 import type { Params } from '../../shared/local-api.js';
 import type { Report } from '../../shared/report.js';
 import { isoTime, TIMING } from '../../shared/timing.js';
+import { untoldOf } from '../../shared/untold.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
@@ -19,9 +20,11 @@ export async function report(engine: Engine, params: Params<'report'>): Promise<
   );
   const paths = records.flatMap(({ sides }) => sides.map(({ path }) => path));
   const door = await doorOf(tree, paths);
+  const rows = engine.journal.read().filter((row) => row.repository === scope.repository.id);
   return {
     ...reportOf(records, door),
     since: isoTime(since),
+    untold: untoldOf(rows, since, engine.preferences.settings),
     problems: await problemsOf(tree, [...gapsIn(engine, scope), ...(forecast?.gaps ?? [])]),
   };
 }

@@ -1,6 +1,7 @@
 /** Finds the repository that a call is about, the session that it comes from, and what is unseen. */
 
 import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
 import type { Gap } from '../../shared/gaps.js';
 import type { Caller, Params, ResultOf } from '../../shared/local-api.js';
@@ -14,12 +15,19 @@ import type { Clone } from '../git/identity.js';
 import type { Located } from '../git/locate.js';
 import { locate } from '../git/locate.js';
 import type { Forecast } from '../model/findings/find.js';
+import { holdsOf } from '../model/holds/holds.js';
 import { asGap, asNote, gapsAround } from '../model/notices/blind-spots.js';
 import { problemOfOffer } from '../model/notices/tracking.js';
 import { nameOf } from '../model/repositories.js';
-import { sessionAbove, sessionNamed } from '../model/sessions/caller.js';
+import {
+  sessionAbove,
+  sessionCalling,
+  sessionNamed,
+  worktreesOfCaller,
+} from '../model/sessions/caller.js';
 import type { Session } from '../model/sessions/session.js';
 import type { Scope, Tree } from '../model/tree.js';
+import { look } from '../platform/stamp.js';
 import { PROBLEM_OF_LOSS } from '../team/losses.js';
 
 const LOST_SESSION: Problem = {
@@ -154,14 +162,34 @@ export async function recordedForecast(
   return forecast;
 }
 
-/** Where a caller works whose directory may say nothing, as that of Cursor's MCP server does. */
+/** A home can be a repository of dotfiles, and still not be where anyone works. */
+function worktreeAround(directory: string): string | undefined {
+  return directory === homedir() ? undefined : locate(directory)?.checkout.root;
+}
+
+/** Where the caller of an MCP tool works now. `cwd` is only where its server was started. */
 export async function workingDirectory(
   engine: Engine,
-  params: Params<'workingDirectory'>,
+  { cwd, caller, call, asked }: Params<'workingDirectory'>,
 ): ResultOf<'workingDirectory'> {
-  const { cwd, caller } = params;
-  // A home can be a repository of dotfiles, and still not be where anyone works.
-  if (cwd !== homedir() && locate(cwd)) return { cwd };
-  const session = await callerOf(engine, caller, undefined);
-  return { cwd: session?.current, session: session?.id };
+  const started = worktreeAround(cwd);
+  const session =
+    (await callerOf(engine, caller, engine.trees.get(started ?? ''))) ??
+    sessionCalling(engine.sessions, call);
+  const roots = session ? worktreesOfCaller(session, { call, started }, worktreeAround) : [];
+  const [worktree = started] = roots;
+  // Relative paths start in the server's directory for as long as the caller is in that worktree.
+  const directory = worktree && worktree === started ? cwd : worktree;
+  if (asked === undefined) {
+    // An agent can edit another worktree by full paths, and never enter it.
+    const places = session ? [...holdsOf(engine.state.model.holds, session.id).places] : [];
+    const edited = places.filter(([, { held }]) => held.size > 0).map(([root]) => root);
+    const others = [...new Set([...roots, ...edited])].filter((root) => root !== worktree);
+    return { cwd: directory, worktree, session: session?.id, isGuess: roots.length !== 1, others };
+  }
+  const given = resolve(directory ?? cwd, asked);
+  if (!look(given, { follow: true })?.isDirectory()) {
+    throw new RuniError(`${quoted(given)} is no directory.`, "Give a worktree's full path as cwd.");
+  }
+  return { cwd: given, worktree: checkoutAround(given).checkout.root, session: session?.id };
 }

@@ -11,6 +11,7 @@ import { briefingOf, chooseForBriefing } from '../model/notices/opening.js';
 import { endOfTurn, untoldRows } from '../model/notices/person-lines.js';
 import { findReadHits, noteOnRead } from '../model/notices/read-note.js';
 import type { Happened } from '../model/notices/rows.js';
+import { stopCheck } from '../model/notices/stop-check.js';
 import { isManual } from '../model/sessions/session.js';
 import { toldTo } from '../model/told/told.js';
 import type { Target } from '../model/tree.js';
@@ -67,15 +68,26 @@ export async function onRead(engine: Engine, hook: Hook): Promise<Reply | undefi
   return noteOnRead(view, session, hits, await openDoors(view, names));
 }
 
-/** Only for the person: context at this event would make some agents go on with their turn. */
+/** Only for the person, unless the owner lets Runi keep a turn going. */
 export async function atEndOfTurn(engine: Engine, hook: Hook): Promise<Reply | undefined> {
-  if (hook.event.subagent !== undefined || !engine.publisher.ready) return undefined;
+  const { event } = hook;
+  if (event.subagent !== undefined || !engine.publisher.ready) return undefined;
   // Whether the session is still at work decides what counts as half done.
   engine.publisher.flush();
   await catchUp(engine, hook.session);
   const view = engine.view();
   const [session, told] = [view.sessions.get(hook.session), toldTo(view.told, hook.session)];
-  return session && endOfTurn(await unknownTo(view, session, told), told);
+  if (!session) return undefined;
+  // Never twice in a row: Gemini CLI forgets that a hook made it go on, once a tool has run.
+  const canGoOn = event.type === 'stop' && event.canGoOn && session.stopsSinceGoingOn !== 1;
+  if (canGoOn && view.settings['stop-check'] === 'on') {
+    // Of two runs side by side, the one that finishes last meets only unmerged work.
+    const { unmerged = 'warn' } = engine.preferences.chosen;
+    const wider = { ...view, settings: { ...view.settings, unmerged } };
+    const reply = stopCheck(session.id, await unknownTo(wider, session, told), told);
+    if (reply) return reply;
+  }
+  return endOfTurn(await unknownTo(view, session, told), told);
 }
 
 /** Logs the conflicts that `autonomous` would have told a session which has just ended. */

@@ -67,6 +67,8 @@ export type Event =
   | { type: 'person-inactive'; session: string }
   /** The call that the session announced has come, and cannot be taken for another's. */
   | { type: 'called'; session: string }
+  /** Its turn was about to end, and an answer has made it go on. */
+  | { type: 'went-on'; session: string }
   | { type: 'prompts-unshared'; roots: string[] }
   | { type: 'ended'; session: string; at: number }
   | { type: 'forgotten'; session: string }

@@ -18,6 +18,8 @@ const rowSchema = z.object({
   agentSession: z.string(),
   /** The worktree, whose rules may hide the path by the time that the row is read. */
   root: z.string().optional(),
+  /** Of an `untold` row, which `runi report` counts also once its worktree is gone. */
+  repository: z.string().optional(),
   type: z.enum(['overlap', 'cleared', 'notice', 'message', 'guard', 'claim', 'untold', 'diff']),
   tool: z.string().optional(),
   path: z.string().optional(),

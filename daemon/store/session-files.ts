@@ -87,8 +87,12 @@ export function loadSessions(files: StateFiles): { model: Model; isWhole: boolea
 
 /** Removes the file of a session that the model no longer has. */
 export function saveSession(files: StateFiles, model: Model, id: string): void {
-  const lifetime = model.sessions.get(id);
+  const session = model.sessions.get(id);
   const { sending: _inFlight, ...told } = toldTo(model.told, id);
-  if (lifetime) fileOf(files, id).write({ lifetime, holds: holdsOf(model.holds, id), told });
-  else fileOf(files, id).remove();
+  if (!session) {
+    fileOf(files, id).remove();
+    return;
+  }
+  const { calls: _calls, directories: _directories, ...lifetime } = session;
+  fileOf(files, id).write({ lifetime, holds: holdsOf(model.holds, id), told });
 }

@@ -7,11 +7,10 @@ import { quoted } from '../text.js';
 /** An agent may leave a hook's input open, so after this much silence a whole object is enough. */
 const SILENCE = 20;
 
-const decoder = new TextDecoder();
-
 function parse(chunks: Buffer[]): unknown {
   try {
-    return JSON.parse(decoder.decode(Buffer.concat(chunks)));
+    // Trimming takes byte-order marks too, of which Cursor on Windows sends two.
+    return JSON.parse(Buffer.concat(chunks).toString().trim());
   } catch {
     // The parser's own message would quote the payload.
     return undefined;

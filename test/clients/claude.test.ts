@@ -4,21 +4,24 @@ import { claude } from './clients.js';
 import { alone, SHARED, WARNING, withTeammate } from './stage.js';
 import { testClient } from './suite.js';
 
+const STREAMING = ['--input-format=stream-json', '--output-format=stream-json', '--verbose'];
+const userMessage = (content) =>
+  `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`;
+
 describe.skipIf(!claude.program)('the real Claude Code', () => {
   testClient(claude);
 
   test('is warned once in a session that stays open, and again after /clear', async () => {
     const { agent, repo, untilConflict } = await withTeammate(claude);
-    const streaming = ['--input-format=stream-json', '--output-format=stream-json', '--verbose'];
     const { stdin, output, exited } = agent.start([
       '-p',
       '--permission-mode=acceptEdits',
-      ...streaming,
+      ...STREAMING,
     ]);
     const results = () => output().split('"type":"result"').length;
     const say = async (content) => {
       const before = results();
-      stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
+      stdin.write(userMessage(content));
       await expect.poll(results).toBeGreaterThan(before);
     };
     const warningsAtPrompt = async (...steps) => {
@@ -35,6 +38,50 @@ describe.skipIf(!claude.program)('the real Claude Code', () => {
     expect(await warningsAtPrompt()).toBe(1);
     stdin.end();
     await exited;
+  });
+
+  test('its tools answer for the worktree that it has entered, and for that of a subagent', async () => {
+    const args = (prompt) => [...claude.args(prompt, false), '--allowedTools=EnterWorktree'];
+    const { agent, repo } = await withTeammate({ ...claude, args });
+    const check = claude.runi('runi_check');
+    const collide = claude.shell(`echo ours > ${SHARED}`);
+    const child = agent.model.turn(collide, check);
+    const { tool, input } = claude.subagent(child.prompt);
+    const lastAnswer = (request) =>
+      JSON.stringify(JSON.parse(request).messages.findLast(({ role }) => role === 'user'));
+    const { requests } = await agent.run(
+      { tool, input: { ...input, isolation: 'worktree' } },
+      () => expect.poll(() => child.finished).toBe(true),
+      check,
+      { tool: 'EnterWorktree', input: { name: 'entered' } },
+      collide,
+      check,
+    );
+
+    const answers = [child.requests[2], requests[2], requests[5]].map(lastAnswer);
+    const named = answers.map((answer) => /Worktree: \\+"(.*?)\\/.exec(answer)[1]);
+    const inside = repo.path('.claude/worktrees');
+    expect(named).toEqual([
+      expect.stringContaining(`${inside}/agent-`),
+      repo.root,
+      `${inside}/entered`,
+    ]);
+    expect(answers.map((answer) => answer.includes('No conflicts'))).toEqual([false, true, false]);
+    expect(answers.join()).not.toContain('cannot tell');
+  });
+
+  test('is idle once its turn has ended on an error of the API', async () => {
+    const { agent, ours } = await withTeammate(claude);
+    const { stdin, output, exited } = agent.start(['-p', ...STREAMING]);
+    const { prompt } = agent.model.turn(async () => {
+      expect(await ours()).toMatchObject([{ state: 'working' }]);
+      agent.model.isRefusing = true;
+    });
+    stdin.write(userMessage(prompt));
+    await expect.poll(output).toContain('API Error');
+    await expect.poll(ours).toMatchObject([{ state: 'idle' }]);
+    stdin.end();
+    await expect(exited).rejects.toThrow('API Error');
   });
 
   test("gets a sibling worktree's diff from runi_why, with no question asked", async () => {

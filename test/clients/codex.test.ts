@@ -1,28 +1,8 @@
-import { appendFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { codex } from './clients.js';
+import { trustHooks } from './codex-trust.js';
 import { alone } from './stage.js';
 import { testClient } from './suite.js';
-
-/** Stores what Codex stores when the person trusts the hooks, by the keys and hashes it reports. */
-async function trustHooks(agent, home) {
-  const { stdin, output, exited } = agent.start(['app-server']);
-  const messages = [
-    { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
-    { method: 'initialized' },
-    { id: 2, method: 'hooks/list', params: {} },
-  ];
-  for (const message of messages) stdin.write(`${JSON.stringify(message)}\n`);
-  const listing = () => /^\{"id":2,.*\n/m.exec(output())?.[0];
-  await expect.poll(listing).toBeDefined();
-  stdin.end();
-  await exited;
-  for (const { key, currentHash } of JSON.parse(listing()).result.data[0].hooks) {
-    const table = `\n[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`;
-    appendFileSync(join(home, '.codex/config.toml'), table);
-  }
-}
 
 describe.skipIf(!codex.program)('the real Codex', () => {
   testClient(codex);

@@ -4,8 +4,11 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { text } from 'node:stream/consumers';
 import { encoderFor, type ToolCall } from './model-apis.js';
 
+/** Ends the turn before its last step. Only a hook can make the client ask for the next. */
+export const FINISH = 'finish';
+
 /** A function runs while the client waits for the model, and then the next step is taken. */
-export type Step = ToolCall | (() => unknown);
+export type Step = ToolCall | typeof FINISH | (() => unknown);
 
 export class Turn {
   /** The body of each model request, in order: one for each tool call and one for the last word. */
@@ -27,6 +30,8 @@ export class MockModel {
   });
   /** What a step threw. */
   failure: unknown;
+  /** Answers every request with an error. */
+  isRefusing = false;
 
   /** On a unix socket, since that can be reached from another network namespace. */
   async listen(socket: string): Promise<void> {
@@ -52,6 +57,10 @@ export class MockModel {
       return;
     }
     const call = await this.nextCall(body);
+    if (this.isRefusing) {
+      response.writeHead(400).end();
+      return;
+    }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(encode(call, `call_${randomUUID().slice(0, 8)}`).join(''));
   }
@@ -63,6 +72,7 @@ export class MockModel {
     if (!turn) return undefined;
     turn.requests.push(body);
     for (let step = turn.steps.shift(); step; step = turn.steps.shift()) {
+      if (step === FINISH) return undefined;
       if (typeof step !== 'function') return step;
       await step();
     }

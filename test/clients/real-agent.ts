@@ -64,6 +64,14 @@ export class RealAgent {
     return this.play(steps, true);
   }
 
+  /** Runs one of the client's own commands, and gives what it printed. */
+  async command(...args: string[]): Promise<string> {
+    const { stdin, output, exited } = this.start(args);
+    stdin.end();
+    await exited;
+    return output();
+  }
+
   /** Starts the client. `exited` fails with its output unless it exits with 0. */
   start(args: string[]) {
     const command = isolated([this.client.program ?? '', ...args], this.socket, this.port);

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Client } from './clients.js';
-import type { Step } from './mock-model.js';
+import { FINISH, type Step } from './mock-model.js';
 import { alone, SHARED, WARNING, withTeammate } from './stage.js';
 
 const BRIEFING = 'others are at work in this repository';
@@ -86,6 +86,39 @@ export function testClient(client: Client): void {
     expect(times('lines 40-41')).toEqual([0, 1, 1, 1]);
     expect(times('CONFLICT \\"src/auth.ts\\"')).toEqual([0, 0, expect.toBeOneOf([0, 1]), 1]);
   });
+
+  test('a run that ends on a conflict unheard is counted by doctor and report', async () => {
+    const { agent, machine, repo, untilConflict } = await withTeammate(client);
+    const { requests } = await agent.run(client.write(repo.path(SHARED), 'ours'), untilConflict);
+    expect(requests.join()).not.toContain(WARNING);
+    const counted = /1 session ended on a conflict.*runi config mode autonomous/s;
+    const printed = async (command: string) => (await machine.runi([command], repo.root)).stdout;
+    await expect.poll(() => printed('report')).toMatch(counted);
+    expect(await printed('doctor')).toMatch(counted);
+  });
+
+  test.runIf(client.name !== 'opencode')(
+    'under stop-check, it hears a conflict as it finishes, and goes on once',
+    async () => {
+      const { agent, machine, repo, theyEdit, untilConflict } = await withTeammate(client);
+      await theyEdit('src/new.ts', { 1: 'theirs' });
+      await machine.call('config', { key: 'stop-check', value: 'on' });
+      const overlaps = async () => (await machine.status(repo)).overlaps;
+      const { requests } = await agent.run(
+        client.write(repo.path(SHARED), 'ours'),
+        untilConflict,
+        FINISH,
+        client.write(repo.path('src/new.ts'), 'ours'),
+        () => expect.poll(overlaps).toHaveLength(2),
+      );
+      expect(requests.map((request) => request.includes(WARNING))).toEqual([
+        false,
+        false,
+        true,
+        true,
+      ]);
+    },
+  );
 
   const { subagent } = client;
   if (subagent) {

@@ -25,7 +25,10 @@ function rowOf(record: FindingRecord, door: Door): ReportRow {
   };
 }
 
-export function reportOf(records: Records, door: Door): Omit<Report, 'since' | 'problems'> {
+export function reportOf(
+  records: Records,
+  door: Door,
+): Omit<Report, 'since' | 'untold' | 'problems'> {
   const rows = records.map((record) => rowOf(record, door)).reverse();
   const count = (wanted: ReportRow['outcome']): number =>
     rows.filter(({ outcome }) => outcome === wanted).length;

@@ -57,7 +57,7 @@ function blindSpotsAfter(known: readonly string[], told: NoticeItem[]): string[]
   return [...keys];
 }
 
-function markTold({ fresh }: ShownNews): Action[] {
+export function markTold({ fresh }: ShownNews): Action[] {
   return [...groupBy(fresh, ({ tree }) => tree.root)].map(([root, told]) => {
     return { type: 'mark-findings-told', root, ids: told.map(({ item }) => item.id) };
   });

@@ -40,7 +40,14 @@ export function untoldRows(untold: Fresh[], { overlaps }: Told): Happened[] {
   return untold
     .filter(({ item }) => needsAttention(item) && !warned.has(item.path))
     .slice(0, MOST_ROWS)
-    .map(({ tree: { root }, item: { path, who, kind } }) => {
-      return { type: 'untold', root, path, holder: who.member, answer: kind };
+    .map(({ tree: { root, repository }, item: { path, who, kind } }) => {
+      return {
+        type: 'untold',
+        root,
+        repository: repository.id,
+        path,
+        holder: who.member,
+        answer: kind,
+      };
     });
 }

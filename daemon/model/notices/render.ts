@@ -103,7 +103,7 @@ function lineOf(told: Briefing): string {
   return `Runi: ${summary(told)}: ${parts.filter(Boolean).join('; ')}`;
 }
 
-function layOut(briefing: Briefing, isTight: boolean): Rendered {
+function layOut(briefing: Briefing, footer: string, isTight: boolean): Rendered {
   const marked = withTwinsMarked(briefing.overlaps);
   const sorted = marked.toSorted(worstFirst);
   const major = sorted.filter(({ generated }) => !generated);
@@ -134,7 +134,7 @@ function layOut(briefing: Briefing, isTight: boolean): Rendered {
     ...messages.map(describeMessage),
     ...(leftOut > 0 ? [`And ${leftOut} more, still to be told.`] : []),
     ...generated,
-    FOOTER,
+    footer,
   ].join('\n');
   return {
     context,
@@ -146,11 +146,11 @@ function layOut(briefing: Briefing, isTight: boolean): Rendered {
   };
 }
 
-export function render(briefing: Briefing): Rendered | undefined {
+export function render(briefing: Briefing, footer: string = FOOTER): Rendered | undefined {
   if (!summary(briefing)) return undefined;
-  const roomy = layOut(briefing, false);
+  const roomy = layOut(briefing, footer, false);
   const isWhole =
     roomy.overlaps.length === briefing.overlaps.length &&
     roomy.cleared.length === briefing.cleared.length;
-  return isWhole ? roomy : layOut(briefing, true);
+  return isWhole ? roomy : layOut(briefing, footer, true);
 }

@@ -10,6 +10,7 @@ import { clearedReason, describeNotice } from './wording.js';
 /** `root` is the worktree, whose rules may hide the path by the time that the row is read. */
 export type Happened = Pick<LogRow, 'type' | 'tool' | 'path' | 'holder' | 'answer'> & {
   root?: string;
+  repository?: string;
 };
 
 /** So that one sweep over a thousand files does not push everything else out of the log. */

@@ -13,10 +13,14 @@ import {
   isManual,
   isSameProcess,
   liveSessions,
+  MAIN_AGENT,
   placeAt,
   type Session,
   type Sessions,
 } from './session.js';
+
+/** More than a session and its subagents make at once. */
+const MOST_CALLS = 50;
 
 export function applyToSessions({ sessions }: Model, effect: Effect): Outcome<Sessions> {
   const put = (session: Session, effects?: Effect[]): Outcome<Sessions> => {
@@ -48,6 +52,8 @@ export function applyToSessions({ sessions }: Model, effect: Effect): Outcome<Se
       return put(withPlace(known, effect.root));
     case 'person-inactive':
       return put({ ...known, lastActiveAt: 0 });
+    case 'went-on':
+      return put({ ...known, state: 'working', stopsSinceGoingOn: 0 });
     case 'called':
       return put({ ...known, calledAt: undefined });
     case 'ended': {
@@ -95,8 +101,28 @@ function afterHook(session: Session, hook: Hook): Session {
     state: stateAfter(session, event),
     lastActiveAt: Math.max(session.lastActiveAt, at),
     calledAt: event.type === 'activity' ? at : session.calledAt,
+    stopsSinceGoingOn: stopsAfter(session, event),
+    calls: callsAfter(session, event),
+    directories: directoriesAfter(session, event),
     prompt: promptAfter(session, hook),
   };
+}
+
+function stopsAfter({ stopsSinceGoingOn: stops }: Session, event: AgentEvent): number | undefined {
+  const isEndOfTurn = event.type === 'stop' && event.subagent === undefined;
+  return stops !== undefined && isEndOfTurn ? stops + 1 : stops;
+}
+
+function callsAfter({ calls = new Map() }: Session, event: AgentEvent): Session['calls'] {
+  if (event.type !== 'activity' || event.call === undefined) return calls;
+  return new Map([...calls, [event.call, event.cwd] as const].slice(-MOST_CALLS));
+}
+
+function directoriesAfter(session: Session, event: AgentEvent): Session['directories'] {
+  const { type, subagent, cwd } = event;
+  const before = type === 'start' ? undefined : session.directories;
+  const hasLeft = type === 'stop' && subagent !== undefined;
+  return withEntry(before ?? new Map(), subagent ?? MAIN_AGENT, hasLeft ? undefined : cwd);
 }
 
 function stateAfter({ state }: Session, { type, subagent }: AgentEvent): Session['state'] {

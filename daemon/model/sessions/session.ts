@@ -31,7 +31,15 @@ export interface Session extends Readonly<z.infer<typeof sessionSchema>> {
   readonly startedAt?: number;
   /** When it last began a call to one of Runi's tools. */
   readonly calledAt?: number;
+  /** How often its turn has come to an end since Runi last made one go on. */
+  readonly stopsSinceGoingOn?: number;
+  /** Where its latest calls to Runi's tools were made, by the client's id of each. */
+  readonly calls?: ReadonlyMap<string, string>;
+  /** Where its agent and each subagent that is at work last were. The agent's key is `MAIN_AGENT`. */
+  readonly directories?: ReadonlyMap<string, string>;
 }
+
+export const MAIN_AGENT = '';
 
 export type Place = Session['places'][number];
 export type Sessions = ReadonlyMap<string, Session>;

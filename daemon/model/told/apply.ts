@@ -7,7 +7,14 @@ import { type Model, type Outcome, withEach, withEntry } from '../model.js';
 import type { Move } from '../tree.js';
 import { afterMove } from '../tree.js';
 import type { Pending } from './told.js';
-import { type AllTold, type Heard, type Told, type ToldOverlap, toldTo } from './told.js';
+import {
+  type AllTold,
+  type Heard,
+  STOP_CHECKED,
+  type Told,
+  type ToldOverlap,
+  toldTo,
+} from './told.js';
 
 const MOST_PENDING = 20;
 const MOST_NOTED = 10_000;
@@ -28,9 +35,11 @@ export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTo
     effects,
   });
   switch (effect.type) {
-    case 'hook':
+    case 'hook': {
       if (!hasForgotten(effect.event)) return { state: all };
-      return put({ overlaps: new Map(), guarded: new Map(), blindSpots: [], noted: new Set() });
+      const noted = new Set([...told.noted].filter((key) => key.startsWith(STOP_CHECKED)));
+      return put({ overlaps: new Map(), guarded: new Map(), blindSpots: [], noted });
+    }
     case 'ended':
     case 'forgotten':
       return { state: withEntry(all, effect.session, undefined) };

@@ -1,7 +1,7 @@
 /** What a session has heard, and what waits for it. */
 import { z } from 'zod';
 import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
-import type { Action } from '../effects.js';
+import type { Effect } from '../effects.js';
 
 const text = z.string();
 const optional = text.optional();
@@ -84,7 +84,7 @@ export interface Heard {
   done?: Due[];
   /** It carries the guard's warnings that were unheard. */
   unheard?: boolean;
-  onReceipt?: Action[];
+  onReceipt?: Effect[];
 }
 
 export interface Told {
@@ -124,6 +124,9 @@ export function toldTo(all: AllTold, session: string): Told {
 export function noteKey(...parts: string[]): string {
   return parts.join('\0');
 }
+
+/** Begins the keys of what has kept a turn from ending. Compaction does not make a session forget them. */
+export const STOP_CHECKED = 'stop-check';
 
 /** A session is told once per path and holder. */
 export function toldKey(holder: { key: string }, path: string): string {
