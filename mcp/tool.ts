@@ -23,7 +23,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   hints: { readOnlyHint: boolean; idempotentHint: boolean };
-  /** It acts only where Runi has no doubt about which of a session's worktrees is meant. */
+  /** Clients are told to ask first, and it never guesses between a session's worktrees. */
   changesFiles?: boolean;
   run(input: z.infer<Input>, context: ToolContext): Promise<ToolAnswer>;
 }

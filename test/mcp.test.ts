@@ -74,6 +74,7 @@ test('lists its tools and names the first in its instructions, without starting 
   await expect(`${JSON.stringify(tools, null, 2)}\n`).toMatchFileSnapshot(
     'fixtures/mcp-tools.json',
   );
+  expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(['runi_try', 'runi_sync']));
   expect(JSON.stringify(tools).length).toBeLessThanOrEqual(1.25 * LIST_LENGTH_IN_0_2);
   for (const { description, inputSchema } of tools) {
     expect(description).toMatch(/Call it /);
@@ -184,6 +185,10 @@ test('answers for where the caller works now, and says where it cannot tell', as
   const helper = { cwd: helpers.root, agent_id: 'a1', agent_type: 'general-purpose' };
   await session.hook('SubagentStart', helper);
   expect(await place()).toMatch(/entered"\. Runi cannot tell.*helpers"\. .* pass cwd/);
+  expect(await use('runi_sync', {}, { sessionId: session.id })).toMatchObject({
+    failed: true,
+    text: expect.stringContaining('does not guess'),
+  });
   const call = { tool_name: 'mcp__runi__runi_check', tool_use_id: 't1' };
   await session.hook('PreToolUse', { ...helper, ...call });
   expect(await place({}, { 'claudecode/toolUseId': 't1' })).toBe(named(helpers));

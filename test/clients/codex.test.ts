@@ -20,6 +20,18 @@ describe.skipIf(!codex.program)('the real Codex', () => {
     await agent.run(() => expect.poll(agents).toEqual(['codex']));
   });
 
+  test('in a sandbox it claims unasked, but neither syncs nor tries', async () => {
+    const args = (prompt) => [...codex.args(prompt, false), '-c', 'sandbox_mode="read-only"'];
+    const { agent } = await alone({ ...codex, args });
+    const { requests } = await agent.run(
+      codex.runi('runi_sync'),
+      codex.runi('runi_try'),
+      codex.runi('runi_claim', { patterns: ['docs'] }),
+    );
+    const isAnswered = requests.map((request) => request.includes('Worktree: '));
+    expect(isAnswered).toEqual([false, false, false, true]);
+  });
+
   test('a patch sent through the shell is held, and a later edit by a person is not', async () => {
     const { agent, repo, held } = await alone(codex);
     await agent.run(
