@@ -23,6 +23,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   hints: { readOnlyHint: boolean; idempotentHint: boolean };
+  /** Clients are told to ask first, and it never guesses between a session's worktrees. */
+  changesFiles?: boolean;
   run(input: z.infer<Input>, context: ToolContext): Promise<ToolAnswer>;
 }
 

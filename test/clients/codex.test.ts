@@ -1,28 +1,8 @@
-import { appendFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { codex } from './clients.js';
+import { trustHooks } from './codex-trust.js';
 import { alone } from './stage.js';
 import { testClient } from './suite.js';
-
-/** Stores what Codex stores when the person trusts the hooks, by the keys and hashes it reports. */
-async function trustHooks(agent, home) {
-  const { stdin, output, exited } = agent.start(['app-server']);
-  const messages = [
-    { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
-    { method: 'initialized' },
-    { id: 2, method: 'hooks/list', params: {} },
-  ];
-  for (const message of messages) stdin.write(`${JSON.stringify(message)}\n`);
-  const listing = () => /^\{"id":2,.*\n/m.exec(output())?.[0];
-  await expect.poll(listing).toBeDefined();
-  stdin.end();
-  await exited;
-  for (const { key, currentHash } of JSON.parse(listing()).result.data[0].hooks) {
-    const table = `\n[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`;
-    appendFileSync(join(home, '.codex/config.toml'), table);
-  }
-}
 
 describe.skipIf(!codex.program)('the real Codex', () => {
   testClient(codex);
@@ -38,6 +18,18 @@ describe.skipIf(!codex.program)('the real Codex', () => {
     await machine.runi(['setup', '--agent', 'codex', '--yes'], repo.root);
     expect(await doctor()).not.toContain('not trusted');
     await agent.run(() => expect.poll(agents).toEqual(['codex']));
+  });
+
+  test('in a sandbox it claims unasked, but neither syncs nor tries', async () => {
+    const args = (prompt) => [...codex.args(prompt, false), '-c', 'sandbox_mode="read-only"'];
+    const { agent } = await alone({ ...codex, args });
+    const { requests } = await agent.run(
+      codex.runi('runi_sync'),
+      codex.runi('runi_try'),
+      codex.runi('runi_claim', { patterns: ['docs'] }),
+    );
+    const isAnswered = requests.map((request) => request.includes('Worktree: '));
+    expect(isAnswered).toEqual([false, false, false, true]);
   });
 
   test('a patch sent through the shell is held, and a later edit by a person is not', async () => {
