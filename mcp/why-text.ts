@@ -1,7 +1,7 @@
 /** What a model reads of `runi_why`. Code is as written, inside a fence that it cannot close. */
 import { inertLines, quoted } from '../shared/text.js';
 import type { Why, WhyOther } from '../shared/why.js';
-import { describeNobody, describeOther } from '../shared/why-words.js';
+import { describeNobody, describeOther, partsOfDiff } from '../shared/why-words.js';
 import { DATA_NOTICE, fit } from './fit.js';
 import { describeProblem } from './forecast-text.js';
 
@@ -16,8 +16,16 @@ function fenced(text: string, room: number): string[] {
   return [fence, ...lines, fence];
 }
 
-function describeChange({ diff, cut, noDiff = '', baseLines }: WhyOther, room: number): string[] {
-  if (diff !== null) return [`  Their diff${cut ? ', cut short' : ''}:`, ...fenced(diff, room)];
+function describeChange(other: WhyOther, room: number): string[] {
+  const { diff, cut, noDiff = '', baseLines } = other;
+  if (diff !== null) {
+    const parts = partsOfDiff(diff, other);
+    const shown = parts.flatMap(({ title, text }) => [
+      ...(title ? [`  ${title}:`] : []),
+      ...fenced(text, room / parts.length),
+    ]);
+    return [`  Their diff${cut ? ', cut short' : ''}:`, ...shown];
+  }
   const replaced = baseLines ? ['  The lines that they replace:', ...fenced(baseLines, room)] : [];
   return [`  No diff: ${quoted(noDiff, SENTENCE_LENGTH)}`, ...replaced];
 }

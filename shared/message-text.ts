@@ -7,15 +7,13 @@ import { quotedWhole } from './text.js';
 const MESSAGE_ROOM = 1_200;
 
 /** How many more plain characters fit. Negative for a text that is too long. */
-export function roomLeft(typed: string): number {
-  const text = typed.trim();
+export function roomLeft(text: string): number {
   return Math.min(LIMITS.messageLength - text.length, MESSAGE_ROOM - quotedWhole(text).length);
 }
 
 /** The text to send. */
-export function checkMessage(typed: string): string {
-  const text = typed.trim();
-  if (text === '') throw new UsageError('The message is empty.', 'Give some text.');
+export function checkMessage(text: string): string {
+  if (text.trim() === '') throw new UsageError('The message is empty.', 'Give some text.');
   if (roomLeft(text) < 0) {
     throw new RuniError(
       `A message may have ${LIMITS.messageLength} characters, fewer if many are quotes, tags or line breaks, and this is too long at ${text.length}.`,

@@ -3,7 +3,7 @@
 import { groupBy, type NonEmpty, uniqueBy } from './collections.js';
 import { compareFindings, type Weight } from './finding.js';
 import { isFault } from './finding-words.js';
-import type { ForecastSide, ForecastStatus, OverlapStatus, Status } from './status.js';
+import type { ForecastSide, OverlapStatus, SessionStatus, Status } from './status.js';
 import { counted } from './text.js';
 
 type Side = Pick<ForecastSide, 'source'> & Partial<Record<'self' | 'here' | 'own', boolean>>;
@@ -45,8 +45,39 @@ export function byFile<Some extends Placed>(
   return rows.map((row) => row.sort(inRow));
 }
 
+/** With what the status says of its live session, if it has one. */
+export type ListedSide = ForecastSide &
+  Partial<Pick<SessionStatus, 'self' | 'agent' | 'machine' | 'prompt'>>;
+
 /** A finding of the forecast, or an overlap with its sessions as sides. */
-export type Listed = Omit<OverlapStatus, 'sessions'> & { sides: (ForecastSide & Side)[] };
+export type Listed = Omit<OverlapStatus, 'sessions'> & { sides: ListedSide[] };
+
+export function sideOfSession(session: SessionStatus, readersCheckout?: string): ListedSide {
+  const { id, member, branch, self, agent, machine, worktree, checkout, prompt } = session;
+  const own = session.own || undefined;
+  const here = (checkout !== undefined && checkout === readersCheckout) || undefined;
+  const place = { branch, machine, worktree, checkout, here };
+  return { source: 'session', session: id, member, own, self, agent, prompt, ...place };
+}
+
+/** The overlaps and the forecast, in one shape. */
+export function listFindings(status: Status): Listed[] {
+  const sessions = new Map(
+    status.sessions.map((session) => [session.id, sideOfSession(session, status.checkout)]),
+  );
+  const overlaps = status.overlaps.map(({ sessions: ids, ...overlap }) => ({
+    ...overlap,
+    sides: ids.map(
+      (id): ListedSide =>
+        sessions.get(id) ?? { source: 'session', session: id, member: id, branch: null },
+    ),
+  }));
+  const forecast = [...status.forecast, ...(status.uncompared ?? [])].map((finding) => ({
+    ...finding,
+    sides: finding.sides.map((side) => ({ ...sessions.get(side.session ?? ''), ...side })),
+  }));
+  return [...overlaps, ...forecast];
+}
 
 export interface Rows {
   rows: NonEmpty<Listed>[];
@@ -55,29 +86,9 @@ export interface Rows {
 }
 
 export function rowsOf(status: Status, { all = false } = {}): Rows {
-  const sessions = new Map(status.sessions.map((session) => [session.id, session]));
-  const withSides = (overlap: OverlapStatus): Listed => {
-    const sides = overlap.sessions.map((session): ForecastSide & Side => {
-      const { member = session, branch = null, own, self, checkout } = sessions.get(session) ?? {};
-      const here = checkout !== undefined && checkout === status.checkout;
-      return {
-        source: 'session',
-        session,
-        member,
-        branch,
-        self,
-        own: own || undefined,
-        here: here || undefined,
-      };
-    });
-    return { ...overlap, sides };
-  };
-  const forecast: ForecastStatus[] = [...status.forecast, ...(status.uncompared ?? [])];
-  const shown = forecast.filter((finding) => all || !isBetweenOthersBranches(finding));
-  return {
-    rows: byFile([...status.overlaps.map(withSides), ...shown]),
-    leftOut: forecast.length - shown.length,
-  };
+  const findings = listFindings(status);
+  const shown = findings.filter((finding) => all || !isBetweenOthersBranches(finding));
+  return { rows: byFile(shown), leftOut: findings.length - shown.length };
 }
 
 /** Each side of a row once, with the first of the row's findings that it has a part in. */

@@ -40,6 +40,8 @@ export interface SessionStatus {
   /** How many more files it holds than are listed. */
   truncated?: number;
   claims: ClaimStatus[];
+  /** Present where it is out of sight: when it was last seen. */
+  asOf?: string;
 }
 
 /** What is said of any finding. Its two sides are in the order of `sessions` or `sides`. */
@@ -161,6 +163,8 @@ export interface Problem<Path = ShownPath> {
   fix: string;
   /** The files that it is about, if it is about some only. */
   paths?: Path[];
+  /** For a repository that is not shared: the workspace that offers to, as `runi track` takes it. */
+  offeredBy?: string;
 }
 
 export interface Status {
@@ -177,6 +181,8 @@ export interface Status {
   /** Files that such work shares, and whose lines cannot be compared. */
   uncompared?: ForecastStatus[];
   unmerged: UnmergedStatus[];
+  /** While the relay is out of reach: the sessions that were live elsewhere, whose work is in `unmerged` too. */
+  lastSeen?: { at: string; sessions: SessionStatus[] };
   members: MemberStatus[];
   /** This machine's switches for the repository. */
   sharing: Sharing;

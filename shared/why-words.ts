@@ -1,5 +1,6 @@
 /** How an answer of `why` is read out, alike for a person and for a model. */
 import { formatSpans } from './advice.js';
+import { splitByLines, textOf } from './diff.js';
 import { describeSide, type Quote } from './finding-words.js';
 import { seesEverything } from './status-words.js';
 import type { Why, WhyOther } from './why.js';
@@ -21,6 +22,19 @@ export function describeOther(other: WhyOther, quote: Quote): string {
   ]
     .filter(Boolean)
     .join(', ');
+}
+
+/** Their diff, in two parts with a title each where only some of it collides. */
+export function partsOfDiff(
+  diff: string,
+  { kind, lines }: WhyOther,
+): { title?: string; text: string }[] {
+  const [colliding, rest] = splitByLines(diff, kind === 'conflict' ? lines : []);
+  if (colliding.length === 0 || rest.length === 0) return [{ text: diff }];
+  return [
+    { title: 'Where it collides with yours', text: textOf(colliding) },
+    { title: 'The rest of it', text: textOf(rest) },
+  ];
 }
 
 export function describeNobody(why: Why, quote: Quote): string {

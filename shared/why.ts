@@ -20,7 +20,7 @@ export interface WhyOther
   task?: string;
   /** Absent where this clone cannot tell. */
   state?: 'uncommitted' | 'committed' | 'pushed';
-  /** Null where it is out of reach, which `noDiff` explains. */
+  /** The hunks with `lines` come first. Null where it is out of reach, which `noDiff` explains. */
   diff: string | null;
   /** The diff ends at the limit. */
   cut?: true;
@@ -28,12 +28,18 @@ export interface WhyOther
   /** In place of a diff: the base's lines that they replace, each behind its number. */
   baseLines?: string;
   advice: string;
+  /** It fails `runi check` here, unless it is accepted. */
+  failsCheck?: true;
+  /** The mutes that keep it from this worktree's agents, each as `runi unmute` takes it. */
+  mutedBy?: string[];
 }
 
 export interface Why {
   path: ShownPath;
   /** The reader's own change to the file. */
   diff: string | null;
+  /** It ends at the limit. */
+  cut?: true;
   /** Worst first. */
   others: WhyOther[];
   /** How many more there are, past the limit. */

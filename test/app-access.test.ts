@@ -4,6 +4,7 @@ import { type IncomingMessage, request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
+import { seal, unseal } from '../shared/page-api.js';
 import { useWorld } from './support/use-world.js';
 import type { World } from './support/world.js';
 
@@ -79,6 +80,9 @@ it('passes on only what the page needs, and survives bad requests', async () => 
     ['/runi/invite', { member: 'eve' }, 404],
     ['/runi/config', { key: 'guard', value: 'off' }, 400],
     ['/runi/constructor', {}, 404],
+    ['/runi/track', { repository }, 404],
+    ['/runi/share-offered', { repository }, 422],
+    ['/runi/reconnect', { sealed: [1] }, 401],
     ['/runi/status', { cwd: repo.root }, 400],
     ['/runi/send', { repository, to: 'ana', text: 'Hi', caller: { pid: 1 } }, 400],
     ['/runi/status', '{"repository":', 400],
@@ -119,4 +123,28 @@ it('takes no credentials of an earlier daemon, nor those that 0.2 stored', async
   for (const key of [own['x-runi-key'], secrets.secret]) {
     expect(await statusWith({ 'x-runi-key': key })).toBe(401);
   }
+});
+
+it('leads only a tab of the daemon before it to its address, and tells nobody else', async () => {
+  const { link, machine } = await working(useWorld(), 'ana');
+  const { reconnectKey } = JSON.parse((await signIn(link)).body);
+  const reconnect = async (key: string) =>
+    ask(link, '/runi/reconnect', { origin: link.origin }, { sealed: await seal(key, 'tab') });
+  expect((await reconnect(reconnectKey)).status).toBe(401);
+
+  await machine.runi(['daemon', 'restart']);
+  const next = new URL((await machine.call('app', {})).url);
+  expect((await reconnect(btoa('x'.repeat(32)))).status).toBe(401);
+  const { body } = await reconnect(reconnectKey);
+  expect(body).not.toContain(next.hostname);
+  const answer = await unseal(reconnectKey, JSON.parse(body).sealed);
+  expect(answer.hostName).toBe(next.hostname);
+  const replayed = JSON.parse((await reconnect(reconnectKey)).body);
+  expect(await unseal(reconnectKey, replayed.sealed)).toEqual(answer);
+
+  // A tab at 127.0.0.1 has only the port to set one daemon apart from the next.
+  next.hostname = '127.0.0.1';
+  expect(Object.keys(JSON.parse((await signIn(next)).body))).toEqual(['key']);
+  await machine.runi(['daemon', 'restart']);
+  await expect(reconnect(reconnectKey)).rejects.toThrow('ECONNREFUSED');
 });

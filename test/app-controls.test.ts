@@ -41,15 +41,15 @@ describe.each(BROWSERS)('the controls in %s', (browser) => {
     await tab.activate('Undo accept');
     await passes.toBe(false);
     await tab.activate('Mute');
-    await tab.shown('dialog').toContain('muted');
+    await tab.shown('.finding-head').toContain('muted');
     expect((await call('mute', { cwd })).patterns).toEqual(['src/auth.ts']);
-    await tab.activate('Unmute src/auth.ts');
+    await tab.activate('Unmute src/auth.ts in api');
     await tab.polled('document.title').toMatch(/^\(1\) /);
   });
 
   it('send a message once and as typed, keep a draft for each recipient, and count truly', async () => {
     const { ana, theirs, call } = pair;
-    const text = 'One\nTwo\n\nFour';
+    const text = '  One\nTwo\n\nFour';
     const tab = await open();
     await tab.activate('src/auth.ts');
     await tab.activate('Message bo');
@@ -175,6 +175,6 @@ describe.each(BROWSERS)('the controls in %s', (browser) => {
     pair.ana.repo.git('reset', '-q', '--hard', 'origin/main');
     await tab.section('Overlaps').toContain('No two live sessions');
     await pair.relay.kill();
-    await tab.shown().toMatch(/Relay offline.*out of reach.*its view is incomplete/);
+    await tab.shown().toMatch(/Relay offline.*out of reach.*Gaps.*its view is incomplete/);
   });
 });

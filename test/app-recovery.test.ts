@@ -58,6 +58,28 @@ describe.each(BROWSERS)('the page in %s', (browser) => {
     expect(await tab.run('window.sameLoad')).toBe(true);
   });
 
+  it('follows a restart by itself, with its view, theme and draft', async () => {
+    const { machine, session, link } = await working();
+    const tab = sharedTab();
+    await tab.visit(link);
+    await tab.activate('Switch between light and dark');
+    await tab.press('2', 'm');
+    await tab.fill('Message', 'Half a');
+
+    for (const path of ['src/db.ts', 'src/routes.ts']) {
+      const { hostname } = new URL(tab.page.url());
+      await machine.runi(['daemon', 'stop']);
+      await tab.shown().toMatch(/Not updating.*last updated.*src\/auth\.ts/);
+      await machine.runi(['daemon', 'start']);
+      await session.edit(path, 'after\n');
+      await tab.section('Members').toContain(path);
+      expect(new URL(tab.page.url()).hostname).not.toBe(hostname);
+    }
+    await tab.polled('document.documentElement.dataset.theme').toBe('dark');
+    await tab.press('m');
+    await tab.state('Message', 'value').toBe('Half a');
+  });
+
   it('leaves a program that takes its port nothing that opens it later', async () => {
     const { machine, session, link } = await working();
     const profile = await sharedTab().page.browser().createBrowserContext();
@@ -68,12 +90,13 @@ describe.each(BROWSERS)('the page in %s', (browser) => {
     await live.visit(link.origin);
     await live.shown().toContain('src/auth.ts');
     await machine.killDaemon();
-    await live.shown().toMatch(/Not updating.*Run runi app for a new link/);
+    await live.shown().toMatch(/Not updating.*run runi app for a new link/);
 
     const standIn = await StandIn.listen(Number(link.port));
     onTestFinished(() => standIn.close());
     await expect.poll(() => standIn.paths).toContain('/runi/changed');
     await reloaded.page.bringToFront();
+    await expect.poll(() => standIn.paths).toContain('/runi/reconnect');
     await reloaded.page.reload();
     await expect.poll(() => standIn.paths).toContain('/stored');
     standIn.close();

@@ -1,6 +1,6 @@
 import { inert, inertLines } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
-import { describeNobody, describeOther } from '../../shared/why-words.js';
+import { describeNobody, describeOther, partsOfDiff } from '../../shared/why-words.js';
 import { colors } from '../output.js';
 import { kindLabel, paragraphs, pathLabel, renderProblems } from './layout.js';
 
@@ -19,8 +19,15 @@ function block(text: string): string[] {
     .map((line) => `  ${colors.dim('│')} ${coloured(line)}`);
 }
 
-function renderChange({ diff, cut, noDiff, baseLines }: WhyOther): string[] {
-  if (diff !== null) return [...block(diff), ...(cut ? ['  The diff is cut here.'] : [])];
+function renderChange(other: WhyOther): string[] {
+  const { diff, cut, noDiff, baseLines } = other;
+  if (diff !== null) {
+    const parts = partsOfDiff(diff, other).flatMap(({ title, text }) => [
+      ...(title ? [`  ${title}:`] : []),
+      ...block(text),
+    ]);
+    return [...parts, ...(cut ? ['  The diff is cut here.'] : [])];
+  }
   return [
     `  No diff. ${inert(noDiff ?? '', SENTENCE_LENGTH)}`,
     ...(baseLines ? ['  The lines that they replace:', ...block(baseLines)] : []),

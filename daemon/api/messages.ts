@@ -21,7 +21,9 @@ type Address = Pick<MessageDraft, 'to' | 'repository'>;
 function addressIn(workspace: Workspace, name: string, scope?: Scope): Address | undefined {
   const { roster, replica, uplink, identity } = workspace;
   const live = roster.machineIds.flatMap((machine) => roster.ofMachine(machine)).filter(isLive);
-  const entry = live.find(({ info }) => info.id === name || info.session === name);
+  const entry = [...live, ...(replica.lastSeen?.sessions ?? [])].find(
+    ({ info }) => info.id === name || info.session === name,
+  );
   if (entry) {
     const { machine, info } = entry;
     const to = { member: workspace.whereabouts(machine).member, machine, session: info.session };

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { quote } from 'shlex';
 import { RuniError, UsageError } from '../../shared/errors.js';
+import type { Side } from '../../shared/finding.js';
 import type { Mutes, Params } from '../../shared/local-api.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import { findIntegration, readRefs } from '../git/refs.js';
+import { isMuted } from '../model/findings/present.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import type { Tree } from '../model/tree.js';
 import { look } from '../platform/stamp.js';
@@ -79,6 +81,21 @@ export async function unmute(
     throw new RuniError(`${quoted(target)} is not muted in this worktree.`, fix);
   }
   return change(engine, here, { ...mutes, [list]: muted.filter((other) => other !== value) });
+}
+
+/** Those of `mutes` that silence a finding on `path`, each as `unmute` takes it. */
+export function mutesOn(mutes: Mutes, path: string, { holdings, branch }: Side): string[] {
+  const other = { holding: holdings[0], branch };
+  const silences = (one: Partial<Mutes>): boolean =>
+    isMuted({ patterns: [], sessions: [], ...one }, path, other);
+  return [
+    // Without the dot, a path could be taken for a session's id.
+    ...mutes.patterns.filter((one) => silences({ patterns: [one] })).map((one) => `./${one}`),
+    ...mutes.sessions.filter((one) => silences({ sessions: [one] })),
+    ...(mutes.branches ?? [])
+      .filter((one) => silences({ branches: [one] }))
+      .map((one) => BRANCH_PREFIX + one),
+  ];
 }
 
 function change(engine: Engine, { tree }: Here, mutes: Mutes): Mutes {

@@ -7,6 +7,7 @@ import { holderKey, isLive, type RosterEntry } from '../../shared/roster.js';
 import type {
   ClaimStatus,
   MemberStatus,
+  Problem,
   SessionStatus,
   Status,
   UnmergedStatus,
@@ -19,7 +20,9 @@ import { refresh } from '../engine/upkeep.js';
 import type { Clone } from '../git/identity.js';
 import { hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
+import { worktreeKey } from '../model/findings/piece.js';
 import { pathsOf } from '../model/findings/present.js';
+import { problemOfOffer } from '../model/notices/tracking.js';
 import { nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
 import type { Workspace } from '../team/workspace.js';
@@ -65,6 +68,29 @@ function workOf({ workspace, door, held }: Viewpoint, entry: RosterEntry): Unmer
     files,
     truncated,
   };
+}
+
+/** A machine that goes away leaves a holder for each session, and they are one piece of work. */
+function unmergedOf(view: Viewpoint, entries: RosterEntry[]): UnmergedStatus[] {
+  const byWork = groupBy(entries, ({ machine, info }) =>
+    worktreeKey(machine, info.checkout, info.branch),
+  );
+  return Array.from(byWork.values(), (holders) => {
+    const [latest] = holders.sort((a, b) => b.info.lastActiveAt - a.info.lastActiveAt);
+    const truncated = holders.reduce((sum, { info }) => sum + (info.truncated ?? 0), 0);
+    const files = new Map(holders.flatMap((holder) => [...holder.files]));
+    return { ...workOf(view, { ...latest, files }), truncated: truncated || undefined };
+  }).filter(({ files }) => files.length > 0);
+}
+
+/** Marks the problem that sharing the repository would end. */
+function withOffer(engine: Engine, scope: Scope, problems: Problem[]): Problem[] {
+  const offer = scope.tree && engine.registry.offerOf(scope.tree);
+  if (!offer) return problems;
+  const offeredBy =
+    engine.workspaces.choiceOf(offer.workspace) ?? offer.workspace.identity.workspace;
+  const { message } = problemOfOffer(offer);
+  return problems.map((one) => (one.message === message ? { ...one, offeredBy } : one));
 }
 
 function claimStatus({ workspace, door }: Viewpoint, claim: Claim): ClaimStatus[] {
@@ -133,7 +159,9 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
     : [];
   const problems = await problemsOf(tree, [...gapsIn(engine, view), ...(forecast?.gaps ?? [])]);
   const entries = sortedBy(workspace.roster.inRepository(repository.id), ({ key }) => key);
-  const unmerged = entries.filter((entry) => !isLive(entry)).map((entry) => workOf(view, entry));
+  const sessionsOf = (live: RosterEntry[]): SessionStatus[] =>
+    live.map((entry) => sessionOf(view, entry, byHolder.get(entry.key)));
+  const { lastSeen } = workspace.replica;
   return {
     asOf: isoTime(engine.clock.now()),
     relay: workspace.relayState,
@@ -144,15 +172,26 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
       workspace: workspace.name ?? undefined,
     },
     checkout: tree?.id,
-    sessions: entries
-      .filter(isLive)
-      .map((entry) => sessionOf(view, entry, byHolder.get(entry.key))),
+    sessions: sessionsOf(entries.filter(isLive)),
     ...(listed ?? { overlaps: [], forecast: [] }),
-    unmerged: unmerged.filter(({ files }) => files.length > 0),
+    unmerged: unmergedOf(
+      view,
+      entries.filter((entry) => !isLive(entry)),
+    ),
+    lastSeen: lastSeen && {
+      at: isoTime(lastSeen.at),
+      sessions: sessionsOf(
+        lastSeen.sessions.filter(({ info }) => info.repository === repository.id),
+      ),
+    },
     members: membersOf(workspace, view.now),
     sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
     paused: engine.preferences.paused,
-    problems: [...problems, ...hidden, ...(listed ? tooManyToList(listed) : [])],
+    problems: [
+      ...withOffer(engine, scope, problems),
+      ...hidden,
+      ...(listed ? tooManyToList(listed) : []),
+    ],
   };
 }
 

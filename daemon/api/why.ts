@@ -1,4 +1,4 @@
-import { dropsASide, type Finding, type Side, turned } from '../../shared/finding.js';
+import { dropsASide, type Finding, failsCheck, type Side, turned } from '../../shared/finding.js';
 import { causeOf, isFault, nameOf } from '../../shared/finding-words.js';
 import { LIMITS } from '../../shared/limits.js';
 import { editsOf } from '../../shared/lines/hunks.js';
@@ -16,6 +16,7 @@ import { liveHoldings, pathsOf, present, readerIn } from '../model/findings/pres
 import { sideOf } from '../model/findings/sides.js';
 import type { Door } from '../privacy/reader-door.js';
 import { readDiff } from '../work/read-diff.js';
+import { mutesOn } from './mutes.js';
 import { fileIn } from './patterns.js';
 import type { Here } from './scopes.js';
 import { callerOf, gapsIn, inWorktree } from './scopes.js';
@@ -62,8 +63,8 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
   const { tree, door, cached } = question;
   const { side, finding } = other;
   const path = door.show(side.path);
-  const shown =
-    finding && present(finding, readerIn(engine.view(), tree, door), { hasSeenIt: true });
+  const reader = readerIn(engine.view(), tree, door);
+  const shown = finding && present(finding, reader, { hasSeenIt: true });
   if (!path || side.file.hidden || (finding && !shown)) return [];
   const { source, member, branch } = side;
 
@@ -83,7 +84,14 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
       ? causeOf(shown, ['you', nameOf(side, quoted)], quoted)
       : undefined;
   const otherPath = path === question.path ? undefined : path;
-  return [{ ...about, id, kind, reason, symbol, cause, path: otherPath, lines, accepted, advice }];
+  const standing = {
+    accepted,
+    failsCheck: failsCheck(shown) || undefined,
+    mutedBy: shown.muted && mutesOn(reader.mutes, shown.path, side),
+  };
+  return [
+    { ...about, id, kind, reason, symbol, cause, path: otherPath, lines, ...standing, advice },
+  ];
 }
 
 export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
@@ -101,10 +109,14 @@ export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
   const others = await Promise.all(listed.map((other) => describe(engine, question, other)));
   const { readers, work } = tree.worktree;
   const change = work?.files.get(path)?.change;
-  const own = change && (await readDiff(readers, { path, change }));
+  const lines = all.flatMap(
+    ({ finding }) => (finding?.sides[0].path === path && finding.sides[0].lines) || [],
+  );
+  const own = change && (await readDiff(readers, { path, change }, lines));
   return {
     path,
     diff: own?.diff ?? null,
+    cut: own?.cut || undefined,
     others: others.flat(),
     more: all.length - listed.length || undefined,
     relay: workspace.relayState,

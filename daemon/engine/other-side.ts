@@ -1,7 +1,6 @@
 /** Finds out what the other side of a finding did: from this machine, this clone or its owner. */
 
 import type { Side } from '../../shared/finding.js';
-import type { ShownPath } from '../../shared/paths.js';
 import type { WhyOther } from '../../shared/why.js';
 import { entriesAt } from '../git/commits.js';
 import { isOnRemote } from '../git/refs.js';
@@ -9,18 +8,11 @@ import { GitFailure } from '../git/run.js';
 import type { Tree } from '../model/tree.js';
 import { type Diff, readBaseLines, readDiff } from '../work/read-diff.js';
 import type { Engine } from './engine.js';
+import type { Question } from './shared-diffs.js';
 
 const NO_LINES = 'It has no lines to show: it is binary, too large, filtered, or only renamed.';
 
 const ONE_SIDED = 'The finding is about your own copy of the file.';
-
-export interface Asked {
-  tree: Tree;
-  side: Side;
-  path: ShownPath;
-
-  cached: boolean | undefined;
-}
 
 export type Evidence = Pick<WhyOther, 'diff' | 'cut' | 'noDiff' | 'baseLines' | 'state'>;
 
@@ -53,7 +45,7 @@ function shown(found: Diff | undefined): Evidence {
   return { diff: found.diff, cut: found.cut || undefined };
 }
 
-export async function evidenceOf({ trees, diffs }: Engine, asked: Asked): Promise<Evidence> {
+export async function evidenceOf({ trees, diffs }: Engine, asked: Question): Promise<Evidence> {
   const { tree, side } = asked;
   if (side.source === 'integration' && !side.file.change) return { diff: null, noDiff: ONE_SIDED };
   const entry = side.holdings[0]?.entry;
@@ -64,11 +56,11 @@ export async function evidenceOf({ trees, diffs }: Engine, asked: Asked): Promis
   const committed = await isCommitted(source, side);
   const state = await stateOf(source, side, committed);
   if (committed || sibling)
-    return { state, ...shown(await readDiff(source.worktree.readers, side.file)) };
+    return { state, ...shown(await readDiff(source.worktree.readers, side.file, side.lines)) };
   const isElsewhere = entry && !tree.workspace.isHere(entry.machine);
-  const shared = isElsewhere ? await diffs.ask(tree, entry, asked.path, asked.cached) : undefined;
+  const shared = isElsewhere ? await diffs.ask(entry, asked) : undefined;
   if (shared && 'diff' in shared) return { state, ...shown(shared) };
-  const baseLines = await readBaseLines(tree.worktree.readers.store, side.file.change);
+  const baseLines = await readBaseLines(tree.worktree.readers.store, side.file.change, side.lines);
   const noDiff = `It is in no commit that this clone has. ${shared?.whyNot ?? ''}`.trim();
   return { state, diff: null, noDiff, baseLines };
 }

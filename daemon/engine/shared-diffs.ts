@@ -1,7 +1,9 @@
 /** Asks teammates' machines for the diff of one file, and answers theirs. */
 
 import type { DirectOf } from '../../shared/direct.js';
+import type { Side } from '../../shared/finding.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { LineSpan } from '../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../shared/paths.js';
 import type { Holder } from '../../shared/presence.js';
 import type { RosterEntry } from '../../shared/roster.js';
@@ -17,6 +19,14 @@ import type { Engine } from './engine.js';
 
 /** `diff` is the teammate's text, and so untrusted. `whyNot` is a sentence. */
 export type SharedDiff = Diff | { whyNot: string };
+
+/** `side` is the teammate's. */
+export interface Question {
+  tree: Tree;
+  side: Side;
+  path: ShownPath;
+  cached: boolean | undefined;
+}
 
 type Asked = DirectOf<'diff-wanted'>;
 
@@ -41,12 +51,12 @@ export class SharedDiffs {
   constructor(private readonly engine: Engine) {}
 
   /** `path` came through the asker's door. With `cached`, an unchanged file is asked for once. */
-  async ask(tree: Tree, entry: RosterEntry, path: ShownPath, cached = false): Promise<SharedDiff> {
+  async ask(entry: RosterEntry, { tree, side, path, cached }: Question): Promise<SharedDiff> {
     const whyNot = obstacleTo(tree.workspace, entry);
     if (whyNot) return { whyNot };
     const file = entry.files.get(path);
     if (!(await shownIn(tree, file ?? { path }))) return { whyNot: 'Your rules hide it.' };
-    const key = `their-diff ${entry.key} ${file?.change?.digest ?? file?.editedAt} ${path}`;
+    const key = `their-diff ${entry.key} ${file?.change?.digest ?? file?.editedAt} ${side.lines} ${path}`;
     if (!cached) this.engine.cache.delete(key);
     return this.engine.cache.load(key, () => this.request(tree, entry, path));
   }
@@ -60,7 +70,8 @@ export class SharedDiffs {
     const file = entry?.files.get(asked.path);
     const tree = trees.all.find((one) => one.id === entry?.info.checkout);
     const path = tree && file && (await shownIn(tree, file));
-    const read = path && (await readDiff(tree.worktree.readers, file));
+    const read =
+      path && (await readDiff(tree.worktree.readers, file, this.linesAgainst(machine, tree, path)));
     // The gate is asked again, since the switch may have been turned while git ran.
     const diff = read && passDiff(published(), path, read.diff);
     workspace.sendDirect(machine, { kind: 'diff', id, diff, cut: diff ? read.cut : undefined });
@@ -69,6 +80,15 @@ export class SharedDiffs {
     const row = { root: tree.root, path, holder: `${member} on ${name}` };
     const session = { id: entry.info.session, agentSession: '' };
     journal.record(session, [{ type: 'diff', ...row, answer: 'shared' }]);
+  }
+
+  /** The lines of a file here that meet the work on another machine. */
+  private linesAgainst(machine: string, tree: Tree, path: string): LineSpan[] {
+    const { findings } = this.engine.forecaster.findings(tree);
+    return findings.flatMap(({ sides: [own, other] }) => {
+      const isAskers = other.holdings.some(({ entry }) => entry.machine === machine);
+      return isAskers && own.path === path ? (own.lines ?? []) : [];
+    });
   }
 
   private async request(

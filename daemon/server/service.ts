@@ -4,6 +4,8 @@ import { Engine } from '../engine/engine.js';
 import type { Hooks } from '../engine/hooks.js';
 import type { World } from '../engine/world.js';
 import type { Problems } from '../platform/problems.js';
+import type { OpenTabs } from '../web/open-tabs.js';
+import { takeOpenTabs } from '../web/open-tabs.js';
 import type { WebServer } from '../web/server.js';
 
 /** The daemon without its process and its socket. */
@@ -18,10 +20,17 @@ export interface Service {
 
 export function createService(world: World): Service {
   const engine = new Engine(world);
-  let page: Promise<WebServer | undefined> = Promise.resolve(undefined);
   // Loaded late, since most daemons never serve the page.
-  const startPage = async (): Promise<WebServer> =>
-    (await import('../web/server.js')).startWebServer({ ...world, call });
+  const startPage = async (tabs?: OpenTabs): Promise<WebServer> =>
+    (await import('../web/server.js')).startWebServer({ ...world, call, tabs });
+  const resumePage = async (): Promise<WebServer | undefined> => {
+    const tabs = takeOpenTabs(world.files);
+    return tabs && startPage(tabs);
+  };
+  let page = resumePage().catch((error: unknown) => {
+    world.log.warn({ err: error }, 'The app’s open tabs cannot follow this daemon');
+    return undefined;
+  });
   const call: Call = createApi(engine, engine.upkeep.start(), async (place) => {
     const starting = page.then((server) => server ?? startPage());
     page = starting.catch(() => undefined);

@@ -5,6 +5,7 @@
 
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
+import { isForMember } from '../../shared/message-address.js';
 import type { Message, MessageDraft, MessageState } from '../../shared/protocol.js';
 import { MINUTE, TIMING } from '../../shared/timing.js';
 import { Unsettled } from './requests.js';
@@ -19,6 +20,7 @@ export interface MailboxParts {
   self: { machine: string; member: string };
   uplink: Uplink | undefined;
   now(): number;
+  hasOtherMachines(): boolean;
   /** Its `write` throws if the mail is not safely on the disk. */
   slot: Slot<Mail>;
   changed(): void;
@@ -39,6 +41,8 @@ export class Mailbox {
   private readonly posted = new Set<string>();
   /** Messages to a branch. The relay keeps them, for whichever machine has a session there first. */
   private offered: Message[] = [];
+  /** Messages that the relay gives to another of the member's machines once this one is away. */
+  private lent: Message[] = [];
   private readonly receiptsDue = new Map<string, Outcome>();
 
   constructor(private readonly parts: MailboxParts) {
@@ -50,7 +54,7 @@ export class Mailbox {
   }
 
   get waiting(): readonly Message[] {
-    return [...this.mail.waiting, ...this.offered];
+    return [...this.mail.waiting, ...this.lent, ...this.offered];
   }
 
   /** Throws if the message is not accepted. Resolves when the relay has answered, or cannot. */
@@ -71,7 +75,8 @@ export class Mailbox {
   /** A message from the relay, with its time already on this machine's clock. */
   receive(message: Message): void {
     if (this.answerIfHandled(message) || this.waiting.some(({ id }) => id === message.id)) return;
-    this.commit({ waiting: [...this.mail.waiting, message] });
+    if (isForMember(message) && this.parts.hasOtherMachines()) this.lent.push(message);
+    else this.commit({ waiting: [...this.mail.waiting, message] });
   }
 
   offer(messages: Message[]): void {
@@ -84,6 +89,7 @@ export class Mailbox {
     const isSentHere = ({ draft }: Outgoing): boolean => draft.id === id && this.staysHere(draft);
     if (!outgoing.some(isSentHere)) this.receiptsDue.set(id, outcome);
     this.offered = this.offered.filter((message) => message.id !== id);
+    this.lent = this.lent.filter((message) => message.id !== id);
     this.mail = {
       outgoing: outgoing.map((sent) => (isSentHere(sent) ? { ...sent, state: outcome } : sent)),
       waiting: this.mail.waiting.filter((message) => message.id !== id),
@@ -105,6 +111,7 @@ export class Mailbox {
   disconnected(): void {
     this.posted.clear();
     this.offered = [];
+    this.lent = [];
   }
 
   /** Sends the relay whatever it has not acknowledged on this connection. */
@@ -123,6 +130,7 @@ export class Mailbox {
   expire(): void {
     const isStale = ({ sentAt }: { sentAt: number }): boolean =>
       this.parts.now() - sentAt > TIMING.messageKept;
+    this.lent = this.lent.filter((message) => !isStale(message));
     if (this.mail.waiting.some(isStale)) {
       this.commit({ waiting: this.mail.waiting.filter((message) => !isStale(message)) });
     }

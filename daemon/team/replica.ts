@@ -2,7 +2,7 @@
 import type { HolderPatch, PresenceUpdate } from '../../shared/presence.js';
 import type { Claim, Member, RelayFrame } from '../../shared/protocol.js';
 import type { ReadFrame } from '../../shared/read-frame.js';
-import { isLive, Roster, type RosterChange } from '../../shared/roster.js';
+import { isLive, Roster, type RosterChange, type RosterEntry } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { TIMING } from '../../shared/timing.js';
 import { shiftClaim, shiftUpdate } from './relay-time.js';
@@ -25,6 +25,9 @@ export class Replica {
   recommended: string | undefined;
   /** Why the relay can keep no claim or message just now. */
   storeProblem: Problem | undefined;
+  /** While the relay is out of reach: the sessions that were live on other machines, and when. */
+  lastSeen: { at: number; sessions: RosterEntry[] } | undefined;
+  private isSynced = false;
   private readonly online = new Set<string>();
   private readonly names = new Map<string, Whereabouts>();
   private readonly leftAt = new Map<string, number>();
@@ -113,6 +116,8 @@ export class Replica {
         return [];
       case 'synced':
         for (const machine of this.unmentioned) this.roster.drop(machine);
+        this.isSynced = true;
+        this.lastSeen = undefined;
         return [];
       case 'presence':
         return this.applyPresence(frame, offset, now).filter(
@@ -139,6 +144,16 @@ export class Replica {
   /** Without a relay nobody else is known to be live. Their work and their claims stay. */
   loseSight(now: number): void {
     this.storeProblem = undefined;
+    if (this.isSynced) {
+      const live = [...this.online].flatMap((id) => this.roster.ofMachine(id)).filter(isLive);
+      // The roster changes its entries in place, and a prompt could no longer be withdrawn.
+      const sessions = live.map((entry) => ({
+        ...entry,
+        info: { ...entry.info, prompt: undefined },
+      }));
+      this.lastSeen = { at: now, sessions };
+    }
+    this.isSynced = false;
     for (const machine of [...this.online]) {
       this.setOffline(machine, now);
       this.keepAsLastSeen(machine);

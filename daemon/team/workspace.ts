@@ -102,7 +102,11 @@ export class Workspace {
       listChanged: events.claimsChanged,
       lost: events.claimsLost,
     });
-    this.mailbox = new Mailbox({ ...common, slot: slots.mail });
+    const hasOtherMachines = (): boolean =>
+      this.replica.members.some(
+        ({ name, machines }) => name === self.member && machines.length > 1,
+      );
+    this.mailbox = new Mailbox({ ...common, hasOtherMachines, slot: slots.mail });
     this.removals = new Removals(slots.removals.read() ?? [], () =>
       this.insist('removals', () => slots.removals.write(this.removals.all)),
     );

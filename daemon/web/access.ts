@@ -26,10 +26,12 @@ function matches(given: string | undefined, expected: string): boolean {
 
 /**
  * Who may use the page. Once the daemon has gone, anyone can listen on its port and get all that a
- * browser holds for the page. So nothing here is stored, or outlives the daemon.
+ * browser holds for the page. So the credentials are not stored, and end with the daemon.
  */
 export class Access {
   readonly credentials: Credentials = { cookie: randomText(), key: randomText() };
+  /** Given only for a token, and of no use while this daemon runs. */
+  readonly reconnectKey = randomBytes(32).toString('base64');
   private readonly tokens = new Map<string, { expiry: number; used: boolean }>();
 
   issueToken(now: number): string {

@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { type Method, paramSchemas } from '../../shared/local-api.js';
+import { type Method, type PagePlace, paramSchemas } from '../../shared/local-api.js';
 
 /** Any call may name a repository and a worktree, and ask for an answer without a rescan. */
-function taking<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<object> {
+function taking<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<PagePlace> {
   const { repository, worktree, cached } = paramSchemas.status.shape;
-  return z.strictObject({ repository, worktree, cached, ...shape });
+  return z.strictObject({ repository, worktree, cached, ...shape }) as z.ZodType<PagePlace>;
 }
+
+export const placeSchema = taking({});
 
 /** All that the page may ask. It names no directory and speaks for no agent's session. */
 export const PAGE_METHODS = {
@@ -17,7 +19,7 @@ export const PAGE_METHODS = {
   send: taking({ to: z.string(), text: z.string() }),
   sent: taking({}),
   config: taking({ key: z.literal('mode').optional(), value: z.string().optional() }),
-  mute: taking({ target: z.string().optional() }),
+  mute: taking({ target: z.string() }),
   why: taking({ path: z.string() }),
   accept: taking({ path: z.string(), undo: z.boolean().optional() }),
   plan: taking({}),

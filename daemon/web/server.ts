@@ -1,4 +1,5 @@
 /** Serves the app on loopback. Its files hold no data, and every call needs credentials. */
+
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
@@ -8,12 +9,18 @@ import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
 import type { Call, PagePlace } from '../../shared/local-api.js';
 import { DIST } from '../../shared/node/install.js';
+import type { SignedIn } from '../../shared/page-api.js';
 import { MINUTE } from '../../shared/timing.js';
 import type { Clock } from '../platform/clock.js';
+import type { StateFiles } from '../platform/state-files.js';
 import { Access, TOKEN_LIFETIME, type TokenFault } from './access.js';
 import { Refusal, readBody, readCookie, sendJson } from './http.js';
 import { listenOnLoopback, newHostName } from './loopback.js';
-import { isPageMethod, PAGE_METHODS } from './methods.js';
+import { isPageMethod, PAGE_METHODS, placeSchema } from './methods.js';
+import type { OpenTabs } from './open-tabs.js';
+import { openTabsFile } from './open-tabs.js';
+import { Reconnections, sealedSchema } from './reconnect.js';
+import { shareOffered } from './share-offered.js';
 
 const API_PATH = '/runi/';
 const NEW_LINK = 'Run `runi app` for a new link.';
@@ -57,25 +64,45 @@ export interface WebOptions {
   call: Call;
   clock: Clock;
   log: Logger;
+  files: StateFiles;
+  /** Those of the last daemon, which ask at its port. */
+  tabs?: OpenTabs;
 }
 
-export async function startWebServer({ call, clock, log }: WebOptions): Promise<WebServer> {
+export async function startWebServer(options: WebOptions): Promise<WebServer> {
+  const { call, clock, log, files, tabs } = options;
   const access = new Access();
   // `dev` looks files up per request, so an upgrade under a running daemon leaves none stale.
   const serveFile = sirv(join(DIST, 'app'), { dev: true, etag: true });
   const hostName = newHostName(process.platform);
-  const { port, servers } = await listenOnLoopback();
+  const { port, servers } = await listenOnLoopback(tabs?.port);
   // A host's ports share their cookies, and a computer may run several daemons.
   const cookieName = `runi-${port}`;
+  const reconnections = new Reconnections(tabs?.key, () => ({
+    hostName,
+    token: access.issueToken(clock.now()),
+  }));
 
-  async function signIn(request: IncomingMessage, response: ServerResponse): Promise<object> {
+  /** The next daemon takes the same port, so only a tab that came by a name of its own may follow. */
+  function reconnectKeyFor({ headers: { host } }: IncomingMessage): string | undefined {
+    if (!host?.startsWith('runi-')) return undefined;
+    try {
+      openTabsFile(files).write({ port, key: access.reconnectKey });
+      return access.reconnectKey;
+    } catch (error) {
+      log.warn({ err: error }, 'The app’s tabs will not follow a restart');
+      return undefined;
+    }
+  }
+
+  async function signIn(request: IncomingMessage, response: ServerResponse): Promise<SignedIn> {
     const { token } = await readBody(request, z.object({ token: z.string() }));
     const fault = access.redeem(token, clock.now());
     if (fault) throw new Refusal(401, TOKEN_FAULTS[fault], NEW_LINK);
     const attributes = `Path=${API_PATH}; HttpOnly; SameSite=Strict`;
     const { cookie, key } = access.credentials;
     response.setHeader('set-cookie', `${cookieName}=${cookie}; ${attributes}`);
-    return { key };
+    return { key, reconnectKey: reconnectKeyFor(request) };
   }
 
   async function forward(method: string, request: IncomingMessage): Promise<object> {
@@ -84,8 +111,20 @@ export async function startWebServer({ call, clock, log }: WebOptions): Promise<
     if (!access.admits({ cookie, key })) {
       throw new Refusal(401, 'This browser is not signed in.', NEW_LINK);
     }
+    if (method === 'share-offered') return shareOffered(call, await readBody(request, placeSchema));
     if (!isPageMethod(method)) throw new Refusal(404, 'The page has no such method.');
     return call(method, await readBody<object>(request, PAGE_METHODS[method]));
+  }
+
+  async function answer(
+    method: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<object> {
+    if (method === 'sign-in') return signIn(request, response);
+    if (method === 'reconnect')
+      return reconnections.answer((await readBody(request, sealedSchema)).sealed);
+    return forward(method, request);
   }
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -102,9 +141,7 @@ export async function startWebServer({ call, clock, log }: WebOptions): Promise<
     if (request.method !== 'POST' || !url.startsWith(API_PATH)) {
       throw new Refusal(405, `A call is a POST under ${API_PATH}.`);
     }
-    const method = url.slice(API_PATH.length);
-    const result = method === 'sign-in' ? signIn(request, response) : forward(method, request);
-    sendJson(response, 200, await result);
+    sendJson(response, 200, await answer(url.slice(API_PATH.length), request, response));
   }
 
   function fail(response: ServerResponse, error: unknown): void {

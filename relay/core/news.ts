@@ -84,7 +84,7 @@ export class News {
   private tellOfMessage(before: Row<'messages'> | undefined, message: Row<'messages'>): void {
     const { id, state, assignedTo, from } = message;
     if (state !== 'waiting') this.attendance.sendTo(from.machine, { type: 'receipt', id, state });
-    else if (assignedTo && !before?.assignedTo) {
+    else if (assignedTo && assignedTo !== before?.assignedTo) {
       this.attendance.sendTo(assignedTo, messageFrame(message));
     }
   }

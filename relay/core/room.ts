@@ -6,7 +6,7 @@ import { copied, replaced, revoked, TryLater } from '../errors.js';
 import { RELAY_TIMING } from '../limits.js';
 import { expireClaims } from '../rules/claims.js';
 import { join } from '../rules/invites.js';
-import { assignMessages, unassignedMessages } from '../rules/messages.js';
+import { assignMessages, messagesToAssign } from '../rules/messages.js';
 import { type Circumstances, decideRequest } from '../rules/requests.js';
 import { recordSignIn, signOutAbandoned } from '../rules/sign-ins.js';
 import { sweep } from '../rules/sweep.js';
@@ -146,10 +146,11 @@ export class Room {
     if (signIn === undefined) return;
     const shared = this.roster.publish(machine, signIn, update);
     this.peers?.announcePresence(machine, shared);
-    if (unassignedMessages(this.state, member).length === 0) return;
+    const { circumstances } = this;
+    if (messagesToAssign(this.state, member, circumstances.isConnected).length === 0) return;
     // On a failure the messages go on waiting, and the next tick tries again.
     await this.ledger
-      .transact((edit) => assignMessages(edit, member, this.circumstances.liveHolders))
+      .transact((edit) => assignMessages(edit, member, circumstances))
       .catch(() => {});
   }
 
@@ -192,14 +193,15 @@ export class Room {
   /** Writes what is due, which also catches up with whatever else was written. */
   async keepHouse(): Promise<void> {
     await this.writeDown();
-    const { absence, liveHolders } = this.circumstances;
+    const { circumstances } = this;
     await this.ledger.transact((edit) => {
       expireClaims(edit);
-      for (const member of this.state.members.all.keys()) assignMessages(edit, member, liveHolders);
+      for (const member of this.state.members.all.keys())
+        assignMessages(edit, member, circumstances);
     });
     if (this.context.now() - this.sweptAt < RELAY_TIMING.sweep) return;
     await this.ledger.transact((edit) => signOutAbandoned(edit, this.context.id));
-    await this.ledger.transact((edit) => sweep(edit, absence));
+    await this.ledger.transact((edit) => sweep(edit, circumstances.absence));
     this.sweptAt = this.context.now();
   }
 
@@ -216,6 +218,7 @@ export class Room {
     return {
       workspaceName: this.state.workspace.get('self')?.name ?? '',
       absence: (machine) => this.attendance.absence(machine),
+      isConnected: (machine) => this.attendance.isConnected(machine),
       liveHolders: (machine) => this.roster.liveHolders(machine),
     };
   }

@@ -79,6 +79,23 @@ describe.each(STORES)('messages in %s', (kind) => {
     await expect.poll(() => inbox(bo.daemon)).toEqual(['second']);
   });
 
+  it('moves a member’s message off a machine that is away, and no session’s', async () => {
+    const { rig, ana, bo } = await useTeam(kind);
+    await send(ana.daemon, 'member');
+    await send(ana.daemon, 'session', { member: 'bo', machine: bo.id, session: 'l' });
+    const desktop = await rig.member('bo');
+    desktop.daemon.publish(changed(holder('d', ['d'])));
+    await rig.tick();
+    expect(inbox(desktop.daemon)).toEqual([]);
+
+    bo.daemon.close();
+    await desktop.daemon.next('offline');
+    await rig.tick();
+    await expect.poll(() => inbox(desktop.daemon)).toEqual(['member']);
+    const back = await rig.connect(bo.token);
+    await expect.poll(() => inbox(back)).toEqual(['session']);
+  });
+
   it('limits new messages by rate and by how many wait', async () => {
     const { rig, ana } = await useTeam(kind);
     for (let n = 0; n < LIMITS.waitingMessagesPerMember; n++) {

@@ -1,5 +1,6 @@
 import { RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
+import { isForMember } from '../../shared/message-address.js';
 import type { HolderInfo } from '../../shared/presence.js';
 import type { MessageDraft, MessageState } from '../../shared/protocol.js';
 import { MINUTE } from '../../shared/timing.js';
@@ -11,6 +12,11 @@ type StoredMessage = Row<'messages'>;
 
 /** A machine's holders while it is online, and otherwise none. */
 export type LiveHolders = (machine: string) => HolderInfo[];
+
+export interface Machines {
+  liveHolders: LiveHolders;
+  isConnected(machine: string): boolean;
+}
 
 export function send(
   edit: Edit,
@@ -92,15 +98,22 @@ function chooseMachine(
   return latest?.machine;
 }
 
-export function unassignedMessages(state: Workspace, member: string): StoredMessage[] {
-  const waiting = [...state.messages.by('waitingFor', member).values()];
-  return waiting.filter(({ assignedTo }) => assignedTo === undefined);
+/** Those that no machine has, and those for the member that an absent machine was to deliver. */
+export function messagesToAssign(
+  state: Workspace,
+  member: string,
+  isConnected: Machines['isConnected'],
+): StoredMessage[] {
+  return [...state.messages.by('waitingFor', member).values()].filter(
+    (message) => isForMember(message) && !(message.assignedTo && isConnected(message.assignedTo)),
+  );
 }
 
-export function assignMessages(edit: Edit, member: string, liveHolders: LiveHolders): void {
-  for (const message of unassignedMessages(edit.state, member)) {
-    const assignedTo = chooseMachine(edit.state, message, liveHolders);
-    if (assignedTo) edit.put('messages', message.id, { ...message, assignedTo });
+export function assignMessages(edit: Edit, member: string, machines: Machines): void {
+  for (const message of messagesToAssign(edit.state, member, machines.isConnected)) {
+    const assignedTo = chooseMachine(edit.state, message, machines.liveHolders);
+    if (assignedTo && assignedTo !== message.assignedTo)
+      edit.put('messages', message.id, { ...message, assignedTo });
   }
 }
 
@@ -108,8 +121,9 @@ export function assignMessages(edit: Edit, member: string, liveHolders: LiveHold
 export function acceptReceipt(edit: Edit, caller: Caller, id: string, state: MessageState): void {
   const message = edit.state.messages.get(id);
   if (message?.state !== 'waiting') return;
+  const hasHadIt = isForMember(message) && message.to.member === caller.member;
   // One machine cannot decline for all the others.
-  const isTaken = message.assignedTo === ANY_MACHINE && state === 'delivered';
+  const isTaken = state === 'delivered' && (hasHadIt || message.assignedTo === ANY_MACHINE);
   if (isTaken || message.assignedTo === caller.machine) settle(edit, message, state);
 }
 

@@ -9,16 +9,15 @@ import {
   requireAdmin,
   revokeMachine,
 } from './members.js';
-import { acceptReceipt, type LiveHolders, send } from './messages.js';
+import { acceptReceipt, type Machines, send } from './messages.js';
 import { track, untrack } from './repositories.js';
 import { describeMachine } from './sign-ins.js';
 import type { Caller, Edit } from './workspace.js';
 
 /** What the rules need to know beyond the records. */
-export interface Circumstances {
+export interface Circumstances extends Machines {
   workspaceName: string;
   absence(machine: string): number;
-  liveHolders: LiveHolders;
 }
 
 export function decideRequest(

@@ -48,6 +48,7 @@ export class Simulation {
   private readonly machines: SimulatedMachine[] = [];
   /** Message ids, with the member that each is for. */
   private readonly accepted = new Map<string, string>();
+  private readonly movable = new Set<string>();
   private sleepers: { until: number; wake(): void }[] = [];
   private readonly relayCount: number;
 
@@ -194,6 +195,7 @@ export class Simulation {
       throw error;
     }
     this.accepted.set(id, member);
+    if (!to.machine) this.movable.add(id);
     this.tally.messages++;
   }
 
@@ -267,7 +269,10 @@ export class Simulation {
         assert(!clash, `${a.pattern} and ${b.pattern} are both confirmed`);
       }
     }
-    const told = this.machines.flatMap((machine) => machine.told);
+    // One for a member moves on from a machine that goes away, whose receipt may have been lost.
+    const told = this.machines.flatMap((machine) =>
+      machine.told.map((id) => (this.movable.has(id) ? `${machine.id} ${id}` : id)),
+    );
     assert.equal(new Set(told).size, told.length, 'a message was told twice');
     for (const { leaks } of this.machines)
       assert.equal(leaks.length, 0, `an ignored path was sent: ${leaks[0]}`);

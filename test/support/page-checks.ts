@@ -52,3 +52,17 @@ export function layoutFaults(tab: Tab): Promise<string[]> {
     return found;
   })()`);
 }
+
+/** Whatever is drawn in green, outside a part that is turned grey. */
+export function greenParts(tab: Tab): Promise<string[]> {
+  return tab.run(`[...document.querySelectorAll('body *')].filter((element) => {
+    for (let above = element; above; above = above.parentElement) {
+      if (getComputedStyle(above).filter === 'grayscale(1)') return false;
+    }
+    const styles = [getComputedStyle(element), getComputedStyle(element, '::before')];
+    return styles.flatMap(({ color, backgroundColor }) => [color, backgroundColor]).some((colour) => {
+      const [red, green, blue] = colour.match(/[\\d.]+/g).map(Number);
+      return green > red + 30 && green > blue + 5;
+    });
+  }).map((element) => element.outerHTML)`);
+}

@@ -1,7 +1,9 @@
 /** Small statuses for the tests of the page's rules. The reader is bo. */
-import { type Finding, listFindings } from '../../app/src/rules/findings.js';
+
 import type { OverlapKind } from '../../shared/overlap-kinds.js';
 import type { MemberStatus, OverlapStatus, SessionStatus } from '../../shared/status.js';
+import { type Listed, listFindings } from '../../shared/status-rows.js';
+import { sampleStatus } from './sample-status.js';
 
 const TIME = '2026-01-01T00:00:00.000Z';
 
@@ -38,8 +40,8 @@ export function finding(
   path: string,
   kind: OverlapKind,
   rest: Partial<OverlapStatus> = {},
-): Finding {
+): Listed {
   const sessions = ['ana', 'bo', 'cy'].map((name) => session(name, `${name}-work`));
   const overlaps = [{ path, kind, sessions: ['ana1', 'bo1'], ...rest }];
-  return listFindings({ sessions, overlaps, forecast: [] })[0] as Finding;
+  return listFindings(sampleStatus({ sessions, overlaps }))[0] as Listed;
 }

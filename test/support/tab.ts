@@ -1,6 +1,7 @@
 /** A browser's tab, used as a person uses it. What runs in the page is given as text. */
 import type { Browser, BrowserContext, KeyInput, Page } from 'puppeteer-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import type { Call } from '../../shared/local-api.js';
 import { MINUTE } from '../../shared/timing.js';
 import { type BrowserName, launchBrowser } from './browser.js';
 import { World } from './world.js';
@@ -42,6 +43,12 @@ export class Tab {
     });
   }
 
+  /** The page of a worktree. */
+  async visitApp({ call }: { call: Call }, cwd: string, width = 1280): Promise<void> {
+    await this.resize(width);
+    await this.visit((await call('app', { cwd })).url);
+  }
+
   polled(expression: string): Poll {
     return expect.poll(() => this.run(expression));
   }
@@ -78,6 +85,20 @@ export class Tab {
       `control.focus(); return control.type === 'radio' ? ' ' : 'Enter';`,
     );
     await this.press(key);
+  }
+
+  /** The second click waits for `between`, as for a page that has answered the first. */
+  async doubleClick(name: string, between: () => Promise<unknown>): Promise<void> {
+    const { x, y } = await this.withControl<{ x: number; y: number }>(
+      name,
+      `control.scrollIntoView({ block: 'center' });
+      const { right, top } = control.getBoundingClientRect();
+      return { x: right - 10, y: top + 10 };`,
+    );
+    await this.page.mouse.click(x, y);
+    await between();
+    await this.page.mouse.down({ clickCount: 2 } as object);
+    await this.page.mouse.up({ clickCount: 2 } as object);
   }
 
   /** Gives a field or a picker its value. */

@@ -2,7 +2,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Method, Params, Results } from '../../../shared/local-api.js';
 import { SECOND } from '../../../shared/timing.js';
-import { call } from './api.js';
+import { call, followRestart } from './api.js';
 
 /** How long the daemon holds a poll, and how long its silence may last before the page is stale. */
 const HOLD = 2 * SECOND;
@@ -67,6 +67,8 @@ async function follow(signal: AbortSignal, report: (failure?: Error) => void): P
       loss.abort();
       loss = new AbortController();
       report(error as Error);
+      // It fails for as long as no new daemon runs, and the page has said that already.
+      await followRestart(AbortSignal.timeout(HOLD)).catch(() => {});
       await pause(RETRY_PAUSE);
     }
   }

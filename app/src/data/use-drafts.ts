@@ -1,5 +1,6 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { act } from './connection.js';
+import { DRAFTS_ITEM } from './stored.js';
 import type { Place } from './use-live.js';
 
 interface Draft {
@@ -19,11 +20,28 @@ export interface Drafts {
 
 const BLANK: Draft = { text: '' };
 
-/** One draft for each recipient. They outlive the dialog, and so does a send that is under way. */
+interface Stored {
+  to: string;
+  texts: [recipient: string, text: string][];
+}
+
+function readStored(): Stored {
+  return JSON.parse(sessionStorage.getItem(DRAFTS_ITEM) ?? 'null') ?? { to: '', texts: [] };
+}
+
+/** One draft for each recipient. They last as long as the tab, and a send outlives the dialog. */
 export function useDrafts(): Drafts {
-  const [to, setTo] = useState('');
-  const [drafts, setDrafts] = useState(new Map<string, Draft>());
+  const [stored] = useState(readStored);
+  const [to, setTo] = useState(stored.to);
+  const [drafts, setDrafts] = useState(
+    () => new Map(stored.texts.map(([recipient, text]): [string, Draft] => [recipient, { text }])),
+  );
   const draft = drafts.get(to) ?? BLANK;
+  useLayoutEffect(() => {
+    const unsent = [...drafts].filter(([, { text, sending }]) => text && !sending);
+    const next: Stored = { to, texts: unsent.map(([recipient, { text }]) => [recipient, text]) };
+    sessionStorage.setItem(DRAFTS_ITEM, JSON.stringify(next));
+  }, [to, drafts]);
 
   function store(recipient: string, next: Draft): void {
     setDrafts((last) => new Map(last).set(recipient, next));

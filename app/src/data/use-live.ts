@@ -1,9 +1,9 @@
 import { useEffect, useMemo } from 'preact/hooks';
 import type { RepositorySummary, Results } from '../../../shared/local-api.js';
 import type { Status } from '../../../shared/status.js';
-import { type Finding, listFindings } from '../rules/findings.js';
+import { type Listed, listFindings } from '../../../shared/status-rows.js';
+import { asLastSeen } from '../rules/last-seen.js';
 import type { Route } from '../rules/route.js';
-import { worstFirst } from '../rules/severity.js';
 import { useConnection } from './connection.js';
 import { useAnswer } from './use-answer.js';
 import { navigate } from './use-route.js';
@@ -21,8 +21,7 @@ export interface Scene {
   /** The names of the workspaces that this machine is in. */
   workspaces: string[];
   status: Status;
-  /** Worst first. */
-  findings: Finding[];
+  findings: Listed[];
 }
 
 export interface Live {
@@ -34,8 +33,10 @@ export interface Live {
   failure?: Error;
 }
 
-function choose(all: RepositorySummary[], id: string | undefined): RepositorySummary | undefined {
-  if (id) return all.find((repository) => repository.id === id);
+function choose(all: RepositorySummary[], route: Route): RepositorySummary | undefined {
+  // A repository gets another id when it is shared, and its worktrees keep theirs.
+  const around = all.find(({ checkouts }) => checkouts.some(({ id }) => id === route.worktree));
+  if (route.repository) return around ?? all.find(({ id }) => id === route.repository);
   return all.find(({ worktrees }) => worktrees.length > 0) ?? all[0];
 }
 
@@ -43,13 +44,14 @@ export function useLive(route: Route, whileHidden: boolean): Live {
   const disconnected = useConnection(whileHidden);
   const repos = useAnswer('repos', {});
   const tracked = repos.value;
-  const repository = choose(tracked?.repositories ?? [], route.repository);
+  const repository = choose(tracked?.repositories ?? [], route);
   // The shortest path is the clone's own, as a rule, which outlasts the agents' worktrees.
   const checkouts = repository?.checkouts.toSorted((a, b) => a.root.length - b.root.length);
-  const worktree = route.worktree ?? checkouts?.[0]?.id;
+  const worktree = (checkouts?.find(({ id }) => id === route.worktree) ?? checkouts?.[0])?.id;
   const place = repository && { repository: repository.id, worktree };
-  const { value: status, failure } = useAnswer('status', place);
-  const findings = useMemo(() => (status ? worstFirst(listFindings(status)) : []), [status]);
+  const { value, failure } = useAnswer('status', place);
+  const status = useMemo(() => value && asLastSeen(value), [value]);
+  const findings = useMemo(() => (status ? listFindings(status) : []), [status]);
 
   // The address names what was picked by default, so that a copied link keeps it.
   useEffect(() => {

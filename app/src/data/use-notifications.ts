@@ -1,7 +1,9 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { RuniError } from '../../../shared/errors.js';
+import { compareFindings } from '../../../shared/finding.js';
+import type { Listed } from '../../../shared/status-rows.js';
 import { inert } from '../../../shared/text.js';
-import type { Finding } from '../rules/findings.js';
+import { keyOf } from '../rules/findings.js';
 import { isUrgent, KIND_LABELS } from '../rules/severity.js';
 import { describeSide } from '../rules/sides.js';
 import type { Scene } from './use-live.js';
@@ -32,8 +34,9 @@ export function useNotificationSwitch(): NotificationSwitch {
   return { on: wanted && notifications?.permission === 'granted', turn, failure };
 }
 
-function announce(finding: Finding, others: number): void {
-  const { key, kind, path, sides } = finding;
+function announce(finding: Listed, others: number): void {
+  const { kind, path, sides } = finding;
+  const key = keyOf(finding);
   const title = `${KIND_LABELS[kind]}: ${inert(path)}${others > 0 ? ` and ${others} more` : ''}`;
   const body = sides.map((side) => describeSide(side, sides)).join(' and ');
   // With one tag, several tabs raise one notification between them.
@@ -45,13 +48,13 @@ function announce(finding: Finding, others: number): void {
 
 /** Announces each urgent finding of the reader's once, unless it stood when the page first looked. */
 export function useAnnouncements(scene: Scene | undefined, on: boolean): void {
-  const seen = useRef<{ place: string; ids: Set<string> }>(undefined);
+  const seen = useRef<{ place: string; ids: Set<Listed['id']> }>(undefined);
   useEffect(() => {
     if (!scene) return;
     const place = JSON.stringify(scene.place);
-    const own = scene.findings.filter(
-      (finding) => isUrgent(finding) && finding.sides.some((side) => side.own),
-    );
+    const own = scene.findings
+      .filter((finding) => isUrgent(finding) && finding.sides.some((side) => side.own))
+      .sort(compareFindings);
     const known = seen.current?.place === place ? seen.current.ids : undefined;
     const [first, ...rest] = own.filter(({ id }) => known && !known.has(id));
     if (first && on) announce(first, rest.length);

@@ -25,7 +25,7 @@ function Recipients({ scene, chosen }: { scene: Scene; chosen: string }): VNode 
     ({ branch }) => branch ?? [],
   );
   const groups: Record<string, Option[]> = {
-    Members: listMembers(status).map(({ name, own }) => [name, own ? `${name} (you)` : name]),
+    Members: listMembers(status).map(({ name, own }) => [name, own ? 'Your next session' : name]),
     Sessions: sessions.map(({ id, member, agent, branch }) => [
       id,
       `${member}’s ${agent} on ${inert(branch ?? 'detached HEAD')} (${id})`,
@@ -39,7 +39,7 @@ function Recipients({ scene, chosen }: { scene: Scene; chosen: string }): VNode 
   return (
     <>
       <option value="">Choose a member, a session or a branch</option>
-      {chosen && !isListed && <option value={chosen}>{inert(chosen)} (gone)</option>}
+      {chosen && !isListed && <option value={chosen}>{inert(chosen)} (out of sight)</option>}
       {Object.entries(groups).map(([title, options]) => (
         <optgroup key={title} label={title}>
           {options.map(([value, label]) => (

@@ -5,7 +5,7 @@ import { SETTINGS, type Settings } from '../../../shared/settings.js';
 import { act } from '../data/connection.js';
 import { useAnswer } from '../data/use-answer.js';
 import type { NotificationSwitch } from '../data/use-notifications.js';
-import { Failure, Problems } from '../ui/blocks.js';
+import { Failure, Notice } from '../ui/blocks.js';
 import { Switch } from '../ui/switch.js';
 
 const MODES: Record<Settings['mode'], { title: string; text: string }> = {
@@ -51,7 +51,9 @@ function Mode(): VNode {
           The hooks of {changed.join(', ')} have changed. Restart a session that is running.
         </p>
       )}
-      <Problems problems={outcome.hooks?.problems ?? []} />
+      {outcome.hooks?.problems.map(({ message, fix }) => (
+        <Notice key={message} tone="warning" message={message} fix={fix} />
+      ))}
       <Failure error={outcome.failure ?? settings.failure} />
     </div>
   );

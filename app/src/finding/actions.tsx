@@ -1,67 +1,92 @@
 import type { VNode } from 'preact';
+import { uniqueBy } from '../../../shared/collections.js';
+import { isMinor } from '../../../shared/finding.js';
+import type { Listed } from '../../../shared/status-rows.js';
 import { inert } from '../../../shared/text.js';
-import { useAction, useAnswer } from '../data/use-answer.js';
-import type { Place } from '../data/use-live.js';
-import { type Finding, mutesOn, pathOn } from '../rules/findings.js';
-import { recipientOf, shortName } from '../rules/sides.js';
+import type { WhyOther } from '../../../shared/why.js';
+import { type Action, useAction } from '../data/use-answer.js';
+import type { Place, Scene } from '../data/use-live.js';
+import { nearSide, pathOn } from '../rules/findings.js';
+import { shortestEnds } from '../rules/repositories.js';
+import { describeSide, recipientOf, shortName } from '../rules/sides.js';
 import { Failure } from '../ui/blocks.js';
+import { Button } from '../ui/button.js';
 import { CopyButton } from '../ui/copy-button.js';
-import { Link } from '../ui/link.js';
 import type { Compose } from '../ui/people.js';
 
 interface ActionsProps {
-  place: Place;
-  finding: Finding;
-  /** The side that is on this machine, or -1. */
-  near: number;
+  scene: Scene;
+  finding: Listed;
+  /** For each side, the finding as `runi why` gives it in that side's worktree. */
+  standings: (WhyOther | undefined)[];
   compose: Compose;
 }
 
-function Button({ label, onClick }: { label: string; onClick: () => void }): VNode {
+/** A worktree of this machine that is a side of the finding. */
+interface Party {
+  place: Place;
+  name: string;
+  path: string;
+  standing: WhyOther;
+}
+
+function partiesTo({ scene, finding, standings }: ActionsProps): Party[] {
+  const { checkouts } = scene.repository;
+  const names = shortestEnds(checkouts.map(({ root }) => root));
+  const parties = finding.sides.flatMap(({ checkout }, index) => {
+    const name = names[checkouts.findIndex(({ id }) => id === checkout)];
+    const standing = standings[index];
+    if (!name || !standing) return [];
+    const place = { ...scene.place, worktree: checkout };
+    return { place, name: inert(name), path: `./${pathOn(finding, index)}`, standing };
+  });
+  return uniqueBy(parties, ({ place }) => place.worktree);
+}
+
+function Choices({ party, run }: { party: Party; run: Action['run'] }): VNode {
+  const { place, name, path, standing } = party;
+  const { accepted, failsCheck, mutedBy: [mute] = [] } = standing;
+  const ofMute = mute ? 'Its agents are not told of this.' : 'Mute keeps the file from its agents.';
+  const ofAccept = accepted
+    ? 'Its check passes until this gets worse.'
+    : 'Accept lets its check pass.';
   return (
-    <button type="button" class="button" onClick={onClick}>
-      {label}
-    </button>
+    <div class="form-foot">
+      <p class="note">
+        <strong>Worktree {name}.</strong> {failsCheck && ofAccept} {ofMute}
+      </p>
+      {failsCheck && (
+        <Button
+          label={`${accepted ? 'Undo accept' : 'Accept'} in ${name}`}
+          onClick={() => run('accept', { ...place, path, undo: accepted })}
+        />
+      )}
+      <Button
+        label={`${mute ? `Unmute ${inert(mute.replace(/^\.\//, ''), 40)}` : 'Mute'} in ${name}`}
+        onClick={() => run(mute ? 'unmute' : 'mute', { ...place, target: mute ?? path })}
+      />
+    </div>
   );
 }
 
-export function Actions({ place, finding, near, compose }: ActionsProps): VNode {
-  const { sides, accepted, muted } = finding;
+export function Actions(props: ActionsProps): VNode {
+  const { finding, compose } = props;
+  const { sides } = finding;
   const { run, failure } = useAction();
-  const mutes = useAnswer('mute', muted ? place : undefined).value;
-  const [mutedBy] = mutes ? mutesOn(finding, mutes) : [];
-  const nearSide = sides[near];
-  const isHere = nearSide !== undefined && nearSide.checkout === place.worktree;
-  // Without the dot, a path could be taken for a session's id.
-  const path = `./${pathOn(finding, near)}`;
-  const recipients = sides.length > 2 ? [] : sides.filter((side) => side !== nearSide);
+  const parties = isMinor(finding) ? [] : partiesTo(props);
+  const near = nearSide(finding);
+  const recipients = sides.length > 2 ? [] : sides.filter((_, index) => index !== near);
 
   return (
     <div class="dialog-part finding-actions">
       <Failure error={failure} />
+      {parties.map((party) => (
+        <Choices key={party.place.worktree} party={party} run={run} />
+      ))}
       <div class="form-foot">
-        <p class="note">
-          {isHere && 'Accept: known, so it fails no check until it gets worse. '}
-          Mute: this worktree’s agents are not told of the file.
-        </p>
-        {nearSide && !isHere && (
-          <Link to={{ worktree: nearSide.checkout }} class="button">
-            Switch to {inert(nearSide.worktree ?? 'its worktree')} to accept
-          </Link>
-        )}
-        {isHere && (
-          <Button
-            label={accepted ? 'Undo accept' : 'Accept'}
-            onClick={() => run('accept', { ...place, path, undo: accepted })}
-          />
-        )}
-        <Button
-          label={mutedBy ? `Unmute ${inert(mutedBy, 40)}` : 'Mute'}
-          onClick={() => run(mutedBy ? 'unmute' : 'mute', { ...place, target: mutedBy ?? path })}
-        />
         {recipients.map((side, index) => {
           const to = recipientOf(side);
-          const label = `Message ${shortName(side, sides)}`;
+          const label = `Message ${side.own ? describeSide(side, sides) : shortName(side, sides)}`;
           return to && <Button key={index} label={label} onClick={() => compose(to)} />;
         })}
         <CopyButton label="Copy link" text={location.href} />

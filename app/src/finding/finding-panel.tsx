@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import type { WhyOther } from '../../../shared/why.js';
-import { useAnswer } from '../data/use-answer.js';
-import type { Scene } from '../data/use-live.js';
-import { type Finding, findByKey, nearSide, pathOn } from '../rules/findings.js';
-import { describeSide, type Side } from '../rules/sides.js';
+import type { Listed, ListedSide } from '../../../shared/status-rows.js';
+import type { Why, WhyOther } from '../../../shared/why.js';
+import { type Answer, useAnswer } from '../data/use-answer.js';
+import type { Place, Scene } from '../data/use-live.js';
+import { findByKey, nearSide, pathOn } from '../rules/findings.js';
+import { describeSide } from '../rules/sides.js';
 import { Failure } from '../ui/blocks.js';
 import { usePage } from '../ui/paging.js';
 import type { Compose } from '../ui/people.js';
@@ -17,8 +18,9 @@ interface PanelProps {
   compose: Compose;
 }
 
-type OpenedProps = PanelProps & { finding: Finding };
+type OpenedProps = PanelProps & { finding: Listed };
 
+const CUT = 'The change is too long to show whole.';
 const NO_DIFF: SideChange = { remark: 'No diff to show.' };
 
 function Advice({ other, title }: { other: WhyOther; title: string }): VNode {
@@ -31,34 +33,44 @@ function Advice({ other, title }: { other: WhyOther; title: string }): VNode {
   );
 }
 
-function Opened({ scene: { place }, finding, compose }: OpenedProps): VNode {
-  const { sides, otherPath } = finding;
-  const near = nearSide(finding, place.worktree);
+/** `runi why` in one side's worktree. With no side on this machine, the page's own asks for both. */
+function useWhy(place: Place, finding: Listed, index: number): Answer<Why> {
+  const checkout = finding.sides[index]?.checkout;
+  const isOnlooker = nearSide(finding) < 0 && (index === 0 || finding.otherPath !== undefined);
+  // Without the dot, a path could be taken for a session's id.
+  const question = {
+    ...place,
+    worktree: checkout ?? place.worktree,
+    path: `./${pathOn(finding, index)}`,
+  };
+  return useAnswer('why', checkout || isOnlooker ? question : undefined);
+}
+
+function Opened({ scene, finding, compose }: OpenedProps): VNode {
+  const { sides } = finding;
+  const near = nearSide(finding);
   const reader = sides[near];
-  // With no side on this machine, the page's own worktree asks, as an onlooker.
-  const from = { ...place, worktree: reader?.checkout ?? place.worktree };
-  const first = useAnswer('why', { ...from, path: `./${pathOn(finding, near)}` });
-  const second = useAnswer(
-    'why',
-    otherPath && !reader ? { ...from, path: `./${otherPath}` } : undefined,
+  const answers = [useWhy(scene.place, finding, 0), useWhy(scene.place, finding, 1)];
+  const why = answers[Math.max(0, near)]?.value;
+  const failure = answers.find((answer) => answer.failure)?.failure;
+  const others = answers.flatMap(({ value }) => value?.others ?? []);
+  const standings = answers.map(({ value }) =>
+    value?.others.find(({ id }) => id && id === finding.id),
   );
-  const why = first.value;
-  const failure = first.failure ?? second.failure;
-  const others = [...(why?.others ?? []), ...(second.value?.others ?? [])];
-  const advised = others.find(({ id }) => id === finding.id);
+  const advised = standings[near];
   const { shown, more } = usePage(sides, 2, 50);
 
-  function changeOn(side: Side): SideChange {
+  function changeOn(side: ListedSide): SideChange {
     if (!why) return failure ? {} : { remark: 'Reading the change…' };
-    if (side === reader) return why.diff ? { diff: why.diff } : NO_DIFF;
+    if (side === reader) return why.diff ? { diff: why.diff, remark: why.cut && CUT } : NO_DIFF;
     const other =
       advised ??
       others.find(({ member, branch }) => member === side.member && branch === side.branch);
     if (!other) return NO_DIFF;
     const { diff, baseLines, noDiff, cut, task, state } = other;
-    if (diff !== null) return { diff, remark: cut && 'Only the start is shown.', task, state };
+    if (diff !== null) return { diff, remark: cut && CUT, task, state };
     const remark = baseLines ? `${noDiff} These are the lines that it replaces:` : noDiff;
-    return { diff: baseLines, remark, task, state };
+    return { baseLines, remark, task, state };
   }
 
   return (
@@ -87,7 +99,7 @@ function Opened({ scene: { place }, finding, compose }: OpenedProps): VNode {
         </div>
         {more}
       </div>
-      <Actions place={place} finding={finding} near={near} compose={compose} />
+      <Actions scene={scene} finding={finding} standings={standings} compose={compose} />
     </>
   );
 }

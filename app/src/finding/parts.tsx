@@ -1,14 +1,15 @@
 /** What a finding's row and its dialog both show. */
+
 import type { VNode } from 'preact';
 import { meaningOf, REASON_MEANINGS } from '../../../shared/advice.js';
 import { causeOf, marksOf } from '../../../shared/finding-words.js';
+import type { Listed, ListedSide } from '../../../shared/status-rows.js';
 import { inert } from '../../../shared/text.js';
-import type { Finding } from '../rules/findings.js';
 import { KIND_LABELS, toneOf } from '../rules/severity.js';
-import { distinction, originOf, ownerOf, type Side, shortName } from '../rules/sides.js';
-import { Branch, Path } from '../ui/text.js';
+import { distinction, originOf, ownerOf, shortName } from '../rules/sides.js';
+import { Age, Branch, Path } from '../ui/text.js';
 
-export function KindBadge({ finding }: { finding: Finding }): VNode {
+export function KindBadge({ finding }: { finding: Listed }): VNode {
   return (
     <span class="badge" data-tone={toneOf(finding)}>
       {KIND_LABELS[finding.kind]}
@@ -16,7 +17,7 @@ export function KindBadge({ finding }: { finding: Finding }): VNode {
   );
 }
 
-export function Paths({ finding: { path, otherPath } }: { finding: Finding }): VNode {
+export function Paths({ finding: { path, otherPath } }: { finding: Listed }): VNode {
   return (
     <span class="paths">
       <Path path={path} />
@@ -25,7 +26,17 @@ export function Paths({ finding: { path, otherPath } }: { finding: Finding }): V
   );
 }
 
-export function Explanation({ finding }: { finding: Finding }): VNode {
+/** Why it is grey, if it is. */
+export function marksOn(finding: Listed): string[] {
+  const { generated, muted } = finding;
+  return [
+    ...(generated ? ['generated file'] : []),
+    ...marksOf(finding),
+    ...(muted ? ['muted'] : []),
+  ];
+}
+
+export function Explanation({ finding }: { finding: Listed }): VNode {
   const { reason, sides } = finding;
   const [first = '', second = ''] = sides.slice(0, 2).map((side) => shortName(side, sides));
   const starter = finding.first && sides.find(({ session }) => session === finding.first);
@@ -34,14 +45,22 @@ export function Explanation({ finding }: { finding: Finding }): VNode {
       (reason ? REASON_MEANINGS[reason] : meaningOf(finding)),
     finding.function && `in ${inert(finding.function)}`,
     starter && `${shortName(starter, sides)} started first`,
-    finding.generated && 'generated file',
-    ...marksOf(finding),
-    finding.muted && 'muted',
+    ...marksOn(finding),
   ];
-  return <p class="note">{facts.filter(Boolean).join(' · ')}</p>;
+  return (
+    <p class="note">
+      {facts.filter(Boolean).join(' · ')}
+      {finding.asOf && (
+        <>
+          {' '}
+          · as last seen <Age time={finding.asOf} />
+        </>
+      )}
+    </p>
+  );
 }
 
-export function SideName({ side, sides }: { side: Side; sides: Side[] }): VNode {
+export function SideName({ side, sides }: { side: ListedSide; sides: ListedSide[] }): VNode {
   const extra = distinction(side, sides);
   return (
     <p class="side-name">

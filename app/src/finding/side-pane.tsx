@@ -1,43 +1,29 @@
 import type { VNode } from 'preact';
+import type { Listed, ListedSide } from '../../../shared/status-rows.js';
 import { inert } from '../../../shared/text.js';
-import { diffLines } from '../rules/diff.js';
-import { type Finding, pathOn } from '../rules/findings.js';
-import { describeSide, linesOn, type Side } from '../rules/sides.js';
-import { usePage } from '../ui/paging.js';
+import { pathOn, spansOn } from '../rules/findings.js';
+import { describeSide, linesOn } from '../rules/sides.js';
+import { Output } from '../ui/output.js';
 import { Path, Prose } from '../ui/text.js';
+import { Diff } from './diff.js';
 import { SideName } from './parts.js';
 
 /** What `runi why` has of one side. */
 export interface SideChange {
   diff?: string | null;
+  baseLines?: string;
   /** Why there is no diff, or what stands in its place. */
   remark?: string;
   task?: string;
   state?: string;
 }
 
-function Diff({ diff, label }: { diff: string; label: string }): VNode {
-  const { shown, more } = usePage(diffLines(diff), 300, 1000);
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <section class="diff" tabIndex={0} aria-label={label}>
-      {shown.map(({ kind, number, text }, index) => (
-        <div key={index} class={kind}>
-          <span class="number">{number}</span>
-          <span>{text}</span>
-        </div>
-      ))}
-      {more}
-    </section>
-  );
-}
-
-export function SidePane(props: { finding: Finding; index: number; change: SideChange }): VNode {
+export function SidePane(props: { finding: Listed; index: number; change: SideChange }): VNode {
   const { finding, index, change } = props;
   const { sides } = finding;
-  const side = sides[index] as Side;
+  const side = sides[index] as ListedSide;
   const facts = [linesOn(finding, index), change.state].filter(Boolean).join(' · ');
-  const task = change.task ?? side.task;
+  const task = change.task ?? side.prompt;
   return (
     <div class={side.own ? 'side own' : 'side'}>
       <div class="side-head">
@@ -52,8 +38,13 @@ export function SidePane(props: { finding: Finding; index: number; change: SideC
             <Prose text={change.remark} />
           </p>
         )}
+        {change.baseLines && <Output text={change.baseLines} label="The lines that it replaces" />}
         {change.diff && (
-          <Diff diff={change.diff} label={`Change of ${describeSide(side, sides)}`} />
+          <Diff
+            diff={change.diff}
+            colliding={finding.kind === 'conflict' ? spansOn(finding, index) : []}
+            label={`Change of ${describeSide(side, sides)}`}
+          />
         )}
       </div>
     </div>

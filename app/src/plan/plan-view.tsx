@@ -4,10 +4,9 @@ import { groupBy } from '../../../shared/collections.js';
 import type { Plan, PlanStep } from '../../../shared/plan.js';
 import { seesEverything } from '../../../shared/status-words.js';
 import { inert } from '../../../shared/text.js';
-import { useAnswer } from '../data/use-answer.js';
 import { type Arc, arcsOf, touches } from '../rules/plan.js';
 import type { ViewProps } from '../shell/view-props.js';
-import { Empty, Problems, Section, Waiting } from '../ui/blocks.js';
+import { Empty, Section, Waiting } from '../ui/blocks.js';
 import { usePage } from '../ui/paging.js';
 import { Step } from './step.js';
 
@@ -90,13 +89,11 @@ function Order({ order, exact }: Pick<Plan, 'order' | 'exact'>): VNode {
   );
 }
 
-export function PlanView({ scene }: ViewProps): VNode {
-  const { value: plan, failure } = useAnswer('plan', scene.place);
+export function PlanView({ plan: { value: plan, failure } }: ViewProps): VNode {
   if (!plan) return <Waiting failure={failure} text="Working out an order…" />;
   const title = seesEverything(plan) ? 'Nothing is left to merge' : 'No branch in sight';
   return (
     <>
-      <Problems problems={plan.problems} besides={scene.status.problems} />
       {plan.order.length > 0 ? (
         Array.from(
           groupBy(plan.order, ({ target }) => target),

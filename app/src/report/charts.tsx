@@ -5,7 +5,7 @@ import { Section } from '../ui/blocks.js';
 import { usePage } from '../ui/paging.js';
 import { Path } from '../ui/text.js';
 
-function DayBar({ day, most }: { day: Day; most: number }): VNode {
+function DayBar({ day, most, isFirst }: { day: Day; most: number; isFirst: boolean }): VNode {
   const outcomes = OUTCOMES.filter((outcome) => day[outcome] > 0);
   const parts = outcomes.map((outcome) => `${OUTCOME_LABELS[outcome]}: ${day[outcome]}`).join(', ');
   return (
@@ -20,7 +20,10 @@ function DayBar({ day, most }: { day: Day; most: number }): VNode {
           />
         ))}
       </div>
-      <span class="note">{day.date.toLocaleDateString('en', { weekday: 'short' })}</span>
+      <span class="note">
+        {isFirst && 'by '}
+        {day.date.toLocaleDateString('en', { weekday: 'short' })}
+      </span>
       <span class="visually-hidden">{parts}</span>
     </li>
   );
@@ -32,8 +35,8 @@ export function WeekChart({ days }: { days: Day[] }): VNode {
     <Section title="Found each day">
       <div class="card">
         <ul class="days">
-          {days.map((day) => (
-            <DayBar key={day.date.getTime()} day={day} most={most} />
+          {days.map((day, index) => (
+            <DayBar key={day.date.getTime()} day={day} most={most} isFirst={index === 0} />
           ))}
         </ul>
         <ul class="card-foot legend note">

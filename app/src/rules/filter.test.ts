@@ -46,6 +46,10 @@ describe('the filter', () => {
     ['limits /src/', ['bo src/auth/a.ts', 'bo src/db/b.ts']],
     ['caf\u00e9', ['ana docs/cafe\u0301.md']],
     ['.*', []],
+    ['*.MD', ['ana docs/cafe\u0301.md']],
+    ['src/*.ts', ['bo lib/src/analytics.ts']],
+    ['/src/*.ts', []],
+    ['conflicts @bo', ['bo src/db/b.ts']],
   ])('%j keeps %j', (filter, kept) => {
     expect(held(narrowed({ filter }))).toEqual(kept);
   });

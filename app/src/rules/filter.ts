@@ -1,20 +1,25 @@
 /**
- * Every word of a filter must match, either who did the work or a path. `@ana` is that member, and
- * `/src/` matches from the repository's root. A directory narrows every path, and exactly.
+ * Every word of a filter must match who did the work, a path or a kind of finding. `@ana` is that
+ * member, `*.sql` is a pattern, and `/src/` matches from the repository's root. A directory narrows
+ * every path, and exactly.
  */
+
+import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import { covers } from '../../../shared/patterns/covers.js';
 import { overlapWithin } from '../../../shared/patterns/overlap.js';
+import { hasWildcard } from '../../../shared/patterns/resolve.js';
 import type { SessionStatus, Status, UnmergedStatus } from '../../../shared/status.js';
+import { type Listed, type ListedSide, sideOfSession } from '../../../shared/status-rows.js';
 import { directoryOf } from './directories.js';
-import { type Finding, pathOn } from './findings.js';
+import { pathOn } from './findings.js';
 import { isNarrowed, type Narrowing } from './route.js';
-import { type Side, sideOf } from './sides.js';
+import { type FindingIndex, indexFindings } from './severity.js';
 
 export interface Listing extends Pick<Status, 'sessions' | 'unmerged' | 'members'> {
-  findings: Finding[];
+  findings: Listed[];
 }
 
-type Who = Pick<Side, 'member' | 'own'> & Partial<Side>;
+type Who = Omit<Partial<ListedSide>, 'own'> & { member: string; own?: boolean };
 
 /** Positions of the pattern search, for all claims together. Past it, claims stay in view. */
 const CLAIM_BUDGET = 200_000;
@@ -43,10 +48,10 @@ class Matcher {
     return left.length === 0 && !isNarrowed({ ...this.narrowing, filter: '' });
   }
 
-  keepsPath(path: string, left: string[]): boolean {
+  keepsPath(path: string, left: string[], kind?: OverlapKind): boolean {
     const { directory, shallow } = this.narrowing;
     const isHere = shallow ? directoryOf(path) === directory : path.startsWith(directory);
-    return isHere && left.every((word) => isInPath(word, path));
+    return isHere && left.every((word) => isInPath(word, path) || namesKind(word, kind));
   }
 
   keepsClaim(pattern: string, left: string[]): boolean {
@@ -80,15 +85,29 @@ class Matcher {
   }
 }
 
+/** By the start of any word of its name, in the singular or the plural. */
+function namesKind(word: string, kind: OverlapKind | undefined): boolean {
+  return kind !== undefined && `-${kind}s`.includes(`-${word}`);
+}
+
 function isInPath(word: string, path: string): boolean {
+  if (hasWildcard(word)) {
+    const pattern = word.split('/').filter(Boolean).join('/');
+    return covers(word.startsWith('/') ? pattern : `**/${pattern}`, fold(path));
+  }
   const rooted = `/${fold(path)}`;
   return word.startsWith('/') ? rooted.startsWith(word) : rooted.includes(word);
 }
 
-function narrowSession(session: SessionStatus, matcher: Matcher): SessionStatus[] {
-  const left = matcher.leftBy([sideOf(session)]);
+function narrowSession(
+  session: SessionStatus,
+  matcher: Matcher,
+  index: FindingIndex,
+): SessionStatus[] {
+  const left = matcher.leftBy([sideOfSession(session)]);
   if (matcher.keepsAll(left)) return [session];
-  const files = session.files.filter(({ path }) => matcher.keepsPath(path, left));
+  const kinds = index.get(session.id);
+  const files = session.files.filter(({ path }) => matcher.keepsPath(path, left, kinds?.get(path)));
   const claims = session.claims.filter(({ pattern }) => matcher.keepsClaim(pattern, left));
   return files.length + claims.length > 0 ? [{ ...session, files, claims }] : [];
 }
@@ -105,7 +124,8 @@ export function narrow(all: Listing, narrowing: Narrowing): Listing {
     narrowing,
     new Set(['you', ...all.members.map(({ name }) => fold(name))]),
   );
-  const sessions = all.sessions.flatMap((session) => narrowSession(session, matcher));
+  const index = indexFindings(all.findings);
+  const sessions = all.sessions.flatMap((session) => narrowSession(session, matcher, index));
   const unmerged = all.unmerged.flatMap((work) => narrowUnmerged(work, matcher));
   const involved = new Set([...sessions, ...unmerged].map(({ member }) => member));
   const members = all.members.filter(({ name, own, machines }) => {
@@ -115,7 +135,7 @@ export function narrow(all: Listing, narrowing: Narrowing): Listing {
   });
   const findings = all.findings.filter((finding) => {
     const left = matcher.leftBy(finding.sides);
-    return [0, 1].some((side) => matcher.keepsPath(pathOn(finding, side), left));
+    return [0, 1].some((side) => matcher.keepsPath(pathOn(finding, side), left, finding.kind));
   });
   return { sessions, unmerged, members, findings };
 }

@@ -1,15 +1,17 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
+import { listFindings, sideOfSession } from '../../../shared/status-rows.js';
 import { finding, session } from '../../../test/support/page-samples.js';
-import { findByKey, listFindings, mutesOn } from './findings.js';
-import { indexFindings, isUrgent, worstFirst } from './severity.js';
-import { describeSide, recipientOf, shortName, sideOf } from './sides.js';
+import { sampleStatus } from '../../../test/support/sample-status.js';
+import { findByKey, keyOf } from './findings.js';
+import { indexFindings, isUrgent } from './severity.js';
+import { describeSide, recipientOf, shortName } from './sides.js';
 import { collidingSpans, stripOf } from './strip.js';
 
 function forecast(id: string, ...sides: object[]) {
   const entry = { id, path: 'a.ts', kind: 'conflict', sides };
-  return listFindings({ sessions: [session('bo', 'limits')], overlaps: [], forecast: [entry] })[0];
+  return listFindings(sampleStatus({ sessions: [session('bo', 'limits')], forecast: [entry] }))[0];
 }
 
 const live = { source: 'session', member: 'bo', branch: 'limits', session: 'bo1' };
@@ -26,9 +28,7 @@ describe('severity', () => {
     finding('a.ts', 'conflict', { sessions: ['ana1', 'cy1'] }),
   ];
 
-  it('puts the worst first, and what is muted, generated or accepted last and out of the count', () => {
-    const paths = worstFirst(findings).map(({ path }) => path);
-    expect(paths).toEqual(['a.ts', '1_a.sql', 'a.ts', 'muted.ts', 'yarn.lock', 'known.ts']);
+  it('leaves what is muted, generated or accepted out of the count', () => {
     expect(findings.filter(isUrgent)).toHaveLength(1);
   });
 
@@ -54,14 +54,9 @@ describe('a finding', () => {
       finding('a.ts', 'conflict', { id: 'f', sessions: ['ana1', ...ids] }),
     );
     const parked = forecast('f', live, pushed);
-    expect(findByKey([ours, theirs], theirs.key)).toBe(theirs);
-    expect(findByKey([parked], theirs.key)).toBe(parked);
+    expect(findByKey([ours, theirs], keyOf(theirs))).toBe(theirs);
+    expect(findByKey([parked], keyOf(theirs))).toBe(parked);
     expect(findByKey([parked], 'g')).toBeUndefined();
-  });
-
-  it('knows what mutes it', () => {
-    const mutes = { patterns: ['docs', 'src/**'], sessions: ['ana1', 'cy1'] };
-    expect(mutesOn(finding('src/a.ts', 'conflict'), mutes)).toEqual(['src/**', 'ana1']);
   });
 });
 
@@ -75,15 +70,16 @@ describe('a side', () => {
     [{}, 'session other'],
   ])('that differs in %j is named %j', (difference, name) => {
     const pair = [{}, { id: 'other', ...difference }];
-    const sides = pair.map((rest) => sideOf(session('bo', 'checkout-api', [], rest)));
+    const sides = pair.map((rest) => sideOfSession(session('bo', 'checkout-api', [], rest)));
     expect(shortName(sides[1], sides)).toBe(name);
     expect(describeSide(sides[1], sides)).not.toBe(describeSide(sides[0], sides));
   });
 
   it('gets a message where a prompt can take it', () => {
-    const manual = sideOf(session('ana', 'main', [], { agent: 'manual' }));
-    const recipients = [live, manual, pushed, main].map(recipientOf);
-    expect(recipients).toEqual(['bo1', 'ana', 'branch:audit', undefined]);
+    const manual = sideOfSession(session('ana', 'main', [], { agent: 'manual' }));
+    const yourself = sideOfSession(session('bo', 'main', [], { agent: 'manual' }));
+    const recipients = [live, manual, pushed, main, yourself].map(recipientOf);
+    expect(recipients).toEqual(['bo1', 'ana', 'branch:audit', undefined, undefined]);
   });
 });
 

@@ -1,7 +1,7 @@
 /** The checker's verdict on two claim patterns. */
 import { RuniError } from '../../../shared/errors.js';
 import { analyzePathOverlap } from '../../../shared/patterns/overlap.js';
-import { pitfallsOf } from '../../../shared/patterns/pitfalls.js';
+import { hintsOn } from '../../../shared/patterns/pitfalls.js';
 import { resolvePattern } from '../../../shared/patterns/resolve.js';
 import type { Tone } from './severity.js';
 
@@ -12,7 +12,7 @@ export interface Verdict {
   title: string;
   witness?: string;
   text: string;
-  /** What `runi claim` would say of the patterns. */
+  /** How the patterns were read, where that may surprise. */
   advice: string[];
 }
 
@@ -31,7 +31,7 @@ function compare([a, b]: Pair): Omit<Verdict, 'advice'> {
 export function judge(pair: Pair): Verdict {
   try {
     const typed = pair.filter((pattern) => pattern.trim() !== '');
-    const advice = pitfallsOf([...new Set(typed.map((pattern) => resolvePattern(pattern)))]);
+    const advice = hintsOn([...new Set(typed.map((pattern) => resolvePattern(pattern)))]);
     const verdict = compare(pair);
     if (advice.length === 0 || verdict.tone === 'danger') return { ...verdict, advice };
     const text = verdict.tone === 'good' ? 'As written, no file is under both.' : '';

@@ -17,12 +17,16 @@ function midnightOf(time: string): Date {
   return new Date(new Date(time).setHours(0, 0, 0, 0));
 }
 
-/** Every day from the report's start to `now`. What was found before it counts on the first. */
+/** A day is not always 24 hours long. */
+function dayAfter(date: Date): Date {
+  return new Date(new Date(date).setDate(date.getDate() + 1));
+}
+
+/** Every day that has begun since the report's start. What was found before counts on the first. */
 export function countByDay({ since, rows }: Pick<Report, 'since' | 'rows'>, now: string): Day[] {
   const days: Day[] = [];
-  // A day is not always 24 hours long.
-  for (const date = midnightOf(since); date <= new Date(now); date.setDate(date.getDate() + 1)) {
-    days.push({ date: new Date(date), found: 0, open: 0, landed: 0, gone: 0 });
+  for (let date = dayAfter(midnightOf(since)); date <= new Date(now); date = dayAfter(date)) {
+    days.push({ date, found: 0, open: 0, landed: 0, gone: 0 });
   }
   for (const { foundAt, outcome } of rows) {
     const day = days.findLast(({ date }) => date <= new Date(foundAt)) ?? days[0];

@@ -1,8 +1,9 @@
 import { isMinor } from '../../../shared/finding.js';
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { SessionStatus } from '../../../shared/status.js';
+import type { Listed } from '../../../shared/status-rows.js';
 import { counted } from '../../../shared/text.js';
-import { type Finding, pathOn } from './findings.js';
+import { pathOn } from './findings.js';
 
 /** What colour means on the page: red needs action, amber a look, and the others nothing. */
 export type Tone = 'danger' | 'warning' | 'calm' | 'good';
@@ -44,39 +45,33 @@ export function countKind(count: number, kind: OverlapKind): string {
 }
 
 /** Listed last, and left out of every count and colour that asks for attention. */
-export function isQuiet(finding: Finding): boolean {
+export function isQuiet(finding: Listed): boolean {
   return Boolean(finding.muted || finding.generated || finding.accepted) || isMinor(finding);
 }
 
-export function toneOf(finding: Finding): Tone {
+export function toneOf(finding: Listed): Tone {
   return isQuiet(finding) ? 'calm' : KIND_TONES[finding.kind];
 }
 
 /** Two teammates' parked branches can wait, and so are not. */
-export function isUrgent(finding: Finding): boolean {
+export function isUrgent(finding: Listed): boolean {
   const { sides } = finding;
   const isNear = sides.some(({ own }) => own) || sides.every(({ source }) => source === 'session');
   return isNear && toneOf(finding) === 'danger';
 }
 
-export function worstFirst(findings: Finding[]): Finding[] {
-  return findings.toSorted(
-    (a, b) => Number(isQuiet(a)) - Number(isQuiet(b)) || compareKinds(a.kind, b.kind),
-  );
-}
-
 /** For each session, its paths that have a finding, with the worst kind of each. */
 export type FindingIndex = Map<string, Map<string, OverlapKind>>;
 
-export function indexFindings(findings: Finding[]): FindingIndex {
+export function indexFindings(findings: Listed[]): FindingIndex {
   const index: FindingIndex = new Map();
-  for (const finding of worstFirst(findings)) {
-    if (isQuiet(finding)) break;
+  for (const finding of findings) {
+    if (isQuiet(finding)) continue;
     for (const [side, { session }] of finding.sides.entries()) {
       if (session === undefined) continue;
       const path = pathOn(finding, side);
       const kinds = index.get(session) ?? new Map<string, OverlapKind>();
-      if (!kinds.has(path)) kinds.set(path, finding.kind);
+      if (compareWorst(finding.kind, kinds.get(path)) < 0) kinds.set(path, finding.kind);
       index.set(session, kinds);
     }
   }

@@ -1,35 +1,23 @@
 /** How the sides of a finding are named. */
+
 import { formatSpans } from '../../../shared/advice.js';
-import type { ForecastSide, SessionStatus } from '../../../shared/status.js';
+import type { Listed, ListedSide } from '../../../shared/status-rows.js';
 import { inert } from '../../../shared/text.js';
-import type { Finding } from './findings.js';
-
-export interface Side extends Omit<ForecastSide, 'own'> {
-  own: boolean;
-  agent?: string;
-  machine?: string;
-  task?: string;
-}
-
-export function sideOf(session: SessionStatus): Side {
-  const { id, member, own, branch, agent, machine, worktree, checkout, prompt } = session;
-  const place = { branch, machine, worktree, checkout };
-  return { source: 'session', session: id, member, own, agent, task: prompt, ...place };
-}
+import { spansOn } from './findings.js';
 
 /** Whose it is. The integration branch is everyone's, whoever committed last. */
-export function ownerOf({ source, own, member, branch }: Side): string {
+export function ownerOf({ source, own, member, branch }: ListedSide): string {
   if (source === 'integration') return inert(branch ?? 'integration branch');
   return own ? 'you' : inert(member);
 }
 
 /** Its agent, or where work without a live session is known from. */
-export function originOf({ source, agent }: Side): string {
+export function originOf({ source, agent }: ListedSide): string {
   return source === 'integration' ? 'since the branch began' : (agent ?? source);
 }
 
 /** What tells it from a side with the same owner, agent and branch, if there is one. */
-export function distinction(side: Side, sides: Side[]): string | undefined {
+export function distinction(side: ListedSide, sides: ListedSide[]): string | undefined {
   const twins = sides.filter(
     (other) =>
       other !== side &&
@@ -46,7 +34,7 @@ export function distinction(side: Side, sides: Side[]): string | undefined {
 }
 
 /** The least that tells it from the other sides. */
-export function shortName(side: Side, sides: Side[]): string {
+export function shortName(side: ListedSide, sides: ListedSide[]): string {
   const isUnique = (key: 'member' | 'branch' | 'agent'): boolean =>
     sides.every((other) => other === side || other[key] !== side[key]);
   if (side.source === 'integration' || isUnique('member')) return ownerOf(side);
@@ -56,7 +44,7 @@ export function shortName(side: Side, sides: Side[]): string {
 }
 
 /** "bo’s codex on rate-limit". */
-export function describeSide(side: Side, sides: Side[]): string {
+export function describeSide(side: ListedSide, sides: ListedSide[]): string {
   if (side.source === 'integration') return ownerOf(side);
   const whose = side.own ? 'your' : `${inert(side.member)}’s`;
   const what = side.agent === 'manual' ? 'own edits' : (side.agent ?? `${side.source} work`);
@@ -66,18 +54,20 @@ export function describeSide(side: Side, sides: Side[]): string {
 }
 
 /** Where a message for it goes. A pushed branch's author need not be a member. */
-export function recipientOf({ source, session, agent, member, branch }: Side): string | undefined {
+export function recipientOf(side: ListedSide): string | undefined {
+  const { source, session, agent, member, own, branch } = side;
   if (source === 'integration') return undefined;
+  const person = own ? undefined : member;
   // A person's own edits have no prompt for a message to arrive with.
-  if (session) return agent === 'manual' ? member : session;
+  if (session) return agent === 'manual' ? person : session;
   if (branch !== null) return `branch:${branch}`;
-  return source === 'pushed' ? undefined : member;
+  return source === 'pushed' ? undefined : person;
 }
 
 /** "lines 40-58", in that side's own copy. */
-export function linesOn({ lines, otherLines }: Finding, side: number): string | undefined {
-  const spans = [lines, otherLines][side];
-  if (!spans?.length) return undefined;
+export function linesOn(finding: Listed, side: number): string | undefined {
+  const spans = spansOn(finding, side);
+  if (spans.length === 0) return undefined;
   const shown = formatSpans(spans);
   return /^\d+$/.test(shown) ? `line ${shown}` : `lines ${shown}`;
 }

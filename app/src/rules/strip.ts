@@ -1,5 +1,5 @@
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
-import type { FindingStatus } from '../../../shared/status.js';
+import type { Listed } from '../../../shared/status-rows.js';
 
 /** A stretch of a strip, in percent of its width. */
 export interface Mark {
@@ -41,7 +41,7 @@ export function collidingSpans(sides: [LineSpan[], LineSpan[]]): LineSpan[] {
 }
 
 /** Nothing where the lines are unknown, since an empty strip would read as "no changes". */
-export function stripOf({ kind, ranges, lineCount }: FindingStatus): Strip | undefined {
+export function stripOf({ kind, ranges, lineCount }: Listed): Strip | undefined {
   if (!ranges || ranges.flat().length === 0) return undefined;
   const length = Math.max(1, lineCount ?? 0, ...ranges.flat().map(([, last]) => last));
   const marks = (spans: LineSpan[]): Mark[] => spans.map((span) => markOf(span, length));

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { diffLines } from './diff.js';
 import { judge } from './patterns.js';
 import { arcsOf, nameSteps } from './plan.js';
 import { countByDay } from './report.js';
@@ -41,6 +40,9 @@ it.each([
   ['src\\api', '', 'warning', /backslash/],
   ['', '../a', 'warning', /leaves the repository/],
   ['src/{a,b}', 'src', 'danger', /Both cover.*braces/],
+  ['src/**.ts', 'src/a/b.ts', 'warning', /read as "src\/\*.ts".*write "src\/\*\*\/\*.ts"/],
+  ['src**', 'lib', 'warning', /read as "src\*".*write "src\*\/\*\*"/],
+  ['src/**/a', 'lib/**', 'good', /^No file is under both.$/],
   ['src/a', 'src/b', 'good', /^No file is under both.$/],
 ])('the checker judges %j and %j', (a, b, tone, words) => {
   const verdict = judge([a, b]);
@@ -63,17 +65,6 @@ it('tells apart repositories of one name', () => {
     'site: acme/site',
     'acme: acme/site',
     'docs',
-  ]);
-});
-
-it('numbers a diff’s lines, and lets none of them hide text', () => {
-  const diff = '--- a/a\n+++ b/a\n@@ -4,2 +6,2 @@\n same\r\n--- old\n+\tnew\u202e\n\\ No newline\n';
-  expect(diffLines(diff)).toEqual([
-    { kind: 'hunk', text: '@@ -4,2 +6,2 @@' },
-    { kind: 'context', number: 6, text: ' same' },
-    { kind: 'removed', number: 5, text: '--- old' },
-    { kind: 'added', number: 7, text: '+\tnew\\u202e' },
-    { kind: 'hunk', text: '\\ No newline' },
   ]);
 });
 
@@ -102,7 +93,7 @@ it('counts findings by the reader’s days, across a change of the clocks', () =
     { foundAt: '2026-03-29T21:59:00Z', outcome: 'gone' },
     { foundAt: '2026-03-29T22:01:00Z', outcome: 'landed' },
   ];
-  expect(countByDay({ since: '2026-03-28T12:00:00Z', rows }, '2026-03-30T12:00:00Z')).toMatchObject(
+  expect(countByDay({ since: '2026-03-27T12:00:00Z', rows }, '2026-03-30T12:00:00Z')).toMatchObject(
     [
       { found: 1, open: 1 },
       { found: 1, gone: 1 },

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Finding } from '../rules/findings.js';
+import type { Listed } from '../../../shared/status-rows.js';
 import { type Mark, stripOf } from '../rules/strip.js';
 
 function Marks({ marks, class: className }: { marks: Mark[]; class: string }): VNode {
@@ -13,7 +13,7 @@ function Marks({ marks, class: className }: { marks: Mark[]; class: string }): V
 }
 
 /** A file from its first line to its last, with what one side changed. */
-export function FileStrip({ finding, side }: { finding: Finding; side: number }): VNode | null {
+export function FileStrip({ finding, side }: { finding: Listed; side: number }): VNode | null {
   const { kind, reason } = finding;
   if (kind === 'same-number' || reason === 'both-added') return <p class="strip new">new file</p>;
   if (kind === 'same-checkout') return <p class="strip unknown">one copy of the file</p>;

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { NonEmpty } from '../../../shared/collections.js';
+import type { Listed } from '../../../shared/status-rows.js';
 import { Explanation, KindBadge, Paths, SideName } from '../finding/parts.js';
-import type { Finding } from '../rules/findings.js';
+import { keyOf } from '../rules/findings.js';
 import { KIND_LABELS } from '../rules/severity.js';
 import { describeSide, linesOn } from '../rules/sides.js';
 import { Link } from '../ui/link.js';
@@ -9,17 +10,18 @@ import { usePage } from '../ui/paging.js';
 import { type Compose, MessageSide } from '../ui/people.js';
 import { FileStrip } from './file-strip.js';
 
-function OthersOnFile({ findings }: { findings: Finding[] }): VNode {
+function summaryOf({ kind, sides }: Listed): string {
+  const names = sides.slice(0, 2).map((side) => describeSide(side, sides));
+  return `${KIND_LABELS[kind]}: ${names.join(' and ')}`;
+}
+
+function OthersOnFile({ findings }: { findings: Listed[] }): VNode {
   const { shown, more } = usePage(findings, 3, 50);
   return (
     <div class="also">
-      {shown.map(({ key, kind, sides }) => (
-        <Link key={key} to={{ finding: key }}>
-          {KIND_LABELS[kind]}:{' '}
-          {sides
-            .slice(0, 2)
-            .map((side) => describeSide(side, sides))
-            .join(' and ')}
+      {shown.map((finding) => (
+        <Link key={keyOf(finding)} to={{ finding: keyOf(finding) }}>
+          {summaryOf(finding)}
         </Link>
       ))}
       {more}
@@ -28,7 +30,7 @@ function OthersOnFile({ findings }: { findings: Finding[] }): VNode {
 }
 
 /** `row` has the findings of one file. */
-export function FindingRow({ row, compose }: { row: NonEmpty<Finding>; compose: Compose }): VNode {
+export function FindingRow({ row, compose }: { row: NonEmpty<Listed>; compose: Compose }): VNode {
   const [finding, ...others] = row;
   const { sides } = finding;
   const { shown, more } = usePage(sides, 3, 50);
@@ -37,7 +39,7 @@ export function FindingRow({ row, compose }: { row: NonEmpty<Finding>; compose: 
       <KindBadge finding={finding} />
       <div class="finding-title">
         <h3>
-          <Link to={{ finding: finding.key }} class="row-link">
+          <Link to={{ finding: keyOf(finding) }} class="row-link">
             <Paths finding={finding} />
           </Link>
         </h3>

@@ -1,22 +1,24 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
-import { byFile, isBetweenOthersBranches } from '../../../shared/status-rows.js';
-import type { Finding } from '../rules/findings.js';
+import { byFile, isBetweenOthersBranches, type Listed } from '../../../shared/status-rows.js';
 import { countKind, isQuiet, KIND_TONES } from '../rules/severity.js';
 import { Section } from '../ui/blocks.js';
 import { usePage } from '../ui/paging.js';
 import type { Compose } from '../ui/people.js';
 import { FindingRow } from './finding-row.js';
 
+/** Between these, the list begins with as many rows as are the reader's. */
+const FIRST_ROWS = { least: 8, most: 50 };
+
 interface FindingsSectionProps {
-  findings: Finding[];
+  findings: Listed[];
   compose: Compose;
   /** What stands in place of an empty list. */
   empty: ComponentChildren;
 }
 
-function Tally({ findings }: { findings: Finding[] }): VNode {
+function Tally({ findings }: { findings: Listed[] }): VNode {
   const counts = OVERLAP_KINDS.map((kind) => ({
     kind,
     count: findings.filter((finding) => finding.kind === kind && !isQuiet(finding)).length,
@@ -38,7 +40,12 @@ export function FindingsSection({ findings, compose, empty }: FindingsSectionPro
   const listed = findings.filter((finding) => showsAll || !isBetweenOthersBranches(finding));
   const leftOut = findings.length - listed.length;
   const rows = byFile(listed, isQuiet);
-  const { shown, more } = usePage(rows, 8, 50);
+  const yours = rows.filter(([{ sides }]) => sides.some(({ own }) => own)).length;
+  const { shown, more } = usePage(
+    rows,
+    Math.min(Math.max(yours, FIRST_ROWS.least), FIRST_ROWS.most),
+    50,
+  );
   return (
     <Section title="Overlaps" count={rows.length} aside={<Tally findings={listed} />}>
       {findings.length === 0 ? (

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { SessionStatus } from '../../../shared/status.js';
+import { sideOfSession } from '../../../shared/status-rows.js';
 import { inert } from '../../../shared/text.js';
-import { sideOf } from '../rules/sides.js';
 import { Claims } from '../ui/claims.js';
 import { Files } from '../ui/files.js';
 import { Link } from '../ui/link.js';
@@ -44,11 +44,11 @@ export function SessionRow({ session, kinds, narrowed, compose }: SessionRowProp
       </div>
       <div class="session-meta">
         <p>
-          <SessionState state={session.state} /> <Age time={session.lastActiveAt} />
+          <SessionState session={session} /> <Age time={session.lastActiveAt} />
         </p>
         <SharingMode sharing={session.sharing} />
       </div>
-      <MessageSide side={sideOf(session)} sides={[]} compose={compose} />
+      <MessageSide side={sideOfSession(session)} sides={[]} compose={compose} />
     </li>
   );
 }

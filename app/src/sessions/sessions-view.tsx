@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { Status } from '../../../shared/status.js';
+import type { Listed } from '../../../shared/status-rows.js';
 import { seesEverything } from '../../../shared/status-words.js';
 import { narrow } from '../rules/filter.js';
-import type { Finding } from '../rules/findings.js';
 import { listMembers } from '../rules/members.js';
 import { isNarrowed } from '../rules/route.js';
 import { indexFindings, orderSessions } from '../rules/severity.js';
@@ -15,7 +15,7 @@ import { FindingsSection } from './findings-section.js';
 import { SessionRow } from './session-row.js';
 
 /** Says "no overlaps" only when Runi can see everything. */
-function NoOverlaps({ status, findings }: { status: Status; findings: Finding[] }): VNode {
+function NoOverlaps({ status, findings }: { status: Status; findings: Listed[] }): VNode {
   if (findings.length > 0) {
     return <p class="card line">No overlap here.</p>;
   }
@@ -58,7 +58,11 @@ function Lists({ scene, route, compose }: ViewProps): VNode {
         <Section
           title="Live sessions"
           count={sessions.length}
-          aside={`${working} working, ${sessions.length - working} idle`}
+          aside={
+            status.lastSeen
+              ? 'Teammates’ as last seen'
+              : `${working} working, ${sessions.length - working} idle`
+          }
         >
           <div class="card">
             <ul>

@@ -18,6 +18,8 @@ import { FilterBox } from './filter-box.js';
 import { LiveView } from './live-view.js';
 import { type Panel, ShortcutList, useShortcuts } from './shortcuts.js';
 import { Sidebar } from './sidebar.js';
+import { StaleNotice } from './stale-notice.js';
+import { useKeptFocus } from './use-kept-focus.js';
 
 export function App(): VNode {
   const route = useRoute();
@@ -28,6 +30,7 @@ export function App(): VNode {
   const [panel, setPanel] = useState<Panel>();
   const drafts = useDrafts();
   useShortcuts(setPanel);
+  useKeptFocus(route.view);
   useAnnouncements(scene, notifications.on);
 
   const urgent = scene && !failure ? scene.findings.filter(isUrgent).length : 0;
@@ -55,9 +58,14 @@ export function App(): VNode {
     <div class="app">
       <Sidebar route={route} live={live} urgent={urgent} sent={sent} open={setPanel} />
       <main>
-        <div class="toolbar">
-          <h1>{VIEW_TITLES[view]}</h1>
-          {scene && (view === 'sessions' || view === 'team') && <FilterBox filter={route.filter} />}
+        <div class="top">
+          <div class="toolbar">
+            <h1>{VIEW_TITLES[view]}</h1>
+            {scene && (view === 'sessions' || view === 'team') && (
+              <FilterBox filter={route.filter} />
+            )}
+          </div>
+          <StaleNotice live={live} />
         </div>
         <div class="content">
           {view === 'checker' ? (

@@ -19,8 +19,8 @@ export function FilterBox({ filter }: { filter: string }): VNode {
       <input
         id="filter"
         type="search"
-        aria-label="Filter by path or person"
-        placeholder="Filter by path or person"
+        aria-label="Filter by path, person or kind"
+        placeholder="Filter by path, person or kind"
         autocomplete="off"
         spellcheck={false}
         value={filter}

@@ -1,20 +1,17 @@
 import type { VNode } from 'preact';
-import type { Problem } from '../../../shared/status.js';
+import { warningsOf } from '../../../shared/status-words.js';
+import { useAnswer } from '../data/use-answer.js';
 import type { Live } from '../data/use-live.js';
 import { PlanView } from '../plan/plan-view.js';
 import { ReportView } from '../report/report-view.js';
 import type { Route, View } from '../rules/route.js';
 import { SessionsView } from '../sessions/sessions-view.js';
 import { TeamView } from '../team/team-view.js';
-import { Empty, Failure, Problems, Waiting } from '../ui/blocks.js';
+import { Empty, Waiting } from '../ui/blocks.js';
 import type { Compose } from '../ui/people.js';
-import { Age } from '../ui/text.js';
+import { Gaps } from './gaps.js';
+import { isStale } from './stale-notice.js';
 import type { ViewProps } from './view-props.js';
-
-const PAUSED: Problem = {
-  message: 'Runi is paused, so teammates cannot see your sessions.',
-  fix: 'Run `runi resume` to share again.',
-};
 
 const COMPONENTS: Partial<Record<View, (props: ViewProps) => VNode>> = {
   team: TeamView,
@@ -31,6 +28,8 @@ interface LiveViewProps {
 /** A view of the repository, or else the reason why none can be shown. */
 export function LiveView({ route, live, compose }: LiveViewProps): VNode {
   const { tracked, repository, scene, failure } = live;
+  const plan = useAnswer('plan', route.view === 'plan' ? scene?.place : undefined);
+  const report = useAnswer('report', route.view === 'report' ? scene?.place : undefined);
   if (tracked && !repository && !failure) {
     const none = tracked.repositories.length === 0;
     return (
@@ -45,18 +44,19 @@ export function LiveView({ route, live, compose }: LiveViewProps): VNode {
 
   const { status, place } = scene;
   const Component = COMPONENTS[route.view] ?? SessionsView;
+  const problems = [...warningsOf(status), ...((plan.value ?? report.value)?.problems ?? [])];
   return (
     <>
-      <Failure error={failure} />
-      {failure ? (
-        <p class="note">
-          What follows was last updated <Age time={status.asOf} />.
-        </p>
-      ) : (
-        <Problems problems={status.paused ? [PAUSED, ...status.problems] : status.problems} />
-      )}
-      <div class={failure ? 'view stale' : 'view'}>
-        <Component key={place.repository} scene={scene} route={route} compose={compose} />
+      {!failure && <Gaps problems={problems} place={place} />}
+      <div class={isStale(live) ? 'view stale' : 'view'}>
+        <Component
+          key={place.repository}
+          scene={scene}
+          route={route}
+          compose={compose}
+          plan={plan}
+          report={report}
+        />
       </div>
     </>
   );

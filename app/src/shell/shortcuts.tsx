@@ -2,12 +2,13 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { navigate } from '../data/use-route.js';
 import { VIEW_TITLES, VIEWS } from '../rules/route.js';
+import { listRows } from './use-kept-focus.js';
 
 export type Panel = 'Messages' | 'Sharing' | 'Settings' | 'Keyboard';
 export type OpenPanel = (panel: Panel) => void;
 
 function focusRow(step: 1 | -1): void {
-  const rows = [...document.querySelectorAll<HTMLElement>('.row')];
+  const rows = listRows();
   const current = rows.findIndex((row) => row.contains(document.activeElement));
   rows[Math.max(0, current + step)]?.focus();
 }

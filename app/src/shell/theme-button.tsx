@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { THEME_ITEM } from '../data/stored.js';
 import { Icon } from '../ui/icon.js';
-
-const THEME_ITEM = 'runi-theme';
 
 /** Switches to the other theme. Coming back to the system's own follows the system again. */
 export function ThemeButton(): VNode {

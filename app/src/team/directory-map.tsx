@@ -92,7 +92,7 @@ function Area(props: AreaProps): VNode {
 /** Each directory is a box inside its parent's. Choosing one narrows the page to it. */
 export function DirectoryMap({ root, narrowed }: { root: Directory; narrowed: boolean }): VNode {
   if (root.files === 0) {
-    return <p class="card line">No live session holds a file{narrowed && ' here'}.</p>;
+    return <p class="card line">No session in sight holds a file{narrowed && ' here'}.</p>;
   }
   return (
     <ul class="map">

@@ -5,6 +5,7 @@ import type {
   SessionStatus,
   UnmergedStatus,
 } from '../../../shared/status.js';
+import { inert } from '../../../shared/text.js';
 import type { FindingIndex } from '../rules/severity.js';
 import { Claims } from '../ui/claims.js';
 import { Files } from '../ui/files.js';
@@ -68,17 +69,17 @@ export function MemberRow(props: MemberRowProps): VNode {
             {machines.length === 0 && <li>No machine has joined yet</li>}
           </ul>
         </div>
-        <MessageButton to={name} name={name} compose={props.compose} />
+        <MessageButton to={name} name={own ? 'your next session' : name} compose={props.compose} />
       </div>
       {sessionPage.shown.map((session) => (
         <div key={session.id} class="work">
           <p class="work-title">
             <Branch name={session.branch} />
             <span class="note clip">
-              {session.agent} on {session.machine}
+              {session.agent} on {session.machine}, in {inert(session.worktree)} · {session.id}
             </span>
             <SharingMode sharing={session.sharing} />
-            <SessionState state={session.state} />
+            <SessionState session={session} />
           </p>
           <Files work={session} kinds={props.index.get(session.id)} narrowed={props.narrowed} />
           {session.claims.length > 0 && <Claims claims={session.claims} />}

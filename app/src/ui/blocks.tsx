@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { RuniError } from '../../../shared/errors.js';
-import type { Problem } from '../../../shared/status.js';
 import { EVERYTHING } from '../rules/route.js';
 import type { Tone } from '../rules/severity.js';
 import { Icon, type IconName } from './icon.js';
@@ -52,7 +51,7 @@ export function NoMatch(): VNode {
     <Empty
       icon="search"
       title="Nothing matches the filter"
-      text="Try part of a path or a branch, `@name` for one person, or `/src/` for one directory."
+      text="Try part of a path or a branch, a pattern such as `*.sql`, a kind such as `conflict`, or `@name` for one person."
     >
       <Link to={EVERYTHING} focus="#filter" class="button">
         Clear the filter
@@ -61,7 +60,12 @@ export function NoMatch(): VNode {
   );
 }
 
-export function Notice(props: { tone: Tone; message: string; fix?: string }): VNode {
+export function Notice(props: {
+  tone: Tone;
+  message: string;
+  fix?: string;
+  children?: ComponentChildren;
+}): VNode {
   return (
     <p class="notice" data-tone={props.tone}>
       <Icon name="alert" />
@@ -69,29 +73,9 @@ export function Notice(props: { tone: Tone; message: string; fix?: string }): VN
         <strong>
           <Prose text={props.message} />
         </strong>{' '}
-        <Prose text={props.fix ?? ''} />
+        <Prose text={props.fix ?? ''} /> {props.children}
       </span>
     </p>
-  );
-}
-
-interface ProblemsProps {
-  problems: Problem[];
-  /** Those that the page shows already. */
-  besides?: Problem[];
-}
-
-/** Everything that keeps the page from being the whole truth. */
-export function Problems({ problems, besides = [] }: ProblemsProps): VNode {
-  const unsaid = problems.filter(({ message }) =>
-    besides.every((said) => said.message !== message),
-  );
-  return (
-    <div role="status" class="notices">
-      {unsaid.map(({ message, fix }) => (
-        <Notice key={message} tone="warning" message={message} fix={fix} />
-      ))}
-    </div>
   );
 }
 

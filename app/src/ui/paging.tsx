@@ -22,13 +22,14 @@ function focusWhatAppears(): void {
 
 /** Only what has been asked for is drawn, so a huge team costs no more than a small one. */
 export function usePage<Item>(items: Item[], first: number, step: number): Page<Item> {
-  const [limit, setLimit] = useState(first);
+  const [added, setAdded] = useState(0);
+  const limit = first + added;
   const hidden = items.length - limit;
   if (hidden <= 0) return { shown: items, more: null };
 
   function showMore(): void {
     focusWhatAppears();
-    setLimit(limit + step);
+    setAdded(added + step);
   }
 
   const more = (

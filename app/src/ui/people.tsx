@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { Sharing } from '../../../shared/presence.js';
 import type { SessionStatus } from '../../../shared/status.js';
-import { describeSide, recipientOf, type Side } from '../rules/sides.js';
+import type { ListedSide } from '../../../shared/status-rows.js';
+import { describeSide, recipientOf } from '../rules/sides.js';
 import { Icon } from './icon.js';
 
 export function Avatar({ name, own }: { name: string; own: boolean }): VNode {
@@ -16,7 +17,8 @@ export function You(): VNode {
   return <span class="tag accent">you</span>;
 }
 
-export function SessionState({ state }: Pick<SessionStatus, 'state'>): VNode {
+export function SessionState({ session: { state, asOf } }: { session: SessionStatus }): VNode {
+  if (asOf) return <span class="state">Last seen {state}</span>;
   const working = state === 'working';
   return <span class={working ? 'state on' : 'state'}>{working ? 'Working' : 'Idle'}</span>;
 }
@@ -59,7 +61,11 @@ export function MessageButton({ to, name, compose }: MessageButtonProps): VNode 
   );
 }
 
-export function MessageSide(props: { side: Side; sides: Side[]; compose: Compose }): VNode | null {
+export function MessageSide(props: {
+  side: ListedSide;
+  sides: ListedSide[];
+  compose: Compose;
+}): VNode | null {
   const { side, sides, compose } = props;
   const to = recipientOf(side);
   return to ? <MessageButton to={to} name={describeSide(side, sides)} compose={compose} /> : null;
