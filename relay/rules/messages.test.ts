@@ -88,7 +88,7 @@ describe.each(STORES)('messages in %s', (kind) => {
     await rig.tick();
     expect(inbox(desktop.daemon)).toEqual([]);
 
-    bo.daemon.close();
+    await bo.daemon.close();
     await desktop.daemon.next('offline');
     await rig.tick();
     await expect.poll(() => inbox(desktop.daemon)).toEqual(['member']);
