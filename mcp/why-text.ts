@@ -1,20 +1,15 @@
 /** What a model reads of `runi_why`. Code is as written, inside a fence that it cannot close. */
-import { inertLines, quoted } from '../shared/text.js';
+import { describePreview } from '../shared/action-words.js';
+import { quoted } from '../shared/text.js';
 import type { Why, WhyOther } from '../shared/why.js';
 import { describeNobody, describeOther, partsOfDiff } from '../shared/why-words.js';
+import { fenced } from './fence.js';
 import { DATA_NOTICE, fit } from './fit.js';
 import { describeProblem } from './forecast-text.js';
 
 /** In characters. The sides share the room for diffs. */
 const BUDGET = { diffs: 6_000, problems: 500 };
 const SENTENCE_LENGTH = 500;
-
-function fenced(text: string, room: number): string[] {
-  const lines = fit(inertLines(text.trimEnd()).split('\n'), room, (line) => line.slice(0, room));
-  const runs = lines.flatMap((line) => line.match(/`+/g) ?? []);
-  const fence = '`'.repeat(Math.max(2, ...runs.map(({ length }) => length)) + 1);
-  return [fence, ...lines, fence];
-}
 
 function describeChange(other: WhyOther, room: number): string[] {
   const { diff, cut, noDiff = '', baseLines } = other;
@@ -31,13 +26,15 @@ function describeChange(other: WhyOther, room: number): string[] {
 }
 
 function describe(other: WhyOther, room: number, isRepeat: boolean): string[] {
-  const { kind, cause, task, advice } = other;
+  const { kind, cause, task, advice, output, sync } = other;
   return [
     `${kind ? `${kind.toUpperCase()} with` : 'Changed by'} ${describeOther(other, quoted)}.`,
     ...(cause ? [`  ${cause}.`] : []),
     ...(task ? [`  Their task: ${quoted(task)}`] : []),
     ...(isRepeat ? ['  Their diff is the same as one above.'] : describeChange(other, room)),
+    ...(output ? ["  The end of the trial's log:", ...fenced(output.slice(-room), room)] : []),
     `  What to do: ${advice}`,
+    ...(sync ? [`  ${describePreview(sync, quoted)}`] : []),
   ];
 }
 

@@ -60,17 +60,30 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   'lines-unknown': 'the changed lines are not shared, or not read yet',
 };
 
+/** The same for every reader, or else what an agent is told and what a person is. */
+type Words = string | [forAgent: string, forPerson: string];
+
+function wordsFor({ isPerson }: Standing, words: Words): string {
+  return typeof words === 'string' ? words : words[isPerson ? 1 : 0];
+}
+
+/** An agent is also to bring its user in. `sentence` has no full stop. */
+function withUser(sentence: string, joint: 'and' | 'or' = 'and', rest = ''): Words {
+  return [`${sentence}, ${joint} tell your user.${rest}`, `${sentence}.${rest}`];
+}
+
 /** `both-add`: neither side replaces a line, as when both append to a list. */
 export type Situation = 'both-add' | 'own-reformat' | 'their-reformat' | 'pushed';
 
-const WAYS_OUT: Record<Situation, string> = {
+const WAYS_OUT: Record<Situation, Words> = {
   'both-add': 'You both only add lines here. Go on, and keep both at the merge.',
   'own-reformat':
     'Yours only reformats the file or changes its line ends. Undo that, or land it alone, so that others can rerun the formatter.',
   'their-reformat':
     'Theirs only reformats the file or changes its line ends. Let it land first, then rerun the formatter on yours.',
-  pushed:
-    'Theirs is pushed and yours is not. Keep off their lines, or run runi sync once it has landed, and tell your user.',
+  pushed: withUser(
+    'Theirs is pushed and yours is not. Keep off their lines, or run runi sync once it has landed',
+  ),
 };
 
 /** A remote branch of the same name counts as the upstream, and may be a stranger's. */
@@ -96,6 +109,9 @@ export interface Standing {
   upstream?: boolean | undefined;
   /** Whether the reader started first. Exactly one side did, so only one of them gives way. */
   readerFirst: boolean;
+  isPerson?: boolean | undefined;
+  /** The other side is the reader's own member's too. */
+  isAgainstOwn?: boolean | undefined;
 }
 
 const SYNC = 'runi sync';
@@ -104,22 +120,23 @@ function syncOnto(work: string | undefined): string {
   return work ? `${SYNC} --onto ${work}` : SYNC;
 }
 
-const MENDS: Partial<Record<GradeReason, string>> = {
+const MENDS: Partial<Record<GradeReason, Words>> = {
   'borrowed-changed': `To put your own work on theirs as it is now: ${SYNC}`,
   'borrowed-gone': `To keep only your own work, on the integration branch: ${SYNC} --fetch`,
   'same-parent':
     'Whichever lands second has to follow the other: change its parent, or add a merge migration.',
-  'keeps-ours':
-    'After the merge or rebase, put the dropped change back by hand, and tell your user.',
-  'keeps-theirs':
-    'After the merge or rebase, put the dropped change back by hand, and tell your user.',
+  'keeps-ours': withUser('After the merge or rebase, put the dropped change back by hand'),
+  'keeps-theirs': withUser('After the merge or rebase, put the dropped change back by hand'),
   'dropped-in-merge': 'Put those lines back, and commit them.',
   'duplicate-key': 'Regenerate it with its package manager, and commit it.',
   'stash-taken':
     'Apply that commit here, after you commit any other change to the file. Do not use the stash again: all worktrees share it.',
-  'others-stash':
-    'Do not commit this change: take it out of this worktree, and tell your user. All worktrees share one stash.',
-  'force-pushed': 'Put that commit back on the branch, push without force, and tell your user.',
+  'others-stash': withUser(
+    'Do not commit this change: take it out of this worktree',
+    'and',
+    ' All worktrees share one stash.',
+  ),
+  'force-pushed': withUser('Put that commit back on the branch, push without force'),
   'finished-branch':
     'Commit, then move only the later commits onto the integration branch, under a new name.',
 };
@@ -129,12 +146,16 @@ const MENDS: Partial<Record<GradeReason, string>> = {
  * rewrites a dirty worktree can lose work, which a sync cannot.
  */
 export function adviceFor(kind: OverlapKind, standing: Standing): string {
+  return wordsFor(standing, adviceOn(kind, standing));
+}
+
+function adviceOn(kind: OverlapKind, standing: Standing): Words {
   const { reason, readerFirst, actor, command, situation, work } = standing;
   if (standing.bot) return 'Go on: it is for the bot to update its branch.';
   if (standing.routine)
     return `Go on. Once theirs has landed, this keeps the lines of both: ${SYNC}`;
   const mend = reason && MENDS[reason];
-  if (mend) return command ? `${mend} To do it: ${command}` : mend;
+  if (mend) return command ? `${wordsFor(standing, mend)} To do it: ${command}` : mend;
   if (reason === 'restack') {
     if (actor !== 0) return 'Go on: it is for the branch above yours to restack.';
     return `To move only your own commits onto the rewritten branch: ${syncOnto(work ?? 'BRANCH')}`;
@@ -148,11 +169,14 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
     case 'same-checkout':
       return 'Read the file again before each edit, and never overwrite, revert or stash it whole.';
     case 'conflict':
-      return conflictAdvice(standing) + (standing.maybeSame ? ' It may be the same change.' : '');
+      return (
+        wordsFor(standing, conflictAdvice(standing)) +
+        (standing.maybeSame ? ' It may be the same change.' : '')
+      );
     case 'breaks':
       return breaksAdvice(standing);
     case 'misplaced':
-      return 'Tell your user.';
+      return ['Tell your user.', 'Check where the work has gone before you go on.'];
     case 'undoes':
       return 'Your files are older than the commit that you reset to. Before you push, restore only these from that commit, in the index too, and commit them if they differ from HEAD.';
     case 'same-number':
@@ -168,23 +192,30 @@ export function adviceFor(kind: OverlapKind, standing: Standing): string {
   }
 }
 
-function breaksAdvice({ reason, actor, against, upstream, work }: Standing): string {
+function breaksAdvice({ reason, actor, against, upstream, work }: Standing): Words {
   if (reason === 'trial') {
     const again = against === 'integration' ? 'runi try' : work && `runi try --with ${work}`;
-    return `Mend it on your side if you can, or tell your user.${again ? ` To see what fails: ${again}` : ''}`;
+    return withUser(
+      'Mend it on your side if you can',
+      'or',
+      again ? ` To see what fails: ${again}` : '',
+    );
   }
   if (upstream)
     return `Bring that branch in with ${syncOnto(work)}, and bring the two into line before you push. ${IF_NAMESAKE}`;
   if (against === 'integration') return `Run ${SYNC}, and then bring the two into line.`;
-  if (reason === 'duplicate') return 'Give yours another name, or tell your user.';
+  if (reason === 'duplicate') return withUser('Give yours another name', 'or');
   if (actor !== 0)
-    return 'Avoid more uses of it, and tell your user: this one must change at the merge.';
+    return [
+      'Avoid more uses of it, and tell your user: this one must change at the merge.',
+      'Avoid more uses of it: this one must change at the merge.',
+    ];
   return reason === 'signature'
-    ? 'Keep the old form of the call working if you can, or tell your user.'
-    : 'Keep the old name working if you can, or tell your user.';
+    ? withUser('Keep the old form of the call working if you can', 'or')
+    : withUser('Keep the old name working if you can', 'or');
 }
 
-function conflictAdvice(standing: Standing): string {
+function conflictAdvice(standing: Standing): Words {
   const { reason, readerFirst, against, upstream, situation, generated, hasSeenIt, work } =
     standing;
   if (reason === 'unresolved')
@@ -202,18 +233,34 @@ function conflictAdvice(standing: Standing): string {
   if (reason === 'rebase-first') {
     return 'The side with the older base conflicts with the integration branch, and should sync first.';
   }
-  if (readerFirst) return 'Go on, keep the change small, and tell your user.';
-  if (reason === 'both-added') return 'Prefer another file name. If you cannot, tell your user.';
+  if (readerFirst)
+    return [
+      'Go on, keep the change small, and tell your user.',
+      'This side started first. Go on, and keep the change small.',
+    ];
+  if (reason === 'both-added')
+    return [
+      'Prefer another file name. If you cannot, tell your user.',
+      'Prefer another file name.',
+    ];
   if (reason === 'binary' || reason === 'edit-against-delete') {
-    return 'Avoid more changes to this file. If you must, go on and tell your user.';
+    return [
+      'Avoid more changes to this file. If you must, go on and tell your user.',
+      'Avoid more changes to this file.',
+    ];
   }
   const handOff =
     against === 'session' && work
       ? ` If you need those lines, build on theirs: ${syncOnto(work)}`
       : '';
-  if (hasSeenIt)
-    return `Move your change off their lines if you can. If not, tell them and your user.${handOff}`;
-  return `Look at their change, keep off it if you can, and tell your user.${handOff}`;
+  if (!hasSeenIt) return withUser('Look at their change, keep off it if you can', 'and', handOff);
+  const forPerson = standing.isAgainstOwn
+    ? "Move this change off the other's lines if you can."
+    : 'Move your change off their lines if you can. If not, tell them.';
+  return [
+    `Move your change off their lines if you can. If not, tell them and your user.${handOff}`,
+    forPerson + handOff,
+  ];
 }
 
 function sameFileAdvice(reason: GradeReason | undefined): string {

@@ -1,6 +1,7 @@
 /** What `runi why --json` and `runi_why` give. Diffs and tasks are other people's text. */
 import type { ShownPath } from './paths.js';
 import type { FindingStatus, ForecastSide, Problem, RelayState } from './status.js';
+import type { SyncPreview } from './syncs.js';
 
 export interface WhyOther
   extends Pick<ForecastSide, 'member' | 'branch' | 'source' | 'session' | 'own'>,
@@ -28,6 +29,11 @@ export interface WhyOther
   /** In place of a diff: the base's lines that they replace, each behind its number. */
   baseLines?: string;
   advice: string;
+  /** The same, where a person is told it in other words than an agent. */
+  adviceForPerson?: string;
+  /** For a failed trial that ran on this machine: the end of its log. */
+  output?: string;
+  sync?: SyncPreview;
   /** It fails `runi check` here, unless it is accepted. */
   failsCheck?: true;
   /** The mutes that keep it from this worktree's agents, each as `runi unmute` takes it. */

@@ -62,7 +62,8 @@ describe.each(BROWSERS)('the page in %s', (browser) => {
       .shown('.side')
       .toMatch(/Redesign the API.*\+api side.* \| .*Redesign the UI.*\+ui side/);
     const { others } = await team.ana.call('why', { cwd: team.api.root, path: 'src/auth.ts' });
-    await tab.shown('.advice').toContain(others[0].advice.replaceAll('`', ''));
+    await tab.shown('.advice').toContain(others[0].adviceForPerson);
+    await tab.shown('.advice').not.toContain('your user');
     await tab.closeDialog();
     await tab.polled('location.search').not.toContain('finding');
   });

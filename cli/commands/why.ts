@@ -25,7 +25,9 @@ export function registerWhy(program: Command): void {
     .argument('<path>')
     .addOption(jsonOption())
     .action(async (path: string, flags: JsonFlag): Promise<void> => {
-      show(await call('why', { ...here(), path }), flags, renderWhy);
+      const why = await call('why', { ...here(), path });
+      // An agent reads a command's output from a pipe.
+      show(why, flags, () => renderWhy(why, process.stdout.isTTY));
     });
 
   program

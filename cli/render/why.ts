@@ -1,8 +1,10 @@
+import { describePreview } from '../../shared/action-words.js';
 import { inert, inertLines } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
 import { describeNobody, describeOther, partsOfDiff } from '../../shared/why-words.js';
 import { colors } from '../output.js';
-import { kindLabel, paragraphs, pathLabel, renderProblems } from './layout.js';
+import { barred } from './actions.js';
+import { indent, kindLabel, paragraphs, pathLabel, renderProblems } from './layout.js';
 
 const SENTENCE_LENGTH = 500;
 
@@ -34,22 +36,25 @@ function renderChange(other: WhyOther): string[] {
   ];
 }
 
-function renderOther(other: WhyOther): string[] {
-  const { kind, cause, task, advice } = other;
+function renderOther(other: WhyOther, isPerson: boolean): string[] {
+  const { kind, cause, task, output, sync } = other;
+  const advice = (isPerson && other.adviceForPerson) || other.advice;
   return [
     [kind && kindLabel(kind), describeOther(other, pathLabel)].filter(Boolean).join('  '),
     ...(cause ? [`  ${inert(cause, SENTENCE_LENGTH)}.`] : []),
     ...(task ? [`  Their task: ${inert(task)}`] : []),
     ...renderChange(other),
+    ...(output ? ["  The end of the trial's log:", ...indent(barred(output))] : []),
     `  ${colors.bold('What to do:')} ${advice}`,
+    ...(sync ? [`  ${describePreview(sync, pathLabel)}`] : []),
   ];
 }
 
-export function renderWhy(why: Why): string[] {
+export function renderWhy(why: Why, isPerson = false): string[] {
   const { path, others, more, problems } = why;
   return paragraphs(
     [others.length > 0 ? colors.bold(pathLabel(path)) : describeNobody(why, pathLabel)],
-    ...others.map(renderOther),
+    ...others.map((other) => renderOther(other, isPerson)),
     more ? [`And ${more} more. See them with: runi status`] : [],
     renderProblems(problems),
   );

@@ -10,6 +10,7 @@ import type { Why, WhyOther } from '../../shared/why.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { evidenceOf } from '../engine/other-side.js';
+import { previewSync } from '../engine/sync-preview.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
 import { liveHoldings, pathsOf, present, readerIn } from '../model/findings/present.js';
@@ -60,7 +61,7 @@ function othersOn({ tree, path, forecast }: Omit<Question, 'door'>, self?: strin
 }
 
 async function describe(engine: Engine, question: Question, other: Other): Promise<WhyOther[]> {
-  const { tree, door, cached } = question;
+  const { tree, door, forecast, cached } = question;
   const { side, finding } = other;
   const path = door.show(side.path);
   const reader = readerIn(engine.view(), tree, door);
@@ -74,7 +75,7 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
   const own = (side.holdings.length > 0 && member === tree.workspace.identity.member) || undefined;
   const task = prompt && inert(prompt);
   const about = { member, branch, source, session, agent, own, task, ...evidence };
-  if (!shown) {
+  if (!finding || !shown) {
     const lines = editsOf(side.file.change?.hunks ?? []).map((edit) => edit.lines);
     return [{ ...about, kind: null, lines, advice: NOT_YET_CHANGED }];
   }
@@ -84,10 +85,14 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
       ? causeOf(shown, ['you', nameOf(side, quoted)], quoted)
       : undefined;
   const otherPath = path === question.path ? undefined : path;
+  const forPerson = present(finding, reader, { hasSeenIt: true, isPerson: true })?.advice;
   const standing = {
     accepted,
     failsCheck: failsCheck(shown) || undefined,
     mutedBy: shown.muted && mutesOn(reader.mutes, shown.path, side),
+    adviceForPerson: forPerson === advice ? undefined : forPerson,
+    output: finding.output,
+    sync: await previewSync(engine, tree, forecast, finding),
   };
   return [
     { ...about, id, kind, reason, symbol, cause, path: otherPath, lines, ...standing, advice },

@@ -46,7 +46,7 @@ function partiesTo({ scene, finding, standings }: ActionsProps): Party[] {
 function Choices({ party, run }: { party: Party; run: Action['run'] }): VNode {
   const { place, name, path, standing } = party;
   const { accepted, failsCheck, mutedBy: [mute] = [] } = standing;
-  const ofMute = mute ? 'Its agents are not told of this.' : 'Mute keeps the file from its agents.';
+  const ofMute = mute ? 'Its agents are not told of this.' : 'Mute stops warning its agents.';
   const ofAccept = accepted
     ? 'Its check passes until this gets worse.'
     : 'Accept lets its check pass.';

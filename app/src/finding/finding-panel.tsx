@@ -1,15 +1,16 @@
 import type { VNode } from 'preact';
 import type { Listed, ListedSide } from '../../../shared/status-rows.js';
-import type { Why, WhyOther } from '../../../shared/why.js';
+import type { Why } from '../../../shared/why.js';
 import { type Answer, useAnswer } from '../data/use-answer.js';
 import type { Place, Scene } from '../data/use-live.js';
 import { findByKey, nearSide, pathOn } from '../rules/findings.js';
 import { describeSide } from '../rules/sides.js';
 import { Failure } from '../ui/blocks.js';
+import { Output } from '../ui/output.js';
 import { usePage } from '../ui/paging.js';
 import type { Compose } from '../ui/people.js';
-import { Prose } from '../ui/text.js';
 import { Actions } from './actions.js';
+import { Advice } from './advice.js';
 import { Explanation, KindBadge, Paths } from './parts.js';
 import { type SideChange, SidePane } from './side-pane.js';
 
@@ -22,16 +23,6 @@ type OpenedProps = PanelProps & { finding: Listed };
 
 const CUT = 'The change is too long to show whole.';
 const NO_DIFF: SideChange = { remark: 'No diff to show.' };
-
-function Advice({ other, title }: { other: WhyOther; title: string }): VNode {
-  return (
-    <section class="advice" aria-label="What to do">
-      <p>
-        <strong>{title}</strong> <Prose text={other.advice} />
-      </p>
-    </section>
-  );
-}
 
 /** `runi why` in one side's worktree. With no side on this machine, the page's own asks for both. */
 function useWhy(place: Place, finding: Listed, index: number): Answer<Why> {
@@ -58,6 +49,8 @@ function Opened({ scene, finding, compose }: OpenedProps): VNode {
     value?.others.find(({ id }) => id && id === finding.id),
   );
   const advised = standings[near];
+  const root = scene.repository.checkouts.find(({ id }) => id === reader?.checkout)?.root;
+  const output = others.find((other) => other.id === finding.id)?.output;
   const { shown, more } = usePage(sides, 2, 50);
 
   function changeOn(side: ListedSide): SideChange {
@@ -84,8 +77,13 @@ function Opened({ scene, finding, compose }: OpenedProps): VNode {
           <Explanation finding={finding} />
         </div>
         <Failure error={failure} />
-        {advised && reader && (
-          <Advice other={advised} title={`For ${describeSide(reader, sides)}:`} />
+        {advised && reader && root && (
+          <Advice other={advised} title={`For ${describeSide(reader, sides)}:`} root={root} />
+        )}
+        {output && (
+          <div class="card">
+            <Output text={output} label="The end of the trial’s log" />
+          </div>
         )}
         <div class="sides">
           {shown.map((side, index) => (

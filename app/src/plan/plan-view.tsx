@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { groupBy } from '../../../shared/collections.js';
-import type { Plan, PlanStep } from '../../../shared/plan.js';
+import type { Plan } from '../../../shared/plan.js';
 import { seesEverything } from '../../../shared/status-words.js';
 import { inert } from '../../../shared/text.js';
-import { type Arc, arcsOf, touches } from '../rules/plan.js';
+import { type Arc, arcsOf, keysOf, touches } from '../rules/plan.js';
 import type { ViewProps } from '../shell/view-props.js';
 import { Empty, Section, Waiting } from '../ui/blocks.js';
+import { Icon } from '../ui/icon.js';
 import { usePage } from '../ui/paging.js';
+import { Prose } from '../ui/text.js';
 import { Step } from './step.js';
 
 /** Past this many, arcs are a blot, so only the chosen branch's are drawn. */
@@ -39,16 +41,13 @@ function Arcs({ arcs, chosen }: { arcs: Arc[]; chosen: number }): VNode {
   );
 }
 
-function keyOf({ member, branch, source }: PlanStep): string {
-  return JSON.stringify([member, branch, source]);
-}
-
 /** The steps of `order` have one target. */
-function Order({ order, exact }: Pick<Plan, 'order' | 'exact'>): VNode {
+function Order({ order }: Pick<Plan, 'order'>): VNode {
   const base = order[0]?.target;
   const [chosenKey, setChosenKey] = useState<string>();
   const { shown, more } = usePage(order, 100, 100);
-  const chosen = shown.findIndex((step) => keyOf(step) === chosenKey);
+  const keys = keysOf(shown);
+  const chosen = keys.indexOf(chosenKey ?? '');
   const arcs = arcsOf(shown);
   const isNear = (index: number): boolean =>
     arcs.some((arc) => touches(arc, chosen) && touches(arc, index));
@@ -58,14 +57,20 @@ function Order({ order, exact }: Pick<Plan, 'order' | 'exact'>): VNode {
     <Section
       title={base ? `Order of merging into ${inert(base)}` : 'Order of merging'}
       count={order.length}
-      aside={`${clean} clean, ${order.length - clean - unknown} to rebase first${unknown > 0 ? `, ${unknown} not known` : ''}`}
+      aside={`${clean} clean, ${order.length - clean - unknown} to settle first${unknown > 0 ? `, ${unknown} not known` : ''}`}
     >
       <div class="card">
+        <p class="lane-head">
+          <span class="step-number">
+            <Icon name="branch" />
+          </span>
+          <strong>{inert(base ?? 'The integration branch')}</strong>
+        </p>
         <div class="plan" style={{ gridTemplateRows: `repeat(${shown.length}, auto)` }}>
           <ol>
-            {shown.map((step, index) => (
+            {keys.map((key, index) => (
               <Step
-                key={index}
+                key={key}
                 order={order}
                 index={index}
                 followers={arcs
@@ -73,17 +78,13 @@ function Order({ order, exact }: Pick<Plan, 'order' | 'exact'>): VNode {
                   .map(({ later }) => later)}
                 chosen={index === chosen}
                 near={isNear(index)}
-                onChoose={() => setChosenKey(index === chosen ? undefined : keyOf(step))}
+                onChoose={() => setChosenKey(index === chosen ? undefined : key)}
               />
             ))}
           </ol>
           <Arcs arcs={arcs} chosen={chosen} />
         </div>
         {more}
-        <p class="card-foot">
-          An arc joins two branches that collide. Choose a branch to pick out its own.
-          {!exact && ' The search was cut short, so an order with more clean steps may exist.'}
-        </p>
       </div>
     </Section>
   );
@@ -91,17 +92,23 @@ function Order({ order, exact }: Pick<Plan, 'order' | 'exact'>): VNode {
 
 export function PlanView({ plan: { value: plan, failure } }: ViewProps): VNode {
   if (!plan) return <Waiting failure={failure} text="Working out an order…" />;
-  const title = seesEverything(plan) ? 'Nothing is left to merge' : 'No branch in sight';
+  if (plan.order.length === 0) {
+    const title = seesEverything(plan) ? 'Nothing is left to merge' : 'No branch in sight';
+    return <Empty icon="plan" title={title} text="Branches that have not landed appear here." />;
+  }
   return (
     <>
-      {plan.order.length > 0 ? (
-        Array.from(
-          groupBy(plan.order, ({ target }) => target),
-          ([target, order]) => <Order key={target} order={order} exact={plan.exact} />,
-        )
-      ) : (
-        <Empty icon="plan" title={title} text="Branches that have not landed appear here." />
+      {Array.from(
+        groupBy(plan.order, ({ target }) => target),
+        ([target, order]) => (
+          <Order key={target} order={order} />
+        ),
       )}
+      <p class="note">
+        An arc joins two branches that collide. Choose a branch to pick out its own.{' '}
+        <Prose text="A clean step is one that git merges, and `runi plan --try` also builds those." />
+        {!plan.exact && ' The search was cut short, so an order with more clean steps may exist.'}
+      </p>
     </>
   );
 }

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { PlanConflict, PlanStep } from '../../../shared/plan.js';
+import type { PlanStep } from '../../../shared/plan.js';
 import { inert } from '../../../shared/text.js';
-import { nameSteps, stepOf } from '../rules/plan.js';
+import { breaksBuild, depthOf, nameSteps } from '../rules/plan.js';
 import type { Tone } from '../rules/severity.js';
-import { usePage } from '../ui/paging.js';
-import { Branch, Path } from '../ui/text.js';
+import { Age, Branch } from '../ui/text.js';
+import { Obstacles } from './obstacles.js';
 
 interface StepProps {
   order: PlanStep[];
@@ -17,67 +17,69 @@ interface StepProps {
   onChoose: () => void;
 }
 
-function Collision(props: { other: PlanConflict; step: number; certain: boolean }): VNode {
-  const { other, step, certain } = props;
-  const { shown, more } = usePage(other.paths, 2, 50);
-  return (
-    <li>
-      <span class="note">
-        {certain ? 'Rebase over' : 'Not compared with'}{' '}
-        <strong>{inert(other.branch ?? `${other.member}’s detached HEAD`)}</strong>
-        {step >= 0 && ` (${step + 1})`}
-      </span>
-      {shown.map((path) => (
-        <span key={path} class="chip">
-          <Path path={path} />
-        </span>
-      ))}
-      {more}
-    </li>
-  );
+const EVIDENCE = ['lines', 'names', 'trial'] as const;
+
+const RESTS_ON: Record<PlanStep['restsOn'], string> = {
+  lines: 'Lines',
+  names: 'Lines and names',
+  trial: 'A trial',
+};
+
+function verdictOn(step: PlanStep): { tone: Tone; label: string } {
+  const { clean, conflicts, uncompared, tried } = step;
+  if (breaksBuild(step)) return { tone: 'danger', label: 'Breaks' };
+  if (conflicts.length > 0 || tried === 'conflicts') return { tone: 'danger', label: 'Rebase' };
+  if (tried === 'fails-alone') return { tone: 'danger', label: 'Fails' };
+  if (!clean || uncompared?.length) return { tone: 'warning', label: 'Unsure' };
+  return { tone: 'good', label: tried === 'passes' ? 'Passes' : 'Clean' };
 }
 
-function verdictOn({ clean, conflicts, uncompared }: PlanStep): { tone: Tone; label: string } {
-  if (conflicts.length > 0) return { tone: 'danger', label: 'Rebase' };
-  if (!clean || uncompared?.length) return { tone: 'warning', label: 'Unsure' };
-  return { tone: 'good', label: 'Clean' };
+/** What the verdict rests on, and how old that is. */
+function Evidence({ step: { restsOn, triedAt, changedAt } }: { step: PlanStep }): VNode {
+  return (
+    <p class="step-evidence note">
+      <span class="pips" aria-hidden="true">
+        {EVIDENCE.map((kind, rank) => (
+          <span key={kind} data-on={rank <= EVIDENCE.indexOf(restsOn) || undefined} />
+        ))}
+      </span>
+      <span>
+        {RESTS_ON[restsOn]}, {!triedAt && 'changed '}
+        <Age time={triedAt ?? changedAt} />
+      </span>
+    </p>
+  );
 }
 
 export function Step({ order, index, followers, chosen, near, onChoose }: StepProps): VNode {
   const step = order[index] as PlanStep;
-  const { shown, more } = usePage([...step.conflicts, ...(step.uncompared ?? [])], 3, 50);
   const { tone, label } = verdictOn(step);
+  const depth = depthOf(order, index);
   return (
     <li class={chosen || near ? 'row step near' : 'row step'} data-tone={tone} tabIndex={-1}>
       <button type="button" class="step-name" aria-pressed={chosen} onClick={onChoose}>
         <span class="step-number">{index + 1}</span>
-        <span class="step-title">
+        <span
+          class={depth > 0 ? 'step-title stacked' : 'step-title'}
+          style={{ '--depth': String(depth) }}
+        >
           <Branch name={step.branch} />
           <span class="note">
             {step.own ? 'you' : inert(step.member)} ·{' '}
             {step.source === 'session' ? 'live' : step.source}
+            {step.stackedOn !== undefined &&
+              ` · on top of ${inert(step.stackedOn ?? 'a detached HEAD')}`}
             {step.bot && ' · bot'}
             {step.needsSync && ' · needs a sync'}
           </span>
         </span>
       </button>
       <span class="badge">{label}</span>
-      {shown.length + followers.length > 0 && (
-        <ul class="step-collisions">
-          {shown.map((other, place) => (
-            <Collision
-              key={place}
-              other={other}
-              step={stepOf(order, index, other)}
-              certain={place < step.conflicts.length}
-            />
-          ))}
-          {more && <li>{more}</li>}
-          {followers.length > 0 && (
-            <li class="note">Collides with {nameSteps(order, followers)}</li>
-          )}
-        </ul>
-      )}
+      <ul class="step-collisions">
+        <Obstacles order={order} index={index} />
+        {followers.length > 0 && <li class="note">Collides with {nameSteps(order, followers)}</li>}
+      </ul>
+      <Evidence step={step} />
     </li>
   );
 }

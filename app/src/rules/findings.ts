@@ -16,7 +16,10 @@ export function findByKey(findings: Listed[], key: string): Listed | undefined {
 }
 
 /** The file that one side changed. */
-export function pathOn({ path, otherPath }: Listed, side: number): string {
+export function pathOn(
+  { path, otherPath }: Pick<Listed, 'path' | 'otherPath'>,
+  side: number,
+): string {
   return side === 1 ? (otherPath ?? path) : path;
 }
 

@@ -60,7 +60,7 @@ function Lists({ scene, route, compose }: ViewProps): VNode {
           count={sessions.length}
           aside={
             status.lastSeen
-              ? 'Teammates’ as last seen'
+              ? 'As last seen'
               : `${working} working, ${sessions.length - working} idle`
           }
         >

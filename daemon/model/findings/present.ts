@@ -49,6 +49,8 @@ export interface Between {
   theirs?: Holding | undefined;
   /** The other side's change is shown beside the advice. */
   hasSeenIt?: boolean;
+  /** The advice is for a person, and not for an agent. */
+  isPerson?: boolean;
 }
 
 export interface Presented extends FindingStatus {
@@ -71,13 +73,15 @@ export function present(
   const facts = factsOf(finding, reader);
   if (!facts) return undefined;
   const [own, other] = finding.sides;
-  const { theirs = other.holdings[0], hasSeenIt } = between ?? {};
+  const { theirs = other.holdings[0], hasSeenIt, isPerson } = between ?? {};
   const readerFirst = isReaderFirst(finding, between ?? {});
   const work = nameInReach(finding, reader.tree, theirs);
   const standing = {
     against: other.source,
     upstream: other.work === own.upstream,
     hasSeenIt,
+    isPerson,
+    isAgainstOwn: other.member === own.member,
     work,
   };
   return {
