@@ -1,6 +1,7 @@
 /** What `runi why --json` and `runi_why` give. Diffs and tasks are other people's text. */
 import type { ShownPath } from './paths.js';
 import type { FindingStatus, ForecastSide, Problem, RelayState } from './status.js';
+import type { SyncPreview } from './syncs.js';
 
 export interface WhyOther
   extends Pick<ForecastSide, 'member' | 'branch' | 'source' | 'session' | 'own'>,
@@ -20,7 +21,7 @@ export interface WhyOther
   task?: string;
   /** Absent where this clone cannot tell. */
   state?: 'uncommitted' | 'committed' | 'pushed';
-  /** Null where it is out of reach, which `noDiff` explains. */
+  /** The hunks with `lines` come first. Null where it is out of reach, which `noDiff` explains. */
   diff: string | null;
   /** The diff ends at the limit. */
   cut?: true;
@@ -28,12 +29,23 @@ export interface WhyOther
   /** In place of a diff: the base's lines that they replace, each behind its number. */
   baseLines?: string;
   advice: string;
+  /** The same, where a person is told it in other words than an agent. */
+  adviceForPerson?: string;
+  /** For a failed trial that ran on this machine: the end of its log. */
+  output?: string;
+  sync?: SyncPreview;
+  /** It fails `runi check` here, unless it is accepted. */
+  failsCheck?: true;
+  /** The mutes that keep it from this worktree's agents, each as `runi unmute` takes it. */
+  mutedBy?: string[];
 }
 
 export interface Why {
   path: ShownPath;
   /** The reader's own change to the file. */
   diff: string | null;
+  /** It ends at the limit. */
+  cut?: true;
   /** Worst first. */
   others: WhyOther[];
   /** How many more there are, past the limit. */

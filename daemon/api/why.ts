@@ -1,4 +1,4 @@
-import { dropsASide, type Finding, type Side, turned } from '../../shared/finding.js';
+import { dropsASide, type Finding, failsCheck, type Side, turned } from '../../shared/finding.js';
 import { causeOf, isFault, nameOf } from '../../shared/finding-words.js';
 import { LIMITS } from '../../shared/limits.js';
 import { editsOf } from '../../shared/lines/hunks.js';
@@ -10,12 +10,14 @@ import type { Why, WhyOther } from '../../shared/why.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { evidenceOf } from '../engine/other-side.js';
+import { previewSync } from '../engine/sync-preview.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
 import { liveHoldings, pathsOf, present, readerIn } from '../model/findings/present.js';
 import { sideOf } from '../model/findings/sides.js';
 import type { Door } from '../privacy/reader-door.js';
 import { readDiff } from '../work/read-diff.js';
+import { mutesOn } from './mutes.js';
 import { fileIn } from './patterns.js';
 import type { Here } from './scopes.js';
 import { callerOf, gapsIn, inWorktree } from './scopes.js';
@@ -59,11 +61,11 @@ function othersOn({ tree, path, forecast }: Omit<Question, 'door'>, self?: strin
 }
 
 async function describe(engine: Engine, question: Question, other: Other): Promise<WhyOther[]> {
-  const { tree, door, cached } = question;
+  const { tree, door, forecast, cached } = question;
   const { side, finding } = other;
   const path = door.show(side.path);
-  const shown =
-    finding && present(finding, readerIn(engine.view(), tree, door), { hasSeenIt: true });
+  const reader = readerIn(engine.view(), tree, door);
+  const shown = finding && present(finding, reader, { hasSeenIt: true });
   if (!path || side.file.hidden || (finding && !shown)) return [];
   const { source, member, branch } = side;
 
@@ -73,7 +75,7 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
   const own = (side.holdings.length > 0 && member === tree.workspace.identity.member) || undefined;
   const task = prompt && inert(prompt);
   const about = { member, branch, source, session, agent, own, task, ...evidence };
-  if (!shown) {
+  if (!finding || !shown) {
     const lines = editsOf(side.file.change?.hunks ?? []).map((edit) => edit.lines);
     return [{ ...about, kind: null, lines, advice: NOT_YET_CHANGED }];
   }
@@ -83,7 +85,18 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
       ? causeOf(shown, ['you', nameOf(side, quoted)], quoted)
       : undefined;
   const otherPath = path === question.path ? undefined : path;
-  return [{ ...about, id, kind, reason, symbol, cause, path: otherPath, lines, accepted, advice }];
+  const forPerson = present(finding, reader, { hasSeenIt: true, isPerson: true })?.advice;
+  const standing = {
+    accepted,
+    failsCheck: failsCheck(shown) || undefined,
+    mutedBy: shown.muted && mutesOn(reader.mutes, shown.path, side),
+    adviceForPerson: forPerson === advice ? undefined : forPerson,
+    output: finding.output,
+    sync: await previewSync(engine, tree, forecast, finding),
+  };
+  return [
+    { ...about, id, kind, reason, symbol, cause, path: otherPath, lines, ...standing, advice },
+  ];
 }
 
 export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
@@ -101,10 +114,14 @@ export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
   const others = await Promise.all(listed.map((other) => describe(engine, question, other)));
   const { readers, work } = tree.worktree;
   const change = work?.files.get(path)?.change;
-  const own = change && (await readDiff(readers, { path, change }));
+  const lines = all.flatMap(
+    ({ finding }) => (finding?.sides[0].path === path && finding.sides[0].lines) || [],
+  );
+  const own = change && (await readDiff(readers, { path, change }, lines));
   return {
     path,
     diff: own?.diff ?? null,
+    cut: own?.cut || undefined,
     others: others.flat(),
     more: all.length - listed.length || undefined,
     relay: workspace.relayState,
