@@ -55,6 +55,8 @@ export const paramSchemas = {
   why: hereOrNamed.extend({
     path: z.string(),
     fromRoot: z.boolean().optional(),
+    /** The id of a finding that comes first, and so is within the limit. */
+    finding: z.string().optional(),
     cached: z.boolean().optional(),
   }),
   /** Without `path`, the gaps that stand now. */

@@ -25,6 +25,8 @@ export interface PlanBreak {
 export interface PlanStep {
   member: string;
   branch: string | null;
+  /** For a detached HEAD: the name of its folder. */
+  worktree?: string;
   /** The integration branch that it is aimed at. */
   target: string | null;
   bot?: true;

@@ -14,7 +14,7 @@ const FIX =
 export function untoldOf(
   rows: { type: string; time: string; session: string }[],
   since: number,
-  settings: Pick<Settings, 'mode'> & Partial<Settings>,
+  settings: Settings,
 ): Untold {
   const recent = rows.filter(({ type, time }) => type === 'untold' && Date.parse(time) >= since);
   const sessions = new Set(recent.map(({ session }) => session)).size;

@@ -145,6 +145,26 @@ describe.each(BROWSERS.slice(0, 1))('findings in %s', (browser) => {
     await tab.shown('.no-diff').toMatch(/too long to show whole.* \| .*too long to show whole/);
   });
 
+  it('offers the buttons of every finding on a file with many holders', async () => {
+    const { ana } = await useLocalPair();
+    await ana.session.edit('src/auth.ts', numberedLines(100, { 5: 'ana' }));
+    const crowd = await gatherCrowd({
+      admin: ana.machine.call,
+      repository: (await ana.machine.status(ana.repo)).repository.id,
+      sessions: 12,
+      filesPerSession: 1,
+      pathOf: () => 'src/auth.ts',
+    });
+    const { overlaps } = await ana.machine.status(ana.repo);
+    const { others } = await ana.machine.call('why', { cwd: ana.repo.root, path: 'src/auth.ts' });
+    const past = overlaps.find(({ id, advice }) => advice && !others.some((one) => one.id === id));
+    const link = new URL((await ana.machine.call('app', { cwd: ana.repo.root })).url);
+    link.searchParams.set('finding', past.id);
+    await sharedTab().visit(link);
+    await sharedTab().shown('.finding-actions').toContain('Mute in api');
+    crowd.close();
+  });
+
   it('tells detached worktrees apart, and outlasts the one that it was opened in', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     for (const [index, { repo, session }] of [first, second].entries()) {
@@ -154,6 +174,8 @@ describe.each(BROWSERS.slice(0, 1))('findings in %s', (browser) => {
     const tab = sharedTab();
     await tab.visitApp(machine, second.repo.root);
     await tab.shown('.lane .side-name').toMatch(/worktree api-second \| .*worktree api$/);
+    await tab.press('4');
+    await tab.shown('.step-title').toMatch(/in (api|api-second) \| .*in (?!\1$)api/);
     await tab.press('2');
     await tab.shown('.work-title').toMatch(/in api-second ·/);
     await tab.shown('.work-title').toMatch(/in api ·/);

@@ -184,7 +184,7 @@ describe('under the default', () => {
     await first.session.end();
 
     expect(await doctor()).toMatch(/1 session ended on a conflict.*runi config mode autonomous/s);
-    await machine.call('config', { key: 'mode', value: 'autonomous' });
+    await machine.call('config', { key: 'stop-check', value: 'on' });
     expect(await doctor()).not.toContain('ended on a conflict');
   });
 });

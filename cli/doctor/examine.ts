@@ -48,12 +48,12 @@ export function examine(home: Home, cwd: string, path?: string): Promise<Check[]
     if (!(await inspected)?.repository?.tracked) return [skipped('needs a tracked repository')];
     if ((await daemon).state !== 'running') return [skipped('needs the daemon')];
     const call = connectToDaemon({ home, start: false, timeout: CHECK_TIMEOUT });
-    const [status, { rows }, { mode }] = await Promise.all([
+    const [status, { rows }, settings] = await Promise.all([
       call('status', { cwd, caller: { pid: process.pid }, cached: true }),
       call('log', { limit: Number.MAX_SAFE_INTEGER }),
       call('config', {}),
     ]);
-    return [...checkSessions(status), ...checkUntold(rows, mode, Date.now())];
+    return [...checkSessions(status), ...checkUntold(rows, settings, Date.now())];
   }
 
   const checks: Record<string, () => Promise<Finding[]>> = {

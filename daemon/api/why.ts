@@ -107,7 +107,9 @@ export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
   if (!params.cached) await refresh(engine, here);
   const forecast = await engine.forecaster.settledFindings(tree, {}, params);
   const asked = { ...here, path, forecast, cached: params.cached };
-  const all = othersOn(asked, caller?.id);
+  const isAsked = ({ finding }: Other): number =>
+    Number(finding !== undefined && finding.id === params.finding);
+  const all = othersOn(asked, caller?.id).sort((a, b) => isAsked(b) - isAsked(a));
   const listed = all.slice(0, LIMITS.othersExplained);
   const names = listed.flatMap(({ side, finding }) => (finding ? pathsOf(finding) : [side.path]));
   const question = { ...asked, door: await doorOf(tree, names) };

@@ -20,7 +20,7 @@ export const PAGE_METHODS = {
   sent: taking({}),
   config: taking({ key: z.literal('mode').optional(), value: z.string().optional() }),
   mute: taking({ target: z.string() }),
-  why: taking({ path: z.string() }),
+  why: taking({ path: z.string(), finding: z.string().optional() }),
   accept: taking({ path: z.string(), undo: z.boolean().optional() }),
   plan: taking({}),
   report: taking({}),

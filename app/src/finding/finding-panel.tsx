@@ -33,6 +33,7 @@ function useWhy(place: Place, finding: Listed, index: number): Answer<Why> {
     ...place,
     worktree: checkout ?? place.worktree,
     path: `./${pathOn(finding, index)}`,
+    finding: finding.id,
   };
   return useAnswer('why', checkout || isOnlooker ? question : undefined);
 }

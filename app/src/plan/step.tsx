@@ -69,6 +69,7 @@ export function Step({ order, index, followers, chosen, near, onChoose }: StepPr
             {step.source === 'session' ? 'live' : step.source}
             {step.stackedOn !== undefined &&
               ` · on top of ${inert(step.stackedOn ?? 'a detached HEAD')}`}
+            {step.worktree && ` · in ${inert(step.worktree)}`}
             {step.bot && ' · bot'}
             {step.needsSync && ' · needs a sync'}
           </span>

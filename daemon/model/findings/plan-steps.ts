@@ -55,6 +55,7 @@ export function stepsOf(
   );
   return pieces.map((piece, place) => {
     const { key, member, borrowed } = piece;
+    const [holder] = piece.entries;
     const before = pieces.slice(0, place);
     const withEarlier = [INTEGRATION, ...before.map((one) => one.key)].flatMap(
       (other) => trouble.get(key)?.get(other) ?? [],
@@ -83,6 +84,7 @@ export function stepsOf(
     return {
       member,
       branch: piece.branch,
+      worktree: piece.branch === null && holder ? inert(holder.info.worktree) : undefined,
       target: piece.target === undefined ? null : inert(piece.target),
       bot: piece.isBot || undefined,
       needsSync: routine.has(key) || borrowed !== undefined || undefined,
