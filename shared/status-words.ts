@@ -64,7 +64,7 @@ export function checkVerdict(check: Results['check']): {
     const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
     return {
       tone: 'unsure',
-      text: `No conflict seen, but this branch carries borrowed work: ${whose}. That lands first, and then: runi sync`,
+      text: `No conflict seen, but this branch carries borrowed work: ${whose}. Run runi sync once that has landed.`,
     };
   }
   const basis = built

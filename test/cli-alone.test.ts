@@ -130,6 +130,8 @@ test('config lists, reads and sets, and refuses an unknown value', async () => {
     inbox: 'team',
     mode: 'prompt',
     fetch: 'off',
+    try: 'off',
+    'stop-check': 'off',
   });
   expect(await text('config', 'guard', 'deny')).toMatch(/^guard +deny/);
   expect(await runi('config', 'guard', 'loud')).toMatchObject({

@@ -45,6 +45,15 @@ for (const [tool, version] of [
     await expect.poll(kinds).toEqual([]);
     expect((await machine.call('health', {})).problems).toEqual([]);
     expect(await doctorsWordsOnRepository(machine, repo.root)).not.toContain('older');
+
+    first.repo.git('push', '-q', 'origin', 'HEAD:main');
+    await second.end();
+    const { stdout } = await machine.runi(['sync', '--json'], second.repo.root);
+    expect(JSON.parse(stdout)).toMatchObject(
+      tool === 'git-oldest'
+        ? { result: 'refused', cause: { message: expect.stringContaining('too old') } }
+        : { result: 'synced' },
+    );
   });
 }
 

@@ -61,7 +61,10 @@ function copySource(name: string): Checkout {
 async function expectToWork(runi: string, { env }, { root: cwd }) {
   expect((await run(runi, ['--version'], { cwd, env })).stdout.trim()).toBe(VERSION);
   const demo = await run(runi, ['demo'], { cwd, env });
-  expect(demo, demo.stderr).toMatchObject({ code: 0, stdout: expect.stringMatching(/CONFLICT.*Synced with.*CLEARED/s) });
+  expect(demo, demo.stderr).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/CONFLICT.*Synced with.*CLEARED/s),
+  });
   await run(runi, ['track'], { cwd, env });
   const trial = await run(runi, ['try', '--json', '--run', 'test -f README.md'], { cwd, env });
   expect(JSON.parse(trial.stdout), trial.stderr).toMatchObject({ result: 'passes', cached: false });
@@ -75,7 +78,7 @@ test('from a git URL, one command builds it and sets a machine up for good', {
   source.commit();
   const machine = world.machine('ana', { SHELL: '/bin/bash' });
   const repo = machine.clone(world.origin());
-    const line = INSTALL.byNpx.replace('URL', pathToFileURL(source.root).href);
+  const line = INSTALL.byNpx.replace('URL', pathToFileURL(source.root).href);
   const args = ['-c', `${line} --yes --agent claude`];
 
   const printed = await runLong('sh', args, repo.root, { ...machine.env, npm_config_yes: 'true' });
@@ -94,14 +97,24 @@ test('from a git URL, one command builds it and sets a machine up for good', {
   expect(imported.stdout).toBe('src/bar/foo.ts\n');
 });
 
-test('from a clone, one command builds it and sets a repository up', { timeout: TIMEOUT }, async () => {
+test('from a clone, one command builds it and sets a repository up', {
+  timeout: TIMEOUT,
+}, async () => {
   const source = copySource('clone');
   const machine = world.machine('cloned');
   const repo = machine.clone(world.origin(), 'src/api');
 
-  await runLong('sh', ['-c', `${INSTALL.fromClone} --yes --agent claude`], source.root, machine.env);
+  await runLong(
+    'sh',
+    ['-c', `${INSTALL.fromClone} --yes --agent claude`],
+    source.root,
+    machine.env,
+  );
 
-  const doctor = await run(join(machine.home, '.runi/bin/runi'), ['doctor'], { cwd: repo.root, env: machine.env });
+  const doctor = await run(join(machine.home, '.runi/bin/runi'), ['doctor'], {
+    cwd: repo.root,
+    env: machine.env,
+  });
   expect(doctor.stdout, doctor.stderr).toMatch(/is tracked.*Claude Code: the hook works/s);
 });
 
@@ -126,7 +139,7 @@ test('from npm pack, it passes publint and runs as a global command', {
   );
 
   const machine = world.machine('packed');
- await expectToWork(join(prefix, 'bin', 'runi'), machine, machine.clone(world.origin()));
+  await expectToWork(join(prefix, 'bin', 'runi'), machine, machine.clone(world.origin()));
 });
 
 test('setup from a later build of the same version replaces the daemon, once', async () => {

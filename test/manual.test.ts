@@ -16,9 +16,9 @@ const FILES = {
 };
 
 const isInstall = ({ line }) => Object.values(INSTALL).includes(line);
-/** The one block of `agents.md` shows what setup writes, and is not for typing. */
+/** `agents.md` shows what setup writes, and `adding-…` are for work on Runi itself. */
 const PAGES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)]
-  .filter((page) => page.endsWith('.md') && page !== 'docs/agents.md')
+  .filter((page) => page.endsWith('.md') && !/^docs\/(agents|adding-)/.test(page))
   .filter((page) => !commandsIn(page).every(isInstall));
 
 /** Ana is on a branch that main has moved past. On the pages that begin before a team, she is in none. */
@@ -91,7 +91,10 @@ it.each(PAGES)('runs the commands of %s', { timeout: 120_000 }, async (page) => 
       await once(child, 'exit');
     } else {
       const here = line.includes('$RUNI_INVITE') ? world.machine('container').env : {};
-      const outcome = await run('sh', ['-c', typed], { cwd, env: { ...env, ...here, PATH: env.PATH } });
+      const outcome = await run('sh', ['-c', typed], {
+        cwd,
+        env: { ...env, ...here, PATH: env.PATH },
+      });
       expect(outcome.code, `${line}\n${outcome.stdout}${outcome.stderr}`).toBe(code);
     }
   }

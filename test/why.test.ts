@@ -66,7 +66,7 @@ describe('why', () => {
       {
         source: 'integration',
         diff: expect.stringContaining('+landed'),
-        advice: expect.stringContaining('rebase'),
+        advice: expect.stringContaining('runi sync'),
       },
     ]);
   });

@@ -42,7 +42,7 @@ function badPatch({ member }: Lender, cause: string): RuniError {
 }
 
 /** git itself refuses a path that leads through a link, here in an index that is no worktree's. */
-export async function applyPatch(
+async function applyPatch(
   { git, folder }: SyncedCheckout,
   lender: Lender,
   patch: string,

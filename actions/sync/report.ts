@@ -17,7 +17,7 @@ import type { Goal } from './journal.js';
 import type { Stop } from './replay.js';
 
 const EXPLAINED = 20;
-export const HIDDEN_FILE = '(an ignored file)';
+const HIDDEN_FILE = '(an ignored file)';
 
 export async function conflictsOf(
   git: Git,

@@ -21,7 +21,7 @@ export function casesFromFile(path: string): MergeCase[] {
     try {
       return [caseSchema.parse(JSON.parse(line))];
     } catch {
-      throw new RuniError(`Line ${index + 1} of ${path} is not a case: see docs/overlaps.md.`);
+      throw new RuniError(`Line ${index + 1} of ${path} is not a case: see docs/performance.md.`);
     }
   });
 }

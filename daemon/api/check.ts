@@ -4,6 +4,7 @@ import type { CheckEvidence } from '../../shared/actions-api.js';
 import { type Finding, failsCheck, isUncompared } from '../../shared/finding.js';
 import { completeWithout, type Gap, hidesFrom, hidesFromTarget } from '../../shared/gaps.js';
 import type { CheckFinding, Params, ResultOf } from '../../shared/local-api.js';
+import { shortHash } from '../../shared/node/ids.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
@@ -34,7 +35,6 @@ import {
 import { passesIn } from '../model/findings/trials.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
-import { shortHash } from '../platform/ids.js';
 import type { Here } from './scopes.js';
 import { callerOf, gapsIn, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';

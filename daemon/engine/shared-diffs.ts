@@ -3,13 +3,13 @@
 import type { DirectOf } from '../../shared/direct.js';
 import type { Side } from '../../shared/finding.js';
 import { LIMITS } from '../../shared/limits.js';
+import { randomId } from '../../shared/node/ids.js';
 import type { LineSpan } from '../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../shared/paths.js';
 import type { Holder } from '../../shared/presence.js';
 import type { RosterEntry } from '../../shared/roster.js';
 import type { WorkFile } from '../../shared/work.js';
 import type { Tree } from '../model/tree.js';
-import { randomId } from '../platform/ids.js';
 import { RateLimit } from '../platform/waiting.js';
 import { passDiff, sharesDiff } from '../team/gate.js';
 import type { Workspace } from '../team/workspace.js';

@@ -1,11 +1,11 @@
 /** Holds the model. `commit` is the only way to change it, and does all that a change calls for. */
 
+import { randomId } from '../../shared/node/ids.js';
 import { apply } from '../model/apply.js';
 import type { Effect } from '../model/effects.js';
 import { holdsAt } from '../model/holds/holds.js';
 import type { Model } from '../model/model.js';
 import { differsOnlyInActivity, manualSessionAt } from '../model/sessions/session.js';
-import { randomId } from '../platform/ids.js';
 import { loadSessions, saveSession } from '../store/session-files.js';
 import type { Publisher } from './publisher.js';
 import type { World } from './world.js';

@@ -1,6 +1,7 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
 
 import { basename, join } from 'node:path';
+import { randomId } from '../../shared/node/ids.js';
 import { oldestSpooledAt } from '../../shared/node/spool.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
@@ -10,7 +11,6 @@ import { readIdentity } from '../git/identity.js';
 import type { Checkout } from '../git/locate.js';
 import { checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
 import type { Tree } from '../model/tree.js';
-import { randomId } from '../platform/ids.js';
 import { stampFiles } from '../platform/stamp.js';
 import type { Watched } from '../store/worktrees.js';
 import { Births, openWatched } from '../store/worktrees.js';

@@ -1,6 +1,6 @@
 import { ensure, mapValues } from '../../shared/collections.js';
+import { randomId } from '../../shared/node/ids.js';
 import type { Change } from '../../shared/presence.js';
-import { randomId } from '../platform/ids.js';
 import { batched } from '../platform/waiting.js';
 import { type GitConfig, readConfig } from './config.js';
 import { gitFields, inRecords } from './run.js';

@@ -1,7 +1,7 @@
 /** The one reader of a clone's refs, which all of its worktrees share. */
 
 import { join } from 'node:path';
-import { randomId, shortHash } from '../platform/ids.js';
+import { randomId, shortHash } from '../../shared/node/ids.js';
 import { lastingStamp, listFolder, look, stampFiles, stampOf } from '../platform/stamp.js';
 import { type GitConfig, readConfig } from './config.js';
 import type { Checkout } from './locate.js';

@@ -1,6 +1,7 @@
 /** Turns a worktree's unlanded work, and who made it, into the holders that a roster lists. */
 
 import { LIMITS } from '../../shared/limits.js';
+import { shortHash } from '../../shared/node/ids.js';
 import { isRepositoryPath } from '../../shared/paths.js';
 import type {
   Change,
@@ -12,7 +13,6 @@ import type {
 } from '../../shared/presence.js';
 import { inert } from '../../shared/text.js';
 import { SECOND, TIMING } from '../../shared/timing.js';
-import { shortHash } from '../platform/ids.js';
 import type { BranchWork, UnlandedFile } from '../work/work.js';
 import { changeWithNames, type NamesByPath } from './findings/names.js';
 import { type Hold, holdsAt, type PlaceHolds } from './holds/holds.js';

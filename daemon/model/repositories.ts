@@ -1,9 +1,9 @@
 /** Which tracked repository a clone is, and whether its owner has agreed to share it. */
 
+import { shortHash } from '../../shared/node/ids.js';
 import type { Repository } from '../../shared/protocol.js';
 import { inert } from '../../shared/text.js';
 import type { Clone } from '../git/identity.js';
-import { shortHash } from '../platform/ids.js';
 import type { Agreement } from '../team/stored.js';
 
 export function isCloneOf(clone: Clone, repository: Repository): boolean {

@@ -5,11 +5,11 @@
 
 import { z } from 'zod';
 import { uniqueBy } from '../../shared/collections.js';
+import { shortHash } from '../../shared/node/ids.js';
 import type { Repository } from '../../shared/protocol.js';
 import type { Clone } from '../git/identity.js';
 import { agreementFor, gitDirsOf, isAgreedIn, isCloneOf } from '../model/repositories.js';
 import type { Listing, Tracked, Tree } from '../model/tree.js';
-import { shortHash } from '../platform/ids.js';
 import type { Kept, StateFiles } from '../platform/state-files.js';
 import { type Agreement, storedRepository } from '../team/stored.js';
 import type { Workspace } from '../team/workspace.js';

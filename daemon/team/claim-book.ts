@@ -6,10 +6,10 @@
 import { groupBy } from '../../shared/collections.js';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
+import { randomId } from '../../shared/node/ids.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { findConflicts } from '../../shared/patterns/decide.js';
 import type { Claim, ClaimConflict, ClaimDraft } from '../../shared/protocol.js';
-import { randomId } from '../platform/ids.js';
 import type { Verdict } from '../privacy/reader-door.js';
 import { draftOf, type Gated, passClaims } from './gate.js';
 import type { Replica } from './replica.js';

@@ -1,8 +1,9 @@
 /** Why a relay is out of reach, since when, and how long to wait before the next attempt. */
+
+import { randomId } from '../../shared/node/ids.js';
 import { COPIED, type Host, REPLACED } from '../../shared/protocol.js';
 import type { Problem } from '../../shared/status.js';
 import { MINUTE, TIMING } from '../../shared/timing.js';
-import { randomId } from '../platform/ids.js';
 
 /** The next attempt comes after `delay`, or after `least` for someone who is waiting. */
 export interface Pause {

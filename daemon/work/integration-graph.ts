@@ -1,10 +1,10 @@
 /** The newest commits of the integration branches, so that questions of ancestry start no process. */
 
 import { ensure } from '../../shared/collections.js';
+import { shortHash } from '../../shared/node/ids.js';
 import { shortId } from '../../shared/presence.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { gitLines } from '../git/run.js';
-import { shortHash } from '../platform/ids.js';
 import type { Branch } from './branches.js';
 import type { Readers } from './readers.js';
 

@@ -1,5 +1,6 @@
 /** Renames, which git's merge follows, and which show as a deletion and an addition. */
 
+import { shortHash } from '../../shared/node/ids.js';
 import { directoriesAbove, isDecoded, parentOf } from '../../shared/paths.js';
 import type { Change } from '../../shared/presence.js';
 import { listFiles, renamedBetween } from '../git/commits.js';
@@ -7,7 +8,6 @@ import { readConfig } from '../git/config.js';
 import { GitFailure } from '../git/run.js';
 import type { ObjectStore } from '../git/store.js';
 import { type FileEdit, writeTree } from '../git/trees.js';
-import { shortHash } from '../platform/ids.js';
 import type { Readers } from './readers.js';
 import type { Replacement } from './snapshot.js';
 

@@ -1,8 +1,8 @@
 /** A commit with some files replaced, which makes uncommitted work just another commit. */
 
+import { shortHash } from '../../shared/node/ids.js';
 import type { TreeChange } from '../git/commits.js';
 import { type Entry, isSameEntry } from '../git/objects.js';
-import { shortHash } from '../platform/ids.js';
 
 /** A file as it was read from the disk. */
 export interface DiskEntry extends Entry {

@@ -1,6 +1,7 @@
 /** A clone's integration branches, and which of them a piece of work is aimed at. */
 
 import { LIMITS } from '../../shared/limits.js';
+import { shortHash } from '../../shared/node/ids.js';
 import type { ReadPolicy } from '../../shared/policy.js';
 import { ruleForBranch } from '../../shared/policy.js';
 import { mergeBases } from '../git/base.js';
@@ -9,7 +10,6 @@ import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, startOf } from '../git/reflog.js';
 import type { Integration, Refs } from '../git/refs.js';
 import { findIntegration, integrationOf, refsContaining, sharedBranchNames } from '../git/refs.js';
-import { shortHash } from '../platform/ids.js';
 import type { Readers } from './readers.js';
 export interface Targets extends ReadPolicy {
   /** The default branch first. None where that is not known. */

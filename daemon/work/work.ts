@@ -1,7 +1,7 @@
 import { ensure } from '../../shared/collections.js';
+import { shortHash } from '../../shared/node/ids.js';
 import type { Change, Lineage } from '../../shared/presence.js';
 import type { Work } from '../../shared/work.js';
-import { shortHash } from '../platform/ids.js';
 import { withoutHiddenNames } from './renames.js';
 import { differs, type Replacement, type Snapshot } from './snapshot.js';
 import type { Unpushed } from './unpushed.js';

@@ -93,6 +93,32 @@ describe.skipIf(!claude.program)('the real Claude Code', () => {
     expect(requests[1]).toMatch(/-line 40.{1,20}\+their new line/);
   });
 
+  test("builds on a sibling's uncommitted work through runi_sync, and is told the all-clear", async () => {
+    const args = (prompt, resume) => [
+      ...claude.args(prompt, resume),
+      '--allowedTools=mcp__runi__runi_sync',
+    ];
+    const { agent, machine, repo } = await alone({ ...claude, args });
+    repo.git('switch', '-qc', 'mine');
+    const sibling = await machine.session(repo.worktree('billing'));
+    await sibling.edit('README.md', 'theirs\n');
+    const { requests } = await agent.run(
+      claude.shell('echo mine > README.md'),
+      claude.runi('runi_sync', { onto: 'billing' }),
+      claude.runi('runi_sync', { onto: 'billing', action: 'edit' }),
+      claude.shell('echo theirs and mine > README.md'),
+      claude.runi('runi_sync', { action: 'continue' }),
+      claude.runi('runi_check'),
+    );
+
+    expect(requests[2]).toContain('Nothing has changed');
+    expect(requests[5]).toContain('Synced with');
+    expect(requests[6]).toContain('No conflict seen, but this branch carries borrowed work');
+    expect(repo.git('diff', '-U0')).toMatch(/^-theirs\n\+theirs and mine$/m);
+    expect(sibling.repo.git('status', '--short')).toContain('M README.md');
+    expect(await sibling.prompt()).toContain('Hand-off: mine now builds on your work');
+  });
+
   test("does not hold a person's edit after a command that was refused", async () => {
     const args = (prompt) => ['-p', prompt, '--permission-mode', 'default'];
     const { agent, repo, held } = await alone({ ...claude, args });

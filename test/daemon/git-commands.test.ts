@@ -36,9 +36,9 @@ const IN_REPOSITORY = {
 const IN_STORE = {
   'cat-file': '--batch --batch-check',
   'diff-tree':
-    '-r -z -c --root --stdin --raw --no-abbrev --no-renames --ignore-submodules --name-only --name-status --no-commit-id --patch --unified --inter-hunk-context --diff-algorithm --no-indent-heuristic --no-prefix --find-renames --no-rename-empty --diff-filter -l',
+    '-r -z -c --root --stdin --raw --no-abbrev --no-renames --ignore-submodules --name-only --name-status --no-commit-id --full-index --patch --unified --inter-hunk-context --diff-algorithm --no-indent-heuristic --no-prefix --find-renames --no-rename-empty --diff-filter -l',
   grep: '-lzwFI --no-color --no-recurse-submodules -e',
-  'hash-object': '-w --stdin-paths',
+  'hash-object': '-w --stdin-paths --no-filters',
   log: '-z --raw --no-abbrev --no-renames --ignore-submodules --root --format --max-count --topo-order --first-parent -m --no-merges --ignore-missing',
   'ls-tree': '-r -z --name-only',
   'merge-base': '--all --independent',
@@ -111,6 +111,8 @@ it('has no flag in its source, and no way to start a program, that is not listed
     /from '(node:child_process|simple-git)'/.test(text),
   );
   expect(starting.map(({ name }) => name).sort()).toEqual([
+    // Only under `runi config try auto`, and only `runi try` itself.
+    'engine/auto-trials.ts',
     'git/fetch.ts',
     'git/jj.ts',
     'git/run.ts',

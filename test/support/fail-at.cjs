@@ -12,10 +12,20 @@ function watch(module, name) {
     if (++steps !== Number(at)) return real.apply(this, args);
     writeSync(2, `fault at ${name}\n`);
     if (how === 'kill') process.kill(process.pid, 'SIGKILL');
-    if (name === 'spawn') return real.call(this, 'sh', ['-c', 'echo No space left on device >&2; exit 99'], args[2]);
+    if (name === 'spawn')
+      return real.call(this, 'sh', ['-c', 'echo No space left on device >&2; exit 99'], args[2]);
     throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC' });
   };
 }
 
-for (const name of ['linkSync', 'lutimesSync', 'mkdirSync', 'renameSync', 'rmdirSync', 'rmSync', 'writeFileSync']) watch(fs, name);
+for (const name of [
+  'linkSync',
+  'lutimesSync',
+  'mkdirSync',
+  'renameSync',
+  'rmdirSync',
+  'rmSync',
+  'writeFileSync',
+])
+  watch(fs, name);
 watch(childProcess, 'spawn');

@@ -2,9 +2,9 @@
 
 import pLimit from 'p-limit';
 import type { DirectOf } from '../../../shared/direct.js';
+import { randomId } from '../../../shared/node/ids.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Tree } from '../../model/tree.js';
-import { randomId } from '../../platform/ids.js';
 import { blindGuess } from '../../team/content-key.js';
 import type { Workspace } from '../../team/workspace.js';
 import type { Engine } from '../engine.js';

@@ -2,9 +2,9 @@
 
 import type { Finding } from '../../../shared/finding.js';
 import type { Gap } from '../../../shared/gaps.js';
+import { shortHash } from '../../../shared/node/ids.js';
 import { compareKinds, type LineSpan, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { FindingStatus } from '../../../shared/status.js';
-import { shortHash } from '../../platform/ids.js';
 
 export interface Severity {
   kind: OverlapKind;

@@ -3,12 +3,12 @@
 import type { Pair } from '../../../shared/collections.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
 import type { Finding, Side } from '../../../shared/finding.js';
+import { shortHash } from '../../../shared/node/ids.js';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
 import type { HeldFile } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
 import { isLive } from '../../../shared/roster.js';
 import type { Source, WorkFile } from '../../../shared/work.js';
-import { shortHash } from '../../platform/ids.js';
 import type { Piece } from './piece.js';
 
 const ID_LENGTH = 12;

@@ -18,7 +18,7 @@ import type { CloneFacts, Piece } from './piece.js';
 import { isUnlanded, pieceFor, versionOf } from './piece.js';
 import { findingOf } from './sides.js';
 
-export const TRIAL = 'trial';
+const TRIAL = 'trial';
 
 /** A trial of this machine's or of a teammate's, beside the work as it is now. */
 export interface Tried {

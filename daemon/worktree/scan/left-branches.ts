@@ -1,10 +1,10 @@
 /** Committed work on branches that were checked out in a worktree, and no longer are anywhere, or that jj left. */
 
+import { shortHash } from '../../../shared/node/ids.js';
 import { objectIdSchema } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import { readReflog } from '../../git/reflog.js';
 import { checkedOutBranches } from '../../git/refs.js';
-import { shortHash } from '../../platform/ids.js';
 import { stampFiles } from '../../platform/stamp.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';

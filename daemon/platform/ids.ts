@@ -1,1 +1,0 @@
-export { randomId, shortHash } from '../../shared/node/ids.js';
