@@ -39,7 +39,7 @@ export function gitIn(cwd: string, inherited: NodeJS.ProcessEnv): Git {
     });
     // git may end without reading, and its exit code says how it went.
     child.stdin.on('error', () => {}).end(input);
-    const [stdout, stderr, [code]] = await Promise.all([
+    const [stdout, stderr, [code, signal]] = await Promise.all([
       buffer(child.stdout),
       text(child.stderr),
       once(child, 'close'),
@@ -47,7 +47,7 @@ export function gitIn(cwd: string, inherited: NodeJS.ProcessEnv): Git {
     if (code === 0 || answers.includes(code)) return { code, stdout };
     const command = args.find((arg) => /^[a-z][a-z-]+$/.test(arg));
     throw new RuniError(
-      `git ${command} failed: ${stderr.trim() || `exit code ${code}`}`,
+      `git ${command} failed: ${stderr.trim() || signal || `exit code ${code}`}`,
       'Mend that, and run the command again.',
     );
   };

@@ -24,10 +24,14 @@ export interface Merge {
   conflicts: Map<RawPath, Conflict>;
 }
 
-export async function mergeTrees(git: Git, first: string, second: string): Promise<Merge> {
+export async function mergeTrees(
+  git: Git,
+  first: string,
+  second: string,
+  settings: string[] = [],
+): Promise<Merge> {
   const args = [
-    '-c',
-    'merge.conflictStyle=diff3',
+    ...['merge.conflictStyle=diff3', ...settings].flatMap((one) => ['-c', one]),
     'merge-tree',
     '--write-tree',
     '-z',

@@ -2,7 +2,12 @@
 
 import { z } from 'zod';
 import type { Context } from '../actions/context.js';
-import { describeSync, describeTrial, SETTLED_HOW } from '../shared/action-words.js';
+import {
+  describeSync,
+  describeTrial,
+  reasonOfConflict,
+  SETTLED_HOW,
+} from '../shared/action-words.js';
 import { UsageError } from '../shared/errors.js';
 import { LIMITS } from '../shared/limits.js';
 import { homeOf } from '../shared/node/home.js';
@@ -35,14 +40,15 @@ function trialText(trial: TrialAnswer): string {
   ].join('\n');
 }
 
-function conflictText({ path, reason, hunks, theirTask }: SyncConflict): string {
+function conflictText(conflict: SyncConflict): string {
+  const { path, hunks, theirTask } = conflict;
   const sides = hunks.flatMap(({ line, base, yours, theirs }) =>
     Object.entries({ [`Base, at your line ${line}`]: base, Yours: yours, Theirs: theirs }).flatMap(
       ([name, text]) => [`${name}:`, ...fenced(text, BUDGET.hunk)],
     ),
   );
   return [
-    `CONFLICT ${quoted(path)} (${inert(reason)}).${theirTask ? ` Their change: ${quoted(theirTask)}` : ''}`,
+    `CONFLICT ${quoted(path)} (${reasonOfConflict(conflict)}).${theirTask ? ` Their change: ${quoted(theirTask)}` : ''}`,
     ...sides,
   ].join('\n');
 }

@@ -2,8 +2,8 @@
 
 import type { Quote } from './finding-words.js';
 import { BUILT } from './status-words.js';
-import type { Settled, SyncAnswer, SyncPreview } from './syncs.js';
-import { counted, firstFew } from './text.js';
+import type { Settled, SyncAnswer, SyncConflict, SyncPreview } from './syncs.js';
+import { counted, firstFew, inert } from './text.js';
 import type { TrialAnswer } from './trials.js';
 
 export function describeTrial(
@@ -30,6 +30,10 @@ export const SETTLED_HOW: Record<Settled['how'], string> = {
   regenerated: 'made anew by its command',
 };
 
+export function reasonOfConflict({ reason, deletedBy }: SyncConflict): string {
+  return inert(reason) + (deletedBy ? `: deleted by ${deletedBy}` : '');
+}
+
 export function describeSync(
   { result, onto, how, conflicts, editing, dryRun, cause }: SyncAnswer,
   quote: Quote,
@@ -43,7 +47,7 @@ export function describeSync(
   if (result === 'synced')
     return `${dryRun ? 'It would sync' : 'Synced'} with ${name}, by a ${how}.`;
   return editing
-    ? `The conflicts with ${name} are now in ${files}, between markers.`
+    ? `The conflicts with ${name} are now in ${files}.`
     : `Nothing has changed: it conflicts with ${name} in ${files}.`;
 }
 

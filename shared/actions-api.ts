@@ -75,6 +75,8 @@ export interface Lender extends WorkCommit {
 export interface SyncSides extends Place {
   /** The remote's branch that this one follows, or that only has its name. */
   upstream?: { name: string; commit: string; isFollowed: boolean };
+  /** The branch that was borrowed from, where its work is no more. */
+  goneLender?: string | undefined;
   /** The commit up to which the branch is borrowed work. */
   borrowedUpTo?: string;
   /** The work to build on: the one asked for, or else the borrowed one, while it has not landed. */
@@ -96,6 +98,8 @@ export interface ActionResults {
 export interface CheckEvidence {
   /** The work with which this worktree, as it is now, was built and passed: its target first. */
   built?: string[];
+  /** Its latest trial failed with no other work to blame. */
+  failsAlone?: true;
   /** Whose unlanded work the branch carries. */
   borrowed?: { member: string; branch: string | null };
 }

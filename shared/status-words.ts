@@ -59,7 +59,12 @@ export function checkVerdict(check: Results['check']): {
   }
   if (!seesEverything(check))
     return { tone: 'unsure', text: 'No conflict seen, but Runi cannot see everything.' };
-  const { built, borrowed } = check;
+  const { built, borrowed, failsAlone } = check;
+  if (failsAlone)
+    return {
+      tone: 'unsure',
+      text: 'No conflict seen, but this worktree fails its trial alone. See why with: runi try',
+    };
   if (borrowed) {
     const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
     return {

@@ -23,6 +23,8 @@ export interface SyncConflict {
   reason: string;
   /** The first few. None for a file that has no lines. */
   hunks: ConflictHunk[];
+  /** Where the other side has changed it. */
+  deletedBy?: 'you' | 'them' | undefined;
   /** The other side's task, or the subject of its last commit to the file. */
   theirTask?: string;
 }

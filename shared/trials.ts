@@ -45,6 +45,8 @@ export const verdictSchema = z.object({
   target: z.string(),
   /** A hash of the command. */
   command: z.string(),
+  /** It is not the project's own, and so may check less. */
+  isTyped: z.boolean().optional(),
   output: z.string().max(LIMITS.trialOutputLength).optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;

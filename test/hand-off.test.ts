@@ -154,3 +154,58 @@ it("takes a teammate's work only where it is pushed or shared, and no patch that
   });
   expect(borrower.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
 });
+
+it('keeps borrowed work that is only out of sight, until the target is named', async () => {
+  const { lender, borrower } = await useTwo(2);
+  await lender.session.edit('lib.txt', 'lent\n');
+  await settle(lender, borrower);
+  await syncIn(borrower, { onto: 'first' });
+  await lender.machine.call('pause', { paused: true });
+  await expect
+    .poll(() => checkSays(borrower))
+    .toContain('cannot see the work that this branch has borrowed');
+  expect(await syncIn(borrower)).toMatchObject({ result: 'refused' });
+  expect(await syncIn(borrower, { onto: 'main' })).toMatchObject({ result: 'synced' });
+  expect(Object.keys(stateOf(borrower.repo).files)).not.toContain('lib.txt');
+});
+
+it('follows borrowed work into a stash and to another branch', async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.edit('lib.txt', 'lent\n');
+  await syncIn(borrower, { onto: 'first' });
+  await lender.session.shell('git stash -uq');
+  expect((await syncIn(borrower)).cause.message).toContain('is in a stash');
+  await lender.session.shell('git stash pop -q && git switch -qc renamed');
+  expect(await syncIn(borrower)).toMatchObject({ result: 'up-to-date', onto: 'renamed' });
+});
+
+it.each([
+  ['.env.example', 'second'],
+  ['notes.txt', "second\nBorrow ana's work in progress on first"],
+])('drops the commits of a lender who was squashed with %s left over', async (left, commits) => {
+  const { world, origin, first, second } = await useLocalWorktrees({
+    [AUTH]: changed({}),
+    '.env.example': 'A=1\n',
+  });
+  await first.session.shell('git switch -qc first');
+  await first.session.edit(AUTH, changed({ 10: 'first' }));
+  await commitAndPush(first, 'first');
+  await first.session.edit(left, 'left over\n');
+  await syncIn(second, { onto: 'first' });
+  await second.session.edit(AUTH, changed({ 10: 'first second' }));
+  await second.session.shell('git commit -qam second');
+  squashMerge(outsider(world, origin), 'first');
+  expect(await syncIn(second, { fetch: true })).toMatchObject({ result: 'synced' });
+  expect(second.repo.git('log', '--format=%s', 'origin/main..')).toBe(commits);
+});
+
+it('takes no commit that has a secret', async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.shell(
+    'echo secret >.env; echo lent >lib.txt; git add -A; git commit -qm Both',
+  );
+  expect((await syncIn(borrower, { onto: 'first' })).notes).toEqual([
+    expect.stringContaining('lacks 1'),
+  ]);
+  expect(borrower.repo.git('log', '--format=', '--name-only', 'origin/main..')).toBe('lib.txt');
+});

@@ -6,7 +6,7 @@ import { expect, it } from 'vitest';
 import { unfinishedSync } from '../actions/sync/interrupted.js';
 import { stateOf, syncIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
-import { AUTH, changed } from './support/forecast.js';
+import { AUTH, changed, check } from './support/forecast.js';
 import { CLI, run } from './support/run.js';
 
 const PRELOAD = join(import.meta.dirname, 'support', 'fail-at.cjs');
@@ -56,6 +56,7 @@ it.each([
     const { files, isLocked } = stateOf(repo);
     const isWhole = [before.files[AUTH], `file ${synced}`].includes(files[AUTH]) && !isLocked;
     if (!isWhole) expect(problem, about).toBeDefined();
+    if (!Object.hasOwn(files, AUTH)) expect((await check(ana)).ok, about).toBe(false);
     if (problem && named++ === 0)
       expect((await ana.machine.runi(['doctor'], repo.root)).stdout).toContain(problem.message);
     if (how === 'fail' && code !== 0 && files[AUTH] !== `file ${synced}`)

@@ -183,6 +183,45 @@ describe('a conflict', () => {
   });
 });
 
+it('leaves a person to sync under the one agent of a checkout only between its turns', async () => {
+  const { ana, repo } = await useDirtyBranch();
+  const person = { machine: ana.machine, repo };
+  await ana.session.prompt();
+  await ana.session.edit('README.md', 'edited\n');
+  expect((await syncIn(person)).cause.message).toContain('Another live session');
+  await ana.session.hook('Stop');
+  expect(await syncIn(person)).toMatchObject({ result: 'synced' });
+});
+
+it.each([
+  ['a binary file', '', 'mine\0', 'theirs\0'],
+  ['a file that this side deleted', '', undefined, 'theirs\n'],
+  [
+    'a file whose merge driver keeps one side',
+    'file merge=ours\n',
+    changed({ 5: 'mine' }),
+    changed({ 50: 'theirs' }),
+  ],
+])('asks for a choice on %s, which has no markers', async (_, attributes, mine, theirs) => {
+  const { ana, repo, land } = await useBranchAndMain({
+    file: changed({}),
+    '.gitattributes': attributes,
+  });
+  repo.git('config', 'merge.ours.driver', 'true');
+  if (mine) repo.write('file', mine);
+  else rmSync(repo.path('file'));
+  repo.commit();
+  land((server) => server.write('file', theirs));
+  const { conflicts } = await syncIn(ana, { action: 'edit' });
+  expect(conflicts.map(({ path, deletedBy }) => [path, deletedBy])).toEqual([
+    ['file', mine ? undefined : 'you'],
+  ]);
+  expect((await syncIn(ana, { action: 'continue' })).cause.message).toContain('has no markers');
+  repo.git('add', 'file');
+  expect(await syncIn(ana, { action: 'continue' })).toMatchObject({ result: 'synced' });
+  expect(repo.read('file')).toBe(mine ?? theirs);
+});
+
 it('refuses, names the cause and changes nothing', async () => {
   const { ana, repo } = await useDirtyBranch({
     [DB]: changed({ 5: 'main' }),
@@ -219,7 +258,7 @@ it('refuses, names the cause and changes nothing', async () => {
   await refuses('"build/out.txt" is untracked or ignored');
   await refuses('"build/out.txt" is untracked or ignored', { dryRun: true });
   writeFileSync(gitFile('info/exclude'), 'build\n');
-  await refuses('A file that Runi ignores is untracked or ignored');
+  await refuses('A file that Runi may not name is untracked or ignored');
   rmSync(repo.path('build'), { recursive: true });
   mkdirSync(`${repo.root}-outside`);
   symlinkSync(`${repo.root}-outside`, repo.path('build'));

@@ -11,6 +11,7 @@ import { renderPlan } from '../cli/render/plan.js';
 import { identifyProcess } from '../shared/node/processes.js';
 import { contextOf, stateOf, tryIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
+import { Checkout } from './support/checkout.js';
 import { check, checkSays, hears, outsider, push, squashMerge } from './support/forecast.js';
 import { settle, useLocalPair, useLocalWorktrees } from './support/in-process.js';
 import { CLI } from './support/run.js';
@@ -93,6 +94,9 @@ describe('a break between two worktrees', () => {
     await tryIn(first, { with: ['second'], run });
     await tryIn(first, { with: ['second'], run: 'true' });
     expect((await check(second)).ok).toBe(false);
+    await second.session.edit('README.md', 'more\n');
+    await tryIn(first, { with: ['second'], run: 'true' });
+    expect(await checkSays(second)).toContain('with the same --run');
 
     await first.session.shell('git commit -qam Rename && git push -q origin first');
     squashMerge(outsider(world, origin), 'first');
@@ -113,6 +117,21 @@ describe('a break between two worktrees', () => {
     await machine.call('config', { key: 'try', value: 'auto' });
     await first.session.hook('Stop');
     await expect.poll(() => hears(second), { interval: 300 }).toContain('BREAKS');
+  });
+
+  it('is no longer tried in the background once a side is edited', async () => {
+    const { machine, first } = await useBreakingWorktrees(
+      policyOf({ run: 'echo $$ >>"$HOME/pids"; sleep 60' }),
+    );
+    first.repo.git('config', 'user.email', 'test@example.com');
+    first.repo.git('config', 'user.name', 'Test');
+    await machine.runi(['try', '--allow'], first.repo.root);
+    await machine.call('config', { key: 'try', value: 'auto' });
+    await first.session.hook('Stop');
+    const pid = () => Number.parseInt(readFileSync(join(machine.home, 'pids'), 'utf8'), 10);
+    await expect.poll(() => identifyProcess(pid())).toBeDefined();
+    await first.session.edit('api.txt', 'newer\n');
+    await expect.poll(() => identifyProcess(pid())).toBeUndefined();
   });
 });
 
@@ -142,6 +161,10 @@ it('gives a teammate the verdict on their pushed branch, and never the output', 
   await settle(ana, bo);
   expect(await hears(bo)).toContain('BREAKS');
   expect((await check(bo)).ok).toBe(false);
+  await bo.session.edit('a.md', 'unrelated\n');
+  expect(await hears(bo)).toBe('');
+  await bo.session.shell('git add -A && git commit -qm More');
+  expect(await checkSays(bo)).toContain('to be tried again');
   expect(JSON.stringify(await ana.machine.call('preview', {}))).not.toContain('not in the API');
 });
 
@@ -162,8 +185,8 @@ it('blames a red target or side, and neither a conflict nor a flaky test', async
 });
 
 it('runs the commands of the target as they were approved, without secrets, and the setup only for a new manifest', async () => {
-  const setup = 'echo setup >>"$HOME/runs"; mkdir -p installed';
-  const commands = { setup, run: 'test -d installed && env >"$HOME/env"' };
+  const setup = 'echo setup >>"$HOME/runs"; mkdir -p node_modules';
+  const commands = { setup, run: 'test -d node_modules && env >"$HOME/env"' };
   const { ana, land, repo } = await useBranchAndMain({
     ...PROJECT,
     'package.json': '{ "scripts": { "test": "node t.js" } }',
@@ -199,18 +222,49 @@ it('runs the commands of the target as they were approved, without secrets, and 
     .then(({ stdout }) => expect(stdout).toContain("trials' folders"));
 });
 
-it("keeps a build's output for the next, unless a file is gone that it may be from", async () => {
+it("keeps a build's output for the next, unless it may be from a file or an entry that is gone", async () => {
   const { ana, repo } = await useBranchAndMain({ ...PROJECT, '.gitignore': 'out\n' });
   const build = {
     run: 'mkdir -p out; ls out; cp uses/* out; echo edited >>build.sh; grep -c edited build.sh',
   };
   const printed = async () => readFileSync((await tryIn(ana, build)).log, 'utf8');
-  repo.write('uses/a', 'a');
+  repo.write('uses/a.c', 'a');
   expect(await printed()).toBe('1\n');
-  repo.write('uses/a', 'longer');
-  expect(await printed()).toBe('a\nbase\n1\n');
+  repo.write('uses/a.c', 'longer');
+  expect(await printed()).toBe('a.c\nbase\n1\n');
+  repo.write('api.txt', 'kept\n');
+  expect(await printed()).toBe('1\n');
   repo.git('clean', '-fq');
   expect(await printed()).toBe('1\n');
+  expect((await tryIn(ana, { ...build, again: true })).cached).toBe(false);
+  expect(await printed()).toBe('1\n');
+});
+
+it('runs the setup again where it has built something from a file that has changed', async () => {
+  const commands = {
+    setup: 'mkdir -p lib/dist; cp lib/a.ts lib/dist',
+    run: 'grep -q old lib/dist/a.ts',
+  };
+  const { ana, repo } = await useBranchAndMain({ 'lib/a.ts': 'old\n', ...policyOf(commands) });
+  await ana.machine.runi(['try', '--allow'], repo.root);
+  expect((await tryIn(ana)).result).toBe('passes');
+  repo.write('lib/a.ts', 'new\n');
+  expect((await tryIn(ana)).result).toBe('fails-alone');
+  expect(await checkSays(ana)).toContain('fails its trial alone');
+});
+
+it('blames nobody where the command lacks a program, or a Python that leads to a worktree', async () => {
+  const { ana, repo, world } = await useBranchAndMain(PROJECT);
+  expect((await tryIn(ana, { run: 'no-such-program' })).result).toBe('unknown');
+  const python = new Checkout(join(world.root, 'venv'), repo.env);
+  python.write('lib/python3.11/site-packages/api.pth', `${repo.path('src')}\n`);
+  const env = { ...repo.env, VIRTUAL_ENV: python.root };
+  expect(
+    await tryMerge({ ...contextOf(ana), env }, { run: 'test -n "$VIRTUAL_ENV"' }),
+  ).toMatchObject({
+    result: 'unknown',
+    problems: [{ message: expect.stringContaining('goes without the Python environment') }, {}],
+  });
 });
 
 it('builds submodules and filtered files, or says that it cannot', async () => {
@@ -298,14 +352,18 @@ it('names the one breaking pair among twelve branches, and the clean steps then 
   expect((await ana.session.shell(run)).code).toBe(0);
 });
 
-it('lets a trial outrank the name rules', async () => {
-  const { first, second } = await useLocalWorktrees({
+it("lets the project's own command outrank the name rules, and no other", async () => {
+  const { machine, first, second } = await useLocalWorktrees({
+    ...policyOf({ run: 'true' }),
     'a.ts': 'export function f() {}\nexport const k = 1;\n',
   });
   await first.session.edit('a.ts', 'export const k = 1;\n');
   await second.session.edit('b.ts', "import { f } from './a.js';\nf();\n");
   expect((await check(first)).findings).toMatchObject([{ kind: 'breaks', reason: 'removed' }]);
-  await tryIn(first, { with: ['second'], run: 'true' });
+  await tryIn(first, { with: ['second'], run: 'echo linted' });
+  expect((await check(first)).ok).toBe(false);
+  await machine.runi(['try', '--allow'], first.repo.root);
+  await tryIn(first, { with: ['second'] });
   expect(await check(first)).toMatchObject({ ok: true, findings: [] });
   await second.session.edit('c.txt', 'more');
   expect((await check(first)).findings).toMatchObject([{ reason: 'removed' }]);

@@ -249,7 +249,7 @@ describe('cleared', () => {
     expect(await b.prompt()).toContain('SAME-NUMBER');
     await a.shell('git add -A && git commit -qm Users && git push -q origin HEAD:main');
     await settle();
-    expect(await b.prompt()).toContain('same number landed. Give yours the next free number.');
+    expect(await b.prompt()).toContain('same number or parent landed. Yours has to follow it.');
   });
 
   test('does not name a path that the other side has begun to ignore', async () => {

@@ -75,3 +75,9 @@ export function bindsTwice(path: string, file: string, added: string): boolean {
     (name) => name === undefined || all.indexOf(name) !== all.lastIndexOf(name) || isDefined(name),
   );
 }
+
+/** Whether a string of several lines may be open where this line begins, as in a template for code. */
+export function isInString(file: string, line: number): boolean {
+  const before = file.split('\n', line - 1).join('\n');
+  return ['"""', "'''", '`'].some((quote) => before.split(quote).length % 2 === 0);
+}

@@ -147,3 +147,9 @@ it.each([
 ])('leaves a manifest in which both change %s', (_name, yours, theirs) => {
   expect(manifests(plain, { a: '1' }, yours, theirs)).toBeUndefined();
 });
+
+it('takes no lines within a string for imports', () => {
+  const file = (lines: string) => `TEMPLATE = """\n${lines}"""\n`;
+  const versions = { base: file(''), yours: file('import a\n'), theirs: file('import b\n') };
+  expect(settle(DEFAULT_POLICY, 'a.py', versions)).toBeUndefined();
+});

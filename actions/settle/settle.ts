@@ -4,7 +4,7 @@ import type { Policy } from '../../shared/policy.js';
 import { isRoutine } from '../../shared/policy.js';
 import type { ConflictHunk, Settled } from '../../shared/syncs.js';
 import { spelled } from '../git.js';
-import { bindsTwice, joinImports } from './imports.js';
+import { bindsTwice, isInString, joinImports } from './imports.js';
 import { JSON_MANIFEST, mergeManifest } from './manifest.js';
 import {
   type Clash,
@@ -61,7 +61,8 @@ export function settle(policy: Policy, path: string, versions: Versions): Settle
   if (both !== undefined) return { how: 'both-added', text: both };
   const importsOf = (clash: Clash): string | undefined =>
     joinImports(path, clash.yours.join(''), clash.theirs.join(''));
-  const text = clashes.length > 0 ? joined(regions, importsOf) : undefined;
+  const areInCode = clashes.length > 0 && !clashes.some(({ line }) => isInString(yours, line));
+  const text = areInCode ? joined(regions, importsOf) : undefined;
   return text === undefined || bindsTwice(path, text, clashes.map(importsOf).join(''))
     ? undefined
     : { how: 'imports', text };

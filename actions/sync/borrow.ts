@@ -9,6 +9,7 @@ import { LIMITS } from '../../shared/limits.js';
 import { shortId } from '../../shared/presence.js';
 import { quoted } from '../../shared/text.js';
 import { type Git, gitLines, gitText, rawFields, spelled, withAlternates } from '../git.js';
+import { mergeTrees } from '../trees.js';
 import type { Position, SyncedCheckout } from './checkout.js';
 import { combine, type Setting } from './combine.js';
 import { commitTree } from './replay.js';
@@ -73,18 +74,20 @@ async function applyPatch(
   return gitText(git, ['write-tree'], { env });
 }
 
+function messageOfLoan({ member, name }: Lender): string {
+  return `Borrow ${member}'s work in progress on ${name}\n`;
+}
+
 async function commitOf(setting: Setting, sides: SyncSides, lender: Lender): Promise<string> {
   const { checkout } = setting;
   await copyObjects(checkout, sides, lender);
-  const { patch, commit, head, member, name } = lender;
+  const { patch, commit, head } = lender;
   const tree =
     patch === undefined
       ? await treeOf(checkout.git, commit)
       : await applyPatch(checkout, lender, patch);
   if (tree === (await treeOf(checkout.git, head))) return head;
-  return commitTree(setting, tree, [head], {
-    message: `Borrow ${member}'s work in progress on ${name}\n`,
-  });
+  return commitTree(setting, tree, [head], { message: messageOfLoan(lender) });
 }
 
 /** The newest commit of the branch that the lender has since rewritten. */
@@ -122,18 +125,35 @@ export async function borrowedBase(
       ? { tree: await treeOf(git, theirs), open: [] }
       : await combine(setting, theirs, landed);
     if (open.length > 0) continue;
+    if (landed === target.commit && wantsTarget && tree === (await treeOf(git, landed)))
+      return { ...target, replaces, endsLoan: true };
     const isAsBorrowed =
       replaces !== undefined &&
       tree === (await treeOf(git, replaces)) &&
       (await isAncestor(git, landed, replaces));
     if (isAsBorrowed && replaces === borrowedUpTo) return { name: lender.name, commit: replaces };
-    const message = `Merge ${target.name} into the work borrowed from ${lender.name}\n`;
-    return {
-      name: lender.name,
-      replaces,
-      commit: isIn ? theirs : await commitTree(setting, tree, [theirs, landed], { message }),
-    };
+    if (isIn) return { name: lender.name, replaces, commit: theirs };
+    // After a squash merge their commits would only come in a second time.
+    const haveLanded =
+      (await mergeTrees(git, lender.head, landed)).tree === (await treeOf(git, landed));
+    const commit = haveLanded
+      ? await commitTree(setting, tree, [landed], { message: messageOfLoan(lender) })
+      : await commitTree(setting, tree, [theirs, landed], {
+          message: `Merge ${target.name} into the work borrowed from ${lender.name}\n`,
+        });
+    return { name: lender.name, replaces, commit };
   }
   const message = `${quoted(lender.name)} conflicts with commits of ${quoted(target.name)} that this branch has.`;
   throw new RuniError(message, 'It is for that work to sync first.');
+}
+
+/** Work that is only stashed looks abandoned, and comes back. */
+export async function requireNotStashed(git: Git, branch: string, borrowed: string): Promise<void> {
+  const since = await gitText(git, ['log', '-1', '--no-show-signature', '--format=%ct', borrowed]);
+  const stashes = await gitLines(git, ['stash', 'list', '--format=%gs', `--since=@${since}`]);
+  if (!stashes.some((one) => one.replace(/^(WIP on|On) /, '').startsWith(`${branch}:`))) return;
+  throw new RuniError(
+    `The work borrowed from ${quoted(branch)} is in a stash.`,
+    'Sync once it is back. To take it out of this branch, name the target after --onto.',
+  );
 }

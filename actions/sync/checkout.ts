@@ -61,6 +61,7 @@ export interface Trees {
 
 export interface Taken extends Position, Trees {
   untracked: RawPath[];
+  unmerged: RawPath[];
   /** While editing: these are in neither tree, since no file on the disk says how they were settled. */
   unmergedSubmodules: RawPath[];
   /** A second name of the index as it was, and an index of `disk`. */
@@ -168,6 +169,7 @@ export async function takeSnapshot(
     index: staged || disk,
     disk,
     untracked,
+    unmerged: records.filter(({ type }) => type === 'u').map(({ path }) => path),
     unmergedSubmodules,
     oldIndex,
     diskIndex,

@@ -16,11 +16,13 @@ import { type Sorted, sortConflicts } from '../settle/conflicts.js';
 import { type Entry, mergeTrees, scratchCommit } from '../trees.js';
 import { isApproved } from '../trial/approval.js';
 import type { SyncedCheckout } from './checkout.js';
+import type { GitSettings } from './settings.js';
 
 export interface Setting {
   context: Context;
   checkout: SyncedCheckout;
   place: Place;
+  gitSettings: GitSettings;
   /** Nothing is signed, and no command is run. */
   isDryRun: boolean;
   /** False where the merge has code that nobody has agreed to run. */
@@ -99,7 +101,7 @@ async function regenerate(
 export async function combine(setting: Setting, yours: string, theirs: string): Promise<Combined> {
   const { context, checkout, place } = setting;
   const { git } = checkout;
-  const merge = await mergeTrees(git, yours, theirs);
+  const merge = await mergeTrees(git, yours, theirs, setting.gitSettings.forMerges);
   const mayRun = (command: string): boolean =>
     setting.mayRun && isApproved(context.home, place, command);
   const { settled, generated, open } = await sortConflicts(git, place.policy, merge, mayRun);

@@ -38,3 +38,15 @@ export function requireNoMarkers(root: string, allowed: [RawPath, number][]): vo
     );
   }
 }
+
+/** A binary or a deleted file has no markers, and to go on with it as it is would drop the other side unasked. */
+export function requireChosen(unmerged: RawPath[], edited: RawPath[]): void {
+  const settled = new Set(edited);
+  const path = unmerged.find((one) => !settled.has(one));
+  if (path === undefined) return;
+  throw new Obstacle(
+    spelled(path),
+    'FILE is still in conflict, though it has no markers.',
+    'Replace or delete it, or keep it as it is with git add. Then: runi sync --continue',
+  );
+}

@@ -257,7 +257,7 @@ export async function move(
       edits: editing && saved,
     };
     journalIn(folder).write(journal);
-    if (to.stop) markUnderWay(checkout, true);
+    markUnderWay(checkout, true);
     for (const path of leaving) {
       const aside = inside(
         isKept.has(path) ? join(folder, REPLACED) : join(folder, KEPT),
@@ -287,6 +287,7 @@ export async function move(
     });
     installIndex(checkout, from.diskIndex);
     await moveHead(checkout, from, journal, to);
+    if (!to.stop) markUnderWay(checkout, false);
     journalIn(folder).write({
       ...journal,
       stage: to.stop ? 'editing' : 'done',

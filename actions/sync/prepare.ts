@@ -3,7 +3,7 @@
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import { scratchCommit } from '../trees.js';
-import { borrowedBase, treeOf } from './borrow.js';
+import { borrowedBase, requireNotStashed, treeOf } from './borrow.js';
 import type { Taken } from './checkout.js';
 import type { Setting } from './combine.js';
 import type { Goal } from './journal.js';
@@ -30,6 +30,8 @@ export async function findOnto(
   const upstream =
     named || borrowedUpTo ? undefined : await upstreamAhead(setting.checkout.git, sides, from);
   if (upstream) return upstream;
+  if (sides.goneLender && borrowedUpTo)
+    await requireNotStashed(setting.checkout.git, sides.goneLender, borrowedUpTo);
   return lender
     ? borrowedBase(setting, { ...sides, lender }, from, !isNamed)
     : { ...target, replaces: borrowedUpTo, endsLoan: borrowedUpTo !== undefined };

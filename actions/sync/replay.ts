@@ -1,7 +1,7 @@
 /** Carries out a sync's steps on the side. It writes objects, and changes nothing that a user sees. */
 
 import { z } from 'zod';
-import { ensure, uniqueBy } from '../../shared/collections.js';
+import { uniqueBy } from '../../shared/collections.js';
 import { gitText } from '../git.js';
 import { scratchCommit } from '../trees.js';
 import { type Combined, combine, type Setting } from './combine.js';
@@ -26,17 +26,14 @@ export interface Stop extends Combined {
 
 /** Signed where the user signs, which `git commit-tree` does not do by itself. */
 export async function commitTree(
-  { checkout: { git }, isDryRun }: Setting,
+  { checkout: { git }, isDryRun, gitSettings }: Setting,
   tree: string,
   parents: string[],
   { message, author }: { message: string; author?: NodeJS.ProcessEnv },
 ): Promise<string> {
   if (isDryRun) return scratchCommit(git, tree, parents);
-  const signs = await ensure(signing, git, () =>
-    gitText(git, ['config', '--type=bool', 'commit.gpgSign'], { answers: [1] }),
-  );
   const flags = [
-    ...(signs === 'true' ? ['-S'] : []),
+    ...(gitSettings.signs ? ['-S'] : []),
     ...parents.flatMap((parent) => ['-p', parent]),
   ];
   return gitText(git, ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', ...flags, tree], {
@@ -44,8 +41,6 @@ export async function commitTree(
     input: message,
   });
 }
-
-const signing = new WeakMap<Setting['checkout']['git'], Promise<string>>();
 
 /** The first step has come to `tree`. */
 export async function advance(

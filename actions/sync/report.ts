@@ -14,7 +14,7 @@ import { hunksOf } from '../settle/settle.js';
 import { type Difference, diffTrees, SUBMODULE } from '../trees.js';
 import type { Taken } from './checkout.js';
 import type { Goal } from './journal.js';
-import type { Stop } from './replay.js';
+import type { Progress, Stop } from './replay.js';
 
 const EXPLAINED = 20;
 const HIDDEN_FILE = '(an ignored file)';
@@ -36,12 +36,23 @@ export async function conflictsOf(
       `:(literal)${path}`,
     ]);
   const described = open.map(
-    async ({ path: raw, reasons, versions }, place): Promise<SyncConflict> => {
+    async (
+      { path: raw, reasons, versions, stages: [base, yours, theirs] },
+      place,
+    ): Promise<SyncConflict> => {
       const path = spelled(raw);
       const reason = [...reasons].join(', ');
       if (place >= EXPLAINED) return { path, reason, hunks: [] };
       const theirTask = inert(lender?.task ?? (await subjectOf(path))) || undefined;
-      return { path, reason, hunks: versions ? hunksOf(versions) : [], theirTask };
+      const deletedBy = yours ? 'them' : 'you';
+      const isDeleted = base !== undefined && !yours !== !theirs;
+      return {
+        path,
+        reason,
+        hunks: versions ? hunksOf(versions) : [],
+        theirTask,
+        deletedBy: isDeleted ? deletedBy : undefined,
+      };
     },
   );
   return Promise.all(described);
@@ -53,6 +64,17 @@ export function notesOnConflicts({ policy }: SyncSides, conflicts: SyncConflict[
   return [
     `A lockfile or a generated file is among them. A sync makes it anew if its command is under "regenerate" in ${POLICY_FILE} and approved (runi try --allow), and no other conflict is left.`,
   ];
+}
+
+export function notesOnEditing(conflicts: SyncConflict[], { steps }: Progress): string[] {
+  const notes: string[] = [];
+  if (conflicts.some(({ reason }) => reason !== 'contents'))
+    notes.push(
+      'A binary, deleted or renamed file has no markers. It is there as you had it, or else as they changed it. Replace or delete it, or keep it with git add.',
+    );
+  if (steps.slice(1).some(({ type }) => type === 'index' || type === 'disk'))
+    notes.push('Your uncommitted changes are set aside, and come back when the sync ends.');
+  return notes;
 }
 
 /** The reader's rules hide a path from a sync's answer as from any other. */

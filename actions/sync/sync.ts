@@ -21,18 +21,20 @@ import {
 import type { Setting } from './combine.js';
 import { removeOwnLock } from './index-lock.js';
 import { type Journal, journalIn } from './journal.js';
-import { markersAllowed, requireNoMarkers } from './markers.js';
-import { markUnderWay, move } from './move.js';
+import { markersAllowed, requireChosen, requireNoMarkers } from './markers.js';
+import { move } from './move.js';
 import { Obstacle, requireRoom } from './obstacles.js';
 import { findOnto, type Prepared, prepare } from './prepare.js';
 import { advance, replay } from './replay.js';
 import {
   conflictsOf,
   notesOnConflicts,
+  notesOnEditing,
   notesOnMove,
   visibleAmong,
   withoutHidden,
 } from './report.js';
+import { readSettings } from './settings.js';
 import { undo } from './undo.js';
 
 export interface SyncOptions {
@@ -88,7 +90,6 @@ class Sync {
         'A sync waits for its conflicts to be settled.',
         'runi sync --continue, or else: runi sync --undo',
       );
-    markUnderWay(this.checkout, false);
     if (action === 'continue')
       throw new RuniError('No sync waits for conflicts to be settled.', 'runi sync --edit');
     return this.start();
@@ -111,9 +112,10 @@ class Sync {
       requireMergeTree(checkout.git),
       call('syncSides', { cwd, caller, onto: options.onto }),
       takeSnapshot(checkout, { isEditing }),
+      readSettings(checkout.git),
     ] as const;
     await Promise.allSettled(asked);
-    const [, sides, from] = await Promise.all(asked);
+    const [, sides, from, gitSettings] = await Promise.all(asked);
     if (sides.refusal) throw new RuniError(sides.refusal.message, sides.refusal.fix);
     this.notes.push(...sides.problems.map(({ message, fix }) => `${message} ${fix}`));
     // A lender's or an upstream's code has had no review.
@@ -121,7 +123,14 @@ class Sync {
     return {
       sides,
       from,
-      setting: { context, checkout, place: sides, isDryRun: options.dryRun === true, mayRun },
+      setting: {
+        context,
+        checkout,
+        place: sides,
+        gitSettings,
+        isDryRun: options.dryRun === true,
+        mayRun,
+      },
     };
   }
 
@@ -160,7 +169,7 @@ class Sync {
       };
       return { ...NOTHING, result: 'refused', onto: this.onto, cause, trial };
     }
-    const lender = isUpstream ? undefined : sides.lender;
+    const lender = isUpstream || onto.endsLoan ? undefined : sides.lender;
     if (lender && moves)
       await context.call('borrowed', { cwd: context.cwd, base: onto.commit, lender });
     if (lender?.leftOut)
@@ -188,12 +197,21 @@ class Sync {
         'A branch has been checked out since the sync stopped.',
         `git switch --detach ${shortId(progress.head)}, or else: runi sync --undo`,
       );
+    const changes = await diffTrees(this.checkout.git, editing.indexes.at(-1) ?? '', from.disk);
+    const edited = changes.map(({ path }) => path);
     const [submodule] = from.unmergedSubmodules;
     if (submodule !== undefined)
       throw new Obstacle(
         spelled(submodule),
         'The submodule FILE is still unmerged.',
         'Check out the right commit in it, stage it, and then: runi sync --continue',
+      );
+    requireChosen(from.unmerged, edited);
+    const inConflict = new Set(conflicts.map(([path]) => path));
+    const others = edited.filter((path) => !inConflict.has(path)).length;
+    if (others > 0 && /^(pick|merge)$/.test(progress.steps[0]?.type ?? ''))
+      this.notes.push(
+        `Your edits to ${counted(others, 'other file')} are in the commit that had the conflict.`,
       );
     const replayed = await replay(setting, await advance(setting, progress, from.disk));
     return this.finish(
@@ -245,11 +263,11 @@ class Sync {
         );
       throw error;
     });
-    if (stop) return { ...answer, editing: true };
+    if (stop) {
+      notes.push(...notesOnEditing(conflicts, progress));
+      return { ...answer, editing: true };
+    }
     // The sync is done, whatever becomes of these.
-    await Promise.resolve()
-      .then(() => markUnderWay(checkout, false))
-      .catch(() => {});
     notes.push(
       ...(await notesOnMove(context, git, { from, goal, disk: progress.disk, changes }).catch(
         () => [],
@@ -272,11 +290,10 @@ async function refusalOf(context: Context, error: unknown): Promise<SyncAnswer['
   const problem = problemOf(error);
   if (!(error instanceof Obstacle)) return problem;
   const isShown = (await visibleAmong(context, [error.path])).has(error.path);
+  const name = isShown ? quoted(error.path, LIMITS.pathLength) : 'A file that Runi may not name';
   return {
-    ...problem,
-    message: problem.message.replace('FILE', () =>
-      isShown ? quoted(error.path, LIMITS.pathLength) : 'A file that Runi ignores',
-    ),
+    message: problem.message.replace('FILE', () => name),
+    fix: isShown ? problem.fix : `${problem.fix} To find it: git status --ignored`,
   };
 }
 

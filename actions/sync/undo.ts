@@ -69,6 +69,7 @@ export async function undo(
       .filter(([path, file]) => isToBeRemoved(checkout, journal, path, file))
       .map(([path]) => path);
     journalIn(folder).write({ ...journal, stage: 'moving', heads: [...heads, head], edits });
+    markUnderWay(checkout, true);
     for (const path of removed) rmSync(inside(root, path));
     removeEmpty(
       root,

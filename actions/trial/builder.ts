@@ -98,12 +98,16 @@ export class Builder implements Builds<WorkCommit> {
     const key = this.keyOf(merged);
     const log = results.logOf(key);
     const known = terms.again && !this.fresh.has(key) ? undefined : results.get(key);
-    let build = known ?? { hasPassed: false, failures: 0, output: '' };
+    let build: Build = known ?? { hasPassed: false, failures: 0, output: '' };
     while (!build.hasPassed && build.failures < runs) {
       this.runs++;
       context.progress?.(`Build ${this.runs}: ${label}`);
       results.trim();
-      await this.tree.prepare(merged.commit, terms, log);
+      await this.tree.prepare(
+        merged.commit,
+        { ...terms, isCold: terms.again && this.runs === 1 },
+        log,
+      );
       const { code, output } = await this.tree.run(terms.run, terms.timeout, log);
       if (code === CANNOT_TELL || code === null) {
         const cause =
@@ -115,7 +119,12 @@ export class Builder implements Builds<WorkCommit> {
           log,
         });
       }
-      build = { hasPassed: code === 0, failures: build.failures + Number(code !== 0), output };
+      build = {
+        hasPassed: code === 0,
+        failures: build.failures + Number(code !== 0),
+        output,
+        code,
+      };
       results.set(key, build);
       this.fresh.add(key);
     }

@@ -1,26 +1,16 @@
 /** Brings a trial's folder to a commit. It writes only what differs, so that builds stay incremental. */
 
 import { existsSync, lstatSync, rmSync, type Stats, utimesSync, writeFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keysWhere } from '../../shared/collections.js';
 import { RuniError } from '../../shared/errors.js';
-import { isLockfile } from '../../shared/lockfiles.js';
 import { shortId } from '../../shared/presence.js';
 import { quoted } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
 import { type Git, gitIn, gitText, rawFields, spelled } from '../git.js';
 import { type Difference, parseDifferences, RAW_DIFF, SUBMODULE } from '../trees.js';
 import { openRepository } from './repository.js';
-
-const MANIFEST =
-  /^(package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc.*|nvmrc|python-version|tool-versions)|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints).*\.(txt|in)|Pipfile|environment\.ya?ml|go\.(mod|work)|Cargo\.toml|Gemfile|.*\.gemspec|composer\.json|pom\.xml|.*\.gradle(\.kts)?|.*\.[cf]sproj|mix\.exs|pubspec\.yaml|Package\.swift|deno\.jsonc?)$/;
-
-export function isManifest(path: string): boolean {
-  return (
-    isLockfile(path) || MANIFEST.test(posix.basename(path)) || /^requirements\/.*\.txt$/.test(path)
-  );
-}
 
 function secondOf(time: number): number {
   return Math.floor(time / SECOND);

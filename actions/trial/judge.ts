@@ -13,7 +13,11 @@ import { Builder, Stopped } from './builder.js';
 import { requireCommittedSubmodules } from './checkout.js';
 import { Undecided } from './command.js';
 import { commandsFor } from './commands.js';
+import { problemsOfEnvironment } from './environment.js';
 import { inTrialTree } from './trial-tree.js';
+
+/** A shell's exit code for a program that it cannot find. */
+const NOT_FOUND = 127;
 
 export interface TrialOptions {
   /** In place of the policy's. */
@@ -58,10 +62,18 @@ export async function requireOwnCode(
 async function judgeWith(
   builder: Builder,
   all: WorkCommit[],
+  isHindered: boolean,
 ): Promise<Omit<Judged, 'builds' | 'cached' | 'problems'>> {
   try {
     const { result, sides } = await blame(all, builder);
-    const { output, log, failures } = await builder.resultOf(sides);
+    const { output, log, failures, code } = await builder.resultOf(sides);
+    if (result === 'fails-alone' && sides.length === 0 && (isHindered || code === NOT_FOUND)) {
+      const cause = new Undecided(
+        'The command fails on the target too, and seems to lack something here.',
+        'See its output.',
+      );
+      throw Object.assign(cause, { output, log });
+    }
     if (result !== 'passes') return { result, sides, output, log };
     return { result, sides, log, flaky: failures ? true : undefined };
   } catch (error) {
@@ -86,7 +98,11 @@ export async function judge(
   try {
     if (outOfReach) throw new RuniError(outOfReach.message, outOfReach.fix);
     const commands = commandsFor(context.home, start, options.run);
-    problems.push(...commands.problems);
+    const lacking = [
+      ...commands.problems,
+      ...(commands.setup ? [] : problemsOfEnvironment(context.env, start.worktrees)),
+    ];
+    problems.push(...lacking);
     const roots = sides.flatMap(({ root }) => root ?? []);
     const checks = Promise.all([
       requireMergeTree(gitIn(start.root, context.env)),
@@ -97,7 +113,7 @@ export async function judge(
     const judged = await inTrialTree(context, start, sides, async (tree) => {
       await checks;
       builder = new Builder(context, target, tree, { ...commands, again: options.again });
-      return judgeWith(builder, sides);
+      return judgeWith(builder, sides, lacking.length > 0);
     });
     const { result, output } = judged;
     const verdict = {
@@ -106,6 +122,7 @@ export async function judge(
       sides: judged.sides,
       target: target.commit,
       command: shortHash(commands.run),
+      isTyped: commands.run !== start.policy.try?.run,
     } as Verdict;
     const isOfSides = judged.sides.length > 0;
     return {

@@ -9,7 +9,12 @@ import { makePrivateDirectory } from '../../shared/node/home.js';
 import { StoredFile } from '../../shared/node/stored-file.js';
 import { trialsIn } from './folders.js';
 
-const schema = z.object({ hasPassed: z.boolean(), failures: z.int(), output: z.string() });
+const schema = z.object({
+  hasPassed: z.boolean(),
+  failures: z.int(),
+  output: z.string(),
+  code: z.int().optional(),
+});
 export type Build = z.infer<typeof schema>;
 
 export class Results {

@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import type { Place, WorkCommit } from '../../shared/actions-api.js';
 import { quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
-import { type Git, spelled, withAlternates } from '../git.js';
-import { checkOut, checkOutSubmodules, clean, isManifest, untrackedIn } from './checkout.js';
+import { type Git, withAlternates } from '../git.js';
+import { checkOut, checkOutSubmodules, clean, untrackedIn } from './checkout.js';
 import { runCommand, Undecided } from './command.js';
 import type { Commands } from './commands.js';
 import { trialEnvironment } from './environment.js';
 import { type Folder, inFolder } from './folders.js';
+import { isDependency, outdatesOutput, outdatesSetup } from './outdated.js';
 import { openRepository } from './repository.js';
 
 export class TrialTree {
@@ -27,22 +28,24 @@ export class TrialTree {
   /** Dependencies are installed here. Linked from a worktree, a workspace's packages would lead back to it. */
   async prepare(
     commit: string,
-    { setup, timeout }: Omit<Commands, 'run'>,
+    { setup, timeout, isCold }: Omit<Commands, 'run'> & { isCold?: boolean },
     log: string,
   ): Promise<void> {
     const { git, folder, root, context } = this;
-    const { isWhole, installed } = folder.state;
-    const { setup: lastSetup } = folder.state;
+    const { installed, setup: lastSetup } = folder.state;
+    const isWhole = folder.state.isWhole && !isCold;
     folder.save({ isWhole: false, usedAt: Date.now() });
     const changes = [
       ...(await checkOut(git, root, commit)),
       ...(await checkOutSubmodules(git, root, this.place.worktrees, context.env)),
     ];
-    const isInstalled =
-      isWhole && setup === lastSetup && !changes.some(({ path }) => isManifest(spelled(path)));
-    // What was built from a file that is gone would pass for that file.
-    if (!isInstalled || changes.some(({ after }) => !after))
-      await clean(git, root, isWhole ? installed : []);
+    const isInstalled = isWhole && setup === lastSetup && !outdatesSetup(changes, installed);
+    if (!isInstalled || outdatesOutput(changes))
+      await clean(
+        git,
+        root,
+        isWhole ? installed.filter((path) => isInstalled || isDependency(path)) : [],
+      );
     if (isInstalled) return folder.save({ isWhole });
     if (setup !== undefined) {
       const { code, output } = await this.run(setup, timeout, log);

@@ -1,7 +1,12 @@
 /** The answers of `runi try` and `runi sync`. */
 
 import { quote } from 'shlex';
-import { describeSync, describeTrial, SETTLED_HOW } from '../../shared/action-words.js';
+import {
+  describeSync,
+  describeTrial,
+  reasonOfConflict,
+  SETTLED_HOW,
+} from '../../shared/action-words.js';
 import type { SyncAnswer, SyncConflict } from '../../shared/syncs.js';
 import { inert, inertLines } from '../../shared/text.js';
 import type { TrialAnswer } from '../../shared/trials.js';
@@ -35,13 +40,14 @@ export function renderApproved(commands: [use: string, command: string][]): stri
   ];
 }
 
-function renderConflict({ path, reason, hunks, theirTask }: SyncConflict): string[] {
+function renderConflict(conflict: SyncConflict): string[] {
+  const { path, hunks, theirTask } = conflict;
   const sides = hunks.flatMap(({ line, base, yours, theirs }) =>
     Object.entries({ [`base, at your line ${line}`]: base, yours, theirs }).flatMap(
       ([name, text]) => [`${name}:${text === '' ? ' nothing' : ''}`, ...indent(barred(text))],
     ),
   );
-  const heading = `${colors.red('conflict')} ${colors.bold(pathLabel(path))} (${inert(reason)})`;
+  const heading = `${colors.red('conflict')} ${colors.bold(pathLabel(path))} (${reasonOfConflict(conflict)})`;
   return [
     heading,
     ...indent([...(theirTask ? [`Their change: ${inert(theirTask)}`] : []), ...sides]),

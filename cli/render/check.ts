@@ -44,7 +44,10 @@ export function renderCheck(forecast: Results['check'], { commit = false } = {})
     forecast.findings.filter(({ blocking }) => blocking || !commit),
     (finding) => (finding.routine ? finding.path : finding),
   );
-  const mending = listed.filter((one) => one.blocking && isFault(one));
+  // Whatever ends in a command is worth its line.
+  const mending = listed.filter(
+    (one) => one.blocking && (isFault(one) || one.advice?.includes('runi sync')),
+  );
   const advice = new Set(mending.map(({ advice = '' }) => advice));
   return paragraphs(table(listed.map(findingRow)), [...advice], problems, [
     verdictOf(forecast),

@@ -23,6 +23,7 @@ import {
   unaccepted,
 } from '../model/findings/hidden.js';
 import { sideOfWorktree } from '../model/findings/piece.js';
+import { failureOf } from '../model/findings/plan.js';
 import {
   isReaderFirst,
   liveHoldings,
@@ -45,6 +46,12 @@ const UNCOMPARED = {
 };
 
 type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;
+const GUESSED_TARGET: Gap = {
+  message:
+    'This work forked where several integration branches were the same, so its target is a guess.',
+  fix: 'On a branch, name it: git branch --set-upstream-to origin/TARGET',
+};
+
 type Against = Omit<CheckFinding, 'id' | 'path' | 'kind' | 'blocking'>;
 
 /** Who a live session is. */
@@ -97,7 +104,8 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
   });
 }
 
-function evidenceFor(tree: Tree, { pieces, tried }: Forecast): CheckEvidence {
+function evidenceFor(tree: Tree, forecast: Forecast): CheckEvidence {
+  const { pieces, tried } = forecast;
   const own = pieces.find(({ checkout }) => checkout === tree.id);
   const together = passesIn(tried)
     .filter((pass) => pass.pieces.includes(own))
@@ -107,6 +115,7 @@ function evidenceFor(tree: Tree, { pieces, tried }: Forecast): CheckEvidence {
   );
   const { member, branch = null, state } = own?.borrowed ?? {};
   return {
+    failsAlone: (own && failureOf(forecast, own)?.result === 'fails-alone') || undefined,
     built: together.length > 0 ? [inert(own?.target ?? ''), ...others] : undefined,
     borrowed: member !== undefined && state !== 'gone' ? { member, branch } : undefined,
   };
@@ -161,7 +170,8 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const own = forecast.gaps.filter(
     (gap) => gap.with?.size === 0 || hidesFrom(gap, { ...side, hasChanges: true }),
   );
-  const stated = [...gapsIn(engine, here), ...own];
+  const isGuessed = params.against && tree.worktree.scanner.historyWatch.history?.isTargetGuessed;
+  const stated = [...gapsIn(engine, here), ...own, ...(isGuessed ? [GUESSED_TARGET] : [])];
   const matters = (gap: Gap): boolean =>
     hidesFrom(gap, side) && (!params.against || hidesFromTarget(gap, side.key));
   return {

@@ -10,6 +10,7 @@ import { firstFew, inert, quoted } from '../../shared/text.js';
 import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
+import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
 import type { Piece } from '../model/findings/piece.js';
@@ -33,14 +34,15 @@ import {
   placeOf,
 } from './work-commits.js';
 
-/** A person may sync under the checkout's one agent, as they may commit its work. */
+/** A person may sync under the checkout's one agent between its turns, as they may commit its work. */
 function siblingAtWork(tree: Tree, caller: Session | undefined): Problem | undefined {
   const uncommitted = tree.worktree.scanner.uncommitted();
   const agents = agentsIn(tree);
   const editing = agents.filter(
     ({ info, files }) => info.session !== caller?.id && uncommitted.some((path) => files.has(path)),
   );
-  const isOnlyOne = !caller && agents.filter(({ files }) => files.size > 0).length === 1;
+  const [first, ...others] = agents.filter(({ files }) => files.size > 0);
+  const isOnlyOne = !caller && others.length === 0 && first?.info.state === 'idle';
   if (editing.length === 0 || isOnlyOne) return undefined;
   const message = `Another live session (${firstFew(editing, ({ info }) => info.id)}) has uncommitted edits in this checkout.`;
   return {
@@ -69,7 +71,8 @@ async function lenderOf(
   const { member, branch, entries, lineage } = piece;
   const live = entries.find((entry) => isLive(entry) && entry.info.agent !== MANUAL)?.info;
   const isHeld = entries.length > 0 && branch !== null;
-  const address = live?.id ?? (isHeld ? BRANCH_PREFIX + branch : undefined);
+  // A message for a session that has ended may go to any other, the borrower's included.
+  const address = isHeld && branch !== piece.target ? BRANCH_PREFIX + branch : live?.id;
   const about = {
     member,
     address,
@@ -89,17 +92,28 @@ async function lenderOf(
       'Ask them to push it, or to run: runi share --diffs on',
     );
   let leftOut = 0;
+  // A commit with a secret would leave with the borrower's next push, so such work comes without its commits.
+  const hasSecret =
+    isOwn(reached) &&
+    [...reached.work.files.values()].some(({ hidden, change }) => hidden && change?.firstCommit);
+  const start = hasSecret && reached.origin !== 'pushed' ? reached.work.base : undefined;
   const commit = await commitOfPiece(tree, reached, async ({ worktree }, snapshot) => {
-    if (snapshot.id === snapshot.head && !reached.checkout) return snapshot.id;
+    if (snapshot.id === snapshot.head && !reached.checkout && !start) return snapshot.id;
     const hidden = (paths: string[]): Promise<Set<string>> => worktree.privacy.hidden(paths);
     const travelling = await commitTravelling(worktree.readers, snapshot, {
-      from: snapshot.head ?? '',
+      from: start ?? snapshot.head ?? '',
       hidden,
     });
     leftOut = travelling.leftOut;
     return travelling.commit;
   });
-  return { ...commit, ...about, leftOut, problems: reached === piece ? [] : [onlyPushed(piece)] };
+  return {
+    ...commit,
+    ...about,
+    head: start ?? commit.head,
+    leftOut,
+    problems: reached === piece ? [] : [onlyPushed(piece)],
+  };
 }
 
 function whyNotOnto(own: Piece, lender: Piece, forecast: Forecast): Problem | undefined {
@@ -130,6 +144,7 @@ async function handOff(
   engine: Engine,
   here: Here,
   onto: string | undefined,
+  endsLoan: boolean,
 ): Promise<Partial<SyncSides>> {
   const { tree } = here;
   await refresh(engine, here);
@@ -139,10 +154,11 @@ async function handOff(
     { cached: true },
   );
   const own = pieceNamed(engine, forecast, checkedOutIn(tree));
-  const { base: borrowedUpTo, state, key } = own.borrowed ?? {};
+  const { base: borrowedUpTo, state, key, branch } = own.borrowed ?? {};
+  if (endsLoan) return { borrowedUpTo };
   if (state === 'unknown') return { refusal: LENDER_UNSEEN };
   const wanted = onto ?? (state === 'gone' ? undefined : key);
-  if (wanted === undefined) return { borrowedUpTo };
+  if (wanted === undefined) return { borrowedUpTo, goneLender: branch ?? undefined };
   const piece = pieceNamed(engine, forecast, wanted);
   const refusal = whyNotOnto(own, piece, forecast);
   if (refusal) return { refusal };
@@ -171,7 +187,9 @@ export async function syncSides(
     loanOf(engine.loans.of(repository.id) ?? [], tree, work)?.lender;
   const refusal = siblingAtWork(tree, caller);
   const lent =
-    !refusal && (onto !== undefined || hasBorrowed) ? await handOff(engine, here, onto) : {};
+    !refusal && (onto !== undefined || hasBorrowed)
+      ? await handOff(engine, here, onto, params.onto === place.target.name)
+      : {};
   return {
     ...place,
     upstream,

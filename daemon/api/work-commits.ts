@@ -119,7 +119,7 @@ export async function commitOfPiece(
     commit: await commitOf(owner, snapshot),
     objects: join(checkout.commonDir, 'objects'),
     snapshots: readers.store.objects,
-    isOwn: isOwnWork,
+    isOwn: isOwnWork && (piece.borrowed?.member ?? piece.member) === piece.member,
     root: piece.checkout && owner.root,
     borrowedFrom: piece.borrowed?.state === 'current' ? piece.borrowed.key : undefined,
   };

@@ -53,8 +53,13 @@ export class Patches {
       isTooLarge,
     } = reply?.kind === 'patch' ? reply : ({} as DirectOf<'patch'>);
     if (patch !== undefined) return { from, patch, leftOut };
-    const cause = isTooLarge ? 'has more changes than a patch may hold' : 'gave no patch';
-    throw new RuniError(`${member}'s machine ${cause}.`, 'Ask them to push, and add --fetch.');
+    const cause = isTooLarge
+      ? 'has more changes than a patch may hold'
+      : 'is offline, or gave no patch';
+    throw new RuniError(
+      `${member}'s machine ${cause}.`,
+      'Try again once it is back, or once they have pushed and you have fetched.',
+    );
   }
 
   async answer(

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
+import { sideKeptBy } from '../../shared/merge-drivers.js';
 import type { Change } from '../../shared/presence.js';
 import { quoted } from '../../shared/text.js';
 import { stampFiles } from '../platform/stamp.js';
@@ -114,16 +115,6 @@ function expandHome(path: string): string {
 export function parseSetting(entry: string): Omit<Setting, 'file'> {
   const [key = '', value = 'true'] = entry.split('\n');
   return { key, value };
-}
-
-/** A driver leaves its result in `%A`, where it finds our side. `%B` is theirs. */
-function sideKeptBy(command = ''): Change['keeps'] {
-  const plain = command
-    .trim()
-    .replace(/["']/g, '')
-    .replace(/^\S*\//, '');
-  if (/^(true|:|exit( 0)?|touch %A)$/.test(plain)) return 'ours';
-  return /^((cp|mv)( -\S*)* %B %A|cat %B ?> ?%A)$/.test(plain) ? 'theirs' : undefined;
 }
 
 function configOf(checkout: Checkout, settings: Setting[]): GitConfig {

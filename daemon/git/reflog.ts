@@ -64,8 +64,17 @@ export async function startOf(checkout: Checkout, branch: string): Promise<strin
   const created = (await readReflog(checkout, `refs/heads/${branch}`)).at(-1);
   const start = /^Created from (\S+)$/.exec(created?.detail ?? '')?.[1];
   if (start !== 'HEAD') return start;
-  return (await readReflog(checkout)).findLast(({ detail }) => detail.endsWith(` to ${branch}`))
-    ?.left;
+  const switched = (await readReflog(checkout)).findLast(({ detail }) =>
+    detail.endsWith(` to ${branch}`),
+  );
+  if (switched || !created) return switched?.left;
+  // `git worktree add -b` starts from the worktree in which it is run, which is mostly the main one.
+  const before = (await readReflog(checkout, 'main-worktree/HEAD')).filter(
+    ({ time }) => time <= created.time,
+  );
+  const place = before.findIndex(({ commit }) => commit === created.commit);
+  const latest = place < 0 ? undefined : before.slice(place).find(({ left }) => left);
+  return latest?.detail.split(' ').at(-1);
 }
 
 export function parseReflog(lines: string[]): ReflogEntry[] {

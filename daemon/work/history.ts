@@ -11,7 +11,7 @@ import type { ObjectStore } from '../git/store.js';
 import { IntegrationChanges } from './integration-changes.js';
 import type { Readers } from './readers.js';
 import type { Start, Targets } from './targets.js';
-import { targetOf } from './targets.js';
+import { possibleTargets } from './targets.js';
 import { readUnpushed, type Unpushed } from './unpushed.js';
 
 export interface Position {
@@ -38,6 +38,8 @@ export interface History extends Position, Commits {
   clone: CloneState;
   /** The integration branch that it is aimed at, unless that is the default one. */
   target: string | undefined;
+  /** The work forked where several integration branches were the same, and nothing says which it is for. */
+  isTargetGuessed: boolean;
   base: Base;
   /** Commits that were made on the branch, and that an amend, a rebase or a reset took off it. */
   replaced: string[];
@@ -51,7 +53,7 @@ export interface History extends Position, Commits {
 export async function readHistory(readers: Readers, from: PositionInClone): Promise<History> {
   const { store, cache } = readers;
   const { head, branch, clone, targets } = from;
-  const integration = await targetOf(readers, clone, targets, from);
+  const [integration, ...alsoPossible] = await possibleTargets(readers, clone, targets, from);
   const target = integration === targets.all[0] ? undefined : integration?.branch;
   const tips = tipsOf(integration, branch);
   const ofHead = `${clone.objectsId} ${head}`;
@@ -60,7 +62,8 @@ export async function readHistory(readers: Readers, from: PositionInClone): Prom
   const commits = await cache.load(`commits ${ofHead} ${base.commit}`, read);
   const fetched = integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit;
   const integrationChanges = new IntegrationChanges(readers, clone.objectsId, base);
-  const ofBase = { target, base, fetched, integrationChanges };
+  const isTargetGuessed = alsoPossible.length > 0;
+  const ofBase = { target, isTargetGuessed, base, fetched, integrationChanges };
   return { head, branch, clone, ...commits, ...ofBase, replaced: [] };
 }
 

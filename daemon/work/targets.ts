@@ -54,33 +54,41 @@ function namesVersionOf(target: string, branch: string): boolean {
   );
 }
 
-/** The one from which the work forked last. Where several have that commit, the one that it names or was started from. */
-export async function targetOf(
+/**
+ * The one from which the work forked last. Where several have that commit, the one that it follows or was started
+ * from. If that does not settle it, all of them, the likeliest first.
+ */
+export async function possibleTargets(
   { store, cache, checkout }: Readers,
-  { objectsId }: CloneState,
+  clone: CloneState,
   { all }: Targets,
   { head, branch, pushedAs }: Start,
-): Promise<Integration | undefined> {
+): Promise<Integration[]> {
   const itself = all.find((target) => target.branch === branch);
-  if (itself || all.length < 2 || head === undefined) return itself ?? all[0];
+  if (itself) return [itself];
+  if (all.length < 2 || head === undefined) return all.slice(0, 1);
   const refs = all.flatMap((target) => target.refs);
   const tips = [...new Set(refs.map(({ commit }) => commit))];
   const names = refs.map(({ name }) => name);
-  const id = `${objectsId} ${shortHash(`${names} ${refs.map(({ commit }) => commit)}`)}`;
+  const id = `${clone.objectsId}  ${shortHash(`${names} ${refs.map(({ commit }) => commit)}`)}`;
   const forks = await cache.load(`forks ${id} ${head}`, () => mergeBases(store, head, ...tips));
-  if (forks.length === 0) return all[0];
+  if (forks.length === 0) return all.slice(0, 1);
   const having = await cache.load(`having ${id} ${forks}`, () =>
     refsContaining(checkout, forks, names),
   );
   const possible = all.filter((target) => target.refs.some(({ name }) => having.includes(name)));
-  if (possible.length < 2) return possible[0] ?? all[0];
+  if (possible.length < 2) return [...possible, ...all].slice(0, 1);
 
   const readStart = async (): Promise<string | undefined> =>
     branch ? startOf(checkout, branch) : undefined;
   const start = await cache.load(`start ${reflogId(checkout, `refs/heads/${branch}`)}`, readStart);
-  return (
-    possible.find((target) => `/${start}`.endsWith(`/${target.branch}`)) ??
-    possible.find((target) => namesVersionOf(target.branch, pushedAs ?? branch ?? '')) ??
-    possible[0]
+  const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
+  const known =
+    possible.find((target) => target.refs.some(({ name }) => name === upstream)) ??
+    possible.find((target) => `/${start}`.endsWith(`/${target.branch}`));
+  if (known) return [known];
+  const named = possible.filter((target) =>
+    namesVersionOf(target.branch, pushedAs ?? branch ?? ''),
   );
+  return [...new Set([...named, ...possible])];
 }

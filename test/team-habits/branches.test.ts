@@ -70,6 +70,26 @@ describe('a release branch', () => {
     expect((await ana.machine.call('plan', { cwd: repo.root })).order).toMatchObject([{ target }]);
   });
 
+  it('is the target of a worktree that was added from it, and is never guessed in CI', async () => {
+    const { ana, repo, server } = await useBranchAndMain();
+    cutRelease(server, { withCommit: false });
+    repo.git('fetch', '-q');
+    repo.git('switch', '-q', RELEASE);
+    const added = repo.worktree('added');
+    added.write(AUTH, changed({ 10: 'fix' }));
+    expect((await check({ ...ana, repo: added })).ok).toBe(true);
+
+    repo.git('switch', '-qc', 'fix', 'origin/main~');
+    repo.write('other.txt', 'fix');
+    const inCi = () => ana.machine.call('check', { cwd: repo.root, against: 'target' });
+    expect(await inCi()).toMatchObject({
+      ok: false,
+      problems: [{ message: expect.stringContaining('a guess') }],
+    });
+    repo.git('branch', '-qu', `origin/${RELEASE}`);
+    expect(await inCi()).toMatchObject({ ok: true, problems: [] });
+  });
+
   it('is no piece of work, and what lands on it meets its backports', async () => {
     const { ana, repo, server } = await useBranchAndMain();
     cutRelease(server);

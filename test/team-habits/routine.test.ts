@@ -12,6 +12,27 @@ const logWith = (...entries: string[]) =>
   `# Changes\n${entries.map((entry) => `- ${entry}\n`).join('')}- first\n- older\n`;
 
 describe.each(['', `${LOG} merge=union`])('with the attributes "%s"', (attributes) => {
+  it('entries of other worktrees that are squashed have landed', async () => {
+    const { ana, repo, land } = await useBranchAndMain({
+      [LOG]: logWith(),
+      '.gitattributes': attributes,
+    });
+    const names = OTHERS.slice(0, 3);
+    for (const name of names) {
+      const other = repo.worktree(name);
+      other.write(LOG, logWith(name));
+      other.commit();
+    }
+    await ana.session.edit(LOG, logWith('mine'));
+    await ana.machine.status(repo);
+    for (const count of names.keys())
+      land((main) => main.write(LOG, logWith(...names.slice(0, count + 1).reverse())));
+    expect(await ana.machine.status(repo)).toMatchObject({
+      unmerged: [],
+      forecast: [{ sides: [{ here: true }, { source: 'integration' }] }],
+    });
+  });
+
   it('six entries are one routine row, and five that are squashed have landed', async () => {
     const { ana, repo, server, land } = await useBranchAndMain({
       [LOG]: logWith(),

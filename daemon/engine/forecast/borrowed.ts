@@ -36,7 +36,12 @@ function isKnownGone(
   { gaps }: Listed,
 ): boolean {
   const isTeammates = !key.startsWith(workspace.identity.machine);
-  const isBlind = workspace.relayState === 'offline' || workspace.replica.gaps.length > 0;
+  // One that is paused publishes neither its work nor its mode.
+  const isPaused = workspace.replica.members.some(({ machines }) =>
+    machines.some(({ id, profile }) => key.startsWith(id) && !profile?.mode),
+  );
+  const isBlind =
+    workspace.relayState === 'offline' || workspace.replica.gaps.length > 0 || isPaused;
   const isUnread = gaps.some(
     ({ of = '', isPassing, isTold }) => (isPassing || isTold) && key.startsWith(of),
   );
@@ -58,11 +63,18 @@ export function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Bo
   const { base, lender } =
     (tree && loanOf(clone.engine.loans.of(tree.repository.id) ?? [], tree, work)) ?? {};
   if (!lender) return undefined;
-  const found = lenderOf(lender);
+  // Uncommitted work goes along when its worktree changes branch.
+  const worktree = lender.key.slice(0, lender.key.length - (lender.branch?.length ?? 0));
+  const found =
+    lenderOf(lender) ??
+    listed.pieces.find(
+      (other) =>
+        other !== piece && other.key.startsWith(worktree) && versionOf(other) === lender.version,
+    );
   const about = {
     base,
     key: found?.key ?? lender.key,
-    branch: lender.branch,
+    branch: found?.branch ?? lender.branch,
     member: lender.member,
   };
   if (!found) return { ...about, state: isKnownGone(clone, lender, listed) ? 'gone' : 'unknown' };
@@ -75,7 +87,7 @@ export function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Bo
 export const LENDER_UNSEEN: Problem = {
   message:
     'Runi cannot see the work that this branch has borrowed, so it may have changed or landed.',
-  fix: 'Ask again in a moment. If it lasts: runi doctor',
+  fix: 'Ask again once its owner is online and not paused. To take that work out, name the target: runi sync --onto TARGET',
 };
 
 export function lenderGaps({ key, borrowed }: Piece): Gap[] {

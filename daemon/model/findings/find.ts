@@ -209,7 +209,7 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
   const among = new Set(others.map(({ key }) => key));
   if (crowded) gaps.push(...others.map(({ key }) => ({ ...CROWDED, of: key, with: among })));
   const tried = triedAmong(clone, pieces);
-  const passes = passesIn(tried);
+  const passes = passesIn(tried).filter(({ own }) => !own?.isTyped);
   const broken = breaksIn(tried, (piece) => integrationBeside(clone, piece));
   return {
     findings: withPushedMarked([...withoutDisproved(findings.flat(), passes), ...broken], pieces),

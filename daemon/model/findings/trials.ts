@@ -70,7 +70,11 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     ({ isStale, ...trial }): Tried[] => {
       const pieces = trial.sides.map((side) => pieceFor(unlanded, side));
       const isCurrent =
-        !isStale && trial.sides.every((side) => !side.pushed || isStillPushed(side));
+        !isStale &&
+        trial.sides.every(
+          (side, place) =>
+            !side.pushed || (isStillPushed(side) && pieces[place]?.lineage?.head === side.pushed),
+        );
       return pieces.includes(undefined) ? [] : [{ ...trial, pieces, isCurrent }];
     },
   );
@@ -78,6 +82,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
   const isMendedBy = (broken: Tried, later: Tried): boolean =>
     later.result === 'passes' &&
     later.member !== broken.member &&
+    !later.own?.isTyped &&
     !broken.pieces.includes(undefined) &&
     includesAll(later, keysOf(broken));
   return tried.filter(
@@ -94,8 +99,8 @@ export function withTrial(tried: Tried[], fresh: Trial, pieces: Piece[]): Trial[
     const isSame = isWithin && keysOf(old).length === keys.length;
     if (old.result !== 'breaks') return isSame || (isWithin && !old.isCurrent);
     if (fresh.result !== 'passes') return fresh.result === 'breaks' && isSame;
-    // Another command says nothing of what this one has found in the same files.
-    return isWithin && (!old.isCurrent || old.own?.command === fresh.command);
+    // Another command says nothing of what this one has found, unless it is the project's, on newer files.
+    return isWithin && (old.own?.command === fresh.command || (!old.isCurrent && !fresh.isTyped));
   };
   const isRecent = (old: Tried): boolean =>
     keysOf(old).length > 0 || fresh.at - old.at < TIMING.pushedKept;
@@ -109,10 +114,12 @@ export function withTrial(tried: Tried[], fresh: Trial, pieces: Piece[]): Trial[
 }
 
 /** The file under which a side's break is listed: one that the log names, or else a source file. */
-export function fileToBlame({ work }: Piece, output = ''): string {
-  const rank = ({ path, hidden }: WorkFile): number => {
-    if (hidden) return 3;
-    if (output.includes(path)) return 0;
+export function fileToBlame({ work }: Piece, output?: string): string {
+  const rank = ({ path, hidden, change }: WorkFile): number => {
+    if (hidden) return 4;
+    if (output?.includes(path)) return 0;
+    // A teammate's trial, which comes with no output, saw only commits.
+    if (output === undefined && !change?.firstCommit) return 3;
     return coveredLanguageOf(path) ? 1 : 2;
   };
   const [first] = sortedBy(work.files.values(), (file) => `${rank(file)}${file.path}`);
@@ -147,7 +154,7 @@ export function breaksIn(tried: Tried[], integrationBeside: (piece: Piece) => Pi
 
 /** A side that has landed takes its part of the break into the integration branch. */
 export function toBeTriedAgain(tried: Tried[]): Gap[] {
-  return tried.flatMap(({ result, isCurrent, sides, pieces, member }) => {
+  return tried.flatMap(({ result, isCurrent, sides, pieces, member, own }) => {
     if (result !== 'breaks' || isCurrent) return [];
     const standing = pieces.filter((piece) => piece !== undefined);
     const isWithTarget = standing.length < Math.max(2, sides.length);
@@ -162,7 +169,7 @@ export function toBeTriedAgain(tried: Tried[]): Gap[] {
     const command = ['runi try', ...others.map((name) => `--with ${name}`)].join(' ');
     const fix = member
       ? `Ask ${member} to try it again.`
-      : `In the worktree of ${first}: ${command}`;
+      : `In the worktree of ${first}: ${command}${own?.isTyped ? ', with the same --run' : ''}`;
     return standing.map(
       ({ key }): Gap => ({
         message,
@@ -220,7 +227,7 @@ export function trialsToShare(tried: Tried[]): SharedTrial[] {
       !own ||
       !isKnown ||
       !sides.some(({ pushed }) => pushed) ||
-      (result !== 'passes' && result !== 'breaks')
+      (result !== 'breaks' && (result !== 'passes' || own.isTyped))
     )
       return [];
     const named = sides

@@ -39,8 +39,10 @@ export function weighed(policy: Policy, judgements: Judgement[]): Judgement[] {
   const isRepeat = ({ detector, files }: Judgement): boolean =>
     detector === numbers.name &&
     sameParents.some((other) => other.files.every(({ path }, side) => path === files[side]?.path));
+  const isLandedEntry = (one: Judgement): boolean =>
+    one.grade.reason === 'already-landed' && isRoutineClash(policy, one);
   return judgements
-    .filter((one) => !isRepeat(one))
+    .filter((one) => !isRepeat(one) && !isLandedEntry(one))
     .map((one) => {
       if (isRoutineClash(policy, one)) return { ...one, grade: { ...one.grade, routine: true } };
       const isHarmless = compareKinds(one.grade.kind, 'apart') >= 0;

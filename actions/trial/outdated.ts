@@ -1,0 +1,46 @@
+/** When what an earlier trial has left in a folder could make the next one pass unearned. */
+
+import { posix } from 'node:path';
+import { isLockfile } from '../../shared/lockfiles.js';
+import { spelled } from '../git.js';
+import type { Difference } from '../trees.js';
+
+const MANIFEST =
+  /^(package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc.*|nvmrc|python-version|tool-versions)|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints).*\.(txt|in)|Pipfile|environment\.ya?ml|go\.(mod|work)|Cargo\.toml|Gemfile|.*\.gemspec|composer\.json|pom\.xml|.*\.gradle(\.kts)?|.*\.[cf]sproj|mix\.exs|pubspec\.yaml|Package\.swift|deno\.jsonc?|.*\.(patch|prisma))$/;
+
+function isManifest(path: string): boolean {
+  return (
+    isLockfile(path) || MANIFEST.test(posix.basename(path)) || /^requirements\/.*\.txt$/.test(path)
+  );
+}
+
+const DEPENDENCY =
+  /(^|\/)(node_modules|\.?venv|vendor|deps|\.yarn|\.pnp\.[^/]+|\.bundle|\.gradle|\.husky|__pycache__|[^/]+\.egg-info)(\/|$)/;
+
+/** A compiler writes the output of such a file anew, and nothing is built from prose. */
+const SOURCE =
+  /\.([cm]?[jt]sx?|vue|svelte|s?css|pyi?|go|rs|java|kt|scala|swift|[ch](c|pp|xx)?|[cf]s|rb|php|exs?|dart|md|rst)$/;
+
+/** All else that a setup leaves, it has built from the project's own files. */
+export function isDependency(path: string): boolean {
+  return DEPENDENCY.test(path) || isLockfile(path);
+}
+
+/** A setup can build too, as `npm ci` does by a package's `prepare`. Its output is taken to lie beside its source. */
+export function outdatesSetup(changes: Difference[], installed: string[]): boolean {
+  const sources = installed
+    .filter((path) => !isDependency(path))
+    .map((path) => posix.dirname(path));
+  const isSourceOfSetup = (path: string): boolean =>
+    sources.some((folder) => folder === '.' || path.startsWith(`${folder}/`));
+  return changes
+    .map(({ path }) => spelled(path))
+    .some((path) => isManifest(path) || isSourceOfSetup(path));
+}
+
+/** What was built from a file that is gone, or generated from an entry that is, would pass for it. */
+export function outdatesOutput(changes: Difference[]): boolean {
+  return changes.some(
+    ({ path, before, after }) => before && !(after && SOURCE.test(spelled(path))),
+  );
+}
