@@ -252,7 +252,8 @@ async function withoutDescriptors(run: () => Promise<void>) {
       .toString()
       .trim();
   const usual = prlimit('--nofile', '--output=SOFT', '--noheadings');
-  prlimit('--nofile=256:');
+  // Earlier files have run in this process, and may have left some open.
+  prlimit(`--nofile=${readdirSync('/proc/self/fd').length + 256}:`);
   const taken: number[] = [];
   expect(() => {
     for (;;) taken.push(openSync('/dev/null', 'r'));
