@@ -6,11 +6,17 @@ import { act, type Moment, momentAfter, pause, RETRY_PAUSE } from './connection.
 const MIN_PAUSE = 150;
 /** The pause between reads, as a multiple of a read's cost, so a huge team cannot hog a core. */
 const PAUSE_FACTOR = 4;
+/** A slow read has mostly waited for git, which is no reason to rest for long. */
+const MAX_PAUSE = 2000;
+/** A change that is answered within this time marks nothing, so that a busy page does not flicker. */
+const GRACE = 400;
 
 /** Empty until the first answer. While the daemon is out of reach, the last one stays. */
 export interface Answer<Value> {
   value?: Value;
   failure?: Error;
+  /** Something has changed since, and the next answer is slow to come. */
+  isBehind?: boolean;
 }
 
 async function keepAsking<M extends Method>(
@@ -20,20 +26,31 @@ async function keepAsking<M extends Method>(
   report: (answer: Answer<Results[M]>) => void,
 ): Promise<void> {
   let seen: Moment | undefined;
+  let last: Answer<Results[M]> = {};
+  let rest = Promise.resolve();
   while (!signal.aborted) {
     // Only the first read rescans. After it the daemon's watchers say what has changed.
     const cached = seen !== undefined;
-    seen = await momentAfter(seen, signal);
+    await momentAfter(seen, signal);
+    const overdue = setTimeout(() => report({ ...last, isBehind: true }), GRACE);
+    await rest;
+    seen = await momentAfter(undefined, signal);
     const started = performance.now();
     try {
       const stop = AbortSignal.any([signal, seen.lost]);
-      report({ value: await call(method, { ...params, cached }, stop) });
+      last = { value: await call(method, { ...params, cached }, stop) };
+      report(last);
       const cost = cached ? performance.now() - started : 0;
-      await pause(Math.max(MIN_PAUSE, cost * PAUSE_FACTOR));
+      rest = pause(Math.min(MAX_PAUSE, Math.max(MIN_PAUSE, cost * PAUSE_FACTOR)));
     } catch (error) {
       if (error instanceof Disconnected) seen = undefined;
-      else report({ failure: error as Error });
-      await pause(RETRY_PAUSE);
+      else {
+        last = { failure: error as Error };
+        report(last);
+      }
+      rest = pause(RETRY_PAUSE);
+    } finally {
+      clearTimeout(overdue);
     }
   }
 }
