@@ -34,6 +34,8 @@ export interface WhyOther
   /** For a failed trial that ran on this machine: the end of its log. */
   output?: string;
   sync?: SyncPreview;
+  /** The sync to run, also where this clone cannot preview it. */
+  command?: string;
   /** It fails `runi check` here, unless it is accepted. */
   failsCheck?: true;
   /** The mutes that keep it from this worktree's agents, each as `runi unmute` takes it. */

@@ -5,12 +5,13 @@ import { editsOf } from '../../shared/lines/hunks.js';
 import type { Params } from '../../shared/local-api.js';
 import { compareKinds } from '../../shared/overlap-kinds.js';
 import type { ShownPath } from '../../shared/paths.js';
+import type { SyncPreview } from '../../shared/syncs.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { evidenceOf } from '../engine/other-side.js';
-import { previewSync } from '../engine/sync-preview.js';
+import { previewSync, syncCommandFor } from '../engine/sync-preview.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
 import { liveHoldings, pathsOf, present, readerIn } from '../model/findings/present.js';
@@ -60,6 +61,11 @@ function othersOn({ tree, path, forecast }: Omit<Question, 'door'>, self?: strin
   return [...found, ...unmet];
 }
 
+/** A sync that would stop changes nothing, so the one to run then leaves the conflicts in the files. */
+function commandAfter({ command, conflicts, hidden }: SyncPreview): string {
+  return conflicts.length > 0 || hidden ? `${command} --edit` : command;
+}
+
 async function describe(engine: Engine, question: Question, other: Other): Promise<WhyOther[]> {
   const { tree, door, forecast, cached } = question;
   const { side, finding } = other;
@@ -86,13 +92,17 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
       : undefined;
   const otherPath = path === question.path ? undefined : path;
   const forPerson = present(finding, reader, { hasSeenIt: true, isPerson: true })?.advice;
+  const sync = await previewSync(engine, tree, forecast, finding);
+  const possible = syncCommandFor(tree, finding);
+  const advised = possible && advice.includes(possible) ? possible : undefined;
   const standing = {
     accepted,
     failsCheck: failsCheck(shown) || undefined,
     mutedBy: shown.muted && mutesOn(reader.mutes, shown.path, side),
     adviceForPerson: forPerson === advice ? undefined : forPerson,
     output: finding.output,
-    sync: await previewSync(engine, tree, forecast, finding),
+    sync,
+    command: sync ? commandAfter(sync) : advised,
   };
   return [
     { ...about, id, kind, reason, symbol, cause, path: otherPath, lines, ...standing, advice },

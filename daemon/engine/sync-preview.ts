@@ -17,7 +17,12 @@ import { snapshotOf } from '../work/snapshot.js';
 import { doorOf } from './doors.js';
 import type { Engine } from './engine.js';
 
-function commandOf(tree: Tree, finding: Finding): string | undefined {
+/** Undefined where a sync is no way out. `finding` has the worktree first. */
+export function syncCommandFor(tree: Tree, finding: Finding): string | undefined {
+  const isAboutMerging =
+    (finding.kind === 'conflict' || finding.routine) &&
+    !['unresolved', 'restack', 'already-landed'].includes(finding.reason ?? '');
+  if (!isAboutMerging) return undefined;
   const [own, other] = finding.sides;
   if (other.source === 'integration') return 'runi sync';
   const name =
@@ -40,10 +45,7 @@ export async function previewSync(
   const [mine] = own?.checkout === tree.id && !own.borrowed ? (own.snapshots ?? []) : [];
   const [theirs] =
     other?.snapshots ?? (finding.sides[1].source === 'integration' ? [snapshotOf(head)] : []);
-  const isAboutMerging =
-    (finding.kind === 'conflict' || finding.routine) &&
-    !['unresolved', 'restack', 'already-landed'].includes(finding.reason ?? '');
-  const command = isAboutMerging ? commandOf(tree, finding) : undefined;
+  const command = syncCommandFor(tree, finding);
   if (!command || !mine || !theirs?.head || !(await isGitAtLeast(store, '2.38.0')))
     return undefined;
   const alternates = theirs.objects ? [theirs.objects] : [];

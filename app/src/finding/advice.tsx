@@ -25,14 +25,14 @@ function Command({ command, root }: { command: string; root: string }): VNode {
 }
 
 export function Advice({ other, title, root }: AdviceProps): VNode {
-  const { advice, adviceForPerson = advice, sync } = other;
+  const { advice, adviceForPerson = advice, sync, command } = other;
   return (
     <section class="advice" aria-label="What to do">
       <p>
         <strong>{title}</strong> <Prose text={adviceForPerson} />
       </p>
       {sync && <p>{describePreview(sync, inert)}</p>}
-      {sync && <Command command={sync.command} root={root} />}
+      {command && <Command command={command} root={root} />}
     </section>
   );
 }
