@@ -1,10 +1,10 @@
 /** A status's findings as every surface lists them: the reader's first, worst first, one row for a file. */
 
 import { groupBy, type NonEmpty, uniqueBy } from './collections.js';
-import { compareFindings, type Weight } from './finding.js';
+import { compareFindings, isUncompared, type Weight } from './finding.js';
 import { isFault } from './finding-words.js';
-import type { ForecastSide, OverlapStatus, SessionStatus, Status } from './status.js';
-import { counted } from './text.js';
+import type { ForecastSide, OverlapStatus, Problem, SessionStatus, Status } from './status.js';
+import { counted, firstFew, quoted } from './text.js';
 
 type Side = Pick<ForecastSide, 'source'> & Partial<Record<'self' | 'here' | 'own', boolean>>;
 
@@ -30,15 +30,20 @@ export function isBetweenOthersBranches({ sides }: Placed): boolean {
   );
 }
 
-/** Each row starts with its finding that matters most. One that `isQuiet` comes after those that are as near. */
+/** Each row starts with its finding that matters most. `calmOf` sinks a finding within the reader's, or within others'. */
 export function byFile<Some extends Placed>(
   findings: Some[],
-  isQuiet = (_finding: Some): boolean => false,
+  calmOf = (_finding: Some): number => 0,
 ): NonEmpty<Some>[] {
+  const whose = (finding: Some): number =>
+    Math.max(distanceOf(finding), NEAREST_FIRST.indexOf('own'));
   const by =
     (distance: (finding: Some) => number) =>
     (a: Some, b: Some): number =>
-      distance(a) - distance(b) || Number(isQuiet(a)) - Number(isQuiet(b)) || compareFindings(a, b);
+      whose(a) - whose(b) ||
+      calmOf(a) - calmOf(b) ||
+      distance(a) - distance(b) ||
+      compareFindings(a, b);
   const rows = [...groupBy(findings.toSorted(by(distanceOf)), ({ path }) => path).values()];
   // The caller's harmless finding must not hide a worse one of its worktree.
   const inRow = by((finding) => Math.max(distanceOf(finding), NEAREST_FIRST.indexOf('here')));
@@ -77,6 +82,20 @@ export function listFindings(status: Status): Listed[] {
     sides: finding.sides.map((side) => ({ ...sessions.get(side.session ?? ''), ...side })),
   }));
   return [...overlaps, ...forecast];
+}
+
+const UNCOMPARED: Problem = {
+  message: 'Some files that others change too cannot be compared, so they may conflict.',
+  fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH',
+};
+
+/** The gap that `runi check` makes of this worktree's `same-file` findings. */
+export function uncomparedGap(findings: Listed[]): Problem[] {
+  const own = findings.filter(({ id, sides }) => id && sides.some(({ here }) => here));
+  const paths = [...new Set(own.filter(isUncompared).map(({ path }) => path))].sort();
+  if (paths.length === 0) return [];
+  const message = `${UNCOMPARED.message} Files: ${firstFew(paths, quoted)}.`;
+  return [{ ...UNCOMPARED, message, paths }];
 }
 
 export interface Rows {

@@ -52,9 +52,7 @@ export function useAnnouncements(scene: Scene | undefined, on: boolean): void {
   useEffect(() => {
     if (!scene) return;
     const place = JSON.stringify(scene.place);
-    const own = scene.findings
-      .filter((finding) => isUrgent(finding) && finding.sides.some((side) => side.own))
-      .sort(compareFindings);
+    const own = scene.findings.filter(isUrgent).sort(compareFindings);
     const known = seen.current?.place === place ? seen.current.ids : undefined;
     const [first, ...rest] = own.filter(({ id }) => known && !known.has(id));
     if (first && on) announce(first, rest.length);

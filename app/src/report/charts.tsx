@@ -5,7 +5,7 @@ import { Section } from '../ui/blocks.js';
 import { usePage } from '../ui/paging.js';
 import { Path } from '../ui/text.js';
 
-function DayBar({ day, most, isFirst }: { day: Day; most: number; isFirst: boolean }): VNode {
+function DayBar({ day, most }: { day: Day; most: number }): VNode {
   const outcomes = OUTCOMES.filter((outcome) => day[outcome] > 0);
   const parts = outcomes.map((outcome) => `${OUTCOME_LABELS[outcome]}: ${day[outcome]}`).join(', ');
   return (
@@ -20,10 +20,7 @@ function DayBar({ day, most, isFirst }: { day: Day; most: number; isFirst: boole
           />
         ))}
       </div>
-      <span class="note">
-        {isFirst && 'by '}
-        {day.date.toLocaleDateString('en', { weekday: 'short' })}
-      </span>
+      <span class="note">{day.date.toLocaleDateString('en', { weekday: 'short' })}</span>
       <span class="visually-hidden">{parts}</span>
     </li>
   );
@@ -32,11 +29,11 @@ function DayBar({ day, most, isFirst }: { day: Day; most: number; isFirst: boole
 export function WeekChart({ days }: { days: Day[] }): VNode {
   const most = Math.max(1, ...days.map(({ found }) => found));
   return (
-    <Section title="Found each day">
+    <Section title="Found each day" aside="Older ones are in the first bar">
       <div class="card">
         <ul class="days">
-          {days.map((day, index) => (
-            <DayBar key={day.date.getTime()} day={day} most={most} isFirst={index === 0} />
+          {days.map((day) => (
+            <DayBar key={day.date.getTime()} day={day} most={most} />
           ))}
         </ul>
         <ul class="card-foot legend note">

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
-import { listFindings, sideOfSession } from '../../../shared/status-rows.js';
+import { byFile, listFindings, sideOfSession, uncomparedGap } from '../../../shared/status-rows.js';
 import { finding, session } from '../../../test/support/page-samples.js';
 import { sampleStatus } from '../../../test/support/sample-status.js';
 import { findByKey, keyOf } from './findings.js';
-import { indexFindings, isUrgent } from './severity.js';
+import { calmOf, countUrgent, indexFindings, isUrgent } from './severity.js';
 import { describeSide, recipientOf, shortName } from './sides.js';
 import { collidingSpans, stripOf } from './strip.js';
 
@@ -28,8 +28,36 @@ describe('severity', () => {
     finding('a.ts', 'conflict', { sessions: ['ana1', 'cy1'] }),
   ];
 
-  it('leaves what is muted, generated or accepted out of the count', () => {
-    expect(findings.filter(isUrgent)).toHaveLength(1);
+  const here = { ...live, own: true, here: true };
+  const mine = { ...live, own: true };
+  const on = (path, kind, side, rest = {}) => ({
+    id: path,
+    path,
+    kind,
+    sides: [side, pushed],
+    ...rest,
+  });
+
+  it('counts the reader’s red files, and nothing that is muted, generated or accepted', () => {
+    expect(countUrgent(findings)).toBe(0);
+    expect(countUrgent([on('a', 'conflict', here), on('a', 'breaks', mine)])).toBe(1);
+  });
+
+  it('puts all that is the reader’s first, and by its colour before its worktree', () => {
+    const all = [
+      on('others', 'conflict', live),
+      on('accepted', 'conflict', here, { accepted: true }),
+      on('apart', 'apart', here),
+      on('mine', 'conflict', mine),
+      on('here', 'conflict', here),
+    ];
+    const paths = byFile(all, calmOf).map(([{ path }]) => path);
+    expect(paths).toEqual(['here', 'mine', 'apart', 'accepted', 'others']);
+  });
+
+  it('makes a gap of this worktree’s files that cannot be compared', () => {
+    const all = [on('a', 'same-file', here), on('b', 'same-file', mine), on('c', 'apart', here)];
+    expect(uncomparedGap(all)).toMatchObject([{ paths: ['a'] }]);
   });
 
   it('gives each session its own path and worst kind', () => {

@@ -53,11 +53,21 @@ export function toneOf(finding: Listed): Tone {
   return isQuiet(finding) ? 'calm' : KIND_TONES[finding.kind];
 }
 
-/** Two teammates' parked branches can wait, and so are not. */
+const LOUDEST_FIRST: Tone[] = ['danger', 'warning', 'calm'];
+
+/** Orders the rows by their colour. A quiet finding comes after one that is harmless by its kind. */
+export function calmOf(finding: Listed): number {
+  return LOUDEST_FIRST.indexOf(toneOf(finding)) + Number(isQuiet(finding));
+}
+
+/** Red, and the reader's to settle. */
 export function isUrgent(finding: Listed): boolean {
-  const { sides } = finding;
-  const isNear = sides.some(({ own }) => own) || sides.every(({ source }) => source === 'session');
-  return isNear && toneOf(finding) === 'danger';
+  return finding.sides.some(({ own }) => own) && toneOf(finding) === 'danger';
+}
+
+/** As many as the reader has red rows. */
+export function countUrgent(findings: Listed[]): number {
+  return new Set(findings.filter(isUrgent).map(({ path }) => path)).size;
 }
 
 /** For each session, its paths that have a finding, with the worst kind of each. */

@@ -20,7 +20,7 @@ function OthersOnFile({ findings }: { findings: Listed[] }): VNode {
   return (
     <div class="also">
       {shown.map((finding) => (
-        <Link key={keyOf(finding)} to={{ finding: keyOf(finding) }}>
+        <Link key={keyOf(finding)} to={{ finding: keyOf(finding) }} class="text-link">
           {summaryOf(finding)}
         </Link>
       ))}

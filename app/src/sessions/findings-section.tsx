@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
 import { byFile, isBetweenOthersBranches, type Listed } from '../../../shared/status-rows.js';
-import { countKind, isQuiet, KIND_TONES } from '../rules/severity.js';
+import { calmOf, countKind, isQuiet, KIND_TONES } from '../rules/severity.js';
 import { Section } from '../ui/blocks.js';
 import { usePage } from '../ui/paging.js';
 import type { Compose } from '../ui/people.js';
@@ -39,7 +39,7 @@ export function FindingsSection({ findings, compose, empty }: FindingsSectionPro
   const [showsAll, setShowsAll] = useState(false);
   const listed = findings.filter((finding) => showsAll || !isBetweenOthersBranches(finding));
   const leftOut = findings.length - listed.length;
-  const rows = byFile(listed, isQuiet);
+  const rows = byFile(listed, calmOf);
   const yours = rows.filter(([{ sides }]) => sides.some(({ own }) => own)).length;
   const { shown, more } = usePage(
     rows,
@@ -47,7 +47,11 @@ export function FindingsSection({ findings, compose, empty }: FindingsSectionPro
     50,
   );
   return (
-    <Section title="Overlaps" count={rows.length} aside={<Tally findings={listed} />}>
+    <Section
+      title="Overlaps"
+      count={rows.length}
+      aside={<Tally findings={rows.map(([first]) => first)} />}
+    >
       {findings.length === 0 ? (
         empty
       ) : (

@@ -13,7 +13,7 @@ import { SettingsPanel } from '../dialogs/settings.js';
 import { SharingPanel } from '../dialogs/sharing.js';
 import { FindingPanel } from '../finding/finding-panel.js';
 import { VIEW_TITLES } from '../rules/route.js';
-import { isUrgent } from '../rules/severity.js';
+import { countUrgent } from '../rules/severity.js';
 import { FilterBox } from './filter-box.js';
 import { LiveView } from './live-view.js';
 import { type Panel, ShortcutList, useShortcuts } from './shortcuts.js';
@@ -33,7 +33,7 @@ export function App(): VNode {
   useKeptFocus(route.view);
   useAnnouncements(scene, notifications.on);
 
-  const urgent = scene && !failure ? scene.findings.filter(isUrgent).length : 0;
+  const urgent = scene && !failure ? countUrgent(scene.findings) : 0;
   const name = repository ? `${inert(repository.name)} · Runi` : 'Runi';
   useEffect(() => {
     if (failure) document.title = `Not updating · ${name}`;

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { uncomparedGap } from '../../../shared/status-rows.js';
 import { warningsOf } from '../../../shared/status-words.js';
 import { useAnswer } from '../data/use-answer.js';
 import type { Live } from '../data/use-live.js';
@@ -44,7 +45,11 @@ export function LiveView({ route, live, compose }: LiveViewProps): VNode {
 
   const { status, place } = scene;
   const Component = COMPONENTS[route.view] ?? SessionsView;
-  const problems = [...warningsOf(status), ...((plan.value ?? report.value)?.problems ?? [])];
+  const problems = [
+    ...warningsOf(status),
+    ...uncomparedGap(scene.findings),
+    ...((plan.value ?? report.value)?.problems ?? []),
+  ];
   return (
     <>
       {!failure && <Gaps problems={problems} place={place} />}

@@ -54,7 +54,7 @@ export function Sidebar({ route, live, urgent, sent, open }: SidebarProps): VNod
             <Icon name={each} />
             {VIEW_TITLES[each]}
             {each === 'sessions' && urgent > 0 && (
-              <span class="badge" data-tone="danger" title="Findings that need attention">
+              <span class="badge" data-tone="danger" title="Files of yours that need action">
                 {urgent}
               </span>
             )}
