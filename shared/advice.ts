@@ -107,6 +107,8 @@ export interface Standing {
   against?: Source | undefined;
   /** It is the reader's own upstream. */
   upstream?: boolean | undefined;
+  /** It is the integration branch, all of which the reader has already. */
+  isUpToDate?: boolean | undefined;
   /** Whether the reader started first. Exactly one side did, so only one of them gives way. */
   readerFirst: boolean;
   isPerson?: boolean | undefined;
@@ -167,7 +169,10 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
   }
   switch (kind) {
     case 'same-checkout':
-      return 'Read the file again before each edit, and never overwrite, revert or stash it whole.';
+      return [
+        'Read the file again before each edit, and never overwrite, revert or stash it whole.',
+        'Let one session finish with the file first, or give each a worktree of its own.',
+      ];
     case 'conflict':
       return (
         wordsFor(standing, conflictAdvice(standing)) +
@@ -192,7 +197,7 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
   }
 }
 
-function breaksAdvice({ reason, actor, against, upstream, work }: Standing): Words {
+function breaksAdvice({ reason, actor, against, upstream, work, isUpToDate }: Standing): Words {
   if (reason === 'trial') {
     const again = against === 'integration' ? 'runi try' : work && `runi try --with ${work}`;
     return withUser(
@@ -203,8 +208,14 @@ function breaksAdvice({ reason, actor, against, upstream, work }: Standing): Wor
   }
   if (upstream)
     return `Bring that branch in with ${syncOnto(work)}, and bring the two into line before you push. ${IF_NAMESAKE}`;
-  if (against === 'integration') return `Run ${SYNC}, and then bring the two into line.`;
+  if (against === 'integration' && !isUpToDate)
+    return `Run ${SYNC}, and then bring the two into line.`;
   if (reason === 'duplicate') return withUser('Give yours another name', 'or');
+  if (isUpToDate) {
+    return actor === 0
+      ? 'That use is in your branch now: change it to fit your definition.'
+      : 'That definition is in your branch now: change your use to fit it.';
+  }
   if (actor !== 0)
     return [
       'Avoid more uses of it, and tell your user: this one must change at the merge.',

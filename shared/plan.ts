@@ -5,33 +5,41 @@ import type { FindingStatus, Problem, RelayState } from './status.js';
 import type { TrialResult } from './trials.js';
 import type { Source } from './work.js';
 
-export interface PlanConflict {
-  /** An earlier step, or the integration branch. */
-  branch: string | null;
+export interface StepName {
   member: string;
+  branch: string | null;
+  /** For a detached HEAD: its folder, with as many parents as tell it from this machine's others. */
+  worktree?: string;
+}
+
+/** Another step, or the target. */
+export interface OtherStep extends StepName {
+  /** Its place among the steps of one target, from 0. Absent for the target itself. */
+  step?: number;
+}
+
+export interface PlanConflict extends OtherStep {
+  /** The step has all of its target already, so only an edit mends this. */
+  upToDate?: true;
   paths: ShownPath[];
   /** Where it would not build: what to change. The step is the first side. */
   findings?: FindingStatus[];
 }
 
 /** A trial has found that the step does not build with an earlier one, or with the integration branch. */
-export interface PlanBreak {
-  branch: string | null;
-  member: string;
+export interface PlanBreak extends OtherStep {
   /** The end of the log, if the trial ran on this machine. */
   output?: string;
 }
 
-export interface PlanStep {
-  member: string;
-  branch: string | null;
-  /** For a detached HEAD: the name of its folder. */
-  worktree?: string;
+export interface PlanStep extends StepName {
   /** The integration branch that it is aimed at. */
   target: string | null;
   bot?: true;
-  /** It has a routine conflict, which keeps no step from being clean. */
+  /** It has a routine conflict, which keeps no step from being clean, or the work that it has borrowed has moved on. */
   needsSync?: true;
+  /** It carries borrowed work, and so needs a sync once that has landed. */
+  borrows?: true;
   source: Source;
   own?: true;
   /** It merges with no conflict after the clean steps before it. */
@@ -46,11 +54,16 @@ export interface PlanStep {
   /** What a trial of it as it is now has found, and when. It `passes` along with the clean steps before it. */
   tried?: TrialResult;
   triedAt?: string;
+  /** The later steps that were in its pass. It may fail without them. */
+  passedWith?: OtherStep[];
+  /** Where it fails alone: the end of the log. */
+  output?: string;
   /** The most that its verdict rests on. */
-  restsOn: 'lines' | 'names' | 'trial';
+  restsOn: 'paths' | 'lines' | 'names' | 'trial';
   changedAt: string;
-  /** The earlier step whose work it contains. */
+  /** The branch of the earlier step whose work it contains, and that step's place. */
   stackedOn?: string | null;
+  stackedOnStep?: number;
 }
 
 export interface Plan {
@@ -58,6 +71,8 @@ export interface Plan {
   base: string | null;
   /** By target. In each the clean steps come first, and bots' branches last. */
   order: PlanStep[];
+  /** While the relay is out of reach: the order if teammates' work is still as it was last seen. */
+  lastSeen?: { at: string; order: PlanStep[] };
   /** False where the search was cut short, so that a larger clean set may exist. */
   exact: boolean;
   /** How many questions Runi is still reading the answers to. */
@@ -66,4 +81,10 @@ export interface Plan {
   builds?: number;
   relay: RelayState;
   problems: Problem[];
+}
+
+/** When a step has to be synced, if it has. */
+export function syncMarkOf({ needsSync, borrows }: PlanStep): string | undefined {
+  if (needsSync) return 'needs a sync';
+  return borrows && 'to sync once that has landed';
 }

@@ -167,6 +167,8 @@ export interface Problem<Path = ShownPath> {
   offeredBy?: string;
 }
 
+export type Findings = Pick<Status, 'overlaps' | 'forecast' | 'uncompared'>;
+
 export interface Status {
   asOf: string;
   relay: RelayState;
@@ -181,8 +183,8 @@ export interface Status {
   /** Files that such work shares, and whose lines cannot be compared. */
   uncompared?: ForecastStatus[];
   unmerged: UnmergedStatus[];
-  /** While the relay is out of reach: the sessions that were live elsewhere, whose work is in `unmerged` too. */
-  lastSeen?: { at: string; sessions: SessionStatus[] };
+  /** While the relay is out of reach: the sessions that were live elsewhere, whose work is in `unmerged` too, and all findings as if they still were. */
+  lastSeen?: Findings & { at: string; sessions: SessionStatus[] };
   members: MemberStatus[];
   /** This machine's switches for the repository. */
   sharing: Sharing;

@@ -41,6 +41,7 @@ describe.each(BROWSERS)('plans and syncs in %s', (browser) => {
     await tab.visitApp(machine, repo.root);
     await tab.activate('a.txt');
     await tab.shown('.advice').toContain('runi sync would stop on a.txt');
+    await tab.shown('.command code').toMatch(/runi sync --edit$/);
     await tab.closeDialog();
 
     await session.edit('a.txt', numberedLines(30));
@@ -87,7 +88,7 @@ describe.each(BROWSERS)('plans and syncs in %s', (browser) => {
       .toMatch(/backport .*Clean Lines, changed just now/);
     await steps.toMatch(/upper \S+ · pushed · on top of a-removal/);
     await steps.toMatch(
-      /second .*Breaks .*Edit src\/use\.ts .*line 2 calls parseToken.*Lines and names/,
+      /second .*Breaks .*To change: src\/use\.ts line 2 calls parseToken.*Lines and names/,
     );
 
     cy.git('switch', '-qc', 'b-flag', 'origin/main');
@@ -99,6 +100,7 @@ describe.each(BROWSERS)('plans and syncs in %s', (browser) => {
     await tryPlan(contextOf(first), { run: RUN });
     await steps.toMatch(/Breaks Passes alone, and fails with .-flag.*A trial, just now/);
     await steps.toMatch(/Passes A trial, just now/);
+    await steps.toMatch(/Clean Passed together with \S+ \(step \d\)/);
     await tab.activate('Output of the trial');
     await tab.shown('.step .output').toBe('<b>both flags</b>');
     expect(await axeViolations(tab)).toEqual([]);
@@ -128,5 +130,23 @@ describe.each(BROWSERS)('plans and syncs in %s', (browser) => {
     await tab.visitApp(machine, first.repo.root);
     await tab.activate('flag-');
     await tab.shown('dialog .output').toBe('<b>both flags</b>');
+
+    await tab.closeDialog();
+    await tab.press('4');
+    await tab.shown('.step > .badge').toContain('Breaks');
+    // Only the plan is held back, as when git is slow to answer for it.
+    await tab.run(`const plainFetch = fetch;
+      const released = new Promise((resolve) => { window.release = resolve; });
+      window.fetch = async (url, options) => {
+        if (url.endsWith('/plan')) await released;
+        return plainFetch(url, options);
+      }; 0`);
+    await first.session.edit('broken', 'broken\n');
+    await tryIn(first, { run: 'if [ -e broken ]; then echo alone; exit 1; fi' });
+    await tab.shown('section:has(.stale .plan)').toContain('Updating…');
+    await tab.run('release()');
+    await tab.shown('.card:not(.stale) .step').toContain('fails on its target alone');
+    await tab.activate('Output of the trial');
+    await tab.shown('.step .output').toBe('alone');
   });
 });

@@ -15,6 +15,8 @@ describe.each(BROWSERS.slice(0, 1))('the team in %s', (browser) => {
     bo.repo.git('switch', '-q', '-c', 'theirs');
     await ana.session.edit('src/auth.ts', numberedLines(100, { 5: 'ana' }));
     await bo.session.edit('src/auth.ts', numberedLines(100, { 5: 'bo' }));
+    await ana.session.edit('src/db.ts', numberedLines(100, { 5: 'ana' }));
+    await bo.session.edit('src/db.ts', numberedLines(100, { 50: 'bo' }));
     await bo.session.edit('lib/only-bo.ts', 'bo\n');
     await settle(bo, ana);
     const tab = sharedTab();
@@ -24,7 +26,7 @@ describe.each(BROWSERS.slice(0, 1))('the team in %s', (browser) => {
 
     await relay.stop();
     await tab.shown('.stale-notice').toMatch(/relay is out of reach.*last seen, just now/);
-    await tab.section('Overlaps').toMatch(/Conflict.*bo claude theirs/);
+    await tab.section('Overlaps').toMatch(/Conflict.*bo claude theirs.*Apart.*bo claude theirs/);
     await tab.section('Live sessions').toMatch(/bo.*Last seen (working|idle)/);
     expect(await axeViolations(tab)).toEqual([]);
     expect(await layoutFaults(tab)).toEqual([]);
@@ -37,7 +39,10 @@ describe.each(BROWSERS.slice(0, 1))('the team in %s', (browser) => {
     await tab.section('Members').not.toMatch(/unmerged|Offline/);
     expect(await greenParts(tab)).toEqual([]);
     await tab.press('4');
-    await tab.shown('.step > .badge').toMatch(/^Unsure \| Rebase$/);
+    await tab.shown('.step > .badge').toBe('Clean | Rebase');
+    await tab.shown('.step-title').toContain('bo · live');
+    const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
+    expect(order.filter(({ clean }) => clean)).toEqual([]);
     expect(await greenParts(tab)).toEqual([]);
 
     await relay.restart();

@@ -73,8 +73,9 @@ describe.each([1, 2])('on %i machines', (machines) => {
     const { order } = await lender.machine.call('plan', { cwd: lender.repo.root });
     expect(order).toMatchObject([
       { branch: 'first', clean: true },
-      { branch: 'second', clean: true, stackedOn: 'first' },
+      { branch: 'second', clean: true, stackedOn: 'first', borrows: true },
     ]);
+    expect(order[1].needsSync).toBeUndefined();
     expect(await syncIn(borrower)).toMatchObject({ result: 'up-to-date' });
 
     await borrower.session.shell('git commit -qam second');

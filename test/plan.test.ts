@@ -1,7 +1,18 @@
 import { expect, it } from 'vitest';
+import { tryPlan } from '../actions/trial/try-plan.js';
+import { renderPlan } from '../cli/render/plan.js';
 import { Chance } from './simulation/chance.js';
+import { contextOf, syncIn, tryIn } from './support/actions.js';
 import { AUTH, changed, outsider, push } from './support/forecast.js';
-import { useLocalPair, useLocalWorktrees, useLocalWorld } from './support/in-process.js';
+import { settle, useLocalPair, useLocalWorktrees, useLocalWorld } from './support/in-process.js';
+
+const TOKEN = 'export function parseToken() {}\nexport function other() {}\n';
+const USE = "import { parseToken } from './token.js';\nparseToken();\n";
+
+async function planOf({ machine, repo }) {
+  const plan = await machine.call('plan', { cwd: repo.root });
+  return { ...plan, text: renderPlan(plan).join('\n') };
+}
 
 /** The commit that merges `branch` into `onto`, or undefined where git stops. */
 function merged(repo, onto, branch) {
@@ -122,3 +133,103 @@ it.each(['is live', 'has ended'])(
     expect([...overlaps, ...forecast.filter(isHere)]).toMatchObject([{ kind: 'conflict' }]);
   },
 );
+
+it('says with which later steps a step has passed, until it fails alone', async () => {
+  const { first, second } = await useLocalWorktrees();
+  first.repo.git('switch', '-qc', 'first');
+  await first.session.edit('uses', 'uses\n');
+  await second.session.edit('provides', 'provides\n');
+  const run = 'if [ -e uses -a ! -e provides ]; then echo not provided; exit 1; fi';
+  await tryPlan(contextOf(first), { run });
+  expect((await planOf(first)).text).toMatch(
+    /first .*passed together with second\n.*second .*built and passed$/,
+  );
+
+  await tryIn(first, { run });
+  const { order, text } = await planOf(first);
+  expect(order[1]).toMatchObject({ branch: 'first', clean: false, tried: 'fails-alone' });
+  expect(text).toMatch(/fails alone\n +│ not provided/);
+});
+
+it('names a teammate who shares only paths, whose step is not clean', async () => {
+  const { ana, bo } = await useLocalPair({ 'token.ts': TOKEN });
+  await bo.machine.call('share', { lines: false });
+  await bo.session.edit('bo.ts', 'export const bo = 1;\n');
+  await ana.session.edit('use.ts', USE);
+  await settle(bo, ana);
+  const { order, problems } = await planOf(ana);
+  expect(order).toMatchObject([
+    { member: 'ana', clean: true, restsOn: 'names' },
+    { member: 'bo', clean: false, unknown: true, restsOn: 'paths' },
+  ]);
+  expect(problems.map(({ message }) => message).join()).toMatch(
+    /names in bo's changes.*bo shares no lines/,
+  );
+});
+
+it('takes a local main that has diverged for the target, and not for a step', async () => {
+  const { world, origin, first, second } = await useLocalWorktrees();
+  first.repo.git('switch', '-qc', 'done');
+  first.repo.write('added.txt', 'done\n');
+  first.repo.commit();
+  first.repo.git('switch', '-q', 'main');
+  first.repo.git('merge', '-q', '--no-ff', '-m', 'Merge', 'done');
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  await second.session.edit('added.txt', 'second\n');
+  push(outsider(world, origin), 'main', { [AUTH]: changed({ 10: 'landed' }) });
+  first.repo.git('fetch', '-q');
+  const { order, text } = await planOf(first);
+  expect(order).toMatchObject([{ branch: 'second', clean: false }]);
+  expect(order[0].conflicts.map(({ branch, step, paths }) => [branch, step, paths])).toEqual([
+    ['main', undefined, [AUTH]],
+    ['main', undefined, ['added.txt']],
+  ]);
+  expect(text).toContain('have diverged');
+});
+
+it('keeps a stack together, and tells apart detached heads in folders of one name', async () => {
+  const { world, origin, worker } = useLocalWorld();
+  const cy = outsider(world, origin);
+  push(cy, 'b-between', { between: 'b\n' });
+  push(cy, 'a-lower', { lower: 'a\n' });
+  cy.git('switch', '-qc', 'c-upper');
+  cy.write('upper', 'c\n');
+  cy.commit();
+  cy.git('push', '-q', 'origin', 'c-upper');
+  const ana = await worker('ana');
+  for (const parent of ['d1', 'd2']) {
+    ana.repo.git('worktree', 'add', '-q', '--detach', `../${parent}/wt`);
+    ana.repo.write(`../${parent}/wt/${AUTH}`, changed({ 10: parent }));
+  }
+  const { order, text } = await planOf(ana);
+  const lower = order.findIndex(({ branch }) => branch === 'a-lower');
+  expect(order[lower + 1]).toMatchObject({ branch: 'c-upper', stackedOnStep: lower });
+  expect(text).toMatch(/\(detached\) in (d\d)\/wt .*\n +rebase over \(detached\) in (?!\1)d\d\/wt/);
+});
+
+it('asks for an edit, and no rebase or sync, where a step that has its target breaks with it', async () => {
+  const { world, origin, second } = await useLocalWorktrees({ 'token.ts': TOKEN });
+  const advice = async () => (await second.machine.status(second.repo)).forecast[0]?.advice;
+  await second.session.edit('use.ts', USE);
+  second.repo.commit();
+  push(outsider(world, origin), 'main', { 'token.ts': TOKEN.replace(/.*\n/, '') });
+  second.repo.git('fetch', '-q');
+  expect((await planOf(second)).text).toContain('rebase over main');
+  expect(await advice()).toContain('runi sync');
+
+  await syncIn(second);
+  expect((await planOf(second)).text).toMatch(
+    /To mend first.*\n.*\n +edit to fit main: use\.ts\n.*line \d+ \w+ parseToken/,
+  );
+  expect(await advice()).toContain('change your use');
+});
+
+it('gives the sync to copy for a teammate’s work that it cannot preview', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.machine.call('share', { diffs: true });
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await settle(bo, ana);
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  const { others } = await ana.machine.call('why', { cwd: ana.repo.root, path: AUTH });
+  expect(others[0].command).toBe(`runi sync --onto ${others[0].session}`);
+});

@@ -1,9 +1,15 @@
 import type { NonEmpty } from '../../shared/collections.js';
 import { groupBy } from '../../shared/collections.js';
 import { causeOf } from '../../shared/finding-words.js';
-import type { Plan, PlanConflict, PlanStep } from '../../shared/plan.js';
+import {
+  type Plan,
+  type PlanConflict,
+  type PlanStep,
+  type StepName,
+  syncMarkOf,
+} from '../../shared/plan.js';
 import { BUILT, NOT_BUILT, seesEverything } from '../../shared/status-words.js';
-import { counted, inert } from '../../shared/text.js';
+import { counted, firstFew, inert } from '../../shared/text.js';
 import { colors } from '../output.js';
 import { barred } from './actions.js';
 import {
@@ -27,53 +33,61 @@ const SOURCES: Record<PlanStep['source'], string> = {
   integration: '',
 };
 
-function describeConflict(action: string, { branch, paths }: PlanConflict): string {
+function stepLabel({ branch, worktree }: StepName): string {
+  return branchLabel(branch) + (worktree ? ` in ${inert(worktree)}` : '');
+}
+
+function outputLines(output = ''): string[] {
+  return indent(barred(output).slice(-OUTPUT_SHOWN));
+}
+
+function describeConflict(action: string, { paths, ...other }: PlanConflict): string {
   const more = paths.length > PATHS_SHOWN ? ` and ${paths.length - PATHS_SHOWN} more` : '';
   const files =
     paths.length > 0 ? names(paths.slice(0, PATHS_SHOWN)) + more : 'files that you ignore';
-  return `${action} ${branchLabel(branch)}: ${files}`;
+  return `${action} ${stepLabel(other)}: ${files}`;
 }
 
-function marksOfStep({ source, needsSync, stackedOn, clean, tried }: PlanStep): string {
-  const basis = tried === 'passes' ? BUILT : NOT_BUILT;
+function basisOf({ tried, passedWith }: PlanStep): string {
+  if (tried !== 'passes') return NOT_BUILT;
+  return passedWith ? `${BUILT} together with ${firstFew(passedWith, stepLabel)}` : BUILT;
+}
+
+function marksOfStep(step: PlanStep): string {
+  const { source, stackedOn, clean } = step;
   const marks = [
     SOURCES[source],
     stackedOn !== undefined && `on top of ${branchLabel(stackedOn)}`,
-    needsSync && 'needs a sync',
-    clean && basis,
+    syncMarkOf(step),
+    clean && basisOf(step),
   ];
   return marks.filter(Boolean).join(', ');
 }
 
-function notesOn({
-  branch,
-  conflicts,
-  uncompared = [],
-  breaks = [],
-  tried,
-  clean,
-}: PlanStep): string[] {
-  const causesIn = ({ findings = [], branch: other }: PlanConflict): string[] =>
+function notesOn(step: PlanStep): string[] {
+  const { conflicts, uncompared = [], breaks = [], tried, clean, output } = step;
+  const causesIn = ({ findings = [], ...other }: PlanConflict): string[] =>
     findings.flatMap(
-      (finding) => causeOf(finding, [branchLabel(branch), branchLabel(other)], pathLabel) ?? [],
+      (finding) => causeOf(finding, [stepLabel(step), stepLabel(other)], pathLabel) ?? [],
     );
   const isMoved =
     !clean && conflicts.length === 0 && (tried === 'fails-alone' || tried === 'conflicts');
   return [
     ...conflicts.flatMap((conflict) => [
-      describeConflict('rebase over', conflict),
+      describeConflict(conflict.upToDate ? 'edit to fit' : 'rebase over', conflict),
       ...indent(causesIn(conflict)),
     ]),
     ...uncompared.map((conflict) => describeConflict('cannot be compared with', conflict)),
     ...breaks.flatMap((other) => [
-      `breaks with ${branchLabel(other.branch)}: each passes alone, and a trial of the merge fails`,
-      ...indent(barred(other.output ?? '').slice(-OUTPUT_SHOWN)),
+      `breaks with ${stepLabel(other)}: each passes alone, and a trial of the merge fails`,
+      ...outputLines(other.output),
     ]),
     ...(isMoved
       ? [
           tried === 'conflicts'
             ? 'git stops when it is merged after the clean steps'
             : 'fails alone',
+          ...outputLines(output),
         ]
       : []),
   ];
@@ -82,7 +96,7 @@ function notesOn({
 function stepLines(steps: PlanStep[], first: number): string[] {
   const rows = steps.map((step, index) => [
     `${first + index}.`,
-    colors.bold(branchLabel(step.branch)),
+    colors.bold(stepLabel(step)),
     inert(step.member) + (step.own ? ' (you)' : ''),
     colors.dim(marksOfStep(step)),
   ]);
@@ -99,7 +113,8 @@ function renderOrder(steps: NonEmpty<PlanStep>): string[] {
     if (bot) return `Bots' branches for ${target}, last`;
     if (clean) return `Free to merge into ${target}, in this order`;
     if (unknown) return `Not known to be free for ${target}`;
-    return `To ${conflicts.length > 0 || uncompared ? 'rebase' : 'mend'} first, for ${target}`;
+    const isBehind = conflicts.some(({ upToDate }) => !upToDate);
+    return `To ${isBehind || uncompared ? 'rebase' : 'mend'} first, for ${target}`;
   };
   const sections = [...groupBy(steps, headingOf)];
   const listed = sections.flatMap(([, some]) => some);

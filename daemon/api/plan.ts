@@ -1,10 +1,13 @@
+import { shortestEnds } from '../../shared/folder-names.js';
 import { type Gap, UNFETCHED } from '../../shared/gaps.js';
 import type { Params } from '../../shared/local-api.js';
-import type { Plan } from '../../shared/plan.js';
+import type { Plan, PlanStep } from '../../shared/plan.js';
+import { isoTime } from '../../shared/timing.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
-import { ordersOf } from '../model/findings/plan.js';
+import { keyOfEntry } from '../model/findings/piece.js';
+import { gapsOfPlan, type Order, ordersOf } from '../model/findings/plan.js';
 import { stepsOf } from '../model/findings/plan-steps.js';
 import { pathsOf, readerIn } from '../model/findings/present.js';
 import { gapsIn, scopeOf } from './scopes.js';
@@ -21,18 +24,31 @@ export async function plan(engine: Engine, params: Params<'plan'>): Promise<Plan
   const forecast = await engine.forecaster.settledFindings(tree, reach, params);
   const door = await doorOf(tree, forecast.findings.flatMap(pathsOf));
   const reader = readerIn(engine.view(), tree, door);
+  const trees = engine.trees.ofRepository(tree.repository.id);
+  const names = shortestEnds(trees.map(({ root }) => root));
+  const folders = new Map(trees.map(({ id }, place) => [id, names[place] as string]));
+  const gaps = [...forecast.gaps, ...gapsOfPlan(forecast)];
   // Any step may depend on work that is out of sight, or on what has landed unseen.
-  const ofAll = [
-    ...around.filter((gap) => relay === 'offline' || gap.with?.size !== 0),
-    ...forecast.gaps.filter(({ of }) => of === UNFETCHED),
-  ].map(({ message, fix }): Gap => ({ message, fix }));
-  const orders = ordersOf(forecast, [...ofAll, ...forecast.gaps]);
+  const ordersDespite = (outOfSight: Gap[]): Order[] => {
+    const unseen = [...outOfSight, ...gaps.filter(({ of }) => of === UNFETCHED)];
+    const ofAll = unseen.map(({ message, fix }): Gap => ({ message, fix }));
+    return ordersOf(forecast, [...ofAll, ...gaps]);
+  };
+  const stepsIn = (orders: Order[], seenLive?: Set<string>): PlanStep[] =>
+    orders.flatMap((order) => stepsOf(forecast, order, { ...reader, folders, seenLive }));
+  const hiding = around.filter((gap) => gap.with?.size !== 0);
+  const orders = ordersDespite(relay === 'offline' ? around : hiding);
+  const { lastSeen } = workspace.replica;
   return {
     base: forecast.integration,
-    order: orders.flatMap((order) => stepsOf(forecast, order, reader)),
+    order: stepsIn(orders),
+    lastSeen: lastSeen && {
+      at: isoTime(lastSeen.at),
+      order: stepsIn(ordersDespite(hiding), new Set(lastSeen.sessions.map(keyOfEntry))),
+    },
     exact: orders.every(({ exact }) => exact),
     reading: engine.questions.openIn(tree.repository.id).length || undefined,
     relay,
-    problems: await problemsOf(tree, [...around, ...forecast.gaps]),
+    problems: await problemsOf(tree, [...around, ...gaps]),
   };
 }

@@ -1,4 +1,5 @@
 import { groupBy, sortedBy } from '../../shared/collections.js';
+import type { Finding, Side } from '../../shared/finding.js';
 import type { Params } from '../../shared/local-api.js';
 import { covers } from '../../shared/patterns/covers.js';
 import { analyzePathOverlap } from '../../shared/patterns/overlap.js';
@@ -6,6 +7,7 @@ import type { Claim, Profile } from '../../shared/protocol.js';
 import { holderKey, isLive, type RosterEntry } from '../../shared/roster.js';
 import type {
   ClaimStatus,
+  Findings,
   MemberStatus,
   Problem,
   SessionStatus,
@@ -20,7 +22,7 @@ import { refresh } from '../engine/upkeep.js';
 import type { Clone } from '../git/identity.js';
 import { hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
-import { worktreeKey } from '../model/findings/piece.js';
+import { keyOfEntry } from '../model/findings/piece.js';
 import { pathsOf } from '../model/findings/present.js';
 import { problemOfOffer } from '../model/notices/tracking.js';
 import { nameOf } from '../model/repositories.js';
@@ -72,15 +74,26 @@ function workOf({ workspace, door, held }: Viewpoint, entry: RosterEntry): Unmer
 
 /** A machine that goes away leaves a holder for each session, and they are one piece of work. */
 function unmergedOf(view: Viewpoint, entries: RosterEntry[]): UnmergedStatus[] {
-  const byWork = groupBy(entries, ({ machine, info }) =>
-    worktreeKey(machine, info.checkout, info.branch),
-  );
+  const byWork = groupBy(entries, keyOfEntry);
   return Array.from(byWork.values(), (holders) => {
     const [latest] = holders.sort((a, b) => b.info.lastActiveAt - a.info.lastActiveAt);
     const truncated = holders.reduce((sum, { info }) => sum + (info.truncated ?? 0), 0);
     const files = new Map(holders.flatMap((holder) => [...holder.files]));
     return { ...workOf(view, { ...latest, files }), truncated: truncated || undefined };
   }).filter(({ files }) => files.length > 0);
+}
+
+/** With the sessions that held its files before they went out of sight. */
+function asLastSeen(finding: Finding, sessions: RosterEntry[]): Finding {
+  const sideAsSeen = (side: Side): Side => {
+    const holdings = sessions.flatMap((entry) => {
+      const file = entry.files.get(side.path);
+      return file && keyOfEntry(entry) === side.work ? { entry, file } : [];
+    });
+    return holdings.length > 0 ? { ...side, source: 'session', holdings } : side;
+  };
+  const [first, second] = finding.sides;
+  return { ...finding, sides: [sideAsSeen(first), sideAsSeen(second)] };
 }
 
 /** Marks the problem that sharing the repository would end. */
@@ -153,7 +166,11 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
   const door = await doorOf(tree, [...held, ...findings.flatMap(pathsOf), ...patterns]);
   const view = { ...scope, ...engine.view(), self, door, held: new Set(door.showAll(held)) };
   const byHolder = groupBy(claims, ({ machine, holder }) => holderKey(machine, holder));
-  const listed = tree && findingsInStatus({ ...view, tree }, findings);
+  const list = (some: Finding[]): Required<Findings> =>
+    tree
+      ? findingsInStatus({ ...view, tree }, some)
+      : { overlaps: [], forecast: [], uncompared: [] };
+  const listed = list(findings);
   const hidden = tree
     ? problemsOfHidden(hiddenFindings(findings, tree, door), view.acceptedAt(tree.root))
     : [];
@@ -162,6 +179,7 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
   const sessionsOf = (live: RosterEntry[]): SessionStatus[] =>
     live.map((entry) => sessionOf(view, entry, byHolder.get(entry.key)));
   const { lastSeen } = workspace.replica;
+  const seen = lastSeen?.sessions.filter(({ info }) => info.repository === repository.id) ?? [];
   return {
     asOf: isoTime(engine.clock.now()),
     relay: workspace.relayState,
@@ -173,25 +191,20 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
     },
     checkout: tree?.id,
     sessions: sessionsOf(entries.filter(isLive)),
-    ...(listed ?? { overlaps: [], forecast: [] }),
+    ...listed,
     unmerged: unmergedOf(
       view,
       entries.filter((entry) => !isLive(entry)),
     ),
     lastSeen: lastSeen && {
       at: isoTime(lastSeen.at),
-      sessions: sessionsOf(
-        lastSeen.sessions.filter(({ info }) => info.repository === repository.id),
-      ),
+      sessions: sessionsOf(seen),
+      ...list(findings.map((finding) => asLastSeen(finding, seen))),
     },
     members: membersOf(workspace, view.now),
     sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
     paused: engine.preferences.paused,
-    problems: [
-      ...withOffer(engine, scope, problems),
-      ...hidden,
-      ...(listed ? tooManyToList(listed) : []),
-    ],
+    problems: [...withOffer(engine, scope, problems), ...hidden, ...tooManyToList(listed)],
   };
 }
 

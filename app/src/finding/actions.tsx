@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { uniqueBy } from '../../../shared/collections.js';
 import { isMinor } from '../../../shared/finding.js';
+import { shortestEnds } from '../../../shared/folder-names.js';
 import type { Listed } from '../../../shared/status-rows.js';
 import { inert } from '../../../shared/text.js';
 import type { WhyOther } from '../../../shared/why.js';
 import { type Action, useAction } from '../data/use-answer.js';
 import type { Place, Scene } from '../data/use-live.js';
 import { nearSide, pathOn } from '../rules/findings.js';
-import { shortestEnds } from '../rules/repositories.js';
 import { describeSide, recipientOf, shortName } from '../rules/sides.js';
 import { Failure } from '../ui/blocks.js';
 import { Button } from '../ui/button.js';
@@ -48,8 +48,8 @@ function Choices({ party, run }: { party: Party; run: Action['run'] }): VNode {
   const { accepted, failsCheck, mutedBy: [mute] = [] } = standing;
   const ofMute = mute ? 'Its agents are not told of this.' : 'Mute stops warning its agents.';
   const ofAccept = accepted
-    ? 'Its check passes until this gets worse.'
-    : 'Accept lets its check pass.';
+    ? 'This file does not fail its check until it gets worse.'
+    : 'Accept stops this file from failing its check.';
   return (
     <div class="form-foot">
       <p class="note">

@@ -1,61 +1,49 @@
 /** What keeps a step from being clean. */
 import type { VNode } from 'preact';
 import { causeOf } from '../../../shared/finding-words.js';
-import type { PlanBreak, PlanConflict, PlanStep } from '../../../shared/plan.js';
+import type { OtherStep, PlanBreak, PlanConflict, PlanStep } from '../../../shared/plan.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
-import { pathOn } from '../rules/findings.js';
-import { stepOf } from '../rules/plan.js';
+import { nameOf } from '../rules/plan.js';
 import { Output } from '../ui/output.js';
 import { usePage } from '../ui/paging.js';
 import { Path } from '../ui/text.js';
 
-interface Place {
-  order: PlanStep[];
-  index: number;
-}
-
-function nameOf({ branch, member }: PlanBreak): string {
-  return inert(branch ?? `${member}’s detached HEAD`);
-}
-
-function Other({ order, index, other }: Place & { other: PlanBreak }): VNode {
-  const step = stepOf(order, index, other);
+function Other({ other }: { other: OtherStep }): VNode {
   return (
     <>
       <strong>{nameOf(other)}</strong>
-      {step >= 0 && ` (${step + 1})`}
+      {other.step !== undefined && ` (step ${other.step + 1})`}
     </>
   );
 }
 
-/** The use has to follow the definition, on whichever side it is. */
 function Edit({ finding, names }: { finding: FindingStatus; names: [string, string] }): VNode {
-  const user = 1 - (finding.actor ?? 0);
   return (
-    <p class="step-detail">
-      Edit{' '}
-      <span class="chip" data-tone="danger">
-        <Path path={pathOn(finding, user)} />
-      </span>{' '}
-      <span class="note">{causeOf(finding, names, inert)}</span>
+    <p class="step-detail note">
+      <strong>To change:</strong> {causeOf(finding, names, inert)}
     </p>
   );
 }
 
-function Collision({ verb, ...props }: Place & { other: PlanConflict; verb: string }): VNode {
-  const { order, index, other } = props;
+interface CollisionProps {
+  step: PlanStep;
+  other: PlanConflict;
+  verb: string;
+}
+
+function Collision({ step, other, verb }: CollisionProps): VNode {
   const { paths, findings = [] } = other;
   const { shown, more } = usePage(
     paths.filter((path) => !findings.some((finding) => finding.path === path)),
     2,
     50,
   );
-  const names: [string, string] = [nameOf(order[index] as PlanStep), nameOf(other)];
+  const names: [string, string] = [nameOf(step), nameOf(other)];
   return (
     <li>
       <span class="note">
-        {verb} <Other {...props} />
+        {verb} <Other other={other} />
       </span>
       {shown.map((path) => (
         <span key={path} class="chip">
@@ -70,37 +58,41 @@ function Collision({ verb, ...props }: Place & { other: PlanConflict; verb: stri
   );
 }
 
-function FailedTrial(props: Place & { other: PlanBreak }): VNode {
-  const { other } = props;
+function TrialOutput({ text, label }: { text: string | undefined; label: string }): VNode | null {
+  if (!text) return null;
+  return (
+    <details class="step-detail">
+      <summary>Output of the trial</summary>
+      <Output text={text} label={label} />
+    </details>
+  );
+}
+
+function FailedTrial({ step, other }: { step: PlanStep; other: PlanBreak }): VNode {
   return (
     <li>
       <span class="note">
-        Passes alone, and fails with <Other {...props} />
+        Passes alone, and fails with <Other other={other} />
       </span>
-      {other.output && (
-        <details class="step-detail">
-          <summary>Output of the trial</summary>
-          <Output
-            text={other.output}
-            label={`Trial of step ${props.index + 1} with ${nameOf(other)}`}
-          />
-        </details>
-      )}
+      <TrialOutput text={other.output} label={`Trial of ${nameOf(step)} with ${nameOf(other)}`} />
     </li>
   );
 }
 
-export function Obstacles(place: Place): VNode {
-  const { breaks = [], conflicts, uncompared = [], tried } = place.order[place.index] as PlanStep;
+export function Obstacles({ step }: { step: PlanStep }): VNode {
+  const { breaks = [], conflicts, uncompared = [], tried, output } = step;
   const all = [
-    ...breaks.map((other) => (
-      <FailedTrial key={`trial ${nameOf(other)}`} {...place} other={other} />
+    ...breaks.map((other, at) => <FailedTrial key={`trial ${at}`} step={step} other={other} />),
+    ...conflicts.map((other, at) => (
+      <Collision
+        key={`over ${at}`}
+        step={step}
+        other={other}
+        verb={other.upToDate ? 'Edit to fit' : 'Rebase over'}
+      />
     )),
-    ...conflicts.map((other) => (
-      <Collision key={`over ${nameOf(other)}`} {...place} other={other} verb="Rebase over" />
-    )),
-    ...uncompared.map((other) => (
-      <Collision key={`with ${nameOf(other)}`} {...place} other={other} verb="Not compared with" />
+    ...uncompared.map((other, at) => (
+      <Collision key={`with ${at}`} step={step} other={other} verb="Not compared with" />
     )),
   ];
   const { shown, more } = usePage(all, 3, 50);
@@ -108,7 +100,12 @@ export function Obstacles(place: Place): VNode {
     <>
       {shown}
       {more && <li>{more}</li>}
-      {tried === 'fails-alone' && <li class="note">It fails on its target alone</li>}
+      {tried === 'fails-alone' && (
+        <li>
+          <span class="note">It fails on its target alone</span>
+          <TrialOutput text={output} label={`Trial of ${nameOf(step)} alone`} />
+        </li>
+      )}
       {tried === 'conflicts' && (
         <li class="note">git stops when it is merged after the clean steps</li>
       )}

@@ -42,7 +42,7 @@ function Arcs({ arcs, chosen }: { arcs: Arc[]; chosen: number }): VNode {
 }
 
 /** The steps of `order` have one target. */
-function Order({ order }: Pick<Plan, 'order'>): VNode {
+function Order({ order, isBehind }: Pick<Plan, 'order'> & { isBehind?: boolean }): VNode {
   const base = order[0]?.target;
   const [chosenKey, setChosenKey] = useState<string>();
   const { shown, more } = usePage(order, 100, 100);
@@ -53,13 +53,14 @@ function Order({ order }: Pick<Plan, 'order'>): VNode {
     arcs.some((arc) => touches(arc, chosen) && touches(arc, index));
   const clean = order.filter((step) => step.clean).length;
   const unknown = order.filter((step) => step.unknown).length;
+  const tally = `${clean} clean, ${order.length - clean - unknown} to settle first${unknown > 0 ? `, ${unknown} not known` : ''}`;
   return (
     <Section
       title={base ? `Order of merging into ${inert(base)}` : 'Order of merging'}
       count={order.length}
-      aside={`${clean} clean, ${order.length - clean - unknown} to settle first${unknown > 0 ? `, ${unknown} not known` : ''}`}
+      aside={isBehind ? 'Updating…' : tally}
     >
-      <div class="card">
+      <div class={isBehind ? 'card stale' : 'card'}>
         <p class="lane-head">
           <span class="step-number">
             <Icon name="branch" />
@@ -90,18 +91,19 @@ function Order({ order }: Pick<Plan, 'order'>): VNode {
   );
 }
 
-export function PlanView({ plan: { value: plan, failure } }: ViewProps): VNode {
+export function PlanView({ plan: { value: plan, failure, isBehind } }: ViewProps): VNode {
   if (!plan) return <Waiting failure={failure} text="Working out an order…" />;
-  if (plan.order.length === 0) {
+  const steps = (plan.lastSeen ?? plan).order;
+  if (steps.length === 0) {
     const title = seesEverything(plan) ? 'Nothing is left to merge' : 'No branch in sight';
     return <Empty icon="plan" title={title} text="Branches that have not landed appear here." />;
   }
   return (
     <>
       {Array.from(
-        groupBy(plan.order, ({ target }) => target),
+        groupBy(steps, ({ target }) => target),
         ([target, order]) => (
-          <Order key={target} order={order} />
+          <Order key={target} order={order} isBehind={isBehind} />
         ),
       )}
       <p class="note">

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PlanStep } from '../../../shared/plan.js';
+import { type PlanStep, syncMarkOf } from '../../../shared/plan.js';
 import { inert } from '../../../shared/text.js';
 import { breaksBuild, depthOf, nameSteps } from '../rules/plan.js';
 import type { Tone } from '../rules/severity.js';
@@ -17,21 +17,25 @@ interface StepProps {
   onChoose: () => void;
 }
 
-const EVIDENCE = ['lines', 'names', 'trial'] as const;
+/** A pip for each. Paths alone earn none. */
+const EVIDENCE: PlanStep['restsOn'][] = ['lines', 'names', 'trial'];
 
 const RESTS_ON: Record<PlanStep['restsOn'], string> = {
+  paths: 'Paths only',
   lines: 'Lines',
   names: 'Lines and names',
   trial: 'A trial',
 };
 
 function verdictOn(step: PlanStep): { tone: Tone; label: string } {
-  const { clean, conflicts, uncompared, tried } = step;
+  const { clean, conflicts, uncompared, tried, passedWith } = step;
   if (breaksBuild(step)) return { tone: 'danger', label: 'Breaks' };
-  if (conflicts.length > 0 || tried === 'conflicts') return { tone: 'danger', label: 'Rebase' };
+  const isBehind = conflicts.some(({ upToDate }) => !upToDate);
+  if (isBehind || tried === 'conflicts') return { tone: 'danger', label: 'Rebase' };
+  if (conflicts.length > 0) return { tone: 'danger', label: 'Edit' };
   if (tried === 'fails-alone') return { tone: 'danger', label: 'Fails' };
   if (!clean || uncompared?.length) return { tone: 'warning', label: 'Unsure' };
-  return { tone: 'good', label: tried === 'passes' ? 'Passes' : 'Clean' };
+  return { tone: 'good', label: tried === 'passes' && !passedWith ? 'Passes' : 'Clean' };
 }
 
 /** What the verdict rests on, and how old that is. */
@@ -55,6 +59,8 @@ export function Step({ order, index, followers, chosen, near, onChoose }: StepPr
   const step = order[index] as PlanStep;
   const { tone, label } = verdictOn(step);
   const depth = depthOf(order, index);
+  const syncMark = syncMarkOf(step);
+  const passedWith = step.passedWith?.flatMap((other) => other.step ?? []);
   return (
     <li class={chosen || near ? 'row step near' : 'row step'} data-tone={tone} tabIndex={-1}>
       <button type="button" class="step-name" aria-pressed={chosen} onClick={onChoose}>
@@ -67,18 +73,21 @@ export function Step({ order, index, followers, chosen, near, onChoose }: StepPr
           <span class="note">
             {step.own ? 'you' : inert(step.member)} ·{' '}
             {step.source === 'session' ? 'live' : step.source}
-            {step.stackedOn !== undefined &&
-              ` · on top of ${inert(step.stackedOn ?? 'a detached HEAD')}`}
+            {step.stackedOnStep !== undefined &&
+              ` · on top of ${nameSteps(order, [step.stackedOnStep])}`}
             {step.worktree && ` · in ${inert(step.worktree)}`}
+            {syncMark && ` · ${syncMark}`}
             {step.bot && ' · bot'}
-            {step.needsSync && ' · needs a sync'}
           </span>
         </span>
       </button>
       <span class="badge">{label}</span>
       <ul class="step-collisions">
-        <Obstacles order={order} index={index} />
-        {followers.length > 0 && <li class="note">Collides with {nameSteps(order, followers)}</li>}
+        <Obstacles step={step} />
+        {passedWith && <li class="note">Passed together with {nameSteps(order, passedWith)}</li>}
+        {followers.length > 0 && (
+          <li class="note">Lands first, so {nameSteps(order, followers)} must adapt</li>
+        )}
       </ul>
       <Evidence step={step} />
     </li>

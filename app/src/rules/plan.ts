@@ -1,4 +1,4 @@
-import type { PlanBreak, PlanStep } from '../../../shared/plan.js';
+import type { PlanStep, StepName } from '../../../shared/plan.js';
 import { inert } from '../../../shared/text.js';
 
 /** Two steps that collide, by their places in the order. */
@@ -9,18 +9,11 @@ export interface Arc {
   certain: boolean;
 }
 
-/** The earlier step that is meant, or -1 for the integration branch. */
-export function stepOf(order: PlanStep[], later: number, { member, branch }: PlanBreak): number {
-  return order.findIndex(
-    (step, index) => index < later && step.member === member && step.branch === branch,
-  );
-}
-
 export function arcsOf(order: PlanStep[]): Arc[] {
   return order.flatMap(({ conflicts, breaks = [], uncompared = [] }, later) =>
     [...conflicts, ...breaks, ...uncompared]
       .map((other) => ({
-        earlier: stepOf(order, later, other),
+        earlier: other.step ?? -1,
         later,
         certain: !uncompared.some((one) => one === other),
       }))
@@ -28,16 +21,16 @@ export function arcsOf(order: PlanStep[]): Arc[] {
   );
 }
 
-/** How many steps lie beneath it in its stack. */
+/** How many steps of its stack are directly above it in the list, from which its elbow can hang. */
 export function depthOf(order: PlanStep[], index: number): number {
-  const lower = order[index]?.stackedOn;
-  const below = order.findLastIndex((step, at) => at < index && step.branch === lower);
-  return below < 0 ? 0 : depthOf(order, below) + 1;
+  return order[index]?.stackedOnStep === index - 1 ? depthOf(order, index - 1) + 1 : 0;
 }
 
-/** Stays the same while steps change places. Detached heads have only their order to differ by. */
+/** Stays the same while steps change places. Namesakes have only their order to differ by. */
 export function keysOf(order: PlanStep[]): string[] {
-  const names = order.map(({ member, branch }) => JSON.stringify([member, branch]));
+  const names = order.map(({ member, branch, worktree }) =>
+    JSON.stringify([member, branch, worktree]),
+  );
   return names.map(
     (name, index) => name + names.slice(0, index).filter((one) => one === name).length,
   );
@@ -54,11 +47,15 @@ export function touches({ earlier, later }: Arc, step: number): boolean {
 
 const STEPS_NAMED = 2;
 
-/** "fix-login (3), search (7) and 4 more". */
+export function nameOf({ branch, member, worktree }: StepName): string {
+  return inert(branch ?? (worktree ? `detached HEAD in ${worktree}` : `${member}’s detached HEAD`));
+}
+
+/** "fix-login (step 3), search (step 7) and 4 more". */
 export function nameSteps(order: PlanStep[], steps: number[]): string {
   const named = steps
     .slice(0, STEPS_NAMED)
-    .map((step) => `${inert(order[step]?.branch ?? 'a detached HEAD')} (${step + 1})`)
+    .map((step) => `${nameOf(order[step] as PlanStep)} (step ${step + 1})`)
     .join(', ');
   return steps.length > STEPS_NAMED ? `${named} and ${steps.length - STEPS_NAMED} more` : named;
 }

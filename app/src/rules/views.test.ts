@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { judge } from './patterns.js';
-import { arcsOf, nameSteps } from './plan.js';
+import { arcsOf, depthOf, nameSteps } from './plan.js';
 import { countByDay } from './report.js';
 import { labelRepositories } from './repositories.js';
 import { formatRoute, parseRoute, VIEWS } from './route.js';
@@ -74,15 +74,20 @@ it('joins a step to the earlier ones that it collides with, and not to main', ()
     step('ana', 'fix'),
     step('bo', 'fix'),
     step('cy', 'late', {
-      conflicts: [step('bo', 'fix'), step('dee', 'main')],
-      uncompared: [step('ana', 'fix')],
+      conflicts: [{ step: 1 }, step('ana', 'fix')],
+      uncompared: [{ step: 0 }],
     }),
   ];
   expect(arcsOf(order)).toEqual([
     { earlier: 1, later: 2, certain: true },
     { earlier: 0, later: 2, certain: false },
   ]);
-  expect(nameSteps(order, [2, 0, 1])).toBe('late (3), fix (1) and 1 more');
+  expect(nameSteps(order, [2, 0, 1])).toBe('late (step 3), fix (step 1) and 1 more');
+});
+
+it('hangs an elbow only from the step that it is stacked on', () => {
+  const order = [{}, { stackedOnStep: 0 }, { stackedOnStep: 1 }, {}, { stackedOnStep: 0 }];
+  expect(order.map((_, index) => depthOf(order, index))).toEqual([0, 1, 2, 0, 0]);
 });
 
 it('counts findings by the reader’s days, across a change of the clocks', () => {

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
+import { shortestEnds } from '../../../shared/folder-names.js';
 import { inert } from '../../../shared/text.js';
 import type { Live } from '../data/use-live.js';
 import { navigate } from '../data/use-route.js';
-import { labelRepositories, shortestEnds } from '../rules/repositories.js';
+import { labelRepositories } from '../rules/repositories.js';
 import { EVERYTHING, type Route } from '../rules/route.js';
 import { Icon } from '../ui/icon.js';
 

@@ -7,7 +7,9 @@ import type { Work } from '../../../shared/work.js';
 import { mayBreakWith } from './names.js';
 import type { NamesLack } from './piece.js';
 
-const LACKS: Record<NamesLack, Pick<Gap, 'message' | 'fix' | 'isPassing'>> = {
+type Words = Pick<Gap, 'message' | 'fix' | 'isPassing'>;
+
+const LACKS: Record<Exclude<NamesLack, 'unshared'>, Words> = {
   reading: {
     message: 'Runi is still parsing changes, so merges that would not build may be missed.',
     fix: 'Ask again in a moment.',
@@ -22,12 +24,15 @@ const LACKS: Record<NamesLack, Pick<Gap, 'message' | 'fix' | 'isPassing'>> = {
       'A branch is too large to parse, or too far behind, so merges with it that would not build are missed.',
     fix: 'If yours is far behind, rebase it. Otherwise build the merge.',
   },
-  unshared: {
-    message:
-      "The names in a teammate's changes are not known here, so merges that would not build may be missed.",
-    fix: 'Ask again in a moment. If it lasts, one of you has a shallow clone, or they share no lines.',
-  },
 };
+
+function wordsFor(lack: NamesLack, member = 'a teammate'): Words {
+  if (lack !== 'unshared') return LACKS[lack];
+  return {
+    message: `The names in ${member}'s changes are not known here, so merges that would not build may be missed.`,
+    fix: 'Ask again in a moment. If it lasts, one of you has a shallow clone, or they share no lines.',
+  };
+}
 
 const UNREAD = {
   message:
@@ -38,6 +43,7 @@ const UNREAD = {
 /** A side as the parser has read it. */
 export interface Parsed {
   key: string;
+  member?: string;
   work: Work;
   namesLack?: NamesLack | undefined;
 }
@@ -59,9 +65,9 @@ export function namesGaps(sides: Parsed[], others: Parsed[] = sides): Gap[] {
     const paths = path === undefined ? undefined : [path];
     return [{ ...words, of, with: exposed, isOfNames: true, paths }];
   };
-  return sides.flatMap(({ key, work, namesLack }) =>
+  return sides.flatMap(({ key, member, work, namesLack }) =>
     namesLack
-      ? gapFor(key, LACKS[namesLack])
+      ? gapFor(key, wordsFor(namesLack, member))
       : unreadIn(work).flatMap((path) => gapFor(key, UNREAD, path)),
   );
 }

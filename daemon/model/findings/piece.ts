@@ -120,6 +120,11 @@ export function worktreeKey(machine: string, checkout: string, branch: string | 
   return `${machine}/${checkout}/${branch ?? ''}`;
 }
 
+/** The key of the piece that a holder has a part of. */
+export function keyOfEntry({ machine, info }: RosterEntry): string {
+  return worktreeKey(machine, info.checkout, info.branch);
+}
+
 export function pushedKey(id: string): string {
   return PUSHED + id;
 }

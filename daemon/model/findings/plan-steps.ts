@@ -1,32 +1,41 @@
 /** An order of merges as a reader gets it. The paths that their door hides are not named, and still decide it. */
 
-import type { NonEmpty } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
 import type { Finding } from '../../../shared/finding.js';
-import { spoilsMerge } from '../../../shared/finding.js';
-import { INTEGRATION } from '../../../shared/gaps.js';
+import { type Side, spoilsMerge } from '../../../shared/finding.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
-import type { PlanConflict, PlanStep } from '../../../shared/plan.js';
+import type { OtherStep, PlanConflict, PlanStep, StepName } from '../../../shared/plan.js';
 import { inert } from '../../../shared/text.js';
 import { isoTime } from '../../../shared/timing.js';
 import type { Forecast } from './find.js';
 import type { Piece } from './piece.js';
-import { isContainedIn } from './piece.js';
-import { failureOf, type Order } from './plan.js';
+import { failureOf, isKnownByPaths, type Order, standsOn } from './plan.js';
 import { present, type Reader } from './present.js';
-import { sourceOf } from './sides.js';
+import { isUpToDate, sourceOf } from './sides.js';
 import type { Tried } from './trials.js';
 import { includesAll, passesIn } from './trials.js';
 
 const FINDINGS_SHOWN = 5;
 
-function conflictOf(found: NonEmpty<Finding>, reader: Reader): PlanConflict {
-  const { branch, member } = found[0].sides[1];
+export interface PlanReader extends Reader {
+  /** By the id of each worktree of this machine: the name that tells it from the others. */
+  folders: ReadonlyMap<string, string>;
+  /** The keys of pieces whose sessions are out of sight, and count as live. */
+  seenLive?: ReadonlySet<string>;
+}
+
+function nameOf({ member, branch, checkout, entries }: Piece, reader: PlanReader): StepName {
+  if (branch !== null) return { member, branch };
+  const folder = reader.folders.get(checkout ?? '') ?? entries[0]?.info.worktree;
+  return { member, branch, worktree: folder && inert(folder) };
+}
+
+function filesOf(found: Finding[], reader: Reader): Pick<PlanConflict, 'paths' | 'findings'> {
   const named = found.filter(({ sides }) => !sides.some(({ file }) => file.hidden));
   const paths = reader.door.showAll([...new Set(named.map(({ sides }) => sides[0].path))]).sort();
   const broken = named.filter(({ kind }) => kind === 'breaks').slice(0, FINDINGS_SHOWN);
   const findings = broken.flatMap((finding) => present(finding, reader) ?? []);
-  return { branch, member, paths, findings: findings.length > 0 ? findings : undefined };
+  return { paths, findings: findings.length > 0 ? findings : undefined };
 }
 
 /** Of a step with the clean ones before it, of which a teammate's unpushed work cannot be built. */
@@ -40,14 +49,28 @@ function trialOf(
   const keys = [piece, ...before.filter(({ teammate, snapshots }) => !teammate || snapshots)].map(
     ({ key }) => key,
   );
-  return passesIn(forecast.tried).find((pass) => includesAll(pass, keys));
+  const passes = passesIn(forecast.tried).filter((pass) => includesAll(pass, keys));
+  // The fewer others it was built with, the more a pass says of the step itself.
+  return passes.sort((a, b) => a.sides.length - b.sides.length)[0];
+}
+
+function basisOf(piece: Piece, trial: Tried | undefined): PlanStep['restsOn'] {
+  if (trial) return 'trial';
+  if (isKnownByPaths(piece)) return 'paths';
+  const hasNames = !piece.namesLack && [...piece.work.files.keys()].some(coveredLanguageOf);
+  return hasNames ? 'names' : 'lines';
 }
 
 export function stepsOf(
   forecast: Forecast,
-  { pieces, clean, trouble }: Order,
-  reader: Reader,
+  { pieces, targets, clean, trouble }: Order,
+  reader: PlanReader,
 ): PlanStep[] {
+  const steps = new Map(
+    pieces.map((piece, step) => [piece.key, { ...nameOf(piece, reader), step }]),
+  );
+  const otherStep = ({ work, member, branch }: Side): OtherStep =>
+    steps.get(work) ?? { member, branch };
   const routine = new Set(
     forecast.findings.flatMap(({ routine, sides }) =>
       routine ? sides.map(({ work }) => work) : [],
@@ -55,21 +78,24 @@ export function stepsOf(
   );
   return pieces.map((piece, place) => {
     const { key, member, borrowed } = piece;
-    const [holder] = piece.entries;
     const before = pieces.slice(0, place);
-    const withEarlier = [INTEGRATION, ...before.map((one) => one.key)].flatMap(
+    const withEarlier = [...targets, ...before.map((one) => one.key)].flatMap(
       (other) => trouble.get(key)?.get(other) ?? [],
     );
+    const conflictWith = (other: Side, found: Finding[]): PlanConflict => ({
+      ...otherStep(other),
+      ...filesOf(found, reader),
+      upToDate: isUpToDate(piece.work.base, other) || undefined,
+    });
     const conflictsOf = (matters: (finding: Finding) => boolean): PlanConflict[] =>
       Array.from(
         groupBy(withEarlier.filter(matters), ({ sides }) => sides[1].work).values(),
-        (found) => conflictOf(found, reader),
+        (found) => conflictWith(found[0].sides[1], found),
       );
     const uncompared = conflictsOf(({ kind }) => kind === 'same-file');
     const broken = withEarlier.filter(({ reason }) => reason === 'trial');
     const breaks = broken.map(({ sides: [, other], output }) => ({
-      branch: other.branch,
-      member: other.member,
+      ...otherStep(other),
       output,
     }));
     const failedTrial = forecast.tried.find(
@@ -77,18 +103,21 @@ export function stepsOf(
     );
     const trial =
       breaks.length > 0 ? failedTrial : trialOf(forecast, piece, before, clean.has(key));
-    const hasNames = !piece.namesLack && [...piece.work.files.keys()].some(coveredLanguageOf);
-    const lower = before.findLast(
-      (other) => other.key === borrowed?.key || isContainedIn(other, piece),
-    );
+    const alongside = trial?.result === 'passes' ? trial.pieces : [];
+    const passedWith = alongside
+      .flatMap((other) => steps.get(other?.key ?? '') ?? [])
+      .filter(({ step }) => step > place)
+      .sort((a, b) => a.step - b.step);
+    const lower = before.findLast((other) => standsOn(piece, other));
+    const hasLenderMoved = borrowed?.state === 'changed' || borrowed?.state === 'gone';
+    const source = reader.seenLive?.has(key) ? 'session' : sourceOf(piece, piece.entries);
     return {
-      member,
-      branch: piece.branch,
-      worktree: piece.branch === null && holder ? inert(holder.info.worktree) : undefined,
+      ...nameOf(piece, reader),
       target: piece.target === undefined ? null : inert(piece.target),
       bot: piece.isBot || undefined,
-      needsSync: routine.has(key) || borrowed !== undefined || undefined,
-      source: sourceOf(piece, piece.entries) as PlanStep['source'],
+      needsSync: routine.has(key) || hasLenderMoved || undefined,
+      borrows: borrowed && true,
+      source,
       own:
         (piece.origin !== 'pushed' && member === reader.tree.workspace.identity.member) ||
         undefined,
@@ -99,9 +128,12 @@ export function stepsOf(
       breaks: breaks.length > 0 ? breaks : undefined,
       tried: trial?.result,
       triedAt: trial && isoTime(trial.at),
-      restsOn: (trial && 'trial') ?? (hasNames ? 'names' : 'lines'),
+      passedWith: passedWith.length > 0 ? passedWith : undefined,
+      output: trial?.result === 'fails-alone' ? trial.own?.output : undefined,
+      restsOn: basisOf(piece, trial),
       changedAt: isoTime(piece.changedAt),
       stackedOn: lower?.branch,
+      stackedOnStep: lower && before.indexOf(lower),
     };
   });
 }

@@ -4,8 +4,9 @@ import { ensure, groupBy, sortedBy } from '../../../shared/collections.js';
 import { type Finding, spoilsMerge, turned } from '../../../shared/finding.js';
 import { completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { largestSet } from '../../../shared/largest-set.js';
+import { quoted } from '../../../shared/text.js';
 import type { Forecast } from './find.js';
-import type { Piece } from './piece.js';
+import { isContainedIn, type Piece } from './piece.js';
 import type { Tried } from './trials.js';
 
 type Trouble = Map<string, Finding[]>;
@@ -41,9 +42,53 @@ function lowerFirst(pieces: Piece[]): Piece[] {
   return pieces.toSorted((a, b) => placeOf(a) - placeOf(b) || byName(a, b));
 }
 
+export function standsOn(piece: Piece, lower: Piece): boolean {
+  return lower.key === piece.borrowed?.key || isContainedIn(lower, piece);
+}
+
+/** Moves each piece up to just after the last that it stands on. */
+function withStacksTogether(sorted: Piece[]): Piece[] {
+  const placed: Piece[] = [];
+  for (const piece of sorted) {
+    const lower = placed.findLastIndex((other) => standsOn(piece, other));
+    placed.splice(lower < 0 ? placed.length : lower + 1, 0, piece);
+  }
+  return placed;
+}
+
+/** Steps are merged into this machine's copy of their target, also while the fetched one has gone another way. */
+function isCopyOfTarget({ origin, teammate, branch, target, lineage }: Piece): boolean {
+  return origin !== 'pushed' && !teammate && branch === target && lineage?.clean === true;
+}
+
+/** A teammate who shares no lines does not say where their work starts either. */
+export function isKnownByPaths({ teammate, work }: Piece): boolean {
+  return teammate !== undefined && work.base === undefined;
+}
+
+/** What only a plan needs to know: how others' work stands with its target, and what that target is. */
+export function gapsOfPlan({ pieces, isUnlanded }: Forecast): Gap[] {
+  const unlanded = pieces.filter(isUnlanded);
+  const unplaced = unlanded.filter(isKnownByPaths).map(({ key, member }) => ({
+    message: `${member} shares no lines, so their work cannot be compared with its target.`,
+    fix: 'Ask them to share lines, or to run runi check.',
+    of: key,
+    with: new Set([INTEGRATION]),
+  }));
+  const diverged = unlanded.filter(isCopyOfTarget).map(({ key, branch }) => ({
+    message: `Your ${quoted(branch ?? '')} and the fetched one have diverged. Steps are compared with both, and tried only on the fetched one.`,
+    fix: 'Where it is checked out: runi sync',
+    of: key,
+    with: new Set<string>(),
+  }));
+  return [...unplaced, ...diverged];
+}
+
 /** One target's pieces in the order in which to merge them. */
 export interface Order {
   pieces: Piece[];
+  /** The keys of the target and of its local copy. */
+  targets: string[];
   clean: ReadonlySet<string>;
   exact: boolean;
   trouble: Map<string, Trouble>;
@@ -67,17 +112,21 @@ export function ordersOf(forecast: Forecast, gaps: Gap[]): Order[] {
 }
 
 function orderOf(
-  sorted: Piece[],
+  aimed: Piece[],
   trouble: Order['trouble'],
   gaps: Gap[],
   forecast: Forecast,
 ): Order {
+  const copies = aimed.filter(isCopyOfTarget);
+  const targets = [INTEGRATION, ...copies.map(({ key }) => key)];
+  const sorted = aimed.filter(
+    (piece) => !copies.some((copy) => copy === piece || isContainedIn(piece, copy)),
+  );
   const isKnown = (key: string, other: string): boolean =>
     completeBetween(gaps, [key, other]) !== undefined;
   const mergeable = sorted.filter(
     (piece) =>
-      !trouble.get(piece.key)?.has(INTEGRATION) &&
-      isKnown(piece.key, INTEGRATION) &&
+      targets.every((key) => !trouble.get(piece.key)?.has(key) && isKnown(piece.key, key)) &&
       !failureOf(forecast, piece),
   );
   const candidates = mergeable.filter(({ isBot }) => !isBot).map(({ key }) => key);
@@ -97,7 +146,8 @@ function orderOf(
   }
   const rank = ({ key, isBot }: Piece): number => Number(!clean.has(key)) + (isBot ? 2 : 0);
   return {
-    pieces: sorted.toSorted((a, b) => rank(a) - rank(b)),
+    pieces: withStacksTogether(sorted).sort((a, b) => rank(a) - rank(b)),
+    targets,
     clean,
     exact: largest.exact,
     trouble,

@@ -17,6 +17,7 @@ import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import { type Accepted, isAccepted } from './accepted.js';
 import { enclosingFunction, explainBreak } from './names.js';
+import { isUpToDate } from './sides.js';
 import { onlyAdds } from './weigh.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
@@ -79,6 +80,8 @@ export function present(
   const standing = {
     against: other.source,
     upstream: other.work === own.upstream,
+    isUpToDate:
+      own.checkout === reader.tree.id && isUpToDate(reader.tree.worktree.work?.baseCommit, other),
     hasSeenIt,
     isPerson,
     isAgainstOwn: other.member === own.member,

@@ -18,6 +18,11 @@ export function sourceOf({ origin }: Piece, holders: RosterEntry[]): Source {
   return holders.some(isLive) ? 'session' : 'unmerged';
 }
 
+/** Whether `other` is the integration branch, and work that starts at `base` has all of it. */
+export function isUpToDate(base: string | undefined, other: Side): boolean {
+  return other.source === 'integration' && base !== undefined && base === other.head;
+}
+
 export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefined): Side {
   const { key, member, branch, checkout, upstream, changedAt, isOwn } = piece;
   const holders = piece.entries.filter(({ files }) => files.has(file.path));
