@@ -97,6 +97,7 @@ test('--app shows a team with every kind of overlap that keeps working until Ctr
   expect(sessions.flatMap(({ claims }) => claims)).toHaveLength(2);
   expect(members.filter(({ machines }) => !machines[0].online)).toMatchObject([{ name: 'eli' }]);
   expect(unmerged).toMatchObject([{ member: 'eli' }]);
+  expect(JSON.stringify((await status()).problems)).not.toContain("eli's");
   await expect.poll(async () => JSON.stringify(await status())).toContain('src/http/errors.ts');
 
   expect(await pressCtrlC(demo)).toBe(0);

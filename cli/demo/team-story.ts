@@ -142,6 +142,10 @@ async function playEli(team: Team, eli: Teammate, reader: Teammate): Promise<voi
   await team.statusWhen(reader, "eli's unmerged work", ({ unmerged }) =>
     unmerged.some(({ files }) => files.length === 2),
   );
+  // Names that are not parsed by the time that the machine goes away stay a gap.
+  await team.statusWhen(reader, "eli's names", ({ problems }) =>
+    problems.every(({ message }) => !message.includes("eli's")),
+  );
   await stopDaemon(homeOf(eli.home));
 }
 
