@@ -12,7 +12,7 @@ export const actionSchemas = {
   /** This worktree, and then each of `with`: a session's id or a branch's name. */
   trialSides: here.extend({ with: z.array(z.string()) }),
   /** For each target, the steps of the plan that git merges and that no trial has moved. */
-  planSides: here,
+  planSides: here.extend({ isTyped: z.boolean() }),
   tried: here.extend({ verdict: verdictSchema }),
   /** Those of `paths` that no rule hides. */
   visible: here.extend({ paths: z.array(z.string()) }),

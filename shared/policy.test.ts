@@ -4,9 +4,13 @@ import { DEFAULT_POLICY, isRoutine, parsePolicy, ruleForBranch } from './policy.
 test.each([
   ['comments and a trailing comma', '// ours\n{ "skip": ["wip/*"], /* more */ }'],
   ['CRLF', '{\r\n  "skip": ["wip/*"]\r\n}\r\n'],
-  ['commands', '{ "skip": ["wip/*"], "try": { "run": "make" }, "regenerate": { "a": "b" } }'],
-])('a policy may have %s', (_, text) => {
-  expect(parsePolicy(text)).toEqual({ policy: { ...DEFAULT_POLICY, skip: ['wip/*'] } });
+  [
+    'commands',
+    '{ "skip": ["wip/*"], "try": { "run": "make" }, "regenerate": { "a": "b" } }',
+    { try: { run: 'make' }, regenerate: { a: 'b' } },
+  ],
+])('a policy may have %s', (_, text, more = {}) => {
+  expect(parsePolicy(text)).toEqual({ policy: { ...DEFAULT_POLICY, skip: ['wip/*'], ...more } });
 });
 
 test.each([

@@ -84,7 +84,7 @@ export function listFindings(status: Status): Listed[] {
   return [...overlaps, ...forecast];
 }
 
-const UNCOMPARED: Problem = {
+export const UNCOMPARED: Problem = {
   message: 'Some files that others change too cannot be compared, so they may conflict.',
   fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH',
 };

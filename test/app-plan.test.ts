@@ -99,7 +99,7 @@ describe.each(BROWSERS)('plans and syncs in %s', (browser) => {
 
     await tryPlan(contextOf(first), { run: RUN });
     await steps.toMatch(/Breaks Passes alone, and fails with .-flag.*A trial, just now/);
-    await steps.toMatch(/Passes A trial, just now/);
+    await steps.toMatch(/upper .*Passes .*A trial, just now/);
     await steps.toMatch(/Clean Passed together with \S+ \(step \d\)/);
     await tab.activate('Output of the trial');
     await tab.shown('.step .output').toBe('<b>both flags</b>');

@@ -35,7 +35,7 @@ it('maps lines across bases, also on the side that has not fetched the newer one
     [ROUTES]: { kind: 'conflict', reason: 'rebase-first', lines: [[21, 21]] },
   });
   expect(ana.repo.git('rev-parse', 'origin/main')).toBe(ana.repo.git('rev-parse', 'HEAD'));
-  expect(await ana.session.prompt()).toMatch(/rebase/i);
+  expect(await ana.session.prompt()).toContain('should sync first');
 
   await bo.machine.call('share', { lines: false });
   const unknown = { kind: 'same-file' };

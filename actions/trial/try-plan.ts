@@ -23,7 +23,7 @@ export async function tryPlan(context: Context, options: TrialOptions): Promise<
   const tried = new Set<string>();
   let builds = 0;
   for (;;) {
-    const { targets } = await call('planSides', { cwd });
+    const { targets } = await call('planSides', { cwd, isTyped: options.run !== undefined });
     const start = targets.find(({ target }) => !ended.has(target.name));
     if (!start) break;
     const { name } = start.target;

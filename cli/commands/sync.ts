@@ -3,7 +3,6 @@ import type { SyncOptions } from '../../actions/sync/sync.js';
 import { act } from '../act.js';
 import { answerNo, type JsonFlag, show } from '../ask.js';
 import { jsonOption } from '../json-option.js';
-import { renderSync } from '../render/actions.js';
 import { runOption } from './try.js';
 
 const WAYS = ['rebase', 'merge'] as const;
@@ -23,6 +22,7 @@ const EXAMPLES = `Examples:
 
 async function run(flags: Flags): Promise<void> {
   const { sync } = await import('../../actions/sync/sync.js');
+  const { renderSync } = await import('../render/actions.js');
   const chosen = {
     how: WAYS.find((how) => flags[how]),
     action: ACTIONS.find((action) => flags[action]),

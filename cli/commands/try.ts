@@ -4,7 +4,6 @@ import { homeOf } from '../../shared/node/home.js';
 import { act } from '../act.js';
 import { answerNo, call, type JsonFlag, show } from '../ask.js';
 import { jsonOption } from '../json-option.js';
-import { renderApproved, renderTrial } from '../render/actions.js';
 
 interface Flags extends JsonFlag {
   with: string[];
@@ -31,6 +30,7 @@ export function runOption(): Option {
 }
 
 async function allow(flags: JsonFlag): Promise<void> {
+  const { renderApproved } = await import('../render/actions.js');
   const { approve, commandsIn } = await import('../../actions/trial/approval.js');
   const place = await call('trialSides', { cwd: process.cwd(), with: [] });
   const commands = commandsIn(place.policy);
@@ -44,6 +44,7 @@ async function allow(flags: JsonFlag): Promise<void> {
 
 async function run(flags: Flags): Promise<void> {
   if (flags.allow) return allow(flags);
+  const { renderTrial } = await import('../render/actions.js');
   const { tryMerge } = await import('../../actions/trial/try.js');
   // The daemon that has started it holds its input open.
   if (flags.background)

@@ -24,7 +24,7 @@ export interface Teammate {
 
 /** Stands in for an agent: it edits real files, and sends its hooks through the real launcher. */
 export class ScriptedSession {
-  private readonly id = randomUUID();
+  readonly id = randomUUID();
 
   constructor(
     private readonly stage: Stage,

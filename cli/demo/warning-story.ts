@@ -41,7 +41,8 @@ async function handOff(
   const identity = { 'user.name': 'bo', 'user.email': 'bo@example.com' };
   for (const setting of Object.entries(identity))
     await stage.run('git', ['config', ...setting], { cwd });
-  const context = { call, cwd, home: homeOf(home), env: scratchEnvironment(home) };
+  const caller = { sessionHint: session.id };
+  const context = { call, cwd, caller, home: homeOf(home), env: scratchEnvironment(home) };
   const stopped = await sync(context, { onto: lender, action: 'edit' });
   exhibit(
     `It needs that line, so it builds on ana's work: runi sync --onto ${lender} --edit`,

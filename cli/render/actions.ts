@@ -8,18 +8,12 @@ import {
   SETTLED_HOW,
 } from '../../shared/action-words.js';
 import type { SyncAnswer, SyncConflict } from '../../shared/syncs.js';
-import { inert, inertLines } from '../../shared/text.js';
+import { inert } from '../../shared/text.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import { colors } from '../output.js';
-import { indent, paragraphs, pathLabel, renderProblems, section, table } from './layout.js';
+import { barred, indent, paragraphs, pathLabel, renderProblems, section, table } from './layout.js';
 
 const SENTENCE_LENGTH = 2_000;
-
-/** The bar sets a program's or someone else's lines off from Runi's own. */
-export function barred(text: string): string[] {
-  const lines = text === '' ? [] : inertLines(text.trimEnd()).split('\n');
-  return lines.map((line) => `${colors.dim('│')} ${line}`);
-}
 
 export function renderTrial(trial: TrialAnswer): string[] {
   const { result, output = '', log, cached } = trial;

@@ -37,7 +37,9 @@ test('names what each file meets, and counts the files that fail the check', () 
 });
 
 test('says "No conflicts" only when it can see', () => {
-  expect(text({})).toBe('No conflicts. The integration branch is as last fetched.');
+  expect(text({})).toBe(
+    'No conflicts. git merges these; not built. The integration branch is as last fetched.',
+  );
   expect(text({ relay: 'offline' })).toContain('cannot see everything');
   expect(text({ problems: [{ message: 'Cannot scan', fix: 'Retry' }] })).toContain(
     'cannot see everything',

@@ -1,9 +1,10 @@
 /** The pieces that the commands' text is made of. */
+
 import { stripVTControlCharacters } from 'node:util';
 import { LIMITS } from '../../shared/limits.js';
 import type { OverlapKind } from '../../shared/overlap-kinds.js';
 import type { Problem } from '../../shared/status.js';
-import { inert } from '../../shared/text.js';
+import { inert, inertLines } from '../../shared/text.js';
 import { DAY, HOUR, MINUTE, SECOND, shortAge } from '../../shared/timing.js';
 import { colors } from '../output.js';
 
@@ -94,4 +95,10 @@ export function renderProblems(problems: Problem[]): string[] {
 
 export function names(list: string[]): string {
   return list.map(pathLabel).join(', ');
+}
+
+/** The bar sets a program's or someone else's lines off from Runi's own. */
+export function barred(text: string): string[] {
+  const lines = text === '' ? [] : inertLines(text.trimEnd()).split('\n');
+  return lines.map((line) => `${colors.dim('│')} ${line}`);
 }

@@ -11,8 +11,8 @@ import {
 import { BUILT, NOT_BUILT, seesEverything } from '../../shared/status-words.js';
 import { counted, firstFew, inert } from '../../shared/text.js';
 import { colors } from '../output.js';
-import { barred } from './actions.js';
 import {
+  barred,
   branchLabel,
   indent,
   names,

@@ -3,8 +3,7 @@ import { inert, inertLines } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
 import { describeNobody, describeOther, partsOfDiff } from '../../shared/why-words.js';
 import { colors } from '../output.js';
-import { barred } from './actions.js';
-import { indent, kindLabel, paragraphs, pathLabel, renderProblems } from './layout.js';
+import { barred, indent, kindLabel, paragraphs, pathLabel, renderProblems } from './layout.js';
 
 const SENTENCE_LENGTH = 500;
 

@@ -8,6 +8,7 @@ import { shortHash } from '../../shared/node/ids.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
+import { UNCOMPARED } from '../../shared/status-rows.js';
 import { inert } from '../../shared/text.js';
 import type { Source } from '../../shared/work.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
@@ -39,11 +40,6 @@ import type { Tree } from '../model/tree.js';
 import type { Here } from './scopes.js';
 import { callerOf, gapsIn, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';
-
-const UNCOMPARED = {
-  message: 'Some files that others change too cannot be compared, so they may conflict.',
-  fix: 'Try the merge with git. To go ahead knowingly: runi accept PATH',
-};
 
 type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;
 const GUESSED_TARGET: Gap = {

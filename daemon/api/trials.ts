@@ -51,16 +51,16 @@ export async function trialSides(
 
 export async function planSides(
   engine: Engine,
-  { cwd }: Params<'planSides'>,
+  { cwd, isTyped }: Params<'planSides'>,
 ): ResultOf<'planSides'> {
   const here = await hereAt(engine, cwd);
   const { tree } = here;
   await refresh(engine, here);
   const forecast = await engine.forecaster.settledFindings(tree, { all: true, withLocal: true });
   const branches = await branchesIn(engine, tree);
-  // A trial outranks the name rules, so what only they hold back is built too.
+  // The project's own command outranks the name rules, so what only they hold back is built too.
   const standing = (findings: Finding[] = []): Finding[] =>
-    findings.filter(({ detector }) => detector !== names.name);
+    findings.filter(({ detector }) => isTyped || detector !== names.name);
   const byGit = {
     ...forecast,
     findings: standing(forecast.findings),

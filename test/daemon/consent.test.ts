@@ -73,7 +73,7 @@ test('joining agrees to what the workspace has, and what it adds later is only o
     fix: expect.stringMatching(/runi track\./),
   };
   const { problems, repository } = await bo.status(site);
-  expect(problems).toEqual([offer]);
+  expect(problems).toEqual([{ ...offer, offeredBy: 'acme' }]);
   expect((await bo.call('check', { cwd: site.root })).problems).toEqual([offer]);
   expect(checkRepository(await inspect(homeOf(bo.home), site.root))[0]).toMatchObject(offer);
   // The app picks from this list, and asks by id.
@@ -81,7 +81,7 @@ test('joining agrees to what the workspace has, and what it adds later is only o
     { name: 'api', workspace: 'acme' },
     { name: 'site', workspace: null, id: repository.id },
   ]);
-  expect((await bo.call('status', { repository: repository.id })).problems).toEqual([offer]);
+  expect((await bo.call('status', { repository: repository.id })).problems).toMatchObject([offer]);
 
   await bo.call('track', { cwd: site.root });
   await bo.restart();

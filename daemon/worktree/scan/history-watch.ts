@@ -60,8 +60,11 @@ export class HistoryWatch {
       return refs.read(checkout);
     };
     if (isSamePlace && isWatched && this.isCurrent()) {
-      const { remote, objectsId } = await readClone();
-      if (remote.id === known.clone.remote.id && objectsId === known.clone.objectsId) return known;
+      const now = await readClone();
+      // The upstream can decide the target.
+      const factsOf = ({ remote, objectsId, refs: all }: CloneState): string =>
+        `${remote.id} ${objectsId} ${all.get(`refs/heads/${position.branch}`)?.upstream}`;
+      if (factsOf(now) === factsOf(known.clone)) return known;
     }
 
     let files: string[];

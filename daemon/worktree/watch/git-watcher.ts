@@ -79,8 +79,7 @@ export class GitWatcher {
 /** Those that decide HEAD, the base and the refs named. */
 export function historyFiles(checkout: Checkout, refNames: string[]): string[] {
   const own = ['HEAD', 'logs/HEAD', 'reftable/tables.list', ...OPERATION_FILES];
-  // A branch's upstream, which can decide its target, is in the configuration.
-  const common = ['config', 'packed-refs', 'reftable/tables.list', 'shallow', ...refNames];
+  const common = ['packed-refs', 'reftable/tables.list', 'shallow', ...refNames];
   return [
     ...own.map((name) => join(checkout.gitDir, name)),
     ...[jjOperations(checkout)].filter((path) => look(path)),
