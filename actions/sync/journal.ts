@@ -51,7 +51,7 @@ export function journalIn(folder: string): StoredFile<Journal> {
     const message = `The record of the last sync, in ${folder}, is damaged.`;
     throw new RuniError(
       message,
-      'Delete that folder. The state from before that sync is under refs/runi/before-sync.',
+      'Delete that folder, and run runi sync --dry-run. The state from before that sync is under refs/runi/before-sync.',
     );
   };
   return new StoredFile(join(folder, 'journal.json'), { version: 1, schema }, damaged);

@@ -1,6 +1,7 @@
 /** Conflict markers, which a file may also have of its own, as in a test's data or under a heading. */
 
 import { type RawPath, spelled } from '../git.js';
+import type { Taken } from './checkout.js';
 import { contentOf, inside, statOf } from './files.js';
 import { Obstacle } from './obstacles.js';
 import type { Stop } from './replay.js';
@@ -40,7 +41,16 @@ export function requireNoMarkers(root: string, allowed: [RawPath, number][]): vo
 }
 
 /** A binary or a deleted file has no markers, and to go on with it as it is would drop the other side unasked. */
-export function requireChosen(unmerged: RawPath[], edited: RawPath[]): void {
+export function requireChosen(
+  { unmerged, unmergedSubmodules: [submodule] }: Taken,
+  edited: RawPath[],
+): void {
+  if (submodule !== undefined)
+    throw new Obstacle(
+      spelled(submodule),
+      'The submodule FILE is still unmerged.',
+      'Check out the right commit in it, stage it, and then: runi sync --continue',
+    );
   const settled = new Set(edited);
   const path = unmerged.find((one) => !settled.has(one));
   if (path === undefined) return;

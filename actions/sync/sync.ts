@@ -8,7 +8,7 @@ import { shortId } from '../../shared/presence.js';
 import type { SyncAnswer } from '../../shared/syncs.js';
 import { counted, quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
-import { requireMergeTree, spelled } from '../git.js';
+import { requireMergeTree } from '../git.js';
 import { takeLock } from '../lock.js';
 import { diffTrees } from '../trees.js';
 import {
@@ -22,7 +22,7 @@ import type { Setting } from './combine.js';
 import { removeOwnLock } from './index-lock.js';
 import { type Journal, journalIn } from './journal.js';
 import { markersAllowed, requireChosen, requireNoMarkers } from './markers.js';
-import { move } from './move.js';
+import { markUnderWay, move } from './move.js';
 import { Obstacle, requireRoom } from './obstacles.js';
 import { findOnto, type Prepared, prepare } from './prepare.js';
 import { advance, replay } from './replay.js';
@@ -90,6 +90,8 @@ class Sync {
         'A sync waits for its conflicts to be settled.',
         'runi sync --continue, or else: runi sync --undo',
       );
+    // Left over where the user has deleted the record.
+    markUnderWay(this.checkout, false);
     if (action === 'continue')
       throw new RuniError('No sync waits for conflicts to be settled.', 'runi sync --edit');
     return this.start();
@@ -183,7 +185,7 @@ class Sync {
       await this.tell(lender.address, from);
     if (moves && !lender && onto.replaces)
       this.notes.push(
-        `The borrowed work has landed or was abandoned, and is taken out. Commit ${shortId(onto.replaces)} has it.`,
+        `The borrowed work is taken out, apart from what has landed. Commit ${shortId(onto.replaces)} has it.`,
       );
     return { ...answer, trial };
   }
@@ -199,14 +201,7 @@ class Sync {
       );
     const changes = await diffTrees(this.checkout.git, editing.indexes.at(-1) ?? '', from.disk);
     const edited = changes.map(({ path }) => path);
-    const [submodule] = from.unmergedSubmodules;
-    if (submodule !== undefined)
-      throw new Obstacle(
-        spelled(submodule),
-        'The submodule FILE is still unmerged.',
-        'Check out the right commit in it, stage it, and then: runi sync --continue',
-      );
-    requireChosen(from.unmerged, edited);
+    requireChosen(from, edited);
     const inConflict = new Set(conflicts.map(([path]) => path));
     const others = edited.filter((path) => !inConflict.has(path)).length;
     if (others > 0 && /^(pick|merge)$/.test(progress.steps[0]?.type ?? ''))

@@ -12,7 +12,7 @@ import { KEPT, markUnderWay, OLD_INDEX, saveState } from './move.js';
 import { Obstacle } from './obstacles.js';
 
 function movedOn({ folder }: SyncedCheckout, cause: string): RuniError {
-  const fix = `Take that back first. Or keep all as it is, and delete ${folder}: the state from before is also under refs/runi/before-sync.`;
+  const fix = `Take that back first. Or keep all as it is: delete ${folder}, and run runi sync --dry-run. The state from before is also under refs/runi/before-sync.`;
   return new RuniError(`${cause} since the sync, which cannot be undone without losing that.`, fix);
 }
 
