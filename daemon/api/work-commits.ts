@@ -6,7 +6,7 @@ import { RuniError } from '../../shared/errors.js';
 import type { Problem } from '../../shared/status.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
-import { whyNoBase } from '../engine/forecast/gaps.js';
+import { busyWorktree, whyNoBase } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import type { Forecast } from '../model/findings/find.js';
 import type { Piece } from '../model/findings/piece.js';
@@ -96,11 +96,15 @@ export async function commitOfPiece(
 ): Promise<WorkCommit> {
   const read = isOwn(piece) ? piece.read : undefined;
   const owner = read?.tree ?? tree;
-  const { checkout, readers, problem } = owner.worktree;
+  const { checkout, readers, problem, isBusy } = owner.worktree;
   const [snapshot] = read?.work.snapshots ?? piece.snapshots ?? [];
   const name = nameOfPiece(piece);
   if (read?.tree && problem)
     throw new RuniError(`Runi cannot see ${quoted(name)}: ${problem}`, 'runi doctor');
+  if (read?.tree && isBusy) {
+    const { message, fix } = busyWorktree(name);
+    throw new RuniError(message, fix);
+  }
   if (read?.work.isMidOperation)
     throw new RuniError(
       `A merge, a rebase or a sync is under way on ${quoted(name)}.`,

@@ -78,10 +78,15 @@ export class Worktree {
     return this.error ?? this.unreadableRules ?? this.scanner.historyWatch.jjProblem;
   }
 
+  /** It has not held still for a scan that was asked for, so `work` may be out of date. */
+  get isBusy(): boolean {
+    return this.queue.isOverdue;
+  }
+
   /** Another one whenever the work, the rules or the problem is. */
   get state(): string {
     const works = [this.work, ...this.parked].map((work) => work?.id);
-    return `${works} ${this.scanner.rules} ${this.problem}`;
+    return `${works} ${this.scanner.rules} ${this.problem} ${this.isBusy}`;
   }
 
   /** Resolves after a scan that began after the call, of `paths` alone if given. Never rejects. */

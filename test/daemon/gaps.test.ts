@@ -1,10 +1,11 @@
 /** What Runi cannot read is a gap on every surface, and what it knew before stands. */
 
-import { existsSync, readdirSync, truncateSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { homeOf } from '../../shared/node/home.js';
 import { checkVerdict, seesEverything } from '../../shared/status-words.js';
+import { tryIn } from '../support/actions.js';
 import { answersOf, useBranchAndMain, useFaultyGit } from '../support/answers.js';
 import { Checkout } from '../support/checkout.js';
 import { AUTH, changed, check, hears, push } from '../support/forecast.js';
@@ -143,6 +144,25 @@ it("a git status that hangs is a gap that names git, a teammate's too, and other
   );
   expect(await ana.session.prompt()).toMatch(/CONFLICT.*BLIND/s);
   expect((await check(bo)).problems[0].message).toContain("cannot read a worktree of ana's");
+});
+
+it('a worktree that git keeps locked is a gap until it has been read, and is not tried as it was', async () => {
+  const { ana, repo, land } = await useBranchAndMain();
+  land((server) => server.write(AUTH, changed({ 10: 'main' })));
+  expect(await check(ana)).toMatchObject({ ok: true });
+  repo.write('.git/index.lock', '');
+  repo.write(AUTH, changed({ 10: 'mine' }));
+  const [answer, trial] = await Promise.all([
+    check(ana),
+    tryIn(ana, { run: 'true' }).catch(String),
+  ]);
+  expect(answer).toMatchObject({ ok: false, findings: [] });
+  expect([answer.problems[0].message, trial]).toEqual([
+    expect.stringContaining('git is busy in'),
+    expect.stringContaining('git is busy in'),
+  ]);
+  rmSync(repo.path('.git/index.lock'));
+  expect(await check(ana)).toMatchObject({ problems: [], findings: [{ kind: 'conflict' }] });
 });
 
 describe('the parser', () => {

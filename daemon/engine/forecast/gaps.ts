@@ -35,12 +35,19 @@ export function unansweredIn(clone: CloneReader): Gap {
   return clone.hasFailed ? GIT_FAILED : STILL_READING;
 }
 
-export function worktreeGaps({ label, worktree: { problem, work } }: Tree, of: string): Gap[] {
+export function busyWorktree(name: string): Problem {
+  const message = `git is busy in ${quoted(name)}, or has left its index locked, so the latest changes there are not read.`;
+  return { message, fix: 'Ask again in a moment.' };
+}
+
+export function worktreeGaps({ label, worktree }: Tree, of: string): Gap[] {
+  const { problem, work, isBusy } = worktree;
   if (problem) {
     const message = `Runi cannot see ${quoted(label)}: ${problem}`;
     return [{ message, fix: 'runi doctor', of, isTold: true }];
   }
   if (!work) return [{ ...STILL_READING, message: `Runi has yet to read ${quoted(label)}.`, of }];
+  if (isBusy) return [{ ...busyWorktree(label), isPassing: true, of }];
   if (!work.isMidOperation) return [];
   const message = `git is in the middle of a merge or a rebase in ${quoted(label)}, and this forecast leaves that out.`;
   // Others are compared with the branch as it was, which is all that it is until the end.

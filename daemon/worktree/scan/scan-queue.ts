@@ -35,14 +35,19 @@ class Batch {
     return new Promise((resolve) => this.waiters.push({ resolve, since: performance.now() }));
   }
 
-  release(waitedFor = 0): void {
+  /** Gives whether anybody had waited for that long. */
+  release(waitedFor = 0): boolean {
     const cutoff = performance.now() - waitedFor;
-    for (const { resolve, since } of this.waiters) if (since <= cutoff) resolve();
+    const released = this.waiters.filter(({ since }) => since <= cutoff);
     this.waiters = this.waiters.filter(({ since }) => since > cutoff);
+    for (const { resolve } of released) resolve();
+    return released.length > 0;
   }
 }
 
 export class ScanQueue {
+  /** Somebody has given up waiting for a scan, which is still due. */
+  isOverdue = false;
   private named = new Batch();
   private rest = new Batch();
   private running: Batch | undefined;
@@ -121,7 +126,10 @@ export class ScanQueue {
     // Under a storm of events, whole scans take at most half of the time.
     if (batch.whole) this.restedAt = now + (now - start);
     if (verdict === 'done' || this.closed) {
-      if (kind === 'hinted') this.retryDelay = FIRST_RETRY;
+      if (kind === 'hinted') {
+        this.retryDelay = FIRST_RETRY;
+        this.isOverdue = false;
+      }
       batch.release();
     } else {
       this.retry(batch, now);
@@ -131,7 +139,7 @@ export class ScanQueue {
   }
 
   private retry(batch: Batch, now: number): void {
-    batch.release(PATIENCE);
+    if (batch.release(PATIENCE)) this.isOverdue = true;
     this.rest.add(batch.whole ? undefined : batch.paths);
     this.rest.waiters.push(...batch.waiters);
     this.burstStart = now;
