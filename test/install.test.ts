@@ -21,6 +21,7 @@ const INHERITED =
 
 const world = new World();
 afterAll(() => world.close());
+const origin = world.origin();
 
 const npmSetting = (name) =>
   execFileSync('npm', ['config', 'get', name], { encoding: 'utf8' }).trim();
@@ -77,7 +78,7 @@ test('from a git URL, one command builds it and sets a machine up for good', {
   source.git('init', '-q', '-b', 'main');
   source.commit();
   const machine = world.machine('ana', { SHELL: '/bin/bash' });
-  const repo = machine.clone(world.origin());
+  const repo = machine.clone(origin);
   const line = INSTALL.byNpx.replace('URL', pathToFileURL(source.root).href);
   const args = ['-c', `${line} --yes --agent claude`];
 
@@ -102,7 +103,7 @@ test('from a clone, one command builds it and sets a repository up', {
 }, async () => {
   const source = copySource('clone');
   const machine = world.machine('cloned');
-  const repo = machine.clone(world.origin(), 'src/api');
+  const repo = machine.clone(origin, 'src/api');
 
   await runLong(
     'sh',
@@ -139,7 +140,7 @@ test('from npm pack, it passes publint and runs as a global command', {
   );
 
   const machine = world.machine('packed');
-  await expectToWork(join(prefix, 'bin', 'runi'), machine, machine.clone(world.origin()));
+  await expectToWork(join(prefix, 'bin', 'runi'), machine, machine.clone(origin));
 });
 
 test('setup from a later build of the same version replaces the daemon, once', async () => {

@@ -97,9 +97,9 @@ export function testClient(client: Client): void {
     expect(await printed('doctor')).toMatch(counted);
   });
 
-  test.runIf(client.name !== 'opencode')(
-    'under stop-check, it hears a conflict as it finishes, and goes on once',
-    async () => {
+  // OpenCode has no hook that keeps a turn from ending.
+  if (client.name !== 'opencode') {
+    test('under stop-check, it hears a conflict as it finishes, and goes on once', async () => {
       const { agent, machine, repo, theyEdit, untilConflict } = await withTeammate(client);
       await theyEdit('src/new.ts', { 1: 'theirs' });
       await machine.call('config', { key: 'stop-check', value: 'on' });
@@ -117,8 +117,8 @@ export function testClient(client: Client): void {
         true,
         true,
       ]);
-    },
-  );
+    });
+  }
 
   const { subagent } = client;
   if (subagent) {
