@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { delimiter } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
-import { coerce } from 'semver';
+import coerce from 'semver/functions/coerce.js';
 import { RuniError } from '../shared/errors.js';
 
 export interface GitOptions {

@@ -101,12 +101,6 @@ const heldFileSchema = z.object({
 });
 export type HeldFile = z.infer<typeof heldFileSchema> & { change?: Change | undefined };
 
-const SHORT_ID_LENGTH = 12;
-
-export function shortId(commit: string): string {
-  return commit.slice(0, SHORT_ID_LENGTH);
-}
-
 const shortIdSchema = z.string().regex(/^[0-9a-f]{12}$/);
 const shortIdsSchema = z.array(shortIdSchema).max(LIMITS.commitsPerHolder);
 

@@ -64,3 +64,9 @@ export function firstFew<Item>(items: Item[], nameOf: (item: Item) => string = S
       .join(', ') + more
   );
 }
+
+const SHORT_ID_LENGTH = 12;
+
+export function shortId(commit: string): string {
+  return commit.slice(0, SHORT_ID_LENGTH);
+}

@@ -1,7 +1,8 @@
 /** A branch's commits, as far as they matter to what it has not landed. */
 
 import { LIMITS } from '../../shared/limits.js';
-import { type Lineage, shortId } from '../../shared/presence.js';
+import type { Lineage } from '../../shared/presence.js';
+import { shortId } from '../../shared/text.js';
 import { type Base, findBase, tipsOf } from '../git/base.js';
 import type { TreeChanges } from '../git/commits.js';
 import { diffTrees, readCommits } from '../git/commits.js';

@@ -2,7 +2,7 @@
 
 import { ensure } from '../../shared/collections.js';
 import { shortHash } from '../../shared/node/ids.js';
-import { shortId } from '../../shared/presence.js';
+import { shortId } from '../../shared/text.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { gitLines } from '../git/run.js';
 import type { Branch } from './branches.js';

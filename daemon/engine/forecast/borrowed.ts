@@ -3,8 +3,8 @@
 import { sortedBy } from '../../../shared/collections.js';
 import type { Gap } from '../../../shared/gaps.js';
 import { INTEGRATION } from '../../../shared/gaps.js';
-import { shortId } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
+import { shortId } from '../../../shared/text.js';
 import type { WorkVersion } from '../../../shared/trials.js';
 import type { Borrowed, Piece } from '../../model/findings/piece.js';
 import { isUnlanded, pieceFor, versionOf } from '../../model/findings/piece.js';

@@ -3,8 +3,8 @@
 import type { NonEmpty } from '../../../shared/collections.js';
 import { areSame } from '../../../shared/collections.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
-import { shortId } from '../../../shared/presence.js';
 import type { RosterEntry } from '../../../shared/roster.js';
+import { shortId } from '../../../shared/text.js';
 import { type Work, workWith } from '../../../shared/work.js';
 import type { Piece } from './piece.js';
 

@@ -2,7 +2,7 @@
 
 import { ensure, groupBy } from '../../../shared/collections.js';
 import type { Change } from '../../../shared/presence.js';
-import { shortId } from '../../../shared/presence.js';
+import { shortId } from '../../../shared/text.js';
 import type { Edit } from '../../worktree/types.js';
 import type { Scanned } from '../effects.js';
 import { isManual } from '../sessions/session.js';

@@ -7,7 +7,7 @@
 import { quote } from 'shlex';
 import { uniqueBy } from '../../../shared/collections.js';
 import { type Edit, editsOf, touching, without } from '../../../shared/lines/hunks.js';
-import { shortId } from '../../../shared/presence.js';
+import { shortId } from '../../../shared/text.js';
 import { mergeBases } from '../../git/base.js';
 import { diffTrees } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';

@@ -2,7 +2,7 @@
 
 import { quote } from 'shlex';
 import { mapValues } from '../../../shared/collections.js';
-import { shortId } from '../../../shared/presence.js';
+import { shortId } from '../../../shared/text.js';
 import { readCommits, readSigned } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import { wasMadeOn } from '../../git/reflog.js';

@@ -2,7 +2,7 @@
 
 import { uniqueBy } from '../../../shared/collections.js';
 import type { SharedDetails } from '../../../shared/presence.js';
-import { shortId } from '../../../shared/presence.js';
+import { shortId } from '../../../shared/text.js';
 import { TIMING } from '../../../shared/timing.js';
 import { mergeBases } from '../../git/base.js';
 import type { Signed } from '../../git/commits.js';
