@@ -21,6 +21,7 @@ export const actionSchemas = {
   borrowed: here.extend({
     base: z.string(),
     lender: workVersionSchema.extend({ member: z.string() }).optional(),
+    alsoOwn: z.array(z.string()).optional(),
   }),
 };
 
@@ -79,6 +80,10 @@ export interface SyncSides extends Place {
   goneLender?: string | undefined;
   /** The commit up to which the branch is borrowed work. */
   borrowedUpTo?: string;
+  /** Commits of the changes in that work which this branch had made too. */
+  alsoOwn?: string[] | undefined;
+  /** That work is to be taken out, and may yet land. */
+  mayStillLand?: boolean;
   /** The work to build on: the one asked for, or else the borrowed one, while it has not landed. */
   lender?: Lender;
   /** Why the sync must not go on. */

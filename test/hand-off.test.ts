@@ -210,3 +210,97 @@ it('takes no commit that has a secret', async () => {
   ]);
   expect(borrower.repo.git('log', '--format=', '--name-only', 'origin/main..')).toBe('lib.txt');
 });
+
+it('takes commits that may still land out of a pushed branch only by a rebase', async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.edit(AUTH, changed({ 10: 'first' }));
+  await commitAndPush(lender, 'first');
+  await syncIn(borrower, { onto: 'first' });
+  await borrower.session.edit(AUTH, changed({ 10: 'first', 50: 'second' }));
+  await commitAndPush(borrower, 'second');
+  expect((await syncIn(borrower, { onto: 'main' })).cause.message).toContain(
+    'would also undo them',
+  );
+  await syncIn(borrower, { onto: 'main', how: 'rebase' });
+  expect(borrower.repo.read(AUTH)).toBe(changed({ 50: 'second' }));
+  const tree = lender.repo.git('merge-tree', '--write-tree', 'first', 'second');
+  expect(`${lender.repo.git('show', `${tree}:${AUTH}`)}\n`).toBe(
+    changed({ 10: 'first', 50: 'second' }),
+  );
+});
+
+it.each([
+  ['is abandoned', 'git checkout . && git clean -qf', {}],
+  ['drops it', `git checkout ${AUTH} README.md && echo more >lib.txt`, {}],
+  ['takes it further', `sed -i s/both/further/ ${AUTH}`, { 10: 'further', 30: 'first' }],
+  ['lands', 'git add -A && git commit -qm First && git push -q origin HEAD:main', { 30: 'first' }],
+])(
+  'keeps a change that both had made, once, when the borrowed work %s',
+  async (_, command, lines) => {
+    const { lender, borrower } = await useTwo(1);
+    await lender.session.edit(AUTH, changed({ 10: 'both', 30: 'first' }));
+    await lender.session.shell('rm README.md && echo lent >lib.txt');
+    await borrower.session.edit(AUTH, changed({ 10: 'both', 50: 'second' }));
+    await borrower.session.shell('rm README.md');
+    await syncIn(borrower, { onto: 'first' });
+    await lender.session.shell(command);
+    expect(await syncIn(borrower)).toMatchObject({ result: 'synced' });
+    expect(borrower.repo.read(AUTH)).toBe(changed({ 10: 'both', 50: 'second', ...lines }));
+    expect(Object.keys(stateOf(borrower.repo).files)).not.toContain('README.md');
+  },
+);
+
+it('takes a chain of hand-offs for one stack, which cannot be closed to a ring', async () => {
+  const { world, origin, lender, borrower } = await useTwo(1);
+  const { machine } = lender;
+  const repo = lender.repo.worktree('third');
+  const third = { machine, repo, session: await machine.session(repo) };
+  await lender.session.edit(AUTH, changed({ 10: 'a' }));
+  await syncIn(borrower, { onto: 'first' });
+  await borrower.session.edit(AUTH, changed({ 10: 'a b' }));
+  await syncIn(third, { onto: 'second' });
+  await third.session.edit(AUTH, changed({ 10: 'a b c' }));
+  expect(await check(third)).toMatchObject({ ok: true, findings: [] });
+  expect((await syncIn(lender, { onto: 'third' })).cause.message).toContain(
+    "builds on this worktree's work",
+  );
+
+  await commitAndPush(lender, 'first');
+  squashMerge(outsider(world, origin), 'first');
+  expect((await syncIn(third, { fetch: true })).notes).toEqual([
+    '"main" is left out: it conflicts with "second", which has to sync first.',
+  ]);
+  for (const one of [borrower, third])
+    expect(await syncIn(one)).toMatchObject({
+      result: 'synced',
+      notes: expect.not.arrayContaining([expect.stringContaining('left out')]),
+    });
+  expect(await check(third)).toMatchObject({ ok: true, findings: [] });
+});
+
+it("does not go back to what was last fetched of a teammate's work", async () => {
+  const { lender, borrower } = await useTwo(2);
+  await lender.session.edit(AUTH, changed({ 10: 'first' }));
+  await commitAndPush(lender, 'first');
+  await lender.session.edit('lib.txt', 'lent\n');
+  await settle(lender, borrower);
+  await syncIn(borrower, { onto: 'first', fetch: true });
+  await lender.session.shell(
+    'git add -A && git commit -qm Lib && git push -q origin HEAD:main && git switch -q main && git pull -q && git branch -qD first',
+  );
+  await settle(lender, borrower);
+  expect((await syncIn(borrower)).cause.fix).toBe('runi sync --fetch');
+  await syncIn(borrower, { fetch: true });
+  expect(borrower.repo.read('lib.txt')).toBe('lent\n');
+});
+
+it.each(['main', 'first'])('remembers a break that a sync onto %s has found', async (onto) => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.edit('p', 'p\n');
+  if (onto === 'main')
+    await lender.session.shell('git add p && git commit -qm P && git push -q origin HEAD:main');
+  await borrower.session.edit('q', 'q\n');
+  const run = '! { test -e p && test -e q; }';
+  expect(await syncIn(borrower, { onto, try: true, run })).toMatchObject({ result: 'refused' });
+  expect(await check(borrower)).toMatchObject({ ok: false, findings: [{ kind: 'breaks' }] });
+});

@@ -19,7 +19,7 @@ function isOfLines({ reasons, stages: [, yours, theirs] }: Conflict): boolean {
   return isPlain && yours?.mode === theirs?.mode && yours?.mode.startsWith('100') === true;
 }
 
-async function textOf(git: Git, entry: Entry | undefined): Promise<string> {
+export async function textOf(git: Git, entry: Entry | undefined): Promise<string> {
   return entry ? (await git(['cat-file', 'blob', entry.blob])).stdout.toString('latin1') : '';
 }
 

@@ -50,6 +50,8 @@ export function joinImports(path: string, yours: string, theirs: string): string
   const isPlain = (text: string): boolean =>
     text.trim() !== '' && text.replace(dialect.statement, '').trim() === '';
   if (!isPlain(yours) || !isPlain(theirs)) return undefined;
+  // Python wants these before any other.
+  if (/^from __future__ /m.test(theirs)) return undefined;
   const theirStatements = new Set<string>(theirs.match(dialect.statement));
   const own = yours.replace(dialect.statement, (statement) =>
     theirStatements.has(statement) ? '' : statement,

@@ -84,6 +84,13 @@ it.each([
     "import c from 'c';\n",
   ],
   ['names that are not spelled out', 'a.py', 'import os\n@', 'from x import *\n', 'import y\n'],
+  [
+    'an import that has to be first',
+    'a.py',
+    '@run()\n',
+    'import os\n',
+    'from __future__ import annotations\n',
+  ],
   ['two packages of one name', 'a.go', 'import (\n@)\n', '\t"math/rand"\n', '\t"crypto/rand"\n'],
   ['a binary file', 'NEWS', '\0\n@', 'a\n', 'b\n'],
 ])('leaves %s', (_name, path, file, yours, theirs) => {

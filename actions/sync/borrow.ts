@@ -126,12 +126,13 @@ export async function borrowedBase(
     if (open.length > 0) continue;
     if (landed === target.commit && wantsTarget && tree === (await treeOf(git, landed)))
       return { ...target, replaces, endsLoan: true };
+    const about = { name: lender.name, lacksTarget: wantsTarget && landed !== target.commit };
     const isAsBorrowed =
       replaces !== undefined &&
       tree === (await treeOf(git, replaces)) &&
       (await isAncestor(git, landed, replaces));
-    if (isAsBorrowed && replaces === borrowedUpTo) return { name: lender.name, commit: replaces };
-    if (isIn) return { name: lender.name, replaces, commit: theirs };
+    if (isAsBorrowed && replaces === borrowedUpTo) return { ...about, commit: replaces };
+    if (isIn) return { ...about, replaces, commit: theirs };
     // After a squash merge their commits would only come in a second time.
     const haveLanded =
       (await mergeTrees(git, lender.head, landed)).tree === (await treeOf(git, landed));
@@ -140,7 +141,7 @@ export async function borrowedBase(
       : await commitTree(setting, tree, [theirs, landed], {
           message: `Merge ${target.name} into the work borrowed from ${lender.name}\n`,
         });
-    return { name: lender.name, replaces, commit };
+    return { ...about, replaces, commit };
   }
   const message = `${quoted(lender.name)} conflicts with commits of ${quoted(target.name)} that this branch has.`;
   throw new RuniError(message, 'It is for that work to sync first.');
@@ -154,5 +155,30 @@ export async function requireNotStashed(git: Git, branch: string, borrowed: stri
   throw new RuniError(
     `The work borrowed from ${quoted(branch)} is in a stash.`,
     'Sync once it is back. To take it out of this branch, name the target after --onto.',
+  );
+}
+
+/** Borrowed work can be ahead of what is fetched of it, and would then go back to that. */
+export async function requireNotOlder(
+  git: Git,
+  { lender, borrowedUpTo }: SyncSides,
+): Promise<void> {
+  if (!lender?.pushed || !borrowedUpTo) return;
+  if (!(await isAncestor(git, lender.pushed, borrowedUpTo))) return;
+  if (await isAncestor(git, borrowedUpTo, lender.pushed)) return;
+  throw new RuniError(
+    `What this clone has fetched of ${quoted(lender.name)} is older than what this branch has borrowed.`,
+    'runi sync --fetch',
+  );
+}
+
+/** Once a merge has taken commits out, git takes them out of every branch that it is merged with. */
+export async function requireNoCommitsUndone(git: Git, { commit, replaces }: Onto): Promise<void> {
+  const theirOwn = ['--no-merges', '--invert-grep', '--grep=^Borrow .* work in progress on '];
+  const commits = await gitLines(git, ['rev-list', ...theirOwn, `${commit}..${replaces}`, '--']);
+  if (commits.length === 0) return;
+  throw new RuniError(
+    'A merge that takes the borrowed commits out would also undo them wherever both branches land.',
+    'Add --rebase and then force-push, or sync once they have landed.',
   );
 }

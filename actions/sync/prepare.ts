@@ -3,7 +3,8 @@
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import { scratchCommit } from '../trees.js';
-import { borrowedBase, requireNotStashed, treeOf } from './borrow.js';
+import { withAlsoOwn } from './also-own.js';
+import { borrowedBase, requireNoCommitsUndone, requireNotStashed, treeOf } from './borrow.js';
 import type { Taken } from './checkout.js';
 import type { Setting } from './combine.js';
 import type { Goal } from './journal.js';
@@ -53,17 +54,19 @@ async function uncommittedSteps(
 /** Undefined where the branch has it all. */
 export async function prepare(
   setting: Setting,
+  { alsoOwn = [], mayStillLand }: SyncSides,
   from: Taken,
   onto: Onto,
   wanted?: 'rebase' | 'merge',
 ): Promise<Prepared | undefined> {
   const { git } = setting.checkout;
   const { name, commit, replaces } = onto;
+  const start = replaces === undefined ? commit : await withAlsoOwn(setting, onto, alsoOwn);
   const [isIn, own, uncommitted, tree] = await Promise.all([
     replaces === undefined && isAncestor(git, commit, from.head),
     ownCommits(git, from, onto),
     uncommittedSteps(setting, from),
-    treeOf(git, commit),
+    treeOf(git, start),
   ]);
   if (isIn) return undefined;
   if (wanted === 'rebase' && own.hasMerges)
@@ -73,7 +76,7 @@ export async function prepare(
     );
   const by = async (how: Goal['how'], steps: Step[]): Promise<Prepared> => {
     const replayed = await replay(setting, {
-      head: commit,
+      head: start,
       index: tree,
       disk: tree,
       steps: [...steps, ...uncommitted],
@@ -87,14 +90,21 @@ export async function prepare(
     };
   };
   const into = from.branch ? ` into ${from.branch.slice('refs/heads/'.length)}` : '';
-  const merge = (): Promise<Prepared> =>
-    by('merge', [
+  const merge = async (): Promise<Prepared> => {
+    if (mayStillLand && replaces) await requireNoCommitsUndone(git, onto);
+    return by('merge', [
       { type: 'merge', base: replaces, commit: from.head, message: `Merge ${name}${into}\n` },
     ]);
+  };
   if (own.picks.length === 0 && replaces === undefined) return by('fast-forward', []);
   if (wanted === 'merge' || (!wanted && (own.hasMerges || own.areShared))) return merge();
   const rebased = await by('rebase', own.picks);
-  if (wanted || rebased.progress.steps[0]?.type !== 'pick' || own.picks.length === 1)
+  if (
+    wanted ||
+    mayStillLand ||
+    rebased.progress.steps[0]?.type !== 'pick' ||
+    own.picks.length === 1
+  )
     return rebased;
   // A commit can conflict where the branch as a whole does not, as when a later one takes it back.
   const merged = await merge();

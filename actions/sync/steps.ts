@@ -35,6 +35,8 @@ export interface Onto {
   replaces?: string | undefined;
   /** Nothing is borrowed in its place. */
   endsLoan?: boolean;
+  /** The target was wanted too, and conflicts with the borrowed work. */
+  lacksTarget?: boolean;
 }
 
 export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {

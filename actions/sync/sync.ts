@@ -10,6 +10,8 @@ import type { Context } from '../context.js';
 import { requireMergeTree } from '../git.js';
 import { takeLock } from '../lock.js';
 import { diffTrees } from '../trees.js';
+import { saveAlsoOwn } from './also-own.js';
+import { requireNotOlder } from './borrow.js';
 import {
   findCheckout,
   requireAtRest,
@@ -139,6 +141,7 @@ class Sync {
     const { checkout, options, context } = this;
     if (options.fetch) await checkout.git(['fetch', '--all', '--quiet']);
     const { setting, sides, from } = await this.look(false);
+    if (!options.fetch && !options.onto) await requireNotOlder(checkout.git, sides);
     const onto = await findOnto(setting, sides, from, options.onto);
     this.onto = onto.name;
     const isUpstream = onto === sides.upstream;
@@ -146,8 +149,13 @@ class Sync {
       this.notes.push(
         `That is this branch's upstream. For ${quoted(sides.target.name)}, sync once more.`,
       );
+    if (onto.lacksTarget)
+      this.notes.push(
+        `${quoted(sides.target.name)} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first.`,
+      );
     const prepared = await prepare(
       { ...setting, mayRun: setting.mayRun && !(isUpstream && context.isUnattended) },
+      sides,
       from,
       onto,
       options.how,
@@ -171,8 +179,13 @@ class Sync {
       return { ...NOTHING, result: 'refused', onto: this.onto, cause, trial };
     }
     const lender = isUpstream || onto.endsLoan ? undefined : sides.lender;
-    if (lender && moves)
-      await context.call('borrowed', { cwd: context.cwd, base: onto.commit, lender });
+    if (lender && moves) {
+      const alsoOwn = [
+        ...(sides.alsoOwn ?? []),
+        ...(prepared ? await saveAlsoOwn(checkout, from, onto) : []),
+      ];
+      await context.call('borrowed', { cwd: context.cwd, base: onto.commit, lender, alsoOwn });
+    }
     if (lender?.leftOut)
       this.notes.push(
         `It lacks ${counted(lender.leftOut, 'changed file')} of theirs: ignored, secret, filtered and very large files do not travel, nor binary ones between machines.`,

@@ -43,5 +43,14 @@ export async function tryFirst(
     problems: sides.problems,
     sides: [{ ...own, commit, alone: own.commit }],
   };
-  return answerOf(merged, await judge(context, merged, { run }));
+  const judged = await judge(context, merged, { run });
+  const { verdict } = judged;
+  const isWithTarget = goal.commit === start.target.commit;
+  const others = isWithTarget || !sides.lender ? [] : [sides.lender];
+  // A pass is of the synced tree, and says nothing of this one.
+  if (verdict?.result === 'breaks' && (isWithTarget || sides.lender)) {
+    const found = { ...verdict, sides: [...others, own], target: start.target.commit };
+    await context.call('tried', { cwd: context.cwd, verdict: found });
+  }
+  return answerOf(merged, judged);
 }

@@ -127,7 +127,7 @@ function whyNotOnto(own: Piece, lender: Piece, forecast: Forecast): Problem | un
       message: `${name} is aimed at another integration branch.`,
       fix: 'Cherry-pick what you need.',
     };
-  if (lender.borrowed?.key === own.key)
+  if (lender.borrowed?.below?.includes(own.key))
     return {
       message: `${name} builds on this worktree's work.`,
       fix: 'It is for that one to sync.',
@@ -155,7 +155,7 @@ async function handOff(
   );
   const own = pieceNamed(engine, forecast, checkedOutIn(tree));
   const { base: borrowedUpTo, state, key, branch } = own.borrowed ?? {};
-  if (endsLoan) return { borrowedUpTo };
+  if (endsLoan) return { borrowedUpTo, mayStillLand: state !== 'gone' };
   if (state === 'unknown') return { refusal: LENDER_UNSEEN };
   const wanted = onto ?? (state === 'gone' ? undefined : key);
   if (wanted === undefined) return { borrowedUpTo, goneLender: branch ?? undefined };
@@ -181,19 +181,20 @@ export async function syncSides(
   const upstream = upstreamOf(tree, branches);
   const onto = [place.target.name, upstream?.name].includes(params.onto) ? undefined : params.onto;
   const { work } = worktree;
-  const hasBorrowed =
-    work &&
-    !work.isMidOperation &&
-    loanOf(engine.loans.of(repository.id) ?? [], tree, work)?.lender;
+  const loan =
+    work && !work.isMidOperation
+      ? loanOf(engine.loans.of(repository.id) ?? [], tree, work)
+      : undefined;
   const refusal = siblingAtWork(tree, caller);
   const lent =
-    !refusal && (onto !== undefined || hasBorrowed)
+    !refusal && (onto !== undefined || loan?.lender)
       ? await handOff(engine, here, onto, params.onto === place.target.name)
       : {};
   return {
     ...place,
     upstream,
     refusal,
+    alsoOwn: loan?.alsoOwn,
     ...lent,
     problems: [...place.problems, ...(lent.problems ?? [])],
   };
@@ -201,10 +202,10 @@ export async function syncSides(
 
 export async function borrowed(
   engine: Engine,
-  { cwd, base, lender }: Params<'borrowed'>,
+  { cwd, ...lent }: Params<'borrowed'>,
 ): ResultOf<'borrowed'> {
   const { tree, repository } = await hereAt(engine, cwd);
-  const loan = { checkout: tree.id, branch: tree.worktree.work?.branch ?? null, base, lender };
+  const loan = { checkout: tree.id, branch: tree.worktree.work?.branch ?? null, ...lent };
   engine.loans.set(repository.id, withLoan(engine.loans.of(repository.id), loan));
   return {};
 }

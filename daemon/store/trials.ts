@@ -12,6 +12,8 @@ const loanSchema = z.object({
   /** The commit up to which the branch is the lender's work. Without a lender, it has none from there on. */
   base: z.string(),
   lender: workVersionSchema.extend({ member: z.string() }).optional(),
+  /** Commits of the changes in that work which the borrower had made too. */
+  alsoOwn: z.array(z.string()).optional(),
 });
 export type Loan = z.infer<typeof loanSchema>;
 

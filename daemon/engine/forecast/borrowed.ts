@@ -48,7 +48,7 @@ function isKnownGone(
   return areBranchesCurrent && !isUnread && !(isTeammates && isBlind);
 }
 
-export function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed | undefined {
+function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed | undefined {
   const lenderOf = (name: Pick<WorkVersion, 'key' | 'branch'>): Piece | undefined =>
     pieceFor(
       listed.pieces.filter((other) => other !== piece && isUnlanded(clone, other)),
@@ -82,6 +82,24 @@ export function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Bo
     versionOf(found) === lender.version ||
     (found.lineage?.head === lender.pushed && lender.pushed !== undefined);
   return { ...about, state: isCurrent ? 'current' : 'changed' };
+}
+
+export function markBorrowed(clone: CloneReader, listed: Listed): void {
+  const loans = new Map(
+    listed.pieces.map((piece) => [piece.key, borrowedBy(clone, piece, listed)]),
+  );
+  for (const piece of listed.pieces) {
+    const borrowed = loans.get(piece.key);
+    if (!borrowed) continue;
+    const below: string[] = [];
+    for (
+      let key: string | undefined = borrowed.key;
+      key && !below.includes(key);
+      key = loans.get(key)?.key
+    )
+      below.push(key);
+    piece.borrowed = { ...borrowed, below };
+  }
 }
 
 export const LENDER_UNSEEN: Problem = {

@@ -21,7 +21,7 @@ import type { Tree } from '../../model/tree.js';
 import type { Branch } from '../../work/branches.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import type { BranchWork } from '../../work/work.js';
-import { borrowedBy, lenderGaps } from './borrowed.js';
+import { lenderGaps, markBorrowed } from './borrowed.js';
 import type { CloneReader } from './clone-reader.js';
 import {
   behindGaps,
@@ -230,7 +230,7 @@ export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = fals
   );
   const counted = pushed.filter(({ id, isRecent }) => isRecent || followed.has(id));
   addBranches(clone, listed, counted, followed);
-  for (const piece of pieces) piece.borrowed = borrowedBy(clone, piece, listed);
+  markBorrowed(clone, listed);
   gaps.push(...pieces.flatMap(lenderGaps));
   return listed;
 }

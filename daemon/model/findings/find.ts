@@ -77,7 +77,7 @@ function mayMeet(a: Piece, b: Piece): boolean {
   const isOneBranch =
     a.upstream === b.key || b.upstream === a.key || (a.branch !== null && a.branch === b.branch);
   // Whatever is between a borrower and its lender is the borrower's to sync.
-  const isStack = a.borrowed?.key === b.key || b.borrowed?.key === a.key;
+  const isStack = a.borrowed?.below?.includes(b.key) || b.borrowed?.below?.includes(a.key);
   return (a.target === b.target || isOneBranch) && !isStack && counts(a, b) && counts(b, a);
 }
 

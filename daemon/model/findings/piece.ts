@@ -57,10 +57,12 @@ export interface Piece {
   borrowed?: Borrowed | undefined;
 }
 
-/** The work that a piece builds on by a hand-off. All but `key` is known only for this machine's pieces. */
+/** The work that a piece builds on by a hand-off. From `member` on, it is known only for this machine's pieces. */
 export interface Borrowed {
   key: string;
   branch: string | null;
+  /** That key, and those of the work that the lender has borrowed in turn. */
+  below?: string[];
   member?: string;
   /** The commit up to which the piece is that work. */
   base?: string;
