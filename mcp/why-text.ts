@@ -2,7 +2,7 @@
 import { describePreview } from '../shared/action-words.js';
 import { quoted } from '../shared/text.js';
 import type { Why, WhyOther } from '../shared/why.js';
-import { describeNobody, describeOther, partsOfDiff } from '../shared/why-words.js';
+import { describeNobody, describeOther, partsOfDiff, repeatsDiff } from '../shared/why-words.js';
 import { fenced } from './fence.js';
 import { DATA_NOTICE, fit } from './fit.js';
 import { describeProblem } from './forecast-text.js';
@@ -40,13 +40,13 @@ function describe(other: WhyOther, room: number, isRepeat: boolean): string[] {
 
 export function whyText(why: Why): string {
   const { path, others, more, problems } = why;
-  const isRepeat = (other: WhyOther): boolean =>
-    other.diff !== null && others.find(({ diff }) => diff === other.diff) !== other;
   return [
     others.length > 0
       ? `Who else changes ${quoted(path)}. ${DATA_NOTICE} So is what is between fences.`
       : describeNobody(why, quoted),
-    ...others.flatMap((other) => describe(other, BUDGET.diffs / others.length, isRepeat(other))),
+    ...others.flatMap((other) =>
+      describe(other, BUDGET.diffs / others.length, repeatsDiff(other, others)),
+    ),
     ...(more ? [`And ${more} more.`] : []),
     ...fit(problems, BUDGET.problems, describeProblem),
   ].join('\n');

@@ -52,9 +52,11 @@ export function describeSync(
 }
 
 export function describePreview(
-  { command, settled, conflicts, hidden = 0 }: SyncPreview,
+  { command, settled, conflicts, hidden = 0, untracked }: SyncPreview,
   quote: Quote,
 ): string {
+  if (untracked !== undefined)
+    return `${command} would refuse, since ${quote(untracked)} is untracked here. Rename it, or stage it and settle it with --edit.`;
   const stops = [
     ...conflicts.map((path) => quote(path)),
     ...(hidden > 0 ? [counted(hidden, 'ignored file')] : []),

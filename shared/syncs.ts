@@ -52,6 +52,8 @@ export interface SyncPreview {
   /** The files that it would stop on. Hidden ones are only counted. */
   conflicts: string[];
   hidden?: number;
+  /** One of them that git does not track here, for which it refuses. */
+  untracked?: string | undefined;
 }
 
 /** In a worktree's git directory: a sync's own folder, and the file that is there while its files are halfway. */

@@ -24,6 +24,11 @@ export function describeOther(other: WhyOther, quote: Quote): string {
     .join(', ');
 }
 
+/** One side can have several findings, and several sides one change. */
+export function repeatsDiff(other: WhyOther, all: WhyOther[]): boolean {
+  return other.diff !== null && all.find(({ diff }) => diff === other.diff) !== other;
+}
+
 /** Their diff, in two parts with a title each where only some of it collides. */
 export function partsOfDiff(
   diff: string,

@@ -304,3 +304,36 @@ it.each(['main', 'first'])('remembers a break that a sync onto %s has found', as
   expect(await syncIn(borrower, { onto, try: true, run })).toMatchObject({ result: 'refused' });
   expect(await check(borrower)).toMatchObject({ ok: false, findings: [{ kind: 'breaks' }] });
 });
+
+it('is offered to the side that started second, and not over a file that is untracked', async () => {
+  const { lender, borrower } = await useTwo(1);
+  const otherSide = async ({ machine, repo }: LocalWorker) =>
+    (await machine.call('why', { cwd: repo.root, path: 'new.txt' })).others[0];
+  await lender.session.edit('new.txt', 'first\n');
+  await borrower.session.edit('new.txt', 'second\n');
+  const [first, second] = [await otherSide(lender), await otherSide(borrower)];
+  expect([first.kind, first.sync, first.command]).toEqual(['conflict', undefined, undefined]);
+  expect([second.sync.untracked, second.command]).toEqual(['new.txt', undefined]);
+  borrower.repo.git('add', 'new.txt');
+  const [, onto] = /--onto (\w+) --edit$/.exec((await otherSide(borrower)).command);
+  expect(await syncIn(borrower, { onto, action: 'edit' })).toMatchObject({ editing: true });
+});
+
+it("is advised with the worktree to run it in, where that is a subagent's", async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.edit(AUTH, changed({ 10: 'first' }));
+  const own = borrower.repo.worktree('helper');
+  const write = {
+    agent_id: 'helper',
+    cwd: own.root,
+    tool_name: 'Write',
+    tool_input: { file_path: own.path(AUTH) },
+  };
+  await borrower.session.hook('PreToolUse', write);
+  own.write(AUTH, changed({ 10: 'helper' }));
+  await borrower.session.hook('PostToolUse', write);
+  await borrower.machine.status(own);
+  expect(await hears(borrower)).toMatch(
+    new RegExp(`runi sync --onto \\w+\n  That is in the worktree "${own.root}"`),
+  );
+});

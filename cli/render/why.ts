@@ -1,7 +1,7 @@
 import { describePreview } from '../../shared/action-words.js';
 import { inert, inertLines } from '../../shared/text.js';
 import type { Why, WhyOther } from '../../shared/why.js';
-import { describeNobody, describeOther, partsOfDiff } from '../../shared/why-words.js';
+import { describeNobody, describeOther, partsOfDiff, repeatsDiff } from '../../shared/why-words.js';
 import { colors } from '../output.js';
 import { barred, indent, kindLabel, paragraphs, pathLabel, renderProblems } from './layout.js';
 
@@ -35,14 +35,16 @@ function renderChange(other: WhyOther): string[] {
   ];
 }
 
-function renderOther(other: WhyOther, isPerson: boolean): string[] {
+function renderOther(other: WhyOther, { others }: Why, isPerson: boolean): string[] {
   const { kind, cause, task, output, sync } = other;
   const advice = (isPerson && other.adviceForPerson) || other.advice;
   return [
     [kind && kindLabel(kind), describeOther(other, pathLabel)].filter(Boolean).join('  '),
     ...(cause ? [`  ${inert(cause, SENTENCE_LENGTH)}.`] : []),
     ...(task ? [`  Their task: ${inert(task)}`] : []),
-    ...renderChange(other),
+    ...(repeatsDiff(other, others)
+      ? ['  Their diff is the same as one above.']
+      : renderChange(other)),
     ...(output ? ["  The end of the trial's log:", ...indent(barred(output))] : []),
     `  ${colors.bold('What to do:')} ${advice}`,
     ...(sync ? [`  ${describePreview(sync, pathLabel)}`] : []),
@@ -53,7 +55,7 @@ export function renderWhy(why: Why, isPerson = false): string[] {
   const { path, others, more, problems } = why;
   return paragraphs(
     [others.length > 0 ? colors.bold(pathLabel(path)) : describeNobody(why, pathLabel)],
-    ...others.map((other) => renderOther(other, isPerson)),
+    ...others.map((other) => renderOther(other, why, isPerson)),
     more ? [`And ${more} more. See them with: runi status`] : [],
     renderProblems(problems),
   );

@@ -62,7 +62,8 @@ function othersOn({ tree, path, forecast }: Omit<Question, 'door'>, self?: strin
 }
 
 /** A sync that would stop changes nothing, so the one to run then leaves the conflicts in the files. */
-function commandAfter({ command, conflicts, hidden }: SyncPreview): string {
+function commandAfter({ command, conflicts, hidden, untracked }: SyncPreview): string | undefined {
+  if (untracked !== undefined) return undefined;
   return conflicts.length > 0 || hidden ? `${command} --edit` : command;
 }
 

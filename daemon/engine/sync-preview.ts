@@ -10,7 +10,7 @@ import type { Finding } from '../../shared/finding.js';
 import type { SyncPreview } from '../../shared/syncs.js';
 import { isGitAtLeast, runGit } from '../git/run.js';
 import type { Forecast } from '../model/findings/find.js';
-import { liveHoldings, nameInReach } from '../model/findings/present.js';
+import { isReaderFirst, liveHoldings, nameInReach } from '../model/findings/present.js';
 import type { Tree } from '../model/tree.js';
 import { readBranches } from '../work/branches.js';
 import { snapshotOf } from '../work/snapshot.js';
@@ -25,6 +25,8 @@ export function syncCommandFor(tree: Tree, finding: Finding): string | undefined
   if (!isAboutMerging) return undefined;
   const [own, other] = finding.sides;
   if (other.source === 'integration') return 'runi sync';
+  // Only one of two sides gives way.
+  if (other.source === 'session' && isReaderFirst(finding, {})) return undefined;
   const name =
     other.source === 'session' || other.work === own.upstream
       ? nameInReach(finding, tree, liveHoldings(other)[0])
@@ -79,6 +81,7 @@ export async function previewSync(
       .map(({ path, how }) => ({ path: spelled(path), how }))
       .filter(({ path }) => door.show(path)),
     conflicts,
+    untracked: conflicts.find((path) => tree.worktree.scanner.isUntracked(path)),
     hidden: stops.length - conflicts.length || undefined,
   };
 }

@@ -295,3 +295,28 @@ it('ends no finding with a worktree that has not been read since the daemon star
   git.heal();
   expect(await check(first)).toMatchObject({ ok: true, findings: [{ accepted: true }] });
 });
+
+it("states a teammate's pause in place of an all-clear, and fails no check for it", async () => {
+  const { ana, bo } = await useLocalPair();
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await bo.machine.call('pause', { paused: true });
+  await expect
+    .poll(async () => (await check(ana)).problems)
+    .toMatchObject([{ message: expect.stringContaining('paused on a machine of bo') }]);
+  expect(checkVerdict(await check(ana)).tone).toBe('unsure');
+  await bo.machine.call('pause', { paused: false });
+  await expect.poll(() => check(ana)).toMatchObject({ ok: false, problems: [] });
+});
+
+it('the plan as last seen calls no work clean that has changed since the relay was lost', async () => {
+  const { ana, bo, relay } = await useLocalPair();
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(ana, bo);
+  await relay.stop();
+  const lastSeen = async () =>
+    (await ana.machine.call('plan', { cwd: ana.repo.root })).lastSeen?.order;
+  await expect.poll(lastSeen).toMatchObject([{ clean: true }]);
+  await ana.session.edit(AUTH, changed({ 10: 'ana', 50: 'later' }));
+  expect(await lastSeen()).toMatchObject([{ clean: false, unknown: true }]);
+});

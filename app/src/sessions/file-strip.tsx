@@ -17,6 +17,7 @@ export function FileStrip({ finding, side }: { finding: Listed; side: number }):
   const { kind, reason } = finding;
   if (kind === 'same-number' || reason === 'both-added') return <p class="strip new">new file</p>;
   if (kind === 'same-checkout') return <p class="strip unknown">one copy of the file</p>;
+  if (reason === 'trial') return null;
   if (kind === 'breaks') {
     const defines = reason === 'duplicate' || side === (finding.actor ?? 0);
     return <p class="strip new">{defines ? 'the definition' : 'the use'}</p>;

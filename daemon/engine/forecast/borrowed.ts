@@ -8,6 +8,7 @@ import { shortId } from '../../../shared/text.js';
 import type { WorkVersion } from '../../../shared/trials.js';
 import type { Borrowed, Piece } from '../../model/findings/piece.js';
 import { isUnlanded, pieceFor, versionOf } from '../../model/findings/piece.js';
+import { isPaused } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { Loan } from '../../store/trials.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
@@ -36,12 +37,11 @@ function isKnownGone(
   { gaps }: Listed,
 ): boolean {
   const isTeammates = !key.startsWith(workspace.identity.machine);
-  // One that is paused publishes neither its work nor its mode.
-  const isPaused = workspace.replica.members.some(({ machines }) =>
-    machines.some(({ id, profile }) => key.startsWith(id) && !profile?.mode),
+  const hasPaused = workspace.replica.members.some(({ machines }) =>
+    machines.some((machine) => key.startsWith(machine.id) && isPaused(machine)),
   );
   const isBlind =
-    workspace.relayState === 'offline' || workspace.replica.gaps.length > 0 || isPaused;
+    workspace.relayState === 'offline' || workspace.replica.gaps.length > 0 || hasPaused;
   const isUnread = gaps.some(
     ({ of = '', isPassing, isTold }) => (isPassing || isTold) && key.startsWith(of),
   );

@@ -49,9 +49,9 @@ export function worktreeGaps({ label, worktree }: Tree, of: string): Gap[] {
   if (!work) return [{ ...STILL_READING, message: `Runi has yet to read ${quoted(label)}.`, of }];
   if (isBusy) return [{ ...busyWorktree(label), isPassing: true, of }];
   if (!work.isMidOperation) return [];
-  const message = `git is in the middle of a merge or a rebase in ${quoted(label)}, and this forecast leaves that out.`;
+  const message = `A merge, a rebase or a sync is under way in ${quoted(label)}, and this forecast leaves that out.`;
   // Others are compared with the branch as it was, which is all that it is until the end.
-  const fix = 'Finish or abort it, and check again.';
+  const fix = 'Finish or abort it, and check again. A sync has --continue and --undo for that.';
   return [{ message, fix, of, with: new Set([INTEGRATION]) }];
 }
 

@@ -2,6 +2,7 @@
 
 import { type Gap, hidesFrom } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
+import type { Profile } from '../../../shared/protocol.js';
 import { isLive } from '../../../shared/roster.js';
 import type { Problem } from '../../../shared/status.js';
 import { firstFew } from '../../../shared/text.js';
@@ -65,8 +66,26 @@ export function gapsAround({ workspace, repository, tree }: Scope): Gap[] {
   const offline = uplink?.connected === false ? [uplink.whyOffline] : [];
   const unlisted = [...replica.problems, ...replica.gaps, ...cutsIn({ workspace, repository })];
   const ofClone = tree ? (tree.submoduleProblems ?? []) : [NO_CLONE];
-  const notes = offline.concat(replica.storeProblem ?? []).map(asNote);
+  const notes = offline.concat(replica.storeProblem ?? [], pausesIn(workspace)).map(asNote);
   return [...notes, ...[...unlisted, ...ofClone].map(asGap)];
+}
+
+/** It fails no check, so that nobody's pause holds up the others. */
+function pausesIn({ replica, uplink, identity }: Scope['workspace']): Problem[] {
+  const paused = replica.members.filter(({ machines }) =>
+    machines.some(
+      (machine) =>
+        replica.isOnline(machine.id) && machine.id !== identity.machine && isPaused(machine),
+    ),
+  );
+  if (paused.length === 0 || !uplink?.connected) return [];
+  const message = `Runi is paused on a machine of ${firstFew(paused, ({ name }) => name)}, so work there that is not pushed is not compared.`;
+  return [{ message, fix: 'To end that, they run: runi resume' }];
+}
+
+/** One that is paused publishes neither its work nor its mode. */
+export function isPaused({ profile }: { profile?: Profile | undefined }): boolean {
+  return !profile?.mode;
 }
 
 /** What a limit keeps off the lists. */

@@ -31,6 +31,8 @@ export interface OverlapItem extends Presented {
   who: Who;
   readerFirst: boolean;
   sinceLastEdit: number;
+  /** The root of the worktree that it is in, where the session has been in several. */
+  worktree?: string | undefined;
 }
 
 export type ClearedReason =

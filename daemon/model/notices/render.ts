@@ -16,6 +16,7 @@ import {
   describeNotice,
   describeOverlaps,
   describeWho,
+  describeWorktree,
   envelopeOf,
   quotedPath,
 } from './wording.js';
@@ -38,10 +39,10 @@ const OVERLAPS: Style<OverlapItem> = {
   // Who gives way, and so the advice, can differ from file to file.
   alike: (item) => {
     const ownWords = item.reason === 'restack' || isFault(item) || dropsASide(item);
-    return `${item.who.key} ${item.readerFirst} ${ownWords && item.advice}`;
+    return `${item.who.key} ${item.readerFirst} ${ownWords && item.advice} ${item.worktree}`;
   },
   describe([first], files, isOne) {
-    const text = describeOverlaps(first, files, isOne);
+    const text = describeOverlaps(first, files, isOne) + describeWorktree(first);
     // A paragraph that fits no answer would hold up all behind it.
     return isOne && text.length >= ROOM ? `${first.kind.toUpperCase()} ${files}` : text;
   },

@@ -78,7 +78,9 @@ function showOverlap(view: View, key: string, overlap: OwnOverlap, door: Door): 
   if (!shown) return [];
   const readerFirst = isReaderFirst(finding, { mine, theirs });
   const sinceLastEdit = view.now - (theirs?.file.editedAt ?? finding.sides[1].changedAt);
-  const item = { ...shown, who: whoIsOther(overlap), readerFirst, sinceLastEdit };
+  const places = view.sessions.get(mine?.entry.info.session ?? '')?.places ?? [];
+  const worktree = places.length > 1 ? tree.root : undefined;
+  const item = { ...shown, who: whoIsOther(overlap), readerFirst, sinceLastEdit, worktree };
   return [{ key, tree, item, told: asTold(overlap) }];
 }
 

@@ -4,6 +4,7 @@ import { adviceFor, formatSpans } from '../../../shared/advice.js';
 import { uniqueBy } from '../../../shared/collections.js';
 import { dropsASide } from '../../../shared/finding.js';
 import { causeOf, isFault, nameOf } from '../../../shared/finding-words.js';
+import { LIMITS } from '../../../shared/limits.js';
 import { quotedMessage } from '../../../shared/message-text.js';
 import { breakSentence, identifier } from '../../../shared/names/words.js';
 import type { ShownPath } from '../../../shared/paths.js';
@@ -125,6 +126,13 @@ export function describeOverlaps(first: OverlapItem, files: string, isOne: boole
     default:
       return `${subject}: ${who} made the same change${first.besideBreak ? '' : '; it merges cleanly'}${cause && ` (${cause.slice(2)})`}.`;
   }
+}
+
+/** A command that is run in another of the session's worktrees would change that one. */
+export function describeWorktree({ worktree }: OverlapItem): string {
+  return worktree
+    ? `\n  That is in the worktree ${quoted(worktree, LIMITS.pathLength)}. Run any command there.`
+    : '';
 }
 
 /** One line for all the files of an answer that others hold too, on other lines. */

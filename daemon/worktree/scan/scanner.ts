@@ -66,6 +66,10 @@ export class Scanner {
     return changed.map(([path]) => path);
   }
 
+  isUntracked(path: string): boolean {
+    return this.last.files.get(path)?.candidate.state === 'untracked';
+  }
+
   /** The time, to the second, of the newest unlanded commit that changed the file. */
   lastCommittedAt(path: string): number | undefined {
     return this.last.history?.commitsOf.get(path)?.lastAt;
