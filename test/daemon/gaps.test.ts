@@ -320,3 +320,15 @@ it('the plan as last seen calls no work clean that has changed since the relay w
   await ana.session.edit(AUTH, changed({ 10: 'ana', 50: 'later' }));
   expect(await lastSeen()).toMatchObject([{ clean: false, unknown: true }]);
 });
+
+it("gives no all-clear for an ignored file that git tracks while a teammate's work is unpushed", async () => {
+  const { ana, bo } = await useLocalPair({ [AUTH]: changed({}), '.env.example': 'A=1\n' });
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.edit('.env', 'A=2\n');
+  await settle(ana, bo);
+  expect(checkVerdict(await check(ana)).tone).toBe('clear');
+  await ana.session.edit('.env.example', 'A=2\n');
+  const answer = await check(ana);
+  expect([answer.ok, checkVerdict(answer).tone]).toEqual([true, 'unsure']);
+  expect(JSON.stringify(answer)).not.toContain('.env');
+});

@@ -167,3 +167,12 @@ export function unnameableGaps({ key, work }: Piece, teammates: Piece[]): Gap[] 
   const fix = 'Ask them whether they change it, or rename it.';
   return [{ message, fix, of: key, with: new Set(teammates.map((piece) => piece.key)) }];
 }
+
+/** A teammate lists no file that they ignore. It fails no check, since then nobody could change such a file. */
+export function ignoredFileGaps({ work }: Piece, teammates: Piece[]): Gap[] {
+  const isUnread = teammates.some(({ snapshots }) => !snapshots);
+  if (!isUnread || ![...work.files.values()].some(({ hidden }) => hidden)) return [];
+  const message =
+    "Changes to ignored files that git tracks are not compared with teammates' unpushed work.";
+  return [asNote({ message, fix: 'See them with runi doctor, and ask who else changes them.' })];
+}

@@ -26,6 +26,7 @@ import type { CloneReader } from './clone-reader.js';
 import {
   behindGaps,
   historyGaps,
+  ignoredFileGaps,
   leftOutGap,
   policyGaps,
   truncationGaps,
@@ -136,7 +137,8 @@ function worktreePieces(clone: CloneReader, trees: Tree[]): Piece[] {
   for (const { key } of own) holders.delete(key);
   const others = Array.from(holders, ([key, entries]) => teammatesPiece(clone, key, entries));
   const teammates = others.filter(({ work }) => work.files.size > 0);
-  for (const piece of own) piece.gaps.push(...unnameableGaps(piece, teammates));
+  for (const piece of own)
+    piece.gaps.push(...unnameableGaps(piece, teammates), ...ignoredFileGaps(piece, teammates));
   return [...own, ...others];
 }
 
