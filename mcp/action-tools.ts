@@ -102,7 +102,8 @@ const syncTool = defineTool({
   title: 'Update this branch',
   description:
     'Brings the target into this worktree and keeps uncommitted work, or changes nothing. Call it when Runi advises runi sync, in place of a rebase or merge.',
-  input: z.object({
+  // A misspelled dry_run would otherwise be a real sync.
+  input: z.strictObject({
     onto: z.string().optional().describe('A session or branch to build on instead.'),
     dry_run: z.boolean().optional(),
     action: z.enum(['edit', 'continue', 'undo']).optional(),

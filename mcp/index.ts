@@ -16,7 +16,11 @@ const ROOTS_TIMEOUT = 5 * SECOND;
 /** A model reads this in every session, and the SDK's own listing adds fields that say nothing. */
 function listed(tool: Tool): object {
   const { name, title, description, hints, changesFiles = false } = tool;
-  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(inputOf(tool), { io: 'input' });
+  const {
+    $schema: _dialect,
+    additionalProperties: _others,
+    ...inputSchema
+  } = z.toJSONSchema(inputOf(tool), { io: 'input' });
   const annotations = { ...hints, destructiveHint: changesFiles, openWorldHint: false };
   return { name, title, description, inputSchema, annotations };
 }

@@ -23,6 +23,8 @@ export const actionSchemas = {
     lender: workVersionSchema.extend({ member: z.string() }).optional(),
     alsoOwn: z.array(z.string()).optional(),
   }),
+  /** Adds a commit to the `alsoOwn` of what is borrowed up to `base`. */
+  alsoOwn: here.extend({ base: z.string(), commit: z.string() }),
 };
 
 /** A piece of work as a commit, uncommitted changes included. */
@@ -58,6 +60,8 @@ export interface TrialSides extends Place {
   sides: WorkCommit[];
   /** Why some of the work that was asked for is not among them. */
   outOfReach?: Problem;
+  /** In a plan: only the sides of an earlier break, which no pass of more sides clears. */
+  isRetry?: boolean;
 }
 
 export interface Lender extends WorkCommit {
@@ -97,6 +101,7 @@ export interface ActionResults {
   visible: { paths: string[] };
   syncSides: SyncSides;
   borrowed: object;
+  alsoOwn: object;
 }
 
 /** What a check rests on, besides its findings. */

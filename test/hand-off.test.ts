@@ -337,3 +337,79 @@ it("is advised with the worktree to run it in, where that is a subagent's", asyn
     new RegExp(`runi sync --onto \\w+\n  That is in the worktree "${own.root}"`),
   );
 });
+
+const manifest = (...names: string[]) =>
+  `${JSON.stringify({ dependencies: Object.fromEntries(names.map((name) => [name, '1'])) }, null, 2)}\n`;
+
+it.each([
+  [
+    'a dependency',
+    'package.json',
+    manifest('a', 'shared', 'theirs'),
+    manifest('a', 'mine', 'shared'),
+    undefined,
+  ],
+  [
+    'a line that their hunk has',
+    AUTH,
+    changed({ 5: 'both', 6: 'a' }),
+    changed({ 5: 'both' }),
+    changed({ 5: 'both', 6: 'a' }),
+  ],
+  ['a new file that theirs has', 'new.txt', 'both\nmore\n', 'both\n', 'both\nmore\n'],
+])(
+  'keeps %s as its own when the borrowed work is abandoned',
+  async (_, path, theirs, mine, settled) => {
+    const { first, second } = await useLocalWorktrees({
+      [AUTH]: changed({}),
+      'package.json': manifest('a'),
+    });
+    await first.session.shell('git switch -qc first');
+    await first.session.edit(path, theirs);
+    await second.session.edit(path, mine);
+    second.repo.commit();
+    await syncIn(second, { onto: 'first', action: 'edit' });
+    if (settled) {
+      await second.session.edit(path, settled);
+      await syncIn(second, { action: 'continue' });
+    }
+    await first.session.shell('git checkout . && git clean -qf');
+    expect(await syncIn(second)).toMatchObject({ result: 'synced', onto: 'main' });
+    expect(second.repo.read(path)).toBe(mine);
+  },
+);
+
+it('keeps a line that both had changed in a file on which the hand-off stopped', async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.edit(AUTH, changed({ 2: 'both', 50: 'first' }));
+  await borrower.session.edit(AUTH, changed({ 2: 'both', 50: 'second' }));
+  await syncIn(borrower, { onto: 'first', action: 'edit' });
+  await borrower.session.edit(AUTH, changed({ 2: 'both', 50: 'first second' }));
+  await syncIn(borrower, { action: 'continue' });
+  await lender.session.shell('git checkout .');
+  await syncIn(borrower, { action: 'edit' });
+  await borrower.session.edit(AUTH, changed({ 50: 'second' }));
+  expect(await syncIn(borrower, { action: 'continue' })).toMatchObject({ result: 'synced' });
+  expect(borrower.repo.read(AUTH)).toBe(changed({ 2: 'both', 50: 'second' }));
+});
+
+it('does not merge away a commit that the lender has moved to another branch', async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.shell('for f in a b; do echo $f >$f; git add $f; git commit -qm $f; done');
+  await syncIn(borrower, { onto: 'first' });
+  await borrower.session.edit(AUTH, changed({ 50: 'second' }));
+  await commitAndPush(borrower, 'second');
+  await lender.session.shell('git branch later && git reset -q --hard HEAD~');
+  expect((await syncIn(borrower)).cause.message).toContain('would also undo them');
+  lender.repo.git('branch', '-qD', 'later');
+  expect(await syncIn(borrower)).toMatchObject({ result: 'synced', how: 'merge' });
+});
+
+it("lends no submodule's checkout", async () => {
+  const { lender, borrower } = await useTwo(1);
+  await lender.session.shell(
+    'git init -q sub && git -C sub commit -q --allow-empty -m Old && git -C sub commit -q --allow-empty -m New && git add sub && git commit -qm Sub && git -C sub checkout -q HEAD~',
+  );
+  await syncIn(borrower, { onto: 'first' });
+  expect(borrower.repo.git('rev-parse', 'HEAD:sub')).toBe(lender.repo.git('rev-parse', 'HEAD:sub'));
+});

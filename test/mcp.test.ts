@@ -196,6 +196,15 @@ test('answers for where the caller works now, and says where it cannot tell', as
   expect(await place()).toBe(named(entered));
 });
 
+test('runs no sync for an argument that it does not know', async () => {
+  const { repo } = await trackedAlone();
+  const { client } = await connect(repo);
+  expect(await client.callTool({ name: 'runi_sync', arguments: { dryRun: true } })).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('dryRun') }],
+  });
+});
+
 test('serves a client that has no hooks, as the manual session', async () => {
   const { repo } = await trackedAlone();
   const { use } = await connect(repo);

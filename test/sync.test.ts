@@ -89,6 +89,28 @@ it('merges commits that are pushed, and brings in an upstream that is ahead firs
   expect(await syncIn(ana)).toMatchObject({ result: 'up-to-date', onto: 'main' });
 });
 
+it.each([
+  ['rebase', false],
+  ['merge', true],
+])(
+  'asks what to do about commits that a force-push took off the upstream: %s',
+  async (how, isKept) => {
+    const { ana, repo, server } = await useDirtyBranch();
+    repo.write('dropped.txt', 'dropped\n');
+    repo.git('add', 'dropped.txt');
+    repo.git('commit', '-qm', 'Dropped', 'dropped.txt');
+    repo.git('push', '-qu', 'origin', 'mine');
+    server.git('fetch', '-q');
+    server.git('switch', '-qc', 'mine', 'origin/mine~');
+    server.write('theirs.txt', 'theirs\n');
+    server.commit();
+    server.git('push', '-qf', 'origin', 'mine');
+    expect((await syncIn(ana, { fetch: true })).cause.message).toContain('A force-push');
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced', onto: 'origin/mine' });
+    expect(Object.hasOwn(stateOf(repo).files, 'dropped.txt')).toBe(isKept);
+  },
+);
+
 it("leaves a stranger's branch of the same name alone", async () => {
   const { ana, server } = await useDirtyBranch();
   push(server, 'mine', { 'stranger.txt': '' });

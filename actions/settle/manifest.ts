@@ -90,7 +90,13 @@ export function mergeManifest(versions: Versions): string | undefined {
   // A comment of yours has no key by which it could be carried over.
   if (!base || !yours || !theirs || yours.comments !== base.comments) return undefined;
   const changes = changesOf([], base.value, yours.value, theirs.value);
-  if (!changes) return undefined;
+  // Node takes the first condition that fits, and a long number would be written back rounded.
+  const isUnproved = ([keys, value]: Change): boolean =>
+    (/^(exports|imports)$/.test(keys[0] ?? '') &&
+      !/^[.#]/.test(keys.at(-1) ?? '') &&
+      keys.length > 1) ||
+    (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER);
+  if (!changes || changes.some(isUnproved)) return undefined;
   let text = texts[2] ?? '';
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = {

@@ -160,3 +160,10 @@ it('takes no lines within a string for imports', () => {
   const versions = { base: file(''), yours: file('import a\n'), theirs: file('import b\n') };
   expect(settle(DEFAULT_POLICY, 'a.py', versions)).toBeUndefined();
 });
+
+it('leaves conditions of an export that both add, since their order decides', () => {
+  const of = (conditions: object) => ({ exports: { '.': { types: './a.d.ts', ...conditions } } });
+  expect(
+    manifests(plain, of({}), of({ default: './a.js' }), of({ import: './a.mjs' })),
+  ).toBeUndefined();
+});

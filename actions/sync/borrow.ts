@@ -126,7 +126,11 @@ export async function borrowedBase(
     if (open.length > 0) continue;
     if (landed === target.commit && wantsTarget && tree === (await treeOf(git, landed)))
       return { ...target, replaces, endsLoan: true };
-    const about = { name: lender.name, lacksTarget: wantsTarget && landed !== target.commit };
+    const about = {
+      name: lender.name,
+      isBorrowed: true,
+      lacksTarget: wantsTarget && landed !== target.commit,
+    };
     const isAsBorrowed =
       replaces !== undefined &&
       tree === (await treeOf(git, replaces)) &&
@@ -172,13 +176,37 @@ export async function requireNotOlder(
   );
 }
 
-/** Once a merge has taken commits out, git takes them out of every branch that it is merged with. */
-export async function requireNoCommitsUndone(git: Git, { commit, replaces }: Onto): Promise<void> {
+/**
+ * Once a merge has taken commits out, git takes them out of every branch that it is merged with. So it must take
+ * out none that is still on its way to the target. A branch that has `firstOwn` builds on this one.
+ */
+export async function wouldUndoCommits(
+  git: Git,
+  { mayStillLand }: SyncSides,
+  { commit, replaces }: Onto,
+  { branch, firstOwn }: Position & { firstOwn: string | undefined },
+): Promise<boolean> {
+  if (replaces === undefined) return false;
   const theirOwn = ['--no-merges', '--invert-grep', '--grep=^Borrow .* work in progress on '];
-  const commits = await gitLines(git, ['rev-list', ...theirOwn, `${commit}..${replaces}`, '--']);
-  if (commits.length === 0) return;
-  throw new RuniError(
-    'A merge that takes the borrowed commits out would also undo them wherever both branches land.',
-    'Add --rebase and then force-push, or sync once they have landed.',
-  );
+  const oldest = (
+    await gitLines(git, ['rev-list', '--topo-order', ...theirOwn, `${commit}..${replaces}`, '--'])
+  ).at(-1);
+  if (oldest === undefined) return false;
+  if (mayStillLand) return true;
+  const having = [`--contains=${oldest}`, ...(firstOwn ? [`--no-contains=${firstOwn}`] : [])];
+  const refs = await gitLines(git, [
+    'for-each-ref',
+    '--format=%(refname)',
+    ...having,
+    'refs/heads',
+    'refs/remotes',
+  ]);
+  const tree = await treeOf(git, commit);
+  for (const ref of refs) {
+    if (ref.replace(/^refs\/remotes\/[^/]+/, 'refs/heads') === branch) continue;
+    // Work that was squashed or amended is in the result already, or conflicts with it.
+    const merge = await mergeTrees(git, await gitText(git, ['merge-base', ref, replaces]), commit);
+    if (merge.conflicts.size === 0 && merge.tree !== tree) return true;
+  }
+  return false;
 }

@@ -2,7 +2,7 @@
 
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Place } from '../../shared/actions-api.js';
+import type { SyncSides } from '../../shared/actions-api.js';
 import { groupBy, sortedBy } from '../../shared/collections.js';
 import { parseDuration } from '../../shared/duration.js';
 import { RuniError } from '../../shared/errors.js';
@@ -21,7 +21,7 @@ import type { GitSettings } from './settings.js';
 export interface Setting {
   context: Context;
   checkout: SyncedCheckout;
-  place: Place;
+  place: SyncSides;
   gitSettings: GitSettings;
   /** Nothing is signed, and no command is run. */
   isDryRun: boolean;

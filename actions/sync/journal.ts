@@ -23,6 +23,8 @@ const goalSchema = z.object({
   commit: text,
   /** Borrowed work goes, and a merge leaves its commits in the branch. */
   endsLoan: z.boolean(),
+  /** Where `commit` is borrowed: a commit of the worktree's own work from before. */
+  ownBefore: text.optional(),
 });
 export type Goal = z.infer<typeof goalSchema>;
 

@@ -3,13 +3,20 @@
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import { scratchCommit } from '../trees.js';
-import { withAlsoOwn } from './also-own.js';
-import { borrowedBase, requireNoCommitsUndone, requireNotStashed, treeOf } from './borrow.js';
+import { alsoOwnSteps, ownWork } from './also-own.js';
+import { borrowedBase, requireNotStashed, treeOf, wouldUndoCommits } from './borrow.js';
 import type { Taken } from './checkout.js';
 import type { Setting } from './combine.js';
 import type { Goal } from './journal.js';
 import { type Progress, replay, type Stop } from './replay.js';
-import { isAncestor, type Onto, ownCommits, type Step, upstreamAhead } from './steps.js';
+import {
+  asUpstream,
+  isAncestor,
+  type Onto,
+  ownCommits,
+  type Step,
+  upstreamAhead,
+} from './steps.js';
 
 export interface Prepared {
   goal: Goal;
@@ -17,22 +24,25 @@ export interface Prepared {
   stop?: Stop | undefined;
   /** Commits that a remote or another branch has are rewritten. */
   rewritesShared: boolean;
+  /** Changes that both had made are made again. */
+  restoresOwn?: boolean;
 }
 
 export async function findOnto(
   setting: Setting,
   sides: SyncSides,
   from: Taken,
-  named: string | undefined,
+  { onto: named, how }: { onto?: string | undefined; how?: 'rebase' | 'merge' | undefined },
 ): Promise<Onto> {
+  const { git } = setting.checkout;
   const { lender, borrowedUpTo, target } = sides;
-  if (sides.upstream && named === sides.upstream.name) return sides.upstream;
+  if (sides.upstream && named === sides.upstream.name)
+    return asUpstream(git, sides.upstream, from, how);
   const isNamed = named !== undefined && named !== target.name;
-  const upstream =
-    named || borrowedUpTo ? undefined : await upstreamAhead(setting.checkout.git, sides, from);
-  if (upstream) return upstream;
+  const upstream = named || borrowedUpTo ? undefined : await upstreamAhead(git, sides, from);
+  if (upstream) return asUpstream(git, upstream, from, how);
   if (sides.goneLender && borrowedUpTo)
-    await requireNotStashed(setting.checkout.git, sides.goneLender, borrowedUpTo);
+    await requireNotStashed(git, sides.goneLender, borrowedUpTo);
   return lender
     ? borrowedBase(setting, { ...sides, lender }, from, !isNamed)
     : { ...target, replaces: borrowedUpTo, endsLoan: borrowedUpTo !== undefined };
@@ -54,21 +64,23 @@ async function uncommittedSteps(
 /** Undefined where the branch has it all. */
 export async function prepare(
   setting: Setting,
-  { alsoOwn = [], mayStillLand }: SyncSides,
+  sides: SyncSides,
   from: Taken,
   onto: Onto,
   wanted?: 'rebase' | 'merge',
 ): Promise<Prepared | undefined> {
   const { git } = setting.checkout;
   const { name, commit, replaces } = onto;
-  const start = replaces === undefined ? commit : await withAlsoOwn(setting, onto, alsoOwn);
+
   const [isIn, own, uncommitted, tree] = await Promise.all([
     replaces === undefined && isAncestor(git, commit, from.head),
     ownCommits(git, from, onto),
     uncommittedSteps(setting, from),
-    treeOf(git, start),
+    treeOf(git, commit),
   ]);
   if (isIn) return undefined;
+  const restored = await alsoOwnSteps(setting.checkout, sides, onto);
+  const ownBefore = onto.isBorrowed ? await ownWork(setting.checkout, from, onto) : undefined;
   if (wanted === 'rebase' && own.hasMerges)
     throw new RuniError(
       'This branch has merge commits, whose resolutions a rebase would lose.',
@@ -76,22 +88,29 @@ export async function prepare(
     );
   const by = async (how: Goal['how'], steps: Step[]): Promise<Prepared> => {
     const replayed = await replay(setting, {
-      head: start,
+      head: commit,
       index: tree,
       disk: tree,
-      steps: [...steps, ...uncommitted],
+      steps: [...steps, ...uncommitted, ...restored],
       settled: [],
     });
     const endsLoan = how === 'merge' && onto.endsLoan === true;
     return {
       ...replayed,
-      goal: { name, commit, how, endsLoan },
+      goal: { name, commit, how, endsLoan, ownBefore },
+      restoresOwn: restored.length > 0,
       rewritesShared: how === 'rebase' && own.areShared,
     };
   };
+  const undoesCommits = (): Promise<boolean> =>
+    wouldUndoCommits(git, sides, onto, { ...from, firstOwn: own.picks[0]?.commit });
   const into = from.branch ? ` into ${from.branch.slice('refs/heads/'.length)}` : '';
   const merge = async (): Promise<Prepared> => {
-    if (mayStillLand && replaces) await requireNoCommitsUndone(git, onto);
+    if (await undoesCommits())
+      throw new RuniError(
+        'A merge that takes the borrowed commits out would also undo them wherever both branches land.',
+        'Add --rebase and then force-push, or sync once they have landed.',
+      );
     return by('merge', [
       { type: 'merge', base: replaces, commit: from.head, message: `Merge ${name}${into}\n` },
     ]);
@@ -99,13 +118,9 @@ export async function prepare(
   if (own.picks.length === 0 && replaces === undefined) return by('fast-forward', []);
   if (wanted === 'merge' || (!wanted && (own.hasMerges || own.areShared))) return merge();
   const rebased = await by('rebase', own.picks);
-  if (
-    wanted ||
-    mayStillLand ||
-    rebased.progress.steps[0]?.type !== 'pick' ||
-    own.picks.length === 1
-  )
+  if (wanted || rebased.progress.steps[0]?.type !== 'pick' || own.picks.length === 1)
     return rebased;
+  if (await undoesCommits()) return rebased;
   // A commit can conflict where the branch as a whole does not, as when a later one takes it back.
   const merged = await merge();
   return merged.stop ? rebased : merged;

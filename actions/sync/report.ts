@@ -143,7 +143,9 @@ export async function notesOnMove(
   const { from, goal, disk, changes } = moved;
   const hasSubmodule = changes.some(({ after }) => after?.mode === SUBMODULE);
   const submodules = hasSubmodule
-    ? ['A submodule has another commit. To check it out: git submodule update --init']
+    ? [
+        'A submodule has another commit. To check it out, in place of any that you chose there: git submodule update --init',
+      ]
     : [];
   return [...submodules, ...(await numberClashes(context, git, from, goal, disk, changes))];
 }

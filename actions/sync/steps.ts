@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
-import { quoted } from '../../shared/text.js';
+import { quoted, shortId } from '../../shared/text.js';
 import { type Git, gitLines, gitText } from '../git.js';
 import type { Position } from './checkout.js';
 
@@ -31,12 +31,14 @@ export type Step = z.infer<typeof stepSchema>;
 export interface Onto {
   name: string;
   commit: string;
-  /** Up to this commit the branch is someone else's work, which `commit` replaces. */
+  /** Up to this commit the branch is borrowed work or an upstream's old commits, which `commit` replaces. */
   replaces?: string | undefined;
   /** Nothing is borrowed in its place. */
   endsLoan?: boolean;
   /** The target was wanted too, and conflicts with the borrowed work. */
   lacksTarget?: boolean;
+  isBorrowed?: boolean;
+  isUpstream?: boolean;
 }
 
 export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
@@ -62,6 +64,24 @@ export async function upstreamAhead(
     count(target.commit, ...had),
   ]);
   return unseen > 0 && (upstream.isFollowed || unseen < unlanded) ? upstream : undefined;
+}
+
+/** Only the user knows whether commits that a force-push has taken off the upstream were meant to go. */
+export async function asUpstream(
+  git: Git,
+  { name, commit }: Onto,
+  { head }: Position,
+  how: 'rebase' | 'merge' | undefined,
+): Promise<Onto> {
+  const onto = { name, commit, isUpstream: true };
+  const forkPoint = ['merge-base', '--fork-point', `refs/remotes/${name}`, head];
+  const old = await gitText(git, forkPoint, { answers: [1, 128] });
+  if (!old || how === 'merge' || (await isAncestor(git, old, commit))) return onto;
+  if (how === 'rebase') return { ...onto, replaces: old };
+  throw new RuniError(
+    `A force-push has taken commits off ${quoted(name)} that this branch has, up to ${shortId(old)}.`,
+    'To drop them here too, add --rebase. To keep them, add --merge.',
+  );
 }
 
 export interface OwnCommits {

@@ -142,9 +142,9 @@ class Sync {
     if (options.fetch) await checkout.git(['fetch', '--all', '--quiet']);
     const { setting, sides, from } = await this.look(false);
     if (!options.fetch && !options.onto) await requireNotOlder(checkout.git, sides);
-    const onto = await findOnto(setting, sides, from, options.onto);
+    const onto = await findOnto(setting, sides, from, options);
     this.onto = onto.name;
-    const isUpstream = onto === sides.upstream;
+    const { isUpstream } = onto;
     if (isUpstream && !options.onto)
       this.notes.push(
         `That is this branch's upstream. For ${quoted(sides.target.name)}, sync once more.`,
@@ -179,25 +179,31 @@ class Sync {
       return { ...NOTHING, result: 'refused', onto: this.onto, cause, trial };
     }
     const lender = isUpstream || onto.endsLoan ? undefined : sides.lender;
-    if (lender && moves) {
-      const alsoOwn = [
-        ...(sides.alsoOwn ?? []),
-        ...(prepared ? await saveAlsoOwn(checkout, from, onto) : []),
-      ];
-      await context.call('borrowed', { cwd: context.cwd, base: onto.commit, lender, alsoOwn });
-    }
+    if (lender && moves)
+      await context.call('borrowed', {
+        cwd: context.cwd,
+        base: onto.commit,
+        lender,
+        alsoOwn: sides.alsoOwn,
+      });
+    if (prepared?.restoresOwn)
+      this.notes.push(
+        'What you had changed in the same way as the borrowed work stays, and may be uncommitted now.',
+      );
     if (lender?.leftOut)
       this.notes.push(
         `It lacks ${counted(lender.leftOut, 'changed file')} of theirs: ignored, secret, filtered and very large files do not travel, nor binary ones between machines.`,
       );
     const answer = prepared
-      ? await this.finish(sides, from, prepared, { moves })
+      ? await this.finish(setting, from, prepared, { moves })
       : { ...NOTHING, result: 'up-to-date' as const, onto: this.onto };
     if (moves && lender?.address && sides.borrowedUpTo === undefined)
       await this.tell(lender.address, from);
     if (moves && !lender && onto.replaces)
       this.notes.push(
-        `The borrowed work is taken out, apart from what has landed. Commit ${shortId(onto.replaces)} has it.`,
+        isUpstream
+          ? `What the force-push took off the upstream is taken out here too. Commit ${shortId(onto.replaces)} has it.`
+          : `The borrowed work is taken out, apart from what has landed. Commit ${shortId(onto.replaces)} has it.`,
       );
     return { ...answer, trial };
   }
@@ -205,7 +211,7 @@ class Sync {
   private async continue(editing: Journal): Promise<SyncAnswer> {
     const { progress, conflicts } = editing.waiting as NonNullable<Journal['waiting']>;
     requireNoMarkers(this.checkout.root, conflicts);
-    const { setting, sides, from } = await this.look(true);
+    const { setting, from } = await this.look(true);
     if (from.branch !== null)
       throw new RuniError(
         'A branch has been checked out since the sync stopped.',
@@ -222,7 +228,7 @@ class Sync {
       );
     const replayed = await replay(setting, await advance(setting, progress, from.disk));
     return this.finish(
-      sides,
+      setting,
       from,
       { ...replayed, goal: editing.goal, rewritesShared: false },
       { moves: true, editing },
@@ -230,7 +236,7 @@ class Sync {
   }
 
   private async finish(
-    sides: SyncSides,
+    setting: Setting,
     from: Taken,
     prepared: Prepared,
     { moves, editing }: { moves: boolean; editing?: Journal },
@@ -238,8 +244,8 @@ class Sync {
     const { checkout, context, notes } = this;
     const { git, folder } = checkout;
     const { goal, progress, stop } = prepared;
-    const conflicts = stop ? await conflictsOf(git, sides, goal, stop) : [];
-    notes.push(...notesOnConflicts(sides, conflicts));
+    const conflicts = stop ? await conflictsOf(git, setting.place, goal, stop) : [];
+    notes.push(...notesOnConflicts(setting.place, conflicts));
     if (prepared.rewritesShared && !stop)
       notes.push('It rewrites commits that a remote or another branch has.');
     const { head, settled } = progress;
@@ -254,6 +260,12 @@ class Sync {
     if (!moves && !stop) requireRoom(checkout.root, await diffTrees(git, from.disk, progress.disk));
     if (!moves) return answer;
     if (goal.endsLoan && !stop) await context.call('borrowed', { cwd: context.cwd, base: head });
+    const saved =
+      goal.ownBefore &&
+      !stop &&
+      (await saveAlsoOwn(setting, goal.ownBefore, goal.commit, progress.disk));
+    if (saved)
+      await context.call('alsoOwn', { cwd: context.cwd, base: goal.commit, commit: saved });
     const trees = stop ? { index: stop.tree, disk: stop.tree } : progress;
     const waiting = stop && { progress, conflicts: markersAllowed(stop) };
     context.signal?.throwIfAborted();

@@ -31,7 +31,7 @@ import { scopeIfAny, workingDirectory } from './scopes.js';
 import { config, pause, preview, share } from './sharing.js';
 import { status } from './status.js';
 import { statusline } from './status-line.js';
-import { borrowed, syncSides, visible } from './sync.js';
+import { alsoOwn, borrowed, syncSides, visible } from './sync.js';
 import { repos, track, untrack } from './tracking.js';
 import { planSides, trialSides, tried } from './trials.js';
 import { why } from './why.js';
@@ -43,7 +43,7 @@ type Handlers = {
 const FORECASTS = { status, statusline, check, plan, why, report, accept };
 const TEAMWORK = { claim, release, send, sent, join, leave, invite, members, workingDirectory };
 const CHOICES = { track, untrack, repos, share, preview, pause, config, mute, unmute };
-const ACTIONS = { trialSides, planSides, tried, syncSides, borrowed, visible };
+const ACTIONS = { trialSides, planSides, tried, syncSides, borrowed, alsoOwn, visible };
 const LONG_POLL = 25 * SECOND;
 
 async function changed(engine: Engine, params: Params<'changed'>): ResultOf<'changed'> {

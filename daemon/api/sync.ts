@@ -210,6 +210,20 @@ export async function borrowed(
   return {};
 }
 
+export async function alsoOwn(
+  engine: Engine,
+  { cwd, base, commit }: Params<'alsoOwn'>,
+): ResultOf<'alsoOwn'> {
+  const { tree, repository } = await hereAt(engine, cwd);
+  const loans = (engine.loans.of(repository.id) ?? []).map((loan) =>
+    loan.base === base && loan.checkout === tree.id
+      ? { ...loan, alsoOwn: [...(loan.alsoOwn ?? []), commit] }
+      : loan,
+  );
+  engine.loans.set(repository.id, loans);
+  return {};
+}
+
 export async function visible(
   engine: Engine,
   { cwd, paths }: Params<'visible'>,

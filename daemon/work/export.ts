@@ -5,6 +5,7 @@ import { keysWhere } from '../../shared/collections.js';
 import { RuniError } from '../../shared/errors.js';
 import { isDecoded } from '../../shared/paths.js';
 import type { BlobPair } from '../git/blob-diff.js';
+import { MODES } from '../git/objects.js';
 import { gitLines } from '../git/run.js';
 import { readStatus } from '../git/status.js';
 import { look } from '../platform/stamp.js';
@@ -61,8 +62,11 @@ export async function commitTravelling(
     terms.hidden([...paths, ...untracked]),
     readers.attributes.read(paths),
   ]);
+  // A submodule's checkout is often just behind its commit, and would travel as a step back.
+  const isCheckout = (path: string): boolean => dirty.get(path)?.index?.mode === MODES.submodule;
   const stored = [...entries].filter(
-    ([path, { after }]) => !hidden.has(path) && !attributesOf(path).filtered && !after?.knownBy,
+    ([path, { after }]) =>
+      !hidden.has(path) && !attributesOf(path).filtered && !after?.knownBy && !isCheckout(path),
   );
   const pairs = stored.map(([, { before, after }]): BlobPair => [before?.blob, after?.blob]);
   const patches = terms.linesOnly ? await readers.blobs.compare(pairs) : undefined;
