@@ -95,6 +95,8 @@ export interface Standing {
   /** The other side's change is shown beside the advice. */
   hasSeenIt?: boolean | undefined;
   maybeSame?: boolean | undefined;
+  /** The trial ran on this machine, which has its output. */
+  hasLog?: boolean | undefined;
   routine?: boolean | undefined;
   bot?: boolean | undefined;
   command?: string | undefined;
@@ -197,9 +199,18 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
   }
 }
 
-function breaksAdvice({ reason, actor, against, upstream, work, isUpToDate }: Standing): Words {
+function breaksAdvice({
+  reason,
+  actor,
+  against,
+  upstream,
+  work,
+  isUpToDate,
+  hasLog,
+}: Standing): Words {
   if (reason === 'trial') {
-    const again = against === 'integration' ? 'runi try' : work && `runi try --with ${work}`;
+    const trial = against === 'integration' ? 'runi try' : work && `runi try --with ${work}`;
+    const again = hasLog ? 'runi why PATH' : trial;
     return withUser(
       'Mend it on your side if you can',
       'or',

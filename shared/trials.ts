@@ -52,5 +52,10 @@ export const verdictSchema = z.object({
 export type Verdict = z.infer<typeof verdictSchema>;
 
 /** `paths` has for each side the file under which a break is listed. */
-export const trialSchema = verdictSchema.extend({ at: z.number(), paths: z.array(z.string()) });
+export const trialSchema = verdictSchema.extend({
+  at: z.number(),
+  paths: z.array(z.string()),
+  /** Later files have passed, so the break counts only if these come back. */
+  isMended: z.boolean().optional(),
+});
 export type Trial = z.infer<typeof trialSchema>;

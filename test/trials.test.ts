@@ -109,6 +109,44 @@ describe('a break between two worktrees', () => {
     });
   });
 
+  it('is not cleared by a pass with a third side, and a plan tries it again by itself', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    const third = first.repo.worktree('third');
+    third.write('mends', '');
+    third.commit();
+    const run = 'test -e mends || sh build.sh';
+    await tryIn(first, { with: ['second'], run });
+    expect(await tryIn(first, { with: ['second', 'third'], run })).toMatchObject({
+      result: 'passes',
+    });
+    expect(await check(first)).toMatchObject({ ok: false, findings: [{ reason: 'trial' }] });
+
+    await second.session.edit('uses/second', 'kept\n');
+    const { order } = await tryPlan(contextOf(first), { run });
+    expect(order.map(({ clean, tried }) => [clean, tried])).toEqual(
+      Array(3).fill([true, 'passes']),
+    );
+  });
+
+  it('comes back with the files that broke', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    await tryIn(first, { with: ['second'], run });
+    await second.session.edit('uses/second', 'kept\n');
+    await tryIn(first, { with: ['second'], run });
+    expect(await check(second)).toMatchObject({ ok: true, problems: [] });
+    await second.session.edit('uses/second', 'old\n');
+    expect(await check(second)).toMatchObject({ ok: false, findings: [{ reason: 'trial' }] });
+  });
+
+  it.each(['switch -qc', 'branch -m'])('follows the work through git %s', async (command) => {
+    const { first, second } = await useBreakingWorktrees();
+    await tryIn(first, { with: ['second'], run });
+    await second.session.shell(`git ${command} renamed`);
+    expect(await check(second)).toMatchObject({ ok: false, findings: [{ reason: 'trial' }] });
+    await second.session.edit('README.md', 'more\n');
+    expect(await checkSays(second)).toContain('to be tried again');
+  });
+
   it('is found in the background once a turn ends, with try auto', async () => {
     const { machine, first, second } = await useBreakingWorktrees(policyOf({ run }));
     first.repo.git('config', 'user.email', 'test@example.com');
@@ -367,4 +405,38 @@ it("lets the project's own command outrank the name rules, and no other", async 
   expect(await check(first)).toMatchObject({ ok: true, findings: [] });
   await second.session.edit('c.txt', 'more');
   expect((await check(first)).findings).toMatchObject([{ reason: 'removed' }]);
+});
+
+it("keeps a teammate's break once their side has landed, until a trial here passes", async () => {
+  const { ana, bo } = await useLocalPair({ ...PROJECT, ...policyOf({ run }) });
+  await bo.session.shell(
+    'git switch -qc user && echo old >uses/bo && git add -A && git commit -qm Use && git push -qu origin user',
+  );
+  await ana.session.shell('git fetch -q && git switch -qc rename');
+  await ana.session.edit('api.txt', RENAMED);
+  await settle(bo, ana);
+  expect(await tryIn(ana, { with: ['user'], run })).toMatchObject({ result: 'breaks' });
+  await ana.session.shell('git commit -qam Rename && git push -q origin HEAD:main');
+  bo.repo.git('fetch', '-q');
+  await settle(ana, bo);
+  await expect.poll(() => checkSays(bo)).toContain('In the worktree of user: runi try');
+  expect((await check(bo)).ok).toBe(false);
+  await bo.session.edit('uses/bo', 'new\nold\n');
+  expect(await tryIn(bo, { run })).toMatchObject({ result: 'passes' });
+  expect(await check(bo)).toMatchObject({ ok: true });
+});
+
+it("runs nobody else's code unattended, not even in this worktree", async () => {
+  const { ana, repo } = await useBranchAndMain(PROJECT);
+  repo.git('config', 'user.email', 'test@example.com');
+  repo.git('config', 'user.name', 'Test');
+  const unattended = () => tryMerge({ ...contextOf(ana), isUnattended: true }, { run });
+  repo.write('uses/mine', 'old\n');
+  repo.commit();
+  expect(await unattended()).toMatchObject({ result: 'passes' });
+  repo.git('commit', '-q', '--amend', '--no-edit', '--author=Cy <cy@example.com>');
+  expect(await unattended()).toMatchObject({
+    result: 'unknown',
+    problems: [{ message: expect.stringContaining("someone else's code") }],
+  });
 });

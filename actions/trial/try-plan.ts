@@ -1,5 +1,6 @@
 /** `runi plan --try`: builds each target's clean steps together, until those that are left pass. */
 
+import type { TrialSides } from '../../shared/actions-api.js';
 import { uniqueBy } from '../../shared/collections.js';
 import type { Plan, PlanStep } from '../../shared/plan.js';
 import type { Problem } from '../../shared/status.js';
@@ -15,6 +16,10 @@ function redTarget(name: string, log: string | undefined): Problem {
   };
 }
 
+function keysOf({ sides, isRetry }: TrialSides): string {
+  return [isRetry, ...sides.map(({ key }) => key)].join('\0');
+}
+
 export async function tryPlan(context: Context, options: TrialOptions): Promise<Plan> {
   const { call, cwd } = context;
   const problems: Problem[] = [];
@@ -24,10 +29,12 @@ export async function tryPlan(context: Context, options: TrialOptions): Promise<
   let builds = 0;
   for (;;) {
     const { targets } = await call('planSides', { cwd, isTyped: options.run !== undefined });
-    const start = targets.find(({ target }) => !ended.has(target.name));
+    const start = targets.find(
+      (one) => !ended.has(one.target.name) && !(one.isRetry && tried.has(keysOf(one))),
+    );
     if (!start) break;
     const { name } = start.target;
-    const keys = start.sides.map(({ key }) => key).join('\0');
+    const keys = keysOf(start);
     // Work that is being edited makes each verdict on it stale, and would be tried for ever.
     if (tried.has(keys)) {
       ended.set(name, 'unknown');
@@ -39,7 +46,7 @@ export async function tryPlan(context: Context, options: TrialOptions): Promise<
     problems.push(...judged.problems);
     if (result === 'fails-alone' && !verdict) problems.push(redTarget(name, log));
     if (verdict) await call('tried', { cwd, verdict });
-    if (!verdict || result === 'passes') ended.set(name, result);
+    if (!verdict || (result === 'passes' && !start.isRetry)) ended.set(name, result);
   }
   const plan = await call('plan', { cwd, cached: true });
   const triedOf = ({ tried, clean, conflicts, target }: PlanStep): TrialResult => {

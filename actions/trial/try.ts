@@ -31,14 +31,14 @@ export function answerOf(
   };
 }
 
-/** In the `background` not even this worktree is run if it has someone else's commits. */
+/** Unattended, not even this worktree is run if it has someone else's commits. */
 export async function tryMerge(
   context: Context,
-  options: TrialOptions & { with?: string[]; background?: boolean },
+  options: TrialOptions & { with?: string[] },
 ): Promise<TrialAnswer> {
   const { call, cwd } = context;
   const start = await call('trialSides', { cwd, with: options.with ?? [] });
-  const unnamed = context.isUnattended ? start.sides.slice(options.background ? 0 : 1) : [];
+  const unnamed = context.isUnattended ? start.sides : [];
   await Promise.all(unnamed.map((side) => requireOwnCode(context, start, side))).catch((error) => {
     start.outOfReach ??= problemOf(error);
   });

@@ -75,6 +75,7 @@ export function registerTry(program: Command): void {
       new Option('--allow', 'show the commands in .runi.json, and approve them').conflicts([
         'run',
         'again',
+        'with',
       ]),
     )
     .addOption(new Option('--background').hideHelp())

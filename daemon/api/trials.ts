@@ -74,9 +74,25 @@ export async function planSides(
       (piece) => clean.has(piece.key) && inReach(forecast, piece) === piece,
     );
     const sides = await Promise.all(steps.map((piece) => commitOfPiece(tree, piece)));
-    return { ...placeOf(engine, tree, branches, pieces[0]?.target), sides };
+    const place = placeOf(engine, tree, branches, pieces[0]?.target);
+    const retries = forecast.tried.flatMap(({ result, isCurrent, pieces: failed }) => {
+      const standing = failed.filter((piece) => piece !== undefined);
+      if (
+        result !== 'breaks' ||
+        isCurrent ||
+        standing.length === steps.length ||
+        !standing.every((piece) => steps.includes(piece))
+      )
+        return [];
+      return {
+        ...place,
+        sides: sides.filter((_, at) => standing.includes(steps[at] as Piece)),
+        isRetry: true,
+      };
+    });
+    return [...retries, { ...place, sides }];
   });
-  return { targets: (await Promise.all(targets)).filter(({ sides }) => sides.length > 0) };
+  return { targets: (await Promise.all(targets)).flat().filter(({ sides }) => sides.length > 0) };
 }
 
 export async function tried(engine: Engine, { cwd, verdict }: Params<'tried'>): ResultOf<'tried'> {

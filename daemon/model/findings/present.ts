@@ -84,6 +84,7 @@ export function present(
       own.checkout === reader.tree.id && isUpToDate(reader.tree.worktree.work?.baseCommit, other),
     hasSeenIt,
     isPerson,
+    hasLog: finding.output !== undefined && !hasSeenIt,
     isAgainstOwn: other.member === own.member,
     work,
   };

@@ -42,6 +42,19 @@ function keysOf({ pieces }: Tried): string[] {
   return pieces.flatMap((piece) => piece?.key ?? []);
 }
 
+function isOfExactly(tried: Tried, keys: (string | undefined)[]): boolean {
+  const own = keysOf(tried);
+  return own.length === keys.length && own.every((key) => keys.includes(key));
+}
+
+/** Work goes along when its branch is renamed or, uncommitted, when its worktree changes branch. */
+function movedOn(pieces: Piece[], { key, branch }: WorkVersion, path = ''): Piece | undefined {
+  const worktree = key.slice(0, key.length - (branch?.length ?? 0));
+  return pieces.find(
+    (piece) => piece.checkout && piece.key.startsWith(worktree) && piece.work.files.has(path),
+  );
+}
+
 /** The newest first, and without the breaks that another machine has since seen pass. */
 export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
   const published = all.flatMap(({ teammate, member, entries }) =>
@@ -57,7 +70,9 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     all.some((piece) => piece.branch === branch && piece.lineage?.head === pushed);
   const own = clone.trials.map((trial): Tried => {
     const { result, at, sides } = trial;
-    const pieces = sides.map((side) => pieceFor(unlanded, side));
+    const pieces = sides.map(
+      (side, place) => pieceFor(unlanded, side) ?? movedOn(unlanded, side, trial.paths[place]),
+    );
     const isOfPair = result === 'breaks' && sides.length > 1;
     const isCurrent = sides.every((side, place) => {
       const piece = pieces[place];
@@ -75,16 +90,16 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
           (side, place) =>
             !side.pushed || (isStillPushed(side) && pieces[place]?.lineage?.head === side.pushed),
         );
-      return pieces.includes(undefined) ? [] : [{ ...trial, pieces, isCurrent }];
+      return pieces.includes(undefined) && !isStale ? [] : [{ ...trial, pieces, isCurrent }];
     },
   );
-  const tried = [...own, ...theirs].sort((a, b) => b.at - a.at);
+  const open = own.filter((one) => one.isCurrent || !one.own?.isMended);
+  const tried = [...open, ...theirs].sort((a, b) => b.at - a.at);
   const isMendedBy = (broken: Tried, later: Tried): boolean =>
     later.result === 'passes' &&
     later.member !== broken.member &&
     !later.own?.isTyped &&
-    !broken.pieces.includes(undefined) &&
-    includesAll(later, keysOf(broken));
+    isOfExactly(broken, keysOf(later));
   return tried.filter(
     (one, place) =>
       one.result !== 'breaks' || !tried.slice(0, place).some((later) => isMendedBy(one, later)),
@@ -95,18 +110,22 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
 export function withTrial(tried: Tried[], fresh: Trial, pieces: Piece[]): Trial[] {
   const keys = fresh.sides.map((side) => pieceFor(pieces, side)?.key);
   const isReplaced = (old: Tried): boolean => {
-    const isWithin = keysOf(old).every((key) => keys.includes(key));
-    const isSame = isWithin && keysOf(old).length === keys.length;
-    if (old.result !== 'breaks') return isSame || (isWithin && !old.isCurrent);
-    if (fresh.result !== 'passes') return fresh.result === 'breaks' && isSame;
-    // Another command says nothing of what this one has found, unless it is the project's, on newer files.
-    return isWithin && (old.own?.command === fresh.command || (!old.isCurrent && !fresh.isTyped));
+    const isSame = isOfExactly(old, keys);
+    if (old.result === 'breaks')
+      return isSame && (fresh.result === 'breaks' || (old.isCurrent && mends(old)));
+    return isSame || (!old.isCurrent && keysOf(old).every((key) => keys.includes(key)));
   };
+  // A third side may be what makes it pass. Another command says nothing, unless it is the project's, on newer files.
+  const mends = (old: Tried): boolean =>
+    old.result === 'breaks' &&
+    fresh.result === 'passes' &&
+    isOfExactly(old, keys) &&
+    (old.own?.command === fresh.command || (!old.isCurrent && !fresh.isTyped));
   const isRecent = (old: Tried): boolean =>
     keysOf(old).length > 0 || fresh.at - old.at < TIMING.pushedKept;
   const kept = tried
     .filter((old) => isRecent(old) && !isReplaced(old))
-    .flatMap(({ own }) => own ?? []);
+    .flatMap((old) => (old.own ? { ...old.own, isMended: mends(old) || old.own.isMended } : []));
   const breaksFirst = kept.toSorted(
     (a, b) => Number(b.result === 'breaks') - Number(a.result === 'breaks'),
   );
@@ -164,12 +183,28 @@ export function toBeTriedAgain(tried: Tried[]): Gap[] {
     const labels = sides
       .map(({ branch }) => quoted(branch ?? '(detached)'))
       .concat(sides.length === 1 ? 'its target' : []);
-    const message = `A trial of ${labels.join(' with ')} failed, and a side has changed since: it is to be tried again.`;
-    const [first, ...others] = standing.map(({ branch }) => quote(branch ?? 'SESSION'));
+    const failsAlone = tried.some(
+      (one) =>
+        one.result === 'fails-alone' &&
+        one.isCurrent &&
+        isOfExactly(
+          one,
+          standing.map(({ key }) => key),
+        ),
+    );
+    const outlook = failsAlone
+      ? 'now the work fails alone: it is to be mended'
+      : 'a side has changed since: it is to be tried again';
+    const message = `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
+    const isHere = ({ teammate, origin }: Piece): boolean => !teammate && origin !== 'pushed';
+    const [first, ...others] = standing
+      .toSorted((a, b) => Number(isHere(b)) - Number(isHere(a)))
+      .map(({ branch, entries }) => quote(branch ?? entries[0]?.info.id ?? 'HEAD'));
     const command = ['runi try', ...others.map((name) => `--with ${name}`)].join(' ');
-    const fix = member
-      ? `Ask ${member} to try it again.`
-      : `In the worktree of ${first}: ${command}${own?.isTyped ? ', with the same --run' : ''}`;
+    const fix =
+      member && !(isWithTarget && standing.some(isHere))
+        ? `Ask ${member} to try it again.`
+        : `In the worktree of ${first}: ${command}${own?.isTyped ? ', with the same --run' : ''}`;
     return standing.map(
       ({ key }): Gap => ({
         message,
@@ -222,7 +257,13 @@ export function withoutBuiltPairs(gaps: Gap[], passes: Tried[]): Gap[] {
 /** Those with a pushed branch, whose author may be a teammate. A local branch is nothing that they know of. */
 export function trialsToShare(tried: Tried[]): SharedTrial[] {
   const shared = tried.flatMap(({ own, result, at, sides, pieces, isCurrent }): SharedTrial[] => {
-    const isKnown = pieces.every((piece) => piece && piece.origin !== 'local');
+    // A break outlasts the landing of a side.
+    const isKnown =
+      pieces.every((piece, place) =>
+        piece
+          ? piece.origin !== 'local'
+          : result === 'breaks' && !sides[place]?.key.startsWith('local:'),
+      ) && pieces.some(Boolean);
     if (
       !own ||
       !isKnown ||
