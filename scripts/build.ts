@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Plugin } from 'rolldown';
 import { z } from 'zod';
-import { policySchema } from '../shared/policy.js';
+import { policySchema } from '../shared/policy-file.js';
 import { copyGrammars, WASM_FILES } from './grammars.js';
 import { licensesOf } from './licenses.js';
 

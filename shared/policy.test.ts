@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_POLICY, isRoutine, parsePolicy, ruleForBranch } from './policy.js';
+import { DEFAULT_POLICY, isRoutine, ruleForBranch } from './policy.js';
+import { parsePolicy } from './policy-file.js';
 
 test.each([
   ['comments and a trailing comma', '// ours\n{ "skip": ["wip/*"], /* more */ }'],

@@ -63,8 +63,15 @@ function relabel(file: Buffer, [yours, theirs]: Stop['labels'], name: string): v
   writeFileSync(file, text, 'latin1');
 }
 
-/** git checks the files that differ out into an empty folder, with its filters, line ends and sparse patterns. */
-async function stage(checkout: SyncedCheckout, from: Taken, to: Destination): Promise<string> {
+/**
+ * git checks the files that differ out into an empty folder, with its filters, line ends and sparse patterns.
+ * `entries` are where the index is then to differ from the files.
+ */
+async function stage(
+  checkout: SyncedCheckout,
+  from: Taken,
+  to: Destination,
+): Promise<{ staging: string; entries: RawPath[] }> {
   const staging = join(checkout.folder, STAGED);
   rmSync(staging, { recursive: true, force: true });
   mkdirSync(staging);
@@ -75,12 +82,12 @@ async function stage(checkout: SyncedCheckout, from: Taken, to: Destination): Pr
     'core.untrackedCache=keep',
     'submodule.recurse=false',
   ].flatMap((one) => ['-c', one]);
-  const [unstaged] = await Promise.all([
-    diffTrees(checkout.git, to.disk, to.index),
+  const [, unstaged] = await Promise.all([
     from.disk !== to.disk &&
       gitIn(staging, checkout.env)([...settings, 'read-tree', '-m', '-u', from.disk, to.disk], {
         env: aside,
       }),
+    diffTrees(checkout.git, to.disk, to.index),
   ]);
   const removal = (path: RawPath): string => `0 ${'0'.repeat(to.head.length)}\t${path}`;
   const entries = [
@@ -96,9 +103,7 @@ async function stage(checkout: SyncedCheckout, from: Taken, to: Destination): Pr
     );
     relabel(inside(staging, path), (to.stop as Stop).labels, to.goal.name);
   }
-  if (entries.length > 0)
-    await checkout.git(['update-index', '-z', '--index-info'], { env, input: asInput(entries) });
-  return staging;
+  return { staging, entries };
 }
 
 function isFile(entry: Difference['before']): boolean {
@@ -217,9 +222,9 @@ export async function move(
   { editing, cwd }: { editing?: Journal; cwd: string },
 ): Promise<Difference[]> {
   const { root, git, folder } = checkout;
-  const [changes, staging, saved] = await Promise.all([
-    diffTrees(git, from.disk, to.disk),
+  const [{ staging, entries }, changes, saved] = await Promise.all([
     stage(checkout, from, to),
+    diffTrees(git, from.disk, to.disk),
     saveState(checkout, from, editing ? 'Conflicts as they were settled' : 'Before runi sync'),
   ]);
   await withIndexLocked(checkout, async () => {
@@ -281,8 +286,9 @@ export async function move(
     for (const path of comes) moveFile(inside(staging, path), inside(root, path));
     for (const { path, after } of changes)
       if (after?.mode === SUBMODULE) mkdirSync(inside(root, path), { recursive: true });
-    await git(['update-index', '-q', '--unmerged', '--ignore-submodules', '--refresh'], {
+    await git(['update-index', '-q', '--ignore-submodules', '--refresh', '-z', '--index-info'], {
       env: { GIT_INDEX_FILE: from.diskIndex },
+      input: asInput(entries),
       answers: [1],
     });
     installIndex(checkout, from.diskIndex);

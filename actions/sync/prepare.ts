@@ -72,10 +72,10 @@ export async function prepare(
   const { git } = setting.checkout;
   const { name, commit, replaces } = onto;
 
-  const [isIn, own, uncommitted, tree] = await Promise.all([
-    replaces === undefined && isAncestor(git, commit, from.head),
-    ownCommits(git, from, onto),
+  const [uncommitted, own, isIn, tree] = await Promise.all([
     uncommittedSteps(setting, from),
+    ownCommits(git, from, onto),
+    replaces === undefined && isAncestor(git, commit, from.head),
     treeOf(git, commit),
   ]);
   if (isIn) return undefined;

@@ -82,16 +82,22 @@ export async function replay(
   start: Progress,
 ): Promise<{ progress: Progress; stop?: Stop }> {
   let progress = start;
-  for (let [step] = progress.steps; step; [step] = progress.steps) {
+  let labels = start.steps[0] && (await sidesOf(setting, start, start.steps[0]));
+  while (labels) {
     setting.context.signal?.throwIfAborted();
-    const labels = await sidesOf(setting, progress, step);
     const combined = await combine(setting, ...labels);
+    const { tree, settled, open } = combined;
     progress = {
       ...progress,
-      settled: uniqueBy([...progress.settled, ...combined.settled], ({ path }) => path),
+      settled: uniqueBy([...progress.settled, ...settled], ({ path }) => path),
     };
-    if (combined.open.length > 0) return { progress, stop: { ...combined, labels } };
-    progress = await advance(setting, progress, combined.tree);
+    if (open.length > 0) return { progress, stop: { ...combined, labels } };
+    // The next step needs only this one's tree, and so does not wait for its commit.
+    const [, next] = progress.steps;
+    [labels, progress] = await Promise.all([
+      next && sidesOf(setting, { ...progress, disk: tree }, next),
+      advance(setting, progress, tree),
+    ]);
   }
   return { progress };
 }

@@ -1,17 +1,9 @@
 import { type Command, Option } from 'commander';
-import type { SyncOptions } from '../../actions/sync/sync.js';
-import { act } from '../act.js';
-import { answerNo, type JsonFlag, show } from '../ask.js';
 import { jsonOption } from '../json-option.js';
+import { runSync } from '../run-sync.js';
 import { runOption } from './try.js';
 
-const WAYS = ['rebase', 'merge'] as const;
-const ACTIONS = ['edit', 'continue', 'undo'] as const;
 const OF_A_START = ['onto', 'rebase', 'merge', 'fetch', 'try', 'dryRun', 'edit'];
-
-type Flags = JsonFlag &
-  SyncOptions &
-  Partial<Record<(typeof WAYS | typeof ACTIONS)[number], boolean>>;
 
 const EXAMPLES = `Examples:
   runi sync --fetch          bring in the target, and keep what is uncommitted
@@ -19,18 +11,6 @@ const EXAMPLES = `Examples:
   runi sync --edit           leave a conflict in the files, to settle
   runi sync --undo           return to before the last sync
 `;
-
-async function run(flags: Flags): Promise<void> {
-  const { sync } = await import('../../actions/sync/sync.js');
-  const { renderSync } = await import('../render/actions.js');
-  const chosen = {
-    how: WAYS.find((how) => flags[how]),
-    action: ACTIONS.find((action) => flags[action]),
-  };
-  const answer = await act((context) => sync(context, { ...flags, ...chosen }));
-  if (answer.result === 'conflicts' || answer.result === 'refused') answerNo();
-  show(answer, flags, () => renderSync(answer, flags.onto));
-}
 
 export function registerSync(program: Command): void {
   program
@@ -50,5 +30,5 @@ export function registerSync(program: Command): void {
     .addOption(new Option('--undo', 'return to before the last sync').conflicts(OF_A_START))
     .addOption(jsonOption())
     .addHelpText('before', EXAMPLES)
-    .action(run);
+    .action(runSync);
 }

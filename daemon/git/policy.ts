@@ -1,10 +1,5 @@
-import {
-  DEFAULT_POLICY,
-  POLICY_FILE,
-  parsePolicy,
-  type ReadPolicy,
-  withoutPolicy,
-} from '../../shared/policy.js';
+import { DEFAULT_POLICY, POLICY_FILE } from '../../shared/policy.js';
+import { parsePolicy, type ReadPolicy, withoutPolicy } from '../../shared/policy-file.js';
 import type { CloneState } from './ref-reader.js';
 import { type GitPlace, gitLines, runGit } from './run.js';
 

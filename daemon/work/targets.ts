@@ -2,8 +2,8 @@
 
 import { LIMITS } from '../../shared/limits.js';
 import { shortHash } from '../../shared/node/ids.js';
-import type { ReadPolicy } from '../../shared/policy.js';
 import { ruleForBranch } from '../../shared/policy.js';
+import type { ReadPolicy } from '../../shared/policy-file.js';
 import { mergeBases } from '../git/base.js';
 import { readPolicy } from '../git/policy.js';
 import type { CloneState } from '../git/ref-reader.js';

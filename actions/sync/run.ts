@@ -1,0 +1,338 @@
+/** One run of a sync, from its lock to its answer. */
+
+import { join } from 'node:path';
+import type { SyncSides } from '../../shared/actions-api.js';
+import { messageOf, problemOf, RuniError } from '../../shared/errors.js';
+import { LIMITS } from '../../shared/limits.js';
+import type { SyncAnswer } from '../../shared/syncs.js';
+import { counted, quoted, shortId } from '../../shared/text.js';
+import type { Context } from '../context.js';
+
+import { takeLock } from '../lock.js';
+import { diffTrees } from '../trees.js';
+import { saveAlsoOwn } from './also-own.js';
+import { requireNotOlder } from './borrow.js';
+import { requireAtRest, type SyncedCheckout, type Taken, takeSnapshot } from './checkout.js';
+import type { Setting } from './combine.js';
+import { removeOwnLock } from './index-lock.js';
+import { type Journal, journalIn } from './journal.js';
+import { markersAllowed, requireChosen, requireNoMarkers } from './markers.js';
+import { markUnderWay, move } from './move.js';
+import { Obstacle, requireRoom } from './obstacles.js';
+import { findOnto, type Prepared, prepare } from './prepare.js';
+import { advance, replay } from './replay.js';
+import {
+  conflictsOf,
+  notesOnConflicts,
+  notesOnEditing,
+  notesOnMove,
+  visibleAmong,
+  withoutHidden,
+} from './report.js';
+import type { GitSettings } from './settings.js';
+import { undo } from './undo.js';
+
+export interface SyncOptions {
+  onto?: string | undefined;
+  how?: 'rebase' | 'merge' | undefined;
+  action?: 'edit' | 'continue' | 'undo' | undefined;
+  fetch?: boolean | undefined;
+  dryRun?: boolean | undefined;
+  try?: boolean | undefined;
+  run?: string | undefined;
+}
+
+const NOTHING: Pick<SyncAnswer, 'settled' | 'conflicts' | 'notes'> = {
+  settled: [],
+  conflicts: [],
+  notes: [],
+};
+
+class Sync {
+  /** What the user is told, however it ends. */
+  readonly notes: string[] = [];
+  onto: string | null = null;
+
+  constructor(
+    private readonly context: Context,
+    private readonly checkout: SyncedCheckout,
+    private readonly gitSettings: Promise<GitSettings>,
+    private readonly options: SyncOptions,
+  ) {}
+
+  async run(): Promise<SyncAnswer> {
+    const { action, dryRun } = this.options;
+    removeOwnLock(this.checkout);
+    const journal = journalIn(this.checkout.folder).read();
+    this.onto = (action && journal?.goal.name) || null;
+    if (action === 'undo') {
+      if (!journal)
+        throw new RuniError(
+          'There is no sync to undo in this worktree.',
+          'Only the last one can be undone, and once.',
+        );
+      requireAtRest(this.checkout);
+      await this.undo(journal);
+      return { ...NOTHING, result: 'undone', onto: this.onto };
+    }
+    if (journal?.stage === 'moving') {
+      if (dryRun) throw new RuniError('The last sync was interrupted halfway.', 'runi sync --undo');
+      await this.undo(journal);
+      this.notes.push('The last sync was interrupted halfway, and has been undone.');
+    }
+    if (journal?.stage === 'editing' && action === 'continue') return this.continue(journal);
+    if (journal?.stage === 'editing')
+      throw new RuniError(
+        'A sync waits for its conflicts to be settled.',
+        'runi sync --continue, or else: runi sync --undo',
+      );
+    // Left over where the user has deleted the record.
+    markUnderWay(this.checkout, false);
+    if (action === 'continue')
+      throw new RuniError('No sync waits for conflicts to be settled.', 'runi sync --edit');
+    return this.start();
+  }
+
+  private async undo(journal: Journal): Promise<void> {
+    const edits = await undo(this.checkout, journal, this.context.cwd);
+    if (edits)
+      this.notes.push(`The files as you had edited them are kept in commit ${shortId(edits)}.`);
+  }
+
+  private async look(
+    isEditing: boolean,
+  ): Promise<{ setting: Setting; sides: SyncSides; from: Taken }> {
+    const { context, checkout, options } = this;
+    const { call, cwd, caller, isUnattended } = context;
+    requireAtRest(checkout);
+    // Each has ended before the lock does, whichever fails.
+    const asked = [
+      this.gitSettings,
+      takeSnapshot(checkout, { isEditing }),
+      call('syncSides', { cwd, caller, onto: options.onto }),
+    ] as const;
+    await Promise.allSettled(asked);
+    const [gitSettings, from, sides] = await Promise.all(asked);
+    if (sides.refusal) throw new RuniError(sides.refusal.message, sides.refusal.fix);
+    this.notes.push(...sides.problems.map(({ message, fix }) => `${message} ${fix}`));
+    // A lender's or an upstream's code has had no review.
+    const mayRun = !isUnattended || (!isEditing && !sides.lender);
+    return {
+      sides,
+      from,
+      setting: {
+        context,
+        checkout,
+        place: sides,
+        gitSettings,
+        isDryRun: options.dryRun === true,
+        mayRun,
+      },
+    };
+  }
+
+  private async start(): Promise<SyncAnswer> {
+    const { checkout, options, context } = this;
+    if (options.fetch) await checkout.git(['fetch', '--all', '--quiet']);
+    const { setting, sides, from } = await this.look(false);
+    if (!options.fetch && !options.onto) await requireNotOlder(checkout.git, sides);
+    const onto = await findOnto(setting, sides, from, options);
+    this.onto = onto.name;
+    const { isUpstream } = onto;
+    if (isUpstream && !options.onto)
+      this.notes.push(
+        `That is this branch's upstream. For ${quoted(sides.target.name)}, sync once more.`,
+      );
+    if (onto.lacksTarget)
+      this.notes.push(
+        `${quoted(sides.target.name)} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first.`,
+      );
+    const prepared = await prepare(
+      { ...setting, mayRun: setting.mayRun && !(isUpstream && context.isUnattended) },
+      sides,
+      from,
+      onto,
+      options.how,
+    );
+    const moves = !options.dryRun && (!prepared?.stop || options.action === 'edit');
+    const trial =
+      options.try && prepared && !prepared.stop
+        ? await (await import('./try-first.js')).tryFirst(
+            setting,
+            sides,
+            from,
+            prepared,
+            options.run,
+          )
+        : undefined;
+    if (trial && trial.result !== 'passes') {
+      const cause = {
+        message: `The result does not pass a trial (${trial.result}).`,
+        fix: 'Mend that, or sync without --try.',
+      };
+      return { ...NOTHING, result: 'refused', onto: this.onto, cause, trial };
+    }
+    const lender = isUpstream || onto.endsLoan ? undefined : sides.lender;
+    if (lender && moves)
+      await context.call('borrowed', {
+        cwd: context.cwd,
+        base: onto.commit,
+        lender,
+        alsoOwn: sides.alsoOwn,
+      });
+    if (prepared?.restoresOwn)
+      this.notes.push(
+        'What you had changed in the same way as the borrowed work stays, and may be uncommitted now.',
+      );
+    if (lender?.leftOut)
+      this.notes.push(
+        `It lacks ${counted(lender.leftOut, 'changed file')} of theirs: ignored, secret, filtered and very large files do not travel, nor binary ones between machines.`,
+      );
+    const answer = prepared
+      ? await this.finish(setting, from, prepared, { moves })
+      : { ...NOTHING, result: 'up-to-date' as const, onto: this.onto };
+    if (moves && lender?.address && sides.borrowedUpTo === undefined)
+      await this.tell(lender.address, from);
+    if (moves && !lender && onto.replaces)
+      this.notes.push(
+        isUpstream
+          ? `What the force-push took off the upstream is taken out here too. Commit ${shortId(onto.replaces)} has it.`
+          : `The borrowed work is taken out, apart from what has landed. Commit ${shortId(onto.replaces)} has it.`,
+      );
+    return { ...answer, trial };
+  }
+
+  private async continue(editing: Journal): Promise<SyncAnswer> {
+    const { progress, conflicts } = editing.waiting as NonNullable<Journal['waiting']>;
+    requireNoMarkers(this.checkout.root, conflicts);
+    const { setting, from } = await this.look(true);
+    if (from.branch !== null)
+      throw new RuniError(
+        'A branch has been checked out since the sync stopped.',
+        `git switch --detach ${shortId(progress.head)}, or else: runi sync --undo`,
+      );
+    const changes = await diffTrees(this.checkout.git, editing.indexes.at(-1) ?? '', from.disk);
+    const edited = changes.map(({ path }) => path);
+    requireChosen(from, edited);
+    const inConflict = new Set(conflicts.map(([path]) => path));
+    const others = edited.filter((path) => !inConflict.has(path)).length;
+    if (others > 0 && /^(pick|merge)$/.test(progress.steps[0]?.type ?? ''))
+      this.notes.push(
+        `Your edits to ${counted(others, 'other file')} are in the commit that had the conflict.`,
+      );
+    const replayed = await replay(setting, await advance(setting, progress, from.disk));
+    return this.finish(
+      setting,
+      from,
+      { ...replayed, goal: editing.goal, rewritesShared: false },
+      { moves: true, editing },
+    );
+  }
+
+  private async finish(
+    setting: Setting,
+    from: Taken,
+    prepared: Prepared,
+    { moves, editing }: { moves: boolean; editing?: Journal },
+  ): Promise<SyncAnswer> {
+    const { checkout, context, notes } = this;
+    const { git, folder } = checkout;
+    const { goal, progress, stop } = prepared;
+    const conflicts = stop ? await conflictsOf(git, setting.place, goal, stop) : [];
+    notes.push(...notesOnConflicts(setting.place, conflicts));
+    if (prepared.rewritesShared && !stop)
+      notes.push('It rewrites commits that a remote or another branch has.');
+    const { head, settled } = progress;
+    const answer: SyncAnswer = {
+      result: stop ? 'conflicts' : 'synced',
+      onto: goal.name,
+      how: goal.how,
+      settled,
+      conflicts,
+      notes: [],
+    };
+    if (!moves && !stop) requireRoom(checkout.root, await diffTrees(git, from.disk, progress.disk));
+    if (!moves) return answer;
+    if (goal.endsLoan && !stop) await context.call('borrowed', { cwd: context.cwd, base: head });
+    const saved =
+      goal.ownBefore &&
+      !stop &&
+      (await saveAlsoOwn(setting, goal.ownBefore, goal.commit, progress.disk));
+    if (saved)
+      await context.call('alsoOwn', { cwd: context.cwd, base: goal.commit, commit: saved });
+    const trees = stop ? { index: stop.tree, disk: stop.tree } : progress;
+    const waiting = stop && { progress, conflicts: markersAllowed(stop) };
+    context.signal?.throwIfAborted();
+    const changes = await move(
+      checkout,
+      from,
+      { ...trees, head, goal, stop, waiting },
+      { editing, cwd: context.cwd },
+    ).catch(async (error) => {
+      const journal = journalIn(folder).read();
+      if (journal?.stage === 'moving')
+        await this.undo(journal).catch(() =>
+          notes.push('It has stopped halfway. To return: runi sync --undo'),
+        );
+      throw error;
+    });
+    if (stop) {
+      notes.push(...notesOnEditing(conflicts, progress));
+      return { ...answer, editing: true };
+    }
+    // The sync is done, whatever becomes of these.
+    notes.push(
+      ...(await notesOnMove(context, git, { from, goal, disk: progress.disk, changes }).catch(
+        () => [],
+      )),
+    );
+    return answer;
+  }
+
+  private async tell(to: string, { branch }: Taken): Promise<void> {
+    const { call, cwd, caller } = this.context;
+    const name = branch?.slice('refs/heads/'.length) ?? 'a detached HEAD';
+    const text = `Hand-off: ${name} now builds on your work as it is now. Go on as you were. Yours lands first, and that branch follows it with runi sync.`;
+    await call('send', { cwd, caller, to, text }).catch((error) =>
+      this.notes.push(`The lender could not be told: ${messageOf(error)}`),
+    );
+  }
+}
+
+async function refusalOf(context: Context, error: unknown): Promise<SyncAnswer['cause']> {
+  const problem = problemOf(error);
+  if (!(error instanceof Obstacle)) return problem;
+  const isShown = (await visibleAmong(context, [error.path])).has(error.path);
+  const name = isShown ? quoted(error.path, LIMITS.pathLength) : 'A file that Runi may not name';
+  return {
+    message: problem.message.replace('FILE', () => name),
+    fix: isShown ? problem.fix : `${problem.fix} To find it: git status --ignored`,
+  };
+}
+
+export async function runSync(
+  context: Context,
+  checkout: SyncedCheckout,
+  gitSettings: Promise<GitSettings>,
+  options: SyncOptions,
+): Promise<SyncAnswer> {
+  const work = new Sync(context, checkout, gitSettings, options);
+  const about = { notes: work.notes, dryRun: options.dryRun || undefined };
+  let unlock: (() => void) | undefined;
+  try {
+    unlock = await takeLock(join(checkout.folder, 'lock'));
+    if (!unlock)
+      throw new RuniError('Another sync is running in this worktree.', 'Wait for it to end.');
+    return await withoutHidden(context, { ...(await work.run()), ...about });
+  } catch (error) {
+    return {
+      ...NOTHING,
+      result: 'refused',
+      onto: work.onto,
+      cause: await refusalOf(context, error),
+      ...about,
+    };
+  } finally {
+    unlock?.();
+  }
+}
