@@ -57,7 +57,7 @@ const EXAMPLES = `Examples:
   runi setup                 track this repository and connect your agents
   runi status                who holds which files, overlaps first
   runi sync                  bring in what has landed, and keep your uncommitted work
-  runi try --with BRANCH    build the merge, before anyone makes it
+  runi try --with BRANCH     build the merge, before anyone makes it
   runi claim 'src/auth/**'   say where you are about to work
   runi join LINK             join your team's relay
   runi doctor src/auth.ts    why warnings do or do not appear

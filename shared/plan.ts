@@ -88,3 +88,8 @@ export function syncMarkOf({ needsSync, borrows }: PlanStep): string | undefined
   if (needsSync) return 'needs a sync';
   return borrows && 'to sync once that has landed';
 }
+
+/** Whether a rebase, and not only an edit, is called for. */
+export function needsRebase({ conflicts }: PlanStep): boolean {
+  return conflicts.some(({ upToDate }) => !upToDate);
+}

@@ -2,6 +2,7 @@ import type { NonEmpty } from '../../shared/collections.js';
 import { groupBy } from '../../shared/collections.js';
 import { causeOf } from '../../shared/finding-words.js';
 import {
+  needsRebase,
   type Plan,
   type PlanConflict,
   type PlanStep,
@@ -109,12 +110,12 @@ function stepLines(steps: PlanStep[], first: number): string[] {
 /** `steps` have one target. */
 function renderOrder(steps: NonEmpty<PlanStep>): string[] {
   const target = branchLabel(steps[0].target);
-  const headingOf = ({ bot, clean, unknown, conflicts, uncompared }: PlanStep): string => {
+  const headingOf = (step: PlanStep): string => {
+    const { bot, clean, unknown, uncompared } = step;
     if (bot) return `Bots' branches for ${target}, last`;
     if (clean) return `Free to merge into ${target}, in this order`;
     if (unknown) return `Not known to be free for ${target}`;
-    const isBehind = conflicts.some(({ upToDate }) => !upToDate);
-    return `To ${isBehind || uncompared ? 'rebase' : 'mend'} first, for ${target}`;
+    return `To ${needsRebase(step) || uncompared ? 'rebase' : 'mend'} first, for ${target}`;
   };
   const sections = [...groupBy(steps, headingOf)];
   const listed = sections.flatMap(([, some]) => some);

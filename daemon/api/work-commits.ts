@@ -10,7 +10,7 @@ import { busyWorktree, whyNoBase } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import type { Forecast } from '../model/findings/find.js';
 import type { Piece } from '../model/findings/piece.js';
-import { pushedKey, versionOf } from '../model/findings/piece.js';
+import { isOfThisMachine, pushedKey, versionOf } from '../model/findings/piece.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import type { Tree } from '../model/tree.js';
 import type { Branches } from '../work/branches.js';
@@ -112,7 +112,7 @@ export async function commitOfPiece(
     );
   if (!snapshot?.head)
     throw new RuniError(`${quoted(name)} has no commit yet.`, 'Make the first one.');
-  const isOwnWork = !piece.teammate && piece.origin !== 'pushed';
+  const isOwnWork = isOfThisMachine(piece);
   return {
     key: piece.key,
     branch: piece.branch,

@@ -70,7 +70,7 @@ export async function possibleTargets(
   const refs = all.flatMap((target) => target.refs);
   const tips = [...new Set(refs.map(({ commit }) => commit))];
   const names = refs.map(({ name }) => name);
-  const id = `${clone.objectsId}  ${shortHash(`${names} ${refs.map(({ commit }) => commit)}`)}`;
+  const id = `${clone.objectsId} ${shortHash(`${names} ${refs.map(({ commit }) => commit)}`)}`;
   const forks = await cache.load(`forks ${id} ${head}`, () => mergeBases(store, head, ...tips));
   if (forks.length === 0) return all.slice(0, 1);
   const having = await cache.load(`having ${id} ${forks}`, () =>

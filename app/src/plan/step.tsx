@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { type PlanStep, syncMarkOf } from '../../../shared/plan.js';
+import { needsRebase, type PlanStep, syncMarkOf } from '../../../shared/plan.js';
 import { inert } from '../../../shared/text.js';
 import { breaksBuild, depthOf, nameSteps } from '../rules/plan.js';
 import type { Tone } from '../rules/severity.js';
@@ -30,8 +30,7 @@ const RESTS_ON: Record<PlanStep['restsOn'], string> = {
 function verdictOn(step: PlanStep): { tone: Tone; label: string } {
   const { clean, conflicts, uncompared, tried, passedWith } = step;
   if (breaksBuild(step)) return { tone: 'danger', label: 'Breaks' };
-  const isBehind = conflicts.some(({ upToDate }) => !upToDate);
-  if (isBehind || tried === 'conflicts') return { tone: 'danger', label: 'Rebase' };
+  if (needsRebase(step) || tried === 'conflicts') return { tone: 'danger', label: 'Rebase' };
   if (conflicts.length > 0) return { tone: 'danger', label: 'Edit' };
   if (tried === 'fails-alone') return { tone: 'danger', label: 'Fails' };
   if (!clean || uncompared?.length) return { tone: 'warning', label: 'Unsure' };

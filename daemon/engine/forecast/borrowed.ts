@@ -7,7 +7,7 @@ import type { Problem } from '../../../shared/status.js';
 import { shortId } from '../../../shared/text.js';
 import type { WorkVersion } from '../../../shared/trials.js';
 import type { Borrowed, Piece } from '../../model/findings/piece.js';
-import { isUnlanded, pieceFor, versionOf } from '../../model/findings/piece.js';
+import { isInWorktreeOf, isUnlanded, pieceFor, versionOf } from '../../model/findings/piece.js';
 import { isPaused } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { Loan } from '../../store/trials.js';
@@ -64,12 +64,11 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
     (tree && loanOf(clone.engine.loans.of(tree.repository.id) ?? [], tree, work)) ?? {};
   if (!lender) return undefined;
   // Uncommitted work goes along when its worktree changes branch.
-  const worktree = lender.key.slice(0, lender.key.length - (lender.branch?.length ?? 0));
   const found =
     lenderOf(lender) ??
     listed.pieces.find(
       (other) =>
-        other !== piece && other.key.startsWith(worktree) && versionOf(other) === lender.version,
+        other !== piece && isInWorktreeOf(other, lender) && versionOf(other) === lender.version,
     );
   const about = {
     base,

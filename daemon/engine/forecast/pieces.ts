@@ -13,9 +13,9 @@ import { workWithNames } from '../../model/findings/names.js';
 import {
   checkedOutIn,
   keyIn,
+  keyOfEntry,
   type Piece,
   pushedKey,
-  worktreeKey,
 } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
 import type { Branch } from '../../work/branches.js';
@@ -127,9 +127,7 @@ function teammatesPiece(clone: CloneReader, key: string, entries: NonEmpty<Roste
 
 function worktreePieces(clone: CloneReader, trees: Tree[]): Piece[] {
   const { workspace, repository } = clone.tree;
-  const holders = groupBy(workspace.roster.inRepository(repository.id), (entry) =>
-    worktreeKey(entry.machine, entry.info.checkout, entry.info.branch),
-  );
+  const holders = groupBy(workspace.roster.inRepository(repository.id), keyOfEntry);
   const own = trees.flatMap((tree) => {
     const { work: current = [], parked } = tree.worktree;
     return [current, ...parked].flat().map((work) => ownPiece(clone, tree, work, holders));

@@ -118,8 +118,21 @@ export interface CloneFacts {
   isAncestor(older: string | undefined, newer: string | undefined): boolean;
 }
 
-export function worktreeKey(machine: string, checkout: string, branch: string | null): string {
+function worktreeKey(machine: string, checkout: string, branch: string | null): string {
   return `${machine}/${checkout}/${branch ?? ''}`;
+}
+
+/** Whether `piece` is in the worktree that the named work was in, on whichever branch. */
+export function isInWorktreeOf(
+  piece: Piece,
+  { key, branch }: { key: string; branch: string | null },
+): boolean {
+  return piece.key.startsWith(key.slice(0, key.length - (branch?.length ?? 0)));
+}
+
+/** A worktree or a local branch here, and neither a teammate's nor a remote's. */
+export function isOfThisMachine({ teammate, origin }: Piece): boolean {
+  return !teammate && origin !== 'pushed';
 }
 
 /** The key of the piece that a holder has a part of. */

@@ -6,7 +6,7 @@ import { completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js'
 import { largestSet } from '../../../shared/largest-set.js';
 import { quoted } from '../../../shared/text.js';
 import type { Forecast } from './find.js';
-import { isContainedIn, type Piece } from './piece.js';
+import { isContainedIn, isOfThisMachine, type Piece } from './piece.js';
 import type { Tried } from './trials.js';
 
 type Trouble = Map<string, Finding[]>;
@@ -57,8 +57,8 @@ function withStacksTogether(sorted: Piece[]): Piece[] {
 }
 
 /** Steps are merged into this machine's copy of their target, also while the fetched one has gone another way. */
-function isCopyOfTarget({ origin, teammate, branch, target, lineage }: Piece): boolean {
-  return origin !== 'pushed' && !teammate && branch === target && lineage?.clean === true;
+function isCopyOfTarget(piece: Piece): boolean {
+  return isOfThisMachine(piece) && piece.branch === piece.target && piece.lineage?.clean === true;
 }
 
 /** A teammate who shares no lines does not say where their work starts either. */

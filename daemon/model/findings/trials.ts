@@ -15,7 +15,7 @@ import { TIMING } from '../../../shared/timing.js';
 import type { Trial, WorkVersion } from '../../../shared/trials.js';
 import type { WorkFile } from '../../../shared/work.js';
 import type { CloneFacts, Piece } from './piece.js';
-import { isUnlanded, pieceFor, versionOf } from './piece.js';
+import { isInWorktreeOf, isOfThisMachine, isUnlanded, pieceFor, versionOf } from './piece.js';
 import { findingOf } from './sides.js';
 
 const TRIAL = 'trial';
@@ -48,10 +48,9 @@ function isOfExactly(tried: Tried, keys: (string | undefined)[]): boolean {
 }
 
 /** Work goes along when its branch is renamed or, uncommitted, when its worktree changes branch. */
-function movedOn(pieces: Piece[], { key, branch }: WorkVersion, path = ''): Piece | undefined {
-  const worktree = key.slice(0, key.length - (branch?.length ?? 0));
+function movedOn(pieces: Piece[], side: WorkVersion, path = ''): Piece | undefined {
   return pieces.find(
-    (piece) => piece.checkout && piece.key.startsWith(worktree) && piece.work.files.has(path),
+    (piece) => piece.checkout && isInWorktreeOf(piece, side) && piece.work.files.has(path),
   );
 }
 
@@ -196,13 +195,12 @@ export function toBeTriedAgain(tried: Tried[]): Gap[] {
       ? 'now the work fails alone: it is to be mended'
       : 'a side has changed since: it is to be tried again';
     const message = `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
-    const isHere = ({ teammate, origin }: Piece): boolean => !teammate && origin !== 'pushed';
     const [first, ...others] = standing
-      .toSorted((a, b) => Number(isHere(b)) - Number(isHere(a)))
+      .toSorted((a, b) => Number(isOfThisMachine(b)) - Number(isOfThisMachine(a)))
       .map(({ branch, entries }) => quote(branch ?? entries[0]?.info.id ?? 'HEAD'));
     const command = ['runi try', ...others.map((name) => `--with ${name}`)].join(' ');
     const fix =
-      member && !(isWithTarget && standing.some(isHere))
+      member && !(isWithTarget && standing.some(isOfThisMachine))
         ? `Ask ${member} to try it again.`
         : `In the worktree of ${first}: ${command}${own?.isTyped ? ', with the same --run' : ''}`;
     return standing.map(
