@@ -7,12 +7,13 @@ import { join } from 'node:path';
 import { DAY } from '../shared/timing.js';
 import type { Machine } from '../test/support/machine.js';
 import { scratchEnvironment } from '../test/support/run.js';
-import { numberedLines, World } from '../test/support/world.js';
+import { World } from '../test/support/world.js';
 import { type Figure, median, timed } from './report.js';
 import { rowOf, sizeOf } from './support/arguments.js';
 import { completePlan, measureFirstPlan } from './support/first-plan.js';
 import { peakMegabytes } from './support/process-usage.js';
 import { originForBranches, writeBranches } from './support/pushed-branches.js';
+import { sourceFile } from './support/source-file.js';
 
 const [FIRST_PLANNED, ALL, RECENT, PLANNED, PROMPTS] = [50, 2_000, 100, 200, 60];
 
@@ -54,8 +55,7 @@ async function measureMany(): Promise<Figure[]> {
     );
     await plain.call('track', { cwd: plainRepo.root });
     const sessions = [await machine.session(repo), await plain.session(plainRepo)];
-    for (const session of sessions)
-      await session.edit('src/f0.ts', numberedLines(100, { 5: 'mine' }));
+    for (const session of sessions) await session.edit('src/f0.ts', sourceFile({ 5: 'mine' }));
     await machine.status(repo);
     const prompts: number[][] = [[], []];
     for (let round = 0; round < PROMPTS; round++) {

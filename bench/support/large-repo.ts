@@ -4,8 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checkout } from '../../test/support/checkout.js';
 import type { Machine } from '../../test/support/machine.js';
 import { scratchEnvironment } from '../../test/support/run.js';
-import { numberedLines, type World } from '../../test/support/world.js';
+import type { World } from '../../test/support/world.js';
 import { type Measure, median, timed } from '../report.js';
+import { sourceFile } from './source-file.js';
 
 const FILES_PER_DIRECTORY = 8;
 const DIRECTORIES_PER_PACKAGE = 25;
@@ -16,9 +17,8 @@ export function pathOf(index: number): string {
   return `packages/p${owner}/m${directory % DIRECTORIES_PER_PACKAGE}/file-${index}.ts`;
 }
 
-/** A hundred lines, of which `replaced` are. */
 export function contentOf(index: number, replaced: Record<number, string> = {}): string {
-  return numberedLines(100, { 1: `// file ${index}`, ...replaced });
+  return sourceFile({ 1: `file ${index}`, ...replaced });
 }
 
 /** A bare repository with `count` different files, eight to a directory. */
