@@ -241,6 +241,17 @@ describe('cleared', () => {
     expect(await b.prompt()).toMatch(/STANDS "src\/auth.ts".*yours now conflicts/);
   });
 
+  test('is not taken back to a session that has left its branch, once both changes have landed', async () => {
+    const { a, b, collide, settle } = await twoMachines();
+    await collide();
+    expect(await b.prompt()).toContain('CONFLICT');
+    await a.shell('git commit -qam Login && git push -q origin HEAD:main');
+    await b.shell('git commit -qam Billing && git pull -q --no-rebase -X ours origin main');
+    await b.shell('git push -q origin HEAD:main && git switch -q --detach origin/main');
+    await settle();
+    expect(await b.prompt()).toBe('');
+  });
+
   test('says to renumber once the other numbered file has landed', async () => {
     const { a, b, settle } = await twoMachines();
     await a.edit('db/0002_users.sql', 'users\n');

@@ -162,6 +162,6 @@ export function whatBecameOf(told: ToldOverlap, present: Present): Ending | unde
   const reason = whyCleared(told, present, proof);
   if (reason && told.hasDriver) return { reason: 'driver', stands: 'undoes' };
   if (reason && told.kind === 'misplaced') return { reason: 'mended' };
-  if (reason === 'no-longer-yours' && hasMovedOn(told, present)) return {};
+  if (reason && hasMovedOn(told, present)) return {};
   return reason && withIntegration(told, reason, present);
 }
