@@ -96,6 +96,12 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
   }
 }
 
+/** For a step of a plan, which is the first side of a break or of two files with one number. */
+export function whatToChange(finding: Cause, names: [string, string], quote: Quote): string {
+  const { path, otherPath = path } = finding;
+  return causeOf(finding, names, quote) ?? `${quote(path)} has the number of ${quote(otherPath)}`;
+}
+
 /** A side as the subject of a sentence. An author's name is free text, unlike a member's. */
 export function nameOf(
   { source, member, here }: Pick<ForecastSide, 'source' | 'member' | 'here'>,

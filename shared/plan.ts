@@ -19,10 +19,10 @@ export interface OtherStep extends StepName {
 }
 
 export interface PlanConflict extends OtherStep {
-  /** The step has all of its target already, so only an edit mends this. */
-  upToDate?: true;
+  /** No rebase mends it: the step has all of its target already, or a number has to change. */
+  needsEdit?: true;
   paths: ShownPath[];
-  /** Where it would not build: what to change. The step is the first side. */
+  /** Where it would not build, or a number is taken: what to change. The step is the first side. */
   findings?: FindingStatus[];
 }
 
@@ -91,5 +91,5 @@ export function syncMarkOf({ needsSync, borrows }: PlanStep): string | undefined
 
 /** Whether a rebase, and not only an edit, is called for. */
 export function needsRebase({ conflicts }: PlanStep): boolean {
-  return conflicts.some(({ upToDate }) => !upToDate);
+  return conflicts.some(({ needsEdit }) => !needsEdit);
 }

@@ -233,3 +233,14 @@ it('gives the sync to copy for a teammate’s work that it cannot preview', asyn
   const { others } = await ana.machine.call('why', { cwd: ana.repo.root, path: AUTH });
   expect(others[0].command).toBe(`runi sync --onto ${others[0].session}`);
 });
+
+it('asks for another number, and no rebase, where two steps add files with the same one', async () => {
+  const { first, second } = await useLocalWorktrees();
+  await first.session.edit('db/0002_users.sql', 'users\n');
+  await second.session.edit('db/0002_plans.sql', 'plans\n');
+  const { text } = await planOf(second);
+  expect(text).toMatch(
+    /To mend first.*\n.*\n +edit to fit \w+: db\/0002_.*\n.*has the number of db\/0002_/,
+  );
+  expect(text).not.toContain('rebase');
+});

@@ -1,6 +1,6 @@
 import type { NonEmpty } from '../../shared/collections.js';
 import { groupBy } from '../../shared/collections.js';
-import { causeOf } from '../../shared/finding-words.js';
+import { whatToChange } from '../../shared/finding-words.js';
 import {
   needsRebase,
   type Plan,
@@ -68,14 +68,14 @@ function marksOfStep(step: PlanStep): string {
 function notesOn(step: PlanStep): string[] {
   const { conflicts, uncompared = [], breaks = [], tried, clean, output } = step;
   const causesIn = ({ findings = [], ...other }: PlanConflict): string[] =>
-    findings.flatMap(
-      (finding) => causeOf(finding, [stepLabel(step), stepLabel(other)], pathLabel) ?? [],
+    findings.map((finding) =>
+      whatToChange(finding, [stepLabel(step), stepLabel(other)], pathLabel),
     );
   const isMoved =
     !clean && conflicts.length === 0 && (tried === 'fails-alone' || tried === 'conflicts');
   return [
     ...conflicts.flatMap((conflict) => [
-      describeConflict(conflict.upToDate ? 'edit to fit' : 'rebase over', conflict),
+      describeConflict(conflict.needsEdit ? 'edit to fit' : 'rebase over', conflict),
       ...indent(causesIn(conflict)),
     ]),
     ...uncompared.map((conflict) => describeConflict('cannot be compared with', conflict)),

@@ -1,6 +1,6 @@
 /** What keeps a step from being clean. */
 import type { VNode } from 'preact';
-import { causeOf } from '../../../shared/finding-words.js';
+import { whatToChange } from '../../../shared/finding-words.js';
 import type { OtherStep, PlanBreak, PlanConflict, PlanStep } from '../../../shared/plan.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
@@ -21,7 +21,7 @@ function Other({ other }: { other: OtherStep }): VNode {
 function Edit({ finding, names }: { finding: FindingStatus; names: [string, string] }): VNode {
   return (
     <p class="step-detail note">
-      <strong>To change:</strong> {causeOf(finding, names, inert)}
+      <strong>To change:</strong> {whatToChange(finding, names, inert)}
     </p>
   );
 }
@@ -88,7 +88,7 @@ export function Obstacles({ step }: { step: PlanStep }): VNode {
         key={`over ${at}`}
         step={step}
         other={other}
-        verb={other.upToDate ? 'Edit to fit' : 'Rebase over'}
+        verb={other.needsEdit ? 'Edit to fit' : 'Rebase over'}
       />
     )),
     ...uncompared.map((other, at) => (

@@ -33,8 +33,10 @@ function nameOf({ member, branch, checkout, entries }: Piece, reader: PlanReader
 function filesOf(found: Finding[], reader: Reader): Pick<PlanConflict, 'paths' | 'findings'> {
   const named = found.filter(({ sides }) => !sides.some(({ file }) => file.hidden));
   const paths = reader.door.showAll([...new Set(named.map(({ sides }) => sides[0].path))]).sort();
-  const broken = named.filter(({ kind }) => kind === 'breaks').slice(0, FINDINGS_SHOWN);
-  const findings = broken.flatMap((finding) => present(finding, reader) ?? []);
+  const toEdit = named.filter(({ kind }) => kind === 'breaks' || kind === 'same-number');
+  const findings = toEdit
+    .slice(0, FINDINGS_SHOWN)
+    .flatMap((finding) => present(finding, reader) ?? []);
   return { paths, findings: findings.length > 0 ? findings : undefined };
 }
 
@@ -85,7 +87,10 @@ export function stepsOf(
     const conflictWith = (other: Side, found: Finding[]): PlanConflict => ({
       ...otherStep(other),
       ...filesOf(found, reader),
-      upToDate: isUpToDate(piece.work.base, other) || undefined,
+      needsEdit:
+        isUpToDate(piece.work.base, other) ||
+        found.every(({ kind }) => kind === 'same-number') ||
+        undefined,
     });
     const conflictsOf = (matters: (finding: Finding) => boolean): PlanConflict[] =>
       Array.from(
