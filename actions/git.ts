@@ -68,6 +68,10 @@ export function spelled(path: RawPath): string {
   return Buffer.from(path, 'latin1').toString();
 }
 
+export function asRaw(path: string): RawPath {
+  return Buffer.from(path).toString('latin1');
+}
+
 export function rawFields(stdout: Buffer): RawPath[] {
   return stdout.toString('latin1').split('\0').slice(0, -1);
 }

@@ -1,8 +1,9 @@
 /** Merges, differences and commits, made off to the side. */
 
+import { rmSync } from 'node:fs';
 import { ensure } from '../shared/collections.js';
 import { RuniError } from '../shared/errors.js';
-import { type Git, gitText, type RawPath, rawFields } from './git.js';
+import { asInput, type Git, gitText, type RawPath, rawFields } from './git.js';
 
 export interface Entry {
   mode: string;
@@ -100,6 +101,24 @@ export async function diffTrees(git: Git, from: string, to: string): Promise<Dif
     ? []
     : parseDifferences((await git(['diff-tree', ...RAW_DIFF, from, to])).stdout);
 }
+
+/** `tree` after a `git update-index` with `flags`, which reads `records` and uses a scratch `index`. */
+export async function updatedTree(
+  git: Git,
+  { tree, index }: { tree: string; index: string },
+  flags: string[],
+  records: RawPath[],
+): Promise<string> {
+  if (records.length === 0) return tree;
+  const env = { GIT_INDEX_FILE: index };
+  rmSync(`${index}.lock`, { force: true });
+  await git(['read-tree', tree], { env });
+  await git(['update-index', '-z', ...flags], { env, input: asInput(records) });
+  return gitText(git, ['write-tree'], { env });
+}
+
+/** For `git update-index`: it takes the files that it is given as they are on the disk. */
+export const FROM_THE_DISK = ['--add', '--remove', '--replace', '--stdin'];
 
 const NOBODY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [

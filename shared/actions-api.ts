@@ -38,6 +38,8 @@ export interface WorkCommit extends WorkVersion {
   /** The folder of objects that has its history, and the one that has its uncommitted changes for a few seconds. */
   objects: string;
   snapshots?: string;
+  /** Changed files under `root` that the daemon, which runs no filter, has only stand-ins for. */
+  unstored: string[];
   /** A worktree or a local branch of this machine. */
   isOwn: boolean;
   root?: string;

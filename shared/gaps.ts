@@ -7,6 +7,8 @@ import type { Problem } from './status.js';
 export const INTEGRATION = 'integration';
 /** Any pushed branch, and how the key of each begins. */
 export const PUSHED = 'pushed:';
+/** How the key of a local branch begins, if no worktree has it. */
+export const LOCAL = 'local:';
 
 /** What has landed since this clone last fetched. */
 export const UNFETCHED = 'unfetched';

@@ -333,6 +333,24 @@ it('builds submodules and filtered files, or says that it cannot', async () => {
   });
 });
 
+it('merges an uncommitted filtered file as git would store it', async () => {
+  const { first, second } = await useLocalWorktrees({
+    '.gitattributes': '*.up filter=up\n',
+    'a.up': 'ONE\nTWO\nTHREE\n',
+  });
+  first.repo.git('config', 'filter.up.smudge', 'tr A-Z a-z');
+  first.repo.git('config', 'filter.up.clean', 'tr a-z A-Z');
+  await first.session.edit('a.up', 'first\ntwo\nthree\n');
+  await second.session.edit('a.up', 'one\ntwo\nsecond\n');
+  const traces = () => [first.repo.git('count-objects'), stateOf(first.repo), stateOf(second.repo)];
+  const before = traces();
+  const options = { with: ['second'], run: 'test "$(echo $(cat a.up))" = "first two second"' };
+  expect(await tryIn(first, options)).toMatchObject({ result: 'passes' });
+  expect(traces()).toEqual(before);
+  await second.session.edit('a.up', 'second\ntwo\nthree\n');
+  expect(await tryIn(first, options)).toMatchObject({ result: 'conflicts' });
+});
+
 it.each(['a timeout', 'SIGINT', 'SIGKILL'])('ends the whole process group at %s', async (end) => {
   const { ana, repo } = await useBranchAndMain(
     policyOf({ timeout: end === 'a timeout' ? '1s' : '1m' }),

@@ -8,7 +8,7 @@ import { SYNC_FOLDER } from '../../shared/syncs.js';
 import { quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
 import { asInput, type Git, gitIn, gitLines, gitText, type RawPath, rawFields } from '../git.js';
-import { SUBMODULE } from '../trees.js';
+import { FROM_THE_DISK, SUBMODULE } from '../trees.js';
 
 export interface SyncedCheckout {
   root: string;
@@ -160,7 +160,7 @@ export async function takeSnapshot(
       input: asInput(unmergedSubmodules),
     });
   const files = edited.map(({ path }) => path).filter((path) => !unmergedSubmodules.includes(path));
-  const update = ['update-index', '-z', '--add', '--remove', '--replace', '--stdin'];
+  const update = ['update-index', '-z', ...FROM_THE_DISK];
   if (files.length > 0) await git(update, { env, input: asInput(files) });
   const disk = edited.length > 0 || !staged ? await gitText(git, ['write-tree'], { env }) : staged;
   const untracked = records.filter(({ type }) => type === '?').map(({ path }) => path);

@@ -1,6 +1,6 @@
 /** A merge with all that can be proved settled in its tree. */
 
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SyncSides } from '../../shared/actions-api.js';
 import { groupBy, sortedBy } from '../../shared/collections.js';
@@ -11,9 +11,9 @@ import type { Settled } from '../../shared/syncs.js';
 import { quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Context } from '../context.js';
-import { asInput, gitText, type RawPath, spelled } from '../git.js';
+import { gitText, type RawPath, spelled } from '../git.js';
 import { type Sorted, sortConflicts } from '../settle/conflicts.js';
-import { type Entry, mergeTrees, scratchCommit } from '../trees.js';
+import { type Entry, mergeTrees, scratchCommit, updatedTree } from '../trees.js';
 import { isApproved } from '../trial/approval.js';
 import type { SyncedCheckout } from './checkout.js';
 import type { GitSettings } from './settings.js';
@@ -35,18 +35,18 @@ export interface Combined {
   open: Sorted['open'];
 }
 
-export async function withEntries(
+export function withEntries(
   { git, folder }: SyncedCheckout,
   tree: string,
   entries: [RawPath, Entry][],
 ): Promise<string> {
-  if (entries.length === 0) return tree;
-  const env = { GIT_INDEX_FILE: join(folder, 'index.settled') };
-  rmSync(`${env.GIT_INDEX_FILE}.lock`, { force: true });
-  await git(['read-tree', tree], { env });
-  const input = asInput(entries.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`));
-  await git(['update-index', '-z', '--index-info'], { env, input });
-  return gitText(git, ['write-tree'], { env });
+  const records = entries.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`);
+  return updatedTree(
+    git,
+    { tree, index: join(folder, 'index.settled') },
+    ['--index-info'],
+    records,
+  );
 }
 
 /** In a trial's folder, starting from their version. Lockfiles come first, since the setup needs them. */

@@ -1,12 +1,12 @@
 /** What a sync says of its conflicts, and of what it leaves to the user. */
 
-import type { SyncSides } from '../../shared/actions-api.js';
+import type { Lender, SyncSides } from '../../shared/actions-api.js';
 import { groupBy } from '../../shared/collections.js';
 import { clashInSlot, numberedSlot } from '../../shared/detectors/numbered-names.js';
 import { isLockfile } from '../../shared/lockfiles.js';
 import { POLICY_FILE } from '../../shared/policy.js';
 import type { SyncAnswer, SyncConflict } from '../../shared/syncs.js';
-import { inert, quoted } from '../../shared/text.js';
+import { counted, inert, quoted, shortId } from '../../shared/text.js';
 import type { Context } from '../context.js';
 import { type Git, gitText, spelled } from '../git.js';
 import { commandFor } from '../settle/conflicts.js';
@@ -14,7 +14,9 @@ import { hunksOf } from '../settle/settle.js';
 import { type Difference, diffTrees, SUBMODULE } from '../trees.js';
 import type { Taken } from './checkout.js';
 import type { Goal } from './journal.js';
+import type { Prepared } from './prepare.js';
 import type { Progress, Stop } from './replay.js';
+import type { Onto } from './steps.js';
 
 const EXPLAINED = 20;
 const HIDDEN_FILE = '(an ignored file)';
@@ -56,6 +58,36 @@ export async function conflictsOf(
     },
   );
   return Promise.all(described);
+}
+
+/** `named` is what the user asked to sync onto. */
+export function notesOnOnto({ target }: SyncSides, onto: Onto, named?: string): string[] {
+  const name = quoted(target.name);
+  if (onto.isUpstream && !named)
+    return [`That is this branch's upstream. For ${name}, sync once more.`];
+  if (!onto.lacksTarget) return [];
+  return [`${name} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first.`];
+}
+
+export function notesOnLoan(lender: Lender | undefined, prepared: Prepared | undefined): string[] {
+  const notes: string[] = [];
+  if (prepared?.restoresOwn)
+    notes.push(
+      'What you had changed in the same way as the borrowed work stays, and may be uncommitted now.',
+    );
+  if (lender?.leftOut)
+    notes.push(
+      `It lacks ${counted(lender.leftOut, 'changed file')} of theirs: ignored, secret, filtered and very large files do not travel, nor binary ones between machines.`,
+    );
+  return notes;
+}
+
+export function notesOnTakenOut({ replaces, isUpstream }: Onto): string[] {
+  if (!replaces) return [];
+  const what = isUpstream
+    ? 'What the force-push took off the upstream is taken out here too.'
+    : 'The borrowed work is taken out, apart from what has landed.';
+  return [`${what} Commit ${shortId(replaces)} has it.`];
 }
 
 export function notesOnConflicts({ policy }: SyncSides, conflicts: SyncConflict[]): string[] {

@@ -6,6 +6,7 @@ import { messageOf, problemOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { SyncAnswer } from '../../shared/syncs.js';
 import { counted, quoted, shortId } from '../../shared/text.js';
+import type { TrialAnswer } from '../../shared/trials.js';
 import type { Context } from '../context.js';
 
 import { takeLock } from '../lock.js';
@@ -25,7 +26,10 @@ import {
   conflictsOf,
   notesOnConflicts,
   notesOnEditing,
+  notesOnLoan,
   notesOnMove,
+  notesOnOnto,
+  notesOnTakenOut,
   visibleAmong,
   withoutHidden,
 } from './report.js';
@@ -138,33 +142,10 @@ class Sync {
     if (!options.fetch && !options.onto) await requireNotOlder(checkout.git, sides);
     const onto = await findOnto(setting, sides, from, options);
     this.onto = onto.name;
-    const { isUpstream } = onto;
-    if (isUpstream && !options.onto)
-      this.notes.push(
-        `That is this branch's upstream. For ${quoted(sides.target.name)}, sync once more.`,
-      );
-    if (onto.lacksTarget)
-      this.notes.push(
-        `${quoted(sides.target.name)} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first.`,
-      );
-    const prepared = await prepare(
-      { ...setting, mayRun: setting.mayRun && !(isUpstream && context.isUnattended) },
-      sides,
-      from,
-      onto,
-      options.how,
-    );
-    const moves = !options.dryRun && (!prepared?.stop || options.action === 'edit');
-    const trial =
-      options.try && prepared && !prepared.stop
-        ? await (await import('./try-first.js')).tryFirst(
-            setting,
-            sides,
-            from,
-            prepared,
-            options.run,
-          )
-        : undefined;
+    this.notes.push(...notesOnOnto(sides, onto, options.onto));
+    const mayRun = setting.mayRun && !(onto.isUpstream && context.isUnattended);
+    const prepared = await prepare({ ...setting, mayRun }, sides, from, onto, options.how);
+    const trial = prepared && (await this.trialOf(setting, from, prepared));
     if (trial && trial.result !== 'passes') {
       const cause = {
         message: `The result does not pass a trial (${trial.result}).`,
@@ -172,34 +153,29 @@ class Sync {
       };
       return { ...NOTHING, result: 'refused', onto: this.onto, cause, trial };
     }
-    const lender = isUpstream || onto.endsLoan ? undefined : sides.lender;
+    const moves = !options.dryRun && (!prepared?.stop || options.action === 'edit');
+    const lender = onto.isUpstream || onto.endsLoan ? undefined : sides.lender;
+    const { alsoOwn, borrowedUpTo } = sides;
     if (lender && moves)
-      await context.call('borrowed', {
-        cwd: context.cwd,
-        base: onto.commit,
-        lender,
-        alsoOwn: sides.alsoOwn,
-      });
-    if (prepared?.restoresOwn)
-      this.notes.push(
-        'What you had changed in the same way as the borrowed work stays, and may be uncommitted now.',
-      );
-    if (lender?.leftOut)
-      this.notes.push(
-        `It lacks ${counted(lender.leftOut, 'changed file')} of theirs: ignored, secret, filtered and very large files do not travel, nor binary ones between machines.`,
-      );
+      await context.call('borrowed', { cwd: context.cwd, base: onto.commit, lender, alsoOwn });
+    this.notes.push(...notesOnLoan(lender, prepared));
     const answer = prepared
       ? await this.finish(setting, from, prepared, { moves })
       : { ...NOTHING, result: 'up-to-date' as const, onto: this.onto };
-    if (moves && lender?.address && sides.borrowedUpTo === undefined)
+    if (moves && lender?.address && borrowedUpTo === undefined)
       await this.tell(lender.address, from);
-    if (moves && !lender && onto.replaces)
-      this.notes.push(
-        isUpstream
-          ? `What the force-push took off the upstream is taken out here too. Commit ${shortId(onto.replaces)} has it.`
-          : `The borrowed work is taken out, apart from what has landed. Commit ${shortId(onto.replaces)} has it.`,
-      );
+    if (moves && !lender) this.notes.push(...notesOnTakenOut(onto));
     return { ...answer, trial };
+  }
+
+  private async trialOf(
+    setting: Setting,
+    from: Taken,
+    prepared: Prepared,
+  ): Promise<TrialAnswer | undefined> {
+    if (!this.options.try || prepared.stop) return undefined;
+    const { tryFirst } = await import('./try-first.js');
+    return tryFirst(setting, from, prepared, this.options.run);
   }
 
   private async continue(editing: Journal): Promise<SyncAnswer> {

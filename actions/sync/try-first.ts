@@ -1,19 +1,19 @@
 /** `runi sync --try`: the result has to pass a trial before anything moves. */
 
-import type { SyncSides } from '../../shared/actions-api.js';
+import { join } from 'node:path';
+
 import { RuniError } from '../../shared/errors.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import { withAlternates } from '../git.js';
-import { diffTrees, scratchCommit } from '../trees.js';
+import { diffTrees, FROM_THE_DISK, scratchCommit, updatedTree } from '../trees.js';
 import { judge } from '../trial/judge.js';
 import { answerOf } from '../trial/try.js';
 import type { Taken } from './checkout.js';
-import { type Setting, withEntries } from './combine.js';
+import type { Setting } from './combine.js';
 import type { Prepared } from './prepare.js';
 
 export async function tryFirst(
-  { context, checkout }: Setting,
-  sides: SyncSides,
+  { context, checkout, place: sides }: Setting,
   from: Taken,
   { goal, progress }: Prepared,
   run?: string,
@@ -24,19 +24,11 @@ export async function tryFirst(
   if (!own) throw new RuniError('Runi cannot see this worktree.', 'runi doctor');
   // The untracked files stay where they are in a sync, and the build needs them.
   const env = withAlternates([own.snapshots ?? own.objects]);
-  const added = (await diffTrees((args) => git(args, { env }), from.disk, own.commit)).filter(
-    ({ before }) => !before,
-  );
-  const entries: Parameters<typeof withEntries>[2] = [];
-  for (const { path, after } of added) {
-    if (!after) continue;
-    const { stdout } = await git(['cat-file', 'blob', after.blob], { env });
-    await git(['hash-object', '-w', '--stdin'], { input: stdout });
-    entries.push([path, after]);
-  }
-  const commit = await scratchCommit(git, await withEntries(checkout, progress.disk, entries), [
-    progress.head,
-  ]);
+  const changes = await diffTrees((args) => git(args, { env }), from.disk, own.commit);
+  const untracked = changes.filter(({ before }) => !before).map(({ path }) => path);
+  const synced = { tree: progress.disk, index: join(checkout.folder, 'index.tried') };
+  const tree = await updatedTree(git, synced, FROM_THE_DISK, untracked);
+  const commit = await scratchCommit(git, tree, [progress.head]);
   const merged = {
     ...start,
     target: { name: goal.name, commit: goal.commit },

@@ -58,7 +58,8 @@ export class Builder implements Builds<WorkCommit> {
   }
 
   async failsAlone({ commit, alone = commit, name }: WorkCommit, runs: number): Promise<boolean> {
-    return !(await this.build(await this.treeOf(alone), runs, `${name} alone`)).hasPassed;
+    return !(await this.build(await this.treeOf(this.tree.whole(alone)), runs, `${name} alone`))
+      .hasPassed;
   }
 
   /** Of a merge that has been built. */
@@ -74,9 +75,10 @@ export class Builder implements Builds<WorkCommit> {
       const { git } = this.tree;
       const onto =
         sides.length > 1 ? (await this.merge(sides.slice(0, -1))).commit : this.target.commit;
-      const { tree, conflicts } = await mergeTrees(git, onto, last.commit);
+      const side = this.tree.whole(last.commit);
+      const { tree, conflicts } = await mergeTrees(git, onto, side);
       if (conflicts.size > 0) throw new Stopped(last, conflicts.size);
-      return { tree, commit: await scratchCommit(git, tree, [onto, last.commit]) };
+      return { tree, commit: await scratchCommit(git, tree, [onto, side]) };
     };
     const last = sides.at(-1);
     const key = sides.map(({ commit }) => commit).join();

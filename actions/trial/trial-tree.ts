@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import type { Place, WorkCommit } from '../../shared/actions-api.js';
 import { quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
-import { type Git, withAlternates } from '../git.js';
+import { asRaw, type Git, gitIn, withAlternates } from '../git.js';
+import { FROM_THE_DISK, scratchCommit, updatedTree } from '../trees.js';
 import { checkOut, checkOutSubmodules, clean, untrackedIn } from './checkout.js';
 import { runCommand, Undecided } from './command.js';
 import type { Commands } from './commands.js';
@@ -19,7 +20,13 @@ export class TrialTree {
     private readonly place: Place,
     private readonly folder: Folder,
     readonly git: Git,
+    private readonly completed: ReadonlyMap<string, string>,
   ) {}
+
+  /** A side's commit, without the daemon's stand-ins. */
+  whole(commit: string): string {
+    return this.completed.get(commit) ?? commit;
+  }
 
   get root(): string {
     return this.folder.tree;
@@ -88,6 +95,21 @@ async function copySnapshots(git: Git, tree: string, sides: WorkCommit[]): Promi
   );
 }
 
+/** The commit of a side's own work, with its unstored files as `git add` would take them. */
+async function withUnstored(
+  { env }: Context,
+  tree: string,
+  { commit, alone = commit, head, root, unstored }: WorkCommit,
+): Promise<[string, string][]> {
+  if (!root || unstored.length === 0) return [];
+  const ofTrial = { GIT_DIR: join(tree, '.git'), GIT_WORK_TREE: root };
+  const git: Git = (args, options) =>
+    gitIn(root, env)(args, { ...options, env: { ...options?.env, ...ofTrial } });
+  const from = { tree: alone, index: join(ofTrial.GIT_DIR, 'index.side') };
+  const whole = await updatedTree(git, from, FROM_THE_DISK, unstored.map(asRaw));
+  return [[alone, await scratchCommit(git, whole, [head])]];
+}
+
 export function inTrialTree<Result>(
   context: Context,
   place: Place,
@@ -105,9 +127,12 @@ export function inTrialTree<Result>(
       context.env,
     );
     await copySnapshots(git, folder.tree, sides);
+    const completed: [string, string][] = [];
+    for (const side of sides) completed.push(...(await withUnstored(context, folder.tree, side)));
+    const trial = new TrialTree(context, place, folder, git, new Map(completed));
     // A merge takes its attributes from the files.
     if (folder.state.usedAt === 0)
-      await checkOut(git, folder.tree, sides[0]?.commit ?? target.commit);
-    return use(new TrialTree(context, place, folder, git));
+      await checkOut(git, folder.tree, trial.whole(sides[0]?.commit ?? target.commit));
+    return use(trial);
   });
 }

@@ -5,9 +5,10 @@ import type { Finding } from '../../shared/finding.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
+import type { Forecast } from '../model/findings/find.js';
 import type { Piece } from '../model/findings/piece.js';
 import { checkedOutIn, pieceFor } from '../model/findings/piece.js';
-import { ordersOf } from '../model/findings/plan.js';
+import { type Order, ordersOf } from '../model/findings/plan.js';
 import { fileToBlame, withTrial } from '../model/findings/trials.js';
 import { hereAt } from './scopes.js';
 import {
@@ -49,6 +50,24 @@ export async function trialSides(
   };
 }
 
+/** The project's own command outranks the name rules, so what only they hold back is built too. */
+function ordersToBuild(forecast: Forecast, isTyped: boolean | undefined): Order[] {
+  const standing = (findings: Finding[] = []): Finding[] =>
+    findings.filter(({ detector }) => isTyped || detector !== names.name);
+  const { findings, repeats, gaps } = forecast;
+  const byGit = { ...forecast, findings: standing(findings), repeats: standing(repeats) };
+  const gapsOfGit = gaps.filter(({ isOfNames }) => !isOfNames);
+  return ordersOf(byGit, gapsOfGit);
+}
+
+/** The sets among `steps` that once broke and have changed, which only a pass of their own clears. */
+function brokenSetsAmong(steps: Piece[], { tried }: Forecast): Piece[][] {
+  return tried
+    .filter(({ result, isCurrent }) => result === 'breaks' && !isCurrent)
+    .map(({ pieces }) => pieces.filter((piece) => piece !== undefined))
+    .filter((set) => set.length < steps.length && set.every((piece) => steps.includes(piece)));
+}
+
 export async function planSides(
   engine: Engine,
   { cwd, isTyped }: Params<'planSides'>,
@@ -58,37 +77,13 @@ export async function planSides(
   await refresh(engine, here);
   const forecast = await engine.forecaster.settledFindings(tree, { all: true, withLocal: true });
   const branches = await branchesIn(engine, tree);
-  // The project's own command outranks the name rules, so what only they hold back is built too.
-  const standing = (findings: Finding[] = []): Finding[] =>
-    findings.filter(({ detector }) => isTyped || detector !== names.name);
-  const byGit = {
-    ...forecast,
-    findings: standing(forecast.findings),
-    repeats: standing(forecast.repeats),
-  };
-  const targets = ordersOf(
-    byGit,
-    forecast.gaps.filter(({ isOfNames }) => !isOfNames),
-  ).map(async ({ pieces, clean }) => {
-    const steps = pieces.filter(
-      (piece) => clean.has(piece.key) && inReach(forecast, piece) === piece,
-    );
+  const targets = ordersToBuild(forecast, isTyped).map(async ({ pieces, clean }) => {
+    const steps = pieces.filter((one) => clean.has(one.key) && inReach(forecast, one) === one);
     const sides = await Promise.all(steps.map((piece) => commitOfPiece(tree, piece)));
     const place = placeOf(engine, tree, branches, pieces[0]?.target);
-    const retries = forecast.tried.flatMap(({ result, isCurrent, pieces: failed }) => {
-      const standing = failed.filter((piece) => piece !== undefined);
-      if (
-        result !== 'breaks' ||
-        isCurrent ||
-        standing.length === steps.length ||
-        !standing.every((piece) => steps.includes(piece))
-      )
-        return [];
-      return {
-        ...place,
-        sides: sides.filter((_, at) => standing.includes(steps[at] as Piece)),
-        isRetry: true,
-      };
+    const retries = brokenSetsAmong(steps, forecast).map((set) => {
+      const some = sides.filter(({ key }) => set.some((piece) => piece.key === key));
+      return { ...place, sides: some, isRetry: true };
     });
     return [...retries, { ...place, sides }];
   });

@@ -15,7 +15,7 @@ import { sessionNamed } from '../model/sessions/caller.js';
 import type { Tree } from '../model/tree.js';
 import type { Branches } from '../work/branches.js';
 import { readBranches } from '../work/branches.js';
-import { commitWhole } from '../work/export.js';
+import { commitOfSnapshot, unstoredIn } from '../work/export.js';
 import type { Snapshot } from '../work/snapshot.js';
 
 /** As of now, and without waiting for any branch to be read. */
@@ -92,7 +92,7 @@ export async function commitOfPiece(
   tree: Tree,
   piece: Piece,
   commitOf: (owner: Tree, snapshot: Snapshot) => Promise<string> = (owner, snapshot) =>
-    commitWhole(owner.worktree.readers, snapshot),
+    commitOfSnapshot(owner.worktree.readers, snapshot),
 ): Promise<WorkCommit> {
   const read = isOwn(piece) ? piece.read : undefined;
   const owner = read?.tree ?? tree;
@@ -123,6 +123,7 @@ export async function commitOfPiece(
     commit: await commitOf(owner, snapshot),
     objects: join(checkout.commonDir, 'objects'),
     snapshots: readers.store.objects,
+    unstored: unstoredIn(snapshot),
     isOwn: isOwnWork && (piece.borrowed?.member ?? piece.member) === piece.member,
     root: piece.checkout && owner.root,
     borrowedFrom: piece.borrowed?.state === 'current' ? piece.borrowed.key : undefined,

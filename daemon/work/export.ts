@@ -1,39 +1,28 @@
 /** A worktree's snapshot as a commit that another process can build, or borrow. */
 
-import { join } from 'node:path';
 import { keysWhere } from '../../shared/collections.js';
 import { RuniError } from '../../shared/errors.js';
 import { isDecoded } from '../../shared/paths.js';
 import type { BlobPair } from '../git/blob-diff.js';
 import { MODES } from '../git/objects.js';
-import { gitLines } from '../git/run.js';
+
 import { readStatus } from '../git/status.js';
-import { look } from '../platform/stamp.js';
+
 import type { Readers } from './readers.js';
 import type { Snapshot } from './snapshot.js';
 import { differs, snapshotOf } from './snapshot.js';
 import { readTreeDiff } from './tree-diff.js';
 
-/** With the contents that a scan does not store, as they are on the disk. */
-export async function commitWhole(
-  { store, merger }: Readers,
-  { head, files }: Snapshot,
-): Promise<string> {
-  const whole = new Map(files);
-  for (const [path, file] of files) {
-    if (!differs(file)) continue;
-    if (!isDecoded(path))
-      throw new RuniError("A changed file's name is not UTF-8.", 'Commit it, or rename it.');
-    if (!file.after?.knownBy) continue;
-    const [blob = ''] = await gitLines(
-      store,
-      ['hash-object', '-w', '--no-filters', '--', join(store.root, path)],
-      { alone: true },
-    );
-    store.noteWritten(1, look(join(store.root, path))?.size);
-    whole.set(path, { ...file, after: { mode: file.after.mode, blob } });
-  }
-  return merger.writeCommit(snapshotOf(head, whole));
+/** It has stand-ins for the files that a scan does not store: see `unstoredIn`. */
+export function commitOfSnapshot({ merger }: Readers, snapshot: Snapshot): Promise<string> {
+  if ([...snapshot.files].some(([path, file]) => differs(file) && !isDecoded(path)))
+    throw new RuniError("A changed file's name is not UTF-8.", 'Commit it, or rename it.');
+  return merger.writeCommit(snapshot);
+}
+
+/** The changed files that are very large, or that a filter stands between. */
+export function unstoredIn({ files }: Snapshot): string[] {
+  return keysWhere(files, (file) => differs(file) && file.after?.knownBy);
 }
 
 export interface Travelling {

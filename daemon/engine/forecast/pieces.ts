@@ -2,7 +2,7 @@
 
 import type { NonEmpty } from '../../../shared/collections.js';
 import { groupBy } from '../../../shared/collections.js';
-import { type Gap, PUSHED } from '../../../shared/gaps.js';
+import { type Gap, LOCAL, PUSHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { ruleForBranch } from '../../../shared/policy.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
@@ -141,7 +141,7 @@ function worktreePieces(clone: CloneReader, trees: Tree[]): Piece[] {
 }
 
 function keyOf({ id, name, isLocal }: Branch): string {
-  return isLocal ? `local:${inert(name)}` : pushedKey(id);
+  return isLocal ? LOCAL + inert(name) : pushedKey(id);
 }
 
 function branchPiece(clone: CloneReader, branch: Branch, read: OwnPiece['read']): OwnPiece {

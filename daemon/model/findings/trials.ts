@@ -5,7 +5,7 @@ import { sortedBy, uniqueBy } from '../../../shared/collections.js';
 import { names } from '../../../shared/detectors/names.js';
 import type { Finding } from '../../../shared/finding.js';
 import type { Gap } from '../../../shared/gaps.js';
-import { INTEGRATION } from '../../../shared/gaps.js';
+import { INTEGRATION, LOCAL } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
@@ -171,47 +171,44 @@ export function breaksIn(tried: Tried[], integrationBeside: (piece: Piece) => Pi
 }
 
 /** A side that has landed takes its part of the break into the integration branch. */
+function isWithTarget({ sides, pieces }: Tried): boolean {
+  return sides.length === 1 || pieces.includes(undefined);
+}
+
+function howToTryAgain(broken: Tried, standing: Piece[]): string {
+  const { member, own } = broken;
+  if (member && !(isWithTarget(broken) && standing.some(isOfThisMachine)))
+    return `Ask ${member} to try it again.`;
+  const [first, ...others] = standing
+    .toSorted((a, b) => Number(isOfThisMachine(b)) - Number(isOfThisMachine(a)))
+    .map(({ branch, entries }) => quote(branch ?? entries[0]?.info.id ?? 'HEAD'));
+  const command = ['runi try', ...others.map((name) => `--with ${name}`)].join(' ');
+  return `In the worktree of ${first}: ${command}${own?.isTyped ? ', with the same --run' : ''}`;
+}
+
+function whyStillOpen(broken: Tried, tried: Tried[]): string {
+  const labels = broken.sides.map(({ branch }) => quoted(branch ?? '(detached)'));
+  if (labels.length === 1) labels.push('its target');
+  const failsAlone = tried.some(
+    (one) => one.result === 'fails-alone' && one.isCurrent && isOfExactly(one, keysOf(broken)),
+  );
+  const outlook = failsAlone
+    ? 'now the work fails alone: it is to be mended'
+    : 'a side has changed since: it is to be tried again';
+  return `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
+}
+
 export function toBeTriedAgain(tried: Tried[]): Gap[] {
-  return tried.flatMap(({ result, isCurrent, sides, pieces, member, own }) => {
-    if (result !== 'breaks' || isCurrent) return [];
-    const standing = pieces.filter((piece) => piece !== undefined);
-    const isWithTarget = standing.length < Math.max(2, sides.length);
-    const keys = [...sides, ...standing]
-      .map(({ key }) => key)
-      .concat(isWithTarget ? INTEGRATION : []);
-    const labels = sides
-      .map(({ branch }) => quoted(branch ?? '(detached)'))
-      .concat(sides.length === 1 ? 'its target' : []);
-    const failsAlone = tried.some(
-      (one) =>
-        one.result === 'fails-alone' &&
-        one.isCurrent &&
-        isOfExactly(
-          one,
-          standing.map(({ key }) => key),
-        ),
-    );
-    const outlook = failsAlone
-      ? 'now the work fails alone: it is to be mended'
-      : 'a side has changed since: it is to be tried again';
-    const message = `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
-    const [first, ...others] = standing
-      .toSorted((a, b) => Number(isOfThisMachine(b)) - Number(isOfThisMachine(a)))
-      .map(({ branch, entries }) => quote(branch ?? entries[0]?.info.id ?? 'HEAD'));
-    const command = ['runi try', ...others.map((name) => `--with ${name}`)].join(' ');
-    const fix =
-      member && !(isWithTarget && standing.some(isOfThisMachine))
-        ? `Ask ${member} to try it again.`
-        : `In the worktree of ${first}: ${command}${own?.isTyped ? ', with the same --run' : ''}`;
-    return standing.map(
-      ({ key }): Gap => ({
-        message,
-        fix,
-        of: key,
-        with: new Set(keys.filter((other) => other !== key)),
-        isOfNames: true,
-      }),
-    );
+  const outdated = tried.filter(({ result, isCurrent }) => result === 'breaks' && !isCurrent);
+  return outdated.flatMap((broken) => {
+    const standing = broken.pieces.filter((piece) => piece !== undefined);
+    const keys = [...broken.sides, ...standing].map(({ key }) => key);
+    if (isWithTarget(broken)) keys.push(INTEGRATION);
+    const problem = { message: whyStillOpen(broken, tried), fix: howToTryAgain(broken, standing) };
+    return standing.map(({ key }): Gap => {
+      const others = new Set(keys.filter((other) => other !== key));
+      return { ...problem, of: key, with: others, isOfNames: true };
+    });
   });
 }
 
@@ -252,23 +249,19 @@ export function withoutBuiltPairs(gaps: Gap[], passes: Tried[]): Gap[] {
   });
 }
 
-/** Those with a pushed branch, whose author may be a teammate. A local branch is nothing that they know of. */
+/** A local branch is nothing that teammates know of. A break outlasts the landing of a side. */
+function isOfKnownWork({ result, sides, pieces }: Tried): boolean {
+  const isKnown = (piece: Piece | undefined, place: number): boolean =>
+    piece ? piece.origin !== 'local' : result === 'breaks' && !sides[place]?.key.startsWith(LOCAL);
+  return pieces.some(Boolean) && pieces.every(isKnown);
+}
+
+/** Those with a pushed branch, whose author may be a teammate. */
 export function trialsToShare(tried: Tried[]): SharedTrial[] {
-  const shared = tried.flatMap(({ own, result, at, sides, pieces, isCurrent }): SharedTrial[] => {
-    // A break outlasts the landing of a side.
-    const isKnown =
-      pieces.every((piece, place) =>
-        piece
-          ? piece.origin !== 'local'
-          : result === 'breaks' && !sides[place]?.key.startsWith('local:'),
-      ) && pieces.some(Boolean);
-    if (
-      !own ||
-      !isKnown ||
-      !sides.some(({ pushed }) => pushed) ||
-      (result !== 'breaks' && (result !== 'passes' || own.isTyped))
-    )
-      return [];
+  const shared = tried.filter(isOfKnownWork).flatMap((one): SharedTrial[] => {
+    const { own, result, at, sides, isCurrent } = one;
+    const counts = result === 'breaks' || (result === 'passes' && !own?.isTyped);
+    if (!own || !counts || !sides.some(({ pushed }) => pushed)) return [];
     const named = sides
       .slice(0, LIMITS.trialSidesShared)
       .map(({ key, branch, pushed }) => ({ key, branch, pushed }));
