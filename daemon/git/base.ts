@@ -1,4 +1,5 @@
 import { emptyTree } from './objects.js';
+import type { CloneState } from './ref-reader.js';
 import type { Integration } from './refs.js';
 import { gitLines } from './run.js';
 import type { ObjectStore } from './store.js';
@@ -15,10 +16,18 @@ export interface Base {
 }
 
 /** `tips` are the copies of the integration branch that count. */
-export async function findBase(store: ObjectStore, tips: string[], head?: string): Promise<Base> {
+export async function findBase(
+  store: ObjectStore,
+  clone: CloneState,
+  tips: string[],
+  head?: string,
+): Promise<Base> {
   const tree = emptyTree(await store.open());
   if (head === undefined) return { commit: undefined, tree, tip: undefined, mergeBases: 1 };
-  const [bases, tip] = await Promise.all([mergeBases(store, head, ...tips), newest(store, tips)]);
+  const [bases, tip] = await Promise.all([
+    mergeBases(store, head, ...tips),
+    newest(store, clone, tips),
+  ]);
   const [commit = head] = bases;
   return { commit, tree: commit, tip: bases.length > 0 ? tip : head, mergeBases: bases.length };
 }
@@ -38,8 +47,14 @@ export async function mergeBases(store: ObjectStore, ...commits: string[]): Prom
 }
 
 /** The first of `tips` that no other one contains. */
-export async function newest(store: ObjectStore, tips: string[]): Promise<string | undefined> {
+export async function newest(
+  store: ObjectStore,
+  { objectsId }: CloneState,
+  tips: string[],
+): Promise<string | undefined> {
   if (tips.length < 2) return tips[0];
-  const independent = await gitLines(store, ['merge-base', '--independent', ...tips]);
+  const independent = await store.cache.load(`independent ${objectsId} ${tips.toSorted()}`, () =>
+    gitLines(store, ['merge-base', '--independent', ...tips]),
+  );
   return tips.find((tip) => independent.includes(tip));
 }

@@ -49,10 +49,8 @@ export class BlobDiffer {
    * Calls that are made together share their processes.
    */
   compare(pairs: BlobPair[]): Promise<FilePatch[]> {
-    const patchOf = (pair: BlobPair): FilePatch | Promise<FilePatch> => {
-      if (pair[0] === pair[1]) return { hunks: [] };
-      return this.store.cache.get<FilePatch>(`patch ${pair}`)?.value ?? this.read(pair);
-    };
+    const patchOf = (pair: BlobPair): FilePatch | Promise<FilePatch> =>
+      pair[0] === pair[1] ? { hunks: [] } : (this.known(pair) ?? this.read(pair));
     return Promise.all(pairs.map(patchOf));
   }
 
@@ -62,8 +60,13 @@ export class BlobDiffer {
     return present ? (await diffPairs(this.store, [pair], ['--patch'])).toString() : '';
   }
 
+  private known(pair: BlobPair): FilePatch | undefined {
+    return this.store.cache.get<FilePatch>(`patch ${pair}`)?.value;
+  }
+
   private async readAll(pairs: BlobPair[]): Promise<FilePatch[]> {
-    const patches = new Map<string, FilePatch | undefined>();
+    // The process before this one may have had some of them.
+    const patches = new Map(pairs.map((pair) => [`${pair}`, this.known(pair)]));
     const read = async (some: BlobPair[]): Promise<void> => {
       const found = some.length > 0 ? await readPatches(this.store, some) : [];
       for (const [place, pair] of some.entries()) {
@@ -71,7 +74,7 @@ export class BlobDiffer {
         this.store.cache.set(`patch ${pair}`, found[place]);
       }
     };
-    const distinct = uniqueBy(pairs, String);
+    const distinct = uniqueBy(pairs, String).filter((pair) => !patches.get(`${pair}`));
     while (distinct.length > 0) {
       const some = distinct.splice(0, PAIRS_PER_PROCESS);
       // One blob that is missing, as in a partial clone, fails the whole command.

@@ -27,16 +27,18 @@ export interface ReflogEntry {
 const PLAIN = ['--no-patch', '--no-show-signature', '--no-notes', '--no-color', '--no-decorate'];
 const REFLOG = ['log', '--walk-reflogs', ...PLAIN];
 
+const MAIN_HEAD = 'main-worktree/HEAD';
 const MAX_ENTRIES = 1_000;
 const AUTHORING = /^(commit|revert)\b|\(continue\)$/;
 
 const MAKING = /^(commit|revert|cherry-pick)\b|\(finish\)$/;
 
 /** Newest first. */
-export async function readReflog(checkout: Checkout, ref = 'HEAD'): Promise<ReflogEntry[]> {
+export function readReflog({ checkout, cache }: ObjectStore, ref = 'HEAD'): Promise<ReflogEntry[]> {
   const options = ['--date=unix', '--format=%H %gd %gs%x00%gn %ge'];
   const args = [...REFLOG, ...options, `--max-count=${MAX_ENTRIES}`, '--ignore-missing', ref, '--'];
-  return parseReflog(await gitLines(checkout, args));
+  const read = async (): Promise<ReflogEntry[]> => parseReflog(await gitLines(checkout, args));
+  return cache.load(`reflog ${reflogId(checkout, ref)}`, read);
 }
 
 /** Whether somebody wrote `commit` here, on the branch whose reflog this is. */
@@ -46,32 +48,30 @@ export function wasMadeOn(reflog: ReflogEntry[], commit: string): boolean {
 
 /** The commits that were made on a branch, newest first, and that `head` does not have. */
 export async function replacedOn(
-  checkout: Checkout,
+  store: ObjectStore,
   branch: string,
   head: string,
 ): Promise<string[]> {
-  const reflog = await readReflog(checkout, `refs/heads/${branch}`);
+  const reflog = await readReflog(store, `refs/heads/${branch}`);
   const made = reflog.filter(({ action }) => MAKING.test(action)).map(({ commit }) => commit);
   if (made.every((commit) => commit === head)) return [];
   const input = [...made, `^${head}`, ''].join('\n');
   const args = ['rev-list', '--ignore-missing', '--stdin'];
-  const gone = new Set(await gitLines(checkout, args, { input }));
+  const gone = new Set(await gitLines(store.checkout, args, { input }));
   return made.filter((commit) => gone.has(commit));
 }
 
 /** What a branch was started from, as it was typed or checked out then. */
-export async function startOf(checkout: Checkout, branch: string): Promise<string | undefined> {
-  const created = (await readReflog(checkout, `refs/heads/${branch}`)).at(-1);
+export async function startOf(store: ObjectStore, branch: string): Promise<string | undefined> {
+  const created = (await readReflog(store, `refs/heads/${branch}`)).at(-1);
   const start = /^Created from (\S+)$/.exec(created?.detail ?? '')?.[1];
   if (start !== 'HEAD') return start;
-  const switched = (await readReflog(checkout)).findLast(({ detail }) =>
+  const switched = (await readReflog(store)).findLast(({ detail }) =>
     detail.endsWith(` to ${branch}`),
   );
   if (switched || !created) return switched?.left;
   // `git worktree add -b` starts from the worktree in which it is run, which is mostly the main one.
-  const before = (await readReflog(checkout, 'main-worktree/HEAD')).filter(
-    ({ time }) => time <= created.time,
-  );
+  const before = (await readReflog(store, MAIN_HEAD)).filter(({ time }) => time <= created.time);
   const place = before.findIndex(({ commit }) => commit === created.commit);
   const latest = place < 0 ? undefined : before.slice(place).find(({ left }) => left);
   return latest?.detail.split(' ').at(-1);
@@ -130,7 +130,7 @@ export function branchesWorkedOn(reflog: ReflogEntry[], count: number): string[]
 /** Another one whenever the reflog of `ref` has a new entry. */
 export function reflogId({ commonDir, gitDir }: Checkout, ref: string): string {
   const folder = ref === 'HEAD' ? gitDir : commonDir;
-  const log = join(folder, 'logs', ref);
+  const log = join(folder, 'logs', ref === MAIN_HEAD ? 'HEAD' : ref);
   return `${log} ${stampFiles([log, join(folder, 'reftable/tables.list')])}`;
 }
 

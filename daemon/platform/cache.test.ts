@@ -17,3 +17,18 @@ it('keeps all that is in use, and of the rest only the latest', () => {
   expect(kept.length).toBeLessThan(25);
   expect(kept).toEqual([...Array(100).keys()].slice(-kept.length));
 });
+
+it('reads each name once, also for callers that come while it is being read', async () => {
+  const cache = new Cache();
+  const asked = [];
+  const read = async (names) => {
+    asked.push(names);
+    return new Map(names.map((name) => [name, name.toUpperCase()]));
+  };
+  const [, later] = await Promise.all([
+    cache.loadEach('upper', ['a', 'b'], read),
+    cache.loadEach('upper', ['b', 'c'], read),
+  ]);
+  expect(Object.fromEntries(later)).toEqual({ b: 'B', c: 'C' });
+  expect(asked).toEqual([['a', 'b'], ['c']]);
+});

@@ -82,17 +82,19 @@ export class Cache {
     names: string[],
     read: (names: string[]) => Promise<ReadonlyMap<string, Value>>,
   ): Promise<Map<string, Value | undefined>> {
+    const keyOf = (name: string): string => `${prefix} ${name}`;
     const values = new Map<string, Value | undefined>();
     for (const name of names) {
-      const known = this.get<Value>(`${prefix} ${name}`);
+      const known = this.get<Value>(keyOf(name));
       if (known) values.set(name, known.value);
     }
     const unknown = names.filter((name) => !values.has(name));
-    const fresh = unknown.length > 0 ? await read(unknown) : undefined;
-    for (const name of unknown) {
-      values.set(name, fresh?.get(name));
-      this.set(`${prefix} ${name}`, fresh?.get(name));
-    }
+    const unasked = unknown.filter((name) => !this.loading.has(keyOf(name)));
+    const reading = unasked.length > 0 ? read(unasked) : undefined;
+    const loads = unknown.map(async (name) => {
+      values.set(name, await this.load(keyOf(name), async () => (await reading)?.get(name)));
+    });
+    await Promise.all(loads);
     return values;
   }
 

@@ -64,14 +64,6 @@ function newestFirst(a: Branch, b: Branch): number {
   return b.committedAt - a.committedAt || a.id.localeCompare(b.id);
 }
 
-/** Of the copies of one branch, the first that no other contains. */
-async function newestOf({ store, cache }: Readers, copies: Branch[]): Promise<Branch | undefined> {
-  const tips = [...new Set(copies.map((copy) => copy.commit))];
-  if (tips.length < 2) return copies[0];
-  const commit = await cache.load(`newest ${tips}`, () => newest(store, tips));
-  return copies.find((copy) => copy.commit === commit);
-}
-
 function upstreamsOf(refs: Ref[], remote: Branch[]): Map<string, string> {
   const byName = groupBy(remote, ({ name }) => name);
   const upstreams = new Map<string, string>();
@@ -101,12 +93,14 @@ export async function readBranches(
   const refs = [...clone.refs.values()];
   const targets = await readTargets(readers, clone, base);
   const copies = targets.all.flatMap((target) => copiesOf(target));
+  /** Of the copies of one branch, the first that no other contains. */
+  const newestOf = async (some: Branch[]): Promise<Branch | undefined> => {
+    const commit = await newest(readers.store, clone, [...new Set(some.map((one) => one.commit))]);
+    return some.find((one) => one.commit === commit);
+  };
   const tipsOf = async (target: Integration): Promise<[string, Tips]> => {
-    const tip = await newestOf(readers, copiesOf(target));
-    return [
-      target.branch,
-      { tip, remoteTip: await newestOf(readers, branchesOf(target.refs, REMOTE)) },
-    ];
+    const tip = await newestOf(copiesOf(target));
+    return [target.branch, { tip, remoteTip: await newestOf(branchesOf(target.refs, REMOTE)) }];
   };
   const [graph, tips] = await Promise.all([
     readIntegrationGraph(readers, clone, copies),
@@ -126,7 +120,7 @@ export async function readBranches(
   const candidates = remote.filter((branch) => isRecent(branch) || followed.has(branch.id));
   const pushed: Branches['pushed'] = [];
   for (const versions of groupBy(candidates.sort(newestFirst), ({ id }) => id).values()) {
-    const branch = await newestOf(readers, versions);
+    const branch = await newestOf(versions);
     if (branch && isUnmerged(branch)) pushed.push({ ...branch, isRecent: isRecent(branch) });
   }
   const local = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);

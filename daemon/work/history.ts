@@ -58,7 +58,7 @@ export async function readHistory(readers: Readers, from: PositionInClone): Prom
   const target = integration === targets.all[0] ? undefined : integration?.branch;
   const tips = tipsOf(integration, branch);
   const ofHead = `${clone.objectsId} ${head}`;
-  const base = await cache.load(`base ${ofHead} ${tips}`, () => findBase(store, tips, head));
+  const base = await cache.load(`base ${ofHead} ${tips}`, () => findBase(store, clone, tips, head));
   const read = (): Promise<Commits> => readOwnCommits(store, base, head);
   const commits = await cache.load(`commits ${ofHead} ${base.commit}`, read);
   const fetched = integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit;
@@ -74,7 +74,7 @@ export async function withOwnHistory(readers: Readers, history: History): Promis
   const readReplaced = async (): Promise<string[]> => {
     if (head === undefined || branch === null || commits.length === 0) return [];
     const key = `replaced ${head} ${reflogId(readers.checkout, `refs/heads/${branch}`)}`;
-    return readers.cache.load(key, () => replacedOn(readers.checkout, branch, head));
+    return readers.cache.load(key, () => replacedOn(readers.store, branch, head));
   };
   const [replaced, unpushed] = await Promise.all([readReplaced(), readUnpushed(readers, history)]);
   return { ...history, replaced, unpushed };

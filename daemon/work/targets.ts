@@ -7,7 +7,7 @@ import type { ReadPolicy } from '../../shared/policy-file.js';
 import { mergeBases } from '../git/base.js';
 import { readPolicy } from '../git/policy.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { reflogId, startOf } from '../git/reflog.js';
+import { startOf } from '../git/reflog.js';
 import type { Integration, Refs } from '../git/refs.js';
 import { findIntegration, integrationOf, refsContaining, sharedBranchNames } from '../git/refs.js';
 import type { Readers } from './readers.js';
@@ -79,9 +79,7 @@ export async function possibleTargets(
   const possible = all.filter((target) => target.refs.some(({ name }) => having.includes(name)));
   if (possible.length < 2) return [...possible, ...all].slice(0, 1);
 
-  const readStart = async (): Promise<string | undefined> =>
-    branch ? startOf(checkout, branch) : undefined;
-  const start = await cache.load(`start ${reflogId(checkout, `refs/heads/${branch}`)}`, readStart);
+  const start = branch && (await startOf(store, branch));
   const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
   const known =
     possible.find((target) => target.refs.some(({ name }) => name === upstream)) ??

@@ -34,10 +34,10 @@ export interface PastOf {
 
 export async function readPast(readers: Readers, of: PastOf, now: number): Promise<Past> {
   const { head, branch, upstream, tip, landings } = of;
-  const { checkout } = readers;
+  const { store } = readers;
   const [own, remote] = await Promise.all([
-    readReflog(checkout, branch === null ? 'HEAD' : `refs/heads/${branch}`),
-    upstream ? readReflog(checkout, `refs/remotes/${upstream}`) : [],
+    readReflog(store, branch === null ? 'HEAD' : `refs/heads/${branch}`),
+    upstream ? readReflog(store, `refs/remotes/${upstream}`) : [],
   ]);
   const [resets, drops, forced, finished] = await Promise.all([
     readResets(readers, own),

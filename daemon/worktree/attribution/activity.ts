@@ -93,7 +93,7 @@ async function readAuthorship(
   watchedSince: number,
 ): Promise<Authorship> {
   if (head === undefined) return nothingAuthored(undefined);
-  const reflog = await readReflog(store.checkout);
+  const reflog = await readReflog(store);
   const reflogPosition = reflog[0]?.position;
   const found = reflog.findIndex(({ position }) => position === last?.reflogPosition);
   const since = (last?.scannedAt ?? watchedSince) - SECOND;

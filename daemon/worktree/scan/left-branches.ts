@@ -56,8 +56,8 @@ export class LeftBranches {
 
   /** If the record of them was lost, they are those that HEAD's reflog shows to have been left. */
   async names(): Promise<string[]> {
-    const reflog = this.isLost ? await readReflog(this.worktree.checkout) : [];
-    for (const { left, time } of reflog.reverse()) {
+    const reflog = this.isLost ? await readReflog(this.worktree.readers.store) : [];
+    for (const { left, time } of reflog.toReversed()) {
       if (left !== undefined && !objectIdSchema.safeParse(left).success) this.add(left, time);
     }
     this.isLost = false;
