@@ -110,7 +110,7 @@ export interface ActionResults {
 export interface CheckEvidence {
   /** The work with which this worktree, as it is now, was built and passed: its target first. */
   built?: string[];
-  /** Its latest trial failed with no other work to blame. */
+  /** As it is now, it has failed a trial with no other work to blame. */
   failsAlone?: true;
   /** Whose unlanded work the branch carries. */
   borrowed?: { member: string; branch: string | null };

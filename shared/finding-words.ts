@@ -96,7 +96,7 @@ export function causeOf(finding: Cause, names: [string, string], quote: Quote): 
   }
 }
 
-/** For a step of a plan, which is the first side of a break or of two files with one number. */
+/** For a step of a plan, which is the finding's first side. Only a number that is taken has no cause of its own. */
 export function whatToChange(finding: Cause, names: [string, string], quote: Quote): string {
   const { path, otherPath = path } = finding;
   return causeOf(finding, names, quote) ?? `${quote(path)} has the number of ${quote(otherPath)}`;

@@ -19,10 +19,13 @@ export interface OtherStep extends StepName {
 }
 
 export interface PlanConflict extends OtherStep {
-  /** No rebase mends it: the step has all of its target already, or a number has to change. */
-  needsEdit?: true;
+  /**
+   * Without it, a rebase is called for. `edit`: the step has all of its target already, or a number has to
+   * change. `mend`: the fault is in the step's own history.
+   */
+  instead?: 'edit' | 'mend';
   paths: ShownPath[];
-  /** Where it would not build, or a number is taken: what to change. The step is the first side. */
+  /** What to change, where git would not stop. The step is the first side. */
   findings?: FindingStatus[];
 }
 
@@ -91,5 +94,11 @@ export function syncMarkOf({ needsSync, borrows }: PlanStep): string | undefined
 
 /** Whether a rebase, and not only an edit, is called for. */
 export function needsRebase({ conflicts }: PlanStep): boolean {
-  return conflicts.some(({ needsEdit }) => !needsEdit);
+  return conflicts.some(({ instead }) => !instead);
+}
+
+/** What a step has to do, before the name of the other. */
+export function actionOn({ instead }: PlanConflict): string {
+  if (instead === 'mend') return 'mend before it lands in';
+  return instead ? 'edit to fit' : 'rebase over';
 }

@@ -108,5 +108,6 @@ export function parsePolicy(text: string): ReadPolicy {
   const issue = parsed.error.issues[0] as z.core.$ZodIssue;
   const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
   const node = findNodeAtLocation(root, [...issue.path, ...unknown] as JSONPath);
-  return faultAt((node ?? root).offset, issue.message);
+  const key = issue.code === 'invalid_type' && issue.path.join('.');
+  return faultAt((node ?? root).offset, key ? `${key}: ${issue.message}` : issue.message);
 }

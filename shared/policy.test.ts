@@ -21,7 +21,7 @@ test.each([
   ['{ "bots": [\n"a",\n"release/["] }', "line 3: No branch's name can match"],
   ['{ "routine": [\n"../a"] }', 'line 2: The pattern "../a" leaves the repository'],
   ['{ "routine": [\n"*.{md,txt}"] }', 'line 2: Check "*.{md,txt}": braces'],
-  ['{\n"bots": "a" }', 'line 2: Invalid input: expected array'],
+  ['{\n"bots": "a" }', 'line 2: bots: Invalid input: expected array'],
   ['[]', 'line 1: Invalid input: expected object'],
   ['['.repeat(10_000), 'more than 200 brackets'],
 ])('fault %# names its cause, and the defaults apply', (text, cause) => {

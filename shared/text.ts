@@ -70,3 +70,7 @@ const SHORT_ID_LENGTH = 12;
 export function shortId(commit: string): string {
   return commit.slice(0, SHORT_ID_LENGTH);
 }
+
+export function capitalised(text: string): string {
+  return text.replace(/^./, (first) => first.toUpperCase());
+}

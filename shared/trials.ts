@@ -39,8 +39,8 @@ export type WorkVersion = z.infer<typeof workVersionSchema>;
 
 export const verdictSchema = z.object({
   result: z.enum(['passes', 'breaks', 'fails-alone', 'conflicts']),
-  /** All that passed together, or the fewest that fail. One side alone breaks with its target. */
-  sides: z.array(workVersionSchema).min(1),
+  /** All that passed together, or the fewest that fail. One side alone breaks with its target, and with none the target fails. */
+  sides: z.array(workVersionSchema),
   /** The target's commit. */
   target: z.string(),
   /** A hash of the command. */

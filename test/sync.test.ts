@@ -244,6 +244,18 @@ it.each([
   expect(repo.read('file')).toBe(mine ?? theirs);
 });
 
+it('does not go ahead on a trial of files that have changed since', async () => {
+  const { ana, repo } = await useDirtyBranch({ [DB]: changed({ 5: 'main' }) });
+  const head = repo.git('rev-parse', 'HEAD');
+  const run = `echo saved >'${repo.path('untracked.txt')}'`;
+  expect(await syncIn(ana, { try: true, run })).toMatchObject({
+    result: 'refused',
+    cause: { message: 'The worktree has changed during the trial.' },
+  });
+  expect(repo.git('rev-parse', 'HEAD')).toBe(head);
+  expect(await syncIn(ana, { try: true, run })).toMatchObject({ result: 'synced' });
+});
+
 it('refuses, names the cause and changes nothing', async () => {
   const { ana, repo } = await useDirtyBranch({
     [DB]: changed({ 5: 'main' }),

@@ -9,7 +9,7 @@ import { tryMerge } from '../actions/trial/try.js';
 import { tryPlan } from '../actions/trial/try-plan.js';
 import { renderPlan } from '../cli/render/plan.js';
 import { identifyProcess } from '../shared/node/processes.js';
-import { contextOf, stateOf, tryIn } from './support/actions.js';
+import { contextOf, stateOf, syncIn, tryIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
 import { Checkout } from './support/checkout.js';
 import { check, checkSays, hears, outsider, push, squashMerge } from './support/forecast.js';
@@ -128,6 +128,19 @@ describe('a break between two worktrees', () => {
     );
   });
 
+  it('is cleared by a trial of the side that has borrowed the other', async () => {
+    const { machine, first, second } = await useBreakingWorktrees();
+    await tryIn(first, { with: ['second'], run });
+    await syncIn(second, { onto: 'first' });
+    await second.session.edit('uses/second', 'new\n');
+    await tryIn(second, { run });
+    expect(await check(second)).toMatchObject({ ok: true, problems: [] });
+
+    await first.session.edit('api.txt', 'newer\nkept\n');
+    const plan = renderPlan(await machine.call('plan', { cwd: first.repo.root })).join('\n');
+    expect(plan).toMatch(/mend before it lands in main: .*\n.*that work has moved on/);
+  });
+
   it('comes back with the files that broke', async () => {
     const { first, second } = await useBreakingWorktrees();
     await tryIn(first, { with: ['second'], run });
@@ -171,6 +184,54 @@ describe('a break between two worktrees', () => {
     await first.session.edit('api.txt', 'newer\n');
     await expect.poll(() => identifyProcess(pid())).toBeUndefined();
   });
+});
+
+describe('work that fails alone', () => {
+  const FAILS = 'fails its trial alone';
+
+  it("is not hidden by another command's pass, nor by a pass with other work", async () => {
+    const { machine, first, second } = await useLocalWorktrees({
+      ...PROJECT,
+      ...policyOf({ run }),
+    });
+    await machine.runi(['try', '--allow'], first.repo.root);
+    first.repo.git('switch', '-qc', 'first');
+    await first.session.edit('api.txt', 'old\nkept\nnew\n');
+    await second.session.edit('uses/second', 'new\n');
+    expect((await tryIn(second)).result).toBe('fails-alone');
+    expect((await tryIn(second, { run: 'true' })).result).toBe('passes');
+    expect(await checkSays(second)).toContain(FAILS);
+    const { order } = await machine.call('plan', { cwd: first.repo.root });
+    expect(order.at(-1)).toMatchObject({ branch: 'second', clean: false, tried: 'fails-alone' });
+    expect((await tryIn(second, { with: ['first'] })).result).toBe('passes');
+    expect(await checkSays(second)).toContain(FAILS);
+  });
+
+  it('loses its pass when the same files fail later, also where the target is to blame', async () => {
+    const { ana } = await useBranchAndMain(PROJECT);
+    const run = 'test ! -e "$HOME/upgraded"';
+    await ana.session.edit('uses/mine', 'kept\n');
+    await tryIn(ana, { run });
+    expect(await checkSays(ana)).toContain('built and passed');
+    writeFileSync(join(ana.machine.home, 'upgraded'), '');
+    expect(await tryIn(ana, { run, again: true })).toMatchObject({ against: 'main' });
+    expect(await checkSays(ana)).not.toContain('built and passed');
+  });
+});
+
+it('has a plan try a break again, where no side has a worktree', async () => {
+  const { ana, server, repo } = await useBranchAndMain(PROJECT);
+  push(server, 'rename', { 'api.txt': RENAMED });
+  push(server, 'user', { 'uses/user': 'old\n' });
+  repo.git('fetch', '-q');
+  await tryPlan(contextOf(ana), { run });
+  server.write('uses/user', 'kept\n');
+  server.commit();
+  server.git('push', '-q', 'origin', 'user');
+  repo.git('fetch', '-q');
+  const { problems } = await ana.machine.call('plan', { cwd: repo.root });
+  expect(problems).toMatchObject([{ fix: 'runi plan --try, with the same --run' }]);
+  expect((await tryPlan(contextOf(ana), { run })).problems).toEqual([]);
 });
 
 it('gives a teammate the verdict on their pushed branch, and never the output', async () => {

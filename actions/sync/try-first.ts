@@ -36,6 +36,9 @@ export async function tryFirst(
     sides: [{ ...own, commit, alone: own.commit }],
   };
   const judged = await judge(context, merged, { run });
+  const [now] = (await context.call('trialSides', { cwd: context.cwd, with: [] })).sides;
+  if (now?.commit !== own.commit)
+    throw new RuniError('The worktree has changed during the trial.', 'Run the command again.');
   const { verdict } = judged;
   const isWithTarget = goal.commit === start.target.commit;
   const others = isWithTarget || !sides.lender ? [] : [sides.lender];

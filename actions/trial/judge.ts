@@ -29,6 +29,7 @@ export interface Judged extends Omit<TrialAnswer, 'with' | 'against' | 'between'
   /** All that pass, or those to blame. None is the target. */
   sides: WorkCommit[];
   builds: number;
+  /** Absent for `unknown`. */
   verdict?: Verdict;
 }
 
@@ -124,13 +125,7 @@ export async function judge(
       command: shortHash(commands.run),
       isTyped: commands.run !== start.policy.try?.run,
     } as Verdict;
-    const isOfSides = judged.sides.length > 0;
-    return {
-      ...judged,
-      ...counts(),
-      cached: result !== 'conflicts' && !builder?.runs,
-      ...(isOfSides && { verdict }),
-    };
+    return { ...judged, ...counts(), cached: result !== 'conflicts' && !builder?.runs, verdict };
   } catch (error) {
     context.signal?.throwIfAborted();
     const { output, log } =

@@ -44,9 +44,10 @@ export async function tryPlan(context: Context, options: TrialOptions): Promise<
     const { result, verdict, log, ...judged } = await judge(context, start, options);
     builds += judged.builds;
     problems.push(...judged.problems);
-    if (result === 'fails-alone' && !verdict) problems.push(redTarget(name, log));
+    const isRed = result === 'fails-alone' && judged.sides.length === 0;
+    if (isRed) problems.push(redTarget(name, log));
     if (verdict) await call('tried', { cwd, verdict });
-    if (!verdict || (result === 'passes' && !start.isRetry)) ended.set(name, result);
+    if (!verdict || isRed || (result === 'passes' && !start.isRetry)) ended.set(name, result);
   }
   const plan = await call('plan', { cwd, cached: true });
   const triedOf = ({ tried, clean, conflicts, target }: PlanStep): TrialResult => {

@@ -15,10 +15,10 @@ import { barred, indent, paragraphs, pathLabel, renderProblems, section, table }
 
 const SENTENCE_LENGTH = 2_000;
 
-export function renderTrial(trial: TrialAnswer): string[] {
+export function renderTrial(trial: TrialAnswer, toRepeat = 'add --again'): string[] {
   const { result, output = '', log, cached } = trial;
   const colour = { passes: colors.green, unknown: colors.yellow }[result as string] ?? colors.red;
-  const again = cached && result !== 'passes' ? ['To run it anew: runi try --again'] : [];
+  const again = cached && result !== 'passes' ? [`To run it anew: ${toRepeat}`] : [];
   return paragraphs(
     barred(output).concat(output && log ? `The whole log: ${pathLabel(log)}` : []),
     renderProblems(trial.problems),
@@ -67,7 +67,7 @@ export function renderSync(answer: SyncAnswer, onto?: string): string[] {
     table(
       settled.map(({ path, how }) => [colors.green('settled'), pathLabel(path), SETTLED_HOW[how]]),
     ),
-    trial ? renderTrial(trial) : [],
+    trial ? renderTrial(trial, 'runi try --again, with any --run') : [],
     [
       colour(sentence(describeSync(answer, pathLabel))),
       ...notes.map(sentence),

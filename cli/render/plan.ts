@@ -2,6 +2,7 @@ import type { NonEmpty } from '../../shared/collections.js';
 import { groupBy } from '../../shared/collections.js';
 import { whatToChange } from '../../shared/finding-words.js';
 import {
+  actionOn,
   needsRebase,
   type Plan,
   type PlanConflict,
@@ -75,7 +76,7 @@ function notesOn(step: PlanStep): string[] {
     !clean && conflicts.length === 0 && (tried === 'fails-alone' || tried === 'conflicts');
   return [
     ...conflicts.flatMap((conflict) => [
-      describeConflict(conflict.needsEdit ? 'edit to fit' : 'rebase over', conflict),
+      describeConflict(actionOn(conflict), conflict),
       ...indent(causesIn(conflict)),
     ]),
     ...uncompared.map((conflict) => describeConflict('cannot be compared with', conflict)),

@@ -24,7 +24,7 @@ import {
   unaccepted,
 } from '../model/findings/hidden.js';
 import { sideOfWorktree } from '../model/findings/piece.js';
-import { failureOf } from '../model/findings/plan.js';
+
 import {
   isReaderFirst,
   liveHoldings,
@@ -34,7 +34,7 @@ import {
   readerIn,
   worstFirst,
 } from '../model/findings/present.js';
-import { passesIn } from '../model/findings/trials.js';
+import { failsAlone, passesIn } from '../model/findings/trials.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import type { Here } from './scopes.js';
@@ -111,7 +111,7 @@ function evidenceFor(tree: Tree, forecast: Forecast): CheckEvidence {
   );
   const { member, branch = null, state } = own?.borrowed ?? {};
   return {
-    failsAlone: (own && failureOf(forecast, own)?.result === 'fails-alone') || undefined,
+    failsAlone: failsAlone(tried, own) || undefined,
     built: together.length > 0 ? [inert(own?.target ?? ''), ...others] : undefined,
     borrowed: member !== undefined && state !== 'gone' ? { member, branch } : undefined,
   };

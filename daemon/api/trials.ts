@@ -99,7 +99,7 @@ export async function tried(engine: Engine, { cwd, verdict }: Params<'tried'>): 
   );
   const pieces = forecast.pieces.filter(forecast.isUnlanded);
   const sides = verdict.sides.filter((side) => pieceFor(pieces, side));
-  if (sides.length === 0) return {};
+  if (sides.length === 0 && verdict.result === 'passes') return {};
   const paths = sides.map((side) => fileToBlame(pieceFor(pieces, side) as Piece, verdict.output));
   const fresh = { ...verdict, sides, paths, at: engine.clock.now() };
   engine.trials.set(repository.id, withTrial(forecast.tried, fresh, pieces));

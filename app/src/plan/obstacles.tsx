@@ -1,9 +1,15 @@
 /** What keeps a step from being clean. */
 import type { VNode } from 'preact';
 import { whatToChange } from '../../../shared/finding-words.js';
-import type { OtherStep, PlanBreak, PlanConflict, PlanStep } from '../../../shared/plan.js';
+import {
+  actionOn,
+  type OtherStep,
+  type PlanBreak,
+  type PlanConflict,
+  type PlanStep,
+} from '../../../shared/plan.js';
 import type { FindingStatus } from '../../../shared/status.js';
-import { inert } from '../../../shared/text.js';
+import { capitalised, inert } from '../../../shared/text.js';
 import { nameOf } from '../rules/plan.js';
 import { Output } from '../ui/output.js';
 import { usePage } from '../ui/paging.js';
@@ -84,12 +90,7 @@ export function Obstacles({ step }: { step: PlanStep }): VNode {
   const all = [
     ...breaks.map((other, at) => <FailedTrial key={`trial ${at}`} step={step} other={other} />),
     ...conflicts.map((other, at) => (
-      <Collision
-        key={`over ${at}`}
-        step={step}
-        other={other}
-        verb={other.needsEdit ? 'Edit to fit' : 'Rebase over'}
-      />
+      <Collision key={`over ${at}`} step={step} other={other} verb={capitalised(actionOn(other))} />
     )),
     ...uncompared.map((other, at) => (
       <Collision key={`with ${at}`} step={step} other={other} verb="Not compared with" />

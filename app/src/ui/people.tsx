@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Sharing } from '../../../shared/presence.js';
 import type { SessionStatus } from '../../../shared/status.js';
 import type { ListedSide } from '../../../shared/status-rows.js';
+import { capitalised } from '../../../shared/text.js';
 import { describeSide, recipientOf } from '../rules/sides.js';
 import { Icon } from './icon.js';
 
@@ -25,7 +26,7 @@ export function SessionState({ session: { state, asOf } }: { session: SessionSta
 
 export function sharingLabel({ lines, prompts, diffs }: Sharing): string {
   const shared = [lines && 'lines', prompts && 'prompts', diffs && 'diffs'].filter(Boolean);
-  return (shared.join(', ') || 'paths only').replace(/^./, (first) => first.toUpperCase());
+  return capitalised(shared.join(', ') || 'paths only');
 }
 
 export function SharingMode({ sharing }: { sharing: Sharing }): VNode {

@@ -3,6 +3,7 @@
 import { groupBy } from '../../../shared/collections.js';
 import type { Finding } from '../../../shared/finding.js';
 import { type Side, spoilsMerge } from '../../../shared/finding.js';
+import { isFault } from '../../../shared/finding-words.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { OtherStep, PlanConflict, PlanStep, StepName } from '../../../shared/plan.js';
 import { inert } from '../../../shared/text.js';
@@ -33,11 +34,19 @@ function nameOf({ member, branch, checkout, entries }: Piece, reader: PlanReader
 function filesOf(found: Finding[], reader: Reader): Pick<PlanConflict, 'paths' | 'findings'> {
   const named = found.filter(({ sides }) => !sides.some(({ file }) => file.hidden));
   const paths = reader.door.showAll([...new Set(named.map(({ sides }) => sides[0].path))]).sort();
-  const toEdit = named.filter(({ kind }) => kind === 'breaks' || kind === 'same-number');
+  const toEdit = named.filter(
+    (one) => one.kind === 'breaks' || one.kind === 'same-number' || isFault(one),
+  );
   const findings = toEdit
     .slice(0, FINDINGS_SHOWN)
     .flatMap((finding) => present(finding, reader) ?? []);
   return { paths, findings: findings.length > 0 ? findings : undefined };
+}
+
+function insteadOfRebase(piece: Piece, other: Side, found: Finding[]): PlanConflict['instead'] {
+  if (found.every(isFault)) return 'mend';
+  const areNumbers = found.every(({ kind }) => kind === 'same-number');
+  return areNumbers || isUpToDate(piece.work.base, other) ? 'edit' : undefined;
 }
 
 /** Of a step with the clean ones before it, of which a teammate's unpushed work cannot be built. */
@@ -87,10 +96,7 @@ export function stepsOf(
     const conflictWith = (other: Side, found: Finding[]): PlanConflict => ({
       ...otherStep(other),
       ...filesOf(found, reader),
-      needsEdit:
-        isUpToDate(piece.work.base, other) ||
-        found.every(({ kind }) => kind === 'same-number') ||
-        undefined,
+      instead: insteadOfRebase(piece, other, found),
     });
     const conflictsOf = (matters: (finding: Finding) => boolean): PlanConflict[] =>
       Array.from(

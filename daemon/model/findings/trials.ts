@@ -38,13 +38,22 @@ export function includesAll({ pieces }: Tried, keys: string[]): boolean {
   return keys.every((key) => key === INTEGRATION || pieces.some((piece) => piece?.key === key));
 }
 
-function keysOf({ pieces }: Tried): string[] {
-  return pieces.flatMap((piece) => piece?.key ?? []);
+/** Of the pieces that are left, and of the work that they have borrowed as it is now. */
+function keysOf({ pieces }: Pick<Tried, 'pieces'>): Set<string> {
+  const keys = pieces.flatMap((piece) => {
+    const { key, state } = piece?.borrowed ?? {};
+    return [piece?.key, state === 'current' ? key : undefined];
+  });
+  return new Set(keys.filter((key) => key !== undefined));
 }
 
-function isOfExactly(tried: Tried, keys: (string | undefined)[]): boolean {
-  const own = keysOf(tried);
-  return own.length === keys.length && own.every((key) => keys.includes(key));
+function isWithin(some: Pick<Tried, 'pieces'>, all: Pick<Tried, 'pieces'>): boolean {
+  const keys = keysOf(all);
+  return [...keysOf(some)].every((key) => keys.has(key));
+}
+
+function areOfSameWork(a: Pick<Tried, 'pieces'>, b: Pick<Tried, 'pieces'>): boolean {
+  return isWithin(a, b) && isWithin(b, a);
 }
 
 /** Work goes along when its branch is renamed or, uncommitted, when its worktree changes branch. */
@@ -98,7 +107,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     later.result === 'passes' &&
     later.member !== broken.member &&
     !later.own?.isTyped &&
-    isOfExactly(broken, keysOf(later));
+    areOfSameWork(broken, later);
   return tried.filter(
     (one, place) =>
       one.result !== 'breaks' || !tried.slice(0, place).some((later) => isMendedBy(one, later)),
@@ -107,28 +116,45 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
 
 /** This machine's trials with `fresh` in front, and without those that it replaces. */
 export function withTrial(tried: Tried[], fresh: Trial, pieces: Piece[]): Trial[] {
-  const keys = fresh.sides.map((side) => pieceFor(pieces, side)?.key);
-  const isReplaced = (old: Tried): boolean => {
-    const isSame = isOfExactly(old, keys);
-    if (old.result === 'breaks')
-      return isSame && (fresh.result === 'breaks' || (old.isCurrent && mends(old)));
-    return isSame || (!old.isCurrent && keysOf(old).every((key) => keys.includes(key)));
-  };
+  const now = { pieces: fresh.sides.map((side) => pieceFor(pieces, side)) };
+  const hasPassed = fresh.result === 'passes';
   // A third side may be what makes it pass. Another command says nothing, unless it is the project's, on newer files.
   const mends = (old: Tried): boolean =>
     old.result === 'breaks' &&
-    fresh.result === 'passes' &&
-    isOfExactly(old, keys) &&
+    hasPassed &&
+    areOfSameWork(old, now) &&
     (old.own?.command === fresh.command || (!old.isCurrent && !fresh.isTyped));
+  const isReplaced = (old: Tried): boolean => {
+    const isSame = areOfSameWork(old, now);
+    if (old.result === 'breaks')
+      return isSame && (fresh.result === 'breaks' || (old.isCurrent && mends(old)));
+    // A build can depend on more than its files, so no pass outlasts a failure of a part of it.
+    const isInDoubt = old.result === 'passes' && !hasPassed && old.own?.command === fresh.command;
+    return isSame || (isInDoubt && isWithin(now, old)) || (!old.isCurrent && isWithin(old, now));
+  };
+  const outranks = (old: Tried): boolean =>
+    old.result === 'fails-alone' && old.isCurrent && !old.own?.isTyped && isWithin(old, now);
+  if (hasPassed && fresh.isTyped && tried.some(outranks))
+    return tried.flatMap(({ own }) => own ?? []);
   const isRecent = (old: Tried): boolean =>
-    keysOf(old).length > 0 || fresh.at - old.at < TIMING.pushedKept;
+    keysOf(old).size > 0 || fresh.at - old.at < TIMING.pushedKept;
   const kept = tried
     .filter((old) => isRecent(old) && !isReplaced(old))
     .flatMap((old) => (old.own ? { ...old.own, isMended: mends(old) || old.own.isMended } : []));
   const breaksFirst = kept.toSorted(
     (a, b) => Number(b.result === 'breaks') - Number(a.result === 'breaks'),
   );
-  return [fresh, ...breaksFirst.slice(0, LIMITS.trialsKept - 1)];
+  // Of a target that fails, there is no work to say it of.
+  const added = fresh.sides.length > 0 ? [fresh] : [];
+  return [...added, ...breaksFirst].slice(0, LIMITS.trialsKept);
+}
+
+/** Whether the piece as it is now fails with no other work to blame, whatever it passes with. */
+export function failsAlone(tried: Tried[], piece: Piece | undefined): boolean {
+  return tried.some(
+    ({ result, isCurrent, pieces }) =>
+      result === 'fails-alone' && isCurrent && pieces.includes(piece),
+  );
 }
 
 /** The file under which a side's break is listed: one that the log names, or else a source file. */
@@ -179,22 +205,23 @@ function howToTryAgain(broken: Tried, standing: Piece[]): string {
   const { member, own } = broken;
   if (member && !(isWithTarget(broken) && standing.some(isOfThisMachine)))
     return `Ask ${member} to try it again.`;
-  const [first, ...others] = standing
-    .toSorted((a, b) => Number(isOfThisMachine(b)) - Number(isOfThisMachine(a)))
-    .map(({ branch, entries }) => quote(branch ?? entries[0]?.info.id ?? 'HEAD'));
-  const command = ['runi try', ...others.map((name) => `--with ${name}`)].join(' ');
-  return `In the worktree of ${first}: ${command}${own?.isTyped ? ', with the same --run' : ''}`;
+  const withCommand = own?.isTyped ? ', with the same --run' : '';
+  const here = standing.find(({ checkout }) => checkout);
+  if (!here) return `runi plan --try${withCommand}`;
+  const nameOf = ({ branch, entries }: Piece): string =>
+    quote(branch ?? entries[0]?.info.id ?? 'HEAD');
+  const others = standing.filter((one) => one !== here).map((one) => ` --with ${nameOf(one)}`);
+  return `In the worktree of ${nameOf(here)}: runi try${others.join('')}${withCommand}`;
 }
 
 function whyStillOpen(broken: Tried, tried: Tried[]): string {
   const labels = broken.sides.map(({ branch }) => quoted(branch ?? '(detached)'));
   if (labels.length === 1) labels.push('its target');
-  const failsAlone = tried.some(
-    (one) => one.result === 'fails-alone' && one.isCurrent && isOfExactly(one, keysOf(broken)),
-  );
-  const outlook = failsAlone
-    ? 'now the work fails alone: it is to be mended'
-    : 'a side has changed since: it is to be tried again';
+  const [only, another] = broken.pieces.filter(Boolean);
+  const outlook =
+    !another && failsAlone(tried, only)
+      ? 'now the work fails alone: it is to be mended'
+      : 'a side has changed since: it is to be tried again';
   return `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
 }
 
