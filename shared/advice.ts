@@ -41,7 +41,7 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   'same-parent': 'both add a migration after the same one',
   'keeps-ours': 'a merge driver would drop the change that is merged in',
   'keeps-theirs': 'a merge driver would drop the change that is there first',
-  'dropped-in-merge': 'a merge or a rebase dropped lines that had merged cleanly',
+  'dropped-in-merge': 'a merge, a rebase or a reset dropped lines that were in no conflict',
   'duplicate-key': 'a lockfile has one key twice',
   'stash-taken': 'its stash was popped in another worktree',
   'others-stash': "it has another worktree's stash",

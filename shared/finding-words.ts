@@ -15,7 +15,7 @@ export type Cause = Break & Pick<FindingStatus, 'kind' | 'renamedTo' | 'commit'>
 /** What has gone wrong in one worktree, with no other side. Each is said of the finding's file. */
 const FAULTS: Partial<Record<GradeReason, (commit: string) => string>> = {
   'dropped-in-merge': (commit) =>
-    `a merge or rebase dropped lines that were in no conflict, which commit ${commit} has`,
+    `a merge, rebase or reset dropped lines that were in no conflict, which commit ${commit} has`,
   'duplicate-key': () =>
     'it has one key twice, as after a merge of two sides that add one dependency',
   'stash-taken': (commit) =>

@@ -2,6 +2,7 @@
 
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
+import { shortId } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
 import { stampFiles } from '../platform/stamp.js';
 import type { Checkout } from './locate.js';
@@ -75,6 +76,20 @@ export async function startOf(store: ObjectStore, branch: string): Promise<strin
   const place = before.findIndex(({ commit }) => commit === created.commit);
   const latest = place < 0 ? undefined : before.slice(place).find(({ left }) => left);
   return latest?.detail.split(' ').at(-1);
+}
+
+/** A branch's `reflog` and, if it began at one of `commits`, that of the branch which had led there. */
+export async function withEarlierBranch(
+  store: ObjectStore,
+  branch: string,
+  reflog: ReflogEntry[],
+  commits: string[],
+): Promise<ReflogEntry[]> {
+  const first = reflog.at(-1)?.commit ?? '';
+  const start = commits.includes(shortId(first)) && (await startOf(store, branch));
+  const earlier = start ? await readReflog(store, `refs/heads/${start}`) : [];
+  const place = earlier.findIndex(({ commit }) => commit === first);
+  return place < 0 ? reflog : [...reflog.slice(0, -1), ...earlier.slice(place)];
 }
 
 export function parseReflog(lines: string[]): ReflogEntry[] {

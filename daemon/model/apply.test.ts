@@ -34,6 +34,7 @@ const editedAt = (at, path) => ({
     edits: [{ path, from: at, to: at, uncertain: false }],
     departed: new Map(),
     vanished: new Map(),
+    droppedStashes: [],
     committedElsewhere: [],
   },
 });

@@ -29,7 +29,8 @@ async function takenNumbers(store: ObjectStore, work: Work, tip?: string): Promi
   const taken: string[] = [];
 
   for (const [slot, [file]] of filesByKey(work, numbers)) {
-    if (!file || tip === undefined) continue;
+    // A migration that names its parent is put in order by that.
+    if (!file || file.change?.names?.follows || tip === undefined) continue;
     const directory = parentOf(file.path);
     const read = async (): Promise<Map<unknown, string[]>> =>
       groupBy(await listDirectory(store, tip, directory), numberedSlot);

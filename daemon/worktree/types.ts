@@ -36,6 +36,9 @@ export interface Scan {
   departed: Map<string, Departure>;
   /** Edits that were taken out of the tree, also where the file's committed changes remain. */
   vanished: Map<string, Vanishing>;
+  /** By their short ids: the stash that a pop takes, and those that have left the clone's list since the scan before. */
+  newestStash?: string | undefined;
+  droppedStashes: string[];
   /** Changed by commits that were made here, on a branch that has been left since. */
   committedElsewhere: string[];
   switched?: { from: string | null; to: string | null };

@@ -101,6 +101,26 @@ describe('the shared stash', () => {
     expect(await taken()).toBeUndefined();
   });
 
+  it.each([
+    ['is edited in the same command', false, `git stash pop; sed -i s/first/edited/ ${AUTH}`],
+    ['stops on a conflict', true, 'git stash pop'],
+  ])('tells its owner of a pop that %s', async (_, hasOwnLine, script) => {
+    const { machine, first, second } = await useLocalWorktrees();
+    if (hasOwnLine) {
+      await second.session.edit(AUTH, changed({ 10: 'second' }));
+      second.repo.commit();
+    }
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await machine.status(first.repo);
+    await first.session.shell('git stash');
+    await machine.status(first.repo);
+    await second.session.shell(script);
+    await machine.status(first.repo);
+    await second.session.shell('git reset -q --hard; git stash clear');
+    mendDirty(first, (await toldOf(first, 'stash-taken', 'was popped in another')).command);
+    expect(first.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
+  });
+
   it('is silent when a session moves its own work that way', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     await first.session.edit(AUTH, changed({ 10: 'first' }));
@@ -230,6 +250,77 @@ it.each([
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
+it.each([
+  ['this branch', 'b', 'a'],
+  ['main', 'a', 'b'],
+])('clean lines are missed also in a file that %s has renamed', async (_, mine, mains) => {
+  const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
+  await ana.session.shell('rm a');
+  await ana.session.edit(mine, changed({ 10: 'mine' }));
+  repo.commit();
+  land((main) => {
+    main.git('rm', '-q', 'a');
+    main.write(mains, changed({ 10: 'main', 50: 'clean' }));
+  });
+  expect(await hears(ana)).toContain('CONFLICT');
+  await ana.session.shell('git merge origin/main; git checkout --ours b && git commit -qam Merge');
+
+  const told = await hears(ana);
+  expect(told).toContain('UNDOES "b", your lines 50');
+  expect(told).not.toContain('CLEARED');
+  mendDirty(ana, (await check(ana)).findings[0].command);
+  expect(repo.read('b')).toBe(changed({ 10: 'mine', 50: 'clean' }));
+  expect(await reasonsOf(ana)).toEqual([]);
+});
+
+describe('a soft reset', () => {
+  const SQUASH = 'git reset -q --soft origin/main && git commit -qm Squashed';
+
+  async function useBothChanged() {
+    const scene = await useBranchAndMain({ a: changed({}), b: changed({}) });
+    await scene.ana.session.edit('a', changed({ 10: 'mine' }));
+    scene.repo.commit();
+    return scene;
+  }
+
+  it("undoes main's lines in a file that the branch has changed too, under any later name of the branch", async () => {
+    const { ana, repo, land } = await useBothChanged();
+    land((main) => main.write('a', changed({ 50: 'main' })));
+    await ana.session.shell(SQUASH);
+    await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 50');
+
+    await ana.session.shell('git switch -qc review');
+    expect(await hears(ana)).toBe('');
+    mendDirty(ana, (await check(ana)).findings[0].command);
+    expect(repo.read('a')).toBe(changed({ 10: 'mine', 50: 'main' }));
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it('stands through a rebase that changes the file again, and when the branch is left', async () => {
+    const { ana, repo, land } = await useBothChanged();
+    land((main) => main.write('b', changed({ 5: 'main' })));
+    await ana.session.shell(SQUASH);
+    expect(await hears(ana)).toContain('UNDOES "b"');
+    land((main) => main.write('b', changed({ 5: 'main', 90: 'later' })));
+    await ana.session.shell('git rebase -q origin/main');
+    expect(await hears(ana)).not.toContain('CLEARED');
+    expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
+
+    await ana.session.shell('git switch -qc other origin/main');
+    expect(await hears(ana)).toBe('');
+    const { order } = await ana.machine.call('plan', { cwd: repo.root });
+    expect(order).toMatchObject([{ branch: 'mine', clean: false, conflicts: [{ paths: ['b'] }] }]);
+  });
+
+  it('is not a hard one, after which the lines are there', async () => {
+    const { ana, land } = await useBothChanged();
+    land((main) => main.write('a', changed({ 50: 'main' })));
+    await ana.session.shell('git reset -q --hard origin/main');
+    await ana.session.edit('a', changed({ 10: 'again', 50: 'main' }));
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+});
+
 it('a rebase drops the clean lines of one commit, though it keeps those of the next', async () => {
   const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
   await ana.session.edit('a', changed({ 10: 'mine', 50: 'clean' }));
@@ -296,8 +387,21 @@ describe('a branch whose commit is on main', () => {
     const { ana, repo } = await useLanded((server) => squashMerge(server, 'mine'));
     const { command } = await toldOf(ana, 'finished-branch', 'is finished');
     mendDirty(ana, command);
-    expect(repo.git('log', '--format=%s %D', 'origin/main..')).toBe('Later HEAD -> mine-2, mine');
+    expect(repo.git('log', '--format=%s %D', 'origin/main..')).toBe('Later HEAD -> mine-2');
     expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it('by a squash is finished, also where it had merged main', async () => {
+    const { ana, repo, server, land } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'first' }));
+    repo.commit('First');
+    land((main) => main.write('other.txt', 'other'));
+    await ana.session.shell('git merge -q --no-edit origin/main && git push -q origin mine');
+    squashMerge(server, 'mine');
+    await ana.session.shell(
+      'git fetch -q; echo later >later.txt; git add -A; git commit -qm Later',
+    );
+    await toldOf(ana, 'finished-branch', 'MISPLACED "later.txt"');
   });
 
   it('by a cherry-pick is still open', async () => {
@@ -353,6 +457,18 @@ it.each([
     expect((await check(ana)).findings).toEqual([]);
   },
 );
+
+it('a merge migration settles two Django migrations that have one number', async () => {
+  const pathOf = (name: string) => `shop/migrations/${name}.py`;
+  const { ana, land } = await useBranchAndMain({ [pathOf('0001_initial')]: '' });
+  land((main) => main.write(pathOf('0002_users'), django('', '0001_initial')));
+  await ana.session.shell('git merge -q origin/main');
+  await ana.session.edit(pathOf('0002_orders'), django('', '0001_initial'));
+  expect(await reasonsOf(ana)).toEqual(['same-parent']);
+  const both = django('', '0002_users"), ("shop", "0002_orders');
+  await ana.session.edit(pathOf('0003_merge'), both);
+  expect(await reasonsOf(ana)).toEqual([]);
+});
 
 it('a lockfile that git has merged into a duplicate key is to be regenerated', async () => {
   const LOCK = 'package-lock.json';

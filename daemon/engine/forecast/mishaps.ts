@@ -20,8 +20,9 @@ import { loanMishaps } from './borrowed.js';
 import type { CloneReader } from './clone-reader.js';
 import { isOwn } from './own-piece.js';
 
-function checkedOut(piece: Piece): { work: BranchWork; tree: Tree } | undefined {
-  const { work, tree } = isOwn(piece) && piece.checkout ? piece.read : {};
+/** For a branch that a worktree here has, or has left. */
+function readHere(piece: Piece): { work: BranchWork; tree: Tree } | undefined {
+  const { work, tree } = isOwn(piece) ? piece.read : {};
   return work && tree && { work: work.withHidden ?? work, tree };
 }
 
@@ -41,14 +42,14 @@ function landingsOf(
 }
 
 export function pastOf(clone: CloneReader, piece: Piece): Asked<Past> {
-  const { work, tree } = checkedOut(piece) ?? {};
+  const { work, tree } = readHere(piece) ?? {};
   if (!work?.lineage || !tree) return undefined;
   const against = clone.against(piece);
   if (against === PENDING) return PENDING;
   const { readers } = tree.worktree;
   const {
     branch,
-    lineage: { head },
+    lineage: { head, commits },
   } = work;
   const followed = clone.branches?.upstreams.get(branch ?? '');
   const upstream = followed?.endsWith(`/${branch}`) ? followed : undefined;
@@ -60,8 +61,8 @@ export function pastOf(clone: CloneReader, piece: Piece): Asked<Past> {
     (ref) => reflogId(readers.checkout, ref),
   );
   const key = `${head} ${logs} ${tip} ${pushed} ${Boolean(landings)}`;
-  const of = { head, branch, upstream: pushed && upstream, tip, landings };
-  return clone.ask(`past ${tree.id}`, key, () => readPast(readers, of, clone.now));
+  const of = { head, branch, commits, upstream: pushed && upstream, tip, landings };
+  return clone.ask(`past ${piece.key}`, key, () => readPast(readers, of, clone.now));
 }
 
 /** A pusher who had not fetched a commit learns of its loss only from its author's daemon. */
@@ -95,14 +96,18 @@ function stashMishaps(root: string, work: BranchWork, taken: TakenStash[]): Mish
 }
 
 export function mishapsOf(clone: CloneReader, piece: Piece, others: Piece[]): Asked<Mishap[]> {
-  const { work, tree } = checkedOut(piece) ?? {};
+  const { work, tree } = readHere(piece) ?? {};
   const past = pastOf(clone, piece);
   if (!work || !tree || past === PENDING) return work && PENDING;
+  const ofBranch = past ? mishapsIn(tree.root, work, past) : [];
+  // The commands are for where the branch is checked out.
+  if (!piece.checkout)
+    return ofBranch.map((one) => ({ ...one, grade: { ...one.grade, command: undefined } }));
   const lockfiles = (work.duplicateKeys ?? []).map((path): Mishap => {
     return { path, grade: { kind: 'breaks', reason: 'duplicate-key' } };
   });
   return [
-    ...(past ? mishapsIn(tree.root, work, past) : []),
+    ...ofBranch,
     ...(past?.forced ? droppedByPushes(piece, others, past.forced) : []),
     ...stashMishaps(tree.root, work, takenStashes(clone.engine.state.model.holds)),
     ...loanMishaps(piece),

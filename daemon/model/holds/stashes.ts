@@ -89,14 +89,21 @@ function noteIfTaken(
   edit: Edit,
   scanned: Scanned,
 ): boolean {
-  const { root, lastWork } = scanned;
+  const { root, scan, work, lastWork } = scanned;
   if (writers.some((writer) => ranEditTool(writer, root, edit.path, edit))) return false;
   const before = partsOf(lastWork?.files.get(edit.path)?.change);
   const fresh = partsAt(scanned, edit.path).filter((part) => !before.includes(part));
   const isAllFrom = ({ hashes }: Stashed): boolean =>
     fresh.length > 0 && fresh.every((part) => hashes.includes(part));
+  // A pop that stops on a conflict, or is followed by an edit at once, leaves other lines than the stash's.
+  const hasStopped = !work?.isMidOperation && work?.unresolved?.includes(edit.path);
+
   const found = candidates.find(
-    ({ stash }) => isAllFrom(stash) || stash.hashes.every((part) => fresh.includes(part)),
+    ({ stash }) =>
+      isAllFrom(stash) ||
+      stash.hashes.every((part) => fresh.includes(part)) ||
+      scan.droppedStashes.includes(stash.commit) ||
+      (hasStopped && stash.commit === scan.newestStash),
   );
   const owner = draft.sessions.get(found?.session ?? '');
   if (!found || !owner) return false;

@@ -5,20 +5,23 @@
  */
 
 import { quote } from 'shlex';
-import { uniqueBy } from '../../../shared/collections.js';
+
 import { type Edit, editsOf, touching, without } from '../../../shared/lines/hunks.js';
 import { shortId } from '../../../shared/text.js';
 import { mergeBases } from '../../git/base.js';
 import { diffTrees } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
+import { snapshotOf } from '../snapshot.js';
+import { readTreeDiff, type TreeDiff } from '../tree-diff.js';
 import type { BranchWork } from '../work.js';
 import type { Mishap } from './mishap.js';
 import { commandIn, MOST_EVENTS } from './mishap.js';
 
-/** What a merge or a rebase took back of the integration branch's change to one file. */
+/** What a merge, a rebase or a reset took back of the integration branch's change to one file. */
 export interface Drop {
-  path: string;
+  /** The file's name in each of its versions. */
+  names: Versions;
   /** The integration branch's commit before that change, and the one after it. */
   fork: string;
   taken: string;
@@ -87,33 +90,45 @@ async function ownDropped(
   return wasDecided ? edits : [];
 }
 
-/** `before` and `after` are the branch on both sides of one merge or rebase. */
-async function dropsIn(
+/** From the commit `from` to `to`. */
+function changesBetween(readers: Readers, from: string, to: string): Promise<TreeDiff> {
+  return readTreeDiff(readers, from, snapshotOf(to));
+}
+
+/** `before` and `after` are the branch on both sides of one step in which it took in `taken`. */
+export async function dropsIn(
   readers: Readers,
   before: string,
   after: string,
   taken: string,
 ): Promise<Drop[]> {
-  const { store } = readers;
-  const [fork] = await mergeBases(store, before, taken);
+  const [fork] = await mergeBases(readers.store, before, taken);
   if (!fork || fork === taken) return [];
   const [theirs, mine, result] = await Promise.all([
-    diffTrees(store, fork, taken),
-    diffTrees(store, fork, before),
-    diffTrees(store, taken, after),
+    changesBetween(readers, fork, taken),
+    changesBetween(readers, fork, before),
+    diffTrees(readers.store, taken, after),
   ]);
-  const read = Array.from(theirs, async ([path, change]): Promise<Drop[]> => {
-    const [old, landed] = [change.before?.blob, change.after?.blob];
-    const settled = (result.get(path) ?? change).after?.blob;
+  const read = Array.from(theirs.entries, async ([path, change]): Promise<Drop[]> => {
+    const [theirName, ownName] = [theirs, mine].map(({ renames }) => renames.moves.get(path)?.to);
+    const names = {
+      old: path,
+      own: ownName ?? path,
+      landed: theirName ?? path,
+      settled: ownName ?? theirName ?? path,
+    };
+    const atTaken = theirs.entries.get(names.landed);
+    const [old, landed] = [change.before?.blob, atTaken?.after?.blob];
+    const settled = (result.get(names.settled) ?? atTaken)?.after?.blob;
     if (!old || !landed || !settled) return [];
-    const versions = { old, landed, settled, own: mine.get(path)?.after?.blob ?? old };
+    const versions = { old, landed, settled, own: mine.entries.get(names.own)?.after?.blob ?? old };
     const [ofTheirs, ofOwn] = await Promise.all([
       theirsDropped(readers, versions),
-      ownDropped(readers, path, versions),
+      ownDropped(readers, names.settled, versions),
     ]);
     return [
-      { path, fork, taken, blob: landed, edits: ofTheirs },
-      { path, fork, taken, blob: old, edits: ofOwn, own: before },
+      { names, fork, taken, blob: landed, edits: ofTheirs },
+      { names, fork, taken, blob: old, edits: ofOwn, own: before },
     ];
   });
   return (await Promise.all(read)).flat().filter(({ edits }) => edits.length > 0);
@@ -125,7 +140,8 @@ function isAlike(a: Edit, b: Edit): boolean {
 
 /** The branch's own lines may since have been put back, and have landed. */
 async function withoutLanded({ store, blobs }: Readers, drop: Drop, tip: string): Promise<Drop> {
-  const landed = drop.own && (await diffTrees(store, drop.fork, tip)).get(drop.path)?.after;
+  const landed =
+    drop.own && (await diffTrees(store, drop.fork, tip)).get(drop.names.settled)?.after;
   if (!landed) return drop;
   const [made = []] = await editsBetween(blobs, [[drop.blob, landed.blob]]);
   return { ...drop, edits: without(drop.edits, made) };
@@ -154,18 +170,22 @@ export async function readDrops(
 }
 
 /** It merges into the file as it is on the disk, and leaves what was in conflict as it was settled. */
-function mergeAgain({ path, fork, taken, own = taken }: Drop): string {
-  const copy = (commit: string, name: string): string =>
-    `git cat-file --filters ${quote(`${shortId(commit)}:${path}`)} >"$t/${name}"`;
-  const merge = `git merge-file --ours -- ${quote(path)} "$t/base" "$t/theirs"`;
-  return ['t=$(mktemp -d)', copy(fork, 'base'), copy(own, 'theirs'), merge].join(' && ');
+function mergeAgain({ names, fork, taken, own }: Drop): string {
+  const copy = (commit: string, path: string, to: string): string =>
+    `git cat-file --filters ${quote(`${shortId(commit)}:${path}`)} >"$t/${to}"`;
+  return [
+    't=$(mktemp -d)',
+    copy(fork, names.old, 'base'),
+    own ? copy(own, names.own, 'theirs') : copy(taken, names.landed, 'theirs'),
+    `git merge-file --ours -- ${quote(names.settled)} "$t/base" "$t/theirs"`,
+  ].join(' && ');
 }
 
 /** The drops that `work` still has. */
 export function stillDropped(root: string, { files }: BranchWork, drops: Drop[]): Mishap[] {
-  const mishaps = drops.flatMap((drop): Mishap[] => {
-    const { hunks = [], baseBlob } = files.get(drop.path)?.change ?? {};
-    const edits = editsOf(hunks);
+  return drops.flatMap((drop): Mishap[] => {
+    const { hunks = [], renamedTo, baseBlob } = files.get(drop.names.landed)?.change ?? {};
+    const edits = editsOf(renamedTo?.hunks ?? hunks);
     const isDropped = (edit: Edit): boolean =>
       drop.edits.some(
         (one) => isAlike(one, edit) && (one.start === edit.start || baseBlob !== drop.blob),
@@ -181,10 +201,9 @@ export function stillDropped(root: string, { files }: BranchWork, drops: Drop[])
     };
     return [
       {
-        path: drop.path,
+        path: drop.names.settled,
         grade: { kind: 'undoes', reason: 'dropped-in-merge', lines: [lines, []], ...way },
       },
     ];
   });
-  return uniqueBy(mishaps, ({ path }) => path);
 }

@@ -18,7 +18,7 @@ import { commandIn } from './mishap.js';
 const MOST_LATER_COMMITS = 20;
 
 export interface Finished {
-  /** The branch as it was merged, and the first file of that. */
+  /** The branch as it was merged, and a file of the first commit after that. */
   commit: string;
   path: string;
 }
@@ -43,15 +43,16 @@ export async function readFinished(
     const landed = await changes.landed(mapValues(all, (change) => ({ change, committed: true })));
     const [path] = all.keys();
     if (path === undefined || landed.size < all.size) continue;
-    if (id === head || !(isCheckedOutAgain || wasMadeOn(reflog, id))) return undefined;
+    const isOwn = commits.slice(place).some((commit) => wasMadeOn(reflog, commit.id));
+    if (id === head || !(isCheckedOutAgain || isOwn)) return undefined;
     // A commit that was only picked leaves its branch open.
     const [[own], theirs] = await Promise.all([
       readSigned(store, [`${id}^!`]),
       readSigned(store, [`${base}..${tip}`]),
     ]);
-    return theirs.some(({ mark }) => mark === own?.mark)
-      ? undefined
-      : { commit: shortId(id), path };
+    if (theirs.some(({ mark }) => mark === own?.mark)) return undefined;
+    const later = commits.slice(0, place).flatMap((commit) => [...commit.changes.keys()]);
+    return { commit: shortId(id), path: later.at(-1) ?? path };
   }
   return undefined;
 }
@@ -64,7 +65,11 @@ export function onFinished(
   tip: string,
 ): Mishap {
   const branch = work.branch ?? '';
-  const steps = `git rebase --onto ${shortId(tip)} ${commit} ${quote(branch)} && git switch -c ${quote(`${branch}-2`)}`;
-  const command = work.lineage?.clean ? commandIn(root, steps) : undefined;
+  const steps = [
+    `git rebase --onto ${shortId(tip)} ${commit} ${quote(branch)}`,
+    `git switch -c ${quote(`${branch}-2`)}`,
+    `git branch -f ${quote(branch)} ${commit}`,
+  ];
+  const command = work.lineage?.clean ? commandIn(root, steps.join(' && ')) : undefined;
   return { path, grade: { kind: 'misplaced', reason: 'finished-branch', commit, command } };
 }

@@ -1,6 +1,7 @@
 /** What a branch's reflogs show to have gone wrong. */
 
-import { readReflog } from '../../git/reflog.js';
+import { uniqueBy } from '../../../shared/collections.js';
+import { readReflog, withEarlierBranch } from '../../git/reflog.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
@@ -25,6 +26,8 @@ export interface Past {
 export interface PastOf {
   head: string;
   branch: string | null;
+  /** The unlanded ones, by their short ids. */
+  commits: string[];
   /** The remote's copy of the branch, as `origin/login`. */
   upstream: string | undefined;
   tip: string | undefined;
@@ -39,9 +42,10 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
     readReflog(store, branch === null ? 'HEAD' : `refs/heads/${branch}`),
     upstream ? readReflog(store, `refs/remotes/${upstream}`) : [],
   ]);
+  const steps = branch === null ? own : await withEarlierBranch(store, branch, own, of.commits);
   const [resets, drops, forced, finished] = await Promise.all([
-    readResets(readers, own),
-    tip ? readDrops(readers, own, tip) : [],
+    readResets(readers, steps),
+    tip ? readDrops(readers, steps, tip) : [],
     tip ? readForced(readers, { own, remote, head, tip }, now) : undefined,
     landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
   ]);
@@ -54,9 +58,9 @@ export function mishapsIn(
   work: BranchWork,
   { resets, drops, forced, finished, tip }: Past,
 ): Mishap[] {
+  const undone = [...undoneBy(root, work, resets), ...stillDropped(root, work, drops)];
   return [
-    ...undoneBy(work, resets),
-    ...stillDropped(root, work, drops),
+    ...uniqueBy(undone, ({ path }) => path),
     ...(forced?.lost ? [forced.lost] : []),
     ...(finished && tip ? [onFinished(root, work, finished, tip)] : []),
   ];

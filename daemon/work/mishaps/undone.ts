@@ -8,14 +8,20 @@ import { mergeBases } from '../../git/base.js';
 import { diffTrees } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
-import type { BranchWork, UnlandedFile } from '../work.js';
+import type { BranchWork } from '../work.js';
+import { type Drop, dropsIn, stillDropped } from './dropped-lines.js';
 import type { Mishap } from './mishap.js';
 import { MOST_EVENTS } from './mishap.js';
+
+/** A hard reset onto a branch that is far ahead is common, and loses nothing. */
+const MOST_COMPARED_FILES = 1_000;
 
 export interface Reset {
   at: number;
   /** The files that only the reset's target had changed, each with its blob from before. */
   passed: Map<string, string | undefined>;
+  /** What would be taken back by lines, which also finds it in a file that has other changes. */
+  drops: Drop[];
 }
 
 /** The latest resets of a branch onto commits that it did not have, back to its last revert. */
@@ -35,27 +41,34 @@ export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promi
     ]);
     const untouched = [...theirs].filter(([path]) => !own.has(path));
     const passed = new Map(untouched.map(([path, { before }]) => [path, before?.blob]));
-    resets.push({ at: time, passed });
+    const readDrops = (): Promise<Drop[]> => dropsIn(readers, left, left, commit);
+    const isFew = theirs.size <= MOST_COMPARED_FILES;
+    const drops = isFew ? await readers.cache.load(`reset ${left} ${commit}`, readDrops) : [];
+    resets.push({ at: time, passed, drops });
   }
   return resets;
 }
 
-/** The files that `work` puts back as they were before one of `resets`, and that nobody edited. */
-export function undoneBy({ files }: BranchWork, resets: Reset[]): Mishap[] {
-  const undone = resets.flatMap(({ at, passed }) => {
+/** What `work` puts back as it was before one of `resets`, and nobody edited. */
+export function undoneBy(root: string, work: BranchWork, resets: Reset[]): Mishap[] {
+  const { files } = work;
+  return resets.flatMap(({ at, passed, drops }) => {
     const isAsBefore = ([path, blob]: [string, string | undefined]): boolean => {
       const { change } = files.get(path) ?? {};
       const newName = change?.renamedTo?.path;
       return change !== undefined && change.digest === blob && (!newName || passed.has(newName));
     };
-    const stale = [...passed].filter(isAsBefore).map(([path]) => path);
+    const whole = [...passed]
+      .filter(isAsBefore)
+      .map(([path]): Mishap => ({ path, grade: { kind: 'undoes' } }));
+    const undone = [...whole, ...stillDropped(root, work, drops)];
+    const stale = new Set(undone.map(({ path }) => path));
     // A hard reset writes the files, and whoever then puts one back means to. A deletion has no
     // time of its own, so it counts where every file is as before. The reflog has whole seconds.
-    const isUnwritten = (file: UnlandedFile | undefined): boolean =>
-      file !== undefined && file.modifiedAt < at + SECOND;
+    const isUnwritten = (path: string): boolean =>
+      (files.get(path)?.modifiedAt ?? Number.POSITIVE_INFINITY) < at + SECOND;
     const wasSoft =
-      stale.length === passed.size || stale.some((path) => isUnwritten(files.get(path)));
-    return wasSoft ? stale : [];
+      [...passed.keys()].every((path) => stale.has(path)) || [...stale].some(isUnwritten);
+    return wasSoft ? undone : [];
   });
-  return Array.from(new Set(undone), (path) => ({ path, grade: { kind: 'undoes' } }));
 }

@@ -1,6 +1,7 @@
 /** What happened between two scans: who edited what, and what left and why. */
 
 import { keysWhere } from '../../../shared/collections.js';
+import { shortId } from '../../../shared/text.js';
 import { SECOND } from '../../../shared/timing.js';
 import { isSquashing, switchedBy } from '../../git/operation.js';
 import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
@@ -19,10 +20,12 @@ import { editOf } from './edits.js';
 export interface Before extends Partial<Pick<Reading, 'history' | 'rules'>> {
   point: ScanPoint | undefined;
   states: FileStates;
+  stashes?: string[];
 }
 
 export interface Activity extends Omit<Scan, 'to' | 'committedElsewhere'> {
   authorship: Authorship;
+  stashes: string[];
 }
 
 export async function activityBetween(
@@ -52,17 +55,22 @@ export async function activityBetween(
   const hasSwitched = history && point && history.branch !== point.branch;
   const switched = hasSwitched ? { from: point.branch, to: history.branch } : undefined;
   const left = await whatLeft(worktree, { before, reading, from, switched, authorship });
-  return { from, edits, switched, switchedBy: switchedBy(worktree.checkout), authorship, ...left };
+  const stashes = (await readReflog(worktree.readers.store, 'refs/stash')).map(({ commit }) =>
+    shortId(commit),
+  );
+  const droppedStashes = before.stashes?.filter((commit) => !stashes.includes(commit)) ?? [];
+  const ofHead = { switched, switchedBy: switchedBy(worktree.checkout), authorship };
+  return { from, edits, stashes, droppedStashes, ...ofHead, ...left };
 }
 
 export function scanOf(
-  { authorship, ...activity }: Activity,
+  { authorship, stashes, ...activity }: Activity,
   newlyLeft: BranchWork[],
   to: number,
 ): Scan {
   const { authored, branchesLeft } = authorship;
   const committedElsewhere = branchesLeft.length > 0 && authored !== 'unknown' ? [...authored] : [];
-  const scan = { ...activity, to, committedElsewhere };
+  const scan = { ...activity, to, newestStash: stashes[0], committedElsewhere };
   // jj can leave work behind while HEAD names no branch before or after, which looks like a revert.
   for (const path of keysWhere(scan.departed, (how) => how === 'reverted')) {
     const work = newlyLeft.find(({ files }) => files.has(path));

@@ -125,7 +125,7 @@ export class Scanner {
     const newlyLeft = leftWork.filter(({ branch }) => !known.has(branch));
     const history = job.kind === 'whole' && reading.history;
     const point = history ? pointOf(history, activity, startedAt) : this.last.point;
-    if (!this.adopt({ ...reading, point }, leftWork)) return 'done';
+    if (!this.adopt({ ...reading, point, stashes: activity.stashes }, leftWork)) return 'done';
     return scanOf(activity, newlyLeft, clock.now());
   }
 
@@ -149,13 +149,13 @@ export class Scanner {
 
   /** Returns whether anything differs. What is the same stays the same object. */
   private adopt(reading: Reading & Before, leftWork: readonly BranchWork[]): boolean {
-    const { history, rules, states, files, work, point } = reading;
+    const { history, rules, states, files, work, point, stashes } = reading;
     const hasSameWork = work.id === this.work?.id;
     const hasSameLeftWork = idsOf(leftWork) === idsOf(this.leftWork);
     const hasSameInputs = history === this.last.history && rules === this.last.rules;
     if (!hasSameWork) this.work = work;
     if (!hasSameLeftWork) this.leftWork = leftWork;
-    this.last = { history, rules, states, files, point };
+    this.last = { history, rules, states, files, point, stashes };
     return !(hasSameWork && hasSameLeftWork && hasSameInputs);
   }
 }
