@@ -1,4 +1,3 @@
-import { syncIn } from './support/actions.js';
 /** Advice holds nothing to paste but a sync, and doing as it says ends the finding with no work lost. */
 
 import { describe, expect, it } from 'vitest';
@@ -9,6 +8,7 @@ import { checkText } from '../mcp/forecast-text.js';
 import { whyText } from '../mcp/why-text.js';
 import { adviceFor, REASON_MEANINGS } from '../shared/advice.js';
 import { OVERLAP_KINDS } from '../shared/overlap-kinds.js';
+import { syncIn } from './support/actions.js';
 import {
   AUTH,
   changed,
@@ -19,7 +19,7 @@ import {
   push,
   squashMerge,
 } from './support/forecast.js';
-import { useLocalWorktrees } from './support/in-process.js';
+import { settle, useLocalPair, useLocalWorktrees } from './support/in-process.js';
 
 const COMMAND =
   /\bgit (-\S+|checkout|cherry-pick|clean|fetch|merge|pull|push|rebase|reset|restore|stash|switch) |\bnpm |--autostash/;
@@ -207,4 +207,29 @@ describe('on a dirty worktree, doing as the advice says', () => {
     await me.session.edit(AUTH, changed({ 20: 'ana' }));
     await expect.poll(() => check(me)).toMatchObject({ ok: true });
   });
+});
+
+it("advises a sync with the upstream, where a teammate's live session has pushed to it", async () => {
+  const { ana, bo } = await useLocalPair();
+  await ana.session.shell('git switch -qc shared && git push -qu origin shared');
+  await bo.session.shell('git fetch -q && git switch -q shared');
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await ana.session.shell('git commit -qam Ana && git push -q');
+  bo.repo.git('fetch', '-q');
+  await settle(ana, bo);
+  const [{ advice }] = (await check(bo)).findings;
+  expect(advice).toContain('runi sync --onto origin/shared');
+});
+
+it('advises a sync with main, where a person has merged the other side into the local one', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  await first.session.end();
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  first.repo.write(AUTH, changed({ 10: 'merged' }));
+  await machine.status(first.repo);
+  first.repo.commit();
+  expect((await check(second)).findings).toMatchObject([
+    { against: 'integration', advice: expect.stringContaining('runi sync') },
+  ]);
 });

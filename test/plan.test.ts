@@ -244,3 +244,11 @@ it('asks for another number, and no rebase, where two steps add files with the s
   );
   expect(text).not.toContain('rebase');
 });
+
+it('puts first the side that started first, which the prompt tells to go on', async () => {
+  const { first, second } = await useLocalWorktrees();
+  first.repo.git('switch', '-qc', 'first');
+  await second.session.edit('new.txt', 'second\n');
+  await first.session.edit('new.txt', 'first\n');
+  expect((await planOf(first)).text).toMatch(/2\. +first .*\n +rebase over second/);
+});

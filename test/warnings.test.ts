@@ -252,6 +252,56 @@ describe('cleared', () => {
     expect(await b.prompt()).toBe('');
   });
 
+  test('keeps a check from passing until a fetch, also once the side that landed has gone', async () => {
+    const { a, bo, collide, settle } = await twoMachines();
+    const check = () => bo.machine.call('check', { cwd: bo.repo.root });
+    await collide();
+    await a.shell('git commit -qam Login && git push -q origin HEAD:main');
+    await settle();
+    await a.end();
+    await settle();
+    expect(await check()).toMatchObject({
+      ok: false,
+      problems: [{ message: expect.stringContaining('has a newer "main"') }],
+    });
+    bo.repo.git('fetch', '-q');
+    expect(await check()).toMatchObject({ problems: [], findings: [{ against: 'integration' }] });
+  });
+
+  test('is no all-clear where the other change is left only on a branch that is not fetched', async () => {
+    const { a, b, collide, settle } = await twoMachines();
+    await collide();
+    await b.prompt();
+    await a.shell('git commit -qam Login && git push -q origin HEAD');
+    await settle();
+    await a.shell('git switch -q main');
+    await settle();
+    expect(await b.prompt()).toContain('STANDS');
+    await a.shell('git branch -qD fix-login');
+    await settle();
+    expect(await b.prompt()).toContain(
+      'STANDS "src/auth.ts": ana no longer holds it, but had pushed',
+    );
+  });
+
+  test('is not taken back beside the same conflict, on a branch with another name', async () => {
+    const { a, b, collide, settle } = await twoMachines();
+    await collide();
+    await a.shell('git commit -qam Login && git switch -q main');
+    await settle();
+    await b.prompt();
+    await b.hook('Stop');
+    await a.shell('git switch -q fix-login');
+    await settle();
+    expect(await b.prompt()).toContain('CONFLICT');
+    await a.shell('git switch -q main');
+    await settle();
+    expect(await b.prompt()).toContain('STANDS');
+    await a.shell('git switch -q fix-login && git branch -m renamed');
+    await settle();
+    expect(await b.prompt()).toMatch(/^Runi: 1 overlap\. .*\nCONFLICT .*"renamed"/);
+  });
+
   test('says to renumber once the other numbered file has landed', async () => {
     const { a, b, settle } = await twoMachines();
     await a.edit('db/0002_users.sql', 'users\n');

@@ -44,9 +44,10 @@ export function renderCheck(forecast: Results['check'], { commit = false } = {})
     forecast.findings.filter(({ blocking }) => blocking || !commit),
     (finding) => (finding.routine ? finding.path : finding),
   );
-  // Whatever ends in a command is worth its line.
+  // Who gives way in a conflict is for the prompt to say.
   const mending = listed.filter(
-    (one) => one.blocking && (isFault(one) || one.advice?.includes('runi sync')),
+    ({ blocking, kind, situation, advice }) =>
+      blocking && (kind !== 'conflict' || situation || advice?.includes('runi sync')),
   );
   const advice = new Set(mending.map(({ advice = '' }) => advice));
   return paragraphs(table(listed.map(findingRow)), [...advice], problems, [

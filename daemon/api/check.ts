@@ -8,6 +8,7 @@ import { shortHash } from '../../shared/node/ids.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
+import type { Problem } from '../../shared/status.js';
 import { UNCOMPARED } from '../../shared/status-rows.js';
 import { inert } from '../../shared/text.js';
 import type { Source } from '../../shared/work.js';
@@ -35,6 +36,7 @@ import {
   worstFirst,
 } from '../model/findings/present.js';
 import { failsAlone, passesIn } from '../model/findings/trials.js';
+import { asNote } from '../model/notices/blind-spots.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import type { Here } from './scopes.js';
@@ -42,7 +44,7 @@ import { callerOf, gapsIn, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';
 
 type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;
-const GUESSED_TARGET: Gap = {
+const GUESSED_TARGET: Problem = {
   message:
     'This work forked where several integration branches were the same, so its target is a guess.',
   fix: 'On a branch, name it: git branch --set-upstream-to origin/TARGET',
@@ -166,8 +168,9 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const own = forecast.gaps.filter(
     (gap) => gap.with?.size === 0 || hidesFrom(gap, { ...side, hasChanges: true }),
   );
-  const isGuessed = params.against && tree.worktree.scanner.historyWatch.history?.isTargetGuessed;
-  const stated = [...gapsIn(engine, here), ...own, ...(isGuessed ? [GUESSED_TARGET] : [])];
+  const isGuessed = tree.worktree.scanner.historyWatch.history?.isTargetGuessed;
+  const guess = params.against ? GUESSED_TARGET : asNote(GUESSED_TARGET);
+  const stated = [...gapsIn(engine, here), ...own, ...(isGuessed ? [guess] : [])];
   const matters = (gap: Gap): boolean =>
     hidesFrom(gap, side) && (!params.against || hidesFromTarget(gap, side.key));
   return {

@@ -1,7 +1,7 @@
 import { emptyTree } from './objects.js';
 import type { CloneState } from './ref-reader.js';
 import type { Integration } from './refs.js';
-import { gitLines } from './run.js';
+import { gitLines, gitText } from './run.js';
 import type { ObjectStore } from './store.js';
 
 export interface Base {
@@ -57,4 +57,24 @@ export async function newest(
     gitLines(store, ['merge-base', '--independent', ...tips]),
   );
   return tips.find((tip) => independent.includes(tip));
+}
+
+/** Whether the first parents of `head` reach `tips` before any of the `others`. */
+export async function leavesAt(
+  store: ObjectStore,
+  head: string,
+  tips: string[],
+  others: string[],
+): Promise<boolean> {
+  const count = (excluded: string[]): Promise<string> =>
+    gitText(store, [
+      'rev-list',
+      '--count',
+      '--first-parent',
+      head,
+      ...excluded.map((id) => `^${id}`),
+      '--',
+    ]);
+  const [own, beforeAny] = await Promise.all([count(tips), count([...tips, ...others])]);
+  return own === beforeAny;
 }

@@ -4,7 +4,7 @@ import { LIMITS } from '../../shared/limits.js';
 import { shortHash } from '../../shared/node/ids.js';
 import { ruleForBranch } from '../../shared/policy.js';
 import type { ReadPolicy } from '../../shared/policy-file.js';
-import { mergeBases } from '../git/base.js';
+import { leavesAt, mergeBases, tipsOf } from '../git/base.js';
 import { readPolicy } from '../git/policy.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { startOf } from '../git/reflog.js';
@@ -55,8 +55,8 @@ function namesVersionOf(target: string, branch: string): boolean {
 }
 
 /**
- * The one from which the work forked last. Where several have that commit, the one that it follows or was started
- * from. If that does not settle it, all of them, the likeliest first.
+ * The one from which the work forked last, which a merge of another does not change for a branch that follows one.
+ * Where several have that commit, the one that it follows or was started from. If that does not settle it, all of them, the likeliest first.
  */
 export async function possibleTargets(
   { store, cache, checkout }: Readers,
@@ -77,13 +77,17 @@ export async function possibleTargets(
     refsContaining(checkout, forks, names),
   );
   const possible = all.filter((target) => target.refs.some(({ name }) => having.includes(name)));
+  const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
+  const followed = all.find((target) => target.refs.some(({ name }) => name === upstream));
+  if (followed) {
+    const isOwnLine = (): Promise<boolean> => leavesAt(store, head, tipsOf(followed, null), tips);
+    const key = `leaves ${id} ${head} ${upstream}`;
+    if (possible.includes(followed) || (await cache.load(key, isOwnLine))) return [followed];
+  }
   if (possible.length < 2) return [...possible, ...all].slice(0, 1);
 
   const start = branch && (await startOf(store, branch));
-  const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
-  const known =
-    possible.find((target) => target.refs.some(({ name }) => name === upstream)) ??
-    possible.find((target) => `/${start}`.endsWith(`/${target.branch}`));
+  const known = possible.find((target) => `/${start}`.endsWith(`/${target.branch}`));
   if (known) return [known];
   const named = possible.filter((target) =>
     namesVersionOf(target.branch, pushedAs ?? branch ?? ''),

@@ -34,6 +34,20 @@ function pushBackport(server: Checkout, branch: string, line: Record<number, str
 }
 
 describe('a release branch', () => {
+  it('is not the target of a branch that follows main and merges it, and is after a rebase', async () => {
+    const { ana, repo, server, land } = await useBranchAndMain();
+    const targetOfMine = async () =>
+      (await ana.machine.call('plan', { cwd: repo.root })).order[0].target;
+    await ana.session.edit(AUTH, changed({ 90: 'mine' }));
+    repo.commit();
+    repo.git('branch', '-qu', 'origin/main');
+    cutRelease(server);
+    land((main) => main.write('later.txt', 'later'));
+    repo.git('merge', '-q', '--no-edit', `origin/${RELEASE}`);
+    expect(await targetOfMine()).toBe('main');
+    repo.git('rebase', '-q', `origin/${RELEASE}`);
+    expect(await targetOfMine()).toBe(RELEASE);
+  });
   it('is the target of a backport, which meets only other backports', async () => {
     const { ana, repo, server } = await useBranchAndMain();
     cutRelease(server);
@@ -50,8 +64,8 @@ describe('a release branch', () => {
     const plan = await ana.machine.call('plan', { cwd: repo.root });
     expect(plan.order.map(({ target, branch, clean }) => [target, branch, clean])).toEqual([
       ['main', 'feature', true],
-      [RELEASE, 'fix', true],
-      [RELEASE, 'other-fix', false],
+      [RELEASE, 'other-fix', true],
+      [RELEASE, 'fix', false],
     ]);
     expect(renderPlan(plan).join('\n')).toContain(`Free to merge into ${RELEASE}`);
   });

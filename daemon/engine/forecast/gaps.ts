@@ -139,12 +139,17 @@ export function behindGaps(clone: CloneReader, all: Piece[]): Gap[] {
 function behindOn(clone: CloneReader, pieces: NonEmpty<Piece>): Gap[] {
   const target = clone.targetOf(pieces[0]);
   if (!target) return [];
-  const lacking = pieces.map(
-    ({ origin, lineage }) =>
-      origin === 'worktree' && lineage?.fetched && clone.lacks(lineage.fetched),
-  );
-  if (lacking.includes(PENDING)) return [{ ...unansweredIn(clone), of: UNFETCHED }];
-  const names = new Set(pieces.filter((_, place) => lacking[place]).map(({ member }) => member));
+  // A machine says nothing once it has no session and no work, and what it had fetched has landed all the same.
+  const key = `fetched ${clone.name} ${target.branch} ${target.head}`;
+  const fetched = new Map(clone.cache.get<Map<string, string>>(key)?.value);
+  for (const { origin, lineage, member } of pieces) {
+    if (origin === 'worktree' && lineage?.fetched) fetched.set(lineage.fetched, member);
+  }
+  for (const commit of fetched.keys()) if (!clone.lacks(commit)) fetched.delete(commit);
+  clone.cache.set(key, fetched);
+  if ([...fetched.keys()].some((commit) => clone.lacks(commit) === PENDING))
+    return [{ ...unansweredIn(clone), of: UNFETCHED }];
+  const names = new Set(fetched.values());
   if (names.size === 0) return [];
   const members = firstFew([...names]);
   const branch = quoted(target.branch ?? '');

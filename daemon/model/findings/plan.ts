@@ -4,6 +4,7 @@ import { ensure, groupBy, sortedBy } from '../../../shared/collections.js';
 import { type Finding, spoilsMerge, turned } from '../../../shared/finding.js';
 import { completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { largestSet } from '../../../shared/largest-set.js';
+import { isLive } from '../../../shared/roster.js';
 import { quoted } from '../../../shared/text.js';
 import type { Forecast } from './find.js';
 import { isContainedIn, isOfThisMachine, type Piece } from './piece.js';
@@ -24,6 +25,12 @@ function troubleBetween(findings: Finding[]): Map<string, Trouble> {
     ensure(trouble, b.work, () => []).push(finding);
   }
   return all;
+}
+
+/** When its live sessions first held a file. Without any it is finished, and cannot give way. */
+function startOf({ entries }: Piece): number {
+  const held = entries.filter(isLive).flatMap(({ files }) => [...files.values()]);
+  return held.reduce((first, { since }) => Math.min(first, since), held[0]?.since ?? 0);
 }
 
 function heightOf({ lineage }: Piece): number {
@@ -129,7 +136,11 @@ function orderOf(
       targets.every((key) => !trouble.get(piece.key)?.has(key) && isKnown(piece.key, key)) &&
       !failureOf(forecast, piece),
   );
-  const candidates = mergeable.filter(({ isBot }) => !isBot).map(({ key }) => key);
+  // Of two that clash, the plan prefers the one that the prompt tells to go on.
+  const candidates = mergeable
+    .filter(({ isBot }) => !isBot)
+    .sort((a, b) => startOf(a) - startOf(b))
+    .map(({ key }) => key);
   const clashes = new Map(Array.from(trouble, ([key, others]) => [key, new Set(others.keys())]));
   const largest = largestSet(candidates, clashes);
   const clean = new Set<string>();

@@ -65,6 +65,15 @@ export function isReaderFirst({ sides: [own, other] }: Finding, between: Between
   return (mine ? [mine] : liveHoldings(own)).some((holding) => startedFirst(holding, theirs));
 }
 
+/** Whether the second side is the first's upstream, or has pushed its change there. */
+function isUpstream({ sides: [own, other] }: Finding): boolean {
+  if (own.upstream === undefined) return false;
+  return (
+    other.work === own.upstream ||
+    (other.isPushed === true && other.branch === own.branch && other.work !== own.work)
+  );
+}
+
 /** The reader's side is the first. Undefined where either file may not be named. */
 export function present(
   finding: Finding,
@@ -79,7 +88,7 @@ export function present(
   const work = nameInReach(finding, reader.tree, theirs);
   const standing = {
     against: other.source,
-    upstream: other.work === own.upstream,
+    upstream: isUpstream(finding),
     isUpToDate:
       own.checkout === reader.tree.id && isUpToDate(reader.tree.worktree.work?.baseCommit, other),
     hasSeenIt,
@@ -99,15 +108,19 @@ export function present(
 
 /** What a command calls the other side, if this machine can have its work and the name needs no quotes. */
 export function nameInReach(
-  { sides: [own, other], reason }: Finding,
+  finding: Finding,
   { workspace }: Tree,
   theirs: Holding | undefined,
 ): string | undefined {
+  const {
+    sides: [own, other],
+    reason,
+  } = finding;
   const { machine, info } = theirs?.entry ?? {};
   const isShared = info?.sharing.diffs && reason !== 'trial';
   if (machine && !workspace.isHere(machine) && !isShared && !other.isPushed) return undefined;
-  const branch = other.work === own.upstream ? other.work.slice(PUSHED.length) : other.branch;
-  const name = theirs && isLive(theirs.entry) ? info?.id : branch;
+  const holder = theirs && isLive(theirs.entry) ? info?.id : other.branch;
+  const name = isUpstream(finding) ? own.upstream?.slice(PUSHED.length) : holder;
   return name && /^\w[\w./-]*$/.test(name) ? name : undefined;
 }
 

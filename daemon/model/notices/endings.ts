@@ -14,7 +14,7 @@ import type { ToldOverlap } from '../told/told.js';
 import type { Tree } from '../tree.js';
 import type { ClearedReason } from './items.js';
 
-type Keyed = [key: string, overlap: OwnOverlap];
+export type Keyed = [key: string, overlap: OwnOverlap];
 
 export interface Ending {
   reason?: ClearedReason | undefined;
@@ -107,7 +107,7 @@ function whyCleared(told: ToldOverlap, present: Present, _proof: Complete): Endi
 
 /** A landing is no relief if the conflict is then with the integration branch, fetched or not. */
 function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Present): Ending {
-  const { tree, onFile } = present;
+  const { tree, onFile, forecast } = present;
   const fetched = onFile
     .map(([, { finding }]) => finding)
     .find((finding) => finding.sides[1].source === 'integration' && spoilsMerge(finding))?.kind;
@@ -121,8 +121,13 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
     const stands = fetched ?? (told.kind === 'breaks' ? 'breaks' : 'conflict');
     return { reason: 'landed-in-conflict', stands };
   }
-  if (!fetched || !MAY_HAVE_LANDED.includes(reason)) return { reason };
-  return { reason: 'gone-in-conflict', stands: fetched };
+  if (!MAY_HAVE_LANDED.includes(reason)) return { reason };
+  if (fetched) return { reason: 'gone-in-conflict', stands: fetched };
+  const isSeen = forecast.pieces.some(
+    ({ origin, branch }) => origin === 'pushed' && branch === told.branch,
+  );
+  const isOnRemoteAlone = told.hadPushed && !isSeen && mine && spoilsMerge(told);
+  return isOnRemoteAlone ? { reason: 'gone-pushed', stands: told.kind } : { reason };
 }
 
 /** The session's own change has landed, or it has left that branch, so it has nothing to take back. */
@@ -154,6 +159,8 @@ export function whatBecameOf(told: ToldOverlap, present: Present): Ending | unde
   const { tree, forecast, onFile } = present;
   const proof = completeFor(told, tree, forecast.gaps);
   if (!proof || isCut(told, present)) return undefined;
+  // To leave a branch mends nothing on it.
+  if (told.lostBy !== undefined && told.lostBy !== checkedOutIn(tree)) return {};
   // The conflict is now in the file itself, which is news in its own right.
   if (onFile.some(([, { finding }]) => finding.reason === 'unresolved')) return {};
   const isOffline = told.holder !== '' && !told.left && tree.workspace.isOutOfSight(told.machine);

@@ -2,6 +2,7 @@
 
 import { groupBy } from '../../../shared/collections.js';
 import { gradeChanges, needsBaseDiff } from '../../../shared/lines/grade.js';
+import { isToken } from '../../../shared/presence.js';
 import { type Holding, holderKey, type RosterChange } from '../../../shared/roster.js';
 import type { Event } from '../effects.js';
 import type { View } from '../model.js';
@@ -22,12 +23,20 @@ export function followRoster(view: View, changes: RosterChange[]): Event[] {
         const conflictedOn =
           left === 'landed' ? baseOfConflict(view, session, told, change) : undefined;
         // The other side may have begun to ignore the path.
-        const note = left === 'withdrawn' ? undefined : { left, conflictedOn };
+        const hadPushed = left && isOnRemote(view, told, change);
+        const note = left === 'withdrawn' ? undefined : { left, conflictedOn, hadPushed };
         events.push({ type: 'other-side-changed', session, key, note });
       }
     }
   }
   return events;
+}
+
+/** A teammate's change has a token for its content until it is pushed. */
+function isOnRemote(view: View, { root }: ToldOverlap, { entry, file }: Holding): boolean {
+  const { isPushed = false, digest } = file.change ?? {};
+  const isHere = view.treeAt(root)?.workspace.isHere(entry.machine);
+  return isHere ? isPushed : digest !== undefined && !isToken(digest);
 }
 
 /** Where the two conflict as the other lands: the blob that the session's change is based on. */

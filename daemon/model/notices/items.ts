@@ -40,6 +40,7 @@ export type ClearedReason =
   | 'landed'
   | 'landed-in-conflict'
   | 'gone-in-conflict'
+  | 'gone-pushed'
   | 'number-landed'
   | 'set-aside'
   | 'left-unmerged'

@@ -10,7 +10,7 @@ import type { View } from '../model.js';
 import type { Session } from '../sessions/session.js';
 import type { Told, ToldOverlap } from '../told/told.js';
 import type { Tree } from '../tree.js';
-import { completeFor, type Ending, whatBecameOf } from './endings.js';
+import { completeFor, type Ending, type Keyed, whatBecameOf } from './endings.js';
 
 /** Each by its key among what was told. Its paths have not come through the reader's door. */
 export interface News {
@@ -22,13 +22,14 @@ export interface News {
 }
 
 export function asTold({ tree, finding, theirs }: OwnOverlap): ToldOverlap {
-  const [{ path }, other] = finding.sides;
+  const [{ path, work }, other] = finding.sides;
   return {
     root: tree.root,
     path,
     otherPath: other.path === path ? undefined : other.path,
     kind: finding.kind,
     hasDriver: dropsASide(finding) || undefined,
+    lostBy: isLoss(finding) ? work : undefined,
     machine: theirs?.entry.machine ?? '',
     holder: theirs?.entry.info.id ?? '',
     member: other.member,
@@ -42,6 +43,22 @@ export function asTold({ tree, finding, theirs }: OwnOverlap): ToldOverlap {
 function stands({ finding }: OwnOverlap): boolean {
   const { kind, sides } = finding;
   return sides[1].source === 'session' || spoilsMerge(finding) || kind === 'same-file';
+}
+
+/** The end of what was harmless asks for nothing, and there is no all-clear beside lost work or the same trouble anew. */
+function isWorthTelling(
+  told: ToldOverlap,
+  { stands }: Ending,
+  onFile: Keyed[],
+  fresh: News['fresh'],
+): boolean {
+  if (!isLoss(told) && onFile.some(([, { finding }]) => isLoss(finding))) return false;
+  if (stands !== undefined) return true;
+  const isBadNews = ({ tree, finding, theirs }: OwnOverlap): boolean => {
+    const isSame = finding.sides[0].path === told.path && theirs?.entry.machine === told.machine;
+    return tree.root === told.root && (isLoss(finding) || (isSame && spoilsMerge(finding)));
+  };
+  return compareKinds(told.kind, 'apart') < 0 && ![...fresh.values()].some(isBadNews);
 }
 
 type Known = Told['overlaps'];
@@ -98,10 +115,7 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
     if (!tree || !forecast) continue;
     const ending = whatBecameOf(told, { holds: view.holds, session, tree, onFile, forecast });
     if (!ending) continue;
-    // The end of what was harmless asks for nothing, and an end that lost work is no all-clear.
-    const wasHarmful = compareKinds(told.kind, 'apart') < 0;
-    const endedInLoss = !isLoss(told) && onFile.some(([, { finding }]) => isLoss(finding));
-    const isNews = !endedInLoss && (ending.stands !== undefined || wasHarmful);
+    const isNews = isWorthTelling(told, ending, onFile, news.fresh);
     news.cleared.set(key, {
       tree,
       told,

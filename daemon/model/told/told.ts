@@ -32,8 +32,11 @@ export const toldOverlapSchema = z.object({
   kind: z.enum(OVERLAP_KINDS),
   /** A merge driver would drop one side, so its end may be the loss itself. */
   hasDriver: z.literal(true).optional(),
-  /** Why the other side let go, noted when it did. */
+  /** For lost work: the piece of work that had lost it. */
+  lostBy: optional,
+  /** Why the other side let go, noted when it did, and whether a remote had its change by then. */
   left: z.enum(LEFT).optional(),
+  hadPushed: z.boolean().optional(),
   /** The two conflicted when the other landed, and this was the base blob of the session's change. */
   conflictedOn: optional,
 });
