@@ -15,17 +15,17 @@ export interface Base {
   mergeBases: number;
 }
 
-/** `tips` are the copies of the integration branch that count. */
+/** `tips` are the copies of the integration branch that count. `fork` is the merge base, if that is known. */
 export async function findBase(
   store: ObjectStore,
   clone: CloneState,
   tips: string[],
-  head?: string,
+  { head, fork }: { head: string | undefined; fork: string | undefined },
 ): Promise<Base> {
   const tree = emptyTree(await store.open());
   if (head === undefined) return { commit: undefined, tree, tip: undefined, mergeBases: 1 };
   const [bases, tip] = await Promise.all([
-    mergeBases(store, head, ...tips),
+    fork ? [fork] : mergeBases(store, head, ...tips),
     newest(store, clone, tips),
   ]);
   const [commit = head] = bases;

@@ -53,13 +53,15 @@ export interface History extends Position, Commits {
 
 export async function readHistory(readers: Readers, from: PositionInClone): Promise<History> {
   const { store, cache } = readers;
-  const { head, branch, clone, targets } = from;
+  const { head, branch, clone, targets, linear } = from;
   const [integration, ...alsoPossible] = await possibleTargets(readers, clone, targets, from);
   const target = integration === targets.all[0] ? undefined : integration?.branch;
   const tips = tipsOf(integration, branch);
   const ofHead = `${clone.objectsId} ${head}`;
-  const base = await cache.load(`base ${ofHead} ${tips}`, () => findBase(store, clone, tips, head));
-  const read = (): Promise<Commits> => readOwnCommits(store, base, head);
+  const base = await cache.load(`base ${ofHead} ${tips}`, () =>
+    findBase(store, clone, tips, { head, fork: linear?.fork }),
+  );
+  const read = (): Promise<Commits> => readOwnCommits(store, base, from);
   const commits = await cache.load(`commits ${ofHead} ${base.commit}`, read);
   const fetched = integration?.refs.find(({ name }) => !name.startsWith('refs/heads/'))?.commit;
   const integrationChanges = new IntegrationChanges(readers, clone.objectsId, base);
@@ -88,11 +90,16 @@ export function lineageOf(history: History, clean: boolean): Lineage | undefined
   return { head, commits: recent(commits), replaced: recent(replaced), fetched, clean };
 }
 
-async function readOwnCommits(store: ObjectStore, base: Base, head?: string): Promise<Commits> {
+async function readOwnCommits(
+  store: ObjectStore,
+  base: Base,
+  { head, linear }: Start,
+): Promise<Commits> {
   const commitsOf = new Map<string, { first: string; lastAt: number }>();
   if (head === undefined || head === base.commit)
     return { commitsOf, commits: [], committed: new Map() };
-  const commits = await readCommits(store, ['--topo-order', `${base.commit}..${head}`]);
+  const commits =
+    linear?.commits ?? (await readCommits(store, ['--topo-order', `${base.commit}..${head}`]));
   for (const { id, time, changes } of commits) {
     for (const path of changes.keys()) {
       commitsOf.set(path, { first: id, lastAt: commitsOf.get(path)?.lastAt ?? time });

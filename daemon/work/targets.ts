@@ -10,6 +10,7 @@ import type { CloneState } from '../git/ref-reader.js';
 import { startOf } from '../git/reflog.js';
 import type { Integration, Refs } from '../git/refs.js';
 import { findIntegration, integrationOf, refsContaining, sharedBranchNames } from '../git/refs.js';
+import type { Linear } from './linear-branches.js';
 import type { Readers } from './readers.js';
 export interface Targets extends ReadPolicy {
   /** The default branch first. None where that is not known. */
@@ -21,6 +22,8 @@ export interface Start {
   head: string | undefined;
   branch: string | null;
   pushedAs?: string | undefined;
+  /** Where it is known already. */
+  linear?: Linear | undefined;
 }
 
 export function targetsUnder(read: ReadPolicy, refs: Refs, main: Integration | undefined): Targets {
@@ -62,7 +65,7 @@ export async function possibleTargets(
   { store, cache, checkout }: Readers,
   clone: CloneState,
   { all }: Targets,
-  { head, branch, pushedAs }: Start,
+  { head, branch, pushedAs, linear }: Start,
 ): Promise<Integration[]> {
   const itself = all.find((target) => target.branch === branch);
   if (itself) return [itself];
@@ -71,7 +74,9 @@ export async function possibleTargets(
   const tips = [...new Set(refs.map(({ commit }) => commit))];
   const names = refs.map(({ name }) => name);
   const id = `${clone.objectsId} ${shortHash(`${names} ${refs.map(({ commit }) => commit)}`)}`;
-  const forks = await cache.load(`forks ${id} ${head}`, () => mergeBases(store, head, ...tips));
+  const forks = linear
+    ? [linear.fork]
+    : await cache.load(`forks ${id} ${head}`, () => mergeBases(store, head, ...tips));
   if (forks.length === 0) return all.slice(0, 1);
   const having = await cache.load(`having ${id} ${forks}`, () =>
     refsContaining(checkout, forks, names),

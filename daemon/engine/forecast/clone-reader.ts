@@ -30,6 +30,7 @@ import { type AgainstIntegration, readAgainstIntegration } from '../../work/agai
 import { type Branch, type Branches, readBranches } from '../../work/branches.js';
 import { readHistory } from '../../work/history.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
+import { readLinear } from '../../work/linear-branches.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
@@ -165,8 +166,11 @@ export class CloneReader implements CloneFacts {
       clone,
       targets,
     };
-    const read = async (): Promise<BranchWork> =>
-      readWork(readers, await readHistory(readers, position));
+    const read = async (): Promise<BranchWork> => {
+      const linear =
+        background && !isLocal ? await readLinear(readers, branches, commit) : undefined;
+      return readWork(readers, await readHistory(readers, { ...position, linear }));
+    };
     const inputs = `${graph.id} ${readers.attributes.id} ${commit}`;
     const work = this.ask(`work ${id}`, inputs, read, background ? 'background' : 'urgent');
     if (work !== PENDING) return { work, isCurrent: true };
