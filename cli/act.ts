@@ -1,4 +1,3 @@
-import { note } from './output.js';
 /** What the commands have in common that run git and the project's own commands in this process. */
 
 import type { Context } from '../actions/context.js';
@@ -7,6 +6,7 @@ import { homeOf } from '../shared/node/home.js';
 import { inert } from '../shared/text.js';
 import { SECOND, shortAge } from '../shared/timing.js';
 import { call } from './ask.js';
+import { note } from './output.js';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const INTERRUPTED = 130;

@@ -4,8 +4,7 @@
  */
 
 import { z } from 'zod';
-import type { ActionResults, CheckEvidence } from './actions-api.js';
-import { actionSchemas } from './actions-api.js';
+import { type ActionResults, actionSchemas, type CheckEvidence } from './actions-api.js';
 import type { ShownPath } from './paths.js';
 import type { Plan } from './plan.js';
 import type { PresenceUpdate, Sharing } from './presence.js';

@@ -1,7 +1,6 @@
 /** The conflicts in a file's lines whose result can be proved. */
 
-import type { Policy } from '../../shared/policy.js';
-import { isRoutine } from '../../shared/policy.js';
+import { isRoutine, type Policy } from '../../shared/policy.js';
 import type { ConflictHunk, Settled } from '../../shared/syncs.js';
 import { spelled } from '../git.js';
 import { bindsTwice, isInString, joinImports } from './imports.js';

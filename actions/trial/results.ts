@@ -4,8 +4,7 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { LIMITS } from '../../shared/limits.js';
-import type { Home } from '../../shared/node/home.js';
-import { makePrivateDirectory } from '../../shared/node/home.js';
+import { type Home, makePrivateDirectory } from '../../shared/node/home.js';
 import { StoredFile } from '../../shared/node/stored-file.js';
 import { trialsIn } from './folders.js';
 

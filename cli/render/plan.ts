@@ -1,5 +1,4 @@
-import type { NonEmpty } from '../../shared/collections.js';
-import { groupBy } from '../../shared/collections.js';
+import { groupBy, type NonEmpty } from '../../shared/collections.js';
 import { whatToChange } from '../../shared/finding-words.js';
 import {
   actionOn,

@@ -1,8 +1,7 @@
 import type { Report, ReportRow } from '../../shared/report.js';
 import { counted, inert } from '../../shared/text.js';
 import { shortAge } from '../../shared/timing.js';
-import type { Untold } from '../../shared/untold.js';
-import { describeUntold } from '../../shared/untold.js';
+import { describeUntold, type Untold } from '../../shared/untold.js';
 import { colors } from '../output.js';
 import {
   branchLabel,

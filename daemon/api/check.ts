@@ -39,8 +39,7 @@ import { failsAlone, passesIn } from '../model/findings/trials.js';
 import { asNote } from '../model/notices/blind-spots.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
-import type { Here } from './scopes.js';
-import { callerOf, gapsIn, hereAt } from './scopes.js';
+import { callerOf, gapsIn, type Here, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';
 
 type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;

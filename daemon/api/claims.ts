@@ -17,8 +17,7 @@ import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { openDoor } from '../privacy/reader-door.js';
 import { patternIn } from './patterns.js';
-import type { Here } from './scopes.js';
-import { callerOf, hereAt } from './scopes.js';
+import { callerOf, type Here, hereAt } from './scopes.js';
 
 type Conflicts = ClaimAnswer['conflicts'];
 type Held = ClaimAnswer['held'];

@@ -11,8 +11,7 @@ import { sessionNamed } from '../model/sessions/caller.js';
 import type { Tree } from '../model/tree.js';
 import { look } from '../platform/stamp.js';
 import { patternIn } from './patterns.js';
-import type { Here } from './scopes.js';
-import { BRANCH_PREFIX, inWorktree } from './scopes.js';
+import { BRANCH_PREFIX, type Here, inWorktree } from './scopes.js';
 
 const MOST_MUTES = 200;
 

@@ -13,8 +13,7 @@ import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
-import type { Piece } from '../model/findings/piece.js';
-import { checkedOutIn, versionOf } from '../model/findings/piece.js';
+import { checkedOutIn, type Piece, versionOf } from '../model/findings/piece.js';
 import type { Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { withLoan } from '../store/trials.js';
@@ -22,8 +21,7 @@ import type { Branches } from '../work/branches.js';
 import { commitTravelling } from '../work/export.js';
 import { snapshotOf } from '../work/snapshot.js';
 import { agentsIn } from './check.js';
-import type { Here } from './scopes.js';
-import { BRANCH_PREFIX, callerOf, hereAt } from './scopes.js';
+import { BRANCH_PREFIX, callerOf, type Here, hereAt } from './scopes.js';
 import {
   branchesIn,
   commitOfPiece,

@@ -5,8 +5,7 @@ import type { Params, RepositorySummary, ResultOf } from '../../shared/local-api
 import { inert, quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import { askRelay, hearFrom, hearFromAll } from '../engine/relays.js';
-import type { Clone } from '../git/identity.js';
-import { branchExists } from '../git/identity.js';
+import { branchExists, type Clone } from '../git/identity.js';
 import type { Checkout } from '../git/locate.js';
 import { describeClone, isRecognisable, nameOf } from '../model/repositories.js';
 import type { Tracked } from '../model/tree.js';

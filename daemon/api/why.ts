@@ -20,8 +20,7 @@ import type { Door } from '../privacy/reader-door.js';
 import { readDiff } from '../work/read-diff.js';
 import { mutesOn } from './mutes.js';
 import { fileIn } from './patterns.js';
-import type { Here } from './scopes.js';
-import { callerOf, gapsIn, inWorktree } from './scopes.js';
+import { callerOf, gapsIn, type Here, inWorktree } from './scopes.js';
 
 const NOT_YET_CHANGED = 'You have not changed this file. If you do, keep clear of their lines.';
 

@@ -9,12 +9,10 @@ import type { Engine } from '../engine/engine.js';
 import { busyWorktree, whyNoBase } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import type { Forecast } from '../model/findings/find.js';
-import type { Piece } from '../model/findings/piece.js';
-import { isOfThisMachine, pushedKey, versionOf } from '../model/findings/piece.js';
+import { isOfThisMachine, type Piece, pushedKey, versionOf } from '../model/findings/piece.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import type { Tree } from '../model/tree.js';
-import type { Branches } from '../work/branches.js';
-import { readBranches } from '../work/branches.js';
+import { type Branches, readBranches } from '../work/branches.js';
 import { commitOfSnapshot, unstoredIn } from '../work/export.js';
 import type { Snapshot } from '../work/snapshot.js';
 

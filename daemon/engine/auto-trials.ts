@@ -10,8 +10,7 @@ import type { TrialAnswer } from '../../shared/trials.js';
 import { importsFrom } from '../model/findings/names.js';
 import type { Piece } from '../model/findings/piece.js';
 import type { Engine } from './engine.js';
-import type { OwnPiece } from './forecast/own-piece.js';
-import { isOwn } from './forecast/own-piece.js';
+import { isOwn, type OwnPiece } from './forecast/own-piece.js';
 
 /** The first is tried with the second, if there is one. */
 interface Job {

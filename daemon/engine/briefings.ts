@@ -1,20 +1,16 @@
 /** The part of an answer that may have to wait for git. Nothing here waits for the network. */
 
 import type { Hook } from '../model/effects.js';
-import type { View } from '../model/model.js';
-import { treesOf } from '../model/model.js';
+import { treesOf, type View } from '../model/model.js';
 import { blindSpotsOf } from '../model/notices/blind-spots.js';
-import type { Material, Reply } from '../model/notices/compose.js';
-import { compose } from '../model/notices/compose.js';
+import { compose, type Material, type Reply } from '../model/notices/compose.js';
 import { isDue, isFollowedByNews } from '../model/notices/due.js';
 import { deliveriesFor } from '../model/notices/inbox.js';
 import { findNews } from '../model/notices/news.js';
 import { render } from '../model/notices/render.js';
-import type { Fresh } from '../model/notices/show.js';
-import { pathsIn, showNews, showPending } from '../model/notices/show.js';
+import { type Fresh, pathsIn, showNews, showPending } from '../model/notices/show.js';
 import type { Session } from '../model/sessions/session.js';
-import type { Told } from '../model/told/told.js';
-import { noteKey, toldTo } from '../model/told/told.js';
+import { noteKey, type Told, toldTo } from '../model/told/told.js';
 import type { Tree } from '../model/tree.js';
 import { within } from '../platform/waiting.js';
 import { openDoors } from './doors.js';

@@ -7,8 +7,7 @@ import { firstFew, quoted } from '../../shared/text.js';
 import type { View } from '../model/model.js';
 import type { Doors } from '../model/notices/show.js';
 import type { Target, Tree } from '../model/tree.js';
-import type { Door } from '../privacy/reader-door.js';
-import { CLOSED_DOOR, openDoor } from '../privacy/reader-door.js';
+import { CLOSED_DOOR, type Door, openDoor } from '../privacy/reader-door.js';
 
 export function doorOf(tree: Tree | undefined, paths: Iterable<string | undefined>): Promise<Door> {
   return openDoor(tree?.worktree.privacy, paths);

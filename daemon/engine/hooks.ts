@@ -12,8 +12,13 @@ import { dueAfter, withNote } from '../model/notices/due.js';
 import { type Attempt, findHits, guard } from '../model/notices/guard.js';
 import { sessionAbove } from '../model/sessions/caller.js';
 import { predecessorOf } from '../model/sessions/lifetime.js';
-import type { Session, Sessions } from '../model/sessions/session.js';
-import { isSameProcess, liveSessions, sessionsWithId } from '../model/sessions/session.js';
+import {
+  isSameProcess,
+  liveSessions,
+  type Session,
+  type Sessions,
+  sessionsWithId,
+} from '../model/sessions/session.js';
 import { toldTo } from '../model/told/told.js';
 import { sharingKeys, type Target, targetsIn } from '../model/tree.js';
 import { prepareNews } from './briefings.js';

@@ -1,18 +1,16 @@
 /** What `runi sync` would do about the other side of a finding, from one merge in Runi's own store. */
 
-import type { Git } from '../../actions/git.js';
-import { spelled } from '../../actions/git.js';
-import type { Sorted } from '../../actions/settle/conflicts.js';
-import { sortConflicts } from '../../actions/settle/conflicts.js';
+import { type Git, spelled } from '../../actions/git.js';
+import { type Sorted, sortConflicts } from '../../actions/settle/conflicts.js';
 import { mergeTrees } from '../../actions/trees.js';
 import { isApproved } from '../../actions/trial/approval.js';
 import type { Finding } from '../../shared/finding.js';
+import { DEFAULT_POLICY } from '../../shared/policy.js';
 import type { SyncPreview } from '../../shared/syncs.js';
 import { isGitAtLeast, runGit } from '../git/run.js';
 import type { Forecast } from '../model/findings/find.js';
-import { isReaderFirst, liveHoldings, nameInReach } from '../model/findings/present.js';
+import { isReaderFirst, isUpstream, liveHoldings, nameInReach } from '../model/findings/present.js';
 import type { Tree } from '../model/tree.js';
-import { readBranches } from '../work/branches.js';
 import { snapshotOf } from '../work/snapshot.js';
 import { doorOf } from './doors.js';
 import type { Engine } from './engine.js';
@@ -23,14 +21,12 @@ export function syncCommandFor(tree: Tree, finding: Finding): string | undefined
     (finding.kind === 'conflict' || finding.routine) &&
     !['unresolved', 'restack', 'already-landed'].includes(finding.reason ?? '');
   if (!isAboutMerging) return undefined;
-  const [own, other] = finding.sides;
+  const [, other] = finding.sides;
   if (other.source === 'integration') return 'runi sync';
-  // Only one of two sides gives way.
-  if (other.source === 'session' && isReaderFirst(finding, {})) return undefined;
-  const name =
-    other.source === 'session' || other.work === own.upstream
-      ? nameInReach(finding, tree, liveHoldings(other)[0])
-      : undefined;
+  // Only one of two sessions gives way.
+  const givesWay = other.source === 'session' && !isReaderFirst(finding, {});
+  if (!givesWay && !isUpstream(finding)) return undefined;
+  const name = nameInReach(finding, tree, liveHoldings(other)[0]);
   return name && `runi sync --onto ${name}`;
 }
 
@@ -53,9 +49,7 @@ export async function previewSync(
   const alternates = theirs.objects ? [theirs.objects] : [];
   const git: Git = (args, options) =>
     runGit(store, args, { answers: options?.answers, alternates, withAttributes: true });
-  const { policy } = (
-    await readBranches(tree.worktree.readers, engine.clock.now(), tree.repository.base)
-  ).targets;
+  const policy = tree.worktree.scanner.historyWatch.targets?.policy ?? DEFAULT_POLICY;
   const mayRun = (typed: string): boolean => isApproved(engine.world.files.home, checkout, typed);
   const sort = async (): Promise<Sorted> => {
     const merge = await mergeTrees(

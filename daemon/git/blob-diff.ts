@@ -8,8 +8,7 @@ import { MODES } from './objects.js';
 import { type FilePatch, PATCH_OPTIONS, parsePatch } from './patch.js';
 import { GitFailure, runGit } from './run.js';
 import type { ObjectStore } from './store.js';
-import type { FileEdit } from './trees.js';
-import { writeTree } from './trees.js';
+import { type FileEdit, writeTree } from './trees.js';
 
 /** A file that one side lacks is compared with an empty one. */
 export type BlobPair = [before: string | undefined, after: string | undefined];

@@ -2,8 +2,7 @@
 
 import { SECOND } from '../../shared/timing.js';
 import { readConfig } from './config.js';
-import type { Entries } from './objects.js';
-import { type Entry, entryOf, isSameEntry } from './objects.js';
+import { type Entries, type Entry, entryOf, isSameEntry } from './objects.js';
 import { gitFields, gitLines, inRecords, narrowedTo, runGit } from './run.js';
 import type { ObjectStore } from './store.js';
 

@@ -1,6 +1,7 @@
 /** What to fetch from each of a clone's remotes, and which of its settings to overrule. */
 
 import { parseSetting, TRUE } from './config.js';
+
 export const PREFETCH = 'refs/prefetch';
 
 /** The settings that `planFetches` reads. */

@@ -2,8 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { uniqueBy } from '../../shared/collections.js';
 import { isLocalRemote, normaliseRemote, type Remote } from '../../shared/remotes.js';
 import { look } from '../platform/stamp.js';
-import type { Checkout } from './locate.js';
-import { locate } from './locate.js';
+import { type Checkout, locate } from './locate.js';
 import { byRemotePriority, findIntegration, readRefs } from './refs.js';
 import { GitFailure, gitLines } from './run.js';
 

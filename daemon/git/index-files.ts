@@ -6,8 +6,7 @@ import { SECOND } from '../../shared/timing.js';
 import { look } from '../platform/stamp.js';
 import { readConfig } from './config.js';
 import type { Checkout } from './locate.js';
-import type { Entries } from './objects.js';
-import { entryOf, isSameEntry } from './objects.js';
+import { type Entries, entryOf, isSameEntry } from './objects.js';
 import { gitText, indexOf, narrowedTo } from './run.js';
 import { readStatus } from './status.js';
 

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { readConfig, withoutFilters } from './config.js';
-import type { Checkout } from './locate.js';
-import { checkoutAt } from './locate.js';
+import { type Checkout, checkoutAt } from './locate.js';
 import { type Entry, entryOf, MODES } from './objects.js';
 import { gitFields, gitLines, indexOf, narrowedTo } from './run.js';
 

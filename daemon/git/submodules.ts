@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import { isRepositoryPath } from '../../shared/paths.js';
 import { look } from '../platform/stamp.js';
 import { parseSetting } from './config.js';
-import type { Checkout } from './locate.js';
-import { checkoutAt } from './locate.js';
+import { type Checkout, checkoutAt } from './locate.js';
 import { gitFields } from './run.js';
 /** Those that are checked out, by their paths. None where `.gitmodules` is malformed. */
 export async function readSubmodules(checkout: Checkout): Promise<Map<string, Checkout>> {

@@ -1,5 +1,4 @@
-import type { Dirent } from 'node:fs';
-import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../shared/errors.js';
 import { parentOf } from '../../shared/paths.js';

@@ -21,8 +21,7 @@ import { SECOND } from '../../shared/timing.js';
 import { systemWorld } from '../engine/world.js';
 import { HookInbox } from './hook-inbox.js';
 import { createRouter } from './router.js';
-import type { Service } from './service.js';
-import { createService } from './service.js';
+import { createService, type Service } from './service.js';
 
 const CHECK_INTERVAL = SECOND;
 /** For the hooks and calls under way. A long poll is not waited for. */

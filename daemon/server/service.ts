@@ -4,8 +4,7 @@ import { Engine } from '../engine/engine.js';
 import type { Hooks } from '../engine/hooks.js';
 import type { World } from '../engine/world.js';
 import type { Problems } from '../platform/problems.js';
-import type { OpenTabs } from '../web/open-tabs.js';
-import { takeOpenTabs } from '../web/open-tabs.js';
+import { type OpenTabs, takeOpenTabs } from '../web/open-tabs.js';
 import type { WebServer } from '../web/server.js';
 
 /** The daemon without its process and its socket. */

@@ -1,8 +1,7 @@
 /** The verdicts of this machine's trials, and what its branches have borrowed. */
 
 import { z } from 'zod';
-import type { Trial } from '../../shared/trials.js';
-import { trialSchema, workVersionSchema } from '../../shared/trials.js';
+import { type Trial, trialSchema, workVersionSchema } from '../../shared/trials.js';
 import type { Kept, StateFiles } from '../platform/state-files.js';
 
 const loanSchema = z.object({

@@ -17,8 +17,7 @@ import { Access, TOKEN_LIFETIME, type TokenFault } from './access.js';
 import { Refusal, readBody, readCookie, sendJson } from './http.js';
 import { listenOnLoopback, newHostName } from './loopback.js';
 import { isPageMethod, PAGE_METHODS, placeSchema } from './methods.js';
-import type { OpenTabs } from './open-tabs.js';
-import { openTabsFile } from './open-tabs.js';
+import { type OpenTabs, openTabsFile } from './open-tabs.js';
 import { Reconnections, sealedSchema } from './reconnect.js';
 import { shareOffered } from './share-offered.js';
 

@@ -9,8 +9,7 @@ import type { Integration, Ref } from '../git/refs.js';
 import { isGitAtLeast } from '../git/run.js';
 import { type IntegrationGraph, readIntegrationGraph } from './integration-graph.js';
 import type { Readers } from './readers.js';
-import type { Targets } from './targets.js';
-import { readTargets } from './targets.js';
+import { readTargets, type Targets } from './targets.js';
 
 export interface Branch {
   /** `origin/login` for a remote's branch, wherever it was fetched to, and else `login`. */

@@ -9,8 +9,7 @@ import { MODES } from '../git/objects.js';
 import { readStatus } from '../git/status.js';
 
 import type { Readers } from './readers.js';
-import type { Snapshot } from './snapshot.js';
-import { differs, snapshotOf } from './snapshot.js';
+import { differs, type Snapshot, snapshotOf } from './snapshot.js';
 import { readTreeDiff } from './tree-diff.js';
 
 /** It has stand-ins for the files that a scan does not store: see `unstoredIn`. */

@@ -4,15 +4,13 @@ import { LIMITS } from '../../shared/limits.js';
 import type { Lineage } from '../../shared/presence.js';
 import { shortId } from '../../shared/text.js';
 import { type Base, findBase, tipsOf } from '../git/base.js';
-import type { TreeChanges } from '../git/commits.js';
-import { diffTrees, readCommits } from '../git/commits.js';
+import { diffTrees, readCommits, type TreeChanges } from '../git/commits.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, replacedOn } from '../git/reflog.js';
 import type { ObjectStore } from '../git/store.js';
 import { IntegrationChanges } from './integration-changes.js';
 import type { Readers } from './readers.js';
-import type { Start, Targets } from './targets.js';
-import { possibleTargets } from './targets.js';
+import { possibleTargets, type Start, type Targets } from './targets.js';
 import { readUnpushed, type Unpushed } from './unpushed.js';
 
 export interface Position {

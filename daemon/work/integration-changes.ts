@@ -5,8 +5,7 @@ import { type Edit, editsOf, touching, without } from '../../shared/lines/hunks.
 import type { Change, Hunk } from '../../shared/presence.js';
 import type { Base } from '../git/base.js';
 import type { BlobPair } from '../git/blob-diff.js';
-import type { TreeChange } from '../git/commits.js';
-import { readCommits } from '../git/commits.js';
+import { readCommits, type TreeChange } from '../git/commits.js';
 import type { Entry } from '../git/objects.js';
 import type { Readers } from './readers.js';
 import { snapshotOf } from './snapshot.js';

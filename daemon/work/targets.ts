@@ -8,10 +8,17 @@ import { leavesAt, mergeBases, tipsOf } from '../git/base.js';
 import { readPolicy } from '../git/policy.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { startOf } from '../git/reflog.js';
-import type { Integration, Refs } from '../git/refs.js';
-import { findIntegration, integrationOf, refsContaining, sharedBranchNames } from '../git/refs.js';
+import {
+  findIntegration,
+  type Integration,
+  integrationOf,
+  type Refs,
+  refsContaining,
+  sharedBranchNames,
+} from '../git/refs.js';
 import type { Linear } from './linear-branches.js';
 import type { Readers } from './readers.js';
+
 export interface Targets extends ReadPolicy {
   /** The default branch first. None where that is not known. */
   all: Integration[];

@@ -4,8 +4,7 @@ import { SECOND, TIMING } from '../../shared/timing.js';
 import { RELAY_TIMING } from '../limits.js';
 import { FORMAT_KEY, RedisStore } from './redis.js';
 import { RedisBus } from './redis-bus.js';
-import type { Backend, Purpose } from './store.js';
-import { checkFormat, STORE_FORMAT } from './store.js';
+import { type Backend, checkFormat, type Purpose, STORE_FORMAT } from './store.js';
 
 export async function openRedis(url: string, purpose: Purpose): Promise<Backend> {
   if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {

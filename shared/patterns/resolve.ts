@@ -1,5 +1,4 @@
-import type { RuniError } from '../errors.js';
-import { UsageError } from '../errors.js';
+import { type RuniError, UsageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { quoted } from '../text.js';
 

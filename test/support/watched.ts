@@ -3,8 +3,7 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
-import type { Located } from '../../daemon/git/locate.js';
-import { locate } from '../../daemon/git/locate.js';
+import { type Located, locate } from '../../daemon/git/locate.js';
 import { Cache } from '../../daemon/platform/cache.js';
 import { systemClock } from '../../daemon/platform/clock.js';
 import { Worktree } from '../../daemon/worktree/open.js';

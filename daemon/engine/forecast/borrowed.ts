@@ -1,13 +1,18 @@
 /** What a piece has borrowed by a hand-off, and what has become of that work. */
 
 import { sortedBy } from '../../../shared/collections.js';
-import type { Gap } from '../../../shared/gaps.js';
-import { INTEGRATION } from '../../../shared/gaps.js';
+import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import type { Problem } from '../../../shared/status.js';
 import { shortId } from '../../../shared/text.js';
 import type { WorkVersion } from '../../../shared/trials.js';
-import type { Borrowed, Piece } from '../../model/findings/piece.js';
-import { isInWorktreeOf, isUnlanded, pieceFor, versionOf } from '../../model/findings/piece.js';
+import {
+  type Borrowed,
+  isInWorktreeOf,
+  isUnlanded,
+  type Piece,
+  pieceFor,
+  versionOf,
+} from '../../model/findings/piece.js';
 import { isPaused } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { Loan } from '../../store/trials.js';

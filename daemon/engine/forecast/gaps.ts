@@ -1,8 +1,7 @@
 /** What each source of a forecast does not know, why, and the fix. */
 
 import { quote } from 'shlex';
-import type { NonEmpty } from '../../../shared/collections.js';
-import { groupBy } from '../../../shared/collections.js';
+import { groupBy, type NonEmpty } from '../../../shared/collections.js';
 import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';

@@ -1,19 +1,14 @@
 /** What has gone wrong in a worktree of this machine by itself: lost work, and work in the wrong place. */
 
 import { reflogId } from '../../git/reflog.js';
-import type { Piece } from '../../model/findings/piece.js';
-import { type Asked, PENDING } from '../../model/findings/piece.js';
-import type { TakenStash } from '../../model/holds/stashes.js';
-import { partsOf, takenStashes } from '../../model/holds/stashes.js';
+import { type Asked, PENDING, type Piece } from '../../model/findings/piece.js';
+import { partsOf, type TakenStash, takenStashes } from '../../model/holds/stashes.js';
 import type { Tree } from '../../model/tree.js';
 import type { AgainstIntegration } from '../../work/against-integration.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
-import type { Forced } from '../../work/mishaps/force-pushed.js';
-import { forcedOff } from '../../work/mishaps/force-pushed.js';
-import type { Mishap } from '../../work/mishaps/mishap.js';
-import { commandIn } from '../../work/mishaps/mishap.js';
-import type { Past } from '../../work/mishaps/past.js';
-import { mishapsIn, readPast } from '../../work/mishaps/past.js';
+import { type Forced, forcedOff } from '../../work/mishaps/force-pushed.js';
+import { commandIn, type Mishap } from '../../work/mishaps/mishap.js';
+import { mishapsIn, type Past, readPast } from '../../work/mishaps/past.js';
 import type { Readers } from '../../work/readers.js';
 import type { BranchWork } from '../../work/work.js';
 import { loanMishaps } from './borrowed.js';

@@ -1,7 +1,6 @@
 /** Lists a repository's unlanded work: this machine's worktrees, teammates' holders and branches. */
 
-import type { NonEmpty } from '../../../shared/collections.js';
-import { groupBy } from '../../../shared/collections.js';
+import { groupBy, type NonEmpty } from '../../../shared/collections.js';
 import { type Gap, LOCAL, PUSHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { ruleForBranch } from '../../../shared/policy.js';

@@ -3,8 +3,13 @@
 import { LIMITS } from '../../../shared/limits.js';
 import type { SharedBase, SharedDetails } from '../../../shared/presence.js';
 import type { Forecast } from '../../model/findings/find.js';
-import type { Asked } from '../../model/findings/piece.js';
-import { isContainedIn, PENDING, type Piece, sharedCommits } from '../../model/findings/piece.js';
+import {
+  type Asked,
+  isContainedIn,
+  PENDING,
+  type Piece,
+  sharedCommits,
+} from '../../model/findings/piece.js';
 import { trialsToShare } from '../../model/findings/trials.js';
 import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';

@@ -16,8 +16,14 @@ import type { AgainstIntegration } from '../../work/against-integration.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import { idOfWork } from '../../work/work.js';
 import { namesGaps } from './names-gaps.js';
-import type { Asked } from './piece.js';
-import { type CloneFacts, isContainedIn, PENDING, type Piece, sharedCommits } from './piece.js';
+import {
+  type Asked,
+  type CloneFacts,
+  isContainedIn,
+  PENDING,
+  type Piece,
+  sharedCommits,
+} from './piece.js';
 import { underSettings, withGitsVerdict } from './verdict.js';
 
 export type Judged = Judgement[] | typeof PENDING;

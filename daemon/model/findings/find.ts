@@ -1,11 +1,9 @@
 /** The findings of a repository. Prompts, status, check, plan and the app all read these. */
 
-import type { Pair } from '../../../shared/collections.js';
-import { groupBy } from '../../../shared/collections.js';
+import { groupBy, type Pair } from '../../../shared/collections.js';
 import { compareWithBase, turnedJudgement } from '../../../shared/detectors/compare.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
-import type { Finding } from '../../../shared/finding.js';
-import { turned } from '../../../shared/finding.js';
+import { type Finding, turned } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
@@ -13,11 +11,11 @@ import type { Problem } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
-import type { Pairing } from './compare-pieces.js';
 import {
   comparePieces,
   compareWithIntegration,
   type Judged,
+  type Pairing,
   toBeMerged,
 } from './compare-pieces.js';
 import { isCopyOf } from './holder-pieces.js';
@@ -27,10 +25,10 @@ import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, isUnlanded, PENDING, type Piece, unlandedOf } from './piece.js';
 import { repeatsAmong } from './repeats.js';
 import { findingOf } from './sides.js';
-import type { Tried } from './trials.js';
 import {
   breaksIn,
   passesIn,
+  type Tried,
   toBeTriedAgain,
   triedAmong,
   withoutBuiltPairs,

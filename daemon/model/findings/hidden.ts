@@ -5,8 +5,7 @@ import type { Problem } from '../../../shared/status.js';
 import { counted } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { Tree } from '../tree.js';
-import type { Accepted } from './accepted.js';
-import { asJudged, isAccepted } from './accepted.js';
+import { type Accepted, asJudged, isAccepted } from './accepted.js';
 
 /** Those of a worktree's own findings that would stop a merge, or may. */
 export function hiddenFindings(all: Finding[], tree: Tree, door?: Door): Finding[] {

@@ -1,7 +1,6 @@
 /** Puts a worktree's holders together again, and tells a pushed branch from a copy of one of them. */
 
-import type { NonEmpty } from '../../../shared/collections.js';
-import { areSame } from '../../../shared/collections.js';
+import { areSame, type NonEmpty } from '../../../shared/collections.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { RosterEntry } from '../../../shared/roster.js';
 import { shortId } from '../../../shared/text.js';

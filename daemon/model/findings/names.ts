@@ -2,8 +2,7 @@
 
 import type { FunctionSpan, Meaning } from '../../../languages/index.js';
 import { ensure } from '../../../shared/collections.js';
-import type { Finding, Side } from '../../../shared/finding.js';
-import { isRef } from '../../../shared/finding.js';
+import { type Finding, isRef, type Side } from '../../../shared/finding.js';
 import type { Names } from '../../../shared/names/facts.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { BrokenName } from '../../../shared/overlap-kinds.js';

@@ -1,6 +1,5 @@
 /** Which pieces of work have to be compared, out of the many pairs that have nothing in common. */
-import type { Pair } from '../../../shared/collections.js';
-import { ensure } from '../../../shared/collections.js';
+import { ensure, type Pair } from '../../../shared/collections.js';
 import { DETECTORS } from '../../../shared/detectors/all.js';
 import { filesByKey, filesBySoughtKey } from '../../../shared/detectors/keys.js';
 import { LIMITS } from '../../../shared/limits.js';

@@ -1,8 +1,7 @@
 /** An order of merges as a reader gets it. The paths that their door hides are not named, and still decide it. */
 
 import { groupBy } from '../../../shared/collections.js';
-import type { Finding } from '../../../shared/finding.js';
-import { type Side, spoilsMerge } from '../../../shared/finding.js';
+import { type Finding, type Side, spoilsMerge } from '../../../shared/finding.js';
 import { isFault } from '../../../shared/finding-words.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { OtherStep, PlanConflict, PlanStep, StepName } from '../../../shared/plan.js';
@@ -13,8 +12,7 @@ import type { Piece } from './piece.js';
 import { failureOf, isKnownByPaths, type Order, standsOn } from './plan.js';
 import { present, type Reader } from './present.js';
 import { isUpToDate, sourceOf } from './sides.js';
-import type { Tried } from './trials.js';
-import { includesAll, passesIn } from './trials.js';
+import { includesAll, passesIn, type Tried } from './trials.js';
 
 const FINDINGS_SHOWN = 5;
 

@@ -1,9 +1,7 @@
 /** The one presenter: what a reader is told of a finding. Surfaces only lay it out. */
 
-import type { Situation } from '../../../shared/advice.js';
-import { adviceFor } from '../../../shared/advice.js';
-import type { Finding, Side } from '../../../shared/finding.js';
-import { compareFindings } from '../../../shared/finding.js';
+import { adviceFor, type Situation } from '../../../shared/advice.js';
+import { compareFindings, type Finding, type Side } from '../../../shared/finding.js';
 import { PUSHED } from '../../../shared/gaps.js';
 import type { Mutes } from '../../../shared/local-api.js';
 import { isLockfile } from '../../../shared/lockfiles.js';
@@ -66,7 +64,7 @@ export function isReaderFirst({ sides: [own, other] }: Finding, between: Between
 }
 
 /** Whether the second side is the first's upstream, or has pushed its change there. */
-function isUpstream({ sides: [own, other] }: Finding): boolean {
+export function isUpstream({ sides: [own, other] }: Finding): boolean {
   if (own.upstream === undefined) return false;
   return (
     other.work === own.upstream ||

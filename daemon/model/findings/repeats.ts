@@ -1,7 +1,6 @@
 /** A ref and a worktree can have the same commit: an upstream, or the local copy of main. */
 
-import type { Finding, Side } from '../../../shared/finding.js';
-import { isRef, turned } from '../../../shared/finding.js';
+import { type Finding, isRef, type Side, turned } from '../../../shared/finding.js';
 import { MANUAL } from '../../../shared/overlaps.js';
 
 /** Equal where two findings say the same thing to `mine`, of one commit or one content. */

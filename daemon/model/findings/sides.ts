@@ -6,8 +6,7 @@ import type { Finding, Side } from '../../../shared/finding.js';
 import { shortHash } from '../../../shared/node/ids.js';
 import type { LineSpan } from '../../../shared/overlap-kinds.js';
 import type { HeldFile } from '../../../shared/presence.js';
-import type { RosterEntry } from '../../../shared/roster.js';
-import { isLive } from '../../../shared/roster.js';
+import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import type { Source, WorkFile } from '../../../shared/work.js';
 import type { Piece } from './piece.js';
 

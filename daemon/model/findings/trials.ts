@@ -4,8 +4,7 @@ import { quote } from 'shlex';
 import { sortedBy, uniqueBy } from '../../../shared/collections.js';
 import { names } from '../../../shared/detectors/names.js';
 import type { Finding } from '../../../shared/finding.js';
-import type { Gap } from '../../../shared/gaps.js';
-import { INTEGRATION, LOCAL } from '../../../shared/gaps.js';
+import { type Gap, INTEGRATION, LOCAL } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
@@ -14,8 +13,15 @@ import { quoted } from '../../../shared/text.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Trial, WorkVersion } from '../../../shared/trials.js';
 import type { WorkFile } from '../../../shared/work.js';
-import type { CloneFacts, Piece } from './piece.js';
-import { isInWorktreeOf, isOfThisMachine, isUnlanded, pieceFor, versionOf } from './piece.js';
+import {
+  type CloneFacts,
+  isInWorktreeOf,
+  isOfThisMachine,
+  isUnlanded,
+  type Piece,
+  pieceFor,
+  versionOf,
+} from './piece.js';
 import { findingOf } from './sides.js';
 
 const TRIAL = 'trial';

@@ -1,7 +1,6 @@
 /** git has the last word, where both sides are in one clone and the rule for lines is in doubt. */
 
-import type { Pair } from '../../../shared/collections.js';
-import { uniqueBy } from '../../../shared/collections.js';
+import { type Pair, uniqueBy } from '../../../shared/collections.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
 import { lines } from '../../../shared/detectors/lines.js';
 import { tree } from '../../../shared/detectors/tree.js';

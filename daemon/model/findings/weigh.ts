@@ -4,10 +4,8 @@ import type { Judgement } from '../../../shared/detectors/detector.js';
 import { lines } from '../../../shared/detectors/lines.js';
 import { numbers } from '../../../shared/detectors/numbers.js';
 import { editsOf } from '../../../shared/lines/hunks.js';
-import type { LineSpan } from '../../../shared/overlap-kinds.js';
-import { compareKinds } from '../../../shared/overlap-kinds.js';
-import type { Policy } from '../../../shared/policy.js';
-import { isRoutine } from '../../../shared/policy.js';
+import { compareKinds, type LineSpan } from '../../../shared/overlap-kinds.js';
+import { isRoutine, type Policy } from '../../../shared/policy.js';
 import type { WorkFile } from '../../../shared/work.js';
 
 /** Whether the lines of a file that a grade is about are all new ones. Without `spans`, that is all of them. */

@@ -4,7 +4,6 @@ import { type Model, withEntry } from '../model.js';
 import { placeAt, type Sessions } from '../sessions/session.js';
 import type { Pending } from '../told/told.js';
 import type { Target } from '../tree.js';
-import type { Stashed } from './holds.js';
 import {
   type AllHolds,
   type Hold,
@@ -13,6 +12,7 @@ import {
   holdsOf,
   type PlaceHolds,
   type SetAside,
+  type Stashed,
 } from './holds.js';
 import { type Window, type Writer, withWindow } from './windows.js';
 

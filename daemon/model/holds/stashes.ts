@@ -8,8 +8,8 @@ import type { Scanned } from '../effects.js';
 import { isManual } from '../sessions/session.js';
 import type { Draft } from './draft.js';
 import type { AllHolds, Stashed } from './holds.js';
-import type { Writer } from './windows.js';
-import { authorsOf, ranEditTool } from './windows.js';
+import { authorsOf, ranEditTool, type Writer } from './windows.js';
+
 export interface TakenStash {
   path: string;
   /** The roots of the worktree that stashed it, and of the one that has it now. */

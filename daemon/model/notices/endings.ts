@@ -1,8 +1,7 @@
 /** What became of a finding that a session was told of. It has cleared only if git would not stop. */
 
 import { spoilsMerge } from '../../../shared/finding.js';
-import type { Gap } from '../../../shared/gaps.js';
-import { type Complete, completeBetween, INTEGRATION } from '../../../shared/gaps.js';
+import { type Complete, completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import { isLive, type LeftReason } from '../../../shared/roster.js';
 import type { Forecast } from '../findings/find.js';

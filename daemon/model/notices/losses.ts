@@ -1,7 +1,5 @@
-import type { Loss } from '../../team/losses.js';
-import { PROBLEM_OF_LOSS } from '../../team/losses.js';
-import type { Told } from '../told/told.js';
-import { noteKey } from '../told/told.js';
+import { type Loss, PROBLEM_OF_LOSS } from '../../team/losses.js';
+import { noteKey, type Told } from '../told/told.js';
 import type { Reply } from './compose.js';
 /** Tells a session, once, that its machine's claims or messages are gone. */
 export function noteOnLosses(session: string, losses: Loss[], { noted }: Told): Reply | undefined {

@@ -1,6 +1,5 @@
 /** The briefing at a session's first prompt: what others hold and claim. */
-import type { NonEmpty } from '../../../shared/collections.js';
-import { groupBy } from '../../../shared/collections.js';
+import { groupBy, type NonEmpty } from '../../../shared/collections.js';
 import { LIMITS } from '../../../shared/limits.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';

@@ -1,6 +1,5 @@
 /** Fits paragraphs about files into an answer, and knows which of them it has told. */
-import type { NonEmpty } from '../../../shared/collections.js';
-import { groupBy } from '../../../shared/collections.js';
+import { groupBy, type NonEmpty } from '../../../shared/collections.js';
 import type { ShownPath } from '../../../shared/paths.js';
 import { countedPaths, namedPaths } from './path-lists.js';
 

@@ -1,8 +1,7 @@
 /** Many files in few characters: each by name under its folder, or else counted by folder. */
 
 import { groupBy } from '../../../shared/collections.js';
-import type { ShownPath } from '../../../shared/paths.js';
-import { partOfPath } from '../../../shared/paths.js';
+import { partOfPath, type ShownPath } from '../../../shared/paths.js';
 import { counted } from '../../../shared/text.js';
 import { quotedPath } from './wording.js';
 

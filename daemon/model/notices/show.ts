@@ -7,8 +7,7 @@ import type { OwnOverlap } from '../findings/own.js';
 import { isReaderFirst, pathsOf, present, readerIn } from '../findings/present.js';
 import type { View } from '../model.js';
 import type { Pending, ToldOverlap } from '../told/told.js';
-import type { Target, Tree } from '../tree.js';
-import { targetsIn } from '../tree.js';
+import { type Target, type Tree, targetsIn } from '../tree.js';
 import type { ClearedItem, NoticeItem, OverlapItem, Who } from './items.js';
 import { asTold, type News } from './news.js';
 

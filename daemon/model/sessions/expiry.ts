@@ -3,8 +3,7 @@
 import type { ProcessId } from '../../../shared/node/processes.js';
 import { SECOND, TIMING } from '../../../shared/timing.js';
 import type { Event } from '../effects.js';
-import type { PlaceHolds } from '../holds/holds.js';
-import { holdsOf } from '../holds/holds.js';
+import { holdsOf, type PlaceHolds } from '../holds/holds.js';
 import { overdueCommands } from '../holds/leaving.js';
 import type { Model } from '../model.js';
 import { isManual, isSameProcess, liveSessions, type Session } from './session.js';

@@ -6,8 +6,7 @@ import { MANUAL } from '../../../shared/overlaps.js';
 import { inert } from '../../../shared/text.js';
 import type { Effect, Hook } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
-import type { Move } from '../tree.js';
-import { afterMove } from '../tree.js';
+import { afterMove, type Move } from '../tree.js';
 import {
   holdersOf,
   isManual,

@@ -4,12 +4,11 @@ import type { AgentEvent } from '../../../agents/events.js';
 import { mapValues } from '../../../shared/collections.js';
 import type { Effect } from '../effects.js';
 import { type Model, type Outcome, withEach, withEntry } from '../model.js';
-import type { Move } from '../tree.js';
-import { afterMove } from '../tree.js';
-import type { Pending } from './told.js';
+import { afterMove, type Move } from '../tree.js';
 import {
   type AllTold,
   type Heard,
+  type Pending,
   STOP_CHECKED,
   type Told,
   type ToldOverlap,

@@ -15,8 +15,7 @@ import type { Readers } from '../readers.js';
 import { snapshotOf } from '../snapshot.js';
 import { readTreeDiff, type TreeDiff } from '../tree-diff.js';
 import type { BranchWork } from '../work.js';
-import type { Mishap } from './mishap.js';
-import { commandIn, MOST_EVENTS } from './mishap.js';
+import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
 
 /** What a merge, a rebase or a reset took back of the integration branch's change to one file. */
 export interface Drop {

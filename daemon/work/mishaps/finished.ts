@@ -4,15 +4,13 @@ import { quote } from 'shlex';
 import { mapValues } from '../../../shared/collections.js';
 import { shortId } from '../../../shared/text.js';
 import { readCommits, readSigned } from '../../git/commits.js';
-import type { ReflogEntry } from '../../git/reflog.js';
-import { wasMadeOn } from '../../git/reflog.js';
+import { type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
 import { snapshotOf } from '../snapshot.js';
 import { readChanges, readTreeDiff } from '../tree-diff.js';
 import type { BranchWork } from '../work.js';
-import type { Mishap } from './mishap.js';
-import { commandIn } from './mishap.js';
+import { commandIn, type Mishap } from './mishap.js';
 
 /** A branch with this many commits since its merge is in use on purpose. */
 const MOST_LATER_COMMITS = 20;

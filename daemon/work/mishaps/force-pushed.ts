@@ -5,14 +5,12 @@ import type { SharedDetails } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
 import { TIMING } from '../../../shared/timing.js';
 import { mergeBases } from '../../git/base.js';
-import type { Signed } from '../../git/commits.js';
-import { readCommits, readSigned } from '../../git/commits.js';
-import type { ReflogEntry } from '../../git/reflog.js';
-import { wasMadeOn } from '../../git/reflog.js';
+import { readCommits, readSigned, type Signed } from '../../git/commits.js';
+import { type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { Readers } from '../readers.js';
-import type { Mishap } from './mishap.js';
-import { commandIn, MOST_EVENTS } from './mishap.js';
+import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
+
 export interface Forced {
   /** The oldest commit that the branch has lost, by the first file that it changes. */
   lost?: Mishap;

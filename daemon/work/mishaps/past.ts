@@ -5,15 +5,12 @@ import { readReflog, withEarlierBranch } from '../../git/reflog.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
-import type { Drop } from './dropped-lines.js';
-import { readDrops, stillDropped } from './dropped-lines.js';
-import type { Finished } from './finished.js';
-import { onFinished, readFinished } from './finished.js';
-import type { Forced } from './force-pushed.js';
-import { readForced } from './force-pushed.js';
+import { type Drop, readDrops, stillDropped } from './dropped-lines.js';
+import { type Finished, onFinished, readFinished } from './finished.js';
+import { type Forced, readForced } from './force-pushed.js';
 import type { Mishap } from './mishap.js';
-import type { Reset } from './undone.js';
-import { readResets, undoneBy } from './undone.js';
+import { type Reset, readResets, undoneBy } from './undone.js';
+
 export interface Past {
   resets: Reset[];
   drops: Drop[];

@@ -10,8 +10,7 @@ import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
 import { type Drop, dropsIn, stillDropped } from './dropped-lines.js';
-import type { Mishap } from './mishap.js';
-import { MOST_EVENTS } from './mishap.js';
+import { type Mishap, MOST_EVENTS } from './mishap.js';
 
 /** A hard reset onto a branch that is far ahead is common, and loses nothing. */
 const MOST_COMPARED_FILES = 1_000;

@@ -13,8 +13,7 @@ import type { FileStates } from '../scan/file-state.js';
 import type { ScanPoint } from '../scan/saved-scan.js';
 import type { Scan } from '../types.js';
 import { whatLeft } from './departures.js';
-import type { Interval } from './edits.js';
-import { editOf } from './edits.js';
+import { editOf, type Interval } from './edits.js';
 
 /** What the last scan left. After a restart, `history` and `rules` are not known. */
 export interface Before extends Partial<Pick<Reading, 'history' | 'rules'>> {

@@ -2,14 +2,12 @@
 
 import { join } from 'node:path';
 import { SECOND } from '../../../shared/timing.js';
-import type { Stash } from '../../git/reflog.js';
-import { readStashes } from '../../git/reflog.js';
+import { readStashes, type Stash } from '../../git/reflog.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
 import type { Worktree } from '../open.js';
 import { lookAtFile, removedBy } from '../scan/content.js';
 import type { Reading } from '../scan/disk-reader.js';
-import type { FileState } from '../scan/file-state.js';
-import { hasNewContent } from '../scan/file-state.js';
+import { type FileState, hasNewContent } from '../scan/file-state.js';
 import type { Departure, Scan } from '../types.js';
 import type { Activity, Before } from './activity.js';
 

@@ -6,8 +6,12 @@ import { isSameEntry, MODES } from '../../git/objects.js';
 import type { History } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
-import type { DiskEntry } from '../../work/snapshot.js';
-import { type Replacement, type Snapshot, snapshotOf } from '../../work/snapshot.js';
+import {
+  type DiskEntry,
+  type Replacement,
+  type Snapshot,
+  snapshotOf,
+} from '../../work/snapshot.js';
 import { type BranchWork, withId } from '../../work/work.js';
 import type { DiskFile, DiskFiles, FileState } from './file-state.js';
 

@@ -4,11 +4,9 @@ import { type JjHead, readJjHeads } from '../../git/jj.js';
 import type { CloneState } from '../../git/ref-reader.js';
 import { type Refs, refNamesBehind } from '../../git/refs.js';
 import { stampFiles } from '../../platform/stamp.js';
-import type { History, Position } from '../../work/history.js';
-import { readHistory, withOwnHistory } from '../../work/history.js';
+import { type History, type Position, readHistory, withOwnHistory } from '../../work/history.js';
 import type { Readers } from '../../work/readers.js';
-import type { Targets } from '../../work/targets.js';
-import { readTargets } from '../../work/targets.js';
+import { readTargets, type Targets } from '../../work/targets.js';
 import { historyFiles } from '../watch/git-watcher.js';
 
 const NO_JJ =

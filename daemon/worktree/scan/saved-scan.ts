@@ -3,8 +3,7 @@
 import { z } from 'zod';
 import { RuniError } from '../../../shared/errors.js';
 import { StoredFile } from '../../../shared/node/stored-file.js';
-import type { Change } from '../../../shared/presence.js';
-import { objectIdSchema } from '../../../shared/presence.js';
+import { type Change, objectIdSchema } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
 
 /** A change's details are only stored and handed back, so they may grow without a new version. */

@@ -2,8 +2,11 @@
 
 import { relative, sep } from 'node:path';
 import { groupBy } from '../../../shared/collections.js';
-import type { DirectoryEvents, DirectoryWatch } from '../../platform/directory-watch.js';
-import { watchDirectories } from '../../platform/directory-watch.js';
+import {
+  type DirectoryEvents,
+  type DirectoryWatch,
+  watchDirectories,
+} from '../../platform/directory-watch.js';
 import { isLeftover } from '../names.js';
 import { STORES, Watcher } from './watcher.js';
 

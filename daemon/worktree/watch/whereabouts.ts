@@ -1,8 +1,7 @@
 /** Tells a worktree that was removed from one that was moved, or is only out of reach. */
 
 import { join } from 'node:path';
-import type { Checkout } from '../../git/locate.js';
-import { checkoutOf, isRemoved } from '../../git/locate.js';
+import { type Checkout, checkoutOf, isRemoved } from '../../git/locate.js';
 import { look, stampOf } from '../../platform/stamp.js';
 import type { Location } from '../types.js';
 
