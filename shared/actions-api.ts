@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import type { Policy } from './policy.js';
 import type { Problem } from './status.js';
-import { verdictSchema, type WorkVersion, workVersionSchema } from './trials.js';
+import { lenderSchema, verdictSchema, type WorkVersion } from './trials.js';
 
 const here = z.object({ cwd: z.string() });
 const caller = z.object({ sessionHint: z.string().optional(), pid: z.int().optional() }).optional();
@@ -20,7 +20,7 @@ export const actionSchemas = {
   /** From the commit `base` on, the branch builds on the work of `lender` or, without one, on nobody's. */
   borrowed: here.extend({
     base: z.string(),
-    lender: workVersionSchema.extend({ member: z.string() }).optional(),
+    lender: lenderSchema.optional(),
     alsoOwn: z.array(z.string()).optional(),
   }),
   /** Adds a commit to the `alsoOwn` of what is borrowed up to `base`. */

@@ -28,7 +28,7 @@ export interface TrialAnswer {
 }
 
 /** A piece of work, as it was at some time. */
-export const workVersionSchema = z.object({
+const workVersionSchema = z.object({
   key: z.string(),
   branch: z.string().nullable(),
   version: z.string(),
@@ -36,6 +36,12 @@ export const workVersionSchema = z.object({
   pushed: z.string().optional(),
 });
 export type WorkVersion = z.infer<typeof workVersionSchema>;
+
+/** `leftOut` counts the changed files that did not travel. */
+export const lenderSchema = workVersionSchema.extend({
+  member: z.string(),
+  leftOut: z.int().optional(),
+});
 
 export const verdictSchema = z.object({
   result: z.enum(['passes', 'breaks', 'fails-alone', 'conflicts']),

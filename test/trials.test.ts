@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { tryMerge } from '../actions/trial/try.js';
@@ -219,6 +219,53 @@ describe('work that fails alone', () => {
   });
 });
 
+describe('what earlier trials have left', () => {
+  it("does not make a failure pass by another tree's output", async () => {
+    const { first, second } = await useLocalWorktrees({ 'a.c': 'old\n', '.gitignore': 'out\n' });
+    await first.session.edit('a.c', 'first\n');
+    await second.session.edit('b.c', 'second\n');
+    const run = 'test -e out || { test ! -e b.c || grep -q old a.c; } && touch out';
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'breaks' });
+  });
+
+  it('does not count after a trial from the start', async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    await first.session.edit('a', 'first\n');
+    await second.session.edit('b', 'second\n');
+    const run = 'test ! -e "$HOME/upgraded"';
+    await tryIn(first, { with: ['second'], run });
+    writeFileSync(join(machine.home, 'upgraded'), '');
+    await tryIn(first, { run, again: true });
+    expect((await tryIn(first, { with: ['second'], run })).result).toBe('fails-alone');
+  });
+
+  it('does not blame the target for an outage that is over', async () => {
+    const { ana } = await useBranchAndMain(PROJECT);
+    const down = join(ana.machine.home, 'down');
+    const run = `test ! -e ${down} && sh build.sh`;
+    await ana.session.edit('uses/mine', 'kept\n');
+    writeFileSync(down, '');
+    expect(await tryIn(ana, { run })).toMatchObject({ against: 'main' });
+    rmSync(down);
+    await ana.session.edit('uses/mine', 'unheard of\n');
+    expect(await tryIn(ana, { run })).toMatchObject({ result: 'fails-alone', against: 'mine' });
+  });
+});
+
+it("builds a lender's files that did not travel to the borrower", async () => {
+  const { first, second } = await useLocalWorktrees({
+    ...PROJECT,
+    '.gitattributes': 'api.txt filter=same\n',
+  });
+  for (const side of ['clean', 'smudge']) first.repo.git('config', `filter.same.${side}`, 'cat');
+  first.repo.git('switch', '-qc', 'first');
+  await first.session.edit('api.txt', RENAMED);
+  await first.session.edit('notes', 'travels\n');
+  await syncIn(second, { onto: 'first' });
+  await second.session.edit('uses/second', 'old\n');
+  expect(await tryIn(second, { with: ['first'], run })).toMatchObject({ result: 'breaks' });
+});
+
 it('has a plan try a break again, where no side has a worktree', async () => {
   const { ana, server, repo } = await useBranchAndMain(PROJECT);
   push(server, 'rename', { 'api.txt': RENAMED });
@@ -391,6 +438,15 @@ it('builds submodules and filtered files, or says that it cannot', async () => {
   expect(await tryIn(ana, build)).toMatchObject({
     result: 'unknown',
     problems: [{ message: 'The submodule "lib" has uncommitted changes.' }],
+  });
+  repo.git('-C', 'lib', 'commit', '-qam', 'Edit');
+  const isEdited = { run: 'grep -q edited lib/lib.txt' };
+  expect((await tryIn(ana, isEdited)).result).toBe('passes');
+  repo.git('add', 'lib');
+  repo.git('-C', 'lib', 'checkout', '-q', 'HEAD^');
+  expect(await tryIn(ana, build)).toMatchObject({
+    result: 'unknown',
+    problems: [{ message: expect.stringContaining('without its recorded commit') }],
   });
 });
 

@@ -50,11 +50,14 @@ export class Builder implements Builds<WorkCommit> {
     private readonly terms: Terms,
   ) {
     this.results = new Results(context.home);
+    if (terms.again) this.results.forgetAll();
   }
 
   async fails(sides: WorkCommit[], runs: number): Promise<boolean> {
     const label = firstFew([this.target, ...sides], ({ name }) => name);
-    return !(await this.build(await this.merge(sides), runs, label)).hasPassed;
+    const merged = await this.merge(sides);
+    if (sides.length === 0 && this.runs > 0) this.doubtEarlierFailure(merged);
+    return !(await this.build(merged, runs, label)).hasPassed;
   }
 
   async failsAlone({ commit, alone = commit, name }: WorkCommit, runs: number): Promise<boolean> {
@@ -95,19 +98,26 @@ export class Builder implements Builds<WorkCommit> {
     return shortHash(JSON.stringify([tree, this.terms.setup, this.terms.run]), 24);
   }
 
+  /** An outage may have failed the target, which would then be blamed for every later failure. */
+  private doubtEarlierFailure(merged: Merged): void {
+    const key = this.keyOf(merged);
+    const known = this.results.get(key);
+    if (known && !known.hasPassed && !this.fresh.has(key))
+      this.results.set(key, { ...known, failures: 1 });
+  }
+
   private async build(merged: Merged, runs: number, label: string): Promise<Build> {
     const { results, terms, context } = this;
     const key = this.keyOf(merged);
     const log = results.logOf(key);
-    const known = terms.again && !this.fresh.has(key) ? undefined : results.get(key);
-    let build: Build = known ?? { hasPassed: false, failures: 0, output: '' };
+    let build: Build = results.get(key) ?? { hasPassed: false, failures: 0, output: '' };
     while (!build.hasPassed && build.failures < runs) {
       this.runs++;
       context.progress?.(`Build ${this.runs}: ${label}`);
       results.trim();
       await this.tree.prepare(
         merged.commit,
-        { ...terms, isCold: terms.again && this.runs === 1 },
+        { ...terms, isCold: terms.again && this.runs === 1, isRetry: build.failures > 0 },
         log,
       );
       const { code, output } = await this.tree.run(terms.run, terms.timeout, log);

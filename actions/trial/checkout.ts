@@ -57,11 +57,10 @@ export async function clean(git: Git, tree: string, kept: string[]): Promise<voi
   }
 }
 
-function unavailable(path: string, cause: string): RuniError {
-  return new RuniError(
-    `The submodule ${quoted(path)} ${cause}.`,
-    'Commit any change in it, and run: git submodule update --init --recursive',
-  );
+const UPDATE = 'git submodule update --init --recursive';
+
+function unavailable(path: string, cause: string, fix: string): RuniError {
+  return new RuniError(`The submodule ${quoted(path)} ${cause}.`, fix);
 }
 
 /** Each comes from the first of the `worktrees` that has its commit. Gives what has changed in them. */
@@ -95,7 +94,11 @@ export async function checkOutSubmodules(
     );
     const [commonDir] = found.find((lines) => lines.endsWith(commit))?.split('\n') ?? [];
     if (!commonDir)
-      throw unavailable(path, `is checked out nowhere with its commit ${shortId(commit)}`);
+      throw unavailable(
+        path,
+        `is checked out nowhere with its commit ${shortId(commit)}`,
+        `In a worktree that records that commit, run: ${UPDATE}`,
+      );
     const inner = join(tree, path);
     const innerGit = await openRepository(
       inner,
@@ -110,17 +113,24 @@ export async function checkOutSubmodules(
   return changes;
 }
 
-/** No commit has what is uncommitted in a submodule, so a trial would build something else. */
+/** A trial would build something else than a submodule that is edited, or that a merge has left behind. */
 export async function requireCommittedSubmodules(
   root: string,
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   if (!existsSync(join(root, '.gitmodules'))) return;
-  const { stdout } = await gitIn(
-    root,
-    env,
-  )(['status', '--porcelain=v2', '-z', '--no-renames', '--ignore-submodules=none']);
-  const dirty = rawFields(stdout).find((record) => /^1 .. S.(M.|.U) /.test(record));
-  if (dirty)
-    throw unavailable(spelled(dirty.split(' ').slice(8).join(' ')), 'has uncommitted changes');
+  const status = ['status', '--porcelain=v2', '-z', '--no-renames', '--ignore-submodules=none'];
+  const records = rawFields((await gitIn(root, env)(status)).stdout);
+  for (const record of records.filter((one) => /^1 .. S/.test(one))) {
+    const [, , state = '', , , , , recorded = '', ...name] = record.split(' ');
+    const path = spelled(name.join(' '));
+    if (/[MU]/.test(state))
+      throw unavailable(path, 'has uncommitted changes', 'Commit them there.');
+    if (!state.includes('C')) continue;
+    const hasRecorded = ['merge-base', '--is-ancestor', recorded, 'HEAD'];
+    const { code } = await gitIn(join(root, path), env)(hasRecorded, { answers: [1, 128] });
+    if (code === 0) continue;
+    const fix = `To keep what is checked out, stage it. Otherwise run: ${UPDATE}`;
+    throw unavailable(path, `is checked out without its recorded commit ${shortId(recorded)}`, fix);
+  }
 }

@@ -36,17 +36,26 @@ export class Results {
     this.fileOf(key).write(build);
   }
 
+  /** The logs stay, since verdicts name them. */
+  forgetAll(): void {
+    for (const key of this.keys()) this.fileOf(key).remove();
+  }
+
   /** Leaves the newest. */
   trim(): void {
     const timeOf = (key: string): number =>
       statSync(this.logOf(key), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const keys = readdirSync(this.folder).flatMap((name) => /^(.*)\.log$/.exec(name)?.[1] ?? []);
+    const keys = this.keys();
     if (keys.length <= LIMITS.trialResults) return;
     const timed = keys.map((key) => ({ key, time: timeOf(key) })).sort((a, b) => b.time - a.time);
     for (const { key } of timed.slice(LIMITS.trialResults)) {
       this.fileOf(key).remove();
       rmSync(this.logOf(key), { force: true });
     }
+  }
+
+  private keys(): string[] {
+    return readdirSync(this.folder).flatMap((name) => /^(.*)\.log$/.exec(name)?.[1] ?? []);
   }
 
   /** One that is damaged is built again. */

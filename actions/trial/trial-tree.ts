@@ -14,6 +14,12 @@ import { type Folder, inFolder } from './folders.js';
 import { isDependency, outdatesOutput, outdatesSetup } from './outdated.js';
 import { openRepository } from './repository.js';
 
+interface Preparation extends Omit<Commands, 'run'> {
+  isCold?: boolean;
+  /** The commit has failed, and what other commits have built since must not make it pass. */
+  isRetry?: boolean;
+}
+
 export class TrialTree {
   constructor(
     private readonly context: Context,
@@ -35,7 +41,7 @@ export class TrialTree {
   /** Dependencies are installed here. Linked from a worktree, a workspace's packages would lead back to it. */
   async prepare(
     commit: string,
-    { setup, timeout, isCold }: Omit<Commands, 'run'> & { isCold?: boolean },
+    { setup, timeout, isCold, isRetry }: Preparation,
     log: string,
   ): Promise<void> {
     const { git, folder, root, context } = this;
@@ -47,7 +53,7 @@ export class TrialTree {
       ...(await checkOutSubmodules(git, root, this.place.worktrees, context.env)),
     ];
     const isInstalled = isWhole && setup === lastSetup && !outdatesSetup(changes, installed);
-    if (!isInstalled || outdatesOutput(changes))
+    if (!isInstalled || isRetry || outdatesOutput(changes))
       await clean(
         git,
         root,

@@ -9,7 +9,13 @@ import type { Engine } from '../engine/engine.js';
 import { busyWorktree, whyNoBase } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import type { Forecast } from '../model/findings/find.js';
-import { isOfThisMachine, type Piece, pushedKey, versionOf } from '../model/findings/piece.js';
+import {
+  isOfThisMachine,
+  keyOfWholeLoan,
+  type Piece,
+  pushedKey,
+  versionOf,
+} from '../model/findings/piece.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import type { Tree } from '../model/tree.js';
 import { type Branches, readBranches } from '../work/branches.js';
@@ -124,6 +130,6 @@ export async function commitOfPiece(
     unstored: unstoredIn(snapshot),
     isOwn: isOwnWork && (piece.borrowed?.member ?? piece.member) === piece.member,
     root: piece.checkout && owner.root,
-    borrowedFrom: piece.borrowed?.state === 'current' ? piece.borrowed.key : undefined,
+    borrowedFrom: keyOfWholeLoan(piece),
   };
 }

@@ -1,7 +1,7 @@
 /** The verdicts of this machine's trials, and what its branches have borrowed. */
 
 import { z } from 'zod';
-import { type Trial, trialSchema, workVersionSchema } from '../../shared/trials.js';
+import { lenderSchema, type Trial, trialSchema } from '../../shared/trials.js';
 import type { Kept, StateFiles } from '../platform/state-files.js';
 
 const loanSchema = z.object({
@@ -10,7 +10,7 @@ const loanSchema = z.object({
   branch: z.string().nullable(),
   /** The commit up to which the branch is the lender's work. Without a lender, it has none from there on. */
   base: z.string(),
-  lender: workVersionSchema.extend({ member: z.string() }).optional(),
+  lender: lenderSchema.optional(),
   /** Commits of the changes in that work which the borrower had made too. */
   alsoOwn: z.array(z.string()).optional(),
 });

@@ -80,6 +80,7 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
     key: found?.key ?? lender.key,
     branch: found?.branch ?? lender.branch,
     member: lender.member,
+    isPartial: Boolean(lender.leftOut),
   };
   if (!found) return { ...about, state: isKnownGone(clone, lender, listed) ? 'gone' : 'unknown' };
   const isCurrent =

@@ -67,6 +67,13 @@ export interface Borrowed {
   /** The commit up to which the piece is that work. */
   base?: string;
   state?: 'current' | 'changed' | 'gone' | 'unknown';
+  /** Some of its changed files did not travel. */
+  isPartial?: boolean;
+}
+
+/** The key of borrowed work that the piece has whole and as it is now, and so stands for in a trial. */
+export function keyOfWholeLoan({ borrowed }: Piece): string | undefined {
+  return borrowed?.state === 'current' && !borrowed.isPartial ? borrowed.key : undefined;
 }
 
 export interface Since extends Pick<SharedBase, 'depth' | 'hasBase'> {

@@ -18,6 +18,7 @@ import {
   isInWorktreeOf,
   isOfThisMachine,
   isUnlanded,
+  keyOfWholeLoan,
   type Piece,
   pieceFor,
   versionOf,
@@ -46,10 +47,7 @@ export function includesAll({ pieces }: Tried, keys: string[]): boolean {
 
 /** Of the pieces that are left, and of the work that they have borrowed as it is now. */
 function keysOf({ pieces }: Pick<Tried, 'pieces'>): Set<string> {
-  const keys = pieces.flatMap((piece) => {
-    const { key, state } = piece?.borrowed ?? {};
-    return [piece?.key, state === 'current' ? key : undefined];
-  });
+  const keys = pieces.flatMap((piece) => piece && [piece.key, keyOfWholeLoan(piece)]);
   return new Set(keys.filter((key) => key !== undefined));
 }
 
