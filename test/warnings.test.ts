@@ -268,6 +268,18 @@ describe('cleared', () => {
     expect(await check()).toMatchObject({ problems: [], findings: [{ against: 'integration' }] });
   });
 
+  test('lets a check pass again once the newer main has been taken back', async () => {
+    const { a, bo, collide, settle } = await twoMachines();
+    const problems = async () => (await bo.machine.call('check', { cwd: bo.repo.root })).problems;
+    await collide();
+    await a.shell('git commit -qam Login && git push -q origin HEAD:main');
+    await settle();
+    expect(await problems()).toHaveLength(1);
+    await a.shell('git reset -q HEAD^ && git push -qf origin HEAD:main');
+    await settle();
+    expect(await problems()).toEqual([]);
+  });
+
   test('is no all-clear where the other change is left only on a branch that is not fetched', async () => {
     const { a, b, collide, settle } = await twoMachines();
     await collide();

@@ -193,6 +193,16 @@ describe('a force-push', () => {
     expect(await reasonsOf(ana)).toEqual([]);
   });
 
+  it('is no news where it moves a branch off the one below it', async () => {
+    const { ana } = await useSharedBranch();
+    await ana.session.shell('git fetch -q && git switch -q --no-track -c above origin/shared');
+    await ana.session.edit('above.txt', 'above');
+    ana.repo.commit('Above');
+    ana.repo.git('push', '-qu', 'origin', 'above');
+    await ana.session.shell('git rebase -q --onto origin/main origin/shared && git push -qf');
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
   it("is no news where it rewrites one's own commits, or rebases the others'", async () => {
     const { ana, bo } = await useSharedBranch();
     bo.repo.git('commit', '-q', '--amend', '-m', 'Better');
@@ -223,6 +233,8 @@ it.each([
   repo.write('a', changed({ 10: 'mine', 90: 'later' }));
   mendDirty(ana, finding.command);
   expect(repo.read('a')).toBe(changed({ 10: 'mine', 50: 'clean', 90: 'later' }));
+  expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
+  repo.commit();
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
@@ -270,6 +282,8 @@ it.each([
   expect(told).not.toContain('CLEARED');
   mendDirty(ana, (await check(ana)).findings[0].command);
   expect(repo.read('b')).toBe(changed({ 10: 'mine', 50: 'clean' }));
+  expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
+  repo.commit();
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
@@ -293,6 +307,8 @@ describe('a soft reset', () => {
     expect(await hears(ana)).toBe('');
     mendDirty(ana, (await check(ana)).findings[0].command);
     expect(repo.read('a')).toBe(changed({ 10: 'mine', 50: 'main' }));
+    expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
+    repo.commit();
     expect(await reasonsOf(ana)).toEqual([]);
   });
 
@@ -310,6 +326,30 @@ describe('a soft reset', () => {
     expect(await hears(ana)).toBe('');
     const { order } = await ana.machine.call('plan', { cwd: repo.root });
     expect(order).toMatchObject([{ branch: 'mine', clean: false, conflicts: [{ paths: ['b'] }] }]);
+  });
+
+  it("undoes main's rename of a file that the branch has changed", async () => {
+    const { ana, land } = await useBothChanged();
+    land((main) => main.git('mv', 'a', 'c'));
+    await ana.session.shell(SQUASH);
+    expect(await hears(ana)).toContain('UNDOES "c"');
+  });
+
+  it('is mended under the name that the file has since got', async () => {
+    const { ana, repo, land } = await useBothChanged();
+    land((main) => main.write('a', changed({ 50: 'main' })));
+    await ana.session.shell(`${SQUASH} && git mv a c && git commit -qm Rename`);
+    mendDirty(ana, (await toldOf(ana, 'dropped-in-merge', 'UNDOES "c"')).command);
+    expect(repo.read('c')).toBe(changed({ 10: 'mine', 50: 'main' }));
+  });
+
+  it('is not a hard one with a revert after it', async () => {
+    const { ana, repo, land } = await useBothChanged();
+    land((main) => main.write('b', changed({ 50: 'main' })));
+    repo.env.GIT_COMMITTER_DATE = new Date(Date.now() - 60_000).toISOString();
+    repo.git('reset', '-q', '--hard', 'origin/main');
+    await ana.session.shell('git revert -n HEAD');
+    expect(await reasonsOf(ana)).toEqual([]);
   });
 
   it('is not a hard one, after which the lines are there', async () => {
@@ -355,6 +395,7 @@ it.each(['merge --no-edit', 'rebase'])(
     expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
     mendDirty(ana, (await check(ana)).findings[0].command);
     expect(repo.read('a')).toBe(changed({ 10: 'mine', 90: 'main' }));
+    repo.commit();
     expect(await reasonsOf(ana)).toEqual([]);
   },
 );

@@ -134,21 +134,27 @@ export function behindGaps(clone: CloneReader, all: Piece[]): Gap[] {
   });
 }
 
+interface Fetched {
+  commit: string;
+  member: string;
+}
+
 /** `pieces` have one target. */
 function behindOn(clone: CloneReader, pieces: NonEmpty<Piece>): Gap[] {
   const target = clone.targetOf(pieces[0]);
   if (!target) return [];
   // A machine says nothing once it has no session and no work, and what it had fetched has landed all the same.
   const key = `fetched ${clone.name} ${target.branch} ${target.head}`;
-  const fetched = new Map(clone.cache.get<Map<string, string>>(key)?.value);
-  for (const { origin, lineage, member } of pieces) {
-    if (origin === 'worktree' && lineage?.fetched) fetched.set(lineage.fetched, member);
+  const byCheckout = new Map(clone.cache.get<Map<string | undefined, Fetched>>(key)?.value);
+  for (const { origin, lineage, member, entries } of pieces) {
+    if (origin === 'worktree' && lineage?.fetched)
+      byCheckout.set(entries[0]?.info.checkout, { commit: lineage.fetched, member });
   }
-  for (const commit of fetched.keys()) if (!clone.lacks(commit)) fetched.delete(commit);
-  clone.cache.set(key, fetched);
-  if ([...fetched.keys()].some((commit) => clone.lacks(commit) === PENDING))
+  const lacked = [...byCheckout].filter(([, { commit }]) => clone.lacks(commit));
+  clone.cache.set(key, new Map(lacked));
+  if (lacked.some(([, { commit }]) => clone.lacks(commit) === PENDING))
     return [{ ...unansweredIn(clone), of: UNFETCHED }];
-  const names = new Set(fetched.values());
+  const names = new Set(lacked.map(([, { member }]) => member));
   if (names.size === 0) return [];
   const members = firstFew([...names]);
   const branch = quoted(target.branch ?? '');

@@ -7,6 +7,7 @@
 import { quote } from 'shlex';
 
 import { type Edit, editsOf, touching, without } from '../../../shared/lines/hunks.js';
+import type { Change } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
 import { mergeBases } from '../../git/base.js';
 import { diffTrees } from '../../git/commits.js';
@@ -14,7 +15,6 @@ import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import { snapshotOf } from '../snapshot.js';
 import { readTreeDiff, type TreeDiff } from '../tree-diff.js';
-import type { BranchWork } from '../work.js';
 import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
 
 /** What a merge, a rebase or a reset took back of the integration branch's change to one file. */
@@ -180,8 +180,11 @@ function mergeAgain({ names, fork, taken, own }: Drop): string {
   ].join(' && ');
 }
 
-/** The drops that `work` still has. */
-export function stillDropped(root: string, { files }: BranchWork, drops: Drop[]): Mishap[] {
+/** A piece of work's files: as they are on the disk, or in its newest commit. */
+export type Files = ReadonlyMap<string, { change: Change; modifiedAt?: number }>;
+
+/** The drops that `files` still have. */
+export function stillDropped(root: string, files: Files, drops: Drop[]): Mishap[] {
   return drops.flatMap((drop): Mishap[] => {
     const { hunks = [], renamedTo, baseBlob } = files.get(drop.names.landed)?.change ?? {};
     const edits = editsOf(renamedTo?.hunks ?? hunks);
@@ -194,13 +197,14 @@ export function stillDropped(root: string, { files }: BranchWork, drops: Drop[])
       (edit) => edit.lines,
     );
     if (lines.length === 0) return [];
+    const names = { ...drop.names, settled: renamedTo?.path ?? drop.names.settled };
     const way = {
       commit: shortId(drop.own ?? drop.taken),
-      command: commandIn(root, mergeAgain(drop)),
+      command: commandIn(root, mergeAgain({ ...drop, names })),
     };
     return [
       {
-        path: drop.names.settled,
+        path: names.settled,
         grade: { kind: 'undoes', reason: 'dropped-in-merge', lines: [lines, []], ...way },
       },
     ];

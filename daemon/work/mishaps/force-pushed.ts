@@ -24,23 +24,41 @@ interface Shared {
   /** The branch's own reflog, and that of the remote's copy. */
   own: ReflogEntry[];
   remote: ReflogEntry[];
+  branch: string | null;
   head: string;
   /** Of the integration branch. */
   tip: string;
 }
 
+const MOST_ARRIVALS = 50;
+
 const isPush = ({ action }: ReflogEntry): boolean => action === 'update by push';
+
+/** Where others have brought the remote's branch. What only one's own pushes put there is of a branch below it. */
+function arrivalsOn({ own, remote, branch }: Shared): string[] {
+  const created = own.at(-1);
+  const isCopy = created?.action === 'clone' || created?.detail.endsWith(`/${branch}`);
+  const fetched = remote.filter((entry) => !isPush(entry)).slice(0, MOST_ARRIVALS);
+  return [...fetched, ...(created && isCopy ? [created] : [])].map(({ commit }) => commit);
+}
 
 /** What one update dropped that is news: by a push, the commits of others, and by a fetch, one's own. */
 async function droppedBy(
   store: ObjectStore,
   update: ReflogEntry,
   old: string,
-  own: ReflogEntry[],
+  shared: Shared,
 ): Promise<Signed[]> {
   const gone = await readSigned(store, [old, `^${update.commit}`]);
-  const isMine = ({ id, author }: Signed): boolean => author === update.by || wasMadeOn(own, id);
-  if (isPush(update)) return gone.filter((commit) => !isMine(commit));
+  const isMine = ({ id, author }: Signed): boolean =>
+    author === update.by || wasMadeOn(shared.own, id);
+  if (isPush(update)) {
+    const others = gone.filter((commit) => !isMine(commit));
+    const selection = [...arrivalsOn(shared), `^${update.commit}`];
+    const arrived = others.length > 0 ? await readSigned(store, selection) : [];
+    const marks = new Set(arrived.map(({ mark }) => mark));
+    return others.filter(({ mark }) => marks.has(mark));
+  }
   const [newest] = gone.some(isMine) ? await readSigned(store, [update.commit, `^${old}`]) : [];
   const isOwnRewrite = newest?.author === update.by && newest.committer === update.by;
   return isOwnRewrite ? [] : gone.filter(isMine);
@@ -61,7 +79,7 @@ export async function readForced(
     .slice(0, MOST_EVENTS);
   const read = updates.map(async ({ update, old }) => {
     const commits = await cache.load(`forced ${update.position}`, () =>
-      droppedBy(store, update, old, shared.own),
+      droppedBy(store, update, old, shared),
     );
     return commits.map((commit) => ({ ...commit, update }));
   });

@@ -5,11 +5,11 @@
 
 import { SECOND } from '../../../shared/timing.js';
 import { mergeBases } from '../../git/base.js';
-import { diffTrees } from '../../git/commits.js';
+import { diffTrees, type TreeChanges } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
-import type { BranchWork } from '../work.js';
-import { type Drop, dropsIn, stillDropped } from './dropped-lines.js';
+
+import { type Drop, dropsIn, type Files, stillDropped } from './dropped-lines.js';
 import { type Mishap, MOST_EVENTS } from './mishap.js';
 
 /** A hard reset onto a branch that is far ahead is common, and loses nothing. */
@@ -17,6 +17,9 @@ const MOST_COMPARED_FILES = 1_000;
 
 export interface Reset {
   at: number;
+  /** What the reset's target and the branch had changed since they forked. */
+  theirs: TreeChanges;
+  own: TreeChanges;
   /** The files that only the reset's target had changed, each with its blob from before. */
   passed: Map<string, string | undefined>;
   /** What would be taken back by lines, which also finds it in a file that has other changes. */
@@ -43,31 +46,31 @@ export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promi
     const readDrops = (): Promise<Drop[]> => dropsIn(readers, left, left, commit);
     const isFew = theirs.size <= MOST_COMPARED_FILES;
     const drops = isFew ? await readers.cache.load(`reset ${left} ${commit}`, readDrops) : [];
-    resets.push({ at: time, passed, drops });
+    resets.push({ at: time, theirs, own, passed, drops });
   }
   return resets;
 }
 
-/** What `work` puts back as it was before one of `resets`, and nobody edited. */
-export function undoneBy(root: string, work: BranchWork, resets: Reset[]): Mishap[] {
-  const { files } = work;
-  return resets.flatMap(({ at, passed, drops }) => {
+/** What `files` put back as it was before one of `resets`, and nobody edited. */
+export function undoneBy(root: string, files: Files, resets: Reset[]): Mishap[] {
+  return resets.flatMap(({ at, theirs, own, passed, drops }) => {
     const isAsBefore = ([path, blob]: [string, string | undefined]): boolean => {
       const { change } = files.get(path) ?? {};
       const newName = change?.renamedTo?.path;
-      return change !== undefined && change.digest === blob && (!newName || passed.has(newName));
+      return change !== undefined && change.digest === blob && (!newName || theirs.has(newName));
     };
     const whole = [...passed]
       .filter(isAsBefore)
       .map(([path]): Mishap => ({ path, grade: { kind: 'undoes' } }));
-    const undone = [...whole, ...stillDropped(root, work, drops)];
+    const undone = [...whole, ...stillDropped(root, files, drops)];
     const stale = new Set(undone.map(({ path }) => path));
     // A hard reset writes the files, and whoever then puts one back means to. A deletion has no
     // time of its own, so it counts where every file is as before. The reflog has whole seconds.
     const isUnwritten = (path: string): boolean =>
       (files.get(path)?.modifiedAt ?? Number.POSITIVE_INFINITY) < at + SECOND;
-    const wasSoft =
-      [...passed.keys()].every((path) => stale.has(path)) || [...stale].some(isUnwritten);
+    const hasKeptOwn = own.size === 0 || [...own.keys()].some((path) => files.has(path));
+    const isAllAsBefore = hasKeptOwn && [...passed.keys()].every((path) => stale.has(path));
+    const wasSoft = isAllAsBefore || [...stale].some(isUnwritten);
     return wasSoft ? undone : [];
   });
 }
