@@ -328,6 +328,16 @@ describe('a soft reset', () => {
     expect(order).toMatchObject([{ branch: 'mine', clean: false, conflicts: [{ paths: ['b'] }] }]);
   });
 
+  it('stands while the index lacks the lines that are back on the disk', async () => {
+    const { ana, repo, land } = await useBothChanged();
+    land((main) => main.write('a', changed({ 50: 'main' })));
+    await ana.session.shell('git reset -q --soft origin/main');
+    mendDirty(ana, (await toldOf(ana, 'dropped-in-merge', 'UNDOES "a"')).command);
+    expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
+    repo.git('add', 'a');
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
   it("undoes main's rename of a file that the branch has changed", async () => {
     const { ana, land } = await useBothChanged();
     land((main) => main.git('mv', 'a', 'c'));

@@ -15,6 +15,7 @@ import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import { snapshotOf } from '../snapshot.js';
 import { readTreeDiff, type TreeDiff } from '../tree-diff.js';
+import type { BranchWork } from '../work.js';
 import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
 
 /** What a merge, a rebase or a reset took back of the integration branch's change to one file. */
@@ -180,27 +181,31 @@ function mergeAgain({ names, fork, taken, own }: Drop): string {
   ].join(' && ');
 }
 
-/** A piece of work's files: as they are on the disk, or in its newest commit. */
-export type Files = ReadonlyMap<string, { change: Change; modifiedAt?: number }>;
+/** The edits of `drop` that one version of its file still shows. */
+function droppedIn(drop: Drop, change: Change | undefined): Edit[] {
+  const { hunks = [], renamedTo, baseBlob } = change ?? {};
+  const edits = editsOf(renamedTo?.hunks ?? hunks);
+  if (drop.own) return drop.edits.filter((own) => !edits.some((edit) => isAlike(own, edit)));
+  return edits.filter((edit) =>
+    drop.edits.some(
+      (one) => isAlike(one, edit) && (one.start === edit.start || baseBlob !== drop.blob),
+    ),
+  );
+}
 
-/** The drops that `files` still have. */
-export function stillDropped(root: string, files: Files, drops: Drop[]): Mishap[] {
+/** The drops that `work` still has. The index and HEAD count too, since a push would undo what has landed. */
+export function stillDropped(root: string, { files }: BranchWork, drops: Drop[]): Mishap[] {
   return drops.flatMap((drop): Mishap[] => {
-    const { hunks = [], renamedTo, baseBlob } = files.get(drop.names.landed)?.change ?? {};
-    const edits = editsOf(renamedTo?.hunks ?? hunks);
-    const isDropped = (edit: Edit): boolean =>
-      drop.edits.some(
-        (one) => isAlike(one, edit) && (one.start === edit.start || baseBlob !== drop.blob),
-      );
-    const isAbsent = (own: Edit): boolean => !edits.some((edit) => isAlike(own, edit));
-    const lines = (drop.own ? drop.edits.filter(isAbsent) : edits.filter(isDropped)).map(
-      (edit) => edit.lines,
-    );
-    if (lines.length === 0) return [];
-    const names = { ...drop.names, settled: renamedTo?.path ?? drop.names.settled };
+    const change = files.get(drop.names.landed)?.change;
+    const versions = [change, ...(drop.own ? [] : (change?.earlier ?? []))];
+    const dropped = versions.map((version) => droppedIn(drop, version));
+    const lines = dropped.find((edits) => edits.length > 0)?.map((edit) => edit.lines);
+    if (!lines) return [];
+    const names = { ...drop.names, settled: change?.renamedTo?.path ?? drop.names.settled };
+    const isOnDisk = dropped[0]?.length !== 0;
     const way = {
       commit: shortId(drop.own ?? drop.taken),
-      command: commandIn(root, mergeAgain({ ...drop, names })),
+      command: isOnDisk ? commandIn(root, mergeAgain({ ...drop, names })) : undefined,
     };
     return [
       {

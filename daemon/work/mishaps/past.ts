@@ -1,14 +1,11 @@
 /** What a branch's reflogs show to have gone wrong. */
 
-import { mapValues, uniqueBy } from '../../../shared/collections.js';
-import { mergeBases } from '../../git/base.js';
+import { uniqueBy } from '../../../shared/collections.js';
 import { readReflog, withEarlierBranch } from '../../git/reflog.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
-import { snapshotOf } from '../snapshot.js';
-import { readChanges, readTreeDiff } from '../tree-diff.js';
 import type { BranchWork } from '../work.js';
-import { type Drop, type Files, readDrops, stillDropped } from './dropped-lines.js';
+import { type Drop, readDrops, stillDropped } from './dropped-lines.js';
 import { type Finished, onFinished, readFinished } from './finished.js';
 import { type Forced, readForced } from './force-pushed.js';
 import type { Mishap } from './mishap.js';
@@ -17,8 +14,6 @@ import { type Reset, readResets, undoneBy } from './undone.js';
 export interface Past {
   resets: Reset[];
   drops: Drop[];
-  /** The changes of the newest commit, where a reset or a merge may have dropped something. */
-  committed: Files;
   forced: Forced | undefined;
   finished: Finished | undefined;
   /** Of the integration branch. */
@@ -37,13 +32,6 @@ export interface PastOf {
   landings: IntegrationChanges | undefined;
 }
 
-async function readCommitted(readers: Readers, head: string, tip: string): Promise<Files> {
-  const [base = head] = await mergeBases(readers.store, head, tip);
-  const diff = await readTreeDiff(readers, base, snapshotOf(head));
-  const changes = await readChanges(readers, diff, diff.entries.keys());
-  return mapValues(changes, (change) => ({ change }));
-}
-
 export async function readPast(readers: Readers, of: PastOf, now: number): Promise<Past> {
   const { head, branch, upstream, tip, landings } = of;
   const { store } = readers;
@@ -58,27 +46,16 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
     tip ? readForced(readers, { own, remote, branch, head, tip }, now) : undefined,
     landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
   ]);
-  const mayUndo = tip && (drops.length > 0 || resets.length > 0);
-  const committed = mayUndo ? await readCommitted(readers, head, tip) : new Map();
-  return { resets, drops, committed, forced, finished, tip };
+  return { resets, drops, forced, finished, tip };
 }
 
 /** Those that `work` has not mended. */
 export function mishapsIn(
   root: string,
   work: BranchWork,
-  { resets, drops, committed, forced, finished, tip }: Past,
+  { resets, drops, forced, finished, tip }: Past,
 ): Mishap[] {
-  const onDisk = [...undoneBy(root, work.files, resets), ...stillDropped(root, work.files, drops)];
-  // A push would still take back the integration branch's lines. Only the commit is missing.
-  const ofIntegration = drops.filter(({ own }) => !own);
-  const inCommit = [
-    ...undoneBy(root, committed, resets),
-    ...stillDropped(root, committed, ofIntegration),
-  ]
-    .filter(({ grade }) => grade.reason === 'dropped-in-merge')
-    .map((one) => ({ ...one, grade: { ...one.grade, command: undefined } }));
-  const undone = [...onDisk, ...inCommit];
+  const undone = [...undoneBy(root, work, resets), ...stillDropped(root, work, drops)];
   return [
     ...uniqueBy(undone, ({ path }) => path),
     ...(forced?.lost ? [forced.lost] : []),

@@ -8,8 +8,8 @@ import { mergeBases } from '../../git/base.js';
 import { diffTrees, type TreeChanges } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
-
-import { type Drop, dropsIn, type Files, stillDropped } from './dropped-lines.js';
+import type { BranchWork } from '../work.js';
+import { type Drop, dropsIn, stillDropped } from './dropped-lines.js';
 import { type Mishap, MOST_EVENTS } from './mishap.js';
 
 /** A hard reset onto a branch that is far ahead is common, and loses nothing. */
@@ -51,8 +51,9 @@ export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promi
   return resets;
 }
 
-/** What `files` put back as it was before one of `resets`, and nobody edited. */
-export function undoneBy(root: string, files: Files, resets: Reset[]): Mishap[] {
+/** What `work` puts back as it was before one of `resets`, and nobody edited. */
+export function undoneBy(root: string, work: BranchWork, resets: Reset[]): Mishap[] {
+  const { files } = work;
   return resets.flatMap(({ at, theirs, own, passed, drops }) => {
     const isAsBefore = ([path, blob]: [string, string | undefined]): boolean => {
       const { change } = files.get(path) ?? {};
@@ -62,7 +63,7 @@ export function undoneBy(root: string, files: Files, resets: Reset[]): Mishap[] 
     const whole = [...passed]
       .filter(isAsBefore)
       .map(([path]): Mishap => ({ path, grade: { kind: 'undoes' } }));
-    const undone = [...whole, ...stillDropped(root, files, drops)];
+    const undone = [...whole, ...stillDropped(root, work, drops)];
     const stale = new Set(undone.map(({ path }) => path));
     // A hard reset writes the files, and whoever then puts one back means to. A deletion has no
     // time of its own, so it counts where every file is as before. The reflog has whole seconds.
