@@ -8,7 +8,7 @@ import { basename, join } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
 import { shortHash } from '../../shared/node/ids.js';
 import { SYNC_UNDER_WAY } from '../../shared/syncs.js';
-import { asInput, gitIn, type RawPath, spelled } from '../git.js';
+import { asInput, asRaw, gitIn, type RawPath, spelled } from '../git.js';
 import { type Difference, diffTrees, SUBMODULE, scratchCommit } from '../trees.js';
 import {
   copyIndex,
@@ -59,7 +59,7 @@ function relabel(file: Buffer, [yours, theirs]: Stop['labels'], name: string): v
   if (!statOf(file)?.isFile()) return;
   const text = readFileSync(file, 'latin1')
     .replaceAll(`<<<<<<< ${yours}`, '<<<<<<< yours')
-    .replaceAll(`>>>>>>> ${theirs}`, () => `>>>>>>> ${Buffer.from(name).toString('latin1')}`);
+    .replaceAll(`>>>>>>> ${theirs}`, () => `>>>>>>> ${asRaw(name)}`);
   writeFileSync(file, text, 'latin1');
 }
 

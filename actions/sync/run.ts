@@ -8,7 +8,6 @@ import type { SyncAnswer } from '../../shared/syncs.js';
 import { counted, quoted, shortId } from '../../shared/text.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import type { Context } from '../context.js';
-
 import { takeLock } from '../lock.js';
 import { diffTrees } from '../trees.js';
 import { saveAlsoOwn } from './also-own.js';

@@ -1,7 +1,6 @@
 /** `runi sync --try`: the result has to pass a trial before anything moves. */
 
 import { join } from 'node:path';
-
 import { RuniError } from '../../shared/errors.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import { withAlternates } from '../git.js';

@@ -106,14 +106,14 @@ async function withUnstored(
   { env }: Context,
   tree: string,
   { commit, alone = commit, head, root, unstored }: WorkCommit,
-): Promise<[string, string][]> {
-  if (!root || unstored.length === 0) return [];
+): Promise<string> {
+  if (!root) return alone;
   const ofTrial = { GIT_DIR: join(tree, '.git'), GIT_WORK_TREE: root };
   const git: Git = (args, options) =>
     gitIn(root, env)(args, { ...options, env: { ...options?.env, ...ofTrial } });
   const from = { tree: alone, index: join(ofTrial.GIT_DIR, 'index.side') };
   const whole = await updatedTree(git, from, FROM_THE_DISK, unstored.map(asRaw));
-  return [[alone, await scratchCommit(git, whole, [head])]];
+  return scratchCommit(git, whole, [head]);
 }
 
 export function inTrialTree<Result>(
@@ -133,9 +133,10 @@ export function inTrialTree<Result>(
       context.env,
     );
     await copySnapshots(git, folder.tree, sides);
-    const completed: [string, string][] = [];
-    for (const side of sides) completed.push(...(await withUnstored(context, folder.tree, side)));
-    const trial = new TrialTree(context, place, folder, git, new Map(completed));
+    const completed = new Map<string, string>();
+    for (const side of sides.filter(({ unstored }) => unstored.length > 0))
+      completed.set(side.alone ?? side.commit, await withUnstored(context, folder.tree, side));
+    const trial = new TrialTree(context, place, folder, git, completed);
     // A merge takes its attributes from the files.
     if (folder.state.usedAt === 0)
       await checkOut(git, folder.tree, trial.whole(sides[0]?.commit ?? target.commit));

@@ -25,7 +25,6 @@ import {
   unaccepted,
 } from '../model/findings/hidden.js';
 import { sideOfWorktree } from '../model/findings/piece.js';
-
 import {
   isReaderFirst,
   liveHoldings,

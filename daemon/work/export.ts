@@ -5,9 +5,7 @@ import { RuniError } from '../../shared/errors.js';
 import { isDecoded } from '../../shared/paths.js';
 import type { BlobPair } from '../git/blob-diff.js';
 import { MODES } from '../git/objects.js';
-
 import { readStatus } from '../git/status.js';
-
 import type { Readers } from './readers.js';
 import { differs, type Snapshot, snapshotOf } from './snapshot.js';
 import { readTreeDiff } from './tree-diff.js';

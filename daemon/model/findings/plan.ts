@@ -139,7 +139,8 @@ function orderOf(
   // Of two that clash, the plan prefers the one that the prompt tells to go on.
   const candidates = mergeable
     .filter(({ isBot }) => !isBot)
-    .sort((a, b) => startOf(a) - startOf(b))
+    .map((piece) => ({ key: piece.key, start: startOf(piece) }))
+    .sort((a, b) => a.start - b.start)
     .map(({ key }) => key);
   const clashes = new Map(Array.from(trouble, ([key, others]) => [key, new Set(others.keys())]));
   const largest = largestSet(candidates, clashes);
