@@ -221,15 +221,3 @@ it("advises a sync with the upstream, where a teammate's live session has pushed
   const [{ advice }] = (await check(bo)).findings;
   expect(advice).toContain('runi sync --onto origin/shared');
 });
-
-it('advises a sync with main, where a person has merged the other side into the local one', async () => {
-  const { machine, first, second } = await useLocalWorktrees();
-  await first.session.end();
-  await second.session.edit(AUTH, changed({ 10: 'second' }));
-  first.repo.write(AUTH, changed({ 10: 'merged' }));
-  await machine.status(first.repo);
-  first.repo.commit();
-  expect((await check(second)).findings).toMatchObject([
-    { against: 'integration', advice: expect.stringContaining('runi sync') },
-  ]);
-});

@@ -1,16 +1,12 @@
 /** A ref and a worktree can have the same commit: an upstream, or the local copy of main. */
 
-import { type Finding, isRef, type Side, turned } from '../../../shared/finding.js';
-import { MANUAL } from '../../../shared/overlaps.js';
+import type { Finding, Side } from '../../../shared/finding.js';
+import { isRef, turned } from '../../../shared/finding.js';
 
 /** Equal where two findings say the same thing to `mine`, of one commit or one content. */
 function keysOf({ detector, kind }: Finding, mine: Side, theirs: Side): string[] {
   const about = [detector, kind, mine.work, mine.path, theirs.branch, theirs.path].join('\0');
   return [`${about} ${theirs.file.change?.digest}`, `${about} ${theirs.head} ${mine.lines}`];
-}
-
-function hasAgent({ holdings }: Side): boolean {
-  return holdings.some(({ entry }) => entry.info.agent !== MANUAL);
 }
 
 /** Spares the finding with a live session or the reader's `checkout`, or else that with the ref, which is told by default. */
@@ -27,10 +23,7 @@ export function repeatsAmong(findings: Finding[], checkout: string): Set<Finding
   for (const finding of findings.filter(({ sides }) => !sides.some(isRef))) {
     for (const [mine, theirs] of [finding.sides, turned(finding).sides]) {
       const same = keysOf(finding, mine, theirs).flatMap((key) => withRefs.get(key) ?? [])[0];
-      // What a person has merged into their copy of the integration branch has landed.
-      const hasLanded =
-        same?.sides.some(({ source }) => source === 'integration') && !hasAgent(theirs);
-      const isNearer = (theirs.source === 'session' && !hasLanded) || theirs.checkout === checkout;
+      const isNearer = theirs.source === 'session' || theirs.checkout === checkout;
       if (same) repeats.add(isNearer ? same : finding);
     }
   }
