@@ -1,6 +1,5 @@
 /** What the integration branch has done since a base, and so what has landed in it. */
 
-import { ensure } from '../../shared/collections.js';
 import { type Edit, editsOf, touching, without } from '../../shared/lines/hunks.js';
 import type { Change, Hunk } from '../../shared/presence.js';
 import type { Base } from '../git/base.js';
@@ -8,6 +7,7 @@ import type { BlobPair } from '../git/blob-diff.js';
 import { readCommits, type TreeChange } from '../git/commits.js';
 import type { Entry } from '../git/objects.js';
 import type { Readers } from './readers.js';
+import { lastingChanges } from './reverts.js';
 import { snapshotOf } from './snapshot.js';
 import { readTreeDiff, type TreeDiff } from './tree-diff.js';
 
@@ -22,7 +22,7 @@ type Version = Entry | undefined;
 
 interface Versions {
   atTip: TreeDiff;
-  /** What each commit on the way did to a file, oldest first. */
+  /** What each commit on the way did to a file, oldest first, unless it was reverted. */
   earlier: Map<string, TreeChange[]>;
 }
 
@@ -142,18 +142,15 @@ export class IntegrationChanges {
 
   private async readVersions(): Promise<Versions> {
     const { commit, tree, tip } = this.base;
-    const earlier: Versions['earlier'] = new Map();
+
     if (tip === undefined || tip === commit) {
-      return { atTip: { entries: new Map(), renames: { moves: new Map() } }, earlier };
+      return { atTip: { entries: new Map(), renames: { moves: new Map() } }, earlier: new Map() };
     }
     const range = ['--first-parent', '-m', commit ? `${commit}..${tip}` : tip];
     const [atTip, commits] = await Promise.all([
       readTreeDiff(this.readers, tree, snapshotOf(tip)),
       readCommits(this.readers.store, range),
     ]);
-    for (const [path, change] of commits.reverse().flatMap(({ changes }) => [...changes])) {
-      ensure(earlier, path, () => []).push(change);
-    }
-    return { atTip, earlier };
+    return { atTip, earlier: lastingChanges(commits.reverse()) };
   }
 }

@@ -1,0 +1,33 @@
+/** Work that was squashed and then reverted has not landed: git would merge it in again. */
+
+import { ensure } from '../../shared/collections.js';
+import type { Commit, TreeChange } from '../git/commits.js';
+
+type Step = TreeChange & { place: number };
+
+/**
+ * What `commits`, oldest first, did to each file, without the versions that have a reverted commit in them.
+ * A revert changes the same files as that commit, and puts at least one of them back exactly.
+ */
+export function lastingChanges(commits: Commit[]): Map<string, TreeChange[]> {
+  const steps = new Map<string, Step[]>();
+  const places = new Map<string, number>();
+  const keyOf = (path: string, from: TreeChange['before'], to: TreeChange['after']): string =>
+    `${from?.blob} ${to?.blob} ${path}`;
+  for (const [place, { changes }] of commits.entries()) {
+    const paths = [...changes.keys()];
+    const hasSameFiles = (other: Commit | undefined): boolean =>
+      other?.changes.size === changes.size && paths.every((path) => other.changes.has(path));
+    const undone = Array.from(changes, ([path, { before, after }]) =>
+      places.get(keyOf(path, after, before)),
+    );
+    const reverted = [...new Set(undone)].find((at) => hasSameFiles(commits[at ?? -1]));
+    for (const [path, change] of changes) {
+      const earlier = ensure(steps, path, () => []);
+      while (reverted !== undefined && (earlier.at(-1)?.place ?? -1) >= reverted) earlier.pop();
+      earlier.push({ ...change, place });
+      places.set(keyOf(path, change.before, change.after), place);
+    }
+  }
+  return steps;
+}
