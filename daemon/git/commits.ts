@@ -3,7 +3,7 @@
 import { SECOND } from '../../shared/timing.js';
 import { readConfig } from './config.js';
 import { type Entries, type Entry, entryOf, isSameEntry } from './objects.js';
-import { gitFields, gitLines, inRecords, narrowedTo, runGit } from './run.js';
+import { type GitPlace, gitFields, gitLines, inRecords, narrowedTo, runGit } from './run.js';
 import type { ObjectStore } from './store.js';
 
 export interface TreeChange {
@@ -142,14 +142,15 @@ export interface Signed {
 }
 
 /** The newest commits of `selection` that are no merges, newest first. */
-export async function readSigned(store: ObjectStore, selection: string[]): Promise<Signed[]> {
+export async function readSigned(place: GitPlace, selection: string[]): Promise<Signed[]> {
   const options = [
     '-z',
     '--no-merges',
+    '--no-show-signature',
     '--format=%H%x00%an %ae%x00%cn %ce%x00%at %s',
     `--max-count=${MAX_COMMITS}`,
   ];
-  const fields = await gitFields(store, [
+  const fields = await gitFields(place, [
     'log',
     ...options,
     '--ignore-missing',

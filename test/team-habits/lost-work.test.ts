@@ -287,6 +287,67 @@ it.each([
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
+describe('a stash that is popped after a pull', () => {
+  async function popped(mine: string, script: string) {
+    const scene = await useBranchAndMain({ a: changed({}) });
+    await scene.ana.session.edit('a', mine);
+    scene.land((main) => main.write('a', changed({ 10: 'main', 50: 'clean' })));
+    await scene.ana.session.shell(`git stash; git merge origin/main; git stash pop; ${script}`);
+    return scene;
+  }
+
+  it("undoes main's clean lines where its file is taken whole, also once it is dropped", async () => {
+    const script = 'git checkout --theirs a && git commit -qam Mine && git stash drop';
+    const { ana, repo, land } = await popped(changed({ 10: 'mine' }), script);
+    await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 50');
+    land((main) => main.write('a', `top\n${changed({ 10: 'main', 50: 'clean' })}`));
+    await ana.session.shell('git rebase origin/main');
+    mendDirty(ana, (await check(ana)).findings[0].command);
+    expect(repo.read('a')).toBe(`top\n${changed({ 10: 'mine', 50: 'clean' })}`);
+    repo.commit();
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it.each([
+    ["one of main's lines", { 10: 'main' }],
+    ["all of main's lines", {}],
+  ])('is no cause where it merged, and %s are then taken back', async (_, kept) => {
+    const { ana } = await popped(changed({ 90: 'mine' }), 'true');
+    await ana.session.edit('a', changed({ ...kept, 90: 'mine' }));
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+});
+
+describe('a cherry-pick that stops', () => {
+  async function picked(settle: string) {
+    const scene = await useBranchAndMain({ a: changed({}) });
+    const { ana, repo, land } = scene;
+    repo.git('switch', '-qc', 'other');
+    repo.write('a', changed({ 10: 'fix' }));
+    repo.commit('Fix');
+    repo.git('switch', '-q', 'mine');
+    land((main) => main.write('a', changed({ 10: 'main', 50: 'clean' })));
+    await ana.session.shell(
+      `git merge origin/main; git cherry-pick other; ${settle} && git commit -qa --no-edit`,
+    );
+    return scene;
+  }
+
+  it("undoes the target's clean lines where the picked file is taken whole", async () => {
+    const { ana, repo } = await picked('git checkout --theirs a');
+    const { command } = await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 50');
+    mendDirty(ana, command);
+    expect(repo.read('a')).toBe(changed({ 10: 'fix', 50: 'clean' }));
+    repo.commit();
+    expect(await reasonsOf(ana)).not.toContain('dropped-in-merge');
+  });
+
+  it('is no cause where it is settled by hand', async () => {
+    const { ana } = await picked('git checkout --theirs a && echo adapted >>a');
+    expect(await reasonsOf(ana)).not.toContain('dropped-in-merge');
+  });
+});
+
 describe('a soft reset', () => {
   const SQUASH = 'git reset -q --soft origin/main && git commit -qm Squashed';
 
@@ -453,6 +514,27 @@ describe('a branch whose commit is on main', () => {
       'git fetch -q; echo later >later.txt; git add -A; git commit -qm Later',
     );
     await toldOf(ana, 'finished-branch', 'MISPLACED "later.txt"');
+  });
+
+  it('by a squash is open again once that is reverted, until the revert is', async () => {
+    const { ana, repo, server, land } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'first' }));
+    await ana.session.edit('new.txt', 'new');
+    await ana.session.shell('git add -A && git commit -qm First && git push -q origin mine');
+    squashMerge(server, 'mine');
+    land((main) => main.write(AUTH, changed({ 10: 'first', 90: 'other' })));
+    const other = { ...ana, repo: repo.worktree('other') };
+    other.repo.git('reset', '-q', '--hard', 'origin/main');
+    const revert = (commit: string) => {
+      land((main) => main.git('revert', '--no-commit', commit));
+      other.repo.git('reset', '-q', '--hard', 'origin/main');
+      other.repo.write(AUTH, changed({ 10: 'second', 90: 'other' }));
+    };
+
+    revert('HEAD~');
+    expect((await check(other)).findings).toMatchObject([{ kind: 'conflict', branch: 'mine' }]);
+    revert('HEAD');
+    expect(await check(other)).toMatchObject({ ok: true, findings: [] });
   });
 
   it('by a cherry-pick is still open', async () => {

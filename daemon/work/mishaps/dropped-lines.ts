@@ -11,7 +11,7 @@ import type { Change } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
 import { mergeBases } from '../../git/base.js';
 import { diffTrees } from '../../git/commits.js';
-import type { ReflogEntry } from '../../git/reflog.js';
+import { type ReflogEntry, readReflog } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import { snapshotOf } from '../snapshot.js';
 import { readTreeDiff, type TreeDiff } from '../tree-diff.js';
@@ -30,6 +30,8 @@ export interface Drop {
   edits: Edit[];
   /** The branch as it was, where the edits are its own and the file was taken from the integration branch. */
   own?: string;
+  /** Only a stash was made before the change came in, and how its pop went shows in the file alone. */
+  isAfterStash?: boolean;
 }
 
 const COMBINING = /^(commit \(merge\)|merge|pull|rebase)/;
@@ -95,15 +97,14 @@ function changesBetween(readers: Readers, from: string, to: string): Promise<Tre
   return readTreeDiff(readers, from, snapshotOf(to));
 }
 
-/** `before` and `after` are the branch on both sides of one step in which it took in `taken`. */
+/** One step in which a branch took in `taken`. `before` and `after` are the branch on both sides of it. */
+type Step = Record<'before' | 'after' | 'taken' | 'fork', string>;
+
 export async function dropsIn(
   readers: Readers,
-  before: string,
-  after: string,
-  taken: string,
+  { before, after, taken, fork }: Step,
 ): Promise<Drop[]> {
-  const [fork] = await mergeBases(readers.store, before, taken);
-  if (!fork || fork === taken) return [];
+  if (fork === taken) return [];
   const [theirs, mine, result] = await Promise.all([
     changesBetween(readers, fork, taken),
     changesBetween(readers, fork, before),
@@ -147,23 +148,50 @@ async function withoutLanded({ store, blobs }: Readers, drop: Drop, tip: string)
   return { ...drop, edits: without(drop.edits, made) };
 }
 
+/** A branch that is far ahead is often taken in, and mostly with no loss. */
+const MOST_COMPARED_FILES = 1_000;
+
+/** What files that stay as they were at `before` would take back of `taken`. */
+export function dropsOfOldFiles(readers: Readers, step: Omit<Step, 'after'>): Promise<Drop[]> {
+  const { before, taken, fork } = step;
+  return readers.cache.load(`old files ${before} ${taken}`, async () => {
+    const { size } = await diffTrees(readers.store, fork, taken);
+    return size > MOST_COMPARED_FILES ? [] : dropsIn(readers, { ...step, after: before });
+  });
+}
+
+/** `git stash` leaves a line in the reflog of HEAD, which outlasts the stash. */
+async function commitsStashedOn({ store }: Readers): Promise<string[]> {
+  const isStash = ({ action, detail }: ReflogEntry): boolean =>
+    action === 'reset' && detail === 'moving to HEAD';
+  return (await readReflog(store)).filter(isStash).map(({ commit }) => commit);
+}
+
+/** Those of the latest merges and rebases, and of the stashes that were popped after them. */
 export async function readDrops(
   readers: Readers,
   reflog: ReflogEntry[],
   tip: string,
 ): Promise<Drop[]> {
-  const steps = reflog.flatMap(({ action, detail, commit }, index) => {
+  const { store, cache } = readers;
+  const moves = reflog.flatMap(({ action, detail, commit: after }, index) => {
     const before = reflog[index + 1]?.commit;
-    return before && COMBINING.test(action) && detail !== 'Fast-forward'
-      ? [{ before, commit }]
-      : [];
+    const hasMerged = detail !== 'Fast-forward';
+    return before && COMBINING.test(action) ? [{ before, after, hasMerged }] : [];
   });
-  const read = steps.slice(0, MOST_EVENTS).map(async ({ before, commit }) => {
-    const [taken] = await mergeBases(readers.store, commit, tip);
-    if (!taken) return [];
-    return readers.cache.load(`drops ${before} ${commit} ${taken}`, () =>
-      dropsIn(readers, before, commit, taken),
-    );
+  const stashedOn = moves.length > 0 ? await commitsStashedOn(readers) : [];
+  const latest = moves
+    .filter(({ before, hasMerged }) => hasMerged || stashedOn.includes(before))
+    .slice(0, MOST_EVENTS);
+  const read = latest.map(async ({ before, after, hasMerged }): Promise<Drop[]> => {
+    const [taken] = await mergeBases(store, after, tip);
+    const [fork] = taken ? await mergeBases(store, before, taken) : [];
+    if (!taken || !fork) return [];
+    const step = { before, after, taken, fork };
+    const key = `drops ${before} ${after} ${taken}`;
+    const ofMerge = hasMerged ? await cache.load(key, () => dropsIn(readers, step)) : [];
+    const ofStash = stashedOn.includes(before) ? await dropsOfOldFiles(readers, step) : [];
+    return [...ofMerge, ...ofStash.map((drop) => ({ ...drop, isAfterStash: true }))];
   });
   const drops = (await Promise.all(read)).flat();
   return Promise.all(drops.map((drop) => withoutLanded(readers, drop, tip)));
@@ -186,11 +214,15 @@ function droppedIn(drop: Drop, change: Change | undefined): Edit[] {
   const { hunks = [], renamedTo, baseBlob } = change ?? {};
   const edits = editsOf(renamedTo?.hunks ?? hunks);
   if (drop.own) return drop.edits.filter((own) => !edits.some((edit) => isAlike(own, edit)));
-  return edits.filter((edit) =>
-    drop.edits.some(
-      (one) => isAlike(one, edit) && (one.start === edit.start || baseBlob !== drop.blob),
-    ),
-  );
+  const hasMoved = baseBlob !== drop.blob;
+  const isSame = (one: Edit, edit: Edit): boolean =>
+    isAlike(one, edit) && (one.start === edit.start || hasMoved);
+  const dropped = edits.filter((edit) => drop.edits.some((one) => isSame(one, edit)));
+  if (!drop.isAfterStash) return dropped;
+  // The stash's file, taken whole, has none of the change, and lines of its own where it was in conflict.
+  const rest = drop.edits.filter((one) => !dropped.some((edit) => isSame(one, edit)));
+  const wasConflict = rest.length > 0 && (hasMoved || touching(rest, edits).length === rest.length);
+  return wasConflict ? dropped : [];
 }
 
 /** The drops that `work` still has. The index and HEAD count too, since a push would undo what has landed. */

@@ -9,6 +9,7 @@ import { type Drop, readDrops, stillDropped } from './dropped-lines.js';
 import { type Finished, onFinished, readFinished } from './finished.js';
 import { type Forced, readForced } from './force-pushed.js';
 import type { Mishap } from './mishap.js';
+import { readPickDrops } from './picked.js';
 import { type Reset, readResets, undoneBy } from './undone.js';
 
 export interface Past {
@@ -40,13 +41,14 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
     upstream ? readReflog(store, `refs/remotes/${upstream}`) : [],
   ]);
   const steps = branch === null ? own : await withEarlierBranch(store, branch, own, of.commits);
-  const [resets, drops, forced, finished] = await Promise.all([
+  const [resets, ofMerges, ofPicks, forced, finished] = await Promise.all([
     readResets(readers, steps),
     tip ? readDrops(readers, steps, tip) : [],
+    readPickDrops(readers, steps),
     tip ? readForced(readers, { own, remote, branch, head, tip }, now) : undefined,
     landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
   ]);
-  return { resets, drops, forced, finished, tip };
+  return { resets, drops: [...ofMerges, ...ofPicks], forced, finished, tip };
 }
 
 /** Those that `work` has not mended. */

@@ -9,11 +9,8 @@ import { diffTrees, type TreeChanges } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
-import { type Drop, dropsIn, stillDropped } from './dropped-lines.js';
+import { type Drop, dropsOfOldFiles, stillDropped } from './dropped-lines.js';
 import { type Mishap, MOST_EVENTS } from './mishap.js';
-
-/** A hard reset onto a branch that is far ahead is common, and loses nothing. */
-const MOST_COMPARED_FILES = 1_000;
 
 export interface Reset {
   at: number;
@@ -43,9 +40,7 @@ export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promi
     ]);
     const untouched = [...theirs].filter(([path]) => !own.has(path));
     const passed = new Map(untouched.map(([path, { before }]) => [path, before?.blob]));
-    const readDrops = (): Promise<Drop[]> => dropsIn(readers, left, left, commit);
-    const isFew = theirs.size <= MOST_COMPARED_FILES;
-    const drops = isFew ? await readers.cache.load(`reset ${left} ${commit}`, readDrops) : [];
+    const drops = await dropsOfOldFiles(readers, { before: left, taken: commit, fork });
     resets.push({ at: time, theirs, own, passed, drops });
   }
   return resets;
