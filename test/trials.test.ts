@@ -575,3 +575,21 @@ it("runs nobody else's code unattended, not even in this worktree", async () => 
     problems: [{ message: expect.stringContaining("someone else's code") }],
   });
 });
+
+it('fails a plan that it could not build', async () => {
+  const { machine, second } = await useLocalWorktrees({ ...PROJECT, ...policyOf({ run }) });
+  await second.session.edit('uses/second', 'kept\n');
+  const plan = () => machine.runi(['plan', '--try'], second.repo.root);
+  expect(await plan()).toMatchObject({ code: 1, stdout: expect.stringContaining('not approved') });
+  await machine.runi(['try', '--allow'], second.repo.root);
+  expect(await plan()).toMatchObject({ code: 0 });
+});
+
+it('keeps Runi from being uninstalled while it runs', async () => {
+  const { ana } = await useBranchAndMain(PROJECT);
+  const uninstall = `'${process.execPath}' '${CLI}' uninstall --yes >"$HOME/said" 2>&1`;
+  await tryIn(ana, { run: `! ${uninstall}` });
+  expect(readFileSync(join(ana.machine.home, 'said'), 'utf8')).toContain(
+    `A trial is running, in process ${process.pid}.`,
+  );
+});

@@ -1,6 +1,6 @@
 /** The folders under Runi's home in which trials run. They are reused, and bounded in count and size. */
 
-import { lstatSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
@@ -10,7 +10,7 @@ import { shortHash } from '../../shared/node/ids.js';
 import { StoredFile } from '../../shared/node/stored-file.js';
 import { HOUR } from '../../shared/timing.js';
 import type { Context } from '../context.js';
-import { takeLock } from '../lock.js';
+import { holdersOf, takeLock } from '../lock.js';
 
 const PER_CLONE = 2;
 const RETRY = 200;
@@ -66,6 +66,14 @@ function sizeOf(path: string): number {
 
 function lockOf(path: string): string {
   return join(path, '..', '..', 'locks', basename(path));
+}
+
+/** The ids of the processes that run a trial now. */
+export async function runningTrials(home: Home): Promise<number[]> {
+  const all = join(trialsIn(home), 'folders');
+  const locks = (existsSync(all) ? readdirSync(all) : []).map((name) => lockOf(join(all, name)));
+  const holders = await Promise.all(locks.map(holdersOf));
+  return holders.flat().map((name) => Number.parseInt(name, 10));
 }
 
 /** Removes those that were used longest ago. */

@@ -20,7 +20,11 @@ function keysOf({ sides, isRetry }: TrialSides): string {
   return [isRetry, ...sides.map(({ key }) => key)].join('\0');
 }
 
-export async function tryPlan(context: Context, options: TrialOptions): Promise<Plan> {
+/** `isJudged`: no target's trials have ended without a pass, as for want of a command. */
+export async function tryPlan(
+  context: Context,
+  options: TrialOptions,
+): Promise<Plan & { isJudged: boolean }> {
   const { call, cwd } = context;
   const problems: Problem[] = [];
   /** By target: the result that has ended its trials. */
@@ -59,6 +63,7 @@ export async function tryPlan(context: Context, options: TrialOptions): Promise<
     ...plan,
     order,
     builds,
+    isJudged: [...ended.values()].every((result) => result === 'passes'),
     problems: uniqueBy([...plan.problems, ...problems], ({ message }) => message),
   };
 }

@@ -42,6 +42,8 @@ export function registerPlan(program: Command): void {
       const plan = await readPlan();
       if (!flags.try) return show(plan, flags, renderPlan);
       const { tryPlan } = await import('../../actions/trial/try-plan.js');
-      show(await act((context) => tryPlan(context, flags)), flags, renderPlan);
+      const { isJudged, ...tried } = await act((context) => tryPlan(context, flags));
+      show(tried, flags, renderPlan);
+      if (!isJudged) process.exitCode = 1;
     });
 }

@@ -1,12 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
-import { trialsIn } from '../../actions/trial/folders.js';
+import { runningTrials, trialsIn } from '../../actions/trial/folders.js';
 import { INSTALLERS, installContextOf } from '../../agents/installers.js';
 import { applyChanges } from '../../agents/settings/apply.js';
 import { MovedFolders } from '../../agents/settings/moved-folders.js';
+import { RuniError } from '../../shared/errors.js';
 import { stopDaemon } from '../../shared/node/daemon-process.js';
-import { homeOf } from '../../shared/node/home.js';
+import { type Home, homeOf } from '../../shared/node/home.js';
 import { removeLauncher } from '../../shared/node/launcher.js';
 import { readDaemonPid } from '../../shared/node/pid-file.js';
+import { ancestorsOf } from '../../shared/node/processes.js';
 import { note, print } from '../output.js';
 import { pathLabel } from '../render/layout.js';
 import { type AgentPlan, describePlan } from './describe.js';
@@ -16,6 +18,18 @@ import { requireConsent } from './questions.js';
 export interface UninstallFlags {
   yes?: boolean;
   dryRun?: boolean;
+}
+
+/** A trial would lose its files, and start the daemon again to report that. The daemon's own end with it. */
+async function requireNoTrial(home: Home): Promise<void> {
+  for (const trial of await runningTrials(home)) {
+    const ancestors = await ancestorsOf(trial);
+    if (ancestors.some(({ pid }) => pid === readDaemonPid(home))) continue;
+    throw new RuniError(
+      `A trial is running, in process ${trial}.`,
+      'Let it end, or stop it, and run the command again.',
+    );
+  }
 }
 
 export async function uninstall(flags: UninstallFlags): Promise<void> {
@@ -43,6 +57,7 @@ export async function uninstall(flags: UninstallFlags): Promise<void> {
     print(`Delete the trials' folders in ${pathLabel(trialsIn(home))}`);
   if (flags.dryRun) return print('', 'This was a dry run, so nothing has changed.');
   await requireConsent(flags.yes);
+  await requireNoTrial(home);
 
   applyChanges(planAgents().flatMap(({ changes }) => changes));
   removeEmptyFolders(home);
