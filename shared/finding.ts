@@ -35,6 +35,8 @@ export interface Side {
 export interface Finding extends Omit<Grade, 'lines'> {
   /** From the detector, the two pieces of work and their paths: it outlasts grades and sessions. */
   id: string;
+  /** Of the findings that say the same and were left out for this one. Which is left out changes with the sessions. */
+  repeatIds?: string[] | undefined;
   detector: string;
   sides: [Side, Side];
   /** One side is a bot's branch. */

@@ -221,3 +221,32 @@ it("advises a sync with the upstream, where a teammate's live session has pushed
   const [{ advice }] = (await check(bo)).findings;
   expect(advice).toContain('runi sync --onto origin/shared');
 });
+
+it('advises a sync with main, where a person has merged the other side into the local one', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  await first.session.end();
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  first.repo.write(AUTH, changed({ 10: 'merged' }));
+  await machine.status(first.repo);
+  first.repo.commit();
+  expect((await check(second)).findings).toMatchObject([
+    { against: 'integration', advice: expect.stringContaining('runi sync') },
+  ]);
+});
+
+it('keeps an accept when the other side is then known by its ref, and undoes it there', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  await first.session.edit(AUTH, changed({ 10: 'first' }));
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  const accept = (undo?: true) =>
+    machine.call('accept', { cwd: second.repo.root, path: AUTH, undo });
+  expect(await accept()).toMatchObject({ count: 1 });
+  first.repo.commit();
+  await first.session.end();
+  expect(await check(second)).toMatchObject({
+    ok: true,
+    findings: [{ against: 'integration', accepted: true }],
+  });
+  expect(await accept(true)).toMatchObject({ count: 1 });
+  expect((await check(second)).ok).toBe(false);
+});

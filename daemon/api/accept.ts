@@ -14,7 +14,7 @@ export async function accept(engine: Engine, params: Params<'accept'>): ResultOf
   const { root } = here.tree;
   const path = params.path === undefined ? undefined : pathIn(here, params.path);
   const asked = { cwd: root, caller: params.caller, staged: true };
-  const { findings, hidden, gaps } = await examine(engine, asked);
+  const { forecast, findings, hidden, gaps } = await examine(engine, asked);
   const severities: Record<string, Severity> = {};
   for (const finding of findings) {
     const isOnPath = finding.path === path || (path !== undefined && finding.otherPath === path);
@@ -27,9 +27,16 @@ export async function accept(engine: Engine, params: Params<'accept'>): ResultOf
   for (const gap of gaps.filter(({ isPassing }) => !isPassing)) {
     if (path === undefined || gap.paths?.includes(path)) severities[idOfGap(gap)] = OF_A_GAP;
   }
+  const repeats = new Map(forecast.findings.map(({ id, repeatIds }) => [id, repeatIds]));
+  const idsOf = (id: string): string[] => [id, ...(repeats.get(id) ?? [])];
   const known = engine.acceptances.at(root);
-  const ids = Object.keys(severities).filter((id) => !params.undo || id in known);
-  if (params.undo) engine.acceptances.remove((at, id) => at === root && ids.includes(id));
-  else if (ids.length > 0) engine.acceptances.add(root, severities);
-  return { path: (await doorOf(here.tree, [path])).show(path), count: ids.length };
+  const chosen = Object.entries(severities).filter(
+    ([id]) => !params.undo || idsOf(id).some((one) => one in known),
+  );
+  const byId = Object.fromEntries(
+    chosen.flatMap(([id, severity]) => idsOf(id).map((one) => [one, severity])),
+  );
+  if (params.undo) engine.acceptances.remove((at, id) => at === root && id in byId);
+  else if (chosen.length > 0) engine.acceptances.add(root, byId);
+  return { path: (await doorOf(here.tree, [path])).show(path), count: chosen.length };
 }

@@ -8,12 +8,13 @@ import { shortHash } from '../../shared/node/ids.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
-import type { Problem } from '../../shared/status.js';
+
 import { UNCOMPARED } from '../../shared/status-rows.js';
 import { inert } from '../../shared/text.js';
 import type { Source } from '../../shared/work.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
+import { guessedTarget } from '../engine/forecast/gaps.js';
 import { refresh } from '../engine/upkeep.js';
 import { stagedPaths } from '../git/index-files.js';
 import { idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
@@ -42,11 +43,6 @@ import { callerOf, gapsIn, type Here, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';
 
 type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;
-const GUESSED_TARGET: Problem = {
-  message:
-    'This work forked where several integration branches were the same, so its target is a guess.',
-  fix: 'On a branch, name it: git branch --set-upstream-to origin/TARGET',
-};
 
 type Against = Omit<CheckFinding, 'id' | 'path' | 'kind' | 'blocking'>;
 
@@ -120,6 +116,7 @@ function evidenceFor(tree: Tree, forecast: Forecast): CheckEvidence {
 export interface Examination {
   evidence: CheckEvidence;
   here: Here;
+  forecast: Forecast;
   findings: CheckFinding[];
   /** Those on hidden files that fail a check unless they are accepted. */
   hidden: Finding[];
@@ -153,7 +150,7 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const counts = (source: Source): boolean => !params.against || source === 'integration';
   const findings = found.sort(worstFirst).map((finding): CheckFinding => {
     if (!finding.blocking || !counts(finding.against)) return { ...finding, blocking: false };
-    if (isAccepted(reader.accepted, finding))
+    if (finding.accepted || isAccepted(reader.accepted, finding))
       return { ...finding, accepted: true, blocking: false };
     return { ...finding, blocking: !params.commit || stopsCommit(finding, finding.path) };
   });
@@ -166,13 +163,13 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const own = forecast.gaps.filter(
     (gap) => gap.with?.size === 0 || hidesFrom(gap, { ...side, hasChanges: true }),
   );
-  const isGuessed = tree.worktree.scanner.historyWatch.history?.isTargetGuessed;
-  const guess = params.against ? GUESSED_TARGET : asNote(GUESSED_TARGET);
-  const stated = [...gapsIn(engine, here), ...own, ...(isGuessed ? [guess] : [])];
+  const guesses = guessedTarget(tree).map((guess) => (params.against ? guess : asNote(guess)));
+  const stated = [...gapsIn(engine, here), ...own, ...guesses];
   const matters = (gap: Gap): boolean =>
     hidesFrom(gap, side) && (!params.against || hidesFromTarget(gap, side.key));
   return {
     here,
+    forecast,
     evidence: evidenceFor(tree, forecast),
     findings,
     hidden,

@@ -5,11 +5,13 @@ import type { Plan, PlanStep } from '../../shared/plan.js';
 import { isoTime } from '../../shared/timing.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
+import { guessedTarget } from '../engine/forecast/gaps.js';
 import { refresh } from '../engine/upkeep.js';
 import { keyOfEntry } from '../model/findings/piece.js';
 import { gapsOfPlan, type Order, ordersOf } from '../model/findings/plan.js';
 import { stepsOf } from '../model/findings/plan-steps.js';
 import { pathsOf, readerIn } from '../model/findings/present.js';
+import { asNote } from '../model/notices/blind-spots.js';
 import { gapsIn, scopeOf } from './scopes.js';
 
 export async function plan(engine: Engine, params: Params<'plan'>): Promise<Plan> {
@@ -59,6 +61,6 @@ export async function plan(engine: Engine, params: Params<'plan'>): Promise<Plan
     exact: orders.every(({ exact }) => exact),
     reading: engine.questions.openIn(tree.repository.id).length || undefined,
     relay,
-    problems: await problemsOf(tree, [...around, ...gaps]),
+    problems: await problemsOf(tree, [...around, ...gaps, ...guessedTarget(tree).map(asNote)]),
   };
 }

@@ -100,6 +100,9 @@ describe('a release branch', () => {
       ok: false,
       problems: [{ message: expect.stringContaining('a guess') }],
     });
+    expect((await ana.machine.call('plan', { cwd: repo.root })).problems).toMatchObject([
+      { message: expect.stringContaining('a guess') },
+    ]);
     repo.git('branch', '-qu', `origin/${RELEASE}`);
     expect(await inCi()).toMatchObject({ ok: true, problems: [] });
   });

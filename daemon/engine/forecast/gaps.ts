@@ -186,3 +186,13 @@ export function ignoredFileGaps({ work }: Piece, teammates: Piece[]): Gap[] {
     "Changes to ignored files that git tracks are not compared with teammates' unpushed work.";
   return [asNote({ message, fix: 'See them with runi doctor, and ask who else changes them.' })];
 }
+
+const GUESSED_TARGET: Problem = {
+  message:
+    'This work forked where several integration branches were the same, so its target is a guess.',
+  fix: 'On a branch, name it: git branch --set-upstream-to origin/TARGET',
+};
+
+export function guessedTarget({ worktree }: Tree): Problem[] {
+  return worktree.scanner.historyWatch.history?.isTargetGuessed ? [GUESSED_TARGET] : [];
+}

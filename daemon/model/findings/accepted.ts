@@ -16,10 +16,13 @@ export interface Severity {
 /** By the finding's id. */
 export type Accepted = Readonly<Record<string, Severity>>;
 
-type Judged = Pick<FindingStatus, 'kind' | 'lines' | 'otherLines'> & { id?: string };
+type Judged = Pick<FindingStatus, 'kind' | 'lines' | 'otherLines'> & {
+  id?: string;
+  repeatIds?: string[] | undefined;
+};
 
-export function asJudged({ id, kind, sides }: Finding): Judged {
-  return { id, kind, lines: sides[0].lines, otherLines: sides[1].lines };
+export function asJudged({ id, repeatIds, kind, sides }: Finding): Judged {
+  return { id, repeatIds, kind, lines: sides[0].lines, otherLines: sides[1].lines };
 }
 
 function countLines(spans: LineSpan[]): number {
@@ -31,12 +34,17 @@ export function severityOf({ kind, lines = [], otherLines = [] }: Judged): Sever
   return { kind, places, lines: Math.min(countLines(lines), countLines(otherLines)) };
 }
 
-export function isAccepted(accepted: Accepted, finding: Judged): boolean {
-  const then = accepted[finding.id ?? ''];
-  if (!then) return false;
-  const now = severityOf(finding);
+function isNoWorse(now: Severity, then: Severity): boolean {
   if (now.kind !== then.kind) return compareKinds(now.kind, then.kind) > 0;
   return now.places <= then.places && now.lines <= then.lines;
+}
+
+export function isAccepted(accepted: Accepted, finding: Judged): boolean {
+  const { id = '', repeatIds = [] } = finding;
+  return [id, ...repeatIds].some((one) => {
+    const then = accepted[one];
+    return then !== undefined && isNoWorse(severityOf(finding), then);
+  });
 }
 
 const GAP_PREFIX = 'gap-';

@@ -23,7 +23,7 @@ import { namesGaps } from './names-gaps.js';
 import { findingsWithin } from './one-checkout.js';
 import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, isUnlanded, PENDING, type Piece, unlandedOf } from './piece.js';
-import { repeatsAmong } from './repeats.js';
+import { withoutRepeats } from './repeats.js';
 import { findingOf } from './sides.js';
 import {
   breaksIn,
@@ -232,10 +232,5 @@ export function seenFrom(forecast: Forecast, checkout: string): Forecast {
     if (own < 0 && !forecast.isOfAll) return [];
     return own === 1 ? turned(finding) : finding;
   });
-  const repeats = repeatsAmong(findings, checkout);
-  return {
-    ...forecast,
-    findings: findings.filter((one) => !repeats.has(one)),
-    repeats: [...repeats],
-  };
+  return { ...forecast, ...withoutRepeats(findings, checkout) };
 }

@@ -13,7 +13,7 @@ import { isoTime } from '../../../shared/timing.js';
 import type { Door } from '../../privacy/reader-door.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
-import { type Accepted, isAccepted } from './accepted.js';
+import { type Accepted, asJudged, isAccepted } from './accepted.js';
 import { enclosingFunction, explainBreak } from './names.js';
 import { isUpToDate } from './sides.js';
 import { onlyAdds } from './weigh.js';
@@ -100,7 +100,7 @@ export function present(
     advice: adviceFor(facts.kind, { ...facts, ...standing, readerFirst }),
     muted:
       isMuted(reader.mutes, facts.path, { holding: theirs, branch: other.branch }) || undefined,
-    accepted: isAccepted(reader.accepted, facts) || undefined,
+    accepted: isAccepted(reader.accepted, asJudged(finding)) || undefined,
   };
 }
 

@@ -1,7 +1,8 @@
 /** A ref and a worktree can have the same commit: an upstream, or the local copy of main. */
 
-import type { Finding, Side } from '../../../shared/finding.js';
-import { isRef, turned } from '../../../shared/finding.js';
+import { ensure } from '../../../shared/collections.js';
+import { type Finding, isRef, type Side, turned } from '../../../shared/finding.js';
+import { MANUAL } from '../../../shared/overlaps.js';
 
 /** Equal where two findings say the same thing to `mine`, of one commit or one content. */
 function keysOf({ detector, kind }: Finding, mine: Side, theirs: Side): string[] {
@@ -9,23 +10,41 @@ function keysOf({ detector, kind }: Finding, mine: Side, theirs: Side): string[]
   return [`${about} ${theirs.file.change?.digest}`, `${about} ${theirs.head} ${mine.lines}`];
 }
 
+function hasAgent({ holdings }: Side): boolean {
+  return holdings.some(({ entry }) => entry.info.agent !== MANUAL);
+}
+
 /** Spares the finding with a live session or the reader's `checkout`, or else that with the ref, which is told by default. */
-export function repeatsAmong(findings: Finding[], checkout: string): Set<Finding> {
+export function withoutRepeats(
+  findings: Finding[],
+  checkout: string,
+): Record<'findings' | 'repeats', Finding[]> {
   const withRefs = new Map<string, Finding>();
   for (const finding of findings) {
     const [mine, theirs] = isRef(finding.sides[0]) ? finding.sides.toReversed() : finding.sides;
     if (!mine || !theirs || isRef(mine) || !isRef(theirs)) continue;
     for (const key of keysOf(finding, mine, theirs)) withRefs.set(key, finding);
   }
+  if (withRefs.size === 0) return { findings, repeats: [] };
+
   const repeats = new Set<Finding>();
-  if (withRefs.size === 0) return repeats;
+  const alsoKnownAs = new Map<Finding, string[]>();
 
   for (const finding of findings.filter(({ sides }) => !sides.some(isRef))) {
     for (const [mine, theirs] of [finding.sides, turned(finding).sides]) {
       const same = keysOf(finding, mine, theirs).flatMap((key) => withRefs.get(key) ?? [])[0];
-      const isNearer = theirs.source === 'session' || theirs.checkout === checkout;
-      if (same) repeats.add(isNearer ? same : finding);
+      if (!same) continue;
+      // What a person has merged into their copy of the integration branch has landed.
+      const hasLanded =
+        same.sides.some(({ source }) => source === 'integration') && !hasAgent(theirs);
+      const isNearer = (theirs.source === 'session' && !hasLanded) || theirs.checkout === checkout;
+      const [kept, repeat] = isNearer ? [finding, same] : [same, finding];
+      repeats.add(repeat);
+      ensure(alsoKnownAs, kept, () => []).push(repeat.id);
     }
   }
-  return repeats;
+  const kept = findings
+    .filter((one) => !repeats.has(one))
+    .map((one) => (alsoKnownAs.has(one) ? { ...one, repeatIds: alsoKnownAs.get(one) } : one));
+  return { findings: kept, repeats: [...repeats] };
 }
