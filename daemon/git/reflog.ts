@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { shortId } from '../../shared/text.js';
 import { SECOND } from '../../shared/timing.js';
-import { stampFiles } from '../platform/stamp.js';
+import { look, stampFiles } from '../platform/stamp.js';
 import type { Checkout } from './locate.js';
 import { gitFields, gitLines } from './run.js';
 import type { ObjectStore } from './store.js';
@@ -38,7 +38,10 @@ const MAKING = /^(commit|revert|cherry-pick)\b|\(finish\)$/;
 export function readReflog({ checkout, cache }: ObjectStore, ref = 'HEAD'): Promise<ReflogEntry[]> {
   const options = ['--date=unix', '--format=%H %gd %gs%x00%gn %ge'];
   const args = [...REFLOG, ...options, `--max-count=${MAX_ENTRIES}`, '--ignore-missing', ref, '--'];
-  const read = async (): Promise<ReflogEntry[]> => parseReflog(await gitLines(checkout, args));
+  const read = async (): Promise<ReflogEntry[]> =>
+    logFiles(checkout, ref).some((file) => look(file))
+      ? parseReflog(await gitLines(checkout, args))
+      : [];
   return cache.load(`reflog ${reflogId(checkout, ref)}`, read);
 }
 
@@ -142,11 +145,19 @@ export function branchesWorkedOn(reflog: ReflogEntry[], count: number): string[]
   return [...branches];
 }
 
-/** Another one whenever the reflog of `ref` has a new entry. */
-export function reflogId({ commonDir, gitDir }: Checkout, ref: string): string {
+/** Where the reflog of `ref` is, in each of git's formats. */
+function logFiles({ commonDir, gitDir }: Checkout, ref: string): string[] {
   const folder = ref === 'HEAD' ? gitDir : commonDir;
-  const log = join(folder, 'logs', ref === MAIN_HEAD ? 'HEAD' : ref);
-  return `${log} ${stampFiles([log, join(folder, 'reftable/tables.list')])}`;
+  return [
+    join(folder, 'logs', ref === MAIN_HEAD ? 'HEAD' : ref),
+    join(folder, 'reftable/tables.list'),
+  ];
+}
+
+/** Another one whenever the reflog of `ref` has a new entry. */
+export function reflogId(checkout: Checkout, ref: string): string {
+  const files = logFiles(checkout, ref);
+  return `${files[0]} ${stampFiles(files)}`;
 }
 
 export interface Stash {

@@ -1,9 +1,11 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 
-const require = createRequire(import.meta.url);
+const folder = import.meta.dirname;
 
-export const VERSION: string = require('runi/package.json').version;
+/** The built files of the install that this process runs from. Node's own search for the package would be a tenth of a start. */
+export const DIST: string = basename(folder) === 'dist' ? folder : join(folder, '../../dist');
 
-/** The built files of the install that this process runs from. */
-export const DIST: string = join(dirname(require.resolve('runi/package.json')), 'dist');
+export const VERSION: string = JSON.parse(
+  readFileSync(join(DIST, '../package.json'), 'utf8'),
+).version;
