@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { OPTIMISE_LATE } from './shared/node/daemon-process.js';
 
 export default defineConfig({
   test: {
@@ -9,6 +10,7 @@ export default defineConfig({
     maxWorkers: Math.max(3, availableParallelism() - 1),
     // A new process for each file would load every module again.
     isolate: false,
+    execArgv: OPTIMISE_LATE,
     // Each of glibc's arenas adds to what a fork copies, and tests start thousands of processes.
     env: { MALLOC_ARENA_MAX: '1', MALLOC_MMAP_THRESHOLD_: '32768' },
     setupFiles: ['test/support/between-files.ts'],

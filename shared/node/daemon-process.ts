@@ -9,11 +9,17 @@ import { type Home, makePrivateDirectory } from './home.js';
 import { readDaemonPid } from './pid-file.js';
 import { post } from './socket.js';
 
+/** Node 20 spends more on optimising code that runs in bursts than that saves. Later ones refuse the flag. */
+export const OPTIMISE_LATE = process.version.startsWith('v20.')
+  ? ['--interrupt-budget=1000000']
+  : [];
+
 /** The daemon runs all day beside an editor, so it trades a little speed for a small heap. */
 const NODE_FLAGS = [
   '--max-semi-space-size=2',
   '--heap-growing-percent=25',
   '--max-old-space-size=1024',
+  ...OPTIMISE_LATE,
 ];
 
 /** glibc otherwise keeps freed memory for each thread, and each start of git copies it. */
