@@ -1,5 +1,6 @@
 /** Runs every detector on two pieces of work. */
 
+import { ensure } from '../collections.js';
 import { mirrored } from '../overlap-kinds.js';
 import { type Work, type WorkFile, workWith } from '../work.js';
 import { DETECTORS } from './all.js';
@@ -64,11 +65,16 @@ export function allMeetings(a: Work, b: Work): [WorkFile, WorkFile][] {
   ]);
 }
 
-/** Whether `allMeetings` has any. Most pairs have none, so this pairs no files. */
+const knownToMeet = new WeakMap<Work['files'], WeakMap<Work['files'], boolean>>();
+
+/** Whether `allMeetings` has any. Most pairs have none, and each look asks about all of them again. */
 export function doMeet(a: Work, b: Work): boolean {
   const seeksIn = (seeker: Work, other: Work, detector: Detector): boolean =>
     !keysThatMeet(seeker, other, detector).next().done;
-  return DETECTORS.some((one) => seeksIn(a, b, one) || (one.seeks && seeksIn(b, a, one)));
+  const known = ensure(knownToMeet, a.files, () => new WeakMap());
+  return ensure(known, b.files, () =>
+    DETECTORS.some((one) => seeksIn(a, b, one) || (one.seeks && seeksIn(b, a, one))),
+  );
 }
 
 /** A detector also looks at the old name of a file that it judges, and at where imports lead. */

@@ -30,13 +30,14 @@ import { readHistory } from '../../work/history.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
 import { readLinear } from '../../work/linear-branches.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
+import type { Past } from '../../work/mishaps/past.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
 import { readSinceCommit } from '../../work/since-commit.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import { type BranchWork, idOfWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
-import { mishapsOf } from './mishaps.js';
+import { askPast, mishapsOf } from './mishaps.js';
 import { changedFiles } from './name-reader.js';
 import { isOwn } from './own-piece.js';
 
@@ -75,6 +76,7 @@ export class CloneReader implements CloneFacts {
   hasFailed = false;
   private readonly readers: Readers;
   private readonly againsts = new Map<Piece, Asked<AgainstIntegration>>();
+  private readonly pasts = new Map<Piece, Asked<Past>>();
 
   /** `tree` is the worktree through which the clone is read. */
   constructor(
@@ -177,6 +179,10 @@ export class CloneReader implements CloneFacts {
   against(piece: Piece): Asked<AgainstIntegration> {
     if (!this.againsts.has(piece)) this.againsts.set(piece, this.askAgainst(piece));
     return this.againsts.get(piece);
+  }
+
+  past(piece: Piece): Asked<Past> {
+    return ensure(this.pasts, piece, () => askPast(this, piece));
   }
 
   withNames(piece: Piece, against: AgainstIntegration): ReturnType<CloneFacts['withNames']> {

@@ -36,7 +36,7 @@ function landingsOf(
   return new IntegrationChanges(readers, clone.branches.clone.objectsId, range);
 }
 
-export function pastOf(clone: CloneReader, piece: Piece): Asked<Past> {
+export function askPast(clone: CloneReader, piece: Piece): Asked<Past> {
   const { work, tree } = readHere(piece) ?? {};
   if (!work?.lineage || !tree) return undefined;
   const against = clone.against(piece);
@@ -92,7 +92,7 @@ function stashMishaps(root: string, work: BranchWork, taken: TakenStash[]): Mish
 
 export function mishapsOf(clone: CloneReader, piece: Piece, others: Piece[]): Asked<Mishap[]> {
   const { work, tree } = readHere(piece) ?? {};
-  const past = pastOf(clone, piece);
+  const past = clone.past(piece);
   if (!work || !tree || past === PENDING) return work && PENDING;
   const ofBranch = past ? mishapsIn(tree.root, work, past) : [];
   // The commands are for where the branch is checked out.

@@ -13,7 +13,7 @@ import {
 import { trialsToShare } from '../../model/findings/trials.js';
 import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';
-import { pastOf } from './mishaps.js';
+
 import { sharesNames } from './name-reader.js';
 
 type BaseDiffs = NonNullable<SharedDetails['baseDiffs']>;
@@ -82,7 +82,7 @@ export function sharedDetailsOf(
   const sharedBases = sharedBasesOf(clone, piece, others);
   if (sharedBases === PENDING) return PENDING;
   const baseDiffs = baseDiffsOf(clone, piece, forecast);
-  const past = pastOf(clone, piece);
+  const past = clone.past(piece);
   if (past === PENDING) return PENDING;
   const trials = trialsToShare(forecast.tried);
   const { key = '', branch = null } = piece.borrowed ?? {};

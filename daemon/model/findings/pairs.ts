@@ -17,11 +17,11 @@ type KeysOf = (piece: Piece) => Iterable<string>;
 
 /** Every pair that has one of `focus` in it. That is few enough to try them all. */
 export function pairsWith(focus: Piece[], pieces: Piece[]): [Piece, Piece][] {
-  return focus.flatMap((one, index) =>
-    pieces
-      .filter((other) => other !== one && !focus.slice(0, index).includes(other))
-      .map((other): [Piece, Piece] => [one, other]),
-  );
+  const left = new Set(pieces);
+  return focus.flatMap((one) => {
+    left.delete(one);
+    return Array.from(left, (other): Pair<Piece> => [one, other]);
+  });
 }
 
 /** Those that share a detector's key or an unlanded commit. */
