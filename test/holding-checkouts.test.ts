@@ -3,15 +3,16 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Checkout } from './support/checkout.js';
 import { heldBy } from './support/holding.js';
+import { useLocalWorld } from './support/in-process.js';
+import { scratchEnvironment } from './support/run.js';
 import { Tap } from './support/tap.js';
 import { useWorld } from './support/use-world.js';
 
 const FILE = 'src/db.ts';
 
 it('works in every kind of checkout, and never contacts the remote', async () => {
-  const world = useWorld();
-  const origin = world.origin();
-  const machine = world.machine('ana');
+  const { origin, ...local } = useLocalWorld();
+  const machine = local.machine('ana');
   const at = (name: string) => new Checkout(join(machine.home, name), machine.env);
   const url = `file://${origin}`;
   const clone = (name: string, options: string[], ...command: string[]) => {
@@ -43,7 +44,8 @@ it('works in every kind of checkout, and never contacts the remote', async () =>
     at('parent/lib'),
   ];
   const contacted = at('contacted').root;
-  at('.').git(
+  // The daemon's git has the world's home.
+  new Checkout(local.world.root, scratchEnvironment(local.world.root)).git(
     'config',
     '--global',
     'remote.origin.uploadpack',
@@ -61,7 +63,7 @@ it('works in every kind of checkout, and never contacts the remote', async () =>
     await session.end();
   }
   expect(existsSync(contacted)).toBe(false);
-  parent.git('fetch', '-q');
+  new Checkout(parent.root, scratchEnvironment(local.world.root)).git('fetch', '-q');
   expect(existsSync(contacted)).toBe(true);
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { heldBy, useLocalSolo, useSolo } from './support/holding.js';
-import { useWorld } from './support/use-world.js';
+import { useLocalWorld } from './support/in-process.js';
 import { numberedLines } from './support/world.js';
 
 const AUTH = 'src/auth.ts';
@@ -101,10 +101,7 @@ describe('a session holds', () => {
 });
 
 it("gives an editor's save to the manual session, unasked", async () => {
-  const world = useWorld();
-  const machine = world.machine('ana');
-  const repo = machine.clone(world.origin());
-  await machine.call('track', { cwd: repo.root });
+  const { machine, repo } = await useLocalWorld().member('ana');
   repo.write('src/.auth.ts.swp', 'x');
   repo.write(AUTH, 'saved\n');
   const cached = async () => heldBy(await machine.call('status', { cwd: repo.root, cached: true }));

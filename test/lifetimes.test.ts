@@ -1,36 +1,15 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../shared/limits.js';
 import { DAY, HOUR, MINUTE } from '../shared/timing.js';
-import { useWorld } from './support/use-world.js';
-
-/** A machine whose daemon's clock can be moved forward. */
-async function timeTraveller() {
-  const world = useWorld();
-  const lead = join(world.root, 'lead');
-  const preload = join(world.root, 'clock.cjs');
-  writeFileSync(
-    preload,
-    `const { now } = Date;
-    Date.now = () => now() + Number(require('fs').readFileSync(${JSON.stringify(lead)}, 'utf8'));`,
-  );
-  const jumpTo = (time: number) => writeFileSync(lead, String(time));
-  jumpTo(0);
-  const machine = world.machine('ana', { NODE_OPTIONS: `--require ${preload}` });
-  const repo = machine.clone(world.origin());
-  await machine.call('track', { cwd: repo.root });
-  return { machine, repo, jumpTo };
-}
+import { useLocalWorld } from './support/in-process.js';
 
 test('a person is live for 30 minutes, an agent for 8 hours, and their work is listed for 7 days', async () => {
-  const { machine, repo, jumpTo } = await timeTraveller();
-  const session = await machine.session(repo);
+  const { machine, repo, session } = await useLocalWorld().worker('ana');
   await session.edit('src/auth.ts', 'agent\n');
   await machine.status(repo);
   repo.write('src/db.ts', 'person\n');
   const seenAfter = async (time: number) => {
-    jumpTo(time);
+    machine.clock.skip(time - machine.clock.skipped);
     const { sessions, unmerged } = await machine.status(repo);
     return [
       sessions.map(({ agent }) => agent).sort(),
@@ -47,8 +26,7 @@ test('a person is live for 30 minutes, an agent for 8 hours, and their work is l
 });
 
 test('a stop or an end starts no session, and a turn is working until it stops', async () => {
-  const { machine, repo } = await timeTraveller();
-  const session = await machine.session(repo);
+  const { machine, repo, session } = await useLocalWorld().worker('ana');
   const states = async () => (await machine.status(repo)).sessions.map(({ state }) => state);
   await session.prompt();
   expect(await states()).toEqual(['working']);
@@ -62,8 +40,7 @@ test('a stop or an end starts no session, and a turn is working until it stops',
 });
 
 test('a session past the file limit is shown as truncated', async () => {
-  const { machine, repo } = await timeTraveller();
-  const session = await machine.session(repo);
+  const { machine, repo, session } = await useLocalWorld().worker('ana');
   await session.edit('src/db.ts', 'earlier\n');
   await session.shell(
     `mkdir out && cd out && seq -f %g.txt ${LIMITS.filesPerHolder + 7} | xargs touch`,
