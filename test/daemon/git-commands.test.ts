@@ -39,7 +39,7 @@ const IN_STORE = {
     '-r -z -c --root --stdin --raw --no-abbrev --no-renames --ignore-submodules --name-only --name-status --no-commit-id --full-index --patch --unified --inter-hunk-context --diff-algorithm --no-indent-heuristic --no-prefix --find-renames --no-rename-empty --diff-filter -l',
   grep: '-lzwFI --no-color --no-recurse-submodules -e',
   'hash-object': '-w --stdin-paths',
-  log: '-z --raw --no-abbrev --no-renames --ignore-submodules --root --format --max-count --topo-order --first-parent -m --no-merges --no-show-signature --ignore-missing',
+  log: '-z --raw --no-abbrev --no-renames --ignore-submodules --root --format --max-count --topo-order --no-walk --first-parent -m --no-merges --no-show-signature --ignore-missing',
   'ls-tree': '-r -z --name-only',
   'merge-base': '--all --independent',
   'merge-tree': '--stdin --name-only',

@@ -287,12 +287,51 @@ it.each([
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
+describe('lines that a merge has dropped', () => {
+  async function merged(settle: string, mine = changed({ 10: 'mine' })) {
+    const scene = await useBranchAndMain({ a: changed({}) });
+    await scene.ana.session.edit('a', mine);
+    scene.repo.commit();
+    scene.land((main) => main.write('a', changed({ 10: 'main', 50: 'clean' })));
+    await scene.ana.session.shell(`git merge origin/main; ${settle} && git commit -qam Merge`);
+    return scene;
+  }
+
+  it('stay so through an edit beside them, with no command, since none would mend it', async () => {
+    const { ana, repo } = await merged('git checkout --ours a');
+    await ana.session.edit('a', changed({ 10: 'mine', 51: 'beside' }));
+    repo.commit();
+    const finding = await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 50-51');
+    expect(finding.command).toBeUndefined();
+    await ana.session.edit('a', changed({ 10: 'mine', 50: 'clean', 51: 'beside' }));
+    repo.commit();
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it("may be changed again once they were back, main's and one's own alike", async () => {
+    const mine = changed({ 10: 'mine', 90: 'own' });
+    for (const side of ['--ours', '--theirs']) {
+      const { ana, repo } = await merged(`git checkout ${side} a`, mine);
+      mendDirty(ana, (await toldOf(ana, 'dropped-in-merge', 'UNDOES')).command);
+      repo.commit();
+      await ana.session.edit('a', changed({ 10: 'mine', 50: 'new', 90: 'new' }));
+      expect(await reasonsOf(ana)).toEqual([]);
+    }
+  });
+
+  it("are one's own where main's file was taken, and the conflict then typed anew", async () => {
+    const retyped = changed({ 10: 'both', 50: 'clean' });
+    const { ana } = await merged(`printf '${retyped}' >a`, changed({ 10: 'mine', 90: 'own' }));
+    await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 90');
+  });
+});
+
 describe('a stash that is popped after a pull', () => {
-  async function popped(mine: string, script: string) {
+  async function popped(mine: string, script: string, move = 'merge origin/main') {
     const scene = await useBranchAndMain({ a: changed({}) });
     await scene.ana.session.edit('a', mine);
     scene.land((main) => main.write('a', changed({ 10: 'main', 50: 'clean' })));
-    await scene.ana.session.shell(`git stash; git merge origin/main; git stash pop; ${script}`);
+    await scene.ana.session.shell(`git stash; git ${move}; git stash pop; ${script}`);
     return scene;
   }
 
@@ -305,6 +344,23 @@ describe('a stash that is popped after a pull', () => {
     mendDirty(ana, (await check(ana)).findings[0].command);
     expect(repo.read('a')).toBe(`top\n${changed({ 10: 'mine', 50: 'clean' })}`);
     repo.commit();
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it('does so on a new branch too, before any commit', async () => {
+    const move = 'switch -c fresh origin/main';
+    const { ana } = await popped(
+      changed({ 10: 'mine' }),
+      'git checkout --theirs a; git add a',
+      move,
+    );
+    await toldOf(ana, 'dropped-in-merge', 'UNDOES "a", your lines 50');
+  });
+
+  it("is no cause where it was settled by hand, and main's line is taken back later", async () => {
+    const settle = `printf '${changed({ 10: 'mine', 50: 'clean' })}' >a && git commit -qam Mine`;
+    const { ana } = await popped(changed({ 10: 'mine' }), settle);
+    await ana.session.edit('a', changed({ 10: 'mine' }));
     expect(await reasonsOf(ana)).toEqual([]);
   });
 

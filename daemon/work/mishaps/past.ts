@@ -5,11 +5,14 @@ import { readReflog, withEarlierBranch } from '../../git/reflog.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
-import { type Drop, readDrops, stillDropped } from './dropped-lines.js';
+import { stillDropped } from './dropped-lines.js';
+import type { Drop } from './drops.js';
 import { type Finished, onFinished, readFinished } from './finished.js';
 import { type Forced, readForced } from './force-pushed.js';
+import { readMergeDrops } from './merged.js';
 import type { Mishap } from './mishap.js';
 import { readPickDrops } from './picked.js';
+import { readStashDrops } from './popped.js';
 import { type Reset, readResets, undoneBy } from './undone.js';
 
 export interface Past {
@@ -41,14 +44,14 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
     upstream ? readReflog(store, `refs/remotes/${upstream}`) : [],
   ]);
   const steps = branch === null ? own : await withEarlierBranch(store, branch, own, of.commits);
-  const [resets, ofMerges, ofPicks, forced, finished] = await Promise.all([
+  const dropReaders = [readMergeDrops, readStashDrops, readPickDrops];
+  const [resets, drops, forced, finished] = await Promise.all([
     readResets(readers, steps),
-    tip ? readDrops(readers, steps, tip) : [],
-    readPickDrops(readers, steps),
+    tip ? Promise.all(dropReaders.map((read) => read(readers, steps, tip))) : [],
     tip ? readForced(readers, { own, remote, branch, head, tip }, now) : undefined,
     landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
   ]);
-  return { resets, drops: [...ofMerges, ...ofPicks], forced, finished, tip };
+  return { resets, drops: drops.flat(), forced, finished, tip };
 }
 
 /** Those that `work` has not mended. */

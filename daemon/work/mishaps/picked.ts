@@ -3,7 +3,8 @@
 import { readCommits, readSigned } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
-import { type Drop, dropsIn } from './dropped-lines.js';
+import { afterCommits } from './dropped-lines.js';
+import { type Drop, dropsIn } from './drops.js';
 import { MOST_EVENTS } from './mishap.js';
 
 /** Only a cherry-pick that stopped is logged so. */
@@ -34,8 +35,10 @@ async function dropsOfPick(readers: Readers, copy: string): Promise<Drop[]> {
 
 export async function readPickDrops(readers: Readers, reflog: ReflogEntry[]): Promise<Drop[]> {
   const picks = reflog.filter(({ action }) => action === SETTLED_PICK).slice(0, MOST_EVENTS);
-  const read = picks.map(({ commit }) =>
-    readers.cache.load(`pick ${commit}`, () => dropsOfPick(readers, commit)),
-  );
+  const read = picks.map(async (pick) => {
+    const { commit } = pick;
+    const drops = await readers.cache.load(`pick ${commit}`, () => dropsOfPick(readers, commit));
+    return afterCommits(readers, drops, reflog.slice(0, reflog.indexOf(pick)));
+  });
   return (await Promise.all(read)).flat();
 }

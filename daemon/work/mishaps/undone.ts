@@ -9,7 +9,8 @@ import { diffTrees, type TreeChanges } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
-import { type Drop, dropsOfOldFiles, stillDropped } from './dropped-lines.js';
+import { stillDropped } from './dropped-lines.js';
+import { type Drop, dropsOfOldFiles } from './drops.js';
 import { type Mishap, MOST_EVENTS } from './mishap.js';
 
 export interface Reset {
@@ -40,7 +41,7 @@ export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promi
     ]);
     const untouched = [...theirs].filter(([path]) => !own.has(path));
     const passed = new Map(untouched.map(([path, { before }]) => [path, before?.blob]));
-    const drops = await dropsOfOldFiles(readers, { before: left, taken: commit, fork });
+    const drops = await dropsOfOldFiles(readers, { before: left, taken: commit, fork }, 'reset');
     resets.push({ at: time, theirs, own, passed, drops });
   }
   return resets;
