@@ -102,7 +102,11 @@ export async function claim(engine: Engine, params: Params<'claim'>): Promise<Cl
 
   const now = engine.clock.now();
   const caller = await callerOf(engine, params.caller, here.tree);
-  const tree = treeFor(engine, here, params.caller?.session === undefined ? caller : undefined);
+  // One session that claims for another means that one's worktree.
+  const { session: named, pid } = params.caller ?? {};
+  const asker = named === undefined ? undefined : await callerOf(engine, { pid }, here.tree);
+  const isMeantHere = named !== undefined && (!asker || asker.id === caller?.id);
+  const tree = treeFor(engine, here, isMeantHere ? undefined : caller);
   const { root } = tree;
   const session = caller?.id ?? engine.state.manualIdAt(root);
   engine.commit({ type: caller ? 'entered' : 'person-active', session, root, at: now });

@@ -3,12 +3,14 @@
 import { RuniError } from '../../shared/errors.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
 import { MANUAL } from '../../shared/overlaps.js';
+import { findConflicts } from '../../shared/patterns/decide.js';
 import type { Claim, ClaimDraft } from '../../shared/protocol/entries.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
 import { quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
 import { takeOver } from '../engine/own-claims.js';
 import { askRelay, hearFrom } from '../engine/relays.js';
+import { dropTheDead } from '../engine/upkeep.js';
 import { sessionNamed } from '../model/sessions/caller.js';
 import { manualSessionAt } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
@@ -26,13 +28,36 @@ function recipientOf(engine: Engine, { workspace, repository }: Tree, typed: str
   throw new RuniError(message, 'See the ids with: runi status');
 }
 
+/** Claims can overlap while one session, or one that it started, has both. Apart, each would turn the other's holder away. */
+function requireNoOverlap(
+  { sessions }: Engine,
+  { claims, identity }: Workspace,
+  handed: Claim[],
+  { info: { session } }: RosterEntry,
+): void {
+  const under = sessions.get(session)?.startedBy;
+  const [conflict] = findConflicts(
+    handed.map((claim) => ({ ...claim, session, under })),
+    claims.granted.filter(({ id }) => !handed.some((claim) => claim.id === id)),
+    identity.machine,
+  );
+  if (!conflict) return;
+  const { pattern, against } = conflict;
+  throw new RuniError(
+    `${quoted(pattern)} overlaps ${quoted(against.pattern)}, which session ${against.holder} would keep, so nothing was released.`,
+    'Have that claim released first.',
+  );
+}
+
 /** The relay changes their owner in one step, so nobody can claim them in between. */
 async function handOver(
   engine: Engine,
   workspace: Workspace,
   claims: Claim[],
-  { machine, info }: RosterEntry,
+  to: RosterEntry,
 ): Promise<void> {
+  requireNoOverlap(engine, workspace, claims, to);
+  const { machine, info } = to;
   const ids = claims.map(({ id }) => id);
   const isHere = workspace.isHere(machine);
   if (!isHere || (workspace.uplink?.connected && !engine.preferences.paused))
@@ -71,7 +96,10 @@ export async function release(engine: Engine, params: Params<'release'>): Result
   }
   const isMeant = (own: ClaimDraft): boolean =>
     isOwn(own) && (patterns.length === 0 || patterns.includes(own.pattern));
-  if (params.to !== undefined) await hearFrom(engine, workspace);
+  if (params.to !== undefined) {
+    await dropTheDead(engine);
+    await hearFrom(engine, workspace);
+  }
   const to = params.to === undefined ? undefined : recipientOf(engine, here.tree, params.to);
   const released = workspace.claims.granted.filter(isMeant);
   if (!to) workspace.claims.release(isMeant);

@@ -44,6 +44,23 @@ it('workers edit and claim under the claims of the session that started them, an
   expect(await hears(two)).toContain('CONFLICT');
   for (const stranger of [ana, bo])
     expect((await claim(stranger, 'src/db.ts')).granted).toBe(false);
+
+  const hand = (from: LocalWorker, { session }: LocalWorker) => {
+    const caller = { session: from.session.id };
+    return ana.machine.call('release', {
+      cwd: from.repo.root,
+      caller,
+      patterns: [],
+      to: session.id,
+    });
+  };
+  await expect(hand(one, ana)).rejects.toThrow('overlaps "src"');
+  await expect(hand(lead, ana)).rejects.toThrow(`overlaps "${AUTH}"`);
+  expect(await hand(one, two)).toMatchObject({ released: [AUTH] });
+
+  const forWorker = { pid: shell.pid, session: one.session.id };
+  await ana.machine.call('claim', { cwd: lead.repo.root, caller: forWorker, patterns: ['lib'] });
+  expect((await one.session.edit('lib/a.ts', 'a')).before).toEqual({});
 });
 
 async function handOver(from: LocalWorker, to: LocalWorker): Promise<string> {
@@ -82,4 +99,15 @@ it.each([
     patterns: ['src'],
   });
   expect((await claim(from, AUTH)).granted).toBe(true);
+});
+
+it('release --to keeps the claim where the other session has just died', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  await claim(first, 'src');
+  second.session.kill();
+  const asked = { cwd: first.repo.root, caller: { session: first.session.id }, patterns: [] };
+  await expect(machine.call('release', { ...asked, to: second.session.id })).rejects.toThrow(
+    'No live session',
+  );
+  expect(await machine.call('release', asked)).toMatchObject({ released: ['src'] });
 });
