@@ -17,6 +17,7 @@ export interface Commit {
   id: string;
   time: number;
   parents: string[];
+  subject: string;
   changes: Map<string, TreeChange>;
 }
 
@@ -40,7 +41,7 @@ export function diffTrees(
 
 /** The newest commits of `selection`, newest first. */
 export async function readCommits(store: ObjectStore, selection: string[]): Promise<Commit[]> {
-  const options = [...RAW, '--root', '--format=%H %ct %P', `--max-count=${MAX_COMMITS}`];
+  const options = [...RAW, '--root', '--format=%H %ct %P%n%s', `--max-count=${MAX_COMMITS}`];
   return parseCommits(await gitFields(store, ['log', ...options, ...selection, '--']));
 }
 
@@ -57,10 +58,11 @@ function sumOf(commits: Commit[], base: string): TreeChanges | undefined {
 export function parseCommits(fields: string[]): Commit[] {
   const commits: Commit[] = [];
   for (let index = 0; index < fields.length; index++) {
-    const [first = '', second, ...ids] = fields[index]?.trim().split(' ') ?? [];
+    const [line = '', subject = ''] = fields[index]?.trim().split('\n') ?? [];
+    const [first = '', second, ...ids] = line.trim().split(' ');
     if (!first.startsWith(':')) {
       const time = Number(second) * SECOND;
-      if (first) commits.push({ id: first, time, parents: ids, changes: new Map() });
+      if (first) commits.push({ id: first, time, parents: ids, subject, changes: new Map() });
       continue;
     }
     const path = fields[++index] ?? '';

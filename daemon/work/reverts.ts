@@ -7,21 +7,25 @@ type Step = TreeChange & { place: number };
 
 /**
  * What `commits`, oldest first, did to each file, without the versions that have a reverted commit in them.
- * A revert changes the same files as that commit, and puts at least one of them back exactly.
+ * A revert changes the same files as that commit, and quotes its subject or puts one of them back exactly.
  */
 export function lastingChanges(commits: Commit[]): Map<string, TreeChange[]> {
   const steps = new Map<string, Step[]>();
   const places = new Map<string, number>();
   const keyOf = (path: string, from: TreeChange['before'], to: TreeChange['after']): string =>
     `${from?.blob} ${to?.blob} ${path}`;
-  for (const [place, { changes }] of commits.entries()) {
+  for (const [place, { changes, subject }] of commits.entries()) {
     const paths = [...changes.keys()];
     const hasSameFiles = (other: Commit | undefined): boolean =>
       other?.changes.size === changes.size && paths.every((path) => other.changes.has(path));
     const undone = Array.from(changes, ([path, { before, after }]) =>
       places.get(keyOf(path, after, before)),
     );
-    const reverted = [...new Set(undone)].find((at) => hasSameFiles(commits[at ?? -1]));
+    const [, quoted] = /^Revert "(.+)"/.exec(subject) ?? [];
+    const isQuoted = (other: Commit, at: number): boolean =>
+      at < place && other.subject.startsWith(quoted ?? '');
+    const named = quoted === undefined ? undefined : commits.findLastIndex(isQuoted);
+    const reverted = [...new Set([named, ...undone])].find((at) => hasSameFiles(commits[at ?? -1]));
     for (const [path, change] of changes) {
       const earlier = ensure(steps, path, () => []);
       while (reverted !== undefined && (earlier.at(-1)?.place ?? -1) >= reverted) earlier.pop();

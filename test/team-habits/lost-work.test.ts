@@ -593,6 +593,17 @@ describe('a branch whose commit is on main', () => {
     expect(await check(other)).toMatchObject({ ok: true, findings: [] });
   });
 
+  it('by a squash is not finished once that is reverted, after other edits of its file', async () => {
+    const { ana } = await useLanded((server) => {
+      squashMerge(server, 'mine');
+      server.write(AUTH, changed({ 10: 'first', 90: 'other' }));
+      server.commit('Other');
+      server.git('revert', '--no-edit', 'HEAD~');
+      server.git('push', '-q');
+    });
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
   it('by a cherry-pick is still open', async () => {
     const { ana } = await useLanded((server, commit) => {
       server.git('fetch', '-q');
