@@ -67,6 +67,8 @@ const versionSchema = contentSchema.extend({
   renamedFrom: pathSchema.optional(),
   /** An addition on a volume where names that differ only in case are one file. */
   foldsCase: z.literal(true).optional(),
+  /** An addition with the executable bit. git stops where only one side gives a new file that. */
+  executable: z.literal(true).optional(),
   /** The digest is a submodule's commit. */
   submodule: z.literal(true).optional(),
   /** Hash of the version that a package's manifest is raised to. */

@@ -23,6 +23,7 @@ export function changeBetween(
   if (!after) return { kind: 'deleted', baseBlob: before?.blob };
   const change: Change = before ? { kind: 'modified', baseBlob: before.blob } : { kind: 'added' };
   if (after.knownBy !== 'stamp') change.digest = after.blob;
+  if (!before && after.mode === MODES.executable) change.executable = true;
   const modes = [before?.mode, after.mode];
   if (modes.includes(MODES.submodule)) return { ...change, merge: 'binary', submodule: true };
   if (before?.blob === after.blob) return { ...change, hunks: [] };

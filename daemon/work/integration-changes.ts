@@ -5,7 +5,7 @@ import type { Change, Hunk } from '../../shared/presence.js';
 import type { Base } from '../git/base.js';
 import type { BlobPair } from '../git/blob-diff.js';
 import { readCommits, type TreeChange } from '../git/commits.js';
-import type { Entry } from '../git/objects.js';
+import { type Entry, MODES } from '../git/objects.js';
 import type { Readers } from './readers.js';
 import { lastingChanges } from './reverts.js';
 import { snapshotOf } from './snapshot.js';
@@ -63,8 +63,11 @@ function judge(all: Versions, path: string, proposal: Proposal): boolean | Trial
   const { digest, hunks } = change.renamedTo ?? change;
   const name = change.renamedTo?.path ?? path;
   const versions = versionsOf(all, name, committed).filter((version) => version !== undefined);
-  const isSame = ({ blob, mode }: Entry): boolean =>
-    blob === digest && mode === (entry?.mode ?? mode);
+  const hasMode = (mode: string): boolean =>
+    entry
+      ? mode === entry.mode
+      : change.kind !== 'added' || (mode === MODES.executable) === !!change.executable;
+  const isSame = ({ blob, mode }: Entry): boolean => blob === digest && hasMode(mode);
   if (versions.some(isSame)) return true;
   const { baseBlob } = change;
   if (!hunks || !baseBlob) return false;

@@ -71,7 +71,9 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (a.kind === 'deleted' && b.kind === 'deleted') return { kind: 'identical' };
   // A question to a teammate is spent on the digest only where no lines will tell.
   const areEqual = hasLines(a) && hasLines(b) ? isSameHash : isSame;
-  if (a.digest && b.digest && areEqual(a.digest, b.digest)) return { kind: 'identical' };
+  const haveOneMode = a.kind !== b.kind || a.executable === b.executable;
+  if (haveOneMode && a.digest && b.digest && areEqual(a.digest, b.digest))
+    return { kind: 'identical' };
   // Stacked branches merge from a commit of their own, which the hunks say nothing about.
   if (a.firstCommit && a.firstCommit === b.firstCommit) return sameFile('stacked');
   // One base has the file and the other does not.
@@ -83,7 +85,9 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (a.merge === 'custom' || b.merge === 'custom') return sameFile('lines-unknown');
   if (a.merge === 'union' && b.merge === 'union') return { kind: 'apart' };
   if (contentKnown && either('added')) return { kind: 'conflict', reason: 'both-added' };
-  if (contentKnown && (a.merge === 'binary' || b.merge === 'binary'))
+  // With only its name or mode changed on one side, git mostly takes the other's content.
+  const areBothEdited = [a, b].every(({ hunks }) => hunks?.length !== 0);
+  if (contentKnown && areBothEdited && (a.merge === 'binary' || b.merge === 'binary'))
     return { kind: 'conflict', reason: 'binary' };
   return hasLines(a) && hasLines(b) ? undefined : sameFile('lines-unknown');
 }

@@ -20,6 +20,7 @@ const FILES = {
   'a.txt': changed({}),
   'old/b.txt': numberedLines(30),
   'large.txt': numberedLines(4_000),
+  'logo.png': '\0old',
 };
 const editA = (line: number, text: string) => (repo: Checkout) =>
   repo.write('a.txt', changed({ [line]: text }));
@@ -33,6 +34,9 @@ const everyFifth = (text: string, offset: number) => (repo: Checkout) =>
   );
 const moveDirectory = (repo: Checkout) => void repo.git('mv', 'old', 'lib');
 const addToDirectory = (repo: Checkout) => repo.write('old/c.txt', 'c\n');
+const moveImage = (repo: Checkout) => void repo.git('mv', 'logo.png', 'old');
+const addScript = (mode: number) => (repo: Checkout) =>
+  writeFileSync(repo.path('run.sh'), 'true\n', { mode });
 const renameAmongMany = (repo: Checkout) => {
   repo.git('mv', 'a.txt', 'z.txt');
   repo.write('z.txt', changed({ 10: 'renamed' }));
@@ -73,6 +77,13 @@ it.each([
   ['merge.renames=false', { config: 'merge.renames false' }, editA(50, 'mine'), renameAmongMany],
   ['an edited rename among many new files, apart', {}, renameAmongMany, editA(50, 'main')],
   ['an edited rename among many new files, in conflict', {}, renameAmongMany, editA(10, 'main')],
+  ['a new file that only one side makes executable', {}, addScript(0o755), addScript(0o644)],
+  [
+    'a binary file that one side moves',
+    {},
+    moveImage,
+    (repo: Checkout) => repo.write('logo.png', '\0new'),
+  ],
   ['more hunks than the limit, apart', {}, everyFifth('mine', 1), everyFifth('main', 4)],
   ['more hunks than the limit, in conflict', {}, everyFifth('mine', 1), everyFifth('main', 2)],
 ])(
