@@ -39,3 +39,21 @@ test('knows a commit as pushed under whichever name', async () => {
   const { others } = await first.machine.call('why', { cwd: first.repo.root, path: AUTH });
   expect(others).toMatchObject([{ branch: 'second', state: 'pushed' }]);
 });
+
+test('a conflict stands when the other branch is renamed as it ends, and again once it is left', async () => {
+  const { first, second } = await useLocalWorktrees();
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  await first.session.edit(AUTH, changed({ 10: 'first' }));
+  expect(await hears(first)).toContain('CONFLICT');
+  await second.session.shell('git commit -qam Second');
+  await second.session.end();
+  second.repo.git('branch', '-m', 'renamed');
+  expect(await hears(first)).toContain('STANDS');
+
+  first.repo.git('worktree', 'remove', second.repo.root);
+  await expect
+    .poll(async () => (await check(first)).findings)
+    .toMatchObject([{ branch: 'renamed' }]);
+  first.repo.git('branch', '-m', 'renamed', 'again');
+  expect((await check(first)).findings).toMatchObject([{ branch: 'again' }]);
+});

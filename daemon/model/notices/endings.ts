@@ -57,8 +57,9 @@ function isSuccessor(told: ToldOverlap, { finding, theirs }: OwnOverlap): boolea
   if (!spoilsMerge(finding) && finding.kind !== 'same-file') return false;
   if (told.work === undefined) return theirs?.entry.machine === told.machine;
   if (other.work === told.work) return true;
-  // The branch of a removed worktree is listed with another worktree of its clone.
-  if (other.branch === told.branch && theirs?.entry.machine === told.machine) return true;
+  // A branch that is renamed, merged into another or left by a removed worktree is listed as other work.
+  const isMoved = other.branch === told.branch || told.left !== undefined;
+  if (isMoved && theirs?.entry.machine === told.machine) return true;
   return other.branch === told.branch && (other.source === 'pushed' || told.source === 'pushed');
 }
 

@@ -4,7 +4,7 @@ import { shortHash } from '../../../shared/node/ids.js';
 import { objectIdSchema } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import { readReflog } from '../../git/reflog.js';
-import { checkedOutBranches } from '../../git/refs.js';
+import { checkedOutBranches, type Ref, type Refs } from '../../git/refs.js';
 import { stampFiles } from '../../platform/stamp.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
@@ -16,6 +16,7 @@ import type { HistoryWatch } from './history-watch.js';
 export type LeftBranch = [branch: string, leftAt: number];
 
 const MAX_BRANCHES = 20;
+const LOCAL = 'refs/heads/';
 
 export class LeftBranches {
   private readonly leftAt: Map<string, number>;
@@ -64,6 +65,18 @@ export class LeftBranches {
     return [...this.leftAt.keys()];
   }
 
+  /** A branch that is gone lives on in another that is at its commit. */
+  private followRenames(refs: Refs): void {
+    for (const { branch, lineage } of this.worktree.parked) {
+      const time = this.leftAt.get(branch ?? '');
+      if (time === undefined || refs.has(LOCAL + branch)) continue;
+      const isRenamed = ({ name, commit }: Ref): boolean =>
+        name.startsWith(LOCAL) && commit === lineage?.head;
+      const renamed = [...refs.values()].find(isRenamed);
+      if (renamed) this.add(renamed.name.slice(LOCAL.length), time);
+    }
+  }
+
   /** Also forgets the branches that have landed, are gone, or are checked out again. */
   async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history || !targets) return [];
@@ -71,6 +84,7 @@ export class LeftBranches {
     const { clone } = history;
     const heads = [...jjHeads];
     const checkedOut = this.leftAt.size > 0 ? await this.checkedOut() : new Set();
+    this.followRenames(clone.refs);
     for (const [name, time] of this.branches) {
       const ref = clone.refs.get(`refs/heads/${name}`);
       if (ref && !checkedOut.has(name)) heads.push({ name, commit: ref.commit, time });
