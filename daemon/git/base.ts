@@ -24,9 +24,9 @@ export async function findBase(
 ): Promise<Base> {
   const tree = emptyTree(await store.open());
   if (head === undefined) return { commit: undefined, tree, tip: undefined, mergeBases: 1 };
-  const [bases, tip] = await Promise.all([
+  const [bases, [tip]] = await Promise.all([
     fork ? [fork] : mergeBases(store, head, ...tips),
-    newest(store, clone, tips),
+    independent(store, clone, tips),
   ]);
   const [commit = head] = bases;
   return { commit, tree: commit, tip: bases.length > 0 ? tip : head, mergeBases: bases.length };
@@ -46,17 +46,17 @@ export async function mergeBases(store: ObjectStore, ...commits: string[]): Prom
   return gitLines(store, ['merge-base', '--all', head, ...tips], { answers: [1] });
 }
 
-/** The first of `tips` that no other one contains. */
-export async function newest(
+/** Those of `tips` that no other one contains. */
+export async function independent(
   store: ObjectStore,
   { objectsId }: CloneState,
   tips: string[],
-): Promise<string | undefined> {
-  if (tips.length < 2) return tips[0];
-  const independent = await store.cache.load(`independent ${objectsId} ${tips.toSorted()}`, () =>
+): Promise<string[]> {
+  if (tips.length < 2) return tips;
+  const found = await store.cache.load(`independent ${objectsId} ${tips.toSorted()}`, () =>
     gitLines(store, ['merge-base', '--independent', ...tips]),
   );
-  return tips.find((tip) => independent.includes(tip));
+  return tips.filter((tip) => found.includes(tip));
 }
 
 /** Whether the first parents of `head` reach `tips` before any of the `others`. */

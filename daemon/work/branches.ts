@@ -3,7 +3,7 @@
 import { groupBy } from '../../shared/collections.js';
 import { ruleForBranch } from '../../shared/policy.js';
 import { TIMING } from '../../shared/timing.js';
-import { newest } from '../git/base.js';
+import { independent } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
 import type { Integration, Ref } from '../git/refs.js';
 import { isGitAtLeast } from '../git/run.js';
@@ -27,6 +27,8 @@ export interface Tips {
   tip: Branch | undefined;
   /** What the local copy lands in. */
   remoteTip: Branch | undefined;
+  /** Another remote's copy that has gone its own way, as in a fork. */
+  diverged: Branch | undefined;
 }
 
 export interface Branches {
@@ -92,14 +94,20 @@ export async function readBranches(
   const refs = [...clone.refs.values()];
   const targets = await readTargets(readers, clone, base);
   const copies = targets.all.flatMap((target) => copiesOf(target));
-  /** Of the copies of one branch, the first that no other contains. */
-  const newestOf = async (some: Branch[]): Promise<Branch | undefined> => {
-    const commit = await newest(readers.store, clone, [...new Set(some.map((one) => one.commit))]);
-    return some.find((one) => one.commit === commit);
+  /** Of the copies of one branch, those that no other contains. */
+  const newestOf = async (some: Branch[]): Promise<Branch[]> => {
+    const commits = [...new Set(some.map(({ commit }) => commit))];
+    const newest = await independent(readers.store, clone, commits);
+    return some.filter(({ commit }) => newest.includes(commit));
   };
   const tipsOf = async (target: Integration): Promise<[string, Tips]> => {
-    const tip = await newestOf(copiesOf(target));
-    return [target.branch, { tip, remoteTip: await newestOf(branchesOf(target.refs, REMOTE)) }];
+    const [tip] = await newestOf(copiesOf(target));
+    const onRemotes = await newestOf(branchesOf(target.refs, REMOTE));
+    const [remoteTip] = onRemotes;
+    const diverged = onRemotes.find(
+      ({ id, commit }) => id !== remoteTip?.id && commit !== remoteTip?.commit,
+    );
+    return [target.branch, { tip, remoteTip, diverged }];
   };
   const [graph, tips] = await Promise.all([
     readIntegrationGraph(readers, clone, copies),
@@ -119,7 +127,7 @@ export async function readBranches(
   const candidates = remote.filter((branch) => isRecent(branch) || followed.has(branch.id));
   const pushed: Branches['pushed'] = [];
   for (const versions of groupBy(candidates.sort(newestFirst), ({ id }) => id).values()) {
-    const branch = await newestOf(versions);
+    const [branch] = await newestOf(versions);
     if (branch && isUnmerged(branch)) pushed.push({ ...branch, isRecent: isRecent(branch) });
   }
   const local = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);

@@ -99,10 +99,40 @@ export function whyNoBase(
   return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
 }
 
+/** Why the commit that is taken for the target may not be what work lands in. */
+function doubtsAbout(root: string, { clone, tips }: Branches, target: string): Problem[] {
+  const { tip, remoteTip, diverged } = tips.get(target) ?? {};
+  if (remoteTip && diverged) {
+    const message = `${quoted(remoteTip.id)} and ${quoted(diverged.id)} have diverged, and work is compared only with the first.`;
+    const choice = inDirectory(root, `runi track --base ${quote(diverged.id)}`);
+    return [{ message, fix: `Name the one that work lands in, as with: ${choice}` }];
+  }
+  const followed = clone.refs.get(`refs/heads/${tip?.name}`)?.upstream;
+  const isDeleted = followed && !clone.refs.has(followed) && clone.remote.tips.length > 0;
+  if (remoteTip || !isDeleted) return [];
+  const message = `The remote no longer has ${quoted(target)}, so work may land in another branch.`;
+  return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
+}
+
 /** For work that is read from the reader's own clone. */
-export function historyGaps({ branches, tree }: CloneReader, work: BranchWork, of: string): Gap[] {
-  if (!branches || work.mergeBases > 0) return [];
-  return whyNoBase(tree.root, branches).map((problem) => ({ ...problem, of, isTold: true }));
+export function historyGaps(clone: CloneReader, work: BranchWork, of: string): Gap[] {
+  const { branches, tree } = clone;
+  if (!branches) return [];
+  const target = clone.targetOfOwn(work) ?? '';
+  const tip = branches.tips.get(target)?.tip?.commit;
+  // A second shallow fetch brings a tip that nothing here leads to.
+  const isCutOff =
+    branches.clone.isShallow &&
+    clone.hasLanded(work.baseCommit) &&
+    !clone.isAncestor(work.baseCommit, tip);
+  if (work.mergeBases === 0 || isCutOff)
+    return whyNoBase(tree.root, branches).map((problem) => ({ ...problem, of, isTold: true }));
+  return doubtsAbout(tree.root, branches, target).map((problem) => ({
+    ...problem,
+    of,
+    with: new Set([INTEGRATION]),
+    isTold: true,
+  }));
 }
 
 export function truncationGaps(branch: string | null, of: string): Gap[] {

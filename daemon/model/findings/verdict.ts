@@ -18,7 +18,7 @@ const CERTAIN: (GradeReason | undefined)[] = [undefined, 'both-added', 'binary']
 
 const SEVERAL_BASES: Problem = {
   message:
-    'A branch has several merge bases with the integration branch, and git cannot try that merge here, so conflicts may be missed.',
+    'A branch has several merge bases with the integration branch, or builds on another copy of it, and git cannot try that merge here, so conflicts may be missed.',
   fix: 'Merge the integration branch into it, or install git 2.39 or later.',
 };
 
@@ -41,8 +41,13 @@ function movesDirectory(mover: Work, other: Work): boolean {
   return empties && hasFile(other, ({ kind }) => kind === 'added');
 }
 
+/** The work's changes are then not all that git would merge: it has several bases, or one on a copy that has diverged. */
+function needsWholeMerge([piece, other]: Pair<Piece>, [a, b]: Pair<Work>): boolean {
+  return other.origin === 'integration' && (piece.hasSeveralBases || a.base !== b.base);
+}
+
 function isInDoubt(pieces: Pair<Piece>, [a, b]: Pair<Work>, judgements: Judgement[]): boolean {
-  if (pieces[1].origin === 'integration' && pieces[0].hasSeveralBases) return true;
+  if (needsWholeMerge(pieces, [a, b])) return true;
   const merging = judgements.filter(isAboutMerging);
   if (merging.some(({ grade }) => grade.kind === 'same-file' || !CERTAIN.includes(grade.reason)))
     return true;
@@ -106,7 +111,7 @@ export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements:
   const narrowed = (snapshots: Snapshot[], { hasSeveralBases }: Piece): Snapshot[] =>
     hasSeveralBases ? snapshots : snapshots.map((snapshot) => narrowedSnapshot(snapshot, met));
   const conflicts = clone.merge(pieces, [narrowed(a.snapshots, a), narrowed(b.snapshots, b)]);
-  if (conflicts === undefined && a.hasSeveralBases && b.origin === 'integration')
+  if (conflicts === undefined && needsWholeMerge(pieces, works))
     pairing.gaps.push({ ...SEVERAL_BASES, of: a.key, with: new Set([b.key]) });
   if (conflicts === undefined || conflicts === PENDING) return conflicts ?? judgements;
   const stopsOn = new Set(conflicts.flat());
