@@ -15,6 +15,7 @@ import {
   type Onto,
   ownCommits,
   type Step,
+  takenOff,
   upstreamAhead,
 } from './steps.js';
 
@@ -41,6 +42,12 @@ export async function findOnto(
   const isNamed = named !== undefined && named !== target.name;
   const upstream = named || borrowedUpTo ? undefined : await upstreamAhead(git, sides, from);
   if (upstream) return asUpstream(git, upstream, from, how);
+  const { rewritten } = sides;
+  if (rewritten && !lender && !borrowedUpTo) {
+    // The local copy of the target can have those commits too, and would bring them in.
+    const taken = [from.head, target.commit].map((head) => takenOff(git, rewritten, head));
+    if ((await Promise.all(taken)).some(Boolean)) return asUpstream(git, rewritten, from, how);
+  }
   if (sides.goneLender && borrowedUpTo)
     await requireNotStashed(git, sides.goneLender, borrowedUpTo);
   return lender

@@ -61,9 +61,13 @@ export async function conflictsOf(
 }
 
 /** `named` is what the user asked to sync onto. */
-export function notesOnOnto({ target }: SyncSides, onto: Onto, named?: string): string[] {
+export function notesOnOnto(
+  { target, rewritten }: SyncSides,
+  onto: Onto,
+  named?: string,
+): string[] {
   const name = quoted(target.name);
-  if (onto.isUpstream && !named)
+  if (onto.isUpstream && !named && onto.name !== rewritten?.name)
     return [`That is this branch's upstream. For ${name}, sync once more.`];
   if (!onto.lacksTarget) return [];
   return [`${name} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first.`];

@@ -66,6 +66,17 @@ export async function upstreamAhead(
   return unseen > 0 && (upstream.isFollowed || unseen < unlanded) ? upstream : undefined;
 }
 
+/** The newest commit of `head` that a force-push has taken off the remote's branch. */
+export async function takenOff(
+  git: Git,
+  { name, commit }: Onto,
+  head: string,
+): Promise<string | undefined> {
+  const forkPoint = ['merge-base', '--fork-point', `refs/remotes/${name}`, head];
+  const old = await gitText(git, forkPoint, { answers: [1, 128] });
+  return old && old !== commit && !(await isAncestor(git, old, commit)) ? old : undefined;
+}
+
 /** Only the user knows whether commits that a force-push has taken off the upstream were meant to go. */
 export async function asUpstream(
   git: Git,
@@ -74,9 +85,8 @@ export async function asUpstream(
   how: 'rebase' | 'merge' | undefined,
 ): Promise<Onto> {
   const onto = { name, commit, isUpstream: true };
-  const forkPoint = ['merge-base', '--fork-point', `refs/remotes/${name}`, head];
-  const old = await gitText(git, forkPoint, { answers: [1, 128] });
-  if (!old || how === 'merge' || (await isAncestor(git, old, commit))) return onto;
+  const old = await takenOff(git, onto, head);
+  if (!old || how === 'merge') return onto;
   if (how === 'rebase') return { ...onto, replaces: old };
   throw new RuniError(
     `A force-push has taken commits off ${quoted(name)} that this branch has, up to ${shortId(old)}.`,

@@ -12,6 +12,7 @@ import type { Engine } from '../engine/engine.js';
 import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
+import { readReflog } from '../git/reflog.js';
 import type { Forecast } from '../model/findings/find.js';
 import { checkedOutIn, type Piece, versionOf } from '../model/findings/piece.js';
 import type { Session } from '../model/sessions/session.js';
@@ -58,6 +59,22 @@ function upstreamOf(
   const isFollowed =
     clone.refs.get(`refs/heads/${branch}`)?.upstream === `refs/remotes/${found?.id}`;
   return found && { name: inert(found.id), commit: found.commit, isFollowed };
+}
+
+async function rewrittenTarget(
+  { worktree }: Tree,
+  { tips }: Branches,
+  { name }: SyncSides['target'],
+): Promise<SyncSides['rewritten']> {
+  const remote = [...tips.values()].find(({ tip }) => tip?.name === name)?.remoteTip;
+  const reflog = remote
+    ? await readReflog(worktree.readers.store, `refs/remotes/${remote.id}`)
+    : [];
+  // A push from here is logged alike whether or not it was forced.
+  const mayBeRewritten = reflog.some(
+    ({ action, detail }) => detail === 'forced-update' || action === 'update by push',
+  );
+  return remote && mayBeRewritten ? { name: inert(remote.id), commit: remote.commit } : undefined;
 }
 
 async function lenderOf(
@@ -191,6 +208,7 @@ export async function syncSides(
   return {
     ...place,
     upstream,
+    rewritten: await rewrittenTarget(tree, branches, place.target),
     refusal,
     alsoOwn: loan?.alsoOwn,
     ...lent,
