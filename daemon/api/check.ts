@@ -11,7 +11,7 @@ import { isLive, type RosterEntry } from '../../shared/roster.js';
 
 import { UNCOMPARED } from '../../shared/status-rows.js';
 import { inert } from '../../shared/text.js';
-import type { Source } from '../../shared/work.js';
+
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { guessedTarget } from '../engine/forecast/gaps.js';
@@ -53,18 +53,21 @@ function against({ workspace }: Tree, { machine, info }: RosterEntry): Against {
   return { against: 'session', member, branch, agent: info.agent, session: info.id };
 }
 
+function otherSideOf({ sides: [own, other] }: Finding): Against {
+  const { source, member, branch, work } = other;
+  return { against: source, member, branch, upstream: work === own.upstream || undefined };
+}
+
 /** One for each live session on the other side. */
 function checked(reader: Reader, finding: Finding): CheckFinding[] {
-  const [own, other] = finding.sides;
+  const [, other] = finding.sides;
   if (finding.kind === 'same-checkout') return [];
-  const { source, member, branch } = other;
-  const upstream = other.work === own.upstream || undefined;
   const blocking = failsCheck(finding);
-  const holdings = source === 'session' ? liveHoldings(other) : [undefined];
+  const holdings = other.source === 'session' ? liveHoldings(other) : [undefined];
   return holdings.flatMap((theirs) => {
     const shown = present(finding, reader, { theirs });
     if (!shown) return [];
-    const found = { ...shown, against: source, member, branch, upstream, blocking };
+    const found = { ...shown, ...otherSideOf(finding), blocking };
     if (!theirs) return found;
     const first = isReaderFirst(finding, { theirs }) || undefined;
     return { ...found, ...against(reader.tree, theirs.entry), first };
@@ -147,16 +150,20 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
     stagedSet.has(path) &&
     !isUncompared(finding) &&
     (finding.reason === 'unresolved' || !(finding.generated || finding.muted));
-  const counts = (source: Source): boolean => !params.against || source === 'integration';
+  // A branch that follows another than its own copy is aimed at that, whatever Runi takes for main.
+  const counts = ({ against, upstream, branch }: Against): boolean =>
+    !params.against ||
+    against === 'integration' ||
+    (upstream === true && branch !== tree.worktree.work?.branch);
   const findings = found.sort(worstFirst).map((finding): CheckFinding => {
-    if (!finding.blocking || !counts(finding.against)) return { ...finding, blocking: false };
+    if (!finding.blocking || !counts(finding)) return { ...finding, blocking: false };
     if (finding.accepted || isAccepted(reader.accepted, finding))
       return { ...finding, accepted: true, blocking: false };
     return { ...finding, blocking: !params.commit || stopsCommit(finding, finding.path) };
   });
   const hidden = hiddenFindings(forecast.findings, tree, door).filter(
     (finding) =>
-      counts(finding.sides[1].source) &&
+      counts(otherSideOf(finding)) &&
       (!params.commit || stopsCommit(finding, finding.sides[0].path)),
   );
   const side = sideOfWorktree(tree);

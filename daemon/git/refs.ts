@@ -97,24 +97,42 @@ function copiesOf(branch: string, remotes: string[]): string[] {
   ];
 }
 
-/** Other remotes are usually teammates' forks, and count only where there is no usual one. */
+/** Other remotes are usually teammates' forks, and count only where the local main follows one, or there is no usual one. */
 function remotesOf(refs: Refs): string[] {
   const all = new Set<string>();
   for (const name of refs.keys()) {
-    const remote = /^refs\/remotes\/([^/]+)\//.exec(name)?.[1];
+    const remote = remoteOf(name);
     if (remote) all.add(remote);
   }
   const usual = USUAL_REMOTES.filter((remote) => all.has(remote));
-  return usual.length > 0 ? usual : [...all];
+  const followed = USUAL_BRANCHES.flatMap(
+    (branch) => remoteOf(refs.get(`refs/heads/${branch}`)?.upstream ?? '') ?? [],
+  ).filter((remote) => all.has(remote) && !usual.includes(remote));
+  return [...new Set([...followed, ...(usual.length > 0 ? usual : all)])];
+}
+
+function remoteOf(ref: string): string | undefined {
+  return /^refs\/remotes\/([^/]+)\//.exec(ref)?.[1];
+}
+
+/** The branch `name` on each of the remotes that count. */
+export function onEachRemote(refs: Refs, name: string): Ref[] {
+  return remotesOf(refs).flatMap((remote) => refs.get(`refs/remotes/${remote}/${name}`) ?? []);
 }
 
 function branchChoices(refs: Refs, remotes: string[], chosen: string | undefined): string[] {
   if (chosen !== undefined) return [chosen];
-  const defaults = remotes.map((remote) => {
+  const heads = remotes.map((remote) => {
     const prefix = `refs/remotes/${remote}/`;
-    return refs.get(`${prefix}HEAD`)?.target.slice(prefix.length) ?? '';
+    return refs.get(`${prefix}HEAD`)?.target.slice(prefix.length);
   });
-  return [...new Set([...defaults.filter(Boolean), ...USUAL_BRANCHES])];
+  const names = [...heads.filter((name) => name !== undefined), ...USUAL_BRANCHES];
+  // A remote that was added later has no HEAD, and may call its main otherwise than the fork does.
+  const defaults = remotes.flatMap(
+    (remote, place) =>
+      heads[place] ?? names.find((name) => refs.has(`refs/remotes/${remote}/${name}`)) ?? [],
+  );
+  return [...new Set([...defaults, ...USUAL_BRANCHES])].filter(Boolean);
 }
 
 /** The local branches that some worktree has checked out. */

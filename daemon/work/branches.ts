@@ -5,7 +5,7 @@ import { ruleForBranch } from '../../shared/policy.js';
 import { TIMING } from '../../shared/timing.js';
 import { independent } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
-import type { Integration, Ref } from '../git/refs.js';
+import { type Integration, onEachRemote, type Ref } from '../git/refs.js';
 import { isGitAtLeast } from '../git/run.js';
 import { type IntegrationGraph, readIntegrationGraph } from './integration-graph.js';
 import type { Readers } from './readers.js';
@@ -27,8 +27,8 @@ export interface Tips {
   tip: Branch | undefined;
   /** What the local copy lands in. */
   remoteTip: Branch | undefined;
-  /** Another remote's copy that has gone its own way, as in a fork. */
-  diverged: Branch | undefined;
+  /** Another remote's copy, which has commits that this one lacks and may be what work lands in. */
+  rival: Branch | undefined;
 }
 
 export interface Branches {
@@ -100,14 +100,20 @@ export async function readBranches(
     const newest = await independent(readers.store, clone, commits);
     return some.filter(({ commit }) => newest.includes(commit));
   };
+  const rivalOf = async (tip: Branch, { branch }: Integration): Promise<Branch | undefined> => {
+    const others = branchesOf(onEachRemote(clone.refs, tip.name), REMOTE);
+    const newest = await newestOf([tip, ...others.filter(({ id }) => id !== tip.id)]);
+    // A remote that was chosen by name is in doubt only where it is behind, as a teammate's fork is.
+    if (branch === tip.id && newest.includes(tip)) return undefined;
+    return newest.find(({ commit }) => commit !== tip.commit);
+  };
   const tipsOf = async (target: Integration): Promise<[string, Tips]> => {
     const [tip] = await newestOf(copiesOf(target));
-    const onRemotes = await newestOf(branchesOf(target.refs, REMOTE));
-    const [remoteTip] = onRemotes;
-    const diverged = onRemotes.find(
-      ({ id, commit }) => id !== remoteTip?.id && commit !== remoteTip?.commit,
-    );
-    return [target.branch, { tip, remoteTip, diverged }];
+    const [remoteTip] = await newestOf(branchesOf(target.refs, REMOTE));
+    return [
+      target.branch,
+      { tip, remoteTip, rival: remoteTip && (await rivalOf(remoteTip, target)) },
+    ];
   };
   const [graph, tips] = await Promise.all([
     readIntegrationGraph(readers, clone, copies),

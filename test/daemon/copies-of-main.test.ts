@@ -2,8 +2,9 @@
 
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { syncIn } from '../support/actions.js';
 import { answersOf, useBranchAndMain } from '../support/answers.js';
-import { AUTH, changed, check } from '../support/forecast.js';
+import { AUTH, changed, check, push } from '../support/forecast.js';
 
 it("finds a conflict of the local main's unpushed commits, in a branch that builds on them", async () => {
   const { ana, repo, land } = await useBranchAndMain();
@@ -36,7 +37,7 @@ it("asks which counts where a fork's main and its upstream's have diverged", asy
   repo.git('fetch', '-q', 'upstream');
   const { allClearIn, problems } = await answersOf(ana);
   expect(allClearIn).toEqual([]);
-  expect(problems).toMatch(/have diverged.*runi track --base origin\/main/);
+  expect(problems).toMatch(/runi track --base upstream\/main, or runi track --base origin\/main/);
 
   await ana.machine.call('track', { cwd: repo.root, base: 'origin/main' });
   expect(await check(ana)).toMatchObject({ problems: [], findings: [{ kind: 'conflict' }] });
@@ -62,4 +63,90 @@ it('has a gap once the remote has given main another name', async () => {
   const { allClearIn, problems } = await answersOf(ana);
   expect(allClearIn).toEqual([]);
   expect(problems).toContain('no longer has "main"');
+});
+
+/** `origin` is a stale fork, and the project's own main, on the remote `name`, conflicts with the session's work. */
+async function useFork(name: string) {
+  const scene = await useBranchAndMain();
+  const { world, origin, ana, repo, server } = scene;
+  const fork = join(world.root, 'fork.git');
+  server.git('clone', '-q', '--bare', origin, fork);
+  repo.git('remote', 'set-url', 'origin', fork);
+  server.write(AUTH, changed({ 10: 'landed' }));
+  server.commit();
+  server.git('push', '-q');
+  repo.git('remote', 'add', '-f', name, origin);
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  const inCi = () => ana.machine.call('check', { cwd: repo.root, against: 'target' });
+  return { ...scene, fork, inCi };
+}
+
+const WITH_MAIN = { ok: false, findings: [{ against: 'integration' }] };
+
+it('counts a remote of any name that the local main follows', async () => {
+  const { repo, inCi } = await useFork('acme');
+  repo.git('branch', '-qu', 'acme/main', 'main');
+  expect(await inCi()).toMatchObject(WITH_MAIN);
+});
+
+it("takes the upstream's main where the fork still has a master", async () => {
+  const { repo, fork, inCi } = await useFork('upstream');
+  repo.git('--git-dir', fork, 'branch', '-m', 'main', 'master');
+  repo.git('fetch', '-q', '--prune', 'origin');
+  repo.git('remote', 'set-head', 'origin', 'master');
+  repo.git('remote', 'set-head', 'upstream', '-d');
+  expect(await inCi()).toMatchObject(WITH_MAIN);
+});
+
+it('has a gap where the chosen base is a fork that is behind', async () => {
+  const { ana, repo } = await useFork('upstream');
+  await ana.machine.call('track', { cwd: repo.root, base: 'origin/main' });
+  const { allClearIn, problems } = await answersOf(ana);
+  expect(allClearIn).toEqual([]);
+  expect(problems).toMatch(/lands in: runi track --base upstream\/main$/);
+});
+
+it('takes the branch that one follows for a target in CI', async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  push(server, 'dev', { [AUTH]: changed({ 10: 'dev' }) });
+  repo.git('fetch', '-q');
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  const inCi = () => ana.machine.call('check', { cwd: repo.root, against: 'target' });
+  expect((await inCi()).ok).toBe(true);
+  repo.git('branch', '-qu', 'origin/dev');
+  expect((await inCi()).ok).toBe(false);
+});
+
+it.each([
+  ['rewound', false],
+  ['rewritten', true],
+])('brings back no commit unasked once main is %s', async (_, hasNewCommit) => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  land((main) => main.write('leaked.txt', 'leaked'));
+  repo.git('branch', '-f', 'main', 'origin/main');
+  server.git('reset', '-q', '--hard', 'HEAD~');
+  if (hasNewCommit) server.git('commit', '-q', '--allow-empty', '-m', 'New');
+  server.git('push', '-qf');
+  repo.git('fetch', '-q');
+  const hasLeak = () => repo.git('ls-tree', '--name-only', 'HEAD').includes('leaked.txt');
+  await syncIn(ana);
+  expect(hasLeak()).toBe(false);
+
+  repo.git('switch', '-q', 'main');
+  expect(await syncIn(ana)).toMatchObject({
+    result: 'refused',
+    cause: { message: expect.stringContaining('force-push') },
+  });
+  await syncIn(ana, { how: 'rebase' });
+  expect(repo.git('rev-parse', 'HEAD')).toBe(repo.git('rev-parse', 'origin/main'));
+});
+
+it("does not call another clone's main diverged where it is only ahead", async () => {
+  const { origin, ana, repo } = await useBranchAndMain();
+  const other = ana.machine.clone(origin, 'other');
+  other.write('other.txt', 'other');
+  other.commit();
+  await ana.machine.call('track', { cwd: other.root });
+  await ana.machine.status(other);
+  expect((await ana.machine.call('plan', { cwd: repo.root })).problems).toEqual([]);
 });

@@ -101,11 +101,12 @@ export function whyNoBase(
 
 /** Why the commit that is taken for the target may not be what work lands in. */
 function doubtsAbout(root: string, { clone, tips }: Branches, target: string): Problem[] {
-  const { tip, remoteTip, diverged } = tips.get(target) ?? {};
-  if (remoteTip && diverged) {
-    const message = `${quoted(remoteTip.id)} and ${quoted(diverged.id)} have diverged, and work is compared only with the first.`;
-    const choice = inDirectory(root, `runi track --base ${quote(diverged.id)}`);
-    return [{ message, fix: `Name the one that work lands in, as with: ${choice}` }];
+  const { tip, remoteTip, rival } = tips.get(target) ?? {};
+  if (remoteTip && rival) {
+    const message = `Work is compared with ${quoted(remoteTip.id)}, and ${quoted(rival.id)} has commits which that lacks.`;
+    const choices = [remoteTip.id, rival.id].filter((id) => id !== target);
+    const commands = choices.map((id) => `runi track --base ${quote(id)}`).join(', or ');
+    return [{ message, fix: `Name the one that work lands in: ${commands}` }];
   }
   const followed = clone.refs.get(`refs/heads/${tip?.name}`)?.upstream;
   const isDeleted = followed && !clone.refs.has(followed) && clone.remote.tips.length > 0;

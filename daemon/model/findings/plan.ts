@@ -82,7 +82,9 @@ export function gapsOfPlan({ pieces, isUnlanded }: Forecast): Gap[] {
     of: key,
     with: new Set([INTEGRATION]),
   }));
-  const diverged = unlanded.filter(isCopyOfTarget).map(({ key, branch }) => ({
+  // Only this clone's work has snapshots.
+  const copies = unlanded.filter((piece) => isCopyOfTarget(piece) && piece.snapshots);
+  const diverged = copies.map(({ key, branch }) => ({
     message: `Your ${quoted(branch ?? '')} and the fetched one have diverged. Steps are compared with both, and tried only on the fetched one.`,
     fix: 'Where it is checked out: runi sync',
     of: key,
