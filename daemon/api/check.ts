@@ -8,10 +8,8 @@ import { shortHash } from '../../shared/node/ids.js';
 import { MANUAL } from '../../shared/overlaps.js';
 import type { ShownPath } from '../../shared/paths.js';
 import { isLive, type RosterEntry } from '../../shared/roster.js';
-
 import { UNCOMPARED } from '../../shared/status-rows.js';
 import { inert } from '../../shared/text.js';
-
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { guessedTarget } from '../engine/forecast/gaps.js';
@@ -116,6 +114,12 @@ function evidenceFor(tree: Tree, forecast: Forecast): CheckEvidence {
   };
 }
 
+/** A branch that follows another than its own copy is aimed at that too, whatever Runi takes for main. */
+function followedBy(tree: Tree, { pieces }: Forecast): string | undefined {
+  const { upstream, branch } = pieces.find(({ checkout }) => checkout === tree.id) ?? {};
+  return upstream?.endsWith(`/${branch}`) ? undefined : upstream;
+}
+
 export interface Examination {
   evidence: CheckEvidence;
   here: Here;
@@ -150,11 +154,9 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
     stagedSet.has(path) &&
     !isUncompared(finding) &&
     (finding.reason === 'unresolved' || !(finding.generated || finding.muted));
-  // A branch that follows another than its own copy is aimed at that, whatever Runi takes for main.
-  const counts = ({ against, upstream, branch }: Against): boolean =>
-    !params.against ||
-    against === 'integration' ||
-    (upstream === true && branch !== tree.worktree.work?.branch);
+  const followed = followedBy(tree, forecast);
+  const counts = ({ against, upstream }: Against): boolean =>
+    !params.against || against === 'integration' || Boolean(upstream && followed);
   const findings = found.sort(worstFirst).map((finding): CheckFinding => {
     if (!finding.blocking || !counts(finding)) return { ...finding, blocking: false };
     if (finding.accepted || isAccepted(reader.accepted, finding))
@@ -172,8 +174,10 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   );
   const guesses = guessedTarget(tree).map((guess) => (params.against ? guess : asNote(guess)));
   const stated = [...gapsIn(engine, here), ...own, ...guesses];
+  const isOfTarget = (gap: Gap): boolean =>
+    hidesFromTarget(gap, side.key) || (followed !== undefined && gap.of === followed);
   const matters = (gap: Gap): boolean =>
-    hidesFrom(gap, side) && (!params.against || hidesFromTarget(gap, side.key));
+    hidesFrom(gap, side) && (!params.against || isOfTarget(gap));
   return {
     here,
     forecast,

@@ -13,7 +13,6 @@ import {
 import { trialsToShare } from '../../model/findings/trials.js';
 import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';
-
 import { sharesNames } from './name-reader.js';
 
 type BaseDiffs = NonNullable<SharedDetails['baseDiffs']>;
