@@ -12,7 +12,7 @@ import type { Engine } from '../engine/engine.js';
 import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
-import { readReflog } from '../git/reflog.js';
+import { mayBeForced, readReflog } from '../git/reflog.js';
 import type { Forecast } from '../model/findings/find.js';
 import { checkedOutIn, type Piece, versionOf } from '../model/findings/piece.js';
 import type { Session } from '../model/sessions/session.js';
@@ -70,11 +70,9 @@ async function rewrittenTarget(
   const reflog = remote
     ? await readReflog(worktree.readers.store, `refs/remotes/${remote.id}`)
     : [];
-  // A push from here is logged alike whether or not it was forced.
-  const mayBeRewritten = reflog.some(
-    ({ action, detail }) => detail === 'forced-update' || action === 'update by push',
-  );
-  return remote && mayBeRewritten ? { name: inert(remote.id), commit: remote.commit } : undefined;
+  return remote && reflog.some(mayBeForced)
+    ? { name: inert(remote.id), commit: remote.commit }
+    : undefined;
 }
 
 async function lenderOf(

@@ -45,6 +45,15 @@ export function readReflog({ checkout, cache }: ObjectStore, ref = 'HEAD'): Prom
   return cache.load(`reflog ${reflogId(checkout, ref)}`, read);
 }
 
+export function isPush({ action }: ReflogEntry): boolean {
+  return action === 'update by push';
+}
+
+/** Of a remote's branch. A push from here is logged alike whether or not it was forced. */
+export function mayBeForced(entry: ReflogEntry): boolean {
+  return isPush(entry) || entry.detail === 'forced-update';
+}
+
 /** Whether somebody wrote `commit` here, on the branch whose reflog this is. */
 export function wasMadeOn(reflog: ReflogEntry[], commit: string): boolean {
   return reflog.some((entry) => entry.commit === commit && MAKING.test(entry.action));

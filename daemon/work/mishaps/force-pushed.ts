@@ -6,7 +6,7 @@ import { shortId } from '../../../shared/text.js';
 import { TIMING } from '../../../shared/timing.js';
 import { mergeBases } from '../../git/base.js';
 import { readCommits, readSigned, type Signed } from '../../git/commits.js';
-import { type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
+import { isPush, mayBeForced, type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { Readers } from '../readers.js';
 import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
@@ -31,8 +31,6 @@ interface Shared {
 }
 
 const MOST_ARRIVALS = 50;
-
-const isPush = ({ action }: ReflogEntry): boolean => action === 'update by push';
 
 /** Where others have brought the remote's branch. What only one's own pushes put there is of a branch below it. */
 function arrivalsOn({ own, remote, branch }: Shared): string[] {
@@ -74,7 +72,7 @@ export async function readForced(
   const updates = recent
     .flatMap((update, index) => {
       const old = remote[index + 1]?.commit;
-      return old && (isPush(update) || update.detail === 'forced-update') ? [{ update, old }] : [];
+      return old && mayBeForced(update) ? [{ update, old }] : [];
     })
     .slice(0, MOST_EVENTS);
   const read = updates.map(async ({ update, old }) => {
