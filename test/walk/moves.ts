@@ -1,6 +1,6 @@
 /** What people do with git. A move that git refuses, or that stops halfway, is taken back. */
 
-import { existsSync } from 'node:fs';
+import { chmodSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, extname } from 'node:path';
 import type { Chance } from '../simulation/chance.js';
 import type { Checkout } from '../support/checkout.js';
@@ -19,6 +19,8 @@ export interface Move {
   make(turn: Turn): void;
 }
 
+const FEWEST_FILES = 4;
+
 function tryGit(repo: Checkout, ...args: string[]): string | undefined {
   try {
     return repo.git(...args);
@@ -27,9 +29,18 @@ function tryGit(repo: Checkout, ...args: string[]): string | undefined {
   }
 }
 
+function isPlainFile(path: string): boolean {
+  try {
+    return lstatSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
 function filesOf(repo: Checkout): string[] {
   const listed = repo.git('ls-files', '--cached', '--others').split('\n');
-  return listed.filter((path) => path && existsSync(repo.path(path)));
+  const isFile = (path: string) => isPlainFile(repo.path(path));
+  return [...new Set(listed)].filter(isFile);
 }
 
 function commit({ worker, stage }: Turn, ...flags: string[]): void {
@@ -75,16 +86,21 @@ function startBranch({ worker, stage }: Turn, from: string): void {
   tryGit(worker.repo, 'push', '-q', 'origin', '--delete', old);
 }
 
+function takeBack(repo: Checkout, commit: string): void {
+  tryGit(repo, 'cherry-pick', '--quit');
+  repo.git('reset', '-q', '--hard', commit);
+}
+
 /** A pull request is merged. Its author mostly starts afresh, and sometimes goes on regardless. */
-function land(turn: Turn, how: '--squash' | '--no-ff'): void {
+function land(turn: Turn, merge: (branch: string) => string[]): void {
   const { worker, stage, chance } = turn;
   commit(turn);
   push(worker);
   stage.server.git('fetch', '-q');
-  const isMerged =
-    tryGit(stage.server, 'merge', how, '-m', 'Merge', `origin/${worker.branch}`) !== undefined;
+  const before = stage.server.git('rev-parse', 'HEAD');
+  const isMerged = tryGit(stage.server, ...merge(`origin/${worker.branch}`)) !== undefined;
   if (isMerged) tryGit(stage.server, 'commit', '-q', '-m', `Squash ${stage.serial++}`);
-  else stage.server.git('reset', '-q', '--hard');
+  else takeBack(stage.server, before);
   stage.server.git('push', '-q');
   if (!isMerged || chance.happens(0.25)) return;
   fetch(worker);
@@ -111,6 +127,57 @@ function edit({ worker: { repo }, stage, chance }: Turn): void {
 function add({ worker: { repo }, stage, chance }: Turn): void {
   const id = `n${stage.serial++}`;
   repo.write(`${dirname(chance.pick(filesOf(repo)))}/${id}.txt`, textOf(id));
+}
+
+/** Another worker may add the same name, with the same content or not. */
+function addCommonName({ worker: { repo }, stage, chance }: Turn): void {
+  const id = `n${chance.pick([9001, 9002])}`;
+  if (repo.git('ls-files', '--cached', '--others').includes(id)) return;
+  const content = chance.pick(['', textOf(id), textOf(id), textOf(`n${stage.serial++}`)]);
+  repo.write(`common/${id}.txt`, content);
+}
+
+/** Takes a file away, and has `put` fill its place. Enough are left to go on with. */
+function replace({ worker: { repo }, chance }: Turn, put?: (path: string) => void): void {
+  const files = filesOf(repo);
+  if (files.length <= FEWEST_FILES) return;
+  const path = chance.pick(files);
+  rmSync(repo.path(path));
+  put?.(path);
+}
+
+function changeType(turn: Turn): void {
+  const { worker, stage, chance } = turn;
+  const id = `n${stage.serial++}`;
+  replace(
+    turn,
+    chance.pick([
+      (path: string) => symlinkSync(id, worker.repo.path(path)),
+      (path: string) => worker.repo.write(`${path}/${id}.txt`, textOf(id)),
+      (path: string) => worker.repo.write(path, `\0${id}\n`),
+    ]),
+  );
+}
+
+function changeMode({ worker: { repo }, chance }: Turn): void {
+  const file = repo.path(chance.pick(filesOf(repo)));
+  chmodSync(file, lstatSync(file).mode ^ 0o111);
+}
+
+function renameBranch({ worker, stage }: Turn): void {
+  const old = worker.branch;
+  worker.branch = `${worker.name}-${++stage.serial}`;
+  worker.repo.git('branch', '-m', worker.branch);
+  tryGit(worker.repo, 'push', '-q', 'origin', '--delete', old);
+}
+
+/** Takes the last commit of main back, by a new commit or by a force-push. */
+function undoOnMain({ stage: { server } }: Turn, how: 'revert' | 'reset'): void {
+  if (tryGit(server, 'rev-parse', '--verify', 'HEAD~') === undefined) return;
+  if (how === 'reset') server.git('reset', '-q', '--hard', 'HEAD~');
+  else if (tryGit(server, 'revert', '--no-edit', '-m', '1', 'HEAD') === undefined)
+    takeBack(server, 'HEAD');
+  server.git('push', '-q', '--force');
 }
 
 function rename({ worker: { repo }, stage, chance }: Turn): void {
@@ -147,7 +214,16 @@ function squash(turn: Turn): void {
 export const MOVES: Record<string, Move> = {
   edit: { weight: 30, make: edit },
   add: { weight: 3, make: add },
+  'add a common name': { weight: 2, make: addCommonName },
+  delete: { weight: 2, make: (turn) => replace(turn) },
+  'change a type': { weight: 2, make: changeType },
+  'change a mode': { weight: 2, make: changeMode },
   rename: { weight: 3, make: rename },
+  "take main's file": {
+    weight: 2,
+    make: ({ worker: { repo }, chance }) =>
+      tryGit(repo, 'checkout', 'origin/main', '--', chance.pick(filesOf(repo))),
+  },
   stage: { weight: 3, make: ({ worker }) => worker.repo.git('add', '-A') },
   'restore the disk': {
     weight: 2,
@@ -173,8 +249,18 @@ export const MOVES: Record<string, Move> = {
   'cherry-pick': { weight: 2, make: (turn) => combine(turn, 'cherry-pick', reach(turn)) },
   'branch from another': { weight: 3, make: (turn) => startBranch(turn, reach(turn)) },
   'branch from main': { weight: 2, make: (turn) => startBranch(turn, 'origin/main') },
+  'rename the branch': { weight: 1, make: renameBranch },
   push: { weight: 6, make: ({ worker }) => push(worker) },
   fetch: { weight: 10, make: ({ worker }) => fetch(worker) },
-  'land by squash': { weight: 2, make: (turn) => land(turn, '--squash') },
-  'land by merge': { weight: 2, make: (turn) => land(turn, '--no-ff') },
+  'land by squash': { weight: 3, make: (turn) => land(turn, (one) => ['merge', '--squash', one]) },
+  'land by merge': {
+    weight: 2,
+    make: (turn) => land(turn, (one) => ['merge', '--no-ff', '-m', 'Merge', one]),
+  },
+  'land by rebase': {
+    weight: 2,
+    make: (turn) => land(turn, (one) => ['cherry-pick', '--no-merges', `HEAD..${one}`]),
+  },
+  'revert on main': { weight: 2, make: (turn) => undoOnMain(turn, 'revert') },
+  'force-push main': { weight: 1, make: (turn) => undoOnMain(turn, 'reset') },
 };
