@@ -82,8 +82,8 @@ export interface Lender extends WorkCommit {
 export interface SyncSides extends Place {
   /** The remote's branch that this one follows, or that only has its name. */
   upstream?: { name: string; commit: string; isFollowed: boolean };
-  /** The remote's copy of the target, where a force-push may have taken commits off it. */
-  rewritten?: { name: string; commit: string } | undefined;
+  /** The remote's copy of the target, off which a force-push may have taken commits. */
+  remoteTarget?: { name: string; commit: string } | undefined;
   /** The branch that was borrowed from, where its work is no more. */
   goneLender?: string | undefined;
   /** The commit up to which the branch is borrowed work. */

@@ -42,11 +42,13 @@ export async function findOnto(
   const isNamed = named !== undefined && named !== target.name;
   const upstream = named || borrowedUpTo ? undefined : await upstreamAhead(git, sides, from);
   if (upstream) return asUpstream(git, upstream, from, how);
-  const { rewritten } = sides;
-  if (rewritten && !lender && !borrowedUpTo) {
+  const { remoteTarget } = sides;
+  if (remoteTarget && !lender && !borrowedUpTo) {
     // The local copy of the target can have those commits too, and would bring them in.
-    const taken = [from.head, target.commit].map((head) => takenOff(git, rewritten, head));
-    if ((await Promise.all(taken)).some(Boolean)) return asUpstream(git, rewritten, from, how);
+    const heads = new Set([from.head, target.commit]);
+    heads.delete(remoteTarget.commit);
+    const taken = await Promise.all(Array.from(heads, (one) => takenOff(git, remoteTarget, one)));
+    if (taken.some(Boolean)) return asUpstream(git, remoteTarget, from, how);
   }
   if (sides.goneLender && borrowedUpTo)
     await requireNotStashed(git, sides.goneLender, borrowedUpTo);

@@ -62,12 +62,12 @@ export async function conflictsOf(
 
 /** `named` is what the user asked to sync onto. */
 export function notesOnOnto(
-  { target, rewritten }: SyncSides,
+  { target, remoteTarget }: SyncSides,
   onto: Onto,
   named?: string,
 ): string[] {
   const name = quoted(target.name);
-  if (onto.isUpstream && !named && onto.name !== rewritten?.name)
+  if (onto.isUpstream && !named && onto.name !== remoteTarget?.name)
     return [`That is this branch's upstream. For ${name}, sync once more.`];
   if (!onto.lacksTarget) return [];
   return [`${name} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first.`];

@@ -12,7 +12,6 @@ import type { Engine } from '../engine/engine.js';
 import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
-import { mayBeForced, readReflog } from '../git/reflog.js';
 import type { Forecast } from '../model/findings/find.js';
 import { checkedOutIn, type Piece, versionOf } from '../model/findings/piece.js';
 import type { Session } from '../model/sessions/session.js';
@@ -61,18 +60,12 @@ function upstreamOf(
   return found && { name: inert(found.id), commit: found.commit, isFollowed };
 }
 
-async function rewrittenTarget(
-  { worktree }: Tree,
+function remoteCopyOf(
   { tips }: Branches,
   { name }: SyncSides['target'],
-): Promise<SyncSides['rewritten']> {
+): SyncSides['remoteTarget'] {
   const remote = [...tips.values()].find(({ tip }) => tip?.name === name)?.remoteTip;
-  const reflog = remote
-    ? await readReflog(worktree.readers.store, `refs/remotes/${remote.id}`)
-    : [];
-  return remote && reflog.some(mayBeForced)
-    ? { name: inert(remote.id), commit: remote.commit }
-    : undefined;
+  return remote && { name: inert(remote.id), commit: remote.commit };
 }
 
 async function lenderOf(
@@ -206,7 +199,7 @@ export async function syncSides(
   return {
     ...place,
     upstream,
-    rewritten: await rewrittenTarget(tree, branches, place.target),
+    remoteTarget: remoteCopyOf(branches, place.target),
     refusal,
     alsoOwn: loan?.alsoOwn,
     ...lent,

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { stampFiles } from '../platform/stamp.js';
 import { emptyTree } from './objects.js';
 import type { CloneState } from './ref-reader.js';
 import type { Integration } from './refs.js';
@@ -43,7 +45,11 @@ export async function mergeBases(store: ObjectStore, ...commits: string[]): Prom
   const [head = '', ...tips] = commits;
   if (tips.length === 0) return [];
   if (tips.includes(head)) return [head];
-  return gitLines(store, ['merge-base', '--all', head, ...tips], { answers: [1] });
+  // A deeper fetch gives the same commits other ancestors.
+  const depth = stampFiles([join(store.checkout.commonDir, 'shallow')]);
+  return store.cache.load(`bases ${depth} ${commits}`, () =>
+    gitLines(store, ['merge-base', '--all', ...commits], { answers: [1] }),
+  );
 }
 
 /** Those of `tips` that no other one contains. */

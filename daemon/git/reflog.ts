@@ -49,9 +49,10 @@ export function isPush({ action }: ReflogEntry): boolean {
   return action === 'update by push';
 }
 
-/** Of a remote's branch. A push from here is logged alike whether or not it was forced. */
-export function mayBeForced(entry: ReflogEntry): boolean {
-  return isPush(entry) || entry.detail === 'forced-update';
+/** Whether `ref` has been at `commit`. Unlike `git log`, this also knows where it was before its first entry. */
+export async function onceHad(checkout: Checkout, ref: string, commit: string): Promise<boolean> {
+  const args = ['merge-base', '--fork-point', ref, commit];
+  return (await gitLines(checkout, args, { answers: [1] })).includes(commit);
 }
 
 /** Whether somebody wrote `commit` here, on the branch whose reflog this is. */

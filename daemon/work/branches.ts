@@ -1,6 +1,6 @@
 /** A clone's branches, as far as they are unlanded work or what work lands in. */
 
-import { groupBy } from '../../shared/collections.js';
+import { groupBy, uniqueBy } from '../../shared/collections.js';
 import { ruleForBranch } from '../../shared/policy.js';
 import { TIMING } from '../../shared/timing.js';
 import { independent } from '../git/base.js';
@@ -131,11 +131,9 @@ export async function readBranches(
   };
   const isUnmerged = (branch: Branch): boolean => !graph.has(branch.commit) && isWork(branch);
   const candidates = remote.filter((branch) => isRecent(branch) || followed.has(branch.id));
-  const pushed: Branches['pushed'] = [];
-  for (const versions of groupBy(candidates.sort(newestFirst), ({ id }) => id).values()) {
-    const [branch] = await newestOf(versions);
-    if (branch && isUnmerged(branch)) pushed.push({ ...branch, isRecent: isRecent(branch) });
-  }
+  const pushed = uniqueBy(candidates.sort(newestFirst), ({ id }) => id)
+    .filter(isUnmerged)
+    .map((branch) => ({ ...branch, isRecent: isRecent(branch) }));
   const local = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);
   const found = { clone, targets, tips: new Map(tips), graph, pushed, local, upstreams };
   return { ...found, followsRenames: await followsRenames(readers, clone) };

@@ -7,7 +7,7 @@ import type { ReadPolicy } from '../../shared/policy-file.js';
 import { leavesAt, mergeBases, tipsOf } from '../git/base.js';
 import { readPolicy } from '../git/policy.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { startOf } from '../git/reflog.js';
+import { onceHad, reflogId, startOf } from '../git/reflog.js';
 import {
   findIntegration,
   type Integration,
@@ -41,18 +41,34 @@ export function targetsUnder(read: ReadPolicy, refs: Refs, main: Integration | u
   return { ...read, all: [main, ...others.flatMap((name) => findIntegration(refs, name) ?? [])] };
 }
 
+/** A local copy with no commits of its own adds nothing, but for those that a force-push has since removed. */
+async function withoutOutdatedCopy(
+  { checkout, cache }: Readers,
+  { branch, refs }: Integration,
+): Promise<Integration> {
+  const local = refs.find(({ name }) => name === `refs/heads/${branch}`);
+  const others = refs.filter((ref) => ref !== local);
+  const remote = others.find(({ name }) => name === local?.upstream) ?? others[0];
+  if (!local || !remote || others.some(({ commit }) => commit === local.commit))
+    return { branch, refs };
+  const key = `once had ${local.commit} ${remote.commit} ${reflogId(checkout, remote.name)}`;
+  const isOutdated = await cache.load(key, () => onceHad(checkout, remote.name, local.commit));
+  return { branch, refs: isOutdated ? others : refs };
+}
+
 /** The policy is the default branch's as fetched, so that no branch changes the rules for itself. */
 export async function readTargets(
-  { store, cache }: Readers,
+  readers: Readers,
   clone: CloneState,
   base?: string,
 ): Promise<Targets> {
   const main = integrationOf(clone.refs, base);
   const commit = main?.refs[0]?.commit;
-  const read = await cache.load(`policy ${clone.objectsId} ${commit}`, () =>
-    readPolicy(store, clone, commit),
+  const read = await readers.cache.load(`policy ${clone.objectsId} ${commit}`, () =>
+    readPolicy(readers.store, clone, commit),
   );
-  return targetsUnder(read, clone.refs, main);
+  const { all } = targetsUnder(read, clone.refs, main);
+  return { ...read, all: await Promise.all(all.map((one) => withoutOutdatedCopy(readers, one))) };
 }
 
 /** `backport/4.11-login` names `release/4.11`, and `fix-4.110` does not. */
@@ -81,9 +97,7 @@ export async function possibleTargets(
   const tips = [...new Set(refs.map(({ commit }) => commit))];
   const names = refs.map(({ name }) => name);
   const id = `${clone.objectsId} ${shortHash(`${names} ${refs.map(({ commit }) => commit)}`)}`;
-  const forks = linear
-    ? [linear.fork]
-    : await cache.load(`forks ${id} ${head}`, () => mergeBases(store, head, ...tips));
+  const forks = linear ? [linear.fork] : await mergeBases(store, head, ...tips);
   if (forks.length === 0) return all.slice(0, 1);
   const having = await cache.load(`having ${id} ${forks}`, () =>
     refsContaining(checkout, forks, names),

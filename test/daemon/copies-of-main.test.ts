@@ -1,6 +1,7 @@
 /** Main has a copy on each remote and one in the clone, and they need not agree. */
 
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { syncIn } from '../support/actions.js';
 import { answersOf, useBranchAndMain } from '../support/answers.js';
@@ -139,6 +140,72 @@ it.each([
   });
   await syncIn(ana, { how: 'rebase' });
   expect(repo.git('rev-parse', 'HEAD')).toBe(repo.git('rev-parse', 'origin/main'));
+});
+
+/** Main has had a commit with a leak and a line of `AUTH`, and `undo` takes it off by a force-push. */
+async function useLeak(hasNewCommit: boolean) {
+  const scene = await useBranchAndMain();
+  const { server, repo } = scene;
+  server.write('leaked.txt', 'leaked');
+  server.write(AUTH, changed({ 10: 'removed again' }));
+  server.commit();
+  server.git('push', '-q');
+  const undo = () => {
+    server.git('reset', '-q', '--hard', 'HEAD~');
+    if (hasNewCommit) server.write(AUTH, changed({ 50: 'landed' }));
+    if (hasNewCommit) server.commit();
+    server.git('push', '-qf');
+  };
+  const fetch = async (...flags: string[]) => {
+    repo.git('fetch', '-q', ...flags);
+    // Longer than a step of the clock that stamps files.
+    await sleep(12);
+  };
+  const hasLeak = () => repo.git('ls-tree', '--name-only', 'HEAD').includes('leaked.txt');
+  return { ...scene, undo, fetch, hasLeak };
+}
+
+it.each([
+  ['a prefetch after a rewind', [], ['--prefetch'], false],
+  ['a prefetch after a rewrite', [], ['--prefetch'], true],
+  ['a fetch after a rewrite', ['--prefetch'], [], true],
+])('goes by what came last from the remote: %s', async (_, first, second, hasNewCommit) => {
+  const { ana, repo, undo, fetch, hasLeak } = await useLeak(hasNewCommit);
+  await fetch(...first);
+  repo.git('branch', '-f', 'main', 'origin/main');
+  undo();
+  await fetch(...second);
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+  await syncIn(ana);
+  expect(hasLeak()).toBe(false);
+  expect(repo.read(AUTH)).toBe(changed({ 10: 'mine', ...(hasNewCommit && { 50: 'landed' }) }));
+});
+
+it('asks before it replays a commit that only a prefetch shows to be removed', async () => {
+  const { ana, repo, undo, fetch, hasLeak } = await useLeak(true);
+  await fetch();
+  repo.git('merge', '-q', 'origin/main');
+  undo();
+  await fetch('--prefetch');
+  expect((await syncIn(ana)).cause?.message).toContain('force-push');
+  await syncIn(ana, { how: 'rebase' });
+  expect(hasLeak()).toBe(false);
+});
+
+it('takes a removed commit for the work of a branch that has it, though the local main has it too', async () => {
+  const { ana, repo, undo, fetch } = await useLeak(false);
+  await fetch();
+  repo.git('merge', '-q', 'origin/main');
+  repo.git('branch', '-f', 'main', 'origin/main');
+  undo();
+  await fetch();
+  const other = repo.worktree('other');
+  other.git('reset', '-q', '--hard', 'origin/main');
+  other.write('leaked.txt', 'another');
+  await ana.machine.status(other);
+  const { findings } = await check(ana);
+  expect(findings).toMatchObject([{ path: 'leaked.txt', kind: 'conflict', reason: 'both-added' }]);
 });
 
 it("does not call another clone's main diverged where it is only ahead", async () => {

@@ -24,7 +24,7 @@ const IN_REPOSITORY = {
   'for-each-ref': '--format --contains',
   log: '--walk-reflogs --no-patch --no-show-signature --no-notes --no-color --no-decorate --date --format --max-count --ignore-missing -z --no-merges --branches --remotes',
   'ls-files': '-z --sparse --stage --debug --cached --ignored --exclude-standard',
-  'merge-base': '--is-ancestor',
+  'merge-base': '--is-ancestor --fork-point',
   remote: '-v',
   'rev-list': '--max-parents --first-parent --ignore-missing --stdin',
   'rev-parse': '--verify --quiet',

@@ -92,17 +92,15 @@ function changesBetween(readers: Readers, from: string, to: string): Promise<Tre
 type Step = Record<'before' | 'after' | 'taken' | 'fork', string>;
 
 /** Undefined where the branch has nothing in common with the integration branch at `tip`. */
-export function stepBetween(
-  { store, cache }: Readers,
+export async function stepBetween(
+  { store }: Readers,
   before: string,
   after: string,
   tip: string,
 ): Promise<Step | undefined> {
-  return cache.load(`step ${before} ${after} ${tip}`, async () => {
-    const [taken] = await mergeBases(store, after, tip);
-    const [fork] = taken ? await mergeBases(store, before, taken) : [];
-    return taken && fork ? { before, after, taken, fork } : undefined;
-  });
+  const [taken] = await mergeBases(store, after, tip);
+  const [fork] = taken ? await mergeBases(store, before, taken) : [];
+  return taken && fork ? { before, after, taken, fork } : undefined;
 }
 
 export async function dropsIn(

@@ -6,7 +6,7 @@ import { shortId } from '../../../shared/text.js';
 import { TIMING } from '../../../shared/timing.js';
 import { mergeBases } from '../../git/base.js';
 import { readCommits, readSigned, type Signed } from '../../git/commits.js';
-import { isPush, mayBeForced, type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
+import { isPush, type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { Readers } from '../readers.js';
 import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
@@ -72,7 +72,9 @@ export async function readForced(
   const updates = recent
     .flatMap((update, index) => {
       const old = remote[index + 1]?.commit;
-      return old && mayBeForced(update) ? [{ update, old }] : [];
+      // A push from here is logged alike whether or not it was forced.
+      const mayBeForced = isPush(update) || update.detail === 'forced-update';
+      return old && mayBeForced ? [{ update, old }] : [];
     })
     .slice(0, MOST_EVENTS);
   const read = updates.map(async ({ update, old }) => {
