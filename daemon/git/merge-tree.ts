@@ -11,6 +11,9 @@ export type Conflict = string[];
 const NEEDED_VERSION = '2.39.0';
 const MERGES_PER_PROCESS = 500;
 
+/** git adds its side's commit to the name of a file that has to make way for a directory or a link. */
+const MOVED_ASIDE = /~[0-9a-f]{40,64}$/;
+
 /** Of `merge-tree --stdin --name-only`: for each merge its status, tree, files and messages. */
 function parseMerges(fields: string[]): Conflict[][] {
   const merges: Conflict[][] = [];
@@ -28,7 +31,8 @@ function parseMerges(fields: string[]): Conflict[][] {
       conflicts.push(paths);
       for (const path of paths) unmerged.delete(path);
     }
-    merges.push([...conflicts, ...Array.from(unmerged, (path) => [path])]);
+    const all = [...conflicts, ...Array.from(unmerged, (path) => [path])];
+    merges.push(all.map((paths) => paths.map((path) => path.replace(MOVED_ASIDE, ''))));
   }
   return merges;
 }

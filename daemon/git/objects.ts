@@ -29,6 +29,14 @@ export function objectId(format: ObjectFormat, type: ObjectType, content: Buffer
   return createHash(format).update(`${type} ${content.length}\0`).update(content).digest('hex');
 }
 
+const EMPTY_BLOBS = (['sha1', 'sha256'] as const).map((format) =>
+  objectId(format, 'blob', Buffer.alloc(0)),
+);
+
+export function isEmptyBlob(blob: string): boolean {
+  return EMPTY_BLOBS.includes(blob);
+}
+
 export function emptyTree(format: ObjectFormat): string {
   return objectId(format, 'tree', Buffer.alloc(0));
 }

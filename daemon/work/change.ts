@@ -1,6 +1,6 @@
 import type { Change } from '../../shared/presence.js';
 import type { Attributes } from '../git/attributes.js';
-import { isSameEntry, MODES } from '../git/objects.js';
+import { isEmptyBlob, isSameEntry, MODES } from '../git/objects.js';
 import type { FilePatch } from '../git/patch.js';
 import type { Replacement } from './snapshot.js';
 
@@ -26,7 +26,8 @@ export function changeBetween(
   if (!before && after.mode === MODES.executable) change.executable = true;
   const modes = [before?.mode, after.mode];
   if (modes.includes(MODES.submodule)) return { ...change, merge: 'binary', submodule: true };
-  if (before?.blob === after.blob) return { ...change, hunks: [] };
+  if (before ? before.blob === after.blob : isEmptyBlob(after.blob))
+    return { ...change, hunks: [] };
   const isBinary = modes.includes(MODES.link) || patch?.binary || after.content?.binary;
   const merge = isBinary && attributes?.merge !== 'custom' ? 'binary' : attributes?.merge;
   if (merge) change.merge = merge;

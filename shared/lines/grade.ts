@@ -84,9 +84,13 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (keeps) return { kind: 'undoes', reason: `keeps-${keeps}` };
   if (a.merge === 'custom' || b.merge === 'custom') return sameFile('lines-unknown');
   if (a.merge === 'union' && b.merge === 'union') return { kind: 'apart' };
-  if (contentKnown && either('added')) return { kind: 'conflict', reason: 'both-added' };
-  // With only its name or mode changed on one side, git mostly takes the other's content.
+  // With only its name or mode changed on one side, or an empty new file, git mostly takes the other's content.
   const areBothEdited = [a, b].every(({ hunks }) => hunks?.length !== 0);
+  if (contentKnown && either('added')) {
+    if (areBothEdited || !haveOneMode) return { kind: 'conflict', reason: 'both-added' };
+    // Only a file that is known to be text has its lines counted.
+    return a.lineCount || b.lineCount ? { kind: 'apart' } : sameFile('lines-unknown');
+  }
   if (contentKnown && areBothEdited && (a.merge === 'binary' || b.merge === 'binary'))
     return { kind: 'conflict', reason: 'binary' };
   return hasLines(a) && hasLines(b) ? undefined : sameFile('lines-unknown');

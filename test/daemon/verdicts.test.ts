@@ -37,6 +37,7 @@ const addToDirectory = (repo: Checkout) => repo.write('old/c.txt', 'c\n');
 const moveImage = (repo: Checkout) => void repo.git('mv', 'logo.png', 'old');
 const addScript = (mode: number) => (repo: Checkout) =>
   writeFileSync(repo.path('run.sh'), 'true\n', { mode });
+const addFile = (content: string) => (repo: Checkout) => repo.write('__init__.py', content);
 const renameAmongMany = (repo: Checkout) => {
   repo.git('mv', 'a.txt', 'z.txt');
   repo.write('z.txt', changed({ 10: 'renamed' }));
@@ -84,6 +85,9 @@ it.each([
     moveImage,
     (repo: Checkout) => repo.write('logo.png', '\0new'),
   ],
+  ['a new file that main adds empty', {}, addFile('text\n'), addFile('')],
+  ['an empty new file that main adds as text', {}, addFile(''), addFile('text\n')],
+  ['an empty new file that main adds as binary', {}, addFile(''), addFile('\0')],
   ['more hunks than the limit, apart', {}, everyFifth('mine', 1), everyFifth('main', 4)],
   ['more hunks than the limit, in conflict', {}, everyFifth('mine', 1), everyFifth('main', 2)],
 ])(
@@ -102,6 +106,15 @@ it.each([
     expect(allClearIn).toEqual(stops ? [] : ['check', 'status', 'plan', 'mcp']);
   },
 );
+
+it('names a file that has to make way for a directory as the repository does', async () => {
+  const { ana, repo, land } = await useBranchAndMain(FILES);
+  repo.git('rm', '-q', 'a.txt');
+  repo.write('a.txt/inside.txt', 'inside\n');
+  land(editA(10, 'main'));
+  const paths = (await check(ana)).findings.map(({ path }) => path);
+  expect(paths.toSorted()).toEqual(['a.txt', 'a.txt/inside.txt']);
+});
 
 it.each([
   ['committed', 'git commit -qam Mine', changed({})],
