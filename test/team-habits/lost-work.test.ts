@@ -287,6 +287,53 @@ it.each([
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
+describe('lines that are dropped and pushed to main in one go', () => {
+  const PULL = 'git pull -q --no-rebase';
+  const REBASE = 'git pull -q --rebase';
+  async function pushed(settle: string) {
+    const scene = await useBranchAndMain({ a: changed({}) });
+    const { ana, repo, land } = scene;
+    await ana.session.shell('git switch -q main');
+    await ana.session.edit('a', changed({ 10: 'mine', 90: 'my clean' }));
+    repo.commit();
+    land((main) => main.write('a', changed({ 10: 'main', 50: 'clean' })));
+    await ana.session.shell(`${settle} && git push -q`);
+    expect(repo.git('rev-parse', 'HEAD')).toBe(repo.git('rev-parse', 'origin/main'));
+    return scene;
+  }
+  const GO_ON = 'git add a && GIT_EDITOR=true git rebase --continue';
+
+  it.each([
+    [`${PULL}; git checkout --ours a && git commit -qam Merge`, 'mine', 50],
+    [`${PULL}; git checkout --theirs a && git commit -qam Merge`, 'main', 90],
+    [`${REBASE}; git checkout --theirs a && ${GO_ON}`, 'mine', 50],
+    [`${REBASE}; git checkout --ours a && ${GO_ON}`, 'main', 90],
+  ])('are told after %s', async (settle, kept, line) => {
+    const { ana, repo } = await pushed(settle);
+    const finding = await toldOf(ana, 'dropped-in-merge', `UNDOES "a", your lines ${line}`);
+    mendDirty(ana, finding.command);
+    expect(repo.read('a')).toBe(changed({ 10: kept, 50: 'clean', 90: 'my clean' }));
+    await ana.session.shell('git commit -qam Mended && git push -q');
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it('are no news once a teammate has put them back, beside another change', async () => {
+    const { ana, server, land } = await pushed(
+      `${PULL}; git checkout --ours a; git commit -qam Merge`,
+    );
+    server.git('pull', '-q');
+    land((main) =>
+      main.write('a', changed({ 10: 'mine', 50: 'clean', 51: 'more', 90: 'my clean' })),
+    );
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
+  it.each([`${PULL} -X ours --no-edit`, `${REBASE} -X ours`, `${REBASE} -X theirs`])(
+    'are none after %s',
+    async (settle) => expect(await reasonsOf((await pushed(settle)).ana)).toEqual([]),
+  );
+});
+
 describe('lines that a merge has dropped', () => {
   async function merged(settle: string, mine = changed({ 10: 'mine' })) {
     const scene = await useBranchAndMain({ a: changed({}) });

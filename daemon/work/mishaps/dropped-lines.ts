@@ -72,7 +72,7 @@ export async function withoutLanded(
     drop.own && (await diffTrees(store, drop.fork, tip)).get(drop.names.settled)?.after;
   if (!landed) return drop;
   const [made = []] = await editsBetween(blobs, [[drop.blob, landed.blob]]);
-  return { ...drop, edits: without(drop.edits, made) };
+  return afterVersion(drop, made);
 }
 
 /** It merges into the file as it is on the disk, and leaves what was in conflict as it was settled. */

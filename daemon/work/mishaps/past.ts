@@ -47,7 +47,7 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
   const dropReaders = [readMergeDrops, readStashDrops, readPickDrops];
   const [resets, drops, forced, finished] = await Promise.all([
     readResets(readers, steps),
-    tip ? Promise.all(dropReaders.map((read) => read(readers, steps, tip))) : [],
+    tip ? Promise.all(dropReaders.map((read) => read(readers, steps, tip, now))) : [],
     tip ? readForced(readers, { own, remote, branch, head, tip }, now) : undefined,
     landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
   ]);
