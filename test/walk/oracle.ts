@@ -1,9 +1,9 @@
 /** What `git merge-tree` says of work as it is. It writes only to a repository of its own. */
 
-import { spawnSync } from 'node:child_process';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensure } from '../../shared/collections.js';
+import { runSync } from '../support/run-sync.js';
 import { idOf, type Stage, type Worker } from './stage.js';
 
 export interface Merge {
@@ -101,12 +101,9 @@ export class Oracle {
 
   private git(args: string[], more: NodeJS.ProcessEnv = {}): string {
     const env = { ...this.stage.server.env, GIT_DIR: this.gitDir, ...more };
-    const { status, stdout, stderr } = spawnSync('git', args, {
-      cwd: more.GIT_WORK_TREE ?? this.gitDir,
-      env,
-      encoding: 'utf8',
-    });
-    if (status !== 0 && status !== 1) throw new Error(`git ${args.join(' ')}: ${stderr}`);
+    const cwd = more.GIT_WORK_TREE ?? this.gitDir;
+    const { code, stdout, stderr } = runSync('git', args, { cwd, env });
+    if (code !== 0 && code !== 1) throw new Error(`git ${args.join(' ')}: ${stderr}`);
     return stdout.trim();
   }
 }
