@@ -26,6 +26,9 @@ export function withoutOverlaps(status: Status): 'clear' | 'unknown' | undefined
   return seesEverything(status) ? 'clear' : 'unknown';
 }
 
+const FAILS_ALONE =
+  'No conflict seen, but this worktree fails its trial alone. See why with: runi try';
+
 /** The last word of a check. It is `clear` only where everything could be compared. */
 export function checkVerdict(check: Results['check']): {
   tone: 'bad' | 'unsure' | 'clear';
@@ -38,6 +41,7 @@ export function checkVerdict(check: Results['check']): {
     const isCertain = hidden + filesThat((one) => one.blocking && !isUncompared(one)) > 0;
     const files = hidden + filesThat(({ blocking }) => blocking);
     if (isCertain) return { tone: 'bad', text: `${counted(files, 'file')} to settle first.` };
+    if (check.failsAlone) return { tone: 'bad', text: FAILS_ALONE };
     return {
       tone: 'bad',
       text: 'No conflict seen, but one may be hidden: Runi cannot compare everything.',
@@ -60,11 +64,7 @@ export function checkVerdict(check: Results['check']): {
   if (!seesEverything(check))
     return { tone: 'unsure', text: 'No conflict seen, but Runi cannot see everything.' };
   const { built, borrowed, failsAlone } = check;
-  if (failsAlone)
-    return {
-      tone: 'unsure',
-      text: 'No conflict seen, but this worktree fails its trial alone. See why with: runi try',
-    };
+  if (failsAlone) return { tone: 'unsure', text: FAILS_ALONE };
   if (borrowed) {
     const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
     return {

@@ -63,5 +63,7 @@ export const trialSchema = verdictSchema.extend({
   paths: z.array(z.string()),
   /** Later files have passed, so the break counts only if these come back. */
   isMended: z.boolean().optional(),
+  /** The places of the sides that were gone at that pass, which says nothing of them if they return. */
+  mendedWithout: z.array(z.int()).optional(),
 });
 export type Trial = z.infer<typeof trialSchema>;

@@ -160,6 +160,30 @@ describe('a break between two worktrees', () => {
     expect(await checkSays(second)).toContain('to be tried again');
   });
 
+  it('stays with a renamed branch whose worktree is removed', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    await tryIn(first, { with: ['second'], run });
+    await second.session.shell('git add -A && git commit -qm Use && git branch -m renamed');
+    await check(first);
+    await first.session.shell(`git worktree remove ${second.repo.root}`);
+    expect((await tryIn(first, { run })).result).toBe('passes');
+    expect(await check(first)).toMatchObject({ ok: false, findings: [{ branch: 'renamed' }] });
+  });
+
+  it('is open again when a stashed side comes back on a newer base', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    await tryIn(first, { with: ['second'], run });
+    await first.session.shell('git stash -q');
+    await tryIn(second, { run });
+    await tryIn(second, { run: 'true' });
+    expect((await check(second)).ok).toBe(true);
+    await first.session.shell(
+      'git commit -q --allow-empty -m Later && git push -q origin HEAD:main && git stash pop -q',
+    );
+    expect(await checkSays(second)).toContain('runi try --with');
+    expect((await check(second)).ok).toBe(false);
+  });
+
   it('is found in the background once a turn ends, with try auto', async () => {
     const { machine, first, second } = await useBreakingWorktrees(policyOf({ run }));
     first.repo.git('config', 'user.email', 'test@example.com');
@@ -168,6 +192,10 @@ describe('a break between two worktrees', () => {
     await machine.call('config', { key: 'try', value: 'auto' });
     await first.session.hook('Stop');
     await expect.poll(() => hears(second), { interval: 300 }).toContain('BREAKS');
+
+    await first.session.edit('api.txt', PROJECT['api.txt']);
+    await first.session.hook('Stop');
+    await expect.poll(() => hears(second), { interval: 300 }).toContain('CLEARED');
   });
 
   it('is no longer tried in the background once a side is edited', async () => {
@@ -205,6 +233,31 @@ describe('work that fails alone', () => {
     expect(order.at(-1)).toMatchObject({ branch: 'second', clean: false, tried: 'fails-alone' });
     expect((await tryIn(second, { with: ['first'] })).result).toBe('passes');
     expect(await checkSays(second)).toContain(FAILS);
+  });
+
+  it('fails a check until it changes, wherever main goes, and stops no commit', async () => {
+    const { ana, repo, land } = await useBranchAndMain(PROJECT);
+    await ana.session.edit('uses/mine', 'missing\n');
+    await tryIn(ana, { run });
+    land((main) => main.write('README.md', 'later\n'));
+    expect(await check(ana)).toMatchObject({ ok: false, failsAlone: true });
+    expect(await checkSays(ana)).toContain(FAILS);
+    expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(true);
+    await ana.session.edit('uses/mine', 'kept\n');
+    expect((await check(ana)).ok).toBe(true);
+  });
+
+  it('is not called built for its target or its index, by a pass with other work', async () => {
+    const { machine, first, second } = await useLocalWorktrees(PROJECT);
+    first.repo.git('switch', '-qc', 'first');
+    await first.session.edit('api.txt', 'old\nkept\nnew\n');
+    await second.session.edit('uses/second', 'new\n');
+    await tryIn(second, { with: ['first'], run });
+    const builtIn = async (options: object) =>
+      (await machine.call('check', { cwd: second.repo.root, ...options })).built;
+    expect(await builtIn({})).toEqual(['main', 'first']);
+    expect(await builtIn({ against: 'target' })).toBeUndefined();
+    expect(await builtIn({ staged: true })).toBeUndefined();
   });
 
   it('loses its pass when the same files fail later, also where the target is to blame', async () => {

@@ -97,11 +97,12 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
   });
 }
 
-function evidenceFor(tree: Tree, forecast: Forecast): CheckEvidence {
+function evidenceFor(tree: Tree, forecast: Forecast, params: Params<'check'>): CheckEvidence {
   const { pieces, tried } = forecast;
   const own = pieces.find(({ checkout }) => checkout === tree.id);
-  const together = passesIn(tried)
-    .filter((pass) => pass.pieces.includes(own))
+  // A trial builds what is on the disk, which says nothing of the index.
+  const together = (params.staged || params.commit ? [] : passesIn(tried))
+    .filter((pass) => pass.pieces.includes(own) && (!params.against || pass.pieces.length === 1))
     .flatMap((pass) => pass.pieces);
   const others = new Set(
     together.flatMap((piece) => (piece && piece !== own ? nameOfPiece(piece) : [])),
@@ -181,7 +182,7 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   return {
     here,
     forecast,
-    evidence: evidenceFor(tree, forecast),
+    evidence: evidenceFor(tree, forecast, params),
     findings,
     hidden,
     stated,
@@ -204,8 +205,12 @@ export async function check(engine: Engine, params: Params<'check'>): ResultOf<'
   const paths = findings.filter(isUncompared).map(({ path }) => path);
   const uncompared: Gap[] = paths.length > 0 ? [{ ...UNCOMPARED, paths }] : [];
   const problems = await problemsOf(tree, [...stated, ...uncompared]);
+  const isBlocked =
+    hidden.length > 0 ||
+    findings.some(({ blocking }) => blocking) ||
+    (examined.evidence.failsAlone && !params.commit);
   return {
-    ok: proof !== undefined && hidden.length === 0 && !findings.some(({ blocking }) => blocking),
+    ok: proof !== undefined && !isBlocked,
     relay: tree.workspace.relayState,
     findings,
     hidden: countFiles(hidden) || undefined,

@@ -101,6 +101,7 @@ export async function tried(engine: Engine, { cwd, verdict }: Params<'tried'>): 
   if (sides.length === 0 && verdict.result === 'passes') return {};
   const paths = sides.map((side) => fileToBlame(pieceFor(pieces, side) as Piece, verdict.output));
   const fresh = { ...verdict, sides, paths, at: engine.clock.now() };
-  engine.trials.set(repository.id, withTrial(forecast.tried, fresh, pieces));
+  const kept = engine.trials.of(repository.id) ?? [];
+  engine.trials.set(repository.id, withTrial(kept, forecast.tried, fresh, pieces));
   return {};
 }

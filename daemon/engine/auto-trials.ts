@@ -20,6 +20,10 @@ interface Job {
   disks: string;
 }
 
+function rootOf({ read }: OwnPiece): string {
+  return read.tree?.root ?? '';
+}
+
 export class AutoTrials {
   private waiting: Job[] = [];
   private running: { job: Job; child: ChildProcess } | undefined;
@@ -31,24 +35,29 @@ export class AutoTrials {
     const tree = trees.get(root);
     if (!tree || !this.isOn) return;
     await tree.worktree.refresh();
-    const { pieces, isUnlanded } = await forecaster.settledFindings(tree);
+    const { pieces, tried, isUnlanded } = await forecaster.settledFindings(tree);
     const worktrees = pieces.filter(isOwn).filter((piece) => piece.checkout && isUnlanded(piece));
     const own = worktrees.find(({ checkout }) => checkout === tree.id);
-    if (!own) return;
+    if (!own) {
+      // Its work may have landed or been taken back, and the other side of a break is then left.
+      const broken = tried.filter(({ result, isCurrent }) => result === 'breaks' && !isCurrent);
+      const left = worktrees.filter((one) => broken.some(({ pieces }) => pieces.includes(one)));
+      const roots = left
+        .map(rootOf)
+        .filter((one) => !this.waiting.some((job) => job.roots[0] === one));
+      this.waiting.push(...roots.map((one) => this.jobOf(one)));
+      return this.follow();
+    }
     const others = worktrees.filter((piece) => piece !== own && piece.target === own.target);
     const isImporting = ({ work }: Piece): boolean =>
       importsFrom(own.work, work) || importsFrom(work, own.work);
-    const jobOf = (...sides: OwnPiece[]): Job => {
-      const roots = [root, ...sides.map(({ read }) => read.tree?.root ?? '')];
-      return { roots, with: sides.map(({ key }) => key), disks: this.disksOf(roots) };
-    };
     const [first, last] = [true, false].map((wanted) =>
-      others.filter((one) => isImporting(one) === wanted).map((one) => jobOf(one)),
+      others.filter((one) => isImporting(one) === wanted).map((one) => this.jobOf(root, one)),
     );
     this.waiting = [
       ...(first ?? []),
       ...this.waiting.filter(({ roots }) => roots[0] !== root),
-      jobOf(),
+      this.jobOf(root),
       ...(last ?? []),
     ];
     this.follow();
@@ -70,6 +79,11 @@ export class AutoTrials {
 
   private get isOn(): boolean {
     return this.engine.preferences.settings.try === 'auto';
+  }
+
+  private jobOf(root: string, ...sides: OwnPiece[]): Job {
+    const roots = [root, ...sides.map(rootOf)];
+    return { roots, with: sides.map(({ key }) => key), disks: this.disksOf(roots) };
   }
 
   private disksOf(roots: string[]): string {

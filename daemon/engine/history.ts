@@ -1,10 +1,11 @@
 /** The one writer of the history that `runi report` reads. */
 
 import { z } from 'zod';
-import { uniqueBy } from '../../shared/collections.js';
+import { areSame, uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
+import { renamedTrials } from '../model/findings/trials.js';
 import {
   isSetAside,
   markLeft,
@@ -39,7 +40,7 @@ export class History {
   }
 
   record({ repository, workspace }: Tree, forecast: Forecast): void {
-    const { clock, trees, acceptances } = this.engine;
+    const { clock, trees, acceptances, trials } = this.engine;
     const isOutOfSight = (machine: string): boolean => workspace.isOutOfSight(machine);
     const before = new Set(this.current);
     const seen = { repository: repository.id, forecast, isOutOfSight };
@@ -58,6 +59,9 @@ export class History {
       }
     }
     if (over.size > 0) acceptances.remove((_root, id) => over.has(id));
+    const kept = trials.of(repository.id) ?? [];
+    const renamed = renamedTrials(kept, forecast.tried);
+    if (!areSame(renamed, kept)) trials.set(repository.id, renamed);
   }
 
   told(tree: Tree, ids: string[]): void {

@@ -1,7 +1,7 @@
 /** What trials mean for the forecast. A break stands until a later trial passes, and a pass outranks the name rules. */
 
 import { quote } from 'shlex';
-import { sortedBy, uniqueBy } from '../../../shared/collections.js';
+import { areSame, sortedBy, uniqueBy } from '../../../shared/collections.js';
 import { names } from '../../../shared/detectors/names.js';
 import type { Finding } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION, LOCAL } from '../../../shared/gaps.js';
@@ -67,6 +67,30 @@ function movedOn(pieces: Piece[], side: WorkVersion, path = ''): Piece | undefin
   );
 }
 
+/** `trials` under the names that their work has now, which it keeps when its worktree goes. */
+export function renamedTrials(trials: readonly Trial[], tried: Tried[]): Trial[] {
+  return trials.map((trial) => {
+    const { pieces = [] } = tried.find(({ own }) => own === trial) ?? {};
+    const sides = trial.sides.map((side, place) => {
+      const piece = pieces[place];
+      const isRenamed = piece?.checkout && piece.branch !== side.branch;
+      return isRenamed ? { ...side, key: piece.key, branch: piece.branch } : side;
+    });
+    return areSame(sides, trial.sides) ? trial : { ...trial, sides };
+  });
+}
+
+/** A side that was stashed looks like one that has landed or was given up. */
+function hasSideBack({ own, pieces }: Tried): boolean {
+  const isBack = (place: number): unknown => pieces[place]?.work.files.has(own?.paths[place] ?? '');
+  return own?.mendedWithout?.some(isBack) ?? false;
+}
+
+function asMended(trial: Trial, { pieces }: Tried): Trial {
+  const mendedWithout = pieces.flatMap((piece, place) => (piece ? [] : place));
+  return { ...trial, isMended: true, mendedWithout };
+}
+
 /** The newest first, and without the breaks that another machine has since seen pass. */
 export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
   const published = all.flatMap(({ teammate, member, entries }) =>
@@ -85,10 +109,10 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     const pieces = sides.map(
       (side, place) => pieceFor(unlanded, side) ?? movedOn(unlanded, side, trial.paths[place]),
     );
-    const isOfPair = result === 'breaks' && sides.length > 1;
+    const isOfSidesAlone = result === 'fails-alone' || (result === 'breaks' && sides.length > 1);
     const isCurrent = sides.every((side, place) => {
       const piece = pieces[place];
-      if (!piece || (!isOfPair && clone.targetOf(piece)?.head !== trial.target)) return false;
+      if (!piece || (!isOfSidesAlone && clone.targetOf(piece)?.head !== trial.target)) return false;
       return versionOf(piece) === side.version || (result === 'breaks' && isStillPushed(side));
     });
     return { result, at, sides, pieces, isCurrent, own: trial };
@@ -105,7 +129,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
       return pieces.includes(undefined) && !isStale ? [] : [{ ...trial, pieces, isCurrent }];
     },
   );
-  const open = own.filter((one) => one.isCurrent || !one.own?.isMended);
+  const open = own.filter((one) => one.isCurrent || !one.own?.isMended || hasSideBack(one));
   const tried = [...open, ...theirs].sort((a, b) => b.at - a.at);
   const isMendedBy = (broken: Tried, later: Tried): boolean =>
     later.result === 'passes' &&
@@ -119,7 +143,12 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
 }
 
 /** This machine's trials with `fresh` in front, and without those that it replaces. */
-export function withTrial(tried: Tried[], fresh: Trial, pieces: Piece[]): Trial[] {
+export function withTrial(
+  trials: readonly Trial[],
+  tried: Tried[],
+  fresh: Trial,
+  pieces: Piece[],
+): Trial[] {
   const now = { pieces: fresh.sides.map((side) => pieceFor(pieces, side)) };
   const hasPassed = fresh.result === 'passes';
   // A third side may be what makes it pass. Another command says nothing, unless it is the project's, on newer files.
@@ -138,19 +167,24 @@ export function withTrial(tried: Tried[], fresh: Trial, pieces: Piece[]): Trial[
   };
   const outranks = (old: Tried): boolean =>
     old.result === 'fails-alone' && old.isCurrent && !old.own?.isTyped && isWithin(old, now);
-  if (hasPassed && fresh.isTyped && tried.some(outranks))
-    return tried.flatMap(({ own }) => own ?? []);
+  if (hasPassed && fresh.isTyped && tried.some(outranks)) return [...trials];
   const isRecent = (old: Tried): boolean =>
     keysOf(old).size > 0 || fresh.at - old.at < TIMING.pushedKept;
   const kept = tried
     .filter((old) => isRecent(old) && !isReplaced(old))
-    .flatMap((old) => (old.own ? { ...old.own, isMended: mends(old) || old.own.isMended } : []));
+    .flatMap((old) => (old.own && mends(old) ? asMended(old.own, old) : (old.own ?? [])));
   const breaksFirst = kept.toSorted(
     (a, b) => Number(b.result === 'breaks') - Number(a.result === 'breaks'),
   );
   // Of a target that fails, there is no work to say it of.
   const added = fresh.sides.length > 0 ? [fresh] : [];
-  return [...added, ...breaksFirst].slice(0, LIMITS.trialsKept);
+  const mended = trials.filter(
+    (old) =>
+      old.isMended &&
+      fresh.at - old.at < TIMING.pushedKept &&
+      !tried.some(({ own }) => own === old),
+  );
+  return [...added, ...breaksFirst, ...mended].slice(0, LIMITS.trialsKept);
 }
 
 /** Whether the piece as it is now fails with no other work to blame, whatever it passes with. */
