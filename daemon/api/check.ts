@@ -33,7 +33,7 @@ import {
   readerIn,
   worstFirst,
 } from '../model/findings/present.js';
-import { failsAlone, passesIn } from '../model/findings/trials.js';
+import { failsAlone, passesIn } from '../model/findings/tried.js';
 import { asNote } from '../model/notices/blind-spots.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';

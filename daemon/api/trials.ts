@@ -6,9 +6,10 @@ import type { Params, ResultOf } from '../../shared/local-api.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
+import { withTrial } from '../model/findings/kept-trials.js';
 import { checkedOutIn, type Piece, pieceFor } from '../model/findings/piece.js';
 import { type Order, ordersOf } from '../model/findings/plan.js';
-import { fileToBlame, withTrial } from '../model/findings/trials.js';
+import { fileToBlame } from '../model/findings/trials.js';
 import { hereAt } from './scopes.js';
 import {
   branchesIn,

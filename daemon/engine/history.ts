@@ -5,7 +5,7 @@ import { areSame, uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
-import { renamedTrials } from '../model/findings/trials.js';
+import { renamedTrials } from '../model/findings/kept-trials.js';
 import {
   isSetAside,
   markLeft,

@@ -3,6 +3,7 @@
 import { LIMITS } from '../../../shared/limits.js';
 import type { SharedBase, SharedDetails } from '../../../shared/presence.js';
 import type { Forecast } from '../../model/findings/find.js';
+import { trialsToShare } from '../../model/findings/kept-trials.js';
 import {
   type Asked,
   isContainedIn,
@@ -10,7 +11,6 @@ import {
   type Piece,
   sharedCommits,
 } from '../../model/findings/piece.js';
-import { trialsToShare } from '../../model/findings/trials.js';
 import { withoutHiddenNames } from '../../work/renames.js';
 import type { CloneReader } from './clone-reader.js';
 import { sharesNames } from './name-reader.js';

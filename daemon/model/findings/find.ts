@@ -25,15 +25,8 @@ import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, isUnlanded, PENDING, type Piece, unlandedOf } from './piece.js';
 import { withoutRepeats } from './repeats.js';
 import { findingOf } from './sides.js';
-import {
-  breaksIn,
-  passesIn,
-  type Tried,
-  toBeTriedAgain,
-  triedAmong,
-  withoutBuiltPairs,
-  withoutDisproved,
-} from './trials.js';
+import { breaksIn, toBeTriedAgain, withoutBuiltPairs, withoutDisproved } from './trials.js';
+import { passesIn, type Tried, triedAmong } from './tried.js';
 import { weighed } from './weigh.js';
 
 export interface Forecast {

@@ -12,7 +12,7 @@ import type { Piece } from './piece.js';
 import { failureOf, isKnownByPaths, type Order, standsOn } from './plan.js';
 import { present, type Reader } from './present.js';
 import { isUpToDate, sourceOf } from './sides.js';
-import { includesAll, passesIn, type Tried } from './trials.js';
+import { includesAll, passesIn, type Tried } from './tried.js';
 
 const FINDINGS_SHOWN = 5;
 

@@ -8,7 +8,7 @@ import { isLive } from '../../../shared/roster.js';
 import { quoted } from '../../../shared/text.js';
 import type { Forecast } from './find.js';
 import { isContainedIn, isOfThisMachine, type Piece } from './piece.js';
-import type { Tried } from './trials.js';
+import type { Tried } from './tried.js';
 
 type Trouble = Map<string, Finding[]>;
 

@@ -1,0 +1,124 @@
+/** Trials' verdicts beside the work as it is now. A break stands until a later trial passes. */
+
+import { uniqueBy } from '../../../shared/collections.js';
+import { INTEGRATION } from '../../../shared/gaps.js';
+import type { Trial, WorkVersion } from '../../../shared/trials.js';
+import {
+  type CloneFacts,
+  isInWorktreeOf,
+  isUnlanded,
+  keyOfWholeLoan,
+  type Piece,
+  pieceFor,
+  versionOf,
+} from './piece.js';
+
+/** A trial of this machine's or of a teammate's, beside the work as it is now. */
+export interface Tried {
+  result: Trial['result'];
+  at: number;
+  sides: Omit<WorkVersion, 'version'>[];
+  /** For each side, unless it has landed or gone. */
+  pieces: (Piece | undefined)[];
+  /** Nothing that it was about has changed. */
+  isCurrent: boolean;
+  own?: Trial;
+  /** The teammate who ran it. */
+  member?: string;
+}
+
+export function includesAll({ pieces }: Tried, keys: string[]): boolean {
+  return keys.every((key) => key === INTEGRATION || pieces.some((piece) => piece?.key === key));
+}
+
+/** Of the pieces that are left, and of the work that they have borrowed as it is now. */
+export function keysOf({ pieces }: Pick<Tried, 'pieces'>): Set<string> {
+  const keys = pieces.flatMap((piece) => piece && [piece.key, keyOfWholeLoan(piece)]);
+  return new Set(keys.filter((key) => key !== undefined));
+}
+
+export function isWithin(some: Pick<Tried, 'pieces'>, all: Pick<Tried, 'pieces'>): boolean {
+  const keys = keysOf(all);
+  return [...keysOf(some)].every((key) => keys.has(key));
+}
+
+export function areOfSameWork(a: Pick<Tried, 'pieces'>, b: Pick<Tried, 'pieces'>): boolean {
+  return isWithin(a, b) && isWithin(b, a);
+}
+
+/** Work goes along when its branch is renamed or, uncommitted, when its worktree changes branch. */
+function movedOn(pieces: Piece[], side: WorkVersion, path = ''): Piece | undefined {
+  return pieces.find(
+    (piece) => piece.checkout && isInWorktreeOf(piece, side) && piece.work.files.has(path),
+  );
+}
+
+/** A side that was stashed looks like one that has landed or was given up. */
+function hasSideBack({ own, pieces }: Tried): boolean {
+  const isBack = (place: number): unknown => pieces[place]?.work.files.has(own?.paths[place] ?? '');
+  return own?.mendedWithout?.some(isBack) ?? false;
+}
+
+/** The newest first, and without the breaks that another machine has since seen pass. */
+export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
+  const published = all.flatMap(({ teammate, member, entries }) =>
+    teammate
+      ? entries.flatMap(({ info }) => info.trials ?? []).map((trial) => ({ ...trial, member }))
+      : [],
+  );
+  if (clone.trials.length + published.length === 0) return [];
+  const unlanded = all.filter((piece) => isUnlanded(clone, piece));
+  // What is only in its author's worktree is no part of what was tried.
+  const isStillPushed = ({ branch, pushed }: Tried['sides'][number]): boolean =>
+    pushed !== undefined &&
+    all.some((piece) => piece.branch === branch && piece.lineage?.head === pushed);
+  const own = clone.trials.map((trial): Tried => {
+    const { result, at, sides } = trial;
+    const pieces = sides.map(
+      (side, place) => pieceFor(unlanded, side) ?? movedOn(unlanded, side, trial.paths[place]),
+    );
+    const isOfSidesAlone = result === 'fails-alone' || (result === 'breaks' && sides.length > 1);
+    const isCurrent = sides.every((side, place) => {
+      const piece = pieces[place];
+      if (!piece || (!isOfSidesAlone && clone.targetOf(piece)?.head !== trial.target)) return false;
+      return versionOf(piece) === side.version || (result === 'breaks' && isStillPushed(side));
+    });
+    return { result, at, sides, pieces, isCurrent, own: trial };
+  });
+  const theirs = uniqueBy(published, ({ member, at }) => member + at).flatMap(
+    ({ isStale, ...trial }): Tried[] => {
+      const pieces = trial.sides.map((side) => pieceFor(unlanded, side));
+      const isCurrent =
+        !isStale &&
+        trial.sides.every(
+          (side, place) =>
+            !side.pushed || (isStillPushed(side) && pieces[place]?.lineage?.head === side.pushed),
+        );
+      return pieces.includes(undefined) && !isStale ? [] : [{ ...trial, pieces, isCurrent }];
+    },
+  );
+  const open = own.filter((one) => one.isCurrent || !one.own?.isMended || hasSideBack(one));
+  const tried = [...open, ...theirs].sort((a, b) => b.at - a.at);
+  const isMendedBy = (broken: Tried, later: Tried): boolean =>
+    later.result === 'passes' &&
+    later.member !== broken.member &&
+    !later.own?.isTyped &&
+    areOfSameWork(broken, later);
+  return tried.filter(
+    (one, place) =>
+      one.result !== 'breaks' || !tried.slice(0, place).some((later) => isMendedBy(one, later)),
+  );
+}
+
+/** Whether the piece as it is now fails with no other work to blame, whatever it passes with. */
+export function failsAlone(tried: Tried[], piece: Piece | undefined): boolean {
+  return tried.some(
+    ({ result, isCurrent, pieces }) =>
+      result === 'fails-alone' && isCurrent && pieces.includes(piece),
+  );
+}
+
+/** Only this machine's own count, since a teammate's command may check less. */
+export function passesIn(tried: Tried[]): Tried[] {
+  return tried.filter(({ result, isCurrent, own }) => result === 'passes' && isCurrent && own);
+}
