@@ -5,6 +5,7 @@ import { randomId, shortHash } from '../../shared/node/ids.js';
 import { lastingStamp, listFolder, look, stampFiles, stampOf } from '../platform/stamp.js';
 import { type GitConfig, readConfig } from './config.js';
 import type { Checkout } from './locate.js';
+import { fetchHeadFiles } from './prefetched.js';
 import { REF_ROOTS, type Refs, readRefs } from './refs.js';
 
 /** A clone at one moment. */
@@ -65,6 +66,7 @@ export class RefReader {
     for (const name of ['config', 'shallow', 'packed-refs', 'reftable/tables.list', ...REF_ROOTS]) {
       stampFolders(at(name), stamps);
     }
+    for (const file of fetchHeadFiles(checkout)) stampFolders(file, stamps);
     const config = await readConfig(checkout);
     if (config.isPartial) stampFolders(at('objects/pack'), stamps);
     const lacking = ['shallow', ...(config.isPartial ? ['objects/pack'] : [])].map(at);

@@ -144,17 +144,6 @@ export async function authoredPaths(
   return pathsChanged(store, comparisons.join(''), '-c');
 }
 
-/** The branches that got a commit and were then left, within the first `count` entries. */
-export function branchesWorkedOn(reflog: ReflogEntry[], count: number): string[] {
-  const branches = new Set<string>();
-  let leftNext: string | undefined;
-  for (const { action, left } of reflog.slice(0, count)) {
-    leftNext = left ?? leftNext;
-    if (leftNext && AUTHORING.test(action)) branches.add(leftNext);
-  }
-  return [...branches];
-}
-
 /** Where the reflog of `ref` is, in each of git's formats. */
 function logFiles({ commonDir, gitDir }: Checkout, ref: string): string[] {
   const folder = ref === 'HEAD' ? gitDir : commonDir;

@@ -1,9 +1,8 @@
 /** Branches, and which of them work is merged into. */
 
-import { join } from 'node:path';
 import { SECOND } from '../../shared/timing.js';
-import { look } from '../platform/stamp.js';
 import type { Checkout } from './locate.js';
+import { keepLastFetched } from './prefetched.js';
 import { gitLines, runGit } from './run.js';
 
 export interface Ref {
@@ -32,8 +31,6 @@ const USUAL_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 const FORMER_DEFAULTS = ['master', 'trunk'];
 const USUAL_REMOTES = ['upstream', 'origin'];
 
-const PREFETCHED = /^refs\/prefetch\/(remotes\/)?/;
-
 const FORMAT = '%(refname) %(objectname) %(symref) %(upstream) %(committerdate:unix) %(authorname)';
 export const REF_ROOTS = ['refs/heads', 'refs/remotes', 'refs/prefetch'];
 
@@ -48,22 +45,6 @@ export async function readRefs(checkout: Checkout): Promise<Refs> {
   keepLastFetched(checkout, refs);
   for (const remote of remotesOf(refs)) await followRename(checkout, refs, remote);
   return refs;
-}
-
-/**
- * Where a branch was both fetched and prefetched, the remote has what came last, which after a
- * force-push is not the one that is ahead. A packed ref is older than any that has a file.
- */
-function keepLastFetched({ commonDir }: Checkout, refs: Map<string, Ref>): void {
-  const writtenAt = ({ name }: Ref): number => look(join(commonDir, name))?.mtimeMs ?? 0;
-  for (const prefetched of [...refs.values()].filter(({ name }) => PREFETCHED.test(name))) {
-    const fetched = refs.get(prefetched.name.replace(PREFETCHED, 'refs/remotes/'));
-    if (!fetched || fetched.commit === prefetched.commit) continue;
-    const lead =
-      writtenAt(prefetched) - writtenAt(fetched) || prefetched.committedAt - fetched.committedAt;
-    if (lead > 0) refs.set(fetched.name, { ...prefetched, name: fetched.name });
-    else refs.delete(prefetched.name);
-  }
 }
 
 /**

@@ -6,6 +6,7 @@ import { expect, it } from 'vitest';
 import { syncIn } from '../support/actions.js';
 import { answersOf, useBranchAndMain } from '../support/answers.js';
 import { AUTH, changed, check, push } from '../support/forecast.js';
+import { settle, useLocalWorld } from '../support/in-process.js';
 
 it("finds a conflict of the local main's unpushed commits, in a branch that builds on them", async () => {
   const { ana, repo, land } = await useBranchAndMain();
@@ -181,6 +182,63 @@ it.each([
   expect(hasLeak()).toBe(false);
   expect(repo.read(AUTH)).toBe(changed({ 10: 'mine', ...(hasNewCommit && { 50: 'landed' }) }));
 });
+
+it.each([
+  ['a fetch', [], true],
+  ['a fetch that finds nothing new', [], false],
+  ['a prefetch', ['--prefetch'], true],
+])('knows of a rewind from %s, also once refs are packed', async (_, flags, wasFetched) => {
+  const { ana, repo, undo, fetch, hasLeak } = await useLeak(false);
+  await fetch('--prefetch');
+  if (wasFetched) await fetch();
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  expect((await check(ana)).ok).toBe(false);
+  undo();
+  await fetch(...flags);
+  expect((await check(ana)).ok).toBe(true);
+  repo.git('pack-refs', '--all');
+  expect((await check(ana)).ok).toBe(true);
+  await syncIn(ana);
+  expect(hasLeak()).toBe(false);
+});
+
+it('forgets a prefetched branch that a later fetch does not find', async () => {
+  const { ana, server, fetch } = await useLeak(false);
+  push(server, 'theirs', { 'new.txt': 'theirs' });
+  await fetch('--prefetch');
+  await ana.session.edit('new.txt', 'mine');
+  await fetch('origin', 'main');
+  expect((await check(ana)).findings).toMatchObject([{ branch: 'theirs' }]);
+  server.git('push', '-q', 'origin', ':theirs');
+  await fetch();
+  expect((await check(ana)).findings).toEqual([]);
+});
+
+it.each(['before', 'after'])(
+  'shows a teammate what was merged into a local main %s the clone was tracked',
+  async (when) => {
+    const { origin, machine, relay, worker } = useLocalWorld();
+    const { invite } = await relay();
+    const bo = await worker('bo', await invite('bo'));
+    const ana = machine('ana');
+    const repo = ana.clone(origin);
+    repo.git('switch', '-qc', 'mine');
+    repo.write(AUTH, changed({ 10: 'ana' }));
+    repo.commit();
+    const merge = () => {
+      repo.git('switch', '-q', 'main');
+      repo.git('merge', '-q', 'mine');
+      repo.git('switch', '-qc', 'next');
+    };
+    await ana.call('join', { link: await invite('ana') });
+    if (when === 'before') repo.git('branch', '-f', 'main');
+    await ana.call('track', { cwd: repo.root });
+    if (when === 'after') merge();
+    await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+    await settle({ machine: ana, repo }, bo);
+    expect((await check(bo)).findings).toMatchObject([{ member: 'ana', branch: 'main' }]);
+  },
+);
 
 it('asks before it replays a commit that only a prefetch shows to be removed', async () => {
   const { ana, repo, undo, fetch, hasLeak } = await useLeak(true);

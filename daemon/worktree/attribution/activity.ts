@@ -4,7 +4,7 @@ import { keysWhere } from '../../../shared/collections.js';
 import { shortId } from '../../../shared/text.js';
 import { SECOND } from '../../../shared/timing.js';
 import { isSquashing, switchedBy } from '../../git/operation.js';
-import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
+import { authoredPaths, readReflog } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Worktree } from '../open.js';
@@ -109,5 +109,6 @@ async function readAuthorship(
     return { authored: 'unknown', branchesLeft: [], reflogPosition };
   }
   const authored = await authoredPaths(store, reflog, count);
-  return { authored, branchesLeft: branchesWorkedOn(reflog, count), reflogPosition };
+  const branchesLeft = reflog.slice(0, count).flatMap(({ left }) => left ?? []);
+  return { authored, branchesLeft, reflogPosition };
 }

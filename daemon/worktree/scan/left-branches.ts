@@ -8,6 +8,7 @@ import { checkedOutBranches, type Ref, type Refs } from '../../git/refs.js';
 import { stampFiles } from '../../platform/stamp.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
+import type { Targets } from '../../work/targets.js';
 import { type BranchWork, pathsInWork, withoutPaths } from '../../work/work.js';
 import type { Worktree } from '../open.js';
 import { checkoutFiles } from '../watch/git-watcher.js';
@@ -23,13 +24,15 @@ export class LeftBranches {
   private checkouts = '';
 
   private isLost: boolean;
+  private isNew: boolean;
 
   constructor(
     private readonly worktree: Worktree,
-    saved: LeftBranch[] | 'lost',
+    saved: LeftBranch[] | 'lost' | 'none',
   ) {
     this.isLost = saved === 'lost';
-    this.leftAt = new Map(saved === 'lost' ? [] : saved);
+    this.isNew = saved === 'none';
+    this.leftAt = new Map(Array.isArray(saved) ? saved : []);
   }
 
   get branches(): LeftBranch[] {
@@ -77,11 +80,22 @@ export class LeftBranches {
     }
   }
 
+  /** They have landed for the clone's own branches, so nothing else would show them to a teammate. */
+  private addUnpushedTargets({ all }: Targets): void {
+    const { gitDir, commonDir } = this.worktree.checkout;
+    this.isNew = false;
+    for (const { branch, refs } of gitDir === commonDir ? all : []) {
+      const local = refs.find(({ name }) => name === LOCAL + branch);
+      if (local && local.commit !== refs[0]?.commit) this.add(branch, local.committedAt);
+    }
+  }
+
   /** Also forgets the branches that have landed, are gone, or are checked out again. */
   async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history || !targets) return [];
     const { readers, privacy } = this.worktree;
     const { clone } = history;
+    if (this.isNew) this.addUnpushedTargets(targets);
     const heads = [...jjHeads];
     const checkedOut = this.leftAt.size > 0 ? await this.checkedOut() : new Set();
     this.followRenames(clone.refs);

@@ -31,7 +31,10 @@ export class Scanner {
   ) {
     const saved = file.read();
     this.last = { point: saved?.point, states: new Map(saved?.files), files: new Map() };
-    this.leftBranches = new LeftBranches(worktree, file.isLost ? 'lost' : (saved?.parked ?? []));
+    this.leftBranches = new LeftBranches(
+      worktree,
+      file.isLost ? 'lost' : (saved?.parked ?? 'none'),
+    );
     this.historyWatch = new HistoryWatch(worktree.readers, worktree.options.base);
     this.ruleWatch = new RuleWatch(worktree);
     this.gitBusy = new GitBusy(worktree.checkout);
