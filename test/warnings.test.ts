@@ -292,7 +292,7 @@ describe('cleared', () => {
     await a.shell('git branch -qD fix-login');
     await settle();
     expect(await b.prompt()).toContain(
-      'STANDS "src/auth.ts": ana no longer holds it, but had pushed',
+      'STANDS "src/auth.ts": ana no longer holds it, but may have pushed',
     );
   });
 

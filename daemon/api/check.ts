@@ -37,6 +37,8 @@ import { failsAlone, passesIn } from '../model/findings/tried.js';
 import { asNote } from '../model/notices/blind-spots.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
+import { readTreeDiff } from '../work/tree-diff.js';
+import { againstBase, hasOwnBase } from './against-base.js';
 import { callerOf, gapsIn, type Here, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';
 
@@ -97,6 +99,28 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
   });
 }
 
+/** Tells the findings that a commit of the `staged` files would have. */
+async function commitGuard(
+  { worktree: { work, readers } }: Tree,
+  staged: string[],
+): Promise<(finding: Weighed, path: string) => boolean> {
+  const { snapshots = [], baseCommit, isMidOperation } = work?.withHidden ?? work ?? {};
+  const edited = staged.length > 0 ? snapshots.filter(({ id, head }) => id !== head) : [];
+  const diffs = await Promise.all(
+    edited.flatMap((snapshot) => (baseCommit ? readTreeDiff(readers, baseCommit, snapshot) : [])),
+  );
+  // A change that only HEAD has is what the commit takes back, as when a migration gets a new number.
+  const isKept = (path: string): boolean =>
+    diffs.length === 0 || diffs.some(({ entries }) => entries.has(path));
+  const stagedSet = new Set(staged);
+  return (finding, path) => {
+    if (!stagedSet.has(path) || isUncompared(finding)) return false;
+    if (finding.reason === 'unresolved') return true;
+    // In mid-merge the findings are from before it, and this commit may be what settles them.
+    return !isMidOperation && isKept(path) && !finding.generated && !finding.muted;
+  };
+}
+
 function evidenceFor(tree: Tree, forecast: Forecast, params: Params<'check'>): CheckEvidence {
   const { pieces, tried } = forecast;
   const own = pieces.find(({ checkout }) => checkout === tree.id);
@@ -142,19 +166,17 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
     params.staged || params.commit
       ? await stagedPaths(tree.worktree.checkout, params.indexFile)
       : [];
-  const forecast = await engine.forecaster.settledFindings(tree);
-  engine.history.record(tree, forecast);
+  const settled = await engine.forecaster.settledFindings(tree);
+  engine.history.record(tree, settled);
+  const isForBase = params.against && hasOwnBase(engine, tree);
+  const forecast = isForBase ? await againstBase(engine, tree, settled) : settled;
   const door = await doorOf(tree, [...staged, ...forecast.findings.flatMap(pathsOf)]);
   const reader = readerIn(engine.view(), tree, door);
   const found = [
     ...takenFromSiblings(tree, door.showAll(staged), caller),
     ...forecast.findings.flatMap((finding) => checked(reader, finding)),
   ];
-  const stagedSet = new Set(staged);
-  const stopsCommit = (finding: Weighed, path: string): boolean =>
-    stagedSet.has(path) &&
-    !isUncompared(finding) &&
-    (finding.reason === 'unresolved' || !(finding.generated || finding.muted));
+  const stopsCommit = await commitGuard(tree, params.commit ? staged : []);
   const followed = followedBy(tree, forecast);
   const counts = ({ against, upstream }: Against): boolean =>
     !params.against || against === 'integration' || Boolean(upstream && followed);
@@ -173,7 +195,9 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const own = forecast.gaps.filter(
     (gap) => gap.with?.size === 0 || hidesFrom(gap, { ...side, hasChanges: true }),
   );
-  const guesses = guessedTarget(tree).map((guess) => (params.against ? guess : asNote(guess)));
+  const guesses = (isForBase ? [] : guessedTarget(tree)).map((guess) =>
+    params.against ? guess : asNote(guess),
+  );
   const stated = [...gapsIn(engine, here), ...own, ...guesses];
   const isOfTarget = (gap: Gap): boolean =>
     hidesFromTarget(gap, side.key) || (followed !== undefined && gap.of === followed);

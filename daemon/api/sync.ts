@@ -1,5 +1,6 @@
 /** What a sync needs of the daemon. The sync itself runs in its caller's process. */
 
+import { quote } from 'shlex';
 import type { Lender, SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
@@ -10,6 +11,7 @@ import { firstFew, inert, quoted } from '../../shared/text.js';
 import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
+import { guessedTarget } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
@@ -47,6 +49,14 @@ function siblingAtWork(tree: Tree, caller: Session | undefined): Problem | undef
     message,
     fix: 'Sync once it has committed them or ended, or give each session a worktree.',
   };
+}
+
+/** Once a sync had brought the wrong branch in, that would look like the target. */
+function unsureTarget(tree: Tree, { name }: SyncSides['target']): Problem | undefined {
+  const [guess] = guessedTarget(tree);
+  return (
+    guess && { ...guess, fix: `For ${quoted(name)}: runi sync --onto ${quote(name)}. ${guess.fix}` }
+  );
 }
 
 function upstreamOf(
@@ -191,7 +201,8 @@ export async function syncSides(
     work && !work.isMidOperation
       ? loanOf(engine.loans.of(repository.id) ?? [], tree, work)
       : undefined;
-  const refusal = siblingAtWork(tree, caller);
+  const refusal =
+    siblingAtWork(tree, caller) ?? (params.onto ? undefined : unsureTarget(tree, place.target));
   const lent =
     !refusal && (onto !== undefined || loan?.lender)
       ? await handOff(engine, here, onto, params.onto === place.target.name)

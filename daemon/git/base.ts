@@ -65,6 +65,23 @@ export async function independent(
   return tips.filter((tip) => found.includes(tip));
 }
 
+/** Whether `commit` was made on the branch at `tip`, and did not come to it by a merge. */
+export async function isFirstParent(
+  store: ObjectStore,
+  commit: string,
+  tip: string,
+): Promise<boolean> {
+  const later = await gitLines(store, [
+    'rev-list',
+    '--first-parent',
+    '--parents',
+    tip,
+    `^${commit}`,
+    '--',
+  ]);
+  return (later.at(-1)?.split(' ')[1] ?? tip) === commit;
+}
+
 /** Whether the first parents of `head` reach `tips` before any of the `others`. */
 export async function leavesAt(
   store: ObjectStore,

@@ -144,6 +144,26 @@ export async function authoredPaths(
   return pathsChanged(store, comparisons.join(''), '-c');
 }
 
+/** The branches that got a commit and were then left, within the first `count` entries. */
+export function branchesWorkedOn(reflog: ReflogEntry[], count: number): string[] {
+  const branches = new Set<string>();
+  let leftNext: string | undefined;
+  for (const { action, left } of reflog.slice(0, count)) {
+    leftNext = left ?? leftNext;
+    if (leftNext && AUTHORING.test(action)) branches.add(leftNext);
+  }
+  return [...branches];
+}
+
+/** Whether a branch has only ever followed a remote's of its name, as one does that was checked out to be read. */
+export function wasOnlyFetched(reflog: ReflogEntry[], branch: string): boolean {
+  const isFollowing = ({ action, detail }: ReflogEntry): boolean =>
+    /^(clone|fetch)/.test(action) ||
+    (action.startsWith('pull') && detail === 'Fast-forward') ||
+    (['branch', 'reset'].includes(action) && detail.endsWith(`/${branch}`));
+  return reflog.length > 0 && reflog.every(isFollowing);
+}
+
 /** Where the reflog of `ref` is, in each of git's formats. */
 function logFiles({ commonDir, gitDir }: Checkout, ref: string): string[] {
   const folder = ref === 'HEAD' ? gitDir : commonDir;

@@ -4,7 +4,7 @@ import { LIMITS } from '../../shared/limits.js';
 import { shortHash } from '../../shared/node/ids.js';
 import { ruleForBranch } from '../../shared/policy.js';
 import type { ReadPolicy } from '../../shared/policy-file.js';
-import { leavesAt, mergeBases, tipsOf } from '../git/base.js';
+import { isFirstParent, leavesAt, mergeBases, tipsOf } from '../git/base.js';
 import { readPolicy } from '../git/policy.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { onceHad, reflogId, startOf } from '../git/reflog.js';
@@ -118,5 +118,12 @@ export async function possibleTargets(
   const named = possible.filter((target) =>
     namesVersionOf(target.branch, pushedAs ?? branch ?? ''),
   );
-  return [...new Set([...named, ...possible])];
+  // A feature of develop is one still, once develop has been merged into main.
+  const [fork = ''] = forks;
+  const isOnLine = (target: Integration): Promise<boolean> => {
+    const [tip = ''] = tipsOf(target, null);
+    return cache.load(`line ${id} ${fork} ${tip}`, () => isFirstParent(store, fork, tip));
+  };
+  const onLine = await Promise.all(possible.map(isOnLine));
+  return [...new Set([...named, ...possible.filter((_, place) => onLine[place]), ...possible])];
 }

@@ -44,7 +44,7 @@ const IN_STORE = {
   'merge-base': '--all --independent',
   'merge-tree': '--stdin --name-only',
   'rev-list':
-    '--parents --date-order --topo-order --max-count --boundary --ignore-missing --stdin --left-right --count',
+    '--first-parent --parents --date-order --topo-order --max-count --boundary --ignore-missing --stdin --left-right --count',
   'rev-parse': '--verify --quiet',
   'update-index': '-z --index-info',
   version: '',

@@ -221,7 +221,7 @@ export function ignoredFileGaps({ work }: Piece, teammates: Piece[]): Gap[] {
 const GUESSED_TARGET: Problem = {
   message:
     'This work forked where several integration branches were the same, so its target is a guess.',
-  fix: 'On a branch, name it: git branch --set-upstream-to origin/TARGET',
+  fix: 'To name the target, run git branch --set-upstream-to origin/TARGET, and push with git push origin HEAD.',
 };
 
 export function guessedTarget({ worktree }: Tree): Problem[] {

@@ -1,7 +1,13 @@
 /** What became of a finding that a session was told of. It has cleared only if git would not stop. */
 
 import { spoilsMerge } from '../../../shared/finding.js';
-import { type Complete, completeBetween, type Gap, INTEGRATION } from '../../../shared/gaps.js';
+import {
+  type Complete,
+  completeBetween,
+  type Gap,
+  INTEGRATION,
+  UNFETCHED,
+} from '../../../shared/gaps.js';
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import { isLive, type LeftReason } from '../../../shared/roster.js';
 import type { Forecast } from '../findings/find.js';
@@ -107,7 +113,7 @@ function whyCleared(told: ToldOverlap, present: Present, _proof: Complete): Endi
 
 /** A landing is no relief if the conflict is then with the integration branch, fetched or not. */
 function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Present): Ending {
-  const { tree, onFile, forecast } = present;
+  const { tree, onFile } = present;
   const fetched = onFile
     .map(([, { finding }]) => finding)
     .find((finding) => finding.sides[1].source === 'integration' && spoilsMerge(finding))?.kind;
@@ -123,11 +129,21 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
   }
   if (!MAY_HAVE_LANDED.includes(reason)) return { reason };
   if (fetched) return { reason: 'gone-in-conflict', stands: fetched };
+  const mayStand = mine && spoilsMerge(told) && mayBeUnfetched(told, present);
+  return mayStand ? { reason: 'gone-pushed', stands: told.kind } : { reason };
+}
+
+/** Whether the other side's change may be on the remote, where this clone has not seen it. */
+function mayBeUnfetched(told: ToldOverlap, { tree, forecast }: Present): boolean {
+  if (forecast.gaps.some(({ of }) => of === UNFETCHED)) return true;
   const isSeen = forecast.pieces.some(
     ({ origin, branch }) => origin === 'pushed' && branch === told.branch,
   );
-  const isOnRemoteAlone = told.hadPushed && !isSeen && mine && spoilsMerge(told);
-  return isOnRemoteAlone ? { reason: 'gone-pushed', stands: told.kind } : { reason };
+  // One command can commit, push and delete a branch, and the change was then last seen uncommitted.
+  const holder = tree.workspace.roster.get(told.machine, told.holder)?.info;
+  const hasSwitched =
+    holder && !tree.workspace.isHere(told.machine) && holder.branch !== (told.branch ?? null);
+  return !isSeen && Boolean(told.hadPushed || hasSwitched);
 }
 
 /** The session's own change has landed, or it has left that branch, so it has nothing to take back. */

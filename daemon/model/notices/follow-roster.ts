@@ -2,7 +2,6 @@
 
 import { groupBy } from '../../../shared/collections.js';
 import { gradeChanges, needsBaseDiff } from '../../../shared/lines/grade.js';
-import { isToken } from '../../../shared/presence.js';
 import { type Holding, holderKey, type RosterChange } from '../../../shared/roster.js';
 import type { Event } from '../effects.js';
 import type { View } from '../model.js';
@@ -23,7 +22,7 @@ export function followRoster(view: View, changes: RosterChange[]): Event[] {
         const conflictedOn =
           left === 'landed' ? baseOfConflict(view, session, told, change) : undefined;
         // The other side may have begun to ignore the path.
-        const hadPushed = left && isOnRemote(view, told, change);
+        const hadPushed = left && mayBeOnRemote(view, told, change);
         const note = left === 'withdrawn' ? undefined : { left, conflictedOn, hadPushed };
         events.push({ type: 'other-side-changed', session, key, note });
       }
@@ -32,11 +31,10 @@ export function followRoster(view: View, changes: RosterChange[]): Event[] {
   return events;
 }
 
-/** A teammate's change has a token for its content until it is pushed. */
-function isOnRemote(view: View, { root }: ToldOverlap, { entry, file }: Holding): boolean {
-  const { isPushed = false, digest } = file.change ?? {};
-  const isHere = view.treeAt(root)?.workspace.isHere(entry.machine);
-  return isHere ? isPushed : digest !== undefined && !isToken(digest);
+/** A teammate's commit can be pushed in the moment in which its branch or its worktree goes. */
+function mayBeOnRemote(view: View, { root }: ToldOverlap, { entry, file }: Holding): boolean {
+  const { isPushed = false, firstCommit } = file.change ?? {};
+  return view.treeAt(root)?.workspace.isHere(entry.machine) ? isPushed : firstCommit !== undefined;
 }
 
 /** Where the two conflict as the other lands: the blob that the session's change is based on. */

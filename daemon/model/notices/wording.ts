@@ -165,7 +165,7 @@ export function clearedReason({ member, own, ref, reason, stands }: ClearedItem)
     'set-aside': `${name} stashed the change, or left a branch that has since landed or gone.`,
     'left-unmerged': `${name} left the branch with the change still unmerged.`,
     'gone-in-conflict': `${name} no longer holds it, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`,
-    'gone-pushed': `${name} no longer holds it, but had pushed it. To see whether it still collides, fetch and run runi check.`,
+    'gone-pushed': `${name} no longer holds it, but may have pushed it. To see whether it still collides, fetch and run runi check.`,
     'number-landed': `${name}'s file with the same number or parent landed. Yours has to follow it.`,
     'ended-unmerged': `${session} ended with the change still unmerged.`,
     ended: `${session} ended.`,

@@ -4,7 +4,7 @@ import { keysWhere } from '../../../shared/collections.js';
 import { shortId } from '../../../shared/text.js';
 import { SECOND } from '../../../shared/timing.js';
 import { isSquashing, switchedBy } from '../../git/operation.js';
-import { authoredPaths, readReflog } from '../../git/reflog.js';
+import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Worktree } from '../open.js';
@@ -85,6 +85,8 @@ interface Authorship {
   authored: Interval['authored'];
   /** One command can make a branch, commit to it and leave it, with no scan in between. */
   branchesLeft: string[];
+  /** All that were left, since a merge too can leave unpushed work on one. */
+  visited?: string[];
   reflogPosition: string | undefined;
 }
 
@@ -109,6 +111,6 @@ async function readAuthorship(
     return { authored: 'unknown', branchesLeft: [], reflogPosition };
   }
   const authored = await authoredPaths(store, reflog, count);
-  const branchesLeft = reflog.slice(0, count).flatMap(({ left }) => left ?? []);
-  return { authored, branchesLeft, reflogPosition };
+  const visited = reflog.slice(0, count).flatMap(({ left }) => left ?? []);
+  return { authored, branchesLeft: branchesWorkedOn(reflog, count), visited, reflogPosition };
 }

@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { SECOND } from '../../../shared/timing.js';
 import { readStashes, type Stash } from '../../git/reflog.js';
+import { onEachRemote } from '../../git/refs.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
 import type { Worktree } from '../open.js';
 import { lookAtFile, removedBy } from '../scan/content.js';
@@ -71,8 +72,11 @@ async function departuresOf(
   const departures: Scan['departed'] = new Map();
   const leavers = [...before.states].filter(([path, was]) => hasLeft(was, states.get(path), step));
   if (leavers.length === 0 || !before.point) return departures;
-  const exists = (branch: string | null): boolean =>
-    branch === null || history?.clone.refs.has(`refs/heads/${branch}`) !== false;
+  const isBranch = (branch: string): boolean =>
+    !history ||
+    history.clone.refs.has(`refs/heads/${branch}`) ||
+    onEachRemote(history.clone.refs, branch).length > 0;
+  const exists = (branch: string | null): boolean => branch === null || isBranch(branch);
   // From the base that the files had to the integration branch as it is now.
   const { commit, tree } = before.point.base;
   const range = { commit, tree, tip: history?.base.tip };

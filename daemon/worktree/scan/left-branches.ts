@@ -3,7 +3,7 @@
 import { shortHash } from '../../../shared/node/ids.js';
 import { objectIdSchema } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
-import { readReflog } from '../../git/reflog.js';
+import { readReflog, wasOnlyFetched } from '../../git/reflog.js';
 import { checkedOutBranches, type Ref, type Refs } from '../../git/refs.js';
 import { stampFiles } from '../../platform/stamp.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
@@ -90,7 +90,7 @@ export class LeftBranches {
     }
   }
 
-  /** Also forgets the branches that have landed, are gone, or are checked out again. */
+  /** Also forgets the branches that have landed, are gone, were only read, or are checked out again. */
   async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history || !targets) return [];
     const { readers, privacy } = this.worktree;
@@ -101,7 +101,8 @@ export class LeftBranches {
     this.followRenames(clone.refs);
     for (const [name, time] of this.branches) {
       const ref = clone.refs.get(`refs/heads/${name}`);
-      if (ref && !checkedOut.has(name)) heads.push({ name, commit: ref.commit, time });
+      const isOwn = ref && !wasOnlyFetched(await readReflog(readers.store, ref.name), name);
+      if (isOwn && !checkedOut.has(name)) heads.push({ name, commit: ref.commit, time });
       // One that was added during this scan may be newer than the refs that the scan read.
       else if (time < now) this.leftAt.delete(name);
     }

@@ -144,7 +144,7 @@ export class Scanner {
 
   private async readLeftWork(activity: Activity, now: number): Promise<BranchWork[]> {
     const { switched, authorship } = activity;
-    for (const branch of [switched?.from, ...authorship.branchesLeft]) {
+    for (const branch of [switched?.from, ...(authorship.visited ?? [])]) {
       if (branch) this.leftBranches.add(branch, now);
     }
     return this.leftBranches.find(this.historyWatch, now);

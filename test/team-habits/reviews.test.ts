@@ -1,0 +1,147 @@
+/** Pull requests: their checks in CI, the hook before a commit, and a reviewer's checkout. */
+
+import { describe, expect, it } from 'vitest';
+import { syncIn } from '../support/actions.js';
+import { useBranchAndMain } from '../support/answers.js';
+import { AUTH, changed, check, hears, push } from '../support/forecast.js';
+import { settle, useLocalPair } from '../support/in-process.js';
+
+/** `develop` and `release/1.1` are ahead of main, which then gets a hotfix at line 10. */
+async function useGitFlow() {
+  const scene = await useBranchAndMain();
+  const { server, repo, land } = scene;
+  const commitOn = (branch: string, from: string, lines: Record<number, string>) => {
+    server.git('switch', '-qC', branch, `origin/${from}`);
+    server.write(AUTH, changed(lines));
+    server.commit();
+    server.git('push', '-q', 'origin', branch);
+    server.git('switch', '-q', 'main');
+    repo.git('fetch', '-q');
+  };
+  commitOn('develop', 'main', { 50: 'develop' });
+  commitOn('release/1.1', 'develop', { 10: 'release', 50: 'develop' });
+  land((main) => main.write(AUTH, changed({ 10: 'hotfix' })));
+  return { ...scene, commitOn };
+}
+
+it("gives git's verdict in CI on the base that it names, wherever the branch has forked", async () => {
+  const { ana, repo, commitOn } = await useGitFlow();
+  commitOn('fix', 'release/1.1', { 10: 'release', 50: 'fix' });
+  commitOn('feature', 'develop', { 50: 'develop', 90: 'feature' });
+  const requests = [
+    ['release/1.1', 'main'],
+    ['release/1.1', 'develop'],
+    ['develop', 'main'],
+    ['fix', 'main'],
+    ['feature', 'develop'],
+  ];
+  for (const [branch, base] of requests) {
+    repo.git('switch', '-q', '--detach', `origin/${branch}`);
+    await ana.machine.call('track', { cwd: repo.root, local: true, base });
+    const { ok } = await ana.machine.call('check', { cwd: repo.root, against: 'target' });
+    const merges = repo.tryGit('merge-tree', '--write-tree', 'HEAD', `origin/${base}`).code === 0;
+    expect([branch, base, ok]).toEqual([branch, base, merges]);
+  }
+});
+
+it('takes a feature for one of develop, also once develop is merged into main', async () => {
+  const { ana, repo, server, commitOn } = await useGitFlow();
+  server.git('push', '-q', 'origin', ':release/1.1');
+  commitOn('feature', 'develop', { 50: 'develop', 90: 'feature' });
+  server.git('merge', '-q', '--no-edit', 'develop');
+  server.git('push', '-q');
+  commitOn('develop', 'develop', { 50: 'develop', 90: 'develop' });
+  repo.git('fetch', '-q', '--prune');
+  repo.git('switch', '-q', 'feature');
+  expect((await check(ana)).findings).toMatchObject([
+    { against: 'integration', branch: 'develop' },
+  ]);
+  expect((await syncIn(ana)).cause?.fix).toContain('runi sync --onto develop');
+  expect(await syncIn(ana, { onto: 'develop' })).toMatchObject({
+    result: 'conflicts',
+    onto: 'develop',
+  });
+});
+
+describe('the check before a commit', () => {
+  it('lets a merge be concluded, unless its markers are staged', async () => {
+    const { ana, repo, land } = await useBranchAndMain();
+    const passes = async () =>
+      (await ana.machine.call('check', { cwd: repo.root, commit: true })).ok;
+    await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+    repo.commit();
+    land((main) => main.write(AUTH, changed({ 10: 'main', 50: 'main' })));
+    expect((await check(ana)).ok).toBe(false);
+    await ana.session.shell('git merge origin/main; git add -A');
+    expect(await passes()).toBe(false);
+    await ana.session.edit(AUTH, changed({ 10: 'both', 50: 'main' }));
+    repo.git('add', '-A');
+    expect(await passes()).toBe(true);
+  });
+
+  it('lets a migration get a free number, and no other that is taken', async () => {
+    const { ana, repo, land } = await useBranchAndMain({ 'migrations/0001_init.sql': 'init\n' });
+    const passes = async () =>
+      (await ana.machine.call('check', { cwd: repo.root, commit: true })).ok;
+    await ana.session.edit('migrations/0002_mine.sql', 'mine\n');
+    repo.commit();
+    land((main) => main.write('migrations/0002_main.sql', 'main\n'));
+    repo.git('mv', 'migrations/0002_mine.sql', 'migrations/0002_other.sql');
+    expect(await passes()).toBe(false);
+    repo.git('mv', 'migrations/0002_other.sql', 'migrations/0003_mine.sql');
+    expect(await passes()).toBe(true);
+  });
+});
+
+it("does not take a branch that was only read for its reviewer's work", async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  push(server, 'theirs', { [AUTH]: changed({ 10: 'theirs' }) });
+  await ana.session.shell('git fetch -q && git switch -q theirs');
+  await check(ana);
+  await ana.session.shell('git switch -q mine && git push -q origin :theirs');
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+
+  await ana.session.shell(
+    'git stash -q && git switch -q theirs && git commit -q --allow-empty -m Own',
+  );
+  await ana.session.shell('git switch -q mine && git stash pop -q');
+  expect((await check(ana)).findings).toMatchObject([{ branch: 'theirs' }]);
+  expect(repo.git('branch', '--show-current')).toBe('mine');
+});
+
+it.each([
+  ['pushed and deleted', 'git commit -qam Work && git push -q origin work', false],
+  ['committed, and later pushed and deleted', 'git push -q origin work', true],
+])(
+  'does not clear a conflict with a branch that is %s in one go',
+  async (_, script, isCommitted) => {
+    const { ana, bo } = await useLocalPair();
+    await bo.session.shell('git switch -qc work');
+    await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+    if (isCommitted) bo.repo.commit();
+    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+    await settle(ana, bo);
+    expect(await hears(ana)).toContain('CONFLICT');
+    await bo.session.shell(`${script} && git switch -q main && git branch -D work`);
+    await settle(bo, ana);
+    expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+  },
+);
+
+it('does not clear a conflict with work that lands as its worktree is removed', async () => {
+  const { ana, bo } = await useLocalPair();
+  const work = bo.repo.worktree('work');
+  const session = await bo.machine.session(work);
+  await session.edit(AUTH, changed({ 10: 'bo' }));
+  work.commit();
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(ana, bo);
+  expect(await hears(ana)).toContain('CONFLICT');
+  await bo.session.end();
+  bo.repo.git('worktree', 'remove', work.root);
+  bo.repo.git('push', '-q', 'origin', 'work:main');
+  bo.repo.git('branch', '-qD', 'work');
+  await settle(bo, ana);
+  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+});
