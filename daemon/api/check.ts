@@ -37,12 +37,10 @@ import { failsAlone, passesIn } from '../model/findings/tried.js';
 import { asNote } from '../model/notices/blind-spots.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
-import { readTreeDiff } from '../work/tree-diff.js';
 import { againstBase, hasOwnBase } from './against-base.js';
+import { commitGuard } from './commit-guard.js';
 import { callerOf, gapsIn, type Here, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';
-
-type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;
 
 type Against = Omit<CheckFinding, 'id' | 'path' | 'kind' | 'blocking'>;
 
@@ -97,28 +95,6 @@ function takenFromSiblings(tree: Tree, staged: ShownPath[], caller?: Session): C
     const paths = staged.filter((path) => hasUncommittedEdit(entry, path));
     return paths.map((path) => ({ id: shortHash(`${entry.key} ${path}`), path, ...about }));
   });
-}
-
-/** Tells the findings that a commit of the `staged` files would have. */
-async function commitGuard(
-  { worktree: { work, readers } }: Tree,
-  staged: string[],
-): Promise<(finding: Weighed, path: string) => boolean> {
-  const { snapshots = [], baseCommit, isMidOperation } = work?.withHidden ?? work ?? {};
-  const edited = staged.length > 0 ? snapshots.filter(({ id, head }) => id !== head) : [];
-  const diffs = await Promise.all(
-    edited.flatMap((snapshot) => (baseCommit ? readTreeDiff(readers, baseCommit, snapshot) : [])),
-  );
-  // A change that only HEAD has is what the commit takes back, as when a migration gets a new number.
-  const isKept = (path: string): boolean =>
-    diffs.length === 0 || diffs.some(({ entries }) => entries.has(path));
-  const stagedSet = new Set(staged);
-  return (finding, path) => {
-    if (!stagedSet.has(path) || isUncompared(finding)) return false;
-    if (finding.reason === 'unresolved') return true;
-    // In mid-merge the findings are from before it, and this commit may be what settles them.
-    return !isMidOperation && isKept(path) && !finding.generated && !finding.muted;
-  };
 }
 
 function evidenceFor(tree: Tree, forecast: Forecast, params: Params<'check'>): CheckEvidence {
