@@ -11,14 +11,16 @@ export async function commitGuard(
   { worktree: { work, readers } }: Tree,
   staged: string[],
 ): Promise<(finding: Weighed, path: string) => boolean> {
-  const { snapshots = [], baseCommit, isMidOperation } = work?.withHidden ?? work ?? {};
+  const { snapshots = [], files, baseCommit, isMidOperation } = work?.withHidden ?? work ?? {};
   const edited = staged.length > 0 ? snapshots.filter(({ id, head }) => id !== head) : [];
   const diffs = await Promise.all(
     edited.flatMap((snapshot) => (baseCommit ? readTreeDiff(readers, baseCommit, snapshot) : [])),
   );
   // A change that only HEAD has is what the commit takes back, as when a migration gets a new number.
-  const isKept = (path: string): boolean =>
-    diffs.length === 0 || diffs.some(({ entries }) => entries.has(path));
+  const isKept = (path: string): boolean => {
+    if (diffs.length === 1 && files?.get(path)?.change.earlier) return false;
+    return diffs.length === 0 || diffs.some(({ entries }) => entries.has(path));
+  };
   const stagedSet = new Set(staged);
   return (finding, path) => {
     if (!stagedSet.has(path) || isUncompared(finding)) return false;

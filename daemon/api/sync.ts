@@ -54,9 +54,7 @@ function siblingAtWork(tree: Tree, caller: Session | undefined): Problem | undef
 /** Once a sync had brought the wrong branch in, that would look like the target. */
 function unsureTarget(tree: Tree, { name }: SyncSides['target']): Problem | undefined {
   const [guess] = guessedTarget(tree);
-  return (
-    guess && { ...guess, fix: `For ${quoted(name)}: runi sync --onto ${quote(name)}. ${guess.fix}` }
-  );
+  return guess && { ...guess, fix: `Name it, as in: runi sync --onto ${quote(name)}` };
 }
 
 function upstreamOf(
@@ -190,10 +188,13 @@ export async function syncSides(
   const { tree, repository } = here;
   const { worktree } = tree;
   const caller = await callerOf(engine, params.caller, tree);
-  await ((await worktree.scanner.isBehind()) ? worktree.refresh() : worktree.settling());
+  // The upstream that ends a guess is a setting, which no scan has been woken for.
+  const needsScan = guessedTarget(tree).length > 0 || (await worktree.scanner.isBehind());
+  await (needsScan ? worktree.refresh() : worktree.settling());
   await dropTheDead(engine);
   const branches = await branchesIn(engine, tree);
-  const place = placeOf(engine, tree, branches);
+  const chosen = guessedTarget(tree).length > 0 && branches.tips.has(params.onto ?? '');
+  const place = placeOf(engine, tree, branches, chosen ? params.onto : undefined);
   const upstream = upstreamOf(tree, branches);
   const onto = [place.target.name, upstream?.name].includes(params.onto) ? undefined : params.onto;
   const { work } = worktree;

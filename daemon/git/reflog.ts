@@ -77,11 +77,15 @@ export async function replacedOn(
 
 /** What a branch was started from, as it was typed or checked out then. */
 export async function startOf(store: ObjectStore, branch: string): Promise<string | undefined> {
-  const created = (await readReflog(store, `refs/heads/${branch}`)).at(-1);
+  const reflog = await readReflog(store, `refs/heads/${branch}`);
+  const created = reflog.at(-1);
+  const oldNames = reflog.flatMap(
+    ({ detail }) => /^renamed refs\/heads\/(\S+)/.exec(detail)?.[1] ?? [],
+  );
   const start = /^Created from (\S+)$/.exec(created?.detail ?? '')?.[1];
   if (start !== 'HEAD') return start;
   const switched = (await readReflog(store)).findLast(({ detail }) =>
-    detail.endsWith(` to ${branch}`),
+    detail.endsWith(` to ${oldNames.at(-1) ?? branch}`),
   );
   if (switched || !created) return switched?.left;
   // `git worktree add -b` starts from the worktree in which it is run, which is mostly the main one.

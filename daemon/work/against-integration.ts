@@ -12,6 +12,7 @@ import { listDirectory } from '../git/commits.js';
 import type { ObjectStore } from '../git/store.js';
 import type { IntegrationChanges, Proposal } from './integration-changes.js';
 import type { Readers } from './readers.js';
+import type { Revert } from './reverts.js';
 import { outlineOf, readChanges, type TreeDiff } from './tree-diff.js';
 
 export interface AgainstIntegration {
@@ -21,7 +22,7 @@ export interface AgainstIntegration {
   unlanded: Work;
   integration: Work;
   /** All that the integration branch has changed from the base to `tip`. `outline` has no lines. */
-  landed: { tip: string | undefined; outline: Work; diff: TreeDiff };
+  landed: { tip: string | undefined; outline: Work; diff: TreeDiff; reverts: Revert[] };
 }
 
 /** Files with a number that the work takes. After a rebase they are in its base, and clash still. */
@@ -75,5 +76,11 @@ export async function readAgainstIntegration(
   for (const path of await takenNumbers(readers.store, unlanded, tip)) {
     if (!met.has(path) && !whole.files.has(path)) met.set(path, { kind: 'added' });
   }
-  return { whole, unlanded, landed: { tip, outline, diff }, integration: workOf(commit, met) };
+  const reverts = await changes.reverts();
+  return {
+    whole,
+    unlanded,
+    landed: { tip, outline, diff, reverts },
+    integration: workOf(commit, met),
+  };
 }

@@ -4,10 +4,10 @@ import { type Edit, editsOf, touching, without } from '../../shared/lines/hunks.
 import type { Change, Hunk } from '../../shared/presence.js';
 import type { Base } from '../git/base.js';
 import type { BlobPair } from '../git/blob-diff.js';
-import { readCommits, type TreeChange } from '../git/commits.js';
+import { readCommits } from '../git/commits.js';
 import { type Entry, MODES } from '../git/objects.js';
 import type { Readers } from './readers.js';
-import { lastingChanges } from './reverts.js';
+import { type Lasting, lastingChanges, type Revert } from './reverts.js';
 import { snapshotOf } from './snapshot.js';
 import { readTreeDiff, type TreeDiff } from './tree-diff.js';
 
@@ -20,10 +20,8 @@ export interface Proposal {
 
 type Version = Entry | undefined;
 
-interface Versions {
+interface Versions extends Lasting {
   atTip: TreeDiff;
-  /** What each commit on the way did to a file, oldest first, unless it was reverted. */
-  earlier: Map<string, TreeChange[]>;
 }
 
 /** A proposal that has landed if its hunks are among those of this pair. */
@@ -120,6 +118,10 @@ export class IntegrationChanges {
     return (await this.read()).atTip;
   }
 
+  async reverts(): Promise<Revert[]> {
+    return (await this.read()).reverts;
+  }
+
   /** Lines that land beside others', as in a changelog, make one hunk with them. The commit that added them still shows them alone. */
   private async addedBeside({ earlier }: Versions, crowded: Crowded[]): Promise<string[]> {
     const steps = crowded.flatMap(({ path, missing, pair: [, blob] }) => {
@@ -147,13 +149,16 @@ export class IntegrationChanges {
     const { commit, tree, tip } = this.base;
 
     if (tip === undefined || tip === commit) {
-      return { atTip: { entries: new Map(), renames: { moves: new Map() } }, earlier: new Map() };
+      return {
+        atTip: { entries: new Map(), renames: { moves: new Map() } },
+        ...lastingChanges([]),
+      };
     }
     const range = ['--first-parent', '-m', commit ? `${commit}..${tip}` : tip];
     const [atTip, commits] = await Promise.all([
       readTreeDiff(this.readers, tree, snapshotOf(tip)),
       readCommits(this.readers.store, range),
     ]);
-    return { atTip, earlier: lastingChanges(commits.reverse()) };
+    return { atTip, ...lastingChanges(commits.reverse()) };
   }
 }

@@ -5,16 +5,30 @@ import type { Commit, TreeChange } from '../git/commits.js';
 
 type Step = TreeChange & { place: number };
 
+/** The commit `id` takes back the commit `of`. */
+export interface Revert {
+  id: string;
+  of: string;
+  paths: string[];
+}
+
+export interface Lasting {
+  /** What each commit did to a file, oldest first, unless it was reverted. */
+  earlier: Map<string, TreeChange[]>;
+  reverts: Revert[];
+}
+
 /**
  * What `commits`, oldest first, did to each file, without the versions that have a reverted commit in them.
  * A revert changes the same files as that commit, and quotes its subject or puts one of them back exactly.
  */
-export function lastingChanges(commits: Commit[]): Map<string, TreeChange[]> {
+export function lastingChanges(commits: Commit[]): Lasting {
+  const reverts: Revert[] = [];
   const steps = new Map<string, Step[]>();
   const places = new Map<string, number>();
   const keyOf = (path: string, from: TreeChange['before'], to: TreeChange['after']): string =>
     `${from?.blob} ${to?.blob} ${path}`;
-  for (const [place, { changes, subject }] of commits.entries()) {
+  for (const [place, { id, changes, subject }] of commits.entries()) {
     const paths = [...changes.keys()];
     const hasSameFiles = (other: Commit | undefined): boolean =>
       other?.changes.size === changes.size && paths.every((path) => other.changes.has(path));
@@ -26,6 +40,8 @@ export function lastingChanges(commits: Commit[]): Map<string, TreeChange[]> {
       at < place && other.subject.startsWith(quoted ?? '');
     const named = quoted === undefined ? undefined : commits.findLastIndex(isQuoted);
     const reverted = [...new Set([named, ...undone])].find((at) => hasSameFiles(commits[at ?? -1]));
+    const of = commits[reverted ?? -1]?.id;
+    if (of) reverts.push({ id, of, paths });
     for (const [path, change] of changes) {
       const earlier = ensure(steps, path, () => []);
       while (reverted !== undefined && (earlier.at(-1)?.place ?? -1) >= reverted) earlier.pop();
@@ -33,5 +49,5 @@ export function lastingChanges(commits: Commit[]): Map<string, TreeChange[]> {
       places.set(keyOf(path, change.before, change.after), place);
     }
   }
-  return steps;
+  return { earlier: steps, reverts };
 }

@@ -6,7 +6,7 @@ import { expect, it } from 'vitest';
 import { syncIn } from '../support/actions.js';
 import { answersOf, useBranchAndMain } from '../support/answers.js';
 import { AUTH, changed, check, push } from '../support/forecast.js';
-import { settle, useLocalWorld } from '../support/in-process.js';
+import { settle, useLocalPair, useLocalWorld } from '../support/in-process.js';
 
 it("finds a conflict of the local main's unpushed commits, in a branch that builds on them", async () => {
   const { ana, repo, land } = await useBranchAndMain();
@@ -239,6 +239,42 @@ it.each(['before', 'after'])(
     expect((await check(bo)).findings).toMatchObject([{ member: 'ana', branch: 'main' }]);
   },
 );
+
+it.each([
+  ['a force-push', 'git merge -q origin/main', 'git reset -q --hard HEAD~ && git push -qf'],
+  ['a revert', 'git cherry-pick -x origin/main', 'git revert --no-edit HEAD && git push -q'],
+])(
+  'has a gap while a teammate has not fetched %s of what their branch has',
+  async (_, take, undo) => {
+    const { ana, bo } = await useLocalPair();
+    await ana.session.edit(AUTH, changed({ 10: 'landed' }));
+    await ana.session.shell('git commit -qam Landed && git push -q');
+    await bo.session.shell(`git fetch -q && git switch -qc work && ${take}`);
+    await bo.session.edit('other.txt', 'bo');
+    await ana.session.shell(`${undo} && git switch -qc mine`);
+    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+    await settle(bo, ana);
+    expect(await check(ana)).toMatchObject({
+      ok: false,
+      problems: [{ fix: expect.stringContaining('ask them') }],
+    });
+    await bo.session.shell('git fetch -q');
+    await settle(bo, ana);
+    expect(await check(ana)).toMatchObject({
+      problems: [],
+      findings: [{ member: 'bo', kind: 'conflict' }],
+    });
+  },
+);
+
+it("compares a pushed branch that is at the old commit of one's own amended branch", async () => {
+  const { ana } = await useBranchAndMain();
+  await ana.session.edit(AUTH, changed({ 10: 'first' }));
+  await ana.session.shell('git commit -qam First && git push -q origin mine mine:theirs');
+  await ana.session.edit(AUTH, changed({ 10: 'amended' }));
+  await ana.session.shell('git commit -qa --amend -m Amended');
+  expect((await check(ana)).findings).toMatchObject([{ branch: 'theirs' }]);
+});
 
 it('asks before it replays a commit that only a prefetch shows to be removed', async () => {
   const { ana, repo, undo, fetch, hasLeak } = await useLeak(true);

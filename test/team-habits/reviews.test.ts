@@ -63,7 +63,46 @@ it('takes a feature for one of develop, also once develop is merged into main', 
   });
 });
 
+describe('a hotfix from where a release was cut', () => {
+  async function useCut() {
+    const scene = await useBranchAndMain();
+    const { server, repo } = scene;
+    push(server, 'hotfix', { [AUTH]: changed({ 10: 'hotfix' }) });
+    push(server, 'release/1.0', { [AUTH]: changed({ 90: 'release' }) });
+    repo.git('fetch', '-q');
+    return scene;
+  }
+  const SYNCED = { result: 'synced', onto: 'release/1.0' };
+
+  it('is synced onto the target that is named, or that it follows', async () => {
+    const { ana, repo } = await useCut();
+    repo.git('switch', '-q', 'hotfix');
+    expect((await syncIn(ana)).result).toBe('refused');
+    expect(await syncIn(ana, { onto: 'release/1.0', dryRun: true })).toMatchObject(SYNCED);
+    repo.git('branch', '-qu', 'origin/release/1.0');
+    expect(await syncIn(ana)).toMatchObject(SYNCED);
+  });
+
+  it('keeps the target that it was started from under a new name', async () => {
+    const { ana, repo } = await useCut();
+    repo.git('switch', '-qc', 'release/1.0', '--no-track', 'origin/main');
+    repo.git('switch', '-qc', 'fix');
+    repo.git('branch', '-m', 'better-name');
+    await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+    expect(await syncIn(ana)).toMatchObject(SYNCED);
+  });
+});
+
 describe('the check before a commit', () => {
+  it('lets a conflict be taken back, beside another change', async () => {
+    const { ana, repo, land } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'mine', 90: 'mine' }));
+    repo.commit();
+    land((main) => main.write(AUTH, changed({ 10: 'main' })));
+    await ana.session.edit(AUTH, changed({ 90: 'mine' }));
+    repo.git('add', '-A');
+    expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(true);
+  });
   it('lets a merge be concluded, unless its markers are staged', async () => {
     const { ana, repo, land } = await useBranchAndMain();
     const passes = async () =>
@@ -128,6 +167,18 @@ it.each([
     expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
   },
 );
+
+it('does not clear a conflict with a pushed commit that is reset only in its clone', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await bo.session.shell('git commit -qam Work && git push -q origin HEAD:work');
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(bo, ana);
+  expect(await hears(ana)).toContain('CONFLICT');
+  await bo.session.shell('git reset -q --hard HEAD~');
+  await settle(bo, ana);
+  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+});
 
 it('does not clear a conflict with work that lands as its worktree is removed', async () => {
   const { ana, bo } = await useLocalPair();

@@ -36,6 +36,7 @@ import {
   worktreeGaps,
 } from './gaps.js';
 import { type Reading, sharesNames } from './name-reader.js';
+import { outdatedGaps } from './outdated.js';
 import type { OwnPiece } from './own-piece.js';
 
 export interface Listed {
@@ -195,7 +196,8 @@ function addBranches(
     piece.isCopy =
       tips.has(branch.commit) ||
       namesakes.get(piece.branch)?.some((other) => isCopyOf(piece, other));
-    tips.add(branch.commit);
+    // An outdated copy of a worktree's branch does not speak for another branch at its commit.
+    if (!piece.isCopy) tips.add(branch.commit);
     pieces.push(piece);
   }
 }
@@ -230,6 +232,8 @@ export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = fals
   const counted = pushed.filter(({ id, isRecent }) => isRecent || followed.has(id));
   addBranches(clone, listed, counted, followed);
   markBorrowed(clone, listed);
-  gaps.push(...pieces.flatMap(lenderGaps));
+  gaps.push(
+    ...pieces.flatMap((piece) => [...lenderGaps(piece), ...outdatedGaps(clone, piece, pieces)]),
+  );
   return listed;
 }

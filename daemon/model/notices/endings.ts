@@ -127,8 +127,9 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
     const stands = fetched ?? (told.kind === 'breaks' ? 'breaks' : 'conflict');
     return { reason: 'landed-in-conflict', stands };
   }
-  if (!MAY_HAVE_LANDED.includes(reason)) return { reason };
-  if (fetched) return { reason: 'gone-in-conflict', stands: fetched };
+  const mayHaveLanded = MAY_HAVE_LANDED.includes(reason);
+  if (!mayHaveLanded && !(reason === 'reverted' && told.hadPushed)) return { reason };
+  if (fetched && mayHaveLanded) return { reason: 'gone-in-conflict', stands: fetched };
   const mayStand = mine && spoilsMerge(told) && mayBeUnfetched(told, present);
   return mayStand ? { reason: 'gone-pushed', stands: told.kind } : { reason };
 }

@@ -2,6 +2,7 @@
 
 import { groupBy } from '../../../shared/collections.js';
 import { gradeChanges, needsBaseDiff } from '../../../shared/lines/grade.js';
+import { isToken } from '../../../shared/presence.js';
 import { type Holding, holderKey, type RosterChange } from '../../../shared/roster.js';
 import type { Event } from '../effects.js';
 import type { View } from '../model.js';
@@ -32,9 +33,15 @@ export function followRoster(view: View, changes: RosterChange[]): Event[] {
 }
 
 /** A teammate's commit can be pushed in the moment in which its branch or its worktree goes. */
-function mayBeOnRemote(view: View, { root }: ToldOverlap, { entry, file }: Holding): boolean {
-  const { isPushed = false, firstCommit } = file.change ?? {};
-  return view.treeAt(root)?.workspace.isHere(entry.machine) ? isPushed : firstCommit !== undefined;
+function mayBeOnRemote(
+  view: View,
+  { root }: ToldOverlap,
+  { entry, file, left }: RosterChange,
+): boolean {
+  const { isPushed = false, firstCommit, digest } = file.change ?? {};
+  if (view.treeAt(root)?.workspace.isHere(entry.machine)) return isPushed;
+  // Its content has a token until it is pushed.
+  return left === 'reverted' ? digest !== undefined && !isToken(digest) : firstCommit !== undefined;
 }
 
 /** Where the two conflict as the other lands: the blob that the session's change is based on. */
