@@ -267,6 +267,24 @@ it.each([
   },
 );
 
+it('has a gap while a teammate takes back a commit that they have not yet seen merged', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.shell('git switch -qc work');
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await bo.session.shell('git commit -qam Work && git push -q origin work');
+  await ana.session.shell('git pull -q origin work && git push -q && git switch -qc mine');
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await bo.session.edit('other.txt', 'bo');
+  await settle(bo, ana);
+  expect(JSON.stringify((await check(ana)).problems)).not.toContain('ask them');
+  await bo.session.shell('git revert --no-edit HEAD');
+  await settle(bo, ana);
+  expect(await check(ana)).toMatchObject({
+    ok: false,
+    problems: [{ fix: expect.stringContaining('ask them') }],
+  });
+});
+
 it("compares a pushed branch that is at the old commit of one's own amended branch", async () => {
   const { ana } = await useBranchAndMain();
   await ana.session.edit(AUTH, changed({ 10: 'first' }));

@@ -1,9 +1,11 @@
-/** A teammate lists what their main lacks. That is too little once a revert or a force-push has taken something out of it. */
+/** A teammate lists what differs from the main that they have fetched, which can be too little for the main that is here. */
 
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { quoted } from '../../../shared/text.js';
-import { PENDING, type Piece } from '../../model/findings/piece.js';
+import { diffTrees, type TreeChanges } from '../../git/commits.js';
+import { type Asked, PENDING, type Piece } from '../../model/findings/piece.js';
 import type { CloneReader } from './clone-reader.js';
+import { unansweredIn } from './gaps.js';
 
 /** The piece's files that had landed as far as its owner has fetched, and were reverted since. */
 function revertedSince(clone: CloneReader, piece: Piece, fetched: string): string[] {
@@ -14,19 +16,34 @@ function revertedSince(clone: CloneReader, piece: Piece, fetched: string): strin
     .flatMap(({ paths }) => paths.filter((path) => against.whole.files.has(path)));
 }
 
+/** The files of its commits that have been merged since, which it has changed back and so does not list. */
+function changedBack(clone: CloneReader, { key, lineage, work }: Piece): Asked<string[]> {
+  const merged = lineage?.commits.find((commit) => clone.hasLanded(commit));
+  const { base } = work;
+  if (!merged || !base || work.files.size === 0) return [];
+  const read = (): Promise<TreeChanges> =>
+    diffTrees(clone.tree.worktree.readers.store, base, merged);
+  const changes = clone.ask(`merged part ${key}`, `${base} ${merged}`, read);
+  return changes === PENDING
+    ? PENDING
+    : [...changes.keys()].filter((path) => !work.files.has(path));
+}
+
 export function outdatedGaps(clone: CloneReader, piece: Piece, all: Piece[]): Gap[] {
   const { key, member, teammate, lineage, work, target = '' } = piece;
   const fetched = lineage?.fetched;
   if (!teammate || !fetched || fetched === clone.targetOf(piece)?.head) return [];
   const gap = {
-    message: `Work of ${member}'s is measured against commits that ${quoted(target)} has lost since, or does not have yet here.`,
+    message: `Work of ${member}'s is measured against another ${quoted(target)} than this clone has, which leaves some of it out.`,
     fix: 'Fetch in this clone, and ask them to fetch.',
     of: key,
   };
   const isOffTarget = !clone.hasLanded(fetched) && !clone.hasLanded(work.base);
   if (isOffTarget && clone.lacks(fetched) === false)
     return [work.files.size > 0 ? gap : { ...gap, with: new Set([INTEGRATION]) }];
-  const paths = fetched === work.base ? [] : revertedSince(clone, piece, fetched);
+  const unlisted = changedBack(clone, piece) ?? [];
+  if (unlisted === PENDING) return [{ ...unansweredIn(clone), of: key }];
+  const paths = unlisted.concat(fetched === work.base ? [] : revertedSince(clone, piece, fetched));
   if (paths.length === 0) return [];
   const holders = all.filter((other) => paths.some((path) => other.work.files.has(path)));
   return [{ ...gap, with: new Set([INTEGRATION, ...holders.map((other) => other.key)]) }];
