@@ -285,6 +285,19 @@ it('has a gap while a teammate takes back a commit that they have not yet seen m
   });
 });
 
+it('finds a conflict with a revert that main has made too, in work from before the reverted commit', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  const older = repo.worktree('older');
+  older.git('rm', '-q', AUTH);
+  land((main) => main.write(AUTH, changed({ 10: 'reverted later' })));
+  await ana.session.shell('git merge -q origin/main && git revert --no-edit HEAD');
+  await ana.session.edit('other.txt', 'mine');
+  server.git('revert', '--no-edit', '--no-commit', 'HEAD');
+  land(() => {});
+  await ana.machine.status(older);
+  expect((await check(ana)).findings).toMatchObject([{ path: AUTH, branch: 'older' }]);
+});
+
 it("compares a pushed branch that is at the old commit of one's own amended branch", async () => {
   const { ana } = await useBranchAndMain();
   await ana.session.edit(AUTH, changed({ 10: 'first' }));

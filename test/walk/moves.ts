@@ -73,7 +73,10 @@ function combine(turn: Turn, command: string, ...args: string[]): void {
   const { repo } = turn.worker;
   commit(turn);
   const side = turn.chance.pick(['ours', 'theirs']);
-  if (tryGit(repo, command, '-X', side, ...args) === undefined) tryGit(repo, command, '--abort');
+  if (tryGit(repo, command, '-X', side, ...args) !== undefined) return;
+  // git cannot abort while a file stands where a directory was.
+  repo.git('reset', '-q', '--hard');
+  tryGit(repo, command, '--abort');
 }
 
 function startBranch({ worker, stage }: Turn, from: string): void {

@@ -24,7 +24,7 @@ import {
   type Piece,
   sharedCommits,
 } from './piece.js';
-import { underSettings, withGitsVerdict } from './verdict.js';
+import { startsFromLanded, underSettings, withGitsVerdict } from './verdict.js';
 
 export type Judged = Judgement[] | typeof PENDING;
 
@@ -180,9 +180,9 @@ function withLandingsMarked(
   const [actor] = landed;
   if (actor === undefined) return [judgement];
   const [older, newer] = actor === 0 ? pieces : [pieces[1], pieces[0]];
-  const buildsOnIt =
-    clone.isAncestor(older.work.base, newer.work.base) &&
-    files[0].change?.baseBlob !== files[1].change?.baseBlob;
+  const hasIt =
+    clone.isAncestor(older.work.base, newer.work.base) || startsFromLanded(pairing, judgement);
+  const buildsOnIt = hasIt && files[0].change?.baseBlob !== files[1].change?.baseBlob;
   const mayStop =
     grade.kind === 'same-file' || (grade.kind === 'conflict' && grade.reason !== 'rebase-first');
   if (landed.length > 1 || !buildsOnIt || !mayStop) return [];

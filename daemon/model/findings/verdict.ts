@@ -77,6 +77,18 @@ function dependsOnLanding({ clone, pieces }: Pairing, { files }: Judgement): boo
   return files.some(({ change }) => change?.renamed) && pieces.every(isBehind);
 }
 
+/** Main and the newer side have both reverted a file to what the older side starts from. A merge of the two alone passes over that. */
+export function startsFromLanded({ clone, pieces }: Pairing, { files }: Judgement): boolean {
+  return ([0, 1] as const).some((side) => {
+    const { path, change } = files[side];
+    if (!change?.digest || change.digest !== files[1 - side]?.change?.baseBlob) return false;
+    const other = pieces[1 - side] as Piece;
+    if (!clone.isAncestor(other.work.base, pieces[side].work.base)) return false;
+    const against = pieces[side].origin === 'integration' ? undefined : clone.against(pieces[side]);
+    return against !== PENDING && against?.unlanded.files.has(path) === false;
+  });
+}
+
 function corrected(judgement: Judgement, stops: boolean): Judgement[] {
   const { kind, reason, maybeSame: _, ...rest } = judgement.grade;
   if (stops === (kind === 'conflict') && kind !== 'same-file') return [judgement];
@@ -124,7 +136,9 @@ export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements:
     const stops = names.some((name) => stopsOn.has(name));
     const staysInDoubt =
       judgement.grade.kind === 'same-file' && dependsOnLanding(pairing, judgement);
-    return staysInDoubt && !stops ? [judgement] : corrected(judgement, stops);
+    return !stops && (staysInDoubt || startsFromLanded(pairing, judgement))
+      ? [judgement]
+      : corrected(judgement, stops);
   });
   const missed = conflicts.filter((conflict) => !conflict.some((path) => foreseen.has(path)));
   const distinct = uniqueBy(missed, ([path]) => path);
