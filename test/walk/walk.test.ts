@@ -7,7 +7,7 @@ it('never contradicts git on a short random walk with many faults', {
 }, async () => {
   useWorldAsHome();
   const { falseClears, falseAlarms, differences, counts } = await takeWalk({
-    seed: 2,
+    seed: 4,
     steps: 40,
     faultiness: 3,
   });
