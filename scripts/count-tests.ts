@@ -1,10 +1,13 @@
 /** Sums vitest's JSON reports, and fails unless every test ran in exactly one of them, and passed. */
 import { existsSync, readFileSync } from 'node:fs';
 
+const MAX_MESSAGE_LENGTH = 2_000;
+
 interface FileReport {
   name: string;
   status: string;
-  assertionResults: { fullName: string; status: string }[];
+  message: string;
+  assertionResults: { fullName: string; status: string; failureMessages: string[] }[];
 }
 
 function readReport(path: string): FileReport[] {
@@ -29,8 +32,21 @@ function outcomesOf(files: FileReport[]): Map<string, string[]> {
   return outcomes;
 }
 
+/** A CI system may keep only the end of a log, where the first run's failures no longer are. */
+function printFailures(file: FileReport): void {
+  if (file.message) console.error(`FAILED ${file.name}\n${file.message}`);
+  for (const { fullName, failureMessages } of file.assertionResults) {
+    for (const message of failureMessages) {
+      console.error(`FAILED ${file.name}: ${fullName}\n${message.slice(0, MAX_MESSAGE_LENGTH)}`);
+    }
+  }
+}
+
+const files = process.argv.slice(2).flatMap(readReport);
+for (const file of files) printFailures(file);
+
 const counts = { passed: 0, failed: 0, skipped: 0 };
-for (const [test, outcomes] of outcomesOf(process.argv.slice(2).flatMap(readReport))) {
+for (const [test, outcomes] of outcomesOf(files)) {
   if (outcomes.length !== 1) {
     console.error(`Ran ${outcomes.length} times: ${test}`);
     process.exitCode = 1;
