@@ -13,8 +13,10 @@ import { inert } from '../../shared/text.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { guessedTarget } from '../engine/forecast/gaps.js';
+import { asAimedAtDefault } from '../engine/forecast/supposed.js';
 import { refresh } from '../engine/upkeep.js';
-import { stagedPaths } from '../git/index-files.js';
+import type { TreeChanges } from '../git/commits.js';
+import { stagedChanges } from '../git/index-files.js';
 import { idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
 import type { Forecast } from '../model/findings/find.js';
 import {
@@ -37,7 +39,7 @@ import { failsAlone, passesIn } from '../model/findings/tried.js';
 import { asNote } from '../model/notices/blind-spots.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
-import { againstBase, hasOwnBase } from './against-base.js';
+
 import { commitGuard } from './commit-guard.js';
 import { callerOf, gapsIn, type Here, hereAt } from './scopes.js';
 import { nameOfPiece } from './work-commits.js';
@@ -121,6 +123,11 @@ function followedBy(tree: Tree, { pieces }: Forecast): string | undefined {
   return upstream?.endsWith(`/${branch}`) ? undefined : upstream;
 }
 
+/** The base that CI names is the pull request's, wherever its branch has forked. A workspace's is only a default. */
+function hasOwnBase({ workspaces }: Engine, { repository, workspace }: Tree): boolean {
+  return repository.base !== undefined && workspace === workspaces.alone;
+}
+
 export interface Examination {
   evidence: CheckEvidence;
   here: Here;
@@ -138,21 +145,25 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const { tree } = here;
   const caller = await callerOf(engine, params.caller, tree);
   await refresh(engine, here);
-  const staged =
+  const changes: TreeChanges =
     params.staged || params.commit
-      ? await stagedPaths(tree.worktree.checkout, params.indexFile)
-      : [];
+      ? await stagedChanges(tree.worktree.checkout, params.indexFile)
+      : new Map();
+  const staged = [...changes.keys()];
   const settled = await engine.forecaster.settledFindings(tree);
   engine.history.record(tree, settled);
   const isForBase = params.against && hasOwnBase(engine, tree);
-  const forecast = isForBase ? await againstBase(engine, tree, settled) : settled;
+  const supposed = isForBase ? await asAimedAtDefault(tree) : undefined;
+  const forecast = supposed ? await engine.forecaster.settledFindings(tree, { supposed }) : settled;
   const door = await doorOf(tree, [...staged, ...forecast.findings.flatMap(pathsOf)]);
   const reader = readerIn(engine.view(), tree, door);
   const found = [
     ...takenFromSiblings(tree, door.showAll(staged), caller),
     ...forecast.findings.flatMap((finding) => checked(reader, finding)),
   ];
-  const stopsCommit = await commitGuard(tree, params.commit ? staged : []);
+  const stopsCommit = params.commit
+    ? await commitGuard(engine, tree, forecast, changes)
+    : () => true;
   const followed = followedBy(tree, forecast);
   const counts = ({ against, upstream }: Against): boolean =>
     !params.against || against === 'integration' || Boolean(upstream && followed);
@@ -160,12 +171,10 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
     if (!finding.blocking || !counts(finding)) return { ...finding, blocking: false };
     if (finding.accepted || isAccepted(reader.accepted, finding))
       return { ...finding, accepted: true, blocking: false };
-    return { ...finding, blocking: !params.commit || stopsCommit(finding, finding.path) };
+    return { ...finding, blocking: stopsCommit(finding, finding.path) };
   });
   const hidden = hiddenFindings(forecast.findings, tree, door).filter(
-    (finding) =>
-      counts(otherSideOf(finding)) &&
-      (!params.commit || stopsCommit(finding, finding.sides[0].path)),
+    (finding) => counts(otherSideOf(finding)) && stopsCommit(finding, finding.sides[0].path),
   );
   const side = sideOfWorktree(tree);
   const own = forecast.gaps.filter(

@@ -1,9 +1,9 @@
 /** Questions to the user's own index. */
 
 import { join } from 'node:path';
-import { keysWhere } from '../../shared/collections.js';
 import { SECOND } from '../../shared/timing.js';
 import { look } from '../platform/stamp.js';
+import type { TreeChanges } from './commits.js';
 import { readConfig } from './config.js';
 import type { Checkout } from './locate.js';
 import { type Entries, entryOf, isSameEntry } from './objects.js';
@@ -39,13 +39,13 @@ export async function trackedNamed(checkout: Checkout, names: string[]): Promise
   return (await listFiles(checkout, ['--', ...pathspecs])).split('\0').filter(Boolean);
 }
 
-/** The paths that a commit made now would change. */
-export async function stagedPaths(checkout: Checkout, index?: string): Promise<string[]> {
-  const { dirty } = await readStatus(checkout, [], index);
-  return keysWhere(
-    dirty,
-    ({ head, index, state }) => state === 'unmerged' || !isSameEntry(head, index),
+/** What a commit made now would change. */
+export async function stagedChanges(checkout: Checkout, indexFile?: string): Promise<TreeChanges> {
+  const { dirty } = await readStatus(checkout, [], indexFile);
+  const staged = [...dirty].filter(
+    ([, { head, index, state }]) => state === 'unmerged' || !isSameEntry(head, index),
   );
+  return new Map(staged.map(([path, { head, index }]) => [path, { before: head, after: index }]));
 }
 
 async function listFiles(checkout: Checkout, args: string[]): Promise<string> {

@@ -103,6 +103,21 @@ describe('the check before a commit', () => {
     repo.git('add', '-A');
     expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(true);
   });
+  it.each([
+    ['a conflict that is only reworded', { 10: 'again' }, { 10: 'again' }, false],
+    ['a conflict that only the disk takes back', { 10: 'again' }, { 90: 'mine' }, false],
+    ['the part of a file that has no conflict', { 90: 'mine' }, { 10: 'again', 90: 'mine' }, true],
+  ])('judges what is staged, for %s', async (_, staged, onDisk, ok) => {
+    const { ana, repo, land } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'mine', 50: 'mine' }));
+    repo.commit();
+    land((main) => main.write(AUTH, changed({ 10: 'main' })));
+    await ana.session.edit(AUTH, changed(staged));
+    repo.git('add', '-A');
+    await ana.session.edit(AUTH, changed(onDisk));
+    expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(ok);
+  });
+
   it('lets a merge be concluded, unless its markers are staged', async () => {
     const { ana, repo, land } = await useBranchAndMain();
     const passes = async () =>

@@ -25,7 +25,9 @@ import type { Listed } from './pieces.js';
 /** The newest whose commit the branch still has, so that an undo or a rebase by hand needs no word to the daemon. */
 export function loanOf(loans: readonly Loan[], tree: Tree, work: BranchWork): Loan | undefined {
   const history =
-    work === tree.worktree.work ? tree.worktree.scanner.historyWatch.history : undefined;
+    work.branch === tree.worktree.work?.branch
+      ? tree.worktree.scanner.historyWatch.history
+      : undefined;
   const commits = history?.commits ?? work.lineage?.commits ?? [];
   const isOfBranch = ({ branch, checkout, lender }: Loan): boolean =>
     (branch !== null && branch === work.branch) ||

@@ -19,7 +19,7 @@ import type { Engine } from '../engine.js';
 import { CloneReader } from './clone-reader.js';
 import { unansweredIn } from './gaps.js';
 import { isOwn, type OwnPiece } from './own-piece.js';
-import { listPieces } from './pieces.js';
+import { type Listing, listPieces } from './pieces.js';
 import type { Open } from './questions.js';
 import { sharedDetailsOf } from './shared-details.js';
 
@@ -29,11 +29,9 @@ const COMMAND_WAIT = 10 * SECOND;
 /** Enough to share processes, and few enough to leave some for a scan. */
 const AT_ONCE_IN_BACKGROUND = LIMITS.gitProcesses - 2;
 
-export interface Reach {
+export interface Reach extends Listing {
   /** Also the findings between others. Otherwise only those of the worktree that asks. */
   all?: boolean;
-  /** Also local branches that no worktree has. */
-  withLocal?: boolean;
 }
 
 export interface Patience {
@@ -46,8 +44,8 @@ function cloneOf({ worktree, repository }: Tree): string {
   return `${repository.id} ${worktree.checkout.commonDir}`;
 }
 
-function lookKey(tree: Tree, { all = false, withLocal = false }: Reach): string {
-  return `look ${cloneOf(tree)} ${all} ${withLocal}`;
+function lookKey(tree: Tree, { all = false, withLocal = false, supposed }: Reach): string {
+  return `look ${cloneOf(tree)} ${all} ${withLocal} ${supposed?.work.id}`;
 }
 
 function detailsKey(root: string, { branch }: BranchWork): string {
@@ -184,7 +182,7 @@ export class Forecaster {
   }
 
   private look(tree: Tree, reach: Reach = {}): Look {
-    const { all = false, withLocal } = reach;
+    const { all = false, supposed } = reach;
     const key = lookKey(tree, reach);
     const sources = this.sourcesOf(tree);
     const last = this.engine.cache.get<Look>(key)?.value;
@@ -193,9 +191,13 @@ export class Forecaster {
     const ofClone = trees.filter((one) => cloneOf(one) === cloneOf(tree));
     const through = ofClone.find(({ worktree }) => !worktree.problem) ?? tree;
     const clone = new CloneReader(through, this.engine);
-    const { pieces, gaps } = listPieces(clone, trees, { withLocal });
+    const { pieces, gaps } = listPieces(clone, trees, reach);
     const focus = pieces.filter(isOwn).filter(({ read }) => ofClone.includes(read.tree as Tree));
-    const { unanswered, ...found } = findingsOf(clone, pieces, { focus, all });
+    const { unanswered, ...found } = findingsOf(clone, pieces, {
+      focus,
+      all,
+      isSupposed: supposed !== undefined,
+    });
     for (const [of, pairs] of groupBy(unanswered, ([first]) => first.key)) {
       gaps.push({ ...unansweredIn(clone), of, with: new Set(pairs.map(([, { key }]) => key)) });
     }

@@ -38,11 +38,18 @@ import {
 import { type Reading, sharesNames } from './name-reader.js';
 import { outdatedGaps } from './outdated.js';
 import type { OwnPiece } from './own-piece.js';
+import type { Supposed } from './supposed.js';
 
 export interface Listed {
   pieces: Piece[];
   /** Those of work that is not among the pieces. */
   gaps: Gap[];
+}
+
+export interface Listing {
+  /** Also local branches that no worktree has. Those of a failed trial or a hand-off always count. */
+  withLocal?: boolean;
+  supposed?: Supposed;
 }
 
 /** By the key of their piece. */
@@ -71,7 +78,9 @@ function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Hol
   const upstream = isInClone ? clone.branches?.upstreams.get(read.branch ?? '') : undefined;
   const reading = clone.engine.names.ofWork(tree, read);
   const scanned = comparable(clone, read, reading);
-  const work = withHeldFiles(scanned, entries);
+  const isCheckedOut = !worktree.parked.includes(read);
+  const isSupposed = isCheckedOut && read !== worktree.work;
+  const work = isSupposed ? scanned : withHeldFiles(scanned, entries);
   const isKeyedAlike = reading.names.size === 0 || sharesNames(tree) === sharesNames(clone.tree);
   return {
     key,
@@ -93,7 +102,10 @@ function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Hol
       ...(read.truncated ? truncationGaps(read.branch, key) : []),
     ],
     read: { work: read, tree },
-    ...(read === worktree.work && { checkout: tree.id, upstream: upstream && pushedKey(upstream) }),
+    ...(isCheckedOut && {
+      checkout: tree.id,
+      upstream: upstream && pushedKey(upstream),
+    }),
   };
 }
 
@@ -125,12 +137,14 @@ function teammatesPiece(clone: CloneReader, key: string, entries: NonEmpty<Roste
   };
 }
 
-function worktreePieces(clone: CloneReader, trees: Tree[]): Piece[] {
+function worktreePieces(clone: CloneReader, trees: Tree[], { supposed }: Listing): Piece[] {
   const { workspace, repository } = clone.tree;
   const holders = groupBy(workspace.roster.inRepository(repository.id), keyOfEntry);
   const own = trees.flatMap((tree) => {
-    const { work: current = [], parked } = tree.worktree;
-    return [current, ...parked].flat().map((work) => ownPiece(clone, tree, work, holders));
+    const { work: current = [] } = tree === supposed?.tree ? supposed : tree.worktree;
+    return [current, ...tree.worktree.parked]
+      .flat()
+      .map((work) => ownPiece(clone, tree, work, holders));
   });
   for (const { key } of own) holders.delete(key);
   const others = Array.from(holders, ([key, entries]) => teammatesPiece(clone, key, entries));
@@ -196,15 +210,14 @@ function addBranches(
     piece.isCopy =
       tips.has(branch.commit) ||
       namesakes.get(piece.branch)?.some((other) => isCopyOf(piece, other));
-    // An outdated copy of a worktree's branch does not speak for another branch at its commit.
-    if (!piece.isCopy) tips.add(branch.commit);
+    // A worktree's pushed branch may be listed as that worktree, so it speaks for no other at its commit.
+    if (!namesakes.has(piece.branch)) tips.add(branch.commit);
     pieces.push(piece);
   }
 }
 
-/** `withLocal` adds the local branches that no worktree has, or had while Runi watched. Those of a failed trial or a hand-off always count. */
-export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = false } = {}): Listed {
-  const pieces = worktreePieces(clone, trees);
+export function listPieces(clone: CloneReader, trees: Tree[], listing: Listing): Listed {
+  const pieces = worktreePieces(clone, trees, listing);
   const gaps = [
     ...trees.flatMap((tree) => worktreeGaps(tree, checkedOutIn(tree))),
     ...(clone.areBranchesCurrent ? [] : [{ ...unansweredIn(clone), of: PUSHED }]),
@@ -224,7 +237,7 @@ export function listPieces(clone: CloneReader, trees: Tree[], { withLocal = fals
   addBranches(
     clone,
     listed,
-    local.filter((branch) => withLocal || named.has(keyOf(branch))),
+    local.filter((branch) => listing.withLocal || named.has(keyOf(branch))),
   );
   const followed = new Set(
     trees.flatMap(({ worktree }) => upstreams?.get(worktree.work?.branch ?? '') ?? []),

@@ -54,8 +54,14 @@ export interface Found extends Omit<Forecast, 'gaps'> {
   unanswered: [Piece, Piece][];
 }
 
-/** Those of the `focus` pieces, which are then the first side, and with `all` those of the rest too. */
-type Wanted = { focus: Piece[]; all: boolean };
+interface Wanted {
+  /** Whose findings are wanted. They are then the first side. */
+  focus: Piece[];
+  /** Also the findings between the rest. */
+  all: boolean;
+  /** Some work is not as it is, so what is found is nothing to remember. */
+  isSupposed?: boolean;
+}
 
 const UNRESOLVED: Grade = { kind: 'conflict', reason: 'unresolved' };
 const CROWDED: Problem = {
@@ -168,7 +174,8 @@ function findingsBetween(clone: CloneFacts, pair: [Piece, Piece], judged: Judged
     .map((one) => ({ ...findingOf(pair, one), asOf: seen?.at }));
 }
 
-export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: Wanted): Found {
+export function findingsOf(clone: CloneFacts, pieces: Piece[], wanted: Wanted): Found {
+  const { focus, all, isSupposed } = wanted;
   const findings: Finding[][] = [];
   const unanswered: Found['unanswered'] = [];
   const counted = pieces.filter(({ isCopy }) => !isCopy);
@@ -180,9 +187,9 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], { focus, all }: W
   const judge = (pair: Pair<Piece>, compare: (pairing: Pairing) => Judged): void => {
     const judged = compare({ clone, pieces: pair, gaps });
     if (judged === PENDING) unanswered.push(pair);
-    findings.push(
-      findingsBetween(clone, pair, judged === PENDING ? judged : weighed(clone.policy, judged)),
-    );
+    const weighty = judged === PENDING ? judged : weighed(clone.policy, judged);
+    if (!isSupposed) findings.push(findingsBetween(clone, pair, weighty));
+    else if (weighty !== PENDING) findings.push(weighty.map((one) => findingOf(pair, one)));
   };
   for (const piece of all ? counted : focus) {
     const pair: Pair<Piece> = [piece, integrationBeside(clone, piece)];

@@ -4,7 +4,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { LIMITS } from '../../../shared/limits.js';
 import { useClones, watch } from '../../../test/support/watched.js';
 import { numberedLines } from '../../../test/support/world.js';
-import { stagedPaths } from '../../git/index-files.js';
+import { stagedChanges } from '../../git/index-files.js';
 
 const FILE = 'src/db.ts';
 const EDITED = numberedLines(100, { 10: 'ten', 60: 'sixty\nmore' });
@@ -40,7 +40,7 @@ describe('a change', () => {
     });
     await shell(`touch ${FILE}; git add ${FILE}`);
     expect(worktree.work.files.get(FILE)).toBe(named);
-    expect(await stagedPaths(worktree.checkout)).toEqual([FILE]);
+    expect([...(await stagedChanges(worktree.checkout)).keys()]).toEqual([FILE]);
     await shell('git commit -qm one && git add -A && git commit -qm two');
     expect(change(FILE)).toEqual({ ...named.change, firstCommit: repo.git('rev-parse', 'HEAD~') });
   });
