@@ -53,6 +53,18 @@ it.each([
     { 'src/new': added() },
     [conflict('directory-moved', { renamedTo: 'lib' })],
   ],
+  [
+    'a new directory in a moved one',
+    renamed('src/a', 'lib/a', undefined, 'src'),
+    { 'src/more/new': added() },
+    [],
+  ],
+  [
+    'a new directory beside a new file in a moved one',
+    renamed('src/a', 'lib/a', undefined, 'src'),
+    { 'src/more/new': added(), 'src/new': added() },
+    [conflict('directory-moved'), conflict('directory-moved')],
+  ],
   ['a directory that stays', renamed('src/a', 'lib/a'), { 'src/new': added() }, []],
   [
     'a file and a directory',

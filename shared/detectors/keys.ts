@@ -8,7 +8,7 @@ type KeysOf = (file: WorkFile) => string[];
 
 const indexes = new WeakMap<Work['files'], Map<KeysOf, Index>>();
 
-function indexOf({ files }: Work, keysOf: KeysOf): Index {
+export function indexOf({ files }: Work, keysOf: KeysOf): Index {
   const known = ensure(indexes, files, () => new Map<KeysOf, Index>());
   return ensure(known, keysOf, () => {
     const index = new Map<string, WorkFile[]>();

@@ -3,7 +3,7 @@ import type { Grade } from '../overlap-kinds.js';
 import { parentOf } from '../paths.js';
 import type { WorkFile } from '../work.js';
 import type { Detector, FileInWork } from './detector.js';
-import { filesByKey } from './keys.js';
+import { filesByKey, indexOf } from './keys.js';
 
 /** No path starts with a slash. */
 const MOVED = '/moved/';
@@ -38,11 +38,21 @@ function keysOf(file: WorkFile): string[] {
   return Array.from(movedDirectories(file).keys(), (directory) => MOVED + directory);
 }
 
+/** The nearest first. */
+function directoriesAbove(path: string): string[] {
+  const directories: string[] = [];
+  for (let above = parentOf(path); above !== ''; above = parentOf(above)) directories.push(above);
+  return directories;
+}
+
 function seeks(file: WorkFile): string[] {
   if (!isPresent(file)) return [];
-  const keys = file.change?.kind === 'added' ? [MOVED + parentOf(file.path)] : [];
-  for (let above = parentOf(file.path); above !== ''; above = parentOf(above)) keys.push(above);
-  return keys;
+  const above = directoriesAbove(file.path);
+  return file.change?.kind === 'added' ? [...above.map((one) => MOVED + one), ...above] : above;
+}
+
+function directoryIfNew({ path, change }: WorkFile): string[] {
+  return change?.kind === 'added' ? [parentOf(path)] : [];
 }
 
 /** The moved file that stands for its directory, so that a move is one finding and not hundreds. */
@@ -58,10 +68,12 @@ function judge(inside: FileInWork, other: FileInWork): Grade | undefined {
     if (isMovedAway || hasMovedIt) return undefined;
     return { kind: 'conflict', reason: 'file-against-directory', actor: 1 };
   }
-  const directory = parentOf(path);
   // A side that is ahead on the integration branch may know the file, and have moved it too.
   if (change?.kind !== 'added' || other.work.files.has(path)) return undefined;
-  if (firstMovedFrom(other, directory) !== other.file) return undefined;
+  const directory = directoriesAbove(path).find((above) => firstMovedFrom(other, above));
+  if (!directory || firstMovedFrom(other, directory) !== other.file) return undefined;
+  // git follows a move only for a new file in the directory itself, and then for those below it too.
+  if (!indexOf(inside.work, directoryIfNew).has(directory)) return undefined;
   const renamedTo = movedDirectories(other.file).get(directory);
   return { kind: 'conflict', reason: 'directory-moved', actor: 1, renamedTo };
 }
