@@ -61,9 +61,10 @@ export type Verdict = z.infer<typeof verdictSchema>;
 export const trialSchema = verdictSchema.extend({
   at: z.number(),
   paths: z.array(z.string()),
-  /** Later files have passed, so the break counts only if these come back. */
-  isMended: z.boolean().optional(),
-  /** The places of the sides that were gone at that pass, which says nothing of them if they return. */
+  /**
+   * Set once later files have passed, so that the break counts only if these come back. It has the
+   * places of the sides that were gone at that pass, which says nothing of them if they return.
+   */
   mendedWithout: z.array(z.int()).optional(),
 });
 export type Trial = z.infer<typeof trialSchema>;

@@ -24,7 +24,7 @@ export function renamedTrials(trials: readonly Trial[], tried: Tried[]): Trial[]
 
 function asMended(trial: Trial, { pieces }: Tried): Trial {
   const mendedWithout = pieces.flatMap((piece, place) => (piece ? [] : place));
-  return { ...trial, isMended: true, mendedWithout };
+  return { ...trial, mendedWithout };
 }
 
 /** This machine's trials with `fresh` in front, and without those that it replaces. */
@@ -65,7 +65,7 @@ export function withTrial(
   const added = fresh.sides.length > 0 ? [fresh] : [];
   const mended = trials.filter(
     (old) =>
-      old.isMended &&
+      old.mendedWithout &&
       fresh.at - old.at < TIMING.pushedKept &&
       !tried.some(({ own }) => own === old),
   );

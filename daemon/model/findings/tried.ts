@@ -97,7 +97,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
       return pieces.includes(undefined) && !isStale ? [] : [{ ...trial, pieces, isCurrent }];
     },
   );
-  const open = own.filter((one) => one.isCurrent || !one.own?.isMended || hasSideBack(one));
+  const open = own.filter((one) => one.isCurrent || !one.own?.mendedWithout || hasSideBack(one));
   const tried = [...open, ...theirs].sort((a, b) => b.at - a.at);
   const isMendedBy = (broken: Tried, later: Tried): boolean =>
     later.result === 'passes' &&
