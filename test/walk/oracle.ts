@@ -10,6 +10,8 @@ export interface Merge {
   tree: string;
   /** Ids of the files that git stops on. */
   conflicts: Set<string>;
+  /** Such as `NAME~COMMIT`, under which git keeps a file that has to make way. */
+  placeholders: string[];
 }
 
 export class Oracle {
@@ -54,21 +56,14 @@ export class Oracle {
       a,
       b,
     ).split('\n');
-    return { tree, conflicts: new Set(paths.map(idOf)) };
+    const placeholders = paths.filter((path) => path.includes('~'));
+    return { tree, conflicts: new Set(paths.map(idOf)), placeholders };
   }
 
   /** Where git stops when `a` is merged into `main`, and then `b`. */
   mergeInTurn(main: string, a: string, b: string): Set<string> {
-    const landed = this.ask(
-      'commit-tree',
-      this.merge(main, a).tree,
-      '-m',
-      'Land',
-      '-p',
-      main,
-      '-p',
-      a,
-    );
+    const tree = this.withoutPlaceholders(this.merge(main, a));
+    const landed = this.ask('commit-tree', tree, '-m', 'Land', '-p', main, '-p', a);
     return this.merge(landed, b).conflicts;
   }
 
@@ -97,6 +92,16 @@ export class Oracle {
   /** For a question whose answer cannot change. */
   ask(...args: string[]): string {
     return ensure(this.answers, args.join(' '), () => this.git(args));
+  }
+
+  /** Nobody lands those, and in a later merge they would be new files. */
+  private withoutPlaceholders({ tree, placeholders }: Merge): string {
+    if (placeholders.length === 0) return tree;
+    return ensure(this.answers, `without placeholders ${tree}`, () => {
+      this.git(['read-tree', tree]);
+      this.git(['rm', '-qf', '--cached', '--', ...placeholders]);
+      return this.git(['write-tree']);
+    });
   }
 
   private git(args: string[], more: NodeJS.ProcessEnv = {}): string {
