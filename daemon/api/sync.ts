@@ -1,10 +1,11 @@
 /** What a sync needs of the daemon. The sync itself runs in its caller's process. */
 
 import { quote } from 'shlex';
-import type { Lender, SyncSides } from '../../shared/actions-api.js';
+import type { Lender, Place, SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
 import { MANUAL } from '../../shared/overlaps.js';
+import { ruleForBranch } from '../../shared/policy.js';
 import { isLive } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { firstFew, inert, quoted } from '../../shared/text.js';
@@ -52,9 +53,19 @@ function siblingAtWork(tree: Tree, caller: Session | undefined): Problem | undef
 }
 
 /** Once a sync had brought the wrong branch in, that would look like the target. */
-function unsureTarget(tree: Tree, { name }: SyncSides['target']): Problem | undefined {
+function unsureTarget(
+  tree: Tree,
+  { target, policy }: Place,
+  { tips }: Branches,
+): Problem | undefined {
+  const branch = tree.worktree.work?.branch ?? '';
+  const fix = `Name it, as in: runi sync --onto ${quote(target.name)}`;
+  if (!tips.has(branch) && ruleForBranch(policy.integration, branch)) {
+    const message = `${quoted(branch)} will be an integration branch once it is pushed, so it may have no target.`;
+    return { message, fix };
+  }
   const [guess] = guessedTarget(tree);
-  return guess && { ...guess, fix: `Name it, as in: runi sync --onto ${quote(name)}` };
+  return guess && { ...guess, fix };
 }
 
 function upstreamOf(
@@ -203,7 +214,7 @@ export async function syncSides(
       ? loanOf(engine.loans.of(repository.id) ?? [], tree, work)
       : undefined;
   const refusal =
-    siblingAtWork(tree, caller) ?? (params.onto ? undefined : unsureTarget(tree, place.target));
+    siblingAtWork(tree, caller) ?? (params.onto ? undefined : unsureTarget(tree, place, branches));
   const lent =
     !refusal && (onto !== undefined || loan?.lender)
       ? await handOff(engine, here, onto, params.onto === place.target.name)

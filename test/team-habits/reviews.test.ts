@@ -63,6 +63,14 @@ it('takes a feature for one of develop, also once develop is merged into main', 
   });
 });
 
+it('brings main into a release branch that is not yet pushed only when asked to', async () => {
+  const { ana, repo, land } = await useBranchAndMain();
+  repo.git('switch', '-qc', 'release/1.0');
+  land((main) => main.write(AUTH, changed({ 10: 'after the cut' })));
+  expect((await syncIn(ana)).cause?.fix).toContain('runi sync --onto main');
+  expect(await syncIn(ana, { onto: 'main' })).toMatchObject({ result: 'synced', onto: 'main' });
+});
+
 describe('a hotfix from where a release was cut', () => {
   async function useCut() {
     const scene = await useBranchAndMain();
