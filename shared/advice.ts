@@ -162,7 +162,9 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
   if (mend) return command ? `${wordsFor(standing, mend)} To do it: ${command}` : mend;
   if (reason === 'restack') {
     if (actor !== 0) return 'Go on: it is for the branch above yours to restack.';
-    return `To move only your own commits onto the rewritten branch: ${syncOnto(work ?? 'BRANCH')}`;
+    return work
+      ? `To move only your own commits onto the rewritten branch: ${syncOnto(work)}`
+      : 'Fetch once they have pushed the rewritten branch. runi check then says how to move your commits onto it.';
   }
   if (reason === 'already-landed') {
     return actor === 1

@@ -7,6 +7,7 @@ import { type Base, findBase, tipsOf } from '../git/base.js';
 import { diffTrees, readCommits, type TreeChanges } from '../git/commits.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, replacedOn } from '../git/reflog.js';
+import { onEachRemote } from '../git/refs.js';
 import type { ObjectStore } from '../git/store.js';
 import { IntegrationChanges } from './integration-changes.js';
 import type { Readers } from './readers.js';
@@ -70,11 +71,16 @@ export async function readHistory(readers: Readers, from: PositionInClone): Prom
 
 /** With what only this clone knows of a branch of its own. */
 export async function withOwnHistory(readers: Readers, history: History): Promise<History> {
-  const { head, branch, commits } = history;
+  const { head, branch, commits, clone } = history;
   const readReplaced = async (): Promise<string[]> => {
-    if (head === undefined || branch === null || commits.length === 0) return [];
+    if (head === undefined || branch === null) return [];
+    const pushed = onEachRemote(clone.refs, branch).map(({ commit }) => commit);
+    const isOnRemote = (commit: string): boolean => pushed.includes(commit);
+    if (commits.length === 0 && pushed.every((commit) => commit === history.fetched)) return [];
     const key = `replaced ${head} ${reflogId(readers.checkout, `refs/heads/${branch}`)}`;
-    return readers.cache.load(key, () => replacedOn(readers.store, branch, head));
+    const replaced = await readers.cache.load(key, () => replacedOn(readers.store, branch, head));
+    // With no commit left, they were moved to another branch or given up, unless a pushed one is being redone.
+    return commits.length > 0 ? replaced : replaced.filter(isOnRemote);
   };
   const [replaced, unpushed] = await Promise.all([readReplaced(), readUnpushed(readers, history)]);
   return { ...history, replaced, unpushed };

@@ -126,6 +126,23 @@ describe('the check before a commit', () => {
     expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(ok);
   });
 
+  it('lets a pushed commit be redone, which still counts for other work', async () => {
+    const { ana, repo } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'first' }));
+    await ana.session.shell('git commit -qam Work && git push -qu origin mine');
+    await ana.session.shell('git reset -q --soft HEAD~');
+    await ana.session.edit(AUTH, changed({ 10: 'better' }));
+    repo.git('add', '-A');
+    expect(await hears(ana)).not.toContain('CONFLICT');
+    expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(true);
+
+    await ana.session.shell('git reset -q --hard');
+    const other = repo.worktree('other');
+    other.write(AUTH, changed({ 10: 'other' }));
+    const { findings } = await ana.machine.call('check', { cwd: other.root });
+    expect(findings).toMatchObject([{ against: 'pushed', branch: 'mine', blocking: true }]);
+  });
+
   it('lets a merge be concluded, unless its markers are staged', async () => {
     const { ana, repo, land } = await useBranchAndMain();
     const passes = async () =>

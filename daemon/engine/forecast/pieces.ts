@@ -207,9 +207,10 @@ function addBranches(
     if (work) gaps.push(...historyGaps(clone, work, key));
     if (!work?.files.size) continue;
     const piece = branchPiece(clone, branch, { work, background });
-    piece.isCopy =
-      tips.has(branch.commit) ||
-      namesakes.get(piece.branch)?.some((other) => isCopyOf(piece, other));
+    // A worktree that has reset all of its commits away no longer stands for them.
+    const standsForIt = (other: Piece): boolean =>
+      other.lineage?.commits.length !== 0 && isCopyOf(piece, other);
+    piece.isCopy = tips.has(branch.commit) || namesakes.get(piece.branch)?.some(standsForIt);
     // A worktree's pushed branch may be listed as that worktree, so it speaks for no other at its commit.
     if (!namesakes.has(piece.branch)) tips.add(branch.commit);
     pieces.push(piece);

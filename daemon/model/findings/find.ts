@@ -82,8 +82,8 @@ function counts(piece: Piece, other: Piece): boolean {
   if (other.work.files.size === 0 && !other.lineage?.commits.length) return false;
   // Without lines, a teammate's work cannot be told from what they have pushed of it.
   const isBlindCopy = other.teammate && !other.work.base && other.branch === piece.branch;
-  if (piece.origin === 'pushed' && isBlindCopy) return false;
-  return !piece.isCopy || (other.upstream === piece.key && !isCopyOf(piece, other));
+  if (piece.origin === 'pushed' && (isBlindCopy || isCopyOf(piece, other))) return false;
+  return !piece.isCopy || other.upstream === piece.key;
 }
 
 function withPushedMarked(findings: Finding[], pieces: Piece[]): Finding[] {
