@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { tryMerge } from '../actions/trial/try.js';
@@ -13,7 +14,12 @@ import { contextOf, stateOf, syncIn, tryIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
 import { Checkout } from './support/checkout.js';
 import { check, checkSays, hears, outsider, push, squashMerge } from './support/forecast.js';
-import { settle, useLocalPair, useLocalWorktrees } from './support/in-process.js';
+import {
+  BACKGROUND_PRIORITY,
+  settle,
+  useLocalPair,
+  useLocalWorktrees,
+} from './support/in-process.js';
 import { CLI } from './support/run.js';
 
 /** Each file in `uses/` names a word that `api.txt` must have. */
@@ -209,6 +215,7 @@ describe('a break between two worktrees', () => {
     await first.session.hook('Stop');
     const pid = () => Number.parseInt(readFileSync(join(machine.home, 'pids'), 'utf8'), 10);
     await expect.poll(() => identifyProcess(pid())).toBeDefined();
+    expect(getPriority(pid())).toBe(BACKGROUND_PRIORITY);
     await first.session.edit('api.txt', 'newer\n');
     await expect.poll(() => identifyProcess(pid())).toBeUndefined();
   });

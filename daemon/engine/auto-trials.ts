@@ -2,7 +2,7 @@
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants, setPriority } from 'node:os';
+import { setPriority } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { DIST } from '../../shared/node/install.js';
@@ -109,7 +109,7 @@ export class AutoTrials {
     });
     this.running = { job, child };
     try {
-      if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+      if (child.pid) setPriority(child.pid, this.engine.world.processes.backgroundPriority);
       const [printed] = await Promise.all([text(child.stdout), once(child, 'close')]);
       const { result, problems }: Partial<TrialAnswer> = printed ? JSON.parse(printed) : {};
       const problem = result === 'unknown' ? problems?.at(-1) : undefined;

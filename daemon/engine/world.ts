@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import type { Home } from '../../shared/node/home.js';
 import type { Logger } from '../../shared/node/logger.js';
 import { ancestorsOf, findDead } from '../../shared/node/processes.js';
@@ -16,6 +17,8 @@ export interface Processes {
   findDead(processes: ProcessId[]): Promise<ProcessId[]>;
   /** Nearest first, beginning with the process itself. */
   ancestorsOf(pid: number): ProcessId[] | Promise<ProcessId[]>;
+  /** For those that nobody waits for. */
+  backgroundPriority: number;
 }
 
 /** All that the engine reaches outside itself. A test replaces the parts that it needs to. */
@@ -33,7 +36,7 @@ export interface World {
 export function systemWorld(home: Home, log: Logger, clock: Clock = systemClock): World {
   const problems = new Problems(log, clock);
   const files = new StateFiles(home, problems.report);
-  const processes = { findDead, ancestorsOf };
+  const processes = { findDead, ancestorsOf, backgroundPriority: constants.priority.PRIORITY_LOW };
   const dial = webSocketDial(home);
   const openWorktree: World['openWorktree'] = (options) => new Worktree(options);
   const parser = new ParsingThread(clock);

@@ -1,5 +1,6 @@
 /** Whole daemons and a relay in the test's own process: real git, files and sockets. */
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
+import { constants, getPriority } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
@@ -29,6 +30,9 @@ const TICK = 12;
 /** Above every real pid, so that a command or an MCP server is never taken for a session's agent. */
 const FIRST_PID = 2 ** 30;
 let lastPid = FIRST_PID;
+
+/** At the lowest priority, a process hardly runs for as long as other tests keep the cores busy. */
+export const BACKGROUND_PRIORITY = Math.min(getPriority() + 1, constants.priority.PRIORITY_LOW);
 
 export class LocalSession extends ClaudeSession {
   readonly process: ProcessId = { pid: ++lastPid, started: 'test' };
@@ -137,6 +141,7 @@ export class LocalMachine {
       ...world,
       parser: sharedParser,
       processes: {
+        backgroundPriority: BACKGROUND_PRIORITY,
         findDead: async (all) => all.filter(({ pid }) => this.dead.has(pid)),
         ancestorsOf: async (pid) =>
           pid > FIRST_PID ? [{ pid, started: 'test' }] : ancestorsOf(pid),
