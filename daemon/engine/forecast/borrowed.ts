@@ -15,7 +15,7 @@ import {
 } from '../../model/findings/piece.js';
 import { isPaused } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
-import type { Loan } from '../../store/trials.js';
+import type { Loan } from '../../store/loans.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
 import type { BranchWork } from '../../work/work.js';
 import type { CloneReader } from './clone-reader.js';

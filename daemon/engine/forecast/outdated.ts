@@ -3,14 +3,14 @@
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { quoted } from '../../../shared/text.js';
 import { diffTrees, type TreeChanges } from '../../git/commits.js';
-import { type Asked, PENDING, type Piece } from '../../model/findings/piece.js';
+import { type Asked, knownAgainst, PENDING, type Piece } from '../../model/findings/piece.js';
 import type { CloneReader } from './clone-reader.js';
 import { unansweredIn } from './gaps.js';
 
 /** The piece's files that had landed as far as its owner has fetched, and were reverted since. */
 function revertedSince(clone: CloneReader, piece: Piece, fetched: string): string[] {
-  const against = clone.against(piece);
-  if (!against || against === PENDING) return [];
+  const against = knownAgainst(clone, piece);
+  if (!against) return [];
   return against.landed.reverts
     .filter(({ id, of }) => clone.isAncestor(of, fetched) && !clone.isAncestor(id, fetched))
     .flatMap(({ paths }) => paths.filter((path) => against.whole.files.has(path)));

@@ -17,9 +17,9 @@ import { snapshotOf } from '../../work/snapshot.js';
 import { idOfWork } from '../../work/work.js';
 import { namesGaps } from './names-gaps.js';
 import {
-  type Asked,
   type CloneFacts,
   isContainedIn,
+  knownAgainst,
   PENDING,
   type Piece,
   sharedCommits,
@@ -27,8 +27,6 @@ import {
 import { startsFromLanded, underSettings, withGitsVerdict } from './verdict.js';
 
 export type Judged = Judgement[] | typeof PENDING;
-
-type Againsts = Pair<AgainstIntegration | undefined>;
 
 /** Two pieces, as a clone sees them. Comparing them adds to `gaps` what the parser lacks. */
 export interface Pairing {
@@ -142,12 +140,10 @@ export function comparePieces(pairing: Pairing): Judged {
   const [a, b] = pieces;
   const shared = sharedCommits(a, b);
   if (isContainedIn(a, b) || isContainedIn(b, a)) return [];
-  const [first, second] = [clone.against(a), clone.against(b)] as const;
+  const againsts = pieces.map((piece) => clone.against(piece));
   // On one base there is nothing to carry across, so a warning need not wait for git.
-  if ((first === PENDING || second === PENDING) && a.work.base !== b.work.base) return PENDING;
-  const mine = first === PENDING ? undefined : first;
-  const theirs = second === PENDING ? undefined : second;
-  const works: Pair<Work> = [toBeMerged(a, mine), toBeMerged(b, theirs)];
+  if (againsts.includes(PENDING) && a.work.base !== b.work.base) return PENDING;
+  const works: Pair<Work> = [toBeMerged(clone, a), toBeMerged(clone, b)];
   const judgements =
     shared.length > 0
       ? compareStacked(pairing, works, shared)
@@ -156,27 +152,26 @@ export function comparePieces(pairing: Pairing): Judged {
 
   const actor = judgements.length > 0 ? sideToRestack([a, b]) : undefined;
   return judgements
-    .flatMap((one) => withLandingsMarked(pairing, one, [mine, theirs]))
+    .flatMap((one) => withLandingsMarked(pairing, one))
     .filter((one) => one.grade.reason === 'already-landed' || !isInNewerBase(pairing, one))
     .map((one) => (a.work.base === b.work.base ? one : doubtedIfStale(clone, [a, b], one)))
     .map((one) => (actor === undefined ? one : regraded(one, { reason: 'restack', actor })));
 }
 
 /** What has landed of a branch is merged again with the rest, unless there is no rest. */
-export function toBeMerged({ work }: Piece, against: Asked<AgainstIntegration>): Work {
-  if (!against || against === PENDING) return work;
+export function toBeMerged(clone: CloneFacts, piece: Piece): Work {
+  const against = knownAgainst(clone, piece);
+  if (!against) return piece.work;
   return against.unlanded.files.size > 0 ? against.whole : against.unlanded;
 }
 
 /** A change that has landed matters only to work that builds on it, and only where git may stop. */
-function withLandingsMarked(
-  pairing: Pairing,
-  judgement: Judgement,
-  againsts: Againsts,
-): Judgement[] {
+function withLandingsMarked(pairing: Pairing, judgement: Judgement): Judgement[] {
   const { clone, pieces } = pairing;
   const { files, grade } = judgement;
-  const landed = ([0, 1] as const).filter((side) => hasLanded(againsts[side], files[side]));
+  const landed = ([0, 1] as const).filter((side) =>
+    hasLanded(knownAgainst(clone, pieces[side]), files[side]),
+  );
   const [actor] = landed;
   if (actor === undefined) return [judgement];
   const [older, newer] = actor === 0 ? pieces : [pieces[1], pieces[0]];

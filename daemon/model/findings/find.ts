@@ -200,7 +200,7 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], wanted: Wanted): 
     judge(pair, (pairing) => withIntegration(pairing, pieces));
   }
   const others = all ? pieces.filter((piece) => !focus.includes(piece)) : [];
-  const { pairs, crowded } = pairsThatMeet(others, (one) => toBeMerged(one, clone.against(one)));
+  const { pairs, crowded } = pairsThatMeet(others, (one) => toBeMerged(clone, one));
   for (const pair of [...pairsWith(focus, pieces), ...pairs]) {
     if (mayMeet(...pair)) judge(pair, comparePieces);
   }

@@ -176,10 +176,15 @@ export function sideOfWorktree(tree: Tree): { key: string; hasChanges: boolean }
   return { key: checkedOutIn(tree), hasChanges: Boolean((work?.withHidden ?? work)?.files.size) };
 }
 
+/** Undefined also while git is being asked. */
+export function knownAgainst(clone: CloneFacts, piece: Piece): AgainstIntegration | undefined {
+  const against = piece.origin === 'integration' ? undefined : clone.against(piece);
+  return against === PENDING ? undefined : against;
+}
+
 /** Without what this clone knows to have landed. */
 export function unlandedOf(clone: CloneFacts, piece: Piece): Work {
-  const against = clone.against(piece);
-  return against && against !== PENDING ? against.unlanded : piece.work;
+  return knownAgainst(clone, piece)?.unlanded ?? piece.work;
 }
 
 /** Whether it has anything left to land. The local copy of an integration branch is where work lands. */

@@ -11,7 +11,6 @@ import { quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import { isOfThisMachine, type Piece } from './piece.js';
 import { findingOf } from './sides.js';
-
 import { failsAlone, includesAll, type Tried } from './tried.js';
 
 const TRIAL = 'trial';

@@ -11,7 +11,7 @@ import type { Work, WorkFile } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import { narrowedSnapshot, type Snapshot } from '../../work/snapshot.js';
 import type { Judged, Pairing } from './compare-pieces.js';
-import { type CloneFacts, PENDING, type Piece } from './piece.js';
+import { type CloneFacts, knownAgainst, PENDING, type Piece } from './piece.js';
 
 /** What the rule knows as well as git does, for two changes from one base. */
 const CERTAIN: (GradeReason | undefined)[] = [undefined, 'both-added', 'binary'];
@@ -70,8 +70,7 @@ function isUnread(file: WorkFile, { snapshots = [] }: Piece): boolean {
  */
 function dependsOnLanding({ clone, pieces }: Pairing, { files }: Judgement): boolean {
   const isBehind = (piece: Piece): boolean => {
-    const against = piece.origin === 'integration' ? undefined : clone.against(piece);
-    const changed = against === PENDING ? undefined : against?.landed.outline.files;
+    const changed = knownAgainst(clone, piece)?.landed.outline.files;
     return files.flatMap(namesOf).some((name) => changed?.has(name));
   };
   return files.some(({ change }) => change?.renamed) && pieces.every(isBehind);
@@ -84,8 +83,7 @@ export function startsFromLanded({ clone, pieces }: Pairing, { files }: Judgemen
     if (!change?.digest || change.digest !== files[1 - side]?.change?.baseBlob) return false;
     const other = pieces[1 - side] as Piece;
     if (!clone.isAncestor(other.work.base, pieces[side].work.base)) return false;
-    const against = pieces[side].origin === 'integration' ? undefined : clone.against(pieces[side]);
-    return against !== PENDING && against?.unlanded.files.has(path) === false;
+    return knownAgainst(clone, pieces[side])?.unlanded.files.has(path) === false;
   });
 }
 
