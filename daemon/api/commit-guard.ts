@@ -6,7 +6,6 @@ import type { Engine } from '../engine/engine.js';
 import { asCommitted } from '../engine/forecast/supposed.js';
 import type { TreeChanges } from '../git/commits.js';
 import type { Forecast } from '../model/findings/find.js';
-
 import type { Tree } from '../model/tree.js';
 
 type Weighed = Pick<CheckFinding, 'id' | 'kind' | 'reason' | 'generated' | 'muted'>;

@@ -19,7 +19,7 @@ import type { Forecast } from '../model/findings/find.js';
 import { checkedOutIn, type Piece, versionOf } from '../model/findings/piece.js';
 import type { Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
-import { withLoan } from '../store/trials.js';
+import { withLoan } from '../store/loans.js';
 import type { Branches } from '../work/branches.js';
 import { commitTravelling } from '../work/export.js';
 import { snapshotOf } from '../work/snapshot.js';

@@ -6,10 +6,8 @@ import type { Params, ResultOf } from '../../shared/local-api.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
-import { withTrial } from '../model/findings/kept-trials.js';
-import { checkedOutIn, type Piece, pieceFor } from '../model/findings/piece.js';
+import { checkedOutIn, type Piece } from '../model/findings/piece.js';
 import { type Order, ordersOf } from '../model/findings/plan.js';
-import { fileToBlame } from '../model/findings/trials.js';
 import { hereAt } from './scopes.js';
 import {
   branchesIn,
@@ -97,12 +95,6 @@ export async function tried(engine: Engine, { cwd, verdict }: Params<'tried'>): 
     { withLocal: verdict.sides.length > 1 },
     { cached: true },
   );
-  const pieces = forecast.pieces.filter(forecast.isUnlanded);
-  const sides = verdict.sides.filter((side) => pieceFor(pieces, side));
-  if (sides.length === 0 && verdict.result === 'passes') return {};
-  const paths = sides.map((side) => fileToBlame(pieceFor(pieces, side) as Piece, verdict.output));
-  const fresh = { ...verdict, sides, paths, at: engine.clock.now() };
-  const kept = engine.trials.of(repository.id) ?? [];
-  engine.trials.set(repository.id, withTrial(kept, forecast.tried, fresh, pieces));
+  engine.trials.add(repository.id, { ...verdict, at: engine.clock.now() }, forecast);
   return {};
 }

@@ -3,7 +3,6 @@
 import { hasHookSince } from '../../shared/node/last-hooks.js';
 import type { Profile } from '../../shared/protocol/entries.js';
 import { DAY } from '../../shared/timing.js';
-import type { Trial } from '../../shared/trials.js';
 import type { Effect } from '../model/effects.js';
 import type { View } from '../model/model.js';
 import type { Sessions } from '../model/sessions/session.js';
@@ -12,10 +11,11 @@ import type { Clock } from '../platform/clock.js';
 import type { Problems } from '../platform/problems.js';
 import { Revision } from '../platform/waiting.js';
 import { Acceptances } from '../store/acceptances.js';
+import type { ByRepository } from '../store/by-repository.js';
 import { Journal } from '../store/journal.js';
+import { type Loan, openLoans } from '../store/loans.js';
 import { Preferences } from '../store/preferences.js';
 import { Registry } from '../store/registry.js';
-import { type ByRepository, type Loan, openLoans, openTrials } from '../store/trials.js';
 import { Workspaces } from '../team/workspaces.js';
 import { AutoTrials } from './auto-trials.js';
 import { DirectCalls } from './direct-calls.js';
@@ -34,6 +34,7 @@ import { teamEvents } from './relays.js';
 import { SharedDiffs } from './shared-diffs.js';
 import { State } from './state.js';
 import { Trees } from './trees.js';
+import { Trials } from './trials.js';
 import { Upkeep } from './upkeep.js';
 import type { World } from './world.js';
 
@@ -58,7 +59,7 @@ export class Engine {
   readonly journal: Journal;
   readonly preferences: Preferences;
   readonly acceptances: Acceptances;
-  readonly trials: ByRepository<Trial>;
+  readonly trials: Trials;
   readonly loans: ByRepository<Loan>;
   readonly workspaces: Workspaces;
   readonly registry: Registry;
@@ -80,7 +81,7 @@ export class Engine {
       this.forecaster.changed();
       this.revision.bump();
     };
-    this.trials = openTrials(files, evidenceChanged);
+    this.trials = new Trials(files, evidenceChanged);
     this.loans = openLoans(files, evidenceChanged);
     this.workspaces = new Workspaces(files, around, teamEvents(this));
     this.registry = new Registry(files, this.workspaces, choicesChanged);

@@ -1,11 +1,10 @@
 /** The one writer of the history that `runi report` reads. */
 
 import { z } from 'zod';
-import { areSame, uniqueBy } from '../../shared/collections.js';
+import { uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
-import { renamedTrials } from '../model/findings/kept-trials.js';
 import {
   isSetAside,
   markLeft,
@@ -59,9 +58,7 @@ export class History {
       }
     }
     if (over.size > 0) acceptances.remove((_root, id) => over.has(id));
-    const kept = trials.of(repository.id) ?? [];
-    const renamed = renamedTrials(kept, forecast.tried);
-    if (!areSame(renamed, kept)) trials.set(repository.id, renamed);
+    trials.followRenames(repository.id, forecast);
   }
 
   told(tree: Tree, ids: string[]): void {

@@ -1,0 +1,37 @@
+/** The one writer of this machine's verdicts of trials. */
+
+import { areSame } from '../../shared/collections.js';
+import { type Trial, trialSchema } from '../../shared/trials.js';
+import type { Forecast } from '../model/findings/find.js';
+import { renamedTrials, withTrial } from '../model/findings/kept-trials.js';
+import { type Piece, pieceFor } from '../model/findings/piece.js';
+import { fileToBlame } from '../model/findings/trials.js';
+import type { StateFiles } from '../platform/state-files.js';
+import { ByRepository } from '../store/by-repository.js';
+
+export class Trials {
+  private readonly kept: ByRepository<Trial>;
+
+  constructor(files: StateFiles, changed: () => void) {
+    this.kept = new ByRepository(files, 'trials.json', trialSchema, changed);
+  }
+
+  of(repository: string): readonly Trial[] | undefined {
+    return this.kept.of(repository);
+  }
+
+  add(repository: string, verdict: Omit<Trial, 'paths'>, forecast: Forecast): void {
+    const pieces = forecast.pieces.filter(forecast.isUnlanded);
+    const sides = verdict.sides.filter((side) => pieceFor(pieces, side));
+    if (sides.length === 0 && verdict.result === 'passes') return;
+    const paths = sides.map((side) => fileToBlame(pieceFor(pieces, side) as Piece, verdict.output));
+    const fresh = { ...verdict, sides, paths };
+    this.kept.set(repository, withTrial(this.of(repository) ?? [], forecast.tried, fresh, pieces));
+  }
+
+  followRenames(repository: string, { tried }: Forecast): void {
+    const trials = this.of(repository) ?? [];
+    const renamed = renamedTrials(trials, tried);
+    if (!areSame(renamed, trials)) this.kept.set(repository, renamed);
+  }
+}
