@@ -14,6 +14,8 @@ const MERGES_PER_PROCESS = 500;
 /** git adds its side's commit to the name of a file that has to make way for a directory or a link. */
 const MOVED_ASIDE = /~[0-9a-f]{40,64}$/;
 
+const IN_THE_WAY = 'CONFLICT (file/directory)';
+
 /** Of `merge-tree --stdin --name-only`: for each merge its status, tree, files and messages. */
 function parseMerges(fields: string[]): Conflict[][] {
   const merges: Conflict[][] = [];
@@ -27,10 +29,11 @@ function parseMerges(fields: string[]): Conflict[][] {
     for (let count = status === '1' ? '' : take(); count !== ''; count = take()) {
       const paths = Array.from({ length: Number(count) }, take);
       const [type] = [take(), take()];
-      if (!type.startsWith('CONFLICT')) continue;
-      conflicts.push(paths);
-      for (const path of paths) unmerged.delete(path);
+      // git also says this of a file that it goes on to delete without a conflict.
+      const isSettled = type === IN_THE_WAY && !paths.some((path) => unmerged.has(path));
+      if (type.startsWith('CONFLICT') && !isSettled) conflicts.push(paths);
     }
+    for (const path of conflicts.flat()) unmerged.delete(path);
     const all = [...conflicts, ...Array.from(unmerged, (path) => [path])];
     merges.push(all.map((paths) => paths.map((path) => path.replace(MOVED_ASIDE, ''))));
   }

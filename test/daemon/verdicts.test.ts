@@ -284,3 +284,23 @@ it('compares two branches of others that meet only in a file which one of them h
   const { forecast, uncompared } = await ana.machine.status(repo);
   expect([...forecast, ...uncompared]).toMatchObject([{ path: AUTH, reason: 'already-landed' }]);
 });
+
+it('names no file that git moves out of the way of a directory, and then deletes', async () => {
+  const files = { 'a/tool': changed({}), 'b/gone': 'gone\n', 'c/moved': 'moved\n' };
+  const { ana, repo, server, land } = await useBranchAndMain(files);
+  repo.git('rm', '-q', 'a/tool', 'b/gone');
+  repo.write('a/tool/main', 'new\n');
+  repo.commit();
+  server.git('mv', 'c/moved', 'c/renamed');
+  land(() => server.write('b/gone', 'edited\n'));
+  const { stdout } = repo.tryGit(
+    'merge-tree',
+    '--write-tree',
+    '--name-only',
+    'HEAD',
+    'origin/main',
+  );
+  const [, ...unmerged] = stdout.split('\n\n')[0].split('\n');
+  await ana.session.edit('b/new', 'new\n');
+  expect((await check(ana)).findings.map(({ path }) => path)).toEqual(unmerged);
+});
