@@ -127,7 +127,9 @@ export async function prepare(
   if (own.picks.length === 0 && replaces === undefined) return by('fast-forward', []);
   if (wanted === 'merge' || (!wanted && (own.hasMerges || own.areShared))) return merge();
   const rebased = await by('rebase', own.picks);
-  if (wanted || rebased.progress.steps[0]?.type !== 'pick' || own.picks.length === 1)
+  // A merge would keep the upstream's old commits, and push them back.
+  const mustRebase = wanted || (onto.isUpstream && replaces);
+  if (mustRebase || rebased.progress.steps[0]?.type !== 'pick' || own.picks.length === 1)
     return rebased;
   if (await undoesCommits()) return rebased;
   // A commit can conflict where the branch as a whole does not, as when a later one takes it back.

@@ -2,6 +2,7 @@
 
 import { z } from 'zod';
 import type { SyncSides } from '../../shared/actions-api.js';
+import { groupBy } from '../../shared/collections.js';
 import { RuniError } from '../../shared/errors.js';
 import { quoted, shortId } from '../../shared/text.js';
 import { type Git, gitLines, gitText } from '../git.js';
@@ -77,17 +78,32 @@ export async function takenOff(
   return old && old !== commit && !(await isAncestor(git, old, commit)) ? old : undefined;
 }
 
+/** Whether each commit of `old` that `now` lacks has a successor there, with its author, date and subject. */
+async function isRewriteOf(git: Git, now: string, old: string): Promise<boolean> {
+  const format = ['--no-commit-header', '--format=%m%at %ae %s', '--left-right'];
+  const lines = await gitLines(git, ['rev-list', ...format, `${old}...${now}`, '--']);
+  const byAuthorship = groupBy(lines, (line) => line.slice(1));
+  const countOf = (side: string, some: string[]): number =>
+    some.filter((line) => line.startsWith(side)).length;
+  return [...byAuthorship.values()].every((some) => countOf('<', some) <= countOf('>', some));
+}
+
 /** Only the user knows whether commits that a force-push has taken off the upstream were meant to go. */
 export async function asUpstream(
   git: Git,
   { name, commit }: Onto,
-  { head }: Position,
+  from: Position,
   how: 'rebase' | 'merge' | undefined,
 ): Promise<Onto> {
   const onto = { name, commit, isUpstream: true };
-  const old = await takenOff(git, onto, head);
+  const old = await takenOff(git, onto, from.head);
   if (!old || how === 'merge') return onto;
-  if (how === 'rebase') return { ...onto, replaces: old };
+  const replacing = { ...onto, replaces: old };
+  if (how === 'rebase') return replacing;
+  if (await isRewriteOf(git, commit, old)) {
+    const { hasMerges, areShared } = await ownCommits(git, from, replacing);
+    if (!hasMerges && !areShared) return replacing;
+  }
   throw new RuniError(
     `A force-push has taken commits off ${quoted(name)} that this branch has, up to ${shortId(old)}.`,
     'To drop them here too, add --rebase. To keep them, add --merge.',

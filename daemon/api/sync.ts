@@ -1,7 +1,7 @@
 /** What a sync needs of the daemon. The sync itself runs in its caller's process. */
 
 import { quote } from 'shlex';
-import type { Lender, Place, SyncSides } from '../../shared/actions-api.js';
+import type { Lender, SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
 import { MANUAL } from '../../shared/overlaps.js';
@@ -53,19 +53,27 @@ function siblingAtWork(tree: Tree, caller: Session | undefined): Problem | undef
 }
 
 /** Once a sync had brought the wrong branch in, that would look like the target. */
-function unsureTarget(
-  tree: Tree,
-  { target, policy }: Place,
-  { tips }: Branches,
-): Problem | undefined {
+function whyTargetIsUnsure(tree: Tree, { tips, targets }: Branches): string | undefined {
   const branch = tree.worktree.work?.branch ?? '';
-  const fix = `Name it, as in: runi sync --onto ${quote(target.name)}`;
-  if (!tips.has(branch) && ruleForBranch(policy.integration, branch)) {
-    const message = `${quoted(branch)} will be an integration branch once it is pushed, so it may have no target.`;
-    return { message, fix };
-  }
-  const [guess] = guessedTarget(tree);
-  return guess && { ...guess, fix };
+  if (!tips.has(branch) && ruleForBranch(targets.policy.integration, branch))
+    return `${quoted(branch)} will be an integration branch once it is pushed, so it may have no target.`;
+  return guessedTarget(tree)[0]?.message;
+}
+
+function whyNotTheTarget(
+  { name }: SyncSides['target'],
+  { tips }: Branches,
+  onto: string | undefined,
+  unsure: string | undefined,
+): Problem | undefined {
+  if (unsure && onto === undefined)
+    return { message: unsure, fix: `Name it, as in: runi sync --onto ${quote(name)}` };
+  const named = tips.get(onto ?? '')?.tip?.name ?? name;
+  if (named === name) return undefined;
+  return {
+    message: `This work is aimed at ${quoted(name)}, and ${quoted(named)} is another integration branch.`,
+    fix: 'To bring that in all the same, commit, and merge it with git.',
+  };
 }
 
 function upstreamOf(
@@ -204,8 +212,9 @@ export async function syncSides(
   await (needsScan ? worktree.refresh() : worktree.settling());
   await dropTheDead(engine);
   const branches = await branchesIn(engine, tree);
-  const chosen = guessedTarget(tree).length > 0 && branches.tips.has(params.onto ?? '');
-  const place = placeOf(engine, tree, branches, chosen ? params.onto : undefined);
+  const unsure = whyTargetIsUnsure(tree, branches);
+  const isChosen = unsure !== undefined && branches.tips.has(params.onto ?? '');
+  const place = placeOf(engine, tree, branches, isChosen ? params.onto : undefined);
   const upstream = upstreamOf(tree, branches);
   const onto = [place.target.name, upstream?.name].includes(params.onto) ? undefined : params.onto;
   const { work } = worktree;
@@ -214,7 +223,7 @@ export async function syncSides(
       ? loanOf(engine.loans.of(repository.id) ?? [], tree, work)
       : undefined;
   const refusal =
-    siblingAtWork(tree, caller) ?? (params.onto ? undefined : unsureTarget(tree, place, branches));
+    siblingAtWork(tree, caller) ?? whyNotTheTarget(place.target, branches, params.onto, unsure);
   const lent =
     !refusal && (onto !== undefined || loan?.lender)
       ? await handOff(engine, here, onto, params.onto === place.target.name)

@@ -154,7 +154,7 @@ async function useLeak(hasNewCommit: boolean) {
   const undo = () => {
     server.git('reset', '-q', '--hard', 'HEAD~');
     if (hasNewCommit) server.write(AUTH, changed({ 50: 'landed' }));
-    if (hasNewCommit) server.commit();
+    if (hasNewCommit) server.commit('New');
     server.git('push', '-qf');
   };
   const fetch = async (...flags: string[]) => {
