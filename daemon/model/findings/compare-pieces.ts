@@ -114,10 +114,11 @@ function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): 
   return withGitsVerdict(pairing, compared, doubtful);
 }
 
-/** The side that builds on commits which the other has rewritten. */
+/** The side that builds on commits which the other has rewritten, unless the other is to be pushed over it. */
 function sideToRestack([a, b]: Pair<Piece>): 0 | 1 | undefined {
   const buildsOnOld = (upper: Piece, lower: Piece): boolean =>
-    upper.lineage?.commits.some((commit) => lower.lineage?.replaced.includes(commit)) ?? false;
+    lower.upstream !== upper.key &&
+    (upper.lineage?.commits.some((commit) => lower.lineage?.replaced.includes(commit)) ?? false);
   const [first, second] = [buildsOnOld(a, b), buildsOnOld(b, a)];
   if (first === second) return undefined;
   return first ? 0 : 1;

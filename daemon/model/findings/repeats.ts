@@ -5,8 +5,9 @@ import { type Finding, isRef, type Side, turned } from '../../../shared/finding.
 import { MANUAL } from '../../../shared/overlaps.js';
 
 /** Equal where two findings say the same thing to `mine`, of one commit or one content. */
-function keysOf({ detector, kind }: Finding, mine: Side, theirs: Side): string[] {
-  const about = [detector, kind, mine.work, mine.path, theirs.branch, theirs.path].join('\0');
+function keysOf({ detector, kind, reason }: Finding, mine: Side, theirs: Side): string[] {
+  const verdict = reason === 'restack' ? reason : kind;
+  const about = [detector, verdict, mine.work, mine.path, theirs.branch, theirs.path].join('\0');
   return [`${about} ${theirs.file.change?.digest}`, `${about} ${theirs.head} ${mine.lines}`];
 }
 
