@@ -34,6 +34,13 @@ export function workOf(
   return { base, files };
 }
 
+/** Its path, and what any of its versions or the integration branch has renamed it to. */
+export function namesOf({ path, laterPath, change }: WorkFile): string[] {
+  const versions = [change, ...(change?.earlier ?? [])];
+  const newNames = versions.flatMap((one) => one?.renamedTo?.path ?? []);
+  return [path, ...newNames].concat(laterPath ?? []);
+}
+
 /** The same work with other files. */
 export function workWith(work: Work, files: Iterable<WorkFile>): Work {
   return { ...work, files: new Map(Array.from(files, (file) => [file.path, file])) };

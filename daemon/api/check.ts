@@ -13,10 +13,9 @@ import { inert } from '../../shared/text.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { guessedTarget } from '../engine/forecast/gaps.js';
-import { asAimedAtDefault } from '../engine/forecast/supposed.js';
+import { suppose } from '../engine/forecast/supposed.js';
 import { refresh } from '../engine/upkeep.js';
-import type { TreeChanges } from '../git/commits.js';
-import { stagedChanges } from '../git/index-files.js';
+import { type Staged, stagedChanges } from '../git/index-files.js';
 import { idOfGap, isAccepted, isIdOfGap } from '../model/findings/accepted.js';
 import type { Forecast } from '../model/findings/find.js';
 import {
@@ -144,15 +143,16 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
   const { tree } = here;
   const caller = await callerOf(engine, params.caller, tree);
   await refresh(engine, here);
-  const changes: TreeChanges =
+  const changes: Staged =
     params.staged || params.commit
       ? await stagedChanges(tree.worktree.checkout, params.indexFile)
       : new Map();
   const staged = [...changes.keys()];
   const settled = await engine.forecaster.settledFindings(tree);
   engine.history.record(tree, settled);
-  const isForBase = params.against && hasOwnBase(engine, tree);
-  const supposed = isForBase ? await asAimedAtDefault(tree) : undefined;
+  const isForBase = params.against !== undefined && hasOwnBase(engine, tree);
+  const committed = params.commit ? changes : undefined;
+  const supposed = await suppose(tree, { committed, isAimedAtDefault: isForBase });
   const forecast = supposed ? await engine.forecaster.settledFindings(tree, { supposed }) : settled;
   const door = await doorOf(tree, [...staged, ...forecast.findings.flatMap(pathsOf)]);
   const reader = readerIn(engine.view(), tree, door);
@@ -160,9 +160,7 @@ export async function examine(engine: Engine, params: Params<'check'>): Promise<
     ...takenFromSiblings(tree, door.showAll(staged), caller),
     ...forecast.findings.flatMap((finding) => checked(reader, finding)),
   ];
-  const stopsCommit = params.commit
-    ? await commitGuard(engine, tree, forecast, changes)
-    : () => true;
+  const stopsCommit = committed ? await commitGuard(tree, committed) : () => true;
   const followed = followedBy(tree, forecast);
   const counts = ({ against, upstream }: Against): boolean =>
     !params.against || against === 'integration' || Boolean(upstream && followed);

@@ -1,48 +1,46 @@
-/** `runi check --commit` stops a commit only for what the branch would have after it. */
+/** `runi check --commit` stops a commit only for the files that it changes, as it would leave them. */
 
-import { failsCheck, isUncompared } from '../../shared/finding.js';
+import { isUncompared } from '../../shared/finding.js';
 import type { CheckFinding } from '../../shared/local-api.js';
-import type { Engine } from '../engine/engine.js';
-import { asCommitted } from '../engine/forecast/supposed.js';
-import type { TreeChanges } from '../git/commits.js';
-import type { Forecast } from '../model/findings/find.js';
+import { namesOf } from '../../shared/work.js';
+import type { BlobPair } from '../git/blob-diff.js';
+import type { Staged } from '../git/index-files.js';
 import type { Tree } from '../model/tree.js';
+import type { BranchWork } from '../work/work.js';
 
-type Weighed = Pick<CheckFinding, 'id' | 'kind' | 'reason' | 'generated' | 'muted'>;
+type Weighed = Pick<CheckFinding, 'kind' | 'reason' | 'generated' | 'muted'>;
 
-/** The ids of the findings that the commit would settle, or that are of edits which it leaves out. */
-async function avoidedBy(
-  { forecaster }: Engine,
-  tree: Tree,
-  { findings }: Forecast,
-  staged: TreeChanges,
-): Promise<Set<string>> {
-  // A trial builds what is on the disk, so its break is of no version that can be supposed.
-  const suspects = findings.filter(
-    (one) => failsCheck(one) && one.reason !== 'trial' && staged.has(one.sides[0].path),
-  );
-  const supposed = suspects.length > 0 ? await asCommitted(tree, staged) : undefined;
-  if (!supposed) return new Set();
-  const after = await forecaster.settledFindings(tree, { supposed });
-  const left = [...after.findings, ...(after.repeats ?? [])].filter(
-    (one) => failsCheck(one) && !isUncompared(one),
-  );
-  const leftIds = new Set(left.map(({ id }) => id));
-  return new Set(suspects.map(({ id }) => id).filter((id) => !leftIds.has(id)));
+/** The work's unresolved files are so in any of their versions, of which a commit takes one. */
+async function unresolvedAsStaged(
+  { worktree: { readers } }: Tree,
+  { unresolved = [], isMidOperation, files }: BranchWork,
+  staged: Staged,
+): Promise<string[]> {
+  const isUnresolved = async (path: string): Promise<boolean> => {
+    const { before, after, isUnmerged = false } = staged.get(path) ?? {};
+    if (!after) return isUnmerged;
+    const from = isMidOperation ? before?.blob : files.get(path)?.change.baseBlob;
+    const pair: BlobPair = [from, after.blob];
+    const [{ markers, hunks, binary } = {}] = await readers.blobs.compare([pair]);
+    return markers ?? (!hunks && !binary);
+  };
+  const answers = await Promise.all(unresolved.map(isUnresolved));
+  return unresolved.filter((_, place) => answers[place]);
 }
 
 export async function commitGuard(
-  engine: Engine,
   tree: Tree,
-  forecast: Forecast,
-  staged: TreeChanges,
+  staged: Staged,
 ): Promise<(finding: Weighed, path: string) => boolean> {
-  const avoided = await avoidedBy(engine, tree, forecast, staged);
+  const work = tree.worktree.work?.withHidden ?? tree.worktree.work;
+  const unresolved = new Set(work && (await unresolvedAsStaged(tree, work, staged)));
+  // A finding is listed under the name that its file has in the base.
+  const isStaged = (path: string): boolean =>
+    namesOf({ path, change: work?.files.get(path)?.change }).some((name) => staged.has(name));
   return (finding, path) => {
-    if (!staged.has(path) || isUncompared(finding)) return false;
-    if (finding.reason === 'unresolved') return true;
+    if (finding.reason === 'unresolved') return unresolved.has(path);
     // In mid-merge the findings are from before it, and this commit may be what settles them.
-    if (tree.worktree.work?.isMidOperation) return false;
-    return !avoided.has(finding.id) && !finding.generated && !finding.muted;
+    if (work?.isMidOperation || isUncompared(finding)) return false;
+    return isStaged(path) && !finding.generated && !finding.muted;
   };
 }

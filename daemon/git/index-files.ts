@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { SECOND } from '../../shared/timing.js';
 import { look } from '../platform/stamp.js';
-import type { TreeChanges } from './commits.js';
+import type { TreeChange } from './commits.js';
 import { readConfig } from './config.js';
 import type { Checkout } from './locate.js';
 import { type Entries, entryOf, isSameEntry } from './objects.js';
@@ -39,13 +39,17 @@ export async function trackedNamed(checkout: Checkout, names: string[]): Promise
   return (await listFiles(checkout, ['--', ...pathspecs])).split('\0').filter(Boolean);
 }
 
+export type Staged = Map<string, TreeChange & { isUnmerged: boolean }>;
+
 /** What a commit made now would change. */
-export async function stagedChanges(checkout: Checkout, indexFile?: string): Promise<TreeChanges> {
+export async function stagedChanges(checkout: Checkout, indexFile?: string): Promise<Staged> {
   const { dirty } = await readStatus(checkout, [], indexFile);
-  const staged = [...dirty].filter(
-    ([, { head, index, state }]) => state === 'unmerged' || !isSameEntry(head, index),
-  );
-  return new Map(staged.map(([path, { head, index }]) => [path, { before: head, after: index }]));
+  const staged: Staged = new Map();
+  for (const [path, { head: before, index: after, state }] of dirty) {
+    const isUnmerged = state === 'unmerged';
+    if (isUnmerged || !isSameEntry(before, after)) staged.set(path, { before, after, isUnmerged });
+  }
+  return staged;
 }
 
 async function listFiles(checkout: Checkout, args: string[]): Promise<string> {

@@ -69,6 +69,44 @@ it('brings main into a release branch that is not yet pushed only when asked to'
   land((main) => main.write(AUTH, changed({ 10: 'after the cut' })));
   expect((await syncIn(ana)).cause?.fix).toContain('runi sync --onto main');
   expect(await syncIn(ana, { onto: 'main' })).toMatchObject({ result: 'synced', onto: 'main' });
+  repo.git('push', '-qu', 'origin', 'HEAD');
+  expect((await syncIn(ana, { onto: 'main' })).cause?.message).toContain('another integration');
+});
+
+describe('a shared branch whose commit is amended', () => {
+  async function useShared() {
+    const pair = await useLocalPair();
+    await pair.ana.session.shell('git switch -qc work');
+    await pair.ana.session.edit(AUTH, changed({ 10: 'ana' }));
+    await pair.ana.session.shell('git commit -qam Work && git push -qu origin work');
+    await pair.bo.session.shell('git fetch -q && git switch -q work');
+    await pair.bo.session.edit(AUTH, changed({ 10: 'ana', 50: 'bo' }));
+    await pair.bo.session.shell('git commit -qam More');
+    return pair;
+  }
+
+  it('fails the check of whoever amended it, for what a teammate has pushed there since', async () => {
+    const { ana, bo } = await useShared();
+    await bo.session.shell('git push -q');
+    await ana.session.shell('git commit -q --amend -m Reworded && git fetch -q');
+    await ana.session.edit(AUTH, changed({ 10: 'ana', 50: 'ana' }));
+    await settle(bo, ana);
+    const blocking = (await check(ana)).findings.filter((finding) => finding.blocking);
+    expect(blocking).toMatchObject([{ kind: 'conflict', upstream: true }]);
+  });
+
+  it('is taken up by the command that the teammate is given', async () => {
+    const { ana, bo } = await useShared();
+    await ana.session.edit(AUTH, changed({ 10: 'better' }));
+    await ana.session.shell('git commit -qa --amend --no-edit && git push -qf');
+    await settle(ana, bo);
+    expect((await check(bo)).findings).toMatchObject([{ advice: expect.stringMatching(/^Fetch/) }]);
+    await bo.session.shell('git fetch -q');
+    expect((await check(bo)).findings[0].advice).toMatch(/runi sync --onto origin\/work\b/);
+    expect((await syncIn(bo, { onto: 'origin/work' })).result).toBe('synced');
+    expect(bo.repo.git('log', '--format=%s', 'origin/main..')).toBe('More\nWork');
+    expect(bo.repo.read(AUTH)).toBe(changed({ 10: 'better', 50: 'bo' }));
+  });
 });
 
 describe('a hotfix from where a release was cut', () => {
@@ -124,6 +162,43 @@ describe('the check before a commit', () => {
     repo.git('add', '-A');
     await ana.session.edit(AUTH, changed(onDisk));
     expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(ok);
+  });
+
+  it.each([
+    ['edited', 'sed -i.old s/^line.10$/mine/ moved.ts && rm moved.ts.old'],
+    ['deleted', 'rm moved.ts'],
+  ])('stops a file that was renamed in an earlier commit, and is now %s', async (_, change) => {
+    const { ana, repo, land } = await useBranchAndMain();
+    await ana.session.shell(`git mv ${AUTH} moved.ts && git commit -qm Move`);
+    land((main) => main.write(AUTH, changed({ 10: 'main' })));
+    await ana.session.shell(`${change} && git add -A`);
+    expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(false);
+  });
+
+  it('stops a broken import that only the staged version has', async () => {
+    const lib = 'export const kept = 1;\n';
+    const { ana, repo, land } = await useBranchAndMain({
+      'lib.ts': `${lib}export const old = 2;\n`,
+    });
+    land((main) => main.write('lib.ts', lib));
+    await ana.session.edit('use.ts', "import { old } from './lib';\nconsole.log(old);\n");
+    repo.git('add', '-A');
+    await ana.session.edit('use.ts', 'export {};\n');
+    const { findings } = await ana.machine.call('check', { cwd: repo.root, commit: true });
+    expect(findings.filter(({ blocking }) => blocking)).toMatchObject([{ kind: 'breaks' }]);
+  });
+
+  it('looks for markers in what is committed, from whichever index', async () => {
+    const { ana, repo } = await useBranchAndMain();
+    const passes = async (indexFile?: string) =>
+      (await ana.machine.call('check', { cwd: repo.root, commit: true, indexFile })).ok;
+    await ana.session.edit(AUTH, changed({ 10: 'clean' }));
+    repo.git('add', '-A');
+    await ana.session.edit(AUTH, changed({ 10: '<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x' }));
+    expect(await passes()).toBe(true);
+    await ana.session.shell('cp .git/index .git/other-index && git add -A');
+    expect(await passes()).toBe(false);
+    expect(await passes(repo.path('.git/other-index'))).toBe(true);
   });
 
   it('lets a pushed commit be redone, which still counts for other work', async () => {

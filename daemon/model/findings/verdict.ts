@@ -7,7 +7,7 @@ import { tree } from '../../../shared/detectors/tree.js';
 import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
 import type { Change } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
-import type { Work, WorkFile } from '../../../shared/work.js';
+import { namesOf, type Work, type WorkFile } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import { narrowedSnapshot, type Snapshot } from '../../work/snapshot.js';
 import type { Judged, Pairing } from './compare-pieces.js';
@@ -24,12 +24,6 @@ const SEVERAL_BASES: Problem = {
 
 function isAboutMerging({ detector }: Judgement): boolean {
   return detector === lines.name || detector === tree.name;
-}
-
-function namesOf({ path, laterPath, change }: WorkFile): string[] {
-  const versions = [change, ...(change?.earlier ?? [])];
-  const newNames = versions.flatMap((one) => one?.renamedTo?.path ?? []);
-  return [path, ...newNames].concat(laterPath ?? []);
 }
 
 function hasFile({ files }: Work, test: (change: Change) => unknown): boolean {
