@@ -205,7 +205,9 @@ function addBranches(
     const { work, isCurrent } = clone.workOn(branch, background);
     if (!isCurrent) gaps.push({ ...unansweredIn(clone), of: key });
     if (work) gaps.push(...historyGaps(clone, work, key));
-    if (!work?.files.size) continue;
+    // An upstream whose commits undo each other is still merged with what builds on them.
+    const isUndoneUpstream = !background && work?.landed.size === 0 && work.lineage?.commits[0];
+    if (!work || (work.files.size === 0 && !isUndoneUpstream)) continue;
     const piece = branchPiece(clone, branch, { work, background });
     // A worktree that has reset all of its commits away no longer stands for them.
     const standsForIt = (other: Piece): boolean =>
