@@ -283,6 +283,73 @@ it.each([
   },
 );
 
+it('does not clear a conflict with work that lands while the daemon is stopped', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.shell('git switch -qc work');
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(bo, ana);
+  expect(await hears(ana)).toContain('CONFLICT');
+  await ana.machine.service.stop();
+  await bo.session.shell('git commit -qam Work && git push -q origin work:main');
+  await bo.session.hook('SessionEnd');
+  await bo.machine.status(bo.repo);
+  await ana.machine.restart();
+  await settle(bo, ana);
+  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+});
+
+it('does not clear a conflict with a branch of which only an older commit is fetched', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.shell('git switch -qc work');
+  await bo.session.edit('first.txt', 'bo');
+  await bo.session.shell('git add -A && git commit -qm First && git push -q origin work');
+  await ana.session.shell('git fetch -q');
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(bo, ana);
+  expect(await hears(ana)).toContain('CONFLICT');
+  await bo.session.shell(
+    'git commit -qam Work && git push -q origin work && git switch -q main && git branch -D work',
+  );
+  await settle(bo, ana);
+  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+});
+
+it('does not clear a conflict on a shared branch with a commit that goes back to what main has', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.shell('git switch -qc work');
+  await bo.session.edit(AUTH, changed({ 10: 'first' }));
+  await bo.session.shell('git commit -qam First && git push -q origin work');
+  await ana.session.shell('git fetch -q && git switch -q work');
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(bo, ana);
+  expect(await hears(ana)).toContain('CONFLICT');
+  await ana.session.edit(AUTH, changed({}));
+  await ana.session.shell('git commit -qam Back');
+  await settle(bo, ana);
+  expect((await check(ana)).ok).toBe(false);
+  expect(await hears(ana)).not.toContain('CLEARED');
+  await bo.session.edit(AUTH, changed({ 10: 'first' }));
+  await settle(bo, ana);
+  expect(await hears(ana)).toContain('CLEARED');
+});
+
+it('finds a conflict with an upstream that has reverted all of its commits', async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  await ana.session.edit(AUTH, changed({ 10: 'first' }));
+  await ana.session.shell('git commit -qam First && git push -qu origin mine');
+  server.git('fetch', '-q');
+  server.git('switch', '-q', 'mine');
+  server.git('revert', '--no-edit', 'HEAD');
+  server.git('push', '-q');
+  await ana.session.edit(AUTH, changed({ 10: 'second' }));
+  await ana.session.shell('git commit -qam Second && git fetch -q');
+  expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/mine').code).toBe(1);
+  expect((await check(ana)).findings).toMatchObject([{ upstream: true, blocking: true }]);
+});
+
 it('does not clear a conflict with a pushed commit that is reset only in its clone', async () => {
   const { ana, bo } = await useLocalPair();
   await bo.session.edit(AUTH, changed({ 10: 'bo' }));

@@ -98,7 +98,8 @@ function collectOverlaps(
     for (const overlap of overlaps) {
       const { finding, mine, isTold } = overlap;
       // What is between two other sessions in this checkout, or theirs alone, is not this one's.
-      if (!mine && !isTold && finding.sides[1].source === 'session') continue;
+      const [{ holdings }, other] = finding.sides;
+      if (!mine && !isTold && holdings.length > 0 && other.source === 'session') continue;
       const rival = own.overlaps.get(keyOf(overlap));
       if (rival?.isTold && (!isTold || compareKinds(finding.kind, rival.finding.kind) >= 0))
         continue;

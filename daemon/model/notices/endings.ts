@@ -130,21 +130,29 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
   const mayHaveLanded = MAY_HAVE_LANDED.includes(reason);
   if (!mayHaveLanded && !(reason === 'reverted' && told.hadPushed)) return { reason };
   if (fetched && mayHaveLanded) return { reason: 'gone-in-conflict', stands: fetched };
-  const mayStand = mine && spoilsMerge(told) && mayBeUnfetched(told, present);
+  const mayStand = mine && spoilsMerge(told) && mayBeUnfetched(told, reason, present);
   return mayStand ? { reason: 'gone-pushed', stands: told.kind } : { reason };
 }
 
 /** Whether the other side's change may be on the remote, where this clone has not seen it. */
-function mayBeUnfetched(told: ToldOverlap, { tree, forecast }: Present): boolean {
-  if (forecast.gaps.some(({ of }) => of === UNFETCHED)) return true;
-  const isSeen = forecast.pieces.some(
+function mayBeUnfetched(told: ToldOverlap, reason: ClearedReason, present: Present): boolean {
+  const { gaps, pieces } = present.forecast;
+  const { workspace } = present.tree;
+  if (gaps.some(({ of }) => of === UNFETCHED)) return true;
+  const isFetched = pieces.some(
     ({ origin, branch }) => origin === 'pushed' && branch === told.branch,
   );
+  if (reason === 'reverted') return !isFetched;
+  const isTeammates =
+    told.source !== 'pushed' &&
+    told.source !== 'integration' &&
+    !(told.work ?? told.machine).startsWith(workspace.identity.machine);
+  if (!isTeammates) return told.hadPushed === true && !isFetched;
   // One command can commit, push and delete a branch, and the change was then last seen uncommitted.
-  const holder = tree.workspace.roster.get(told.machine, told.holder)?.info;
-  const hasSwitched =
-    holder && !tree.workspace.isHere(told.machine) && holder.branch !== (told.branch ?? null);
-  return !isSeen && Boolean(told.hadPushed || hasSwitched);
+  const holder = workspace.roster.get(told.machine, told.holder)?.info;
+  const hasSwitched = holder !== undefined && holder.branch !== (told.branch ?? null);
+  // Without `left`, it went while this daemon was not listening.
+  return told.hadPushed === true || hasSwitched || told.left === undefined;
 }
 
 /** The session's own change has landed, or it has left that branch, so it has nothing to take back. */
