@@ -82,7 +82,7 @@ test('a removed member is told at once that the team is out of sight', async ({
   await ana.machine.call('members', { remove: 'bo' });
   await expect.poll(() => b.prompt()).toContain('OFFLINE');
   expect((await bo.machine.status(bo.repo)).problems[0].message).toMatch(/revoked|token|removed/i);
-  expect(await a.prompt()).toContain('CLEARED "src/auth.ts": bo no longer holds it.');
+  expect(await a.prompt()).toContain('STANDS "src/auth.ts": bo no longer holds it,');
 });
 
 test('a killed daemon comes back with what its sessions held and were told', async ({
