@@ -1,6 +1,6 @@
 /** A worktree has up to three versions of a file, and each can be what gets pushed. */
 
-import { uniqueBy } from '../../shared/collections.js';
+import { keysWhere, uniqueBy } from '../../shared/collections.js';
 import { editsOf, without } from '../../shared/lines/hunks.js';
 import type { Change } from '../../shared/presence.js';
 import { isSameEntry } from '../git/objects.js';
@@ -44,10 +44,12 @@ export async function readVersions(
 ): Promise<{ changes: Map<string, Change>; snapshots: Snapshot[] }> {
   const [disk = snapshotOf(undefined)] = snapshots;
   const others = uniqueBy(snapshots, ({ id }) => id).slice(1);
-  const [changes, ...versions] = await Promise.all([
-    read(disk),
-    ...others.map((snapshot) => read(snapshot, pathsOffTheDisk(disk, snapshot))),
-  ]);
+  const changes = await read(disk);
+  // A file that all versions delete can be renamed in only one of them.
+  const deleted = keysWhere(changes, ({ kind }) => kind === 'deleted');
+  const versions = await Promise.all(
+    others.map((other) => read(other, [...new Set([...pathsOffTheDisk(disk, other), ...deleted])])),
+  );
   const needed = others.filter((_, place) => addVersion(changes, versions[place] ?? new Map()));
   return { changes, snapshots: [disk, ...needed] };
 }

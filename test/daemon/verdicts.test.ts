@@ -304,3 +304,13 @@ it('names no file that git moves out of the way of a directory, and then deletes
   await ana.session.edit('b/new', 'new\n');
   expect((await check(ana)).findings.map(({ path }) => path)).toEqual(unmerged);
 });
+
+it('finds a conflict with a committed deletion, which a file on the disk makes a rename', async () => {
+  const { ana, repo, land } = await useBranchAndMain();
+  repo.git('rm', '-q', AUTH);
+  repo.commit();
+  await ana.session.edit('moved.ts', changed({}));
+  land((main) => main.write(AUTH, changed({ 10: 'main' })));
+  expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/main').code).toBe(1);
+  expect((await check(ana)).findings).toMatchObject([{ path: AUTH, kind: 'conflict' }]);
+});
