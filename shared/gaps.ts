@@ -10,7 +10,7 @@ export const PUSHED = 'pushed:';
 /** How the key of a local branch begins, if no worktree has it. */
 export const LOCAL = 'local:';
 
-/** What has landed since this clone last fetched. */
+/** What has landed, or has been pushed, since this clone last fetched. */
 export const UNFETCHED = 'unfetched';
 
 /** Sides are named by the keys of their pieces of work. */
@@ -56,6 +56,13 @@ export function hidesFrom(gap: Gap, side: { key: string; hasChanges: boolean }):
 /** Whether it may hide a finding between `side` and its integration branch. */
 export function hidesFromTarget(gap: Gap, side: string): boolean {
   return gap.of === UNFETCHED || hidesBetween(gap, side, INTEGRATION);
+}
+
+/** Whether work that collided with this file of `side` has gone where only a fetch can see it. */
+export function awaitsFetch(gaps: readonly Gap[], side: string, path: string): boolean {
+  return gaps.some(
+    (gap) => gap.of === UNFETCHED && gap.with?.has(side) && gap.paths?.includes(path),
+  );
 }
 
 export function completeWithout(gaps: readonly unknown[]): Complete | undefined {

@@ -24,6 +24,7 @@ test("each finding ends gone, landed or open, teammates' included, and outlasts 
   ana.repo.git('commit', '-qm', 'Lands', 'src/db.ts');
   ana.repo.git('push', '-q');
   await settle(ana, bo, cy);
+  bo.repo.git('fetch', '-q');
 
   const ended = ['src/auth.ts gone', 'src/db.ts landed', 'src/routes.ts open'];
   expect(outcomes(await reportOf(cy))).toEqual(ended);

@@ -262,7 +262,10 @@ describe('cleared', () => {
     await settle();
     expect(await check()).toMatchObject({
       ok: false,
-      problems: [{ message: expect.stringContaining('has a newer "main"') }],
+      problems: [
+        { message: expect.stringContaining('has a newer "main"') },
+        { paths: ['src/auth.ts'] },
+      ],
     });
     bo.repo.git('fetch', '-q');
     expect(await check()).toMatchObject({ problems: [], findings: [{ against: 'integration' }] });
@@ -274,7 +277,7 @@ describe('cleared', () => {
     await collide();
     await a.shell('git commit -qam Login && git push -q origin HEAD:main');
     await settle();
-    expect(await problems()).toHaveLength(1);
+    expect(await problems()).not.toEqual([]);
     await a.shell('git reset -q HEAD^ && git push -qf origin HEAD:main');
     await settle();
     expect(await problems()).toEqual([]);

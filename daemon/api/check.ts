@@ -24,7 +24,7 @@ import {
   problemsOfHidden,
   unaccepted,
 } from '../model/findings/hidden.js';
-import { sideOfWorktree } from '../model/findings/piece.js';
+import { nameOfPiece, sideOfWorktree } from '../model/findings/piece.js';
 import {
   isReaderFirst,
   liveHoldings,
@@ -40,7 +40,6 @@ import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { commitGuard } from './commit-guard.js';
 import { callerOf, gapsIn, type Here, hereAt } from './scopes.js';
-import { nameOfPiece } from './work-commits.js';
 
 type Against = Omit<CheckFinding, 'id' | 'path' | 'kind' | 'blocking'>;
 

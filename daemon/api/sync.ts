@@ -16,7 +16,7 @@ import { guessedTarget } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
-import { checkedOutIn, type Piece, versionOf } from '../model/findings/piece.js';
+import { checkedOutIn, nameOfPiece, type Piece, versionOf } from '../model/findings/piece.js';
 import type { Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { withLoan } from '../store/loans.js';
@@ -29,7 +29,6 @@ import {
   branchesIn,
   commitOfPiece,
   inReach,
-  nameOfPiece,
   onlyPushed,
   pieceNamed,
   placeOf,

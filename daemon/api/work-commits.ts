@@ -12,6 +12,7 @@ import type { Forecast } from '../model/findings/find.js';
 import {
   isOfThisMachine,
   keyOfWholeLoan,
+  nameOfPiece,
   type Piece,
   pushedKey,
   versionOf,
@@ -85,10 +86,6 @@ export function inReach({ pieces }: Forecast, piece: Piece): Piece | undefined {
 export function onlyPushed({ member, branch }: Piece): Problem {
   const message = `Of ${member}'s work on ${quoted(branch ?? '')}, only what is pushed and fetched is here.`;
   return { message, fix: 'Ask them to push the rest, and fetch.' };
-}
-
-export function nameOfPiece({ branch, entries }: Piece): string {
-  return branch ?? entries[0]?.info.id ?? '(detached)';
 }
 
 /** `commitOf` makes a commit of a snapshot of this machine's. */

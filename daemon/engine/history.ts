@@ -5,9 +5,10 @@ import { uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
+import { markLeft } from '../model/history/left.js';
 import {
+  isOpenIn,
   isSetAside,
-  markLeft,
   markTold,
   observe,
   type Records,
@@ -38,11 +39,16 @@ export class History {
     return this.current;
   }
 
+  openIn(repository: string): Records {
+    return this.current.filter((record) => isOpenIn(repository, record));
+  }
+
   record({ repository, workspace }: Tree, forecast: Forecast): void {
     const { clock, trees, acceptances, trials } = this.engine;
     const isOutOfSight = (machine: string): boolean => workspace.isOutOfSight(machine);
     const before = new Set(this.current);
-    const seen = { repository: repository.id, forecast, isOutOfSight };
+    const lastFetch = (): number => this.lastFetchIn(repository.id);
+    const seen = { repository: repository.id, forecast, isOutOfSight, lastFetch };
     this.current = observe(this.current, seen, clock.now());
     const changed = this.current.filter((record) => !before.has(record));
     // The same two branches may collide anew, and that is not what was accepted.
@@ -67,7 +73,11 @@ export class History {
   }
 
   rosterChanged(changes: RosterChange[]): void {
-    this.current = markLeft(this.current, changes);
+    const { workspaces } = this.engine;
+    this.current = markLeft(this.current, changes, {
+      isHere: (machine) => workspaces.all.some((workspace) => workspace.isHere(machine)),
+      lastFetchIn: (repository) => this.lastFetchIn(repository),
+    });
   }
 
   /** Looks at every repository, if anything has changed. */
@@ -84,5 +94,10 @@ export class History {
   save(): void {
     if (this.saved !== this.current) this.file.write(this.current);
     this.saved = this.current;
+  }
+
+  private lastFetchIn(repository: string): number {
+    const { fetcher, trees } = this.engine;
+    return fetcher.lastFetchIn(trees.ofRepository(repository));
   }
 }

@@ -23,11 +23,20 @@ interface Fetch {
   isWhole: boolean;
 }
 
-/** They matter only beside prefetched refs, and change with every fetch. */
+function fetchHeadsOf(checkout: Checkout): string[] {
+  const folders = [checkout.commonDir, ...linkedGitDirs(checkout)];
+  return folders.map((folder) => join(folder, 'FETCH_HEAD'));
+}
+
+/** Those that the refs depend on: they matter only beside prefetched refs, and change with every fetch. */
 export function fetchHeadFiles(checkout: Checkout): string[] {
-  const { commonDir } = checkout;
-  if (!look(join(commonDir, 'refs/prefetch'))) return [];
-  return [commonDir, ...linkedGitDirs(checkout)].map((folder) => join(folder, 'FETCH_HEAD'));
+  return look(join(checkout.commonDir, 'refs/prefetch')) ? fetchHeadsOf(checkout) : [];
+}
+
+/** When `git fetch` last ran in any worktree of the clone. One that fails leaves its file empty. */
+export function lastFetchAt(checkout: Checkout): number {
+  const files = fetchHeadsOf(checkout).map((file) => look(file));
+  return Math.max(0, ...files.map((stats) => (stats?.size ? stats.mtimeMs : 0)));
 }
 
 function readFetch(file: string): Fetch {

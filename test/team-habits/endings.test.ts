@@ -4,56 +4,86 @@ import { expect, it } from 'vitest';
 import { AUTH, changed, check, hears } from '../support/forecast.js';
 import { settle, useLocalPair } from '../support/in-process.js';
 
-it.each([
-  ['pushed and deleted', 'git commit -qam Work && git push -q origin work', false],
-  ['committed, and later pushed and deleted', 'git push -q origin work', true],
-])(
-  'does not clear a conflict with a branch that is %s in one go',
-  async (_, script, isCommitted) => {
-    const { ana, bo } = await useLocalPair();
-    await bo.session.shell('git switch -qc work');
-    await bo.session.edit(AUTH, changed({ 10: 'bo' }));
-    if (isCommitted) bo.repo.commit();
-    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
-    await settle(ana, bo);
-    expect(await hears(ana)).toContain('CONFLICT');
-    await bo.session.shell(`${script} && git switch -q main && git branch -D work`);
-    await settle(bo, ana);
-    expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
-  },
-);
+const COMMIT = 'git commit -qam Work';
+const PUSH = 'git push -q origin work';
+const DELETE = 'git switch -q main && git branch -D work';
 
-it('does not clear a conflict with work that lands while the daemon is stopped', async () => {
-  const { ana, bo } = await useLocalPair();
-  await bo.session.shell('git switch -qc work');
+/** Both edit one line, bo on the branch `work`, and ana hears of it. */
+async function collide({ ana, bo }, { before = 'true', after = 'true' } = {}) {
+  await bo.session.shell(`git switch -qc work && ${before}`);
+  ana.repo.git('fetch', '-q');
   await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await bo.session.shell(after);
   await ana.session.edit(AUTH, changed({ 10: 'ana' }));
   await settle(bo, ana);
   expect(await hears(ana)).toContain('CONFLICT');
+}
+
+async function expectNoAllClearUntilFetch(ana, stands = true) {
+  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+  const before = await check(ana);
+  expect(before.ok).toBe(false);
+  expect(before.problems.map(({ fix }) => fix).join()).toContain('Fetch in this clone');
+  ana.repo.git('fetch', '-q');
+  const after = await check(ana);
+  expect(after.problems).toEqual([]);
+  expect(after.findings.map(({ kind }) => kind)).toEqual(stands ? ['conflict'] : []);
+  expect(after.ok).toBe(!stands);
+}
+
+it.each([
+  ['committed, pushed and deleted in one go', {}, `${COMMIT} && ${PUSH} && ${DELETE}`, true],
+  ['pushed and deleted', { after: COMMIT }, `${PUSH} && ${DELETE}`, true],
+  ['deleted without a push', { after: COMMIT }, DELETE, false],
+  ['pushed and reset in one go', { after: COMMIT }, `${PUSH} && git reset -q --hard @~`, true],
+  [
+    'fetched only at an older commit',
+    { before: `touch first && git add -A && ${COMMIT} && ${PUSH}` },
+    `${COMMIT} && ${PUSH} && ${DELETE}`,
+    true,
+  ],
+])('takes a fetch to clear a conflict with a branch that is %s', async (_, steps, end, stands) => {
+  const pair = await useLocalPair();
+  const { ana, bo } = pair;
+  await collide(pair, steps);
+  await bo.session.shell(end);
+  await settle(bo, ana);
+  await expectNoAllClearUntilFetch(ana, stands);
+});
+
+it('takes no fetch to clear a conflict with an edit that is undone', async () => {
+  const pair = await useLocalPair();
+  const { ana, bo } = pair;
+  await collide(pair);
+  await bo.session.shell('git checkout -q .');
+  await settle(bo, ana);
+  expect(await hears(ana)).toContain('CLEARED');
+  expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
+});
+
+it('does not count a fetch that failed, nor forget the wait in a restart', async () => {
+  const pair = await useLocalPair();
+  const { ana, bo } = pair;
+  await collide(pair, { after: COMMIT });
+  await bo.session.shell(`${PUSH} && ${DELETE}`);
+  await settle(bo, ana);
+  await ana.session.shell('! git fetch -q ./nowhere 2>&1');
+  await ana.machine.restart();
+  await settle(bo, ana);
+  await expectNoAllClearUntilFetch(ana);
+});
+
+it('does not clear a conflict with work that lands while the daemon is stopped', async () => {
+  const pair = await useLocalPair();
+  const { ana, bo } = pair;
+  await collide(pair);
   await ana.machine.service.stop();
-  await bo.session.shell('git commit -qam Work && git push -q origin work:main');
+  await bo.session.shell(`${COMMIT} && git push -q origin work:main`);
   await bo.session.hook('SessionEnd');
   await bo.machine.status(bo.repo);
   await ana.machine.restart();
   await settle(bo, ana);
-  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
-});
-
-it('does not clear a conflict with a branch of which only an older commit is fetched', async () => {
-  const { ana, bo } = await useLocalPair();
-  await bo.session.shell('git switch -qc work');
-  await bo.session.edit('first.txt', 'bo');
-  await bo.session.shell('git add -A && git commit -qm First && git push -q origin work');
-  await ana.session.shell('git fetch -q');
-  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
-  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
-  await settle(bo, ana);
-  expect(await hears(ana)).toContain('CONFLICT');
-  await bo.session.shell(
-    'git commit -qam Work && git push -q origin work && git switch -q main && git branch -D work',
-  );
-  await settle(bo, ana);
-  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+  await expectNoAllClearUntilFetch(ana);
 });
 
 it('does not clear a conflict on a shared branch with a commit that goes back to what main has', async () => {
@@ -76,18 +106,6 @@ it('does not clear a conflict on a shared branch with a commit that goes back to
   expect(await hears(ana)).toContain('CLEARED');
 });
 
-it('does not clear a conflict with a pushed commit that is reset only in its clone', async () => {
-  const { ana, bo } = await useLocalPair();
-  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
-  await bo.session.shell('git commit -qam Work && git push -q origin HEAD:work');
-  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
-  await settle(bo, ana);
-  expect(await hears(ana)).toContain('CONFLICT');
-  await bo.session.shell('git reset -q --hard HEAD~');
-  await settle(bo, ana);
-  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
-});
-
 it('does not clear a conflict with work that lands as its worktree is removed', async () => {
   const { ana, bo } = await useLocalPair();
   const work = bo.repo.worktree('work');
@@ -102,5 +120,28 @@ it('does not clear a conflict with work that lands as its worktree is removed', 
   bo.repo.git('push', '-q', 'origin', 'work:main');
   bo.repo.git('branch', '-qD', 'work');
   await settle(bo, ana);
-  expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
+  await expectNoAllClearUntilFetch(ana);
+});
+
+it('does not clear a conflict with work of this clone that is pushed under another name', async () => {
+  const { ana } = await useLocalPair();
+  const other = await ana.machine.session(ana.repo.worktree('work'));
+  await other.edit(AUTH, changed({ 10: 'other' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  expect(await hears(ana)).toContain('CONFLICT');
+  await other.shell(`${COMMIT} && git push -q origin work:fix && git reset -q --hard @~`);
+  expect(await hears(ana)).toMatch(/^STANDS .*The conflict stands/m);
+});
+
+it("does not put down to a session's end what is undone after it", async () => {
+  const { ana } = await useLocalPair();
+  const work = ana.repo.worktree('work');
+  const other = await ana.machine.session(work);
+  await other.edit(AUTH, changed({ 10: 'other' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  expect(await hears(ana)).toContain('CONFLICT');
+  await other.end();
+  expect(await hears(ana)).toContain('STANDS');
+  work.git('checkout', '-q', '.');
+  expect(await hears(ana)).toMatch(/^CLEARED .*(no longer holds it|reverted)/m);
 });

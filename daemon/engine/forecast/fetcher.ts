@@ -1,10 +1,11 @@
 /** `runi config fetch`: prefetches each clone on its owner's word, and less often while that fails. */
 
-import { ensure } from '../../../shared/collections.js';
+import { ensure, uniqueBy } from '../../../shared/collections.js';
 import { parseDuration } from '../../../shared/duration.js';
 import type { FetchHealth } from '../../../shared/local-api.js';
 import { isoTime, TIMING } from '../../../shared/timing.js';
 import { prefetch } from '../../git/fetch.js';
+import { lastFetchAt } from '../../git/prefetched.js';
 import type { Tree } from '../../model/tree.js';
 import type { Engine } from '../engine.js';
 
@@ -37,6 +38,16 @@ export class Fetcher {
   stop(): void {
     this.running?.abort();
     this.clones.clear();
+  }
+
+  /** The latest in any of their clones, be it git's or Runi's own. */
+  lastFetchIn(trees: Tree[]): number {
+    const checkouts = trees.map(({ worktree }) => worktree.checkout);
+    const times = uniqueBy(checkouts, ({ commonDir }) => commonDir).flatMap((checkout) => [
+      lastFetchAt(checkout),
+      this.clones.get(checkout.commonDir)?.fetchedAt ?? 0,
+    ]);
+    return Math.max(0, ...times);
   }
 
   health(trees: Tree[]): FetchHealth[] | undefined {

@@ -11,12 +11,14 @@ import { HOUR, SECOND } from '../../../shared/timing.js';
 import { unlessStalled } from '../../git/pool.js';
 import { type Forecast, findingsOf, seenFrom } from '../../model/findings/find.js';
 import { PENDING } from '../../model/findings/piece.js';
+import { goneIn } from '../../model/history/left.js';
 import { takenStashes } from '../../model/holds/stashes.js';
 import type { Tree } from '../../model/tree.js';
 import { within } from '../../platform/waiting.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
 import { CloneReader } from './clone-reader.js';
+import { departedGaps } from './departed.js';
 import { unansweredIn } from './gaps.js';
 import { isOwn, type OwnPiece } from './own-piece.js';
 import { type Listing, listPieces } from './pieces.js';
@@ -165,19 +167,20 @@ export class Forecaster {
 
   /** The state of each source. A forecast is a function of these alone. */
   private sourcesOf({ workspace, repository }: Tree): unknown[] {
-    const { clock, questions, trees, trials, loans } = this.engine;
-    const worktrees = trees
-      .ofRepository(repository.id)
-      .flatMap(({ id, clone, worktree }) => [
-        id,
-        clone.rootCommit,
-        worktree.state,
-        worktree.readers.refs.id,
-      ]);
+    const { clock, questions, trees, trials, loans, history, fetcher } = this.engine;
+    const all = trees.ofRepository(repository.id);
+    const worktrees = all.flatMap(({ id, clone, worktree }) => [
+      id,
+      clone.rootCommit,
+      worktree.state,
+      worktree.readers.refs.id,
+    ]);
     const team = [workspace.roster, workspace.roster.revision, workspace.replica.members];
     const hour = Math.floor(clock.now() / HOUR);
     const stashes = JSON.stringify(takenStashes(this.engine.state.model.holds));
-    const stored = [trials.of(repository.id), loans.of(repository.id)];
+    const gone = goneIn(history.records);
+    const fetch = gone.length > 0 && fetcher.lastFetchIn(all);
+    const stored = [trials.of(repository.id), loans.of(repository.id), ...gone, fetch];
     return [...worktrees, ...team, ...stored, repository.base, hour, stashes, questions.revision];
   }
 
@@ -201,7 +204,7 @@ export class Forecaster {
     for (const [of, pairs] of groupBy(unanswered, ([first]) => first.key)) {
       gaps.push({ ...unansweredIn(clone), of, with: new Set(pairs.map(([, { key }]) => key)) });
     }
-    const forecast = { ...found, gaps: [...gaps, ...found.gaps] };
+    const forecast = { ...found, gaps: [...gaps, ...found.gaps, ...departedGaps(clone, found)] };
     const look = { sources, clone, focus, forecast, views: new Map() };
     this.engine.cache.set(key, look);
     return look;

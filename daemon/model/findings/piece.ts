@@ -147,6 +147,10 @@ export function keyOfEntry({ machine, info }: RosterEntry): string {
   return worktreeKey(machine, info.checkout, info.branch);
 }
 
+export function nameOfPiece({ branch, entries }: Piece): string {
+  return branch ?? entries[0]?.info.id ?? '(detached)';
+}
+
 export function pushedKey(id: string): string {
   return PUSHED + id;
 }

@@ -3,11 +3,10 @@
 import { z } from 'zod';
 import { areSame } from '../../../shared/collections.js';
 import { type Finding, isMinor, spoilsMerge } from '../../../shared/finding.js';
-import { type Complete, completeBetween } from '../../../shared/gaps.js';
+import { awaitsFetch, type Complete, completeBetween } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
 import type { Outcome } from '../../../shared/report.js';
-import type { RosterChange } from '../../../shared/roster.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Forecast } from '../findings/find.js';
 
@@ -19,6 +18,8 @@ const side = z.object({
   branch: text.nullable(),
   path: text,
   machine: text.optional(),
+  /** Its holder has let go of the file. `lastFetch` is the time of this machine's last fetch before that. */
+  gone: z.object({ mayBePushed: z.boolean(), lastFetch: time }).optional(),
 });
 
 export const recordSchema = z.object({
@@ -39,7 +40,7 @@ export const recordSchema = z.object({
   left: z.enum(['landed', 'withdrawn', 'set-aside']).optional(),
 });
 
-type RecordedSide = z.infer<typeof side>;
+export type RecordedSide = z.infer<typeof side>;
 
 export interface FindingRecord extends Readonly<z.infer<typeof recordSchema>> {
   /** The id that it had until a side came to be known in another way. */
@@ -53,6 +54,11 @@ export interface Observation {
   forecast: Forecast;
 
   isOutOfSight(machine: string): boolean;
+  lastFetch(): number;
+}
+
+export function isOpenIn(repository: string, record: FindingRecord): boolean {
+  return record.repository === repository && record.outcome === 'open';
 }
 
 /** One on a hidden file is left out, since the history is stored. */
@@ -110,10 +116,20 @@ function outcomeOf(record: FindingRecord, forecast: Forecast, fresh: Finding[]):
   return hasLanded ? 'landed' : 'gone';
 }
 
+/** For a side that went without a word, a fetch counts from now. */
+function withOtherGone(record: FindingRecord, own: RecordedSide, seen: Observation): FindingRecord {
+  const other = record.sides.find((side) => side !== own);
+  if (!other?.machine || other.gone) return record;
+  const gone = { mayBePushed: true, lastFetch: seen.lastFetch() };
+  return {
+    ...record,
+    sides: record.sides.map((side) => (side === other ? { ...side, gone } : side)),
+  };
+}
+
 export function observe(records: Records, seen: Observation, now: number): Records {
   const { repository, forecast } = seen;
-  const isOpen = (record: FindingRecord): boolean =>
-    record.repository === repository && record.outcome === 'open';
+  const isOpen = (record: FindingRecord): boolean => isOpenIn(repository, record);
   const foundAt = new Map(records.filter(isOpen).map((record) => [record.id, record.foundAt]));
   const present = new Map(forecast.findings.map((finding) => [finding.id, finding]));
   const counted = forecast.findings.filter(counts);
@@ -132,12 +148,15 @@ export function observe(records: Records, seen: Observation, now: number): Recor
   const follow = (record: FindingRecord): FindingRecord => {
     const finding = present.get(record.id);
     if (finding && counts(finding)) {
-      const isSame = finding.kind === record.kind && (record.left ?? 'landed') === 'landed';
-      return isSame ? record : continued(record, finding);
+      const hasLeft =
+        record.left !== 'landed' && (record.left || record.sides.some(({ gone }) => gone));
+      return finding.kind === record.kind && !hasLeft ? record : continued(record, finding);
     }
+    const waiting = record.sides.find(({ work, path }) => awaitsFetch(forecast.gaps, work, path));
+    if (waiting) return withOtherGone(record, waiting, seen);
     if (!completeFor(record, seen)) return record;
-    const successor = takeSuccessor(record);
-    if (successor) return continued(record, successor);
+    const successor = record.left !== 'landed' && takeSuccessor(record);
+ if (successor) return continued(record, successor);
     const isUnknown =
       finding && (finding.kind === 'same-file' || finding.sides.some(({ file }) => file.hidden));
     if (!forecast.isOfAll || isUnknown || record.left === 'withdrawn') return record;
@@ -163,7 +182,10 @@ function withinLimits(old: Records, fresh: Records, now: number): Records {
   return [...kept, ...fresh].slice(0, LIMITS.findingsRecorded);
 }
 
-function withOpen(records: Records, change: (record: FindingRecord) => FindingRecord): Records {
+export function withOpen(
+  records: Records,
+  change: (record: FindingRecord) => FindingRecord,
+): Records {
   const changed = records.map((record) => (record.outcome === 'open' ? change(record) : record));
   return areSame(changed, records) ? records : changed;
 }
@@ -172,23 +194,4 @@ export function markTold(records: Records, ids: ReadonlySet<string>, now: number
   const isNewlyTold = ({ id, toldAt }: FindingRecord): boolean =>
     ids.has(id) && toldAt === undefined;
   return withOpen(records, (record) => (isNewlyTold(record) ? { ...record, toldAt: now } : record));
-}
-
-/** A holder says only once why it lets go of a file. */
-export function markLeft(records: Records, changes: RosterChange[]): Records {
-  const reasons = new Map<string, FindingRecord['left']>();
-  for (const { entry, file, left: why } of changes) {
-    // A removed worktree's commits stay on its branch.
-    const left = why === 'worktree-removed' ? 'set-aside' : why;
-    if (left !== 'landed' && left !== 'withdrawn' && left !== 'set-aside') continue;
-    const { machine, info } = entry;
-    reasons.set([info.repository, machine, info.branch, file.path].join('\0'), left);
-  }
-  if (reasons.size === 0) return records;
-  return withOpen(records, (record) => {
-    const reasonOf = ({ machine, branch, path }: RecordedSide): FindingRecord['left'] =>
-      reasons.get([record.repository, machine, branch, path].join('\0'));
-    const left = record.sides.map(reasonOf).find(Boolean);
-    return left ? { ...record, left } : record;
-  });
 }

@@ -2,6 +2,7 @@
 
 import { spoilsMerge } from '../../../shared/finding.js';
 import {
+  awaitsFetch,
   type Complete,
   completeBetween,
   type Gap,
@@ -63,6 +64,7 @@ function isSuccessor(told: ToldOverlap, { finding, theirs }: OwnOverlap): boolea
   if (!spoilsMerge(finding) && finding.kind !== 'same-file') return false;
   if (told.work === undefined) return theirs?.entry.machine === told.machine;
   if (other.work === told.work) return true;
+  if (told.leftDigest && told.leftDigest === other.file.change?.digest) return true;
   // A branch that is renamed, merged into another or left by a removed worktree is listed as other work.
   const isMoved = other.branch === told.branch || told.left !== undefined;
   if (isMoved && theirs?.entry.machine === told.machine) return true;
@@ -108,7 +110,7 @@ function whyCleared(told: ToldOverlap, present: Present, _proof: Complete): Endi
   if (!told.left && workspace.isOutOfSight(told.machine)) return undefined;
   if (workspace.roster.get(told.machine, told.holder)?.files.has(theirPath)) return 'resolved';
   if (isUnmerged) return 'ended-unmerged';
-  return told.left === 'ended' ? 'ended' : 'let-go';
+  return told.left === 'ended' && told.source !== 'unmerged' ? 'ended' : 'let-go';
 }
 
 /** A landing is no relief if the conflict is then with the integration branch, fetched or not. */
@@ -128,31 +130,13 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
     return { reason: 'landed-in-conflict', stands };
   }
   const mayHaveLanded = MAY_HAVE_LANDED.includes(reason);
-  if (!mayHaveLanded && !(reason === 'reverted' && told.hadPushed)) return { reason };
   if (fetched && mayHaveLanded) return { reason: 'gone-in-conflict', stands: fetched };
-  const mayStand = mine && spoilsMerge(told) && mayBeUnfetched(told, reason, present);
-  return mayStand ? { reason: 'gone-pushed', stands: told.kind } : { reason };
-}
-
-/** Whether the other side's change may be on the remote, where this clone has not seen it. */
-function mayBeUnfetched(told: ToldOverlap, reason: ClearedReason, present: Present): boolean {
-  const { gaps, pieces } = present.forecast;
-  const { workspace } = present.tree;
-  if (gaps.some(({ of }) => of === UNFETCHED)) return true;
-  const isFetched = pieces.some(
-    ({ origin, branch }) => origin === 'pushed' && branch === told.branch,
-  );
-  if (reason === 'reverted') return !isFetched;
-  const isTeammates =
-    told.source !== 'pushed' &&
-    told.source !== 'integration' &&
-    !(told.work ?? told.machine).startsWith(workspace.identity.machine);
-  if (!isTeammates) return told.hadPushed === true && !isFetched;
-  // One command can commit, push and delete a branch, and the change was then last seen uncommitted.
-  const holder = workspace.roster.get(told.machine, told.holder)?.info;
-  const hasSwitched = holder !== undefined && holder.branch !== (told.branch ?? null);
-  // Without `left`, it went while this daemon was not listening.
-  return told.hadPushed === true || hasSwitched || told.left === undefined;
+  const { gaps } = present.forecast;
+  const isBehind = gaps.some(({ of, paths }) => of === UNFETCHED && !paths);
+  const mayStand = awaitsFetch(gaps, checkedOutIn(tree), told.path) || (mayHaveLanded && isBehind);
+  return mayStand && mine && spoilsMerge(told)
+    ? { reason: 'gone-pushed', stands: told.kind }
+    : { reason };
 }
 
 /** The session's own change has landed, or it has left that branch, so it has nothing to take back. */

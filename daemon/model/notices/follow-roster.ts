@@ -2,7 +2,6 @@
 
 import { groupBy } from '../../../shared/collections.js';
 import { gradeChanges, needsBaseDiff } from '../../../shared/lines/grade.js';
-import { isToken } from '../../../shared/presence.js';
 import { type Holding, holderKey, type RosterChange } from '../../../shared/roster.js';
 import type { Event } from '../effects.js';
 import type { View } from '../model.js';
@@ -23,25 +22,13 @@ export function followRoster(view: View, changes: RosterChange[]): Event[] {
         const conflictedOn =
           left === 'landed' ? baseOfConflict(view, session, told, change) : undefined;
         // The other side may have begun to ignore the path.
-        const hadPushed = left && mayBeOnRemote(view, told, change);
-        const note = left === 'withdrawn' ? undefined : { left, conflictedOn, hadPushed };
+        const leftDigest = left && change.file.change?.digest;
+        const note = left === 'withdrawn' ? undefined : { left, leftDigest, conflictedOn };
         events.push({ type: 'other-side-changed', session, key, note });
       }
     }
   }
   return events;
-}
-
-/** A teammate's commit can be pushed in the moment in which its branch or its worktree goes. */
-function mayBeOnRemote(
-  view: View,
-  { root }: ToldOverlap,
-  { entry, file, left }: RosterChange,
-): boolean {
-  const { isPushed = false, firstCommit, digest } = file.change ?? {};
-  if (view.treeAt(root)?.workspace.isHere(entry.machine)) return isPushed;
-  // Its content has a token until it is pushed.
-  return left === 'reverted' ? digest !== undefined && !isToken(digest) : firstCommit !== undefined;
 }
 
 /** Where the two conflict as the other lands: the blob that the session's change is based on. */

@@ -34,9 +34,9 @@ export const toldOverlapSchema = z.object({
   hasDriver: z.literal(true).optional(),
   /** For lost work: the piece of work that had lost it. */
   lostBy: optional,
-  /** Why the other side let go, noted when it did, and whether a remote may have had its change by then. */
+  /** Why the other side let go, and of what content, noted when it did. */
   left: z.enum(LEFT).optional(),
-  hadPushed: z.boolean().optional(),
+  leftDigest: optional,
   /** The two conflicted when the other landed, and this was the base blob of the session's change. */
   conflictedOn: optional,
 });
