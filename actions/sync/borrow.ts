@@ -12,11 +12,8 @@ import { mergeTrees } from '../trees.js';
 import type { Position, SyncedCheckout } from './checkout.js';
 import { combine, type Setting } from './combine.js';
 import { commitTree } from './replay.js';
-import { isAncestor, type Onto } from './steps.js';
-
-export function treeOf(git: Git, commit: string): Promise<string> {
-  return gitText(git, ['rev-parse', `${commit}^{tree}`]);
-}
+import { DROP_OR_KEEP, hasChangesOf, hasSuccessorsOf } from './rewrites.js';
+import { isAncestor, type Onto, treeOf } from './steps.js';
 
 /** From the daemon's store, or from another clone on this machine. */
 async function copyObjects(
@@ -89,18 +86,38 @@ async function commitOf(setting: Setting, sides: SyncSides, lender: Lender): Pro
   return commitTree(setting, tree, [head], { message: messageOfLoan(lender) });
 }
 
-/** The newest commit of the branch that the lender has since rewritten. */
+/**
+ * The newest commit of the branch that the lender no longer has, if it is to go here too. One that
+ * was taken off there may have been moved to this branch, as when a branch is split.
+ */
 async function rewrittenIn(
   git: Git,
-  { replaced }: Lender,
-  head: string,
-  target: string,
+  { lender, target }: SyncSides & { lender: Lender },
+  { head, theirs }: { head: string; theirs: string },
+  how: Wishes['how'],
 ): Promise<string | undefined> {
-  const commits =
-    replaced.length > 0
-      ? await gitLines(git, ['rev-list', '--topo-order', head, `^${target}`, '--'])
-      : [];
-  return commits.find((commit) => replaced.includes(shortId(commit)));
+  if (lender.replaced.length === 0) return undefined;
+  const commits = await gitLines(git, [
+    'rev-list',
+    '--topo-order',
+    head,
+    `^${target.commit}`,
+    '--',
+  ]);
+  const old = commits.find((commit) => lender.replaced.includes(shortId(commit)));
+  if (!old || how === 'rebase') return old;
+  if ((await hasSuccessorsOf(git, lender.head, old)) || (await hasChangesOf(git, theirs, old)))
+    return old;
+  if (how === 'merge') return undefined;
+  throw new RuniError(
+    `${quoted(lender.name)} no longer has commits that this branch has from it, up to ${shortId(old)}.`,
+    DROP_OR_KEEP,
+  );
+}
+
+interface Wishes {
+  wantsTarget: boolean;
+  how: 'rebase' | 'merge' | undefined;
 }
 
 /**
@@ -111,12 +128,12 @@ export async function borrowedBase(
   setting: Setting,
   sides: SyncSides & { lender: Lender },
   { head }: Position,
-  wantsTarget: boolean,
+  { wantsTarget, how }: Wishes,
 ): Promise<Onto> {
   const { git } = setting.checkout;
   const { lender, target, borrowedUpTo } = sides;
   const theirs = await commitOf(setting, sides, lender);
-  const replaces = borrowedUpTo ?? (await rewrittenIn(git, lender, head, target.commit));
+  const replaces = borrowedUpTo ?? (await rewrittenIn(git, sides, { head, theirs }, how));
   const fork = await gitText(git, ['merge-base', head, target.commit]);
   for (const landed of wantsTarget ? [target.commit, fork] : [fork]) {
     const isIn = await isAncestor(git, landed, theirs);
@@ -138,8 +155,7 @@ export async function borrowedBase(
     if (isAsBorrowed && replaces === borrowedUpTo) return { ...about, commit: replaces };
     if (isIn) return { ...about, replaces, commit: theirs };
     // After a squash merge their commits would only come in a second time.
-    const haveLanded =
-      (await mergeTrees(git, lender.head, landed)).tree === (await treeOf(git, landed));
+    const haveLanded = await hasChangesOf(git, landed, lender.head);
     const commit = haveLanded
       ? await commitTree(setting, tree, [landed], { message: messageOfLoan(lender) })
       : await commitTree(setting, tree, [theirs, landed], {

@@ -4,20 +4,13 @@ import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import { scratchCommit } from '../trees.js';
 import { alsoOwnSteps, ownWork } from './also-own.js';
-import { borrowedBase, requireNotStashed, treeOf, wouldUndoCommits } from './borrow.js';
+import { borrowedBase, requireNotStashed, wouldUndoCommits } from './borrow.js';
 import type { Taken } from './checkout.js';
 import type { Setting } from './combine.js';
 import type { Goal } from './journal.js';
 import { type Progress, replay, type Stop } from './replay.js';
-import {
-  asUpstream,
-  isAncestor,
-  type Onto,
-  ownCommits,
-  type Step,
-  takenOff,
-  upstreamAhead,
-} from './steps.js';
+import { isAncestor, type Onto, ownCommits, type Step, treeOf } from './steps.js';
+import { asUpstream, takenOff, upstreamAhead } from './upstream.js';
 
 export interface Prepared {
   goal: Goal;
@@ -53,7 +46,7 @@ export async function findOnto(
   if (sides.goneLender && borrowedUpTo)
     await requireNotStashed(git, sides.goneLender, borrowedUpTo);
   return lender
-    ? borrowedBase(setting, { ...sides, lender }, from, !isNamed)
+    ? borrowedBase(setting, { ...sides, lender }, from, { wantsTarget: !isNamed, how })
     : { ...target, replaces: borrowedUpTo, endsLoan: borrowedUpTo !== undefined };
 }
 

@@ -86,11 +86,14 @@ export function notesOnLoan(lender: Lender | undefined, prepared: Prepared | und
   return notes;
 }
 
-export function notesOnTakenOut({ replaces, isUpstream }: Onto): string[] {
-  if (!replaces) return [];
-  const what = isUpstream
-    ? 'What the force-push took off the upstream is taken out here too.'
-    : 'The borrowed work is taken out, apart from what has landed.';
+/** Of a loan that is renewed it says nothing. */
+export function notesOnTakenOut({ borrowedUpTo }: SyncSides, onto: Onto): string[] {
+  const { name, replaces, isUpstream, isBorrowed } = onto;
+  if (!replaces || (isBorrowed && replaces === borrowedUpTo)) return [];
+  const what =
+    isUpstream || isBorrowed
+      ? `What ${quoted(name)} no longer has is taken out here too.`
+      : 'The borrowed work is taken out, apart from what has landed.';
   return [`${what} Commit ${shortId(replaces)} has it.`];
 }
 

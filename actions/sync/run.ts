@@ -141,9 +141,9 @@ class Sync {
     if (!options.fetch && !options.onto) await requireNotOlder(checkout.git, sides);
     const onto = await findOnto(setting, sides, from, options);
     this.onto = onto.name;
-    this.notes.push(...notesOnOnto(sides, onto, options.onto));
     const mayRun = setting.mayRun && !(onto.isUpstream && context.isUnattended);
     const prepared = await prepare({ ...setting, mayRun }, sides, from, onto, options.how);
+    this.notes.push(...notesOnOnto(sides, onto, options.onto));
     const trial = prepared && (await this.trialOf(setting, from, prepared));
     if (trial && trial.result !== 'passes') {
       const cause = {
@@ -163,7 +163,7 @@ class Sync {
       : { ...NOTHING, result: 'up-to-date' as const, onto: this.onto };
     if (moves && lender?.address && borrowedUpTo === undefined)
       await this.tell(lender.address, from);
-    if (moves && !lender) this.notes.push(...notesOnTakenOut(onto));
+    if (moves) this.notes.push(...notesOnTakenOut(sides, onto));
     return { ...answer, trial };
   }
 

@@ -1,11 +1,9 @@
 /** What a sync brings in, and the steps by which a branch gets there. */
 
 import { z } from 'zod';
-import type { SyncSides } from '../../shared/actions-api.js';
-import { groupBy } from '../../shared/collections.js';
 import { RuniError } from '../../shared/errors.js';
-import { quoted, shortId } from '../../shared/text.js';
-import { type Git, gitLines, gitText } from '../git.js';
+import { quoted } from '../../shared/text.js';
+import { type Git, gitText } from '../git.js';
 import type { Position } from './checkout.js';
 
 /** Each makes the change from `base` to `commit` on what the steps before it have made. */
@@ -46,68 +44,8 @@ export async function isAncestor(git: Git, older: string, newer: string): Promis
   return (await git(['merge-base', '--is-ancestor', older, newer], { answers: [1] })).code === 0;
 }
 
-/** The upstream, if it has commits that this branch never had, and is no stranger's of the same name. */
-export async function upstreamAhead(
-  git: Git,
-  { upstream, target }: SyncSides,
-  { head, branch }: Position,
-): Promise<Onto | undefined> {
-  if (!upstream || !branch || upstream.commit === head) return undefined;
-  const had = [head, ...(await gitLines(git, ['rev-list', '--walk-reflogs', branch, '--']))];
-  const count = async (...excluded: string[]): Promise<number> => {
-    const input = [upstream.commit, ...excluded.map((commit) => `^${commit}`), ''].join('\n');
-    return Number(
-      await gitText(git, ['rev-list', '--count', '--ignore-missing', '--stdin'], { input }),
-    );
-  };
-  const [unlanded, unseen] = await Promise.all([
-    count(target.commit),
-    count(target.commit, ...had),
-  ]);
-  return unseen > 0 && (upstream.isFollowed || unseen < unlanded) ? upstream : undefined;
-}
-
-/** The newest commit of `head` that a force-push has taken off the remote's branch. */
-export async function takenOff(
-  git: Git,
-  { name, commit }: Onto,
-  head: string,
-): Promise<string | undefined> {
-  const forkPoint = ['merge-base', '--fork-point', `refs/remotes/${name}`, head];
-  const old = await gitText(git, forkPoint, { answers: [1, 128] });
-  return old && old !== commit && !(await isAncestor(git, old, commit)) ? old : undefined;
-}
-
-/** Whether each commit of `old` that `now` lacks has a successor there, with its author, date and subject. */
-async function isRewriteOf(git: Git, now: string, old: string): Promise<boolean> {
-  const format = ['--no-commit-header', '--format=%m%at %ae %s', '--left-right'];
-  const lines = await gitLines(git, ['rev-list', ...format, `${old}...${now}`, '--']);
-  const byAuthorship = groupBy(lines, (line) => line.slice(1));
-  const countOf = (side: string, some: string[]): number =>
-    some.filter((line) => line.startsWith(side)).length;
-  return [...byAuthorship.values()].every((some) => countOf('<', some) <= countOf('>', some));
-}
-
-/** Only the user knows whether commits that a force-push has taken off the upstream were meant to go. */
-export async function asUpstream(
-  git: Git,
-  { name, commit }: Onto,
-  from: Position,
-  how: 'rebase' | 'merge' | undefined,
-): Promise<Onto> {
-  const onto = { name, commit, isUpstream: true };
-  const old = await takenOff(git, onto, from.head);
-  if (!old || how === 'merge') return onto;
-  const replacing = { ...onto, replaces: old };
-  if (how === 'rebase') return replacing;
-  if (await isRewriteOf(git, commit, old)) {
-    const { hasMerges, areShared } = await ownCommits(git, from, replacing);
-    if (!hasMerges && !areShared) return replacing;
-  }
-  throw new RuniError(
-    `A force-push has taken commits off ${quoted(name)} that this branch has, up to ${shortId(old)}.`,
-    'To drop them here too, add --rebase. To keep them, add --merge.',
-  );
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return gitText(git, ['rev-parse', `${commit}^{tree}`]);
 }
 
 export interface OwnCommits {

@@ -11,6 +11,9 @@ import { type Journal, type JournalFile, journalIn } from './journal.js';
 import { KEPT, markUnderWay, OLD_INDEX, saveState } from './move.js';
 import { Obstacle } from './obstacles.js';
 
+/** What the reflog says of an undo. */
+export const UNDONE = 'runi sync: undone';
+
 function movedOn({ folder }: SyncedCheckout, cause: string): RuniError {
   const fix = `Take that back first. Or keep all as it is: delete ${folder}, and run runi sync --dry-run. The state from before is also under refs/runi/before-sync.`;
   return new RuniError(`${cause} since the sync, which cannot be undone without losing that.`, fix);
@@ -84,7 +87,7 @@ export async function undo(
       moveFile(kept, inside(root, path));
     }
     installIndex(checkout, join(folder, OLD_INDEX));
-    const reason = ['-m', 'runi sync: undone'];
+    const reason = ['-m', UNDONE];
     if (branch !== before.branch && before.branch)
       await git(['symbolic-ref', ...reason, 'HEAD', before.branch]);
     const now = branch === before.branch ? head : (await positionOf(checkout)).head;
