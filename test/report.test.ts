@@ -30,8 +30,9 @@ test("each finding ends gone, landed or open, teammates' included, and outlasts 
   expect(outcomes(await reportOf(cy))).toEqual(ended);
   await bo.machine.restart();
   const report = await reportOf(bo);
-  expect(outcomes(report)).toEqual(ended);
-  expect(report).toMatchObject({ found: 3, told: 3, gone: 1, landed: 1, open: 1 });
+  // What has landed now conflicts with main.
+  expect(outcomes(report)).toEqual([...ended, 'src/db.ts open'].sort());
+  expect(report).toMatchObject({ found: 4, told: 3, gone: 1, landed: 1, open: 2 });
   expect(report.medianWarningMs).toBeGreaterThan(0);
   expect(report.medianWarningMs).toBeLessThan(MINUTE);
   expect((await reportOf(cy)).told).toBe(0);

@@ -209,7 +209,9 @@ export async function check(engine: Engine, params: Params<'check'>): ResultOf<'
   const proof = completeWithout(params.commit ? [] : gaps.filter((gap) => !accepted[idOfGap(gap)]));
   const paths = findings.filter(isUncompared).map(({ path }) => path);
   const uncompared: Gap[] = paths.length > 0 ? [{ ...UNCOMPARED, paths }] : [];
-  const problems = await problemsOf(tree, [...stated, ...uncompared]);
+  // A commit in mid-merge is how the merge ends, and is checked for markers alone.
+  const isEndOfMerge = params.commit && tree.worktree.work?.isMidOperation;
+  const problems = isEndOfMerge ? [] : await problemsOf(tree, [...stated, ...uncompared]);
   const isBlocked =
     hidden.length > 0 ||
     findings.some(({ blocking }) => blocking) ||

@@ -66,6 +66,16 @@ describe('the check before a commit', () => {
     expect(await passes(repo.path('.git/other-index'))).toBe(true);
   });
 
+  it('says nothing of the commit that ends a merge', async () => {
+    const { ana, repo, land } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+    repo.commit();
+    land((main) => main.write(AUTH, changed({ 10: 'main' })));
+    await ana.session.shell(`git merge origin/main; git checkout --theirs ${AUTH} && git add -A`);
+    const answer = await ana.machine.call('check', { cwd: repo.root, commit: true });
+    expect(answer).toMatchObject({ ok: true, problems: [] });
+  });
+
   it('lets a pushed commit be redone, which still counts for other work', async () => {
     const { ana, repo } = await useBranchAndMain();
     await ana.session.edit(AUTH, changed({ 10: 'first' }));

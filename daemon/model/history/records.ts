@@ -156,7 +156,7 @@ export function observe(records: Records, seen: Observation, now: number): Recor
     if (waiting) return withOtherGone(record, waiting, seen);
     if (!completeFor(record, seen)) return record;
     const successor = record.left !== 'landed' && takeSuccessor(record);
- if (successor) return continued(record, successor);
+    if (successor) return continued(record, successor);
     const isUnknown =
       finding && (finding.kind === 'same-file' || finding.sides.some(({ file }) => file.hidden));
     if (!forecast.isOfAll || isUnknown || record.left === 'withdrawn') return record;
