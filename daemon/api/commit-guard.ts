@@ -5,6 +5,7 @@ import type { CheckFinding } from '../../shared/local-api.js';
 import { namesOf } from '../../shared/work.js';
 import type { BlobPair } from '../git/blob-diff.js';
 import type { Staged } from '../git/index-files.js';
+import { addsMarkers } from '../git/patch.js';
 import type { Tree } from '../model/tree.js';
 import type { BranchWork } from '../work/work.js';
 
@@ -21,8 +22,8 @@ async function unresolvedAsStaged(
     if (!after) return isUnmerged;
     const from = isMidOperation ? before?.blob : files.get(path)?.change.baseBlob;
     const pair: BlobPair = [from, after.blob];
-    const [{ markers, hunks, binary } = {}] = await readers.blobs.compare([pair]);
-    return markers ?? (!hunks && !binary);
+    const [patch = {}] = await readers.blobs.compare([pair]);
+    return addsMarkers(patch, true);
   };
   const answers = await Promise.all(unresolved.map(isUnresolved));
   return unresolved.filter((_, place) => answers[place]);

@@ -17,6 +17,11 @@ export interface FilePatch {
   markers?: true;
 }
 
+/** Of a file that is too large to compare, all that is known is whether it `hasMarkers` at all. */
+export function addsMarkers({ markers, hunks, binary }: FilePatch, hasMarkers: boolean): boolean {
+  return markers ?? (!hunks && !binary && hasMarkers);
+}
+
 /**
  * The diff that `git merge` makes. One line of context is asked for and then dropped: with
  * none, git first cuts off the files' common tail, which can move a hunk.

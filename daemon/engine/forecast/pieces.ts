@@ -69,7 +69,16 @@ function lastActiveOf(entries: RosterEntry[]): number {
   return Math.max(0, ...entries.map(({ info }) => info.lastActiveAt));
 }
 
-function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Holders): OwnPiece {
+/** `parked` work is on a branch that the worktree has left. */
+type Standing = 'checked-out' | 'supposed' | 'parked';
+
+function ownPiece(
+  clone: CloneReader,
+  tree: Tree,
+  read: BranchWork,
+  standing: Standing,
+  holders: Holders,
+): OwnPiece {
   const { worktree, workspace } = tree;
   const key = keyIn(tree, read.branch);
   const entries = holders.get(key) ?? [];
@@ -78,9 +87,7 @@ function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Hol
   const upstream = isInClone ? clone.branches?.upstreams.get(read.branch ?? '') : undefined;
   const reading = clone.engine.names.ofWork(tree, read);
   const scanned = comparable(clone, read, reading);
-  const isCheckedOut = !worktree.parked.includes(read);
-  const isSupposed = isCheckedOut && read !== worktree.work;
-  const work = isSupposed ? scanned : withHeldFiles(scanned, entries);
+  const work = standing === 'supposed' ? scanned : withHeldFiles(scanned, entries);
   const isKeyedAlike = reading.names.size === 0 || sharesNames(tree) === sharesNames(clone.tree);
   return {
     key,
@@ -102,7 +109,7 @@ function ownPiece(clone: CloneReader, tree: Tree, read: BranchWork, holders: Hol
       ...(read.truncated ? truncationGaps(read.branch, key) : []),
     ],
     read: { work: read, tree },
-    ...(isCheckedOut && {
+    ...(standing !== 'parked' && {
       checkout: tree.id,
       upstream: upstream && pushedKey(upstream),
     }),
@@ -141,10 +148,11 @@ function worktreePieces(clone: CloneReader, trees: Tree[], { supposed }: Listing
   const { workspace, repository } = clone.tree;
   const holders = groupBy(workspace.roster.inRepository(repository.id), keyOfEntry);
   const own = trees.flatMap((tree) => {
-    const { work: current = [] } = tree === supposed?.tree ? supposed : tree.worktree;
-    return [current, ...tree.worktree.parked]
-      .flat()
-      .map((work) => ownPiece(clone, tree, work, holders));
+    const { work, parked } = tree.worktree;
+    const others = parked.map((one) => ownPiece(clone, tree, one, 'parked', holders));
+    if (tree === supposed?.tree)
+      return [ownPiece(clone, tree, supposed.work, 'supposed', holders), ...others];
+    return work ? [ownPiece(clone, tree, work, 'checked-out', holders), ...others] : others;
   });
   for (const { key } of own) holders.delete(key);
   const others = Array.from(holders, ([key, entries]) => teammatesPiece(clone, key, entries));

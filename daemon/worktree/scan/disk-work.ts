@@ -3,6 +3,7 @@
 import { keysWhere } from '../../../shared/collections.js';
 import type { BlobPair } from '../../git/blob-diff.js';
 import { isSameEntry, MODES } from '../../git/objects.js';
+import { addsMarkers } from '../../git/patch.js';
 import type { History } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
@@ -52,11 +53,9 @@ export async function unresolvedAmong(
   });
   const patches = await blobs.compare(questions.map(({ pair }) => pair));
   const marked = questions
-    .filter(({ content }, place) => {
-      const { markers, hunks, binary } = patches[place] ?? {};
-      // Of a file that is too large to compare, all that is known is that it has them.
-      return markers ?? (!hunks && !binary && content?.hasMarkers && !content.binary);
-    })
+    .filter(({ content }, place) =>
+      addsMarkers(patches[place] ?? {}, content?.hasMarkers === true && !content.binary),
+    )
     .map(({ path }) => path);
   const unmerged = keysWhere(files, ({ candidate }) => candidate.state === 'unmerged');
   return [...new Set([...unmerged, ...marked])].sort();
