@@ -143,3 +143,12 @@ export function scratchCommit(
   ];
   return gitText(git, args, { env: NOBODY, input: message });
 }
+
+export function treeWith(
+  git: Git,
+  from: { tree: string; index: string },
+  entries: [RawPath, Entry][],
+): Promise<string> {
+  const records = entries.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`);
+  return updatedTree(git, from, ['--index-info'], records);
+}

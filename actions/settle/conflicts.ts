@@ -1,8 +1,8 @@
-/** Sorts a merge's conflicts into those that a rule settles, those that a command makes anew, and the rest. It writes nothing. */
+/** Sorts a merge's conflicts into those that a rule settles, those that a command makes anew, and the rest. */
 
 import { covers } from '../../shared/patterns/covers.js';
 import type { Policy } from '../../shared/policy.js';
-import { type Git, type RawPath, spelled } from '../git.js';
+import { type Git, gitText, type RawPath, spelled } from '../git.js';
 import type { Conflict, Entry, Merge } from '../trees.js';
 import type { Versions } from './regions.js';
 import { type Settlement, settle } from './settle.js';
@@ -52,4 +52,18 @@ export async function sortConflicts(
     }
   }
   return sorted;
+}
+
+/** Writes the settled files as objects. */
+export async function storeSettled(
+  git: Git,
+  settled: Sorted['settled'],
+): Promise<[RawPath, Entry][]> {
+  const entries: [RawPath, Entry][] = [];
+  for (const { path, mode, text } of settled) {
+    const input = Buffer.from(text, 'latin1');
+    const blob = await gitText(git, ['hash-object', '-w', '--stdin'], { input });
+    entries.push([path, { mode, blob }]);
+  }
+  return entries;
 }

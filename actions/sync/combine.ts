@@ -12,8 +12,8 @@ import { quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
 import type { Context } from '../context.js';
 import { gitText, type RawPath, spelled } from '../git.js';
-import { type Sorted, sortConflicts } from '../settle/conflicts.js';
-import { type Entry, mergeTrees, scratchCommit, updatedTree } from '../trees.js';
+import { type Sorted, sortConflicts, storeSettled } from '../settle/conflicts.js';
+import { type Entry, mergeTrees, scratchCommit, treeWith } from '../trees.js';
 import { isApproved } from '../trial/approval.js';
 import type { SyncedCheckout } from './checkout.js';
 import type { GitSettings } from './settings.js';
@@ -40,13 +40,7 @@ export function withEntries(
   tree: string,
   entries: [RawPath, Entry][],
 ): Promise<string> {
-  const records = entries.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`);
-  return updatedTree(
-    git,
-    { tree, index: join(folder, 'index.settled') },
-    ['--index-info'],
-    records,
-  );
+  return treeWith(git, { tree, index: join(folder, 'index.settled') }, entries);
 }
 
 /** In a trial's folder, starting from their version. Lockfiles come first, since the setup needs them. */
@@ -105,14 +99,7 @@ export async function combine(setting: Setting, yours: string, theirs: string): 
   const mayRun = (command: string): boolean =>
     setting.mayRun && isApproved(context.home, place, command);
   const { settled, generated, open } = await sortConflicts(git, place.policy, merge, mayRun);
-  const entries: [RawPath, Entry][] = [];
-  for (const { path, mode, text } of settled) {
-    const blob = await gitText(git, ['hash-object', '-w', '--stdin'], {
-      input: Buffer.from(text, 'latin1'),
-    });
-    entries.push([path, { mode, blob }]);
-  }
-  const tree = await withEntries(checkout, merge.tree, entries);
+  const tree = await withEntries(checkout, merge.tree, await storeSettled(git, settled));
   const listed = settled.map(({ path, how }): Settled => ({ path: spelled(path), how }));
   // A command cannot work from files that have markers.
   if (open.length > 0) return { tree, settled: listed, open: [...open, ...generated] };

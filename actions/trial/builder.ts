@@ -79,8 +79,10 @@ export class Builder implements Builds<WorkCommit> {
       const onto =
         sides.length > 1 ? (await this.merge(sides.slice(0, -1))).commit : this.target.commit;
       const side = this.tree.whole(last.commit);
-      const { tree, conflicts } = await mergeTrees(git, onto, side);
-      if (conflicts.size > 0) throw new Stopped(last, conflicts.size);
+      const merge = await mergeTrees(git, onto, side);
+      const tree =
+        merge.conflicts.size === 0 ? merge.tree : await this.tree.withRoutineSettled(merge);
+      if (tree === undefined) throw new Stopped(last, merge.conflicts.size);
       return { tree, commit: await scratchCommit(git, tree, [onto, side]) };
     };
     const last = sides.at(-1);

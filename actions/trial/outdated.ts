@@ -6,7 +6,7 @@ import { spelled } from '../git.js';
 import type { Difference } from '../trees.js';
 
 const MANIFEST =
-  /^(package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc.*|nvmrc|python-version|tool-versions)|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints).*\.(txt|in)|Pipfile|environment\.ya?ml|go\.(mod|work)|Cargo\.toml|Gemfile|.*\.gemspec|composer\.json|pom\.xml|.*\.gradle(\.kts)?|.*\.[cf]sproj|mix\.exs|pubspec\.yaml|Package\.swift|deno\.jsonc?|.*\.(patch|prisma))$/;
+  /^(package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc.*|nvmrc|python-version|tool-versions)|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints).*\.(txt|in)|Pipfile|environment\.ya?ml|go\.(mod|work)|Cargo\.toml|Gemfile|.*\.gemspec|composer\.json|pom\.xml|.*\.gradle(\.kts)?|.*\.[cf]sproj|mix\.exs|pubspec\.yaml|Package\.swift|Makefile|[Jj]ustfile|deno\.jsonc?|.*\.(patch|prisma))$/;
 
 function isManifest(path: string): boolean {
   return (
@@ -26,6 +26,14 @@ export function isDependency(path: string): boolean {
   return DEPENDENCY.test(path) || isLockfile(path);
 }
 
+/** Not every installer removes what is no longer listed. A script that `setup` names is one of its manifests. */
+export function outdatesDependencies(changes: Difference[], setup = ''): boolean {
+  const words = setup.split(/[\s;&|'"=]+/).map(posix.normalize);
+  return changes
+    .map(({ path }) => spelled(path))
+    .some((path) => isManifest(path) || words.includes(path));
+}
+
 /** A setup can build too, as `npm ci` does by a package's `prepare`. Its output is taken to lie beside its source. */
 export function outdatesSetup(changes: Difference[], installed: string[]): boolean {
   const sources = installed
@@ -33,9 +41,7 @@ export function outdatesSetup(changes: Difference[], installed: string[]): boole
     .map((path) => posix.dirname(path));
   const isSourceOfSetup = (path: string): boolean =>
     sources.some((folder) => folder === '.' || path.startsWith(`${folder}/`));
-  return changes
-    .map(({ path }) => spelled(path))
-    .some((path) => isManifest(path) || isSourceOfSetup(path));
+  return changes.some(({ path }) => isSourceOfSetup(spelled(path)));
 }
 
 /** What was built from a file that is gone, or generated from an entry that is, would pass for it. */

@@ -5,13 +5,13 @@ import type { Place, WorkCommit } from '../../shared/actions-api.js';
 import { quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
 import { asRaw, type Git, gitIn, withAlternates } from '../git.js';
-import { FROM_THE_DISK, scratchCommit, updatedTree } from '../trees.js';
+import { FROM_THE_DISK, type Merge, scratchCommit, treeWith, updatedTree } from '../trees.js';
 import { checkOut, checkOutSubmodules, clean, untrackedIn } from './checkout.js';
 import { runCommand, Undecided } from './command.js';
 import type { Commands } from './commands.js';
 import { trialEnvironment } from './environment.js';
 import { type Folder, inFolder } from './folders.js';
-import { isDependency, outdatesOutput, outdatesSetup } from './outdated.js';
+import { isDependency, outdatesDependencies, outdatesOutput, outdatesSetup } from './outdated.js';
 import { openRepository } from './repository.js';
 
 interface Preparation extends Omit<Commands, 'run'> {
@@ -38,6 +38,16 @@ export class TrialTree {
     return this.folder.tree;
   }
 
+  /** A merge's tree, if git stops only on what never blocks, as on lines added to a changelog. */
+  async withRoutineSettled(merge: Merge): Promise<string | undefined> {
+    const { git, place, root } = this;
+    const { sortConflicts, storeSettled } = await import('../settle/conflicts.js');
+    const { settled, open } = await sortConflicts(git, place.policy, merge, () => false);
+    if (open.length > 0 || settled.some(({ how }) => how !== 'both-added')) return undefined;
+    const from = { tree: merge.tree, index: join(root, '.git', 'index.settled') };
+    return treeWith(git, from, await storeSettled(git, settled));
+  }
+
   /** Dependencies are installed here. Linked from a worktree, a workspace's packages would lead back to it. */
   async prepare(
     commit: string,
@@ -52,12 +62,13 @@ export class TrialTree {
       ...(await checkOut(git, root, commit)),
       ...(await checkOutSubmodules(git, root, this.place.worktrees, context.env)),
     ];
-    const isInstalled = isWhole && setup === lastSetup && !outdatesSetup(changes, installed);
+    const hasDependencies = isWhole && setup === lastSetup && !outdatesDependencies(changes, setup);
+    const isInstalled = hasDependencies && !outdatesSetup(changes, installed);
     if (!isInstalled || isRetry || outdatesOutput(changes))
       await clean(
         git,
         root,
-        isWhole ? installed.filter((path) => isInstalled || isDependency(path)) : [],
+        hasDependencies ? installed.filter((path) => isInstalled || isDependency(path)) : [],
       );
     if (isInstalled) return folder.save({ isWhole });
     if (setup !== undefined) {
