@@ -400,9 +400,9 @@ it('does not merge away a commit that the lender has moved to another branch', a
   await borrower.session.edit(AUTH, changed({ 50: 'second' }));
   await commitAndPush(borrower, 'second');
   await lender.session.shell('git branch later && git reset -q --hard HEAD~');
-  expect((await syncIn(borrower)).cause.message).toContain('would also undo them');
-  lender.repo.git('branch', '-qD', 'later');
-  expect(await syncIn(borrower)).toMatchObject({ result: 'synced', how: 'merge' });
+  expect((await syncIn(borrower)).cause.message).toContain('no longer has commits');
+  await syncIn(borrower, { how: 'merge' });
+  expect(borrower.repo.read('b')).toBe('b\n');
 });
 
 it("lends no submodule's checkout", async () => {
@@ -412,4 +412,48 @@ it("lends no submodule's checkout", async () => {
   );
   await syncIn(borrower, { onto: 'first' });
   expect(borrower.repo.git('rev-parse', 'HEAD:sub')).toBe(lender.repo.git('rev-parse', 'HEAD:sub'));
+});
+
+describe('a lender with two commits', () => {
+  async function useLoan() {
+    const { lender, borrower } = await useTwo(1);
+    for (const lines of [{ 10: 'one' }, { 10: 'one', 30: 'two' }]) {
+      await lender.session.edit(AUTH, changed(lines));
+      await lender.session.shell(`git commit -qam ${Object.values(lines).at(-1)}`);
+    }
+    expect((await syncIn(borrower, { onto: 'first' })).result).toBe('synced');
+    return { lender, borrower };
+  }
+
+  it.each([
+    ['merge', { 10: 'one', 30: 'two' }],
+    ['rebase', { 10: 'one' }],
+  ])('leaves the borrower the choice over one that it gives up: %s', async (how, lines) => {
+    const { lender, borrower } = await useLoan();
+    await lender.session.shell('git reset -q --hard @~');
+    expect((await syncIn(borrower)).cause.message).toContain('no longer has commits');
+    await syncIn(borrower, { how });
+    expect(borrower.repo.read(AUTH)).toBe(changed(lines));
+    expect((await syncIn(borrower)).result).toBe('up-to-date');
+    expect(borrower.repo.read(AUTH)).toBe(changed(lines));
+  });
+
+  it('is followed when its branch is renamed and gets another', async () => {
+    const { lender, borrower } = await useLoan();
+    const lines = { 10: 'one', 30: 'two', 50: 'three' };
+    await lender.session.shell('git branch -m renamed');
+    await lender.session.edit(AUTH, changed(lines));
+    await lender.session.shell('git commit -qam three');
+    expect(await syncIn(borrower)).toMatchObject({ result: 'synced', onto: 'renamed', notes: [] });
+    expect(borrower.repo.read(AUTH)).toBe(changed(lines));
+  });
+
+  it('has the borrower told where uncommitted work is that it takes back', async () => {
+    const { lender, borrower } = await useLoan();
+    await lender.session.edit('draft.txt', 'draft\n');
+    await syncIn(borrower);
+    await lender.session.shell('rm draft.txt');
+    const [, commit] = /Commit (\w+) has it/.exec((await syncIn(borrower)).notes.join());
+    expect(borrower.repo.git('show', `${commit}:draft.txt`)).toBe('draft');
+  });
 });

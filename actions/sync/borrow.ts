@@ -86,28 +86,39 @@ async function commitOf(setting: Setting, sides: SyncSides, lender: Lender): Pro
   return commitTree(setting, tree, [head], { message: messageOfLoan(lender) });
 }
 
-/**
- * The newest commit of the branch that the lender no longer has, if it is to go here too. One that
- * was taken off there may have been moved to this branch, as when a branch is split.
- */
-async function rewrittenIn(
+/** The commits that a lender has made, without those in which a sync has put their uncommitted work. */
+const THEIR_OWN = ['--no-merges', '--invert-grep', '--grep=^Borrow .* work in progress on '];
+
+/** The newest commit that the branch has from the lender, and that the lender no longer has. */
+async function givenUp(
   git: Git,
-  { lender, target }: SyncSides & { lender: Lender },
+  { lender, target, borrowedUpTo }: SyncSides & { lender: Lender },
+  head: string,
+): Promise<string | undefined> {
+  if (borrowedUpTo === undefined && lender.replaced.length === 0) return undefined;
+  const range = [borrowedUpTo ?? head, `^${lender.head}`, `^${target.commit}`];
+  const commits = await gitLines(git, ['rev-list', '--topo-order', ...THEIR_OWN, ...range, '--']);
+  return commits.find((commit) => borrowedUpTo || lender.replaced.includes(shortId(commit)));
+}
+
+/**
+ * The commit up to which the branch is replaced by `theirs`. What the lender has given up may have been
+ * meant for this branch, as when one is split, so it goes unasked only if it lives on there.
+ */
+async function replacedBy(
+  git: Git,
+  sides: SyncSides & { lender: Lender },
   { head, theirs }: { head: string; theirs: string },
   how: Wishes['how'],
 ): Promise<string | undefined> {
-  if (lender.replaced.length === 0) return undefined;
-  const commits = await gitLines(git, [
-    'rev-list',
-    '--topo-order',
-    head,
-    `^${target.commit}`,
-    '--',
-  ]);
-  const old = commits.find((commit) => lender.replaced.includes(shortId(commit)));
-  if (!old || how === 'rebase') return old;
-  if ((await hasSuccessorsOf(git, lender.head, old)) || (await hasChangesOf(git, theirs, old)))
-    return old;
+  const { lender, borrowedUpTo } = sides;
+  const old = await givenUp(git, sides, head);
+  const mayGo =
+    !old ||
+    how === 'rebase' ||
+    (await hasSuccessorsOf(git, lender.head, old, THEIR_OWN)) ||
+    (await hasChangesOf(git, theirs, old));
+  if (mayGo) return borrowedUpTo ?? old;
   if (how === 'merge') return undefined;
   throw new RuniError(
     `${quoted(lender.name)} no longer has commits that this branch has from it, up to ${shortId(old)}.`,
@@ -133,7 +144,7 @@ export async function borrowedBase(
   const { git } = setting.checkout;
   const { lender, target, borrowedUpTo } = sides;
   const theirs = await commitOf(setting, sides, lender);
-  const replaces = borrowedUpTo ?? (await rewrittenIn(git, sides, { head, theirs }, how));
+  const replaces = await replacedBy(git, sides, { head, theirs }, how);
   const fork = await gitText(git, ['merge-base', head, target.commit]);
   for (const landed of wantsTarget ? [target.commit, fork] : [fork]) {
     const isIn = await isAncestor(git, landed, theirs);
@@ -203,9 +214,9 @@ export async function wouldUndoCommits(
   { branch, firstOwn }: Position & { firstOwn: string | undefined },
 ): Promise<boolean> {
   if (replaces === undefined) return false;
-  const theirOwn = ['--no-merges', '--invert-grep', '--grep=^Borrow .* work in progress on '];
+
   const oldest = (
-    await gitLines(git, ['rev-list', '--topo-order', ...theirOwn, `${commit}..${replaces}`, '--'])
+    await gitLines(git, ['rev-list', '--topo-order', ...THEIR_OWN, `${commit}..${replaces}`, '--'])
   ).at(-1);
   if (oldest === undefined) return false;
   if (mayStillLand) return true;

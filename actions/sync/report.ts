@@ -16,6 +16,7 @@ import type { Taken } from './checkout.js';
 import type { Goal } from './journal.js';
 import type { Prepared } from './prepare.js';
 import type { Progress, Stop } from './replay.js';
+import { hasChangesOf } from './rewrites.js';
 import type { Onto } from './steps.js';
 
 const EXPLAINED = 20;
@@ -86,15 +87,14 @@ export function notesOnLoan(lender: Lender | undefined, prepared: Prepared | und
   return notes;
 }
 
-/** Of a loan that is renewed it says nothing. */
-export function notesOnTakenOut({ borrowedUpTo }: SyncSides, onto: Onto): string[] {
-  const { name, replaces, isUpstream, isBorrowed } = onto;
-  if (!replaces || (isBorrowed && replaces === borrowedUpTo)) return [];
-  const what =
-    isUpstream || isBorrowed
-      ? `What ${quoted(name)} no longer has is taken out here too.`
-      : 'The borrowed work is taken out, apart from what has landed.';
-  return [`${what} Commit ${shortId(replaces)} has it.`];
+export async function notesOnTakenOut(git: Git, onto: Onto): Promise<string[]> {
+  const { name, commit, replaces, isUpstream, isBorrowed } = onto;
+  if (!replaces) return [];
+  const where = `Commit ${shortId(replaces)} has it.`;
+  if (!isUpstream && !isBorrowed)
+    return [`The borrowed work is taken out, apart from what has landed. ${where}`];
+  if (await hasChangesOf(git, commit, replaces)) return [];
+  return [`What ${quoted(name)} no longer has is taken out here too. ${where}`];
 }
 
 export function notesOnConflicts({ policy }: SyncSides, conflicts: SyncConflict[]): string[] {

@@ -8,9 +8,14 @@ import { treeOf } from './steps.js';
 export const DROP_OR_KEEP = 'To drop them here too, add --rebase. To keep them, add --merge.';
 
 /** Whether each commit of `old` that `now` lacks has a successor there, with its author, date and subject. */
-export async function hasSuccessorsOf(git: Git, now: string, old: string): Promise<boolean> {
+export async function hasSuccessorsOf(
+  git: Git,
+  now: string,
+  old: string,
+  only: string[] = [],
+): Promise<boolean> {
   const format = ['--no-commit-header', '--format=%m%at %ae %s', '--left-right'];
-  const lines = await gitLines(git, ['rev-list', ...format, `${old}...${now}`, '--']);
+  const lines = await gitLines(git, ['rev-list', ...format, ...only, `${old}...${now}`, '--']);
   const byAuthorship = groupBy(lines, (line) => line.slice(1));
   const countOf = (side: string, some: string[]): number =>
     some.filter((line) => line.startsWith(side)).length;

@@ -158,12 +158,13 @@ class Sync {
     if (lender && moves)
       await context.call('borrowed', { cwd: context.cwd, base: onto.commit, lender, alsoOwn });
     this.notes.push(...notesOnLoan(lender, prepared));
+    const takenOut = moves ? await notesOnTakenOut(checkout.git, onto) : [];
     const answer = prepared
       ? await this.finish(setting, from, prepared, { moves })
       : { ...NOTHING, result: 'up-to-date' as const, onto: this.onto };
     if (moves && lender?.address && borrowedUpTo === undefined)
       await this.tell(lender.address, from);
-    if (moves) this.notes.push(...notesOnTakenOut(sides, onto));
+    this.notes.push(...takenOut);
     return { ...answer, trial };
   }
 
@@ -300,6 +301,7 @@ export async function runSync(
       throw new RuniError('Another sync is running in this worktree.', 'Wait for it to end.');
     return await withoutHidden(context, { ...(await work.run()), ...about });
   } catch (error) {
+    if (error === context.signal?.reason) throw error;
     return {
       ...NOTHING,
       result: 'refused',

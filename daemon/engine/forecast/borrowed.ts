@@ -11,6 +11,7 @@ import {
   isUnlanded,
   type Piece,
   pieceFor,
+  sharedCommits,
   versionOf,
 } from '../../model/findings/piece.js';
 import { isPaused } from '../../model/notices/blind-spots.js';
@@ -70,13 +71,16 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
   const { base, lender } =
     (tree && loanOf(clone.engine.loans.of(tree.repository.id) ?? [], tree, work)) ?? {};
   if (!lender) return undefined;
-  // Uncommitted work goes along when its worktree changes branch.
-  const found =
-    lenderOf(lender) ??
-    listed.pieces.find(
-      (other) =>
-        other !== piece && isInWorktreeOf(other, lender) && versionOf(other) === lender.version,
-    );
+  // Work goes along when its branch is renamed or, uncommitted, when its worktree changes branch.
+  const hasItsCommits = (other: Piece): boolean =>
+    other.checkout !== undefined &&
+    isUnlanded(clone, other) &&
+    sharedCommits(other, piece).length > 0;
+  const isMovedOn = (other: Piece): boolean =>
+    other !== piece &&
+    isInWorktreeOf(other, lender) &&
+    (versionOf(other) === lender.version || hasItsCommits(other));
+  const found = lenderOf(lender) ?? listed.pieces.find(isMovedOn);
   const about = {
     base,
     key: found?.key ?? lender.key,
