@@ -476,6 +476,17 @@ describe('a soft reset', () => {
     expect(await reasonsOf(ana)).toEqual([]);
   });
 
+  it.each([
+    ['added', (main) => main.write('c', 'main\n'), 'c'],
+    ['deleted', (main) => main.git('rm', '-q', 'b'), 'b'],
+  ])('undoes a file that main has %s, whatever the disk has there', async (_, change, path) => {
+    const { ana, land } = await useBothChanged();
+    land(change);
+    await ana.session.shell(SQUASH);
+    await ana.session.edit(path, 'draft\n');
+    expect((await check(ana)).findings).toMatchObject([{ kind: 'undoes', path }]);
+  });
+
   it('stands through a rebase that changes the file again, and when the branch is left', async () => {
     const { ana, repo, land } = await useBothChanged();
     land((main) => main.write('b', changed({ 5: 'main' })));

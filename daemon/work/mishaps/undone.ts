@@ -53,8 +53,10 @@ export function undoneBy(root: string, work: BranchWork, resets: Reset[]): Misha
   return resets.flatMap(({ at, theirs, own, passed, drops }) => {
     const isAsBefore = ([path, blob]: [string, string | undefined]): boolean => {
       const { change } = files.get(path) ?? {};
-      const newName = change?.renamedTo?.path;
-      return change !== undefined && change.digest === blob && (!newName || theirs.has(newName));
+      const versions = change ? [change, ...(change.earlier ?? [])] : [];
+      return versions.some(
+        ({ digest, renamedTo }) => digest === blob && (!renamedTo || theirs.has(renamedTo.path)),
+      );
     };
     const whole = [...passed]
       .filter(isAsBefore)
