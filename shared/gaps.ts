@@ -58,13 +58,6 @@ export function hidesFromTarget(gap: Gap, side: string): boolean {
   return gap.of === UNFETCHED || hidesBetween(gap, side, INTEGRATION);
 }
 
-/** Whether work that collided with this file of `side` has gone where only a fetch can see it. */
-export function awaitsFetch(gaps: readonly Gap[], side: string, path: string): boolean {
-  return gaps.some(
-    (gap) => gap.of === UNFETCHED && gap.with?.has(side) && gap.paths?.includes(path),
-  );
-}
-
 export function completeWithout(gaps: readonly unknown[]): Complete | undefined {
   return gaps.length === 0 ? COMPLETE : undefined;
 }

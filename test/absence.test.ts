@@ -123,8 +123,10 @@ describe.each(STORES)('a relay on %s is killed, and a teammate does not reconnec
     await ana.session.shell('git checkout src/auth.ts');
     toAna.heal();
     await expect.poll(async () => (await ana.machine.status(ana.repo)).relay).toBe('connected');
-    await expect.poll(() => bo.session.prompt()).toContain('CLEARED "src/auth.ts"');
-    expect((await status()).unmerged).toEqual([]);
+    await expect.poll(() => bo.session.prompt()).toContain('"src/auth.ts": ana no longer holds it');
+    // Nobody has seen what became of it meanwhile.
+    bo.repo.git('fetch', '-q');
+    expect(await status()).toMatchObject({ unmerged: [], problems: [] });
   });
 
   test('a daemon that never saw them has a problem, until they are back', async () => {

@@ -144,6 +144,8 @@ describe('a linked worktree', () => {
     expect(await ana.session.prompt()).toContain(
       `VANISHED "${AUTH}": someone else removed the worktree`,
     );
+    bo.repo.git('fetch', '-q');
+    await settle(bo);
     expect(await bo.session.prompt()).toContain(
       `CLEARED "${AUTH}": the worktree of ana was removed.`,
     );

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { observe } from '../daemon/model/history/records.js';
+import { observe } from '../daemon/model/history/observe.js';
 import { LIMITS } from '../shared/limits.js';
 import { DAY, MINUTE, SECOND } from '../shared/timing.js';
 import { settle, useLocalPair } from './support/in-process.js';
@@ -77,6 +77,7 @@ test('the history is bounded, and drops what has ended before what is open', () 
     forecast: {
       findings: Array.from({ length: count }, (_, at) => finding(from + at)),
       gaps: [],
+      unfetched: new Set(),
       isOfAll: true,
       hasLanded: () => false,
     },

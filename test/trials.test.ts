@@ -6,6 +6,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { sync } from '../actions/sync/sync.js';
 import { tryMerge } from '../actions/trial/try.js';
 import { tryPlan } from '../actions/trial/try-plan.js';
 import { renderPlan } from '../cli/render/plan.js';
@@ -176,6 +177,51 @@ describe('a break between two worktrees', () => {
     expect(await check(first)).toMatchObject({ ok: false, findings: [{ branch: 'renamed' }] });
   });
 
+  it('is not taken back when a side goes on under a new branch', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    await tryIn(first, { with: ['second'], run });
+    expect(await hears(first)).toContain('BREAKS');
+    await second.session.shell('git switch -qc next');
+    await check(first);
+    await second.session.edit('more.txt', 'more\n');
+    expect(await hears(first)).not.toContain('CLEARED');
+  });
+
+  it('follows a commit that is pushed under another name', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    second.repo.commit();
+    await tryIn(first, { with: ['second'], run });
+    second.repo.git('push', '-q', 'origin', 'second:feature');
+    await second.session.end();
+    first.repo.git('worktree', 'remove', second.repo.root);
+    first.repo.git('branch', '-qD', 'second');
+    await tryIn(first, { run });
+    expect((await check(first)).findings).toMatchObject([{ kind: 'breaks', branch: 'feature' }]);
+  });
+
+  it.each(['--detach', '-c upper'])('passes to what has its commits: switch %s', async (how) => {
+    const { first, second } = await useBreakingWorktrees();
+    second.repo.commit();
+    await tryIn(first, { with: ['second'], run });
+    await second.session.shell(`git switch -q ${how}`);
+    expect((await check(second)).ok).toBe(false);
+    await second.session.edit('uses/second', 'kept\n');
+    await second.session.shell('git commit -qam Mend');
+    expect(await checkSays(second)).toContain('runi try --with first');
+    await tryIn(second, { with: ['first'], run });
+    expect((await check(second)).ok).toBe(true);
+  });
+
+  it('is found although both add a line to the changelog', async () => {
+    const { first, second } = await useBreakingWorktrees({ 'CHANGELOG.md': '# Changes\n' });
+    await first.session.edit('CHANGELOG.md', '# Changes\n- First\n');
+    await second.session.edit('CHANGELOG.md', '# Changes\n- Second\n');
+    expect((await tryIn(first, { with: ['second'], run })).result).toBe('breaks');
+    await first.session.edit('CHANGELOG.md', '# News\n');
+    await second.session.edit('CHANGELOG.md', '# History\n');
+    expect((await tryIn(first, { with: ['second'], run })).result).toBe('conflicts');
+  });
+
   it('is open again when a stashed side comes back on a newer base', async () => {
     const { first, second } = await useBreakingWorktrees();
     await tryIn(first, { with: ['second'], run });
@@ -219,6 +265,19 @@ describe('a break between two worktrees', () => {
     await first.session.edit('api.txt', 'newer\n');
     await expect.poll(() => identifyProcess(pid())).toBeUndefined();
   });
+});
+
+it('keeps a break with unpushed commits of main while the fetched main lacks them', async () => {
+  const { origin, world, first, second } = await useLocalWorktrees(PROJECT);
+  await first.session.edit('api.txt', RENAMED);
+  first.repo.commit();
+  await second.session.edit('uses/second', 'old\n');
+  expect((await tryIn(second, { run })).result).toBe('breaks');
+  push(outsider(world, origin), 'main', { 'other.txt': '' });
+  await first.session.shell('git fetch -q');
+  expect((await tryIn(second, { run })).result).toBe('passes');
+  await first.session.shell('git pull -q --rebase && git push -q');
+  expect(await checkSays(second)).toContain('to be tried again');
 });
 
 describe('work that fails alone', () => {
@@ -286,6 +345,23 @@ describe('what earlier trials have left', () => {
     await second.session.edit('b.c', 'second\n');
     const run = 'test -e out || { test ! -e b.c || grep -q old a.c; } && touch out';
     expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'breaks' });
+  });
+
+  it.each([
+    ['a manifest', 'requirements.txt', ''],
+    ['the script of the setup', 'install.sh', 'true\n'],
+  ])('is not installed any more after a change to %s', async (_, path, text) => {
+    const { ana, repo } = await useBranchAndMain({
+      ...policyOf({ setup: 'sh ./install.sh', run: 'test -f .venv/left' }),
+      'install.sh':
+        'mkdir -p .venv; for name in $(cat requirements.txt); do touch .venv/$name; done\n',
+      'requirements.txt': 'left\n',
+    });
+    await ana.machine.runi(['try', '--allow'], repo.root);
+    await ana.session.edit('more.txt', 'more\n');
+    expect((await tryIn(ana)).result).toBe('passes');
+    await ana.session.edit(path, text);
+    expect(await tryIn(ana)).toMatchObject({ result: 'fails-alone', against: 'mine' });
   });
 
   it('does not count after a trial from the start', async () => {
@@ -634,6 +710,16 @@ it("runs nobody else's code unattended, not even in this worktree", async () => 
     result: 'unknown',
     problems: [{ message: expect.stringContaining("someone else's code") }],
   });
+});
+
+it('leaves an interrupted trial of a sync to be told as an interruption', async () => {
+  const { ana, repo, land } = await useBranchAndMain(PROJECT);
+  land((main) => main.write('other.txt', ''));
+  const before = stateOf(repo);
+  const stop = new AbortController();
+  const context = { ...contextOf(ana), signal: stop.signal, progress: () => stop.abort() };
+  await expect(sync(context, { try: true, run })).rejects.toMatchObject({ name: 'AbortError' });
+  expect(stateOf(repo)).toEqual(before);
 });
 
 it('fails a plan that it could not build', async () => {

@@ -6,14 +6,8 @@ import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
 import { markLeft } from '../model/history/left.js';
-import {
-  isOpenIn,
-  isSetAside,
-  markTold,
-  observe,
-  type Records,
-  recordSchema,
-} from '../model/history/records.js';
+import { observe } from '../model/history/observe.js';
+import { isSetAside, markTold, type Records, recordSchema } from '../model/history/records.js';
 import type { Tree } from '../model/tree.js';
 import type { Engine } from './engine.js';
 
@@ -37,10 +31,6 @@ export class History {
 
   get records(): Records {
     return this.current;
-  }
-
-  openIn(repository: string): Records {
-    return this.current.filter((record) => isOpenIn(repository, record));
   }
 
   record({ repository, workspace }: Tree, forecast: Forecast): void {
@@ -76,6 +66,7 @@ export class History {
     const { workspaces } = this.engine;
     this.current = markLeft(this.current, changes, {
       isHere: (machine) => workspaces.all.some((workspace) => workspace.isHere(machine)),
+      now: this.engine.clock.now(),
       lastFetchIn: (repository) => this.lastFetchIn(repository),
     });
   }

@@ -94,3 +94,10 @@ export function keepLastFetched(checkout: Checkout, refs: Map<string, Ref>): voi
     else if (fetched) refs.set(fetched.name, { ...prefetched, name: fetched.name });
   }
 }
+
+/** Whether a `git fetch` after `since` has asked for `branch`, or for all branches. */
+export function hasFetched(checkout: Checkout, branch: string | null, since: number): boolean {
+  return fetchHeadsOf(checkout)
+    .map(readFetch)
+    .some(({ at, isWhole, commits }) => at > since && (isWhole || commits.has(branch ?? '')));
+}

@@ -52,6 +52,11 @@ export class Replica {
     return this.isOnline(machine) && !this.unread.has(machine);
   }
 
+  /** The same for a machine that may be offline, as of its last word. */
+  knowsAllOf(machine: string): boolean {
+    return !this.unseen.has(machine) && !this.unread.has(machine);
+  }
+
   get problems(): Problem[] {
     return Array.from(this.unread, (source) => ({
       message: `Runi cannot read all that ${this.names.get(source)?.member ?? 'the relay'} sends, so overlaps may be missed.`,

@@ -11,6 +11,7 @@ const DELETE = 'git switch -q main && git branch -D work';
 /** Both edit one line, bo on the branch `work`, and ana hears of it. */
 async function collide({ ana, bo }, { before = 'true', after = 'true' } = {}) {
   await bo.session.shell(`git switch -qc work && ${before}`);
+  await ana.session.shell('git switch -qc mine');
   ana.repo.git('fetch', '-q');
   await bo.session.edit(AUTH, changed({ 10: 'bo' }));
   await bo.session.shell(after);
@@ -23,7 +24,7 @@ async function expectNoAllClearUntilFetch(ana, stands = true) {
   expect(await hears(ana)).toMatch(/^STANDS .*fetch/m);
   const before = await check(ana);
   expect(before.ok).toBe(false);
-  expect(before.problems.map(({ fix }) => fix).join()).toContain('Fetch in this clone');
+  expect(before.problems.map(({ fix }) => fix).join()).toContain('Fetch all branches');
   ana.repo.git('fetch', '-q');
   const after = await check(ana);
   expect(after.problems).toEqual([]);
@@ -59,6 +60,33 @@ it('takes no fetch to clear a conflict with an edit that is undone', async () =>
   await settle(bo, ana);
   expect(await hears(ana)).toContain('CLEARED');
   expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
+});
+
+it('takes a fetch where a pushed commit is undone, and its change then stashed', async () => {
+  const pair = await useLocalPair();
+  const { ana, bo } = pair;
+  await collide(pair, { after: `${COMMIT} && ${PUSH}` });
+  for (const command of ['git reset -q @~', 'git stash -q']) {
+    await bo.session.shell(command);
+    await settle(bo, ana);
+  }
+  await expectNoAllClearUntilFetch(ana);
+});
+
+it.each([
+  ['a fetch of main alone', 'true', 'git fetch -q origin main'],
+  ['a new branch', 'true', 'git switch -qc next'],
+  ['a stash', 'git stash -q', 'git stash pop -q'],
+])('still takes a fetch after %s', async (_, before, after) => {
+  const pair = await useLocalPair();
+  const { ana, bo } = pair;
+  await collide(pair, { after: `${COMMIT} && ${PUSH}` });
+  await ana.session.shell(before);
+  await ana.machine.call('report', { cwd: ana.repo.root });
+  await bo.session.shell(DELETE);
+  await settle(bo, ana);
+  await ana.session.shell(after);
+  await expectNoAllClearUntilFetch(ana);
 });
 
 it('does not count a fetch that failed, nor forget the wait in a restart', async () => {

@@ -4,51 +4,68 @@ import { type Finding, spoilsMerge } from '../../../shared/finding.js';
 import { type Gap, UNFETCHED } from '../../../shared/gaps.js';
 import { quoted } from '../../../shared/text.js';
 import type { Forecast } from '../../model/findings/find.js';
-import { nameOfPiece } from '../../model/findings/piece.js';
-import type { RecordedSide } from '../../model/history/records.js';
+import { keyIn, nameOfPiece } from '../../model/findings/piece.js';
+import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/records.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
-import { FETCH_HERE } from './gaps.js';
-import { isOwn } from './own-piece.js';
 
-/** Whether this is the same collision, with work that has come to be known in another way. */
-function isSuccessor(finding: Finding, own: RecordedSide, other: RecordedSide): boolean {
-  const mine = finding.sides.find(({ work, path }) => work === own.work && path === own.path);
+const FIX = 'Fetch all branches in this clone, or let Runi do it: runi config fetch 5m';
+
+/** Whether it is the same collision, with work that has come to be known in another way. */
+function isSuccessor(finding: Finding, tree: Tree, path: string, other: RecordedSide): boolean {
+  const mine = finding.sides.find((side) => isIn(tree, side.work) && side.path === path);
   const theirs = mine && finding.sides.find((side) => side !== mine);
   if (!theirs || !spoilsMerge(finding)) return false;
   const isOfSameMachine = theirs.holdings[0]?.entry.machine === other.machine;
   return isOfSameMachine || theirs.source === 'integration' || theirs.branch === other.branch;
 }
 
-function mayBeUnfetched(clone: CloneReader, tree: Tree, other: RecordedSide): boolean {
-  const { machine, branch, gone } = other;
-  if (machine === undefined) return false;
-  const isHere = tree.workspace.isHere(machine);
-  // It went without a word, as while this daemon was stopped.
-  if (!gone) return !isHere && tree.workspace.uplink?.connected === true;
-  // What a worktree of this clone pushes needs no fetch.
-  if (isHere && clone.branches?.pushed.some(({ name }) => name === branch)) return false;
-  return gone.mayBePushed && clone.engine.fetcher.lastFetchIn([tree]) <= gone.lastFetch;
+/** On whichever of its branches, since a change goes along to a new one. */
+function isIn(tree: Tree, work: string): boolean {
+  return work.startsWith(keyIn(tree, null));
 }
 
-export function departedGaps(
+function mayBeUnfetched(clone: CloneReader, tree: Tree, other: RecordedSide): boolean {
+  const { machine = '', branch, gone } = other;
+  const { workspace } = tree;
+
+  const isHere = workspace.isHere(machine);
+  // It went without a word, as while this daemon was stopped.
+  if (!gone)
+    return !isHere && workspace.uplink?.connected === true && workspace.replica.knowsAllOf(machine);
+  if (!gone.mayBePushed || clone.hasLanded(gone.landedIn)) return false;
+  // What a worktree of this clone pushes needs no fetch.
+  if (isHere && clone.branches?.pushed.some(({ name }) => name === branch)) return false;
+  // Where the remote has main alone, git records a fetch of all branches as it does one of main.
+  const mayBeAlone = !other.wasPushed && clone.branches?.pushed.length === 0;
+  const wanted = mayBeAlone ? (clone.defaultTarget ?? null) : branch;
+  return !clone.engine.fetcher.hasFetched(tree, wanted, gone.lastFetch);
+}
+
+export function awaitingFetch(
   clone: CloneReader,
+  trees: Tree[],
   { pieces, findings }: Pick<Forecast, 'pieces' | 'findings'>,
-): Gap[] {
-  const byKey = new Map(pieces.map((piece) => [piece.key, piece]));
-  const isListed = ({ work, path }: RecordedSide): boolean =>
-    byKey.get(work)?.work.files.has(path) === true;
-  const gapsOf = (own: RecordedSide, other: RecordedSide): Gap[] => {
-    const piece = byKey.get(own.work);
-    if (!piece || !isOwn(piece) || !piece.read.tree || !isListed(own) || isListed(other)) return [];
-    if (!mayBeUnfetched(clone, piece.read.tree, other)) return [];
-    if (findings.some((finding) => isSuccessor(finding, own, other))) return [];
-    const message = `${other.member} no longer holds work that collided with ${quoted(nameOfPiece(piece))}, and may have pushed it.`;
-    const hides = { of: UNFETCHED, with: new Set([own.work]), paths: [own.path] };
-    return [{ message, fix: FETCH_HERE, ...hides }];
+): Pick<Forecast, 'gaps' | 'unfetched'> {
+  const works = new Map(pieces.map(({ key, work }) => [key, work]));
+  const gaps: Gap[] = [];
+  const unfetched = new Set<string>();
+  const consider = ({ work, path }: RecordedSide, other: RecordedSide): void => {
+    if (!other.machine || works.get(other.work)?.files.has(other.path)) return;
+    const tree = trees.find((one) => isIn(one, work));
+    if (!tree || !mayBeUnfetched(clone, tree, other)) return;
+    if (findings.some((finding) => isSuccessor(finding, tree, path, other))) return;
+    unfetched.add(idOfSide(other));
+    for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
+      const message = `${other.member} no longer holds work that collided with ${quoted(nameOfPiece(piece))}, and may have pushed it.`;
+      gaps.push({ message, fix: FIX, of: UNFETCHED, with: new Set([piece.key]), paths: [path] });
+    }
   };
-  return clone.engine.history
-    .openIn(clone.tree.repository.id)
-    .filter(({ left }) => left !== 'withdrawn')
-    .flatMap(({ sides: [a, b] }) => (a && b ? [...gapsOf(a, b), ...gapsOf(b, a)] : []));
+  for (const record of clone.engine.history.records) {
+    const [a, b] = record.sides;
+    if (!a || !b || record.left === 'withdrawn' || !isFollowed(record, clone.now)) continue;
+    consider(a, b);
+    consider(b, a);
+  }
+  return { gaps, unfetched };
 }

@@ -5,7 +5,7 @@ import { parseDuration } from '../../../shared/duration.js';
 import type { FetchHealth } from '../../../shared/local-api.js';
 import { isoTime, TIMING } from '../../../shared/timing.js';
 import { prefetch } from '../../git/fetch.js';
-import { lastFetchAt } from '../../git/prefetched.js';
+import { hasFetched, lastFetchAt } from '../../git/prefetched.js';
 import type { Tree } from '../../model/tree.js';
 import type { Engine } from '../engine.js';
 
@@ -48,6 +48,12 @@ export class Fetcher {
       this.clones.get(checkout.commonDir)?.fetchedAt ?? 0,
     ]);
     return Math.max(0, ...times);
+  }
+
+  /** Whether a fetch after `since` would have brought `branch`. */
+  hasFetched({ worktree: { checkout } }: Tree, branch: string | null, since: number): boolean {
+    const prefetchedAt = this.clones.get(checkout.commonDir)?.fetchedAt ?? 0;
+    return prefetchedAt > since || hasFetched(checkout, branch, since);
   }
 
   health(trees: Tree[]): FetchHealth[] | undefined {

@@ -18,7 +18,7 @@ import { within } from '../../platform/waiting.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
 import { CloneReader } from './clone-reader.js';
-import { departedGaps } from './departed.js';
+import { awaitingFetch } from './departed.js';
 import { unansweredIn } from './gaps.js';
 import { isOwn, type OwnPiece } from './own-piece.js';
 import { type Listing, listPieces } from './pieces.js';
@@ -204,7 +204,8 @@ export class Forecaster {
     for (const [of, pairs] of groupBy(unanswered, ([first]) => first.key)) {
       gaps.push({ ...unansweredIn(clone), of, with: new Set(pairs.map(([, { key }]) => key)) });
     }
-    const forecast = { ...found, gaps: [...gaps, ...found.gaps, ...departedGaps(clone, found)] };
+    const awaited = awaitingFetch(clone, trees, found);
+    const forecast = { ...found, ...awaited, gaps: [...gaps, ...found.gaps, ...awaited.gaps] };
     const look = { sources, clone, focus, forecast, views: new Map() };
     this.engine.cache.set(key, look);
     return look;

@@ -29,8 +29,6 @@ const GIT_FAILED: Gap = {
   isTold: true,
 };
 
-export const FETCH_HERE = 'Fetch in this clone, or let Runi do it: runi config fetch 5m';
-
 /** For whatever git has not answered yet. */
 export function unansweredIn(clone: CloneReader): Gap {
   return clone.hasFailed ? GIT_FAILED : STILL_READING;
@@ -196,7 +194,8 @@ function behindOn(clone: CloneReader, pieces: NonEmpty<Piece>): Gap[] {
     return [{ message, fix: 'Unshallow this clone: fetch its whole history.', of: UNFETCHED }];
   }
   const message = `A clone of ${members} has a newer ${branch} than this one, so conflicts with what has landed since are unknown.`;
-  return [{ message, fix: FETCH_HERE, of: UNFETCHED }];
+  const fix = 'Fetch in this clone, or let Runi do it: runi config fetch 5m';
+  return [{ message, fix, of: UNFETCHED }];
 }
 
 /** A teammate's daemon lists only the names that it can spell. */

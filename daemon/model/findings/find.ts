@@ -25,7 +25,13 @@ import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, isUnlanded, PENDING, type Piece, unlandedOf } from './piece.js';
 import { withoutRepeats } from './repeats.js';
 import { findingOf } from './sides.js';
-import { breaksIn, toBeTriedAgain, withoutBuiltPairs, withoutDisproved } from './trials.js';
+import {
+  breaksIn,
+  inheritedBreaks,
+  toBeTriedAgain,
+  withoutBuiltPairs,
+  withoutDisproved,
+} from './trials.js';
 import { passesIn, type Tried, triedAmong } from './tried.js';
 import { weighed } from './weigh.js';
 
@@ -45,9 +51,11 @@ export interface Forecast {
   /** Whether a piece has anything left to land. */
   isUnlanded(piece: Piece): boolean;
   tried: Tried[];
+  /** The sides of earlier findings that have gone where only a fetch can see them, by `idOfSide`. */
+  unfetched: ReadonlySet<string>;
 }
 
-export interface Found extends Omit<Forecast, 'gaps'> {
+export interface Found extends Omit<Forecast, 'gaps' | 'unfetched'> {
   /** Those that are not about a question to git. */
   gaps: Gap[];
   /** The pairs that git has not answered for. */
@@ -211,7 +219,11 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], wanted: Wanted): 
   const broken = breaksIn(tried, (piece) => integrationBeside(clone, piece));
   return {
     findings: withPushedMarked([...withoutDisproved(findings.flat(), passes), ...broken], pieces),
-    gaps: [...withoutBuiltPairs(gaps, passes), ...toBeTriedAgain(tried)],
+    gaps: [
+      ...withoutBuiltPairs(gaps, passes),
+      ...toBeTriedAgain(tried),
+      ...inheritedBreaks(tried, pieces),
+    ],
     tried,
     unanswered,
     pieces,

@@ -15,7 +15,7 @@ export function renamedTrials(trials: readonly Trial[], tried: Tried[]): Trial[]
     const { pieces = [] } = tried.find(({ own }) => own === trial) ?? {};
     const sides = trial.sides.map((side, place) => {
       const piece = pieces[place];
-      const isRenamed = piece?.checkout && piece.branch !== side.branch;
+      const isRenamed = piece && piece.branch !== side.branch;
       return isRenamed ? { ...side, key: piece.key, branch: piece.branch } : side;
     });
     return areSame(sides, trial.sides) ? trial : { ...trial, sides };
@@ -40,6 +40,7 @@ export function withTrial(
   const mends = (old: Tried): boolean =>
     old.result === 'breaks' &&
     hasPassed &&
+    !old.isOnOtherCopy &&
     areOfSameWork(old, now) &&
     (old.own?.command === fresh.command || (!old.isCurrent && !fresh.isTyped));
   const isReplaced = (old: Tried): boolean => {

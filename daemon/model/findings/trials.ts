@@ -9,7 +9,7 @@ import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
 import { quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
-import { isOfThisMachine, type Piece } from './piece.js';
+import { isContainedIn, isOfThisMachine, nameOfPiece, type Piece } from './piece.js';
 import { findingOf } from './sides.js';
 import { failsAlone, includesAll, type Tried } from './tried.js';
 
@@ -93,6 +93,28 @@ export function toBeTriedAgain(tried: Tried[]): Gap[] {
     return standing.map(({ key }): Gap => {
       const others = new Set(keys.filter((other) => other !== key));
       return { ...problem, of: key, with: others, isOfNames: true };
+    });
+  });
+}
+
+/** A checked-out branch that has all of a broken side may have its break too, until it passes with the rest. */
+export function inheritedBreaks(tried: Tried[], all: Piece[]): Gap[] {
+  const broken = tried.filter(({ result, isCurrent }) => result === 'breaks' && isCurrent);
+  return broken.flatMap((trial) => {
+    const pieces = trial.pieces as Piece[];
+    const uppers = all.filter((piece) => piece.checkout && !pieces.includes(piece));
+    return uppers.flatMap((upper): Gap[] => {
+      const lower = pieces.find((piece) => isContainedIn(piece, upper));
+      const rest = pieces.filter((piece) => !isContainedIn(piece, upper));
+      const keys = rest.length > 0 ? rest.map(({ key }) => key) : [INTEGRATION];
+      const hasPassed = (later: Tried): boolean =>
+        later.result === 'passes' &&
+        later.at > trial.at &&
+        includesAll(later, [upper.key, ...keys]);
+      if (!lower || tried.some(hasPassed)) return [];
+      const message = `${quoted(nameOfPiece(upper))} has the commits of ${quoted(nameOfPiece(lower))}, of which a trial failed.`;
+      const fix = howToTryAgain({ ...trial, member: undefined }, [upper, ...rest]);
+      return [{ message, fix, of: upper.key, with: new Set(keys), isOfNames: true }];
     });
   });
 }

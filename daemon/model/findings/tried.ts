@@ -22,6 +22,8 @@ export interface Tried {
   pieces: (Piece | undefined)[];
   /** Nothing that it was about has changed. */
   isCurrent: boolean;
+  /** It was on commits of a copy of the target, which the copy that now counts lacks. */
+  isOnOtherCopy?: boolean;
   own?: Trial;
   /** The teammate who ran it. */
   member?: string;
@@ -46,10 +48,12 @@ export function areOfSameWork(a: Pick<Tried, 'pieces'>, b: Pick<Tried, 'pieces'>
   return isWithin(a, b) && isWithin(b, a);
 }
 
-/** Work goes along when its branch is renamed or, uncommitted, when its worktree changes branch. */
+/** Work goes along when its branch is renamed or pushed under another name or, uncommitted, when its worktree changes branch. */
 function movedOn(pieces: Piece[], side: WorkVersion, path = ''): Piece | undefined {
-  return pieces.find(
-    (piece) => piece.checkout && isInWorktreeOf(piece, side) && piece.work.files.has(path),
+  const having = pieces.filter(({ work }) => work.files.has(path));
+  return (
+    having.find((piece) => piece.checkout && isInWorktreeOf(piece, side)) ??
+    having.find((piece) => versionOf(piece) === side.version)
   );
 }
 
@@ -83,7 +87,13 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
       if (!piece || (!isOfSidesAlone && clone.targetOf(piece)?.head !== trial.target)) return false;
       return versionOf(piece) === side.version || (result === 'breaks' && isStillPushed(side));
     });
-    return { result, at, sides, pieces, isCurrent, own: trial };
+    const [first] = pieces;
+    const isOnOtherCopy =
+      !isOfSidesAlone &&
+      first &&
+      clone.hasLanded(trial.target) &&
+      !clone.isAncestor(trial.target, clone.targetOf(first)?.head);
+    return { result, at, sides, pieces, isCurrent, isOnOtherCopy, own: trial };
   });
   const theirs = uniqueBy(published, ({ member, at }) => member + at).flatMap(
     ({ isStale, ...trial }): Tried[] => {

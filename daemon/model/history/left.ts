@@ -1,10 +1,19 @@
 /** A holder says only once why it lets go of a file, so the records keep that. */
 
 import { ensure } from '../../../shared/collections.js';
+import { isToken } from '../../../shared/presence.js';
 import type { RosterChange } from '../../../shared/roster.js';
-import { type FindingRecord, type RecordedSide, type Records, withOpen } from './records.js';
+import { shortId } from '../../../shared/text.js';
+import {
+  type FindingRecord,
+  isFollowed,
+  type RecordedSide,
+  type Records,
+  withEach,
+} from './records.js';
 
 interface Surroundings {
+  now: number;
   isHere(machine: string): boolean;
   lastFetchIn(repository: string): number;
 }
@@ -16,10 +25,17 @@ function reasonOf({ left }: Partial<RosterChange> = {}): FindingRecord['left'] {
 }
 
 /** A teammate can commit and push in the moment in which their session, branch or worktree goes. */
-function mayBePushed({ entry, file, left }: RosterChange, around: Surroundings): boolean {
-  const { isPushed = false, firstCommit } = file.change ?? {};
+function mayBePushed(
+  { wasPushed }: RecordedSide,
+  { entry, file, left }: RosterChange,
+  around: Surroundings,
+): boolean {
+  const { isPushed = false, firstCommit, digest = '' } = file.change ?? {};
   if (around.isHere(entry.machine)) return isPushed && left !== 'landed';
-  return firstCommit !== undefined || (left !== 'reverted' && left !== 'set-aside');
+  if (wasPushed || (left !== 'reverted' && left !== 'set-aside')) return true;
+  if (firstCommit === undefined) return false;
+  // A later commit has taken it back, and its content had a token, as it does until it is pushed.
+  return !(isToken(digest) && entry.info.lineage?.commits.includes(shortId(firstCommit)));
 }
 
 export function markLeft(records: Records, changes: RosterChange[], around: Surroundings): Records {
@@ -29,30 +45,33 @@ export function markLeft(records: Records, changes: RosterChange[], around: Surr
     leaving.set([info.repository, machine, info.branch, change.file.path].join('\0'), change);
   }
   if (leaving.size === 0) return records;
-  return withOpen(records, (record) => {
+  return withEach(records, (record) => {
     const { repository } = record;
     const changeOf = ({ machine, branch, path }: RecordedSide): RosterChange | undefined =>
       leaving.get([repository, machine, branch, path].join('\0'));
-    if (!record.sides.some(changeOf)) return record;
+    if (!isFollowed(record, around.now) || !record.sides.some(changeOf)) return record;
     const lastFetch = around.lastFetchIn(repository);
     const sides = record.sides.map((side) => {
       const change = changeOf(side);
-      return change
-        ? { ...side, gone: { mayBePushed: mayBePushed(change, around), lastFetch } }
-        : side;
+      if (!change || (side.gone && record.outcome !== 'open')) return side;
+      const landedIn = change.left === 'landed' ? change.entry.info.lineage?.fetched : undefined;
+      return {
+        ...side,
+        gone: { mayBePushed: mayBePushed(side, change, around), landedIn, lastFetch },
+      };
     });
     const left = record.sides.map((side) => reasonOf(changeOf(side))).find(Boolean);
-    return { ...record, sides, left: left ?? record.left };
+    // One that has ended stays set aside.
+    const isNews = left && (record.outcome === 'open' || left === 'withdrawn');
+    return { ...record, sides, left: isNews ? left : record.left };
   });
 }
 
 const goneSides = new WeakMap<Records, RecordedSide[]>();
 
-/** The sides of open records that may be on a remote by now. Every prompt asks for them. */
+/** The sides that may be on a remote by now. Every prompt asks for them. */
 export function goneIn(records: Records): RecordedSide[] {
   return ensure(goneSides, records, () =>
-    records
-      .filter(({ outcome }) => outcome === 'open')
-      .flatMap(({ sides }) => sides.filter(({ gone }) => gone?.mayBePushed)),
+    records.flatMap(({ sides }) => sides.filter(({ gone }) => gone?.mayBePushed)),
   );
 }

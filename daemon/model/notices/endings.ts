@@ -2,7 +2,6 @@
 
 import { spoilsMerge } from '../../../shared/finding.js';
 import {
-  awaitsFetch,
   type Complete,
   completeBetween,
   type Gap,
@@ -131,9 +130,10 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
   }
   const mayHaveLanded = MAY_HAVE_LANDED.includes(reason);
   if (fetched && mayHaveLanded) return { reason: 'gone-in-conflict', stands: fetched };
-  const { gaps } = present.forecast;
-  const isBehind = gaps.some(({ of, paths }) => of === UNFETCHED && !paths);
-  const mayStand = awaitsFetch(gaps, checkedOutIn(tree), told.path) || (mayHaveLanded && isBehind);
+  // A gap without paths is of a newer integration branch, and one with them of work that has gone.
+  const mayStand = present.forecast.gaps.some(
+    ({ of, paths }) => of === UNFETCHED && (paths?.includes(told.path) ?? mayHaveLanded),
+  );
   return mayStand && mine && spoilsMerge(told)
     ? { reason: 'gone-pushed', stands: told.kind }
     : { reason };
@@ -156,17 +156,25 @@ function isCut(told: ToldOverlap, { holds, session, tree: { workspace } }: Prese
 }
 
 /** A side may have landed, so what is between this worktree and the integration branch matters too. */
-export function completeFor(told: ToldOverlap, tree: Tree, gaps: Gap[]): Complete | undefined {
+export function completeFor(
+  told: ToldOverlap,
+  tree: Tree,
+  { gaps, pieces }: Forecast,
+): Complete | undefined {
   const own = checkedOutIn(tree);
   const paths = [told.path, told.otherPath ?? told.path];
   if (!completeBetween(gaps, [own, INTEGRATION], { kind: 'conflict', paths })) return undefined;
+  // Work that is no longer listed may go on under another name, and be part of a trial that failed.
+  const isListed = pieces.some(({ key }) => key === told.work);
+  const isInDoubt = ({ of, isOfNames }: Gap): unknown => isOfNames && of === own;
+  if (told.kind === 'breaks' && !isListed && gaps.some(isInDoubt)) return undefined;
   return completeBetween(gaps, [own, told.work ?? ''], { kind: told.kind, paths });
 }
 
 /** Undefined while that cannot be known. */
 export function whatBecameOf(told: ToldOverlap, present: Present): Ending | undefined {
   const { tree, forecast, onFile } = present;
-  const proof = completeFor(told, tree, forecast.gaps);
+  const proof = completeFor(told, tree, forecast);
   if (!proof || isCut(told, present)) return undefined;
   // To leave a branch mends nothing on it.
   if (told.lostBy !== undefined && told.lostBy !== checkedOutIn(tree)) return {};

@@ -84,7 +84,7 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
     if (hasEased && forecast) {
       const { tree } = overlap;
       hasUntold = true;
-      if (!completeFor(told, tree, forecast.gaps)) continue;
+      if (!completeFor(told, tree, forecast)) continue;
       news.eased.set(key, { ...told, kind: 'apart' });
       if (spoilsMerge(told)) news.cleared.set(key, { tree, told, reason: 'resolved' });
     }
