@@ -268,7 +268,7 @@ it('takes a chain of hand-offs for one stack, which cannot be closed to a ring',
   await commitAndPush(lender, 'first');
   squashMerge(outsider(world, origin), 'first');
   expect((await syncIn(third, { fetch: true })).notes).toEqual([
-    '"main" is left out: it conflicts with "second", which has to sync first.',
+    '"main" is left out: it conflicts with "second", which has to sync first or, if it has landed, be deleted.',
   ]);
   for (const one of [borrower, third])
     expect(await syncIn(one)).toMatchObject({
@@ -456,4 +456,23 @@ describe('a lender with two commits', () => {
     const [, commit] = /Commit (\w+) has it/.exec((await syncIn(borrower)).notes.join());
     expect(borrower.repo.git('show', `${commit}:draft.txt`)).toBe('draft');
   });
+});
+
+it("passes the borrower's check until a sync has something to take", async () => {
+  const { lender, borrower } = await useTwo(2);
+  await lender.machine.call('share', { diffs: false });
+  await lender.session.edit(AUTH, changed({ 10: 'one' }));
+  await commitAndPush(lender, 'first');
+  await settle(lender, borrower);
+  await syncIn(borrower, { onto: 'first', fetch: true });
+  const passesAfter = async (command: string) => {
+    await lender.session.shell(command);
+    await settle(lender, borrower);
+    return (await check(borrower)).ok;
+  };
+  expect(await passesAfter('echo two >two && git add two && git commit -qm two')).toBe(true);
+  expect(await passesAfter('git push -q origin first')).toBe(false);
+  await syncIn(borrower, { fetch: true });
+  expect(borrower.repo.read('two')).toBe('two\n');
+  expect((await check(borrower)).ok).toBe(true);
 });

@@ -71,7 +71,9 @@ export function notesOnOnto(
   if (onto.isUpstream && !named && onto.name !== remoteTarget?.name)
     return [`That is this branch's upstream. For ${name}, sync once more.`];
   if (!onto.lacksTarget) return [];
-  return [`${name} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first.`];
+  return [
+    `${name} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first or, if it has landed, be deleted.`,
+  ];
 }
 
 export function notesOnLoan(lender: Lender | undefined, prepared: Prepared | undefined): string[] {

@@ -2,9 +2,11 @@
 
 import { sortedBy } from '../../../shared/collections.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
+import { isToken } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
 import { shortId } from '../../../shared/text.js';
 import type { WorkVersion } from '../../../shared/trials.js';
+import type { WorkFile } from '../../../shared/work.js';
 import {
   type Borrowed,
   isInWorktreeOf,
@@ -56,6 +58,20 @@ function isKnownGone(
   return areBranchesCurrent && !isUnread && !(isTeammates && isBlind);
 }
 
+/** A teammate's commits that are not pushed, and of which no diff is shared, are nothing that a sync could take. */
+function pushedHeadOf(
+  { teammate, branch, lineage, entries, work }: Piece,
+  { pieces }: Listed,
+): string | undefined {
+  const copy = pieces.find((one) => one.origin === 'pushed' && one.branch === branch);
+  // A teammate's content has a token until it is pushed.
+  const isUnfetched = ({ path, change }: WorkFile): boolean =>
+    !isToken(change?.digest ?? '') && change?.digest !== copy?.work.files.get(path)?.change?.digest;
+  const isOutOfReach =
+    teammate && !entries[0]?.info.sharing.diffs && ![...work.files.values()].some(isUnfetched);
+  return (isOutOfReach ? copy?.lineage : lineage)?.head;
+}
+
 function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed | undefined {
   const lenderOf = (name: Pick<WorkVersion, 'key' | 'branch'>): Piece | undefined =>
     pieceFor(
@@ -91,7 +107,7 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
   if (!found) return { ...about, state: isKnownGone(clone, lender, listed) ? 'gone' : 'unknown' };
   const isCurrent =
     versionOf(found) === lender.version ||
-    (found.lineage?.head === lender.pushed && lender.pushed !== undefined);
+    (lender.pushed !== undefined && pushedHeadOf(found, listed) === lender.pushed);
   return { ...about, state: isCurrent ? 'current' : 'changed' };
 }
 
