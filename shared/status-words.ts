@@ -73,7 +73,7 @@ export function checkVerdict(check: Results['check']): {
     };
   }
   const basis = built
-    ? `With ${firstFew(built, quoted)}: ${BUILT}. With any other work: ${NOT_BUILT}`
+    ? `With ${firstFew(built, quoted)}${built.length > 1 ? ' together' : ''}: ${BUILT}. With any other work: ${NOT_BUILT}`
     : NOT_BUILT;
   return {
     tone: 'clear',

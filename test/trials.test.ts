@@ -93,7 +93,7 @@ describe('a break between two worktrees', () => {
     }
     expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'passes' });
     expect(await hears(second)).toContain('CLEARED');
-    expect(await checkSays(first)).toContain('With "main", "second": built and passed');
+    expect(await checkSays(first)).toContain('With "main", "second" together: built and passed');
   });
 
   it('is not cleared by another command, nor by the landing of one side', async () => {

@@ -62,6 +62,16 @@ it('takes no fetch to clear a conflict with an edit that is undone', async () =>
   expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
 });
 
+it('takes no fetch to clear a conflict that has gone along to a new branch', async () => {
+  const pair = await useLocalPair();
+  const { ana, bo } = pair;
+  await collide(pair);
+  await bo.session.shell('git switch -qc next');
+  await bo.session.edit(AUTH, changed({ 50: 'bo' }));
+  await settle(bo, ana);
+  expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
+});
+
 it('takes a fetch where a pushed commit is undone, and its change then stashed', async () => {
   const pair = await useLocalPair();
   const { ana, bo } = pair;
@@ -80,10 +90,10 @@ it.each([
 ])('still takes a fetch after %s', async (_, before, after) => {
   const pair = await useLocalPair();
   const { ana, bo } = pair;
-  await collide(pair, { after: `${COMMIT} && ${PUSH}` });
+  await collide(pair, { after: COMMIT });
   await ana.session.shell(before);
   await ana.machine.call('report', { cwd: ana.repo.root });
-  await bo.session.shell(DELETE);
+  await bo.session.shell(`${PUSH} && ${DELETE}`);
   await settle(bo, ana);
   await ana.session.shell(after);
   await expectNoAllClearUntilFetch(ana);

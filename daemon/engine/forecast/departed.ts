@@ -4,7 +4,7 @@ import { type Finding, spoilsMerge } from '../../../shared/finding.js';
 import { type Gap, UNFETCHED } from '../../../shared/gaps.js';
 import { quoted } from '../../../shared/text.js';
 import type { Forecast } from '../../model/findings/find.js';
-import { keyIn, nameOfPiece } from '../../model/findings/piece.js';
+import { isInWorktreeOf, keyIn, nameOfPiece } from '../../model/findings/piece.js';
 import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/records.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
@@ -37,7 +37,7 @@ function mayBeUnfetched(clone: CloneReader, tree: Tree, other: RecordedSide): bo
   // What a worktree of this clone pushes needs no fetch.
   if (isHere && clone.branches?.pushed.some(({ name }) => name === branch)) return false;
   // Where the remote has main alone, git records a fetch of all branches as it does one of main.
-  const mayBeAlone = !other.wasPushed && clone.branches?.pushed.length === 0;
+  const mayBeAlone = !other.wasCommitted && clone.branches?.pushed.length === 0;
   const wanted = mayBeAlone ? (clone.defaultTarget ?? null) : branch;
   return !clone.engine.fetcher.hasFetched(tree, wanted, gone.lastFetch);
 }
@@ -48,10 +48,15 @@ export function awaitingFetch(
   { pieces, findings }: Pick<Forecast, 'pieces' | 'findings'>,
 ): Pick<Forecast, 'gaps' | 'unfetched'> {
   const works = new Map(pieces.map(({ key, work }) => [key, work]));
+  // A change goes along to a new branch of its worktree without a word.
+  const isStillHeld = ({ work: key, branch, path, gone }: RecordedSide): boolean =>
+    works.get(key)?.files.has(path) ||
+    (!gone &&
+      pieces.some((one) => isInWorktreeOf(one, { key, branch }) && one.work.files.has(path)));
   const gaps: Gap[] = [];
   const unfetched = new Set<string>();
   const consider = ({ work, path }: RecordedSide, other: RecordedSide): void => {
-    if (!other.machine || works.get(other.work)?.files.has(other.path)) return;
+    if (!other.machine || isStillHeld(other)) return;
     const tree = trees.find((one) => isIn(one, work));
     if (!tree || !mayBeUnfetched(clone, tree, other)) return;
     if (findings.some((finding) => isSuccessor(finding, tree, path, other))) return;

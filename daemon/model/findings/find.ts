@@ -222,7 +222,10 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], wanted: Wanted): 
     gaps: [
       ...withoutBuiltPairs(gaps, passes),
       ...toBeTriedAgain(tried),
-      ...inheritedBreaks(tried, pieces),
+      ...inheritedBreaks(
+        tried,
+        pieces.filter((piece) => piece.checkout && isUnlanded(clone, piece)),
+      ),
     ],
     tried,
     unanswered,

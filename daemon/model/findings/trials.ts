@@ -98,11 +98,11 @@ export function toBeTriedAgain(tried: Tried[]): Gap[] {
 }
 
 /** A checked-out branch that has all of a broken side may have its break too, until it passes with the rest. */
-export function inheritedBreaks(tried: Tried[], all: Piece[]): Gap[] {
+export function inheritedBreaks(tried: Tried[], checkedOut: Piece[]): Gap[] {
   const broken = tried.filter(({ result, isCurrent }) => result === 'breaks' && isCurrent);
   return broken.flatMap((trial) => {
     const pieces = trial.pieces as Piece[];
-    const uppers = all.filter((piece) => piece.checkout && !pieces.includes(piece));
+    const uppers = checkedOut.filter((piece) => !pieces.includes(piece));
     return uppers.flatMap((upper): Gap[] => {
       const lower = pieces.find((piece) => isContainedIn(piece, upper));
       const rest = pieces.filter((piece) => !isContainedIn(piece, upper));

@@ -26,16 +26,16 @@ function reasonOf({ left }: Partial<RosterChange> = {}): FindingRecord['left'] {
 
 /** A teammate can commit and push in the moment in which their session, branch or worktree goes. */
 function mayBePushed(
-  { wasPushed }: RecordedSide,
   { entry, file, left }: RosterChange,
+  wasCommitted: boolean,
   around: Surroundings,
 ): boolean {
-  const { isPushed = false, firstCommit, digest = '' } = file.change ?? {};
+  const { isPushed = false, firstCommit = '', digest = '' } = file.change ?? {};
   if (around.isHere(entry.machine)) return isPushed && left !== 'landed';
-  if (wasPushed || (left !== 'reverted' && left !== 'set-aside')) return true;
-  if (firstCommit === undefined) return false;
+  if (left !== 'reverted' && left !== 'set-aside') return true;
   // A later commit has taken it back, and its content had a token, as it does until it is pushed.
-  return !(isToken(digest) && entry.info.lineage?.commits.includes(shortId(firstCommit)));
+  const isUndone = isToken(digest) && entry.info.lineage?.commits.includes(shortId(firstCommit));
+  return wasCommitted && !isUndone;
 }
 
 export function markLeft(records: Records, changes: RosterChange[], around: Surroundings): Records {
@@ -55,10 +55,9 @@ export function markLeft(records: Records, changes: RosterChange[], around: Surr
       const change = changeOf(side);
       if (!change || (side.gone && record.outcome !== 'open')) return side;
       const landedIn = change.left === 'landed' ? change.entry.info.lineage?.fetched : undefined;
-      return {
-        ...side,
-        gone: { mayBePushed: mayBePushed(side, change, around), landedIn, lastFetch },
-      };
+      const wasCommitted = side.wasCommitted || change.file.change?.firstCommit !== undefined;
+      const gone = { mayBePushed: mayBePushed(change, wasCommitted, around), landedIn, lastFetch };
+      return { ...side, wasCommitted, gone };
     });
     const left = record.sides.map((side) => reasonOf(changeOf(side))).find(Boolean);
     // One that has ended stays set aside.

@@ -4,7 +4,6 @@ import { areSame } from '../../../shared/collections.js';
 import { type Finding, isMinor, type Side, spoilsMerge } from '../../../shared/finding.js';
 import { type Complete, completeBetween } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
-import { isToken } from '../../../shared/presence.js';
 import type { Outcome } from '../../../shared/report.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Forecast } from '../findings/find.js';
@@ -37,16 +36,15 @@ function completeFor({ sides, kind }: FindingRecord, seen: Observation): Complet
   return completeBetween(seen.forecast.gaps, [a, b], { kind, paths });
 }
 
-/** A teammate's content has a token until it is pushed. */
-function looksPushed({ file: { change }, checkout }: Side): boolean {
-  return !checkout && change?.firstCommit !== undefined && !isToken(change.digest ?? '');
+function isCommitted({ file }: Side): boolean {
+  return file.change?.firstCommit !== undefined;
 }
 
 function sidesOf({ sides }: Finding, before: RecordedSide[] = []): RecordedSide[] {
   return sides.map((side) => {
     const { work, member, branch, path, holdings } = side;
-    const wasPushed = looksPushed(side) || before.find((one) => one.work === work)?.wasPushed;
-    return { work, member, branch, path, machine: holdings[0]?.entry.machine, wasPushed };
+    const wasCommitted = isCommitted(side) || before.find((one) => one.work === work)?.wasCommitted;
+    return { work, member, branch, path, machine: holdings[0]?.entry.machine, wasCommitted };
   });
 }
 
@@ -124,11 +122,11 @@ export function observe(records: Records, seen: Observation, now: number): Recor
     if (finding && counts(finding)) {
       const hasLeft =
         record.left !== 'landed' && (record.left || record.sides.some(({ gone }) => gone));
-      const isNewlyPushed = finding.sides.some(
+      const isNewlyCommitted = finding.sides.some(
         (side) =>
-          looksPushed(side) && !record.sides.find(({ work }) => work === side.work)?.wasPushed,
+          isCommitted(side) && !record.sides.find(({ work }) => work === side.work)?.wasCommitted,
       );
-      const isSame = finding.kind === record.kind && !hasLeft && !isNewlyPushed;
+      const isSame = finding.kind === record.kind && !hasLeft && !isNewlyCommitted;
       return isSame ? record : continued(record, finding);
     }
     if (record.sides.some((side) => forecast.unfetched.has(idOfSide(side)))) return record;

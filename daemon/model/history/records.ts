@@ -13,8 +13,8 @@ const side = z.object({
   branch: text.nullable(),
   path: text,
   machine: text.optional(),
-  /** A teammate's version of the file was once seen to be pushed. */
-  wasPushed: z.literal(true).optional(),
+  /** Its change was in a commit at some time, and so could have been pushed. */
+  wasCommitted: z.boolean().optional(),
   /** Its holder has let go of the file. */
   gone: z
     .object({
