@@ -214,7 +214,6 @@ export async function wouldUndoCommits(
   { branch, firstOwn }: Position & { firstOwn: string | undefined },
 ): Promise<boolean> {
   if (replaces === undefined) return false;
-
   const oldest = (
     await gitLines(git, ['rev-list', '--topo-order', ...THEIR_OWN, `${commit}..${replaces}`, '--'])
   ).at(-1);

@@ -216,16 +216,14 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], wanted: Wanted): 
   if (crowded) gaps.push(...others.map(({ key }) => ({ ...CROWDED, of: key, with: among })));
   const tried = triedAmong(clone, pieces);
   const passes = passesIn(tried).filter(({ own }) => !own?.isTyped);
+  const checkedOut = pieces.filter((piece) => piece.checkout && isUnlanded(clone, piece));
   const broken = breaksIn(tried, (piece) => integrationBeside(clone, piece));
   return {
     findings: withPushedMarked([...withoutDisproved(findings.flat(), passes), ...broken], pieces),
     gaps: [
       ...withoutBuiltPairs(gaps, passes),
       ...toBeTriedAgain(tried),
-      ...inheritedBreaks(
-        tried,
-        pieces.filter((piece) => piece.checkout && isUnlanded(clone, piece)),
-      ),
+      ...inheritedBreaks(tried, checkedOut),
     ],
     tried,
     unanswered,
