@@ -36,12 +36,16 @@ export function workOf(
 
 /** Its path, and what any of its versions or the integration branch has renamed it to. */
 export function namesOf({ path, laterPath, change }: WorkFile): string[] {
-  const versions = [change, ...(change?.earlier ?? [])];
-  const newNames = versions.flatMap((one) => one?.renamedTo?.path ?? []);
+  const newNames = allVersions(change).flatMap((one) => one.renamedTo?.path ?? []);
   return [path, ...newNames].concat(laterPath ?? []);
 }
 
 /** The same work with other files. */
 export function workWith(work: Work, files: Iterable<WorkFile>): Work {
   return { ...work, files: new Map(Array.from(files, (file) => [file.path, file])) };
+}
+
+/** A change as the disk has it, and then as it is staged and committed where that differs. */
+export function allVersions(change: Change | undefined): Change[] {
+  return change ? [change, ...(change.earlier ?? [])] : [];
 }

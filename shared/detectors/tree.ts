@@ -1,7 +1,7 @@
 /** A new file whose directory the other side has moved, or has made a file of. */
 import type { Grade } from '../overlap-kinds.js';
 import { parentOf } from '../paths.js';
-import type { WorkFile } from '../work.js';
+import { allVersions, type WorkFile } from '../work.js';
 import type { Detector, FileInWork } from './detector.js';
 import { filesByKey, indexOf } from './keys.js';
 
@@ -18,7 +18,8 @@ function nameOf(path: string): string {
  */
 function movedDirectories({ path, change }: WorkFile): Map<string, string> {
   const moves = new Map<string, string>();
-  const { path: target, emptied } = change?.renamedTo ?? {};
+  const { path: target, emptied } =
+    allVersions(change).find((one) => one.renamedTo)?.renamedTo ?? {};
   if (target === undefined || emptied === undefined) return moves;
   let [from, to] = [parentOf(path), parentOf(target)];
   while (from.length >= emptied.length) {

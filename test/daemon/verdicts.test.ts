@@ -314,3 +314,28 @@ it('finds a conflict with a committed deletion, which a file on the disk makes a
   expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/main').code).toBe(1);
   expect((await check(ana)).findings).toMatchObject([{ path: AUTH, kind: 'conflict' }]);
 });
+
+it("follows a directory's staged move, whose files the disk no longer has", async () => {
+  const { ana, repo, land } = await useBranchAndMain({ 'old/a.txt': changed({}), kept: '' });
+  await ana.session.shell('git mv old new && rm -r new');
+  land((main) => main.write('old/b.txt', 'main\n'));
+  const staged = repo.git('commit-tree', '-p', 'HEAD', '-m', 'Move', repo.git('write-tree'));
+  expect(repo.tryGit('merge-tree', '--write-tree', staged, 'origin/main').code).toBe(1);
+  expect((await check(ana)).findings).toMatchObject([{ reason: 'directory-moved' }]);
+});
+
+it('has a gap where main has merged and reverted a commit that a teammate builds on', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.shell('git switch -qc work');
+  await bo.session.edit(AUTH, changed({ 10: 'first' }));
+  await bo.session.shell('git commit -qam First && git push -q origin work');
+  await bo.session.edit(AUTH, changed({ 10: 'second' }));
+  await ana.session.shell(
+    'git pull -q origin work && git revert --no-edit HEAD && git push -q && git fetch -q',
+  );
+  await settle(bo, ana);
+  const { problems } = await ana.machine.status(ana.repo);
+  expect(problems).toMatchObject([
+    { message: expect.stringContaining('measured against another') },
+  ]);
+});

@@ -16,17 +16,18 @@ function revertedSince(clone: CloneReader, piece: Piece, fetched: string): strin
     .flatMap(({ paths }) => paths.filter((path) => against.whole.files.has(path)));
 }
 
-/** The files of its commits that have been merged since, which it has changed back and so does not list. */
-function changedBack(clone: CloneReader, { key, lineage, work }: Piece): Asked<string[]> {
+/** The files of its commits that have been merged since, which it or the target has changed back and so does not list. */
+function changedBack(clone: CloneReader, piece: Piece): Asked<string[]> {
+  const { key, lineage, work } = piece;
   const merged = lineage?.commits.find((commit) => clone.hasLanded(commit));
   const { base } = work;
   if (!merged || !base || work.files.size === 0) return [];
   const read = (): Promise<TreeChanges> =>
     diffTrees(clone.tree.worktree.readers.store, base, merged);
   const changes = clone.ask(`merged part ${key}`, `${base} ${merged}`, read);
-  return changes === PENDING
-    ? PENDING
-    : [...changes.keys()].filter((path) => !work.files.has(path));
+  if (changes === PENDING) return PENDING;
+  const ofTarget = knownAgainst(clone, piece)?.landed.outline ?? work;
+  return [...changes.keys()].filter((path) => !work.files.has(path) || !ofTarget.files.has(path));
 }
 
 export function outdatedGaps(clone: CloneReader, piece: Piece, all: Piece[]): Gap[] {

@@ -4,6 +4,7 @@
  */
 
 import { SECOND } from '../../../shared/timing.js';
+import { allVersions } from '../../../shared/work.js';
 import { mergeBases } from '../../git/base.js';
 import { diffTrees, type TreeChanges } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
@@ -53,8 +54,7 @@ export function undoneBy(root: string, work: BranchWork, resets: Reset[]): Misha
   return resets.flatMap(({ at, theirs, own, passed, drops }) => {
     const isAsBefore = ([path, blob]: [string, string | undefined]): boolean => {
       const { change } = files.get(path) ?? {};
-      const versions = change ? [change, ...(change.earlier ?? [])] : [];
-      return versions.some(
+      return allVersions(change).some(
         ({ digest, renamedTo }) => digest === blob && (!renamedTo || theirs.has(renamedTo.path)),
       );
     };
