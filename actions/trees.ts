@@ -152,3 +152,7 @@ export function treeWith(
   const records = entries.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`);
   return updatedTree(git, from, ['--index-info'], records);
 }
+
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return gitText(git, ['rev-parse', `${commit}^{tree}`]);
+}

@@ -8,12 +8,12 @@ import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import { quoted, shortId } from '../../shared/text.js';
 import { type Git, gitLines, gitText, rawFields, spelled, withAlternates } from '../git.js';
-import { mergeTrees } from '../trees.js';
+import { mergeTrees, treeOf } from '../trees.js';
 import type { Position, SyncedCheckout } from './checkout.js';
 import { combine, type Setting } from './combine.js';
 import { commitTree } from './replay.js';
 import { DROP_OR_KEEP, hasChangesOf, hasSuccessorsOf } from './rewrites.js';
-import { isAncestor, type Onto, treeOf } from './steps.js';
+import { isAncestor, type Onto } from './steps.js';
 
 /** From the daemon's store, or from another clone on this machine. */
 async function copyObjects(

@@ -2,14 +2,14 @@
 
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
-import { scratchCommit } from '../trees.js';
+import { scratchCommit, treeOf } from '../trees.js';
 import { alsoOwnSteps, ownWork } from './also-own.js';
 import { borrowedBase, requireNotStashed, wouldUndoCommits } from './borrow.js';
 import type { Taken } from './checkout.js';
 import type { Setting } from './combine.js';
 import type { Goal } from './journal.js';
 import { type Progress, replay, type Stop } from './replay.js';
-import { isAncestor, type Onto, ownCommits, type Step, treeOf } from './steps.js';
+import { isAncestor, type Onto, ownCommits, type Step } from './steps.js';
 import { asUpstream, takenOff, upstreamAhead } from './upstream.js';
 
 export interface Prepared {

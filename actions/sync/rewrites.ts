@@ -2,8 +2,7 @@
 
 import { groupBy } from '../../shared/collections.js';
 import { type Git, gitLines } from '../git.js';
-import { mergeTrees } from '../trees.js';
-import { treeOf } from './steps.js';
+import { mergeTrees, treeOf } from '../trees.js';
 
 export const DROP_OR_KEEP = 'To drop them here too, add --rebase. To keep them, add --merge.';
 

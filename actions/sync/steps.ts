@@ -44,10 +44,6 @@ export async function isAncestor(git: Git, older: string, newer: string): Promis
   return (await git(['merge-base', '--is-ancestor', older, newer], { answers: [1] })).code === 0;
 }
 
-export function treeOf(git: Git, commit: string): Promise<string> {
-  return gitText(git, ['rev-parse', `${commit}^{tree}`]);
-}
-
 export interface OwnCommits {
   /** Oldest first. */
   picks: Step[];

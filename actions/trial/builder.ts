@@ -5,8 +5,7 @@ import { ensure } from '../../shared/collections.js';
 import { shortHash } from '../../shared/node/ids.js';
 import { firstFew, quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
-import { gitText } from '../git.js';
-import { mergeTrees, scratchCommit } from '../trees.js';
+import { mergeTrees, scratchCommit, treeOf } from '../trees.js';
 import type { Builds } from './blame.js';
 import { Undecided } from './command.js';
 import type { Commands } from './commands.js';
@@ -61,7 +60,7 @@ export class Builder implements Builds<WorkCommit> {
   }
 
   async failsAlone({ commit, alone = commit, name }: WorkCommit, runs: number): Promise<boolean> {
-    return !(await this.build(await this.treeOf(this.tree.whole(alone)), runs, `${name} alone`))
+    return !(await this.build(await this.withTree(this.tree.whole(alone)), runs, `${name} alone`))
       .hasPassed;
   }
 
@@ -88,12 +87,12 @@ export class Builder implements Builds<WorkCommit> {
     const last = sides.at(-1);
     const key = sides.map(({ commit }) => commit).join();
     return ensure(this.merges, key, () =>
-      last ? mergeLast(last) : this.treeOf(this.target.commit),
+      last ? mergeLast(last) : this.withTree(this.target.commit),
     );
   }
 
-  private async treeOf(commit: string): Promise<Merged> {
-    return { commit, tree: await gitText(this.tree.git, ['rev-parse', `${commit}^{tree}`]) };
+  private async withTree(commit: string): Promise<Merged> {
+    return { commit, tree: await treeOf(this.tree.git, commit) };
   }
 
   private keyOf({ tree }: Merged): string {

@@ -2,6 +2,7 @@
 
 import { isLockfile } from '../../../shared/lockfiles.js';
 import type { Change } from '../../../shared/presence.js';
+import { allVersions } from '../../../shared/work.js';
 import type { Checkout } from '../../git/locate.js';
 import { lookAtIndex } from '../../git/operation.js';
 import { changeBetween } from '../../work/change.js';
@@ -62,7 +63,7 @@ export function workMidMerge(
   });
   // Half of a rename can come to be ignored while a merge keeps the other half as it was.
   const changes = [...Array.from(files.values(), ({ change }) => change), ...landed.values()];
-  const versions = changes.flatMap((change) => [change, ...(change.earlier ?? [])]);
+  const versions = changes.flatMap(allVersions);
   const named = versions.flatMap((change) => change.renamedTo?.path ?? change.renamedFrom ?? []);
   return withoutPaths(work, new Set(named.filter((path) => !states.has(path))));
 }
