@@ -1,7 +1,7 @@
 /** The one writer of the history that `runi report` reads. */
 
 import { z } from 'zod';
-import { uniqueBy } from '../../shared/collections.js';
+import { ensure, uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
@@ -37,7 +37,8 @@ export class History {
     const { clock, trees, acceptances, trials } = this.engine;
     const isOutOfSight = (machine: string): boolean => workspace.isOutOfSight(machine);
     const before = new Set(this.current);
-    const lastFetch = (): number => this.lastFetchIn(repository.id);
+    const lastFetchIn = this.lastFetches();
+    const lastFetch = (): number => lastFetchIn(repository.id);
     const seen = { repository: repository.id, forecast, isOutOfSight, lastFetch };
     this.current = observe(this.current, seen, clock.now());
     const changed = this.current.filter((record) => !before.has(record));
@@ -67,7 +68,7 @@ export class History {
     this.current = markLeft(this.current, changes, {
       isHere: (machine) => workspaces.all.some((workspace) => workspace.isHere(machine)),
       now: this.engine.clock.now(),
-      lastFetchIn: (repository) => this.lastFetchIn(repository),
+      lastFetchIn: this.lastFetches(),
     });
   }
 
@@ -87,8 +88,10 @@ export class History {
     this.saved = this.current;
   }
 
-  private lastFetchIn(repository: string): number {
+  /** Looks at the disk once for a repository, however many of its records ask. */
+  private lastFetches(): (repository: string) => number {
     const { fetcher, trees } = this.engine;
-    return fetcher.lastFetchIn(trees.ofRepository(repository));
+    const known = new Map<string, number>();
+    return (id) => ensure(known, id, () => fetcher.lastFetchIn(trees.ofRepository(id)));
   }
 }

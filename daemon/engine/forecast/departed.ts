@@ -1,5 +1,6 @@
 /** Work that its holder has let go of may be on the remote, which only a later fetch shows. */
 
+import { ensure } from '../../../shared/collections.js';
 import { type Finding, spoilsMerge } from '../../../shared/finding.js';
 import { type Gap, UNFETCHED } from '../../../shared/gaps.js';
 import { quoted } from '../../../shared/text.js';
@@ -25,10 +26,15 @@ function isIn(tree: Tree, work: string): boolean {
   return work.startsWith(keyIn(tree, null));
 }
 
-function mayBeUnfetched(clone: CloneReader, tree: Tree, other: RecordedSide): boolean {
+/** `answers` are of one look, in which a branch's files all ask the same of the disk. */
+function mayBeUnfetched(
+  clone: CloneReader,
+  tree: Tree,
+  other: RecordedSide,
+  answers: Map<string, boolean>,
+): boolean {
   const { machine = '', branch, gone } = other;
   const { workspace } = tree;
-
   const isHere = workspace.isHere(machine);
   // It went without a word, as while this daemon was stopped.
   if (!gone)
@@ -39,7 +45,8 @@ function mayBeUnfetched(clone: CloneReader, tree: Tree, other: RecordedSide): bo
   // Where the remote has main alone, git records a fetch of all branches as it does one of main.
   const mayBeAlone = !other.wasCommitted && clone.branches?.pushed.length === 0;
   const wanted = mayBeAlone ? (clone.defaultTarget ?? null) : branch;
-  return !clone.engine.fetcher.hasFetched(tree, wanted, gone.lastFetch);
+  const hasFetched = (): boolean => clone.engine.fetcher.hasFetched(tree, wanted, gone.lastFetch);
+  return !ensure(answers, `${tree.id} ${wanted} ${gone.lastFetch}`, hasFetched);
 }
 
 export function awaitingFetch(
@@ -55,10 +62,11 @@ export function awaitingFetch(
       pieces.some((one) => isInWorktreeOf(one, { key, branch }) && one.work.files.has(path)));
   const gaps: Gap[] = [];
   const unfetched = new Set<string>();
+  const answers = new Map<string, boolean>();
   const consider = ({ work, path }: RecordedSide, other: RecordedSide): void => {
     if (!other.machine || isStillHeld(other)) return;
     const tree = trees.find((one) => isIn(one, work));
-    if (!tree || !mayBeUnfetched(clone, tree, other)) return;
+    if (!tree || !mayBeUnfetched(clone, tree, other, answers)) return;
     if (findings.some((finding) => isSuccessor(finding, tree, path, other))) return;
     unfetched.add(idOfSide(other));
     for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
