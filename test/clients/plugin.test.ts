@@ -78,11 +78,15 @@ const AS_TEAM = {
     await agent.command('plugin', 'marketplace', 'upgrade');
     await agent.command('plugin', 'add', ID);
   },
-  async copilot({ machine, repo }) {
+  /** Gives the request of the session that installs, which has the plugin too if that is quick. */
+  async copilot({ machine, repo, agent }) {
     repo.write('.claude/settings.json', teamLines('json'));
     mkdirSync(join(machine.home, '.copilot'));
     const trusted = { trustedFolders: [repo.root] };
-    writeFileSync(join(machine.home, '.copilot/config.json'), JSON.stringify(trusted));
+    const config = join(machine.home, '.copilot/config.json');
+    writeFileSync(config, JSON.stringify(trusted));
+    const installed = () => expect.poll(() => readFileSync(config, 'utf8')).toContain('cache_path');
+    return (await agent.run(installed)).requests[0];
   },
 };
 
@@ -131,8 +135,9 @@ for (const { client, install, remove } of CASES) {
 
     test("reaches whoever opens a repository that has the manual's lines", async () => {
       const home = await useHome(client);
-      await AS_TEAM[client.name](home);
-      expect((await home.agent.run()).requests[0]).toContain(HOW_TO_INSTALL);
+      const earlier = (await AS_TEAM[client.name](home)) ?? '';
+      const [request] = (await home.agent.run()).requests;
+      expect(times(earlier + request, HOW_TO_INSTALL)).toBe(1);
     });
 
     test('from a folder and beside setup, each event counts once, and doctor says which to remove', async () => {
