@@ -11,13 +11,15 @@ export function describeTrial(
   quote: Quote,
 ): string {
   const others = trial.with.map((name) => quote(name)).join(', ');
-  const afterSync =
-    trial.with.length === 1 ? '. To build what a sync settles: runi sync --try' : '';
+  const further =
+    trial.with.length === 1
+      ? '. To build what a sync settles: runi sync --try'
+      : '. If they are among the others: runi plan';
   const sentences: Record<TrialAnswer['result'], string> = {
     passes: `With ${others}: ${BUILT}.${flaky ? ' It failed once first, so a test is flaky.' : ''}`,
     breaks: `Breaks: ${between.map((name) => quote(name)).join(' and ')} each pass alone, and fail together.`,
     'fails-alone': `${quote(against)} fails alone, so the merge is not to blame.`,
-    conflicts: `Not built: git stops on ${counted(files, 'file')} in the merge with ${others}. See them with: runi check${afterSync}`,
+    conflicts: `Not built: git stops on ${counted(files, 'file')} in the merge with ${others}. See them with: runi check${further}`,
     unknown: `Unknown: the merge with ${others} was not built to the end.`,
   };
   return (

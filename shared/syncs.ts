@@ -29,10 +29,12 @@ export interface SyncConflict {
   theirTask?: string;
 }
 
+export type SyncMethod = 'rebase' | 'merge';
+
 export interface SyncAnswer {
   result: 'synced' | 'up-to-date' | 'conflicts' | 'refused' | 'undone';
   onto: string | null;
-  how?: 'rebase' | 'merge' | 'fast-forward';
+  how?: SyncMethod | 'fast-forward';
   settled: Settled[];
   conflicts: SyncConflict[];
   /** The conflicts are in the files, and wait for `--continue`. */

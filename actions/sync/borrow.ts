@@ -6,6 +6,7 @@ import { inflateSync } from 'node:zlib';
 import type { Lender, SyncSides } from '../../shared/actions-api.js';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
+import type { SyncMethod } from '../../shared/syncs.js';
 import { quoted, shortId } from '../../shared/text.js';
 import { type Git, gitLines, gitText, rawFields, spelled, withAlternates } from '../git.js';
 import { mergeTrees, treeOf } from '../trees.js';
@@ -128,7 +129,7 @@ async function replacedBy(
 
 interface Wishes {
   wantsTarget: boolean;
-  how: 'rebase' | 'merge' | undefined;
+  how: SyncMethod | undefined;
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
+import type { SyncMethod } from '../../shared/syncs.js';
 import { scratchCommit, treeOf } from '../trees.js';
 import { alsoOwnSteps, ownWork } from './also-own.js';
 import { borrowedBase, requireNotStashed, wouldUndoCommits } from './borrow.js';
@@ -26,7 +27,7 @@ export async function findOnto(
   setting: Setting,
   sides: SyncSides,
   from: Taken,
-  { onto: named, how }: { onto?: string | undefined; how?: 'rebase' | 'merge' | undefined },
+  { onto: named, how }: { onto?: string | undefined; how?: SyncMethod | undefined },
 ): Promise<Onto> {
   const { git } = setting.checkout;
   const { lender, borrowedUpTo, target } = sides;
@@ -69,7 +70,7 @@ export async function prepare(
   sides: SyncSides,
   from: Taken,
   onto: Onto,
-  wanted?: 'rebase' | 'merge',
+  wanted?: SyncMethod,
 ): Promise<Prepared | undefined> {
   const { git } = setting.checkout;
   const { name, commit, replaces } = onto;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { SyncSides } from '../../shared/actions-api.js';
 import { messageOf, problemOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
-import type { SyncAnswer } from '../../shared/syncs.js';
+import type { SyncAnswer, SyncMethod } from '../../shared/syncs.js';
 import { counted, quoted, shortId } from '../../shared/text.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import type { Context } from '../context.js';
@@ -37,7 +37,7 @@ import { undo } from './undo.js';
 
 export interface SyncOptions {
   onto?: string | undefined;
-  how?: 'rebase' | 'merge' | undefined;
+  how?: SyncMethod | undefined;
   action?: 'edit' | 'continue' | 'undo' | undefined;
   fetch?: boolean | undefined;
   dryRun?: boolean | undefined;

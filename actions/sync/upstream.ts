@@ -3,6 +3,7 @@
 import { quote } from 'shlex';
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
+import type { SyncMethod } from '../../shared/syncs.js';
 import { quoted, shortId } from '../../shared/text.js';
 import { type Git, gitLines, gitText } from '../git.js';
 import type { Position } from './checkout.js';
@@ -75,7 +76,7 @@ export async function asUpstream(
   git: Git,
   { name, commit }: Onto,
   from: Position,
-  how: 'rebase' | 'merge' | undefined,
+  how: SyncMethod | undefined,
 ): Promise<Onto> {
   const onto = { name, commit, isUpstream: true };
   const old = await takenOff(git, onto, from.head);

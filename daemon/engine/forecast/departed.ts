@@ -12,8 +12,8 @@ import type { CloneReader } from './clone-reader.js';
 
 const FIX = 'Fetch all branches in this clone, or let Runi do it: runi config fetch 5m';
 
-/** Whether it is the same collision, with work that has come to be known in another way. */
-function isSuccessor(finding: Finding, tree: Tree, path: string, other: RecordedSide): boolean {
+/** The other work may have come to be known in another way. */
+function isSameCollision(finding: Finding, tree: Tree, path: string, other: RecordedSide): boolean {
   const mine = finding.sides.find((side) => isIn(tree, side.work) && side.path === path);
   const theirs = mine && finding.sides.find((side) => side !== mine);
   if (!theirs || !spoilsMerge(finding)) return false;
@@ -67,7 +67,7 @@ export function awaitingFetch(
     if (!other.machine || isStillHeld(other)) return;
     const tree = trees.find((one) => isIn(one, work));
     if (!tree || !mayBeUnfetched(clone, tree, other, answers)) return;
-    if (findings.some((finding) => isSuccessor(finding, tree, path, other))) return;
+    if (findings.some((finding) => isSameCollision(finding, tree, path, other))) return;
     unfetched.add(idOfSide(other));
     for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
       const message = `${other.member} no longer holds work that collided with ${quoted(nameOfPiece(piece))}, and may have pushed it.`;
