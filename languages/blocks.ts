@@ -1,5 +1,5 @@
 /** Block scopes within one file: which mentions are left once every inner declaration is known. */
-import { ensure } from '../shared/collections.js';
+import { ensure, groupBy } from '../shared/collections.js';
 import type { Reference } from './language.js';
 import type { Syntax } from './syntax.js';
 
@@ -23,12 +23,14 @@ interface Mention {
 export class Block {
   private readonly bindings = new Map<string, Binding[]>();
   private readonly mentions: Mention[];
+  private readonly tests: Omit<Mention, 'call'>[];
 
   constructor(
     readonly kind: Kind = 'file',
     readonly parent?: Block,
   ) {
     this.mentions = parent?.mentions ?? [];
+    this.tests = parent?.tests ?? [];
   }
 
   inner(kind: Kind): Block {
@@ -48,11 +50,23 @@ export class Block {
     this.mentions.push({ block: this, at, names, call });
   }
 
+  /** The code asks for the value's class or for a member, so it may use members that its type lacks. */
+  test(at: Syntax, names: string[] | undefined): void {
+    if (names) this.tests.push({ block: this, at, names });
+  }
+
   /** Call it last, since a declaration may follow a mention of it. */
   references(): Reference[] {
+    const tested = groupBy(
+      this.tests,
+      ({ block, at, names }) => block.find(names[0] ?? '', at.start)?.bindings ?? names[0],
+    );
     return this.mentions.flatMap(({ block, at, names, call }) => {
       const [head = '', member] = names;
       const declared = block.find(head, at.start);
+      const isInDoubt = ({ names: value }: Pick<Mention, 'names'>): boolean =>
+        value.length < names.length && value.every((name, place) => name === names[place]);
+      if (tested.get(declared?.bindings ?? head)?.some(isInDoubt)) return [];
       const found: Reference[] = [];
       if (!declared || declared.block.kind === 'file')
         found.push({ names, line: at.line, ...call });

@@ -13,12 +13,23 @@ test.each(casesIn('breaks-hard.jsonl'))('$id: $why', async (one) => {
   expect((await breaksIn(one)).length > 0).toBe(one.breaks);
 });
 
-describe('once the first side has landed, and the second is rebased', () => {
-  const cases = [...casesIn('breaks.jsonl'), ...casesIn('breaks-hard.jsonl')]
-    .filter(({ id }) => !NEED_TYPES.includes(id))
-    .map((one) => ({ ...one, b: rebased(one) }));
+describe.each(['first', 'second'])(
+  'once the %s side has landed, and the other is rebased',
+  (side) => {
+    const cases = [...casesIn('breaks.jsonl'), ...casesIn('breaks-hard.jsonl')]
+      .filter(({ id }) => !NEED_TYPES.includes(id))
+      .map((one) => (side === 'first' ? one : { ...one, a: one.b, b: one.a }))
+      .map((one) => ({ ...one, b: rebased(one) }));
 
-  test.each(cases)('$id: $why', async (one) => {
-    expect((await breaksAfterRebase(one)).length > 0).toBe(one.breaks);
-  });
+    test.each(cases)('$id: $why', async (one) => {
+      expect((await breaksAfterRebase(one)).length > 0).toBe(one.breaks);
+    });
+  },
+);
+
+test('after a rebase, a name that has left a star is missing from the index', async () => {
+  const base = { 'u.ts': 'export const n = 1;\n', 'index.ts': "export * from './u';\n" };
+  const b = { 'new.ts': "import { n } from './index';\n" };
+  const found = await breaksAfterRebase({ base, a: { 'index.ts': 'export {};\n' }, b });
+  expect(found).toEqual(['removed n index.ts']);
 });

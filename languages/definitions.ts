@@ -52,6 +52,9 @@ export async function noteDefinitions(side: Side, change: ScopeChange): Promise<
 
   for (const definition of gained) {
     const { name, path, line, exclusiveIn = [] } = definition;
+    // It now stands in front of a definition that a star passes on.
+    if (before?.stars.length && (await side.before.find(before, name)))
+      facts.add(path, 'redirected', keyOf(change, name));
     // The members of a new type clash only if the type does.
     if (name.includes('.') && !before?.names.has(name.slice(0, name.lastIndexOf('.')))) continue;
     for (const space of exclusiveIn) {
@@ -70,6 +73,7 @@ export async function noteDefinitions(side: Side, change: ScopeChange): Promise<
 
     const [was, is] = [signaturesOf(older), signaturesOf(definitions)];
     if (was && is && JSON.stringify(was) !== JSON.stringify(is)) {
+      side.withdrawn.add(name.slice(name.indexOf('.') + 1));
       const from = await signatureAsWritten(side.before, older);
       const to = await signatureAsWritten(side.after, definitions);
       const signatures: Meaning['signatures'] = from && to && from !== to ? [from, to] : undefined;

@@ -3,19 +3,20 @@
 import { groupBy } from '../shared/collections.js';
 import { noteDefinitions } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
-import { noteLandedBreaks } from './landed.js';
+import { type Arrived, noteLandedBreaks } from './landed.js';
 import { Outlines } from './outlines.js';
 import { Program } from './program.js';
 import { noteMigrations } from './python/migrations.js';
 import { languageOf } from './registry.js';
 import { noteRemovals } from './removals.js';
 import { scopeChanges } from './scope-changes.js';
-import { noteSettings } from './settings.js';
+import { isBypassed, noteSettings } from './settings.js';
 import { Facts, type FileFacts, type Side } from './side.js';
 import type { WasmLocator } from './syntax.js';
 import { noteUses } from './uses.js';
 
 export { FOLDER, type Listing, type SourceTree } from './files.js';
+export type { Arrived } from './landed.js';
 export type { FunctionSpan } from './language.js';
 export type { FileFacts, Meaning } from './side.js';
 
@@ -58,7 +59,11 @@ export class SourceReader {
   }
 
   /** `tree` has the files that did not change. */
-  async factsOf(tree: SourceTree, changes: ChangedFile[]): Promise<Map<string, FileFacts>> {
+  async factsOf(
+    tree: SourceTree,
+    changes: ChangedFile[],
+    arrived: Arrived = new Map(),
+  ): Promise<Map<string, FileFacts>> {
     const filesAt = (time: 'before' | 'after'): Files =>
       new Files(
         tree,
@@ -72,7 +77,7 @@ export class SourceReader {
       if (!language) continue;
       const before = new Program(language, older, this.outlines);
       const after = new Program(language, newer, this.outlines);
-      const side: Side = { before, after, paths, unread: new Set(), facts };
+      const side: Side = { before, after, paths, unread: new Set(), withdrawn: new Set(), facts };
       for (const path of paths) {
         const isDamaged = await hasNewErrors(side, path);
         if (isDamaged || (await isSkipped(before, path)) || (await isSkipped(after, path))) {
@@ -81,12 +86,12 @@ export class SourceReader {
         } else facts.of(path).functions = (await after.file(path))?.functions ?? [];
       }
 
-      const scopes = await scopeChanges(side);
+      const former = await noteSettings(side, changed.filter(language.isSettings));
+      const scopes = (await scopeChanges(side)).filter((scope) => !isBypassed(scope, former));
       for (const scope of scopes) await noteDefinitions(side, scope);
       await noteRemovals(side, scopes, tree);
-      await noteUses(side);
-      await noteLandedBreaks(side, scopes, tree);
-      await noteSettings(side, changed.filter(language.isSettings));
+      await noteUses(side, tree);
+      await noteLandedBreaks(side, scopes, tree, arrived);
     }
     const added = changes.filter(({ before, after }) => !before && after).map(({ path }) => path);
     await noteMigrations(newer, added, facts);

@@ -5,60 +5,21 @@
  */
 import { groupBy } from '../shared/collections.js';
 import type { LandedBreak } from '../shared/names/facts.js';
-import { accepts } from '../shared/names/signature.js';
-import { parentOf } from '../shared/paths.js';
-import { signaturesOf } from './definitions.js';
+import { fails, type Held, heldIn, isInDoubt, lacksHead, type Traced } from './failing.js';
 import { Files, type SourceTree } from './files.js';
-import type { Reference } from './language.js';
 import type { Found, Placed, Program } from './program.js';
+import { languageOf } from './registry.js';
 import type { ScopeChange } from './scope-changes.js';
 import { keyOf, type Side } from './side.js';
 import { type Trace, trace } from './trace.js';
-import { newReferences, shownAs, verbOf } from './uses.js';
+import { newReferences, shownAs, spellingOf, verbOf } from './uses.js';
 
 /** How many commits back the base's history is tried. */
 const DISTANCES = [1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256];
 const MOST_TRACED = 20;
 
-/** Whether it leads nowhere, or to a function that does not take its arguments. */
-function fails({ missing, end }: Trace, { arguments: given }: Reference): boolean {
-  const signatures = given && end && signaturesOf(end.definitions);
-  return missing !== undefined || Boolean(signatures && !accepts(signatures, given));
-}
-
-/** Whether the name may be somewhere that is not read, or that is not known. */
-async function isInDoubt(
-  program: Program,
-  path: string,
-  { from }: Reference,
-  { missing, soughtIn }: Trace,
-): Promise<boolean> {
-  const { language, tree } = program;
-  if (missing === undefined) return false;
-  if (typeof soughtIn === 'object') return !soughtIn.definitions.every(({ closed }) => closed);
-  if (soughtIn !== undefined) return mayHaveMore(program, soughtIn);
-  if (from === undefined)
-    return (
-      language.isBuiltin(missing) ||
-      (language.seesOwnModule && mayHaveMore(program, await program.moduleOf(path)))
-    );
-  const [id] = await language.candidates(tree, path, from);
-  if (id === undefined || (await program.hasStandIn(id))) return true;
-  // Any name but a relative one may be a library's, unless it is within a folder that the tree has.
-  const isInTree =
-    from.includes(language.hasSubmodules ? '.' : '/') && (await tree.list(parentOf(id))).size > 0;
-  return !from.startsWith('.') && !isInTree;
-}
-
-async function mayHaveMore(program: Program, soughtIn: string): Promise<boolean> {
-  if (await program.hasStandIn(soughtIn)) return true;
-  const module = await program.module(soughtIn);
-  for (const scope of module ? await program.reachedFrom(module) : []) {
-    if (!scope || scope.open) return true;
-    for (const path of scope.paths) if ((await program.file(path))?.errors !== '') return true;
-  }
-  return false;
-}
+/** The files that rebases and merges have changed under a piece of work, each with its blob before that. */
+export type Arrived = ReadonlyMap<string, string | undefined>;
 
 interface Lost {
   symbol: string;
@@ -66,26 +27,31 @@ interface Lost {
   isModule?: true;
 }
 
+/** The file that has lost a name, which is an index where its star no longer leads to the definition. */
+async function fileLacking(now: Program, found: Found): Promise<string | undefined> {
+  for (const scope of found.scopes.toReversed()) {
+    const current = await now.scope(scope);
+    if (current && (await now.find(current, found.name))) continue;
+    if (scope !== found.scopes.at(-1)) return scope.paths[0];
+    break;
+  }
+  return found.definitions[0]?.path;
+}
+
 /** What the trace `then` reached in `program`, and `now` does not. */
-async function lostSince(program: Program, then: Trace, { missing }: Trace): Promise<Lost> {
+async function lostSince(
+  { after }: Side,
+  { program, then }: Held,
+  { missing }: Trace,
+): Promise<Lost> {
   const isMissing = (one: Found | undefined): boolean => one?.name.split('.').at(-1) === missing;
   const found =
     missing === undefined
       ? then.end
       : [then.head, ...then.named].findLast((one) => one && isMissing(one));
-  if (found) return { symbol: found.name, definedIn: found.definitions[0]?.path };
+  if (found) return { symbol: found.name, definedIn: await fileLacking(after, found) };
   const [path] = (await program.module(then.modules.at(-1)))?.paths ?? [];
   return { symbol: path ?? '', definedIn: path, isModule: true };
-}
-
-interface Traced {
-  path: string;
-  reference: Reference;
-  now: Trace;
-}
-
-function lacksHead({ from, names }: Reference, { missing, soughtIn }: Trace): boolean {
-  return from === undefined && soughtIn === undefined && missing === names[0];
 }
 
 function reasonOf({ reference, now }: Traced): LandedBreak['reason'] {
@@ -97,19 +63,14 @@ function reasonOf({ reference, now }: Traced): LandedBreak['reason'] {
 async function lastHeld(
   { after }: Side,
   base: SourceTree,
-  { path, reference, now }: Traced,
-): Promise<{ program: Program; then: Trace } | undefined> {
-  // The file's own imports lead the way, unless it is one of them that is gone.
-  const own = lacksHead(reference, now)
-    ? []
-    : [[path, await after.tree.blobOf(path)] as [string, string | undefined]];
-  for (const distance of [0, ...DISTANCES]) {
-    const tree = distance === 0 ? base : await base.earlier(distance);
-    if (!tree) return undefined;
-    const program = after.over(new Files(tree, own));
-    const then = await trace(program, path, reference);
-    // Where it holds in the base, this side has broken it itself.
-    if (!fails(then, reference)) return distance === 0 ? undefined : { program, then };
+  traced: Traced,
+): Promise<Held | undefined> {
+  // Where it holds in the base, this side has broken it itself.
+  if (await heldIn(after, base, traced)) return undefined;
+  for (const distance of DISTANCES) {
+    const tree = await base.earlier(distance);
+    const held = tree && (await heldIn(after, tree, traced));
+    if (held || !tree) return held;
   }
   return undefined;
 }
@@ -134,30 +95,55 @@ async function failingReferences({ before, after, paths, unread }: Side): Promis
   return failing.slice(0, MOST_TRACED);
 }
 
+/** Notes it under the file that has the reference or, with `isOwnDoing`, under the one that has broken it. */
+async function note(side: Side, traced: Traced, held: Held, isOwnDoing = false): Promise<void> {
+  const { path, reference, now } = traced;
+  const { symbol, definedIn, isModule } = await lostSince(side, held, now);
+  if (definedIn === undefined || (isOwnDoing && !side.paths.includes(definedIn))) return;
+  const key = ['landed', definedIn, symbol, path].join('\0');
+  const references = (await side.after.file(path))?.references ?? [];
+  const shown = shownAs(
+    reference,
+    groupBy(references, ({ from, names }) => from === undefined && names[0]),
+  );
+  const fact: LandedBreak = {
+    key,
+    definedIn,
+    usedIn: isOwnDoing ? path : undefined,
+    line: shown.line,
+    verb: isModule ? 'imports module' : verbOf(shown, shown === reference),
+    reason: reasonOf(traced),
+  };
+  const own = isOwnDoing ? definedIn : path;
+  if (side.facts.of(own).names.landed?.some((other) => other.key === key)) return;
+  side.facts.add(own, 'landed', fact, { symbol, paths: [definedIn, path] });
+}
+
 async function noteReferences(side: Side, base: SourceTree): Promise<void> {
-  const noted = new Set<string>();
   for (const traced of await failingReferences(side)) {
-    const { path, reference, now } = traced;
     // A partial clone may lack the earlier files, and so has no evidence.
     const held = await lastHeld(side, base, traced).catch(() => undefined);
-    if (!held) continue;
-    const { symbol, definedIn, isModule } = await lostSince(held.program, held.then, now);
-    const key = `landed\0${definedIn}\0${symbol}`;
-    if (definedIn === undefined || noted.has(path + key)) continue;
-    noted.add(path + key);
-    const references = (await side.after.file(path))?.references ?? [];
-    const shown = shownAs(
-      reference,
-      groupBy(references, ({ from, names }) => from === undefined && names[0]),
-    );
-    const fact: LandedBreak = {
-      key,
-      definedIn,
-      line: shown.line,
-      verb: isModule ? 'imports module' : verbOf(shown, shown === reference),
-      reason: reasonOf(traced),
-    };
-    side.facts.add(path, 'landed', fact, { symbol, paths: [definedIn] });
+    if (held) await note(side, traced, held);
+  }
+}
+
+/** Uses that came with a rebase or a merge. An older one that fails is this side's own unfinished work. */
+async function noteArrivedUses(side: Side, base: SourceTree, arrived: Arrived): Promise<void> {
+  const { before, after, withdrawn } = side;
+  if (arrived.size === 0 || withdrawn.size === 0) return;
+  const earlier = after.over(new Files(base, arrived));
+  const having = await base.search([...withdrawn].sort());
+  const paths = having.filter((path) => arrived.has(path) && languageOf(path) === after.language);
+  for (const path of paths.slice(0, MOST_TRACED)) {
+    const [landed, file] = [await before.file(path), await after.file(path)];
+    if (!landed || !file || side.unread.has(path)) continue;
+    const gained = new Set(newReferences(landed, await earlier.file(path)).map(spellingOf));
+    for (const reference of file.references.filter((one) => gained.has(spellingOf(one)))) {
+      const now = await trace(after, path, reference);
+      if (!fails(now, reference) || (await isInDoubt(after, path, reference, now))) continue;
+      const held = await heldIn(after, base, { path, reference, now });
+      if (held) await note(side, { path, reference, now }, held, true);
+    }
   }
 }
 
@@ -192,7 +178,9 @@ export async function noteLandedBreaks(
   side: Side,
   changes: ScopeChange[],
   base: SourceTree,
+  arrived: Arrived,
 ): Promise<void> {
   await noteReferences(side, base);
+  await noteArrivedUses(side, base, arrived);
   for (const change of changes) noteDuplicates(side, change);
 }

@@ -7,6 +7,8 @@ import { neighboursOf, type ScopeChange } from './scope-changes.js';
 import { keyOf, type Side, valueKeyOf } from './side.js';
 import { trace, wordOf } from './trace.js';
 
+const MOST_SEARCHED_FILES = 20;
+
 interface Gone {
   path: string;
   key: string;
@@ -175,7 +177,7 @@ async function danglingAmong(side: Side, tree: SourceTree, gone: Gone[]): Promis
   const wanted = new Set(gone.map(({ word }) => word));
   const sought = new Set(gone.filter(({ isLocal }) => !isLocal).map(({ word }) => word));
   const unchanged = sought.size > 0 ? await tree.search([...sought].sort()) : [];
-  for (const path of new Set([...side.paths, ...unchanged])) {
+  for (const path of new Set([...side.paths, ...unchanged.slice(0, MOST_SEARCHED_FILES)])) {
     if (languageOf(path) !== side.after.language) continue;
     for (const reference of (await side.after.file(path))?.references ?? []) {
       const { names, member = '', from = '' } = reference;
@@ -219,6 +221,7 @@ export async function noteRemovals(
       stillUsed: dangling.has(word) || undefined,
       typeOnly,
     };
+    side.withdrawn.add(word);
     side.facts.add(path, 'removed', removal, {
       symbol,
       paths,

@@ -15,6 +15,8 @@ export interface Side {
   paths: string[];
   /** Those of them that cannot be read for certain, before or after. */
   unread: Set<string>;
+  /** How a reference would spell each name or module that it has removed or narrowed. */
+  withdrawn: Set<string>;
   facts: Facts;
 }
 
@@ -83,7 +85,10 @@ export class Facts {
       return;
     }
     list.push(fact);
-    if (meaning && typeof fact === 'object') file.meanings.set(hash(fact.key), meaning);
+    if (!meaning || typeof fact !== 'object') return;
+    const key = hash(fact.key);
+    const paths = new Set([...(file.meanings.get(key)?.paths ?? []), ...meaning.paths]);
+    file.meanings.set(key, { ...meaning, paths: [...paths] });
   }
 
   hashed(): Map<string, FileFacts> {

@@ -9,6 +9,8 @@ export interface Trace {
   modules: string[];
   /** The exports and members that it names after its head. */
   named: Found[];
+  /** The aliases on its way. */
+  passed: Found[];
   /** The definition at its end, behind every alias. */
   end?: Found;
   /** The word at which it led nowhere. */
@@ -33,7 +35,7 @@ async function inModule(program: Program, id: string, name: string): Promise<Pla
   return (module && (await program.find(module, name))) ?? program.submodule(id, name);
 }
 
-async function behindAliases(program: Program, start: Place): Promise<Place> {
+async function behindAliases(program: Program, start: Place, passed: Found[]): Promise<Place> {
   let place = start;
   for (let hops = 0; hops < MAX_ALIASES && typeof place === 'object'; hops++) {
     const [first, ...others] = place.definitions;
@@ -41,6 +43,7 @@ async function behindAliases(program: Program, start: Place): Promise<Place> {
     const spelling = JSON.stringify(first.target);
     if (others.some(({ target }) => JSON.stringify(target) !== spelling)) return undefined;
 
+    passed.push(place);
     const { from, name } = first.target ?? {};
     const module = from === undefined ? undefined : await program.resolve(first.path, from);
     if (name === undefined) return module;
@@ -63,7 +66,7 @@ function memberOf({ name: type, scopes }: Found, member: string): Found | undefi
 export async function trace(program: Program, path: string, reference: Reference): Promise<Trace> {
   const { from, member } = reference;
   const names = [...reference.names];
-  const result: Trace = { modules: [], named: [] };
+  const result: Trace = { modules: [], named: [], passed: [] };
   let place: Place;
   if (from === undefined) {
     const head = names.shift() ?? '';
@@ -71,7 +74,7 @@ export async function trace(program: Program, path: string, reference: Reference
     const needsValue = reference.isValue && member === undefined;
     const gives = ({ isTypeOnly }: Definition): boolean => !(needsValue && isTypeOnly);
     if (!result.head?.definitions.some(gives)) return { ...result, missing: head };
-    place = await behindAliases(program, result.head);
+    place = await behindAliases(program, result.head, result.passed);
   } else {
     place = await program.resolve(path, from);
     if (place === undefined) return { ...result, missing: wordOf(from) };
@@ -85,7 +88,7 @@ export async function trace(program: Program, path: string, reference: Reference
     if (next === undefined) return { ...result, missing: name, soughtIn: place };
     if (typeof next === 'string') result.modules.push(next);
     else result.named.push(next);
-    place = await behindAliases(program, next);
+    place = await behindAliases(program, next, result.passed);
   }
   // A method that is reached through its type takes the receiver as one more argument.
   const throughType = member === undefined && typeof place === 'object' && place.name.includes('.');

@@ -2,11 +2,13 @@
 import { ensure, groupBy } from '../shared/collections.js';
 import type { Use } from '../shared/names/facts.js';
 import { signaturesOf, targetsOf } from './definitions.js';
+import { fails, heldIn } from './failing.js';
+import type { SourceTree } from './files.js';
 import type { Reference } from './language.js';
 import type { ParsedFile } from './outlines.js';
 import type { Found } from './program.js';
 import { keyOf, type Meaning, SETTINGS_KEY, type Side, valueKeyOf } from './side.js';
-import { trace } from './trace.js';
+import { type Trace, trace } from './trace.js';
 
 /** Somewhat below git's half, since git weighs bytes and this counts lines. */
 const RENAME_SHARE = 0.4;
@@ -24,13 +26,17 @@ function added(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
   return file.references.filter((reference) => !known.get(identityOf(file, reference))?.pop());
 }
 
+export function spellingOf({ line: _line, ...spelling }: Reference): string {
+  return JSON.stringify(spelling);
+}
+
 const compared = new WeakMap<ParsedFile, { older?: ParsedFile; references: Reference[] }>();
 
 /** The first new one of each kind. Most files are the same from one edit to the next. */
 export function newReferences(file: ParsedFile, older: ParsedFile | undefined): Reference[] {
   if (compared.get(file)?.older !== older) compared.delete(file);
   return ensure(compared, file, () => {
-    const kinds = groupBy(added(file, older), ({ line: _line, ...kind }) => JSON.stringify(kind));
+    const kinds = groupBy(added(file, older), spellingOf);
     return { older, references: [...kinds.values()].flatMap((same) => same.slice(0, 1)) };
   }).references;
 }
@@ -64,14 +70,38 @@ export function verbOf({ from, called, names, member }: Reference, isLast: boole
   return called && isWhole ? 'calls' : 'uses';
 }
 
-async function noteUsesIn(side: Side, path: string, references: Reference[]): Promise<void> {
-  const { before, after, facts } = side;
+/** A reference to what the side itself has withdrawn, as after a merge, is followed in the base. */
+async function follow(
+  { after, withdrawn }: Side,
+  base: SourceTree,
+  path: string,
+  reference: Reference,
+): Promise<Trace & { isDangling?: true }> {
+  const now = await trace(after, path, reference);
+  const word = now.missing ?? now.end?.name.split('.').at(-1) ?? '';
+  const isSuspect = withdrawn.has(word) && fails(now, reference);
+  const held = isSuspect && (await heldIn(after, base, { path, reference, now }));
+  return held ? { ...held.then, isDangling: true } : now;
+}
+
+async function noteUsesIn(
+  side: Side,
+  base: SourceTree,
+  path: string,
+  references: Reference[],
+): Promise<void> {
+  const { before, facts } = side;
   const noted = new Set<string>();
   const isFirst = (key: string): boolean => !noted.has(key) && noted.add(key).has(key);
   const byHead = groupBy(references, ({ from, names }) => from === undefined && names[0]);
 
   for (const reference of references) {
-    const { head, modules, named, end } = await trace(after, path, reference);
+    const { head, modules, named, passed, end, isDangling } = await follow(
+      side,
+      base,
+      path,
+      reference,
+    );
     const { line, from } = reference;
     const oldHead = head && (await isInBase(side, head)) ? head : undefined;
     const through = oldHead?.definitions[0]?.target && keysOf(oldHead)[0];
@@ -84,7 +114,12 @@ async function noteUsesIn(side: Side, path: string, references: Reference[]): Pr
       const meaning = { symbol: paths.length === 1 ? (paths[0] ?? id) : id, paths };
       const stem = from && before.language.stemNamedBy?.(path, from);
       const via = stem ? [keyOf({ kind: 'file', id: stem })] : undefined;
-      facts.add(path, 'uses', { key, line, verb: 'imports module', via, through: route }, meaning);
+      facts.add(
+        path,
+        'uses',
+        { key, line, verb: 'imports module', via, through: route, isDangling },
+        meaning,
+      );
     }
 
     const needsValue = reference.isValue && reference.member === undefined;
@@ -93,6 +128,7 @@ async function noteUsesIn(side: Side, path: string, references: Reference[]): Pr
         key: valueKeyOf(keysOf(oldHead)[0] ?? ''),
         line,
         verb: verbOf(reference, false),
+        isDangling,
       };
       if (isFirst(use.key)) facts.add(path, 'uses', use, meaningOf(oldHead));
     }
@@ -107,24 +143,32 @@ async function noteUsesIn(side: Side, path: string, references: Reference[]): Pr
         verb: verbOf(shown, shown === reference && found === named.at(-1)),
         via: via.length > 0 ? via : undefined,
         through: found === oldHead ? undefined : through,
+        isDangling,
       };
       facts.add(path, 'uses', use, meaningOf(found));
     }
 
     if (!end || !reference.arguments || !signaturesOf(end.definitions)) continue;
-    const key = keysOf(end).at(-1) ?? '';
-    if (isFirst(key + JSON.stringify(reference.arguments)) && (await isInBase(side, end))) {
-      facts.add(
-        path,
-        'calls',
-        { key, line, arguments: reference.arguments, through },
-        meaningOf(end),
-      );
+    const route = [...passed.filter((one) => one !== head), end];
+    const via = route.flatMap(keysOf);
+    const key = via.pop() ?? '';
+    const given = reference.arguments;
+    if (isFirst(key + JSON.stringify([given, via])) && (await isInBase(side, end))) {
+      const call = {
+        key,
+        line,
+        arguments: given,
+        through,
+        via: via.length > 0 ? via : undefined,
+        isDangling,
+      };
+      const paths = route.flatMap((found) => meaningOf(found).paths);
+      facts.add(path, 'calls', call, { symbol: end.name, paths });
     }
   }
 }
 
-export async function noteUses(side: Side): Promise<void> {
+export async function noteUses(side: Side, base: SourceTree): Promise<void> {
   const { before, after, unread } = side;
   // git follows a renamed file, so what it brings along gets the other side's corrections.
   const deleted: ParsedFile[] = [];
@@ -136,7 +180,7 @@ export async function noteUses(side: Side): Promise<void> {
     const file = unread.has(path) ? undefined : await after.file(path);
     if (!file) continue;
     const older = (await before.file(path)) ?? formerSelf(file, deleted);
-    await noteUsesIn(side, path, newReferences(file, older));
+    await noteUsesIn(side, base, path, newReferences(file, older));
   }
 }
 

@@ -34,6 +34,8 @@ export interface BrokenName {
   removal?: Removal;
   /** For a duplicate, the actor's line. */
   definedAt?: number;
+  /** The key of the work that has both sides already, since it builds on the other. */
+  failsIn?: string | undefined;
 }
 
 /** What a grade rests on, where the kind alone does not say. */

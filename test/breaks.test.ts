@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { TIMING } from '../shared/timing.js';
+import { syncIn } from './support/actions.js';
 import { type LocalWorker, settle, useLocalPair } from './support/in-process.js';
 import { Tap } from './support/tap.js';
 import { useWorld } from './support/use-world.js';
@@ -133,6 +134,62 @@ test('it follows the work to a pushed branch and on to main', async () => {
   await bo.session.edit('src/api.ts', CALLER.replaceAll('parseToken', 'readToken'));
   await settle(bo);
   expect(await bo.session.prompt()).toContain('CLEARED "src/api.ts"');
+});
+
+test.each(['git merge -q origin/main', 'git commit -qam rename; git rebase -q origin/main'])(
+  'a rename stands against the use that came with: %s',
+  async (command) => {
+    const { ana, bo } = await useBrokenPair();
+    await bo.session.shell('git add .; git commit -qm api; git push -q origin api:main');
+    await ana.session.shell('git fetch -q');
+    await settle(ana, bo);
+    expect(await ana.session.prompt()).toContain('BREAKS');
+
+    await ana.session.shell(command);
+    await settle(ana, bo);
+    expect(await ana.session.prompt()).toBe('');
+    await ana.machine.restart();
+    const advice = expect.stringContaining('That use is in your branch now');
+    expect((await check(ana)).findings).toMatchObject([
+      { kind: 'breaks', symbol: 'parseToken', advice },
+    ]);
+    await ana.session.edit('src/api.ts', CALLER.replaceAll('parseToken', 'readToken'));
+    expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+  },
+);
+
+test('a rename that has yet to reach an older use is no finding, also after a merge', async () => {
+  const { ana, bo } = await useLocalPair({ ...FILES, 'src/api.ts': CALLER });
+  await bo.session.edit('src/api.ts', `// The API\n${CALLER}`);
+  await bo.session.shell('git commit -qam comment; git push -q origin main');
+  await ana.session.shell('git pull -q');
+  await ana.session.edit('src/auth.ts', RENAMED);
+  expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+});
+
+test.each([
+  ['bo', 'git merge -q --no-edit origin/fix-login'],
+  ['ana', 'git rebase -q origin/api'],
+  ['bo', 'a sync'],
+])('a break stands once %s builds on the other side by %s', async (name, command) => {
+  const pair = await useBrokenPair();
+  const { ana, bo } = pair;
+  const upper = pair[name];
+  for (const { session } of [ana, bo])
+    await session.shell('git add .; git commit -qm work; git push -q origin HEAD');
+  await upper.session.shell('git fetch -q');
+  await settle(ana, bo);
+  expect(await upper.session.prompt()).toContain('BREAKS');
+
+  if (command === 'a sync') await syncIn(upper, { onto: 'fix-login' });
+  else await upper.session.shell(command);
+  await settle(ana, bo);
+  const advice = expect.stringContaining('is in your branch now');
+  expect((await check(upper)).findings).toMatchObject([{ kind: 'breaks', advice }]);
+  expect(await upper.session.prompt()).not.toContain('CLEARED');
+  await upper.session.edit('src/api.ts', CALLER.replaceAll('parseToken', 'readToken'));
+  await settle(ana, bo);
+  expect(await check(upper)).toMatchObject({ ok: true });
 });
 
 test('a break between two pushed branches names its symbol and both signatures', async () => {

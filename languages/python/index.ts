@@ -58,6 +58,16 @@ async function candidates(files: Files, importer: string, specifier: string): Pr
   return found.filter((module) => module !== own || importer.endsWith('__init__.py'));
 }
 
+/** A module that has moved into `src`, or out of it, is imported by the same name. */
+async function hasStandIn(files: Files, module: string): Promise<boolean> {
+  if (await filesOf(files, module)) return false;
+  for (const folder of foldersAround(module)) {
+    const root = nameOf(folder) === 'src' ? parentOf(folder) : joinPath(folder, 'src');
+    if (await filesOf(files, joinPath(root, module.slice(folder.length)))) return true;
+  }
+  return false;
+}
+
 export const python: Language = {
   grammarOf: () => 'python',
   outline,
@@ -68,5 +78,6 @@ export const python: Language = {
   routesIn: (text) => text.match(/^.*(?:package|where|pythonpath|sources|src).*$/gm),
   moduleOf: (path) => path.replace(/\.pyi?$/, '').replace(/(?:^|\/)__init__$/, ''),
   filesOf,
+  hasStandIn,
   candidates,
 };

@@ -60,13 +60,15 @@ export function signatureOf(definition: Syntax, isMethod: boolean): Signature | 
   return signature;
 }
 
-/** Whether the statement is in a `try` that expects an import or a name to fail. */
+const IMPORT_FAILURES = /^$|ImportError|ModuleNotFoundError|\bException\b/;
+
+/** Whether the statement is in a `try` or a `with suppress(…)` that expects an import to fail. */
 export function isGuarded(node: Syntax): boolean {
   const { parent } = node;
   if (!parent) return false;
-  const handlers = parent.type === 'try_statement' && node.field === 'body' ? parent.children : [];
-  const expectsFailure = (handler: Syntax): boolean =>
-    handler.type === 'except_clause' &&
-    /^$|ImportError|ModuleNotFoundError|\bException\b/.test(handler.get('value')?.text ?? '');
-  return handlers.some(expectsFailure) || isGuarded(parent);
+  const expectsFailure = (clause: Syntax): boolean =>
+    clause.type === 'with_clause'
+      ? /\bsuppress\(/.test(clause.text) && IMPORT_FAILURES.test(clause.text)
+      : clause.type === 'except_clause' && IMPORT_FAILURES.test(clause.get('value')?.text ?? '');
+  return (node.field === 'body' && parent.children.some(expectsFailure)) || isGuarded(parent);
 }

@@ -13,6 +13,7 @@ import {
 
 const TARGET_LISTS =
   /^(?:pattern_list|as_pattern_target|(?:tuple|list)(?:_splat)?(?:_pattern)?|parenthesized_expression)$/;
+const TESTS = ['hasattr', 'isinstance'];
 const COMPREHENSIONS = /_comprehension$|^generator_expression$/;
 
 interface Context {
@@ -113,6 +114,8 @@ class Walk {
         const names = dottedName(node.get('function'));
         if (!names) return node.children;
         context.block.mention(node, names, { called: true, arguments: argumentsOf(node) });
+        if (TESTS.includes(names.join()))
+          context.block.test(node, dottedName(node.get('arguments')?.children[0]));
         if (names.at(-1) === 'setattr' && context.owner) context.owner.closed = false;
         return except('function');
       }

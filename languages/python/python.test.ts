@@ -10,6 +10,16 @@ const calling = (call: string) => script(`from shop.price import total\n${call}`
 
 testBreaks({ 'src/shop/__init__.py': 'from .price import *\n', ...price(PRICE) }, [
   ['a src layout', renamed, calling('total(1)'), 'removed total'],
+  [
+    'a package moves out of src',
+    {
+      'src/shop/__init__.py': null,
+      'src/shop/price.py': null,
+      'shop/__init__.py': '',
+      'shop/price.py': PRICE,
+    },
+    calling('total(1)'),
+  ],
   ['a dotted import', renamed, script('import shop.price\nshop.price.total(1)'), 'removed total'],
   ['a submodule', renamed, script('from shop import price as p\np.total(1)'), 'removed total'],
   ['a star in the package', renamed, script('from shop import total'), 'removed total'],

@@ -119,6 +119,10 @@ export class Mentions {
         this.guarded--;
         rest = rest.filter(({ field }) => field !== 'body');
         break;
+      case 'binary_expression':
+        if (node.tokens.includes('instanceof')) block.test(node, dottedName(node.get('left')));
+        if (node.tokens.includes('in')) block.test(node, dottedName(node.get('right')));
+        break;
       case 'member_expression':
         this.noteLoad(moduleValue(rest[0]), node, rest.slice(-1));
         this.noteMemberOfNew(node, block);

@@ -26,6 +26,10 @@ function judgeAll(detector: Detector, a: Work, b: Work, facts: Facts): Judgement
   });
 }
 
+export function idOfJudgement({ detector, files }: Judgement): string {
+  return [detector, files[0].path, files[1].path].join('\0');
+}
+
 export function turnedJudgement({ detector, files, grade }: Judgement): Judgement {
   return { detector, files: [files[1], files[0]], grade: mirrored(grade) };
 }
@@ -35,10 +39,9 @@ export function compareWork(a: Work, b: Work, facts: Facts): Judgement[] {
   return DETECTORS.flatMap((detector) => {
     const forwards = judgeAll(detector, a, b, facts);
     if (!detector.seeks) return forwards;
-    const pathsOf = ({ files }: Judgement): string => `${files[0].path}\0${files[1].path}`;
-    const judged = new Set(forwards.map(pathsOf));
+    const judged = new Set(forwards.map(idOfJudgement));
     const backwards = judgeAll(detector, b, a, facts).map(turnedJudgement);
-    return [...forwards, ...backwards.filter((one) => !judged.has(pathsOf(one)))];
+    return [...forwards, ...backwards.filter((one) => !judged.has(idOfJudgement(one)))];
   });
 }
 

@@ -77,11 +77,12 @@ function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
     );
   });
   const leadsThere = ({ through }: Use | Call): boolean => !redirected.has(through);
+  const isUnwrapped = ({ via = [] }: Call): boolean => !via.some((key) => redirected.has(key));
   const { uses = [], calls = [] } = namesOf(user.file);
   const theirs = namesOf(definer.file);
   return [
     ...brokenUses(uses.filter(leadsThere), theirs),
-    ...brokenCalls(calls.filter(leadsThere), theirs),
+    ...brokenCalls(calls.filter(leadsThere).filter(isUnwrapped), theirs),
     ...(isDeletedBy(user, definer) ? [] : duplicates(user.file, definer.file)),
   ];
 }
@@ -117,12 +118,16 @@ export const names: Detector = {
   },
   judge,
   judgeWithBase(file) {
-    const byPath = groupBy(namesOf(file).landed ?? [], ({ definedIn }) => definedIn);
+    const byPath = groupBy(namesOf(file).landed ?? [], (fact) => fact.usedIn ?? fact.definedIn);
     return [...byPath].flatMap(([path, facts]) => {
+      // Two files have one finding, so the first decides whose definition it is about.
+      const isDefiner = facts[0]?.usedIn !== undefined;
       const grade = gradeOf(
-        facts.map(({ key, reason, line, verb }) => ({ reason, keys: [key], line, verb })),
+        facts
+          .filter(({ usedIn }) => (usedIn !== undefined) === isDefiner)
+          .map(({ key, reason, line, verb }) => ({ reason, keys: [key], line, verb })),
       );
-      return grade ? [{ path, grade }] : [];
+      return grade ? [{ path, grade: isDefiner ? mirrored(grade) : grade }] : [];
     });
   },
 };

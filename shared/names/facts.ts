@@ -67,6 +67,8 @@ const referenceSchema = z.object({
   line: countSchema,
   /** The import or setting that leads to the key, which the other side may point elsewhere. */
   through: keySchema.optional(),
+  /** It fails in its author's own tree, which has also withdrawn the name. */
+  isDangling: flagSchema,
 });
 
 const useSchema = referenceSchema.extend({
@@ -76,13 +78,19 @@ const useSchema = referenceSchema.extend({
 });
 export type Use = z.infer<typeof useSchema>;
 
-const callSchema = referenceSchema.extend({ arguments: argumentsSchema });
+const callSchema = referenceSchema.extend({
+  arguments: argumentsSchema,
+  /** The exports that pass the function on, of which the other side may replace one by a wrapper. */
+  via: listOf(keySchema).optional(),
+});
 export type Call = z.infer<typeof callSchema>;
 
 const landedBreakSchema = useSchema.pick({ key: true, line: true }).extend({
   verb: z.enum([...useSchema.shape.verb.options, 'defines']),
   reason: z.enum(['removed', 'signature', 'duplicate', 'type-only']),
   definedIn: z.string().refine(isRepositoryPath),
+  /** Where it is the base that has the use, and this file that breaks it. */
+  usedIn: z.string().refine(isRepositoryPath).optional(),
 });
 export type LandedBreak = z.infer<typeof landedBreakSchema>;
 

@@ -31,6 +31,7 @@ export function mapKeys(names: Names, map: (key: string) => string): Names {
     uses: names.uses?.map((use) => ({ ...keyed(use), via: use.via?.map(map) })),
     calls: names.calls?.map((call) => ({
       ...keyed(call),
+      via: call.via?.map(map),
       arguments: { ...call.arguments, keywords: call.arguments.keywords?.map(map) },
     })),
   };

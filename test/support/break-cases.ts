@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
+import { type Arrived, FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
 import { ensure } from '../../shared/collections.js';
 import { compareWithBase, compareWork } from '../../shared/detectors/compare.js';
 import { isSameHash } from '../../shared/lines/hunks.js';
@@ -59,7 +59,12 @@ function treeOf(base: Texts, parent?: Texts): SourceTree {
   };
 }
 
-async function workOf(base: Texts, edits: Edits, symbols: Map<string, string>): Promise<Work> {
+async function workOf(
+  base: Texts,
+  edits: Edits,
+  symbols: Map<string, string>,
+  arrived?: Arrived,
+): Promise<Work> {
   const changes = Object.entries(edits).map(([path, text]) => ({
     path,
     before: blobOf(base[path]),
@@ -68,6 +73,7 @@ async function workOf(base: Texts, edits: Edits, symbols: Map<string, string>): 
   const facts = await reader.factsOf(
     ensure(trees, base, () => treeOf(base)),
     changes,
+    arrived,
   );
   const files = changes.map(({ path, before, after }) => {
     const { names, meanings = [] } = facts.get(path) ?? {};
@@ -106,9 +112,11 @@ export async function breaksAfterRebase({ base, a, b }: BreakCase): Promise<stri
   const landed = applied(base, a);
   trees.set(landed, treeOf(landed, base));
   const symbols = new Map<string, string>();
-  return compareWithBase(await workOf(landed, b, symbols))
-    .flatMap(({ grade }) => grade.broken ?? [])
-    .map(({ reason, keys }) => `${reason} ${symbols.get(keys[0] ?? '')}`);
+  const arrived = new Map(Object.keys(a).map((path) => [path, blobOf(base[path])]));
+  return compareWithBase(await workOf(landed, b, symbols, arrived)).flatMap(
+    ({ grade: { broken = [] }, files }) =>
+      broken.map(({ reason, keys }) => `${reason} ${symbols.get(keys[0] ?? '')} ${files[1].path}`),
+  );
 }
 
 export interface LabelledCase extends BreakCase {

@@ -1,7 +1,7 @@
 /** Has work parsed in the background. It answers at once, with the last reading until the next. */
 
 import pLimit from 'p-limit';
-import type { ChangedFile } from '../../../languages/index.js';
+import type { Arrived, ChangedFile } from '../../../languages/index.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import { shortHash } from '../../../shared/node/ids.js';
@@ -11,6 +11,7 @@ import { readObjects } from '../../git/trees.js';
 import type { NamesByPath } from '../../model/findings/names.js';
 import type { NamesLack } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
+import { arrivedOn } from '../../work/names/arrived.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
@@ -27,6 +28,7 @@ export interface Subject {
   changes(): ChangedFile[];
   /** It is the tree's own, so it is published. */
   isOwn?: boolean;
+  arrived?: () => Promise<Arrived>;
   mostFiles?: number;
 }
 
@@ -83,7 +85,10 @@ export class NameReader {
   ofWork(tree: Tree, work: BranchWork, ref?: string): Reading {
     const name = ref ?? `${tree.id} ${work.branch}`;
     const changes = (): ChangedFile[] => changesOf(work);
-    return this.of({ name, id: work.id, tree, base: work.baseCommit, changes, isOwn: !ref });
+    const about = { name, id: work.id, tree, base: work.baseCommit, changes };
+    if (ref) return this.of(about);
+    const arrived = (): Promise<Arrived> => arrivedOn(tree.worktree.readers.store, work.branch);
+    return this.of({ ...about, isOwn: true, arrived });
   }
 
   of(about: Subject): Reading {
@@ -121,7 +126,16 @@ export class NameReader {
     // Lines first: in a burst of edits the parser would take a core from the next scan.
     if (isOwn) await tree.worktree.settling();
     const [{ environment }, key] = await Promise.all([settingsIn(readers.store), nameKeyOf(tree)]);
-    const request = { root, environment, objects, base, changes: changes(), isInProgress: isOwn };
+    const arrived = (await about.arrived?.()) ?? new Map();
+    const request = {
+      root,
+      environment,
+      objects,
+      base,
+      changes: changes(),
+      arrived,
+      isInProgress: isOwn,
+    };
     const answer = await this.engine.world.parser.read(request);
     const revealed = [...answer.values()].flatMap(({ meanings }) =>
       [...meanings.values()].flatMap(({ paths }) => paths),

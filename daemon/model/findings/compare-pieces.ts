@@ -1,20 +1,27 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
 
 import type { Pair } from '../../../shared/collections.js';
-import { compareWork, doMeet, partsThatMeet } from '../../../shared/detectors/compare.js';
+import { uniqueBy } from '../../../shared/collections.js';
+import {
+  compareWork,
+  doMeet,
+  idOfJudgement,
+  partsThatMeet,
+} from '../../../shared/detectors/compare.js';
 import type { Facts, Judgement } from '../../../shared/detectors/detector.js';
 import { dropsASide } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { isSameHash } from '../../../shared/lines/hunks.js';
 import { isLockfile } from '../../../shared/lockfiles.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
-import type { Grade, GradeReason } from '../../../shared/overlap-kinds.js';
+import type { BrokenName, Grade, GradeReason } from '../../../shared/overlap-kinds.js';
 import { isRoutine } from '../../../shared/policy.js';
 import { isToken } from '../../../shared/presence.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
 import type { AgainstIntegration } from '../../work/against-integration.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import { idOfWork } from '../../work/work.js';
+import { danglingIn } from './names.js';
 import { namesGaps } from './names-gaps.js';
 import {
   type CloneFacts,
@@ -136,7 +143,36 @@ function isInNewerBase({ clone, pieces }: Pairing, { files }: Judgement): boolea
   });
 }
 
+/** A break between a branch and commits that it builds on, which shows only as a failing use in its own tree. */
+function breaksWithin(pairing: Pairing): Judged {
+  const [a, b] = pairing.pieces;
+  const [inFirst, inSecond] = [danglingIn(a.work), danglingIn(b.work)];
+  const judgements = inFirst.size + inSecond.size > 0 ? compare(pairing, [a.work, b.work]) : [];
+  const placed = (name: BrokenName): BrokenName[] => {
+    const [key = ''] = name.keys;
+    // One that fails in both is the lower branch's own unfinished work.
+    if (inFirst.has(key) === inSecond.has(key)) return [];
+    return [{ ...name, failsIn: inFirst.has(key) ? a.key : b.key }];
+  };
+  if (judgements === PENDING) return PENDING;
+  return judgements.flatMap((one) => {
+    const broken = one.grade.broken?.flatMap(placed) ?? [];
+    return broken.length > 0 ? regraded(one, { broken }) : [];
+  });
+}
+
 export function comparePieces(pairing: Pairing): Judged {
+  const [a, b] = pairing.pieces;
+  // Whatever else is between a borrower and its lender is the borrower's to sync.
+  if (a.borrowed?.below?.includes(b.key) || b.borrowed?.below?.includes(a.key))
+    return breaksWithin(pairing);
+  const judgements = compareChanges(pairing);
+  if (judgements === PENDING || sharedCommits(a, b).length === 0) return judgements;
+  const within = breaksWithin(pairing);
+  return within === PENDING ? PENDING : uniqueBy([...judgements, ...within], idOfJudgement);
+}
+
+function compareChanges(pairing: Pairing): Judged {
   const { clone, pieces } = pairing;
   const [a, b] = pieces;
   const shared = sharedCommits(a, b);

@@ -1,7 +1,11 @@
 /** The findings of a repository. Prompts, status, check, plan and the app all read these. */
 
 import { groupBy, type Pair } from '../../../shared/collections.js';
-import { compareWithBase, turnedJudgement } from '../../../shared/detectors/compare.js';
+import {
+  compareWithBase,
+  idOfJudgement,
+  turnedJudgement,
+} from '../../../shared/detectors/compare.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
 import { type Finding, turned } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
@@ -81,9 +85,7 @@ const CROWDED: Problem = {
 function mayMeet(a: Piece, b: Piece): boolean {
   const isOneBranch =
     a.upstream === b.key || b.upstream === a.key || (a.branch !== null && a.branch === b.branch);
-  // Whatever is between a borrower and its lender is the borrower's to sync.
-  const isStack = a.borrowed?.below?.includes(b.key) || b.borrowed?.below?.includes(a.key);
-  return (a.target === b.target || isOneBranch) && !isStack && counts(a, b) && counts(b, a);
+  return (a.target === b.target || isOneBranch) && counts(a, b) && counts(b, a);
 }
 
 function counts(piece: Piece, other: Piece): boolean {
@@ -143,12 +145,10 @@ function withIntegration(pairing: Pairing, others: Piece[]): Judged {
   // A branch that has landed whole is nobody's concern but that of whoever still has it checked out.
   const isOver = !piece.checkout && unlandedOf(clone, piece).files.size === 0;
   if (isOver) return [];
-  const idOf = ({ detector, files }: Judgement): string =>
-    [detector, files[0].path, files[1].path].join('\0');
-  const compared = new Set(judgements.map(idOf));
+  const compared = new Set(judgements.map(idOfJudgement));
   return [
     ...judgements,
-    ...compareWithBase(piece.work).filter((one) => !compared.has(idOf(one))),
+    ...compareWithBase(piece.work).filter((one) => !compared.has(idOfJudgement(one))),
     ...mishaps.map((one) => faultOf(piece, one)),
   ];
 }

@@ -69,6 +69,15 @@ export function mayBreakWith({ files }: Work, path?: string): boolean {
   });
 }
 
+/** The keys of the new references that fail in the work's own tree. */
+export function danglingIn({ files }: Work): Set<string> {
+  const references = [...files.values()].flatMap(({ change }) => [
+    ...(change?.names?.uses ?? []),
+    ...(change?.names?.calls ?? []),
+  ]);
+  return new Set(references.filter(({ isDangling }) => isDangling).map(({ key }) => key));
+}
+
 /** Only for work on this machine, and for refs in its clones. */
 function namesReadOf({ file }: Side): ReadNames | undefined {
   return file.change && privateParts.get(file.change);

@@ -11,7 +11,7 @@ import type { Forecast } from './find.js';
 import type { Piece } from './piece.js';
 import { failureOf, isKnownByPaths, type Order, standsOn } from './plan.js';
 import { present, type Reader } from './present.js';
-import { isUpToDate, sourceOf } from './sides.js';
+import { failsIn, isUpToDate, sourceOf } from './sides.js';
 import { includesAll, passesIn, type Tried } from './tried.js';
 
 const FINDINGS_SHOWN = 5;
@@ -43,8 +43,8 @@ function filesOf(found: Finding[], reader: Reader): Pick<PlanConflict, 'paths' |
 
 function insteadOfRebase(piece: Piece, other: Side, found: Finding[]): PlanConflict['instead'] {
   if (found.every(isFault)) return 'mend';
-  const areNumbers = found.every(({ kind }) => kind === 'same-number');
-  return areNumbers || isUpToDate(piece.work.base, other) ? 'edit' : undefined;
+  const isEdit = (one: Finding): boolean => one.kind === 'same-number' || failsIn(one, piece.key);
+  return found.every(isEdit) || isUpToDate(piece.work.base, other) ? 'edit' : undefined;
 }
 
 /** Of a step with the clean ones before it, of which a teammate's unpushed work cannot be built. */

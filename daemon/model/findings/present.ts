@@ -15,7 +15,7 @@ import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import { type Accepted, asJudged, isAccepted } from './accepted.js';
 import { enclosingFunction, explainBreak } from './names.js';
-import { isUpToDate } from './sides.js';
+import { failsIn, isUpToDate } from './sides.js';
 import { onlyAdds } from './weigh.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
@@ -84,11 +84,12 @@ export function present(
   const { theirs = other.holdings[0], hasSeenIt, isPerson } = between ?? {};
   const readerFirst = isReaderFirst(finding, between ?? {});
   const work = nameInReach(finding, reader.tree, theirs);
+  const hasOther =
+    failsIn(finding, own.work) || isUpToDate(reader.tree.worktree.work?.baseCommit, other);
   const standing = {
     against: other.source,
     upstream: isUpstream(finding),
-    isUpToDate:
-      own.checkout === reader.tree.id && isUpToDate(reader.tree.worktree.work?.baseCommit, other),
+    isUpToDate: own.checkout === reader.tree.id && hasOther,
     hasSeenIt,
     isPerson,
     hasLog: finding.output !== undefined && !hasSeenIt,

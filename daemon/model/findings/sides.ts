@@ -22,6 +22,11 @@ export function isUpToDate(base: string | undefined, other: Side): boolean {
   return other.source === 'integration' && base !== undefined && base === other.head;
 }
 
+/** Whether the work with this key has the other side of a break in its own tree. */
+export function failsIn({ broken }: Finding, work: string): boolean {
+  return broken?.[0]?.failsIn === work;
+}
+
 export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefined): Side {
   const { key, member, branch, checkout, upstream, changedAt, isOwn } = piece;
   const holders = piece.entries.filter(({ files }) => files.has(file.path));

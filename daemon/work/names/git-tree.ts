@@ -19,7 +19,6 @@ const MAX_BYTES = 3 * LIMITS.parsedFileLength;
 const GREP = ['grep', '-lzwFI', '--no-color', '--no-recurse-submodules'];
 const SEARCH_TIME = SECOND;
 const SEARCHED_WORDS = 20;
-const SEARCH_RESULTS = 20;
 
 // With these, an edit that follows another starts no process.
 const listings = new LRUCache<string, Listing>({
@@ -91,7 +90,7 @@ export class GitTree implements SourceTree {
       searches.get(args.join()) ??
       new Promise<string[]>((resolve) => {
         execFile('git', args, options, (_noMatchOrTimeout, output) => {
-          const names = output.split('\0').slice(0, -1).slice(0, SEARCH_RESULTS);
+          const names = output.split('\0').slice(0, -1);
           resolve(names.map((name) => name.slice(base.length + 1)));
         });
       });
