@@ -3,7 +3,8 @@
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import type { SyncMethod } from '../../shared/syncs.js';
-import { scratchCommit, treeOf } from '../trees.js';
+import type { Git } from '../git.js';
+import { mergeTrees, scratchCommit, treeOf } from '../trees.js';
 import { alsoOwnSteps, ownWork } from './also-own.js';
 import { borrowedBase, requireNotStashed, wouldUndoCommits } from './borrow.js';
 import type { Taken } from './checkout.js';
@@ -46,9 +47,18 @@ export async function findOnto(
   }
   if (sides.goneLender && borrowedUpTo)
     await requireNotStashed(git, sides.goneLender, borrowedUpTo);
-  return lender
-    ? borrowedBase(setting, { ...sides, lender }, from, { wantsTarget: !isNamed, how })
-    : { ...target, replaces: borrowedUpTo, endsLoan: borrowedUpTo !== undefined };
+  if (lender)
+    return borrowedBase(setting, { ...sides, lender }, from, { wantsTarget: !isNamed, how });
+  if (borrowedUpTo) return { ...target, replaces: borrowedUpTo, endsLoan: true };
+  return afterSquash(git, sides);
+}
+
+/** git does not know that a squash is the branch's old commits, and would merge back in what later ones took out. */
+async function afterSquash(git: Git, { target, mergedAt }: SyncSides): Promise<Onto> {
+  if (!mergedAt) return target;
+  const { tree, conflicts } = await mergeTrees(git, target.commit, mergedAt);
+  const isReverted = conflicts.size === 0 && tree !== (await treeOf(git, target.commit));
+  return isReverted ? target : { ...target, replaces: mergedAt, isSquashed: true };
 }
 
 /** What is staged, and then what is not, each as one more commit to carry over. */
@@ -105,7 +115,8 @@ export async function prepare(
       rewritesShared: how === 'rebase' && own.areShared,
     };
   };
-  const undoesCommits = (): Promise<boolean> =>
+  const undoesCommits = async (): Promise<boolean> =>
+    !onto.isSquashed &&
     wouldUndoCommits(git, sides, onto, { ...from, firstOwn: own.picks[0]?.commit });
   const into = from.branch ? ` into ${from.branch.slice('refs/heads/'.length)}` : '';
   const merge = async (): Promise<Prepared> => {

@@ -92,6 +92,10 @@ export function notesOnLoan(lender: Lender | undefined, prepared: Prepared | und
 export async function notesOnTakenOut(git: Git, onto: Onto): Promise<string[]> {
   const { name, commit, replaces, isUpstream, isBorrowed } = onto;
   if (!replaces) return [];
+  if (onto.isSquashed)
+    return [
+      `This branch was merged at commit ${shortId(replaces)}, so its later commits need a new pull request.`,
+    ];
   const where = `Commit ${shortId(replaces)} has it.`;
   if (!isUpstream && !isBorrowed)
     return [`The borrowed work is taken out, apart from what has landed. ${where}`];

@@ -30,8 +30,10 @@ export type Step = z.infer<typeof stepSchema>;
 export interface Onto {
   name: string;
   commit: string;
-  /** Up to this commit the branch is borrowed work or an upstream's old commits, which `commit` replaces. */
+  /** Up to this commit the branch is borrowed work, or old commits of its own or its upstream's, which `commit` replaces. */
   replaces?: string | undefined;
+  /** Those commits have landed there by a squash merge. */
+  isSquashed?: boolean;
   /** Nothing is borrowed in its place. */
   endsLoan?: boolean;
   /** The target was wanted too, and conflicts with the borrowed work. */
@@ -60,6 +62,8 @@ export async function ownCommits(
   onto: Onto,
 ): Promise<OwnCommits> {
   const range = [head, `^${onto.commit}`, ...(onto.replaces ? [`^${onto.replaces}`] : [])];
+  // A remote that still has the squashed commits would refuse a push without them.
+  const rewritten = onto.isSquashed ? [head, `^${onto.commit}`] : range;
   const plain = [
     '--no-use-mailmap',
     '--no-show-signature',
@@ -73,7 +77,7 @@ export async function ownCommits(
     '--remotes',
     '--glob=refs/prefetch',
   ];
-  const [log, unshared] = await Promise.all([
+  const [log, unshared, withSquashed] = await Promise.all([
     git([
       'log',
       '-z',
@@ -85,7 +89,8 @@ export async function ownCommits(
       ...range,
       '--',
     ]),
-    gitText(git, ['rev-list', '--count', ...range, '--not', ...others, '--']),
+    gitText(git, ['rev-list', '--count', ...rewritten, '--not', ...others, '--']),
+    onto.isSquashed && gitText(git, ['rev-list', '--count', ...rewritten, '--']),
   ]);
   const fields = log.stdout.toString().split('\0').slice(0, -1);
   const commits = Array.from({ length: fields.length / FORMAT.length }, (_, place) => {
@@ -116,6 +121,6 @@ export async function ownCommits(
       wasEmpty: tree === trees.get(base),
     })),
     hasMerges: own.some(({ base }) => base === '' || base.includes(' ')),
-    areShared: Number(unshared) < own.length,
+    areShared: Number(unshared) < Number(withSquashed || own.length),
   };
 }

@@ -3,6 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { rowsOf } from '../../shared/status-rows.js';
+import { syncIn } from '../support/actions.js';
 import { useBranchAndMain } from '../support/answers.js';
 import { AUTH, changed, check, hears, squashMerge } from '../support/forecast.js';
 import {
@@ -55,6 +56,12 @@ describe('the shared stash', () => {
     mendDirty(first, command);
     expect(first.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
     expect(await reasonsOf(first)).toEqual([]);
+
+    expect(await reasonsOf(second)).toEqual(['others-stash']);
+    await second.session.shell(`git restore ${AUTH}`);
+    expect(await reasonsOf(second)).toEqual([]);
+    await second.session.edit(AUTH, changed({ 10: 'first' }));
+    expect(await reasonsOf(second)).toEqual([]);
   });
 
   it('takes the same change in another clone for an edit, since no stash leads there', async () => {
@@ -193,6 +200,20 @@ describe('a force-push', () => {
     expect(await reasonsOf(ana)).toEqual([]);
   });
 
+  it('that also amends a commit has a command which does not bring the old one back', async () => {
+    const { ana, bo, lost } = await useSharedBranch();
+    await ana.session.shell(
+      'git mv ana.txt kept.txt && git commit -q --amend --no-edit && git push -qf',
+    );
+    bo.repo.git('fetch', '-q');
+    const { command } = await toldOf(bo, 'force-pushed', `a force-push took commit ${lost}`);
+    mendDirty(bo, command);
+    bo.repo.git('push', '-q');
+    expect(bo.repo.git('log', '--format=%s', 'origin/main..origin/shared')).toBe('By bo\nBy ana');
+    expect(bo.repo.git('ls-files', '*.txt')).toBe('bo.txt\nkept.txt');
+    expect(await reasonsOf(bo)).toEqual([]);
+  });
+
   it('is no news where it moves a branch off the one below it', async () => {
     const { ana } = await useSharedBranch();
     await ana.session.shell('git fetch -q && git switch -q --no-track -c above origin/shared');
@@ -285,6 +306,35 @@ it.each([
   expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
   repo.commit();
   expect(await reasonsOf(ana)).toEqual([]);
+});
+
+it.each([
+  'git pull --no-rebase; git checkout --ours a && git commit -qam Merge',
+  'git pull --rebase; git checkout --theirs a && git add a && GIT_EDITOR=true git rebase --continue',
+])("a teammate's clean lines on a shared branch are dropped by: %s", async (script) => {
+  const { ana, repo, server } = await useBranchAndMain({ a: changed({}) });
+  repo.git('push', '-qu', 'origin', 'mine');
+  server.write('a', changed({ 10: 'theirs', 50: 'clean' }));
+  server.commit();
+  server.git('push', '-q', 'origin', 'HEAD:mine');
+  await ana.session.edit('a', changed({ 10: 'mine' }));
+  repo.commit();
+  await ana.session.shell(script);
+
+  mendDirty(ana, (await toldOf(ana, 'dropped-in-merge', 'UNDOES "a"')).command);
+  expect(repo.read('a')).toBe(changed({ 10: 'mine', 50: 'clean' }));
+  repo.commit();
+  expect(await reasonsOf(ana)).toEqual([]);
+});
+
+it("a merge into the local main that drops a branch's clean lines is told before the push", async () => {
+  const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
+  await ana.session.edit('a', changed({ 10: 'mine', 50: 'clean' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 10: 'main' })));
+  await ana.session.shell('git switch -q main && git merge -q origin/main');
+  await ana.session.shell('git merge mine; git checkout --ours a && git commit -qam Merge');
+  await toldOf(ana, 'dropped-in-merge', 'UNDOES "a"');
 });
 
 describe('lines that are dropped and pushed to main in one go', () => {
@@ -617,6 +667,36 @@ describe('a branch whose commit is on main', () => {
     expect(await reasonsOf(ana)).toEqual([]);
   });
 
+  it('by a squash is carried over to a name that is free', async () => {
+    const { ana, repo } = await useLanded((server) => squashMerge(server, 'mine'));
+    repo.git('branch', 'mine-2', 'main');
+    mendDirty(ana, (await toldOf(ana, 'finished-branch', 'is finished')).command);
+    expect(repo.git('log', '--format=%s %D', 'origin/main..')).toBe('Later HEAD -> mine-3');
+  });
+
+  it.each([
+    ['merge', 'true'],
+    ['rebase', 'git push -q origin :mine'],
+  ])(
+    'by a squash keeps what a later commit takes back, through a sync by %s',
+    async (how, then) => {
+      const { ana, repo, server } = await useBranchAndMain();
+      await ana.session.edit(AUTH, changed({ 10: 'first', 50: 'debug' }));
+      await ana.session.edit('debug.txt', 'debug');
+      await ana.session.shell('git add -A && git commit -qm First && git push -q origin mine');
+      squashMerge(server, 'mine');
+      await ana.session.edit(AUTH, changed({ 10: 'first' }));
+      await ana.session.shell(`git fetch -q; git rm -q debug.txt; git commit -qam Tidy; ${then}`);
+      await toldOf(ana, 'finished-branch', 'is finished');
+
+      const notes = [expect.stringContaining('new pull request')];
+      expect(await syncIn(ana)).toMatchObject({ result: 'synced', how, notes });
+      expect(repo.read(AUTH)).toBe(changed({ 10: 'first' }));
+      expect(repo.git('ls-files', 'debug.txt')).toBe('');
+      expect(await reasonsOf(ana)).toEqual([]);
+    },
+  );
+
   it('by a squash is finished, also where it had merged main', async () => {
     const { ana, repo, server, land } = await useBranchAndMain();
     await ana.session.edit(AUTH, changed({ 10: 'first' }));
@@ -740,5 +820,11 @@ it('a lockfile that git has merged into a duplicate key is to be regenerated', a
   await toldOf(ana, 'duplicate-key', 'Regenerate it');
 
   await ana.session.edit(LOCK, lock('abcdx'));
+  expect(await reasonsOf(ana)).toEqual(['duplicate-key']);
+  repo.git('add', LOCK);
+  expect(await ana.machine.call('check', { cwd: repo.root, commit: true })).toMatchObject({
+    ok: true,
+  });
+  repo.commit();
   expect(await reasonsOf(ana)).toEqual([]);
 });

@@ -74,8 +74,8 @@ function droppedByPushes({ branch }: Piece, others: Piece[], { pushed }: Forced)
 }
 
 function stashMishaps(root: string, work: BranchWork, taken: TakenStash[]): Mishap[] {
-  return taken.flatMap(({ path, from, into, commit, hashes }): Mishap[] => {
-    if (from === root) {
+  return taken.flatMap(({ path, from, into, commit, hashes, isBack }): Mishap[] => {
+    if (from === root && !isBack) {
       // Over an uncommitted change git applies only a part.
       const isInTheWay = (one: TakenStash): boolean =>
         one.commit === commit && work.files.has(one.path) && !work.lineage?.clean;
@@ -94,7 +94,8 @@ export function mishapsOf(clone: CloneReader, piece: Piece, others: Piece[]): As
   const { work, tree } = readHere(piece) ?? {};
   const past = clone.past(piece);
   if (!work || !tree || past === PENDING) return work && PENDING;
-  const ofBranch = past ? mishapsIn(tree.root, work, past) : [];
+  const refs = clone.branches?.clone.refs ?? new Map();
+  const ofBranch = past ? mishapsIn(tree.root, work, past, refs) : [];
   // The commands are for where the branch is checked out.
   if (!piece.checkout)
     return ofBranch.map((one) => ({ ...one, grade: { ...one.grade, command: undefined } }));

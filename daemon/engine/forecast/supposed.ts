@@ -2,8 +2,10 @@
 
 import type { TreeChanges } from '../../git/commits.js';
 import type { Tree } from '../../model/tree.js';
+import { hasDuplicateKeyIn } from '../../work/duplicate-keys.js';
 import { type History, readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
+import type { Readers } from '../../work/readers.js';
 import { snapshotOf } from '../../work/snapshot.js';
 import { type BranchWork, pathsInWork, withId, withoutPaths } from '../../work/work.js';
 
@@ -28,6 +30,20 @@ async function aimedAtDefault({ worktree }: Tree, history: History): Promise<His
   return withOwnHistory(readers, await readHistory(readers, position));
 }
 
+/** The commit that mends a lockfile is not stopped for what HEAD has. */
+async function stillDuplicate(
+  readers: Readers,
+  staged: TreeChanges,
+  paths: string[] = [],
+): Promise<string[]> {
+  const found: string[] = [];
+  for (const path of paths) {
+    const blob = staged.get(path)?.after?.blob;
+    if (!blob || (await hasDuplicateKeyIn(readers, blob))) found.push(path);
+  }
+  return found;
+}
+
 /** Undefined where that is how it is, and in mid-merge, when there is no base to read it against. */
 export async function suppose(
   tree: Tree,
@@ -44,6 +60,9 @@ export async function suppose(
     : [...work.snapshots, snapshotOf(history.head)];
   const { unresolved, duplicateKeys } = work.withHidden ?? work;
   const read = await readWork(readers, history, snapshots);
-  const whole = withId({ ...read, unresolved, duplicateKeys });
+  const keptKeys = committed
+    ? await stillDuplicate(readers, committed, duplicateKeys)
+    : duplicateKeys;
+  const whole = withId({ ...read, unresolved, duplicateKeys: keptKeys });
   return { tree, work: withoutPaths(whole, await privacy.hidden(pathsInWork(whole))) };
 }

@@ -51,6 +51,9 @@ export const stashedSchema = z.object({
   commit: z.string(),
   hashes: z.array(z.string()),
   into: z.string().optional(),
+  /** A popped one is remembered until its owner has it back, and the other worktree has it no more. */
+  isBack: z.boolean().optional(),
+  isTakenOut: z.boolean().optional(),
 });
 export type Stashed = Readonly<z.infer<typeof stashedSchema>>;
 

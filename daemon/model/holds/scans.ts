@@ -25,9 +25,9 @@ export function applyScan(draft: Draft, scanned: Scanned): void {
     noticeSwitch(draft, writer, scanned);
     followRenames(draft, session, scanned);
     release(draft, writers, writer, scanned);
-    forgetReturned(draft, session, scanned);
     for (const path of restore(draft, session, scanned)) returned.add(path);
   }
+  forgetReturned(draft, scanned);
   setAsideUnseen(draft, writers, scanned);
 
   // After a crash, the first scan can report edits that the last daemon had already credited.

@@ -17,6 +17,7 @@ export interface TakenStash {
   into: string;
   commit: string;
   hashes: string[];
+  isBack?: boolean | undefined;
 }
 
 /** What a change is known by on any base: its hunks or, without lines, its whole content. */
@@ -37,19 +38,12 @@ export function noteStashed(
 ): void {
   const { root, lastWork } = scanned;
   // One that someone else has popped is still owed.
-  if (draft.at(session, root).stashed.get(path)?.into) return;
+  const known = draft.at(session, root).stashed.get(path);
+  if (known?.into && !known.isBack) return;
   const left = partsAt(scanned, path);
   const hashes = partsOf(lastWork?.files.get(path)?.change).filter((part) => !left.includes(part));
   if (hashes.length > 0)
     draft.change(session, root).stashed.set(path, { commit: shortId(commit), hashes });
-}
-
-export function forgetReturned(draft: Draft, session: string, scanned: Scanned): void {
-  for (const [path, { hashes }] of draft.at(session, scanned.root).stashed) {
-    const parts = partsAt(scanned, path);
-    if (hashes.every((part) => parts.includes(part)))
-      draft.change(session, scanned.root).stashed.delete(path);
-  }
 }
 
 interface StashOf {
@@ -67,6 +61,20 @@ function stashesIn(all: AllHolds): StashOf[] {
   );
 }
 
+export function forgetReturned(draft: Draft, scanned: Scanned): void {
+  const { root } = scanned;
+  for (const { session, from, path, stash } of stashesIn(draft.state)) {
+    const has = (part: string): boolean => partsAt(scanned, path).includes(part);
+    const isBack = from === root && !stash.isBack && stash.hashes.every(has);
+    const isTakenOut = stash.into === root && !stash.isTakenOut && !stash.hashes.some(has);
+    if (!isBack && !isTakenOut) continue;
+    const next = isBack ? { ...stash, isBack } : { ...stash, isTakenOut };
+    const { stashed } = draft.change(session, from);
+    if (next.isBack && (!next.into || next.isTakenOut)) stashed.delete(path);
+    else stashed.set(path, next);
+  }
+}
+
 /** Notes whose stashes a scan's edits bring. Returns the edits that do more than that. */
 export function withoutTaken(
   draft: Draft,
@@ -74,7 +82,9 @@ export function withoutTaken(
   edits: Edit[],
   scanned: Scanned,
 ): Edit[] {
-  const inReach = stashesIn(draft.state).filter(({ from }) => scanned.siblings.includes(from));
+  const inReach = stashesIn(draft.state).filter(
+    ({ from, stash }) => scanned.siblings.includes(from) && !stash.isBack,
+  );
   const byPath = groupBy(inReach, ({ path }) => path);
   return edits.filter((edit) => {
     const candidates = byPath.get(edit.path);
@@ -113,13 +123,13 @@ function noteIfTaken(
     authors.length === 0 ? isManual(owner) : authors.some(({ session }) => session.id === owner.id);
   const { stashed } = draft.change(owner.id, found.from);
   if (isOwnMove) stashed.delete(edit.path);
-  else stashed.set(edit.path, { ...found.stash, into: root });
+  else stashed.set(edit.path, { ...found.stash, into: root, isTakenOut: undefined });
   return !isOwnMove && isAllFrom(found.stash);
 }
 
 const taken = new WeakMap<AllHolds, TakenStash[]>();
 
-/** Those that their authors do not have back. */
+/** Those that their authors do not have back, or that another worktree still has. */
 export function takenStashes(all: AllHolds): TakenStash[] {
   const find = (): TakenStash[] =>
     stashesIn(all).flatMap(({ from, path, stash }) =>

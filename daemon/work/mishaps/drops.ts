@@ -3,7 +3,7 @@
 import { type Edit, editsOf, touching, without } from '../../../shared/lines/hunks.js';
 import { mergeBases } from '../../git/base.js';
 import type { BlobPair } from '../../git/blob-diff.js';
-import { diffTrees } from '../../git/commits.js';
+import { diffTrees, readCommits } from '../../git/commits.js';
 import type { Readers } from '../readers.js';
 import { snapshotOf } from '../snapshot.js';
 import { readTreeDiff, type TreeDiff } from '../tree-diff.js';
@@ -83,13 +83,29 @@ async function ownDropped(
   return wasDecided ? edits : [];
 }
 
+/** Without the lines that the branch once had too, as before its squash merge, and took out itself. */
+async function neverHad(
+  { store, blobs }: Readers,
+  { fork, before }: Pick<Step, 'fork' | 'before'>,
+  drop: Drop,
+): Promise<Drop> {
+  if (drop.edits.length === 0) return drop;
+  const commits = await readCommits(store, [`${fork}..${before}`]);
+  const versions = commits.flatMap(({ changes }) => changes.get(drop.names.own)?.after ?? []);
+  const lacking = await editsBetween(
+    blobs,
+    versions.map(({ blob }): BlobPair => [drop.blob, blob]),
+  );
+  return { ...drop, edits: lacking.reduce((edits, made) => touching(edits, made), drop.edits) };
+}
+
 /** From the commit `from` to `to`. */
 function changesBetween(readers: Readers, from: string, to: string): Promise<TreeDiff> {
   return readTreeDiff(readers, from, snapshotOf(to));
 }
 
 /** One step in which a branch took in `taken`. `before` and `after` are the branch on both sides of it. */
-type Step = Record<'before' | 'after' | 'taken' | 'fork', string>;
+export type Step = Record<'before' | 'after' | 'taken' | 'fork', string>;
 
 /** Undefined where the branch has nothing in common with the integration branch at `tip`. */
 export async function stepBetween(
@@ -131,7 +147,11 @@ export async function dropsIn(
       ownDropped(readers, names.settled, versions),
     ]);
     return [
-      { names, fork, taken, blob: landed, edits: ofTheirs },
+      await neverHad(
+        readers,
+        { fork, before },
+        { names, fork, taken, blob: landed, edits: ofTheirs },
+      ),
       { names, fork, taken, blob: old, edits: ofOwn, own: before },
     ];
   });

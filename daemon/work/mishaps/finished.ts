@@ -2,9 +2,12 @@
 
 import { quote } from 'shlex';
 import { mapValues } from '../../../shared/collections.js';
+import { editsOf, touching } from '../../../shared/lines/hunks.js';
+import type { Change } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
-import { readCommits, readSigned } from '../../git/commits.js';
+import { type Commit, readCommits, readSigned } from '../../git/commits.js';
 import { type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
+import type { Refs } from '../../git/refs.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
 import { snapshotOf } from '../snapshot.js';
@@ -15,13 +18,44 @@ import { commandIn, type Mishap } from './mishap.js';
 /** A branch with this many commits since its merge is in use on purpose. */
 const MOST_LATER_COMMITS = 20;
 
+type Changes = ReadonlyMap<string, Change>;
+
 export interface Finished {
   /** The branch as it was merged, and a file of the first commit after that. */
   commit: string;
   path: string;
 }
 
-/** The newest commit before `head` up to which all of the branch has landed in `changes.base.tip`. */
+/** Whether `later` has undone a part of `earlier`. Both are against one base. */
+function takesBack(later: Changes, earlier: Changes): boolean {
+  return [...earlier].some(([path, { hunks = [] }]) => {
+    const kept = later.get(path);
+    const edits = editsOf(hunks);
+    return !kept || (kept.hunks && touching(edits, editsOf(kept.hunks)).length < edits.length);
+  });
+}
+
+/** The commit that was merged: the newest up to which all has landed, unless that only takes back some of an older one. */
+async function lastLanded(
+  readers: Readers,
+  changes: IntegrationChanges,
+  commits: Commit[],
+): Promise<{ place: number; all: Changes } | undefined> {
+  const { entries } = await changes.diff();
+  let found: { place: number; all: Changes } | undefined;
+  for (const [place, { id }] of commits.slice(0, MOST_LATER_COMMITS).entries()) {
+    const paths = commits.slice(place).flatMap((commit) => [...commit.changes.keys()]);
+    if (!paths.every((path) => entries.has(path))) continue;
+    const diff = await readTreeDiff(readers, changes.base.tree, snapshotOf(id));
+    const all = await readChanges(readers, diff, diff.entries.keys());
+    if (all.size === 0 || (found && !takesBack(found.all, all))) continue;
+    const landed = await changes.landed(mapValues(all, (change) => ({ change, committed: true })));
+    if (landed.size === all.size) found = { place, all };
+  }
+  return found;
+}
+
+/** The commit before `head` up to which all of the branch has landed in `changes.base.tip`. */
 export async function readFinished(
   readers: Readers,
   changes: IntegrationChanges,
@@ -29,30 +63,33 @@ export async function readFinished(
 ): Promise<Finished | undefined> {
   const { store } = readers;
   const { tree: base, tip } = changes.base;
-  const { entries } = await changes.diff();
   const commits = await readCommits(store, ['--topo-order', `${base}..${head}`]);
+  const landed = await lastLanded(readers, changes, commits);
+  if (!landed?.place) return undefined;
+  const { place, all } = landed;
+  const { id } = commits[place] as Commit;
   // Otherwise the commit is that of a branch below this one in a stack.
   const isCheckedOutAgain = reflog.at(-1)?.detail.endsWith(`/${branch}`);
-  for (const [place, { id }] of commits.slice(0, MOST_LATER_COMMITS).entries()) {
-    const paths = commits.slice(place).flatMap((commit) => [...commit.changes.keys()]);
-    if (!paths.every((path) => entries.has(path))) continue;
-    const diff = await readTreeDiff(readers, base, snapshotOf(id));
-    const all = await readChanges(readers, diff, diff.entries.keys());
-    const landed = await changes.landed(mapValues(all, (change) => ({ change, committed: true })));
-    const [path] = all.keys();
-    if (path === undefined || landed.size < all.size) continue;
-    const isOwn = commits.slice(place).some((commit) => wasMadeOn(reflog, commit.id));
-    if (id === head || !(isCheckedOutAgain || isOwn)) return undefined;
-    // A commit that was only picked leaves its branch open.
-    const [[own], theirs] = await Promise.all([
-      readSigned(store, [`${id}^!`]),
-      readSigned(store, [`${base}..${tip}`]),
-    ]);
-    if (theirs.some(({ mark }) => mark === own?.mark)) return undefined;
-    const later = commits.slice(0, place).flatMap((commit) => [...commit.changes.keys()]);
-    return { commit: shortId(id), path: later.at(-1) ?? path };
-  }
-  return undefined;
+  const isOwn = commits.slice(place).some((commit) => wasMadeOn(reflog, commit.id));
+  if (!isCheckedOutAgain && !isOwn) return undefined;
+  // A commit that was only picked leaves its branch open.
+  const [[own], theirs] = await Promise.all([
+    readSigned(store, [`${id}^!`]),
+    readSigned(store, [`${base}..${tip}`]),
+  ]);
+  if (theirs.some(({ mark }) => mark === own?.mark)) return undefined;
+  const later = commits.slice(0, place).flatMap((commit) => [...commit.changes.keys()]);
+  const [path = ''] = [...later.slice(-1), ...all.keys()];
+  return { commit: shortId(id), path };
+}
+
+function freeName(branch: string, refs: Refs): string {
+  const taken = new Set(
+    Array.from(refs.keys(), (ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
+  );
+  let number = 2;
+  while (taken.has(`${branch}-${number}`)) number++;
+  return `${branch}-${number}`;
 }
 
 /** A rebase refuses uncommitted changes, and its autostash can unstage them, so then there is no command. */
@@ -60,13 +97,14 @@ export function onFinished(
   root: string,
   work: BranchWork,
   { commit, path }: Finished,
-  tip: string,
+  { tip, refs }: { tip: string; refs: Refs },
 ): Mishap {
   const branch = work.branch ?? '';
+  // The rebase comes last, since it may stop.
   const steps = [
-    `git rebase --onto ${shortId(tip)} ${commit} ${quote(branch)}`,
-    `git switch -c ${quote(`${branch}-2`)}`,
+    `git switch --no-track -c ${quote(freeName(branch, refs))} ${quote(branch)}`,
     `git branch -f ${quote(branch)} ${commit}`,
+    `git rebase --onto ${shortId(tip)} ${commit}`,
   ];
   const command = work.lineage?.clean ? commandIn(root, steps.join(' && ')) : undefined;
   return { path, grade: { kind: 'misplaced', reason: 'finished-branch', commit, command } };

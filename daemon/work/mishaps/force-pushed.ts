@@ -62,6 +62,29 @@ async function droppedBy(
   return isOwnRewrite ? [] : gone.filter(isMine);
 }
 
+/**
+ * Brings the branch onto what the remote has now. A merge would also put back what the force-push was
+ * meant to remove or amend. Undefined where that is mixed with commits that have to stay.
+ */
+async function catchUp(
+  store: ObjectStore,
+  { head, current, earlier }: { head: string; current: string; earlier: string[] },
+  lost: Signed[],
+): Promise<string | undefined> {
+  const [commits, replaced] = await Promise.all([
+    readCommits(store, ['--topo-order', head, `^${current}`]),
+    readSigned(store, [...earlier, `^${current}`]),
+  ]);
+  const kept = new Set(lost.map(({ mark }) => mark));
+  const stale = new Set(replaced.filter(({ mark }) => !kept.has(mark)).map(({ id }) => id));
+  const place = commits.findIndex(({ id }) => stale.has(id));
+  const newest = commits[place];
+  if (!newest) return `git merge --no-edit ${shortId(current)}`;
+  const isAtBottom = commits.slice(place).every(({ id }) => stale.has(id));
+  if (!isAtBottom || commits.some(({ parents }) => parents.length > 1)) return undefined;
+  return `git rebase --no-autostash --onto ${shortId(current)} ${shortId(newest.id)}`;
+}
+
 export async function readForced(
   { store, cache, checkout }: Readers,
   shared: Shared,
@@ -111,14 +134,18 @@ export async function readForced(
   if (!first || path === undefined) return { pushed };
 
   const absent = lost.filter(({ mark }) => !here.has(mark)).map(({ id }) => shortId(id));
+  const earlier = updates.map(({ old }) => old);
   const steps = [
-    ...(isAhead ? [] : [`git merge --no-edit ${shortId(current)}`]),
+    ...(isAhead ? [] : [await catchUp(store, { head, current, earlier }, lost)]),
     // One at a time: where git refuses several, it leaves them in progress.
     ...absent.map((commit) => `git cherry-pick ${commit}`),
   ];
+  const command = steps.includes(undefined)
+    ? undefined
+    : commandIn(checkout.root, steps.join(' && '));
   return {
     pushed,
-    lost: forcedOff(path, shortId(first.id), commandIn(checkout.root, steps.join(' && '))),
+    lost: forcedOff(path, shortId(first.id), command),
     dropped: isPush(first.update)
       ? undefined
       : { commit: shortId(first.id), by: shortId(first.update.commit) },

@@ -10,7 +10,7 @@ import { readCommits } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import { afterCommits, withoutLanded } from './dropped-lines.js';
-import { type Drop, dropsIn, stepBetween } from './drops.js';
+import { type Drop, dropsIn, type Step, stepBetween } from './drops.js';
 import { MOST_EVENTS } from './mishap.js';
 
 const COMBINING = /^(commit \(merge\)|merge|pull|rebase)/;
@@ -24,12 +24,13 @@ async function takenIn(
   return onto ?? (await readCommits(store, [`${commit}^!`]))[0]?.parents[1];
 }
 
-/** Once the result has landed, the lines of either side are missing as a branch's own would be. */
-async function landedDrops(readers: Readers, before: string, entry: ReflogEntry): Promise<Drop[]> {
-  const after = entry.commit;
-  const taken = await takenIn(readers, entry);
-  const [fork] = taken ? await mergeBases(readers.store, before, taken) : [];
-  if (!taken || !fork) return [];
+/** Where neither side is the integration branch, the lines of both are missing as a branch's own would be. */
+async function dropsOfBoth(
+  readers: Readers,
+  { before, after, taken }: Omit<Step, 'fork'>,
+): Promise<Drop[]> {
+  const [fork] = await mergeBases(readers.store, before, taken);
+  if (!fork) return [];
   const ofBoth = await Promise.all([
     dropsIn(readers, { before, after, taken, fork }),
     dropsIn(readers, { before: taken, after, taken: before, fork }),
@@ -37,9 +38,18 @@ async function landedDrops(readers: Readers, before: string, entry: ReflogEntry)
   return ofBoth.flat().filter(({ own }) => own);
 }
 
+/** A rebase onto a branch that has been rewritten is meant to leave its old lines behind, as may a sync be. */
+function keepsBoth({ action, detail }: ReflogEntry, taken: string, remote: ReflogEntry[]): boolean {
+  if (detail.startsWith('runi sync')) return false;
+  const isPulled = remote.some(({ commit }) => commit === taken);
+  const isRewritten = remote.some(({ detail }) => detail === 'forced-update');
+  return !action.endsWith('(finish)') || (isPulled && !isRewritten);
+}
+
+/** `remote` is the reflog of the branch's upstream. */
 export async function readMergeDrops(
   readers: Readers,
-  reflog: ReflogEntry[],
+  { own: reflog, remote }: Record<'own' | 'remote', ReflogEntry[]>,
   tip: string,
   now: number,
 ): Promise<Drop[]> {
@@ -53,9 +63,17 @@ export async function readMergeDrops(
     const step = await stepBetween(readers, before, entry.commit, tip);
     const hasLanded = step?.taken === entry.commit;
     if (!step || (hasLanded && now - entry.time > TIMING.pushedKept)) return [];
-    const drops = await readers.cache.load(`drops ${before} ${step.after} ${step.taken}`, () =>
-      hasLanded ? landedDrops(readers, before, entry) : dropsIn(readers, step),
+    const { after } = step;
+    const taken = await readers.cache.load(`taken in ${entry.position}`, () =>
+      takenIn(readers, entry),
     );
+    const isOfBranch =
+      taken && (hasLanded || (taken !== step.taken && keepsBoth(entry, taken, remote)));
+    const key = `drops ${before} ${after} ${step.taken} ${isOfBranch}`;
+    const drops = await readers.cache.load(key, async () => [
+      ...(hasLanded ? [] : await dropsIn(readers, step)),
+      ...(isOfBranch ? await dropsOfBoth(readers, { before, after, taken }) : []),
+    ]);
     return afterCommits(readers, drops, reflog.slice(0, index));
   });
   const drops = (await Promise.all(read)).flat();

@@ -2,6 +2,7 @@
 
 import { uniqueBy } from '../../../shared/collections.js';
 import { readReflog, withEarlierBranch } from '../../git/reflog.js';
+import type { Refs } from '../../git/refs.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
@@ -44,10 +45,15 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
     upstream ? readReflog(store, `refs/remotes/${upstream}`) : [],
   ]);
   const steps = branch === null ? own : await withEarlierBranch(store, branch, own, of.commits);
-  const dropReaders = [readMergeDrops, readStashDrops, readPickDrops];
+  const dropsUpTo = (landed: string): Promise<Drop[][]> =>
+    Promise.all([
+      readMergeDrops(readers, { own: steps, remote }, landed, now),
+      readStashDrops(readers, steps, landed),
+      readPickDrops(readers, steps),
+    ]);
   const [resets, drops, forced, finished] = await Promise.all([
     readResets(readers, steps),
-    tip ? Promise.all(dropReaders.map((read) => read(readers, steps, tip, now))) : [],
+    tip ? dropsUpTo(tip) : [],
     tip ? readForced(readers, { own, remote, branch, head, tip }, now) : undefined,
     landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
   ]);
@@ -59,11 +65,12 @@ export function mishapsIn(
   root: string,
   work: BranchWork,
   { resets, drops, forced, finished, tip }: Past,
+  refs: Refs,
 ): Mishap[] {
   const undone = [...undoneBy(root, work, resets), ...stillDropped(root, work, drops)];
   return [
     ...uniqueBy(undone, ({ path }) => path),
     ...(forced?.lost ? [forced.lost] : []),
-    ...(finished && tip ? [onFinished(root, work, finished, tip)] : []),
+    ...(finished && tip ? [onFinished(root, work, finished, { tip, refs })] : []),
   ];
 }

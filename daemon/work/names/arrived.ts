@@ -7,7 +7,7 @@ import { readReflog } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import { MOST_EVENTS } from '../mishaps/mishap.js';
 
-const TAKING_IN = /^(commit \(merge\)|merge|pull|rebase|runi sync)/;
+const TAKING_IN = /^(commit \(merge\)|merge|pull|rebase)/;
 
 export async function arrivedOn(store: ObjectStore, branch: string | null): Promise<Arrived> {
   const reflog = await readReflog(store, branch === null ? 'HEAD' : `refs/heads/${branch}`);

@@ -1,9 +1,11 @@
 /** From the files that a scan read to the work that they make. */
 
 import { keysWhere } from '../../../shared/collections.js';
+import { isLockfile } from '../../../shared/lockfiles.js';
 import type { BlobPair } from '../../git/blob-diff.js';
 import { isSameEntry, MODES } from '../../git/objects.js';
 import { addsMarkers } from '../../git/patch.js';
+import { hasDuplicateKeyIn } from '../../work/duplicate-keys.js';
 import type { History } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Readers } from '../../work/readers.js';
@@ -66,6 +68,24 @@ function mayHaveMarkers(entry: DiskEntry | undefined): entry is DiskEntry {
   return isFile && (entry.content?.hasMarkers ?? !entry.knownBy);
 }
 
+/** The changed lockfiles that have a key twice on the disk, or as they are staged or committed. */
+async function duplicateKeysAmong(
+  readers: Readers,
+  files: DiskFiles,
+  work: BranchWork,
+): Promise<string[]> {
+  const found: string[] = [];
+  for (const [path, { candidate, entry }] of files) {
+    if (!isLockfile(path) || !work.files.has(path)) continue;
+    const stored = [candidate.index, candidate.head]
+      .filter((one) => ![entry, candidate.base].some((other) => isSameEntry(one, other)))
+      .filter(mayHaveMarkers);
+    const answers = await Promise.all(stored.map(({ blob }) => hasDuplicateKeyIn(readers, blob)));
+    if (entry?.content?.hasDuplicateKey || answers.includes(true)) found.push(path);
+  }
+  return found;
+}
+
 /** With its hidden files. */
 export async function workOnDisk(
   readers: Readers,
@@ -77,10 +97,7 @@ export async function workOnDisk(
     readWork(readers, history, snapshotsOf(readers, found, now), previous),
     unresolvedAmong(readers, files, 'base'),
   ]);
-  const duplicateKeys = keysWhere(
-    files,
-    ({ entry }, path) => entry?.content?.hasDuplicateKey && work.files.has(path),
-  );
+  const duplicateKeys = await duplicateKeysAmong(readers, files, work);
   return unresolved.length + duplicateKeys.length > 0
     ? withId({ ...work, unresolved, duplicateKeys })
     : work;
