@@ -69,6 +69,8 @@ const versionSchema = contentSchema.extend({
   foldsCase: z.literal(true).optional(),
   /** An addition with the executable bit. git stops where only one side gives a new file that. */
   executable: z.literal(true).optional(),
+  /** It has become a symbolic link, which git merges with no plain file. */
+  link: z.literal(true).optional(),
   /** The digest is a submodule's commit. */
   submodule: z.literal(true).optional(),
   /** Hash of the version that a package's manifest is raised to. */

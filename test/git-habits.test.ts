@@ -368,7 +368,7 @@ it.each(['with a remote', 'without one'])(
   },
 );
 
-it('a bare clone with worktrees beside it has no problem', async () => {
+it('a bare clone with worktrees beside it has a gap until its fetch brings branches', async () => {
   const { origin, machine: make } = useLocalWorld();
   const machine = make('ana');
   const at = (path: string) => new Checkout(`${machine.home}/${path}`, machine.env);
@@ -381,5 +381,8 @@ it('a bare clone with worktrees beside it has no problem', async () => {
     session: await machine.session(repo),
   });
   await inConflict(await workerIn(at('project/one')), await workerIn(at('project/two')));
+  const [gap, ...others] = (await machine.status(at('project/one'))).problems;
+  expect([gap.message, ...others]).toEqual([expect.stringContaining('updates no branch')]);
+  await (await workerIn(at('project/one'))).session.shell(gap.fix);
   expect((await machine.status(at('project/one'))).problems).toEqual([]);
 });

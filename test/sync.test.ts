@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -317,6 +318,45 @@ it('refuses, names the cause and changes nothing', async () => {
   repo.write('README.md', 'edited since\n');
   expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
   expect([repo.read('README.md'), repo.read(DB)]).toEqual(['edited since\n', changed({})]);
+});
+
+it.each([
+  [
+    'an unstaged edit that main moves there',
+    'sed -i 3s/.*/mine/ in/a',
+    'mv in/a out/a',
+    'outside the sparse',
+  ],
+  [
+    'a conflict',
+    'sed -i 3s/.*/mine/ out/c; git commit -qam Mine',
+    'sed -i 3s/.*/main/ out/c',
+    'outside the sparse',
+  ],
+  [
+    'a conflict with a deletion',
+    'echo mine >>out/c; git commit -qam Mine',
+    'rm out/c',
+    'outside the sparse',
+  ],
+  ['an untracked file', 'echo mine >out/new', 'echo main >out/new', 'would be overwritten'],
+])('refuses to lose %s, outside a sparse checkout', async (_, mine, main, cause) => {
+  const { ana, repo, land } = await useBranchAndMain({ 'in/a': changed({}), 'out/c': 'c\nc\nc\n' });
+  await ana.session.shell(`${mine}; git sparse-checkout set in`);
+  land((server) => execFileSync('sh', ['-c', main], { cwd: server.root }));
+  const before = stateOf(repo);
+  const refusal = { result: 'refused', cause: { message: expect.stringContaining(cause) } };
+  expect(await syncIn(ana, { action: 'edit' })).toMatchObject(refusal);
+  expect(stateOf(repo)).toEqual(before);
+});
+
+it('carries the deletion of a folder whose place a link has taken', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ 'old/a': 'a\n' });
+  await ana.session.shell('mv old new && ln -s new old');
+  const before = repo.git('status', '--short');
+  land((server) => server.write('other.txt', 'main'));
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+  expect(repo.git('status', '--short')).toBe(before);
 });
 
 it('lands six branches that each add a changelog line, an import and a dependency', async () => {

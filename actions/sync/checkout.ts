@@ -154,12 +154,15 @@ export async function takeSnapshot(
   const unmergedSubmodules = records
     .filter(({ type, isSubmodule }) => type === 'u' && isSubmodule)
     .map(({ path }) => path);
-  if (unmergedSubmodules.length > 0)
+  // git will not look for a deleted file where a link has taken its folder's place.
+  const deleted = edited.filter(({ type, onDisk }) => type === '1' && onDisk === 'D');
+  const removed = new Set([...unmergedSubmodules, ...deleted.map(({ path }) => path)]);
+  if (removed.size > 0)
     await git(['update-index', '-z', '--force-remove', '--stdin'], {
       env,
-      input: asInput(unmergedSubmodules),
+      input: asInput([...removed]),
     });
-  const files = edited.map(({ path }) => path).filter((path) => !unmergedSubmodules.includes(path));
+  const files = edited.map(({ path }) => path).filter((path) => !removed.has(path));
   const update = ['update-index', '-z', ...FROM_THE_DISK];
   if (files.length > 0) await git(update, { env, input: asInput(files) });
   const disk = edited.length > 0 || !staged ? await gitText(git, ['write-tree'], { env }) : staged;

@@ -22,7 +22,13 @@ import {
 import { inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
 import { installIndex, withIndexLocked } from './index-lock.js';
 import { type Goal, type Journal, type JournalFile, journalIn } from './journal.js';
-import { changedMeanwhile, Obstacle, requireRoom, requireUnchanged } from './obstacles.js';
+import {
+  changedMeanwhile,
+  Obstacle,
+  requireCheckedOut,
+  requireRoom,
+  requireUnchanged,
+} from './obstacles.js';
 import type { Stop } from './replay.js';
 
 export const KEPT = 'before';
@@ -89,6 +95,9 @@ async function stage(
       }),
     diffTrees(checkout.git, to.disk, to.index),
   ]);
+  const conflicts = to.stop?.open.map(({ path }) => path) ?? [];
+  const edited = unstaged.filter(({ before }) => before).map(({ path }) => path);
+  await requireCheckedOut(checkout, { staging, env }, [...edited, ...conflicts]);
   const removal = (path: RawPath): string => `0 ${'0'.repeat(to.head.length)}\t${path}`;
   const entries = [
     ...unstaged.filter(({ after }) => !after).map(({ path }) => removal(path)),
@@ -136,10 +145,7 @@ async function checkFiles(
       'Undo its skip-worktree mark, or add it to the sparse checkout.',
     );
   const coming = changes.filter(isStaged);
-  requireRoom(
-    root,
-    changes.filter((change) => !isFile(change.after) || isStaged(change)),
-  );
+  requireRoom(root, changes);
   await requireUnchanged(checkout, leaving);
   return { leaving: leaving.map(({ path }) => path), coming: coming.map(({ path }) => path) };
 }

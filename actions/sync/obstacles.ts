@@ -5,7 +5,7 @@ import { readdirSync } from 'node:fs';
 import { groupBy } from '../../shared/collections.js';
 import { RuniError } from '../../shared/errors.js';
 import { directoriesAbove, foldPath } from '../../shared/paths.js';
-import { gitLines, type RawPath, spelled } from '../git.js';
+import { gitLines, type RawPath, rawFields, spelled } from '../git.js';
 import { type Difference, SUBMODULE } from '../trees.js';
 import type { SyncedCheckout } from './checkout.js';
 import { contentOf, inside, statOf } from './files.js';
@@ -69,6 +69,26 @@ export function requireRoom(root: string, changes: Difference[]): void {
     const obstacle = present.concat(above ?? []).find((one) => !goes(one));
     if (obstacle !== undefined) throw inTheWay(obstacle);
   }
+}
+
+/** A conflict or an unstaged edit is only ever in a file, so it is lost where a sparse checkout leaves that out. */
+export async function requireCheckedOut(
+  { git, root }: SyncedCheckout,
+  { staging, env }: { staging: string; env: NodeJS.ProcessEnv },
+  paths: RawPath[],
+): Promise<void> {
+  const absent = paths.filter(
+    (path) => !statOf(inside(staging, path)) && !statOf(inside(root, path)),
+  );
+  if (absent.length === 0) return;
+  const listed = new Set(rawFields((await git(['ls-files', '-z', '-t'], { env })).stdout));
+  const skipped = absent.find((path) => listed.has(`S ${path}`));
+  if (skipped === undefined) return;
+  throw new Obstacle(
+    spelled(skipped),
+    'FILE is outside the sparse checkout, and would have a conflict or an unstaged edit.',
+    'Add its folder with git sparse-checkout add, and sync again.',
+  );
 }
 
 function blobIdOf(content: Buffer, like: string): string {

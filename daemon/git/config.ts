@@ -21,6 +21,8 @@ export interface GitConfig {
   isPartial: boolean;
   /** A remote of which a fetch brings only some branches. */
   narrowRemote: string | undefined;
+  /** The only remote, where a fetch of it updates no ref, as in a plain bare clone. */
+  unmappedRemote: string | undefined;
   /** The remote to fetch history from. */
   mainRemote: string;
   /** Files outside the tree that hold ignore rules, whether or not they exist. */
@@ -41,7 +43,7 @@ const CONTENT_KEYS = [
   'diff.(renames|renamelimit)',
 ];
 
-/** Only these are read: other keys hold credentials. */
+/** Only these are read, and no address is kept: settings can hold credentials. */
 const KEYS = [
   ...CONTENT_KEYS,
   'core.(filemode|excludesfile|attributesfile)',
@@ -49,7 +51,7 @@ const KEYS = [
   'index.sparse',
   'filter..*.(clean|process)',
   'merge..*.driver',
-  'remote..*.(fetch|promisor)',
+  'remote..*.(fetch|promisor|url)',
   'include(if..*)?.path',
 ];
 
@@ -140,6 +142,7 @@ function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
     convertsLineEnds: !FALSE.test(values.get('core.autocrlf') ?? 'false'),
     isPartial: values.has('extensions.partialclone') || named(/^remote\.(.*)\.promisor$/).size > 0,
     narrowRemote: remotes.find((remote) => !fetchesAll(remote)),
+    unmappedRemote: remotes.length === 0 ? [...named(/^remote\.(.*)\.url$/)][0] : undefined,
     mainRemote: remotes.find((remote) => remote === 'origin') ?? remotes[0] ?? 'origin',
     excludeFiles: [join(info, 'exclude'), fileAt('core.excludesfile', 'ignore')],
     attributeFiles: [join(info, 'attributes'), attributesFile],

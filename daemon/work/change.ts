@@ -24,6 +24,7 @@ export function changeBetween(
   const change: Change = before ? { kind: 'modified', baseBlob: before.blob } : { kind: 'added' };
   if (after.knownBy !== 'stamp') change.digest = after.blob;
   if (!before && after.mode === MODES.executable) change.executable = true;
+  if (after.mode === MODES.link && before?.mode !== MODES.link) change.link = true;
   const modes = [before?.mode, after.mode];
   if (modes.includes(MODES.submodule)) return { ...change, merge: 'binary', submodule: true };
   if (before ? before.blob === after.blob : isEmptyBlob(after.blob))

@@ -48,6 +48,11 @@ function versionsOf({ atTip, earlier }: Versions, path: string, committed: boole
   ];
 }
 
+function mayHaveMode({ kind, link, executable }: Change, mode: string): boolean {
+  if (link) return mode === MODES.link;
+  return kind !== 'added' || (mode !== MODES.link && (mode === MODES.executable) === !!executable);
+}
+
 /** True or false where the ids decide, and otherwise the versions whose lines will. */
 function judge(all: Versions, path: string, proposal: Proposal): boolean | Trial[] {
   const { entry, change, committed } = proposal;
@@ -62,9 +67,7 @@ function judge(all: Versions, path: string, proposal: Proposal): boolean | Trial
   const name = change.renamedTo?.path ?? path;
   const versions = versionsOf(all, name, committed).filter((version) => version !== undefined);
   const hasMode = (mode: string): boolean =>
-    entry
-      ? mode === entry.mode
-      : change.kind !== 'added' || (mode === MODES.executable) === !!change.executable;
+    entry ? mode === entry.mode : mayHaveMode(change, mode);
   const isSame = ({ blob, mode }: Entry): boolean => blob === digest && hasMode(mode);
   if (versions.some(isSame)) return true;
   const { baseBlob } = change;

@@ -71,7 +71,7 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (a.kind === 'deleted' && b.kind === 'deleted') return { kind: 'identical' };
   // A question to a teammate is spent on the digest only where no lines will tell.
   const areEqual = hasLines(a) && hasLines(b) ? isSameHash : isSame;
-  const haveOneMode = a.kind !== b.kind || a.executable === b.executable;
+  const haveOneMode = a.kind !== b.kind || (a.executable === b.executable && a.link === b.link);
   if (haveOneMode && a.digest && b.digest && areEqual(a.digest, b.digest))
     return { kind: 'identical' };
   // Stacked branches merge from a commit of their own, which the hunks say nothing about.
@@ -80,6 +80,7 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (either('added') && a.kind !== b.kind) return sameFile('different-bases');
   if (either('deleted')) return { kind: 'conflict', reason: 'edit-against-delete' };
   if (a.submodule || b.submodule) return { kind: 'conflict', reason: 'submodule' };
+  if (!haveOneMode) return { kind: 'conflict', reason: either('added') ? 'both-added' : 'binary' };
   const keeps = a.keeps ?? b.keeps;
   if (keeps) return { kind: 'undoes', reason: `keeps-${keeps}` };
   if (a.merge === 'custom' || b.merge === 'custom') return sameFile('lines-unknown');
@@ -87,7 +88,7 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   // With only its name or mode changed on one side, or an empty new file, git mostly takes the other's content.
   const areBothEdited = [a, b].every(({ hunks }) => hunks?.length !== 0);
   if (contentKnown && either('added')) {
-    if (areBothEdited || !haveOneMode) return { kind: 'conflict', reason: 'both-added' };
+    if (areBothEdited) return { kind: 'conflict', reason: 'both-added' };
     // Only a file that is known to be text has its lines counted.
     return a.lineCount || b.lineCount ? { kind: 'apart' } : sameFile('lines-unknown');
   }

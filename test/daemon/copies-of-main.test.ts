@@ -100,6 +100,17 @@ it("takes the upstream's main where the fork still has a master", async () => {
   expect(await inCi()).toMatchObject(WITH_MAIN);
 });
 
+it('has a gap once the upstream has given main another name, which the fork has kept', async () => {
+  const { origin, ana, repo, inCi } = await useFork('upstream');
+  repo.git('--git-dir', origin, 'branch', '-m', 'main', 'prod');
+  repo.git('fetch', '-q', '--prune', 'upstream');
+  repo.git('update-ref', '-d', '--no-deref', 'refs/remotes/upstream/HEAD');
+  expect(await inCi()).toMatchObject({ ok: false });
+  expect((await answersOf(ana)).problems).toContain('has no "upstream/main"');
+  await ana.machine.call('track', { cwd: repo.root, base: 'upstream/prod' });
+  expect(await inCi()).toMatchObject({ ...WITH_MAIN, problems: [] });
+});
+
 it('has a gap where the chosen base is a fork that is behind', async () => {
   const { ana, repo } = await useFork('upstream');
   await ana.machine.call('track', { cwd: repo.root, base: 'origin/main' });

@@ -99,8 +99,19 @@ export function whyNoBase(
   return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
 }
 
+/** Whether the clone has branches of the remote, and not this one. */
+function lacksBranch({ refs, config }: CloneState, remote: string, branch: string): boolean {
+  const prefix = `refs/remotes/${remote}/`;
+  if (config.narrowRemote === remote || refs.has(prefix + branch)) return false;
+  return [...refs.keys()].some((name) => name.startsWith(prefix));
+}
+
 /** Why the commit that is taken for the target may not be what work lands in. */
-function doubtsAbout(root: string, { clone, tips }: Branches, target: string): Problem[] {
+function doubtsAbout(
+  { root, repository }: Tree,
+  { clone, tips, targets }: Branches,
+  target: string,
+): Problem[] {
   const { tip, remoteTip, rival } = tips.get(target) ?? {};
   if (remoteTip && rival) {
     const message = `Work is compared with ${quoted(remoteTip.id)}, and ${quoted(rival.id)} has commits which that lacks.`;
@@ -108,11 +119,26 @@ function doubtsAbout(root: string, { clone, tips }: Branches, target: string): P
     const commands = choices.map((id) => `runi track --base ${quote(id)}`).join(', or ');
     return [{ message, fix: `Name the one that work lands in: ${commands}` }];
   }
+  const { unmappedRemote } = clone.config;
+  if (!remoteTip && unmappedRemote !== undefined) {
+    const message = `A fetch of ${quoted(unmappedRemote)} updates no branch in this clone, so what has landed there is unknown.`;
+    const remote = quote(unmappedRemote);
+    const fix = `git remote set-branches --add ${remote} '*' && git fetch ${remote}`;
+    return [{ message, fix: inDirectory(root, fix) }];
+  }
+  const chooseBase = inDirectory(root, 'runi track --base BRANCH');
+  const isByDefault = repository.base === undefined && target === targets.all[0]?.branch;
+  if (isByDefault && lacksBranch(clone, 'upstream', target)) {
+    const message = `This clone has no ${quoted(`upstream/${target}`)}, so work may land in another branch.`;
+    return [
+      { message, fix: `Fetch all of that remote. If it has none, name the branch: ${chooseBase}` },
+    ];
+  }
   const followed = clone.refs.get(`refs/heads/${tip?.name}`)?.upstream;
   const isDeleted = followed && !clone.refs.has(followed) && clone.remote.tips.length > 0;
   if (remoteTip || !isDeleted) return [];
   const message = `The remote no longer has ${quoted(target)}, so work may land in another branch.`;
-  return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
+  return [{ message, fix: chooseBase }];
 }
 
 /** For work that is read from the reader's own clone. */
@@ -128,7 +154,7 @@ export function historyGaps(clone: CloneReader, work: BranchWork, of: string): G
     !clone.isAncestor(work.baseCommit, tip);
   if (work.mergeBases === 0 || isCutOff)
     return whyNoBase(tree.root, branches).map((problem) => ({ ...problem, of, isTold: true }));
-  return doubtsAbout(tree.root, branches, target).map((problem) => ({
+  return doubtsAbout(tree, branches, target).map((problem) => ({
     ...problem,
     of,
     with: new Set([INTEGRATION]),

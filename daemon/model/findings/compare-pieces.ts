@@ -15,6 +15,7 @@ import { isSameHash } from '../../../shared/lines/hunks.js';
 import { isLockfile } from '../../../shared/lockfiles.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { BrokenName, Grade, GradeReason } from '../../../shared/overlap-kinds.js';
+import { directoriesAbove } from '../../../shared/paths.js';
 import { isRoutine } from '../../../shared/policy.js';
 import { isToken } from '../../../shared/presence.js';
 import type { Work, WorkFile } from '../../../shared/work.js';
@@ -233,6 +234,12 @@ function wasMerged(against: AgainstIntegration): boolean {
   return against.unlanded.files.size === 0 || !landed.every(isRelease);
 }
 
+/** The landing goes by the integration branch's attributes, and Runi has read the worktree's. */
+function hasNewAttributes({ files }: Work, { path }: WorkFile): boolean {
+  const folders = ['', ...directoriesAbove(path).map((folder) => `${folder}/`)];
+  return folders.some((folder) => files.has(`${folder}.gitattributes`));
+}
+
 /** What is wrong between a piece and the integration branch, which is the second. */
 export function compareWithIntegration(pairing: Pairing): Judged {
   const { clone, pieces, gaps } = pairing;
@@ -260,6 +267,12 @@ export function compareWithIntegration(pairing: Pairing): Judged {
     const isUnion =
       one.files[0].change?.merge === 'union' && isRoutine(clone.policy, one.files[0].path);
     if (isUnion && kind === 'apart' && !hasLanded(against, one.files[0])) return [one];
+    if (
+      kind === 'apart' &&
+      hasNewAttributes(outline, one.files[0]) &&
+      !hasLanded(against, one.files[0])
+    )
+      return [doubted(one, ['apart'], 'lines-unknown')];
     if (kind === 'apart' || kind === 'identical') return [];
     const judged = doubtedIfStale(clone, [piece], one);
     if (!hasLanded(against, one.files[0])) return [judged];
