@@ -84,8 +84,7 @@ export interface SyncSides extends Place {
   upstream?: { name: string; commit: string; isFollowed: boolean };
   /** The remote's copy of the target, off which a force-push may have taken commits. */
   remoteTarget?: { name: string; commit: string } | undefined;
-  /** The commit at which the branch was squash-merged, if it has later ones. */
-  mergedAt?: string | undefined;
+
   /** The branch that was borrowed from, where its work is no more. */
   goneLender?: string | undefined;
   /** The commit up to which the branch is borrowed work. */

@@ -3,14 +3,14 @@
 import type { SyncSides } from '../../shared/actions-api.js';
 import { RuniError } from '../../shared/errors.js';
 import type { SyncMethod } from '../../shared/syncs.js';
-import type { Git } from '../git.js';
-import { mergeTrees, scratchCommit, treeOf } from '../trees.js';
+import { scratchCommit, treeOf } from '../trees.js';
 import { alsoOwnSteps, ownWork } from './also-own.js';
 import { borrowedBase, requireNotStashed, wouldUndoCommits } from './borrow.js';
 import type { Taken } from './checkout.js';
 import type { Setting } from './combine.js';
 import type { Goal } from './journal.js';
 import { type Progress, replay, type Stop } from './replay.js';
+import { squashedUpTo } from './squashes.js';
 import { isAncestor, type Onto, ownCommits, type Step } from './steps.js';
 import { asUpstream, takenOff, upstreamAhead } from './upstream.js';
 
@@ -50,15 +50,7 @@ export async function findOnto(
   if (lender)
     return borrowedBase(setting, { ...sides, lender }, from, { wantsTarget: !isNamed, how });
   if (borrowedUpTo) return { ...target, replaces: borrowedUpTo, endsLoan: true };
-  return afterSquash(git, sides);
-}
-
-/** git does not know that a squash is the branch's old commits, and would merge back in what later ones took out. */
-async function afterSquash(git: Git, { target, mergedAt }: SyncSides): Promise<Onto> {
-  if (!mergedAt) return target;
-  const { tree, conflicts } = await mergeTrees(git, target.commit, mergedAt);
-  const isReverted = conflicts.size === 0 && tree !== (await treeOf(git, target.commit));
-  return isReverted ? target : { ...target, replaces: mergedAt, isSquashed: true };
+  return { ...target, squashed: await squashedUpTo(git, from.head, target.commit) };
 }
 
 /** What is staged, and then what is not, each as one more commit to carry over. */
@@ -83,7 +75,7 @@ export async function prepare(
   wanted?: SyncMethod,
 ): Promise<Prepared | undefined> {
   const { git } = setting.checkout;
-  const { name, commit, replaces } = onto;
+  const { name, commit, replaces, squashed } = onto;
 
   const [uncommitted, own, isIn, tree] = await Promise.all([
     uncommittedSteps(setting, from),
@@ -115,8 +107,7 @@ export async function prepare(
       rewritesShared: how === 'rebase' && own.areShared,
     };
   };
-  const undoesCommits = async (): Promise<boolean> =>
-    !onto.isSquashed &&
+  const undoesCommits = (): Promise<boolean> =>
     wouldUndoCommits(git, sides, onto, { ...from, firstOwn: own.picks[0]?.commit });
   const into = from.branch ? ` into ${from.branch.slice('refs/heads/'.length)}` : '';
   const merge = async (): Promise<Prepared> => {
@@ -126,10 +117,16 @@ export async function prepare(
         'Add --rebase and then force-push, or sync once they have landed.',
       );
     return by('merge', [
-      { type: 'merge', base: replaces, commit: from.head, message: `Merge ${name}${into}\n` },
+      {
+        type: 'merge',
+        base: replaces,
+        squashed,
+        commit: from.head,
+        message: `Merge ${name}${into}\n`,
+      },
     ]);
   };
-  if (own.picks.length === 0 && replaces === undefined) return by('fast-forward', []);
+  if (own.picks.length === 0 && !replaces && !squashed) return by('fast-forward', []);
   if (wanted === 'merge' || (!wanted && (own.hasMerges || own.areShared))) return merge();
   const rebased = await by('rebase', own.picks);
   // A merge would keep the upstream's old commits, and push them back.

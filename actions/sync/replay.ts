@@ -70,8 +70,11 @@ export async function advance(
 async function sidesOf(
   { checkout: { git } }: Setting,
   { head, disk }: Progress,
-  { type, base, commit }: Step,
+  step: Step,
 ): Promise<Stop['labels']> {
+  const { type, base, commit } = step;
+  if (step.type === 'merge' && step.squashed)
+    return [commit, await scratchCommit(git, disk, [head, step.squashed])];
   if (base === undefined) return [commit, head];
   const yours = type === 'merge' ? scratchCommit(git, `${commit}^{tree}`, [base]) : commit;
   return Promise.all([yours, scratchCommit(git, disk, [base])]);

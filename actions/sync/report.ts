@@ -91,11 +91,11 @@ export function notesOnLoan(lender: Lender | undefined, prepared: Prepared | und
 
 export async function notesOnTakenOut(git: Git, onto: Onto): Promise<string[]> {
   const { name, commit, replaces, isUpstream, isBorrowed } = onto;
-  if (!replaces) return [];
-  if (onto.isSquashed)
+  if (onto.squashed)
     return [
-      `This branch was merged at commit ${shortId(replaces)}, so its later commits need a new pull request.`,
+      `Commits up to ${shortId(onto.squashed)} have landed by a squash merge. Any later ones need a pull request of their own.`,
     ];
+  if (!replaces) return [];
   const where = `Commit ${shortId(replaces)} has it.`;
   if (!isUpstream && !isBorrowed)
     return [`The borrowed work is taken out, apart from what has landed. ${where}`];

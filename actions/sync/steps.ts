@@ -20,6 +20,8 @@ export const stepSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('merge'),
     base: z.string().optional(),
+    /** The other side counts as having merged this commit. */
+    squashed: z.string().optional(),
     commit: z.string(),
     message: z.string(),
   }),
@@ -30,10 +32,10 @@ export type Step = z.infer<typeof stepSchema>;
 export interface Onto {
   name: string;
   commit: string;
-  /** Up to this commit the branch is borrowed work, or old commits of its own or its upstream's, which `commit` replaces. */
+  /** Up to this commit the branch is borrowed work or an upstream's old commits, which `commit` replaces. */
   replaces?: string | undefined;
-  /** Those commits have landed there by a squash merge. */
-  isSquashed?: boolean;
+  /** Up to this commit the branch has landed there by a squash merge. */
+  squashed?: string | undefined;
   /** Nothing is borrowed in its place. */
   endsLoan?: boolean;
   /** The target was wanted too, and conflicts with the borrowed work. */
@@ -61,9 +63,9 @@ export async function ownCommits(
   { head, branch }: Position,
   onto: Onto,
 ): Promise<OwnCommits> {
-  const range = [head, `^${onto.commit}`, ...(onto.replaces ? [`^${onto.replaces}`] : [])];
   // A remote that still has the squashed commits would refuse a push without them.
-  const rewritten = onto.isSquashed ? [head, `^${onto.commit}`] : range;
+  const rewritten = [head, `^${onto.commit}`, ...(onto.replaces ? [`^${onto.replaces}`] : [])];
+  const range = onto.squashed ? [...rewritten, `^${onto.squashed}`] : rewritten;
   const plain = [
     '--no-use-mailmap',
     '--no-show-signature',
@@ -90,7 +92,7 @@ export async function ownCommits(
       '--',
     ]),
     gitText(git, ['rev-list', '--count', ...rewritten, '--not', ...others, '--']),
-    onto.isSquashed && gitText(git, ['rev-list', '--count', ...rewritten, '--']),
+    onto.squashed && gitText(git, ['rev-list', '--count', ...rewritten, '--']),
   ]);
   const fields = log.stdout.toString().split('\0').slice(0, -1);
   const commits = Array.from({ length: fields.length / FORMAT.length }, (_, place) => {

@@ -15,7 +15,6 @@ import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
 import { guessedTarget } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
 import { dropTheDead, refresh } from '../engine/upkeep.js';
-import { readReflog } from '../git/reflog.js';
 import type { Forecast } from '../model/findings/find.js';
 import { checkedOutIn, nameOfPiece, type Piece, versionOf } from '../model/findings/piece.js';
 import type { Session } from '../model/sessions/session.js';
@@ -23,8 +22,6 @@ import type { Tree } from '../model/tree.js';
 import { withLoan } from '../store/loans.js';
 import type { Branches } from '../work/branches.js';
 import { commitTravelling } from '../work/export.js';
-import { IntegrationChanges } from '../work/integration-changes.js';
-import { readFinished } from '../work/mishaps/finished.js';
 import { snapshotOf } from '../work/snapshot.js';
 import { agentsIn } from './check.js';
 import { BRANCH_PREFIX, callerOf, type Here, hereAt } from './scopes.js';
@@ -95,23 +92,6 @@ function remoteCopyOf(
 ): SyncSides['remoteTarget'] {
   const remote = [...tips.values()].find(({ tip }) => tip?.name === name)?.remoteTip;
   return remote && { name: inert(remote.id), commit: remote.commit };
-}
-
-async function mergedAt(
-  { worktree: { readers, work } }: Tree,
-  { clone }: Branches,
-  { name, commit: tip }: SyncSides['target'],
-): Promise<string | undefined> {
-  const { branch, baseCommit: base, lineage } = work ?? {};
-  if (!branch || branch === name || !base || !lineage || lineage.commits.length < 2)
-    return undefined;
-  const landings = new IntegrationChanges(readers, clone.objectsId, {
-    commit: base,
-    tree: base,
-    tip,
-  });
-  const reflog = await readReflog(readers.store, `refs/heads/${branch}`);
-  return (await readFinished(readers, landings, { head: lineage.head, branch, reflog }))?.commit;
 }
 
 async function lenderOf(
@@ -251,7 +231,6 @@ export async function syncSides(
     ...place,
     upstream,
     remoteTarget: remoteCopyOf(branches, place.target),
-    mergedAt: await mergedAt(tree, branches, place.target),
     refusal,
     alsoOwn: loan?.alsoOwn,
     ...lent,

@@ -10,7 +10,8 @@ const appended = (code: string) => ({ 'src/price.ts': `${PRICE}\n${code}\n` });
 const inCart = { 'src/cart.ts': `${CART}\nexport const more = total(2);\n` };
 
 describe('scopes', () => {
-  testBreaks({ 'src/price.ts': PRICE, 'src/cart.ts': CART }, [
+  const python = { 'src/price.py': 'def total(): pass\n' };
+  testBreaks({ 'src/price.ts': PRICE, 'src/cart.ts': CART, ...python }, [
     ['a parameter shadows', renamed, appended('const f = (total: any) => total(1);')],
     ['a hoisted var shadows', renamed, appended('function f() { { var total; } total(); }')],
     ['a pattern shadows', renamed, appended('for (const { a: [total] } of []) total;')],
@@ -45,6 +46,16 @@ describe('scopes', () => {
     [
       'a file becomes a folder',
       { 'src/price.ts': null, 'src/price/index.ts': PRICE },
+      using('./price'),
+    ],
+    [
+      'a module of the same name in another language',
+      { 'src/price.py': 'def tax(): pass\n' },
+      using('./price'),
+    ],
+    [
+      'a file that both add, with the use mended on one side',
+      { ...renamed, 'src/new.ts': "import { sum } from './price';\nsum(1);\n" },
       using('./price'),
     ],
     ['a syntax error', { 'src/price.ts': `export function (\n${TAX}` }, using('./price')],

@@ -2,6 +2,7 @@
 import { ensure, groupBy } from '../collections.js';
 import { type Edit, editsOf, touching } from '../lines/hunks.js';
 import type { Addition, Call, Names, Use } from '../names/facts.js';
+import { shareNames } from '../names/languages.js';
 import { accepts } from '../names/signature.js';
 import { type BrokenName, type Grade, mirrored } from '../overlap-kinds.js';
 import type { Work, WorkFile } from '../work.js';
@@ -69,8 +70,14 @@ function isDeletedBy({ work }: FileInWork, { file }: FileInWork): boolean {
   return work.files.get(file.path)?.change?.kind === 'deleted';
 }
 
+/** Neither version is the one that will be merged, as after the squash of a branch that both build on. */
+function isAddedByBoth({ work }: FileInWork, { file }: FileInWork): boolean {
+  return file.change?.kind === 'added' && work.files.get(file.path)?.change?.kind === 'added';
+}
+
 function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
-  if (isDeletedBy(definer, user)) return [];
+  if (isDeletedBy(definer, user) || isAddedByBoth(definer, user)) return [];
+  if (!shareNames(user.file.path, definer.file.path)) return [];
   const redirected = ensure(redirections, definer.work, () => {
     return new Set(
       [...definer.work.files.values()].flatMap((one) => namesOf(one).redirected ?? []),

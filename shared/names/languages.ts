@@ -49,6 +49,14 @@ export function coveredLanguageOf(path: string): CoveredLanguage | undefined {
   return language === 'Go' && /(?:^|\/)testdata\//.test(path) ? undefined : language;
 }
 
+/** A module's key is its path without the ending, which files of two languages can have in common. */
+export function shareNames(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((path) =>
+    coveredLanguageOf(path)?.replace('JavaScript', 'TypeScript'),
+  );
+  return first === second;
+}
+
 export function coverageOf(paths: string[]): Coverage {
   const extensions = [...new Set(paths.map(extensionOf))];
   const among = (languages: ReadonlyMap<string, string>): string[] =>

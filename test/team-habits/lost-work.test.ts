@@ -214,6 +214,21 @@ describe('a force-push', () => {
     expect(await reasonsOf(bo)).toEqual([]);
   });
 
+  it("has a command that keeps a third person's commit, which it has dropped too", async () => {
+    const { ana, bo } = await useSharedBranch();
+    ana.repo.git('pull', '-q');
+    await ana.session.shell(
+      'echo cy >cy.txt && git add . && git commit -qm Cy --author "cy <cy@example.com>" && git push -q && git reset -q --hard HEAD~2',
+    );
+    bo.repo.git('pull', '-q');
+    await ana.session.shell(
+      'echo more >more.txt && git add . && git commit -qm More && git push -qf',
+    );
+    bo.repo.git('fetch', '-q');
+    mendDirty(bo, (await toldOf(bo, 'force-pushed', 'a force-push took commit')).command);
+    expect(bo.repo.git('ls-files', '*.txt')).toBe('ana.txt\nbo.txt\ncy.txt\nmore.txt');
+  });
+
   it('is no news where it moves a branch off the one below it', async () => {
     const { ana } = await useSharedBranch();
     await ana.session.shell('git fetch -q && git switch -q --no-track -c above origin/shared');
@@ -335,6 +350,38 @@ it("a merge into the local main that drops a branch's clean lines is told before
   await ana.session.shell('git switch -q main && git merge -q origin/main');
   await ana.session.shell('git merge mine; git checkout --ours a && git commit -qam Merge');
   await toldOf(ana, 'dropped-in-merge', 'UNDOES "a"');
+});
+
+describe('a merge of the branch below, settled with the upper file', () => {
+  async function mergeLower(
+    upper: Record<number, string>,
+    lower: Record<number, string>,
+    flags = '',
+  ) {
+    const { ana, repo } = await useBranchAndMain({ a: changed({}) });
+    const commit = (lines: Record<number, string>, ...more: string[]) => {
+      repo.write('a', changed(lines));
+      repo.git('commit', '-qam', 'Work', ...more);
+    };
+    commit({ 10: 'lower', 50: 'stub' });
+    repo.git('switch', '-qc', 'upper');
+    commit(upper);
+    repo.git('switch', '-q', 'mine');
+    commit(lower, ...(flags ? [flags] : []));
+    await ana.session.shell(
+      'git switch -q upper; git merge mine; git checkout --ours a && git commit -qam Merge',
+    );
+    return reasonsOf(ana);
+  }
+
+  it('drops a correction to its own line', async () => {
+    const reasons = await mergeLower({ 10: 'upper', 50: 'stub' }, { 10: 'again', 50: 'real' });
+    expect(reasons).toEqual(['dropped-in-merge']);
+  });
+
+  it('drops no line that the upper branch has taken out', async () => {
+    expect(await mergeLower({ 10: 'upper' }, { 10: 'again', 50: 'stub' }, '--amend')).toEqual([]);
+  });
 });
 
 describe('lines that are dropped and pushed to main in one go', () => {
@@ -689,7 +736,7 @@ describe('a branch whose commit is on main', () => {
       await ana.session.shell(`git fetch -q; git rm -q debug.txt; git commit -qam Tidy; ${then}`);
       await toldOf(ana, 'finished-branch', 'is finished');
 
-      const notes = [expect.stringContaining('new pull request')];
+      const notes = [expect.stringContaining('landed by a squash merge')];
       expect(await syncIn(ana)).toMatchObject({ result: 'synced', how, notes });
       expect(repo.read(AUTH)).toBe(changed({ 10: 'first' }));
       expect(repo.git('ls-files', 'debug.txt')).toBe('');

@@ -5,6 +5,7 @@ import { type Edit, editsOf, touching, without } from '../../../shared/lines/hun
 import { shortHash } from '../../../shared/node/ids.js';
 import type { Change } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
+import { mergeBases } from '../../git/base.js';
 import type { BlobPair } from '../../git/blob-diff.js';
 import { diffTrees, readCommits } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
@@ -68,11 +69,14 @@ export async function withoutLanded(
   drop: Drop,
   tip: string,
 ): Promise<Drop> {
-  const landed =
-    drop.own && (await diffTrees(store, drop.fork, tip)).get(drop.names.settled)?.after;
-  if (!landed) return drop;
-  const [made = []] = await editsBetween(blobs, [[drop.blob, landed.blob]]);
-  return afterVersion(drop, made);
+  if (!drop.own) return drop;
+  // The fork may be on a branch, and then differs from the integration branch with nothing landed.
+  const [base = drop.fork] = await mergeBases(store, drop.fork, tip);
+  const { before, after } = (await diffTrees(store, base, tip)).get(drop.names.settled) ?? {};
+  if (!after) return drop;
+  const pairs = [after, before].map((entry): BlobPair => [drop.blob, entry?.blob ?? drop.blob]);
+  const [made = [], earlier = []] = await editsBetween(blobs, pairs);
+  return afterVersion(drop, without(made, earlier));
 }
 
 /** It merges into the file as it is on the disk, and leaves what was in conflict as it was settled. */

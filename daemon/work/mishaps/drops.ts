@@ -83,20 +83,25 @@ async function ownDropped(
   return wasDecided ? edits : [];
 }
 
-/** Without the lines that the branch once had too, as before its squash merge, and took out itself. */
-async function neverHad(
+/** Without the lines that the other side, at `other`, once had too and took out itself, as around a squash merge. */
+async function withoutTakenBack(
   { store, blobs }: Readers,
-  { fork, before }: Pick<Step, 'fork' | 'before'>,
   drop: Drop,
+  other: string,
 ): Promise<Drop> {
-  if (drop.edits.length === 0) return drop;
-  const commits = await readCommits(store, [`${fork}..${before}`]);
-  const versions = commits.flatMap(({ changes }) => changes.get(drop.names.own)?.after ?? []);
-  const lacking = await editsBetween(
+  const { edits, fork, names, own } = drop;
+  if (edits.length === 0) return drop;
+  const commits = await readCommits(store, [`${fork}..${other}`]);
+  const path = own ? names.landed : names.own;
+  const versions = commits.flatMap(({ changes }) => changes.get(path)?.after ?? []);
+  const made = await editsBetween(
     blobs,
     versions.map(({ blob }): BlobPair => [drop.blob, blob]),
   );
-  return { ...drop, edits: lacking.reduce((edits, made) => touching(edits, made), drop.edits) };
+  // The branch's own edits make its lines, and the integration branch's are those that undo them.
+  const neverHad = (left: Edit[], ofVersion: Edit[]): Edit[] =>
+    own ? without(left, ofVersion) : touching(left, ofVersion);
+  return { ...drop, edits: made.reduce(neverHad, edits) };
 }
 
 /** From the commit `from` to `to`. */
@@ -146,14 +151,11 @@ export async function dropsIn(
       theirsDropped(readers, versions),
       ownDropped(readers, names.settled, versions),
     ]);
-    return [
-      await neverHad(
-        readers,
-        { fork, before },
-        { names, fork, taken, blob: landed, edits: ofTheirs },
-      ),
-      { names, fork, taken, blob: old, edits: ofOwn, own: before },
-    ];
+    const step = { names, fork, taken };
+    return Promise.all([
+      withoutTakenBack(readers, { ...step, blob: landed, edits: ofTheirs }, before),
+      withoutTakenBack(readers, { ...step, blob: old, edits: ofOwn, own: before }, taken),
+    ]);
   });
   return (await Promise.all(read)).flat().filter(({ edits }) => edits.length > 0);
 }

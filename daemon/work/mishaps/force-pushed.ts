@@ -71,12 +71,17 @@ async function catchUp(
   { head, current, earlier }: { head: string; current: string; earlier: string[] },
   lost: Signed[],
 ): Promise<string | undefined> {
-  const [commits, replaced] = await Promise.all([
+  const [commits, replaced, added] = await Promise.all([
     readCommits(store, ['--topo-order', head, `^${current}`]),
     readSigned(store, [...earlier, `^${current}`]),
+    readSigned(store, [current, `^${head}`]),
   ]);
-  const kept = new Set(lost.map(({ mark }) => mark));
-  const stale = new Set(replaced.filter(({ mark }) => !kept.has(mark)).map(({ id }) => id));
+  const pushers = [added[0]?.author, added[0]?.committer];
+  // A third person's commit that has no successor there is lost too, and stays.
+  const wasMeantToGo = ({ mark, author }: Signed): boolean =>
+    !lost.some((one) => one.mark === mark) &&
+    (pushers.includes(author) || added.some((one) => one.mark === mark));
+  const stale = new Set(replaced.filter(wasMeantToGo).map(({ id }) => id));
   const place = commits.findIndex(({ id }) => stale.has(id));
   const newest = commits[place];
   if (!newest) return `git merge --no-edit ${shortId(current)}`;

@@ -1,0 +1,69 @@
+/** After a squash merge, a sync brings back nothing that either side has taken out, and loses nothing. */
+
+import { rmSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { syncIn } from './support/actions.js';
+import { useBranchAndMain } from './support/answers.js';
+import { AUTH, changed, squashMerge } from './support/forecast.js';
+
+const FEATURE = { 10: 'feature', 50: 'debug' };
+
+async function useSquashed() {
+  const scene = await useBranchAndMain();
+  const { repo, server } = scene;
+  const commit = (lines: Record<number, string>, others: Record<string, string> = {}) => {
+    for (const [path, text] of Object.entries({ [AUTH]: changed(lines), ...others }))
+      repo.write(path, text);
+    repo.commit(`Work on ${Object.values(lines)}`);
+  };
+  const squash = () => {
+    repo.git('push', '-qf', 'origin', 'HEAD:mine');
+    squashMerge(server, 'mine');
+    repo.git('fetch', '-q');
+  };
+  commit(FEATURE, { 'debug.txt': 'debug\n' });
+  squash();
+  const files = () => [repo.read(AUTH), repo.git('ls-files', '*.txt')];
+  return { ...scene, commit, squash, files };
+}
+
+describe.each(['merge', 'rebase'] as const)('by a %s', (how) => {
+  it('keeps what a branch on top of the squashed one takes out', async () => {
+    const { ana, repo, commit, files } = await useSquashed();
+    repo.git('switch', '-qc', 'upper');
+    rmSync(repo.path('debug.txt'));
+    commit({ 10: 'feature' });
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
+    expect(files()).toEqual([changed({ 10: 'feature' }), '']);
+  });
+
+  it('follows where main takes out a part', async () => {
+    const { ana, land, commit, files } = await useSquashed();
+    land((main) => {
+      main.write(AUTH, changed({ 10: 'feature' }));
+      rmSync(main.path('debug.txt'));
+    });
+    commit({ ...FEATURE, 90: 'later' });
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
+    expect(files()).toEqual([changed({ 10: 'feature', 90: 'later' }), '']);
+  });
+
+  it('keeps all that main has reverted, also after a later edit there', async () => {
+    const { ana, land, commit, files } = await useSquashed();
+    land((main) => main.git('revert', '--no-commit', 'HEAD'));
+    land((main) => main.write('debug.txt', 'debug\n'));
+    commit({ ...FEATURE, 90: 'later' });
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
+    expect(files()).toEqual([changed({ ...FEATURE, 90: 'later' }), 'debug.txt']);
+  });
+});
+
+it('keeps what is taken out after a second squash of one branch', async () => {
+  const { ana, commit, squash, files } = await useSquashed();
+  commit({ ...FEATURE, 70: 'second', 90: 'trace' });
+  expect(await syncIn(ana)).toMatchObject({ how: 'merge' });
+  squash();
+  commit({ ...FEATURE, 70: 'second' });
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+  expect(files()).toEqual([changed({ ...FEATURE, 70: 'second' }), 'debug.txt']);
+});
