@@ -17,6 +17,8 @@ export interface SourceTree {
   search(words: string[]): Promise<string[]>;
   /** The tree of a first-parent ancestor. Undefined where the history is shorter. */
   earlier(commits: number): Promise<SourceTree | undefined>;
+  /** The tree that the work's branch had before its latest rebases and merges, if that is known. */
+  former(): SourceTree | undefined;
 }
 
 export function nameOf(path: string): string {

@@ -3,7 +3,7 @@
 import { groupBy } from '../shared/collections.js';
 import { noteDefinitions } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
-import { type Arrived, noteLandedBreaks } from './landed.js';
+import { noteLandedBreaks } from './landed.js';
 import { Outlines } from './outlines.js';
 import { Program } from './program.js';
 import { noteMigrations } from './python/migrations.js';
@@ -16,7 +16,6 @@ import type { WasmLocator } from './syntax.js';
 import { noteUses } from './uses.js';
 
 export { FOLDER, type Listing, type SourceTree } from './files.js';
-export type { Arrived } from './landed.js';
 export type { FunctionSpan } from './language.js';
 export type { FileFacts, Meaning } from './side.js';
 
@@ -59,11 +58,7 @@ export class SourceReader {
   }
 
   /** `tree` has the files that did not change. */
-  async factsOf(
-    tree: SourceTree,
-    changes: ChangedFile[],
-    arrived: Arrived = new Map(),
-  ): Promise<Map<string, FileFacts>> {
+  async factsOf(tree: SourceTree, changes: ChangedFile[]): Promise<Map<string, FileFacts>> {
     const filesAt = (time: 'before' | 'after'): Files =>
       new Files(
         tree,
@@ -91,7 +86,7 @@ export class SourceReader {
       for (const scope of scopes) await noteDefinitions(side, scope);
       await noteRemovals(side, scopes, tree);
       await noteUses(side, tree);
-      await noteLandedBreaks(side, scopes, tree, arrived);
+      await noteLandedBreaks(side, scopes, tree);
     }
     const added = changes.filter(({ before, after }) => !before && after).map(({ path }) => path);
     await noteMigrations(newer, added, facts);

@@ -18,9 +18,6 @@ import { newReferences, shownAs, spellingOf, verbOf } from './uses.js';
 const DISTANCES = [1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256];
 const MOST_TRACED = 20;
 
-/** The files that rebases and merges have changed under a piece of work, each with its blob before that. */
-export type Arrived = ReadonlyMap<string, string | undefined>;
-
 interface Lost {
   symbol: string;
   definedIn: string | undefined;
@@ -128,13 +125,17 @@ async function noteReferences(side: Side, base: SourceTree): Promise<void> {
 }
 
 /** Uses that came with a rebase or a merge. An older one that fails is this side's own unfinished work. */
-async function noteArrivedUses(side: Side, base: SourceTree, arrived: Arrived): Promise<void> {
+async function noteArrivedUses(side: Side, base: SourceTree): Promise<void> {
   const { before, after, withdrawn } = side;
-  if (arrived.size === 0 || withdrawn.size === 0) return;
-  const earlier = after.over(new Files(base, arrived));
-  const having = await base.search([...withdrawn].sort());
-  const paths = having.filter((path) => arrived.has(path) && languageOf(path) === after.language);
-  for (const path of paths.slice(0, MOST_TRACED)) {
+  const former = withdrawn.size > 0 && base.former();
+  if (!former) return;
+  const earlier = after.over(new Files(former, []));
+  const arrived: string[] = [];
+  for (const path of await base.search([...withdrawn].sort())) {
+    if (languageOf(path) !== after.language) continue;
+    if ((await before.tree.blobOf(path)) !== (await earlier.tree.blobOf(path))) arrived.push(path);
+  }
+  for (const path of arrived.slice(0, MOST_TRACED)) {
     const [landed, file] = [await before.file(path), await after.file(path)];
     if (!landed || !file || side.unread.has(path)) continue;
     const gained = new Set(newReferences(landed, await earlier.file(path)).map(spellingOf));
@@ -178,9 +179,9 @@ export async function noteLandedBreaks(
   side: Side,
   changes: ScopeChange[],
   base: SourceTree,
-  arrived: Arrived,
 ): Promise<void> {
   await noteReferences(side, base);
-  await noteArrivedUses(side, base, arrived);
+  // git may have pruned that tree, which leaves no evidence either.
+  await noteArrivedUses(side, base).catch(() => {});
   for (const change of changes) noteDuplicates(side, change);
 }

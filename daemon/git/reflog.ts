@@ -32,6 +32,9 @@ const MAIN_HEAD = 'main-worktree/HEAD';
 const MAX_ENTRIES = 1_000;
 const AUTHORING = /^(commit|revert)\b|\(continue\)$/;
 
+export const COMBINING = /^(commit \(merge\)|merge|pull|rebase)/;
+const MAX_TAKEN_IN = 5;
+
 const MAKING = /^(commit|revert|cherry-pick)\b|\(finish\)$/;
 
 /** Newest first. */
@@ -73,6 +76,16 @@ export async function replacedOn(
   const args = ['rev-list', '--ignore-missing', '--stdin'];
   const gone = new Set(await gitLines(store.checkout, args, { input }));
   return made.filter((commit) => gone.has(commit));
+}
+
+/** Where a branch, or else HEAD, was before its last few merges, pulls and rebases. */
+export async function beforeTakingIn(
+  store: ObjectStore,
+  branch?: string | null,
+): Promise<string | undefined> {
+  const reflog = await readReflog(store, branch ? `refs/heads/${branch}` : 'HEAD');
+  const before = reflog.filter((_, place) => COMBINING.test(reflog[place - 1]?.action ?? ''));
+  return before.slice(0, MAX_TAKEN_IN).at(-1)?.commit;
 }
 
 /** What a branch was started from, as it was typed or checked out then. */

@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type Arrived, FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
+import { FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
 import { ensure } from '../../shared/collections.js';
 import { compareWithBase, compareWork } from '../../shared/detectors/compare.js';
 import { isSameHash } from '../../shared/lines/hunks.js';
@@ -54,17 +54,13 @@ function treeOf(base: Texts, parent?: Texts): SourceTree {
     list: async (folder) => folders.get(folder) ?? new Map(),
     read: async (blob) => texts.get(blob),
     earlier: async (commits) => (parent && commits === 1 ? treeOf(parent) : undefined),
+    former: () => parent && treeOf(parent),
     search: async (words) =>
       Object.keys(base).filter((path) => words.some((word) => base[path]?.includes(word))),
   };
 }
 
-async function workOf(
-  base: Texts,
-  edits: Edits,
-  symbols: Map<string, string>,
-  arrived?: Arrived,
-): Promise<Work> {
+async function workOf(base: Texts, edits: Edits, symbols: Map<string, string>): Promise<Work> {
   const changes = Object.entries(edits).map(([path, text]) => ({
     path,
     before: blobOf(base[path]),
@@ -73,7 +69,6 @@ async function workOf(
   const facts = await reader.factsOf(
     ensure(trees, base, () => treeOf(base)),
     changes,
-    arrived,
   );
   const files = changes.map(({ path, before, after }) => {
     const { names, meanings = [] } = facts.get(path) ?? {};
@@ -112,8 +107,7 @@ export async function breaksAfterRebase({ base, a, b }: BreakCase): Promise<stri
   const landed = applied(base, a);
   trees.set(landed, treeOf(landed, base));
   const symbols = new Map<string, string>();
-  const arrived = new Map(Object.keys(a).map((path) => [path, blobOf(base[path])]));
-  return compareWithBase(await workOf(landed, b, symbols, arrived)).flatMap(
+  return compareWithBase(await workOf(landed, b, symbols)).flatMap(
     ({ grade: { broken = [] }, files }) =>
       broken.map(({ reason, keys }) => `${reason} ${symbols.get(keys[0] ?? '')} ${files[1].path}`),
   );

@@ -1,17 +1,17 @@
 /** Has work parsed in the background. It answers at once, with the last reading until the next. */
 
 import pLimit from 'p-limit';
-import type { Arrived, ChangedFile } from '../../../languages/index.js';
+import type { ChangedFile } from '../../../languages/index.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import { shortHash } from '../../../shared/node/ids.js';
 import type { Change } from '../../../shared/presence.js';
+import { beforeTakingIn } from '../../git/reflog.js';
 import { settingsIn } from '../../git/run.js';
 import { readObjects } from '../../git/trees.js';
 import type { NamesByPath } from '../../model/findings/names.js';
 import type { NamesLack } from '../../model/findings/piece.js';
 import type { Tree } from '../../model/tree.js';
-import { arrivedOn } from '../../work/names/arrived.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
@@ -28,7 +28,8 @@ export interface Subject {
   changes(): ChangedFile[];
   /** It is the tree's own, so it is published. */
   isOwn?: boolean;
-  arrived?: () => Promise<Arrived>;
+  /** Whose reflog says what it has taken in. Null for a detached HEAD. */
+  branch?: string | null;
   mostFiles?: number;
 }
 
@@ -85,10 +86,8 @@ export class NameReader {
   ofWork(tree: Tree, work: BranchWork, ref?: string): Reading {
     const name = ref ?? `${tree.id} ${work.branch}`;
     const changes = (): ChangedFile[] => changesOf(work);
-    const about = { name, id: work.id, tree, base: work.baseCommit, changes };
-    if (ref) return this.of(about);
-    const arrived = (): Promise<Arrived> => arrivedOn(tree.worktree.readers.store, work.branch);
-    return this.of({ ...about, isOwn: true, arrived });
+    const { id, baseCommit: base, branch } = work;
+    return this.of({ name, id, tree, base, changes, isOwn: !ref, branch });
   }
 
   of(about: Subject): Reading {
@@ -126,14 +125,14 @@ export class NameReader {
     // Lines first: in a burst of edits the parser would take a core from the next scan.
     if (isOwn) await tree.worktree.settling();
     const [{ environment }, key] = await Promise.all([settingsIn(readers.store), nameKeyOf(tree)]);
-    const arrived = (await about.arrived?.()) ?? new Map();
+    const former = isOwn ? await beforeTakingIn(readers.store, about.branch) : undefined;
     const request = {
       root,
       environment,
       objects,
       base,
+      former,
       changes: changes(),
-      arrived,
       isInProgress: isOwn,
     };
     const answer = await this.engine.world.parser.read(request);

@@ -1,7 +1,6 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
 
-import type { Pair } from '../../../shared/collections.js';
-import { uniqueBy } from '../../../shared/collections.js';
+import { type Pair, uniqueBy } from '../../../shared/collections.js';
 import {
   compareWork,
   doMeet,

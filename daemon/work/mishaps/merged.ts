@@ -7,13 +7,11 @@
 import { TIMING } from '../../../shared/timing.js';
 import { mergeBases } from '../../git/base.js';
 import { readCommits } from '../../git/commits.js';
-import type { ReflogEntry } from '../../git/reflog.js';
+import { COMBINING, type ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import { afterCommits, withoutLanded } from './dropped-lines.js';
 import { type Drop, dropsIn, type Step, stepBetween } from './drops.js';
 import { MOST_EVENTS } from './mishap.js';
-
-const COMBINING = /^(commit \(merge\)|merge|pull|rebase)/;
 
 /** What a rebase was onto, or a merge's second parent. */
 async function takenIn(

@@ -106,6 +106,11 @@ export class GitTree implements SourceTree {
     return id ? new GitTree({ ...this.request, base: id }, this.history, this.history) : undefined;
   }
 
+  former(): SourceTree | undefined {
+    const { former: base } = this.request;
+    return base ? new GitTree({ ...this.request, base }, this.history, this.history) : undefined;
+  }
+
   /** An edit is a loose object in Runi's own store, so reading it takes no process. */
   private readLoose(blob: string): Buffer | undefined {
     const file = join(this.request.objects, blob.slice(0, 2), blob.slice(2));

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import type { Arrived, ChangedFile, FileFacts } from '../../../languages/index.js';
+import type { ChangedFile, FileFacts } from '../../../languages/index.js';
 import { DIST } from '../../../shared/node/install.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Clock } from '../../platform/clock.js';
@@ -15,7 +15,8 @@ export interface NamesRequest {
   /** The commit that has the unchanged files. */
   base: string | undefined;
   changes: ChangedFile[];
-  arrived: Arrived;
+  /** The commit that the branch was at before its latest rebases and merges. */
+  former: string | undefined;
   /** The folder of objects that has uncommitted contents. */
   objects: string;
   /** It is a worktree's own work, which may be half done. */

@@ -25,8 +25,7 @@ async function read(request: NamesRequest): Promise<NamesAnswer> {
   const objects = take(key) ?? new ObjectReader(request.root, request.environment);
   const history = new ObjectReader(request.root, request.environment);
   try {
-    const tree = new GitTree(request, objects, history);
-    const facts = await reader.factsOf(tree, request.changes, request.arrived);
+    const facts = await reader.factsOf(new GitTree(request, objects, history), request.changes);
     take(key)?.close();
     spare.set(key, { objects, timer: setTimeout(() => take(key)?.close(), KEPT_FOR) });
     return facts;
