@@ -37,6 +37,27 @@ describe.each(['merge', 'rebase'] as const)('by a %s', (how) => {
     expect(files()).toEqual([changed({ 10: 'feature' }), '']);
   });
 
+  it('keeps what is taken out once both branches of a stack are squashed', async () => {
+    const { ana, repo, squash, files } = await useSquashed();
+    repo.write('upper.txt', 'upper');
+    repo.commit('Upper');
+    squash();
+    rmSync(repo.path('upper.txt'));
+    repo.commit('Not upper');
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
+    expect(files()).toEqual([changed(FEATURE), 'debug.txt']);
+  });
+
+  it('keeps a change that a larger commit of main had too, and that main has taken out', async () => {
+    const { ana, repo, land } = await useBranchAndMain();
+    repo.write(AUTH, changed({ 10: 'fix' }));
+    repo.commit('Fix');
+    land((main) => main.write(AUTH, changed({ 10: 'fix', 90: 'more' })));
+    land((main) => main.write(AUTH, changed({ 90: 'more' })));
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced', notes: [] });
+    expect(repo.read(AUTH)).toBe(changed({ 10: 'fix', 90: 'more' }));
+  });
+
   it('follows where main takes out a part', async () => {
     const { ana, land, commit, files } = await useSquashed();
     land((main) => {

@@ -350,6 +350,19 @@ it.each([
   expect(stateOf(repo)).toEqual(before);
 });
 
+it('is not undone while the sparse checkout is another than before', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ 'in/a': 'a\n', 'out/b': 'b\n' });
+  repo.git('sparse-checkout', 'set', 'in');
+  land((server) => server.write('out/b', 'main\n'));
+  await syncIn(ana);
+  repo.git('sparse-checkout', 'disable');
+  const cause = { message: expect.stringContaining('sparse checkout') };
+  expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'refused', cause });
+  repo.git('sparse-checkout', 'set', 'in');
+  expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
+  expect(repo.git('status', '--short')).toBe('');
+});
+
 it('carries the deletion of a folder whose place a link has taken', async () => {
   const { ana, repo, land } = await useBranchAndMain({ 'old/a': 'a\n' });
   await ana.session.shell('mv old new && ln -s new old');

@@ -3,7 +3,7 @@
 import { lutimesSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
-import { type RawPath, spelled } from '../git.js';
+import { type RawPath, rawFields, spelled } from '../git.js';
 import { positionOf, type SyncedCheckout, stagedTree, takeSnapshot } from './checkout.js';
 import { inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
 import { installIndex, withIndexLocked } from './index-lock.js';
@@ -43,6 +43,27 @@ function isToBeRemoved(
   );
 }
 
+/** The old index has the old marks of which files git skips, and would hide edits of those that are now on the disk. */
+async function skipsOtherFiles(
+  { git, folder }: SyncedCheckout,
+  { files }: Journal,
+): Promise<boolean> {
+  const listed = async (env?: NodeJS.ProcessEnv): Promise<string[]> =>
+    rawFields(
+      (await git(['-c', 'core.sparseCheckout=false', 'ls-files', '-z', '-t'], { env })).stdout,
+    );
+  const [then, now] = await Promise.all([
+    listed({ GIT_INDEX_FILE: join(folder, OLD_INDEX) }),
+    listed(),
+  ]);
+  const entries = new Set(now);
+  const moved = new Set(files.map(([path]) => path));
+  return then.some((entry) => {
+    const path = entry.slice('S '.length);
+    return !moved.has(path) && entries.has(`${entry.startsWith('S') ? 'H' : 'S'} ${path}`);
+  });
+}
+
 /** Gives the commit that has the work on conflicts which it takes out of the files, if there was any. */
 export async function undo(
   checkout: SyncedCheckout,
@@ -68,6 +89,8 @@ export async function undo(
     const mayBeUnmerged = hasStopped && journal.stage !== 'done';
     if (!mayBeUnmerged && ![before.index, ...indexes].includes(await stagedTree(checkout)))
       throw movedOn(checkout, 'Changes have been staged');
+    if (journal.stage !== 'moving' && (await skipsOtherFiles(checkout, journal)))
+      throw movedOn(checkout, 'The sparse checkout or a skip-worktree mark has changed');
     const removed = files
       .filter(([path, file]) => isToBeRemoved(checkout, journal, path, file))
       .map(([path]) => path);

@@ -70,13 +70,15 @@ function isDeletedBy({ work }: FileInWork, { file }: FileInWork): boolean {
   return work.files.get(file.path)?.change?.kind === 'deleted';
 }
 
-/** Neither version is the one that will be merged, as after the squash of a branch that both build on. */
-function isAddedByBoth({ work }: FileInWork, { file }: FileInWork): boolean {
-  return file.change?.kind === 'added' && work.files.get(file.path)?.change?.kind === 'added';
+/** The definer has the file too, as when both build on one branch, and no use fails in its version. */
+function isMendedBy({ work }: FileInWork, { file }: FileInWork): boolean {
+  const { kind, names: { uses = [], calls = [] } = {} } = work.files.get(file.path)?.change ?? {};
+  const areBothNew = kind === 'added' && file.change?.kind === 'added';
+  return areBothNew && ![...uses, ...calls].some(({ isDangling }) => isDangling);
 }
 
 function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
-  if (isDeletedBy(definer, user) || isAddedByBoth(definer, user)) return [];
+  if (isDeletedBy(definer, user) || isMendedBy(definer, user)) return [];
   if (!shareNames(user.file.path, definer.file.path)) return [];
   const redirected = ensure(redirections, definer.work, () => {
     return new Set(
