@@ -43,9 +43,11 @@ export function lastingChanges(commits: Commit[]): Lasting {
     const of = commits[reverted ?? -1]?.id;
     if (of) reverts.push({ id, of, paths });
     for (const [path, change] of changes) {
-      const earlier = ensure(steps, path, () => []);
-      while (reverted !== undefined && (earlier.at(-1)?.place ?? -1) >= reverted) earlier.pop();
-      earlier.push({ ...change, place });
+      // The same version may have landed once before, and is reverted all the same.
+      const lasts = (step: Step): boolean =>
+        step.place < (reverted ?? 0) && step.after?.blob !== change.before?.blob;
+      if (reverted !== undefined) steps.set(path, steps.get(path)?.filter(lasts) ?? []);
+      ensure(steps, path, () => []).push({ ...change, place });
       places.set(keyOf(path, change.before, change.after), place);
     }
   }

@@ -778,6 +778,23 @@ describe('a branch whose commit is on main', () => {
     expect(await check(other)).toMatchObject({ ok: true, findings: [] });
   });
 
+  it('by a squash is open once that is reverted, though its version had landed before', async () => {
+    const { ana, repo, server, land } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'first' }));
+    await ana.session.shell('git commit -qam First && git push -q origin mine');
+    land((main) => main.write(AUTH, changed({ 10: 'first' })));
+    land((main) => {
+      main.write(AUTH, changed({}));
+      main.write('other.txt', 'other');
+    });
+    squashMerge(server, 'mine');
+    land((main) => main.git('revert', '--no-commit', 'HEAD'));
+    const other = { ...ana, repo: repo.worktree('other') };
+    other.repo.git('reset', '-q', '--hard', 'origin/main');
+    other.repo.write(AUTH, changed({ 10: 'second' }));
+    expect((await check(other)).findings).toMatchObject([{ kind: 'conflict', branch: 'mine' }]);
+  });
+
   it('by a squash is not finished once that is reverted, after other edits of its file', async () => {
     const { ana } = await useLanded((server) => {
       squashMerge(server, 'mine');
