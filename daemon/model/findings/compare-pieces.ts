@@ -1,26 +1,19 @@
 /** Compares two pieces of work from the commit that git would merge them from. */
 
 import { type Pair, uniqueBy } from '../../../shared/collections.js';
+import { idOfJudgement } from '../../../shared/detectors/compare.js';
+import type { Judgement } from '../../../shared/detectors/detector.js';
+import type { BrokenName } from '../../../shared/overlap-kinds.js';
+import type { Work } from '../../../shared/work.js';
 import {
-  compareWork,
-  doMeet,
-  idOfJudgement,
-  partsThatMeet,
-} from '../../../shared/detectors/compare.js';
-import type { Facts, Judgement } from '../../../shared/detectors/detector.js';
-import { dropsASide } from '../../../shared/finding.js';
-import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
-import { isSameHash } from '../../../shared/lines/hunks.js';
-import { isLockfile } from '../../../shared/lockfiles.js';
-import { coveredLanguageOf } from '../../../shared/names/languages.js';
-import type { BrokenName, Grade, GradeReason } from '../../../shared/overlap-kinds.js';
-import { directoriesAbove } from '../../../shared/paths.js';
-import { isRoutine } from '../../../shared/policy.js';
-import { isToken } from '../../../shared/presence.js';
-import type { Work, WorkFile } from '../../../shared/work.js';
-import type { AgainstIntegration } from '../../work/against-integration.js';
-import { snapshotOf } from '../../work/snapshot.js';
-import { idOfWork } from '../../work/work.js';
+  compare,
+  doubted,
+  doubtedIfStale,
+  hasLanded,
+  type Judged,
+  type Pairing,
+  regraded,
+} from './compare-by-rule.js';
 import { danglingIn } from './names.js';
 import { namesGaps } from './names-gaps.js';
 import {
@@ -31,73 +24,7 @@ import {
   type Piece,
   sharedCommits,
 } from './piece.js';
-import { startsFromLanded, underSettings, withGitsVerdict } from './verdict.js';
-
-export type Judged = Judgement[] | typeof PENDING;
-
-/** Two pieces, as a clone sees them. Comparing them adds to `gaps` what the parser lacks. */
-export interface Pairing {
-  clone: CloneFacts;
-  pieces: Pair<Piece>;
-  gaps: Gap[];
-}
-
-/** The teammate to ask whether a change of theirs is the same as one in a worktree here. */
-function teammateIn(pieces: Piece[]): string | undefined {
-  const isOwnWorktree = ({ origin, teammate }: Piece): boolean =>
-    origin === 'worktree' && !teammate;
-  return pieces.some(isOwnWorktree) ? pieces.find(({ teammate }) => teammate)?.teammate : undefined;
-}
-
-/** By the rule. It is kept under the ids of the files that meet, so no other edit has it made again. */
-function compare({ clone, pieces }: Pairing, [a, b]: Pair<Work>): Judged {
-  if (!doMeet(a, b)) return [];
-  const meeting = `meeting ${idOfWork(a)} ${idOfWork(b)}`;
-  const parts = clone.cache.once(meeting, () => partsThatMeet(a, b));
-  const teammate = teammateIn(pieces);
-  const key = `comparison ${clone.id} ${parts.map(idOfWork)} ${teammate}`;
-  // One that lacked a teammate's answer holds until there may be more answers.
-  const keyForNow = `${key} ${clone.answersId}`;
-  const known = clone.cache.get<Judgement[]>(key) ?? clone.cache.get<Judgement[]>(keyForNow);
-  if (known) return known.value;
-  let isPending = false;
-  let isFinal = true;
-  const facts: Facts = {
-    baseDiff(...sides) {
-      const baseDiff = clone.baseDiff(...sides);
-      isPending ||= baseDiff === PENDING;
-      return baseDiff === PENDING ? undefined : baseDiff;
-    },
-    isSame(...hashes) {
-      const [token, hash] = isToken(hashes[0]) ? hashes : [hashes[1], hashes[0]];
-      if (!teammate || !isToken(token) || isToken(hash)) return isSameHash(token, hash);
-      const answer = clone.isSame(teammate, token, hash);
-      isFinal &&= answer !== undefined;
-      return answer;
-    },
-  };
-  const judgements = compareWork(...parts, facts).flatMap((one) => underSettings(clone, one));
-  if (isPending) return PENDING;
-  clone.cache.set(isFinal ? key : keyForNow, judgements);
-  return judgements;
-}
-
-function regraded(judgement: Judgement, grade: Partial<Grade>): Judgement {
-  return { ...judgement, grade: { ...judgement.grade, ...grade } };
-}
-
-/** For a pair that was not compared from its own merge base: these verdicts of git's may be wrong. */
-function doubted(judgement: Judgement, kinds: Grade['kind'][], reason: GradeReason): Judgement {
-  if (!kinds.includes(judgement.grade.kind)) return judgement;
-  return { ...judgement, grade: { kind: 'same-file', reason, lines: judgement.grade.lines } };
-}
-
-/** A teammate who has not fetched that some of their commits were merged measures from too old a base. */
-function doubtedIfStale(clone: CloneFacts, pieces: Piece[], judgement: Judgement): Judgement {
-  const isStale = ({ teammate }: Piece, side: number): unknown =>
-    teammate && clone.hasLanded(judgement.files[side]?.change?.firstCommit);
-  return pieces.some(isStale) ? doubted(judgement, ['conflict'], 'different-bases') : judgement;
-}
+import { startsFromLanded, withGitsVerdict } from './verdict.js';
 
 function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): Judged {
   const { clone, pieces, gaps } = pairing;
@@ -219,63 +146,4 @@ function withLandingsMarked(pairing: Pairing, judgement: Judgement): Judgement[]
     grade.kind === 'same-file' || (grade.kind === 'conflict' && grade.reason !== 'rebase-first');
   if (landed.length > 1 || !buildsOnIt || !mayStop) return [];
   return [regraded(judgement, { reason: 'already-landed', actor })];
-}
-
-function hasLanded(against: AgainstIntegration | undefined, { path }: WorkFile): boolean {
-  return against?.whole.files.has(path) === true && !against.unlanded.files.has(path);
-}
-
-/** Whether anything but a version number has landed, which a squash merge of the branch explains. */
-function wasMerged(against: AgainstIntegration): boolean {
-  const landed = [...against.whole.files.values()].filter((file) => hasLanded(against, file));
-  const isRelease = ({ path, change }: WorkFile): boolean =>
-    Boolean(change?.version) || isLockfile(path);
-  return against.unlanded.files.size === 0 || !landed.every(isRelease);
-}
-
-/** The landing goes by the integration branch's attributes, and Runi has read the worktree's. */
-function hasNewAttributes({ files }: Work, { path }: WorkFile): boolean {
-  const folders = ['', ...directoriesAbove(path).map((folder) => `${folder}/`)];
-  return folders.some((folder) => files.has(`${folder}.gitattributes`));
-}
-
-/** What is wrong between a piece and the integration branch, which is the second. */
-export function compareWithIntegration(pairing: Pairing): Judged {
-  const { clone, pieces, gaps } = pairing;
-  const [piece] = pieces;
-  const against = clone.against(piece);
-  if (!against || against === PENDING) return against ?? [];
-  const { tip, outline } = against.landed;
-  const named = clone.withNames(piece, against);
-  const hasSources = [...outline.files.keys()].some(coveredLanguageOf);
-  const landed = { key: INTEGRATION, work: named.work, namesLack: named.lack };
-  gaps.push(...namesGaps([landed], [piece]));
-  // Where the piece itself is not read, any source that has landed may break it.
-  if (hasSources && !piece.teammate)
-    gaps.push(...namesGaps([piece], [{ ...landed, namesLack: 'reading' }]));
-  const other = { ...pieces[1], snapshots: tip === undefined ? undefined : [snapshotOf(tip)] };
-  const atTip: Pairing = { ...pairing, pieces: [piece, other] };
-  const byRule = compare(atTip, [against.whole, named.work]);
-  const judgements = withGitsVerdict(atTip, [against.whole, outline], byRule);
-  if (judgements === PENDING) return PENDING;
-  return judgements.flatMap((one) => {
-    const { kind, reason } = one.grade;
-    if (reason === 'version') return wasMerged(against) ? [] : [one];
-    // At the landing, the integration branch is git's "ours".
-    if (dropsASide(one.grade)) return [regraded(one, { actor: reason === 'keeps-ours' ? 0 : 1 })];
-    const isUnion =
-      one.files[0].change?.merge === 'union' && isRoutine(clone.policy, one.files[0].path);
-    if (isUnion && kind === 'apart' && !hasLanded(against, one.files[0])) return [one];
-    if (
-      kind === 'apart' &&
-      hasNewAttributes(outline, one.files[0]) &&
-      !hasLanded(against, one.files[0])
-    )
-      return [doubted(one, ['apart'], 'lines-unknown')];
-    if (kind === 'apart' || kind === 'identical') return [];
-    const judged = doubtedIfStale(clone, [piece], one);
-    if (!hasLanded(against, one.files[0])) return [judged];
-    if (judged.grade.kind !== 'conflict') return [];
-    return [regraded(one, { reason: 'already-landed', actor: 0 })];
-  });
 }

@@ -15,13 +15,9 @@ import type { Problem } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
-import {
-  comparePieces,
-  compareWithIntegration,
-  type Judged,
-  type Pairing,
-  toBeMerged,
-} from './compare-pieces.js';
+import type { Judged, Pairing } from './compare-by-rule.js';
+import { compareWithIntegration } from './compare-integration.js';
+import { comparePieces, toBeMerged } from './compare-pieces.js';
 import { isCopyOf } from './holder-pieces.js';
 import { namesGaps } from './names-gaps.js';
 import { findingsWithin } from './one-checkout.js';

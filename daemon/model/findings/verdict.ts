@@ -10,7 +10,7 @@ import type { Problem } from '../../../shared/status.js';
 import { namesOf, type Work, type WorkFile } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import { narrowedSnapshot, type Snapshot } from '../../work/snapshot.js';
-import type { Judged, Pairing } from './compare-pieces.js';
+import type { Judged, Pairing } from './compare-by-rule.js';
 import { type CloneFacts, knownAgainst, PENDING, type Piece } from './piece.js';
 
 /** What the rule knows as well as git does, for two changes from one base. */
