@@ -338,6 +338,7 @@ it.each([
 
   mendDirty(ana, (await toldOf(ana, 'dropped-in-merge', 'UNDOES "a"')).command);
   expect(repo.read('a')).toBe(changed({ 10: 'mine', 50: 'clean' }));
+  expect(await reasonsOf(ana)).toEqual(['dropped-in-merge']);
   repo.commit();
   expect(await reasonsOf(ana)).toEqual([]);
 });
@@ -410,6 +411,8 @@ describe('lines that are dropped and pushed to main in one go', () => {
     const finding = await toldOf(ana, 'dropped-in-merge', `UNDOES "a", your lines ${line}`);
     mendDirty(ana, finding.command);
     expect(repo.read('a')).toBe(changed({ 10: kept, 50: 'clean', 90: 'my clean' }));
+    const areOthers = line === 50;
+    expect(await reasonsOf(ana)).toEqual(areOthers ? ['dropped-in-merge'] : []);
     await ana.session.shell('git commit -qam Mended && git push -q');
     expect(await reasonsOf(ana)).toEqual([]);
   });

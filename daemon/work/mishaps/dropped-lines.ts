@@ -79,6 +79,18 @@ export async function withoutLanded(
   return afterVersion(drop, without(made, earlier));
 }
 
+/** A push would take a teammate's lines off a shared branch until they are back in a commit. */
+export async function withLackedByHead(
+  { store, blobs }: Readers,
+  drop: Drop,
+  head: string,
+): Promise<Drop> {
+  const change = (await diffTrees(store, drop.fork, head)).get(drop.names.settled);
+  if (change && !change.after) return drop;
+  const [made = []] = await editsBetween(blobs, [[drop.blob, change?.after?.blob ?? drop.blob]]);
+  return { ...drop, lackedByHead: afterVersion(drop, made).edits };
+}
+
 /** It merges into the file as it is on the disk, and leaves what was in conflict as it was settled. */
 function mergeAgain({ names, fork, taken, own }: Drop): string {
   const copy = (commit: string, path: string, to: string): string =>
@@ -109,7 +121,8 @@ export function stillDropped(root: string, { files }: BranchWork, drops: Drop[])
     const change = files.get(drop.names.landed)?.change;
     const versions = [change, ...(drop.own ? [] : (change?.earlier ?? []))];
     const dropped = versions.map((version) => droppedIn(drop, version));
-    const lines = dropped.find((edits) => edits.length > 0)?.map((edit) => edit.lines);
+    const missing = [...dropped, drop.lackedByHead ?? []].find((edits) => edits.length > 0);
+    const lines = missing?.map((edit) => edit.lines);
     if (!lines) return [];
     const names = { ...drop.names, settled: change?.renamedTo?.path ?? drop.names.settled };
     // git's merge cannot put back a line that is beside another change.

@@ -20,6 +20,8 @@ export interface Drop {
   edits: Edit[];
   /** The branch as it was, where the edits are its own and the file was taken from the integration branch. */
   own?: string;
+  /** Where `own` is what was pulled: those of its edits that HEAD lacks, whatever the disk has. */
+  lackedByHead?: Edit[];
   /** The step left the files to a later commit, so only the work itself can show that they are the old ones. */
   suspectedOf?: 'reset' | 'stash' | undefined;
 }

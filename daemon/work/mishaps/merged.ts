@@ -9,7 +9,7 @@ import { mergeBases } from '../../git/base.js';
 import { readCommits } from '../../git/commits.js';
 import { COMBINING, type ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
-import { afterCommits, withoutLanded } from './dropped-lines.js';
+import { afterCommits, withLackedByHead, withoutLanded } from './dropped-lines.js';
 import { type Drop, dropsIn, type Step, stepBetween } from './drops.js';
 import { MOST_EVENTS } from './mishap.js';
 
@@ -48,7 +48,7 @@ function keepsBoth({ action, detail }: ReflogEntry, taken: string, remote: Reflo
 export async function readMergeDrops(
   readers: Readers,
   { own: reflog, remote }: Record<'own' | 'remote', ReflogEntry[]>,
-  tip: string,
+  { head, tip }: Record<'head' | 'tip', string>,
   now: number,
 ): Promise<Drop[]> {
   const merges = reflog.flatMap((entry, index) => {
@@ -72,8 +72,13 @@ export async function readMergeDrops(
       ...(hasLanded ? [] : await dropsIn(readers, step)),
       ...(isOfBranch ? await dropsOfBoth(readers, { before, after, taken }) : []),
     ]);
-    return afterCommits(readers, drops, reflog.slice(0, index));
+    const standing = await afterCommits(readers, drops, reflog.slice(0, index));
+    const placed = standing.map(async (drop) => {
+      const unlanded = await withoutLanded(readers, drop, tip);
+      const isOfTaken = drop.own !== undefined && drop.own === taken;
+      return isOfTaken ? withLackedByHead(readers, unlanded, head) : unlanded;
+    });
+    return Promise.all(placed);
   });
-  const drops = (await Promise.all(read)).flat();
-  return Promise.all(drops.map((drop) => withoutLanded(readers, drop, tip)));
+  return (await Promise.all(read)).flat();
 }

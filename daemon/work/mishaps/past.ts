@@ -47,7 +47,7 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
   const steps = branch === null ? own : await withEarlierBranch(store, branch, own, of.commits);
   const dropsUpTo = (landed: string): Promise<Drop[][]> =>
     Promise.all([
-      readMergeDrops(readers, { own: steps, remote }, landed, now),
+      readMergeDrops(readers, { own: steps, remote }, { head, tip: landed }, now),
       readStashDrops(readers, steps, landed),
       readPickDrops(readers, steps),
     ]);
