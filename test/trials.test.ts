@@ -40,6 +40,23 @@ async function useBreakingWorktrees(files = {}) {
   return scene;
 }
 
+it('a sync whose trial passes ends a break with main, in one build', async () => {
+  const { ana, land } = await useBranchAndMain(PROJECT);
+  const builds = join(ana.machine.home, 'builds');
+  const counted = `echo >>'${builds}'; ${run}`;
+  await ana.session.edit('uses/mine', 'old\n');
+  land((main) => main.write('api.txt', RENAMED));
+  expect(await syncIn(ana, { try: true, run: counted })).toMatchObject({ result: 'refused' });
+  await ana.session.edit('uses/mine', 'new\n');
+  expect(await checkSays(ana)).toContain('to be tried again');
+
+  rmSync(builds);
+  expect(await syncIn(ana, { try: true, run: counted })).toMatchObject({ result: 'synced' });
+  expect(await check(ana)).toMatchObject({ ok: true });
+  expect(await checkSays(ana)).toContain('built and passed');
+  expect(readFileSync(builds, 'utf8')).toBe('\n');
+});
+
 describe('a break between two worktrees', () => {
   it('is found with no trace left, told to both, and stands until a trial passes', async () => {
     const { machine, first, second } = await useBreakingWorktrees();

@@ -165,7 +165,14 @@ class Sync {
     if (moves && lender?.address && borrowedUpTo === undefined)
       await this.tell(lender.address, from);
     this.notes.push(...takenOut);
+    if (trial && moves && !lender && !onto.isUpstream) await this.recordPass();
     return { ...answer, trial };
+  }
+
+  /** The worktree now has the files that passed, so this builds nothing. The sync is done, whatever becomes of it. */
+  private async recordPass(): Promise<void> {
+    const { tryMerge } = await import('../trial/try.js');
+    await tryMerge(this.context, { run: this.options.run }).catch(() => {});
   }
 
   private async trialOf(
