@@ -8,7 +8,7 @@ import type { Policy } from '../shared/policy.js';
 import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
-import { whyNoBase } from './engine/forecast/gaps.js';
+import { whyNoBase } from './engine/forecast/target-doubts.js';
 import { unseenSubmodules } from './engine/submodules.js';
 import { type Clone, readIdentity } from './git/identity.js';
 import { type Checkout, locate } from './git/locate.js';

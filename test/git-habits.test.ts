@@ -5,6 +5,7 @@ import { inspect } from '../daemon/inspect.js';
 import { LIMITS } from '../shared/limits.js';
 import { homeOf } from '../shared/node/home.js';
 import { MINUTE } from '../shared/timing.js';
+import { syncIn } from './support/actions.js';
 import { Checkout } from './support/checkout.js';
 import {
   LocalSession,
@@ -380,9 +381,12 @@ it('a bare clone with worktrees beside it has a gap until its fetch brings branc
     repo,
     session: await machine.session(repo),
   });
-  await inConflict(await workerIn(at('project/one')), await workerIn(at('project/two')));
+  const worker = await workerIn(at('project/one'));
+  await inConflict(worker, await workerIn(at('project/two')));
   const [gap, ...others] = (await machine.status(at('project/one'))).problems;
   expect([gap.message, ...others]).toEqual([expect.stringContaining('updates no branch')]);
-  await (await workerIn(at('project/one'))).session.shell(gap.fix);
+  const { notes } = await syncIn(worker, { fetch: true });
+  expect(notes).toEqual([`${gap.message} ${gap.fix}`]);
+  await worker.session.shell(gap.fix);
   expect((await machine.status(at('project/one'))).problems).toEqual([]);
 });

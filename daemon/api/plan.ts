@@ -5,7 +5,7 @@ import type { Plan, PlanStep } from '../../shared/plan.js';
 import { isoTime } from '../../shared/timing.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
-import { guessedTarget } from '../engine/forecast/gaps.js';
+import { guessedTarget } from '../engine/forecast/target-doubts.js';
 import { refresh } from '../engine/upkeep.js';
 import { keyOfEntry } from '../model/findings/piece.js';
 import { gapsOfPlan, type Order, ordersOf } from '../model/findings/plan.js';

@@ -6,8 +6,9 @@ import { RuniError } from '../../shared/errors.js';
 import type { Problem } from '../../shared/status.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
-import { busyWorktree, whyNoBase } from '../engine/forecast/gaps.js';
+import { busyWorktree } from '../engine/forecast/gaps.js';
 import { isOwn } from '../engine/forecast/own-piece.js';
+import { doubtsAbout, whyNoBase } from '../engine/forecast/target-doubts.js';
 import type { Forecast } from '../model/findings/find.js';
 import {
   isOfThisMachine,
@@ -39,7 +40,8 @@ export function placeOf(
   aimedAt = tree.worktree.work?.target,
 ): Place {
   const { tips, targets } = branches;
-  const tip = (tips.get(aimedAt ?? '') ?? tips.get(targets.all[0]?.branch ?? ''))?.tip;
+  const target = aimedAt && tips.has(aimedAt) ? aimedAt : (targets.all[0]?.branch ?? '');
+  const tip = tips.get(target)?.tip;
   const [noBase] =
     tip && tree.worktree.work?.mergeBases !== 0 ? [] : whyNoBase(tree.root, branches);
   if (noBase || !tip)
@@ -51,7 +53,10 @@ export function placeOf(
     ],
     target: { name: inert(tip.name), commit: tip.commit },
     policy: targets.policy,
-    problems: targets.problem ? [targets.problem] : [],
+    problems: [
+      ...(targets.problem ? [targets.problem] : []),
+      ...doubtsAbout(tree, branches, target),
+    ],
   };
 }
 

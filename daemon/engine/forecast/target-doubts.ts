@@ -1,0 +1,91 @@
+/** Why a clone may not know the branch that its work lands in, and the fix. */
+
+import { quote } from 'shlex';
+import { inDirectory } from '../../../shared/shell.js';
+import type { Problem } from '../../../shared/status.js';
+import { quoted } from '../../../shared/text.js';
+import type { CloneState } from '../../git/ref-reader.js';
+import type { Tree } from '../../model/tree.js';
+import type { Branches } from '../../work/branches.js';
+
+/**
+ * The fetch that gives a shallow or single-branch clone the integration branch and its history. It
+ * names its own refspec, since that of a mirror or a bare clone overwrites local branches.
+ */
+function fetchOfAll({ isShallow, config: { narrowRemote, mainRemote } }: CloneState): string {
+  const remote = narrowRemote ?? mainRemote;
+  const refspec = `+refs/heads/*:refs/remotes/${remote}/*`;
+  const deepen = isShallow ? ' --unshallow' : '';
+  const fetch = `git fetch${deepen} --no-prune --no-tags --refmap= ${quote(remote)} ${quote(refspec)}`;
+  return narrowRemote ? `git remote set-branches ${quote(remote)} '*' && ${fetch}` : fetch;
+}
+
+/** For a branch that has no merge base with the integration branch. */
+export function whyNoBase(
+  root: string,
+  { clone, targets }: Pick<Branches, 'clone' | 'targets'>,
+): Problem[] {
+  const [integration] = targets.all;
+  if (clone.isShallow || (!integration && clone.config.narrowRemote !== undefined)) {
+    const message =
+      'This clone lacks the history of the integration branch, so committed changes are not compared.';
+    return [{ message, fix: inDirectory(root, fetchOfAll(clone)) }];
+  }
+  // In a whole clone, a branch with no common history is one that git never merges.
+  if (integration) return [];
+  const message =
+    'Runi cannot tell which branch work is merged into, so committed changes are not compared.';
+  return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
+}
+
+/** Whether the clone has branches of the remote, and not this one. */
+function lacksBranch({ refs, config }: CloneState, remote: string, branch: string): boolean {
+  const prefix = `refs/remotes/${remote}/`;
+  if (config.narrowRemote === remote || refs.has(prefix + branch)) return false;
+  return [...refs.keys()].some((name) => name.startsWith(prefix));
+}
+
+/** Why the commit that is taken for the target may not be what work lands in. */
+export function doubtsAbout(
+  { root, repository }: Tree,
+  { clone, tips, targets }: Branches,
+  target: string,
+): Problem[] {
+  const { tip, remoteTip, rival } = tips.get(target) ?? {};
+  if (remoteTip && rival) {
+    const message = `Work is compared with ${quoted(remoteTip.id)}, and ${quoted(rival.id)} has commits which that lacks.`;
+    const choices = [remoteTip.id, rival.id].filter((id) => id !== target);
+    const commands = choices.map((id) => `runi track --base ${quote(id)}`).join(', or ');
+    return [{ message, fix: `Name the one that work lands in: ${commands}` }];
+  }
+  const { unmappedRemote } = clone.config;
+  if (!remoteTip && unmappedRemote !== undefined) {
+    const message = `A fetch of ${quoted(unmappedRemote)} updates no branch in this clone, so what has landed there is unknown.`;
+    const remote = quote(unmappedRemote);
+    const fix = `git remote set-branches --add ${remote} '*' && git fetch ${remote}`;
+    return [{ message, fix: inDirectory(root, fix) }];
+  }
+  const chooseBase = inDirectory(root, 'runi track --base BRANCH');
+  const isByDefault = repository.base === undefined && target === targets.all[0]?.branch;
+  if (isByDefault && lacksBranch(clone, 'upstream', target)) {
+    const message = `This clone has no ${quoted(`upstream/${target}`)}, so work may land in another branch.`;
+    return [
+      { message, fix: `Fetch all of that remote. If it has none, name the branch: ${chooseBase}` },
+    ];
+  }
+  const followed = clone.refs.get(`refs/heads/${tip?.name}`)?.upstream;
+  const isDeleted = followed && !clone.refs.has(followed) && clone.remote.tips.length > 0;
+  if (remoteTip || !isDeleted) return [];
+  const message = `The remote no longer has ${quoted(target)}, so work may land in another branch.`;
+  return [{ message, fix: chooseBase }];
+}
+
+const GUESSED_TARGET: Problem = {
+  message:
+    'This work forked where several integration branches were the same, so its target is a guess.',
+  fix: 'To name the target, run git branch --set-upstream-to origin/TARGET, and push with git push origin HEAD.',
+};
+
+export function guessedTarget({ worktree }: Tree): Problem[] {
+  return worktree.scanner.historyWatch.history?.isTargetGuessed ? [GUESSED_TARGET] : [];
+}
