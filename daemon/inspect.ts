@@ -12,16 +12,18 @@ import { whyNoBase } from './engine/forecast/target-doubts.js';
 import { unseenSubmodules } from './engine/submodules.js';
 import { type Clone, readIdentity } from './git/identity.js';
 import { type Checkout, locate } from './git/locate.js';
-import { readPolicy } from './git/policy.js';
 import { RefReader } from './git/ref-reader.js';
 import { integrationOf, sharedBranchNames } from './git/refs.js';
+import { readPolicy } from './git/root-files.js';
 import { gitFields, indexOf, runGit, splitFields } from './git/run.js';
 import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
 import { nameOf, sharesRoot } from './model/repositories.js';
+import { Cache } from './platform/cache.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
 import { webSocketDial } from './platform/web-socket.js';
+import { readBranchRules } from './privacy/branch-rules.js';
 import { PrivacyRules } from './privacy/rules.js';
 import { Preferences } from './store/preferences.js';
 import { Registry } from './store/registry.js';
@@ -29,6 +31,7 @@ import type { WorkspaceEvents } from './team/workspace.js';
 import { Workspaces } from './team/workspaces.js';
 import type { Branches } from './work/branches.js';
 import { targetsUnder } from './work/targets.js';
+import { SavedScanFile } from './worktree/scan/saved-scan.js';
 
 export interface Inspection {
   repository:
@@ -163,7 +166,13 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const privacy = new PrivacyRules(checkout, home);
   const clone = await readIdentity(checkout);
   const repository = identify(registry, clone);
-  const branches = await readBranches(checkout, registry.find(clone)?.repository.base);
+  const base = registry.find(clone)?.repository.base;
+  const branches = await readBranches(checkout, base);
+  const { parked = [] } = new SavedScanFile(home, checkout.root, unheeded).read() ?? {};
+  const left = parked.map(([branch]) => branch);
+  privacy.setBranchRules(
+    await readBranchRules({ checkout, cache: new Cache() }, branches.clone, base, left),
+  );
   const { all, policy, problem } = branches.targets;
   const changed = await readChanged(checkout, all[0]?.refs[0]?.commit);
   const gaps = (changed.hasBase ? [] : whyNoBase(checkout.root, branches)).concat(problem ?? []);

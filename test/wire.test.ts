@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { inspect } from '../daemon/inspect.js';
+import { homeOf } from '../shared/node/home.js';
 import { useLocalWorktrees, useLocalWorld } from './support/in-process.js';
 import { Tap } from './support/tap.js';
 import { numberedLines } from './support/world.js';
@@ -43,6 +45,7 @@ test('no content, prompt, absolute path, credential, ignored path or untracked r
     'user-ignored/c.ts',
     '.env.local',
     'id_rsa',
+    '.npmrc',
   ];
   for (const path of secrets) await a.edit(path, 'SECRET-CONTENT\n');
   await a.edit('UNTRACKED-FILE.ts', 'x\n', untracked);
@@ -155,4 +158,30 @@ test('the log does not name a path again once its worktree, and so its rules, ar
   const { rows } = await machine.call('log', {});
   expect(rows).toMatchObject([{ type: 'overlap' }]);
   expect(JSON.stringify(rows)).not.toContain('plan.md');
+});
+
+test.each([
+  ['a branch that was left', 'git add -A && git commit -qm Deal && git switch -q main'],
+  [
+    'the default branch, for work that forked before them',
+    'git add .runi-ignore && git commit -qm Rule && git push -q origin HEAD:main && git reset -q --hard HEAD~',
+  ],
+])('the rules of %s hold, also after a restart', async (_, command) => {
+  const { tap, member } = await tappedTeam();
+  const { machine, repo } = await member('ana');
+  const session = await machine.session(repo);
+  await session.shell('git switch -qc deal && echo customers/ >>.runi-ignore');
+  await session.edit('customers/TAKEOVER.md', 'private\n');
+  await session.edit('open.md', 'open\n');
+  await session.shell(command);
+  await session.edit('customers/UNTRACKED.md', 'private\n');
+  await machine.status(repo);
+  await machine.restart();
+  await machine.status(repo);
+  expect(JSON.stringify(await machine.call('preview', {}))).toContain('open.md');
+  expect(tap.recording).not.toMatch(/TAKEOVER|UNTRACKED/);
+  const { ignored } = await inspect(homeOf(machine.home), repo.root, 'customers/UNTRACKED.md');
+  expect(ignored).toMatchObject([
+    { rule: expect.stringMatching(/line 2 of refs\/.*:.runi-ignore/) },
+  ]);
 });

@@ -3,7 +3,7 @@ import { stampFiles } from '../platform/stamp.js';
 import { emptyTree } from './objects.js';
 import type { CloneState } from './ref-reader.js';
 import type { Integration } from './refs.js';
-import { gitLines, gitText } from './run.js';
+import { gitLines } from './run.js';
 import type { ObjectStore } from './store.js';
 
 export interface Base {
@@ -82,22 +82,12 @@ export async function isFirstParent(
   return (later.at(-1)?.split(' ')[1] ?? tip) === commit;
 }
 
-/** Whether the first parents of `head` reach `tips` before any of the `others`. */
-export async function leavesAt(
+/** The oldest of `head` and its first parents that `tips` lack. */
+export async function firstBeyond(
   store: ObjectStore,
   head: string,
   tips: string[],
-  others: string[],
-): Promise<boolean> {
-  const count = (excluded: string[]): Promise<string> =>
-    gitText(store, [
-      'rev-list',
-      '--count',
-      '--first-parent',
-      head,
-      ...excluded.map((id) => `^${id}`),
-      '--',
-    ]);
-  const [own, beforeAny] = await Promise.all([count(tips), count([...tips, ...others])]);
-  return own === beforeAny;
+): Promise<string | undefined> {
+  const excluded = tips.map((id) => `^${id}`);
+  return (await gitLines(store, ['rev-list', '--first-parent', head, ...excluded, '--'])).at(-1);
 }

@@ -1,33 +1,63 @@
+/** Reads one of Runi's ignore files. A missing one has no rules. Any other failure is a reason to hide everything. */
+
 import { lstatSync, readFileSync } from 'node:fs';
+import { quote } from 'shlex';
 import { codeOf } from '../../shared/errors.js';
+import type { CloneState } from '../git/ref-reader.js';
+import { readRootFile } from '../git/root-files.js';
+import type { GitPlace } from '../git/run.js';
 import { look } from '../platform/stamp.js';
 
+export const IGNORE_FILE = '.runi-ignore';
+
 const MAX_BYTES = 1024 * 1024;
+const TOO_LARGE = { unreadable: 'it is larger than 1 MiB' };
 /** Every changed path is tried against every rule. */
 const MAX_LINES = 5_000;
 /** Far longer ones compile to an expression that fails, and only once it is tried. */
 const MAX_RULE_LENGTH = 4_096;
 
-type RuleFile = { lines: string[] } | { unreadable: string };
+type Rules = { lines: string[] } | { unreadable: string };
 
-/** A missing file has no rules. Any other failure is a reason to hide everything. */
-export function readRuleFile(path: string): RuleFile {
-  const because = (cause: string): RuleFile => ({ unreadable: `${path} cannot be read: ${cause}` });
+export type RuleFile = Rules & { name: string };
+
+function parseRules(bytes: Buffer): Rules {
+  if (bytes.length > MAX_BYTES) return TOO_LARGE;
+  const text = new TextDecoder().decode(bytes);
+  if (text.includes('\0')) return { unreadable: 'it is not UTF-8 text' };
+  const lines = text.normalize('NFC').split(/\r\n?|\n/);
+  if (lines.at(-1) === '') lines.pop();
+  if (lines.length > MAX_LINES) return { unreadable: `it has more than ${MAX_LINES} lines` };
+  const long = lines.findIndex((line) => line.length > MAX_RULE_LENGTH && !line.startsWith('#'));
+  if (long === -1) return { lines };
+  return { unreadable: `line ${long + 1} has more than ${MAX_RULE_LENGTH} characters` };
+}
+
+function readRules(path: string): Rules {
   const stats = look(path, { follow: true });
-  if (stats && !stats.isFile()) return because('it is not a file');
-  if (stats && stats.size > MAX_BYTES) return because('it is larger than 1 MiB');
+  if (stats && !stats.isFile()) return { unreadable: 'it is not a file' };
+  if (stats && stats.size > MAX_BYTES) return TOO_LARGE;
   try {
     if (!stats && !lstatSync(path, { throwIfNoEntry: false })) return { lines: [] };
-    const text = new TextDecoder().decode(readFileSync(path));
-    if (text.includes('\0')) return because('it is not UTF-8 text');
-    const lines = text.normalize('NFC').split(/\r\n?|\n/);
-    if (lines.at(-1) === '') lines.pop();
-    if (lines.length > MAX_LINES) return because(`it has more than ${MAX_LINES} lines`);
-    const long = lines.findIndex((line) => line.length > MAX_RULE_LENGTH && !line.startsWith('#'));
-    if (long === -1) return { lines };
-    return because(`line ${long + 1} has more than ${MAX_RULE_LENGTH} characters`);
+    return parseRules(readFileSync(path));
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT') return because(codeOf(error) ?? 'unknown error');
-    return look(path) ? because('it is a link to nothing') : { lines: [] };
+    if (codeOf(error) !== 'ENOENT') return { unreadable: codeOf(error) ?? 'unknown error' };
+    return look(path) ? { unreadable: 'it is a link to nothing' } : { lines: [] };
   }
+}
+
+export function readRuleFile(path: string): RuleFile {
+  return { name: path, ...readRules(path) };
+}
+
+/** The one that a branch has committed, if any. */
+export async function readRuleFileOf(
+  place: GitPlace,
+  clone: CloneState,
+  { name: branch, commit }: { name: string; commit: string },
+): Promise<RuleFile | undefined> {
+  const file = await readRootFile(place, clone, commit, IGNORE_FILE);
+  const name = `${branch}:${IGNORE_FILE}`;
+  if (file !== 'unfetched') return file && { name, ...parseRules(file) };
+  return { name, unreadable: `this partial clone gets it only by git show ${quote(name)}` };
 }

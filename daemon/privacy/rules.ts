@@ -1,7 +1,9 @@
 /** Which paths of one worktree must never be named. In doubt, a path is hidden. */
 
 import { join, posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import ignore, { type Ignore } from 'ignore';
+import { uniqueBy } from '../../shared/collections.js';
 import { messageOf } from '../../shared/errors.js';
 import type { Home } from '../../shared/node/home.js';
 import { randomId } from '../../shared/node/ids.js';
@@ -11,7 +13,7 @@ import { type Checkout, locate } from '../git/locate.js';
 import { linkFinder, look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
 import type { Verdict } from './reader-door.js';
-import { readRuleFile } from './rule-file.js';
+import { IGNORE_FILE, type RuleFile, readRuleFile } from './rule-file.js';
 import { SECRET_PATTERNS } from './secrets.js';
 
 const MAX_VERDICTS = 60_000;
@@ -49,6 +51,7 @@ interface RuleSet {
 export class PrivacyRules {
   private ruleSet: RuleSet | undefined;
   private config: GitConfig | undefined;
+  private ofBranches: RuleFile[] = [];
   private readonly ownFiles: string[];
   private readonly stampedFiles: string[];
 
@@ -56,7 +59,7 @@ export class PrivacyRules {
     private readonly checkout: Checkout,
     home: Home,
   ) {
-    this.ownFiles = [home.ignoreFile, join(checkout.root, '.runi-ignore')];
+    this.ownFiles = [home.ignoreFile, join(checkout.root, IGNORE_FILE)];
     this.stampedFiles = [...this.ownFiles, join(checkout.root, '.gitignore')];
   }
 
@@ -106,6 +109,16 @@ export class PrivacyRules {
     return this.current();
   }
 
+  /** Also applies these files, in place of the last ones. */
+  setBranchRules(files: RuleFile[]): void {
+    const contentOf = (file: RuleFile): string =>
+      'lines' in file ? file.lines.join('\n') : file.name;
+    const distinct = uniqueBy(files, contentOf);
+    if (isDeepStrictEqual(distinct, this.ofBranches)) return;
+    this.ofBranches = distinct;
+    this.forget();
+  }
+
   /** For a change that is not looked for here: to a `.gitignore` below the root. */
   forget(): void {
     this.ruleSet = undefined;
@@ -127,9 +140,9 @@ export class PrivacyRules {
     const stamp = [stamps, ignoreCase, ...filters].join(' ');
     if (this.ruleSet?.stamp === stamp) return this.ruleSet;
     const ruleSet: RuleSet = { id: randomId(), stamp, sources: [], verdicts: new Map() };
-    for (const name of this.ownFiles) {
-      const file = readRuleFile(name);
-      if ('unreadable' in file) ruleSet.unreadable ??= file.unreadable;
+    for (const file of [...this.ownFiles.map(readRuleFile), ...this.ofBranches]) {
+      const { name } = file;
+      if ('unreadable' in file) ruleSet.unreadable ??= `${name} cannot be read: ${file.unreadable}`;
       else ruleSet.sources.push(sourceOf(file.lines, (line) => `on line ${line} of ${name}`));
     }
     this.ruleSet = ruleSet;

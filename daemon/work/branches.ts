@@ -5,6 +5,7 @@ import { ruleForBranch } from '../../shared/policy.js';
 import { TIMING } from '../../shared/timing.js';
 import { independent } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
+import { readReflog, wasOnlyFetched } from '../git/reflog.js';
 import { type Integration, onEachRemote, type Ref } from '../git/refs.js';
 import { isGitAtLeast } from '../git/run.js';
 import { type IntegrationGraph, readIntegrationGraph } from './integration-graph.js';
@@ -134,7 +135,13 @@ export async function readBranches(
   const pushed = uniqueBy(candidates.sort(newestFirst), ({ id }) => id)
     .filter(isUnmerged)
     .map((branch) => ({ ...branch, isRecent: isRecent(branch) }));
-  const local = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);
+  /** One that was only checked out to be read, and whose author has gone on. */
+  const isOutdatedCopy = async ({ name, commit }: Branch): Promise<boolean> =>
+    pushed.some((branch) => branch.id === upstreams.get(name) && branch.commit !== commit) &&
+    wasOnlyFetched(await readReflog(readers.store, `refs/heads/${name}`), name);
+  const unmerged = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);
+  const areOutdated = await Promise.all(unmerged.map(isOutdatedCopy));
+  const local = unmerged.filter((_, place) => !areOutdated[place]);
   const found = { clone, targets, tips: new Map(tips), graph, pushed, local, upstreams };
   return { ...found, followsRenames: await followsRenames(readers, clone) };
 }

@@ -4,10 +4,9 @@ import { LIMITS } from '../../shared/limits.js';
 import { shortHash } from '../../shared/node/ids.js';
 import { ruleForBranch } from '../../shared/policy.js';
 import type { ReadPolicy } from '../../shared/policy-file.js';
-import { isFirstParent, leavesAt, mergeBases, tipsOf } from '../git/base.js';
-import { readPolicy } from '../git/policy.js';
+import { firstBeyond, isFirstParent, mergeBases, tipsOf } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { onceHad, reflogId, startOf } from '../git/reflog.js';
+import { onceHad, readReflog, reflogId, startOf, wasMadeOn } from '../git/reflog.js';
 import {
   findIntegration,
   type Integration,
@@ -16,6 +15,7 @@ import {
   refsContaining,
   sharedBranchNames,
 } from '../git/refs.js';
+import { readPolicy } from '../git/root-files.js';
 import type { Linear } from './linear-branches.js';
 import type { Readers } from './readers.js';
 
@@ -81,8 +81,9 @@ function namesVersionOf(target: string, branch: string): boolean {
 }
 
 /**
- * The one from which the work forked last, which a merge of another does not change for a branch that follows one.
- * Where several have that commit, the one that it follows or was started from. If that does not settle it, all of them, the likeliest first.
+ * The one from which the work forked last. That does not change when the work is merged into another, as for testing,
+ * nor when a branch that follows one merges another. Where several have that commit, the one that it follows or was
+ * started from. If that does not settle it, all of them, the likeliest first.
  */
 export async function possibleTargets(
   { store, cache, checkout }: Readers,
@@ -103,27 +104,37 @@ export async function possibleTargets(
     refsContaining(checkout, forks, names),
   );
   const possible = all.filter((target) => target.refs.some(({ name }) => having.includes(name)));
+  const isMadeOn = (target: Integration, commit: string): Promise<boolean> => {
+    const [tip = ''] = tipsOf(target, null);
+    return cache.load(`line ${id} ${commit} ${tip}`, () => isFirstParent(store, commit, tip));
+  };
+  const reflog = branch ? await readReflog(store, `refs/heads/${branch}`) : [];
+  const standsOn = async (target: Integration): Promise<boolean> => {
+    if (possible.includes(target)) return true;
+    const first = await cache.load(`beyond ${id} ${head} ${target.branch}`, () =>
+      firstBeyond(store, head, tipsOf(target, null)),
+    );
+    if (first === undefined || wasMadeOn(reflog, first)) return true;
+    const others = all.filter((other) => other !== target);
+    return !(await Promise.all(others.map((other) => isMadeOn(other, first)))).includes(true);
+  };
+
   const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
   const followed = all.find((target) => target.refs.some(({ name }) => name === upstream));
-  if (followed) {
-    const isOwnLine = (): Promise<boolean> => leavesAt(store, head, tipsOf(followed, null), tips);
-    const key = `leaves ${id} ${head} ${upstream}`;
-    if (possible.includes(followed) || (await cache.load(key, isOwnLine))) return [followed];
-  }
+  if (followed && (await standsOn(followed))) return [followed];
+  const [fork = ''] = forks;
+  const start = branch && (await startOf(store, branch));
+  const wasAtFork = reflog.some(({ commit }) => commit === fork);
+  const started = (wasAtFork ? all : possible).find((target) =>
+    `/${start}`.endsWith(`/${target.branch}`),
+  );
+  if (started && (await standsOn(started))) return [started];
   if (possible.length < 2) return [...possible, ...all].slice(0, 1);
 
-  const start = branch && (await startOf(store, branch));
-  const known = possible.find((target) => `/${start}`.endsWith(`/${target.branch}`));
-  if (known) return [known];
   const named = possible.filter((target) =>
     namesVersionOf(target.branch, pushedAs ?? branch ?? ''),
   );
   // A feature of develop is one still, once develop has been merged into main.
-  const [fork = ''] = forks;
-  const isOnLine = (target: Integration): Promise<boolean> => {
-    const [tip = ''] = tipsOf(target, null);
-    return cache.load(`line ${id} ${fork} ${tip}`, () => isFirstParent(store, fork, tip));
-  };
-  const onLine = await Promise.all(possible.map(isOnLine));
+  const onLine = await Promise.all(possible.map((target) => isMadeOn(target, fork)));
   return [...new Set([...named, ...possible.filter((_, place) => onLine[place]), ...possible])];
 }

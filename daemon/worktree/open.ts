@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { codeOf, RuniError } from '../../shared/errors.js';
 import type { WatcherHealth } from '../../shared/local-api.js';
 import type { Home } from '../../shared/node/home.js';
-import { randomId, shortHash } from '../../shared/node/ids.js';
+import { randomId } from '../../shared/node/ids.js';
 import { isRepositoryPath } from '../../shared/paths.js';
 import { SECOND } from '../../shared/timing.js';
 import type { Checkout } from '../git/locate.js';
@@ -49,11 +49,10 @@ export class Worktree {
   constructor(readonly options: WorktreeOptions) {
     const { checkout, cache, home, report } = options;
 
-    const savedAt = join(home.state, 'worktrees', `${shortHash(checkout.root)}.json`);
     this.checkout = checkout;
     this.privacy = new PrivacyRules(checkout, home);
 
-    this.saved = new SavedScanFile(savedAt, report);
+    this.saved = new SavedScanFile(home, checkout.root, report);
     this.readers = new Readers(checkout, cache, join(storesIn(home), randomId(8)));
     this.scanner = new Scanner(this, this.saved);
     this.locator = new Whereabouts(checkout);
@@ -115,7 +114,7 @@ export class Worktree {
   }
 
   setBase(branch: string | undefined): void {
-    this.scanner.historyWatch.choose(branch);
+    this.scanner.historyWatch.chosenBase = branch;
     if (!this.scanner.historyWatch.isCurrent()) void this.queue.request();
   }
 

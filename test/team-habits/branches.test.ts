@@ -48,6 +48,37 @@ describe('a release branch', () => {
     repo.git('rebase', '-q', `origin/${RELEASE}`);
     expect(await targetOfMine()).toBe(RELEASE);
   });
+  it.each([
+    ['by a merge', true],
+    ['by a fast-forward', false],
+  ])('is not the target of a branch from main that it takes in %s', async (_, withCommit) => {
+    const { ana, repo, server } = await useBranchAndMain();
+    cutRelease(server, { withCommit });
+    await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+    await ana.session.shell('git commit -qam Mine && git push -q origin mine');
+    server.git('fetch', '-q');
+    server.git('switch', '-q', RELEASE);
+    server.git('merge', '-q', '--no-edit', 'origin/mine');
+    server.git('push', '-q', 'origin', RELEASE);
+    repo.git('fetch', '-q');
+    const withMain = { ok: false, findings: [{ kind: 'conflict', branch: 'main' }] };
+    expect(await check(ana)).toMatchObject(withMain);
+    await ana.session.edit('more.txt', 'more');
+    await ana.session.shell('git add -A && git commit -qm More && git branch -qu origin/main');
+    expect(await check(ana)).toMatchObject(withMain);
+  });
+
+  it('is where a branch from main has landed that was rebased onto it', async () => {
+    const { ana, repo, server } = await useBranchAndMain();
+    cutRelease(server);
+    await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+    await ana.session.shell(
+      `git commit -qam Mine && git fetch -q && git rebase -q origin/${RELEASE}`,
+    );
+    repo.git('push', '-q', 'origin', `mine:${RELEASE}`);
+    expect(await check(ana)).toMatchObject({ ok: true, findings: [] });
+  });
+
   it('is the target of a backport, which meets only other backports', async () => {
     const { ana, repo, server } = await useBranchAndMain();
     cutRelease(server);

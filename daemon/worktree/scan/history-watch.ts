@@ -24,13 +24,9 @@ export class HistoryWatch {
 
   constructor(
     private readonly readers: Readers,
-    private chosenBase: string | undefined,
+    public chosenBase: string | undefined,
   ) {
     this.files = historyFiles(readers.checkout, []);
-  }
-
-  choose(base: string | undefined): void {
-    this.chosenBase = base;
   }
 
   isCurrent(): boolean {

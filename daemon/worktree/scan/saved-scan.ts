@@ -1,7 +1,10 @@
 /** What a worktree remembers across restarts of the daemon. */
 
+import { join } from 'node:path';
 import { z } from 'zod';
 import { RuniError } from '../../../shared/errors.js';
+import type { Home } from '../../../shared/node/home.js';
+import { shortHash } from '../../../shared/node/ids.js';
 import { StoredFile } from '../../../shared/node/stored-file.js';
 import { type Change, objectIdSchema } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
@@ -55,9 +58,11 @@ export class SavedScanFile {
   private due: { timer: NodeJS.Timeout; current: () => SavedScan | undefined } | undefined;
 
   constructor(
-    path: string,
+    home: Home,
+    root: string,
     private readonly report: (problem: Problem) => void,
   ) {
+    const path = join(home.state, 'worktrees', `${shortHash(root)}.json`);
     const format = { version: 2, schema: savedScanSchema, migrations: { 1: fromVersion1 } };
     this.file = new StoredFile(path, format, report);
   }

@@ -147,7 +147,13 @@ export class Scanner {
     for (const branch of [switched?.from, ...(authorship.visited ?? [])]) {
       if (branch) this.leftBranches.add(branch, now);
     }
-    return this.leftBranches.find(this.historyWatch, now);
+    const leftWork = await this.leftBranches.find(this.historyWatch, now);
+    // Where that changes the rules, the scan begins again.
+    await this.ruleWatch.readBranches(
+      this.historyWatch.chosenBase,
+      await this.leftBranches.names(),
+    );
+    return leftWork;
   }
 
   /** Returns whether anything differs. What is the same stays the same object. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { readConfig } from '../../git/config.js';
 import { trackedNamed } from '../../git/index-files.js';
 import { stampFiles } from '../../platform/stamp.js';
+import { readBranchRules } from '../../privacy/branch-rules.js';
 import { isRuleFile, RULE_FILES } from '../names.js';
 import type { Worktree } from '../open.js';
 
@@ -34,6 +35,12 @@ export class RuleWatch {
     const { attributeFiles } = await readConfig(checkout);
     const paths = [...inTree].sort().map((path) => join(checkout.root, path));
     this.files = [...attributeFiles, ...paths];
+  }
+
+  async readBranches(base: string | undefined, left: string[]): Promise<void> {
+    const { checkout, readers, privacy } = this.worktree;
+    const clone = await readers.refs.read(checkout);
+    privacy.setBranchRules(await readBranchRules(readers, clone, base, left));
   }
 
   forget(): void {
