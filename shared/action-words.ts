@@ -18,7 +18,7 @@ export function describeTrial(
   const sentences: Record<TrialAnswer['result'], string> = {
     passes: `With ${others}: ${BUILT}.${flaky ? ' It failed once first, so a test is flaky.' : ''}`,
     breaks: `Breaks: ${between.map((name) => quote(name)).join(' and ')} each pass alone, and fail together.`,
-    'fails-alone': `${quote(against)} fails alone, so the merge is not to blame.`,
+    'fails-alone': `${quote(against)} fails alone, so the merge cannot be judged.`,
     conflicts: `Not built: git stops on ${counted(files, 'file')} in the merge with ${others}. See them with: runi check${further}`,
     unknown: `Unknown: the merge with ${others} was not built to the end.`,
   };
@@ -46,7 +46,7 @@ export function describeSync(
   const files = counted(conflicts.length, 'file');
   if (result === 'refused') return `Refused. ${cause?.message}`;
   if (result === 'undone')
-    return 'Undone: the branch, the index and the files are as before the sync.';
+    return 'Undone: the branch, the index and the files that the sync changed are as before it.';
   if (result === 'up-to-date') return `Up to date with ${name}.`;
   if (result === 'synced')
     return `${dryRun ? 'It would sync' : 'Synced'} with ${name}, by a ${how}.`;

@@ -57,10 +57,11 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
-/** `paths` has for each side the file under which a break is listed. */
+/** `paths` has for each side the file under which a failure is listed, and `digests` what that was then. */
 export const trialSchema = verdictSchema.extend({
   at: z.number(),
   paths: z.array(z.string()),
+  digests: z.array(z.string()).optional(),
   /**
    * Set once later files have passed, so that the break counts only if these come back. It has the
    * places of the sides that were gone at that pass, which says nothing of them if they return.

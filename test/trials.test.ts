@@ -297,6 +297,45 @@ it('keeps a break with unpushed commits of main while the fetched main lacks the
   expect(await checkSays(second)).toContain('to be tried again');
 });
 
+describe('a pushed branch', () => {
+  it('keeps its break when it is amended and pushed under another name', async () => {
+    const { ana, repo, server } = await useBranchAndMain(PROJECT);
+    push(server, 'theirs', { 'api.txt': RENAMED });
+    repo.git('fetch', '-q');
+    await ana.session.edit('uses/mine', 'old\n');
+    expect((await tryIn(ana, { with: ['theirs'], run })).result).toBe('breaks');
+    server.write('notes.txt', 'more\n');
+    server.commit();
+    server.git('push', '-q', 'origin', 'HEAD:again', ':theirs');
+    repo.git('fetch', '-q', '--prune');
+    await tryIn(ana, { run });
+    expect(await checkSays(ana)).toContain('runi try --with again');
+  });
+
+  it('is tried and planned in place of an old copy that was only read', async () => {
+    const { ana, repo, server } = await useBranchAndMain(PROJECT);
+    push(server, 'theirs', { 'notes.txt': 'notes\n' });
+    await ana.session.shell('git fetch -q && git switch -q theirs && git switch -q mine');
+    server.write('api.txt', RENAMED);
+    server.commit();
+    server.git('push', '-q', 'origin', 'HEAD:theirs');
+    repo.git('fetch', '-q');
+    await ana.session.edit('uses/mine', 'old\n');
+    expect((await tryIn(ana, { with: ['theirs'], run })).result).toBe('breaks');
+    const { order } = await ana.machine.call('plan', { cwd: repo.root });
+    expect(order.map(({ branch }) => branch).sort()).toEqual(['mine', 'theirs']);
+  });
+});
+
+it('says that a command which is typed in a subfolder runs at the root', async () => {
+  const { ana, repo } = await useBranchAndMain(PROJECT);
+  const typed = (run: string) => tryMerge({ ...contextOf(ana), cwd: repo.path('uses') }, { run });
+  expect((await typed('test ! -e base')).problems).toMatchObject([
+    { fix: "To run it there: --run 'cd uses && test ! -e base'" },
+  ]);
+  expect(await typed('cd uses && test -e base')).toMatchObject({ result: 'passes', problems: [] });
+});
+
 describe('work that fails alone', () => {
   const FAILS = 'fails its trial alone';
 
@@ -317,6 +356,36 @@ describe('work that fails alone', () => {
     expect((await tryIn(second, { with: ['first'] })).result).toBe('passes');
     expect(await checkSays(second)).toContain(FAILS);
   });
+
+  it('is to be tried again after a sync', async () => {
+    const { ana, land } = await useBranchAndMain(PROJECT);
+    await ana.session.edit('uses/mine', 'new\n');
+    await tryIn(ana, { run });
+    land((main) => main.write('api.txt', 'old\nkept\nnew\n'));
+    await syncIn(ana);
+    expect((await check(ana)).ok).toBe(false);
+    expect(await checkSays(ana)).toContain('"mine" failed a trial alone, and has changed since');
+    await tryIn(ana, { run });
+    expect((await check(ana)).ok).toBe(true);
+  });
+
+  it.each([
+    ['mine', { 'api.txt': RENAMED, 'all.sh': BUILD }, { 'uses/mine': 'old\n' }],
+    ['main', { 'api.txt': RENAMED }, { 'uses/mine': 'old\n', 'all.sh': BUILD }],
+  ])(
+    "shows that %s only lacks the script, and names the merge's log",
+    async (against, landed, own) => {
+      const { ana, land } = await useBranchAndMain(PROJECT);
+      for (const [path, text] of Object.entries(own)) await ana.session.edit(path, text);
+      land((main) => {
+        for (const [path, text] of Object.entries(landed)) main.write(path, text);
+      });
+      const trial = await tryIn(ana, { run: 'cat all.sh >/dev/null && sh all.sh' });
+      expect(trial).toMatchObject({ against, output: expect.stringContaining('all.sh') });
+      const log = trial.problems[0].fix.split(' ').at(-1);
+      expect(readFileSync(log, 'utf8')).toContain('uses/mine: not in the API');
+    },
+  );
 
   it('fails a check until it changes, wherever main goes, and stops no commit', async () => {
     const { ana, repo, land } = await useBranchAndMain(PROJECT);
@@ -390,6 +459,34 @@ describe('what earlier trials have left', () => {
     writeFileSync(join(machine.home, 'upgraded'), '');
     await tryIn(first, { run, again: true });
     expect((await tryIn(first, { with: ['second'], run })).result).toBe('fails-alone');
+  });
+
+  it('does not make a break of an outage', async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    const down = join(machine.home, 'down');
+    const run = `test ! -e ${down}`;
+    await first.session.edit('a', 'first\n');
+    await second.session.edit('b', 'second\n');
+    for (const worker of [first, second]) await tryIn(worker, { run });
+    writeFileSync(down, '');
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({
+      result: 'fails-alone',
+      against: 'main',
+    });
+    expect(await check(second)).toMatchObject({ ok: true, findings: [] });
+  });
+
+  it('is not in the dependencies of the next build, from the start', async () => {
+    const { ana, repo } = await useBranchAndMain({
+      ...policyOf({ setup: 'mkdir -p deps; cp dep.* deps', run: 'grep -q good deps/dep.c' }),
+      'dep.c': 'good\n',
+    });
+    await ana.machine.runi(['try', '--allow'], repo.root);
+    await ana.session.edit('dep.c', 'bad\n');
+    expect(await tryIn(ana, { again: true })).toMatchObject({
+      result: 'fails-alone',
+      against: 'mine',
+    });
   });
 
   it('does not blame the target for an outage that is over', async () => {

@@ -30,8 +30,11 @@ interface Merged {
   tree: string;
 }
 
+/** Of a tree that has been built. */
+type Result = Partial<Build> & { log: string };
+
 export interface Terms extends Commands {
-  /** Nothing from before counts. */
+  /** Nothing from before counts, nor what one build leaves for the next. */
   again?: boolean | undefined;
 }
 
@@ -41,6 +44,8 @@ export class Builder implements Builds<WorkCommit> {
   private readonly results: Results;
   private readonly merges = new Map<string, Promise<Merged>>();
   private readonly fresh = new Set<string>();
+  private hasFreshPass = false;
+  private needsFreshPass = false;
 
   constructor(
     private readonly context: Context,
@@ -59,15 +64,25 @@ export class Builder implements Builds<WorkCommit> {
     return !(await this.build(merged, runs, label)).hasPassed;
   }
 
-  async failsAlone({ commit, alone = commit, name }: WorkCommit, runs: number): Promise<boolean> {
-    return !(await this.build(await this.withTree(this.tree.whole(alone)), runs, `${name} alone`))
-      .hasPassed;
+  async failsAlone(side: WorkCommit, runs: number): Promise<boolean> {
+    return !(await this.build(await this.alone(side), runs, `${side.name} alone`)).hasPassed;
   }
 
-  /** Of a merge that has been built. */
-  async resultOf(sides: WorkCommit[]): Promise<Partial<Build> & { log: string }> {
-    const key = this.keyOf(await this.merge(sides));
-    return { ...this.results.get(key), log: this.results.logOf(key) };
+  /**
+   * Where all that has run now has failed, an outage may be the cause. Then it gives true, and believes
+   * earlier passes again only once one has been repeated.
+   */
+  doubtEarlierPasses(): boolean {
+    this.needsFreshPass = this.runs > 0 && !this.hasFreshPass;
+    return this.needsFreshPass;
+  }
+
+  async resultOf(sides: WorkCommit[]): Promise<Result> {
+    return this.resultOn(await this.merge(sides));
+  }
+
+  async resultAlone(side: WorkCommit): Promise<Result> {
+    return this.resultOn(await this.alone(side));
   }
 
   merge(all: WorkCommit[]): Promise<Merged> {
@@ -91,6 +106,15 @@ export class Builder implements Builds<WorkCommit> {
     );
   }
 
+  private resultOn(merged: Merged): Result {
+    const key = this.keyOf(merged);
+    return { ...this.results.get(key), log: this.results.logOf(key) };
+  }
+
+  private alone({ commit, alone = commit }: WorkCommit): Promise<Merged> {
+    return this.withTree(this.tree.whole(alone));
+  }
+
   private async withTree(commit: string): Promise<Merged> {
     return { commit, tree: await treeOf(this.tree.git, commit) };
   }
@@ -111,14 +135,16 @@ export class Builder implements Builds<WorkCommit> {
     const { results, terms, context } = this;
     const key = this.keyOf(merged);
     const log = results.logOf(key);
-    let build: Build = results.get(key) ?? { hasPassed: false, failures: 0, output: '' };
+    const known = results.get(key);
+    const isInDoubt = known?.hasPassed && this.needsFreshPass && !this.hasFreshPass;
+    let build: Build = known && !isInDoubt ? known : { hasPassed: false, failures: 0, output: '' };
     while (!build.hasPassed && build.failures < runs) {
       this.runs++;
       context.progress?.(`Build ${this.runs}: ${label}`);
       results.trim();
       await this.tree.prepare(
         merged.commit,
-        { ...terms, isCold: terms.again && this.runs === 1, isRetry: build.failures > 0 },
+        { ...terms, isCold: terms.again, isRetry: build.failures > 0 },
         log,
       );
       const { code, output } = await this.tree.run(terms.run, terms.timeout, log);
@@ -140,6 +166,7 @@ export class Builder implements Builds<WorkCommit> {
       };
       results.set(key, build);
       this.fresh.add(key);
+      this.hasFreshPass ||= build.hasPassed;
     }
     return build;
   }

@@ -1,7 +1,7 @@
 /** Which commands a trial runs, or why it has none. */
 
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { quote } from 'shlex';
 import type { Place } from '../../shared/actions-api.js';
@@ -67,6 +67,15 @@ export function noCommand({ root, target }: Place): RuniError {
 function notApproved(command: string): Problem {
   const message = `${quoted(command)} in ${POLICY_FILE} is not approved on this machine.`;
   return { message, fix: 'To see its commands and approve them: runi try --allow' };
+}
+
+/** For a command that was typed in a subfolder, where it might check something else. */
+export function ranElsewhere(root: string, cwd: string, typed: string): Problem[] {
+  const folder = relative(root, cwd);
+  if (folder === '' || typed.startsWith('cd ')) return [];
+  const there = quote(`cd ${quote(folder)} && ${typed}`);
+  const message = `The command runs at the repository's root, not in ${quoted(folder)}.`;
+  return [{ message, fix: `To run it there: --run ${there}` }];
 }
 
 /** `typed` is the user's own, and so needs no approval. It goes without a setup that has none. */

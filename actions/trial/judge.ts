@@ -12,7 +12,7 @@ import { blame } from './blame.js';
 import { Builder, Stopped } from './builder.js';
 import { requireCommittedSubmodules } from './checkout.js';
 import { Undecided } from './command.js';
-import { commandsFor } from './commands.js';
+import { commandsFor, ranElsewhere } from './commands.js';
 import { problemsOfEnvironment } from './environment.js';
 import { inTrialTree } from './trial-tree.js';
 
@@ -29,6 +29,8 @@ export interface Judged extends Omit<TrialAnswer, 'with' | 'against' | 'between'
   /** All that pass, or those to blame. None is the target. */
   sides: WorkCommit[];
   builds: number;
+  /** For `fails-alone`, where the merge has printed something else. */
+  mergeLog?: string | undefined;
   /** Absent for `unknown`. */
   verdict?: Verdict;
 }
@@ -66,17 +68,31 @@ async function judgeWith(
   isHindered: boolean,
 ): Promise<Omit<Judged, 'builds' | 'cached' | 'problems'>> {
   try {
-    const { result, sides } = await blame(all, builder);
-    const { output, log, failures, code } = await builder.resultOf(sides);
-    if (result === 'fails-alone' && sides.length === 0 && (isHindered || code === NOT_FOUND)) {
+    let blamed = await blame(all, builder);
+    if (blamed.result === 'breaks' && builder.doubtEarlierPasses())
+      blamed = await blame(all, builder);
+    const { result, sides } = blamed;
+    const [alone] = result === 'fails-alone' ? sides : [];
+    const { output, log, failures, code } = await (alone
+      ? builder.resultAlone(alone)
+      : builder.resultOf(sides));
+    if (result === 'passes') return { result, sides, log, flaky: failures ? true : undefined };
+    if (result === 'breaks') return { result, sides, output, log };
+    if (!alone && (isHindered || code === NOT_FOUND)) {
       const cause = new Undecided(
         'The command fails on the target too, and seems to lack something here.',
         'See its output.',
       );
       throw Object.assign(cause, { output, log });
     }
-    if (result !== 'passes') return { result, sides, output, log };
-    return { result, sides, log, flaky: failures ? true : undefined };
+    const merge = await builder.resultOf(alone ? sides : all);
+    return {
+      result,
+      sides,
+      output,
+      log,
+      mergeLog: merge.output === output ? undefined : merge.log,
+    };
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
     return { result: 'conflicts', sides: [error.side], files: error.files };
@@ -103,7 +119,10 @@ export async function judge(
       ...commands.problems,
       ...(commands.setup ? [] : problemsOfEnvironment(context.env, start.worktrees)),
     ];
-    problems.push(...lacking);
+    problems.push(
+      ...lacking,
+      ...(options.run ? ranElsewhere(start.root, context.cwd, options.run) : []),
+    );
     const roots = sides.flatMap(({ root }) => root ?? []);
     const checks = Promise.all([
       requireMergeTree(gitIn(start.root, context.env)),
@@ -116,6 +135,7 @@ export async function judge(
       builder = new Builder(context, target, tree, { ...commands, again: options.again });
       return judgeWith(builder, sides, lacking.length > 0);
     });
+
     const { result, output } = judged;
     const verdict = {
       result,

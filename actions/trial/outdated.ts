@@ -8,10 +8,10 @@ import type { Difference } from '../trees.js';
 const MANIFEST =
   /^(package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc.*|nvmrc|python-version|tool-versions)|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints).*\.(txt|in)|Pipfile|environment\.ya?ml|go\.(mod|work)|Cargo\.toml|Gemfile|.*\.gemspec|composer\.json|pom\.xml|.*\.gradle(\.kts)?|.*\.[cf]sproj|mix\.exs|pubspec\.yaml|Package\.swift|Makefile|[Jj]ustfile|deno\.jsonc?|.*\.(patch|prisma))$/;
 
+const MANIFEST_PATH = /^(requirements\/.*\.txt$|patches\/)/;
+
 function isManifest(path: string): boolean {
-  return (
-    isLockfile(path) || MANIFEST.test(posix.basename(path)) || /^requirements\/.*\.txt$/.test(path)
-  );
+  return isLockfile(path) || MANIFEST.test(posix.basename(path)) || MANIFEST_PATH.test(path);
 }
 
 const DEPENDENCY =

@@ -2,15 +2,23 @@
 
 import type { TrialSides } from '../../shared/actions-api.js';
 import { problemOf } from '../../shared/errors.js';
+import type { Problem } from '../../shared/status.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import type { Context } from '../context.js';
 import { type Judged, judge, requireOwnCode, type TrialOptions } from './judge.js';
+
+function mergeFailsToo(log: string): Problem {
+  return {
+    message: 'The merge fails too, perhaps for another reason.',
+    fix: `If the command needs a file that only one side has, sync and try again. The merge's log: ${log}`,
+  };
+}
 
 export function answerOf(
   { target, sides: [own, ...others] }: TrialSides,
   judged: Judged,
 ): TrialAnswer {
-  const { result, sides, builds: _builds, verdict: _verdict, ...details } = judged;
+  const { result, sides, builds: _builds, verdict: _verdict, mergeLog, ...details } = judged;
   const names = sides.map(({ name }) => name);
   const other = sides.findLast((side) => side !== own) ?? target;
   const blamed = {
@@ -28,6 +36,7 @@ export function answerOf(
     against: blamed[result]?.name,
     between,
     ...details,
+    problems: [...details.problems, ...(mergeLog ? [mergeFailsToo(mergeLog)] : [])],
   };
 }
 

@@ -35,7 +35,7 @@ async function allow(flags: JsonFlag): Promise<void> {
   const place = await call('trialSides', { cwd: process.cwd(), with: [] });
   const commands = commandsIn(place.policy);
   const [problem] = place.problems;
-  if (problem) throw new RuniError(problem.message, problem.fix);
+  if (problem && commands.length === 0) throw new RuniError(problem.message, problem.fix);
   if (commands.length === 0)
     throw (await import('../../actions/trial/commands.js')).noCommand(place);
   approve(homeOf(), place);

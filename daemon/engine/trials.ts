@@ -6,6 +6,7 @@ import type { Forecast } from '../model/findings/find.js';
 import { renamedTrials, withTrial } from '../model/findings/kept-trials.js';
 import { type Piece, pieceFor } from '../model/findings/piece.js';
 import { fileToBlame } from '../model/findings/trials.js';
+import { digestIn } from '../model/findings/tried.js';
 import type { StateFiles } from '../platform/state-files.js';
 import { ByRepository } from '../store/by-repository.js';
 
@@ -24,8 +25,10 @@ export class Trials {
     const pieces = forecast.pieces.filter(forecast.isUnlanded);
     const sides = verdict.sides.filter((side) => pieceFor(pieces, side));
     if (sides.length === 0 && verdict.result === 'passes') return;
-    const paths = sides.map((side) => fileToBlame(pieceFor(pieces, side) as Piece, verdict.output));
-    const fresh = { ...verdict, sides, paths };
+    const tried = sides.map((side) => pieceFor(pieces, side) as Piece);
+    const paths = tried.map((piece) => fileToBlame(piece, verdict.output));
+    const digests = tried.map((piece, place) => digestIn(piece, paths[place]) ?? '');
+    const fresh = { ...verdict, sides, paths, digests };
     this.kept.set(repository, withTrial(this.of(repository) ?? [], forecast.tried, fresh, pieces));
   }
 

@@ -11,7 +11,7 @@ import { quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import { isContainedIn, isOfThisMachine, nameOfPiece, type Piece } from './piece.js';
 import { findingOf } from './sides.js';
-import { failsAlone, includesAll, type Tried } from './tried.js';
+import { failsAlone, hasBlamedFile, includesAll, type Tried } from './tried.js';
 
 const TRIAL = 'trial';
 
@@ -74,6 +74,8 @@ function howToTryAgain(broken: Tried, standing: Piece[]): string {
 
 function whyStillOpen(broken: Tried, tried: Tried[]): string {
   const labels = broken.sides.map(({ branch }) => quoted(branch ?? '(detached)'));
+  if (broken.result === 'fails-alone')
+    return `${labels} failed a trial alone, and has changed since: it is to be tried again.`;
   if (labels.length === 1) labels.push('its target');
   const [only, another] = broken.pieces.filter(Boolean);
   const outlook =
@@ -83,8 +85,14 @@ function whyStillOpen(broken: Tried, tried: Tried[]): string {
   return `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
 }
 
+/** A sync or an edit elsewhere does not show that work which failed alone is mended. */
+function mayStillFail({ result, pieces: [piece], own }: Tried): boolean {
+  if (result !== 'fails-alone') return result === 'breaks';
+  return piece !== undefined && own !== undefined && hasBlamedFile(piece, own, 0);
+}
+
 export function toBeTriedAgain(tried: Tried[]): Gap[] {
-  const outdated = tried.filter(({ result, isCurrent }) => result === 'breaks' && !isCurrent);
+  const outdated = tried.filter((one) => !one.isCurrent && mayStillFail(one));
   return outdated.flatMap((broken) => {
     const standing = broken.pieces.filter((piece) => piece !== undefined);
     const keys = [...broken.sides, ...standing].map(({ key }) => key);

@@ -48,12 +48,25 @@ export function areOfSameWork(a: Pick<Tried, 'pieces'>, b: Pick<Tried, 'pieces'>
   return isWithin(a, b) && isWithin(b, a);
 }
 
+/** What a piece makes of a file, whatever its base. */
+export function digestIn({ work }: Piece, path = ''): string | undefined {
+  const change = work.files.get(path)?.change;
+  return change && (change.digest ?? change.kind);
+}
+
+/** Whether the file that a trial blamed on its side at `place` is in `piece` as it was then. */
+export function hasBlamedFile(piece: Piece, { paths, digests }: Trial, place: number): boolean {
+  return digests !== undefined && digestIn(piece, paths[place]) === digests[place];
+}
+
 /** Work goes along when its branch is renamed or pushed under another name or, uncommitted, when its worktree changes branch. */
-function movedOn(pieces: Piece[], side: WorkVersion, path = ''): Piece | undefined {
-  const having = pieces.filter(({ work }) => work.files.has(path));
+function movedOn(pieces: Piece[], trial: Trial, side: WorkVersion): Piece | undefined {
+  const place = trial.sides.indexOf(side);
+  const having = pieces.filter(({ work }) => work.files.has(trial.paths[place] ?? ''));
   return (
     having.find((piece) => piece.checkout && isInWorktreeOf(piece, side)) ??
-    having.find((piece) => versionOf(piece) === side.version)
+    having.find((piece) => versionOf(piece) === side.version) ??
+    having.find((piece) => trial.result === 'breaks' && hasBlamedFile(piece, trial, place))
   );
 }
 
@@ -78,9 +91,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     all.some((piece) => piece.branch === branch && piece.lineage?.head === pushed);
   const own = clone.trials.map((trial): Tried => {
     const { result, at, sides } = trial;
-    const pieces = sides.map(
-      (side, place) => pieceFor(unlanded, side) ?? movedOn(unlanded, side, trial.paths[place]),
-    );
+    const pieces = sides.map((side) => pieceFor(unlanded, side) ?? movedOn(unlanded, trial, side));
     const isOfSidesAlone = result === 'fails-alone' || (result === 'breaks' && sides.length > 1);
     const isCurrent = sides.every((side, place) => {
       const piece = pieces[place];
