@@ -50,7 +50,7 @@ export const paramSchemas = {
     /** Only what is wrong with the worktree's target fails it. */
     against: z.literal('target').optional(),
   }),
-  /** `fromRoot`: a relative `path` is as a warning names it, and not as it is from `cwd`. */
+  /** `fromRoot`: a relative `path` is as a warning names it, unless only `cwd` has such a file. */
   why: hereOrNamed.extend({
     path: z.string(),
     fromRoot: z.boolean().optional(),

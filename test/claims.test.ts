@@ -33,6 +33,18 @@ describe('on one machine', () => {
     expect(await claimsSeen(first)).toEqual(['src/*.ts']);
   });
 
+  it('keeps the note of a claim that is renewed without one', async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    const asked = {
+      cwd: first.repo.root,
+      patterns: ['src'],
+      caller: { session: first.session.id },
+    };
+    await machine.call('claim', { ...asked, note: 'login' });
+    await machine.call('claim', asked);
+    expect((await claim(second, 'src')).conflicts).toMatchObject([{ note: 'login' }]);
+  });
+
   it('takes patterns as people type them', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     const typed = ['./api/', '../docs/*.md', first.repo.path('app/[id]'), 'cafe\u0301'];

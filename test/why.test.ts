@@ -8,6 +8,15 @@ const why = ({ machine, repo }, path = FILE) => machine.call('why', { cwd: repo.
 const write = ({ session }, lines, path = FILE) => session.edit(path, numberedLines(100, lines));
 
 describe('why', () => {
+  it('takes a name from the root as a warning gives it, and else from the folder', async () => {
+    const { machine, first } = await useLocalWorktrees();
+    const pathOf = async (path: string) =>
+      (await machine.call('why', { cwd: first.repo.path('src'), path, fromRoot: true })).path;
+    expect(await pathOf('auth.ts')).toBe(FILE);
+    first.repo.write('auth.ts', 'at the root');
+    expect(await pathOf('auth.ts')).toBe('auth.ts');
+  });
+
   it("gives a sibling worktree's diff, task and state", async () => {
     const { machine, first, second } = await useLocalWorktrees();
     await machine.call('share', { prompts: true });

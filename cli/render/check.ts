@@ -8,6 +8,9 @@ import { kindLabel, paragraphs, pathLabel, renderProblems, table } from './layou
 
 const WAY_ON = 'See the other side with: runi why PATH. To go ahead knowingly: runi accept PATH';
 
+const ROUTINE_HAS_LANDED =
+  'The target has added such lines too, and git may stop on them. To keep both: runi sync';
+
 function findingRow(finding: CheckFinding): string[] {
   const lines = finding.lines?.length ? ` lines ${formatSpans(finding.lines)}` : '';
   const cause = causeOfCheck(finding, pathLabel);
@@ -50,6 +53,11 @@ export function renderCheck(forecast: Results['check'], { commit = false } = {})
       blocking && (kind !== 'conflict' || situation || advice?.includes('runi sync')),
   );
   const advice = new Set(mending.map(({ advice = '' }) => advice));
+  if (
+    !commit &&
+    forecast.findings.some(({ routine, against }) => routine && against === 'integration')
+  )
+    advice.add(ROUTINE_HAS_LANDED);
   return paragraphs(table(listed.map(findingRow)), [...advice], problems, [
     verdictOf(forecast),
     ...wayOn(forecast),

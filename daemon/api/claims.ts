@@ -118,14 +118,14 @@ export async function claim(engine: Engine, params: Params<'claim'>): Promise<Cl
     session,
     under: caller?.startedBy,
     holder,
-    note,
     expiresAt,
   };
   // Claiming a pattern again renews it.
   const own = workspace.claims.granted.filter((old) => old.holder === holder);
-  const idOf = (pattern: string): string =>
-    own.find((old) => old.pattern === pattern)?.id ?? randomId();
-  const drafts = patterns.map((pattern) => ({ id: idOf(pattern), pattern, ...common }));
+  const drafts = patterns.map((pattern) => {
+    const renewed = own.find((old) => old.pattern === pattern);
+    return { id: renewed?.id ?? randomId(), pattern, note: note ?? renewed?.note, ...common };
+  });
 
   const patience = (): Promise<void> =>
     new Promise((resolve) => engine.clock.after(TIMING.relayRequest, resolve));

@@ -8,7 +8,10 @@ import { look } from '../platform/stamp.js';
 import { openDoor } from '../privacy/reader-door.js';
 import type { Here } from './scopes.js';
 
-type Place = Pick<Here, 'tree' | 'directory'>;
+interface Place extends Pick<Here, 'tree' | 'directory'> {
+  /** A file's name is first looked for from the root. */
+  fromRoot?: boolean | undefined;
+}
 
 /** A pattern as it was typed in a directory, relative to the repository. */
 export function patternIn({ tree, directory }: Place, typed: string): string {
@@ -22,12 +25,13 @@ export function patternIn({ tree, directory }: Place, typed: string): string {
 }
 
 /** One file as it was typed in a directory, in any worktree of the clone. It has no wildcards. */
-export function pathIn({ tree, directory }: Place, typed: string): string {
+export function pathIn({ tree, directory, fromRoot }: Place, typed: string): string {
   const isChanged = (from: string): unknown =>
     tree.worktree.work?.files.has(posix.join(from, typed));
   const isIn = (from: string): unknown => isChanged(from) || look(resolve(tree.root, from, typed));
   // Runi prints paths from the root, and they are pasted in any directory.
-  const from = !isIn(directory) && isIn('') ? '' : directory;
+  const [first, second] = fromRoot ? ['', directory] : [directory, ''];
+  const from = !isIn(first) && isIn(second) ? second : first;
   const absolute = resolve(tree.root, from, typed);
   if (look(absolute)?.isDirectory() && !isChanged(from)) {
     const fix = 'Name one file. runi status lists those that collide.';

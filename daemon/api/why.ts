@@ -112,7 +112,7 @@ async function describe(engine: Engine, question: Question, other: Other): Promi
 export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
   const here = await inWorktree(engine, params);
   const { tree, workspace } = here;
-  const path = await fileIn(params.fromRoot ? { tree, directory: '' } : here, params.path);
+  const path = await fileIn({ ...here, fromRoot: params.fromRoot }, params.path);
   const caller = await callerOf(engine, params.caller, tree);
   if (!params.cached) await refresh(engine, here);
   const forecast = await engine.forecaster.settledFindings(tree, {}, params);

@@ -42,6 +42,9 @@ export function takeOver(model: Model, workspace: Workspace, handed: Claim[]): E
   const isKnown = (claim: Claim): boolean =>
     workspace.claims.granted.some(({ id, holder }) => id === claim.id && holder === claim.holder);
   const fresh = handed.filter((claim) => isLive(claim) && !isKnown(claim));
+  const isReplaced = ({ id, holder, pattern }: ClaimDraft): boolean =>
+    fresh.some((claim) => claim.id !== id && claim.holder === holder && claim.pattern === pattern);
+  workspace.claims.release(isReplaced);
   workspace.claims.adopt(
     fresh.map((claim) => ({
       ...draftOf(claim),

@@ -12,6 +12,7 @@ import {
   useLocalPair,
   useLocalWorktrees,
 } from '../support/in-process.js';
+import { claimsSeen } from '../support/pair.js';
 
 function claim({ machine, repo, session }: LocalWorker, pattern: string) {
   const caller = { session: session.id };
@@ -61,6 +62,11 @@ it('workers edit and claim under the claims of the session that started them, an
   const forWorker = { pid: shell.pid, session: one.session.id };
   await ana.machine.call('claim', { cwd: lead.repo.root, caller: forWorker, patterns: ['lib'] });
   expect((await one.session.edit('lib/a.ts', 'a')).before).toEqual({});
+
+  await claim(lead, AUTH);
+  await hand(two, lead);
+  await settle(ana, bo);
+  for (const reader of [ana, bo]) expect(await claimsSeen(reader)).toEqual(['lib', 'src', AUTH]);
 });
 
 async function handOver(from: LocalWorker, to: LocalWorker): Promise<string> {

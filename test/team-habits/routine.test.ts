@@ -3,7 +3,7 @@
 import { describe, expect, it } from 'vitest';
 import { renderStatus } from '../../cli/render/status.js';
 import { useBranchAndMain } from '../support/answers.js';
-import { check, hears, push } from '../support/forecast.js';
+import { check, checkSays, hears, push } from '../support/forecast.js';
 import { settle, useLocalPair } from '../support/in-process.js';
 
 const LOG = 'CHANGELOG.md';
@@ -64,6 +64,7 @@ describe.each(['', `${LOG} merge=union`])('with the attributes "%s"', (attribute
     expect((await ana.machine.status(repo)).forecast).toMatchObject([
       { routine: true, sides: [{ here: true }, { source: 'integration' }] },
     ]);
+    expect(await checkSays(ana)).toContain('To keep both: runi sync');
   });
 });
 
