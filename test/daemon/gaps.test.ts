@@ -332,3 +332,34 @@ it("gives no all-clear for an ignored file that git tracks while a teammate's wo
   expect([answer.ok, checkVerdict(answer).tone]).toEqual([true, 'unsure']);
   expect(JSON.stringify(answer)).not.toContain('.env');
 });
+
+describe('a file that a teammate ignores and has pushed', () => {
+  async function usePushed(path: string) {
+    const { ana, bo } = await useLocalPair({ [AUTH]: changed({}), [path]: 'A=1\n' });
+    bo.repo.write('../.runi/ignore', 'private.txt\n');
+    await bo.session.shell(`git switch -qc theirs && echo A=3 >${path} && git commit -qam Theirs`);
+    bo.repo.git('push', '-qu', 'origin', 'theirs');
+    await ana.session.shell('git fetch -q && git switch -qc mine');
+    await ana.session.edit(path, 'A=2\n');
+    await settle(ana, bo);
+    return { ana, bo };
+  }
+
+  it('is compared, and named if only they ignore it', async () => {
+    const { ana } = await usePushed('private.txt');
+    const findings = [{ kind: 'conflict', path: 'private.txt', member: 'bo' }];
+    expect(await check(ana)).toMatchObject({ ok: false, findings });
+  });
+
+  it('is counted if both do, also after later commits of theirs', async () => {
+    const { ana, bo } = await usePushed('.env.example');
+    expect(await check(ana)).toMatchObject({ ok: false, hidden: 1 });
+    await bo.session.shell(`echo more >>${AUTH} && git commit -qam More`);
+    await settle(ana, bo);
+    const answer = await check(ana);
+    const plan = await ana.machine.call('plan', { cwd: ana.repo.root });
+    expect(answer).toMatchObject({ ok: false, hidden: 1 });
+    expect(plan.order.map(({ clean }) => clean)).toEqual([true, false]);
+    expect(JSON.stringify([answer, plan, await hears(ana)])).not.toContain('.env');
+  });
+});

@@ -7,7 +7,12 @@ import { ruleForBranch } from '../../../shared/policy.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import { inert } from '../../../shared/text.js';
 import { type Work, workOf } from '../../../shared/work.js';
-import { isCopyOf, withHeldFiles, workOfHolders } from '../../model/findings/holder-pieces.js';
+import {
+  isCopyOf,
+  withHeldFiles,
+  withUnlistedFiles,
+  workOfHolders,
+} from '../../model/findings/holder-pieces.js';
 import { workWithNames } from '../../model/findings/names.js';
 import {
   checkedOutIn,
@@ -227,6 +232,19 @@ function addBranches(
   }
 }
 
+/** A pushed copy is not compared, so its worktree's piece needs all that it has. */
+function completeTeammates(pieces: Piece[]): void {
+  const teammates = pieces.filter(({ teammate }) => teammate);
+  const copies = pieces.filter(({ isCopy, origin }) => isCopy && origin === 'pushed');
+  if (teammates.length === 0 || copies.length === 0) return;
+  const own = pieces.flatMap(({ checkout, work }) => (checkout ? [...work.files.values()] : []));
+  const hidden = new Set(own.filter((file) => file.hidden).map(({ path }) => path));
+  for (const piece of teammates) {
+    const pushed = copies.find((copy) => isCopyOf(copy, piece));
+    if (pushed) piece.work = withUnlistedFiles(piece, pushed, hidden);
+  }
+}
+
 export function listPieces(clone: CloneReader, trees: Tree[], listing: Listing): Listed {
   const pieces = worktreePieces(clone, trees, listing);
   const gaps = [
@@ -255,6 +273,7 @@ export function listPieces(clone: CloneReader, trees: Tree[], listing: Listing):
   );
   const counted = pushed.filter(({ id, isRecent }) => isRecent || followed.has(id));
   addBranches(clone, listed, counted, followed);
+  completeTeammates(pieces);
   markBorrowed(clone, listed);
   gaps.push(
     ...pieces.flatMap((piece) => [...lenderGaps(piece), ...outdatedGaps(clone, piece, pieces)]),

@@ -48,3 +48,21 @@ export function isCopyOf(pushed: Piece, worktree: Piece): boolean {
   if (!lineage || branch !== pushed.branch) return false;
   return [...lineage.commits, ...lineage.replaced].includes(shortId(tip));
 }
+
+/**
+ * A teammate's work with the files of its `pushed` copy that they do not list, since they ignore them.
+ * Past the pushed commit they may also have taken a change back, so only what is `hiddenHere` counts then.
+ */
+export function withUnlistedFiles(
+  { work, lineage, entries }: Piece,
+  pushed: Piece,
+  hiddenHere: ReadonlySet<string>,
+): Work {
+  if (work.base !== pushed.work.base) return work;
+  const isAtTip = lineage?.head === pushed.lineage?.head;
+  const landed = new Set(entries.flatMap(({ info }) => info.landed ?? []).map(({ path }) => path));
+  const unlisted = [...pushed.work.files.values()].filter(
+    ({ path }) => !work.files.has(path) && !landed.has(path) && (isAtTip || hiddenHere.has(path)),
+  );
+  return unlisted.length === 0 ? work : workWith(work, [...work.files.values(), ...unlisted]);
+}
