@@ -357,6 +357,31 @@ describe('work that fails alone', () => {
     expect(await checkSays(second)).toContain(FAILS);
   });
 
+  it('fails again when its mend is stashed', async () => {
+    const { ana } = await useBranchAndMain(PROJECT);
+    await ana.session.shell('echo missing >uses/base && git commit -qam Use');
+    await tryIn(ana, { run });
+    await ana.session.edit('uses/base', 'old\n');
+    await tryIn(ana, { run });
+    expect((await check(ana)).ok).toBe(true);
+    await ana.session.shell('git stash -q');
+    expect(await checkSays(ana)).toContain(FAILS);
+    await ana.session.shell('git stash pop -q');
+    expect((await check(ana)).ok).toBe(true);
+  });
+
+  it('is a gap for a branch on top of it, until that passes', async () => {
+    const { ana } = await useBranchAndMain(PROJECT);
+    await ana.session.shell('echo missing >uses/base && git commit -qam Use');
+    await tryIn(ana, { run });
+    await ana.session.shell('git switch -qc upper');
+    expect(await checkSays(ana)).toContain('"upper" has the commits of "mine"');
+    expect((await check(ana)).ok).toBe(false);
+    await ana.session.edit('api.txt', 'missing\n');
+    await tryIn(ana, { run });
+    expect((await check(ana)).ok).toBe(true);
+  });
+
   it('is to be tried again after a sync', async () => {
     const { ana, land } = await useBranchAndMain(PROJECT);
     await ana.session.edit('uses/mine', 'new\n');

@@ -56,9 +56,13 @@ export function withTrial(
   if (hasPassed && fresh.isTyped && tried.some(outranks)) return [...trials];
   const isRecent = (old: Tried): boolean =>
     keysOf(old).size > 0 || fresh.at - old.at < TIMING.pushedKept;
-  const kept = tried
-    .filter((old) => isRecent(old) && !isReplaced(old))
-    .flatMap((old) => (old.own && mends(old) ? asMended(old.own, old) : (old.own ?? [])));
+  const whatStays = (old: Tried): Trial[] => {
+    if (!old.own) return [];
+    if (!isReplaced(old)) return [mends(old) ? asMended(old.own, old) : old.own];
+    // The files that failed may come back, as when a mend is stashed.
+    return old.result === 'fails-alone' && !old.isCurrent ? [asMended(old.own, old)] : [];
+  };
+  const kept = tried.filter(isRecent).flatMap(whatStays);
   const breaksFirst = kept.toSorted(
     (a, b) => Number(b.result === 'breaks') - Number(a.result === 'breaks'),
   );

@@ -105,9 +105,11 @@ export function toBeTriedAgain(tried: Tried[]): Gap[] {
   });
 }
 
-/** A checked-out branch that has all of a broken side may have its break too, until it passes with the rest. */
+/** A checked-out branch that has all of a failed side may fail too, until it passes with the rest. */
 export function inheritedBreaks(tried: Tried[], checkedOut: Piece[]): Gap[] {
-  const broken = tried.filter(({ result, isCurrent }) => result === 'breaks' && isCurrent);
+  const broken = tried.filter(
+    ({ result, isCurrent }) => isCurrent && (result === 'breaks' || result === 'fails-alone'),
+  );
   return broken.flatMap((trial) => {
     const pieces = trial.pieces as Piece[];
     const uppers = checkedOut.filter((piece) => !pieces.includes(piece));
@@ -117,7 +119,7 @@ export function inheritedBreaks(tried: Tried[], checkedOut: Piece[]): Gap[] {
       const keys = rest.length > 0 ? rest.map(({ key }) => key) : [INTEGRATION];
       const hasPassed = (later: Tried): boolean =>
         later.result === 'passes' &&
-        later.at > trial.at &&
+        (later.at > trial.at || (later.isCurrent && trial.result === 'fails-alone')) &&
         includesAll(later, [upper.key, ...keys]);
       if (!lower || tried.some(hasPassed)) return [];
       const message = `${quoted(nameOfPiece(upper))} has the commits of ${quoted(nameOfPiece(lower))}, of which a trial failed.`;
