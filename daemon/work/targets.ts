@@ -6,7 +6,14 @@ import { ruleForBranch } from '../../shared/policy.js';
 import type { ReadPolicy } from '../../shared/policy-file.js';
 import { firstBeyond, isFirstParent, mergeBases, tipsOf } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { onceHad, readReflog, reflogId, startOf, wasMadeOn } from '../git/reflog.js';
+import {
+  onceHad,
+  type ReflogEntry,
+  readReflog,
+  reflogId,
+  startOf,
+  wasMadeOn,
+} from '../git/reflog.js';
 import {
   findIntegration,
   type Integration,
@@ -16,6 +23,7 @@ import {
   sharedBranchNames,
 } from '../git/refs.js';
 import { readPolicy } from '../git/root-files.js';
+import type { ObjectStore } from '../git/store.js';
 import type { Linear } from './linear-branches.js';
 import type { Readers } from './readers.js';
 
@@ -80,6 +88,25 @@ function namesVersionOf(target: string, branch: string): boolean {
   );
 }
 
+/** The reflogs of a branch and of those that it is stacked on, and the one of `all` that the lowest was started from. */
+async function pastOf(
+  store: ObjectStore,
+  refs: Refs,
+  all: Integration[],
+  branch: string | null,
+): Promise<{ reflog: ReflogEntry[]; start?: Integration }> {
+  const reflog: ReflogEntry[] = [];
+  const stack = new Set(branch ? [branch] : []);
+  for (const name of stack) {
+    reflog.push(...(await readReflog(store, `refs/heads/${name}`)));
+    const from = (await startOf(store, name)) ?? '';
+    const start = all.find((target) => `/${from}`.endsWith(`/${target.branch}`));
+    if (start) return { reflog, start };
+    if (refs.has(`refs/heads/${from}`)) stack.add(from);
+  }
+  return { reflog };
+}
+
 /**
  * The one from which the work forked last. That does not change when the work is merged into another, as for testing,
  * nor when a branch that follows one merges another. Where several have that commit, the one that it follows or was
@@ -108,7 +135,7 @@ export async function possibleTargets(
     const [tip = ''] = tipsOf(target, null);
     return cache.load(`line ${id} ${commit} ${tip}`, () => isFirstParent(store, commit, tip));
   };
-  const reflog = branch ? await readReflog(store, `refs/heads/${branch}`) : [];
+  const { reflog, start } = await pastOf(store, clone.refs, all, branch);
   const standsOn = async (target: Integration): Promise<boolean> => {
     if (possible.includes(target)) return true;
     const first = await cache.load(`beyond ${id} ${head} ${target.branch}`, () =>
@@ -123,12 +150,9 @@ export async function possibleTargets(
   const followed = all.find((target) => target.refs.some(({ name }) => name === upstream));
   if (followed && (await standsOn(followed))) return [followed];
   const [fork = ''] = forks;
-  const start = branch && (await startOf(store, branch));
+
   const wasAtFork = reflog.some(({ commit }) => commit === fork);
-  const started = (wasAtFork ? all : possible).find((target) =>
-    `/${start}`.endsWith(`/${target.branch}`),
-  );
-  if (started && (await standsOn(started))) return [started];
+  if (start && (wasAtFork || possible.includes(start)) && (await standsOn(start))) return [start];
   if (possible.length < 2) return [...possible, ...all].slice(0, 1);
 
   const named = possible.filter((target) =>

@@ -66,6 +66,8 @@ describe('a release branch', () => {
     await ana.session.edit('more.txt', 'more');
     await ana.session.shell('git add -A && git commit -qm More && git branch -qu origin/main');
     expect(await check(ana)).toMatchObject(withMain);
+    await ana.session.shell('git switch -qc upper && git commit -qm Upper --allow-empty');
+    expect(await check(ana)).toMatchObject(withMain);
   });
 
   it('is where a branch from main has landed that was rebased onto it', async () => {
