@@ -168,12 +168,18 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const repository = identify(registry, clone);
   const base = registry.find(clone)?.repository.base;
   const branches = await readBranches(checkout, base);
+  const { all, policy, problem } = branches.targets;
   const { parked = [] } = new SavedScanFile(home, checkout.root, unheeded).read() ?? {};
   const left = parked.map(([branch]) => branch);
   privacy.setBranchRules(
-    await readBranchRules({ checkout, cache: new Cache() }, branches.clone, base, left),
+    await readBranchRules(
+      { checkout, store: checkout, cache: new Cache() },
+      branches.clone,
+      all,
+      left,
+    ),
   );
-  const { all, policy, problem } = branches.targets;
+
   const changed = await readChanged(checkout, all[0]?.refs[0]?.commit);
   const gaps = (changed.hasBase ? [] : whyNoBase(checkout.root, branches)).concat(problem ?? []);
   const roles = { main: all[0]?.branch, policy, names: sharedBranchNames(branches.clone.refs) };

@@ -166,6 +166,11 @@ test.each([
     'the default branch, for work that forked before them',
     'git add .runi-ignore && git commit -qm Rule && git push -q origin HEAD:main && git reset -q --hard HEAD~',
   ],
+  ['a stash', 'git stash -q'],
+  [
+    'another integration branch',
+    'git commit -qam Rule && git branch -m develop && git push -q origin develop && git switch -q main',
+  ],
 ])('the rules of %s hold, also after a restart', async (_, command) => {
   const { tap, member } = await tappedTeam();
   const { machine, repo } = await member('ana');
@@ -182,6 +187,39 @@ test.each([
   expect(tap.recording).not.toMatch(/TAKEOVER|UNTRACKED/);
   const { ignored } = await inspect(homeOf(machine.home), repo.root, 'customers/UNTRACKED.md');
   expect(ignored).toMatchObject([
-    { rule: expect.stringMatching(/line 2 of refs\/.*:.runi-ignore/) },
+    { rule: expect.stringMatching(/line 2 of (refs|stash).*:.runi-ignore/) },
   ]);
+});
+
+test.each([
+  ['committed', 'git commit -qam Rule'],
+  ['stashed by git', 'git config rebase.autoStash true'],
+])('a rule that is %s holds while a rebase is stopped', async (_, keep) => {
+  const { tap, member } = await tappedTeam();
+  const { machine, repo } = await member('ana');
+  const session = await machine.session(repo);
+  await session.shell('echo main >>src/auth.ts && git commit -qam Main');
+  await session.shell(
+    'git switch -qc deal HEAD~ && echo deal >>src/auth.ts && git commit -qam Deal',
+  );
+  await session.shell(`echo customers/ >>.runi-ignore && ${keep}`);
+  await session.edit('customers/TAKEOVER.md', 'private\n');
+  await machine.status(repo);
+  await session.shell('! git rebase -q main 2>/dev/null');
+  await session.edit('open.md', 'open\n');
+  await machine.status(repo);
+  const shared = JSON.stringify(await machine.call('preview', {}));
+  expect(shared).toContain('open.md');
+  expect(shared + tap.recording).not.toContain('TAKEOVER');
+});
+
+test('a rule that main has lifted is not kept by an older branch', async () => {
+  const { member } = await tappedTeam();
+  const { machine, repo } = await member('ana');
+  const session = await machine.session(repo);
+  await session.shell('git push -q origin HEAD:develop && git rm -q .runi-ignore');
+  await session.shell('git commit -qm Lift && git push -q');
+  await session.edit('runi-ignored/open.md', 'open\n');
+  await machine.status(repo);
+  expect(JSON.stringify(await machine.call('preview', {}))).toContain('open.md');
 });

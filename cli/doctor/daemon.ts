@@ -121,7 +121,13 @@ export function checkRelay(daemon: DaemonState, inspected: Inspected | undefined
 }
 
 function watcherProblems({ root, partial, error }: WatcherHealth): Finding[] {
-  if (error) return [fail(`Cannot scan ${root}: ${error}`, 'Check that git status works there.')];
+  if (error)
+    return [
+      fail(
+        `Cannot scan ${root}: ${error}`,
+        'Mend that cause, and check that git status works there.',
+      ),
+    ];
   if (!partial) return [];
   return [
     warn(

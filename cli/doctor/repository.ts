@@ -76,7 +76,7 @@ export function checkIgnore(inspected: Inspected | undefined, path: string | und
   const { ignored, unreadable } = inspected;
   if (unreadable) {
     const message = `Runi hides this whole worktree, since it cannot read its rules: ${unreadable}`;
-    return [fail(message, 'Make that a readable file, or delete it.')];
+    return [fail(message, 'Make that file readable.')];
   }
   if (ignored.length === 0) {
     return [

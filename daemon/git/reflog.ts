@@ -203,16 +203,30 @@ export interface Stash {
   paths: ReadonlySet<string>;
 }
 
+export const STASH = 'refs/stash';
 const MAX_STASHES = 10;
 
-/** The stashes that were made from `since` on, in any worktree of the clone. */
-export async function readStashes(store: ObjectStore, since: number): Promise<Stash[]> {
+interface StashEntry extends Omit<Stash, 'paths'> {
+  head: string | undefined;
+  /** The commit that has its untracked files. */
+  untracked: string | undefined;
+}
+
+/** The newest, from any worktree of the clone. */
+export async function listStashes(checkout: Checkout): Promise<StashEntry[]> {
+  if (!logFiles(checkout, STASH).some((file) => look(file))) return [];
   const options = ['--format=%ct %H %P', `--max-count=${MAX_STASHES}`];
-  const args = [...REFLOG, ...options, '--ignore-missing', 'refs/stash', '--'];
-  const stashes: Stash[] = [];
-  for (const line of await gitLines(store.checkout, args)) {
+  const lines = await gitLines(checkout, [...REFLOG, ...options, '--ignore-missing', STASH, '--']);
+  return lines.map((line) => {
     const [seconds, commit = '', head, , untracked] = line.split(' ');
-    const madeBy = (Number(seconds) + 1) * SECOND;
+    return { commit, head, untracked, madeBy: (Number(seconds) + 1) * SECOND };
+  });
+}
+
+/** Those that were made from `since` on. */
+export async function readStashes(store: ObjectStore, since: number): Promise<Stash[]> {
+  const stashes: Stash[] = [];
+  for (const { commit, head, untracked, madeBy } of await listStashes(store.checkout)) {
     if (madeBy < since) continue;
     const input = `${commit} ${head}\n${untracked ? `${untracked}\n` : ''}`;
     stashes.push({ commit, madeBy, paths: await pathsChanged(store, input) });

@@ -3,7 +3,7 @@
 import { DEFAULT_POLICY, POLICY_FILE } from '../../shared/policy.js';
 import { parsePolicy, type ReadPolicy, withoutPolicy } from '../../shared/policy-file.js';
 import type { CloneState } from './ref-reader.js';
-import { type GitPlace, gitLines, runGit } from './run.js';
+import { type GitPlace, runGit } from './run.js';
 
 /** Undefined where the commit has no such file. */
 export async function readRootFile(
@@ -12,9 +12,10 @@ export async function readRootFile(
   commit: string,
   name: string,
 ): Promise<Buffer | 'unfetched' | undefined> {
-  const listed = await gitLines(place, ['ls-tree', '--name-only', commit, '--', name]);
-  if (listed.length === 0) return undefined;
   const options = { answers: config.isPartial ? [128] : [] };
+  const listed = await runGit(place, ['ls-tree', '--name-only', commit, '--', name], options);
+  if (listed.code !== 0) return 'unfetched';
+  if (listed.stdout.length === 0) return undefined;
   const { code, stdout } = await runGit(place, ['cat-file', 'blob', `${commit}:${name}`], options);
   return code === 0 ? stdout : 'unfetched';
 }

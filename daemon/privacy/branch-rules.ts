@@ -2,28 +2,60 @@
 
 import type { Checkout } from '../git/locate.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { integrationOf } from '../git/refs.js';
+import { listStashes, reflogId, STASH } from '../git/reflog.js';
+import type { Integration, Ref } from '../git/refs.js';
+import { type GitPlace, runGit } from '../git/run.js';
 import type { Cache } from '../platform/cache.js';
-import { type RuleFile, readRuleFileOf } from './rule-file.js';
+import { IGNORE_FILE, type RuleFile, readRuleFileOf } from './rule-file.js';
+
+interface Reader {
+  checkout: Checkout;
+  store: GitPlace;
+  cache: Cache;
+}
+
+type Named = Pick<Ref, 'name' | 'commit'>;
+
+async function stashedCommits({ checkout, cache }: Reader): Promise<Named[]> {
+  const key = `stashes ${reflogId(checkout, STASH)}`;
+  const stashes = await cache.load(key, () => listStashes(checkout));
+  return stashes.flatMap(({ commit, untracked }, place) => [
+    { name: `stash@{${place}}`, commit },
+    ...(untracked ? [{ name: `stash@{${place}}^3`, commit: untracked }] : []),
+  ]);
+}
+
+/** Whether it may have changed the file, and does not only keep an old version of main's. */
+function hasOwnRules({ store, cache }: Reader, { commit }: Named, main: Named): Promise<boolean> {
+  const range = `${main.commit}..${commit}`;
+  const args = ['rev-list', '--max-count=1', range, '--', IGNORE_FILE];
+  return cache.load(`own rules ${range}`, async () => {
+    const { code, stdout } = await runGit(store, args, { answers: [128] });
+    return code !== 0 || stdout.length > 0;
+  });
+}
 
 /**
- * The default branch's, since work may have forked before a rule landed, and those of the branches
- * that the worktree has `left`, whose work is still published from there.
+ * The default branch's, since work may have forked before a rule landed. Also those that git has taken
+ * off the disk, and left their files there: of other integration branches, stashes and `left` branches.
  */
 export async function readBranchRules(
-  { checkout, cache }: { checkout: Checkout; cache: Cache },
+  reader: Reader,
   clone: CloneState,
-  base: string | undefined,
+  targets: Integration[],
   left: string[],
 ): Promise<RuleFile[]> {
-  const main = integrationOf(clone.refs, base)?.refs[0];
-  const refs = [main, ...left.map((branch) => clone.refs.get(`refs/heads/${branch}`))];
-  const files = refs
-    .filter((ref) => ref !== undefined)
-    .map((ref) =>
-      cache.load(`rules ${clone.objectsId} ${ref.name} ${ref.commit}`, () =>
-        readRuleFileOf(checkout, clone, ref),
-      ),
-    );
-  return (await Promise.all(files)).filter((file) => file !== undefined);
+  const [main, ...others] = targets.map(({ refs }) => refs[0]);
+  const read = async (ref: Named | undefined): Promise<RuleFile | undefined> => {
+    if (!ref) return undefined;
+    const key = `rules ${clone.objectsId} ${ref.name} ${ref.commit}`;
+    const file = await reader.cache.load(key, () => readRuleFileOf(reader.store, clone, ref));
+    if (!file || !main || ref === main) return file;
+    // What a partial clone lacks has never been on its disk.
+    if ('isUnfetched' in file) return undefined;
+    return (await hasOwnRules(reader, ref, main)) ? file : undefined;
+  };
+  const branches = left.map((branch) => clone.refs.get(`refs/heads/${branch}`));
+  const refs = [main, ...others, ...branches, ...(await stashedCommits(reader))];
+  return (await Promise.all(refs.map(read))).filter((file) => file !== undefined);
 }

@@ -17,7 +17,7 @@ const MAX_LINES = 5_000;
 /** Far longer ones compile to an expression that fails, and only once it is tried. */
 const MAX_RULE_LENGTH = 4_096;
 
-type Rules = { lines: string[] } | { unreadable: string };
+type Rules = { lines: string[] } | { unreadable: string; isUnfetched?: true };
 
 export type RuleFile = Rules & { name: string };
 
@@ -59,5 +59,6 @@ export async function readRuleFileOf(
   const file = await readRootFile(place, clone, commit, IGNORE_FILE);
   const name = `${branch}:${IGNORE_FILE}`;
   if (file !== 'unfetched') return file && { name, ...parseRules(file) };
-  return { name, unreadable: `this partial clone gets it only by git show ${quote(name)}` };
+  const unreadable = `this partial clone lacks it. To fetch it: git show ${quote(name)}`;
+  return { name, unreadable, isUnfetched: true };
 }

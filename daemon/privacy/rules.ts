@@ -113,7 +113,7 @@ export class PrivacyRules {
   setBranchRules(files: RuleFile[]): void {
     const contentOf = (file: RuleFile): string =>
       'lines' in file ? file.lines.join('\n') : file.name;
-    const distinct = uniqueBy(files, contentOf);
+    const distinct = uniqueBy(files.filter(contentOf), contentOf);
     if (isDeepStrictEqual(distinct, this.ofBranches)) return;
     this.ofBranches = distinct;
     this.forget();

@@ -4,7 +4,7 @@ import { keysWhere } from '../../../shared/collections.js';
 import { shortId } from '../../../shared/text.js';
 import { SECOND } from '../../../shared/timing.js';
 import { isSquashing, switchedBy } from '../../git/operation.js';
-import { authoredPaths, branchesWorkedOn, readReflog } from '../../git/reflog.js';
+import { authoredPaths, branchesWorkedOn, readReflog, STASH } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import type { BranchWork } from '../../work/work.js';
 import type { Worktree } from '../open.js';
@@ -54,7 +54,7 @@ export async function activityBetween(
   const hasSwitched = history && point && history.branch !== point.branch;
   const switched = hasSwitched ? { from: point.branch, to: history.branch } : undefined;
   const left = await whatLeft(worktree, { before, reading, from, switched, authorship });
-  const stashes = (await readReflog(worktree.readers.store, 'refs/stash')).map(({ commit }) =>
+  const stashes = (await readReflog(worktree.readers.store, STASH)).map(({ commit }) =>
     shortId(commit),
   );
   const droppedStashes = before.stashes?.filter((commit) => !stashes.includes(commit)) ?? [];

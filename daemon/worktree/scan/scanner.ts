@@ -114,6 +114,8 @@ export class Scanner {
     const leftWork =
       job.kind === 'whole' ? await this.readLeftWork(activity, startedAt) : this.leftWork;
 
+    if (job.kind === 'whole') await this.readBranchRules(reading);
+
     if (!areRefsUnmoved() || reading.rules !== (await this.ruleWatch.version())) return 'busy';
     // What was read of a worktree that was going away says nothing of its work.
     if (!this.worktree.isThere()) return 'done';
@@ -147,13 +149,19 @@ export class Scanner {
     for (const branch of [switched?.from, ...(authorship.visited ?? [])]) {
       if (branch) this.leftBranches.add(branch, now);
     }
-    const leftWork = await this.leftBranches.find(this.historyWatch, now);
-    // Where that changes the rules, the scan begins again.
+    return this.leftBranches.find(this.historyWatch, now);
+  }
+
+  /** Where that changes the rules, the scan begins again. */
+  private async readBranchRules({ work }: Reading): Promise<void> {
+    const isStopped = work.isMidOperation === true;
+    const left = await this.leftBranches.names();
+    const rebased = isStopped ? this.last.point?.branch : undefined;
     await this.ruleWatch.readBranches(
       this.historyWatch.chosenBase,
-      await this.leftBranches.names(),
+      left.concat(rebased ?? []),
+      isStopped,
     );
-    return leftWork;
   }
 
   /** Returns whether anything differs. What is the same stays the same object. */
