@@ -220,17 +220,36 @@ describe("Claude Code's status line", () => {
     expect(home.files()).toEqual({});
   });
 
-  test.each(['mine.sh', 'date; ~/.runi/bin/runi statusline'])('stays %j', (command) => {
-    const home = scratch('claude');
-    home.write('.claude/settings.json', JSON.stringify({ statusLine: { command } }));
-    home.apply('install', { statusLine: true });
-    expect(statusLineOf(home)).toEqual({ command });
-    home.apply('uninstall');
-    expect(statusLineOf(home)).toEqual({ command });
-  });
+  test.each(['mine.sh', 'date; ~/.runi/bin/runi statusline', '~/.runi/bin/runi statusline'])(
+    'stays %j',
+    (command) => {
+      const home = scratch('claude');
+      home.write('.claude/settings.json', JSON.stringify({ statusLine: { command } }));
+      home.apply('install', { statusLine: true });
+      expect(statusLineOf(home)).toEqual({ command });
+      home.apply('uninstall');
+      expect(statusLineOf(home)).toEqual({ command });
+    },
+  );
 });
 
 describe('what the user does in between', () => {
+  const rule = (tool, end) => `\n[[rule]]\nmcpName = "runi"\ntoolName = "${tool}"\n${end}\n`;
+  const ALLOW = 'decision = "allow"\npriority = 0';
+  test.each([
+    ['an added rule', '', rule('runi_send', 'decision = "deny"\npriority = 100')],
+    ['a changed rule', rule('runi_why', ALLOW), rule('runi_why', 'decision = "deny"')],
+    ['an added key', rule('runi_why', ALLOW), rule('runi_why', `${ALLOW}\n\n# Mine\nmodes = []`)],
+  ])("stays in Gemini CLI's policy: %s", (_, old, own) => {
+    const { installer, context, apply, read, write } = scratch('gemini');
+    const path = '.gemini/policies/runi.toml';
+    apply('install');
+    write(path, (read(path).replace(old, '') + own).replaceAll('\n', '\r\n'));
+    expect([...installer.install(context), ...installer.updateHooks(context)]).toEqual([]);
+    apply('uninstall');
+    expect(read(path)).toBe(own.replaceAll('\n', '\r\n'));
+  });
+
   test("stays, even inside Runi's group of hooks", () => {
     const { installer, context, apply, read, write } = scratch('claude');
     apply('install');
@@ -349,4 +368,13 @@ describe('on Windows', () => {
     const entries = parse(read(path)).hooks[event];
     expect(entries.flatMap((entry) => entry.hooks ?? entry)).toMatchObject([handler]);
   });
+});
+
+test("a string in Codex's settings that looks like Runi's table stays text", () => {
+  const { apply, read, write } = scratch('codex');
+  const text = 'notes = """\n[mcp_servers.runi]\nis where it goes\n"""\n';
+  write('.codex/config.toml', text);
+  apply('install');
+  apply('uninstall');
+  expect(read('.codex/config.toml')).toBe(text);
 });

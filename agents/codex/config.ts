@@ -62,14 +62,25 @@ function withServer(text: string | null, table: string[]): string {
   return [text, ...block, ...(text.endsWith('\n') ? [''] : [])].join(lineEndOf(text));
 }
 
+/** For the first lines of a valid file. */
+function endsInString(text: string): boolean {
+  try {
+    parseConfig('', text);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 /** Codex adds tables under the server's, and may move or reformat it, so this goes by headers. */
 function withoutServer(text: string): string | null {
   // Each line starts with the break before it.
   const lines = text.split(/(?=\r\n)|(?<!\r)(?=\n)/);
   const kept: string[] = [];
   let inside = false;
-  for (const line of lines) {
-    if (TABLE_HEADER.test(line)) inside = RUNI_HEADER.test(line);
+  for (const [place, line] of lines.entries()) {
+    if (TABLE_HEADER.test(line))
+      inside = RUNI_HEADER.test(line) && !endsInString(lines.slice(0, place).join(''));
     if (line.trim() === MARK) {
       // The blank line above the mark came with it.
       if (text.endsWith('\n') && kept.at(-1)?.endsWith('\n')) kept.pop();

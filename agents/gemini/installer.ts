@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Mode } from '../../shared/settings.js';
-import { ALLOWED_TOOLS } from '../common/runi-tools.js';
+
 import type { InstallContext, Installer } from '../installer.js';
 import { hookCommand, serverCommand } from '../settings/commands.js';
 import {
@@ -11,9 +11,10 @@ import {
 } from '../settings/define-installer.js';
 import { exactly, hookedTools, hookGroups, type Matchers } from '../settings/hook-table.js';
 import { JsonRegistration } from '../settings/json-registration.js';
-import { OWN_FILE_MARK, OwnFile } from '../settings/own-file.js';
+
 import { hooksTurnedOff, unreadableJson } from '../settings/problems.js';
 import { EDIT_TOOLS, READ_TOOL, SHELL_TOOL } from './adapter.js';
+import { PolicyRegistration } from './policy.js';
 
 const WRITING_TOOLS = [...EDIT_TOOLS, SHELL_TOOL];
 
@@ -29,17 +30,6 @@ function eventsOf(mode: Mode): Matchers {
   };
 }
 
-// A policy names single tools, where `"trust": true` on the server would allow them all. Its
-// priority is the lowest, so that any rule of the user's wins.
-const rule = (tool: string): string => `
-[[rule]]
-mcpName = "runi"
-toolName = "${tool}"
-decision = "allow"
-priority = 0
-`;
-const POLICY = `# ${OWN_FILE_MARK}\n${ALLOWED_TOOLS.map(rule).join('')}`;
-
 function locate({ home, env, launcher, mode }: InstallContext): AgentSetup {
   const folder = resolve(env.GEMINI_CLI_HOME || home, '.gemini');
   const command = hookCommand(launcher, 'gemini');
@@ -50,7 +40,7 @@ function locate({ home, env, launcher, mode }: InstallContext): AgentSetup {
     ),
     server: { at: ['mcpServers', 'runi'], value: serverCommand(launcher) },
   });
-  const policy = new OwnFile(join(folder, 'policies', 'runi.toml'), "Runi's allowed tools", POLICY);
+  const policy = new PolicyRegistration(join(folder, 'policies', 'runi.toml'));
   const stop = { hook_event_name: 'AfterAgent', session_id: PROBE_SESSION, cwd: home };
   return {
     folder,

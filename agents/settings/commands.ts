@@ -87,7 +87,7 @@ const RUNI_HOOKS = [
   new RegExp(String.raw`${BY_SH} hook [\w. ]+ 2>/dev/null \|\| (?:true|echo '\{\}')$`),
   new RegExp(String.raw`${BY_NODE} hook [\w. ]+(?:; exit 0)?$`),
 ];
-const RUNI_STATUS_LINE = new RegExp(`(?:${BY_SH}|${BY_NODE}) statusline$`);
+const RUNI_STATUS_LINE = new RegExp(`^(?![~$])(?:${BY_SH}|${BY_NODE}) statusline$`);
 const RUNI_SERVER = new RegExp(String.raw`${LAUNCHER}(?:\.cjs)?'? mcp$`);
 
 /** As one line, which its system's shell runs. */
@@ -101,7 +101,7 @@ export function isRuniHook(handler: unknown): boolean {
   return RUNI_HOOKS.some((form) => form.test(commandOf(handler)));
 }
 
-/** Not a command of the user's own that calls Runi's among others. */
+/** Not a command of the user's own, which calls Runi's among others or spells the home as setup never does. */
 export function isRuniStatusLine(statusLine: unknown): boolean {
   return RUNI_STATUS_LINE.test(commandOf(statusLine));
 }

@@ -2,8 +2,15 @@ import { RuniError } from '../../shared/errors.js';
 import type { FileChange } from '../installer.js';
 import { changed, type Registration, readSettings } from './files.js';
 
-/** Goes in a comment at the top of a file that is all Runi's. */
+/** Goes in a comment at the top of a file that Runi makes. */
 export const OWN_FILE_MARK = 'Written by runi setup, and removed by runi uninstall.';
+
+/** Null where there is none yet. */
+export function readOwnFile(path: string): string | null {
+  const text = readSettings(path);
+  if (text === null || text.includes(OWN_FILE_MARK)) return text;
+  throw new RuniError(`${path} is in the way.`, 'Give it another name, and try again.');
+}
 
 export class OwnFile implements Registration {
   constructor(
@@ -17,10 +24,7 @@ export class OwnFile implements Registration {
   }
 
   install(): FileChange[] {
-    const before = readSettings(this.path);
-    if (before !== null && !this.isPresent()) {
-      throw new RuniError(`${this.path} is in the way.`, 'Give it another name, and try again.');
-    }
+    const before = readOwnFile(this.path);
     const summary = `Add ${this.description}`;
     return changed({ path: this.path, before, after: this.text, summary });
   }
