@@ -41,6 +41,21 @@ describe.each(STORES)('data in %s', (source) => {
     );
   });
 
+  it('is restored with each machine in doubt, until it is back', async () => {
+    const { rig, ana, bo } = await busyTeam(source);
+    const file = join(useWorld().root, 'backup.json');
+    await backUp(rig.location, file);
+    const restored = new Rig(await useLocation(source));
+    await restore(restored.location, file);
+    await restored.start();
+    const daemon = await restored.connect(bo.token);
+    const lastOfAna = () =>
+      daemon.frames.findLast(({ type, machine }) => type === 'presence' && machine === ana.id);
+    expect(lastOfAna()).toMatchObject({ incomplete: true });
+    await restored.connect(ana.token);
+    await expect.poll(() => lastOfAna().incomplete).toBeUndefined();
+  });
+
   it('is restored from a private file, even one that an editor has saved', async () => {
     const team = await busyTeam(source);
     const file = join(useWorld().root, 'backup.json');

@@ -49,10 +49,18 @@ async function refuseToOverwrite(file: string): Promise<void> {
   throw new RuniError(`${file} exists, and is not a relay's backup.`, 'Name another file.');
 }
 
+/** Any machine may have published more since the backup, which only it can say again. */
+function markWorkUnsaved(records: Contents[string]): void {
+  for (const [key, row] of Object.entries(records)) {
+    if (splitKey(key)[0] === 'signIns') records[key] = { ...(row as object), workUnsaved: true };
+  }
+}
+
 export async function restore(location: Location, file: string): Promise<Restored> {
   const { madeAt, workspaces } = await readBackup(file);
-  await withStore(location, 'write', (store) => writeAll(store, workspaces));
   const all = Object.values(workspaces);
+  for (const records of all) markWorkUnsaved(records);
+  await withStore(location, 'write', (store) => writeAll(store, workspaces));
   return {
     madeAt,
     lastActivityAt: lastActivityIn(all),
