@@ -357,6 +357,22 @@ describe('work that fails alone', () => {
     expect(await checkSays(second)).toContain(FAILS);
   });
 
+  it('shows in the status and the status line, until it passes', async () => {
+    const { ana, repo } = await useBranchAndMain(PROJECT);
+    const shown = async () => [
+      (await ana.machine.status(repo)).problems.map(({ message }) => message).join(),
+      (await ana.machine.call('statusline', { cwd: repo.root })).line,
+    ];
+    await ana.session.edit('uses/mine', 'new\n');
+    await tryIn(ana, { run });
+    expect(await shown()).toEqual([expect.stringContaining(FAILS), 'Runi: see runi check']);
+    expect(await checkSays(ana)).not.toContain('gaps');
+    await ana.session.edit('api.txt', RENAMED);
+    expect(await shown()).toEqual([expect.stringContaining('tried again'), 'Runi: see runi check']);
+    await tryIn(ana, { run });
+    expect(await shown()).toEqual(['', '']);
+  });
+
   it('fails again when its mend is stashed', async () => {
     const { ana } = await useBranchAndMain(PROJECT);
     await ana.session.shell('echo missing >uses/base && git commit -qam Use');

@@ -34,9 +34,11 @@ function verdictOf(forecast: Results['check']): string {
   return { bad: colors.red, unsure: colors.yellow, clear: colors.green }[tone](text);
 }
 
-function wayOn({ ok, findings, hidden }: Results['check']): string[] {
+function wayOn({ ok, findings, hidden, failsAlone }: Results['check']): string[] {
   if (findings.some(({ blocking }) => blocking)) return [WAY_ON];
-  return ok || hidden ? [] : ['Close the gaps above. To go ahead knowingly: runi accept --gaps'];
+  return ok || hidden || failsAlone
+    ? []
+    : ['Close the gaps above. To go ahead knowingly: runi accept --gaps'];
 }
 
 /** For a `commit` it prints only what fails it, and what limits the check. */

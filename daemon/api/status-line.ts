@@ -6,6 +6,7 @@ import { pathsOf } from '../model/findings/present.js';
 import { treesOf, type View } from '../model/model.js';
 import { blindSpotsOf } from '../model/notices/blind-spots.js';
 import {
+  isUnsettled,
   renderStatusLine,
   type Standing,
   seriousFindings,
@@ -35,5 +36,6 @@ export async function statusline(
     standing.push(showStanding(view, tree, findings, door));
   }
   const blindSpots = blindSpotsOf(view, trees, engine.workspaces.problems);
-  return { line: renderStatusLine(standing.flat(), blindSpots) };
+  const hasUnsettled = trees.some((tree) => isUnsettled(view, tree));
+  return { line: renderStatusLine(standing.flat(), blindSpots, hasUnsettled) };
 }

@@ -24,6 +24,7 @@ import { hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
 import { keyOfEntry } from '../model/findings/piece.js';
 import { pathsOf } from '../model/findings/present.js';
+import { problemOfFailure } from '../model/findings/trials.js';
 import { problemOfOffer } from '../model/notices/tracking.js';
 import { nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
@@ -174,6 +175,7 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
   const hidden = tree
     ? problemsOfHidden(hiddenFindings(findings, tree, door), view.acceptedAt(tree.root))
     : [];
+  const failure = tree && forecast ? problemOfFailure(forecast, tree.id) : [];
   const problems = await problemsOf(tree, [...gapsIn(engine, view), ...(forecast?.gaps ?? [])]);
   const entries = sortedBy(workspace.roster.inRepository(repository.id), ({ key }) => key);
   const sessionsOf = (live: RosterEntry[]): SessionStatus[] =>
@@ -204,7 +206,12 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
     members: membersOf(workspace, view.now),
     sharing: engine.preferences.sharing(tree ? sharingKeys(tree) : [repository.id]),
     paused: engine.preferences.paused,
-    problems: [...withOffer(engine, scope, problems), ...hidden, ...tooManyToList(listed)],
+    problems: [
+      ...withOffer(engine, scope, problems),
+      ...hidden,
+      ...failure,
+      ...tooManyToList(listed),
+    ],
   };
 }
 

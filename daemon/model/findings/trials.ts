@@ -7,6 +7,7 @@ import type { Finding } from '../../../shared/finding.js';
 import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
 import { coveredLanguageOf } from '../../../shared/names/languages.js';
 import type { Grade } from '../../../shared/overlap-kinds.js';
+import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import { isContainedIn, isOfThisMachine, nameOfPiece, type Piece } from './piece.js';
@@ -159,4 +160,14 @@ export function withoutBuiltPairs(gaps: Gap[], passes: Tried[]): Gap[] {
     );
     return open.length > 0 ? { ...gap, with: new Set(open) } : [];
   });
+}
+
+/** For the work that is checked out in a worktree. */
+export function problemOfFailure(
+  { tried, pieces }: { tried: Tried[]; pieces: Piece[] },
+  checkout: string,
+): Problem[] {
+  const own = pieces.find((piece) => piece.checkout === checkout);
+  if (!own || !failsAlone(tried, own)) return [];
+  return [{ message: 'This worktree fails its trial alone.', fix: 'See why with: runi try' }];
 }

@@ -1,10 +1,14 @@
 /** The worst of a worktree's findings, for as long as it stands, in a few words. */
 
 import { type Finding, isMinor, isTheirsToFix } from '../../../shared/finding.js';
+import { type Gap, hidesFrom } from '../../../shared/gaps.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
+import { idOfGap } from '../findings/accepted.js';
+import { sideOfWorktree } from '../findings/piece.js';
 import { isMuted, liveHoldings, present, readerIn, worstFirst } from '../findings/present.js';
+import { problemOfFailure } from '../findings/trials.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import type { BlindSpot } from './items.js';
@@ -62,10 +66,24 @@ function describeWorst(standing: Standing[]): string | undefined {
   return `${kind} in ${inert(file)}${where}${moreFiles > 0 ? ` +${moreFiles}` : ''}`;
 }
 
+/** Whether a check fails for a cause that is no finding, and that does not pass by itself. */
+export function isUnsettled(view: View, tree: Tree): boolean {
+  const forecast = view.findingsIn(tree);
+  const side = sideOfWorktree(tree);
+  const accepted = view.acceptedAt(tree.root);
+  const stands = (gap: Gap): boolean =>
+    !gap.isPassing && hidesFrom(gap, side) && !accepted[idOfGap(gap)];
+  return forecast.gaps.some(stands) || problemOfFailure(forecast, tree.id).length > 0;
+}
+
 /** Empty while nothing needs attention and Runi sees all. */
-export function renderStatusLine(standing: Standing[], blindSpots: BlindSpot[]): string {
+export function renderStatusLine(
+  standing: Standing[],
+  blindSpots: BlindSpot[],
+  hasUnsettled: boolean,
+): string {
   const blind = blindSpots.find(({ problem }) => problem);
-  const sight = blind && SIGHT[blind.of];
+  const sight = blind ? SIGHT[blind.of] : hasUnsettled && 'see runi check';
   const parts = [describeWorst(standing), sight].filter(Boolean);
   // tmux would read a number sign as the start of a format or a style.
   return parts.length > 0 ? `Runi: ${parts.join(', ').replaceAll('#', '♯')}` : '';
