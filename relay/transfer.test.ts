@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { DAY } from '../shared/timing.js';
 import { changed, draft, holder } from '../test/support/relay/frames.js';
 import { Rig, STORES, useLocation, useTeam } from '../test/support/relay/rig.js';
 import { useWorld } from '../test/support/use-world.js';
@@ -41,19 +42,41 @@ describe.each(STORES)('data in %s', (source) => {
     );
   });
 
-  it('is restored with each machine in doubt, until it is back', async () => {
+  it.each([0, 30])(
+    'is restored after %i days with each machine in doubt, until it is back',
+    async (days) => {
+      const { rig, ana, bo } = await busyTeam(source);
+      const file = join(useWorld().root, 'backup.json');
+      await backUp(rig.location, file);
+      const restored = new Rig(await useLocation(source));
+      restored.jump(days * DAY);
+      await restore(restored.location, file, restored.now() - 1);
+      // A restore can be repeated.
+      await restore(restored.location, file, restored.now());
+      await restored.start();
+      const daemon = await restored.connect(bo.token);
+      const lastOfAna = () =>
+        daemon.frames.findLast(({ type, machine }) => type === 'presence' && machine === ana.id);
+      expect(lastOfAna()).toMatchObject({ incomplete: true });
+      await restored.connect(ana.token);
+      await expect.poll(() => lastOfAna().incomplete).toBeUndefined();
+    },
+  );
+
+  it('is restored with no doubt of a machine that had long been away', async () => {
     const { rig, ana, bo } = await busyTeam(source);
+    rig.jump(30 * DAY);
+    const { relay } = await rig.start();
+    await rig.connect(bo.token);
+    await relay.drain();
     const file = join(useWorld().root, 'backup.json');
     await backUp(rig.location, file);
     const restored = new Rig(await useLocation(source));
-    await restore(restored.location, file);
+    restored.jump(30 * DAY);
+    await restore(restored.location, file, restored.now());
     await restored.start();
-    const daemon = await restored.connect(bo.token);
-    const lastOfAna = () =>
-      daemon.frames.findLast(({ type, machine }) => type === 'presence' && machine === ana.id);
-    expect(lastOfAna()).toMatchObject({ incomplete: true });
-    await restored.connect(ana.token);
-    await expect.poll(() => lastOfAna().incomplete).toBeUndefined();
+    const { frames } = await restored.connect(bo.token);
+    expect(frames.filter(({ machine }) => machine === ana.id)).toEqual([]);
   });
 
   it('is restored from a private file, even one that an editor has saved', async () => {
@@ -64,7 +87,7 @@ describe.each(STORES)('data in %s', (source) => {
     const pretty = JSON.stringify(JSON.parse(readFileSync(file, 'utf8')), null, 2);
     writeFileSync(file, `\ufeff${pretty.replaceAll('\n', '\r\n')}`);
     const to = await useLocation(source);
-    await restore(to, file);
+    await restore(to, file, Date.now());
     await expectIntact(to, team);
   });
 });
@@ -80,6 +103,6 @@ it.each([
   await backUp((await busyTeam('SQLite')).rig.location, file);
   writeFileSync(file, damage(readFileSync(file, 'utf8')));
   const to = await useLocation('SQLite');
-  await expect(restore(to, file)).rejects.toThrow(cause);
+  await expect(restore(to, file, Date.now())).rejects.toThrow(cause);
   expect(existsSync(to.data)).toBe(false);
 });

@@ -6,8 +6,9 @@ import { z } from 'zod';
 import { messageOf, RuniError } from '../shared/errors.js';
 import { timeSchema } from '../shared/presence.js';
 import { quoted } from '../shared/text.js';
+import { TIMING } from '../shared/timing.js';
 import { type Access, accessIn, lastActivityIn } from './access.js';
-import { RECORD_SCHEMAS, splitKey } from './rules/records.js';
+import { RECORD_SCHEMAS, type Row, splitKey } from './rules/records.js';
 import { type Location, withStore } from './store/open.js';
 import { checkFormat, type Entry, STORE_FORMAT, type Store } from './store/store.js';
 
@@ -49,22 +50,26 @@ async function refuseToOverwrite(file: string): Promise<void> {
   throw new RuniError(`${file} exists, and is not a relay's backup.`, 'Name another file.');
 }
 
-/** Any machine may have published more since the backup, which only it can say again. */
-function markWorkUnsaved(records: Contents[string]): void {
+/** A machine that was in use may have published more since the backup, which only it can say again. */
+function markWorkUnsaved(records: Contents[string], now: number): void {
+  const inUseSince = (lastActivityIn([records]) ?? 0) - TIMING.unmergedKept;
   for (const [key, row] of Object.entries(records)) {
-    if (splitKey(key)[0] === 'signIns') records[key] = { ...(row as object), workUnsaved: true };
+    if (splitKey(key)[0] !== 'signIns') continue;
+    const signIn = row as Row<'signIns'>;
+    if (!signIn.relay && (signIn.restoredAt ?? signIn.seenAt) < inUseSince) continue;
+    records[key] = { ...signIn, workUnsaved: true, restoredAt: now };
   }
 }
 
-export async function restore(location: Location, file: string): Promise<Restored> {
+export async function restore(location: Location, file: string, now: number): Promise<Restored> {
   const { madeAt, workspaces } = await readBackup(file);
   const all = Object.values(workspaces);
-  for (const records of all) markWorkUnsaved(records);
+  for (const records of all) markWorkUnsaved(records, now);
   await withStore(location, 'write', (store) => writeAll(store, workspaces));
   return {
     madeAt,
     lastActivityAt: lastActivityIn(all),
-    workspaces: all.map((records) => accessIn(records, Date.now())),
+    workspaces: all.map((records) => accessIn(records, now)),
   };
 }
 
@@ -84,12 +89,22 @@ async function readAll(store: Store): Promise<Contents> {
   return contents;
 }
 
+/** Two restores of one backup differ only in their time. */
+function undated(records: Contents[string]): Contents[string] {
+  const rows = Object.entries(records).map(([key, row]) => [
+    key,
+    { ...(row as object), restoredAt: 0 },
+  ]);
+  return Object.fromEntries(rows);
+}
+
 /** Overwrites nothing. A workspace that is already the same is skipped, so a run can be repeated. */
 async function writeAll(store: Store, contents: Contents): Promise<number> {
   const present = new Set(await store.workspaces());
   const workspaces = Object.entries(contents);
   for (const [id, records] of workspaces.filter(([id]) => present.has(id))) {
-    if (!isDeepStrictEqual(await readWorkspace(store, id), records)) throw alreadyThere(records);
+    const stored = await readWorkspace(store, id);
+    if (!isDeepStrictEqual(undated(stored), undated(records))) throw alreadyThere(records);
   }
   for (const [id, records] of workspaces.filter(([id]) => !present.has(id))) {
     const entries = Object.entries(records).map(([key, row]): Entry => [key, JSON.stringify(row)]);

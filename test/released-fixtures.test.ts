@@ -22,7 +22,7 @@ const framesTo = (side) => crossings.filter(({ to }) => to === side).map(({ fram
 describe.each(STORES)('the released backup in %s', (kind) => {
   test("has its members and work, and an unattributed invite goes with an admin's removal", async () => {
     const rig = new Rig(await useLocation(kind));
-    const restored = await restore(rig.location, pathOf('backup.json'));
+    const restored = await restore(rig.location, pathOf('backup.json'), rig.now());
     const [{ now }] = framesTo('daemon').filter(({ type }) => type === 'welcome');
     expect(renderRestore(restored, now + 3.5 * DAY).join('\n')).toMatch(
       /no date. Its last activity was 3d ago.*ana +admin +laptop\n +bo +laptop/s,
@@ -72,7 +72,7 @@ test('a daemon starts from the released state files, with nothing damaged or los
 
 test.for(STORES)("0.2's state joins 0.2's data in %s, and shares what it shared", async (kind) => {
   const rig = new Rig(await useLocation(kind));
-  await restore(rig.location, pathOf('0.2/backup.json'));
+  await restore(rig.location, pathOf('0.2/backup.json'), rig.now());
   const { url } = await rig.start();
   // As after any restart, so that the relay does not wait for the one that made the backup.
   rig.jump(TIMING.offlineAfter);

@@ -72,7 +72,7 @@ export function registerRelay(program: Command): void {
     .description('Load a backup into a store that does not have its workspaces')
     .action(async (file: string, _flags: unknown, command: Command): Promise<void> => {
       const { restore } = await import('../../relay/index.js');
-      print(...renderRestore(await restore(locationOf(command), file), Date.now()));
+      print(...renderRestore(await restore(locationOf(command), file, Date.now()), Date.now()));
     });
 
   relay

@@ -152,9 +152,10 @@ export class Roster {
 
   /** For a machine that is not online: its relay failed, or it has not said yet what it holds. */
   private lacksWorkOf(machine: string): boolean {
-    const isRecent = this.context.now() - this.attendance.lastSeenAt(machine) < TIMING.unmergedKept;
-    const isUnsaved = this.state.signIns.get(machine)?.workUnsaved === true;
-    return isRecent && isUnsaved && !this.isSavingWorkLeftBy(machine);
+    const { workUnsaved = false, restoredAt = 0 } = this.state.signIns.get(machine) ?? {};
+    const since = Math.max(this.attendance.lastSeenAt(machine), restoredAt);
+    const isRecent = this.context.now() - since < TIMING.unmergedKept;
+    return isRecent && workUnsaved && !this.isSavingWorkLeftBy(machine);
   }
 
   private workLeftBy(machine: string): Work[] {

@@ -110,6 +110,8 @@ export const RECORD_SCHEMAS = {
     host: z.string().optional(),
     /** What its sessions hold is only in a relay's memory, until it is stored as they sign out. */
     workUnsaved: z.literal(true).optional(),
+    /** The machine may have been there until then, unknown to the backup that this record is from. */
+    restoredAt: timeSchema.optional(),
   }),
   /** By relay: proof that its machines are still connected. */
   leases: z.object({ renewedAt: timeSchema }),

@@ -37,7 +37,7 @@ async function scene() {
       tap.cut();
       await relay.restart(() => {
         rmSync(relay.location.data, { recursive: true });
-        return restore(relay.location, file);
+        return restore(relay.location, file, Date.now());
       });
     },
     /** Resolves to the members, once a fresh daemon of Ana's has connected. */
