@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { inspect } from '../daemon/inspect.js';
 import { homeOf } from '../shared/node/home.js';
+import { syncIn } from './support/actions.js';
 import { useLocalWorktrees, useLocalWorld } from './support/in-process.js';
 import { Tap } from './support/tap.js';
 import { numberedLines } from './support/world.js';
@@ -191,26 +192,38 @@ test.each([
   ]);
 });
 
+const stoppedBy = (command) => (worker) => worker.session.shell(`{ ${command}; } >/dev/null 2>&1`);
+
 test.each([
-  ['committed', 'git commit -qam Rule'],
-  ['stashed by git', 'git config rebase.autoStash true'],
-])('a rule that is %s holds while a rebase is stopped', async (_, keep) => {
+  ['a rebase', stoppedBy('git commit -am Rule && ! git rebase main')],
+  ['a rebase by patches', stoppedBy('git commit -am Rule && ! git rebase --apply main')],
+  ['the autostash of a rebase', stoppedBy('! git rebase --autostash main')],
+  ['the autostash of one by patches', stoppedBy('! git rebase --apply --autostash main')],
+  ['the autostash of a merge', stoppedBy('! git merge --autostash main')],
+  ['a bisect', stoppedBy('git commit -am Rule && git bisect start HEAD HEAD~2')],
+  ['a sync', (worker) => syncIn(worker, { action: 'edit' })],
+])('a rule that %s takes off the disk holds, also after a restart', async (_, stop) => {
   const { tap, member } = await tappedTeam();
   const { machine, repo } = await member('ana');
   const session = await machine.session(repo);
-  await session.shell('echo main >>src/auth.ts && git commit -qam Main');
+  await session.shell('echo main >>src/auth.ts && git commit -qam Main && git push -q');
   await session.shell(
     'git switch -qc deal HEAD~ && echo deal >>src/auth.ts && git commit -qam Deal',
   );
-  await session.shell(`echo customers/ >>.runi-ignore && ${keep}`);
+  await session.shell('echo customers/ >>.runi-ignore');
   await session.edit('customers/TAKEOVER.md', 'private\n');
   await machine.status(repo);
-  await session.shell('! git rebase -q main 2>/dev/null');
+  await stop({ machine, repo, session });
+  expect(repo.read('.runi-ignore')).not.toContain('customers');
   await session.edit('open.md', 'open\n');
+  await machine.status(repo);
+  await machine.restart();
   await machine.status(repo);
   const shared = JSON.stringify(await machine.call('preview', {}));
   expect(shared).toContain('open.md');
   expect(shared + tap.recording).not.toContain('TAKEOVER');
+  const { ignored } = await inspect(homeOf(machine.home), repo.root, 'customers/TAKEOVER.md');
+  expect(ignored).toMatchObject([{ rule: expect.stringContaining('line 2 of') }]);
 });
 
 test('a rule that main has lifted is not kept by an older branch', async () => {

@@ -4,9 +4,9 @@
  */
 
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
-import { shortHash } from '../../shared/node/ids.js';
+import { beforeSyncRef } from '../../shared/node/before-sync.js';
 import { SYNC_UNDER_WAY } from '../../shared/syncs.js';
 import { asInput, asRaw, gitIn, type RawPath, spelled } from '../git.js';
 import { type Difference, diffTrees, SUBMODULE, scratchCommit } from '../trees.js';
@@ -56,8 +56,7 @@ export async function saveState(
     ...(index === disk ? [] : [await scratchCommit(git, index, [head], 'The index')]),
   ];
   const commit = await scratchCommit(git, disk, parents, what);
-  const name = basename(gitDir) === '.git' ? 'main' : `worktree-${shortHash(basename(gitDir), 8)}`;
-  await git(['update-ref', '--create-reflog', '-m', what, `refs/runi/before-sync/${name}`, commit]);
+  await git(['update-ref', '--create-reflog', '-m', what, beforeSyncRef(gitDir), commit]);
   return commit;
 }
 

@@ -116,7 +116,7 @@ function realPath(path: string): string {
   }
 }
 
-function readLine(path: string): string | undefined {
+export function readLine(path: string): string | undefined {
   return look(path) && ifReadable(() => readFileSync(path, 'utf8'))?.replace(/[\r\n]+$/, '');
 }
 

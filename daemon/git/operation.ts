@@ -2,10 +2,11 @@
 
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
+import { beforeSyncRef } from '../../shared/node/before-sync.js';
 import { SYNC_UNDER_WAY } from '../../shared/syncs.js';
 import { look } from '../platform/stamp.js';
-import type { Checkout } from './locate.js';
-import { indexOf, runGit } from './run.js';
+import { type Checkout, readLine } from './locate.js';
+import { gitLines, indexOf, runGit } from './run.js';
 
 /** While one of these exists, HEAD and the tree are not yet anybody's work. */
 export const OPERATION_FILES = [
@@ -24,6 +25,25 @@ export async function isStopped(checkout: Checkout): Promise<boolean> {
   if (!look(join(checkout.gitDir, 'reftable'))) return false;
   const args = ['rev-parse', '--quiet', '--verify', 'CHERRY_PICK_HEAD'];
   return (await runGit(checkout, args, { answers: [1] })).code === 0;
+}
+
+/** Each names the commit that an operation started from, or one with the changes that it stashed. */
+const SET_ASIDE_FILES = [
+  'rebase-merge/orig-head',
+  'rebase-merge/autostash',
+  'rebase-apply/orig-head',
+  'rebase-apply/autostash',
+  'BISECT_START',
+];
+
+/** The commits with what a stopped operation has taken off the disk. */
+export async function commitsSetAside(checkout: Checkout): Promise<string[]> {
+  if (!(await isStopped(checkout))) return [];
+  const { gitDir } = checkout;
+  const names = SET_ASIDE_FILES.flatMap((file) => readLine(join(gitDir, file)) || []);
+  if (look(join(gitDir, SYNC_UNDER_WAY))) names.push(beforeSyncRef(gitDir));
+  const options = ['--no-walk', '--ignore-missing', '--end-of-options'];
+  return gitLines(checkout, ['rev-list', ...options, 'MERGE_AUTOSTASH', ...names, '--']);
 }
 
 /** `git merge --squash` has staged another branch's work. */

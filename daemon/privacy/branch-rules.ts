@@ -1,6 +1,7 @@
 /** The ignore files that hold for a worktree although its disk does not have them. */
 
 import type { Checkout } from '../git/locate.js';
+import { commitsSetAside } from '../git/operation.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { listStashes, reflogId, STASH } from '../git/reflog.js';
 import type { Integration, Ref } from '../git/refs.js';
@@ -37,7 +38,8 @@ function hasOwnRules({ store, cache }: Reader, { commit }: Named, main: Named): 
 
 /**
  * The default branch's, since work may have forked before a rule landed. Also those that git has taken
- * off the disk, and left their files there: of other integration branches, stashes and `left` branches.
+ * off the disk, and left their files there: of other integration branches, stashes, `left` branches and
+ * a stopped operation.
  */
 export async function readBranchRules(
   reader: Reader,
@@ -56,6 +58,10 @@ export async function readBranchRules(
     return (await hasOwnRules(reader, ref, main)) ? file : undefined;
   };
   const branches = left.map((branch) => clone.refs.get(`refs/heads/${branch}`));
-  const refs = [main, ...others, ...branches, ...(await stashedCommits(reader))];
+  const setAside = (await commitsSetAside(reader.checkout)).map((commit) => ({
+    name: commit,
+    commit,
+  }));
+  const refs = [main, ...others, ...branches, ...(await stashedCommits(reader)), ...setAside];
   return (await Promise.all(refs.map(read))).filter((file) => file !== undefined);
 }

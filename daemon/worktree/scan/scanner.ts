@@ -114,7 +114,7 @@ export class Scanner {
     const leftWork =
       job.kind === 'whole' ? await this.readLeftWork(activity, startedAt) : this.leftWork;
 
-    if (job.kind === 'whole') await this.readBranchRules(reading);
+    if (job.kind === 'whole') await this.readBranchRules();
 
     if (!areRefsUnmoved() || reading.rules !== (await this.ruleWatch.version())) return 'busy';
     // What was read of a worktree that was going away says nothing of its work.
@@ -153,15 +153,9 @@ export class Scanner {
   }
 
   /** Where that changes the rules, the scan begins again. */
-  private async readBranchRules({ work }: Reading): Promise<void> {
-    const isStopped = work.isMidOperation === true;
+  private async readBranchRules(): Promise<void> {
     const left = await this.leftBranches.names();
-    const rebased = isStopped ? this.last.point?.branch : undefined;
-    await this.ruleWatch.readBranches(
-      this.historyWatch.chosenBase,
-      left.concat(rebased ?? []),
-      isStopped,
-    );
+    await this.ruleWatch.readBranches(this.historyWatch.chosenBase, left);
   }
 
   /** Returns whether anything differs. What is the same stays the same object. */

@@ -5,7 +5,6 @@ import { readConfig } from '../../git/config.js';
 import { trackedNamed } from '../../git/index-files.js';
 import { stampFiles } from '../../platform/stamp.js';
 import { readBranchRules } from '../../privacy/branch-rules.js';
-import { IGNORE_FILE, type RuleFile, readRuleFile } from '../../privacy/rule-file.js';
 import { readTargets } from '../../work/targets.js';
 import { isRuleFile, RULE_FILES } from '../names.js';
 import type { Worktree } from '../open.js';
@@ -15,7 +14,6 @@ export class RuleWatch {
   private files: string[] = [];
   private stamp = '';
   private settings = '';
-  private beforeStop: RuleFile[] = [];
 
   constructor(private readonly worktree: Worktree) {}
 
@@ -40,14 +38,11 @@ export class RuleWatch {
     this.files = [...attributeFiles, ...paths];
   }
 
-  /** While a rebase or the like is stopped, git may have taken rules off the disk. They hold as they were. */
-  async readBranches(base: string | undefined, left: string[], isStopped: boolean): Promise<void> {
+  async readBranches(base: string | undefined, left: string[]): Promise<void> {
     const { checkout, readers, privacy } = this.worktree;
     const clone = await readers.refs.read(checkout);
     const { all } = await readTargets(readers, clone, base);
-    const committed = await readBranchRules(readers, clone, all, left);
-    if (!isStopped) this.beforeStop = [readRuleFile(join(checkout.root, IGNORE_FILE))];
-    privacy.setBranchRules(committed.concat(isStopped ? this.beforeStop : []));
+    privacy.setBranchRules(await readBranchRules(readers, clone, all, left));
   }
 
   forget(): void {
