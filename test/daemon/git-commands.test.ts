@@ -26,7 +26,7 @@ const IN_REPOSITORY = {
   'ls-files': '-z --sparse --stage --debug --cached --ignored --exclude-standard',
   'merge-base': '--is-ancestor --fork-point',
   remote: '-v',
-  'rev-list': '--max-parents --first-parent --ignore-missing --stdin',
+  'rev-list': '--max-parents --first-parent --ignore-missing --stdin --no-walk --end-of-options',
   'rev-parse': '--verify --quiet',
   status:
     '--porcelain -z --branch --no-ahead-behind --untracked-files --no-renames --ignore-submodules',
