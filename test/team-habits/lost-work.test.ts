@@ -1,6 +1,7 @@
 /** Habits by which parallel agents lose work. Each is told once, and fails a check until it is mended. */
 
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { rowsOf } from '../../shared/status-rows.js';
 import { syncIn } from '../support/actions.js';
@@ -76,6 +77,28 @@ describe('the shared stash', () => {
 
     expect(await reasonsOf(apart)).toEqual([]);
     expect(await reasonsOf(first)).toEqual([]);
+  });
+
+  it('gives back a stash whose short id is all digits', async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    const { repo } = first;
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await machine.status(repo);
+    const idOf = (text) =>
+      createHash('sha1')
+        .update(`commit ${Buffer.byteLength(text)}\0${text}`)
+        .digest('hex');
+    let input = repo.git('cat-file', 'commit', repo.git('stash', 'create'));
+    while (!/^\d{12}/.test(idOf(input))) input += '.';
+    const options = { cwd: repo.root, env: repo.env, input };
+    execFileSync('git', ['hash-object', '-w', '-t', 'commit', '--stdin'], options);
+    await first.session.shell(`git stash store ${idOf(input)} && git reset -q --hard`);
+    await machine.status(repo);
+    await second.session.shell('git stash pop');
+    await machine.status(repo);
+
+    mendDirty(first, (await toldOf(first, 'stash-taken', 'still has it')).command);
+    expect(repo.read(AUTH)).toBe(changed({ 10: 'first' }));
   });
 
   it('stands through other edits of the file on both sides, until the lines are back', async () => {

@@ -79,9 +79,10 @@ function stashMishaps(root: string, work: BranchWork, taken: TakenStash[]): Mish
       // Over an uncommitted change git applies only a part.
       const isInTheWay = (one: TakenStash): boolean =>
         one.commit === commit && work.files.has(one.path) && !work.lineage?.clean;
+      // Without the suffix, git takes an id that is all digits for a place in the list.
       const command = taken.some(isInTheWay)
         ? undefined
-        : commandIn(root, `git stash apply ${commit}`);
+        : commandIn(root, `git stash apply ${commit}~0`);
       return [{ path, grade: { kind: 'misplaced', reason: 'stash-taken', commit, command } }];
     }
     const hasIt =
