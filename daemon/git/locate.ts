@@ -31,6 +31,12 @@ export function locate(absolutePath: string): Located | undefined {
   return undefined;
 }
 
+/** Undefined for a bare clone, and where the git directory is kept elsewhere. */
+export function mainWorktreeOf({ commonDir }: Checkout): string | undefined {
+  const found = checkoutAt(dirname(commonDir));
+  return found?.commonDir === commonDir ? found.root : undefined;
+}
+
 /** Every worktree of the clone that exists, this one included. */
 export function linkedCheckouts(checkout: Checkout): Checkout[] {
   const roots = new Set([checkout.root, dirname(checkout.commonDir)]);

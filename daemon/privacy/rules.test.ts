@@ -171,3 +171,11 @@ it.each(['.runi/ignore', 'api/.runi-ignore', 'api/src/.gitignore', 'api/.git/inf
     expect(news().edited).not.toContain('src/db.ts');
   },
 );
+
+it("applies the main worktree's uncommitted rules in a linked one", async () => {
+  const { repo, home } = useClones();
+  const privacy = new PrivacyRules(located(repo.worktree('linked')), home);
+  expect([...(await privacy.hidden(['plans/q3.md']))]).toEqual([]);
+  repo.write('.runi-ignore', 'plans/\n');
+  expect([...(await privacy.hidden(['plans/q3.md', 'src/db.ts']))]).toEqual(['plans/q3.md']);
+});

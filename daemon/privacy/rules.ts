@@ -9,7 +9,7 @@ import type { Home } from '../../shared/node/home.js';
 import { randomId } from '../../shared/node/ids.js';
 import { isDecoded, isRepositoryPath } from '../../shared/paths.js';
 import { type GitConfig, readConfig } from '../git/config.js';
-import { type Checkout, locate } from '../git/locate.js';
+import { type Checkout, locate, mainWorktreeOf } from '../git/locate.js';
 import { linkFinder, look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
 import type { Verdict } from './reader-door.js';
@@ -59,7 +59,9 @@ export class PrivacyRules {
     private readonly checkout: Checkout,
     home: Home,
   ) {
-    this.ownFiles = [home.ignoreFile, join(checkout.root, IGNORE_FILE)];
+    // A linked worktree starts without what is uncommitted in the main one, rules included.
+    const roots = new Set([checkout.root, mainWorktreeOf(checkout) ?? checkout.root]);
+    this.ownFiles = [home.ignoreFile, ...Array.from(roots, (root) => join(root, IGNORE_FILE))];
     this.stampedFiles = [...this.ownFiles, join(checkout.root, '.gitignore')];
   }
 
