@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { AUTH, changed, check, hears } from '../support/forecast.js';
-import { useLocalWorktrees } from '../support/in-process.js';
+import { settle, useLocalPair, useLocalWorktrees } from '../support/in-process.js';
 
 test('a conflict is told again after a spell of being identical, and stays in the status line', async () => {
   const { machine, first, second } = await useLocalWorktrees();
@@ -56,4 +56,15 @@ test('a conflict stands when the other branch is renamed as it ends, and again o
     .toMatchObject([{ branch: 'renamed' }]);
   first.repo.git('branch', '-m', 'renamed', 'again');
   expect((await check(first)).findings).toMatchObject([{ branch: 'again' }]);
+});
+
+test('the status line names a file that cannot be compared, as that fails a check', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.machine.call('share', { lines: false });
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.edit(AUTH, changed({ 80: 'ana' }));
+  await settle(bo, ana);
+  expect(await check(ana)).toMatchObject({ ok: false, findings: [{ kind: 'same-file' }] });
+  const { line } = await ana.machine.call('statusline', { cwd: ana.repo.root });
+  expect(line).toContain('Runi: same-file in src/auth.ts with bo');
 });

@@ -11,13 +11,17 @@ import { describeWho, quotedPath } from './wording.js';
 const MOST_ROWS = 5;
 
 /** Whether it stops a merge, breaks it or loses work. */
-export function isSerious(kind: OverlapKind): boolean {
+function isSerious(kind: OverlapKind): boolean {
   return compareKinds(kind, 'same-file') < 0;
 }
 
 /** A generated file is simply made again, and the person knows of what they have accepted. */
-export function needsAttention({ kind, generated, accepted }: FindingStatus): boolean {
-  return isSerious(kind) && !generated && !accepted;
+export function isLeftAlone({ generated, accepted }: FindingStatus): boolean {
+  return Boolean(generated || accepted);
+}
+
+export function needsAttention(finding: FindingStatus): boolean {
+  return isSerious(finding.kind) && !isLeftAlone(finding);
 }
 
 /** Each finding is shown once, and stays news to the model. */

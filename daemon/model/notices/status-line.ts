@@ -1,6 +1,6 @@
 /** The worst of a worktree's findings, for as long as it stands, in a few words. */
 
-import { type Finding, isMinor, isTheirsToFix } from '../../../shared/finding.js';
+import { type Finding, failsCheck } from '../../../shared/finding.js';
 import { type Gap, hidesFrom } from '../../../shared/gaps.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
@@ -12,7 +12,7 @@ import { problemOfFailure } from '../findings/trials.js';
 import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import type { BlindSpot } from './items.js';
-import { isSerious, needsAttention } from './person-lines.js';
+import { isLeftAlone } from './person-lines.js';
 
 const PATH_SHOWN = 36;
 const NAME_SHOWN = 20;
@@ -32,13 +32,8 @@ function concerns({ sides }: Finding, session: string | undefined): boolean {
 export function seriousFindings(view: View, tree: Tree, session: string | undefined): Finding[] {
   return view.findingsIn(tree).findings.filter((finding) => {
     const [own, other] = finding.sides;
-    if (
-      !isSerious(finding.kind) ||
-      isMinor(finding) ||
-      isTheirsToFix(finding) ||
-      !concerns(finding, session)
-    )
-      return false;
+    const isSerious = failsCheck(finding) || finding.kind === 'same-checkout';
+    if (!isSerious || !concerns(finding, session)) return false;
     return !isMuted(view.mutesAt(tree.root), own.path, {
       holding: other.holdings[0],
       branch: other.branch,
@@ -49,7 +44,7 @@ export function seriousFindings(view: View, tree: Tree, session: string | undefi
 export function showStanding(view: View, tree: Tree, findings: Finding[], door: Door): Standing[] {
   return findings.flatMap((finding) => {
     const shown = present(finding, readerIn(view, tree, door));
-    if (!shown || !needsAttention(shown)) return [];
+    if (!shown || isLeftAlone(shown)) return [];
     const { member, branch, holdings } = finding.sides[1];
     const isTeammate = holdings.length > 0 && member !== tree.workspace.identity.member;
     return { ...shown, other: isTeammate ? member : (branch ?? member) };
