@@ -15,10 +15,11 @@ export function describeTrial(
     trial.with.length === 1
       ? '. To build what a sync settles: runi sync --try'
       : '. If they are among the others: runi plan';
+  const where = trial.worktree ? `, as it is in ${quote(trial.worktree)},` : '';
   const sentences: Record<TrialAnswer['result'], string> = {
     passes: `With ${others}: ${BUILT}.${flaky ? ' It failed once first, so a test is flaky.' : ''}`,
     breaks: `Breaks: ${between.map((name) => quote(name)).join(' and ')} each pass alone, and fail together.`,
-    'fails-alone': `${quote(against)} fails alone, so the merge cannot be judged.`,
+    'fails-alone': `${quote(against)}${where} fails alone, so the merge cannot be judged.`,
     conflicts: `Not built: git stops on ${counted(files, 'file')} in the merge with ${others}. See them with: runi check${further}`,
     unknown: `Unknown: the merge with ${others} was not built to the end.`,
   };

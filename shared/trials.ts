@@ -13,6 +13,8 @@ export interface TrialAnswer {
   with: string[];
   /** What this worktree breaks or conflicts with, or what fails alone. */
   against?: string;
+  /** Where that has the target's name, and is a worktree's own work: its folder. */
+  worktree?: string | undefined;
   /** For `breaks`: all that it takes, which need not include this worktree. */
   between?: string[];
   /** No command had to run. */

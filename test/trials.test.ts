@@ -10,6 +10,7 @@ import { sync } from '../actions/sync/sync.js';
 import { tryMerge } from '../actions/trial/try.js';
 import { tryPlan } from '../actions/trial/try-plan.js';
 import { renderPlan } from '../cli/render/plan.js';
+import { describeTrial } from '../shared/action-words.js';
 import { identifyProcess } from '../shared/node/processes.js';
 import { contextOf, stateOf, syncIn, tryIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
@@ -39,6 +40,14 @@ async function useBreakingWorktrees(files = {}) {
   await scene.second.session.edit('uses/second', 'old\n');
   return scene;
 }
+
+it('tells a failure of edits on a local main from one of the target', async () => {
+  const { first } = await useLocalWorktrees(PROJECT);
+  await first.session.edit('api.txt', 'gone\n');
+  expect(describeTrial(await tryIn(first, { run }), JSON.stringify)).toBe(
+    '"main", as it is in "api", fails alone, so the merge cannot be judged.',
+  );
+});
 
 it('a sync whose trial passes ends a break with main, in one build', async () => {
   const { ana, land } = await useBranchAndMain(PROJECT);

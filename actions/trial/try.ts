@@ -1,5 +1,6 @@
 /** `runi try`: this worktree, merged with its target and with the work that is named. */
 
+import { basename } from 'node:path';
 import type { TrialSides } from '../../shared/actions-api.js';
 import { problemOf } from '../../shared/errors.js';
 import type { Problem } from '../../shared/status.js';
@@ -30,10 +31,12 @@ export function answerOf(
   };
   const between =
     result === 'breaks' ? [...(names.length === 1 ? [target.name] : []), ...names] : undefined;
+  const edited = result === 'fails-alone' && sides.find(({ name }) => name === target.name)?.root;
   return {
     result,
     with: [target, ...others].map(({ name }) => name),
     against: blamed[result]?.name,
+    worktree: edited ? basename(edited) : undefined,
     between,
     ...details,
     problems: [...details.problems, ...(mergeLog ? [mergeFailsToo(mergeLog)] : [])],
