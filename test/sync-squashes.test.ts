@@ -1,4 +1,4 @@
-/** After a squash merge, a sync brings back nothing that either side has taken out, and loses nothing. */
+/** After a squash merge or a rebase-merge, a sync brings back nothing that either side has taken out, and loses nothing. */
 
 import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
@@ -76,6 +76,45 @@ describe.each(['merge', 'rebase'] as const)('by a %s', (how) => {
     commit({ ...FEATURE, 90: 'later' });
     expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
     expect(files()).toEqual([changed({ ...FEATURE, 90: 'later' }), 'debug.txt']);
+  });
+});
+
+describe.each(['fast-forward', 'merge commit'])('after a rebase and a %s on the server', (way) => {
+  async function useRebased() {
+    const scene = await useBranchAndMain();
+    const { repo, server, land } = scene;
+    repo.write(AUTH, changed({ 10: 'draft', 50: 'debug' }));
+    repo.write('notes.txt', 'notes');
+    repo.commit('Draft');
+    repo.write(AUTH, changed(FEATURE));
+    rmSync(repo.path('notes.txt'));
+    repo.commit('Review');
+    repo.git('push', '-q', 'origin', 'mine');
+    land((main) => main.write('other.txt', 'other'));
+    server.git('fetch', '-q');
+    server.git('switch', '-qc', 'rebased', 'origin/mine');
+    server.git('rebase', '-q', 'main');
+    server.git('switch', '-q', 'main');
+    server.git('merge', '-q', way === 'fast-forward' ? '--ff-only' : '--no-ff', 'rebased');
+    server.git('push', '-q');
+    repo.git('fetch', '-q');
+    return scene;
+  }
+
+  it.each(['merge', 'rebase'] as const)('a %s keeps what both take out later', async (how) => {
+    const { ana, repo, land } = await useRebased();
+    land((main) => main.write(AUTH, changed({ 10: 'better', 50: 'debug' })));
+    repo.write(AUTH, changed({ 10: 'feature' }));
+    repo.commit('No debugging');
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
+    expect(repo.read(AUTH)).toBe(changed({ 10: 'better' }));
+  });
+
+  it('a sync keeps all that main has reverted', async () => {
+    const { ana, repo, land } = await useRebased();
+    land((main) => main.write(AUTH, changed({})));
+    expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+    expect(repo.read(AUTH)).toBe(changed(FEATURE));
   });
 });
 

@@ -93,7 +93,7 @@ export async function notesOnTakenOut(git: Git, onto: Onto): Promise<string[]> {
   const { name, commit, replaces, isUpstream, isBorrowed } = onto;
   if (onto.squashed)
     return [
-      `Commits up to ${shortId(onto.squashed)} have landed by a squash merge. Any later ones need a pull request of their own.`,
+      `Commits up to ${shortId(onto.squashed)} have landed by a squash or a rebase. If that closed their pull request, any later ones need a new one.`,
     ];
   if (!replaces) return [];
   const where = `Commit ${shortId(replaces)} has it.`;

@@ -1,6 +1,6 @@
 /**
- * git does not know that a squash is a branch's old commits. A merge would bring back what either side
- * has taken out since, and a rebase would replay them.
+ * git does not know that a squash, or a run of rebased copies, is a branch's old commits. A merge would
+ * bring back what either side has taken out since, and a rebase would replay them.
  */
 
 import { type Git, type RawPath, rawFields } from '../git.js';
@@ -11,7 +11,8 @@ const MOST_OWN_COMMITS = 20;
 const MOST_TARGET_COMMITS = 1_000;
 const MOST_MERGES = 100;
 const MOST_LATER_COMMITS = 10;
-const PLAIN_COMMITS = ['--first-parent', '--min-parents=1', '--max-parents=1'];
+/** A merge commit counts by what it has brought in, as where a server rebases a branch and then merges it. */
+const MAIN_LINE = ['--first-parent', '--min-parents=1', '--diff-merges=first-parent'];
 const NAMES = ['-z', '--name-only', '--no-renames', '--no-relative', '--no-ext-diff'];
 
 interface Commit {
@@ -20,6 +21,11 @@ interface Commit {
   /** Its author, their time and its subject, which a cherry-pick keeps. */
   mark: string;
   paths: Set<RawPath>;
+}
+
+/** One commit of the target, or several in a row as if they were squashed. */
+interface Squash extends Commit {
+  parent: string;
 }
 
 /** Newest first. */
@@ -37,6 +43,22 @@ async function commitsIn(git: Git, selection: string[]): Promise<Commit[]> {
   return commits;
 }
 
+/** A rebase-merge leaves a run of commits that have the `marks` of the branch's own. */
+function withRunsJoined(landed: Commit[], marks: Set<string>): Squash[] {
+  const squashes: Squash[] = [];
+  for (const commit of landed) {
+    const newer = squashes.at(-1);
+    const parent = `${commit.id}^`;
+    if (newer && marks.has(newer.mark) && marks.has(commit.mark)) {
+      newer.parent = parent;
+      newer.paths = new Set([...newer.paths, ...commit.paths]);
+    } else {
+      squashes.push({ ...commit, parent });
+    }
+  }
+  return squashes;
+}
+
 /** The files in which a commit's whole branch differs from where it left the target. */
 async function pathsUpTo(git: Git, { id }: Commit, target: string): Promise<Set<RawPath>> {
   // It fails where there is no history in common, which the sync then says.
@@ -49,18 +71,18 @@ function isWithin(some: Set<RawPath>, all: Set<RawPath>): boolean {
 }
 
 /** Nothing less than the very result counts: a larger commit may have the same change by chance. */
-async function isSquashOf(git: Git, squash: Commit, { id }: Commit): Promise<boolean> {
-  return (await mergeTrees(git, `${squash.id}^`, id)).tree === squash.tree;
+async function isSquashOf(git: Git, squash: Squash, { id }: Commit): Promise<boolean> {
+  return (await mergeTrees(git, squash.parent, id)).tree === squash.tree;
 }
 
 /** Work that was reverted whole has not landed, and its branch keeps it. */
 async function isReverted(
   git: Git,
-  squash: Commit,
-  landed: Commit[],
+  squash: Squash,
+  landed: Squash[],
   target: string,
 ): Promise<boolean> {
-  const revert = await scratchCommit(git, await treeOf(git, `${squash.id}^`), [squash.id]);
+  const revert = await scratchCommit(git, await treeOf(git, squash.parent), [squash.id]);
   const later = landed
     .slice(0, landed.indexOf(squash))
     .filter(({ paths }) => isWithin(squash.paths, paths))
@@ -70,30 +92,29 @@ async function isReverted(
   return false;
 }
 
-/** The newest commit of `head` that has landed in `target` by a squash merge. */
+/** The newest commit of `head` that has landed in `target` by a squash or a rebase. */
 export async function squashedUpTo(
   git: Git,
   head: string,
   target: string,
 ): Promise<string | undefined> {
-  const [own, landed] = await Promise.all([
+  const [own, mainLine] = await Promise.all([
     commitsIn(git, ['--topo-order', `--max-count=${MOST_OWN_COMMITS}`, head, `^${target}`]),
-    commitsIn(git, [...PLAIN_COMMITS, `--max-count=${MOST_TARGET_COMMITS}`, target, `^${head}`]),
+    commitsIn(git, [...MAIN_LINE, `--max-count=${MOST_TARGET_COMMITS}`, target, `^${head}`]),
   ]);
   const changed = new Set(own.flatMap(({ paths }) => [...paths]));
-  const marks = new Set(own.map(({ mark }) => mark));
-  // A commit that was only picked, one way or the other, leaves the rest as it is.
-  const suspects = landed.filter(({ mark, paths }) => !marks.has(mark) && isWithin(paths, changed));
+  const landed = withRunsJoined(mainLine, new Set(own.map(({ mark }) => mark)));
+  const suspects = landed.filter(({ paths }) => isWithin(paths, changed));
   if (suspects.length === 0) return undefined;
 
   const onTarget = new Set(landed.flatMap(({ paths }) => [...paths]));
   const sources = await Promise.all(
     own.map(async (commit) => ({ ...commit, paths: await pathsUpTo(git, commit, target) })),
   );
+  const mayBeSource = (squash: Squash, { mark, paths }: Commit): boolean =>
+    mark === squash.mark || (isWithin(squash.paths, paths) && isWithin(paths, onTarget));
   const pairs = suspects.flatMap((squash) =>
-    sources
-      .filter(({ paths }) => isWithin(squash.paths, paths) && isWithin(paths, onTarget))
-      .map((source) => ({ squash, source })),
+    sources.filter((source) => mayBeSource(squash, source)).map((source) => ({ squash, source })),
   );
   for (const { squash, source } of pairs.slice(0, MOST_MERGES)) {
     if ((await isSquashOf(git, squash, source)) && !(await isReverted(git, squash, landed, target)))

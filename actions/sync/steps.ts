@@ -34,7 +34,7 @@ export interface Onto {
   commit: string;
   /** Up to this commit the branch is borrowed work or an upstream's old commits, which `commit` replaces. */
   replaces?: string | undefined;
-  /** Up to this commit the branch has landed there by a squash merge. */
+  /** Up to this commit the branch has landed there by a squash or a rebase. */
   squashed?: string | undefined;
   /** Nothing is borrowed in its place. */
   endsLoan?: boolean;

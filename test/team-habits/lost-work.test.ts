@@ -762,7 +762,7 @@ describe('a branch whose commit is on main', () => {
       await ana.session.shell(`git fetch -q; git rm -q debug.txt; git commit -qam Tidy; ${then}`);
       await toldOf(ana, 'finished-branch', 'is finished');
 
-      const notes = [expect.stringContaining('landed by a squash merge')];
+      const notes = [expect.stringContaining('landed by a squash')];
       expect(await syncIn(ana)).toMatchObject({ result: 'synced', how, notes });
       expect(repo.read(AUTH)).toBe(changed({ 10: 'first' }));
       expect(repo.git('ls-files', 'debug.txt')).toBe('');
