@@ -196,6 +196,72 @@ describe('a conflict', () => {
     expect(repo.git('show', `${/commit (\w+)/.exec(notes[0])[1]}:${AUTH}`)).toBe('half done');
   });
 
+  describe('while it waits in the files', () => {
+    /** The commit that stops has another file too. */
+    async function useStopped() {
+      const scene = await useDirtyBranch(landed);
+      const { ana, repo } = scene;
+      repo.write('feature.txt', 'feature\n');
+      repo.git('add', 'feature.txt');
+      repo.git('commit', '-q', '--amend', '--no-edit', '--only', 'feature.txt');
+      const before = stateOf(repo);
+      await syncIn(ana, { action: 'edit' });
+      repo.write(AUTH, changed({ 10: 'settled', 50: 'main' }));
+      const shell = (command) => run('sh', ['-c', command], { cwd: repo.root, env: repo.env });
+      return { ...scene, before, shell };
+    }
+
+    it.each([
+      ['git reset --hard', 'has taken changes out'],
+      ['git add -u && git stash', 'has taken changes out'],
+      ['git reset --hard && echo again >src/auth.ts', 'has taken changes out'],
+      ['git switch -f mine', 'HEAD has left'],
+      ['git switch -f --detach mine', 'HEAD has left'],
+    ])('is not continued after %s, and an undo returns all', async (command, cause) => {
+      const { ana, repo, before, shell } = await useStopped();
+      expect((await shell(command)).code).toBe(0);
+      const refused = await syncIn(ana, { action: 'continue' });
+      expect(refused.cause?.message).toContain(cause);
+      expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
+      expect(stateOf(repo)).toEqual(before);
+    });
+
+    it.each([
+      'git commit -qam Settled && git switch mine',
+      'git add -u && git switch -c other',
+      'git branch -m mine renamed',
+      'git branch -f mine origin/main',
+    ])('is continued by the command that it advises after %s', async (command) => {
+      const { ana, repo, shell } = await useStopped();
+      expect((await shell(command)).code).toBe(0);
+      const { cause } = await syncIn(ana, { action: 'continue' });
+      expect((await shell(/git [^.]*/.exec(cause.fix)[0])).code).toBe(0);
+      // The unstaged edit has a conflict of its own.
+      expect(await syncIn(ana, { action: 'continue' })).toMatchObject({ editing: true });
+      expect(repo.git('show', 'HEAD:feature.txt', `HEAD:${AUTH}`)).toMatch(/^feature\n.*settled/s);
+    });
+
+    it('is continued without what was taken out on purpose', async () => {
+      const { ana, repo, shell } = await useStopped();
+      await shell('git rm -f feature.txt && git checkout --ours src/auth.ts && git add -u');
+      expect(await syncIn(ana, { action: 'continue' })).toMatchObject({ result: 'synced' });
+      expect(repo.git('ls-files', 'feature.txt')).toBe('');
+    });
+
+    it('is not undone under a branch that has a new commit, which its advice keeps', async () => {
+      const { ana, repo, before, shell } = await useStopped();
+      await shell(
+        'git switch -f mine && echo later >later.txt && git add later.txt && git commit -m Later',
+      );
+      const later = repo.git('rev-parse', 'HEAD');
+      const { cause } = await syncIn(ana, { action: 'undo' });
+      expect((await shell(/git .*/.exec(cause.fix)[0])).code).toBe(0);
+      expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
+      expect(stateOf(repo)).toEqual(before);
+      expect(repo.git('branch', '--contains', later)).toContain('mine-');
+    });
+  });
+
   it('on a hidden file is not named', async () => {
     const { ana, repo, land } = await useBranchAndMain({ '.env.example': 'A=1\n' });
     land((server) => server.write('.env.example', 'A=2\n'));
@@ -362,6 +428,48 @@ it('is not undone while the sparse checkout is another than before', async () =>
   expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
   expect(repo.git('status', '--short')).toBe('');
 });
+
+it('swaps a file and a folder only where nothing but empty folders is in the way', async () => {
+  const { ana, repo, land } = await useBranchAndMain({
+    file: 'a',
+    'folder/inner': 'b',
+    other: 'c',
+  });
+  mkdirSync(repo.path('folder/empty'));
+  const before = stateOf(repo);
+  land((main) => {
+    main.git('rm', '-qr', 'file', 'folder');
+    for (const path of ['file/inner', 'folder', 'other']) main.write(path, 'new');
+  });
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+
+  repo.write('file/notes', 'mine');
+  const synced = stateOf(repo);
+  expect((await syncIn(ana, { action: 'undo' })).cause?.message).toContain('"file/notes"');
+  expect(stateOf(repo)).toEqual(synced);
+  rmSync(repo.path('file/notes'));
+  mkdirSync(repo.path('file/empty'));
+  expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
+  expect(stateOf(repo)).toEqual(before);
+});
+
+it.each([
+  ['leaves out', 'grep -v output', 'cat', 'refused'],
+  ['gives back', 'tr a-z A-Z', 'tr A-Z a-z', 'synced'],
+])(
+  'replaces an edited file only if its filter stores all: %s',
+  async (_, clean, smudge, result) => {
+    const stored = (lines) => (result === 'synced' ? changed(lines).toUpperCase() : changed(lines));
+    const { ana, repo, land } = await useBranchAndMain({ notebook: stored({}) });
+    repo.write('.git/info/attributes', 'notebook filter=strip\n');
+    repo.git('config', 'filter.strip.clean', clean);
+    repo.git('config', 'filter.strip.smudge', smudge);
+    repo.write('notebook', `${changed({ 10: 'mine' })}output\n`);
+    land((main) => main.write('notebook', stored({ 50: 'main' })));
+    expect(await syncIn(ana)).toMatchObject({ result });
+    expect(repo.read('notebook')).toContain('output');
+  },
+);
 
 it('carries the deletion of a folder whose place a link has taken', async () => {
   const { ana, repo, land } = await useBranchAndMain({ 'old/a': 'a\n' });

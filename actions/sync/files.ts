@@ -57,6 +57,13 @@ export function moveFile(from: Buffer, to: Buffer): void {
   }
 }
 
+/** The directory at `path` and all in it, which have to go before a file can take its place. */
+export function directoriesAt(root: string, path: RawPath): RawPath[] {
+  if (!statOf(inside(root, path))?.isDirectory()) return [];
+  const names = readdirSync(inside(root, path), 'latin1');
+  return [path, ...names.flatMap((name) => directoriesAt(root, `${path}/${name}`))];
+}
+
 /** Removes the directories at and above `paths` that are empty, as git does, but for the one that the user is in. */
 export function removeEmpty(root: string, paths: RawPath[], cwd: string): void {
   const all = new Set(paths.flatMap((path) => [path, ...directoriesAbove(path)]));

@@ -19,7 +19,7 @@ import {
   type Taken,
   type Trees,
 } from './checkout.js';
-import { inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
+import { directoriesAt, inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
 import { installIndex, withIndexLocked } from './index-lock.js';
 import { type Goal, type Journal, type JournalFile, journalIn } from './journal.js';
 import {
@@ -27,8 +27,10 @@ import {
   Obstacle,
   requireCheckedOut,
   requireRoom,
+  requireStorable,
   requireUnchanged,
 } from './obstacles.js';
+import { STOPPED } from './reflog.js';
 import type { Stop } from './replay.js';
 
 export const KEPT = 'before';
@@ -128,6 +130,7 @@ async function checkFiles(
   checkout: SyncedCheckout,
   staging: string,
   changes: Difference[],
+  head: string,
 ): Promise<FileMoves> {
   const { root } = checkout;
   const isStaged = ({ path, after }: Difference): boolean =>
@@ -145,7 +148,7 @@ async function checkFiles(
     );
   const coming = changes.filter(isStaged);
   requireRoom(root, changes);
-  await requireUnchanged(checkout, leaving);
+  await requireStorable(checkout, head, await requireUnchanged(checkout, leaving));
   return { leaving: leaving.map(({ path }) => path), coming: coming.map(({ path }) => path) };
 }
 
@@ -183,7 +186,7 @@ async function moveHead(
       'update-ref',
       '--no-deref',
       '-m',
-      stop ? 'runi sync: stopped' : message,
+      stop ? STOPPED : message,
       'HEAD',
       head,
       from.head,
@@ -235,7 +238,7 @@ export async function move(
   await withIndexLocked(checkout, async () => {
     const seen = new Map(changes.map(({ path }) => [path, signatureOf(inside(root, path))]));
     const [{ leaving, coming }] = await Promise.all([
-      checkFiles(checkout, staging, changes),
+      checkFiles(checkout, staging, changes, from.head),
       requireSamePlace(checkout, from, editing !== undefined),
     ]);
     const started = editing ?? startJournal(checkout, from, to.goal);
@@ -280,14 +283,8 @@ export async function move(
       throw changedMeanwhile(path);
     }
     const comes = new Set(coming);
-    removeEmpty(
-      root,
-      [
-        ...changes.filter(({ after }) => !after).map(({ path }) => path),
-        ...coming.filter((path) => statOf(inside(root, path))),
-      ],
-      cwd,
-    );
+    const deleted = changes.filter(({ after }) => !after).map(({ path }) => path);
+    removeEmpty(root, [...deleted, ...coming.flatMap((path) => directoriesAt(root, path))], cwd);
     for (const path of comes) moveFile(inside(staging, path), inside(root, path));
     for (const { path, after } of changes)
       if (after?.mode === SUBMODULE) mkdirSync(inside(root, path), { recursive: true });

@@ -1,11 +1,11 @@
 /** What in a worktree a move would destroy. Each is a refusal that names the file. */
 
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { groupBy } from '../../shared/collections.js';
 import { RuniError } from '../../shared/errors.js';
 import { directoriesAbove, foldPath } from '../../shared/paths.js';
-import { gitLines, type RawPath, rawFields, spelled } from '../git.js';
+import { asInput, gitLines, gitText, type RawPath, rawFields, spelled } from '../git.js';
 import { type Difference, SUBMODULE } from '../trees.js';
 import type { SyncedCheckout } from './checkout.js';
 import { contentOf, inside, statOf } from './files.js';
@@ -48,9 +48,15 @@ function filesUnder(root: string, path: RawPath): RawPath[] {
   );
 }
 
-/** For the files that are new. Where names fold case, one that goes can be found under the name of one that comes. */
-export function requireRoom(root: string, changes: Difference[]): void {
-  const leaving = changes.filter(({ before }) => before).map(({ path }) => path);
+interface Moves {
+  leaving: RawPath[];
+  coming: RawPath[];
+  /** Those of `coming` that a directory may stand for. */
+  submodules?: ReadonlySet<RawPath>;
+}
+
+/** Where names fold case, a file that goes can be found under the name of one that comes. */
+export function requireRoomFor(root: string, { leaving, coming, submodules }: Moves): void {
   const exact = new Set(leaving);
   const inodeOf = (path: RawPath): number | undefined => statOf(inside(root, path))?.ino;
   const folded = groupBy(leaving, (path) => foldPath(spelled(path)));
@@ -58,17 +64,28 @@ export function requireRoom(root: string, changes: Difference[]): void {
     exact.has(path) ||
     (folded.get(foldPath(spelled(path)))?.some((other) => inodeOf(other) === inodeOf(path)) ??
       false);
-  for (const { path, before, after } of changes) {
-    if (!after || (before && (before.mode !== SUBMODULE || after.mode === SUBMODULE))) continue;
+  for (const path of coming) {
     const above = directoriesAbove(path)
       .reverse()
       .find((one) => statOf(inside(root, one))?.isDirectory() === false);
     const stats = above ? undefined : statOf(inside(root, path));
-    const isItsFolder = after.mode === SUBMODULE && stats?.isDirectory();
+    const isItsFolder = submodules?.has(path) && stats?.isDirectory();
     const present = stats && !isItsFolder ? filesUnder(root, path) : [];
     const obstacle = present.concat(above ?? []).find((one) => !goes(one));
     if (obstacle !== undefined) throw inTheWay(obstacle);
   }
+}
+
+export function requireRoom(root: string, changes: Difference[]): void {
+  const pathsWhere = (test: (change: Difference) => unknown): RawPath[] =>
+    changes.filter(test).map(({ path }) => path);
+  const isNew = ({ before, after }: Difference): unknown =>
+    after && (!before || (before.mode === SUBMODULE && after.mode !== SUBMODULE));
+  requireRoomFor(root, {
+    leaving: pathsWhere(({ before }) => before),
+    coming: pathsWhere(isNew),
+    submodules: new Set(pathsWhere(({ after }) => after?.mode === SUBMODULE)),
+  });
 }
 
 /** A conflict or an unstaged edit is only ever in a file, so it is lost where a sparse checkout leaves that out. */
@@ -96,17 +113,20 @@ function blobIdOf(content: Buffer, like: string): string {
   return createHash(format).update(`blob ${content.length}\0`).update(content).digest('hex');
 }
 
-/** By content, since git's own view can be stale or, for a file that it assumes unchanged, blind. `files` exist. */
+/**
+ * By content, since git's own view can be stale or, for a file that it assumes unchanged, blind. `files` exist.
+ * Gives those that git stores in another form than they have on the disk.
+ */
 export async function requireUnchanged(
   { root, git }: SyncedCheckout,
   files: Difference[],
-): Promise<void> {
+): Promise<Difference[]> {
   const converted = files.filter(({ path, before }) => {
     const stats = statOf(inside(root, path));
     if (!stats || stats.isDirectory() || !before) throw changedMeanwhile(path);
     return blobIdOf(contentOf(inside(root, path), stats), before.blob) !== before.blob;
   });
-  if (converted.length === 0) return;
+  if (converted.length === 0) return [];
   const names = converted.map(
     ({ path }) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`,
   );
@@ -116,4 +136,31 @@ export async function requireUnchanged(
   });
   const changed = converted.find(({ before }, place) => before?.blob !== blobs[place]);
   if (changed) throw changedMeanwhile(changed.path);
+  return converted;
+}
+
+/** A filter may drop content, such as a notebook's outputs. git lets that go only from a file that is as in `head`. */
+export async function requireStorable(
+  { root, git }: SyncedCheckout,
+  head: string,
+  converted: Difference[],
+): Promise<void> {
+  if (converted.length === 0) return;
+  const input = asInput(converted.map(({ path }) => path));
+  const fields = rawFields(
+    (await git(['check-attr', '-z', '--stdin', 'filter'], { input })).stdout,
+  );
+  const filtered = converted.filter((_, place) => fields[3 * place + 2] !== 'unspecified');
+  for (const { path, before } of filtered) {
+    const name = spelled(path);
+    const committed = ['rev-parse', '--verify', '--quiet', `${head}:${name}`];
+    if ((await gitText(git, committed, { answers: [1] })) === before?.blob) continue;
+    const { stdout } = await git(['cat-file', '--filters', `--path=${name}`, before?.blob ?? '']);
+    if (stdout.equals(readFileSync(inside(root, path)))) continue;
+    throw new Obstacle(
+      name,
+      "FILE has edits, and content that git's filter leaves out. A sync would lose that.",
+      'Copy what you need of it elsewhere, and commit the file.',
+    );
+  }
 }

@@ -33,6 +33,7 @@ import {
   withoutHidden,
 } from './report.js';
 import type { GitSettings } from './settings.js';
+import { requireAtStop } from './stopped.js';
 import { undo } from './undo.js';
 
 export interface SyncOptions {
@@ -189,11 +190,7 @@ class Sync {
     const { progress, conflicts } = editing.waiting as NonNullable<Journal['waiting']>;
     requireNoMarkers(this.checkout.root, conflicts);
     const { setting, from } = await this.look(true);
-    if (from.branch !== null)
-      throw new RuniError(
-        'A branch has been checked out since the sync stopped.',
-        `git switch --detach ${shortId(progress.head)}, or else: runi sync --undo`,
-      );
+    await requireAtStop(this.checkout.git, editing, from);
     const changes = await diffTrees(this.checkout.git, editing.indexes.at(-1) ?? '', from.disk);
     const edited = changes.map(({ path }) => path);
     requireChosen(from, edited);

@@ -5,17 +5,20 @@ import { join } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
 import { type RawPath, rawFields, spelled } from '../git.js';
 import { positionOf, type SyncedCheckout, stagedTree, takeSnapshot } from './checkout.js';
-import { inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
+import { directoriesAt, inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
 import { installIndex, withIndexLocked } from './index-lock.js';
 import { type Journal, type JournalFile, journalIn } from './journal.js';
 import { KEPT, markUnderWay, OLD_INDEX, saveState } from './move.js';
-import { Obstacle } from './obstacles.js';
+import { Obstacle, requireRoomFor } from './obstacles.js';
+import { UNDONE } from './reflog.js';
+import { requireBranchInPlace, restoreTakenBack } from './stopped.js';
 
-/** What the reflog says of an undo. */
-export const UNDONE = 'runi sync: undone';
-
-function movedOn({ folder }: SyncedCheckout, cause: string): RuniError {
-  const fix = `Take that back first. Or keep all as it is: delete ${folder}, and run runi sync --dry-run. The state from before is also under refs/runi/before-sync.`;
+function movedOn({ folder }: SyncedCheckout, { stage }: Journal, cause: string): RuniError {
+  const otherWay =
+    stage === 'editing'
+      ? 'Your uncommitted changes from before stay set aside until then.'
+      : `Or keep all as it is: delete ${folder}, and run runi sync --dry-run. The state from before is also under refs/runi/before-sync.`;
+  const fix = `Take that back first. ${otherWay}`;
   return new RuniError(`${cause} since the sync, which cannot be undone without losing that.`, fix);
 }
 
@@ -73,38 +76,39 @@ export async function undo(
   const { root, git, folder } = checkout;
   const { before, heads, indexes, files, waiting, hasStopped } = journal;
   const { head, branch } = await positionOf(checkout);
+  if (hasStopped && journal.stage !== 'done')
+    await requireBranchInPlace(git, journal, { head, branch });
   if (branch !== before.branch && !(branch === null && hasStopped))
-    throw movedOn(checkout, 'Another branch has been checked out');
+    throw movedOn(checkout, journal, 'Another branch has been checked out');
   if (![before.head, ...heads].includes(head) && !(waiting && branch === null))
-    throw movedOn(checkout, 'HEAD has moved');
-  const edits =
-    journal.stage === 'editing'
-      ? await saveState(
-          checkout,
-          await takeSnapshot(checkout, { isEditing: true }),
-          'Conflicts as they were left',
-        )
-      : journal.edits;
+    throw movedOn(checkout, journal, 'HEAD has moved');
+  let { edits } = journal;
+  if (journal.stage === 'editing') {
+    const left = await takeSnapshot(checkout, { isEditing: true });
+    edits = await saveState(checkout, left, 'Conflicts as they were left');
+    await restoreTakenBack(checkout, journal, left);
+  }
   await withIndexLocked(checkout, async () => {
     const mayBeUnmerged = hasStopped && journal.stage !== 'done';
     if (!mayBeUnmerged && ![before.index, ...indexes].includes(await stagedTree(checkout)))
-      throw movedOn(checkout, 'Changes have been staged');
+      throw movedOn(checkout, journal, 'Changes have been staged');
     if (journal.stage !== 'moving' && (await skipsOtherFiles(checkout, journal)))
-      throw movedOn(checkout, 'The sparse checkout or a skip-worktree mark has changed');
+      throw movedOn(checkout, journal, 'The sparse checkout or a skip-worktree mark has changed');
     const removed = files
       .filter(([path, file]) => isToBeRemoved(checkout, journal, path, file))
       .map(([path]) => path);
+    const keptFile = ({ keptAs }: JournalFile): Buffer => inside(join(folder, KEPT), keptAs);
+    const returning = files.filter(([, file]) => statOf(keptFile(file)));
+    const coming = returning.map(([path]) => path);
+    requireRoomFor(root, { leaving: removed, coming });
+
     journalIn(folder).write({ ...journal, stage: 'moving', heads: [...heads, head], edits });
     markUnderWay(checkout, true);
     for (const path of removed) rmSync(inside(root, path));
-    removeEmpty(
-      root,
-      files.map(([path]) => path),
-      cwd,
-    );
-    for (const [path, { keptAs }] of files) {
-      const kept = inside(join(folder, KEPT), keptAs);
-      if (!statOf(kept)) continue;
+    const inTheirPlace = coming.flatMap((path) => directoriesAt(root, path));
+    removeEmpty(root, [...files.map(([path]) => path), ...inTheirPlace], cwd);
+    for (const [path, file] of returning) {
+      const kept = keptFile(file);
       // A build since the sync must not take it for older than its own output.
       lutimesSync(kept, new Date(), new Date());
       moveFile(kept, inside(root, path));

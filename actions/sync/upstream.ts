@@ -7,19 +7,9 @@ import type { SyncMethod } from '../../shared/syncs.js';
 import { quoted, shortId } from '../../shared/text.js';
 import { type Git, gitLines, gitText } from '../git.js';
 import type { Position } from './checkout.js';
+import { readReflog, UNDONE } from './reflog.js';
 import { DROP_OR_KEEP, hasChangesOf, hasSuccessorsOf } from './rewrites.js';
 import { isAncestor, type Onto, ownCommits } from './steps.js';
-import { UNDONE } from './undo.js';
-
-/** Newest first. */
-async function readReflog(git: Git, ref: string): Promise<{ commit: string; reason: string }[]> {
-  const format = ['--no-show-signature', '--format=%H%x00%gs'];
-  const lines = await gitLines(git, ['log', '--walk-reflogs', ...format, ref, '--']);
-  return lines.map((line) => {
-    const [commit = '', reason = ''] = line.split('\0');
-    return { commit, reason };
-  });
-}
 
 /** Where a branch has been, apart from where a sync took it that was then undone. */
 async function formerTips(git: Git, branch: string): Promise<string[]> {
