@@ -3,15 +3,18 @@
 import { createRequire } from 'node:module';
 import { expect, it } from 'vitest';
 import { tryIn } from './support/actions.js';
+import { useBranchAndMain } from './support/answers.js';
+import { Checkout } from './support/checkout.js';
 import { outsider, push } from './support/forecast.js';
 import { useLocalWorktrees } from './support/in-process.js';
 import { findProgram, findTool } from './support/programs.js';
+import { run } from './support/run.js';
 
 const TSC = createRequire(import.meta.url).resolve('typescript/lib/tsc.js');
 const go = findTool('go', 'bin/go');
 const python = findProgram('python3', ['/usr/bin', '/usr/local/bin', '/opt/homebrew/bin']);
 
-const json = (value: object) => JSON.stringify(value);
+const json = (value: unknown) => JSON.stringify(value);
 
 /** Each library has a price, an order and a rate. `uses` relies on all three as they are. */
 const PROJECTS = {
@@ -154,5 +157,44 @@ it.for(Object.entries(PROJECTS))(
       server.git('push', '-qf', 'origin', `${start}:main`);
       first.repo.git('fetch', '-q');
     }
+  },
+);
+
+/** What installers leave in `site-packages`: a folder in a `.pth` file, or a finder that such a file imports. */
+const EDITABLE_INSTALLS = {
+  'a folder': (src: string) => ({ 'shop.pth': `${src}\n` }),
+  'a finder': (src: string) => ({
+    'shop.pth': 'import shop_finder\n',
+    'shop_finder.py': `import sys
+from importlib.machinery import PathFinder
+class Finder:
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        return PathFinder.find_spec(name, [${json(src)} + '/shop' * name.count('.')])
+sys.meta_path.append(Finder)
+`,
+  }),
+};
+
+it.for(Object.entries(EDITABLE_INSTALLS))(
+  "builds the merge, and not the worktree, under the user's editable install by %s",
+  async ([, installOf], { skip }) => {
+    if (!python) skip();
+    const { ana, repo, land } = await useBranchAndMain({
+      'src/shop/__init__.py': '',
+      'src/shop/old.py': '',
+      'use.py': 'import shop\n',
+    });
+    const place = { cwd: repo.root, env: repo.env };
+    const site = (await run(python, ['-m', 'site', '--user-site'], place)).stdout.trim();
+    for (const [name, text] of Object.entries(installOf(repo.path('src'))))
+      new Checkout(site, repo.env).write(name, text);
+    repo.write('use.py', 'import shop.old\n');
+    expect((await run(python, ['-B', 'use.py'], place)).code).toBe(0);
+
+    const options = { run: `${python} use.py` };
+    expect(await tryIn(ana, options)).toMatchObject({ result: 'passes' });
+    land((main) => main.git('rm', 'src/shop/old.py'));
+    expect(await tryIn(ana, options)).toMatchObject({ result: 'breaks', against: 'main' });
   },
 );

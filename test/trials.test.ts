@@ -14,7 +14,6 @@ import { describeTrial } from '../shared/action-words.js';
 import { identifyProcess } from '../shared/node/processes.js';
 import { contextOf, stateOf, syncIn, tryIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
-import { Checkout } from './support/checkout.js';
 import { check, checkSays, hears, outsider, push, squashMerge } from './support/forecast.js';
 import {
   BACKGROUND_PRIORITY,
@@ -699,12 +698,32 @@ it('runs the setup again where it has built something from a file that has chang
   expect(await checkSays(ana)).toContain('fails its trial alone');
 });
 
-it('blames nobody where the command lacks a program, or a Python that leads to a worktree', async () => {
-  const { ana, repo, world } = await useBranchAndMain(PROJECT);
+it('runs the setup again where it has copied code among its dependencies, and only then', async () => {
+  const commands = {
+    setup: 'echo >>"$HOME/setups"; mkdir -p .venv; cp -R src/lib LICENSE .venv',
+    run: '! grep -r bad .venv',
+  };
+  const files = { 'src/lib/a.py': 'good\n', 'test.py': '', LICENSE: 'MIT\n' };
+  const { ana, repo } = await useBranchAndMain({ ...files, ...policyOf(commands) });
+  await ana.machine.runi(['try', '--allow'], repo.root);
+  expect((await tryIn(ana)).result).toBe('passes');
+  repo.write('test.py', 'more\n');
+  repo.write('another.py', 'new\n');
+  expect((await tryIn(ana)).result).toBe('passes');
+  expect(readFileSync(join(ana.machine.home, 'setups'), 'utf8')).toBe('\n');
+
+  repo.write('src/lib/a.py', 'bad\n');
+  expect((await tryIn(ana)).result).toBe('fails-alone');
+  repo.write('src/lib/a.py', 'better\n');
+  expect((await tryIn(ana)).result).toBe('passes');
+  repo.write('src/lib/deep/new.py', 'bad\n');
+  expect((await tryIn(ana)).result).toBe('fails-alone');
+});
+
+it('blames nobody where the command lacks a program, or a Python that is in a worktree', async () => {
+  const { ana, repo } = await useBranchAndMain(PROJECT);
   expect((await tryIn(ana, { run: 'no-such-program' })).result).toBe('unknown');
-  const python = new Checkout(join(world.root, 'venv'), repo.env);
-  python.write('lib/python3.11/site-packages/api.pth', `${repo.path('src')}\n`);
-  const env = { ...repo.env, VIRTUAL_ENV: python.root };
+  const env = { ...repo.env, VIRTUAL_ENV: repo.path('.venv') };
   expect(
     await tryMerge({ ...contextOf(ana), env }, { run: 'test -n "$VIRTUAL_ENV"' }),
   ).toMatchObject({

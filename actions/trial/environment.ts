@@ -1,7 +1,6 @@
 /** What a trial's command gets of the caller's environment. Whatever is not known to be harmless stays out. */
 
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter, join, sep } from 'node:path';
+import { delimiter, sep } from 'node:path';
 import { LIMITS } from '../../shared/limits.js';
 import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
@@ -23,42 +22,19 @@ function isWithin(path: string, roots: string[]): boolean {
   return roots.some((root) => `${path}${sep}`.startsWith(`${root}${sep}`));
 }
 
-function namesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
-}
-
-/** The active Python environments that lie in a worktree, or lead to one by an editable install. */
-function linkedPythons(
-  { VIRTUAL_ENV, CONDA_PREFIX }: NodeJS.ProcessEnv,
-  worktrees: string[],
-): string[] {
-  const leadsToWorktree = (prefix: string): boolean => {
-    const libraries = [
-      join(prefix, 'Lib'),
-      ...namesIn(join(prefix, 'lib')).filter((path) => /python[\d.]+t?$/.test(path)),
-    ];
-    const links = libraries
-      .flatMap((folder) => namesIn(join(folder, 'site-packages')))
-      .filter((path) => /\.(pth|egg-link)$|__editable__.*\.py$/.test(path));
-    const paths = links.flatMap((path) => readFileSync(path, 'utf8').split(/['"\r\n]/));
-    return [prefix, ...paths].some((path) => isWithin(path, worktrees));
-  };
-  return [VIRTUAL_ENV, CONDA_PREFIX].flatMap((prefix) =>
-    prefix && leadsToWorktree(prefix) ? prefix : [],
-  );
-}
-
 export function problemsOfEnvironment(env: NodeJS.ProcessEnv, worktrees: string[]): Problem[] {
-  return linkedPythons(env, worktrees).map((prefix) => ({
-    message: `The trial goes without the Python environment ${quoted(prefix, LIMITS.pathLength)}, which leads to a worktree's code.`,
-    fix: 'Have the command or its setup make one, as uv run does.',
-  }));
+  const prefixes = [env.VIRTUAL_ENV, env.CONDA_PREFIX].filter((prefix) => prefix !== undefined);
+  return prefixes
+    .filter((prefix) => isWithin(prefix, worktrees))
+    .map((prefix) => ({
+      message: `The trial goes without the Python environment ${quoted(prefix, LIMITS.pathLength)}, which is in a worktree.`,
+      fix: 'Have the command or its setup make one, as uv run does.',
+    }));
 }
 
 /** A worktree's own tools and packages would have the trial build that worktree's code. */
 export function trialEnvironment(env: NodeJS.ProcessEnv, worktrees: string[]): NodeJS.ProcessEnv {
-  const leftOut = [...worktrees, ...linkedPythons(env, worktrees)];
-  const isOutside = (path: string): boolean => !isWithin(path, leftOut);
+  const isOutside = (path: string): boolean => !isWithin(path, worktrees);
   const passed = Object.entries(env).flatMap(([name, value = '']) => {
     if (!PASSED.test(name) || WITH_USER.test(value)) return [];
     const kept = value.split(delimiter).filter(isOutside).join(delimiter);

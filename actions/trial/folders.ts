@@ -19,6 +19,9 @@ const stateSchema = z.object({
   /** The setup that has run on the present manifests, and the untracked files that it left. */
   setup: z.string().optional(),
   installed: z.array(z.string()).default([]),
+  copied: z
+    .object({ files: z.array(z.string()), folders: z.array(z.string()) })
+    .default({ files: [], folders: [] }),
   /** False while files are being replaced, so that what a kill leaves is not built on. */
   isWhole: z.boolean().default(false),
   usedAt: z.number().default(0),

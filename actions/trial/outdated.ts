@@ -21,6 +21,10 @@ const DEPENDENCY =
 const SOURCE =
   /\.([cm]?[jt]sx?|vue|svelte|s?css|pyi?|go|rs|java|kt|scala|swift|[ch](c|pp|xx)?|[cf]s|rb|php|exs?|dart|md|rst)$/;
 
+export function isSource(path: string): boolean {
+  return SOURCE.test(path);
+}
+
 /** All else that a setup leaves, it has built from the project's own files. */
 export function isDependency(path: string): boolean {
   return DEPENDENCY.test(path) || isLockfile(path);
@@ -34,19 +38,33 @@ export function outdatesDependencies(changes: Difference[], setup = ''): boolean
     .some((path) => isManifest(path) || words.includes(path));
 }
 
+/** The tracked files that a setup has copied among its dependencies, and the folders of the sources. */
+export interface Copied {
+  files: string[];
+  folders: string[];
+}
+
+function isUnder(folders: string[], path: string): boolean {
+  return folders.some((folder) => folder === '.' || path.startsWith(`${folder}/`));
+}
+
+/** A new file beside copied ones would be copied too. */
+export function outdatesCopies(changes: Difference[], { files, folders }: Copied): boolean {
+  const copied = new Set(files);
+  return changes.some(({ path, before }) =>
+    before ? copied.has(spelled(path)) : isUnder(folders, spelled(path)),
+  );
+}
+
 /** A setup can build too, as `npm ci` does by a package's `prepare`. Its output is taken to lie beside its source. */
 export function outdatesSetup(changes: Difference[], installed: string[]): boolean {
   const sources = installed
     .filter((path) => !isDependency(path))
     .map((path) => posix.dirname(path));
-  const isSourceOfSetup = (path: string): boolean =>
-    sources.some((folder) => folder === '.' || path.startsWith(`${folder}/`));
-  return changes.some(({ path }) => isSourceOfSetup(spelled(path)));
+  return changes.some(({ path }) => isUnder(sources, spelled(path)));
 }
 
 /** What was built from a file that is gone, or generated from an entry that is, would pass for it. */
 export function outdatesOutput(changes: Difference[]): boolean {
-  return changes.some(
-    ({ path, before, after }) => before && !(after && SOURCE.test(spelled(path))),
-  );
+  return changes.some(({ path, before, after }) => before && !(after && isSource(spelled(path))));
 }

@@ -9,9 +9,17 @@ import { FROM_THE_DISK, type Merge, scratchCommit, treeWith, updatedTree } from 
 import { checkOut, checkOutSubmodules, clean, untrackedIn } from './checkout.js';
 import { runCommand, Undecided } from './command.js';
 import type { Commands } from './commands.js';
+import { copiedBySetup } from './copies.js';
 import { trialEnvironment } from './environment.js';
 import { type Folder, inFolder } from './folders.js';
-import { isDependency, outdatesDependencies, outdatesOutput, outdatesSetup } from './outdated.js';
+import {
+  isDependency,
+  outdatesCopies,
+  outdatesDependencies,
+  outdatesOutput,
+  outdatesSetup,
+} from './outdated.js';
+import { redirectImports } from './python-imports.js';
 import { openRepository } from './repository.js';
 
 interface Preparation extends Omit<Commands, 'run'> {
@@ -55,14 +63,18 @@ export class TrialTree {
     log: string,
   ): Promise<void> {
     const { git, folder, root, context } = this;
-    const { installed, setup: lastSetup } = folder.state;
+    const { installed, copied, setup: lastSetup } = folder.state;
     const isWhole = folder.state.isWhole && !isCold;
     folder.save({ isWhole: false, usedAt: Date.now() });
     const changes = [
       ...(await checkOut(git, root, commit)),
       ...(await checkOutSubmodules(git, root, this.place.worktrees, context.env)),
     ];
-    const hasDependencies = isWhole && setup === lastSetup && !outdatesDependencies(changes, setup);
+    const hasDependencies =
+      isWhole &&
+      setup === lastSetup &&
+      !outdatesDependencies(changes, setup) &&
+      !outdatesCopies(changes, copied);
     const isInstalled = hasDependencies && !outdatesSetup(changes, installed);
     if (!isInstalled || isRetry || outdatesOutput(changes))
       await clean(
@@ -80,17 +92,18 @@ export class TrialTree {
       isWhole: true,
       setup,
       installed: setup === undefined ? [] : await untrackedIn(git),
+      copied: setup === undefined ? { files: [], folders: [] } : await copiedBySetup(git, root),
       measuredAt: 0,
     });
   }
 
   run(command: string, timeout: number, log: string): ReturnType<typeof runCommand> {
-    const { env, signal } = this.context;
-    return runCommand(
-      command,
-      { cwd: this.root, env: trialEnvironment(env, this.place.worktrees), timeout, signal },
-      log,
-    );
+    const { context, folder, root, place } = this;
+    const env = {
+      ...trialEnvironment(context.env, place.worktrees),
+      ...redirectImports(join(folder.path, 'python'), root, place.worktrees),
+    };
+    return runCommand(command, { cwd: root, env, timeout, signal: context.signal }, log);
   }
 }
 
