@@ -1,7 +1,7 @@
 /** The one writer of the history that `runi report` reads. */
 
 import { z } from 'zod';
-import { ensure, uniqueBy } from '../../shared/collections.js';
+import { areSame, ensure, uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
@@ -9,6 +9,7 @@ import { markLeft } from '../model/history/left.js';
 import { observe } from '../model/history/observe.js';
 import { isSetAside, markTold, type Records, recordSchema } from '../model/history/records.js';
 import type { Tree } from '../model/tree.js';
+import { withRenamedLenders } from '../store/loans.js';
 import type { Engine } from './engine.js';
 
 /** Comparing all pairs can be dear in a large team, so it gets one part in this many of the time. */
@@ -56,6 +57,14 @@ export class History {
     }
     if (over.size > 0) acceptances.remove((_root, id) => over.has(id));
     trials.followRenames(repository.id, forecast);
+    this.followLenders(repository.id, forecast);
+  }
+
+  private followLenders(repository: string, { pieces }: Forecast): void {
+    const loans = this.engine.loans.of(repository) ?? [];
+    const lenders = pieces.flatMap(({ borrowed }) => borrowed ?? []);
+    const renamed = withRenamedLenders(loans, new Map(lenders.map((one) => [one.base, one])));
+    if (!areSame(renamed, loans)) this.engine.loans.set(repository, renamed);
   }
 
   told(tree: Tree, ids: string[]): void {

@@ -1,6 +1,6 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
 
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { randomId } from '../../shared/node/ids.js';
 import { oldestSpooledAt } from '../../shared/node/spool.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
@@ -12,6 +12,7 @@ import type { Tree } from '../model/tree.js';
 import { stampFiles } from '../platform/stamp.js';
 import { Births, openWatched, type Watched } from '../store/worktrees.js';
 import type { BranchWork } from '../work/work.js';
+import { SavedScanFile } from '../worktree/scan/saved-scan.js';
 import type { Engine } from './engine.js';
 import { unseenSubmodules } from './submodules.js';
 
@@ -30,8 +31,8 @@ function isInUse({ seenAt, worktree }: OpenTree, now: number): boolean {
   return files.some(({ modifiedAt }) => now - modifiedAt < TIMING.unmergedKept);
 }
 
-function handOver(branches: readonly (BranchWork | undefined)[], sibling?: Tree): void {
-  for (const work of branches) if (work?.branch) sibling?.worktree.park(work.branch);
+function handOver(branches: (string | null | undefined)[], sibling?: Tree): void {
+  for (const branch of branches) if (branch) sibling?.worktree.park(branch);
 }
 
 export class Trees {
@@ -93,6 +94,8 @@ export class Trees {
     const { reportError } = this.engine.problems;
     await Promise.all([...roots].map((root) => reopen(root).catch(reportError)));
     for (const tree of this.all) this.watchLinked(tree);
+    for (const { root, gitDir } of this.remembered)
+      if (gitDir && !this.open.has(root)) this.handOverRemoved(root, gitDir);
     this.restored = true;
     this.save();
   }
@@ -165,6 +168,16 @@ export class Trees {
       this.watch(checkout, tree.clone, tree);
   }
 
+  /** For a linked worktree that went while no daemon ran. */
+  private handOverRemoved(root: string, gitDir: string): void {
+    const { home, report } = this.engine.world.files;
+    const file = new SavedScanFile(home, root, report);
+    const { point, parked = [] } = file.read() ?? {};
+    const [sibling] = this.ofClone(dirname(dirname(gitDir)));
+    handOver([...parked.map(([branch]) => branch), point?.branch], sibling);
+    file.close({ forget: true });
+  }
+
   private ofClone(commonDir: string): OpenTree[] {
     return this.all.filter(({ clone }) => clone.commonDir === commonDir);
   }
@@ -233,7 +246,7 @@ export class Trees {
     this.close(tree);
     this.moved(tree.root, checkout.root);
     const since = { seenAt: tree.seenAt, watchedSince: this.engine.clock.now() };
-    handOver(tree.worktree.parked, this.watch(checkout, tree.clone, since, tree.id));
+    handOver(tree.worktree.leftBranches, this.watch(checkout, tree.clone, since, tree.id));
   }
 
   private moved(from: string, to: string): void {
@@ -248,11 +261,11 @@ export class Trees {
 
   private remove(tree: OpenTree): void {
     const { root, worktree } = tree;
-    const { work, parked, checkout } = worktree;
+    const { work, leftBranches, checkout } = worktree;
     this.close(tree);
     // Its branches outlive it, so another worktree of the clone speaks for their work.
     const [sibling] = this.ofClone(checkout.commonDir);
-    handOver([work, ...parked], sibling);
+    handOver([...leftBranches, work?.branch], sibling);
     const at = this.engine.clock.now();
     const removal = { work, lost: worktree.scanner.uncommitted(), sibling: sibling?.root, at };
     this.engine.commit({ type: 'worktree-closed', root, removed: true, removal });

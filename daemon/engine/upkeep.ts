@@ -124,6 +124,10 @@ export async function refresh(engine: Engine, scope: Scope): Promise<void> {
     return unlessStalled([worktree.checkout], scan);
   });
   await Promise.all(scans);
+  // One of those may have found its worktree removed.
+  for (const { worktree } of all) {
+    if (worktree.readingParked) await unlessStalled([worktree.checkout], worktree.readingParked);
+  }
   for (const { root } of all) engine.publisher.treeChanged(root);
   await dropTheDead(engine);
   engine.state.save();

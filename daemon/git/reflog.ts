@@ -88,6 +88,13 @@ export async function beforeTakingIn(
   return before.slice(0, MAX_TAKEN_IN).at(-1)?.commit;
 }
 
+/** The local branch that was once called `name`. */
+export async function renamedFrom(checkout: Checkout, name: string): Promise<string | undefined> {
+  const search = ['--fixed-strings', `--grep-reflog=renamed refs/heads/${name} to `, '--branches'];
+  const [entry] = await gitLines(checkout, [...REFLOG, '--format=%gD', ...search, '--']);
+  return entry?.replace(/^refs\/heads\/|@\{\d+\}$/g, '');
+}
+
 /** What a branch was started from, as it was typed or checked out then. */
 export async function startOf(store: ObjectStore, branch: string): Promise<string | undefined> {
   const reflog = await readReflog(store, `refs/heads/${branch}`);

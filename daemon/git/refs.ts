@@ -137,10 +137,11 @@ function branchChoices(refs: Refs, remotes: string[], chosen: string | undefined
   return [...new Set([...defaults, ...USUAL_BRANCHES])].filter(Boolean);
 }
 
-/** The local branches that some worktree has checked out. */
-export async function checkedOutBranches(checkout: Checkout): Promise<Set<string>> {
-  const format = '--format=%(if)%(worktreepath)%(then)%(refname:lstrip=2)%(end)';
-  return new Set(await gitLines(checkout, ['for-each-ref', format, 'refs/heads']));
+/** The worktree of each local branch that is checked out. git also lists one whose folder was deleted. */
+export async function checkedOutBranches(checkout: Checkout): Promise<Map<string, string>> {
+  const format = '--format=%(if)%(worktreepath)%(then)%(refname:lstrip=2)%00%(worktreepath)%(end)';
+  const lines = await gitLines(checkout, ['for-each-ref', format, 'refs/heads']);
+  return new Map(lines.map((line) => line.split('\0') as [string, string]));
 }
 
 /** Whether any fetched branch has `commit`. */

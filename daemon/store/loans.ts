@@ -27,3 +27,15 @@ export function withLoan(loans: readonly Loan[] | undefined, loan: Loan): Loan[]
   const others = loans?.filter(({ base, branch }) => base !== loan.base || branch !== loan.branch);
   return [loan, ...(others ?? [])].slice(0, LOANS_KEPT);
 }
+
+/** `lenders` are by the commit of each loan. Renamed work keeps its new name when its worktree goes. */
+export function withRenamedLenders(
+  loans: readonly Loan[],
+  lenders: ReadonlyMap<string | undefined, { key: string; branch: string | null }>,
+): Loan[] {
+  return loans.map((loan) => {
+    const now = lenders.get(loan.base);
+    if (!loan.lender || !now || now.branch === loan.lender.branch) return loan;
+    return { ...loan, lender: { ...loan.lender, key: now.key, branch: now.branch } };
+  });
+}

@@ -36,6 +36,8 @@ export class Worktree {
 
   private readonly saved: SavedScanFile;
   readonly scanner: Scanner;
+  /** While `parked` lacks a branch that a removed worktree has handed over. */
+  readingParked: Promise<void> | undefined;
   private readonly queue = new ScanQueue((job) => asScan(this.checkout, this.scan(job)));
   private readonly triggers: Triggers;
   private readonly locator: Whereabouts;
@@ -70,6 +72,11 @@ export class Worktree {
     return this.scanner.leftWork;
   }
 
+  /** The names of those, and of the ones that have landed lately. */
+  get leftBranches(): string[] {
+    return this.scanner.leftBranches.branches.map(([name]) => name);
+  }
+
   /** Why `work` may be out of date or incomplete, if it may. */
   get problem(): string | undefined {
     const stalled = stalledIn(this.checkout, performance.now());
@@ -85,7 +92,7 @@ export class Worktree {
   /** Another one whenever the work, the rules or the problem is. */
   get state(): string {
     const works = [this.work, ...this.parked].map((work) => work?.id);
-    return `${works} ${this.scanner.rules} ${this.problem} ${this.isBusy}`;
+    return `${works} ${this.scanner.rules} ${this.problem} ${this.isBusy} ${Boolean(this.readingParked)}`;
   }
 
   /** Resolves after a scan that began after the call, of `paths` alone if given. Never rejects. */
@@ -110,7 +117,10 @@ export class Worktree {
   /** Adds a branch to `parked`, for the work of a linked worktree that was removed. */
   park(branch: string): void {
     this.scanner.leftBranches.add(branch, this.options.clock.now());
-    void this.queue.request();
+    const reading = this.queue.request().then(() => {
+      if (this.readingParked === reading) this.readingParked = undefined;
+    });
+    this.readingParked = reading;
   }
 
   setBase(branch: string | undefined): void {

@@ -22,7 +22,7 @@ const IN_REPOSITORY = {
   config: '-z --show-origin --get-regexp --file',
   'diff-tree': '-r -z --name-only --merge-base',
   'for-each-ref': '--format --contains',
-  log: '--walk-reflogs --no-patch --no-show-signature --no-notes --no-color --no-decorate --date --format --max-count --ignore-missing -z --no-merges --branches --remotes',
+  log: '--walk-reflogs --no-patch --no-show-signature --no-notes --no-color --no-decorate --date --format --max-count --ignore-missing -z --no-merges --branches --remotes --fixed-strings --grep-reflog',
   'ls-files': '-z --sparse --stage --debug --cached --ignored --exclude-standard',
   'merge-base': '--is-ancestor --fork-point',
   remote: '-v',

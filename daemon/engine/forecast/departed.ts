@@ -3,6 +3,7 @@
 import { ensure } from '../../../shared/collections.js';
 import { type Finding, spoilsMerge } from '../../../shared/finding.js';
 import { type Gap, UNFETCHED } from '../../../shared/gaps.js';
+import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import type { Forecast } from '../../model/findings/find.js';
 import { isInWorktreeOf, keyIn, nameOfPiece } from '../../model/findings/piece.js';
@@ -10,7 +11,19 @@ import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/rec
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
 
-const FIX = 'Fetch all branches in this clone, or let Runi do it: runi config fetch 5m';
+function letGo(member: string, branch: string): Problem {
+  return {
+    message: `${member} no longer holds work that collided with ${branch}, and may have pushed it.`,
+    fix: 'Fetch all branches in this clone, or let Runi do it: runi config fetch 5m',
+  };
+}
+
+function unheard(member: string, branch: string): Problem {
+  return {
+    message: `Work of ${member}'s collided with ${branch} when it was last seen, and the relay is out of reach.`,
+    fix: 'Ask again once it is back. To go ahead knowingly: runi accept PATH',
+  };
+}
 
 /** The other work may have come to be known in another way. */
 function isSameCollision(finding: Finding, tree: Tree, path: string, other: RecordedSide): boolean {
@@ -66,12 +79,17 @@ export function awaitingFetch(
   const consider = ({ work, path }: RecordedSide, other: RecordedSide): void => {
     if (!other.machine || isStillHeld(other)) return;
     const tree = trees.find((one) => isIn(one, work));
-    if (!tree || !mayBeUnfetched(clone, tree, other, answers)) return;
+    // A daemon that starts during an outage has no copy of the team's work.
+    const isUnheard =
+      !other.gone &&
+      tree?.workspace.relayState === 'offline' &&
+      !tree.workspace.isHere(other.machine);
+    if (!tree || !(isUnheard || mayBeUnfetched(clone, tree, other, answers))) return;
     if (findings.some((finding) => isSameCollision(finding, tree, path, other))) return;
-    unfetched.add(idOfSide(other));
+    if (!isUnheard) unfetched.add(idOfSide(other));
     for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
-      const message = `${other.member} no longer holds work that collided with ${quoted(nameOfPiece(piece))}, and may have pushed it.`;
-      gaps.push({ message, fix: FIX, of: UNFETCHED, with: new Set([piece.key]), paths: [path] });
+      const problem = (isUnheard ? unheard : letGo)(other.member, quoted(nameOfPiece(piece)));
+      gaps.push({ ...problem, of: UNFETCHED, with: new Set([piece.key]), paths: [path] });
     }
   };
   for (const record of clone.engine.history.records) {

@@ -249,6 +249,9 @@ export function listPieces(clone: CloneReader, trees: Tree[], listing: Listing):
   const pieces = worktreePieces(clone, trees, listing);
   const gaps = [
     ...trees.flatMap((tree) => worktreeGaps(tree, checkedOutIn(tree))),
+    ...trees.flatMap(({ worktree }) =>
+      worktree.readingParked && !worktree.problem ? unansweredIn(clone) : [],
+    ),
     ...(clone.areBranchesCurrent ? [] : [{ ...unansweredIn(clone), of: PUSHED }]),
     ...behindGaps(clone, pieces),
     ...policyGaps(clone),

@@ -15,7 +15,7 @@ import type { OwnOverlap } from '../findings/own.js';
 import { checkedOutIn } from '../findings/piece.js';
 import { type AllHolds, holdsAt } from '../holds/holds.js';
 import { placeAt, type Session } from '../sessions/session.js';
-import type { ToldOverlap } from '../told/told.js';
+import type { Told, ToldOverlap } from '../told/told.js';
 import type { Tree } from '../tree.js';
 import type { ClearedReason } from './items.js';
 
@@ -36,6 +36,7 @@ interface Present {
   forecast: Forecast;
   /** The session's findings on the same file. */
   onFile: Keyed[];
+  known: Told['overlaps'];
 }
 
 /** A change that was merged on a server lands without its author's daemon seeing it. */
@@ -56,16 +57,27 @@ const LEFT_UNMERGED: Partial<Record<LeftReason, ClearedReason>> = {
   'worktree-removed': 'removed-unmerged',
 };
 
+function isListed({ work }: ToldOverlap, { pieces }: Forecast): boolean {
+  return pieces.some(({ key }) => key === work);
+}
+
 /** The same change, now held by another session, by none, or known only as a pushed branch. */
-function isSuccessor(told: ToldOverlap, { finding, theirs }: OwnOverlap): boolean {
+function isSuccessor(
+  told: ToldOverlap,
+  [key, { finding, theirs }]: Keyed,
+  { forecast, known }: Present,
+): boolean {
   const [, other] = finding.sides;
   if (other.path !== (told.otherPath ?? told.path) || other.source === 'integration') return false;
   if (!spoilsMerge(finding) && finding.kind !== 'same-file') return false;
   if (told.work === undefined) return theirs?.entry.machine === told.machine;
   if (other.work === told.work) return true;
+  // Work that was told of by itself has not taken this one's place.
+  if (known.has(key)) return false;
   if (told.leftDigest && told.leftDigest === other.file.change?.digest) return true;
   // A branch that is renamed, merged into another or left by a removed worktree is listed as other work.
-  const isMoved = other.branch === told.branch || told.left !== undefined;
+  const isMoved =
+    other.branch === told.branch || told.left !== undefined || !isListed(told, forecast);
   if (isMoved && theirs?.entry.machine === told.machine) return true;
   return other.branch === told.branch && (other.source === 'pushed' || told.source === 'pushed');
 }
@@ -83,8 +95,7 @@ function handedOver(told: ToldOverlap, successor: Keyed): Ending {
 
 function whyRefCleared(told: ToldOverlap, { tree, forecast }: Present): ClearedReason {
   if (!tree.worktree.work?.files.has(told.path)) return 'no-longer-yours';
-  const isThere =
-    told.source === 'integration' || forecast.pieces.some(({ key }) => key === told.work);
+  const isThere = told.source === 'integration' || isListed(told, forecast);
   return isThere ? 'resolved' : 'branch-gone';
 }
 
@@ -126,7 +137,7 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
   if (reason === 'landed' && (fetched || isUnfetched)) {
     if (isNumber) return { reason: 'number-landed', stands: 'same-number' };
     const stands = fetched ?? (told.kind === 'breaks' ? 'breaks' : 'conflict');
-    return { reason: 'landed-in-conflict', stands };
+    return { reason: fetched ? 'landed-in-conflict' : 'landed-unfetched', stands };
   }
   const mayHaveLanded = MAY_HAVE_LANDED.includes(reason);
   if (fetched && mayHaveLanded) return { reason: 'gone-in-conflict', stands: fetched };
@@ -151,23 +162,23 @@ function isCut(told: ToldOverlap, { holds, session, tree: { workspace } }: Prese
   if (told.left === 'cut' && workspace.roster.get(told.machine, told.holder)?.info.truncated)
     return true;
   const mine = workspace.ownEntry(placeAt(session, told.root)?.id ?? '');
-  const isListed = !mine?.info.truncated || mine.files.has(told.path);
-  return !isListed && holdsAt(holds, session.id, told.root).held.has(told.path);
+  const isShown = !mine?.info.truncated || mine.files.has(told.path);
+  return !isShown && holdsAt(holds, session.id, told.root).held.has(told.path);
 }
 
 /** A side may have landed, so what is between this worktree and the integration branch matters too. */
 export function completeFor(
   told: ToldOverlap,
   tree: Tree,
-  { gaps, pieces }: Forecast,
+  forecast: Forecast,
 ): Complete | undefined {
+  const { gaps } = forecast;
   const own = checkedOutIn(tree);
   const paths = [told.path, told.otherPath ?? told.path];
   if (!completeBetween(gaps, [own, INTEGRATION], { kind: 'conflict', paths })) return undefined;
   // Work that is no longer listed may go on under another name, and be part of a trial that failed.
-  const isListed = pieces.some(({ key }) => key === told.work);
   const isInDoubt = ({ of, isOfNames }: Gap): unknown => isOfNames && of === own;
-  if (told.kind === 'breaks' && !isListed && gaps.some(isInDoubt)) return undefined;
+  if (told.kind === 'breaks' && !isListed(told, forecast) && gaps.some(isInDoubt)) return undefined;
   return completeBetween(gaps, [own, told.work ?? ''], { kind: told.kind, paths });
 }
 
@@ -181,7 +192,7 @@ export function whatBecameOf(told: ToldOverlap, present: Present): Ending | unde
   // The conflict is now in the file itself, which is news in its own right.
   if (onFile.some(([, { finding }]) => finding.reason === 'unresolved')) return {};
   const isOffline = told.holder !== '' && !told.left && tree.workspace.isOutOfSight(told.machine);
-  const successor = onFile.find(([, overlap]) => isSuccessor(told, overlap));
+  const successor = onFile.find((keyed) => isSuccessor(told, keyed, present));
   if (successor) return isOffline ? undefined : handedOver(told, successor);
   const reason = whyCleared(told, present, proof);
   if (reason && told.hasDriver) return { reason: 'driver', stands: 'undoes' };

@@ -39,6 +39,7 @@ export type ClearedReason =
   | 'reverted'
   | 'landed'
   | 'landed-in-conflict'
+  | 'landed-unfetched'
   | 'gone-in-conflict'
   | 'gone-pushed'
   | 'number-landed'
@@ -64,6 +65,8 @@ export interface ClearedItem {
   ref?: Pick<Who, 'source' | 'branch'> | undefined;
   /** What is left, so that it is no all-clear. */
   stands?: OverlapKind | undefined;
+  /** The file still collides with other work. */
+  hasOthers?: boolean | undefined;
 }
 
 export interface MessageItem {

@@ -1,7 +1,7 @@
 /** Compares a session's findings with what it has been told. */
 
 import { groupBy } from '../../../shared/collections.js';
-import { dropsASide, isLoss, spoilsMerge } from '../../../shared/finding.js';
+import { dropsASide, failsCheck, isLoss, spoilsMerge } from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { isHalfDone } from '../findings/names.js';
 import { type OwnOverlap, type OwnOverlaps, overlapsOfSession } from '../findings/own.js';
@@ -16,7 +16,10 @@ import { completeFor, type Ending, type Keyed, whatBecameOf } from './endings.js
 export interface News {
   fresh: Map<string, OwnOverlap>;
   /** Without a reason, nothing is said: the finding goes on under another key. */
-  cleared: Map<string, { tree: Tree; told: ToldOverlap } & Pick<Ending, 'reason' | 'stands'>>;
+  cleared: Map<
+    string,
+    { tree: Tree; told: ToldOverlap; hasOthers?: boolean } & Pick<Ending, 'reason' | 'stands'>
+  >;
   /** What counts as told with no word said: it has turned harmless, or has changed hands. */
   eased: Map<string, ToldOverlap>;
 }
@@ -113,7 +116,14 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
     const onFile = byFile.get(`${told.root}\0${told.path}`) ?? [];
     const forecast = forecasts.get(told.root);
     if (!tree || !forecast) continue;
-    const ending = whatBecameOf(told, { holds: view.holds, session, tree, onFile, forecast });
+    const ending = whatBecameOf(told, {
+      holds: view.holds,
+      session,
+      tree,
+      onFile,
+      forecast,
+      known,
+    });
     if (!ending) continue;
     const isNews = isWorthTelling(told, ending, onFile, news.fresh);
     news.cleared.set(key, {
@@ -121,6 +131,7 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
       told,
       reason: isNews ? ending.reason : undefined,
       stands: ending.stands,
+      hasOthers: onFile.some(([, { finding }]) => failsCheck(finding)),
     });
     if (!ending.successor) continue;
     news.fresh.delete(ending.successor[0]);

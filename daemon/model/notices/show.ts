@@ -89,13 +89,13 @@ export function showNews({ fresh, cleared, eased }: News, doors: Doors, view: Vi
   const certain = [...cleared].filter(([, { told }]) => isKnown(told));
   return {
     fresh: [...fresh].flatMap(([key, one]) => showOverlap(view, key, one, doors(one.tree.root))),
-    cleared: certain.flatMap(([key, { tree, told, reason, stands }]) => {
+    cleared: certain.flatMap(([key, { tree, told, reason, stands, hasOthers }]) => {
       const { member, source, branch = null } = told;
       const path = doors(tree.root).show(told.path);
       const ref = source === 'pushed' || source === 'integration' ? { source, branch } : undefined;
       const own = !ref && member === tree.workspace.identity.member;
       return path && reason
-        ? [{ key, tree, item: { path, member, own, ref, reason, stands } }]
+        ? [{ key, tree, item: { path, member, own, ref, reason, stands, hasOthers } }]
         : [];
     }),
     clearedKeys: certain.map(([key]) => key).filter((key) => !eased.has(key)),

@@ -162,6 +162,7 @@ export function clearedReason({ member, own, ref, reason, stands }: ClearedItem)
     reverted: `${name} reverted the change.`,
     landed: `${name}'s change landed.`,
     'landed-in-conflict': `${name}'s change landed, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`,
+    'landed-unfetched': `${name}'s change landed, and as it was last seen, yours now ${clash} with the integration branch. To be sure, fetch and run: runi check`,
     'set-aside': `${name} stashed the change, or left a branch that has since landed or gone.`,
     'left-unmerged': `${name} left the branch with the change still unmerged.`,
     'gone-in-conflict': `${name} no longer holds it, and yours now ${clash} with the integration branch. Expect that at your next rebase or merge.`,
@@ -184,6 +185,7 @@ export function clearedReason({ member, own, ref, reason, stands }: ClearedItem)
 
 const SAY_WHAT_STANDS: ClearedReason[] = [
   'landed-in-conflict',
+  'landed-unfetched',
   'gone-in-conflict',
   'gone-pushed',
   'number-landed',
@@ -191,7 +193,8 @@ const SAY_WHAT_STANDS: ClearedReason[] = [
 ];
 
 export function describeCleared(first: ClearedItem, files: string): string {
-  if (!first.stands) return `CLEARED ${files}: ${clearedReason(first)}`;
+  const others = first.hasOthers ? ' Other work still collides with yours there.' : '';
+  if (!first.stands) return `CLEARED ${files}: ${clearedReason(first)}${others}`;
   const left =
     first.stands === 'same-file' ? 'The lines still cannot be compared.' : 'The conflict stands.';
   const isSaid = SAY_WHAT_STANDS.includes(first.reason);

@@ -1,11 +1,12 @@
 /** Committed work on branches that were checked out in a worktree, and no longer are anywhere, or that jj left. */
 
+import { keysWhere, sortedBy } from '../../../shared/collections.js';
 import { shortHash } from '../../../shared/node/ids.js';
 import { objectIdSchema } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
-import { readReflog, wasOnlyFetched } from '../../git/reflog.js';
+import { readReflog, renamedFrom, wasOnlyFetched } from '../../git/reflog.js';
 import { checkedOutBranches, type Ref, type Refs } from '../../git/refs.js';
-import { stampFiles } from '../../platform/stamp.js';
+import { look, stampFiles } from '../../platform/stamp.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Targets } from '../../work/targets.js';
@@ -42,8 +43,9 @@ export class LeftBranches {
   add(branch: string, now: number): void {
     this.leftAt.delete(branch);
     this.leftAt.set(branch, now);
-    for (const oldest of [...this.leftAt.keys()].slice(0, -MAX_BRANCHES))
-      this.leftAt.delete(oldest);
+    const unlanded = new Set(this.worktree.parked.map((work) => work.branch)).add(branch);
+    const landedFirst = sortedBy(this.leftAt.keys(), (name) => (unlanded.has(name) ? 'b' : 'a'));
+    for (const oldest of landedFirst.slice(0, -MAX_BRANCHES)) this.leftAt.delete(oldest);
   }
 
   /** Whether a branch was checked out, or left, in any worktree since the last `find`. */
@@ -51,11 +53,12 @@ export class LeftBranches {
     return this.checkouts !== stampFiles(checkoutFiles(this.worktree.checkout));
   }
 
-  private checkedOut(): Promise<Set<string>> {
+  private async checkedOut(): Promise<Set<string>> {
     const { checkout, cache } = this.worktree.readers;
     this.checkouts = stampFiles(checkoutFiles(checkout));
     const key = `checked-out ${shortHash(checkout.commonDir + this.checkouts)}`;
-    return cache.load(key, () => checkedOutBranches(checkout));
+    const worktrees = await cache.load(key, () => checkedOutBranches(checkout));
+    return new Set(keysWhere(worktrees, (root) => look(root)));
   }
 
   /** If the record of them was lost, they are those that HEAD's reflog shows to have been left. */
@@ -68,15 +71,16 @@ export class LeftBranches {
     return [...this.leftAt.keys()];
   }
 
-  /** A branch that is gone lives on in another that is at its commit. */
-  private followRenames(refs: Refs): void {
-    for (const { branch, lineage } of this.worktree.parked) {
-      const time = this.leftAt.get(branch ?? '');
-      if (time === undefined || refs.has(LOCAL + branch)) continue;
-      const isRenamed = ({ name, commit }: Ref): boolean =>
-        name.startsWith(LOCAL) && commit === lineage?.head;
-      const renamed = [...refs.values()].find(isRenamed);
-      if (renamed) this.add(renamed.name.slice(LOCAL.length), time);
+  /** A branch that is gone lives on in another that is at its commit, or that has had its name. */
+  private async followRenames(refs: Refs): Promise<void> {
+    const { checkout, parked } = this.worktree;
+    for (const [gone, time] of this.branches.filter(([name]) => !refs.has(LOCAL + name))) {
+      const head = parked.find(({ branch }) => branch === gone)?.lineage?.head;
+      const isAtHead = ({ name, commit }: Ref): boolean =>
+        name.startsWith(LOCAL) && commit === head;
+      const atHead = [...refs.values()].find(isAtHead)?.name.slice(LOCAL.length);
+      const renamed = atHead ?? (await renamedFrom(checkout, gone));
+      if (renamed) this.add(renamed, time);
     }
   }
 
@@ -90,7 +94,7 @@ export class LeftBranches {
     }
   }
 
-  /** Also forgets the branches that have landed, are gone, were only read, or are checked out again. */
+  /** Also forgets the branches that are old, gone, only read or checked out again. A landing can be undone. */
   async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history || !targets) return [];
     const { readers, privacy } = this.worktree;
@@ -98,7 +102,7 @@ export class LeftBranches {
     if (this.isNew) this.addUnpushedTargets(targets);
     const heads = [...jjHeads];
     const checkedOut = this.leftAt.size > 0 ? await this.checkedOut() : new Set();
-    this.followRenames(clone.refs);
+    await this.followRenames(clone.refs);
     for (const [name, time] of this.branches) {
       const ref = clone.refs.get(`refs/heads/${name}`);
       const isOwn = ref && !wasOnlyFetched(await readReflog(readers.store, ref.name), name);
@@ -117,9 +121,10 @@ export class LeftBranches {
       const all = isRecent
         ? await readers.cache.load(`left ${ids} ${name} ${commit}`, read)
         : undefined;
+      const isTarget = targets.all.some(({ branch }) => branch === name);
       if (all?.files.size)
         work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
-      else if (this.leftAt.get(name) === time) this.leftAt.delete(name);
+      else if ((!all || isTarget) && this.leftAt.get(name) === time) this.leftAt.delete(name);
     }
     return work;
   }

@@ -1,0 +1,105 @@
+/** Committed work counts for as long as its branch does, whatever becomes of its worktree. */
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { syncIn } from '../support/actions.js';
+import { AUTH, changed, check, checkSays, hears } from '../support/forecast.js';
+import { settle, useLocalPair, useLocalWorktrees } from '../support/in-process.js';
+
+/** The branch `second` conflicts with the third worktree, whose session has been told. */
+async function useFinishedBranch() {
+  const { machine, first, second } = await useLocalWorktrees();
+  const repo = first.repo.worktree('third');
+  const third = { machine, repo, session: await machine.session(repo) };
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  await third.session.edit(AUTH, changed({ 10: 'third' }));
+  expect(await hears(third)).toContain('CONFLICT');
+  await second.session.shell('git commit -qam Second');
+  await second.session.end();
+  expect(await hears(third)).toContain('STANDS');
+  const remove = () => first.repo.git('worktree', 'remove', second.repo.root);
+  const collisions = async () => (await check(third)).findings.map(({ branch }) => branch);
+  return { machine, main: first.repo, second, third, remove, collisions };
+}
+
+test('a branch stands when its folder is deleted without git', async () => {
+  const { machine, second, third, collisions } = await useFinishedBranch();
+  rmSync(second.repo.root, { recursive: true });
+  const watched = async () => (await machine.call('health', {})).watchers.length;
+  await expect.poll(watched).toBe(2);
+  expect(await collisions()).toEqual(['second']);
+  expect(await hears(third)).not.toContain('CLEARED');
+});
+
+test('a branch stands when its worktree is removed while no daemon runs', async () => {
+  const { machine, third, remove, collisions } = await useFinishedBranch();
+  await machine.restart({ meanwhile: remove });
+  expect(await hears(third)).not.toContain('CLEARED');
+  expect(await collisions()).toEqual(['second']);
+});
+
+test.each([false, true])(
+  'a branch stands when it is renamed as its worktree goes (stopped: %s)',
+  async (isStopped) => {
+    const { machine, main, third, remove, collisions } = await useFinishedBranch();
+    const meanwhile = () => {
+      main.git('branch', '-m', 'second', 'fix/renamed');
+      remove();
+    };
+    await (isStopped ? machine.restart({ meanwhile }) : meanwhile());
+    expect(await collisions()).toEqual(['fix/renamed']);
+    expect(await hears(third)).not.toContain('CLEARED');
+  },
+);
+
+test('a branch counts again when its merge is undone', async () => {
+  const { main, remove, collisions } = await useFinishedBranch();
+  main.git('merge', '-q', '--no-ff', '-m', 'Merge', 'second');
+  remove();
+  expect(await collisions()).toEqual(['main']);
+  main.git('reset', '-q', '--hard', 'origin/main');
+  expect(await collisions()).toEqual(['second']);
+});
+
+test('a loan follows a lender that is renamed, changed and then left', async () => {
+  const { first, second } = await useLocalWorktrees();
+  first.repo.git('switch', '-qc', 'first');
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  await first.session.edit(AUTH, changed({ 50: 'first' }));
+  expect(await syncIn(first, { onto: 'second' })).toMatchObject({ result: 'synced' });
+  await second.session.shell('git commit -qam Second && git branch -m renamed');
+  expect(await check(first)).toMatchObject({ borrowed: { branch: 'renamed' } });
+  await second.session.shell('echo more >more.txt && git add . && git commit -qm More');
+  await second.session.end();
+  first.repo.git('worktree', 'remove', second.repo.root);
+  expect(await check(first)).toMatchObject({ borrowed: { branch: 'renamed' } });
+  expect(await syncIn(first)).toMatchObject({ result: 'synced', onto: 'renamed' });
+  expect(first.repo.read(AUTH)).toBe(changed({ 10: 'second', 50: 'first' }));
+});
+
+test("one of two holders' revert is told, and not as an all-clear", async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  const repo = first.repo.worktree('third');
+  const third = { machine, repo, session: await machine.session(repo) };
+  const all = [first, second, third];
+  for (const [place, { session }] of all.entries())
+    await session.edit(AUTH, changed({ 10: `${place}` }));
+  for (const one of all) expect(await hears(one)).toContain('CONFLICT');
+  await first.session.shell(`git checkout ${AUTH}`);
+  expect(await hears(second)).toMatch(/CLEARED.*reverted the change. Other work still collides/);
+  expect((await hears(first)).match(/^CLEARED/gm)).toHaveLength(1);
+});
+
+test('a known conflict fails a check after a restart during an outage', async () => {
+  const { relay, ana, bo } = await useLocalPair();
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await settle(ana, bo);
+  expect(await hears(bo)).toContain('CONFLICT');
+  await relay.stop();
+  await bo.machine.restart();
+  expect(await check(bo)).toMatchObject({ ok: false, relay: 'offline' });
+  expect(await checkSays(bo)).toContain('when it was last seen');
+  expect(await hears(bo)).not.toContain('CLEARED');
+  await bo.machine.call('accept', { cwd: bo.repo.root, path: AUTH });
+  expect(await check(bo)).toMatchObject({ ok: true });
+});
