@@ -685,6 +685,45 @@ it("keeps a build's output for the next, unless it may be from a file or an entr
   expect(await printed()).toBe('1\n');
 });
 
+it.each([
+  ['another command', {}, 'cp a.c out', {}],
+  ['a run that failed', {}, 'cp a.c out; exit 125', { isSame: true }],
+  ['a script that has changed', { 'tool.js': 'new' }, 'cp a.c out; : tool.js', { isSame: true }],
+  ['a script that package.json names', { 'bin/make.js': 'new' }, 'cp a.c out', { isSame: true }],
+  ['a configuration that has changed', { 'x.config.js': 'new' }, 'cp a.c out', { isSame: true }],
+])('builds on no output of %s', async (_, edits, command, { isSame }) => {
+  const scripts = { 'tool.js': '', 'bin/make.js': '', 'x.config.js': '' };
+  const manifest = JSON.stringify({ scripts: { build: 'node ./bin/make.js' } });
+  const { ana, repo } = await useBranchAndMain({
+    ...scripts,
+    'package.json': manifest,
+    'a.c': 'a',
+  });
+  const run = `test -e out && echo stale; ${command}`;
+  await tryIn(ana, { run: isSame ? run : command });
+  for (const [path, text] of Object.entries({ 'a.c': 'edited', ...edits })) repo.write(path, text);
+  expect(readFileSync((await tryIn(ana, { run })).log, 'utf8')).not.toContain('stale');
+});
+
+it.each([
+  ['an input of what it generates', 'mkdir -p src/gen; cp schema/a.ts src/gen', 'schema/a.ts'],
+  ['a packed dependency', ':', 'vendor/lib.tgz'],
+  ['the script that an install runs', ':', 'tools/after.js'],
+  ['a list beside the one that it names', ': -r deps/dev.txt', 'deps/base.txt'],
+])('runs the setup again after a change to %s', async (_, setup, path) => {
+  const { ana, repo } = await useBranchAndMain({
+    ...policyOf({ setup: `echo >>"$HOME/setups"; ${setup}`, run: ':' }),
+    'package.json': JSON.stringify({ scripts: { postinstall: 'node tools/after.js' } }),
+    'src/index.ts': '',
+    [path]: 'old',
+  });
+  await ana.machine.runi(['try', '--allow'], repo.root);
+  await tryIn(ana);
+  repo.write(path, 'new');
+  await tryIn(ana);
+  expect(readFileSync(join(ana.machine.home, 'setups'), 'utf8')).toBe('\n\n');
+});
+
 it('runs the setup again where it has built something from a file that has changed', async () => {
   const commands = {
     setup: 'mkdir -p lib/dist; cp lib/a.ts lib/dist',

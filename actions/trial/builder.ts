@@ -164,6 +164,7 @@ export class Builder implements Builds<WorkCommit> {
         output,
         code,
       };
+      if (build.hasPassed) this.tree.keepOutputOf(terms.run);
       results.set(key, build);
       this.fresh.add(key);
       this.hasFreshPass ||= build.hasPassed;

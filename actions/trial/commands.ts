@@ -1,8 +1,7 @@
 /** Which commands a trial runs, or why it has none. */
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { parse } from 'jsonc-parser';
 import { quote } from 'shlex';
 import type { Place } from '../../shared/actions-api.js';
 import { parseDuration } from '../../shared/duration.js';
@@ -13,6 +12,7 @@ import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
 import { DAY, TIMING } from '../../shared/timing.js';
 import { isApproved } from './approval.js';
+import { scriptsIn } from './named-files.js';
 
 export interface Commands {
   setup: string | undefined;
@@ -43,11 +43,8 @@ const INSTALLS: Record<string, string> = {
 function suggestIn(root: string): Suggestion | undefined {
   const firstFound = <Value>(byFile: Record<string, Value>): Value | undefined =>
     Object.entries(byFile).find(([name]) => existsSync(join(root, name)))?.[1];
-  const manifest = join(root, 'package.json');
-  const scripts = existsSync(manifest)
-    ? parse(new TextDecoder().decode(readFileSync(manifest)))?.scripts
-    : undefined;
-  const names = ['typecheck', 'check', 'build', 'test'].filter((name) => scripts?.[name]);
+  const scripts = scriptsIn(root);
+  const names = ['typecheck', 'check', 'build', 'test'].filter((name) => scripts[name]);
   if (names.length === 0) return firstFound(BY_MANIFEST);
   const setup = firstFound(INSTALLS) ?? 'npm install';
   const [manager] = setup.split(' ');

@@ -22,6 +22,8 @@ const stateSchema = z.object({
   copied: z
     .object({ files: z.array(z.string()), folders: z.array(z.string()) })
     .default({ files: [], folders: [] }),
+  /** The command that passed here last. What any other run has left may be another's output, or half of it. */
+  passed: z.string().optional(),
   /** False while files are being replaced, so that what a kill leaves is not built on. */
   isWhole: z.boolean().default(false),
   usedAt: z.number().default(0),

@@ -6,7 +6,7 @@ import { spelled } from '../git.js';
 import type { Difference } from '../trees.js';
 
 const MANIFEST =
-  /^(package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc.*|nvmrc|python-version|tool-versions)|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints).*\.(txt|in)|Pipfile|environment\.ya?ml|go\.(mod|work)|Cargo\.toml|Gemfile|.*\.gemspec|composer\.json|pom\.xml|.*\.gradle(\.kts)?|.*\.[cf]sproj|mix\.exs|pubspec\.yaml|Package\.swift|Makefile|[Jj]ustfile|deno\.jsonc?|.*\.(patch|prisma))$/;
+  /^(package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc.*|nvmrc|python-version|tool-versions)|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints).*\.(txt|in)|Pipfile|environment\.ya?ml|go\.(mod|work)|Cargo\.toml|Gemfile|.*\.gemspec|composer\.json|pom\.xml|.*\.gradle(\.kts)?|.*\.[cf]sproj|mix\.exs|pubspec\.yaml|Package\.swift|Makefile|[Jj]ustfile|deno\.jsonc?|.*\.(patch|prisma|tgz|whl|gem))$/;
 
 const MANIFEST_PATH = /^(requirements\/.*\.txt$|patches\/)/;
 
@@ -21,6 +21,8 @@ const DEPENDENCY =
 const SOURCE =
   /\.([cm]?[jt]sx?|vue|svelte|s?css|pyi?|go|rs|java|kt|scala|swift|[ch](c|pp|xx)?|[cf]s|rb|php|exs?|dart|md|rst)$/;
 
+const BUILD_SCRIPT = /(^|\/)(scripts\/|(build|gulpfile|[^/]+\.config)\.\w+$)/;
+
 export function isSource(path: string): boolean {
   return SOURCE.test(path);
 }
@@ -30,12 +32,14 @@ export function isDependency(path: string): boolean {
   return DEPENDENCY.test(path) || isLockfile(path);
 }
 
-/** Not every installer removes what is no longer listed. A script that `setup` names is one of its manifests. */
-export function outdatesDependencies(changes: Difference[], setup = ''): boolean {
-  const words = setup.split(/[\s;&|'"=]+/).map(posix.normalize);
+/** Not every installer removes what is no longer listed. A file that the setup names is one of its manifests. */
+export function outdatesDependencies(changes: Difference[], named: string[]): boolean {
+  // A list of requirements can include the others in its folder.
+  const lists = named.filter((path) => /\/.*\.txt$/.test(path)).map((path) => posix.dirname(path));
+  const isList = (path: string): boolean => path.endsWith('.txt') && isUnder(lists, path);
   return changes
     .map(({ path }) => spelled(path))
-    .some((path) => isManifest(path) || words.includes(path));
+    .some((path) => isManifest(path) || named.includes(path) || isList(path));
 }
 
 /** The tracked files that a setup has copied among its dependencies, and the folders of the sources. */
@@ -56,15 +60,16 @@ export function outdatesCopies(changes: Difference[], { files, folders }: Copied
   );
 }
 
-/** A setup can build too, as `npm ci` does by a package's `prepare`. Its output is taken to lie beside its source. */
+/** A setup can build too, as `npm ci` does by a package's `prepare`, and from any file. */
 export function outdatesSetup(changes: Difference[], installed: string[]): boolean {
-  const sources = installed
-    .filter((path) => !isDependency(path))
-    .map((path) => posix.dirname(path));
-  return changes.some(({ path }) => isUnder(sources, spelled(path)));
+  return changes.length > 0 && !installed.every(isDependency);
 }
 
-/** What was built from a file that is gone, or generated from an entry that is, would pass for it. */
-export function outdatesOutput(changes: Difference[]): boolean {
-  return changes.some(({ path, before, after }) => before && !(after && isSource(spelled(path))));
+/** What was built from a file that is gone, from an entry that is, or by another script, would pass for the new. */
+export function outdatesOutput(changes: Difference[], named: string[]): boolean {
+  const isOnlyCompiled = (path: string): boolean =>
+    isSource(path) && !BUILD_SCRIPT.test(path) && !named.includes(path);
+  return changes.some(
+    ({ path, before, after }) => before && !(after && isOnlyCompiled(spelled(path))),
+  );
 }

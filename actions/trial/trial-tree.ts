@@ -12,6 +12,7 @@ import type { Commands } from './commands.js';
 import { copiedBySetup } from './copies.js';
 import { trialEnvironment } from './environment.js';
 import { type Folder, inFolder } from './folders.js';
+import { namedFiles } from './named-files.js';
 import {
   isDependency,
   outdatesCopies,
@@ -23,6 +24,7 @@ import { redirectImports } from './python-imports.js';
 import { openRepository } from './repository.js';
 
 interface Preparation extends Omit<Commands, 'run'> {
+  run?: string;
   isCold?: boolean;
   /** The commit has failed, and what other commits have built since must not make it pass. */
   isRetry?: boolean;
@@ -59,24 +61,31 @@ export class TrialTree {
   /** Dependencies are installed here. Linked from a worktree, a workspace's packages would lead back to it. */
   async prepare(
     commit: string,
-    { setup, timeout, isCold, isRetry }: Preparation,
+    { setup, run, timeout, isCold, isRetry }: Preparation,
     log: string,
   ): Promise<void> {
     const { git, folder, root, context } = this;
-    const { installed, copied, setup: lastSetup } = folder.state;
+    const { installed, copied, passed, setup: lastSetup } = folder.state;
     const isWhole = folder.state.isWhole && !isCold;
-    folder.save({ isWhole: false, usedAt: Date.now() });
+    folder.save({ isWhole: false, passed: undefined, usedAt: Date.now() });
     const changes = [
       ...(await checkOut(git, root, commit)),
       ...(await checkOutSubmodules(git, root, this.place.worktrees, context.env)),
     ];
+    const named = namedFiles(root, { setup, run });
     const hasDependencies =
       isWhole &&
       setup === lastSetup &&
-      !outdatesDependencies(changes, setup) &&
+      !outdatesDependencies(changes, named.bySetup) &&
       !outdatesCopies(changes, copied);
     const isInstalled = hasDependencies && !outdatesSetup(changes, installed);
-    if (!isInstalled || isRetry || outdatesOutput(changes))
+    const hasOutput =
+      isInstalled &&
+      !isRetry &&
+      passed !== undefined &&
+      passed === run &&
+      !outdatesOutput(changes, named.byRun);
+    if (!hasOutput)
       await clean(
         git,
         root,
@@ -95,6 +104,11 @@ export class TrialTree {
       copied: setup === undefined ? { files: [], folders: [] } : await copiedBySetup(git, root),
       measuredAt: 0,
     });
+  }
+
+  /** Lets the next run of `command` build on what is in the folder. */
+  keepOutputOf(command: string): void {
+    this.folder.save({ passed: command });
   }
 
   run(command: string, timeout: number, log: string): ReturnType<typeof runCommand> {
