@@ -231,11 +231,12 @@ describe('a conflict', () => {
       'git add -u && git switch -c other',
       'git branch -m mine renamed',
       'git branch -f mine origin/main',
+      'git worktree add ../other mine',
     ])('is continued by the command that it advises after %s', async (command) => {
       const { ana, repo, shell } = await useStopped();
       expect((await shell(command)).code).toBe(0);
       const { cause } = await syncIn(ana, { action: 'continue' });
-      expect((await shell(/git [^.]*/.exec(cause.fix)[0])).code).toBe(0);
+      expect((await shell(/git .*?(?=\. To|$)/.exec(cause.fix)[0])).code).toBe(0);
       // The unstaged edit has a conflict of its own.
       expect(await syncIn(ana, { action: 'continue' })).toMatchObject({ editing: true });
       expect(repo.git('show', 'HEAD:feature.txt', `HEAD:${AUTH}`)).toMatch(/^feature\n.*settled/s);
@@ -380,7 +381,7 @@ it('refuses, names the cause and changes nothing', async () => {
   expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
   repo.write(DB, 'edited since\n');
   await refuses(`"${DB}" has been edited since the sync`, { action: 'undo' });
-  repo.git('checkout', DB);
+  rmSync(repo.path(DB));
   repo.write('README.md', 'edited since\n');
   expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
   expect([repo.read('README.md'), repo.read(DB)]).toEqual(['edited since\n', changed({})]);

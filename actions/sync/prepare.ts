@@ -10,6 +10,7 @@ import type { Taken } from './checkout.js';
 import type { Setting } from './combine.js';
 import type { Goal } from './journal.js';
 import { type Progress, replay, type Stop } from './replay.js';
+import { hasChangesOf } from './rewrites.js';
 import { squashedUpTo } from './squashes.js';
 import { isAncestor, type Onto, ownCommits, type Step } from './steps.js';
 import { asUpstream, takenOff, upstreamAhead } from './upstream.js';
@@ -47,7 +48,10 @@ export async function findOnto(
   }
   if (sides.goneLender && borrowedUpTo)
     await requireNotStashed(git, sides.goneLender, borrowedUpTo);
-  if (lender)
+  // Once all that was borrowed has landed, whatever goes on under the lender's name is other work.
+  const hasLanded =
+    lender && !isNamed && borrowedUpTo && (await hasChangesOf(git, target.commit, borrowedUpTo));
+  if (lender && !hasLanded)
     return borrowedBase(setting, { ...sides, lender }, from, { wantsTarget: !isNamed, how });
   if (borrowedUpTo) return { ...target, replaces: borrowedUpTo, endsLoan: true };
   return { ...target, squashed: await squashedUpTo(git, from.head, target.commit) };

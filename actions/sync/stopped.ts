@@ -21,11 +21,17 @@ export async function requireBranchInPlace(
   now: Position,
 ): Promise<void> {
   if (before.branch === null) return;
-  const tip = await gitText(git, ['rev-parse', '--verify', '--quiet', before.branch], {
-    answers: [1],
-  });
-  if (tip === before.head || (stage === 'moving' && heads.includes(tip))) return;
+  const format = '--format=%(refname)%00%(objectname)%00%(worktreepath)';
+  const listed = await gitText(git, ['for-each-ref', format, before.branch]);
+  const [ref, commit = '', worktree] = listed.split('\0');
+  const tip = ref === before.branch ? commit : '';
   const name = before.branch.slice('refs/heads/'.length);
+  if (tip && worktree && now.branch !== before.branch)
+    throw new RuniError(
+      `${quoted(name)} has been checked out in another worktree since the sync stopped.`,
+      `Let go of it there, and run the command again: git -C ${quote(worktree)} switch --detach`,
+    );
+  if (tip === before.head || (stage === 'moving' && heads.includes(tip))) return;
   const [branch, old] = [quote(name), shortId(before.head)];
   if (tip === '')
     throw new RuniError(

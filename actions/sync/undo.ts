@@ -25,20 +25,16 @@ function movedOn({ folder }: SyncedCheckout, { stage }: Journal, cause: string):
 /** Whether the file is one to take away. What the sync has not moved stays as it is, whatever was done to it. */
 function isToBeRemoved(
   { root, folder }: SyncedCheckout,
-  { stage, waiting }: Journal,
+  { waiting }: Journal,
   path: RawPath,
   file: JournalFile,
 ): boolean {
   const { original, keptAs, written } = file;
   if (original !== '' && !statOf(inside(join(folder, KEPT), keptAs))) return false;
   const present = signatureOf(inside(root, path));
-  const isInConflict = waiting?.conflicts.some(([one]) => one === path);
-  const isAsWritten =
-    present === '' ? stage === 'moving' || written.at(-1) === '' : written.includes(present);
-  if (isAsWritten || isInConflict) return present !== '';
-  if (original === '' && present === '') return false;
-  const fix =
-    'Take that edit back, or move the file away and delete it. The other files need not be touched.';
+  if (present === '') return false;
+  if (written.includes(present) || waiting?.conflicts.some(([one]) => one === path)) return true;
+  const fix = 'Take that edit back, or move the file away. The other files need not be touched.';
   throw new Obstacle(
     spelled(path),
     'FILE has been edited since the sync, which cannot be undone without losing that.',

@@ -63,14 +63,21 @@ export function wasMadeOn(reflog: ReflogEntry[], commit: string): boolean {
   return reflog.some((entry) => entry.commit === commit && MAKING.test(entry.action));
 }
 
-/** The commits that were made on a branch, newest first, and that `head` does not have. */
+/**
+ * The commits that were made on a branch, newest first, and that `head` does not have. A rebase that
+ * has left none had found them all landed, so nothing replaces those.
+ */
 export async function replacedOn(
   store: ObjectStore,
   branch: string,
   head: string,
 ): Promise<string[]> {
   const reflog = await readReflog(store, `refs/heads/${branch}`);
-  const made = reflog.filter(({ action }) => MAKING.test(action)).map(({ commit }) => commit);
+  const emptied = reflog.findIndex(({ commit, detail }) => detail.endsWith(` onto ${commit}`));
+  const made = reflog
+    .slice(0, emptied < 0 ? undefined : emptied)
+    .filter(({ action }) => MAKING.test(action))
+    .map(({ commit }) => commit);
   if (made.every((commit) => commit === head)) return [];
   const input = [...made, `^${head}`, ''].join('\n');
   const args = ['rev-list', '--ignore-missing', '--stdin'];

@@ -103,3 +103,68 @@ test('a known conflict fails a check after a restart during an outage', async ()
   await bo.machine.call('accept', { cwd: bo.repo.root, path: AUTH });
   expect(await check(bo)).toMatchObject({ ok: true });
 });
+
+test('an accept does not pass to a new branch of the same name', async () => {
+  const { machine, main, third, remove } = await useFinishedBranch();
+  await machine.call('accept', { cwd: third.repo.root, path: AUTH });
+  remove();
+  main.git('branch', '-qD', 'second');
+  expect(await check(third)).toMatchObject({ ok: true, findings: [] });
+  await machine.call('report', { cwd: main.root });
+  main.worktree('second').write(AUTH, changed({ 10: 'another task' }));
+  expect(await check(third)).toMatchObject({ ok: false });
+});
+
+test('commits count on a branch that has been gone back to from a stopped sync', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  const repo = first.repo.worktree('third');
+  repo.write('src/db.ts', changed({ 10: 'third' }));
+  for (const one of [first, second]) {
+    one.repo.write(AUTH, changed({ 10: one.repo.root }));
+    one.repo.commit();
+  }
+  expect(await syncIn(second, { action: 'edit' })).toMatchObject({ editing: true });
+  second.repo.git('checkout', '-qf', 'second');
+  second.repo.write('src/db.ts', changed({ 10: 'second' }));
+  second.repo.commit();
+  expect((await check({ machine, repo })).findings).toMatchObject([
+    { path: 'src/db.ts', kind: 'conflict', branch: 'second' },
+  ]);
+});
+
+test('a branch that has landed and gone on conflicts with the one that was stacked on it', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  second.repo.write(AUTH, changed({ 10: 'lower' }));
+  second.repo.commit('Lower');
+  const upper = first.repo.worktree('upper');
+  upper.git('merge', '-q', 'second');
+  upper.write('src/db.ts', changed({ 20: 'upper' }));
+  upper.commit('Upper');
+  first.repo.git('merge', '--squash', 'second');
+  first.repo.commit('Squashed');
+  first.repo.git('push', '-q');
+  second.repo.git('rebase', '-q', 'origin/main');
+  second.repo.write('src/db.ts', changed({ 20: 'later' }));
+  second.repo.commit('Later');
+  expect(await check({ machine, repo: second.repo })).toMatchObject({
+    ok: false,
+    findings: [{ path: 'src/db.ts', kind: 'conflict', blocking: true }],
+  });
+});
+
+test("a loan that has landed does not pass to other work under its lender's name", async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  const repo = first.repo.worktree('borrower');
+  second.repo.write(AUTH, changed({ 10: 'lent' }));
+  second.repo.commit('Lent');
+  repo.write('own.txt', 'own');
+  repo.commit('Own');
+  expect(await syncIn({ machine, repo }, { onto: 'second' })).toMatchObject({ result: 'synced' });
+  first.repo.git('merge', '--squash', 'second');
+  first.repo.commit('Squashed');
+  second.repo.git('reset', '-q', '--hard', 'main');
+  second.repo.write('unrelated.txt', 'unrelated');
+  second.repo.commit('Unrelated');
+  expect(await syncIn({ machine, repo })).toMatchObject({ result: 'synced', onto: 'main' });
+  expect(repo.git('diff', '--name-only', 'main')).toBe('own.txt');
+});

@@ -19,8 +19,6 @@ interface Surroundings {
 }
 
 function reasonOf({ left }: Partial<RosterChange> = {}): FindingRecord['left'] {
-  // A removed worktree's commits stay on its branch.
-  if (left === 'worktree-removed') return 'set-aside';
   return left === 'landed' || left === 'withdrawn' || left === 'set-aside' ? left : undefined;
 }
 

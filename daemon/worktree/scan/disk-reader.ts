@@ -57,7 +57,9 @@ export class DiskReader {
     const rules = await ruleWatch.version();
     const { point } = previous;
     const isMidOperation = await isStopped(checkout);
-    if (isMidOperation && point) return this.midMerge({ ...previous, point, rules }, dirty);
+    // A branch that moves has been gone back to, with the operation left behind, or has more commits of it.
+    const isHeld = isMidOperation && (branch === null || head === point?.head);
+    if (isHeld && point) return this.midMerge({ ...previous, point, rules }, dirty);
     const unmerged = keysWhere(dirty, ({ state }) => state === 'unmerged');
     // Without an index, as after `git clone --no-checkout`, every file looks staged for deletion.
     if (isMidOperation || !lookAtIndex(checkout)) {
