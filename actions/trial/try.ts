@@ -1,12 +1,13 @@
 /** `runi try`: this worktree, merged with its target and with the work that is named. */
 
 import { basename } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { TrialSides } from '../../shared/actions-api.js';
 import { problemOf } from '../../shared/errors.js';
 import type { Problem } from '../../shared/status.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import type { Context } from '../context.js';
-import { type Judged, judge, requireOwnCode, type TrialOptions } from './judge.js';
+import type { Judged, TrialOptions } from './judge.js';
 
 function mergeFailsToo(log: string): Problem {
   return {
@@ -49,7 +50,11 @@ export async function tryMerge(
   options: TrialOptions & { with?: string[] },
 ): Promise<TrialAnswer> {
   const { call, cwd } = context;
-  const start = await call('trialSides', { cwd, with: options.with ?? [] });
+  // Once the request has left, the rest of the code loads while the daemon scans, which takes as long.
+  const [start, { judge, requireOwnCode }] = await Promise.all([
+    call('trialSides', { cwd, with: options.with ?? [] }),
+    setImmediate().then(() => import('./judge.js')),
+  ]);
   const unnamed = context.isUnattended ? start.sides : [];
   await Promise.all(unnamed.map((side) => requireOwnCode(context, start, side))).catch((error) => {
     start.outOfReach ??= problemOf(error);
