@@ -32,13 +32,25 @@ const withoutAjv: Plugin = {
   },
 };
 
+/** V8 keeps a program's source, at two bytes a character if it has a single one outside Latin-1. */
+const inAscii: Plugin = {
+  name: 'in-ascii',
+  generateBundle(_options, bundle) {
+    const escaped = (unit: string): string =>
+      `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    for (const file of Object.values(bundle)) {
+      if (file.type === 'chunk') file.code = file.code.replace(/[\u0080-\uffff]/g, escaped);
+    }
+  },
+};
+
 const common: BuildOptions = {
   platform: 'node',
   external: UNBUNDLED,
   // The default for Node picks jsonc-parser's UMD build, whose `require` calls cannot be followed.
   resolve: { mainFields: ['module', 'main'] },
   transform: { target: 'node20.19' },
-  plugins: [withoutAjv],
+  plugins: [withoutAjv, inAscii],
 };
 
 /** Node's loader for ES modules alone takes half as long as Node itself to start. */

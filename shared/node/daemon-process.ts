@@ -17,7 +17,7 @@ export const OPTIMISE_LATE = process.version.startsWith('v20.')
 /** The daemon runs all day beside an editor, so it trades a little speed for a small heap. */
 const NODE_FLAGS = [
   '--max-semi-space-size=2',
-  '--heap-growing-percent=25',
+  '--heap-growing-percent=10',
   '--max-old-space-size=1024',
   ...OPTIMISE_LATE,
 ];
