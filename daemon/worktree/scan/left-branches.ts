@@ -1,6 +1,6 @@
 /** Committed work on branches that were checked out in a worktree, and no longer are anywhere, or that jj left. */
 
-import { keysWhere, sortedBy } from '../../../shared/collections.js';
+import { keysWhere } from '../../../shared/collections.js';
 import { shortHash } from '../../../shared/node/ids.js';
 import { objectIdSchema } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
@@ -18,10 +18,13 @@ import type { HistoryWatch } from './history-watch.js';
 export type LeftBranch = [branch: string, leftAt: number];
 
 const MAX_BRANCHES = 20;
+/** A landing can be undone, mostly soon. Each of these is read again whenever main moves. */
+const MAX_LANDED = 5;
 const LOCAL = 'refs/heads/';
 
 export class LeftBranches {
   private readonly leftAt: Map<string, number>;
+  private landed: string[] = [];
   private checkouts = '';
 
   private isLost: boolean;
@@ -40,12 +43,15 @@ export class LeftBranches {
     return [...this.leftAt];
   }
 
+  get unlanded(): string[] {
+    return [...this.leftAt.keys()].filter((name) => !this.landed.includes(name));
+  }
+
   add(branch: string, now: number): void {
     this.leftAt.delete(branch);
     this.leftAt.set(branch, now);
-    const unlanded = new Set(this.worktree.parked.map((work) => work.branch)).add(branch);
-    const landedFirst = sortedBy(this.leftAt.keys(), (name) => (unlanded.has(name) ? 'b' : 'a'));
-    for (const oldest of landedFirst.slice(0, -MAX_BRANCHES)) this.leftAt.delete(oldest);
+    for (const oldest of [...this.leftAt.keys()].slice(0, -MAX_BRANCHES - MAX_LANDED))
+      this.leftAt.delete(oldest);
   }
 
   /** Whether a branch was checked out, or left, in any worktree since the last `find`. */
@@ -94,7 +100,7 @@ export class LeftBranches {
     }
   }
 
-  /** Also forgets the branches that are old, gone, only read or checked out again. A landing can be undone. */
+  /** Also forgets the branches that are old, gone, only read or checked out again. */
   async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history || !targets) return [];
     const { readers, privacy } = this.worktree;
@@ -111,6 +117,7 @@ export class LeftBranches {
       else if (time < now) this.leftAt.delete(name);
     }
     const work: BranchWork[] = [];
+    const landed: string[] = [];
     const tips = shortHash(JSON.stringify(targets.all));
     const ids = [clone.objectsId, clone.remote.id, readers.attributes.id, tips];
     for (const { name, commit, time } of heads) {
@@ -124,8 +131,12 @@ export class LeftBranches {
       const isTarget = targets.all.some(({ branch }) => branch === name);
       if (all?.files.size)
         work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
-      else if ((!all || isTarget) && this.leftAt.get(name) === time) this.leftAt.delete(name);
+      else if (this.leftAt.get(name) !== time) continue;
+      else if (all && !isTarget) landed.push(name);
+      else this.leftAt.delete(name);
     }
+    for (const oldest of landed.slice(0, -MAX_LANDED)) this.leftAt.delete(oldest);
+    this.landed = landed;
     return work;
   }
 }

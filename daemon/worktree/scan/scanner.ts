@@ -154,8 +154,7 @@ export class Scanner {
 
   /** Where that changes the rules, the scan begins again. */
   private async readBranchRules(): Promise<void> {
-    const left = await this.leftBranches.names();
-    await this.ruleWatch.readBranches(this.historyWatch.chosenBase, left);
+    await this.ruleWatch.readBranches(this.historyWatch.chosenBase, this.leftBranches.unlanded);
   }
 
   /** Returns whether anything differs. What is the same stays the same object. */
