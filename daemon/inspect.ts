@@ -12,9 +12,9 @@ import { whyNoBase } from './engine/forecast/target-doubts.js';
 import { unseenSubmodules } from './engine/submodules.js';
 import { type Clone, readIdentity } from './git/identity.js';
 import { type Checkout, locate } from './git/locate.js';
-import { RefReader } from './git/ref-reader.js';
+import { refReaderOf } from './git/ref-reader.js';
 import { integrationOf, sharedBranchNames } from './git/refs.js';
-import { readPolicy } from './git/root-files.js';
+import { type RootReader, readPolicy } from './git/root-files.js';
 import { gitFields, indexOf, runGit, splitFields } from './git/run.js';
 import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
@@ -103,18 +103,15 @@ async function explain(
 }
 
 async function readBranches(
-  checkout: Checkout,
+  reader: RootReader & { checkout: Checkout },
   base?: string,
 ): Promise<Pick<Branches, 'clone' | 'targets'>> {
-  const clone = await new RefReader().read(checkout);
+  const { checkout, cache } = reader;
+  const clone = await refReaderOf(checkout, cache).read(checkout);
   const main = integrationOf(clone.refs, base);
   return {
     clone,
-    targets: targetsUnder(
-      await readPolicy(checkout, clone, main?.refs[0]?.commit),
-      clone.refs,
-      main,
-    ),
+    targets: targetsUnder(await readPolicy(reader, clone, main?.refs[0]?.commit), clone.refs, main),
   };
 }
 
@@ -164,28 +161,23 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   if (!located) return { ...machine, repository: undefined, ignored: [] };
   const { checkout } = located;
   const privacy = new PrivacyRules(checkout, home);
-  const clone = await readIdentity(checkout);
+  const cache = new Cache();
+  const reader = { checkout, store: checkout, cache };
+  const clone = await readIdentity(checkout, cache);
   const repository = identify(registry, clone);
   const base = registry.find(clone)?.repository.base;
-  const branches = await readBranches(checkout, base);
+  const branches = await readBranches(reader, base);
   const { all, policy, problem } = branches.targets;
   const { parked = [] } = new SavedScanFile(home, checkout.root, unheeded).read() ?? {};
   const left = parked.map(([branch]) => branch);
-  privacy.setBranchRules(
-    await readBranchRules(
-      { checkout, store: checkout, cache: new Cache() },
-      branches.clone,
-      all,
-      left,
-    ),
-  );
+  privacy.setBranchRules(await readBranchRules(reader, branches.clone, all, left));
 
   const changed = await readChanged(checkout, all[0]?.refs[0]?.commit);
   const gaps = (changed.hasBase ? [] : whyNoBase(checkout.root, branches)).concat(problem ?? []);
   const roles = { main: all[0]?.branch, policy, names: sharedBranchNames(branches.clone.refs) };
   const ignored = await explain(privacy, located.path && path ? [located.path] : changed.paths);
   const isTracked = async (submodule: Checkout): Promise<boolean> =>
-    registry.find(await readIdentity(submodule)) !== undefined;
+    registry.find(await readIdentity(submodule, cache)) !== undefined;
   if (repository?.tracked)
     problems.push(...gaps, ...(await unseenSubmodules(checkout, privacy, isTracked)));
   const paths = await gitFields(checkout, ['ls-files', '-z'], { index: indexOf(checkout) });

@@ -59,8 +59,8 @@ export class Trees {
     const stamp = stampFiles([join(checkout.commonDir, 'config')]);
     const key = `identity ${checkout.commonDir} ${stamp} ${Math.floor(clock.now() / MINUTE)}`;
     // A reading that is under way may have begun before the change that is asked about.
-    if (afresh) cache.set(key, await readIdentity(checkout));
-    return cache.load(key, () => readIdentity(checkout));
+    if (afresh) cache.set(key, await readIdentity(checkout, cache));
+    return cache.load(key, () => readIdentity(checkout, cache));
   }
 
   get(root: string): Tree | undefined {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { located, useClones } from '../../test/support/watched.js';
+import { Cache } from '../platform/cache.js';
 import { branchExists, readIdentity } from './identity.js';
 
 describe('readIdentity', () => {
@@ -9,7 +10,7 @@ describe('readIdentity', () => {
     repo.git('remote', 'set-url', 'origin', 'ex:ana/api.git');
     repo.git('remote', 'add', 'backup', '../api.git');
     repo.git('remote', 'add', 'upstream', 'git@example.com:acme/api');
-    expect(await readIdentity(located(repo.worktree('fix')))).toEqual({
+    expect(await readIdentity(located(repo.worktree('fix')), new Cache())).toEqual({
       commonDir: repo.path('.git'),
       remotes: [
         { address: 'example.com/acme/api', name: 'acme/api' },
@@ -24,10 +25,13 @@ describe('readIdentity', () => {
     const { clone, at } = useClones();
     at('.').git('init', '-q', 'fresh');
     const commonDir = at('fresh').path('.git');
-    expect(await readIdentity(located(at('fresh')))).toEqual({ commonDir, remotes: [] });
-    expect(await readIdentity(located(clone('shallow', '--depth=1')))).not.toHaveProperty(
-      'rootCommit',
-    );
+    expect(await readIdentity(located(at('fresh')), new Cache())).toEqual({
+      commonDir,
+      remotes: [],
+    });
+    expect(
+      await readIdentity(located(clone('shallow', '--depth=1')), new Cache()),
+    ).not.toHaveProperty('rootCommit');
   });
 });
 

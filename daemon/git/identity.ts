@@ -1,8 +1,10 @@
 import { dirname, join, resolve } from 'node:path';
 import { uniqueBy } from '../../shared/collections.js';
 import { isLocalRemote, normaliseRemote, type Remote } from '../../shared/remotes.js';
+import type { Cache } from '../platform/cache.js';
 import { look } from '../platform/stamp.js';
 import { type Checkout, locate } from './locate.js';
+import { refReaderOf } from './ref-reader.js';
 import { byRemotePriority, findIntegration, readRefs } from './refs.js';
 import { GitFailure, gitLines } from './run.js';
 
@@ -19,8 +21,8 @@ export interface Clone {
 const MAX_SOURCES = 4;
 
 /** A clone of a checkout, as `git clone ./api task` makes, is the repository that the checkout is. */
-export async function readIdentity(checkout: Checkout): Promise<Clone> {
-  let [urls, rootCommit] = await Promise.all([readRemoteUrls(checkout), readRoot(checkout)]);
+export async function readIdentity(checkout: Checkout, cache: Cache): Promise<Clone> {
+  let [urls, rootCommit] = await Promise.all([readRemoteUrls(checkout), readRoot(checkout, cache)]);
   const sources: string[] = [];
   let source = sourceAmong(urls);
   while (source && sources.length < MAX_SOURCES && source.commonDir !== checkout.commonDir) {
@@ -71,9 +73,15 @@ async function readRemoteUrls(checkout: Checkout): Promise<string[]> {
 }
 
 /** Taken from the integration branch where there is one, so an orphan branch changes nothing. */
-async function readRoot(checkout: Checkout): Promise<string | undefined> {
+async function readRoot(checkout: Checkout, cache: Cache): Promise<string | undefined> {
   if (look(join(checkout.commonDir, 'shallow'))) return undefined;
-  const tip = findIntegration(await readRefs(checkout), undefined)?.refs[0]?.commit ?? 'HEAD';
-  const args = ['rev-list', '--max-parents=0', '--first-parent', '--ignore-missing', tip, '--'];
-  return (await gitLines(checkout, args))[0];
+  const reader = refReaderOf(checkout, cache);
+  reader.check();
+  const { refs } = await reader.read(checkout);
+  const tip = findIntegration(refs, undefined)?.refs[0]?.commit;
+  const args = ['rev-list', '--max-parents=0', '--first-parent', '--ignore-missing', tip ?? 'HEAD'];
+  // It walks the whole history.
+  const read = async (): Promise<string | undefined> =>
+    (await gitLines(checkout, [...args, '--']))[0];
+  return tip ? cache.load(`root ${checkout.commonDir} ${tip}`, read) : read();
 }

@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { randomId, shortHash } from '../../shared/node/ids.js';
+import type { Cache } from '../platform/cache.js';
 import { lastingStamp, listFolder, look, stampFiles, stampOf } from '../platform/stamp.js';
 import { type GitConfig, readConfig } from './config.js';
 import type { Checkout } from './locate.js';
@@ -27,6 +28,10 @@ function stampFolders(folder: string, stamps: Map<string, string>): void {
   for (const entry of listFolder(folder)) {
     if (entry.isDirectory()) stampFolders(join(folder, entry.name), stamps);
   }
+}
+
+export function refReaderOf({ commonDir }: Checkout, cache: Cache): RefReader {
+  return cache.once(`refs ${commonDir}`, () => new RefReader());
 }
 
 export class RefReader {

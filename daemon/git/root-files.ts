@@ -2,31 +2,42 @@
 
 import { DEFAULT_POLICY, POLICY_FILE } from '../../shared/policy.js';
 import { parsePolicy, type ReadPolicy, withoutPolicy } from '../../shared/policy-file.js';
+import type { Cache } from '../platform/cache.js';
 import type { CloneState } from './ref-reader.js';
 import { type GitPlace, runGit } from './run.js';
 
+export const IGNORE_FILE = '.runi-ignore';
+const ROOT_FILES = [POLICY_FILE, IGNORE_FILE] as const;
+
+export interface RootReader {
+  store: GitPlace;
+  cache: Cache;
+}
+
 /** Undefined where the commit has no such file. */
 export async function readRootFile(
-  place: GitPlace,
-  { config }: CloneState,
+  { store, cache }: RootReader,
+  { config, objectsId }: CloneState,
   commit: string,
-  name: string,
+  name: (typeof ROOT_FILES)[number],
 ): Promise<Buffer | 'unfetched' | undefined> {
   const options = { answers: config.isPartial ? [128] : [] };
-  const listed = await runGit(place, ['ls-tree', '--name-only', commit, '--', name], options);
+  const listed = await cache.load(`root-files ${objectsId} ${commit}`, () =>
+    runGit(store, ['ls-tree', '--name-only', commit, '--', ...ROOT_FILES], options),
+  );
   if (listed.code !== 0) return 'unfetched';
-  if (listed.stdout.length === 0) return undefined;
-  const { code, stdout } = await runGit(place, ['cat-file', 'blob', `${commit}:${name}`], options);
+  if (!listed.stdout.includes(`${name}\n`)) return undefined;
+  const { code, stdout } = await runGit(store, ['cat-file', 'blob', `${commit}:${name}`], options);
   return code === 0 ? stdout : 'unfetched';
 }
 
 /** The policy that `commit` has. */
 export async function readPolicy(
-  place: GitPlace,
+  reader: RootReader,
   clone: CloneState,
   commit?: string,
 ): Promise<ReadPolicy> {
-  const file = commit && (await readRootFile(place, clone, commit, POLICY_FILE));
+  const file = commit && (await readRootFile(reader, clone, commit, POLICY_FILE));
   if (!file) return { policy: DEFAULT_POLICY };
   if (file === 'unfetched') return withoutPolicy('this partial clone has not fetched it');
   return parsePolicy(new TextDecoder().decode(file));

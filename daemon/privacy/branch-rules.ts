@@ -5,14 +5,12 @@ import { commitsSetAside } from '../git/operation.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { listStashes, reflogId, STASH } from '../git/reflog.js';
 import type { Integration, Ref } from '../git/refs.js';
-import { type GitPlace, runGit } from '../git/run.js';
-import type { Cache } from '../platform/cache.js';
-import { IGNORE_FILE, type RuleFile, readRuleFileOf } from './rule-file.js';
+import { IGNORE_FILE, type RootReader } from '../git/root-files.js';
+import { runGit } from '../git/run.js';
+import { type RuleFile, readRuleFileOf } from './rule-file.js';
 
-interface Reader {
+interface Reader extends RootReader {
   checkout: Checkout;
-  store: GitPlace;
-  cache: Cache;
 }
 
 type Named = Pick<Ref, 'name' | 'commit'>;
@@ -51,7 +49,7 @@ export async function readBranchRules(
   const read = async (ref: Named | undefined): Promise<RuleFile | undefined> => {
     if (!ref) return undefined;
     const key = `rules ${clone.objectsId} ${ref.name} ${ref.commit}`;
-    const file = await reader.cache.load(key, () => readRuleFileOf(reader.store, clone, ref));
+    const file = await reader.cache.load(key, () => readRuleFileOf(reader, clone, ref));
     if (!file || !main || ref === main) return file;
     // What a partial clone lacks has never been on its disk.
     if ('isUnfetched' in file) return undefined;

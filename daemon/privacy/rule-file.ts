@@ -4,11 +4,8 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { quote } from 'shlex';
 import { codeOf } from '../../shared/errors.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { readRootFile } from '../git/root-files.js';
-import type { GitPlace } from '../git/run.js';
+import { IGNORE_FILE, type RootReader, readRootFile } from '../git/root-files.js';
 import { look } from '../platform/stamp.js';
-
-export const IGNORE_FILE = '.runi-ignore';
 
 const MAX_BYTES = 1024 * 1024;
 const TOO_LARGE = { unreadable: 'it is larger than 1 MiB' };
@@ -52,11 +49,11 @@ export function readRuleFile(path: string): RuleFile {
 
 /** The one that a branch has committed, if any. */
 export async function readRuleFileOf(
-  place: GitPlace,
+  reader: RootReader,
   clone: CloneState,
   { name: branch, commit }: { name: string; commit: string },
 ): Promise<RuleFile | undefined> {
-  const file = await readRootFile(place, clone, commit, IGNORE_FILE);
+  const file = await readRootFile(reader, clone, commit, IGNORE_FILE);
   const name = `${branch}:${IGNORE_FILE}`;
   if (file !== 'unfetched') return file && { name, ...parseRules(file) };
   const unreadable = `this partial clone lacks it. To fetch it: git show ${quote(name)}`;

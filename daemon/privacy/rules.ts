@@ -10,10 +10,11 @@ import { randomId } from '../../shared/node/ids.js';
 import { isDecoded, isRepositoryPath } from '../../shared/paths.js';
 import { type GitConfig, readConfig } from '../git/config.js';
 import { type Checkout, locate, mainWorktreeOf } from '../git/locate.js';
+import { IGNORE_FILE } from '../git/root-files.js';
 import { linkFinder, look, stampFiles } from '../platform/stamp.js';
 import { askGit } from './git-ignores.js';
 import type { Verdict } from './reader-door.js';
-import { IGNORE_FILE, type RuleFile, readRuleFile } from './rule-file.js';
+import { type RuleFile, readRuleFile } from './rule-file.js';
 import { SECRET_PATTERNS } from './secrets.js';
 
 const MAX_VERDICTS = 60_000;

@@ -1,7 +1,7 @@
 import { AttributeReader } from '../git/attributes.js';
 import { BlobDiffer } from '../git/blob-diff.js';
 import type { Checkout } from '../git/locate.js';
-import { RefReader } from '../git/ref-reader.js';
+import { type RefReader, refReaderOf } from '../git/ref-reader.js';
 import { ObjectStore } from '../git/store.js';
 import type { Cache } from '../platform/cache.js';
 import { Merger } from './merger.js';
@@ -20,7 +20,7 @@ export class Readers {
     readonly cache: Cache,
     folder: string,
   ) {
-    this.refs = cache.once(`refs ${checkout.commonDir}`, () => new RefReader());
+    this.refs = refReaderOf(checkout, cache);
     this.store = new ObjectStore(checkout, cache, folder);
     this.attributes = new AttributeReader(this.store);
     this.blobs = new BlobDiffer(this.store);

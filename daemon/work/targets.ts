@@ -73,7 +73,7 @@ export async function readTargets(
   const main = integrationOf(clone.refs, base);
   const commit = main?.refs[0]?.commit;
   const read = await readers.cache.load(`policy ${clone.objectsId} ${commit}`, () =>
-    readPolicy(readers.store, clone, commit),
+    readPolicy(readers, clone, commit),
   );
   const { all } = targetsUnder(read, clone.refs, main);
   return { ...read, all: await Promise.all(all.map((one) => withoutOutdatedCopy(readers, one))) };

@@ -6,6 +6,7 @@ import { located, useClones, watch } from '../../test/support/watched.js';
 import { readIdentity } from '../git/identity.js';
 import { linkedCheckouts, locate } from '../git/locate.js';
 import * as status from '../git/status.js';
+import { Cache } from '../platform/cache.js';
 
 const FILE = 'src/db.ts';
 const jj = findTool('git-newest', 'bin/jj');
@@ -82,8 +83,8 @@ it('a clone of a checkout has that checkout’s remote first', async () => {
   const { repo, at } = useClones();
   at('.').git('clone', '-q', './api', 'task1');
   at('.').git('clone', '-q', './task1/.git', 'task2');
-  const { remotes, sources } = await readIdentity(located(at('task2')));
-  expect(remotes[0]).toEqual((await readIdentity(located(repo))).remotes[0]);
+  const { remotes, sources } = await readIdentity(located(at('task2')), new Cache());
+  expect(remotes[0]).toEqual((await readIdentity(located(repo), new Cache())).remotes[0]);
   expect(sources).toEqual([at('task1').path('.git'), repo.path('.git')]);
 });
 
