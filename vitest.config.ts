@@ -6,8 +6,8 @@ export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
     exclude: ['**/node_modules/**', 'dist/**', '.clients/**', 'test/systems/**'],
-    // Most tests wait on processes, timers and the disk, so even two cores keep three workers busy.
-    maxWorkers: Math.max(3, availableParallelism() - 1),
+    // Most tests wait on processes, timers and the disk, so even two cores keep four workers busy.
+    maxWorkers: Math.max(4, availableParallelism() - 1),
     // A new process for each file would load every module again.
     isolate: false,
     execArgv: OPTIMISE_LATE,
