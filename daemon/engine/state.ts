@@ -75,15 +75,15 @@ export class State {
     const isUrgent = hasMoved || holdsDiffer || before.told.get(id) !== after.told.get(id);
     if (was === is && !isUrgent) return;
 
-    this.unsaved.add(id);
-    // After the hook in hand has been answered.
-    if (isUrgent && !this.isSaveDue) setImmediate(() => this.save());
-    this.isSaveDue ||= isUrgent;
-
     if (was !== is) this.publisher.sessionActive(id);
     for (const { root } of [...(was?.places ?? []), ...(is?.places ?? [])]) {
       const heldDiffers = holdsAt(before.holds, id, root) !== holdsAt(after.holds, id, root);
       if (hasMoved || heldDiffers) this.publisher.treeChanged(root);
     }
+
+    this.unsaved.add(id);
+    // After the hook in hand has been answered, and the change has been published.
+    if (isUrgent && !this.isSaveDue) setImmediate(() => this.save());
+    this.isSaveDue ||= isUrgent;
   }
 }

@@ -13,8 +13,9 @@ import { type FileEdit, writeTree } from './trees.js';
 /** A file that one side lacks is compared with an empty one. */
 export type BlobPair = [before: string | undefined, after: string | undefined];
 
-/** Bounds the patch text that is in memory at once. */
+/** These bound the patch text that is in memory at once. */
 const PAIRS_PER_PROCESS = 500;
+const PROCESSES = 2;
 
 /** Runs a diff of two trees whose files are named by their place in `pairs`. */
 async function diffPairs(store: ObjectStore, pairs: BlobPair[], flags: string[]): Promise<Buffer> {
@@ -74,15 +75,18 @@ export class BlobDiffer {
       }
     };
     const distinct = uniqueBy(pairs, String).filter((pair) => !patches.get(`${pair}`));
-    while (distinct.length > 0) {
-      const some = distinct.splice(0, PAIRS_PER_PROCESS);
-      // One blob that is missing, as in a partial clone, fails the whole command.
-      await read(some).catch(async (error: unknown) => {
-        const present = error instanceof GitFailure ? await this.present(some) : some;
-        if (present.length === some.length) throw error;
-        await read(present);
-      });
-    }
+    const readRest = async (): Promise<void> => {
+      while (distinct.length > 0) {
+        const some = distinct.splice(0, PAIRS_PER_PROCESS);
+        // One blob that is missing, as in a partial clone, fails the whole command.
+        await read(some).catch(async (error: unknown) => {
+          const present = error instanceof GitFailure ? await this.present(some) : some;
+          if (present.length === some.length) throw error;
+          await read(present);
+        });
+      }
+    };
+    await Promise.all(Array.from({ length: PROCESSES }, readRest));
     return pairs.map((pair) => patches.get(`${pair}`) ?? {});
   }
 
