@@ -14,9 +14,9 @@ import { STORES, Watcher } from './watcher.js';
 export const WATCH_BUDGET = { worktree: 1_500, daemon: 5_000, reserve: 200 };
 
 /** chokidar lists each directory as it starts, so a few at a time keeps memory low. */
-const STAGE = 250;
-/** Each addition is one more chokidar instance. */
-const MAX_ADDITIONS = 100;
+const STAGE = 25;
+/** Each stage is one more chokidar instance. */
+const MAX_INSTANCES = 200;
 
 let watchedByDaemon = 0;
 /** Stages take turns across worktrees, or ten that open at once would need ten times the memory. */
@@ -79,7 +79,7 @@ export class TreeWatcher extends Watcher {
     watchedByDaemon -= lost.length;
     for (const watcher of this.watchers) watcher.drop(lost.map((path) => join(this.root, path)));
     await this.catchUp(paths, async () => this.addTrees(await this.worthWatching(paths)));
-    if (this.watchers.length > MAX_ADDITIONS) this.restart();
+    if (this.watchers.length > MAX_INSTANCES) this.restart();
   }
 
   /** Whatever happened under `paths` before their watches began went unseen. */
