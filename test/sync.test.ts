@@ -542,3 +542,43 @@ it('lands six branches that each add a changelog line, an import and a dependenc
     await run(process.execPath, ['main.js'], { cwd: server.root, env: server.env }),
   ).toMatchObject({ code: 0, stdout: 'base\n' });
 });
+
+it.each([
+  ['untracked', ['status']],
+  ['only meant to be added', ['add', '-N', 'packages/mine']],
+  ['untracked beside a staged lockfile', ['add', 'deps.lock']],
+])('makes a lockfile anew with a package that is %s', async (_, command) => {
+  const { ana, repo, land } = await useBranchAndMain({
+    '.runi.json': JSON.stringify({ regenerate: { 'deps.lock': 'ls packages >deps.lock' } }),
+    'packages/base': '',
+    'deps.lock': 'base\n',
+  });
+  await ana.machine.runi(['try', '--allow'], repo.root);
+  repo.write('packages/mine', '');
+  repo.write('packages/secret.pem', '');
+  repo.write('deps.lock', 'base\nmine\n');
+  repo.git(...command);
+  const status = repo.git('status', '--porcelain');
+  land((main) => {
+    main.write('packages/theirs', '');
+    main.write('deps.lock', 'base\ntheirs\n');
+  });
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+  expect(repo.read('deps.lock')).toBe('base\nmine\ntheirs\n');
+  expect(repo.git('status', '--porcelain')).toBe(status);
+});
+
+it('says which side is ours in a rebase, and names a commit that is dropped', async () => {
+  const { ana, repo, land } = await useBranchAndMain();
+  repo.write(AUTH, changed({ 10: 'mine' }));
+  repo.commit();
+  const commit = repo.git('rev-parse', '--short=7', 'HEAD');
+  land((main) => main.write(AUTH, changed({ 10: 'main' })));
+  expect((await syncIn(ana, { action: 'edit' })).notes.join()).toContain('--ours gives your');
+  repo.git('checkout', '--ours', AUTH);
+  expect(repo.read(AUTH)).toBe(changed({ 10: 'mine' }));
+  repo.git('checkout', '--theirs', AUTH);
+  expect((await syncIn(ana, { action: 'continue' })).notes).toEqual([
+    expect.stringMatching(`Your commit ${commit}\\w* is dropped`),
+  ]);
+});

@@ -9,7 +9,8 @@ import { textOf } from '../settle/conflicts.js';
 import { commonChanges } from '../settle/regions.js';
 import { type Difference, diffTrees, type Entry, mergeTrees, scratchCommit } from '../trees.js';
 import type { SyncedCheckout, Taken } from './checkout.js';
-import { combine, type Setting, withEntries } from './combine.js';
+import { withEntries } from './checkout.js';
+import { combine, type Setting } from './combine.js';
 import type { Onto, Step } from './steps.js';
 
 function entriesOf(changes: Difference[], side: 'before' | 'after'): [RawPath, Entry][] {

@@ -8,7 +8,7 @@ import { SYNC_FOLDER } from '../../shared/syncs.js';
 import { quoted } from '../../shared/text.js';
 import type { Context } from '../context.js';
 import { asInput, type Git, gitIn, gitLines, gitText, type RawPath, rawFields } from '../git.js';
-import { FROM_THE_DISK, SUBMODULE } from '../trees.js';
+import { type Entry, FROM_THE_DISK, SUBMODULE, treeWith } from '../trees.js';
 
 export interface SyncedCheckout {
   root: string;
@@ -34,6 +34,14 @@ export async function findCheckout({
       'Run the command inside the one that you mean.',
     );
   return { root, gitDir, folder: join(gitDir, SYNC_FOLDER), git: gitIn(root, env), env };
+}
+
+export function withEntries(
+  { git, folder }: SyncedCheckout,
+  tree: string,
+  entries: [RawPath, Entry][],
+): Promise<string> {
+  return treeWith(git, { tree, index: join(folder, 'index.settled') }, entries);
 }
 
 export interface Position {

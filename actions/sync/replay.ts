@@ -5,7 +5,7 @@ import { uniqueBy } from '../../shared/collections.js';
 import { gitText } from '../git.js';
 import { scratchCommit } from '../trees.js';
 import { type Combined, combine, type Setting } from './combine.js';
-import { isAncestor, type Step, stepSchema } from './steps.js';
+import { isAncestor, isOfUncommitted, type Step, stepSchema } from './steps.js';
 
 export const progressSchema = z.object({
   head: z.string(),
@@ -88,7 +88,8 @@ export async function replay(
   let labels = start.steps[0] && (await sidesOf(setting, start, start.steps[0]));
   while (labels) {
     setting.context.signal?.throwIfAborted();
-    const combined = await combine(setting, ...labels);
+    const isUncommitted = isOfUncommitted(progress.steps[0]);
+    const combined = await combine({ ...setting, isUncommitted }, ...labels);
     const { tree, settled, open } = combined;
     progress = {
       ...progress,

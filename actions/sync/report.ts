@@ -17,7 +17,7 @@ import type { Goal } from './journal.js';
 import type { Prepared } from './prepare.js';
 import type { Progress, Stop } from './replay.js';
 import { hasChangesOf } from './rewrites.js';
-import type { Onto } from './steps.js';
+import { isOfUncommitted, type Onto } from './steps.js';
 
 const EXPLAINED = 20;
 const HIDDEN_FILE = '(an ignored file)';
@@ -107,7 +107,7 @@ export function notesOnConflicts({ policy }: SyncSides, conflicts: SyncConflict[
   const generated = conflicts.filter(({ path }) => isLockfile(path) || commandFor(policy, path));
   if (generated.length === 0) return [];
   return [
-    `A lockfile or a generated file is among them. A sync makes it anew if its command is under "regenerate" in ${POLICY_FILE} and approved (runi try --allow), and no other conflict is left.`,
+    `A lockfile or a generated file is among them. A sync makes it anew if it has no other conflict, and the command is under "regenerate" in ${POLICY_FILE} and approved (runi try --allow). After --edit, run that yourself.`,
   ];
 }
 
@@ -117,7 +117,9 @@ export function notesOnEditing(conflicts: SyncConflict[], { steps }: Progress): 
     notes.push(
       'A binary, deleted or renamed file has no markers. It is there as you had it, or else as they changed it. Replace or delete it, or keep it with git add.',
     );
-  if (steps.slice(1).some(({ type }) => type === 'index' || type === 'disk'))
+  if (steps[0]?.type === 'pick')
+    notes.push('Here git checkout --ours gives your version, which is the reverse of git rebase.');
+  if (steps.slice(1).some(isOfUncommitted))
     notes.push('Your uncommitted changes are set aside, and come back when the sync ends.');
   return notes;
 }

@@ -200,7 +200,11 @@ class Sync {
       this.notes.push(
         `Your edits to ${counted(others, 'other file')} are in the commit that had the conflict.`,
       );
-    const replayed = await replay(setting, await advance(setting, progress, from.disk));
+    const advanced = await advance(setting, progress, from.disk);
+    const [step] = progress.steps;
+    if (step?.type === 'pick' && advanced.head === progress.head)
+      this.notes.push(`Your commit ${shortId(step.commit)} is dropped: nothing of it is left.`);
+    const replayed = await replay(setting, advanced);
     return this.finish(
       setting,
       from,

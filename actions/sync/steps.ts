@@ -29,6 +29,10 @@ export const stepSchema = z.discriminatedUnion('type', [
 ]);
 export type Step = z.infer<typeof stepSchema>;
 
+export function isOfUncommitted(step: Step | undefined): boolean {
+  return step?.type === 'index' || step?.type === 'disk';
+}
+
 export interface Onto {
   name: string;
   commit: string;
