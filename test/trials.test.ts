@@ -710,10 +710,16 @@ it.each([
   ['a packed dependency', ':', 'vendor/lib.tgz'],
   ['the script that an install runs', ':', 'tools/after.js'],
   ['a list beside the one that it names', ': -r deps/dev.txt', 'deps/base.txt'],
+  ['the script behind a script of package.json', ': npm run boot', 'tools/boot.js'],
+  ['the script behind a script of the Makefile', ': make deps', 'tools/inner.sh'],
 ])('runs the setup again after a change to %s', async (_, setup, path) => {
   const { ana, repo } = await useBranchAndMain({
     ...policyOf({ setup: `echo >>"$HOME/setups"; ${setup}`, run: ':' }),
-    'package.json': JSON.stringify({ scripts: { postinstall: 'node tools/after.js' } }),
+    'package.json': JSON.stringify({
+      scripts: { postinstall: 'node tools/after.js', boot: 'node tools/boot.js' },
+    }),
+    Makefile: 'deps:\n\tsh ./tools/outer.sh\n',
+    'tools/outer.sh': '. tools/inner.sh\n',
     'src/index.ts': '',
     [path]: 'old',
   });
@@ -722,6 +728,31 @@ it.each([
   repo.write(path, 'new');
   await tryIn(ana);
   expect(readFileSync(join(ana.machine.home, 'setups'), 'utf8')).toBe('\n\n');
+});
+
+it('runs the setup once where it only copies settings, and its recipes name a source', async () => {
+  const { ana, repo } = await useBranchAndMain({
+    ...policyOf({ setup: 'echo >>"$HOME/setups"; : make; cp example .env', run: 'test -f .env' }),
+    Makefile: 'test:\n\tpython3 app.py\n',
+    example: '',
+    'app.py': '',
+  });
+  await ana.machine.runi(['try', '--allow'], repo.root);
+  await tryIn(ana);
+  repo.write('app.py', 'edited');
+  expect(await tryIn(ana)).toMatchObject({ result: 'passes', cached: false });
+  expect(readFileSync(join(ana.machine.home, 'setups'), 'utf8')).toBe('\n');
+});
+
+it("lets the command read the clone's branches and tags, and not change them", async () => {
+  const { ana, repo, land } = await useBranchAndMain();
+  repo.git('tag', '-am', 'First', 'v1');
+  repo.write('mine.txt', '');
+  land((main) => main.write('theirs.txt', ''));
+  const run =
+    'git describe --abbrev=0; git diff --name-only origin/main...; git tag -d v1 >/dev/null';
+  expect(readFileSync((await tryIn(ana, { run })).log, 'utf8')).toBe('v1\nmine.txt\n');
+  expect(repo.git('tag')).toBe('v1');
 });
 
 it('runs the setup again where it has built something from a file that has changed', async () => {

@@ -1,9 +1,14 @@
-/** The files that a trial's commands name, themselves or through the scripts of `package.json`. */
+/** The files that a trial's commands name, themselves or through the scripts that they run. */
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { parse } from 'jsonc-parser';
+import { isScript } from './outdated.js';
 
+const RECIPES = new Map([
+  ['make', 'Makefile'],
+  ['just', 'justfile'],
+]);
 const RUN_BY_INSTALL = ['preinstall', 'install', 'postinstall', 'prepare'];
 
 export function scriptsIn(root: string): Record<string, unknown> {
@@ -17,13 +22,31 @@ function wordsOf(commands: unknown[]): string[] {
   return words.map((word) => posix.normalize(word));
 }
 
+/** `words`, and the scripts that they lead to. A recipe also names sources, which only its other targets use. */
+function withScriptsBehind(
+  root: string,
+  words: string[],
+  scripts: Record<string, unknown>,
+): string[] {
+  const reached = new Set(words);
+  for (const word of reached) {
+    const file = RECIPES.get(word) ?? (isScript(word) ? word : '');
+    const isFile = statSync(join(root, file), { throwIfNoEntry: false })?.isFile();
+    const inFile = isFile ? wordsOf([readFileSync(join(root, file))]).filter(isScript) : [];
+    const inScript = Object.hasOwn(scripts, word) ? wordsOf([scripts[word]]) : [];
+    for (const next of [...inFile, ...inScript]) reached.add(next);
+  }
+  return [...reached];
+}
+
 export function namedFiles(
   root: string,
   { setup, run }: { setup: string | undefined; run: string | undefined },
 ): Record<'bySetup' | 'byRun', string[]> {
   const scripts = scriptsIn(root);
+  const ofSetup = wordsOf([setup, ...RUN_BY_INSTALL.map((name) => scripts[name])]);
   return {
-    bySetup: wordsOf([setup, ...RUN_BY_INSTALL.map((name) => scripts[name])]),
+    bySetup: withScriptsBehind(root, ofSetup, scripts),
     byRun: wordsOf([run, ...Object.values(scripts)]),
   };
 }

@@ -15,7 +15,7 @@ function isManifest(path: string): boolean {
 }
 
 const DEPENDENCY =
-  /(^|\/)(node_modules|\.?venv|vendor|deps|\.yarn|\.pnp\.[^/]+|\.bundle|\.gradle|\.husky|__pycache__|[^/]+\.egg-info)(\/|$)/;
+  /(^|\/)(node_modules|\.?venv|vendor|deps|\.yarn|\.pnp\.[^/]+|\.bundle|\.gradle|\.husky|\.env(\.\w+)?|__pycache__|[^/]+\.egg-info)(\/|$)/;
 
 /** A compiler writes the output of such a file anew, and nothing is built from prose. */
 const SOURCE =
@@ -25,6 +25,11 @@ const BUILD_SCRIPT = /(^|\/)(scripts\/|(build|gulpfile|[^/]+\.config)\.\w+$)/;
 
 export function isSource(path: string): boolean {
   return SOURCE.test(path);
+}
+
+/** A command that names one may run it. */
+export function isScript(path: string): boolean {
+  return path.endsWith('.sh') || BUILD_SCRIPT.test(path);
 }
 
 /** All else that a setup leaves, it has built from the project's own files. */

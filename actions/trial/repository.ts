@@ -1,4 +1,4 @@
-/** A repository of a trial's own, which borrows a clone's objects and has none of its refs or remotes. */
+/** A repository of a trial's own, which borrows a clone's objects, and has copies of its refs and none of its remotes. */
 
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
@@ -57,6 +57,13 @@ async function settingsOf({ commonDir, commit }: Source, git: Git): Promise<stri
   return settings.map((setting) => asSection(...setting)).join('');
 }
 
+/** A build may take its version from a tag, or check only what differs from `origin/main`. */
+async function refsOf({ commonDir }: Source, git: Git): Promise<Buffer> {
+  const list = ['for-each-ref', '--format=%(objectname) %(refname)'];
+  const roots = ['refs/heads', 'refs/remotes', 'refs/tags'];
+  return (await git([`--git-dir=${commonDir}`, ...list, ...roots])).stdout;
+}
+
 /** Only its index outlasts a trial, so that it takes no more room with each. */
 export async function openRepository(
   tree: string,
@@ -65,7 +72,7 @@ export async function openRepository(
 ): Promise<Git> {
   const gitDir = join(tree, '.git');
   const at = (name: string): string => join(gitDir, name);
-  for (const name of ['objects', 'refs', 'index.lock', 'config', ...COPIED])
+  for (const name of ['objects', 'refs', 'packed-refs', 'index.lock', 'config', ...COPIED])
     rmSync(at(name), { recursive: true, force: true });
   for (const name of ['objects/info', 'objects/pack', 'refs'])
     mkdirSync(at(name), { recursive: true });
@@ -79,6 +86,8 @@ export async function openRepository(
     source.objects.map((folder) => `${folder}\n`).join(''),
   );
   const git = gitIn(tree, env);
-  writeFileSync(at('config'), await settingsOf(source, git));
+  const [settings, refs] = await Promise.all([settingsOf(source, git), refsOf(source, git)]);
+  writeFileSync(at('config'), settings);
+  writeFileSync(at('packed-refs'), refs);
   return git;
 }
