@@ -1,7 +1,7 @@
 /** A conflict is cleared only where git would no longer stop. */
 
 import { expect, it } from 'vitest';
-import { AUTH, changed, check, hears } from '../support/forecast.js';
+import { AUTH, changed, check, hears, outsider, push } from '../support/forecast.js';
 import { settle, useLocalPair } from '../support/in-process.js';
 
 const COMMIT = 'git commit -qam Work';
@@ -51,6 +51,31 @@ it.each([
   await settle(bo, ana);
   await expectNoAllClearUntilFetch(ana, stands);
 });
+
+it.each(['main', 'another branch of that machine'])(
+  'still takes a fetch once a second conflict in the file, with %s, is settled',
+  async (other) => {
+    const pair = await useLocalPair();
+    const { ana, bo, world, origin } = pair;
+    await collide(pair);
+    const second = bo.repo.worktree('second');
+    if (other === 'main') {
+      push(outsider(world, origin), 'main', { [AUTH]: changed({ 50: 'other' }) });
+      for (const { repo } of [ana, bo]) repo.git('fetch', '-q');
+    } else {
+      second.write(AUTH, changed({ 50: 'other' }));
+    }
+    await ana.session.edit(AUTH, changed({ 10: 'ana', 50: 'ana' }));
+    await settle(bo, ana);
+    expect(await hears(ana)).toContain('CONFLICT');
+    await bo.session.shell(`${COMMIT} && ${PUSH} && ${DELETE}`);
+    await settle(bo, ana);
+    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+    second.git('checkout', '-q', '.');
+    await settle(bo, ana);
+    await expectNoAllClearUntilFetch(ana);
+  },
+);
 
 it('takes no fetch to clear a conflict with an edit that is undone', async () => {
   const pair = await useLocalPair();

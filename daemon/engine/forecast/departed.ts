@@ -1,7 +1,7 @@
 /** Work that its holder has let go of may be on the remote, which only a later fetch shows. */
 
 import { ensure } from '../../../shared/collections.js';
-import { type Finding, spoilsMerge } from '../../../shared/finding.js';
+import { type Finding, type Side, spoilsMerge } from '../../../shared/finding.js';
 import { type Gap, UNFETCHED } from '../../../shared/gaps.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
@@ -25,13 +25,12 @@ function unheard(member: string, branch: string): Problem {
   };
 }
 
-/** The other work may have come to be known in another way. */
-function isSameCollision(finding: Finding, tree: Tree, path: string, other: RecordedSide): boolean {
-  const mine = finding.sides.find((side) => isIn(tree, side.work) && side.path === path);
-  const theirs = mine && finding.sides.find((side) => side !== mine);
-  if (!theirs || !spoilsMerge(finding)) return false;
-  const isOfSameMachine = theirs.holdings[0]?.entry.machine === other.machine;
-  return isOfSameMachine || theirs.source === 'integration' || theirs.branch === other.branch;
+/** The sides that a worktree's file collides with. */
+function collidingWith(findings: Finding[], tree: Tree, path: string): Side[] {
+  const isMine = (side: Side): boolean => isIn(tree, side.work) && side.path === path;
+  return findings
+    .filter((finding) => spoilsMerge(finding) && finding.sides.some(isMine))
+    .map(({ sides: [a, b] }) => (isMine(a) ? b : a));
 }
 
 /** On whichever of its branches, since a change goes along to a new one. */
@@ -85,8 +84,15 @@ export function awaitingFetch(
       tree?.workspace.relayState === 'offline' &&
       !tree.workspace.isHere(other.machine);
     if (!tree || !(isUnheard || mayBeUnfetched(clone, tree, other, answers))) return;
-    if (findings.some((finding) => isSameCollision(finding, tree, path, other))) return;
+    const colliding = collidingWith(findings, tree, path);
+    const isItsBranch = ({ source, branch }: Side): boolean =>
+      source !== 'integration' && branch !== null && branch === other.branch;
+    if (colliding.some(isItsBranch)) return;
     if (!isUnheard) unfetched.add(idOfSide(other));
+    // It may have landed, or go on under another name. If not, the gap shows once that finding ends.
+    const mayBeIt = ({ source, holdings }: Side): boolean =>
+      source === 'integration' || holdings[0]?.entry.machine === other.machine;
+    if (colliding.some(mayBeIt)) return;
     for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
       const problem = (isUnheard ? unheard : letGo)(other.member, quoted(nameOfPiece(piece)));
       gaps.push({ ...problem, of: UNFETCHED, with: new Set([piece.key]), paths: [path] });

@@ -124,7 +124,11 @@ function whyCleared(told: ToldOverlap, present: Present, _proof: Complete): Endi
 }
 
 /** A landing is no relief if the conflict is then with the integration branch, fetched or not. */
-function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Present): Ending {
+function withIntegration(
+  told: ToldOverlap,
+  reason: ClearedReason,
+  present: Present,
+): Ending | undefined {
   const { tree, onFile } = present;
   const fetched = onFile
     .map(([, { finding }]) => finding)
@@ -145,9 +149,9 @@ function withIntegration(told: ToldOverlap, reason: ClearedReason, present: Pres
   const mayStand = present.forecast.gaps.some(
     ({ of, paths }) => of === UNFETCHED && (paths?.includes(told.path) ?? mayHaveLanded),
   );
-  return mayStand && mine && spoilsMerge(told)
-    ? { reason: 'gone-pushed', stands: told.kind }
-    : { reason };
+  if (!mayStand || !mine || !spoilsMerge(told)) return { reason };
+  // This side is still there, so the gap is of other work.
+  return reason === 'resolved' ? undefined : { reason: 'gone-pushed', stands: told.kind };
 }
 
 /** The session's own change has landed, or it has left that branch, so it has nothing to take back. */
