@@ -7,6 +7,7 @@ import { homeOf } from '../shared/node/home.js';
 import { MINUTE } from '../shared/timing.js';
 import { syncIn } from './support/actions.js';
 import { Checkout } from './support/checkout.js';
+import { outsider, push } from './support/forecast.js';
 import {
   LocalSession,
   type LocalWorker,
@@ -104,6 +105,21 @@ describe('a commit hook that parks unstaged changes', () => {
     expect(await heldBy(ana, ana.session)).toEqual([AUTH]);
     expect(await ana.session.prompt()).toBe('');
   });
+});
+
+it("gives a session its change back where a person's stash is popped on a newer file", async () => {
+  const { world, origin, worker } = useLocalWorld();
+  const ana = await worker('ana');
+  await ana.session.edit(AUTH, lines({ 40: 'mine' }));
+  await settle(ana);
+  ana.repo.git('stash', '-q');
+  await settle(ana);
+  expect(await ana.session.prompt()).toContain(`VANISHED "${AUTH}"`);
+  push(outsider(world, origin), 'main', { [AUTH]: lines({ 80: 'main' }) });
+  ana.repo.git('pull', '-q');
+  ana.repo.git('stash', 'pop', '-q');
+  expect(await heldBy(ana, ana.session)).toEqual([AUTH]);
+  expect(await ana.session.prompt()).toContain(`RETURNED "${AUTH}"`);
 });
 
 describe('a linked worktree', () => {

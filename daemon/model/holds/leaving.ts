@@ -9,7 +9,7 @@ import type { Model } from '../model.js';
 import type { Draft } from './draft.js';
 import type { SetAside, Undecided } from './holds.js';
 import { blame, momentOf } from './interference.js';
-import { noteStashed } from './stashes.js';
+import { noteStashed, partsOf } from './stashes.js';
 import { isShell, ranEditTool, ranShell, type Writer } from './windows.js';
 
 /** How long a command may keep a change out of the tree before that is told. */
@@ -111,7 +111,10 @@ export function restore(draft: Draft, session: string, { root, scan, work }: Sca
   const edits = new Map(scan.edits.map((edit) => [edit.path, edit]));
   for (const [path, { hold, digest, firstCommit, why, at }] of draft.at(session, root).setAside) {
     const file = work?.files.get(path);
-    if (!file || (digest !== undefined && digestOf(file) !== digest)) continue;
+    // A stash that is popped after a pull has the same lines, in a file with another digest.
+    const parts = draft.at(session, root).stashed.get(path)?.hashes;
+    const isPopped = parts?.every((part) => partsOf(file?.change).includes(part));
+    if (!file || (digest !== undefined && digestOf(file) !== digest && !isPopped)) continue;
     if (firstCommit !== undefined && file.change.firstCommit !== firstCommit) continue;
     const edit = edits.get(path);
     // Without a digest, what stays of a change would pass for all of it.
