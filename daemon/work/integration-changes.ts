@@ -65,7 +65,12 @@ function judge(all: Versions, path: string, proposal: Proposal): boolean | Trial
   }
   const { digest, hunks } = change.renamedTo ?? change;
   const name = change.renamedTo?.path ?? path;
-  const versions = versionsOf(all, name, committed).filter((version) => version !== undefined);
+  // An edit lands under the name that the integration branch has given its file.
+  const laterName = change.kind === 'modified' ? all.atTip.renames.moves.get(path)?.to : undefined;
+  const versions = [name]
+    .concat(laterName ?? [])
+    .flatMap((one) => versionsOf(all, one, committed))
+    .filter((version) => version !== undefined);
   const hasMode = (mode: string): boolean =>
     entry ? mode === entry.mode : mayHaveMode(change, mode);
   const isSame = ({ blob, mode }: Entry): boolean => blob === digest && hasMode(mode);

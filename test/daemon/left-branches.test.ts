@@ -168,3 +168,17 @@ test("a loan that has landed does not pass to other work under its lender's name
   expect(await syncIn({ machine, repo })).toMatchObject({ result: 'synced', onto: 'main' });
   expect(repo.git('diff', '--name-only', 'main')).toBe('own.txt');
 });
+
+test('a branch has landed where it is squashed into a file that main has renamed', async () => {
+  const { main, third, remove, collisions } = await useFinishedBranch();
+  remove();
+  main.git('mv', AUTH, 'src/login.ts');
+  main.commit();
+  main.git('merge', '--squash', 'second');
+  main.commit();
+  third.repo.git('reset', '-q', '--hard', 'main');
+  await third.session.edit('src/login.ts', changed({ 10: 'later' }));
+  expect(await collisions()).toEqual([]);
+  const { order } = await third.machine.call('plan', { cwd: third.repo.root });
+  expect(order.map(({ branch }) => branch)).toEqual(['third']);
+});
