@@ -568,6 +568,27 @@ it.each([
   expect(repo.git('status', '--porcelain')).toBe(status);
 });
 
+it('keeps an untracked package out of a staged lockfile that lacked it', async () => {
+  const { ana, repo, land } = await useBranchAndMain({
+    '.runi.json': JSON.stringify({ regenerate: { 'deps.lock': 'ls packages >deps.lock' } }),
+    'packages/base': '',
+    'deps.lock': 'base\n',
+  });
+  await ana.machine.runi(['try', '--allow'], repo.root);
+  repo.write('packages/mine', '');
+  repo.write('deps.lock', 'base\nmine\n');
+  repo.git('add', '-A');
+  repo.write('packages/new', '');
+  repo.write('deps.lock', 'base\nmine\nnew\n');
+  land((main) => {
+    main.write('packages/theirs', '');
+    main.write('deps.lock', 'base\ntheirs\n');
+  });
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+  expect(repo.git('show', ':deps.lock')).toBe('base\nmine\ntheirs');
+  expect(repo.read('deps.lock')).toBe('base\nmine\nnew\ntheirs\n');
+});
+
 it('says which side is ours in a rebase, and names a commit that is dropped', async () => {
   const { ana, repo, land } = await useBranchAndMain();
   repo.write(AUTH, changed({ 10: 'mine' }));

@@ -19,8 +19,8 @@ export interface Setting {
   isDryRun: boolean;
   /** False where the merge has code that nobody has agreed to run. */
   mayRun: boolean;
-  /** The merge is of uncommitted changes, to which the untracked files belong. */
-  isUncommitted?: boolean;
+  /** For a merge of uncommitted changes: the commit that has all of them. */
+  uncommitted?: string | undefined;
 }
 
 export interface Combined {

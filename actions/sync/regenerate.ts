@@ -17,6 +17,16 @@ import { inTrialTree } from '../trial/trial-tree.js';
 import { withEntries } from './checkout.js';
 import type { Setting } from './combine.js';
 
+/** Whether your side of the file is the uncommitted one that was made beside the untracked files. */
+async function isAsOnDisk(
+  { checkout, uncommitted }: Setting,
+  { path, stages: [, yours] }: Sorted['generated'][number],
+): Promise<boolean> {
+  if (uncommitted === undefined) return false;
+  const args = ['rev-parse', '--verify', '--quiet', `${uncommitted}:${spelled(path)}`];
+  return (await gitText(checkout.git, args, { answers: [1] })) === yours?.blob;
+}
+
 /** Without a new package's files, its entries would go from the lockfile. */
 async function withUntracked({ checkout, context }: Setting, tree: string): Promise<string> {
   const { git, folder } = checkout;
@@ -38,7 +48,7 @@ export async function regenerate(
   merged: string,
   generated: Sorted['generated'],
 ): Promise<string> {
-  const { context, checkout, place, isUncommitted } = setting;
+  const { context, checkout, place } = setting;
   const { git } = checkout;
   const { setup, timeout = '' } = place.policy.try ?? {};
   const limit = timeout ? parseDuration(timeout) : TIMING.trialTimeout;
@@ -53,7 +63,9 @@ export async function regenerate(
     context.progress?.(`Running ${command}`);
     const needsSetup =
       !isLockfile(files[0].path) && setup !== undefined && isApproved(context.home, place, setup);
-    const sources = isUncommitted ? await withUntracked(setting, tree) : tree;
+    const sources = (await isAsOnDisk(setting, files[0]))
+      ? await withUntracked(setting, tree)
+      : tree;
     const entries = await inTrialTree(context, place, [], async (trial) => {
       await trial.prepare(
         await scratchCommit(git, sources, []),

@@ -80,6 +80,12 @@ async function sidesOf(
   return Promise.all([yours, scratchCommit(git, disk, [base])]);
 }
 
+/** Where the first step is of the index or the disk: the commit that the disk had. */
+function uncommittedAhead([step, next]: Step[]): string | undefined {
+  if (step?.type === 'index' && next?.type === 'disk') return next.commit;
+  return isOfUncommitted(step) ? step?.commit : undefined;
+}
+
 export async function replay(
   setting: Setting,
   start: Progress,
@@ -88,8 +94,8 @@ export async function replay(
   let labels = start.steps[0] && (await sidesOf(setting, start, start.steps[0]));
   while (labels) {
     setting.context.signal?.throwIfAborted();
-    const isUncommitted = isOfUncommitted(progress.steps[0]);
-    const combined = await combine({ ...setting, isUncommitted }, ...labels);
+    const uncommitted = uncommittedAhead(progress.steps);
+    const combined = await combine({ ...setting, uncommitted }, ...labels);
     const { tree, settled, open } = combined;
     progress = {
       ...progress,

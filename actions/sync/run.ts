@@ -170,7 +170,7 @@ class Sync {
     return { ...answer, trial };
   }
 
-  /** The worktree now has the files that passed, so this builds nothing. The sync is done, whatever becomes of it. */
+  /** The worktree now has the files that passed, so this mostly builds nothing. The sync is done, whatever becomes of it. */
   private async recordPass(): Promise<void> {
     const { tryMerge } = await import('../trial/try.js');
     await tryMerge(this.context, { run: this.options.run }).catch(() => {});
