@@ -755,6 +755,17 @@ it("lets the command read the clone's branches and tags, and not change them", a
   expect(repo.git('tag')).toBe('v1');
 });
 
+it('runs a command that reads git again for other commits with the same files', async () => {
+  const { ana, repo } = await useBranchAndMain();
+  const run = '! git log --format=%s | grep WIP';
+  repo.write('mine.txt', '');
+  repo.commit('Good');
+  expect(await tryIn(ana, { run })).toMatchObject({ result: 'passes', cached: false });
+  expect(await tryIn(ana, { run })).toMatchObject({ result: 'passes', cached: true });
+  repo.git('commit', '-q', '--amend', '-m', 'WIP');
+  expect(await tryIn(ana, { run })).toMatchObject({ result: 'fails-alone' });
+});
+
 it('runs the setup again where it has built something from a file that has changed', async () => {
   const commands = {
     setup: 'mkdir -p lib/dist; cp lib/a.ts lib/dist',

@@ -136,7 +136,10 @@ export class Builder implements Builds<WorkCommit> {
     const key = this.keyOf(merged);
     const log = results.logOf(key);
     const known = results.get(key);
-    const isInDoubt = known?.hasPassed && this.needsFreshPass && !this.hasFreshPass;
+    const history = `${this.target.commit} ${merged.commit}`;
+    const isInDoubt =
+      (known?.history ?? history) !== history ||
+      (known?.hasPassed && this.needsFreshPass && !this.hasFreshPass);
     let build: Build = known && !isInDoubt ? known : { hasPassed: false, failures: 0, output: '' };
     while (!build.hasPassed && build.failures < runs) {
       this.runs++;
@@ -163,6 +166,7 @@ export class Builder implements Builds<WorkCommit> {
         failures: build.failures + Number(code !== 0),
         output,
         code,
+        history: this.tree.hasRunGit ? history : undefined,
       };
       if (build.hasPassed) this.tree.keepOutputOf(terms.run);
       results.set(key, build);

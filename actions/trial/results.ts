@@ -13,6 +13,8 @@ const schema = z.object({
   failures: z.int(),
   output: z.string(),
   code: z.int().optional(),
+  /** The commits that it holds for, where the command has run git and so may depend on more than the files. */
+  history: z.string().optional(),
 });
 export type Build = z.infer<typeof schema>;
 

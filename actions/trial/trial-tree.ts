@@ -1,5 +1,6 @@
 /** A trial's folder while it is in use: it takes in the sides' commits, checks one out, and runs commands there. */
 
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Place, WorkCommit } from '../../shared/actions-api.js';
 import { quoted } from '../../shared/text.js';
@@ -111,9 +112,20 @@ export class TrialTree {
     this.folder.save({ passed: command });
   }
 
+  /** Whether the last command has run git. */
+  get hasRunGit(): boolean {
+    return existsSync(this.gitTrace);
+  }
+
+  private get gitTrace(): string {
+    return join(this.folder.path, 'git-trace');
+  }
+
   run(command: string, timeout: number, log: string): ReturnType<typeof runCommand> {
     const { context, folder, root, place } = this;
+    rmSync(this.gitTrace, { force: true });
     const env = {
+      GIT_TRACE: this.gitTrace,
       ...trialEnvironment(context.env, place.worktrees),
       ...redirectImports(join(folder.path, 'python'), root, place.worktrees),
     };
