@@ -16,6 +16,7 @@ import {
   useLocalWorktrees,
   useLocalWorld,
 } from './support/in-process.js';
+import { runSync } from './support/run-sync.js';
 import { numberedLines } from './support/world.js';
 
 const AUTH = 'src/auth.ts';
@@ -107,19 +108,37 @@ describe('a commit hook that parks unstaged changes', () => {
   });
 });
 
-it("gives a session its change back where a person's stash is popped on a newer file", async () => {
+it.each([
+  ['stashed and popped', 'git stash', 'git merge origin/main && git stash pop'],
+  [
+    'popped and formatted',
+    'git stash',
+    `git merge origin/main && git stash pop && sed -i.old s/mine/Mine/ ${AUTH} && rm ${AUTH}.old`,
+  ],
+  [
+    'left and rebased',
+    'git commit -am Mine && git switch main',
+    'git switch task && git rebase origin/main',
+  ],
+  [
+    'cherry-picked',
+    'git commit -am Mine && git switch -c next origin/main',
+    'git cherry-pick task',
+  ],
+])('gives a session its change back on a newer file: %s', async (_, away, back) => {
   const { world, origin, worker } = useLocalWorld();
   const ana = await worker('ana');
+  const byHand = (script) =>
+    runSync('sh', ['-c', script], { cwd: ana.repo.root, env: ana.repo.env });
+  await ana.session.shell('git switch -qc task');
   await ana.session.edit(AUTH, lines({ 40: 'mine' }));
-  await settle(ana);
-  ana.repo.git('stash', '-q');
-  await settle(ana);
-  expect(await ana.session.prompt()).toContain(`VANISHED "${AUTH}"`);
   push(outsider(world, origin), 'main', { [AUTH]: lines({ 80: 'main' }) });
-  ana.repo.git('pull', '-q');
-  ana.repo.git('stash', 'pop', '-q');
+  ana.repo.git('fetch', '-q');
+  await settle(ana);
+  expect(byHand(away)).toMatchObject({ code: 0 });
+  expect(await heldBy(ana, ana.session)).toEqual([]);
+  expect(byHand(back)).toMatchObject({ code: 0 });
   expect(await heldBy(ana, ana.session)).toEqual([AUTH]);
-  expect(await ana.session.prompt()).toContain(`RETURNED "${AUTH}"`);
 });
 
 describe('a linked worktree', () => {

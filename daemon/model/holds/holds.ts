@@ -33,6 +33,8 @@ export const setAsideSchema = z.object({
   hold: holdSchema,
   /** Of the change, as `digestOf` gives it. Without one, any change to the file is taken for it. */
   digest: z.string().optional(),
+  /** Its first hunks, as `partsOf` gives them. */
+  parts: z.array(z.string()).optional(),
   /** Stands in for the digest where only the committed part of the change can come back. */
   firstCommit: z.string().optional(),
   /** `taken`: someone else took it out of the tree, and the session gets a notice of that. */

@@ -18,9 +18,23 @@ const COMMAND_PATIENCE = 2 * MINUTE;
 const REVERT_REMEMBERED = 10 * MINUTE;
 /** A removal is noticed this much after the command that made it, at most. */
 const REMOVAL_LAG = 2 * SECOND;
+const PARTS_KEPT = 8;
 
 export function digestOf(file: UnlandedFile | undefined): string | undefined {
   return file?.change.kind === 'deleted' ? 'deleted' : file?.change.digest;
+}
+
+/** What a change is known by when it comes back. */
+export function marksOf(file: UnlandedFile | undefined): Pick<SetAside, 'digest' | 'parts'> {
+  const parts = file?.change.hunks?.length ? partsOf(file.change).slice(0, PARTS_KEPT) : undefined;
+  return { digest: digestOf(file), parts };
+}
+
+/** After a rebase, a merge or a cherry-pick the lines are the same, and the file is not. */
+function hasChange(file: UnlandedFile, { digest, parts, why }: SetAside): boolean {
+  if (digest === undefined || digestOf(file) === digest) return true;
+  const present = partsOf(file.change);
+  return why !== 'landed' && parts !== undefined && parts.every((part) => present.includes(part));
 }
 
 export function release(draft: Draft, writers: Writer[], reader: Writer, scanned: Scanned): void {
@@ -34,7 +48,7 @@ export function release(draft: Draft, writers: Writer[], reader: Writer, scanned
     const file = lastWork?.files.get(path);
     // What was in the file while its author's change was away is not what may come back.
     const { undecided: earlier, ...waiting } = setAside.get(path) ?? { hold };
-    const entry = earlier ? waiting : { hold, digest: digestOf(file) };
+    const entry = earlier ? waiting : { hold, ...marksOf(file) };
     const vanishing = scan.vanished.get(path);
     if (vanishing) {
       const { how, at } = vanishing;
@@ -109,12 +123,12 @@ export function restore(draft: Draft, session: string, { root, scan, work }: Sca
   const restored: string[] = [];
   const back: string[] = [];
   const edits = new Map(scan.edits.map((edit) => [edit.path, edit]));
-  for (const [path, { hold, digest, firstCommit, why, at }] of draft.at(session, root).setAside) {
+  for (const [path, entry] of draft.at(session, root).setAside) {
+    const { hold, digest, firstCommit, why, at } = entry;
     const file = work?.files.get(path);
-    // A stash that is popped after a pull has the same lines, in a file with another digest.
-    const parts = draft.at(session, root).stashed.get(path)?.hashes;
-    const isPopped = parts?.every((part) => partsOf(file?.change).includes(part));
-    if (!file || (digest !== undefined && digestOf(file) !== digest && !isPopped)) continue;
+    const stash = draft.at(session, root).stashed.get(path)?.commit ?? '';
+    const isPopped = edits.has(path) && scan.droppedStashes.includes(stash);
+    if (!file || !(isPopped || hasChange(file, entry))) continue;
     if (firstCommit !== undefined && file.change.firstCommit !== firstCommit) continue;
     const edit = edits.get(path);
     // Without a digest, what stays of a change would pass for all of it.

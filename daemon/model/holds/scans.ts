@@ -7,7 +7,7 @@ import type { Session } from '../sessions/session.js';
 import type { Draft } from './draft.js';
 import { holdsOf } from './holds.js';
 import { noticeSwitch } from './interference.js';
-import { decideVanished, digestOf, release, restore } from './leaving.js';
+import { decideVanished, marksOf, release, restore } from './leaving.js';
 import { followLines } from './lines-written.js';
 import { forgetReturned, withoutTaken } from './stashes.js';
 import { authorsOf, ranEditTool, ranShell, type Writer } from './windows.js';
@@ -77,7 +77,7 @@ function setAsideUnseen(draft: Draft, writers: Writer[], scanned: Scanned): void
       if (!file) continue;
       const { hold = { since: at, editedAt: at } } =
         draft.at(session.id, root).setAside.get(path) ?? {};
-      draft.setAside(session.id, root, path, { hold, digest: digestOf(file) });
+      draft.setAside(session.id, root, path, { hold, ...marksOf(file) });
     }
   }
 }
