@@ -90,6 +90,8 @@ function startBranch({ worker, stage }: Turn, from: string): void {
 }
 
 function takeBack(repo: Checkout, commit: string): void {
+  // git 2.39 can abort where a directory has moved and a file is in the way, and leaves its lock.
+  rmSync(repo.path('.git/index.lock'), { force: true });
   tryGit(repo, 'cherry-pick', '--quit');
   repo.git('reset', '-q', '--hard', commit);
 }
