@@ -718,7 +718,7 @@ it.each([
     'package.json': JSON.stringify({
       scripts: { postinstall: 'node tools/after.js', boot: 'node tools/boot.js' },
     }),
-    Makefile: 'deps:\n\tsh ./tools/outer.sh\n',
+    Makefile: 'deps:\n\t@./tools/outer.sh\n',
     'tools/outer.sh': '. tools/inner.sh\n',
     'src/index.ts': '',
     [path]: 'old',

@@ -8,8 +8,7 @@ import { gitText, type RawPath } from '../git.js';
 import { textOf } from '../settle/conflicts.js';
 import { commonChanges } from '../settle/regions.js';
 import { type Difference, diffTrees, type Entry, mergeTrees, scratchCommit } from '../trees.js';
-import type { SyncedCheckout, Taken } from './checkout.js';
-import { withEntries } from './checkout.js';
+import { type SyncedCheckout, type Taken, withEntries } from './checkout.js';
 import { combine, type Setting } from './combine.js';
 import type { Onto, Step } from './steps.js';
 

@@ -18,7 +18,7 @@ export function scriptsIn(root: string): Record<string, unknown> {
 }
 
 function wordsOf(commands: unknown[]): string[] {
-  const words = commands.join(' ').split(/[\s;&|'"=]+/);
+  const words = commands.join(' ').split(/[\s;&|'"=@()]+/);
   return words.map((word) => posix.normalize(word));
 }
 
@@ -30,9 +30,10 @@ function withScriptsBehind(
 ): string[] {
   const reached = new Set(words);
   for (const word of reached) {
-    const file = RECIPES.get(word) ?? (isScript(word) ? word : '');
-    const isFile = statSync(join(root, file), { throwIfNoEntry: false })?.isFile();
-    const inFile = isFile ? wordsOf([readFileSync(join(root, file))]).filter(isScript) : [];
+    const file = join(root, RECIPES.get(word) ?? word);
+    const isRun =
+      (RECIPES.has(word) || isScript(word)) && existsSync(file) && statSync(file).isFile();
+    const inFile = isRun ? wordsOf([readFileSync(file)]).filter(isScript) : [];
     const inScript = Object.hasOwn(scripts, word) ? wordsOf([scripts[word]]) : [];
     for (const next of [...inFile, ...inScript]) reached.add(next);
   }
