@@ -543,11 +543,8 @@ it('lands six branches that each add a changelog line, an import and a dependenc
   ).toMatchObject({ code: 0, stdout: 'base\n' });
 });
 
-it.each([
-  ['untracked', ['status']],
-  ['only meant to be added', ['add', '-N', 'packages/mine']],
-  ['untracked beside a staged lockfile', ['add', 'deps.lock']],
-])('makes a lockfile anew with a package that is %s', async (_, command) => {
+/** Main and the worktree have a new package each. */
+async function useNewPackages() {
   const { ana, repo, land } = await useBranchAndMain({
     '.runi.json': JSON.stringify({ regenerate: { 'deps.lock': 'ls packages >deps.lock' } }),
     'packages/base': '',
@@ -555,35 +552,34 @@ it.each([
   });
   await ana.machine.runi(['try', '--allow'], repo.root);
   repo.write('packages/mine', '');
-  repo.write('packages/secret.pem', '');
-  repo.write('deps.lock', 'base\nmine\n');
-  repo.git(...command);
-  const status = repo.git('status', '--porcelain');
   land((main) => {
     main.write('packages/theirs', '');
     main.write('deps.lock', 'base\ntheirs\n');
   });
+  return { ana, repo };
+}
+
+it.each([
+  ['untracked', ['status']],
+  ['only meant to be added', ['add', '-N', 'packages/mine']],
+  ['untracked beside a staged lockfile', ['add', 'deps.lock']],
+])('makes a lockfile anew with a package that is %s', async (_, command) => {
+  const { ana, repo } = await useNewPackages();
+  repo.write('packages/secret.pem', '');
+  repo.write('deps.lock', 'base\nmine\n');
+  repo.git(...command);
+  const status = repo.git('status', '--porcelain');
   expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
   expect(repo.read('deps.lock')).toBe('base\nmine\ntheirs\n');
   expect(repo.git('status', '--porcelain')).toBe(status);
 });
 
 it('keeps an untracked package out of a staged lockfile that lacked it', async () => {
-  const { ana, repo, land } = await useBranchAndMain({
-    '.runi.json': JSON.stringify({ regenerate: { 'deps.lock': 'ls packages >deps.lock' } }),
-    'packages/base': '',
-    'deps.lock': 'base\n',
-  });
-  await ana.machine.runi(['try', '--allow'], repo.root);
-  repo.write('packages/mine', '');
+  const { ana, repo } = await useNewPackages();
   repo.write('deps.lock', 'base\nmine\n');
   repo.git('add', '-A');
   repo.write('packages/new', '');
   repo.write('deps.lock', 'base\nmine\nnew\n');
-  land((main) => {
-    main.write('packages/theirs', '');
-    main.write('deps.lock', 'base\ntheirs\n');
-  });
   expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
   expect(repo.git('show', ':deps.lock')).toBe('base\nmine\ntheirs');
   expect(repo.read('deps.lock')).toBe('base\nmine\nnew\ntheirs\n');
