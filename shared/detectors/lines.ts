@@ -44,6 +44,14 @@ function gradeNames(to: string, other: Change | undefined): Grade | undefined {
   return other.renamed ? undefined : { kind: 'conflict', reason: 'rename-against-delete' };
 }
 
+/** git's limit is half of the bytes, for which a third of the lines leaves room. */
+function isRewritten(change: Change | undefined): boolean {
+  if (change?.kind !== 'modified') return false;
+  const { hunks, lineCount = Number.POSITIVE_INFINITY } = change;
+  const sizes = hunks?.map(([start, end, added]) => Math.max(end - start, added));
+  return !sizes || sizes.reduce((sum, size) => sum + size, 0) > lineCount / 3;
+}
+
 function judgeVersions(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined {
   if (isComparedElsewhere(a, b) || isComparedElsewhere(b, a)) return undefined;
   const actor = a.file.change?.renamedTo ? 0 : 1;
@@ -51,6 +59,9 @@ function judgeVersions(a: FileInWork, b: FileInWork, facts: Facts): Grade | unde
   const renamedTo = renamer.file.change?.renamedTo?.path;
   if (renamedTo === undefined) return gradeContent(a, b, facts);
 
+  // On a base that has the rename, git no longer sees it once the file is too unlike the old one.
+  if (other.file.path === renamedTo && isRewritten(other.file.change))
+    return { kind: 'same-file', reason: 'different-bases' };
   const grade = gradeNames(renamedTo, other.file.change) ?? gradeContent(a, b, facts);
   const isOneSided = other.file.change?.renamedTo?.path !== renamedTo;
   if (!isOneSided || grade.reason === 'rebase-first') return grade;

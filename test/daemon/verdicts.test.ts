@@ -339,3 +339,25 @@ it('has a gap where main has merged and reverted a commit that a teammate builds
     { message: expect.stringContaining('measured against another') },
   ]);
 });
+
+it.each([
+  ['this machine', 'other lines\n'.repeat(100)],
+  ['a teammate', 'other lines\n'.repeat(100)],
+  ['a teammate', '\0binary'],
+])('a landed rename stops work of %s that rewrites the file', async (where, content) => {
+  const { ana, bo, world, origin } = await useLocalPair();
+  const repo = where === 'a teammate' ? bo.repo : ana.repo.worktree('second');
+  const rewriter = { machine: where === 'a teammate' ? bo.machine : ana.machine, repo };
+  await ana.session.shell(`git switch -qc mover && git mv ${AUTH} src/login.txt`);
+  await ana.session.shell('git commit -qm Move && git push -q origin mover');
+  squashMerge(outsider(world, origin), 'mover');
+  await ana.session.shell('touch more && git add more && git commit -qm More && git fetch -q');
+  repo.git('pull', '-q', 'origin', 'main');
+  repo.write('src/login.txt', content);
+  await settle(ana, rewriter, ana);
+  expect((await check(rewriter)).findings).toMatchObject([{ reason: 'already-landed' }]);
+  const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
+  expect(order.map(({ clean }) => clean)).toEqual([true, false]);
+  repo.commit();
+  expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/mover').code).toBe(1);
+});

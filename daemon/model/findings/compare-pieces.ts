@@ -141,7 +141,10 @@ function withLandingsMarked(pairing: Pairing, judgement: Judgement): Judgement[]
   const [older, newer] = actor === 0 ? pieces : [pieces[1], pieces[0]];
   const hasIt =
     clone.isAncestor(older.work.base, newer.work.base) || startsFromLanded(pairing, judgement);
-  const buildsOnIt = hasIt && files[0].change?.baseBlob !== files[1].change?.baseBlob;
+  const startsElsewhere =
+    files[0].change?.baseBlob !== files[1].change?.baseBlob ||
+    files[actor].change?.renamedTo?.path === files[1 - actor]?.path;
+  const buildsOnIt = hasIt && startsElsewhere;
   const mayStop =
     grade.kind === 'same-file' || (grade.kind === 'conflict' && grade.reason !== 'rebase-first');
   if (landed.length > 1 || !buildsOnIt || !mayStop) return [];
