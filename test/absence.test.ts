@@ -24,6 +24,17 @@ async function colliding() {
   return { relay, tap, ana, bo };
 }
 
+const AWAITED = [{ message: expect.stringContaining('a machine of ana has yet to reconnect') }];
+
+/** In steps, between which the machine shows the relay that it is still there. */
+async function endWait({ machine, repo }, skipAtRelay) {
+  for (let waited = 0; waited < TIMING.reconnectMax + TIMING.hello; waited += TIMING.heartbeat) {
+    await skipAtRelay(TIMING.heartbeat);
+    machine.clock.skip(TIMING.heartbeat);
+    await machine.status(repo);
+  }
+}
+
 test('a laptop that sleeps goes offline, comes back by itself, and no warning repeats', async () => {
   const { relay, tap, ana, bo } = await colliding();
   const liveAtBo = async () =>
@@ -76,9 +87,49 @@ test("the relay is stopped and started, and an absent teammate's work stands, al
     expect(await bo.session.prompt()).toBe('');
   };
   await relay.restart(() => tap.cut());
+  await expect.poll(async () => (await bo.machine.status(bo.repo)).problems).toMatchObject(AWAITED);
+  await endWait(bo, (time) => relay.clock.skip(time));
   await expectStanding();
   await bo.machine.restart();
   await expectStanding();
+});
+
+test('no all-clear comes between the return of the relay and that of a teammate', async () => {
+  const { relay, tap, ana, bo } = await colliding();
+  await ana.session.edit('src/auth.ts', numberedLines(100, { 80: 'ana' }));
+  await settle(ana, bo);
+  const cwd = bo.repo.root;
+  expect((await bo.machine.call('check', { cwd })).ok).toBe(true);
+
+  await relay.restart(() => tap.cut());
+  await ana.session.edit('src/auth.ts', numberedLines(100, { 40: 'ana' }));
+  await expect.poll(async () => (await bo.machine.status(bo.repo)).relay).toBe('connected');
+  expect(await bo.machine.call('check', { cwd })).toMatchObject({ ok: false, problems: AWAITED });
+  const { order } = await bo.machine.call('plan', { cwd });
+  expect(order.map(({ clean }) => clean)).toEqual([false, false]);
+
+  tap.heal();
+  await expect
+    .poll(() => bo.machine.status(bo.repo))
+    .toMatchObject({ problems: [], overlaps: [{ kind: 'conflict' }] });
+});
+
+test('a laptop that wakes does not wait for a teammate who left while it slept', async () => {
+  const { relay, tap, ana, bo } = await colliding();
+  tap.freeze();
+  for (let asleep = 0; asleep < 2 * TIMING.offlineAfter; asleep += TIMING.heartbeat) {
+    for (const { clock } of [relay, bo.machine]) clock.skip(TIMING.heartbeat);
+    await bo.machine.status(bo.repo);
+  }
+  await bo.machine.restart({
+    async meanwhile() {
+      ana.machine.clock.skip(relay.clock.skipped);
+      await expect
+        .poll(() => ana.machine.status(ana.repo))
+        .toMatchObject({ relay: 'connected', unmerged: [{ member: 'bo' }] });
+      expect((await ana.machine.status(ana.repo)).problems).toEqual([]);
+    },
+  });
 });
 
 describe.each(STORES)('a relay on %s is killed, and a teammate does not reconnect', (kind) => {
@@ -108,6 +159,8 @@ describe.each(STORES)('a relay on %s is killed, and a teammate does not reconnec
 
   test('their work stands as last seen, until they say otherwise', async () => {
     const { rig, toAna, ana, bo, status } = await killed();
+    expect((await status()).problems).toMatchObject(AWAITED);
+    await endWait(bo, (time) => rig.pass(time));
     for (const wait of [0, 2 * TIMING.absentClaimGrace]) {
       rig.jump(wait);
       await rig.tick();

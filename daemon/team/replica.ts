@@ -5,6 +5,7 @@ import type { ReadFrame } from '../../shared/read-frame.js';
 import { isLive, Roster, type RosterChange, type RosterEntry } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
 import { TIMING } from '../../shared/timing.js';
+import { Awaited } from './awaited.js';
 import { shiftClaim, shiftUpdate } from './relay-time.js';
 import { relayWords } from './requests.js';
 
@@ -27,6 +28,7 @@ export class Replica {
   storeProblem: Problem | undefined;
   /** While the relay is out of reach: the sessions that were live on other machines, and when. */
   lastSeen: { at: number; sessions: RosterEntry[] } | undefined;
+  readonly awaited = new Awaited();
   private isSynced = false;
   private readonly online = new Set<string>();
   private readonly names = new Map<string, Whereabouts>();
@@ -123,6 +125,7 @@ export class Replica {
         for (const machine of this.unmentioned) this.roster.drop(machine);
         this.isSynced = true;
         this.lastSeen = undefined;
+        this.awaited.reconnected(now, (id) => this.machines.get(id)?.lastSeenAt ?? 0);
         return [];
       case 'presence':
         return this.applyPresence(frame, offset, now).filter(
@@ -147,7 +150,7 @@ export class Replica {
   }
 
   /** Without a relay nobody else is known to be live. Their work and their claims stay. */
-  loseSight(now: number): void {
+  loseSight(now: number, heardAt: number = now): void {
     this.storeProblem = undefined;
     if (this.isSynced) {
       const live = [...this.online].flatMap((id) => this.roster.ofMachine(id)).filter(isLive);
@@ -157,6 +160,7 @@ export class Replica {
         info: { ...entry.info, prompt: undefined },
       }));
       this.lastSeen = { at: now, sessions };
+      this.awaited.lost(sessions, heardAt);
     }
     this.isSynced = false;
     for (const machine of [...this.online]) {
@@ -193,6 +197,7 @@ export class Replica {
     this.unmentioned.delete(machine);
     if (online) this.online.add(machine);
     else this.setOffline(machine, now);
+    if (online) this.awaited.returned(machine);
     const said = shiftUpdate(update, -offset);
     if (!incomplete) {
       this.seen.add(machine);

@@ -48,12 +48,12 @@ export class Uplink {
   /** The relay's clock minus this machine's. */
   offset = 0;
   roundTrip: number | undefined;
+  heardAt = 0;
   private readonly outage: Outage;
   /** The profile that the relay has, as JSON. */
   private described = '';
   private state: State;
   private readonly requests = new Requests();
-  private heardAt = 0;
   private pingedAt = 0;
   private refusal: Problem | undefined;
 

@@ -191,6 +191,7 @@ export class Workspace {
     this.tidiedAt = now;
     for (const [subject, attempt] of [...this.unsaved]) this.insist(subject, attempt);
     this.replica.expire(now);
+    if (this.replica.awaited.expire(now)) this.parts.events.changed();
     this.claims.expire();
     this.claims.settle();
     this.insist('old messages', () => this.mailbox.expire());
@@ -270,7 +271,7 @@ export class Workspace {
   }
 
   private lose(): void {
-    this.replica.loseSight(this.parts.around.now());
+    this.replica.loseSight(this.parts.around.now(), this.uplink?.heardAt);
     this.claims.doubt();
     this.mailbox.disconnected();
     this.removals.disconnected();

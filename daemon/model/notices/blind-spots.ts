@@ -65,9 +65,19 @@ export function gapsAround({ workspace, repository, tree }: Scope): Gap[] {
   const { replica, uplink } = workspace;
   const offline = uplink?.connected === false ? [uplink.whyOffline] : [];
   const unlisted = [...replica.problems, ...replica.gaps, ...cutsIn({ workspace, repository })];
+  const awaited = awaitedIn({ workspace, repository });
   const ofClone = tree ? (tree.submoduleProblems ?? []) : [NO_CLONE];
   const notes = offline.concat(replica.storeProblem ?? [], pausesIn(workspace)).map(asNote);
-  return [...notes, ...[...unlisted, ...ofClone].map(asGap)];
+  return [...notes, ...[...unlisted, ...awaited, ...ofClone].map(asGap)];
+}
+
+/** It passes within a minute, so no session is told. */
+function awaitedIn({ workspace: { replica }, repository }: Tracked): Problem[] {
+  const machines = replica.awaited.machinesIn(repository.id);
+  const members = new Set(machines.flatMap((id) => replica.whereabouts(id)?.member ?? []));
+  if (members.size === 0) return [];
+  const message = `The relay is back in reach, but a machine of ${firstFew([...members])} has yet to reconnect, so its work is as last seen.`;
+  return [{ message, fix: 'Ask again in a moment.' }];
 }
 
 /** It fails no check, so that nobody's pause holds up the others. */
