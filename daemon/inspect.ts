@@ -14,7 +14,7 @@ import { type Clone, readIdentity } from './git/identity.js';
 import { type Checkout, locate } from './git/locate.js';
 import { refReaderOf } from './git/ref-reader.js';
 import { integrationOf, sharedBranchNames } from './git/refs.js';
-import { type RootReader, readPolicy } from './git/root-files.js';
+import { readPolicy } from './git/root-files.js';
 import { gitFields, indexOf, runGit, splitFields } from './git/run.js';
 import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
@@ -23,7 +23,7 @@ import { Cache } from './platform/cache.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
 import { webSocketDial } from './platform/web-socket.js';
-import { readBranchRules } from './privacy/branch-rules.js';
+import { type Reader, readBranchRules } from './privacy/branch-rules.js';
 import { PrivacyRules } from './privacy/rules.js';
 import { Preferences } from './store/preferences.js';
 import { Registry } from './store/registry.js';
@@ -103,7 +103,7 @@ async function explain(
 }
 
 async function readBranches(
-  reader: RootReader & { checkout: Checkout },
+  reader: Reader,
   base?: string,
 ): Promise<Pick<Branches, 'clone' | 'targets'>> {
   const { checkout, cache } = reader;

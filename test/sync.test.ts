@@ -556,7 +556,7 @@ async function useNewPackages() {
     main.write('packages/theirs', '');
     main.write('deps.lock', 'base\ntheirs\n');
   });
-  return { ana, repo };
+  return { ana, repo, land };
 }
 
 it.each([
@@ -583,6 +583,51 @@ it('keeps an untracked package out of a staged lockfile that lacked it', async (
   expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
   expect(repo.git('show', ':deps.lock')).toBe('base\nmine\ntheirs');
   expect(repo.read('deps.lock')).toBe('base\nmine\nnew\ntheirs\n');
+});
+
+describe('a lockfile that conflicts beside another file', () => {
+  async function useStopped(isCommitted: boolean) {
+    const { ana, repo, land } = await useNewPackages();
+    repo.write('deps.lock', 'base\nmine\n');
+    repo.write('packages/base', 'mine\n');
+    if (isCommitted) repo.commit();
+    land((main) => main.write('packages/base', 'main\n'));
+    const before = stateOf(repo);
+    expect(await syncIn(ana, { action: 'edit' })).toMatchObject({ editing: true });
+    return { ana, repo, before };
+  }
+
+  it.each([true, false])(
+    'is made anew once that is settled (committed: %s)',
+    async (isCommitted) => {
+      const { ana, repo, before } = await useStopped(isCommitted);
+      expect((await syncIn(ana, { action: 'continue' })).cause.message).toContain('packages/base');
+      repo.write('packages/base', 'both\n');
+      expect(await syncIn(ana, { action: 'continue' })).toMatchObject({
+        result: 'synced',
+        settled: [{ path: 'deps.lock', how: 'regenerated' }],
+      });
+      expect(repo.read('deps.lock')).toBe('base\nmine\ntheirs\n');
+      expect(repo.git('show', 'HEAD:deps.lock')).toBe(
+        isCommitted ? 'base\nmine\ntheirs' : 'base\ntheirs',
+      );
+      expect(await syncIn(ana, { action: 'undo' })).toMatchObject({ result: 'undone' });
+      expect(stateOf(repo)).toEqual(before);
+    },
+  );
+
+  it('stays as the user has written it', async () => {
+    const { ana, repo } = await useStopped(true);
+    repo.write('packages/base', 'both\n');
+    repo.write('deps.lock', `${repo.read('deps.lock')}half done\n`);
+    expect((await syncIn(ana, { action: 'continue' })).cause.message).toContain('deps.lock');
+    repo.write('deps.lock', 'by hand\n');
+    expect(await syncIn(ana, { action: 'continue' })).toMatchObject({
+      result: 'synced',
+      settled: [],
+    });
+    expect(repo.git('show', 'HEAD:deps.lock')).toBe('by hand');
+  });
 });
 
 it('says which side is ours in a rebase, and names a commit that is dropped', async () => {

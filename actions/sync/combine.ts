@@ -29,20 +29,31 @@ export interface Combined {
   open: Sorted['open'];
 }
 
-export async function combine(setting: Setting, yours: string, theirs: string): Promise<Combined> {
+export async function mergeAndSort(
+  setting: Setting,
+  yours: string,
+  theirs: string,
+): Promise<Sorted & { merged: string }> {
   const { context, checkout, place } = setting;
   const { git } = checkout;
   const merge = await mergeTrees(git, yours, theirs, setting.gitSettings.forMerges);
   const mayRun = (command: string): boolean =>
     setting.mayRun && isApproved(context.home, place, command);
-  const { settled, generated, open } = await sortConflicts(git, place.policy, merge, mayRun);
-  const tree = await withEntries(checkout, merge.tree, await storeSettled(git, settled));
+  return { ...(await sortConflicts(git, place.policy, merge, mayRun)), merged: merge.tree };
+}
+
+export function asRegenerated({ path }: Sorted['generated'][number]): Settled {
+  return { path: spelled(path), how: 'regenerated' };
+}
+
+export async function combine(setting: Setting, yours: string, theirs: string): Promise<Combined> {
+  const { checkout } = setting;
+  const { merged, settled, generated, open } = await mergeAndSort(setting, yours, theirs);
+  const tree = await withEntries(checkout, merged, await storeSettled(checkout.git, settled));
   const listed = settled.map(({ path, how }): Settled => ({ path: spelled(path), how }));
   // A command cannot work from files that have markers.
   if (open.length > 0) return { tree, settled: listed, open: [...open, ...generated] };
-  listed.push(
-    ...generated.map(({ path }): Settled => ({ path: spelled(path), how: 'regenerated' })),
-  );
+  listed.push(...generated.map(asRegenerated));
   if (generated.length === 0 || setting.isDryRun) return { tree, settled: listed, open };
   const { regenerate } = await import('./regenerate.js');
   return { tree: await regenerate(setting, tree, generated), settled: listed, open };

@@ -1,6 +1,6 @@
 /** Conflict markers, which a file may also have of its own, as in a test's data or under a heading. */
 
-import { type RawPath, spelled } from '../git.js';
+import { asRaw, type RawPath, spelled } from '../git.js';
 import type { Taken } from './checkout.js';
 import { contentOf, inside, statOf } from './files.js';
 import { Obstacle } from './obstacles.js';
@@ -10,6 +10,13 @@ const MARKER = /^(?:<{7,} |\|{7,} |>{7,} |={7}\r?$)/gm;
 
 function countMarkers(text: string): number {
   return text.match(MARKER)?.length ?? 0;
+}
+
+/** git labels the sides by their commits' ids. */
+export function relabelled(text: string, [yours, theirs]: Stop['labels'], name: string): string {
+  return text
+    .replaceAll(`<<<<<<< ${yours}`, '<<<<<<< yours')
+    .replaceAll(`>>>>>>> ${theirs}`, () => `>>>>>>> ${asRaw(name)}`);
 }
 
 /** Each file in conflict, with how many such lines its two sides have together. */

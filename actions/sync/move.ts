@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
 import { beforeSyncRef } from '../../shared/node/before-sync.js';
 import { SYNC_UNDER_WAY } from '../../shared/syncs.js';
-import { asInput, asRaw, gitIn, type RawPath, spelled } from '../git.js';
+import { asInput, gitIn, type RawPath, spelled } from '../git.js';
 import { type Difference, diffTrees, SUBMODULE, scratchCommit } from '../trees.js';
 import {
   copyIndex,
@@ -22,6 +22,7 @@ import {
 import { directoriesAt, inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
 import { installIndex, withIndexLocked } from './index-lock.js';
 import { type Goal, type Journal, type JournalFile, journalIn } from './journal.js';
+import { relabelled } from './markers.js';
 import {
   changedMeanwhile,
   Obstacle,
@@ -62,12 +63,9 @@ export async function saveState(
   return commit;
 }
 
-function relabel(file: Buffer, [yours, theirs]: Stop['labels'], name: string): void {
+function relabel(file: Buffer, labels: Stop['labels'], name: string): void {
   if (!statOf(file)?.isFile()) return;
-  const text = readFileSync(file, 'latin1')
-    .replaceAll(`<<<<<<< ${yours}`, '<<<<<<< yours')
-    .replaceAll(`>>>>>>> ${theirs}`, () => `>>>>>>> ${asRaw(name)}`);
-  writeFileSync(file, text, 'latin1');
+  writeFileSync(file, relabelled(readFileSync(file, 'latin1'), labels, name), 'latin1');
 }
 
 /**

@@ -8,14 +8,15 @@ import { RuniError } from '../../shared/errors.js';
 import { isLockfile } from '../../shared/lockfiles.js';
 import { quoted } from '../../shared/text.js';
 import { TIMING } from '../../shared/timing.js';
-import { gitText, type RawPath, rawFields, spelled } from '../git.js';
+import { gitText, type RawPath, spelled } from '../git.js';
 import type { Sorted } from '../settle/conflicts.js';
-import { type Entry, FROM_THE_DISK, scratchCommit, updatedTree } from '../trees.js';
+import { type Entry, scratchCommit } from '../trees.js';
 import { isApproved } from '../trial/approval.js';
 import { Results } from '../trial/results.js';
 import { inTrialTree } from '../trial/trial-tree.js';
 import { withEntries } from './checkout.js';
 import type { Setting } from './combine.js';
+import { withUntracked } from './untracked.js';
 
 /** Whether your side of the file is the uncommitted one that was made beside the untracked files. */
 async function isAsOnDisk(
@@ -25,21 +26,6 @@ async function isAsOnDisk(
   if (uncommitted === undefined) return false;
   const args = ['rev-parse', '--verify', '--quiet', `${uncommitted}:${spelled(path)}`];
   return (await gitText(checkout.git, args, { answers: [1] })) === yours?.blob;
-}
-
-/** Without a new package's files, its entries would go from the lockfile. */
-async function withUntracked({ checkout, context }: Setting, tree: string): Promise<string> {
-  const { git, folder } = checkout;
-  const listings = await Promise.all([
-    git(['ls-files', '-z', '--others', '--exclude-standard']),
-    // Those that are only meant to be added.
-    git(['diff-files', '-z', '--name-only', '--diff-filter=A', '--ita-invisible-in-index']),
-  ]);
-  const paths = listings.flatMap(({ stdout }) => rawFields(stdout));
-  const visible = await context.call('visible', { cwd: context.cwd, paths: paths.map(spelled) });
-  const shown = new Set<string>(visible.paths);
-  const files = paths.filter((path) => shown.has(spelled(path)));
-  return updatedTree(git, { tree, index: join(folder, 'index.tried') }, FROM_THE_DISK, files);
 }
 
 /** In a trial's folder, starting from their version. Lockfiles come first, since the setup needs them. */
@@ -63,6 +49,7 @@ export async function regenerate(
     context.progress?.(`Running ${command}`);
     const needsSetup =
       !isLockfile(files[0].path) && setup !== undefined && isApproved(context.home, place, setup);
+    // Without a new package's files, its entries would go from the lockfile.
     const sources = (await isAsOnDisk(setting, files[0]))
       ? await withUntracked(setting, tree)
       : tree;

@@ -67,7 +67,7 @@ export async function advance(
 }
 
 /** git takes no base for a merge before 2.40, so the sides are given one as their parent. */
-async function sidesOf(
+export async function sidesOf(
   { checkout: { git } }: Setting,
   { head, disk }: Progress,
   step: Step,
@@ -81,7 +81,7 @@ async function sidesOf(
 }
 
 /** Where the first step is of the index or the disk: the commit that the disk had. */
-function uncommittedAhead([step, next]: Step[]): string | undefined {
+export function uncommittedAhead([step, next]: Step[]): string | undefined {
   if (step?.type === 'index' && next?.type === 'disk') return next.commit;
   return isOfUncommitted(step) ? step?.commit : undefined;
 }

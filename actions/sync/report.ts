@@ -107,7 +107,7 @@ export function notesOnConflicts({ policy }: SyncSides, conflicts: SyncConflict[
   const generated = conflicts.filter(({ path }) => isLockfile(path) || commandFor(policy, path));
   if (generated.length === 0) return [];
   return [
-    `A lockfile or a generated file is among them. A sync makes it anew if it has no other conflict, and the command is under "regenerate" in ${POLICY_FILE} and approved (runi try --allow). After --edit, run that yourself.`,
+    `A lockfile or a generated file is among them. Leave it as it is, and a sync makes it anew once the others are settled, if its command is under "regenerate" in ${POLICY_FILE} and approved (runi try --allow). Otherwise run that yourself after --edit.`,
   ];
 }
 

@@ -5,7 +5,7 @@ import type { SyncSides } from '../../shared/actions-api.js';
 import { messageOf, problemOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { SyncAnswer, SyncMethod } from '../../shared/syncs.js';
-import { counted, quoted, shortId } from '../../shared/text.js';
+import { quoted, shortId } from '../../shared/text.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import type { Context } from '../context.js';
 import { takeLock } from '../lock.js';
@@ -16,11 +16,11 @@ import { requireAtRest, type SyncedCheckout, type Taken, takeSnapshot } from './
 import type { Setting } from './combine.js';
 import { removeOwnLock } from './index-lock.js';
 import { type Journal, journalIn } from './journal.js';
-import { markersAllowed, requireChosen, requireNoMarkers } from './markers.js';
+import { markersAllowed } from './markers.js';
 import { markUnderWay, move } from './move.js';
 import { Obstacle, requireRoom } from './obstacles.js';
 import { findOnto, type Prepared, prepare } from './prepare.js';
-import { advance, replay } from './replay.js';
+import { replay } from './replay.js';
 import {
   conflictsOf,
   notesOnConflicts,
@@ -33,7 +33,6 @@ import {
   withoutHidden,
 } from './report.js';
 import type { GitSettings } from './settings.js';
-import { requireAtStop } from './stopped.js';
 import { undo } from './undo.js';
 
 export interface SyncOptions {
@@ -145,7 +144,7 @@ class Sync {
     const mayRun = setting.mayRun && !(onto.isUpstream && context.isUnattended);
     const prepared = await prepare({ ...setting, mayRun }, sides, from, onto, options.how);
     this.notes.push(...notesOnOnto(sides, onto, options.onto));
-    const trial = prepared && (await this.trialOf(setting, from, prepared));
+    const trial = prepared && (await this.trialOf(setting, prepared));
     if (trial && trial.result !== 'passes') {
       const cause = {
         message: `The result does not pass a trial (${trial.result}).`,
@@ -176,35 +175,18 @@ class Sync {
     await tryMerge(this.context, { run: this.options.run }).catch(() => {});
   }
 
-  private async trialOf(
-    setting: Setting,
-    from: Taken,
-    prepared: Prepared,
-  ): Promise<TrialAnswer | undefined> {
+  private async trialOf(setting: Setting, prepared: Prepared): Promise<TrialAnswer | undefined> {
     if (!this.options.try || prepared.stop) return undefined;
     const { tryFirst } = await import('./try-first.js');
-    return tryFirst(setting, from, prepared, this.options.run);
+    return tryFirst(setting, prepared, this.options.run);
   }
 
   private async continue(editing: Journal): Promise<SyncAnswer> {
-    const { progress, conflicts } = editing.waiting as NonNullable<Journal['waiting']>;
-    requireNoMarkers(this.checkout.root, conflicts);
     const { setting, from } = await this.look(true);
-    await requireAtStop(this.checkout.git, editing, from);
-    const changes = await diffTrees(this.checkout.git, editing.indexes.at(-1) ?? '', from.disk);
-    const edited = changes.map(({ path }) => path);
-    requireChosen(from, edited);
-    const inConflict = new Set(conflicts.map(([path]) => path));
-    const others = edited.filter((path) => !inConflict.has(path)).length;
-    if (others > 0 && /^(pick|merge)$/.test(progress.steps[0]?.type ?? ''))
-      this.notes.push(
-        `Your edits to ${counted(others, 'other file')} are in the commit that had the conflict.`,
-      );
-    const advanced = await advance(setting, progress, from.disk);
-    const [step] = progress.steps;
-    if (step?.type === 'pick' && advanced.head === progress.head)
-      this.notes.push(`Your commit ${shortId(step.commit)} is dropped: nothing of it is left.`);
-    const replayed = await replay(setting, advanced);
+    const { resume } = await import('./resume.js');
+    const { progress, notes } = await resume(setting, editing, from);
+    this.notes.push(...notes);
+    const replayed = await replay(setting, progress);
     return this.finish(
       setting,
       from,

@@ -9,7 +9,7 @@ import { IGNORE_FILE, type RootReader } from '../git/root-files.js';
 import { runGit } from '../git/run.js';
 import { type RuleFile, readRuleFileOf } from './rule-file.js';
 
-interface Reader extends RootReader {
+export interface Reader extends RootReader {
   checkout: Checkout;
 }
 

@@ -77,6 +77,7 @@ export function followLines(
       }
     } else if (undone.length > 0 && listens(writer.session)) {
       const undecided = { at: edit.to, how: 'overwrote', notice: { maybeOwn: false } } as const;
+      // Most of its hunks are still there, so only the whole file shows that it is back.
       draft.setAside(session, root, path, { hold, digest: digestOf(was), undecided });
     }
     draft.change(session, root).held.set(path, { ...hold, wrote: { baseBlob, ranges } });
