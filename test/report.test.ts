@@ -74,6 +74,7 @@ test('the history is bounded, and drops what has ended before what is open', () 
     repository: 'api',
 
     isOutOfSight: () => false,
+    isPaused: () => false,
     forecast: {
       findings: Array.from({ length: count }, (_, at) => finding(from + at)),
       gaps: [],

@@ -74,14 +74,18 @@ export async function join(engine: Engine, params: Params<'join'>): ResultOf<'jo
   const machine = params.machine === undefined ? machineName() : checkName(params.machine);
   const caFile = invite.url.startsWith('wss:') ? params.caFile : undefined;
   const { identity, token } = await enrol(engine.world.dial, { ...invite, caFile }, machine);
-  const earlier = engine.workspaces.joined.filter((old) => old.identity.salt === identity.salt);
+  const isSame = (old: Workspace): boolean => old.identity.salt === identity.salt;
+  // A relay has one workspace of a name, so it has lost any other that had that name.
+  const isLost = (old: Workspace): boolean =>
+    old.url === invite.url && old.name === identity.workspace;
+  const earlier = engine.workspaces.joined.filter((old) => isSame(old) || isLost(old));
   const workspace = engine.workspaces.add({ url: invite.url, caFile, token, identity });
   // What is not known by now is only offered, so a slow relay is given longer than usual.
   await hearFrom(engine, workspace, TIMING.hello);
   engine.registry.agreeToAll(workspace, earlier);
   // A new invite to the same workspace replaces the old membership, revoked or not.
   for (const old of earlier) {
-    workspace.removals.remember(old.removals.all);
+    if (isSame(old)) workspace.removals.remember(old.removals.all);
     await part(engine, old);
   }
   workspace.repeatRemovals();

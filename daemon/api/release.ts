@@ -24,6 +24,7 @@ function recipientOf(engine: Engine, { workspace, repository }: Tree, typed: str
   const entry =
     live.find(({ info }) => info.id === typed) ?? live.find(({ info }) => info.session === id);
   if (entry) return entry;
+  if (workspace.uplink?.connected === false) throw workspace.uplink.unreachable();
   const message = `No live session in this repository has the id ${quoted(typed)}, so nothing was released.`;
   throw new RuniError(message, 'See the ids with: runi status');
 }
@@ -60,6 +61,8 @@ async function handOver(
   const { machine, info } = to;
   const ids = claims.map(({ id }) => id);
   const isHere = workspace.isHere(machine);
+  if (!isHere && engine.preferences.paused)
+    throw new RuniError('Runi is paused, so no claim can go to another machine.', 'runi resume');
   if (!isHere || (workspace.uplink?.connected && !engine.preferences.paused))
     await askRelay(engine, workspace, { op: 'hand-over', ids, to: { machine, holder: info.id } });
   if (!isHere) {

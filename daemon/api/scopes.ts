@@ -25,7 +25,7 @@ import {
   worktreesOfCaller,
 } from '../model/sessions/caller.js';
 import type { Session } from '../model/sessions/session.js';
-import type { Scope, Tree } from '../model/tree.js';
+import type { Listing, Scope, Tree } from '../model/tree.js';
 import { look } from '../platform/stamp.js';
 import { PROBLEM_OF_LOSS } from '../team/losses.js';
 
@@ -138,13 +138,14 @@ export async function callerOf(
 
 /** Those that are no part of a forecast. */
 export function gapsIn({ clock, state, workspaces, registry }: Engine, scope: Scope): Gap[] {
-  const offer = scope.tree && registry.offerOf(scope.tree);
+  const listing = scope.tree && registry.listingOf(scope.tree);
+  const choiceIf = (answer: Listing['answer']): Problem[] =>
+    listing?.answer === answer ? [problemOfOffer(listing, scope.isNamed && scope.tree?.root)] : [];
   const lost = clock.now() - (state.lostOneAt ?? 0) < HOUR ? [LOST_SESSION] : [];
   const losses = workspaces.losses.concerning(undefined, clock.now());
   return [
-    ...workspaces.problems
-      .concat(offer ? problemOfOffer(offer, scope.isNamed && scope.tree?.root) : [])
-      .map(asGap),
+    ...[...workspaces.problems, ...choiceIf('offered')].map(asGap),
+    ...choiceIf('dropped').map(asNote),
     ...gapsAround(scope),
     ...[...lost, ...losses.map(({ what }) => PROBLEM_OF_LOSS[what])].map(asNote),
   ];

@@ -37,10 +37,11 @@ export class History {
   record({ repository, workspace }: Tree, forecast: Forecast): void {
     const { clock, trees, acceptances, trials } = this.engine;
     const isOutOfSight = (machine: string): boolean => workspace.isOutOfSight(machine);
+    const isPaused = (machine: string): boolean => workspace.isPaused(machine);
     const before = new Set(this.current);
     const lastFetchIn = this.lastFetches();
     const lastFetch = (): number => lastFetchIn(repository.id);
-    const seen = { repository: repository.id, forecast, isOutOfSight, lastFetch };
+    const seen = { repository: repository.id, forecast, isOutOfSight, isPaused, lastFetch };
     this.current = observe(this.current, seen, clock.now());
     const changed = this.current.filter((record) => !before.has(record));
     // The same two branches may collide anew, and that is not what was accepted.

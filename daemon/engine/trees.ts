@@ -193,6 +193,7 @@ export class Trees {
     const tracked = known ? undefined : this.engine.registry.find(clone);
     if (!tracked) return known;
     if (this.births.isAnother(checkout)) this.forgetChoices(root);
+    const wasWatched = this.births.isKnown(checkout);
     this.births.record(checkout);
     const isOpen = (): boolean => this.open.get(root) === tree;
     const { clock, files, log, openWorktree } = this.engine.world;
@@ -205,6 +206,7 @@ export class Trees {
       cache: this.engine.cache,
       base: tracked.repository.base,
       watchedSince,
+      wasWatched,
       report: files.report,
       events: {
         scanned: (scan) => {

@@ -11,7 +11,8 @@ export interface Tracked {
 
 /** A workspace's entry for a clone, and what this machine has made of it. */
 export interface Listing extends Tracked {
-  readonly answer: 'shared' | 'kept-local' | 'offered';
+  /** `dropped`: it was shared, and no workspace has an entry any longer. */
+  readonly answer: 'shared' | 'kept-local' | 'offered' | 'dropped';
   /** The one that shares it. */
   readonly command: string;
 }

@@ -36,7 +36,12 @@ interface Remembering {
   replaces?: string;
 }
 
-const TOLD_PREFIXES = { shared: '', 'kept-local': 'local ', offered: 'offered ' };
+const TOLD_PREFIXES = {
+  shared: '',
+  'kept-local': 'local ',
+  offered: 'offered ',
+  dropped: 'dropped ',
+};
 
 type Told = Pick<Listing, 'repository' | 'answer'>;
 
@@ -117,11 +122,11 @@ export class Registry {
     );
   }
 
-  /** Undefined where no workspace tracks the clone. */
+  /** Undefined where no workspace tracks the clone, or has until now. */
   listingOf(tracked: Tracked & { clone: Clone }): Listing | undefined {
     const isShared = tracked.workspace.uplink !== undefined;
     const entry = isShared ? tracked : this.match(tracked.clone, this.listed);
-    if (!entry) return undefined;
+    if (!entry) return this.asDropped(tracked);
     const { repository, workspace } = entry;
     const unshared = this.isKeptLocal(tracked.repository.id) ? 'kept-local' : 'offered';
     const command = this.workspaces.trackCommand(workspace);
@@ -200,6 +205,13 @@ export class Registry {
     if (entries.length === 0) return;
     const told = [...new Set([...this.file.value.told, ...entries.map(toldKey)])];
     this.file.set({ ...this.file.value, told });
+  }
+
+  /** Until the owner tracks it anew, which forgets that it was shared. */
+  private asDropped({ repository, workspace }: Tracked): Listing | undefined {
+    const wasShared = this.file.value.told.includes(toldKey({ repository, answer: 'shared' }));
+    if (!wasShared || this.workspaces.joined.length === 0) return undefined;
+    return { repository, workspace, answer: 'dropped', command: 'runi track' };
   }
 
   private namedIdOf(clone: Clone): string | undefined {

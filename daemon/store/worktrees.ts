@@ -31,6 +31,11 @@ export class Births {
     return was !== undefined && is !== undefined && was !== is;
   }
 
+  /** Whether it has been watched before, at this path or another. */
+  isKnown(checkout: Checkout): boolean {
+    return Object.values(this.file.value).includes(birthOf(checkout) ?? Number.NaN);
+  }
+
   /** Whether git has let go of it. One on a disk that is only out of reach may come back. */
   isPruned({ gitDir, commonDir }: Checkout): boolean {
     return look(commonDir) !== undefined && look(gitDir) === undefined;

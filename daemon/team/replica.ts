@@ -59,6 +59,15 @@ export class Replica {
     return !this.unseen.has(machine) && !this.unread.has(machine);
   }
 
+  /** It then publishes neither its work nor its mode. One that is offline counts for as long as its work would. */
+  isPaused(machine: string, now: number): boolean {
+    const { profile, lastSeenAt = 0 } = this.machines.get(machine) ?? {};
+    if (machine === this.self || profile?.mode) return false;
+    if (this.online.has(machine)) return true;
+    const seenAt = Math.max(lastSeenAt, this.leftAt.get(machine) ?? 0);
+    return profile !== undefined && now - seenAt < TIMING.unmergedKept;
+  }
+
   get problems(): Problem[] {
     return Array.from(this.unread, (source) => ({
       message: `Runi cannot read all that ${this.names.get(source)?.member ?? 'the relay'} sends, so overlaps may be missed.`,

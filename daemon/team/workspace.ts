@@ -149,6 +149,10 @@ export class Workspace {
     return this.replica.whereabouts(machine) !== undefined;
   }
 
+  isPaused(machine: string): boolean {
+    return this.replica.isPaused(machine, this.parts.around.now());
+  }
+
   /** The claims in a repository whose sessions are live. */
   liveClaims(repository: string, which: (claim: Claim) => boolean = () => true): Claim[] {
     const now = this.parts.around.now();

@@ -69,6 +69,8 @@ export interface WorktreeOptions {
   /** The integration branch, where the user chose one. */
   base: string | undefined;
   watchedSince: number;
+  /** By an earlier daemon, or before it was moved or untracked. */
+  wasWatched?: boolean;
   events: WorktreeEvents;
   report: (problem: Problem) => void;
 }

@@ -124,7 +124,7 @@ export class LocalMachine {
     const { state } = homeOf(this.home);
     if (crash) cpSync(state, `${state}.then`, { recursive: true });
     await this.service.stop();
-    meanwhile();
+    await meanwhile();
     if (crash) {
       rmSync(state, { recursive: true });
       cpSync(`${state}.then`, state, { recursive: true });

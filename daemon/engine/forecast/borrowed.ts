@@ -16,7 +16,6 @@ import {
   sharedCommits,
   versionOf,
 } from '../../model/findings/piece.js';
-import { isPaused } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { Loan } from '../../store/loans.js';
 import type { Mishap } from '../../work/mishaps/mishap.js';
@@ -48,7 +47,7 @@ function isKnownGone(
 ): boolean {
   const isTeammates = !key.startsWith(workspace.identity.machine);
   const hasPaused = workspace.replica.members.some(({ machines }) =>
-    machines.some((machine) => key.startsWith(machine.id) && isPaused(machine)),
+    machines.some(({ id }) => key.startsWith(id) && workspace.isPaused(id)),
   );
   const isBlind =
     workspace.relayState === 'offline' || workspace.replica.gaps.length > 0 || hasPaused;

@@ -8,6 +8,7 @@ import { quoted } from '../../../shared/text.js';
 import type { Forecast } from '../../model/findings/find.js';
 import { isInWorktreeOf, keyIn, nameOfPiece } from '../../model/findings/piece.js';
 import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/records.js';
+import { asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
 
@@ -23,6 +24,13 @@ function unheard(member: string, branch: string): Problem {
     message: `Work of ${member}'s collided with ${branch} when it was last seen, and the relay is out of reach.`,
     fix: 'Ask again once it is back. To go ahead knowingly: runi accept PATH',
   };
+}
+
+/** It names no file, which they may have begun to ignore, and fails no check. */
+function withdrawn(member: string, branch: string): Gap {
+  const { fix } = letGo(member, branch);
+  const message = `${member} no longer shares work that collided with ${branch}, and may have pushed it.`;
+  return asNote({ message, fix });
 }
 
 /** The sides that a worktree's file collides with. */
@@ -75,15 +83,21 @@ export function awaitingFetch(
   const gaps: Gap[] = [];
   const unfetched = new Set<string>();
   const answers = new Map<string, boolean>();
-  const consider = ({ work, path }: RecordedSide, other: RecordedSide): void => {
+  const consider = (
+    { work, path }: RecordedSide,
+    other: RecordedSide,
+    isWithdrawn: boolean,
+  ): void => {
     if (!other.machine || isStillHeld(other)) return;
     const tree = trees.find((one) => isIn(one, work));
+    if (!tree) return;
+    const { workspace } = tree;
+    const isHere = workspace.isHere(other.machine);
+    // A pause is stated by itself.
+    if (isWithdrawn && (isHere || workspace.isPaused(other.machine))) return;
     // A daemon that starts during an outage has no copy of the team's work.
-    const isUnheard =
-      !other.gone &&
-      tree?.workspace.relayState === 'offline' &&
-      !tree.workspace.isHere(other.machine);
-    if (!tree || !(isUnheard || mayBeUnfetched(clone, tree, other, answers))) return;
+    const isUnheard = !other.gone && !isHere && !isWithdrawn && workspace.relayState === 'offline';
+    if (!(isUnheard || mayBeUnfetched(clone, tree, other, answers))) return;
     const colliding = collidingWith(findings, tree, path);
     const isItsBranch = ({ source, branch }: Side): boolean =>
       source !== 'integration' && branch !== null && branch === other.branch;
@@ -94,15 +108,18 @@ export function awaitingFetch(
       source === 'integration' || holdings[0]?.entry.machine === other.machine;
     if (colliding.some(mayBeIt)) return;
     for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
-      const problem = (isUnheard ? unheard : letGo)(other.member, quoted(nameOfPiece(piece)));
-      gaps.push({ ...problem, of: UNFETCHED, with: new Set([piece.key]), paths: [path] });
+      const name = quoted(nameOfPiece(piece));
+      const problem = (isUnheard ? unheard : letGo)(other.member, name);
+      const gap = { ...problem, of: UNFETCHED, with: new Set([piece.key]), paths: [path] };
+      gaps.push(isWithdrawn ? withdrawn(other.member, name) : gap);
     }
   };
   for (const record of clone.engine.history.records) {
     const [a, b] = record.sides;
-    if (!a || !b || record.left === 'withdrawn' || !isFollowed(record, clone.now)) continue;
-    consider(a, b);
-    consider(b, a);
+    if (!a || !b || !isFollowed(record, clone.now)) continue;
+    const isWithdrawn = record.left === 'withdrawn';
+    consider(a, b, isWithdrawn);
+    consider(b, a, isWithdrawn);
   }
   return { gaps, unfetched };
 }

@@ -20,6 +20,7 @@ export interface Observation {
   forecast: Forecast;
 
   isOutOfSight(machine: string): boolean;
+  isPaused(machine: string): boolean;
   lastFetch(): number;
 }
 
@@ -89,7 +90,9 @@ function outcomeOf(record: FindingRecord, forecast: Forecast, fresh: Finding[]):
 /** For a side that went without a word, a fetch counts from now. An ended record waits for no second one. */
 function withFetchesNoted(record: FindingRecord, seen: Observation): FindingRecord {
   const sides = record.sides.map((side): RecordedSide => {
-    const { gone } = side;
+    const { gone, ...unmarked } = side;
+    // It can be pushed at any time until the pause ends, so only a fetch after that counts.
+    if (gone && record.left === 'withdrawn' && seen.isPaused(side.machine ?? '')) return unmarked;
     if (seen.forecast.unfetched.has(idOfSide(side)))
       return gone ? side : { ...side, gone: { mayBePushed: true, lastFetch: seen.lastFetch() } };
     const isOver = gone?.mayBePushed && record.outcome !== 'open';

@@ -2,7 +2,6 @@
 
 import { type Gap, hidesFrom } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
-import type { Profile } from '../../../shared/protocol.js';
 import { isLive } from '../../../shared/roster.js';
 import type { Problem } from '../../../shared/status.js';
 import { firstFew } from '../../../shared/text.js';
@@ -81,21 +80,13 @@ function awaitedIn({ workspace: { replica }, repository }: Tracked): Problem[] {
 }
 
 /** It fails no check, so that nobody's pause holds up the others. */
-function pausesIn({ replica, uplink, identity }: Scope['workspace']): Problem[] {
-  const paused = replica.members.filter(({ machines }) =>
-    machines.some(
-      (machine) =>
-        replica.isOnline(machine.id) && machine.id !== identity.machine && isPaused(machine),
-    ),
+function pausesIn(workspace: Scope['workspace']): Problem[] {
+  const paused = workspace.replica.members.filter(({ machines }) =>
+    machines.some(({ id }) => workspace.isPaused(id)),
   );
-  if (paused.length === 0 || !uplink?.connected) return [];
+  if (paused.length === 0 || !workspace.uplink?.connected) return [];
   const message = `Runi is paused on a machine of ${firstFew(paused, ({ name }) => name)}, so work there that is not pushed is not compared.`;
   return [{ message, fix: 'To end that, they run: runi resume' }];
-}
-
-/** One that is paused publishes neither its work nor its mode. */
-export function isPaused({ profile }: { profile?: Profile | undefined }): boolean {
-  return !profile?.mode;
 }
 
 /** What a limit keeps off the lists. */

@@ -8,12 +8,16 @@ const UNWARNED = 'so neither side is warned of the other';
 
 /** With `root`, for where it may be read outside that worktree: `runi track` shares whatever it is run in. */
 export function problemOfOffer(
-  { repository, workspace, command }: Listing,
+  { repository, workspace, command, answer }: Listing,
   root?: string,
 ): Problem {
   const placed = (text: string): string => (root ? inDirectory(root, text) : text);
+  const name = quoted(repository.name);
   return {
-    message: `Your workspace ${workspace.name} tracks ${quoted(repository.name)}, but you have not shared it, ${UNWARNED}.`,
+    message:
+      answer === 'dropped'
+        ? `Your team's workspace no longer tracks ${name}, so teammates' unpushed work is not compared.`
+        : `Your workspace ${workspace.name} tracks ${name}, but you have not shared it, ${UNWARNED}.`,
     fix: `To share it: ${placed(command)}. To keep it to this machine: ${placed('runi track --local')}`,
   };
 }
@@ -28,5 +32,9 @@ export function trackingLine(listing: Listing): string {
       return `${tracks}, but it stays local on this machine, ${UNWARNED}. To share it: ${command}`;
     case 'offered':
       return `${tracks}, but you have not shared it, ${UNWARNED}. ${problemOfOffer(listing).fix}`;
+    case 'dropped': {
+      const { message, fix } = problemOfOffer(listing);
+      return `Runi: ${message} ${fix}`;
+    }
   }
 }

@@ -22,7 +22,15 @@ const MOST_UNHEARD = 3;
 
 export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTold> {
   if (effect.type === 'worktree-closed') {
-    return { state: withEach(all, (told) => withoutWorktree(told, effect.root)) };
+    const isThere = ({ root }: ToldOverlap): boolean => root === effect.root;
+    return { state: withEach(all, (told) => withoutOverlaps(told, isThere)) };
+  }
+  if (effect.type === 'worktree-moved') {
+    // Their holders are only out of sight, which clears nothing.
+    const { tree } = effect;
+    const isUnknown = ({ root, machine }: ToldOverlap): boolean =>
+      root === tree.root && machine !== '' && !tree.workspace.replica.whereabouts(machine);
+    return { state: withEach(all, (told) => withoutOverlaps(told, isUnknown)) };
   }
   if (effect.type === 'worktree-relocated') {
     return { state: withEach(all, (told) => relocated(told, effect)) };
@@ -102,8 +110,8 @@ function afterHearing(told: Told, heard: Heard): Told {
   };
 }
 
-function withoutWorktree(told: Told, root: string): Told {
-  const kept = [...told.overlaps].filter(([, overlap]) => overlap.root !== root);
+function withoutOverlaps(told: Told, goes: (overlap: ToldOverlap) => boolean): Told {
+  const kept = [...told.overlaps].filter(([, overlap]) => !goes(overlap));
   return kept.length === told.overlaps.size ? told : { ...told, overlaps: new Map(kept) };
 }
 

@@ -35,7 +35,7 @@ export class LeftBranches {
     saved: LeftBranch[] | 'lost' | 'none',
   ) {
     this.isLost = saved === 'lost';
-    this.isNew = saved === 'none';
+    this.isNew = !Array.isArray(saved);
     this.leftAt = new Map(Array.isArray(saved) ? saved : []);
   }
 

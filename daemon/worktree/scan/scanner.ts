@@ -31,10 +31,8 @@ export class Scanner {
   ) {
     const saved = file.read();
     this.last = { point: saved?.point, states: new Map(saved?.files), files: new Map() };
-    this.leftBranches = new LeftBranches(
-      worktree,
-      file.isLost ? 'lost' : (saved?.parked ?? 'none'),
-    );
+    const isLost = file.isLost || worktree.options.wasWatched;
+    this.leftBranches = new LeftBranches(worktree, saved?.parked ?? (isLost ? 'lost' : 'none'));
     this.historyWatch = new HistoryWatch(worktree.readers, worktree.options.base);
     this.ruleWatch = new RuleWatch(worktree);
     this.gitBusy = new GitBusy(worktree.checkout);
