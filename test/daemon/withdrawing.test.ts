@@ -1,8 +1,9 @@
 /** Work that is taken out of the team's sight has not been settled. */
 import { renameSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { checkVerdict } from '../../shared/status-words.js';
-import { TIMING } from '../../shared/timing.js';
+import { SECOND, TIMING } from '../../shared/timing.js';
 import { Checkout } from '../support/checkout.js';
 import { AUTH, changed, check, hears } from '../support/forecast.js';
 import { settle, useLocalPair } from '../support/in-process.js';
@@ -100,6 +101,8 @@ describe('a branch that its clone has left', () => {
     await ana.session.shell('git switch -q main');
     await ana.session.end();
     await settle(ana, bo);
+    // A new watch takes the reflog's last second for its own.
+    await sleep(SECOND);
     return { ana, bo };
   }
   const STANDING = { ok: false, findings: [{ kind: 'conflict', branch: 'ana' }] };
