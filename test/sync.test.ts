@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { stateOf, syncIn } from './support/actions.js';
+import { sync } from '../actions/sync/sync.js';
+import { contextOf, stateOf, syncIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
 import { AUTH, changed, check, hears, push } from './support/forecast.js';
 import { run } from './support/run.js';
@@ -585,6 +586,31 @@ it('keeps an untracked package out of a staged lockfile that lacked it', async (
   expect(repo.read('deps.lock')).toBe('base\nmine\nnew\ntheirs\n');
 });
 
+describe('an update that only your lockfile has', () => {
+  const lockOf = (version: number, ...added: string[]) =>
+    `${JSON.stringify({ a: version, b: 1, c: 1, d: 1, ...Object.fromEntries(added.map((name) => [name, 1])) }, null, 1)}\n`;
+
+  async function synced(command: string) {
+    const { ana, repo, land } = await useBranchAndMain({
+      '.runi.json': JSON.stringify({ regenerate: { 'deps.lock': command } }),
+      'deps.lock': lockOf(1),
+    });
+    await ana.machine.runi(['try', '--allow'], repo.root);
+    repo.write('deps.lock', lockOf(2, 'mine'));
+    land((main) => main.write('deps.lock', lockOf(1, 'theirs')));
+    expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+    return repo.read('deps.lock');
+  }
+
+  it('is in the file that the command starts from', async () => {
+    expect(await synced('true')).toBe(lockOf(2, 'theirs'));
+  });
+
+  it('goes where the command refuses that file', async () => {
+    expect(await synced('! grep -q 2 deps.lock')).toBe(lockOf(1, 'theirs'));
+  });
+});
+
 describe('a lockfile that conflicts beside another file', () => {
   async function useStopped(isCommitted: boolean) {
     const { ana, repo, land } = await useNewPackages();
@@ -615,6 +641,13 @@ describe('a lockfile that conflicts beside another file', () => {
       expect(stateOf(repo)).toEqual(before);
     },
   );
+
+  it('is made anew unattended too', async () => {
+    const { ana, repo } = await useStopped(true);
+    repo.write('packages/base', 'both\n');
+    await sync({ ...contextOf(ana), isUnattended: true }, { action: 'continue' });
+    expect(repo.git('show', 'HEAD:deps.lock')).toBe('base\nmine\ntheirs');
+  });
 
   it('stays as the user has written it', async () => {
     const { ana, repo } = await useStopped(true);

@@ -103,7 +103,7 @@ class Sync {
   }
 
   private async look(
-    isEditing: boolean,
+    editing?: Journal,
   ): Promise<{ setting: Setting; sides: SyncSides; from: Taken }> {
     const { context, checkout, options } = this;
     const { call, cwd, caller, isUnattended } = context;
@@ -111,7 +111,7 @@ class Sync {
     // Each has ended before the lock does, whichever fails.
     const asked = [
       this.gitSettings,
-      takeSnapshot(checkout, { isEditing }),
+      takeSnapshot(checkout, { isEditing: editing !== undefined }),
       call('syncSides', { cwd, caller, onto: options.onto }),
     ] as const;
     await Promise.allSettled(asked);
@@ -119,7 +119,8 @@ class Sync {
     if (sides.refusal) throw new RuniError(sides.refusal.message, sides.refusal.fix);
     this.notes.push(...sides.problems.map(({ message, fix }) => `${message} ${fix}`));
     // A lender's or an upstream's code has had no review.
-    const mayRun = !isUnattended || (!isEditing && !sides.lender);
+    const isOfTarget = !editing || editing.goal.commit === sides.target.commit;
+    const mayRun = !isUnattended || (isOfTarget && !sides.lender);
     return {
       sides,
       from,
@@ -137,7 +138,7 @@ class Sync {
   private async start(): Promise<SyncAnswer> {
     const { checkout, options, context } = this;
     if (options.fetch) await checkout.git(['fetch', '--all', '--quiet']);
-    const { setting, sides, from } = await this.look(false);
+    const { setting, sides, from } = await this.look();
     if (!options.fetch && !options.onto) await requireNotOlder(checkout.git, sides);
     const onto = await findOnto(setting, sides, from, options);
     this.onto = onto.name;
@@ -182,7 +183,7 @@ class Sync {
   }
 
   private async continue(editing: Journal): Promise<SyncAnswer> {
-    const { setting, from } = await this.look(true);
+    const { setting, from } = await this.look(editing);
     const { resume } = await import('./resume.js');
     const { progress, notes } = await resume(setting, editing, from);
     this.notes.push(...notes);
