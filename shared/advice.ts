@@ -76,7 +76,8 @@ function withUser(sentence: string, joint: 'and' | 'or' = 'and', rest = ''): Wor
 export type Situation = 'both-add' | 'own-reformat' | 'their-reformat' | 'pushed';
 
 const WAYS_OUT: Record<Situation, Words> = {
-  'both-add': 'You both only add lines here. Go on, and keep both at the merge.',
+  'both-add':
+    'You both only add lines here. Go on, and keep both at the merge, with no key or name twice.',
   'own-reformat':
     'Yours only reformats the file or changes its line ends. Undo that, or land it alone, so that others can rerun the formatter.',
   'their-reformat':
@@ -169,7 +170,7 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
   if (reason === 'already-landed') {
     return actor === 1
       ? 'Go on: their change has landed, and it is for them to start a new branch.'
-      : 'Do not merge this branch again: commit, start a new one from the integration branch, and bring over what has not landed.';
+      : `Do not merge this branch again as it is. Start a new one from the integration branch with what has not landed, or run: ${SYNC}`;
   }
   switch (kind) {
     case 'same-checkout':

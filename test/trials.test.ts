@@ -40,6 +40,18 @@ async function useBreakingWorktrees(files = {}) {
   return scene;
 }
 
+it('clears a break that is mended after the other side has landed here', async () => {
+  const { first, second } = await useBreakingWorktrees();
+  for (const { repo } of [first, second]) repo.commit();
+  expect(await tryIn(second, { run, with: ['first'] })).toMatchObject({ result: 'breaks' });
+  expect(await hears(second)).toContain('BREAKS');
+  first.repo.git('push', '-q', 'origin', 'first:main');
+  await settle(first, second);
+  await second.session.edit('uses/second', 'new\n');
+  expect(await syncIn(second, { try: true, run })).toMatchObject({ result: 'synced' });
+  expect(await hears(second)).toMatch(/^CLEARED/m);
+});
+
 it('tells a failure of edits on a local main from one of the target', async () => {
   const { first } = await useLocalWorktrees(PROJECT);
   await first.session.edit('api.txt', 'gone\n');

@@ -23,6 +23,19 @@ it("finds a conflict of the local main's unpushed commits, in a branch that buil
   expect(answers.allClearIn).toEqual([]);
 });
 
+it('calls no edit vanished that the local main has, where that has diverged', async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  await ana.session.shell(`sed -i 10s/.*/mine/ ${AUTH} && git commit -qam Mine`);
+  await settle(ana);
+  push(server, 'main', { [AUTH]: changed({ 10: 'landed' }) });
+  repo.git('fetch', '-q');
+  await settle(ana);
+  repo.git('branch', '-f', 'main');
+  const { prompt, allClearIn } = await answersOf(ana);
+  expect(prompt).not.toContain('VANISHED');
+  expect(allClearIn).not.toContain('check');
+});
+
 it("asks which counts where a fork's main and its upstream's have diverged", async () => {
   const { world, origin, ana, repo, server, land } = await useBranchAndMain();
   const upstream = join(world.root, 'upstream.git');

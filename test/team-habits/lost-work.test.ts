@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { rowsOf } from '../../shared/status-rows.js';
 import { syncIn } from '../support/actions.js';
 import { useBranchAndMain } from '../support/answers.js';
-import { AUTH, changed, check, hears, squashMerge } from '../support/forecast.js';
+import { AUTH, changed, check, hears, push, squashMerge } from '../support/forecast.js';
 import {
   type LocalWorker,
   settle,
@@ -781,6 +781,18 @@ describe('a branch whose commit is on main', () => {
       'git fetch -q; echo later >later.txt; git add -A; git commit -qm Later',
     );
     await toldOf(ana, 'finished-branch', 'MISPLACED "later.txt"');
+  });
+
+  it('by a squash of a branch that it has merged is not finished', async () => {
+    const { ana, repo, server } = await useBranchAndMain();
+    await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+    await ana.session.shell('git commit -qam Mine');
+    push(server, 'lower', { [AUTH]: changed({ 50: 'lower' }) });
+    await ana.session.shell('git fetch -q && git merge -q --no-edit origin/lower');
+    server.git('switch', '-q', 'main');
+    squashMerge(server, 'lower');
+    repo.git('fetch', '-q');
+    expect(await reasonsOf(ana)).toEqual([]);
   });
 
   it('by a squash is open again once that is reverted, until the revert is', async () => {

@@ -1,7 +1,7 @@
 /** The one presenter: what a reader is told of a finding. Surfaces only lay it out. */
 
 import { adviceFor, type Situation } from '../../../shared/advice.js';
-import { compareFindings, type Finding, type Side } from '../../../shared/finding.js';
+import { compareFindings, type Finding, isLoss, type Side } from '../../../shared/finding.js';
 import { PUSHED } from '../../../shared/gaps.js';
 import type { Mutes } from '../../../shared/local-api.js';
 import { isLockfile } from '../../../shared/lockfiles.js';
@@ -153,7 +153,7 @@ function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | unde
     command: finding.command,
     asOf: finding.asOf === undefined ? undefined : isoTime(finding.asOf),
     lineCount: ranges && sides[0].file.change?.lineCount,
-    generated: (isGenerated && reason !== 'duplicate-key') || undefined,
+    generated: (isGenerated && !isLoss(finding) && reason !== 'duplicate-key') || undefined,
   };
 }
 

@@ -136,8 +136,9 @@ function withIntegration(
   const mine = tree.worktree.work?.files.get(told.path)?.change;
   const isOnOldBase = mine !== undefined && told.conflictedOn === (mine.baseBlob ?? '');
   const isNumber = told.kind === 'same-number' && told.otherPath !== undefined;
-  const isUnfetched =
-    told.left === 'landed' && mine && (isNumber || isOnOldBase || told.kind === 'breaks');
+  const mayBreak =
+    told.kind === 'breaks' && present.forecast.gaps.some(({ of }) => of === UNFETCHED);
+  const isUnfetched = told.left === 'landed' && mine && (isNumber || isOnOldBase || mayBreak);
   if (reason === 'landed' && (fetched || isUnfetched)) {
     if (isNumber) return { reason: 'number-landed', stands: 'same-number' };
     const stands = fetched ?? (told.kind === 'breaks' ? 'breaks' : 'conflict');

@@ -55,6 +55,18 @@ async function lastLanded(
   return found;
 }
 
+/** Those of `commits`, which are in topological order, that are `start` or its ancestors. */
+function reachedFrom(start: string, commits: Commit[]): Set<string> {
+  const reached = new Set([start]);
+  const among = new Set<string>();
+  for (const { id, parents } of commits) {
+    if (!reached.has(id)) continue;
+    among.add(id);
+    for (const parent of parents) reached.add(parent);
+  }
+  return among;
+}
+
 /** The commit before `head` up to which all of the branch has landed in `changes.base.tip`. */
 export async function readFinished(
   readers: Readers,
@@ -70,7 +82,7 @@ export async function readFinished(
   const { id } = commits[place] as Commit;
   // Otherwise the commit is that of a branch below this one in a stack.
   const isCheckedOutAgain = reflog.at(-1)?.detail.endsWith(`/${branch}`);
-  const isOwn = commits.slice(place).some((commit) => wasMadeOn(reflog, commit.id));
+  const isOwn = [...reachedFrom(id, commits)].some((commit) => wasMadeOn(reflog, commit));
   if (!isCheckedOutAgain && !isOwn) return undefined;
   // A commit that was only picked leaves its branch open.
   const [[own], theirs] = await Promise.all([

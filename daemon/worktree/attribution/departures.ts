@@ -92,7 +92,10 @@ async function departuresOf(
     const isAuthored = authorship.authored !== 'unknown' && authorship.authored.has(path);
     if (hidden.has(path)) return 'hidden';
     if (state?.unlanded) return 'switched';
-    if (landed.has(path)) return 'landed';
+    // With HEAD where it was, only the base can have moved, as to a local main that has diverged.
+    const isInBase =
+      was.committed && history !== undefined && history.head === before.point?.head && !switched;
+    if (landed.has(path) || isInBase) return 'landed';
     if (switched && exists(switched.from) && was.unlanded?.change.firstCommit) return 'switched';
     if (isAuthored && authorship.branchesLeft.some(exists)) return 'switched';
     if (await stashOf(path, was)) return 'stashed';
