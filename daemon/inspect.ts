@@ -18,7 +18,7 @@ import { readPolicy } from './git/root-files.js';
 import { gitFields, indexOf, runGit, splitFields } from './git/run.js';
 import { readStatus } from './git/status.js';
 import { problemOfOffer } from './model/notices/tracking.js';
-import { nameOf, sharesRoot } from './model/repositories.js';
+import { nameOf } from './model/repositories.js';
 import { Cache } from './platform/cache.js';
 import { systemClock } from './platform/clock.js';
 import { StateFiles } from './platform/state-files.js';
@@ -85,10 +85,7 @@ function identify(registry: Registry, clone: Clone): Inspection['repository'] {
     const { id, name } = tracked.repository;
     return { name, tracked: true, workspace, offer, isKeptLocal: registry.isKeptLocal(id) };
   }
-  const lookalike = [...registry.all, ...registry.listed].find(({ repository }) =>
-    sharesRoot(clone, repository),
-  );
-  return { name: nameOf(clone), tracked: false, lookalike: lookalike?.repository.name };
+  return { name: nameOf(clone), tracked: false, lookalike: registry.lookalikeOf(clone)?.name };
 }
 
 async function explain(

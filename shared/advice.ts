@@ -170,7 +170,7 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
   if (reason === 'already-landed') {
     return actor === 1
       ? 'Go on: their change has landed, and it is for them to start a new branch.'
-      : `Do not merge this branch again as it is. Start a new one from the integration branch with what has not landed, or run: ${SYNC}`;
+      : `Do not merge this branch again as it is. Start a new one from the integration branch and bring over what has not landed, or run: ${SYNC}`;
   }
   switch (kind) {
     case 'same-checkout':

@@ -169,17 +169,18 @@ describe('on a dirty worktree, doing as the advice says', () => {
     await expectSettled({ [AUTH]: changed({ 50: 'reworked' }) });
   });
 
-  it('leaves a branch that has landed', async () => {
+  it.each(['by hand', 'by a sync'])('leaves a branch that has landed, %s', async (how) => {
     const { me, cy, shell, adviceOn, expectSettled } = await useScene();
     await me.session.edit(AUTH, changed({ 10: 'ana' }));
     await shell('git commit -am Mine && git push origin second');
     squashMerge(cy, 'second');
     push(cy, 'main', { [AUTH]: changed({ 10: 'later' }) });
     await shell('git fetch');
-    expect(await adviceOn(AUTH)).toContain('bring over what has not landed');
+    expect(await adviceOn(AUTH)).toContain('bring over what has not landed, or run: runi sync');
 
-    await shell(`${COMMIT} && git switch --no-track -c next origin/main && git cherry-pick second`);
-    await shell('git branch -D second');
+    const carryOver = 'git switch --no-track -c next origin/main && git cherry-pick second';
+    if (how === 'by hand') await shell(`${COMMIT} && ${carryOver} && git branch -D second`);
+    else expect(await syncIn(me)).toMatchObject({ result: 'synced' });
     await expectSettled({ [AUTH]: changed({ 10: 'later' }) });
   });
 

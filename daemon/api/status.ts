@@ -144,7 +144,7 @@ function untrackedStatus(engine: Engine, clone: Clone): Status {
     members: [],
     sharing: engine.preferences.sharing(),
     paused: engine.preferences.paused,
-    problems: [notTracked(clone), ...engine.workspaces.problems],
+    problems: [notTracked(engine, clone), ...engine.workspaces.problems],
   };
 }
 

@@ -13,9 +13,9 @@ describe('readIdentity', () => {
     expect(await readIdentity(located(repo.worktree('fix')), new Cache())).toEqual({
       commonDir: repo.path('.git'),
       remotes: [
-        { address: 'example.com/acme/api', name: 'acme/api' },
-        { address: 'example.com/ana/api', name: 'ana/api' },
-        { address: origin.replace(/\.git$/, '').toLowerCase(), name: 'api' },
+        { address: 'example.com/acme/api', alias: 'upstream', name: 'acme/api' },
+        { address: 'example.com/ana/api', alias: 'origin', name: 'ana/api' },
+        { address: origin.replace(/\.git$/, '').toLowerCase(), name: 'api', alias: 'backup' },
       ],
       rootCommit: repo.git('rev-parse', 'HEAD'),
     });

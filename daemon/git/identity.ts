@@ -10,12 +10,17 @@ import { GitFailure, gitLines } from './run.js';
 
 export interface Clone {
   commonDir: string;
-  /** `upstream` first, then `origin`, then the rest. */
-  remotes: Remote[];
+  /** `upstream` first, then `origin`, then the rest. `alias` is the remote's name in git. */
+  remotes: (Remote & { alias?: string })[];
   /** Absent in a shallow clone, and before the first commit. */
   rootCommit?: string;
   /** The git directories of the checkouts on this machine that it was cloned from, nearest first. */
   sources?: string[];
+}
+
+interface RemoteUrl {
+  url: string;
+  alias?: string;
 }
 
 const MAX_SOURCES = 4;
@@ -28,10 +33,13 @@ export async function readIdentity(checkout: Checkout, cache: Cache): Promise<Cl
   while (source && sources.length < MAX_SOURCES && source.commonDir !== checkout.commonDir) {
     const inherited = await readRemoteUrls(source).catch(noneIfRefused);
     sources.push(source.commonDir);
-    urls = [...inherited, ...urls];
+    urls = [...inherited.map(({ url }) => ({ url })), ...urls];
     source = sourceAmong(inherited);
   }
-  const remotes = urls.flatMap((url) => normaliseRemote(url) ?? []);
+  const remotes = urls.flatMap(({ url, alias }) => {
+    const remote = normaliseRemote(url);
+    return remote ? { ...remote, alias } : [];
+  });
   return {
     commonDir: checkout.commonDir,
     remotes: uniqueBy(remotes, ({ address }) => address),
@@ -40,14 +48,14 @@ export async function readIdentity(checkout: Checkout, cache: Cache): Promise<Cl
   };
 }
 
-function sourceAmong([url = '']: string[]): Checkout | undefined {
-  const path = url.replace(/^file:\/\//, '').replace(/[\\/]\.git[\\/]?$/, '');
+function sourceAmong([first]: RemoteUrl[]): Checkout | undefined {
+  const path = (first?.url ?? '').replace(/^file:\/\//, '').replace(/[\\/]\.git[\\/]?$/, '');
   const found = isLocalRemote(path) ? locate(path) : undefined;
   return found?.path === '' ? found.checkout : undefined;
 }
 
 /** git refuses to work in a checkout of another user's. */
-function noneIfRefused(error: unknown): string[] {
+function noneIfRefused(error: unknown): RemoteUrl[] {
   if (error instanceof GitFailure) return [];
   throw error;
 }
@@ -57,7 +65,7 @@ export async function branchExists(checkout: Checkout, name: string): Promise<bo
   return findIntegration(await readRefs(checkout), name) !== undefined;
 }
 
-async function readRemoteUrls(checkout: Checkout): Promise<string[]> {
+async function readRemoteUrls(checkout: Checkout): Promise<RemoteUrl[]> {
   const urls = new Map<string, string>();
   // Unlike the configuration itself, this listing has `insteadOf` applied.
   for (const line of await gitLines(checkout, ['remote', '-v'])) {
@@ -69,7 +77,7 @@ async function readRemoteUrls(checkout: Checkout): Promise<string[]> {
     checkout.gitDir === checkout.commonDir ? checkout.root : dirname(checkout.commonDir);
   return [...urls]
     .sort(([a], [b]) => byRemotePriority(a, b))
-    .map(([, url]) => (isLocalRemote(url) ? resolve(mainRoot, url) : url));
+    .map(([alias, url]) => ({ alias, url: isLocalRemote(url) ? resolve(mainRoot, url) : url }));
 }
 
 /** Taken from the integration branch where there is one, so an orphan branch changes nothing. */

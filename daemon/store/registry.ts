@@ -8,7 +8,13 @@ import { uniqueBy } from '../../shared/collections.js';
 import { shortHash } from '../../shared/node/ids.js';
 import type { Repository } from '../../shared/protocol.js';
 import type { Clone } from '../git/identity.js';
-import { agreementFor, gitDirsOf, isAgreedIn, isCloneOf } from '../model/repositories.js';
+import {
+  agreementFor,
+  gitDirsOf,
+  isAgreedIn,
+  isCloneOf,
+  sharesRoot,
+} from '../model/repositories.js';
 import type { Listing, Tracked, Tree } from '../model/tree.js';
 import type { Kept, StateFiles } from '../platform/state-files.js';
 import { type Agreement, storedRepository } from '../team/stored.js';
@@ -103,6 +109,12 @@ export class Registry {
     const named = this.namedIdOf(clone);
     const byName = among.find(({ repository }) => repository.id === named);
     return byName ?? among.find(({ repository }) => isCloneOf(clone, repository));
+  }
+
+  /** One with the same first commit, as after a move to another owner. */
+  lookalikeOf(clone: Clone): Repository | undefined {
+    return [...this.listed, ...this.all].find(({ repository }) => sharesRoot(clone, repository))
+      ?.repository;
   }
 
   /** What the joined workspaces track, whether or not this machine goes along. */

@@ -84,7 +84,8 @@ it('a clone of a checkout has that checkout’s remote first', async () => {
   at('.').git('clone', '-q', './api', 'task1');
   at('.').git('clone', '-q', './task1/.git', 'task2');
   const { remotes, sources } = await readIdentity(located(at('task2')), new Cache());
-  expect(remotes[0]).toEqual((await readIdentity(located(repo), new Cache())).remotes[0]);
+  const [ofSource] = (await readIdentity(located(repo), new Cache())).remotes;
+  expect(remotes[0]).toEqual({ ...ofSource, alias: undefined });
   expect(sources).toEqual([at('task1').path('.git'), repo.path('.git')]);
 });
 

@@ -366,3 +366,69 @@ it("does not call another clone's main diverged where it is only ahead", async (
   await ana.machine.status(other);
   expect((await ana.machine.call('plan', { cwd: repo.root })).problems).toEqual([]);
 });
+
+it('has a gap on a branch whose first commit main has rewritten, and its command ends that', async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  repo.commit('Mine');
+  server.git('commit', '-q', '--amend', '-m', 'Rewritten');
+  server.git('push', '-qf');
+  repo.git('fetch', '-q');
+  repo.git('branch', '-f', 'main', 'origin/main');
+  const { allClearIn, problems, prompt } = await answersOf(ana);
+  expect(allClearIn).toEqual([]);
+  expect(prompt).toContain('no history in common');
+  expect((await syncIn(ana)).cause.message).toContain('no history in common');
+
+  await ana.session.shell(problems.split('and run: ')[1]);
+  expect(repo.git('log', '--format=%s')).toBe('Mine\nRewritten');
+  expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
+});
+
+it.each([
+  ['gh-pages', true],
+  ['site', false],
+])('lets the orphan branch %s pass its own check (%s), and fail no other', async (name, ok) => {
+  const { ana, repo } = await useBranchAndMain();
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  const site = repo.worktree('other');
+  site.git('switch', '-q', '--orphan', name);
+  site.write('index.html', 'site');
+  site.commit();
+  site.git('push', '-q', 'origin', name);
+  expect((await check({ ...ana, repo: site })).ok).toBe(ok);
+  expect((await check(ana)).ok).toBe(true);
+});
+
+it("has a gap until the team's base is fetched", async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+  await ana.session.end();
+  push(ana.repo, 'next', { [AUTH]: changed({ 10: 'landed' }) });
+  await ana.machine.call('track', { cwd: ana.repo.root, base: 'next' });
+  await settle(ana, bo);
+  const { allClearIn, problems } = await answersOf(bo);
+  expect(allClearIn).toEqual([]);
+  expect(problems).toContain('Work lands in "next", which this clone lacks');
+  bo.repo.git('fetch', '-q');
+  expect(await check(bo)).toMatchObject({ problems: [], findings: [{ kind: 'conflict' }] });
+});
+
+it("asks which counts where the tracked repository is a fork's remote of any name", async () => {
+  const { world, origin, ana, repo, server } = await useBranchAndMain();
+  const fork = join(world.root, 'fork.git');
+  server.git('clone', '-q', '--bare', origin, fork);
+  repo.git('remote', 'add', '-f', 'acme', repo.git('remote', 'get-url', 'origin'));
+  repo.git('remote', 'set-url', 'origin', fork);
+  await ana.machine.restart();
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
+
+  push(server, 'main', { [AUTH]: changed({ 10: 'landed' }) });
+  repo.git('fetch', '-q', '--all');
+  const { allClearIn, problems } = await answersOf(ana);
+  expect(allClearIn).toEqual([]);
+  expect(problems).toContain('runi track --base acme/main');
+  await ana.machine.call('track', { cwd: repo.root, base: 'acme/main' });
+  expect(await check(ana)).toMatchObject({ problems: [], findings: [{ kind: 'conflict' }] });
+});

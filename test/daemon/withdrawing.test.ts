@@ -138,6 +138,30 @@ test('a new invite replaces the membership of a workspace that its relay has los
   expect(await check(bo)).toMatchObject({ relay: 'connected', findings: [{ kind: 'conflict' }] });
 });
 
+test('a clone whose remote has moved is told how to stay the same repository', async () => {
+  const { ana, bo } = await useColliding();
+  bo.repo.git('remote', 'set-url', 'origin', 'https://example.com/new-owner/moved.git');
+  await bo.machine.restart();
+  const [{ fix }] = (await bo.machine.status(bo.repo)).problems;
+  await bo.machine.call('track', { cwd: bo.repo.root, as: /--as (\S+)$/.exec(fix)[1] });
+  await settle(bo, ana);
+  expect(await check(bo)).toMatchObject({ findings: [{ kind: 'conflict', member: 'ana' }] });
+});
+
+test("Runi's own fetch closes no gap about a branch that a single-branch clone leaves out", async () => {
+  const { ana, bo } = await useColliding();
+  bo.repo.git('remote', 'set-branches', 'origin', 'main');
+  await ana.session.shell('git push -q origin ana && git switch -q main && git branch -qD ana');
+  await settle(ana, bo);
+  await bo.machine.call('config', { key: 'fetch', value: '5m' });
+  const fetchedAt = async () => (await bo.machine.call('health', {})).fetches?.[0]?.fetchedAt;
+  await expect.poll(fetchedAt).toBeDefined();
+  const { ok, problems } = await check(bo);
+  expect(ok).toBe(false);
+  await bo.session.shell(problems[0].fix.replace('Fetch all branches: ', ''));
+  expect(await check(bo)).toMatchObject({ problems: [], findings: [{ branch: 'ana' }] });
+});
+
 test('release --to names a pause or an outage as its cause', async () => {
   const { ana, bo, relay } = await useColliding();
   const { id: to } = (await bo.machine.status(bo.repo)).sessions.find(({ own }) => own);

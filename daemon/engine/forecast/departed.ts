@@ -3,20 +3,35 @@
 import { ensure } from '../../../shared/collections.js';
 import { type Finding, type Side, spoilsMerge } from '../../../shared/finding.js';
 import { type Gap, UNFETCHED } from '../../../shared/gaps.js';
+import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
+import { hasFetched } from '../../git/prefetched.js';
+import type { CloneState } from '../../git/ref-reader.js';
 import type { Forecast } from '../../model/findings/find.js';
 import { isInWorktreeOf, keyIn, nameOfPiece } from '../../model/findings/piece.js';
 import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/records.js';
 import { asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
+import { fetchOfAll } from './target-doubts.js';
 
-function letGo(member: string, branch: string): Problem {
-  return {
-    message: `${member} no longer holds work that collided with ${branch}, and may have pushed it.`,
-    fix: 'Fetch all branches in this clone, or let Runi do it: runi config fetch 5m',
-  };
+/** Its state, if no fetch brings teammates' branches, not even Runi's own. */
+function ifSingleBranch({ branches }: CloneReader): CloneState | undefined {
+  const { narrowRemote, mainRemote } = branches?.clone.config ?? {};
+  return narrowRemote === mainRemote ? branches?.clone : undefined;
+}
+
+function fetchIn(clone: CloneReader): string {
+  const narrow = ifSingleBranch(clone);
+  return narrow
+    ? `Fetch all branches: ${inDirectory(clone.tree.root, fetchOfAll(narrow))}`
+    : 'Fetch all branches in this clone, or let Runi do it: runi config fetch 5m';
+}
+
+function letGo(member: string, branch: string, fix: string): Problem {
+  const message = `${member} no longer holds work that collided with ${branch}, and may have pushed it.`;
+  return { message, fix };
 }
 
 function unheard(member: string, branch: string): Problem {
@@ -27,8 +42,7 @@ function unheard(member: string, branch: string): Problem {
 }
 
 /** It names no file, which they may have begun to ignore, and fails no check. */
-function withdrawn(member: string, branch: string): Gap {
-  const { fix } = letGo(member, branch);
+function withdrawn(member: string, branch: string, fix: string): Gap {
   const message = `${member} no longer shares work that collided with ${branch}, and may have pushed it.`;
   return asNote({ message, fix });
 }
@@ -65,8 +79,10 @@ function mayBeUnfetched(
   // Where the remote has main alone, git records a fetch of all branches as it does one of main.
   const mayBeAlone = !other.wasCommitted && clone.branches?.pushed.length === 0;
   const wanted = mayBeAlone ? (clone.defaultTarget ?? null) : branch;
-  const hasFetched = (): boolean => clone.engine.fetcher.hasFetched(tree, wanted, gone.lastFetch);
-  return !ensure(answers, `${tree.id} ${wanted} ${gone.lastFetch}`, hasFetched);
+  const isPrefetched = mayBeAlone || !ifSingleBranch(clone);
+  if (isPrefetched && clone.engine.fetcher.hasPrefetched(tree, gone.lastFetch)) return false;
+  const read = (): boolean => hasFetched(tree.worktree.checkout, wanted, gone.lastFetch);
+  return !ensure(answers, `${tree.id} ${wanted} ${gone.lastFetch}`, read);
 }
 
 export function awaitingFetch(
@@ -109,9 +125,11 @@ export function awaitingFetch(
     if (colliding.some(mayBeIt)) return;
     for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
       const name = quoted(nameOfPiece(piece));
-      const problem = (isUnheard ? unheard : letGo)(other.member, name);
+      const problem = isUnheard
+        ? unheard(other.member, name)
+        : letGo(other.member, name, fetchIn(clone));
       const gap = { ...problem, of: UNFETCHED, with: new Set([piece.key]), paths: [path] };
-      gaps.push(isWithdrawn ? withdrawn(other.member, name) : gap);
+      gaps.push(isWithdrawn ? withdrawn(other.member, name, fetchIn(clone)) : gap);
     }
   };
   for (const record of clone.engine.history.records) {

@@ -5,7 +5,7 @@ import { parseDuration } from '../../../shared/duration.js';
 import type { FetchHealth } from '../../../shared/local-api.js';
 import { isoTime, TIMING } from '../../../shared/timing.js';
 import { prefetch } from '../../git/fetch.js';
-import { hasFetched, lastFetchAt } from '../../git/prefetched.js';
+import { lastFetchAt } from '../../git/prefetched.js';
 import type { Tree } from '../../model/tree.js';
 import type { Engine } from '../engine.js';
 
@@ -50,10 +50,8 @@ export class Fetcher {
     return Math.max(0, ...times);
   }
 
-  /** Whether a fetch after `since` would have brought `branch`. */
-  hasFetched({ worktree: { checkout } }: Tree, branch: string | null, since: number): boolean {
-    const prefetchedAt = this.clones.get(checkout.commonDir)?.fetchedAt ?? 0;
-    return prefetchedAt > since || hasFetched(checkout, branch, since);
+  hasPrefetched({ worktree: { checkout } }: Tree, since: number): boolean {
+    return (this.clones.get(checkout.commonDir)?.fetchedAt ?? 0) > since;
   }
 
   health(trees: Tree[]): FetchHealth[] | undefined {

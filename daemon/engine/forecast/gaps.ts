@@ -4,6 +4,7 @@ import { groupBy, type NonEmpty } from '../../../shared/collections.js';
 import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';
+import { ruleForBranch } from '../../../shared/policy.js';
 import type { Problem } from '../../../shared/status.js';
 import { counted, firstFew, quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
@@ -45,9 +46,10 @@ export function worktreeGaps({ label, worktree }: Tree, of: string): Gap[] {
   if (!work) return [{ ...STILL_READING, message: `Runi has yet to read ${quoted(label)}.`, of }];
   if (isBusy) return [{ ...busyWorktree(label), isPassing: true, of }];
   if (!work.isMidOperation) return [];
-  const message = `A merge, a rebase or a sync is under way in ${quoted(label)}, and this forecast leaves that out.`;
+  const message = `A merge, a rebase, a bisect or a sync is under way in ${quoted(label)}, and this forecast leaves that out.`;
   // Others are compared with the branch as it was, which is all that it is until the end.
-  const fix = 'Finish or abort it, and check again. A sync has --continue and --undo for that.';
+  const fix =
+    'Finish or abort it, as git status says, and check again. A sync has --continue and --undo for that.';
   return [{ message, fix, of, with: new Set([INTEGRATION]) }];
 }
 
@@ -67,7 +69,12 @@ export function unreadByOwner(member: string, of: string): Gap {
 }
 
 /** For work that is read from the reader's own clone. */
-export function historyGaps(clone: CloneReader, work: BranchWork, of: string): Gap[] {
+export function historyGaps(
+  clone: CloneReader,
+  work: BranchWork,
+  of: string,
+  checkedOutAt?: string,
+): Gap[] {
   const { branches, tree } = clone;
   if (!branches) return [];
   const target = clone.targetOfOwn(work) ?? '';
@@ -77,6 +84,12 @@ export function historyGaps(clone: CloneReader, work: BranchWork, of: string): G
     branches.clone.isShallow &&
     clone.hasLanded(work.baseCommit) &&
     !clone.isAncestor(work.baseCommit, tip);
+  if (work.mergeBases === 0 && tip && !branches.clone.isShallow) {
+    // git merges it with no other work, so only whoever works on it has to know.
+    if (!checkedOutAt || ruleForBranch(clone.policy.skip, work.branch ?? '')) return [];
+    const withTarget = { of, with: new Set([INTEGRATION]), isTold: true } as const;
+    return whyNoBase(checkedOutAt, branches).map((problem) => ({ ...problem, ...withTarget }));
+  }
   if (work.mergeBases === 0 || isCutOff)
     return whyNoBase(tree.root, branches).map((problem) => ({ ...problem, of, isTold: true }));
   return doubtsAbout(tree, branches, target).map((problem) => ({

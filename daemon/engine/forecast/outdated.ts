@@ -31,9 +31,9 @@ function changedBack(clone: CloneReader, piece: Piece): Asked<string[]> {
 }
 
 export function outdatedGaps(clone: CloneReader, piece: Piece, all: Piece[]): Gap[] {
-  const { key, member, teammate, lineage, work, target = '' } = piece;
+  const { key, member, teammate, lineage, work, target } = piece;
   const fetched = lineage?.fetched;
-  if (!teammate || !fetched || fetched === clone.targetOf(piece)?.head) return [];
+  if (!teammate || !target || !fetched || fetched === clone.targetOf(piece)?.head) return [];
   const gap = {
     message: `Work of ${member}'s is measured against another ${quoted(target)} than this clone has, which leaves some of it out.`,
     fix: 'Fetch in this clone, and ask them to fetch.',

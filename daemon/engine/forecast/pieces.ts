@@ -110,7 +110,9 @@ function ownPiece(
     namesLack: reading.lack ?? (isKeyedAlike ? undefined : 'unshared'),
     asOf: worktree.problem === undefined ? undefined : worktree.scanner.scannedAt,
     gaps: [
-      ...(isInClone ? historyGaps(clone, read, key) : []),
+      ...(isInClone
+        ? historyGaps(clone, read, key, standing === 'parked' ? undefined : tree.root)
+        : []),
       ...(read.truncated ? truncationGaps(read.branch, key) : []),
     ],
     read: { work: read, tree },

@@ -1,10 +1,12 @@
 /** Why a clone may not know the branch that its work lands in, and the fix. */
 
 import { quote } from 'shlex';
+import { shortHash } from '../../../shared/node/ids.js';
 import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import type { CloneState } from '../../git/ref-reader.js';
+import { findIntegration, type Integration, onEachRemote } from '../../git/refs.js';
 import type { Tree } from '../../model/tree.js';
 import type { Branches } from '../../work/branches.js';
 
@@ -12,12 +14,26 @@ import type { Branches } from '../../work/branches.js';
  * The fetch that gives a shallow or single-branch clone the integration branch and its history. It
  * names its own refspec, since that of a mirror or a bare clone overwrites local branches.
  */
-function fetchOfAll({ isShallow, config: { narrowRemote, mainRemote } }: CloneState): string {
+export function fetchOfAll({
+  isShallow,
+  config: { narrowRemote, mainRemote },
+}: CloneState): string {
   const remote = narrowRemote ?? mainRemote;
   const refspec = `+refs/heads/*:refs/remotes/${remote}/*`;
   const deepen = isShallow ? ' --unshallow' : '';
   const fetch = `git fetch${deepen} --no-prune --no-tags --refmap= ${quote(remote)} ${quote(refspec)}`;
   return narrowRemote ? `git remote set-branches ${quote(remote)} '*' && ${fetch}` : fetch;
+}
+
+function unrelatedTo(root: string, { branch, refs: [newest] }: Integration): Problem {
+  const message = `This branch has no history in common with ${quoted(branch)}, so committed changes are not compared.`;
+  // The reflog of a prefetched ref does not go back to the fork.
+  const onto = newest?.name.replace('refs/prefetch/', 'refs/') ?? branch;
+  const rebase = inDirectory(root, `git rebase --fork-point ${quote(onto)}`);
+  return {
+    message,
+    fix: `If it is never to be merged, accept this gap. If that history was rewritten, fetch, commit, and run: ${rebase}`,
+  };
 }
 
 /** For a branch that has no merge base with the integration branch. */
@@ -31,8 +47,7 @@ export function whyNoBase(
       'This clone lacks the history of the integration branch, so committed changes are not compared.';
     return [{ message, fix: inDirectory(root, fetchOfAll(clone)) }];
   }
-  // In a whole clone, a branch with no common history is one that git never merges.
-  if (integration) return [];
+  if (integration) return [unrelatedTo(root, integration)];
   const message =
     'Runi cannot tell which branch work is merged into, so committed changes are not compared.';
   return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
@@ -45,19 +60,33 @@ function lacksBranch({ refs, config }: CloneState, remote: string, branch: strin
   return [...refs.keys()].some((name) => name.startsWith(prefix));
 }
 
-/** Why the commit that is taken for the target may not be what work lands in. */
-export function doubtsAbout(
-  { root, repository }: Tree,
-  { clone, tips, targets }: Branches,
+function whichCounts(compared: string, other: string, target: string): Problem {
+  const message = `Work is compared with ${quoted(compared)}, and ${quoted(other)} has commits which that lacks.`;
+  const choices = [compared, other].filter((id) => id !== target);
+  const commands = choices.map((id) => `runi track --base ${quote(id)}`).join(', or ');
+  return { message, fix: `Name the one that work lands in: ${commands}` };
+}
+
+/** The target on the tracked repository's own remote, where that has an unusual name and is ahead, as of a fork. */
+function uncountedCopy(
+  { repository, clone: { remotes } }: Tree,
+  { clone, graph }: Branches,
   target: string,
-): Problem[] {
+): string | undefined {
+  const { alias } =
+    remotes.find(({ address }) => repository.remotes.includes(shortHash(address))) ?? {};
+  const copy = clone.refs.get(`refs/remotes/${alias}/${target}`);
+  return copy && !graph.has(copy.commit) && !onEachRemote(clone.refs, target).includes(copy)
+    ? `${alias}/${target}`
+    : undefined;
+}
+
+/** Why the commit that is taken for the target may not be what work lands in. */
+export function doubtsAbout(tree: Tree, branches: Branches, target: string): Problem[] {
+  const { root, repository } = tree;
+  const { clone, tips, targets } = branches;
   const { tip, remoteTip, rival } = tips.get(target) ?? {};
-  if (remoteTip && rival) {
-    const message = `Work is compared with ${quoted(remoteTip.id)}, and ${quoted(rival.id)} has commits which that lacks.`;
-    const choices = [remoteTip.id, rival.id].filter((id) => id !== target);
-    const commands = choices.map((id) => `runi track --base ${quote(id)}`).join(', or ');
-    return [{ message, fix: `Name the one that work lands in: ${commands}` }];
-  }
+  if (remoteTip && rival) return [whichCounts(remoteTip.id, rival.id, target)];
   const { unmappedRemote } = clone.config;
   if (!remoteTip && unmappedRemote !== undefined) {
     const message = `A fetch of ${quoted(unmappedRemote)} updates no branch in this clone, so what has landed there is unknown.`;
@@ -66,7 +95,15 @@ export function doubtsAbout(
     return [{ message, fix: inDirectory(root, fix) }];
   }
   const chooseBase = inDirectory(root, 'runi track --base BRANCH');
-  const isByDefault = repository.base === undefined && target === targets.all[0]?.branch;
+  const isDefault = target === targets.all[0]?.branch;
+  const { base } = repository;
+  if (isDefault && base !== undefined && !findIntegration(clone.refs, base)) {
+    const message = `Work lands in ${quoted(base)}, which this clone lacks, so it is compared with ${quoted(target)}.`;
+    return [{ message, fix: `Fetch that branch, or name another: ${chooseBase}` }];
+  }
+  const isByDefault = isDefault && base === undefined;
+  const ofTeam = isByDefault ? uncountedCopy(tree, branches, target) : undefined;
+  if (ofTeam && remoteTip) return [whichCounts(remoteTip.id, ofTeam, target)];
   if (isByDefault && lacksBranch(clone, 'upstream', target)) {
     const message = `This clone has no ${quoted(`upstream/${target}`)}, so work may land in another branch.`;
     return [
