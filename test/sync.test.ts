@@ -598,16 +598,16 @@ describe('an update that only your lockfile has', () => {
     await ana.machine.runi(['try', '--allow'], repo.root);
     repo.write('deps.lock', lockOf(2, 'mine'));
     land((main) => main.write('deps.lock', lockOf(1, 'theirs')));
-    expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
-    return repo.read('deps.lock');
+    const { notes } = await syncIn(ana);
+    return [repo.read('deps.lock'), notes.join().includes('Redo any update')];
   }
 
   it('is in the file that the command starts from', async () => {
-    expect(await synced('true')).toBe(lockOf(2, 'theirs'));
+    expect(await synced('true')).toEqual([lockOf(2, 'theirs'), false]);
   });
 
-  it('goes where the command refuses that file', async () => {
-    expect(await synced('! grep -q 2 deps.lock')).toBe(lockOf(1, 'theirs'));
+  it('goes where the command refuses that file, and that is said', async () => {
+    expect(await synced('! grep -q 2 deps.lock')).toEqual([lockOf(1, 'theirs'), true]);
   });
 });
 

@@ -19,6 +19,8 @@ export interface Setting {
   isDryRun: boolean;
   /** False where the merge has code that nobody has agreed to run. */
   mayRun: boolean;
+  /** For the user, who is told each once. */
+  note(text: string): void;
   /** For a merge of uncommitted changes: the commit that has all of them. */
   uncommitted?: string | undefined;
 }

@@ -22,11 +22,11 @@ function isReadable(text: string): boolean {
   }
 }
 
-/** Their version, with those of your lines that are in no conflict if the result is readable. */
+/** Their version with those of your lines that are in no conflict, unless that is unreadable. */
 export async function withCleanLines(
   { git, folder }: SyncedCheckout,
   { stages: [base, yours, theirs] }: Conflict,
-): Promise<Entry> {
+): Promise<Entry | undefined> {
   const scratch = mkdtempSync(join(folder, 'lockfile-'));
   try {
     const files = Object.entries({ yours, base, theirs }).map(async ([name, entry]) => {
@@ -35,7 +35,7 @@ export async function withCleanLines(
     });
     const args = ['merge-file', '--stdout', '--theirs', ...(await Promise.all(files))];
     const { code, stdout } = await git(args, { answers: [CANNOT_MERGE] });
-    if (code !== 0 || !isReadable(stdout.toString())) return theirs as Entry;
+    if (code !== 0 || !isReadable(stdout.toString())) return undefined;
     const blob = await gitText(git, ['hash-object', '-w', '--stdin'], { input: stdout });
     return { ...(theirs as Entry), blob };
   } finally {

@@ -21,6 +21,9 @@ import { withUntracked } from './untracked.js';
 
 type Generated = Sorted['generated'][number];
 
+const FROM_THEIRS =
+  'A lockfile is made anew from their version alone. Redo any update that only yours had.';
+
 function theirsOf({ stages }: Generated): Entry {
   return stages[2] as Entry;
 }
@@ -72,6 +75,16 @@ async function runOn(
   });
 }
 
+async function withYourLines(setting: Setting, tree: string, files: Generated[]): Promise<string> {
+  const entries: [RawPath, Entry][] = [];
+  for (const file of files.filter(({ path }) => isLockfile(path))) {
+    const entry = await withCleanLines(setting.checkout, file);
+    if (entry) entries.push([file.path, entry]);
+    else setting.note(FROM_THEIRS);
+  }
+  return withEntries(setting.checkout, tree, entries);
+}
+
 /** Lockfiles come first, since the setup needs them. */
 export async function regenerate(
   setting: Setting,
@@ -87,18 +100,13 @@ export async function regenerate(
   );
   const lockfilesFirst = sortedBy(generated, ({ path }) => (isLockfile(path) ? 'a' : 'b'));
   for (const [command, files] of groupBy(lockfilesFirst, (one) => one.command)) {
-    const lockfiles = files
-      .filter(({ path }) => isLockfile(path))
-      .map(
-        async (file): Promise<[RawPath, Entry]> => [
-          file.path,
-          await withCleanLines(checkout, file),
-        ],
-      );
-    const withYours = await withEntries(checkout, tree, await Promise.all(lockfiles));
+    const withYours = await withYourLines(setting, tree, files);
     let entries = await runOn(setting, withYours, files, log);
     // The tool may refuse a lockfile that has lines of both.
-    if (withYours !== tree) entries ??= await runOn(setting, tree, files, log);
+    if (!entries && withYours !== tree) {
+      entries = await runOn(setting, tree, files, log);
+      if (entries) setting.note(FROM_THEIRS);
+    }
     if (!entries)
       throw new RuniError(`${quoted(command)} failed on the merge.`, `See its output in ${log}`);
     tree = await withEntries(checkout, tree, entries);

@@ -33,11 +33,7 @@ async function leftToRegenerate(
   return left;
 }
 
-export async function resume(
-  setting: Setting,
-  journal: Journal,
-  from: Taken,
-): Promise<{ progress: Progress; notes: string[] }> {
+export async function resume(setting: Setting, journal: Journal, from: Taken): Promise<Progress> {
   const { git, root } = setting.checkout;
   const { progress, conflicts } = journal.waiting as NonNullable<Journal['waiting']>;
   await requireAtStop(git, journal, from);
@@ -60,15 +56,14 @@ export async function resume(
   );
   const advanced = await advance(setting, { ...progress, settled }, tree);
 
-  const notes: string[] = [];
   const [step] = progress.steps;
   const inConflict = new Set(conflicts.map(([path]) => path));
   const others = edited.filter((path) => !inConflict.has(path)).length;
   if (others > 0 && (step?.type === 'pick' || step?.type === 'merge'))
-    notes.push(
+    setting.note(
       `Your edits to ${counted(others, 'other file')} are in the commit that had the conflict.`,
     );
   if (step?.type === 'pick' && advanced.head === progress.head)
-    notes.push(`Your commit ${shortId(step.commit)} is dropped: nothing of it is left.`);
-  return { progress: advanced, notes };
+    setting.note(`Your commit ${shortId(step.commit)} is dropped: nothing of it is left.`);
+  return advanced;
 }

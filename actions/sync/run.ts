@@ -131,6 +131,9 @@ class Sync {
         gitSettings,
         isDryRun: options.dryRun === true,
         mayRun,
+        note: (text) => {
+          if (!this.notes.includes(text)) this.notes.push(text);
+        },
       },
     };
   }
@@ -185,9 +188,7 @@ class Sync {
   private async continue(editing: Journal): Promise<SyncAnswer> {
     const { setting, from } = await this.look(editing);
     const { resume } = await import('./resume.js');
-    const { progress, notes } = await resume(setting, editing, from);
-    this.notes.push(...notes);
-    const replayed = await replay(setting, progress);
+    const replayed = await replay(setting, await resume(setting, editing, from));
     return this.finish(
       setting,
       from,
