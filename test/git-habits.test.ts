@@ -338,6 +338,22 @@ describe('in a shared checkout', () => {
     expect(await other.prompt()).not.toContain('VANISHED');
   });
 
+  it.each([
+    ['git switch -qf other', 'reverted your edit'],
+    ['git stash -q && git switch -q other', 'stashed your edit'],
+    ['git switch -qc side && git commit -qam Side && git switch -q -', 'committed your edit on'],
+  ])('an edit is not lost in silence by: %s', async (command, told) => {
+    const ana = await useLocalWorld().worker('ana');
+    ana.repo.git('branch', 'other');
+    await ana.session.edit(AUTH, lines({ 40: 'mine' }));
+    await settle(ana);
+    const other = await ana.machine.session(ana.repo);
+    await other.shell(command);
+    await settle(ana);
+    expect(await ana.session.prompt()).toContain(`VANISHED "${AUTH}": someone else ${told}`);
+    expect(await other.prompt()).toBe('');
+  });
+
   it('a formatter that rewrites the line erases nothing', async () => {
     const ana = await useLocalWorld().worker('ana');
     await ana.session.edit(AUTH, lines({ 40: 'mine' }));

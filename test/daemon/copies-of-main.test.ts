@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { syncIn } from '../support/actions.js';
 import { answersOf, useBranchAndMain } from '../support/answers.js';
-import { AUTH, changed, check, push } from '../support/forecast.js';
-import { settle, useLocalPair, useLocalWorld } from '../support/in-process.js';
+import { AUTH, changed, check, hears, outsider, push } from '../support/forecast.js';
+import { settle, useLocalPair, useLocalWorktrees, useLocalWorld } from '../support/in-process.js';
 
 it("finds a conflict of the local main's unpushed commits, in a branch that builds on them", async () => {
   const { ana, repo, land } = await useBranchAndMain();
@@ -380,9 +380,40 @@ it('has a gap on a branch whose first commit main has rewritten, and its command
   expect(prompt).toContain('no history in common');
   expect((await syncIn(ana)).cause.message).toContain('no history in common');
 
-  await ana.session.shell(problems.split('and run: ')[1]);
+  await ana.session.shell(problems.split(', run: ')[1]);
   expect(repo.git('log', '--format=%s')).toBe('Mine\nRewritten');
   expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
+});
+
+it('clears no conflict with a branch that a rewrite of main has cut off', async () => {
+  const { world, origin, first, second } = await useLocalWorktrees();
+  await first.session.shell('git switch -qc first && git branch -qD main');
+  for (const [name, { session, repo }] of Object.entries({ first, second })) {
+    await session.edit(AUTH, changed({ 10: name }));
+    repo.commit();
+  }
+  expect(await hears(second)).toContain('CONFLICT');
+  const server = outsider(world, origin);
+  server.git('commit', '-q', '--amend', '-m', 'Rewritten');
+  server.git('push', '-qf');
+  await second.session.shell('git fetch -q && git rebase -q --fork-point origin/main');
+  await settle(first, second);
+  const { allClearIn, problems } = await answersOf(second);
+  expect(problems).toMatch(/^The branch in "api" has no history in common[^\n]*$/);
+  expect(allClearIn).toEqual(['check', 'plan']);
+});
+
+it('does not replay a rewritten history that the clone has never seen as main', async () => {
+  const { ana, repo, server } = await useBranchAndMain();
+  push(server, 'old', { 'old.txt': 'work' });
+  server.git('switch', '-q', 'main');
+  server.git('commit', '-q', '--amend', '-m', 'Rewritten');
+  server.git('push', '-qf');
+  await ana.session.shell('git fetch -q && git switch -q old && git branch -qD main');
+  repo.git('reflog', 'expire', '--expire=now', '--all');
+  const head = repo.git('rev-parse', 'HEAD');
+  await ana.session.shell(`${(await answersOf(ana)).problems.split(', run: ')[1]} || true`);
+  expect(repo.git('rev-parse', 'HEAD')).toBe(head);
 });
 
 it.each([
@@ -402,6 +433,7 @@ it.each([
 
 it("has a gap until the team's base is fetched", async () => {
   const { ana, bo } = await useLocalPair();
+  bo.repo.git('remote', 'set-branches', 'origin', 'main');
   await bo.session.edit(AUTH, changed({ 10: 'bo' }));
   await ana.session.end();
   push(ana.repo, 'next', { [AUTH]: changed({ 10: 'landed' }) });
@@ -410,7 +442,7 @@ it("has a gap until the team's base is fetched", async () => {
   const { allClearIn, problems } = await answersOf(bo);
   expect(allClearIn).toEqual([]);
   expect(problems).toContain('Work lands in "next", which this clone lacks');
-  bo.repo.git('fetch', '-q');
+  await bo.session.shell(problems.split('fetch it: ')[1]);
   expect(await check(bo)).toMatchObject({ problems: [], findings: [{ kind: 'conflict' }] });
 });
 

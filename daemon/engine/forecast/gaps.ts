@@ -85,10 +85,13 @@ export function historyGaps(
     clone.hasLanded(work.baseCommit) &&
     !clone.isAncestor(work.baseCommit, tip);
   if (work.mergeBases === 0 && tip && !branches.clone.isShallow) {
-    // git merges it with no other work, so only whoever works on it has to know.
+    // git merges it with no other work as it is, so it fails only its own check.
     if (!checkedOutAt || ruleForBranch(clone.policy.skip, work.branch ?? '')) return [];
     const withTarget = { of, with: new Set([INTEGRATION]), isTold: true } as const;
-    return whyNoBase(checkedOutAt, branches).map((problem) => ({ ...problem, ...withTarget }));
+    return whyNoBase(checkedOutAt, branches).flatMap((problem) => [
+      { ...problem, ...withTarget },
+      asNote(problem),
+    ]);
   }
   if (work.mergeBases === 0 || isCutOff)
     return whyNoBase(tree.root, branches).map((problem) => ({ ...problem, of, isTold: true }));

@@ -1,5 +1,6 @@
 /** Why a clone may not know the branch that its work lands in, and the fix. */
 
+import { basename } from 'node:path';
 import { quote } from 'shlex';
 import { shortHash } from '../../../shared/node/ids.js';
 import { inDirectory } from '../../../shared/shell.js';
@@ -26,13 +27,14 @@ export function fetchOfAll({
 }
 
 function unrelatedTo(root: string, { branch, refs: [newest] }: Integration): Problem {
-  const message = `This branch has no history in common with ${quoted(branch)}, so committed changes are not compared.`;
+  const message = `The branch in ${quoted(basename(root))} has no history in common with ${quoted(branch)}, so its commits are not compared.`;
   // The reflog of a prefetched ref does not go back to the fork.
-  const onto = newest?.name.replace('refs/prefetch/', 'refs/') ?? branch;
-  const rebase = inDirectory(root, `git rebase --fork-point ${quote(onto)}`);
+  const onto = quote(newest?.name.replace('refs/prefetch/', 'refs/') ?? branch);
+  // Without a fork point, the rebase would bring all of the old history back.
+  const rebase = `git merge-base --fork-point ${onto} && git rebase --fork-point ${onto}`;
   return {
     message,
-    fix: `If it is never to be merged, accept this gap. If that history was rewritten, fetch, commit, and run: ${rebase}`,
+    fix: `If it is never to be merged, accept this gap. After a rewrite, fetch, commit, and move only your own commits over. If this clone has seen the old history, run: ${inDirectory(root, rebase)}`,
   };
 }
 
@@ -99,7 +101,12 @@ export function doubtsAbout(tree: Tree, branches: Branches, target: string): Pro
   const { base } = repository;
   if (isDefault && base !== undefined && !findIntegration(clone.refs, base)) {
     const message = `Work lands in ${quoted(base)}, which this clone lacks, so it is compared with ${quoted(target)}.`;
-    return [{ message, fix: `Fetch that branch, or name another: ${chooseBase}` }];
+    return [
+      {
+        message,
+        fix: `Name another with runi track --base, or fetch it: ${inDirectory(root, fetchOfAll(clone))}`,
+      },
+    ];
   }
   const isByDefault = isDefault && base === undefined;
   const ofTeam = isByDefault ? uncountedCopy(tree, branches, target) : undefined;

@@ -41,6 +41,8 @@ export function release(draft: Draft, writers: Writer[], reader: Writer, scanned
   const { root, scan, work, lastWork } = scanned;
   const session = reader.session.id;
   const commanders = writers.filter((writer) => ranShell(writer, root, scan));
+  const blamed = blame(commanders, reader);
+  const taken: string[] = [];
   for (const path of new Set([...scan.departed.keys(), ...scan.vanished.keys()])) {
     const { held, setAside } = draft.at(session, root);
     const hold = held.get(path);
@@ -53,18 +55,24 @@ export function release(draft: Draft, writers: Writer[], reader: Writer, scanned
     if (vanishing) {
       const { how, at } = vanishing;
       const isOwn = hold.uncertain || ranEditTool(reader, root, path, momentOf(at));
-      // Where the branch was switched too, that is the news.
-      const notice = isOwn || scan.switched ? undefined : blame(commanders, reader);
+      const notice = isOwn ? undefined : blamed;
       const away = scan.departed.has(path) ? (earlier?.file ?? file) : undefined;
       const undecided = { how, at, notice, file: away };
       draft.setAside(session, root, path, { ...entry, undecided });
       if (vanishing.stash) noteStashed(draft, session, scanned, { path, commit: vanishing.stash });
     } else {
-      const why = scan.departed.get(path) === 'landed' ? 'landed' : undefined;
+      const departure = scan.departed.get(path);
+      // A command has committed it on another branch and come back, so no switch is told.
+      const isTaken = blamed && departure === 'switched' && !scan.switched && !hold.uncertain;
+      if (isTaken) taken.push(path);
+      const landed = departure === 'landed' ? departure : undefined;
+      const why = isTaken ? 'taken' : landed;
       draft.change(session, root).held.delete(path);
       draft.setAside(session, root, path, { ...entry, why });
     }
   }
+  if (blamed && taken.length > 0)
+    draft.notice(session, { type: 'vanished', root, paths: taken, how: 'committed', ...blamed });
   if (lastWork) return;
   for (const [path, { editedAt }] of draft.at(session, root).held) {
     // What an edit tool named just now is yet to be seen.

@@ -22,7 +22,8 @@ export function whatBecameOf(notice: Notice): string {
   }
   if (notice.how === 'removed')
     return `${culprit(notice)} removed the worktree that held your uncommitted edit`;
-  return `${culprit(notice)} ${notice.how} your edit`;
+  const where = notice.how === 'committed' ? ' on another branch' : '';
+  return `${culprit(notice)} ${notice.how} your edit${where}`;
 }
 
 export function describeOwnEdits(notice: Notice, files: string): string {

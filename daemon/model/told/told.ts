@@ -48,7 +48,7 @@ const maybeOwn = z.boolean().optional();
 const files = z.object({ root: text, paths: names });
 const claims = z.object({ root: text, patterns: names });
 /** `removed`: the whole worktree went. */
-const how = z.enum(['stashed', 'reverted', 'overwrote', 'removed']);
+const how = z.enum(['stashed', 'reverted', 'overwrote', 'removed', 'committed']);
 
 /** Something that happened to a session, kept for its next prompt. */
 export const pendingSchema = z.discriminatedUnion('type', [

@@ -90,7 +90,9 @@ async function departuresOf(
   const reasonFor = async (path: string, was: FileState): Promise<Departure> => {
     const state = states.get(path);
     const isAuthored = authorship.authored !== 'unknown' && authorship.authored.has(path);
-    if (hidden.has(path)) return 'hidden';
+    // Without a merge base, what is committed is still there and cannot be listed.
+    if (hidden.has(path) || (was.committed && !switched && history?.base.mergeBases === 0))
+      return 'hidden';
     if (state?.unlanded) return 'switched';
     // With HEAD where it was, only the base can have moved, as to a local main that has diverged.
     const isInBase =
