@@ -24,6 +24,8 @@ export class Block {
   private readonly bindings = new Map<string, Binding[]>();
   private readonly mentions: Mention[];
   private readonly tests: Omit<Mention, 'call'>[];
+  /** Those that a function or a block declares, once for each declaration. */
+  readonly innerNames: string[];
 
   constructor(
     readonly kind: Kind = 'file',
@@ -31,6 +33,7 @@ export class Block {
   ) {
     this.mentions = parent?.mentions ?? [];
     this.tests = parent?.tests ?? [];
+    this.innerNames = parent?.innerNames ?? [];
   }
 
   inner(kind: Kind): Block {
@@ -44,6 +47,7 @@ export class Block {
 
   bind(name: string, type?: string[], from = 0): void {
     ensure(this.bindings, name, () => []).push({ from, type });
+    if (this.parent && this.kind !== 'class') this.innerNames.push(name);
   }
 
   mention(at: Syntax, names: string[], call: Call = {}): void {

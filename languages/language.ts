@@ -68,6 +68,10 @@ export interface Outline {
   variant?: string;
   /** The name that it declares for its module. */
   moduleName?: string;
+  /** Parameters and local variables, once for each declaration. */
+  innerNames?: string[];
+  /** Other files see its `locals` without an import. */
+  isGlobal?: boolean;
   references: Reference[];
   functions: FunctionSpan[];
 }

@@ -1,7 +1,7 @@
 /** Names and modules that a side removed, and what it did about each. */
 import { groupBy } from '../shared/collections.js';
 import { foldersAround, nameOf, type SourceTree, stemOf } from './files.js';
-import type { Scope } from './program.js';
+import type { Program, Scope } from './program.js';
 import { languageOf } from './registry.js';
 import { neighboursOf, type ScopeChange } from './scope-changes.js';
 import { keyOf, type Side, valueKeyOf } from './side.js';
@@ -22,6 +22,7 @@ interface Gone {
   /** The definition that took its place. */
   successor?: string | undefined;
   typeOnly?: true;
+  madeLocal?: true | undefined;
   /** Other files that its key gives away. */
   paths?: string[];
 }
@@ -59,13 +60,24 @@ function goneModule(change: ScopeChange, before: Scope, changes: ScopeChange[]):
 }
 
 /** Whether the scope may still answer to a name that it does not list. */
-async function mayRemain({ after }: Side, scope: Scope, name: string): Promise<boolean> {
+async function mayRemain({ after, paths }: Side, scope: Scope, name: string): Promise<boolean> {
   const [type = '', member] = name.split('.');
   if (member !== undefined) return !scope.names.get(type)?.every(({ closed }) => closed);
   const seenUnqualified = scope.kind === 'file' || after.language.seesOwnModule;
   if (seenUnqualified && after.language.isBuiltin(name)) return true;
+  for (const path of scope.kind === 'file' ? paths : []) {
+    const file = await after.file(path);
+    if (file?.isGlobal && file.locals.some((one) => one.name === name)) return true;
+  }
   if (scope.kind === 'module' && (await after.submodule(scope.id, name))) return true;
   return (await after.find(scope, name)) !== undefined;
+}
+
+/** Whether the file has gained a parameter or a local variable of that name. */
+async function isMadeLocal({ before, after }: Side, path: string, name: string): Promise<boolean> {
+  const countIn = async (program: Program): Promise<number> =>
+    (await program.file(path))?.innerNames?.filter((one) => one === name).length ?? 0;
+  return (await countIn(after)) > (await countIn(before));
 }
 
 /** Whether all that the scope holds is known. */
@@ -112,6 +124,7 @@ async function goneNames(side: Side, change: ScopeChange, arrivals: Arrivals): P
           ({ module }) => module !== side.after.language.moduleOf(definition.path),
         ),
       replaced: inItsPlace !== undefined,
+      madeLocal: (await isMadeLocal(side, definition.path, name)) || undefined,
       successor: second ? undefined : successor?.name,
     });
   }
@@ -212,6 +225,7 @@ export async function noteRemovals(
     replaced,
     successor,
     typeOnly,
+    madeLocal,
     paths = [],
   } of gone) {
     const removal = {
@@ -220,6 +234,7 @@ export async function noteRemovals(
       replaced: (replaced && !moved) || undefined,
       stillUsed: dangling.has(word) || undefined,
       typeOnly,
+      madeLocal,
     };
     side.withdrawn.add(word);
     side.facts.add(path, 'removed', removal, {

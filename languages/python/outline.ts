@@ -14,6 +14,7 @@ import {
 const TARGET_LISTS =
   /^(?:pattern_list|as_pattern_target|(?:tuple|list)(?:_splat)?(?:_pattern)?|parenthesized_expression)$/;
 const TESTS = ['hasattr', 'isinstance'];
+const SETTERS = ['setattr', '__setattr__'];
 const COMPREHENSIONS = /_comprehension$|^generator_expression$/;
 
 interface Context {
@@ -116,7 +117,7 @@ class Walk {
         context.block.mention(node, names, { called: true, arguments: argumentsOf(node) });
         if (TESTS.includes(names.join()))
           context.block.test(node, dottedName(node.get('arguments')?.children[0]));
-        if (names.at(-1) === 'setattr' && context.owner) context.owner.closed = false;
+        if (SETTERS.includes(names.at(-1) ?? '') && context.owner) context.owner.closed = false;
         return except('function');
       }
       default:
@@ -211,5 +212,10 @@ export function outline(root: Syntax, path: string): Outline {
   const open =
     exports.some(({ name }) => name === '__getattr__') ||
     mentioned.some(({ names, called }) => called && names.join() === 'globals');
-  return { ...walk.result, open, references: [...references, ...mentioned] };
+  return {
+    ...walk.result,
+    open,
+    innerNames: file.innerNames,
+    references: [...references, ...mentioned],
+  };
 }

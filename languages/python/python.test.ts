@@ -29,6 +29,17 @@ testBreaks({ 'src/shop/__init__.py': 'from .price import *\n', ...price(PRICE) }
     price(PRICE.slice(10)),
     appended('def f():\n  import os\n  os.sep'),
   ],
+  [
+    'an import that has moved into the function',
+    price(PRICE.slice(10).replace(TAX, 'def tax(n):\n    import os\n    return n\n')),
+    price(`${PRICE}    os.getcwd()\n`),
+  ],
+  [
+    'a function that has become a method',
+    price(PRICE.replace('def total(n, rate=1):\n   ', 'class Cart:\n  def total(self, n):\n   ')),
+    appended('total(1)'),
+    'removed total',
+  ],
   ['a later assignment shadows', renamed, appended('def f():\n  g(total)\n  total = 1')],
   ['a comprehension shadows', renamed, appended('x = [total for total in []]')],
   ['with shadows', renamed, appended('def f():\n  with g() as (a, total):\n    total')],

@@ -29,6 +29,12 @@ function definesNothing({ type }: Syntax, below: Syntax[]): boolean {
   return isPlain && !below.some((node) => LISTS.has(node.type));
 }
 
+/** As in `import("./a").B[]` and `<out T>`. With no separator in it, it has swallowed no member or parameter. */
+function isInOneType({ parent, text }: Syntax): boolean {
+  const isInType = parent?.type === 'type_annotation' || parent?.type === 'type_parameters';
+  return isInType && /^(import\([^()]*\))?[\w.]+$/.test(text);
+}
+
 /** The fields of `package.json` and `tsconfig.json`, with the latter's `compilerOptions`. */
 const ROUTES = [
   ...['name', 'workspaces', 'exports', 'imports', 'source', 'types', 'module', 'main'],
@@ -45,7 +51,8 @@ export const typescript: Language = {
   // The two differ only in whether `<T>` starts a cast or an element, and JavaScript has no casts.
   grammarOf: (path) => (/^[cm]?ts$/.test(extensionOf(path)) ? 'typescript' : 'tsx'),
   // The first is as in `export type * from`.
-  tolerates: (error) => error.text === 'type' || isContained(error, definesNothing),
+  tolerates: (error) =>
+    error.text === 'type' || isInOneType(error) || isContained(error, definesNothing),
   outline,
   seesOwnModule: false,
   hasSubmodules: false,

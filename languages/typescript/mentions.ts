@@ -46,6 +46,10 @@ export class Mentions {
     this.visitAll(root.children, this.file);
   }
 
+  get innerNames(): string[] {
+    return this.file.innerNames;
+  }
+
   references(): Reference[] {
     return [...this.loads, ...this.file.references()];
   }

@@ -87,12 +87,16 @@ function hideImplementations(locals: Definition[]): void {
 export function outline(root: Syntax, path: string): Outline {
   const mentions = new Mentions(root);
   const mentioned = mentions.references();
+  const isDeclaration = /\.d\.[cm]?ts$/.test(path);
   const result: Outline = {
     locals: [],
     exports: [],
     stars: [],
     // A declaration file exports even what it does not mark.
-    open: /\.d\.[cm]?ts$/.test(path),
+    open: isDeclaration,
+    isGlobal:
+      isDeclaration && !root.children.some(({ type }) => /^(im|ex)port_statement$/.test(type)),
+    innerNames: mentions.innerNames,
     references: [],
     functions: mentions.functions,
   };

@@ -16,6 +16,40 @@ describe('scopes', () => {
     ['a hoisted var shadows', renamed, appended('function f() { { var total; } total(); }')],
     ['a pattern shadows', renamed, appended('for (const { a: [total] } of []) total;')],
     ['a caught error shadows', renamed, appended('try {} catch (total) { total; }')],
+    [
+      'a removed name that has become a parameter',
+      { 'src/price.ts': TAX.replace('n: number', 'n: number, total: any') },
+      { 'src/price.ts': PRICE.replace(TAX, TAX.replace('return n', 'return total(n)')) },
+    ],
+    [
+      'an import of a name that has become a parameter',
+      { 'src/price.ts': TAX.replace('n: number', 'n: number, total?: any') },
+      using('./price'),
+      'removed total',
+    ],
+    [
+      'an import that has become a global declaration',
+      {
+        'src/cart.ts': 'export const due = total(1);\n',
+        'env.d.ts': 'declare const total: any;\n',
+      },
+      inCart,
+    ],
+    [
+      'an import that a declaration with an export does not replace',
+      {
+        'src/cart.ts': 'export const due = 1;\n',
+        'env.d.ts': 'declare const total: any;\nexport {};\n',
+      },
+      inCart,
+      'removed total',
+    ],
+    ...['items: import("./cart").Item[]', 'map<out T>(): T'].map((member) => [
+      `a removal beside ${member}`,
+      { 'src/price.ts': `${TAX}export interface Row {\n  ${member};\n}\n` },
+      using('./price'),
+      'removed total',
+    ]),
     ['a block ends', renamed, appended('{ let total; }\ntotal(1);'), 'removed total'],
     ['a shorthand property', renamed, appended('const o = { total };'), 'removed total'],
     ['a type query', renamed, appended('type T = typeof total;'), 'removed total'],

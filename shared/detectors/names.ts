@@ -18,8 +18,8 @@ function byKey<Fact extends { key: string }>(facts: Fact[] = []): Map<string, Fa
   return new Map(facts.map((fact) => [fact.key, fact]));
 }
 
-function brokenUses(uses: Use[], definer: Names): BrokenName[] {
-  const removed = byKey(definer.removed);
+function brokenUses(uses: Use[], definer: Names, isOneFile: boolean): BrokenName[] {
+  const removed = byKey(definer.removed?.filter(({ madeLocal }) => !(madeLocal && isOneFile)));
   return uses.flatMap(({ key, via = [], line, verb }) => {
     // What moved may still be behind the same `export *`. If not, it is removed from that module too.
     const behindStar = via.map((one) => removed.get(one)).find((one) => one && !one.moved);
@@ -90,7 +90,7 @@ function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
   const { uses = [], calls = [] } = namesOf(user.file);
   const theirs = namesOf(definer.file);
   return [
-    ...brokenUses(uses.filter(leadsThere), theirs),
+    ...brokenUses(uses.filter(leadsThere), theirs, user.file.path === definer.file.path),
     ...brokenCalls(calls.filter(leadsThere).filter(isUnwrapped), theirs),
     ...(isDeletedBy(user, definer) ? [] : duplicates(user.file, definer.file)),
   ];

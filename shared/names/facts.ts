@@ -44,6 +44,8 @@ const removalSchema = z.object({
   stillUsed: flagSchema,
   /** Only the value is gone: its import now gives a type alone. */
   typeOnly: flagSchema,
+  /** A function in its file now declares that name, so a use there may still resolve. */
+  madeLocal: flagSchema,
 });
 export type Removal = z.infer<typeof removalSchema>;
 
