@@ -385,6 +385,18 @@ it('has a gap on a branch whose first commit main has rewritten, and its command
   expect(await check(ana)).toMatchObject({ ok: true, problems: [] });
 });
 
+it('compares a pushed branch at a commit that only a teammate still takes for main', async () => {
+  const { world, origin, ana, bo } = await useLocalPair();
+  const server = outsider(world, origin);
+  push(server, 'main', { [AUTH]: changed({ 10: 'taken back' }) });
+  await bo.session.shell('git pull -q');
+  server.git('push', '-qf', 'origin', 'HEAD:refs/heads/kept', 'HEAD~:main');
+  await ana.session.shell('git switch -qc mine && git fetch -q');
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(bo, ana);
+  expect(await check(ana)).toMatchObject({ ok: false, findings: [{ branch: 'kept' }] });
+});
+
 it('clears no conflict with a branch that a rewrite of main has cut off', async () => {
   const { world, origin, first, second } = await useLocalWorktrees();
   await first.session.shell('git switch -qc first && git branch -qD main');

@@ -202,6 +202,11 @@ function branchPiece(clone: CloneReader, branch: Branch, read: OwnPiece['read'])
   };
 }
 
+/** A worktree stands for no commits that it has reset away, or that it takes for landed. */
+function listsCommits({ lineage }: Piece): boolean {
+  return lineage?.commits.length !== 0;
+}
+
 /** Adds the newest of `branches`, up to the limit. A prompt may wait for the `urgent` ones. */
 function addBranches(
   clone: CloneReader,
@@ -213,7 +218,8 @@ function addBranches(
   const counted = branches.filter(({ id }, at) => at < LIMITS.pushedBranches || urgent?.has(id));
   if (counted.length < branches.length) gaps.push(leftOutGap(branches.length - counted.length));
   const namesakes = groupBy(pieces, ({ branch }) => branch);
-  const tips = new Set(pieces.flatMap(({ lineage }) => (lineage?.clean ? lineage.head : [])));
+  const heads = pieces.filter(listsCommits).map(({ lineage }) => lineage?.clean && lineage.head);
+  const tips = new Set(heads);
   for (const branch of counted) {
     const key = keyOf(branch);
     const background = !urgent?.has(branch.id);
@@ -224,9 +230,7 @@ function addBranches(
     const isUndoneUpstream = !background && work?.landed.size === 0 && work.lineage?.commits[0];
     if (!work || (work.files.size === 0 && !isUndoneUpstream)) continue;
     const piece = branchPiece(clone, branch, { work, background });
-    // A worktree that has reset all of its commits away no longer stands for them.
-    const standsForIt = (other: Piece): boolean =>
-      other.lineage?.commits.length !== 0 && isCopyOf(piece, other);
+    const standsForIt = (other: Piece): boolean => listsCommits(other) && isCopyOf(piece, other);
     piece.isCopy = tips.has(branch.commit) || namesakes.get(piece.branch)?.some(standsForIt);
     // A worktree's pushed branch may be listed as that worktree, so it speaks for no other at its commit.
     if (!namesakes.has(piece.branch)) tips.add(branch.commit);
