@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import { quote } from 'shlex';
 import { shortHash } from '../../../shared/node/ids.js';
+import { POLICY_FILE } from '../../../shared/policy.js';
 import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
@@ -34,7 +35,7 @@ function unrelatedTo(root: string, { branch, refs: [newest] }: Integration): Pro
   const rebase = `git merge-base --fork-point ${onto} && git rebase --fork-point ${onto}`;
   return {
     message,
-    fix: `If it is never to be merged, accept this gap. After a rewrite, fetch, commit, and move only your own commits over. If this clone has seen the old history, run: ${inDirectory(root, rebase)}`,
+    fix: `If it is never to be merged, accept this gap, or list it under "skip" in ${POLICY_FILE}. After a rewrite, fetch, commit, and move only your own commits over. If this clone has seen the old history, run: ${inDirectory(root, rebase)}`,
   };
 }
 
