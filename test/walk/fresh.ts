@@ -43,10 +43,13 @@ export async function differencesFromFresh(
       const known = findingsAmong(other, branches, true);
       return findingsAmong(one, branches).filter((line) => !known.includes(line));
     };
-    return [
+    const differences = [
       ...onlyIn(fresh, running).map((line) => `only a fresh daemon has ${line}`),
       ...onlyIn(running, fresh).map((line) => `only the running daemon has ${line}`),
     ];
+    // One that depends on timing cannot be replayed, and a gap may explain it.
+    const gaps = [running, fresh].map(({ problems }) => problems.map(({ message }) => message));
+    return differences.map((line) => `${line}, with the gaps ${JSON.stringify(gaps)}`);
   } finally {
     await service.stop();
     rmSync(home.user, { recursive: true, force: true });
