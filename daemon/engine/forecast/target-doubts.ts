@@ -76,6 +76,8 @@ function uncountedCopy(
   { clone, graph }: Branches,
   target: string,
 ): string | undefined {
+  // This runs for each branch at every look, and most clones have one remote.
+  if (remotes.length < 2) return undefined;
   const { alias } =
     remotes.find(({ address }) => repository.remotes.includes(shortHash(address))) ?? {};
   const copy = clone.refs.get(`refs/remotes/${alias}/${target}`);
