@@ -50,6 +50,15 @@ async function mayHaveNames({ before, after }: Side, path: string): Promise<bool
   return false;
 }
 
+async function globalsIn(program: Program, paths: string[]): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (const path of paths) {
+    const file = await program.file(path);
+    for (const { name } of file?.isGlobal ? file.locals : []) names.add(name);
+  }
+  return names;
+}
+
 export class SourceReader {
   private readonly outlines: Outlines;
 
@@ -72,7 +81,16 @@ export class SourceReader {
       if (!language) continue;
       const before = new Program(language, older, this.outlines);
       const after = new Program(language, newer, this.outlines);
-      const side: Side = { before, after, paths, unread: new Set(), withdrawn: new Set(), facts };
+      const globals = await globalsIn(after, paths);
+      const side: Side = {
+        before,
+        after,
+        paths,
+        globals,
+        unread: new Set(),
+        withdrawn: new Set(),
+        facts,
+      };
       for (const path of paths) {
         const isDamaged = await hasNewErrors(side, path);
         if (isDamaged || (await isSkipped(before, path)) || (await isSkipped(after, path))) {

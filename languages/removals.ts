@@ -60,15 +60,12 @@ function goneModule(change: ScopeChange, before: Scope, changes: ScopeChange[]):
 }
 
 /** Whether the scope may still answer to a name that it does not list. */
-async function mayRemain({ after, paths }: Side, scope: Scope, name: string): Promise<boolean> {
+async function mayRemain({ after, globals }: Side, scope: Scope, name: string): Promise<boolean> {
   const [type = '', member] = name.split('.');
   if (member !== undefined) return !scope.names.get(type)?.every(({ closed }) => closed);
   const seenUnqualified = scope.kind === 'file' || after.language.seesOwnModule;
   if (seenUnqualified && after.language.isBuiltin(name)) return true;
-  for (const path of scope.kind === 'file' ? paths : []) {
-    const file = await after.file(path);
-    if (file?.isGlobal && file.locals.some((one) => one.name === name)) return true;
-  }
+  if (scope.kind === 'file' && globals.has(name)) return true;
   if (scope.kind === 'module' && (await after.submodule(scope.id, name))) return true;
   return (await after.find(scope, name)) !== undefined;
 }

@@ -15,6 +15,8 @@ export interface Side {
   paths: string[];
   /** Those of them that cannot be read for certain, before or after. */
   unread: Set<string>;
+  /** The names that those of them declare for every file. */
+  globals: ReadonlySet<string>;
   /** How a reference would spell each name or module that it has removed or narrowed. */
   withdrawn: Set<string>;
   facts: Facts;
