@@ -61,11 +61,10 @@ export class Replica {
 
   /** It then publishes neither its work nor its mode. One that is offline counts for as long as its work would. */
   isPaused(machine: string, now: number): boolean {
-    const { profile, lastSeenAt = 0 } = this.machines.get(machine) ?? {};
-    if (machine === this.self || profile?.mode) return false;
+    const known = this.machines.get(machine);
+    if (machine === this.self || known?.profile?.mode) return false;
     if (this.online.has(machine)) return true;
-    const seenAt = Math.max(lastSeenAt, this.leftAt.get(machine) ?? 0);
-    return profile !== undefined && now - seenAt < TIMING.unmergedKept;
+    return known?.profile !== undefined && now - this.lastSeenAt(known) < TIMING.unmergedKept;
   }
 
   get problems(): Problem[] {
@@ -204,9 +203,10 @@ export class Replica {
     const { machine, online, incomplete, update } = frame;
     if (machine === this.self) return [];
     this.unmentioned.delete(machine);
-    if (online) this.online.add(machine);
-    else this.setOffline(machine, now);
-    if (online) this.awaited.returned(machine);
+    if (online) {
+      this.online.add(machine);
+      this.awaited.returned(machine);
+    } else this.setOffline(machine, now);
     const said = shiftUpdate(update, -offset);
     if (!incomplete) {
       this.seen.add(machine);
