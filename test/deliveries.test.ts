@@ -218,10 +218,8 @@ describe('an accepted message reaches the model once', () => {
     await bo.machine.killDaemon();
     const session = await bo.machine.session(bo.repo);
     await expect.poll(() => session.prompt()).toContain('Rebase first');
-    // The daemon learns that the hook took the answer only as the hook leaves.
-    await bo.machine.call('health', {});
 
-    await bo.machine.killDaemon();
+    await bo.machine.killDaemonOnceSaved(session);
     await relay.start();
     await bo.machine.call('health', {});
     await states(ana).toEqual(['delivered']);

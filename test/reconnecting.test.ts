@@ -89,9 +89,9 @@ test('a killed daemon comes back with what its sessions held and were told', asy
   onTestFinished,
 }) => {
   const { ana, bo, a, b, liveAtBo } = await colliding(onTestFinished);
-  await a.prompt();
-  await b.prompt();
-  await ana.machine.killDaemon();
+  await expect.poll(() => b.prompt()).toContain('CONFLICT');
+  await expect.poll(() => a.prompt()).toContain('CONFLICT');
+  await ana.machine.killDaemonOnceSaved(a);
   await expect.poll(liveAtBo).toEqual(['bo']);
   expect(await b.prompt()).toBe('');
   expect((await ana.machine.status(ana.repo)).overlaps).toMatchObject([{ kind: 'conflict' }]);

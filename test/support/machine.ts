@@ -56,6 +56,16 @@ export class Machine {
     return readDaemonPid(homeOf(this.home));
   }
 
+  /**
+   * A daemon learns that an answer arrived only as the hook leaves, and tells it again if it dies
+   * before it has saved that. A session's next event waits for the first, and a call for the second.
+   */
+  async killDaemonOnceSaved(session: ScriptedSession): Promise<void> {
+    await session.hook('Stop');
+    await this.call('health', {});
+    await this.killDaemon();
+  }
+
   async killDaemon(): Promise<void> {
     const pid = this.daemonPid;
     if (pid === undefined) return;
