@@ -42,8 +42,7 @@ export interface Inspection {
         isKeptLocal?: boolean;
         /** A workspace tracks it, and the owner has not answered. */
         offer?: Problem;
-        /** A tracked repository with the same root commit. */
-        lookalike?: string;
+        whyUntracked?: Problem;
       }
     | undefined;
   /** The path asked about, or else the changed files, where a rule hides them. */
@@ -85,7 +84,7 @@ function identify(registry: Registry, clone: Clone): Inspection['repository'] {
     const { id, name } = tracked.repository;
     return { name, tracked: true, workspace, offer, isKeptLocal: registry.isKeptLocal(id) };
   }
-  return { name: nameOf(clone), tracked: false, lookalike: registry.lookalikeOf(clone)?.name };
+  return { name: nameOf(clone), tracked: false, whyUntracked: registry.whyUntracked(clone) };
 }
 
 async function explain(

@@ -441,3 +441,17 @@ it('a bare clone with worktrees beside it has a gap until its fetch brings branc
   await worker.session.shell(gap.fix);
   expect((await machine.status(at('project/one'))).problems).toEqual([]);
 });
+
+it.for([
+  ['redone it is not told', { 40: 'mine' }, ''],
+  ['made another is told', { 60: 'other' }, expect.stringContaining('VANISHED')],
+])('a session whose edit was reverted, and that has %s', async ([, next, told]) => {
+  const ana = await useLocalWorld().worker('ana');
+  await ana.session.edit(AUTH, lines({ 40: 'mine' }));
+  await settle(ana);
+  await (await ana.machine.session(ana.repo)).shell(`git restore ${AUTH}`);
+  await settle(ana);
+  await ana.session.edit(AUTH, lines(next));
+  await settle(ana);
+  expect(await ana.session.prompt()).toEqual(told);
+});

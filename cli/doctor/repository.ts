@@ -22,23 +22,14 @@ export function checkRepository({ repository, languages, branches }: Inspected):
   if (!repository) {
     return [fail('This folder is in no git repository.', 'Run runi doctor in a clone.')];
   }
-  const { name, tracked, workspace, offer, lookalike } = repository;
-  if (tracked) {
-    const coverage = languages ? describeLanguages(languages).map(ok) : [];
-    const scope = workspace ? `for the workspace ${workspace}` : 'on this machine only';
-    return [
-      offer ? warnOf(offer) : ok(`${name} is tracked ${scope}.`),
-      ...coverage,
-      ...(branches ? describeBranches(branches) : []),
-    ];
-  }
-  const message = `${name} is not tracked, so Runi sees no session here.`;
-  if (!lookalike) return [fail(message, 'runi track')];
+  const { name, workspace, offer, whyUntracked } = repository;
+  if (whyUntracked) return [fail(whyUntracked.message, whyUntracked.fix)];
+  const coverage = languages ? describeLanguages(languages).map(ok) : [];
+  const scope = workspace ? `for the workspace ${workspace}` : 'on this machine only';
   return [
-    fail(
-      `${message} It has the same first commit as ${lookalike}, which is.`,
-      `runi track --as ${lookalike} if they are one project, or else runi track`,
-    ),
+    offer ? warnOf(offer) : ok(`${name} is tracked ${scope}.`),
+    ...coverage,
+    ...(branches ? describeBranches(branches) : []),
   ];
 }
 

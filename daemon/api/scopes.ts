@@ -2,12 +2,11 @@
 
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { quote } from 'shlex';
 import { RuniError } from '../../shared/errors.js';
 import type { Gap } from '../../shared/gaps.js';
 import type { Caller, Params, ResultOf } from '../../shared/local-api.js';
 import type { Problem } from '../../shared/status.js';
-import { inert, quoted } from '../../shared/text.js';
+import { quoted } from '../../shared/text.js';
 import { HOUR } from '../../shared/timing.js';
 import type { Engine } from '../engine/engine.js';
 import type { Patience } from '../engine/forecast/forecaster.js';
@@ -18,7 +17,6 @@ import type { Forecast } from '../model/findings/find.js';
 import { holdsOf } from '../model/holds/holds.js';
 import { asGap, asNote, gapsAround } from '../model/notices/blind-spots.js';
 import { problemOfOffer } from '../model/notices/tracking.js';
-import { nameOf } from '../model/repositories.js';
 import {
   sessionAbove,
   sessionCalling,
@@ -54,16 +52,6 @@ export function checkoutAround(cwd: string): Located {
   throw new RuniError(`${quoted(cwd)} is not in a git repository.`, fix);
 }
 
-export function notTracked({ registry }: Engine, clone: Clone): Problem {
-  const message = `${nameOf(clone)} is not tracked, so Runi sees nothing here.`;
-  const name = registry.lookalikeOf(clone)?.name;
-  if (name === undefined) return { message, fix: 'runi track' };
-  return {
-    message,
-    fix: `runi track or, if it is ${quoted(name)}, which has the same first commit: runi track --as ${quote(inert(name))}`,
-  };
-}
-
 async function enter(engine: Engine, { checkout, path }: Located): Promise<Here | undefined> {
   const tree = await engine.trees.enter(checkout, engine.clock.now());
   return tree && { repository: tree.repository, workspace: tree.workspace, tree, directory: path };
@@ -83,7 +71,7 @@ export async function hereOrClone(engine: Engine, cwd: string): Promise<Here | C
 export async function hereAt(engine: Engine, cwd: string): Promise<Here> {
   const found = await hereOrClone(engine, cwd);
   if ('tree' in found) return found;
-  const { message, fix } = notTracked(engine, found);
+  const { message, fix } = engine.registry.whyUntracked(found);
   throw new RuniError(message, fix);
 }
 

@@ -30,14 +30,7 @@ import { nameOf } from '../model/repositories.js';
 import { type Scope, sharingKeys } from '../model/tree.js';
 import type { Workspace } from '../team/workspace.js';
 import { patternIn } from './patterns.js';
-import {
-  callerOf,
-  gapsIn,
-  hereOrClone,
-  notTracked,
-  recordedForecast,
-  scopeNamed,
-} from './scopes.js';
+import { callerOf, gapsIn, hereOrClone, recordedForecast, scopeNamed } from './scopes.js';
 
 export function membersOf(workspace: Workspace, now: number): MemberStatus[] {
   const { replica, identity } = workspace;
@@ -144,7 +137,7 @@ function untrackedStatus(engine: Engine, clone: Clone): Status {
     members: [],
     sharing: engine.preferences.sharing(),
     paused: engine.preferences.paused,
-    problems: [notTracked(engine, clone), ...engine.workspaces.problems],
+    problems: [engine.registry.whyUntracked(clone), ...engine.workspaces.problems],
   };
 }
 

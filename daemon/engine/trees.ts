@@ -8,6 +8,7 @@ import { inert } from '../../shared/text.js';
 import { DAY, MINUTE, TIMING } from '../../shared/timing.js';
 import { type Clone, readIdentity } from '../git/identity.js';
 import { type Checkout, checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
+import { liveSessions, placeAt } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { stampFiles } from '../platform/stamp.js';
 import { Births, openWatched, type Watched } from '../store/worktrees.js';
@@ -117,7 +118,9 @@ export class Trees {
   /** Reads a clone's remotes again, and lets its trees follow. */
   async reidentify(checkout: Checkout): Promise<Clone> {
     const clone = await this.cloneOf(checkout, true);
-    for (const tree of this.ofClone(clone.commonDir)) tree.clone = clone;
+    const trees = this.ofClone(clone.commonDir);
+    for (const tree of trees) tree.clone = clone;
+    if (!this.engine.registry.find(clone)) this.tellUntracked(trees);
     this.rebind();
     return clone;
   }
@@ -274,6 +277,14 @@ export class Trees {
     if (this.births.isPruned(checkout)) this.forgetChoices(root);
     // It may have been added again already.
     if (sibling) this.watchLinked(sibling);
+  }
+
+  /** Nobody chose this, so the silence that follows would pass for an all-clear. */
+  private tellUntracked(trees: Tree[]): void {
+    for (const session of liveSessions(this.engine.sessions)) {
+      if (trees.some(({ root }) => placeAt(session, root)))
+        this.engine.commit({ type: 'noticed', session: session.id, notice: { type: 'untracked' } });
+    }
   }
 
   private untrack(tree: Tree): void {

@@ -59,8 +59,8 @@ export type Event =
   | { type: 'worktree-relocated'; from: string; to: string }
   /** The worktree was scanned after a command ended, or one has run too long to wait for. */
   | { type: 'command-over'; root: string; overdueBefore?: number }
-  /** Edits of the session's that others had taken out of the tree are in it again. */
-  | { type: 'came-back'; session: string; root: string; paths: string[] }
+  /** Edits of the session's that others had taken out of the tree are in it again, or it has `redone` them. */
+  | { type: 'came-back'; session: string; root: string; paths: string[]; redone: string[] }
   | { type: 'entered'; session: string; root: string }
   | { type: 'person-active'; session: string; root: string; at: number }
   /** All that a manual session held has turned out to be an agent's. */

@@ -7,12 +7,15 @@ import { z } from 'zod';
 import { uniqueBy } from '../../shared/collections.js';
 import { shortHash } from '../../shared/node/ids.js';
 import type { Repository } from '../../shared/protocol.js';
+import type { Problem } from '../../shared/status.js';
 import type { Clone } from '../git/identity.js';
+import { notTracked } from '../model/notices/tracking.js';
 import {
   agreementFor,
   gitDirsOf,
   isAgreedIn,
   isCloneOf,
+  nameOf,
   sharesRoot,
 } from '../model/repositories.js';
 import type { Listing, Tracked, Tree } from '../model/tree.js';
@@ -111,10 +114,11 @@ export class Registry {
     return byName ?? among.find(({ repository }) => isCloneOf(clone, repository));
   }
 
-  /** One with the same first commit, as after a move to another owner. */
-  lookalikeOf(clone: Clone): Repository | undefined {
-    return [...this.listed, ...this.all].find(({ repository }) => sharesRoot(clone, repository))
-      ?.repository;
+  /** Names a repository with the same first commit, as after a move to another owner. */
+  whyUntracked(clone: Clone): Problem {
+    const all = [...this.listed, ...this.all];
+    const lookalike = all.find(({ repository }) => sharesRoot(clone, repository));
+    return notTracked(nameOf(clone), lookalike?.repository.name);
   }
 
   /** What the joined workspaces track, whether or not this machine goes along. */

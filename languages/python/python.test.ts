@@ -88,3 +88,12 @@ testBreaks({ 'src/shop/__init__.py': 'from .price import *\n', ...price(PRICE) }
   ],
   ['a variable set twice', appended('x = 1'), price(`x = 2\n${PRICE}`)],
 ]);
+
+const cart = (body: string) => ({ 'cart.py': `class Cart:\n  def __init__(self):\n    ${body}\n` });
+const readsSize = { 'use.py': 'from cart import Cart\nCart().size\n' };
+
+testBreaks(cart('self.size = 1'), [
+  ['an attribute that is no longer set', cart('self.count = 1'), readsSize, 'removed Cart.size'],
+  ['an attribute set by setattr', cart('setattr(self, "size", 1)'), readsSize],
+  ['an attribute set by __setattr__', cart('object.__setattr__(self, "size", 1)'), readsSize],
+]);

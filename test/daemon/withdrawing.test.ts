@@ -141,6 +141,8 @@ test('a new invite replaces the membership of a workspace that its relay has los
 test('a clone whose remote has moved is told how to stay the same repository', async () => {
   const { ana, bo } = await useColliding();
   bo.repo.git('remote', 'set-url', 'origin', 'https://example.com/new-owner/moved.git');
+  await expect.poll(() => bo.session.prompt()).toContain('UNTRACKED');
+  expect(await bo.session.prompt()).toBe('');
   await bo.machine.restart();
   const [{ fix }] = (await bo.machine.status(bo.repo)).problems;
   await bo.machine.call('track', { cwd: bo.repo.root, as: /--as (\S+)$/.exec(fix)[1] });

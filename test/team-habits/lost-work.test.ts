@@ -321,6 +321,15 @@ it.each([
   expect(await reasonsOf(ana)).toEqual([]);
 });
 
+it('lines that a merge drops from a lockfile are told as lost, not as generated', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ 'yarn.lock': changed({}) });
+  await ana.session.edit('yarn.lock', changed({ 10: 'mine' }));
+  repo.commit();
+  land((main) => main.write('yarn.lock', changed({ 10: 'main', 50: 'clean' })));
+  await ana.session.shell('git merge origin/main; git checkout --ours . && git commit -qam Merge');
+  await toldOf(ana, 'dropped-in-merge', 'UNDOES "yarn.lock", your lines 50');
+});
+
 it.each([
   ['this branch', 'b', 'a'],
   ['main', 'a', 'b'],

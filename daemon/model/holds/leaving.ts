@@ -130,6 +130,7 @@ export function overdueCommands({ holds }: Model, now: number): Event[] {
 export function restore(draft: Draft, session: string, { root, scan, work }: Scanned): string[] {
   const restored: string[] = [];
   const back: string[] = [];
+  const redone: string[] = [];
   const edits = new Map(scan.edits.map((edit) => [edit.path, edit]));
   for (const [path, entry] of draft.at(session, root).setAside) {
     const { hold, digest, firstCommit, why, at } = entry;
@@ -149,12 +150,14 @@ export function restore(draft: Draft, session: string, { root, scan, work }: Sca
       edit && draft.writers.some((writer) => ranEditTool(writer, root, path, edit));
     if (isRewritten && undecided) continue;
     setAside.delete(path);
+    if (isRewritten && why === 'taken' && digest !== undefined) redone.push(path);
     if (isRewritten || (at !== undefined && scan.to - at > REVERT_REMEMBERED)) continue;
     held.set(path, hold);
     restored.push(path);
     if (why === 'taken') back.push(path);
   }
-  if (back.length > 0) draft.effects.push({ type: 'came-back', session, root, paths: back });
+  if (back.length > 0 || redone.length > 0)
+    draft.effects.push({ type: 'came-back', session, root, paths: back, redone });
   return restored;
 }
 

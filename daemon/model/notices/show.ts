@@ -105,7 +105,7 @@ export function showNews({ fresh, cleared, eased }: News, doors: Doors, view: Vi
 
 /** The notice without its hidden paths, `hidden` if nothing is left of it, or `unknown` for now. */
 export function showPending(notice: Pending, doors: Doors): NoticeItem | 'hidden' | 'unknown' {
-  if (notice.type === 'switched') return notice;
+  if (!('root' in notice)) return notice;
   const door = doors(notice.root);
   if (namesIn(notice).some((name) => door.verdict(name) === 'unknown')) return 'unknown';
   if ('paths' in notice) {

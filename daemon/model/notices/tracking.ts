@@ -1,10 +1,18 @@
-/** What a person is told of a repository that one of their workspaces tracks. */
+/** What a person is told of whether a repository is tracked. */
+import { quote } from 'shlex';
 import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
-import { quoted } from '../../../shared/text.js';
+import { inert, quoted } from '../../../shared/text.js';
 import type { Listing } from '../tree.js';
 
 const UNWARNED = 'so neither side is warned of the other';
+
+export function notTracked(name: string, lookalike?: string): Problem {
+  const message = `${name} is not tracked, so Runi sees nothing here.`;
+  if (lookalike === undefined) return { message, fix: 'runi track' };
+  const fix = `runi track or, if it is ${quoted(lookalike)}, which has the same first commit: runi track --as ${quote(inert(lookalike))}`;
+  return { message, fix };
+}
 
 /** With `root`, for where it may be read outside that worktree: `runi track` shares whatever it is run in. */
 export function problemOfOffer(

@@ -220,6 +220,8 @@ export function describeNotice(notice: NoticeItem): string {
   switch (notice.type) {
     case 'switched':
       return `BRANCH: ${culprit(notice)} switched this checkout from ${branchName(notice.from)} to ${branchName(notice.to)}. Check before you edit or commit.`;
+    case 'untracked':
+      return 'UNTRACKED: the remote of your clone has changed, so Runi no longer watches it, and no warning does not mean no overlap. Tell your user to run: runi doctor';
     case 'vanished':
     case 'returned':
     case 'subagents':

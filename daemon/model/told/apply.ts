@@ -53,9 +53,7 @@ export function applyToTold({ told: all }: Model, effect: Effect): Outcome<AllTo
     case 'noticed':
       return put({ pending: [...told.pending, effect.notice].slice(-MOST_PENDING) });
     case 'came-back':
-      return put({
-        pending: afterReturn(told.pending, effect.root, effect.paths).slice(-MOST_PENDING),
-      });
+      return put({ pending: afterReturn(told.pending, effect).slice(-MOST_PENDING) });
     case 'other-side-changed': {
       const { sending, overlaps } = told;
       const noted = (known: Told['overlaps']): Told['overlaps'] => {
@@ -115,9 +113,12 @@ function withoutOverlaps(told: Told, goes: (overlap: ToldOverlap) => boolean): T
   return kept.length === told.overlaps.size ? told : { ...told, overlaps: new Map(kept) };
 }
 
-/** A loss that was not yet told never is, and one that was is taken back. */
-function afterReturn(pending: Told['pending'], root: string, paths: string[]): Pending[] {
-  const back = new Set(paths);
+/** A loss that was not yet told never is, and one that was is taken back unless the session has redone it. */
+function afterReturn(
+  pending: Told['pending'],
+  { root, paths, redone }: Extract<Effect, { type: 'came-back' }>,
+): Pending[] {
+  const back = new Set([...paths, ...redone]);
   const heard = new Set(paths);
   const kept = pending.flatMap((notice): Pending[] => {
     if (notice.type !== 'vanished' || notice.root !== root) return [notice];

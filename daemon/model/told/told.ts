@@ -53,6 +53,8 @@ const how = z.enum(['stashed', 'reverted', 'overwrote', 'removed', 'committed'])
 /** Something that happened to a session, kept for its next prompt. */
 export const pendingSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('switched'), from: text.nullable(), to: text.nullable(), maybeOwn }),
+  // Its clone has new remotes, which no tracked repository has.
+  z.object({ type: z.literal('untracked') }),
   files.extend({ type: z.literal('vanished'), how, maybeOwn }),
   // Edits that it was told had vanished.
   files.extend({ type: z.literal('returned') }),

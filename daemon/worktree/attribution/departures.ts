@@ -37,10 +37,10 @@ export async function whatLeft(
   };
   const departed = await departuresOf(worktree, step, stashOf);
   const vanished: Scan['vanished'] = new Map();
-  const isSameHead = reading.history !== undefined && reading.history.head === before.point?.head;
   for (const [path, was] of before.states) {
     const now = reading.states.get(path);
-    const isUndone = isSameHead && !was.committed && now?.committed && hasNewContent(was, now);
+    const isUndone =
+      isSameHead(step) && !was.committed && now?.committed && hasNewContent(was, now);
     let how = departed.get(path);
     if (!how && isUndone) how = (await stashOf(path, was)) ? 'stashed' : 'reverted';
     if (how !== 'stashed' && how !== 'reverted') continue;
@@ -52,6 +52,10 @@ export async function whatLeft(
     });
   }
   return { departed, vanished };
+}
+
+function isSameHead({ before, reading: { history } }: Step): boolean {
+  return history !== undefined && history.head === before.point?.head;
 }
 
 /** Whether an unlanded file is unlanded no longer, or is now another branch's work. */
@@ -95,8 +99,7 @@ async function departuresOf(
       return 'hidden';
     if (state?.unlanded) return 'switched';
     // With HEAD where it was, only the base can have moved, as to a local main that has diverged.
-    const isInBase =
-      was.committed && history !== undefined && history.head === before.point?.head && !switched;
+    const isInBase = was.committed && isSameHead(step) && !switched;
     if (landed.has(path) || isInBase) return 'landed';
     if (switched && exists(switched.from) && was.unlanded?.change.firstCommit) return 'switched';
     if (isAuthored && authorship.branchesLeft.some(exists)) return 'switched';
