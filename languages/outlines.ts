@@ -16,12 +16,10 @@ export interface ParsedFile extends Outline {
 
 /** Definitions and references, at about 150 bytes each. */
 const CACHED_ENTRIES = 60_000;
-const GENERATED = /^\s*(?:\/\/|#|\/?\*).*(?:@generated|\bgenerated\b.*\bdo not edit\b)/im;
 const HEADER_LENGTH = 2_000;
 
-function isWrittenByHand(text: string, lineCount: number): boolean {
-  const minified = text.length > HEADER_LENGTH + lineCount * LIMITS.parsedMeanLineLength;
-  return !minified && !GENERATED.test(text.slice(0, HEADER_LENGTH));
+function isMinified(text: string, lineCount: number): boolean {
+  return text.length > HEADER_LENGTH + lineCount * LIMITS.parsedMeanLineLength;
 }
 
 export class Outlines {
@@ -36,7 +34,7 @@ export class Outlines {
     this.parsers = new Parsers(locate);
   }
 
-  /** Undefined for a file that is huge, minified, generated or unreadable. */
+  /** Undefined for a file that is huge, minified or unreadable. */
   async of(
     language: Language,
     path: string,
@@ -59,7 +57,7 @@ export class Outlines {
   ): Promise<ParsedFile | undefined> {
     if (text.length > LIMITS.parsedFileLength) return undefined;
     const lines = text.split('\n');
-    if (!isWrittenByHand(text, lines.length)) return undefined;
+    if (isMinified(text, lines.length)) return undefined;
     const parsed = await this.parsers.parse(language.grammarOf(path), text);
     if (!parsed) return undefined;
     const outline = language.outline(parsed.root, path);

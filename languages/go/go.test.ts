@@ -68,3 +68,24 @@ testBreaks(base, [
     more('var x = Total(1)'),
   ],
 ]);
+
+const twoResults = {
+  'price/price.go': PRICE.replace('int { return n }', '(int, error) { return n, nil }'),
+  'cart/cart.go': CART.replace('Due', 'Due, _'),
+};
+
+testBreaks(base, [
+  ...[
+    'func f() int { return Total(1) }',
+    'func f() { _ = func() int { return Total(1) } }',
+    'func f() (int, bool) { return Total(1), true }',
+    'var x = Total(1) > 0',
+    'var x = []int{Total(1)}',
+    'var x = min(Total(1), 2)',
+  ].map((code) => [`a second result, and ${code}`, twoResults, more(code), 'signature Total']),
+  ...[
+    'func f() { Total(1) }',
+    'func f() { defer Total(1) }',
+    'func g(...any) {}\n\nfunc f() { g(Total(1)) }',
+  ].map((code) => [`a second result, and ${code}`, twoResults, more(code)]),
+]);

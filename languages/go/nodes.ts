@@ -3,6 +3,15 @@ import type { Arguments, Signature } from '../../shared/names/facts.js';
 import type { Syntax } from '../syntax.js';
 
 const NAMES = new Set(['identifier', 'type_identifier', 'package_identifier']);
+const FUNCTIONS = new Set(['function_declaration', 'method_declaration', 'func_literal']);
+const OF_SINGLE_VALUES = new Set([
+  'binary_expression',
+  'unary_expression',
+  'selector_expression',
+  'index_expression',
+  'literal_element',
+  'range_clause',
+]);
 
 /** `a.b.c` as its names, or undefined for any other expression. */
 export function dottedName(node: Syntax | undefined): string[] | undefined {
@@ -45,12 +54,23 @@ export function signatureOf(callable: Syntax): Signature {
   };
 }
 
+function resultsOfFunctionAround({ parent }: Syntax): number | undefined {
+  if (!parent) return undefined;
+  return FUNCTIONS.has(parent.type)
+    ? countOf(parent.get('result'))
+    : resultsOfFunctionAround(parent);
+}
+
 /** How many values the code around a call takes from it, where that is plain to see. */
-function resultsTaken({ parent: list }: Syntax): number | undefined {
-  if (list?.type !== 'expression_list' || list.field === null) return undefined;
-  const targets = list.parent?.get('left')?.children ?? list.parent?.all('name') ?? [];
-  if (targets.length === 0) return undefined;
-  return list.children.length === 1 ? targets.length : 1;
+function resultsTaken({ parent, field }: Syntax): number | undefined {
+  if (!parent) return undefined;
+  if (OF_SINGLE_VALUES.has(parent.type) || field === 'condition') return 1;
+  const isList = parent.type === 'expression_list' || parent.type === 'argument_list';
+  if (isList && parent.children.length > 1) return 1;
+  if (parent.type !== 'expression_list') return undefined;
+  if (parent.parent?.type === 'return_statement') return resultsOfFunctionAround(parent);
+  const targets = parent.parent?.get('left')?.children ?? parent.parent?.all('name') ?? [];
+  return targets.length || undefined;
 }
 
 export function argumentsOf(call: Syntax): Arguments | undefined {

@@ -93,7 +93,12 @@ describe('scopes', () => {
       using('./price'),
     ],
     ['a syntax error', { 'src/price.ts': `export function (\n${TAX}` }, using('./price')],
-    ['a generated file', { 'src/price.ts': `// @generated\n${TAX}` }, using('./price')],
+    [
+      'a generated file',
+      { 'src/price.ts': `// @generated\n${TAX}` },
+      using('./price'),
+      'removed total',
+    ],
     ['a star from a library', { 'src/price.ts': `export * from 'lib';\n${TAX}` }, using('./price')],
     [
       'a byte-order mark and CRLF',
