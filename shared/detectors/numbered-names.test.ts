@@ -16,6 +16,8 @@ it.each([
   ['adr/0007-use-redis.md', 'adr/0007-drop-ie.md'],
   ['docs/ADR-0012-redis.md', 'docs/adr-12-queues.md'],
   ['SPEC-52-login.md', 'SPEC-52-billing.md'],
+  ['db/migrations/0002_users/up.sql', 'db/migrations/0002_orders/up.sql'],
+  ['db/changelog/2001-users.xml', 'db/changelog/2001-orders.xml'],
   ['0001_用户.sql', '0001_订单.sql'],
 ])('%s clashes with %s', (a, b) => {
   expect([clash(a, b), clash(b, a)]).toEqual([true, true]);
@@ -39,6 +41,11 @@ it.each([
   ['pages/404.html', 'pages/404.css'],
   ['src/2fa_setup.ts', 'src/2fa_verify.ts'],
   ['src/v2_client.ts', 'src/v2_server.ts'],
+  ['changelog.d/1234.feature.rst', 'changelog.d/1234.bugfix.rst'],
+  ['test/fixtures/200_user.json', 'test/fixtures/200_order.json'],
+  ['reports/2024-budget.md', 'reports/2024-roadmap.md'],
+  ['migrations/0002_users/up.sql', 'migrations/0002_users/down.sql'],
+  ['migrations/0002_users/up.sql', 'migrations/0003_orders/up.sql'],
   ['0042_users/a.sql', '0042_users/b.sql'],
 ])('%s does not clash with %s', (a, b) => {
   expect([clash(a, b), clash(b, a)]).toEqual([false, false]);

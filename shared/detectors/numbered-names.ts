@@ -6,8 +6,17 @@ const PLAIN = /^(\d+(?:\.\d+)*)[-_.](.+)$/s;
 const VERSIONED = /^V(\d+(?:[._]\d+)*)__(.+)$/is;
 /** A decision record or a specification: ADR-0012-use-redis.md, SPEC-52-login.md. */
 const LABELLED = /^(adr|spec|rfc|rfd|pep|kep|eip|prd)[-_]?(\d+)[-_.](.+)$/is;
-/** Many posts may share a day or a month. A longer timestamp is a number like any other. */
-const DATED = /^(?:19|20)\d\d(?:[-_.][01]?\d|[01]\d[0-3]\d)[-_.]/;
+/** Paths whose number orders nothing. */
+const UNORDERED = [
+  // Many posts may share a day or a month. A longer timestamp is a number like any other.
+  /(?:^|\/)(?:19|20)\d\d(?:[-_.][01]?\d|[01]\d[0-3]\d)[-_.][^/]*$/,
+  /(?:^|\/)20\d\d[-_][^/]*\.(?:mdx?|rst|txt|html|pdf|csv)$/,
+  // A changelog's fragment has the number of an issue.
+  /(?:^|\/)\d+\.(?:feature|bugfix|doc|removal|misc|added|changed|fixed|removed|deprecated|security)\.[^/]*$/,
+  /(?:^|\/)(?:fixtures|testdata)\/[^/]+$/,
+];
+/** A migration that is a folder, as in migrations/0002_users/up.sql. */
+const IN_FOLDER = /(?<=(?:^|\/)migrations\/\d[^/]*)\/(?:up|migration)(?=\.\w+$)/;
 const DIRECTION = /(?:^|[-_.])(?:up|down|do|undo|rollback)(?=\.)/i;
 
 interface NumberedFile {
@@ -16,12 +25,14 @@ interface NumberedFile {
   title: string;
 }
 
-function parse(path: string): NumberedFile | undefined {
+function parse(filePath: string): NumberedFile | undefined {
+  const path = filePath.replace(IN_FOLDER, '');
   const nameStart = path.lastIndexOf('/') + 1;
   const name = path.slice(nameStart);
   const [, label = '', ...labelled] = LABELLED.exec(name) ?? [];
   const [digits, rest] = (VERSIONED.exec(name) ?? PLAIN.exec(name))?.slice(1) ?? labelled;
-  if (digits === undefined || rest === undefined || DATED.test(name)) return undefined;
+  if (digits === undefined || rest === undefined) return undefined;
+  if (UNORDERED.some((pattern) => pattern.test(path))) return undefined;
 
   const parts = digits.split(/[._]/).map((part) => part.replace(/^0+(?=\d)/, ''));
   const words = rest.replace(DIRECTION, '').split('.').slice(0, -1);
