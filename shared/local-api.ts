@@ -323,7 +323,8 @@ export interface Results extends ActionResults {
     paused: boolean;
     workspaces: { workspace: string; presence: PresenceUpdate; claims: ClaimDraft[] }[];
   };
-  pause: { paused: boolean };
+  /** `unreached`: a relay has yet to hear of it. */
+  pause: { paused: boolean; unreached?: true };
   /** `hooks` comes with a change of mode. */
   config: Settings & { hooks?: HooksUpdate };
   claim: ClaimAnswer;

@@ -57,7 +57,13 @@ function renderSwitches({ machine, repository, exceptions }: Results['share']): 
   ];
 }
 
-function renderPause({ paused }: Results['pause']): string[] {
+function renderPause({ paused, unreached }: Results['pause']): string[] {
+  if (unreached) {
+    const state = paused ? 'Paused' : 'Resumed';
+    return [
+      `${state}, but the relay is out of reach. Until this machine reconnects, teammates see what they saw before.`,
+    ];
+  }
   if (paused) return ["Paused: teammates see none of this machine's work until runi resume."];
   return ["Resumed: teammates see this machine's work again."];
 }

@@ -69,7 +69,8 @@ export async function preview(engine: Engine, params: Params<'preview'>): Result
 export async function pause(engine: Engine, { paused }: Params<'pause'>): ResultOf<'pause'> {
   engine.preferences.setPaused(paused);
   await hearFromAll(engine);
-  return { paused };
+  const unreached = engine.workspaces.joined.some(({ relayState }) => relayState === 'offline');
+  return { paused, unreached: unreached || undefined };
 }
 
 export async function config(engine: Engine, { key, value }: Params<'config'>): ResultOf<'config'> {

@@ -3,6 +3,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { quote } from 'shlex';
 import { codeOf } from '../../shared/errors.js';
+import { isDecoded } from '../../shared/paths.js';
 import type { CloneState } from '../git/ref-reader.js';
 import { IGNORE_FILE, type RootReader, readRootFile } from '../git/root-files.js';
 import { look } from '../platform/stamp.js';
@@ -25,6 +26,8 @@ function parseRules(bytes: Buffer): Rules {
   const lines = text.normalize('NFC').split(/\r\n?|\n/);
   if (lines.at(-1) === '') lines.pop();
   if (lines.length > MAX_LINES) return { unreadable: `it has more than ${MAX_LINES} lines` };
+  const garbled = lines.findIndex((line) => !isDecoded(line) && !line.startsWith('#'));
+  if (garbled >= 0) return { unreadable: `line ${garbled + 1} is not UTF-8 text` };
   const long = lines.findIndex((line) => line.length > MAX_RULE_LENGTH && !line.startsWith('#'));
   if (long === -1) return { lines };
   return { unreadable: `line ${long + 1} has more than ${MAX_RULE_LENGTH} characters` };

@@ -113,6 +113,7 @@ describe('a path is hidden', () => {
     ['not a file', (repo) => mkdirSync(repo.path('.runi-ignore'))],
     ['a link to nothing', (repo) => symlinkSync('missing', repo.path('.runi-ignore'))],
     ['not UTF-8', (repo) => repo.write('.runi-ignore', Buffer.from('\ufeffa\n', 'utf16le'))],
+    ['not UTF-8', (repo) => repo.write('.runi-ignore', Buffer.from('Verträge/\n', 'latin1'))],
   ])('with all others when a rule file is %s', async (cause, spoil) => {
     const { repo, privacy, hidden } = usePrivacy();
     expect(await hidden('README.md')).toEqual([]);

@@ -138,6 +138,15 @@ test('a new invite replaces the membership of a workspace that its relay has los
   expect(await check(bo)).toMatchObject({ relay: 'connected', findings: [{ kind: 'conflict' }] });
 });
 
+test('a pause says so where the relay has not heard of it', async () => {
+  const { ana, relay } = await useLocalPair();
+  const pause = () => ana.machine.call('pause', { paused: true });
+  expect(await pause()).toEqual({ paused: true });
+  await relay.restart(async () => {
+    await expect.poll(pause).toEqual({ paused: true, unreached: true });
+  });
+});
+
 test('a clone whose remote has moved is told how to stay the same repository', async () => {
   const { ana, bo } = await useColliding();
   bo.repo.git('remote', 'set-url', 'origin', 'https://example.com/new-owner/moved.git');
