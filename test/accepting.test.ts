@@ -1,5 +1,7 @@
 import { chmodSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { useBranchAndMain } from './support/answers.js';
+import { push } from './support/forecast.js';
 import { useLocalWorktrees } from './support/in-process.js';
 import { useTwoWorktrees } from './support/pair.js';
 import { CLI, run } from './support/run.js';
@@ -94,4 +96,20 @@ test('as a real hook it names the way on, and passes with a remark without a dae
     code: 0,
     stderr: expect.stringContaining('did not check this commit'),
   });
+});
+
+test('an accept on a detached HEAD lasts through new commits, and does not pass to other work', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  for (const name of ['one', 'two'])
+    push(server, name, { [FILE]: numberedLines(100, { 40: name }) });
+  server.git('switch', '-q', 'main');
+  land((main) => main.write(FILE, numberedLines(100, { 40: 'main' })));
+  const passes = async () =>
+    (await ana.machine.call('check', { cwd: repo.root, against: 'target' })).ok;
+  repo.git('switch', '-q', '--detach', 'origin/one');
+  await ana.machine.call('accept', { cwd: repo.root, path: FILE });
+  repo.git('commit', '-q', '--allow-empty', '-m', 'More');
+  expect(await passes()).toBe(true);
+  repo.git('switch', '-q', '--detach', 'origin/two');
+  expect(await passes()).toBe(false);
 });

@@ -33,8 +33,10 @@ export async function accept(engine: Engine, params: Params<'accept'>): ResultOf
   const chosen = Object.entries(severities).filter(
     ([id]) => !params.undo || idsOf(id).some((one) => one in known),
   );
+  const { work } = here.tree.worktree;
+  const head = work?.branch === null ? work.lineage?.head : undefined;
   const byId = Object.fromEntries(
-    chosen.flatMap(([id, severity]) => idsOf(id).map((one) => [one, severity])),
+    chosen.flatMap(([id, severity]) => idsOf(id).map((one) => [one, { ...severity, head }])),
   );
   if (params.undo) engine.acceptances.remove((at, id) => at === root && id in byId);
   else if (chosen.length > 0) engine.acceptances.add(root, byId);

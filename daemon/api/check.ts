@@ -204,7 +204,7 @@ export async function check(engine: Engine, params: Params<'check'>): ResultOf<'
     root === tree.root && isIdOfGap(id) && !standing.has(id);
   if (!params.against && !gaps.some(({ isPassing }) => isPassing))
     engine.acceptances.remove(hasClosed);
-  const accepted = engine.acceptances.at(tree.root);
+  const accepted = engine.view().acceptedAt(tree.root);
   const hidden = unaccepted(examined.hidden, accepted);
   const proof = completeWithout(params.commit ? [] : gaps.filter((gap) => !accepted[idOfGap(gap)]));
   const paths = findings.filter(isUncompared).map(({ path }) => path);

@@ -4,6 +4,7 @@ import { hasHookSince } from '../../shared/node/last-hooks.js';
 import type { Profile } from '../../shared/protocol/entries.js';
 import { DAY } from '../../shared/timing.js';
 import type { Effect } from '../model/effects.js';
+import { acceptedFor } from '../model/findings/accepted.js';
 import type { View } from '../model/model.js';
 import type { Sessions } from '../model/sessions/session.js';
 import { Cache } from '../platform/cache.js';
@@ -108,7 +109,8 @@ export class Engine {
       findingsIn: (tree) => this.forecaster.findings(tree),
       treeAt: (root) => this.trees.get(root),
       mutesAt: (root) => this.preferences.mutes(root),
-      acceptedAt: (root) => this.acceptances.at(root),
+      acceptedAt: (root) =>
+        acceptedFor(this.acceptances.at(root), this.trees.get(root)?.worktree.work),
     };
   }
 

@@ -8,7 +8,12 @@ import type { Kept, StateFiles } from '../platform/state-files.js';
 /** For a worktree. The oldest go first. */
 const MOST_ACCEPTED = 1_000;
 
-const severity = z.object({ kind: z.enum(OVERLAP_KINDS), places: z.number(), lines: z.number() });
+const severity = z.object({
+  kind: z.enum(OVERLAP_KINDS),
+  places: z.number(),
+  lines: z.number(),
+  head: z.string().optional(),
+});
 const schema = z.record(z.string(), z.record(z.string(), severity));
 
 export class Acceptances {

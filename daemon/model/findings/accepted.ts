@@ -5,6 +5,7 @@ import type { Gap } from '../../../shared/gaps.js';
 import { shortHash } from '../../../shared/node/ids.js';
 import { compareKinds, type LineSpan, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { FindingStatus } from '../../../shared/status.js';
+import type { BranchWork } from '../../work/work.js';
 
 export interface Severity {
   kind: OverlapKind;
@@ -13,8 +14,17 @@ export interface Severity {
   lines: number;
 }
 
-/** By the finding's id. */
-export type Accepted = Readonly<Record<string, Severity>>;
+/** By the finding's id. `head` is the commit of a detached HEAD, where no branch tells one piece of work from the next. */
+export type Accepted = Readonly<Record<string, Severity & { head?: string | undefined }>>;
+
+/** Without what was accepted for other detached work. */
+export function acceptedFor(accepted: Accepted, work: BranchWork | undefined): Accepted {
+  const commits = work?.lineage ? [work.lineage.head, ...work.lineage.commits] : [];
+  const isInWork = (head: string): boolean => commits.some((short) => head.startsWith(short));
+  const entries = Object.entries(accepted);
+  const kept = entries.filter(([, { head }]) => head === undefined || isInWork(head));
+  return kept.length === entries.length ? accepted : Object.fromEntries(kept);
+}
 
 type Judged = Pick<FindingStatus, 'kind' | 'lines' | 'otherLines'> & {
   id?: string;
