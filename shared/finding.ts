@@ -69,9 +69,12 @@ export function spoilsMerge({ kind }: Pick<Grade, 'kind'>): boolean {
   return kind !== 'same-checkout' && compareKinds(kind, 'same-file') < 0;
 }
 
-/** Whether the first side has nothing to do about it: the other has commits that were rewritten, or squashed. */
+/** Whether the first side has nothing to do about it: the other has commits that were rewritten or squashed, or is what conflicts with main. */
 export function isTheirsToFix({ reason, actor }: Pick<Grade, 'reason' | 'actor'>): boolean {
-  return (reason === 'restack' || reason === 'already-landed') && actor === 1;
+  return (
+    (reason === 'restack' || reason === 'already-landed' || reason === 'rebase-first') &&
+    actor === 1
+  );
 }
 
 /** Whether the two sides' versions of a file cannot be compared, which is a gap in that one path. */

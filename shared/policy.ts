@@ -58,6 +58,11 @@ export function ruleForBranch(patterns: string[], branch: string): string | unde
   return patterns.find((one) => (hasWildcard(one) ? covers(one, branch) : one === branch));
 }
 
+/** Under git-flow, hotfixes land in main. Beside any other default, it may be a leftover or a mirror. */
+export function isMainBesideDevelop(branch: string, defaultBranch: string): boolean {
+  return /^(?:main|master)$/.test(branch) && /^dev(?:elop(?:ment)?)?$/.test(defaultBranch);
+}
+
 export function isRoutine({ routine }: Policy, path: string): boolean {
   return routine.some((pattern) => covers(pattern, path));
 }

@@ -1,7 +1,12 @@
 /** Which branches Runi does not take for ordinary work, and why. */
 
 import { groupBy } from '../../shared/collections.js';
-import { DEFAULT_POLICY, POLICY_FILE, ruleForBranch } from '../../shared/policy.js';
+import {
+  DEFAULT_POLICY,
+  isMainBesideDevelop,
+  POLICY_FILE,
+  ruleForBranch,
+} from '../../shared/policy.js';
 import { firstFew, quoted } from '../../shared/text.js';
 import { type Finding, ok } from './check.js';
 import type { Inspected } from './repository.js';
@@ -19,6 +24,7 @@ export function describeBranches({
 }: NonNullable<Inspected['branches']>): Finding[] {
   if (main === undefined) return [];
   const reasonFor = (name: string): string | undefined => {
+    if (isMainBesideDevelop(name, main)) return 'Integration branches, as under git-flow';
     for (const [role, label] of ROLES) {
       const rule = ruleForBranch(policy[role], name);
       const source = policy[role] === DEFAULT_POLICY[role] ? 'by default' : `in ${POLICY_FILE}`;

@@ -4,9 +4,11 @@ import { LIMITS } from '../../shared/limits.js';
 import type { Params, RepositorySummary, ResultOf } from '../../shared/local-api.js';
 import { inert, quoted } from '../../shared/text.js';
 import type { Engine } from '../engine/engine.js';
+import { fetchOfAll } from '../engine/forecast/target-doubts.js';
 import { askRelay, hearFrom, hearFromAll } from '../engine/relays.js';
 import { branchExists, type Clone } from '../git/identity.js';
 import type { Checkout } from '../git/locate.js';
+import { refReaderOf } from '../git/ref-reader.js';
 import { describeClone, isRecognisable, nameOf } from '../model/repositories.js';
 import type { Tracked } from '../model/tree.js';
 import { Unsettled } from '../team/requests.js';
@@ -29,7 +31,17 @@ function summaryOf(engine: Engine, { repository, workspace }: Tracked): Reposito
   };
 }
 
-async function checkRequest(checkout: Checkout, params: Params<'track'>): Promise<void> {
+async function howToGetBranch({ cache }: Engine, checkout: Checkout): Promise<string> {
+  const clone = await refReaderOf(checkout, cache).read(checkout);
+  if (clone.config.narrowRemote === undefined) return 'Check the name, or fetch it first.';
+  return `This clone fetches only some branches. To get all: ${fetchOfAll(clone)}`;
+}
+
+async function checkRequest(
+  engine: Engine,
+  checkout: Checkout,
+  params: Params<'track'>,
+): Promise<void> {
   const { as: name, base, local, workspace } = params;
   if (name !== undefined && (name.trim() === '' || inert(name) !== name)) {
     const message = `A name is one line of up to ${LIMITS.labelLength} visible characters.`;
@@ -39,7 +51,7 @@ async function checkRequest(checkout: Checkout, params: Params<'track'>): Promis
     throw new UsageError('--local and --workspace contradict each other.', 'Give one.');
   }
   if (base !== undefined && (inert(base) !== base || !(await branchExists(checkout, base)))) {
-    const fix = 'Check the name, or fetch it first.';
+    const fix = await howToGetBranch(engine, checkout);
     throw new RuniError(`This clone has no branch ${quoted(base)}.`, fix);
   }
 }
@@ -114,7 +126,7 @@ async function answerToTrack(engine: Engine, cwd: string, note?: string): Result
 export async function track(engine: Engine, params: Params<'track'>): ResultOf<'track'> {
   const { registry, workspaces } = engine;
   const { checkout } = checkoutAround(params.cwd);
-  await checkRequest(checkout, params);
+  await checkRequest(engine, checkout, params);
   await hearFromAll(engine);
   const clone = await engine.trees.reidentify(checkout);
   const current = registry.find(clone);

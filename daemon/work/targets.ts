@@ -2,7 +2,7 @@
 
 import { LIMITS } from '../../shared/limits.js';
 import { shortHash } from '../../shared/node/ids.js';
-import { ruleForBranch } from '../../shared/policy.js';
+import { isMainBesideDevelop, ruleForBranch } from '../../shared/policy.js';
 import type { ReadPolicy } from '../../shared/policy-file.js';
 import { firstBeyond, isFirstParent, mergeBases, tipsOf } from '../git/base.js';
 import type { CloneState } from '../git/ref-reader.js';
@@ -44,7 +44,11 @@ export interface Start {
 export function targetsUnder(read: ReadPolicy, refs: Refs, main: Integration | undefined): Targets {
   if (!main) return { ...read, all: [] };
   const others = sharedBranchNames(refs)
-    .filter((name) => name !== main.branch && ruleForBranch(read.policy.integration, name))
+    .filter((name) => name !== main.branch)
+    .filter(
+      (name) =>
+        isMainBesideDevelop(name, main.branch) || ruleForBranch(read.policy.integration, name),
+    )
     .slice(0, LIMITS.integrationBranches);
   return { ...read, all: [main, ...others.flatMap((name) => findIntegration(refs, name) ?? [])] };
 }

@@ -280,3 +280,44 @@ it.each([
   expect(after).toMatch(/STANDS "a"|UNDOES "a"/);
   expect(after).not.toContain('CLEARED');
 });
+
+it('main is the target of a hotfix where develop is the default branch', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  push(server, 'develop', { 'unreleased.txt': 'feature' });
+  server.git('switch', '-q', 'main');
+  repo.git('fetch', '-q');
+  repo.git('remote', 'set-head', 'origin', 'develop');
+  repo.git('switch', '-q', '--no-track', '-c', 'hotfix', 'origin/main');
+  await ana.session.edit(AUTH, changed({ 10: 'hotfix' }));
+  repo.commit();
+  land((main) => main.write(AUTH, changed({ 10: 'main' })));
+  expect(await ana.machine.call('check', { cwd: repo.root, against: 'target' })).toMatchObject({
+    ok: false,
+    findings: [{ kind: 'conflict', against: 'integration', branch: 'main' }],
+  });
+  const said = checkRepository(await inspect(homeOf(ana.machine.home), repo.root));
+  expect(JSON.stringify(said)).toMatch(/Integration branches, as under git-flow.*main/);
+});
+
+it("a branch that conflicts only with main's lines stops nobody but those who follow it", async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  push(server, 'stale', { [AUTH]: changed({ 10: 'stale' }) });
+  server.git('switch', '-q', 'main');
+  land((main) => main.write(AUTH, changed({ 10: 'main' })));
+  repo.git('merge', '-q', 'origin/main');
+  await ana.session.edit(AUTH, changed({ 10: 'main', 90: 'mine' }));
+  const listed = [{ kind: 'conflict', reason: 'rebase-first', branch: 'stale' }];
+  expect(await check(ana)).toMatchObject({ ok: true, findings: listed });
+  expect(await hears(ana)).toBe('');
+  repo.git('branch', '-qu', 'origin/stale');
+  expect(await check(ana)).toMatchObject({ ok: false, findings: listed });
+});
+
+it('a single-branch clone is told how to get the base that it names', async () => {
+  const { ana, repo, server } = await useBranchAndMain(undefined, '--single-branch');
+  cutRelease(server);
+  const track = () => ana.machine.call('track', { cwd: repo.root, base: RELEASE });
+  const { fix } = await track().catch((error) => error);
+  await ana.session.shell(fix.replace(/^.*To get all: /, ''));
+  expect((await track()).repository.base).toBe(RELEASE);
+});

@@ -58,6 +58,13 @@ function sideToRestack([a, b]: Pair<Piece>): 0 | 1 | undefined {
   return first ? 0 : 1;
 }
 
+/** What is between a branch and its upstream is the branch's to settle, whichever of them is behind. */
+function leftToFollower([a, b]: Pair<Piece>, judgement: Judgement): Judgement {
+  if (judgement.grade.reason !== 'rebase-first') return judgement;
+  if (a.upstream === b.key) return regraded(judgement, { actor: 0 });
+  return b.upstream === a.key ? regraded(judgement, { actor: 1 }) : judgement;
+}
+
 /** A newer base that has the very same file contains the change, even if this clone lacks that base. */
 function isInNewerBase({ clone, pieces }: Pairing, { files }: Judgement): boolean {
   return ([0, 1] as const).some((own) => {
@@ -119,6 +126,7 @@ function compareChanges(pairing: Pairing): Judged {
     .flatMap((one) => withLandingsMarked(pairing, one))
     .filter((one) => one.grade.reason === 'already-landed' || !isInNewerBase(pairing, one))
     .map((one) => (a.work.base === b.work.base ? one : doubtedIfStale(clone, [a, b], one)))
+    .map((one) => leftToFollower(pieces, one))
     .map((one) => (actor === undefined ? one : regraded(one, { reason: 'restack', actor })));
 }
 
