@@ -16,11 +16,6 @@ export interface ParsedFile extends Outline {
 
 /** Definitions and references, at about 150 bytes each. */
 const CACHED_ENTRIES = 60_000;
-const HEADER_LENGTH = 2_000;
-
-function isMinified(text: string, lineCount: number): boolean {
-  return text.length > HEADER_LENGTH + lineCount * LIMITS.parsedMeanLineLength;
-}
 
 export class Outlines {
   private readonly parsers: Parsers;
@@ -34,7 +29,7 @@ export class Outlines {
     this.parsers = new Parsers(locate);
   }
 
-  /** Undefined for a file that is huge, minified or unreadable. */
+  /** Undefined for a file that is huge or unreadable. */
   async of(
     language: Language,
     path: string,
@@ -56,8 +51,6 @@ export class Outlines {
     text: string,
   ): Promise<ParsedFile | undefined> {
     if (text.length > LIMITS.parsedFileLength) return undefined;
-    const lines = text.split('\n');
-    if (isMinified(text, lines.length)) return undefined;
     const parsed = await this.parsers.parse(language.grammarOf(path), text);
     if (!parsed) return undefined;
     const outline = language.outline(parsed.root, path);
@@ -66,7 +59,7 @@ export class Outlines {
     return {
       ...outline,
       errors: errors.map(({ line, lastLine }) => lastLine - line + 1).join(),
-      lines: Uint32Array.from(lines, (line) => crc32(line.trim())),
+      lines: Uint32Array.from(text.split('\n'), (line) => crc32(line.trim())),
     };
   }
 }

@@ -26,7 +26,6 @@ export const LIMITS = {
   hunksPerFile: 500,
   /** A longer source file is not parsed, nor is a minified one, known by its mean line length. */
   parsedFileLength: 300_000,
-  parsedMeanLineLength: 200,
   /** Work that changes more source files than this is not checked for breaks. */
   parsedFilesPerWork: 1_000,
   /** The same for the integration branch, since the base of work that is not checked out here. */

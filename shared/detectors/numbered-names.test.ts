@@ -18,6 +18,7 @@ it.each([
   ['SPEC-52-login.md', 'SPEC-52-billing.md'],
   ['db/migrations/0002_users/up.sql', 'db/migrations/0002_orders/up.sql'],
   ['db/changelog/2001-users.xml', 'db/changelog/2001-orders.xml'],
+  ['drizzle/0002_users/migration.sql', 'drizzle/0002_orders/migration.sql'],
   ['0001_用户.sql', '0001_订单.sql'],
 ])('%s clashes with %s', (a, b) => {
   expect([clash(a, b), clash(b, a)]).toEqual([true, true]);

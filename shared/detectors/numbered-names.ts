@@ -16,7 +16,7 @@ const UNORDERED = [
   /(?:^|\/)(?:fixtures|testdata)\/[^/]+$/,
 ];
 /** A migration that is a folder, as in migrations/0002_users/up.sql. */
-const IN_FOLDER = /(?<=(?:^|\/)migrations\/\d[^/]*)\/(?:up|migration)(?=\.\w+$)/;
+const IN_FOLDER = /\/(?:up|migration)(?=\.\w+$)/;
 const DIRECTION = /(?:^|[-_.])(?:up|down|do|undo|rollback)(?=\.)/i;
 
 interface NumberedFile {

@@ -174,7 +174,7 @@ describe('the parser', () => {
 
   it.each([
     ['rejects', 'export function g() {}\nexport function h( {\n'],
-    ['skips', `export const g = '${'minified'.repeat(1_000)}';\n`],
+    ['skips', `export const g = '${'too long'.repeat(40_000)}';\n`],
   ])('%s a file that the other side uses, which is a gap until it is accepted', async (_, text) => {
     const { ana, repo, land } = await useBranchAndMain(FILES);
     await ana.session.edit('use.ts', CALLER);
