@@ -2,7 +2,7 @@
 
 import { compareKinds, type Grade, type LineSpan, mirrored } from './overlap-kinds.js';
 import type { Holding } from './roster.js';
-import type { Source, WorkFile } from './work.js';
+import { namesOf, type Source, type WorkFile } from './work.js';
 
 export interface Side {
   /** Names the piece of work: a branch in one worktree, a pushed branch or the integration branch. */
@@ -48,6 +48,11 @@ export interface Finding extends Omit<Grade, 'lines'> {
 /** The same finding, with its sides in the other order. */
 export function turned({ sides, ...finding }: Finding): Finding {
   return { ...finding, ...mirrored(finding), sides: [sides[1], sides[0]] };
+}
+
+/** Its files under every name, since whoever has renamed one asks about the new name. */
+export function namesIn({ sides }: Finding): string[] {
+  return sides.flatMap(({ path, file }) => [path, ...namesOf(file)]);
 }
 
 /** What decides how much a finding matters. */

@@ -113,3 +113,16 @@ test('an accept on a detached HEAD lasts through new commits, and does not pass 
   repo.git('switch', '-q', '--detach', 'origin/two');
   expect(await passes()).toBe(false);
 });
+
+test('a finding on a renamed file is found, explained and accepted by its new name', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  const [cwd, path] = [first.repo.root, 'src/login.ts'];
+  await write(second, { 40: 'b' });
+  await write(first, { 40: 'a' });
+  await first.session.shell(`git mv ${FILE} ${path}`);
+  const conflict = [{ kind: 'conflict' }];
+  expect((await machine.call('status', { cwd, paths: [path] })).overlaps).toMatchObject(conflict);
+  expect((await machine.call('why', { cwd, path })).others).toMatchObject(conflict);
+  await machine.call('accept', { cwd, path });
+  expect((await machine.call('check', { cwd })).ok).toBe(true);
+});

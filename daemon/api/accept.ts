@@ -17,7 +17,8 @@ export async function accept(engine: Engine, params: Params<'accept'>): ResultOf
   const { forecast, findings, hidden, gaps } = await examine(engine, asked);
   const severities: Record<string, Severity> = {};
   for (const finding of findings) {
-    const isOnPath = finding.path === path || (path !== undefined && finding.otherPath === path);
+    const names = [finding.path, finding.otherPath, finding.renamedTo];
+    const isOnPath = names.some((name) => name !== undefined && name === path);
     if (isOnPath && (finding.accepted || finding.blocking))
       severities[finding.id] = severityOf(finding);
   }

@@ -1,5 +1,5 @@
 import { groupBy, sortedBy } from '../../shared/collections.js';
-import type { Finding, Side } from '../../shared/finding.js';
+import { type Finding, namesIn, type Side } from '../../shared/finding.js';
 import type { Params } from '../../shared/local-api.js';
 import { covers } from '../../shared/patterns/covers.js';
 import { analyzePathOverlap } from '../../shared/patterns/overlap.js';
@@ -150,8 +150,8 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
   const isAsked = (path: string): boolean =>
     narrowTo.length === 0 || narrowTo.some((pattern) => covers(pattern, path));
   const forecast = tree && (await recordedForecast(engine, tree, { cached }));
-  const findings =
-    forecast?.findings.filter(({ sides }) => sides.some(({ path }) => isAsked(path))) ?? [];
+  const all = forecast?.findings ?? [];
+  const findings = narrowTo.length > 0 ? all.filter((one) => namesIn(one).some(isAsked)) : all;
   const held = [...workspace.roster.pathsIn(repository.id)].filter(isAsked);
   const meets = ({ pattern }: Claim): boolean =>
     narrowTo.length === 0 || narrowTo.some((asked) => analyzePathOverlap(asked, pattern).overlap);

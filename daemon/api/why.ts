@@ -1,4 +1,11 @@
-import { dropsASide, type Finding, failsCheck, type Side, turned } from '../../shared/finding.js';
+import {
+  dropsASide,
+  type Finding,
+  failsCheck,
+  namesIn,
+  type Side,
+  turned,
+} from '../../shared/finding.js';
 import { causeOf, isFault, nameOf } from '../../shared/finding-words.js';
 import { LIMITS } from '../../shared/limits.js';
 import { editsOf } from '../../shared/lines/hunks.js';
@@ -46,7 +53,7 @@ function othersOn({ tree, path, forecast }: Omit<Question, 'door'>, self?: strin
   const isCallerSecond = ({ sides: [first, second] }: Finding): boolean =>
     isSelf(second) && !isSelf(first) && second.checkout === tree.id;
   const found = forecast.findings
-    .filter(({ sides }) => sides.some((side) => side.path === path))
+    .filter((finding) => namesIn(finding).includes(path))
     .map((finding) => (isCallerSecond(finding) ? turned(finding) : finding))
     .sort((a, b) => compareKinds(a.kind, b.kind))
     .map((finding) => ({ side: finding.sides[1], finding }));
