@@ -83,6 +83,15 @@ export async function readTargets(
   return { ...read, all: await Promise.all(all.map((one) => withoutOutdatedCopy(readers, one))) };
 }
 
+const HOTFIX = /(?:^|\/)hot-?fix/i;
+
+/** Features merge such a main and fork where it equals develop, and are no more aimed at it for that. */
+function takesOnlyHotfixes({ all: [first], policy }: Targets, { branch }: Integration): boolean {
+  return (
+    isMainBesideDevelop(branch, first?.branch ?? '') && !ruleForBranch(policy.integration, branch)
+  );
+}
+
 /** `backport/4.11-login` names `release/4.11`, and `fix-4.110` does not. */
 function namesVersionOf(target: string, branch: string): boolean {
   const version = /\d+(?:[.-](?:\d+|x))+/.exec(target)?.[0];
@@ -119,12 +128,19 @@ async function pastOf(
 export async function possibleTargets(
   { store, cache, checkout }: Readers,
   clone: CloneState,
-  { all }: Targets,
+  targets: Targets,
   { head, branch, pushedAs, linear }: Start,
 ): Promise<Integration[]> {
-  const itself = all.find((target) => target.branch === branch);
+  const itself = targets.all.find((target) => target.branch === branch);
   if (itself) return [itself];
-  if (all.length < 2 || head === undefined) return all.slice(0, 1);
+  if (targets.all.length < 2 || head === undefined) return targets.all.slice(0, 1);
+  const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
+  const followed = targets.all.find((target) => target.refs.some(({ name }) => name === upstream));
+  const { reflog, start } = await pastOf(store, clone.refs, targets.all, branch);
+  const isHotfix = HOTFIX.test(pushedAs ?? branch ?? '');
+  const all = targets.all.filter(
+    (one) => isHotfix || one === followed || one === start || !takesOnlyHotfixes(targets, one),
+  );
   const refs = all.flatMap((target) => target.refs);
   const tips = [...new Set(refs.map(({ commit }) => commit))];
   const names = refs.map(({ name }) => name);
@@ -139,7 +155,6 @@ export async function possibleTargets(
     const [tip = ''] = tipsOf(target, null);
     return cache.load(`line ${id} ${commit} ${tip}`, () => isFirstParent(store, commit, tip));
   };
-  const { reflog, start } = await pastOf(store, clone.refs, all, branch);
   const standsOn = async (target: Integration): Promise<boolean> => {
     if (possible.includes(target)) return true;
     const first = await cache.load(`beyond ${id} ${head} ${target.branch}`, () =>
@@ -150,19 +165,25 @@ export async function possibleTargets(
     return !(await Promise.all(others.map((other) => isMadeOn(other, first)))).includes(true);
   };
 
-  const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
-  const followed = all.find((target) => target.refs.some(({ name }) => name === upstream));
   if (followed && (await standsOn(followed))) return [followed];
-  const [fork = ''] = forks;
-
-  const wasAtFork = reflog.some(({ commit }) => commit === fork);
-  if (start && (wasAtFork || possible.includes(start)) && (await standsOn(start))) return [start];
+  if (start && (await standsOn(start))) return [start];
   if (possible.length < 2) return [...possible, ...all].slice(0, 1);
+
+  const ofHotfixes = possible.filter((target) => takesOnlyHotfixes(targets, target));
+  if (ofHotfixes.length === 1 && possible.length === 2) return ofHotfixes;
 
   const named = possible.filter((target) =>
     namesVersionOf(target.branch, pushedAs ?? branch ?? ''),
   );
+  const [fork = ''] = forks;
   // A feature of develop is one still, once develop has been merged into main.
   const onLine = await Promise.all(possible.map((target) => isMadeOn(target, fork)));
-  return [...new Set([...named, ...possible.filter((_, place) => onLine[place]), ...possible])];
+  return [
+    ...new Set([
+      ...named,
+      ...ofHotfixes,
+      ...possible.filter((_, place) => onLine[place]),
+      ...possible,
+    ]),
+  ];
 }

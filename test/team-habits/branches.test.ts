@@ -287,7 +287,7 @@ it('main is the target of a hotfix where develop is the default branch', async (
   server.git('switch', '-q', 'main');
   repo.git('fetch', '-q');
   repo.git('remote', 'set-head', 'origin', 'develop');
-  repo.git('switch', '-q', '--no-track', '-c', 'hotfix', 'origin/main');
+  repo.git('switch', '-q', '--no-track', '-c', 'urgent', 'origin/main');
   await ana.session.edit(AUTH, changed({ 10: 'hotfix' }));
   repo.commit();
   land((main) => main.write(AUTH, changed({ 10: 'main' })));
@@ -297,6 +297,47 @@ it('main is the target of a hotfix where develop is the default branch', async (
   });
   const said = checkRepository(await inspect(homeOf(ana.machine.home), repo.root));
   expect(JSON.stringify(said)).toMatch(/Integration branches, as under git-flow.*main/);
+});
+
+it('under git-flow, only a hotfix is aimed at main, also where that was equal to develop', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  server.git('push', '-q', 'origin', 'main:develop');
+  push(server, 'hotfix/1.0.1', { 'early.txt': 'fix' });
+  server.git('switch', '-q', 'main');
+  land((main) => main.write('landed.txt', 'fix'));
+  push(server, 'feature/has-main', { 'feature.txt': 'feature' });
+  repo.git('fetch', '-q');
+  repo.git('remote', 'set-head', 'origin', 'develop');
+  const { order } = await ana.machine.call('plan', { cwd: repo.root });
+  expect(Object.fromEntries(order.map(({ branch, target }) => [branch, target]))).toEqual({
+    'hotfix/1.0.1': 'main',
+    'feature/has-main': 'develop',
+  });
+});
+
+it('a branch started from develop, while that was equal to main, stays aimed at it when it merges main', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  server.git('push', '-q', 'origin', 'main:develop');
+  land((main) => main.write('landed.txt', 'fix'));
+  repo.git('switch', '-q', '--no-track', '-c', 'feature', 'origin/develop');
+  await ana.session.edit(AUTH, changed({ 10: 'feature' }));
+  await ana.session.shell('git commit -qam Feature && git merge -q --no-edit origin/main');
+  const { order } = await ana.machine.call('plan', { cwd: repo.root });
+  expect(order).toMatchObject([{ branch: 'feature', target: 'develop' }]);
+});
+
+it("the side that is behind hears again when the other's own lines meet its own", async () => {
+  const { ana, bo, world, origin } = await useLocalPair();
+  await bo.session.edit(AUTH, changed({ 10: 'bo', 50: 'bo' }));
+  const server = outsider(world, origin);
+  push(server, 'main', { [AUTH]: changed({ 10: 'main' }) });
+  ana.repo.git('pull', '-q');
+  await ana.session.edit(AUTH, changed({ 10: 'main', 90: 'ana' }));
+  await settle(ana, bo);
+  await expect.poll(() => hears(bo)).toContain('should sync first');
+  await ana.session.edit(AUTH, changed({ 10: 'main', 50: 'ana' }));
+  await settle(ana, bo);
+  expect(await hears(bo)).toContain('your lines 50');
 });
 
 it("a branch that conflicts only with main's lines stops nobody but those who follow it", async () => {

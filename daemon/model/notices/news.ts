@@ -1,7 +1,13 @@
 /** Compares a session's findings with what it has been told. */
 
 import { groupBy } from '../../../shared/collections.js';
-import { dropsASide, failsCheck, isLoss, spoilsMerge } from '../../../shared/finding.js';
+import {
+  dropsASide,
+  type Finding,
+  failsCheck,
+  isLoss,
+  spoilsMerge,
+} from '../../../shared/finding.js';
 import { compareKinds } from '../../../shared/overlap-kinds.js';
 import { isHalfDone } from '../findings/names.js';
 import { type OwnOverlap, type OwnOverlaps, overlapsOfSession } from '../findings/own.js';
@@ -32,6 +38,7 @@ export function asTold({ tree, finding, theirs }: OwnOverlap): ToldOverlap {
     otherPath: other.path === path ? undefined : other.path,
     kind: finding.kind,
     hasDriver: dropsASide(finding) || undefined,
+    isStale: finding.reason === 'rebase-first' || undefined,
     lostBy: isLoss(finding) ? work : undefined,
     machine: theirs?.entry.machine ?? '',
     holder: theirs?.entry.info.id ?? '',
@@ -46,6 +53,11 @@ export function asTold({ tree, finding, theirs }: OwnOverlap): ToldOverlap {
 function stands({ finding }: OwnOverlap): boolean {
   const { kind, sides } = finding;
   return sides[1].source === 'session' || spoilsMerge(finding) || kind === 'same-file';
+}
+
+function isWorse({ kind, reason }: Finding, told: ToldOverlap): boolean {
+  if (kind !== told.kind) return compareKinds(kind, told.kind) < 0;
+  return told.isStale === true && reason !== 'rebase-first';
 }
 
 /** The end of what was harmless asks for nothing, and there is no all-clear beside lost work or the same trouble anew. */
@@ -91,7 +103,7 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
       news.eased.set(key, { ...told, kind: 'apart' });
       if (spoilsMerge(told)) news.cleared.set(key, { tree, told, reason: 'resolved' });
     }
-    if (!overlap.isTold || (told && compareKinds(kind, told.kind) >= 0)) continue;
+    if (!overlap.isTold || (told && !isWorse(overlap.finding, told))) continue;
     hasUntold = true;
     // It is as it was a moment ago, and the next look may find it gone.
     if (overlap.finding.asOf !== undefined && forecast?.gaps.some(({ isPassing }) => isPassing))

@@ -32,6 +32,8 @@ export const toldOverlapSchema = z.object({
   kind: z.enum(OVERLAP_KINDS),
   /** A merge driver would drop one side, so its end may be the loss itself. */
   hasDriver: z.literal(true).optional(),
+  /** It was only with what the other side has from main, so one with its own lines is news. */
+  isStale: z.literal(true).optional(),
   /** For lost work: the piece of work that had lost it. */
   lostBy: optional,
   /** Why the other side let go, and of what content, noted when it did. */
