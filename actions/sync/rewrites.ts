@@ -4,7 +4,8 @@ import { groupBy } from '../../shared/collections.js';
 import { type Git, gitLines } from '../git.js';
 import { mergeTrees, treeOf } from '../trees.js';
 
-export const DROP_OR_KEEP = 'To drop them here too, add --rebase. To keep them, add --merge.';
+export const DROP_OR_KEEP =
+  'Run this sync in a shell. To keep them, add --merge. To drop them here too, add --rebase.';
 
 /** Whether each commit of `old` that `now` lacks has a successor there, with its author, date and subject. */
 export async function hasSuccessorsOf(

@@ -54,7 +54,10 @@ export function renderCheck(forecast: Results['check'], { commit = false } = {})
     ({ blocking, kind, situation, advice }) =>
       blocking && (kind !== 'conflict' || situation || advice?.includes('runi sync')),
   );
-  const advice = new Set(mending.map(({ advice = '' }) => advice));
+  // Nothing else can be done before these, since a sync refuses.
+  const unresolved = listed.filter(({ blocking, reason }) => blocking && reason === 'unresolved');
+  const next = unresolved.length > 0 ? unresolved : mending;
+  const advice = new Set(next.map(({ advice = '' }) => advice));
   if (
     !commit &&
     forecast.findings.some(({ routine, against }) => routine && against === 'integration')

@@ -361,3 +361,20 @@ it.each([
   repo.commit();
   expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/mover').code).toBe(1);
 });
+
+it('states that an ignored file is not compared, also where that is all that a teammate changes', async () => {
+  const { ana } = await useLocalPair({ '.env.example': 'A=1\n' });
+  ana.repo.write('.env.example', 'A=2\n');
+  const { problems } = await check(ana);
+  expect(problems).toMatchObject([{ message: expect.stringContaining('ignored files that git') }]);
+});
+
+it('says that an ignored file loses work, where git would merge it', async () => {
+  const { ana, land } = await useBranchAndMain();
+  await ana.session.edit('mine.txt', 'mine');
+  await ana.session.shell('git add -A && git commit -qm Mine');
+  land((main) => main.write('.env.example', 'A=1\n'));
+  await ana.session.shell('git reset -q --soft origin/main && git commit -qm Squashed');
+  const { ok, problems } = await check(ana);
+  expect([ok, problems[0].message]).toEqual([false, expect.stringContaining('would lose work')]);
+});

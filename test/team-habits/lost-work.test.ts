@@ -3,6 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
+import { renderCheck } from '../../cli/render/check.js';
 import { rowsOf } from '../../shared/status-rows.js';
 import { syncIn } from '../support/actions.js';
 import { useBranchAndMain } from '../support/answers.js';
@@ -196,6 +197,8 @@ describe('a force-push', () => {
       const words = `a force-push took commit ${lost}`;
       const authors = await toldOf(bo, 'force-pushed', words);
       const pushers = await toldOf(ana, 'force-pushed', words);
+      const { line } = await bo.machine.call('statusline', { cwd: bo.repo.root });
+      expect(line).toBe('Runi: misplaced in bo.txt');
       const mender = hasFetched ? ana : bo;
       mendDirty(mender, (hasFetched ? pushers : authors).command);
       expect(await reasonsOf(mender)).toEqual([]);
@@ -319,6 +322,17 @@ it.each([
   expect(await reasonsOf(ana)).toEqual([]);
   await ana.session.shell('git commit -qam Mended && git push -q origin HEAD:main');
   expect(await reasonsOf(ana)).toEqual([]);
+});
+
+it('a check in a stopped rebase advises settling its conflict, and no sync', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ a: changed({}) });
+  await ana.session.edit('a', changed({ 10: 'mine' }));
+  repo.commit();
+  land((main) => main.write('a', changed({ 10: 'main' })));
+  await ana.session.shell('git rebase origin/main');
+  const said = renderCheck(await check(ana)).join('\n');
+  expect(said).toContain('Settle the conflict in the file');
+  expect(said).not.toContain('runi sync');
 });
 
 it('lines that a merge drops from a lockfile are told as lost, not as generated', async () => {

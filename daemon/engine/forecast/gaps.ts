@@ -177,9 +177,10 @@ export function unnameableGaps({ key, work }: Piece, teammates: Piece[]): Gap[] 
 }
 
 /** A teammate lists no file that they ignore. It fails no check, since then nobody could change such a file. */
-export function ignoredFileGaps({ work }: Piece, teammates: Piece[]): Gap[] {
-  const isUnread = teammates.some(({ snapshots }) => !snapshots);
-  if (!isUnread || ![...work.files.values()].some(({ hidden }) => hidden)) return [];
+export function ignoredFileGaps({ work }: Piece, { replica, identity }: Tree['workspace']): Gap[] {
+  if (![...work.files.values()].some(({ hidden }) => hidden)) return [];
+  const machines = replica.members.flatMap((member) => member.machines);
+  if (machines.every(({ id }) => id === identity.machine)) return [];
   const message =
     "Changes to ignored files that git tracks are not compared with teammates' unpushed work.";
   return [asNote({ message, fix: 'See them with runi doctor, and ask who else changes them.' })];

@@ -165,7 +165,7 @@ function worktreePieces(clone: CloneReader, trees: Tree[], { supposed }: Listing
   const others = Array.from(holders, ([key, entries]) => teammatesPiece(clone, key, entries));
   const teammates = others.filter(({ work }) => work.files.size > 0);
   for (const piece of own)
-    piece.gaps.push(...unnameableGaps(piece, teammates), ...ignoredFileGaps(piece, teammates));
+    piece.gaps.push(...unnameableGaps(piece, teammates), ...ignoredFileGaps(piece, workspace));
   return [...own, ...others];
 }
 

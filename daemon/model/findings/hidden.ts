@@ -1,6 +1,12 @@
 /** Findings on files that a rule hides. They are counted, and never named. */
 
-import { type Finding, failsCheck, type Side, spoilsMerge } from '../../../shared/finding.js';
+import {
+  type Finding,
+  failsCheck,
+  isLoss,
+  type Side,
+  spoilsMerge,
+} from '../../../shared/finding.js';
 import type { Problem } from '../../../shared/status.js';
 import { counted } from '../../../shared/text.js';
 import type { Door } from '../../privacy/reader-door.js';
@@ -33,12 +39,18 @@ export function problemsOfHidden(hidden: Finding[], accepted: Accepted): Problem
   return [...problemOfHidden(open), ...(known.length > 0 ? [{ message, fix }] : [])];
 }
 
+function wordsFor(findings: Finding[]): [what: string, todo: string] {
+  // git merges a loss without a word.
+  if (findings.some(isLoss))
+    return ['would lose work', "read their diff against the integration branch's copy"];
+  const what = findings.some(spoilsMerge) ? 'would not merge' : 'cannot be compared';
+  return [`${what} with other work`, 'try the merge with git'];
+}
+
 export function problemOfHidden(findings: Finding[]): Problem[] {
   if (findings.length === 0) return [];
-  const isCertain = findings.some(spoilsMerge);
-  const what = isCertain ? 'would not merge with other work' : 'cannot be compared with other work';
+  const [what, todo] = wordsFor(findings);
   const message = `Changes to ${counted(countFiles(findings), 'ignored file')} ${what}. Runi does not name such files.`;
-  const fix =
-    'See them with runi doctor, and try the merge with git. To go ahead knowingly: runi accept PATH';
+  const fix = `See them with runi doctor, and ${todo}. To go ahead knowingly: runi accept PATH`;
   return [{ message, fix }];
 }

@@ -1,4 +1,5 @@
 /** The lines that only the person sees: at the end of a turn and in the log. */
+import { isFault } from '../../../shared/finding-words.js';
 import { compareKinds, type OverlapKind } from '../../../shared/overlap-kinds.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { worstFirst } from '../findings/present.js';
@@ -32,7 +33,8 @@ export function endOfTurn(untold: Fresh[], { noted }: Told): Reply | undefined {
   const [worst] = items.toSorted(worstFirst);
   if (!worst) return undefined;
   const more = items.length > 1 ? `, and ${items.length - 1} more` : '';
-  const what = `${worst.kind} in ${quotedPath(worst.path)} with ${describeWho(worst.who)}${more}`;
+  const other = isFault(worst) ? '' : ` with ${describeWho(worst.who)}`;
+  const what = `${worst.kind} in ${quotedPath(worst.path)}${other}${more}`;
   const line = `Runi: ${what}. The agent has not been told yet. More: runi why FILE`;
   return { answer: { line }, heard: { noted: unseen.map(keyOf) } };
 }

@@ -1,6 +1,7 @@
 /** The worst of a worktree's findings, for as long as it stands, in a few words. */
 
 import { type Finding, failsCheck } from '../../../shared/finding.js';
+import { isFault } from '../../../shared/finding-words.js';
 import { type Gap, hidesFrom } from '../../../shared/gaps.js';
 import type { FindingStatus } from '../../../shared/status.js';
 import { inert } from '../../../shared/text.js';
@@ -57,7 +58,8 @@ function describeWorst(standing: Standing[]): string | undefined {
   const { kind, path, other } = worst;
   const file = path.length > PATH_SHOWN ? `…${path.slice(1 - PATH_SHOWN)}` : path;
   const moreFiles = new Set(standing.map((one) => one.path)).size - 1;
-  const where = kind === 'same-checkout' ? '' : ` with ${inert(other, NAME_SHOWN)}`;
+  const where =
+    kind === 'same-checkout' || isFault(worst) ? '' : ` with ${inert(other, NAME_SHOWN)}`;
   return `${kind} in ${inert(file)}${where}${moreFiles > 0 ? ` +${moreFiles}` : ''}`;
 }
 
