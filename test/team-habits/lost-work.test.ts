@@ -818,6 +818,19 @@ describe('a branch whose commit is on main', () => {
     expect(await reasonsOf(ana)).toEqual([]);
   });
 
+  it('by a squash of a branch that it has merged is not finished for a new checkout either', async () => {
+    const { ana, repo, server } = await useBranchAndMain();
+    push(server, 'lower', { [AUTH]: changed({ 50: 'lower' }) });
+    push(server, 'upper', { 'upper.txt': 'upper' });
+    server.git('merge', '-q', '--no-edit', 'lower');
+    server.git('push', '-q', 'origin', 'upper');
+    server.git('switch', '-q', 'main');
+    squashMerge(server, 'lower');
+    repo.git('fetch', '-q');
+    repo.git('switch', '-q', 'upper');
+    expect(await reasonsOf(ana)).toEqual([]);
+  });
+
   it('by a squash is open again once that is reverted, until the revert is', async () => {
     const { ana, repo, server, land } = await useBranchAndMain();
     await ana.session.edit(AUTH, changed({ 10: 'first' }));

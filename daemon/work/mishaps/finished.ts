@@ -56,13 +56,13 @@ async function lastLanded(
 }
 
 /** Those of `commits`, which are in topological order, that are `start` or its ancestors. */
-function reachedFrom(start: string, commits: Commit[]): Set<string> {
+function reachedFrom(start: string, commits: Commit[], { firstParent = false } = {}): Set<string> {
   const reached = new Set([start]);
   const among = new Set<string>();
   for (const { id, parents } of commits) {
     if (!reached.has(id)) continue;
     among.add(id);
-    for (const parent of parents) reached.add(parent);
+    for (const parent of firstParent ? parents.slice(0, 1) : parents) reached.add(parent);
   }
   return among;
 }
@@ -80,8 +80,10 @@ export async function readFinished(
   if (!landed?.place) return undefined;
   const { place, all } = landed;
   const { id } = commits[place] as Commit;
-  // Otherwise the commit is that of a branch below this one in a stack.
-  const isCheckedOutAgain = reflog.at(-1)?.detail.endsWith(`/${branch}`);
+  // Otherwise the commit is that of a branch below this one in a stack, or of one that it has merged.
+  const isCheckedOutAgain =
+    reflog.at(-1)?.detail.endsWith(`/${branch}`) &&
+    reachedFrom(head, commits, { firstParent: true }).has(id);
   const isOwn = [...reachedFrom(id, commits)].some((commit) => wasMadeOn(reflog, commit));
   if (!isCheckedOutAgain && !isOwn) return undefined;
   // A commit that was only picked leaves its branch open.
