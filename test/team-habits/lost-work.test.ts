@@ -821,7 +821,7 @@ describe('a branch whose commit is on main', () => {
   it('by a squash of a branch that it has merged is not finished for a new checkout either', async () => {
     const { ana, repo, server } = await useBranchAndMain();
     push(server, 'lower', { [AUTH]: changed({ 50: 'lower' }) });
-    push(server, 'upper', { 'upper.txt': 'upper' });
+    push(server, 'upper', { [AUTH]: changed({ 10: 'upper' }) });
     server.git('merge', '-q', '--no-edit', 'lower');
     server.git('push', '-q', 'origin', 'upper');
     server.git('switch', '-q', 'main');
