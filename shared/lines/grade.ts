@@ -72,7 +72,9 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   // A question to a teammate is spent on the digest only where no lines will tell.
   const areEqual = hasLines(a) && hasLines(b) ? isSameHash : isSame;
   const haveOneMode = a.kind !== b.kind || (a.executable === b.executable && a.link === b.link);
-  if (haveOneMode && a.digest && b.digest && areEqual(a.digest, b.digest))
+  // Only an addition says what its mode is.
+  const mayDifferInMode = either('added') && [a, b].some(changesOnlyMode);
+  if (haveOneMode && !mayDifferInMode && a.digest && b.digest && areEqual(a.digest, b.digest))
     return { kind: 'identical' };
   // Stacked branches merge from a commit of their own, which the hunks say nothing about.
   if (a.firstCommit && a.firstCommit === b.firstCommit) return sameFile('stacked');
@@ -95,6 +97,10 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (contentKnown && areBothEdited && (a.merge === 'binary' || b.merge === 'binary'))
     return { kind: 'conflict', reason: 'binary' };
   return hasLines(a) && hasLines(b) ? undefined : sameFile('lines-unknown');
+}
+
+function changesOnlyMode({ kind, hunks }: Change): boolean {
+  return kind === 'modified' && hunks?.length === 0;
 }
 
 function hasLines({ kind, merge, hunks, baseBlob }: Change): boolean {

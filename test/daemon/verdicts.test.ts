@@ -378,3 +378,36 @@ it('says that an ignored file loses work, where git would merge it', async () =>
   const { ok, problems } = await check(ana);
   expect([ok, problems[0].message]).toEqual([false, expect.stringContaining('would lose work')]);
 });
+
+it('keeps a deletion against an edit, which only an older base makes a rename', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  await ana.session.edit(AUTH, changed({ 10: 'mine' }));
+  land((main) => main.write('copy.txt', changed({})));
+  server.git('switch', '-q', '-c', 'deletes');
+  server.git('rm', '-q', AUTH);
+  server.commit();
+  server.git('push', '-q', 'origin', 'deletes');
+  server.git('switch', '-q', 'main');
+  land((main) => main.git('rm', '-q', 'copy.txt'));
+  expect((await check(ana)).findings).toMatchObject([{ kind: 'conflict', branch: 'deletes' }]);
+
+  repo.commit();
+  expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/deletes').code).toBe(0);
+  repo.git('merge', '-q', '--no-edit', 'origin/main');
+  expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/deletes').code).toBe(1);
+});
+
+it("has no all-clear for a new mode, where a teammate's branch would add the file again", async () => {
+  const { ana, bo, world, origin } = await useLocalPair();
+  await bo.session.shell('git switch -qc adds && echo true > run.sh && touch more && git add -A');
+  await bo.session.shell('git commit -qm Add');
+  push(outsider(world, origin), 'main', { 'run.sh': 'true\n' });
+  bo.repo.git('fetch', '-q');
+  await ana.session.shell('git pull -q && git switch -qc mode && chmod +x run.sh');
+  await settle(bo, ana);
+  expect((await check(ana)).findings).toMatchObject([{ path: 'run.sh', reason: 'already-landed' }]);
+
+  ana.repo.commit();
+  ana.repo.git('fetch', '-q', bo.repo.root, 'adds');
+  expect(ana.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
+});

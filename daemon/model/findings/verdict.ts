@@ -70,6 +70,12 @@ function dependsOnLanding({ clone, pieces }: Pairing, { files }: Judgement): boo
   return files.some(({ change }) => change?.renamed) && pieces.every(isBehind);
 }
 
+/** From the older base, git may take the deletion for a rename to a file that main has added, and may since have removed. */
+function deletesWhatBothBasesHave([a, b]: Pair<Work>, { grade, files }: Judgement): boolean {
+  const isOneVersion = files[0].change?.baseBlob === files[1].change?.baseBlob;
+  return grade.reason === 'edit-against-delete' && a.base !== b.base && isOneVersion;
+}
+
 /** Main and the newer side have both reverted a file to what the older side starts from. A merge of the two alone passes over that. */
 export function startsFromLanded({ clone, pieces }: Pairing, { files }: Judgement): boolean {
   return ([0, 1] as const).some((side) => {
@@ -126,11 +132,11 @@ export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements:
     for (const name of names) foreseen.add(name);
     if (isUnread(judgement.files[0], a) || isUnread(judgement.files[1], b)) return [judgement];
     const stops = names.some((name) => stopsOn.has(name));
-    const staysInDoubt =
-      judgement.grade.kind === 'same-file' && dependsOnLanding(pairing, judgement);
-    return !stops && (staysInDoubt || startsFromLanded(pairing, judgement))
-      ? [judgement]
-      : corrected(judgement, stops);
+    const mayStopInTurn = (): boolean =>
+      (judgement.grade.kind === 'same-file' && dependsOnLanding(pairing, judgement)) ||
+      startsFromLanded(pairing, judgement) ||
+      (b.origin !== 'integration' && deletesWhatBothBasesHave(works, judgement));
+    return !stops && mayStopInTurn() ? [judgement] : corrected(judgement, stops);
   });
   const missed = conflicts.filter((conflict) => !conflict.some((path) => foreseen.has(path)));
   const distinct = uniqueBy(missed, ([path]) => path);
