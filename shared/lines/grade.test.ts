@@ -101,6 +101,13 @@ describe('whole files', () => {
       'lines-unknown',
     ],
     ['new on one base only', added(), edit(some), 'same-file', 'different-bases'],
+    [
+      'new on one base, with another mode on the other',
+      added({ digest: 'same' }),
+      edit([], { digest: 'same' }),
+      'same-file',
+      'different-bases',
+    ],
     ['edit against delete', edit(some), deleted(), 'conflict', 'edit-against-delete'],
     ['edit against rename', edit(some), deleted({ renamed: true }), 'same-file', 'renamed'],
     ['delete against rename', deleted(), deleted({ renamed: true }), 'same-file', 'renamed'],

@@ -396,18 +396,3 @@ it('keeps a deletion against an edit, which only an older base makes a rename', 
   repo.git('merge', '-q', '--no-edit', 'origin/main');
   expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/deletes').code).toBe(1);
 });
-
-it("has no all-clear for a new mode, where a teammate's branch would add the file again", async () => {
-  const { ana, bo, world, origin } = await useLocalPair();
-  await bo.session.shell('git switch -qc adds && echo true > run.sh && touch more && git add -A');
-  await bo.session.shell('git commit -qm Add');
-  push(outsider(world, origin), 'main', { 'run.sh': 'true\n' });
-  bo.repo.git('fetch', '-q');
-  await ana.session.shell('git pull -q && git switch -qc mode && chmod +x run.sh');
-  await settle(bo, ana);
-  expect((await check(ana)).findings).toMatchObject([{ path: 'run.sh', reason: 'already-landed' }]);
-
-  ana.repo.commit();
-  ana.repo.git('fetch', '-q', bo.repo.root, 'adds');
-  expect(ana.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
-});
