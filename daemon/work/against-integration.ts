@@ -32,10 +32,17 @@ async function takenNumbers(store: ObjectStore, work: Work, tip?: string): Promi
   for (const [slot, [file]] of filesByKey(work, numbers)) {
     // A migration that names its parent is put in order by that.
     if (!file || file.change?.names?.follows || tip === undefined) continue;
-    const directory = parentOf(file.path);
-    const read = async (): Promise<Map<unknown, string[]>> =>
-      groupBy(await listDirectory(store, tip, directory), numberedSlot);
-    const bySlot = await store.cache.load(`numbers ${tip} ${directory}`, read);
+    const [directory, folder] = [parentOf(slot), parentOf(file.path)];
+    // Where the number is a folder's, the other folders have a file of the same name.
+    const below = folder === directory ? '' : file.path.slice(folder.length);
+    const read = async (): Promise<Map<unknown, string[]>> => {
+      const entries = await listDirectory(store, tip, directory);
+      return groupBy(
+        entries.map((entry) => entry + below),
+        numberedSlot,
+      );
+    };
+    const bySlot = await store.cache.load(`numbers ${tip} ${directory}\0${below}`, read);
     const [first, ...others]: string[] = bySlot.get(slot) ?? [];
     // Where several files have the number already, it does not put them in order.
     if (first && !others.some((other) => clashInSlot(first, other))) taken.push(first);

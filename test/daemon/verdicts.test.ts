@@ -396,3 +396,16 @@ it('keeps a deletion against an edit, which only an older base makes a rename', 
   repo.git('merge', '-q', '--no-edit', 'origin/main');
   expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/deletes').code).toBe(1);
 });
+
+it('still finds two migration folders with one number after a rebase', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ 'db/0001_init/up.sql': 'init\n' });
+  await ana.session.edit('db/0002_mine/up.sql', 'mine\n');
+  repo.commit();
+  land((main) => main.write('db/0002_main/up.sql', 'main\n'));
+  const clash = [{ kind: 'same-number', otherPath: 'db/0002_main/up.sql' }];
+  expect((await check(ana)).findings).toMatchObject(clash);
+  await ana.session.shell('git rebase origin/main');
+  expect((await check(ana)).findings).toMatchObject(clash);
+  await ana.session.shell('git mv db/0002_mine db/0003_mine && git commit -qm Renumber');
+  expect((await check(ana)).findings).toEqual([]);
+});
