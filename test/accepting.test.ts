@@ -126,3 +126,17 @@ test('a finding on a renamed file is found, explained and accepted by its new na
   await machine.call('accept', { cwd, path });
   expect((await machine.call('check', { cwd })).ok).toBe(true);
 });
+
+test('a conflict under an ignored old name is stated and accepted by the new name', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ '.env.example': numberedLines(100, {}) });
+  const asked = { cwd: repo.root, path: 'env.sample' };
+  repo.git('mv', '.env.example', asked.path);
+  repo.write(asked.path, numberedLines(100, { 5: 'mine' }));
+  repo.commit();
+  land((main) => main.write('.env.example', numberedLines(100, { 5: 'main' })));
+  const why = await ana.machine.call('why', asked);
+  expect(why.problems).toMatchObject([{ message: expect.stringContaining('1 ignored file') }]);
+  expect(JSON.stringify(why)).not.toContain('.env');
+  await ana.machine.call('accept', asked);
+  expect((await ana.machine.call('check', { cwd: repo.root })).ok).toBe(true);
+});

@@ -1,3 +1,4 @@
+import { namesIn } from '../../shared/finding.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
 import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
@@ -22,7 +23,7 @@ export async function accept(engine: Engine, params: Params<'accept'>): ResultOf
     if (isOnPath && (finding.accepted || finding.blocking))
       severities[finding.id] = severityOf(finding);
   }
-  for (const finding of hidden.filter(({ sides }) => sides[0].path === path)) {
+  for (const finding of hidden.filter((one) => namesIn(one).some((name) => name === path))) {
     severities[finding.id] = severityOf(asJudged(finding));
   }
   for (const gap of gaps.filter(({ isPassing }) => !isPassing)) {

@@ -21,6 +21,7 @@ import { evidenceOf } from '../engine/other-side.js';
 import { previewSync, syncCommandFor } from '../engine/sync-preview.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
+import { hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
 import { liveHoldings, pathsOf, present, readerIn } from '../model/findings/present.js';
 import { sideOf } from '../model/findings/sides.js';
 import type { Door } from '../privacy/reader-door.js';
@@ -136,6 +137,12 @@ export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
   const lines = all.flatMap(
     ({ finding }) => (finding?.sides[0].path === path && finding.sides[0].lines) || [],
   );
+  // The file may have had an ignored name.
+  const hidden = hiddenFindings(
+    all.flatMap(({ finding }) => finding ?? []),
+    tree,
+    question.door,
+  );
   const own = change && (await readDiff(readers, { path, change }, lines));
   return {
     path,
@@ -144,6 +151,9 @@ export async function why(engine: Engine, params: Params<'why'>): Promise<Why> {
     others: others.flat(),
     more: all.length - listed.length || undefined,
     relay: workspace.relayState,
-    problems: await problemsOf(tree, [...gapsIn(engine, here), ...forecast.gaps]),
+    problems: [
+      ...problemsOfHidden(hidden, engine.view().acceptedAt(tree.root)),
+      ...(await problemsOf(tree, [...gapsIn(engine, here), ...forecast.gaps])),
+    ],
   };
 }

@@ -92,6 +92,20 @@ function takesOnlyHotfixes({ all: [first], policy }: Targets, { branch }: Integr
   );
 }
 
+/** Whether the first parents of `head` leave the default branch along those of `target`, as after a rebase onto it. */
+function growsFrom(
+  { store, cache }: Pick<Readers, 'store' | 'cache'>,
+  head: string,
+  target: Integration,
+  { all: [first] }: Targets,
+): Promise<boolean> {
+  const [[tip = ''], defaultTips] = [tipsOf(target, null), tipsOf(first, null)];
+  return cache.load(`grows ${head} ${tip} ${defaultTips}`, async () => {
+    const beyond = await firstBeyond(store, head, defaultTips);
+    return beyond !== undefined && isFirstParent(store, beyond, tip);
+  });
+}
+
 /** `backport/4.11-login` names `release/4.11`, and `fix-4.110` does not. */
 function namesVersionOf(target: string, branch: string): boolean {
   const version = /\d+(?:[.-](?:\d+|x))+/.exec(target)?.[0];
@@ -138,9 +152,12 @@ export async function possibleTargets(
   const followed = targets.all.find((target) => target.refs.some(({ name }) => name === upstream));
   const { reflog, start } = await pastOf(store, clone.refs, targets.all, branch);
   const isHotfix = HOTFIX.test(pushedAs ?? branch ?? '');
-  const all = targets.all.filter(
-    (one) => isHotfix || one === followed || one === start || !takesOnlyHotfixes(targets, one),
-  );
+  const all: Integration[] = [];
+  for (const one of targets.all) {
+    const isCandidate =
+      !takesOnlyHotfixes(targets, one) || isHotfix || [followed, start].includes(one);
+    if (isCandidate || (await growsFrom({ store, cache }, head, one, targets))) all.push(one);
+  }
   const refs = all.flatMap((target) => target.refs);
   const tips = [...new Set(refs.map(({ commit }) => commit))];
   const names = refs.map(({ name }) => name);

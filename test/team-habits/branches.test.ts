@@ -299,18 +299,24 @@ it('main is the target of a hotfix where develop is the default branch', async (
   expect(JSON.stringify(said)).toMatch(/Integration branches, as under git-flow.*main/);
 });
 
-it('under git-flow, only a hotfix is aimed at main, also where that was equal to develop', async () => {
+it('under git-flow, fixes that stand on main are aimed at it, and a feature that merges it is not', async () => {
   const { ana, repo, server, land } = await useBranchAndMain();
   server.git('push', '-q', 'origin', 'main:develop');
   push(server, 'hotfix/1.0.1', { 'early.txt': 'fix' });
   server.git('switch', '-q', 'main');
   land((main) => main.write('landed.txt', 'fix'));
-  push(server, 'feature/has-main', { 'feature.txt': 'feature' });
+  push(server, 'urgent', { 'urgent.txt': 'fix' });
+  server.git('switch', '-q', '--no-track', '-c', 'feature/has-main', 'origin/develop');
+  server.write('feature.txt', 'feature');
+  server.commit();
+  server.git('merge', '-q', '--no-edit', 'main');
+  server.git('push', '-q', 'origin', 'HEAD');
   repo.git('fetch', '-q');
   repo.git('remote', 'set-head', 'origin', 'develop');
   const { order } = await ana.machine.call('plan', { cwd: repo.root });
   expect(Object.fromEntries(order.map(({ branch, target }) => [branch, target]))).toEqual({
     'hotfix/1.0.1': 'main',
+    urgent: 'main',
     'feature/has-main': 'develop',
   });
 });

@@ -36,7 +36,7 @@ function wordsFor(lack: NamesLack, member = 'a teammate'): Words {
 
 const UNREAD = {
   message:
-    'The parser rejects or skips some changed files, so merges that would not build may be missed.',
+    'The parser rejects some changed files or finds them too large, so merges that would not build may be missed.',
   fix: 'Correct any syntax error. If there is none, build the merge and accept this gap.',
 };
 

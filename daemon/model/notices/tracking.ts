@@ -10,7 +10,7 @@ const UNWARNED = 'so neither side is warned of the other';
 export function notTracked(name: string, lookalike?: string): Problem {
   const message = `${name} is not tracked, so Runi sees nothing here.`;
   if (lookalike === undefined) return { message, fix: 'runi track' };
-  const fix = `runi track or, if it is ${quoted(lookalike)}, which has the same first commit: runi track --as ${quote(inert(lookalike))}`;
+  const fix = `It has the same first commit as ${quoted(lookalike)}. Run a plain runi track only if it is another project, and otherwise: runi track --as ${quote(inert(lookalike))}`;
   return { message, fix };
 }
 
