@@ -187,7 +187,8 @@ export async function possibleTargets(
   if (possible.length < 2) return [...possible, ...all].slice(0, 1);
 
   const ofHotfixes = possible.filter((target) => takesOnlyHotfixes(targets, target));
-  if (ofHotfixes.length === 1 && possible.length === 2) return ofHotfixes;
+  const isMainOrDevelop = possible.length === 2 && possible[0] === targets.all[0];
+  if (isMainOrDevelop && ofHotfixes.length > 0) return ofHotfixes;
 
   const named = possible.filter((target) =>
     namesVersionOf(target.branch, pushedAs ?? branch ?? ''),

@@ -57,7 +57,7 @@ function stands({ finding }: OwnOverlap): boolean {
 
 function isWorse({ kind, reason }: Finding, told: ToldOverlap): boolean {
   if (kind !== told.kind) return compareKinds(kind, told.kind) < 0;
-  return told.isStale === true && reason !== 'rebase-first';
+  return kind === 'conflict' && told.isStale === true && reason !== 'rebase-first';
 }
 
 /** The end of what was harmless asks for nothing, and there is no all-clear beside lost work or the same trouble anew. */
