@@ -24,7 +24,7 @@ export const LIMITS = {
   /** Past either of these a file has no lines, and its overlaps are `same-file`. */
   gradedFileBytes: 2 * MEBIBYTE,
   hunksPerFile: 500,
-  /** A longer source file is not parsed, nor is a minified one, known by its mean line length. */
+  /** A longer source file is not parsed. */
   parsedFileLength: 300_000,
   /** Work that changes more source files than this is not checked for breaks. */
   parsedFilesPerWork: 1_000,

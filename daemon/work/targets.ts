@@ -92,20 +92,6 @@ function takesOnlyHotfixes({ all: [first], policy }: Targets, { branch }: Integr
   );
 }
 
-/** Whether the first parents of `head` leave the default branch along those of `target`, as after a rebase onto it. */
-function growsFrom(
-  { store, cache }: Pick<Readers, 'store' | 'cache'>,
-  head: string,
-  target: Integration,
-  { all: [first] }: Targets,
-): Promise<boolean> {
-  const [[tip = ''], defaultTips] = [tipsOf(target, null), tipsOf(first, null)];
-  return cache.load(`grows ${head} ${tip} ${defaultTips}`, async () => {
-    const beyond = await firstBeyond(store, head, defaultTips);
-    return beyond !== undefined && isFirstParent(store, beyond, tip);
-  });
-}
-
 /** `backport/4.11-login` names `release/4.11`, and `fix-4.110` does not. */
 function namesVersionOf(target: string, branch: string): boolean {
   const version = /\d+(?:[.-](?:\d+|x))+/.exec(target)?.[0];
@@ -151,12 +137,28 @@ export async function possibleTargets(
   const upstream = clone.refs.get(`refs/heads/${branch}`)?.upstream;
   const followed = targets.all.find((target) => target.refs.some(({ name }) => name === upstream));
   const { reflog, start } = await pastOf(store, clone.refs, targets.all, branch);
+  const isMadeOn = (target: Integration, commit: string): Promise<boolean> => {
+    const [tip = ''] = tipsOf(target, null);
+    const key = `line ${clone.objectsId} ${commit} ${tip}`;
+    return cache.load(key, () => isFirstParent(store, commit, tip));
+  };
+  const leavesAt = (target: Integration | undefined): Promise<string | undefined> => {
+    const ownTips = tipsOf(target, null);
+    const key = `beyond ${clone.objectsId} ${head} ${ownTips}`;
+    return cache.load(key, () => firstBeyond(store, head, ownTips));
+  };
+  // As after a rebase onto it.
+  const growsFrom = async (target: Integration): Promise<boolean> => {
+    const first = await leavesAt(targets.all[0]);
+    return first !== undefined && isMadeOn(target, first);
+  };
+
   const isHotfix = HOTFIX.test(pushedAs ?? branch ?? '');
   const all: Integration[] = [];
   for (const one of targets.all) {
     const isCandidate =
       !takesOnlyHotfixes(targets, one) || isHotfix || [followed, start].includes(one);
-    if (isCandidate || (await growsFrom({ store, cache }, head, one, targets))) all.push(one);
+    if (isCandidate || (await growsFrom(one))) all.push(one);
   }
   const refs = all.flatMap((target) => target.refs);
   const tips = [...new Set(refs.map(({ commit }) => commit))];
@@ -168,15 +170,9 @@ export async function possibleTargets(
     refsContaining(checkout, forks, names),
   );
   const possible = all.filter((target) => target.refs.some(({ name }) => having.includes(name)));
-  const isMadeOn = (target: Integration, commit: string): Promise<boolean> => {
-    const [tip = ''] = tipsOf(target, null);
-    return cache.load(`line ${id} ${commit} ${tip}`, () => isFirstParent(store, commit, tip));
-  };
   const standsOn = async (target: Integration): Promise<boolean> => {
     if (possible.includes(target)) return true;
-    const first = await cache.load(`beyond ${id} ${head} ${target.branch}`, () =>
-      firstBeyond(store, head, tipsOf(target, null)),
-    );
+    const first = await leavesAt(target);
     if (first === undefined || wasMadeOn(reflog, first)) return true;
     const others = all.filter((other) => other !== target);
     return !(await Promise.all(others.map((other) => isMadeOn(other, first)))).includes(true);
