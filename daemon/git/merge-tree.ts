@@ -7,6 +7,12 @@ import type { ObjectStore } from './store.js';
 /** The paths of one conflict: several where a rename or a directory has a part in it. */
 export type Conflict = string[];
 
+export interface Merge {
+  /** With markers in the files that git stops on. */
+  tree: string;
+  conflicts: Conflict[];
+}
+
 /** The first that has `--stdin`. */
 const NEEDED_VERSION = '2.39.0';
 const MERGES_PER_PROCESS = 500;
@@ -17,12 +23,12 @@ const MOVED_ASIDE = /~[0-9a-f]{40,64}$/;
 const IN_THE_WAY = 'CONFLICT (file/directory)';
 
 /** Of `merge-tree --stdin --name-only`: for each merge its status, tree, files and messages. */
-function parseMerges(fields: string[]): Conflict[][] {
-  const merges: Conflict[][] = [];
+function parseMerges(fields: string[]): Merge[] {
+  const merges: Merge[] = [];
   let next = 0;
   const take = (): string => fields[next++] ?? '';
   while (next < fields.length) {
-    const [status] = [take(), take()];
+    const [status, tree] = [take(), take()];
     const unmerged = new Set<string>();
     for (let path = take(); path !== ''; path = take()) unmerged.add(path);
     const conflicts: Conflict[] = [];
@@ -35,20 +41,21 @@ function parseMerges(fields: string[]): Conflict[][] {
     }
     for (const path of conflicts.flat()) unmerged.delete(path);
     const all = [...conflicts, ...Array.from(unmerged, (path) => [path])];
-    merges.push(all.map((paths) => paths.map((path) => path.replace(MOVED_ASIDE, ''))));
+    const named = all.map((paths) => paths.map((path) => path.replace(MOVED_ASIDE, '')));
+    merges.push({ tree, conflicts: named });
   }
   return merges;
 }
 
 /**
- * For each pair of commits, where git stops. Undefined where it cannot merge them at all: it is
+ * The merge of each pair of commits. Undefined where it cannot merge them at all: it is
  * too old, the clone lacks an object, or the two have no common history.
  */
 export async function mergeCommits(
   store: ObjectStore,
   pairs: [string, string][],
   alternates: string[],
-): Promise<(Conflict[] | undefined)[]> {
+): Promise<(Merge | undefined)[]> {
   if (!(await isGitAtLeast(store, NEEDED_VERSION))) return pairs.map(() => undefined);
   if (pairs.length <= MERGES_PER_PROCESS) {
     const input = pairs.map((pair) => `${pair.join(' ')}\n`).join('');

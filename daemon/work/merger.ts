@@ -1,32 +1,56 @@
 /** Has git merge snapshots, off to the side. */
 
-import { ensure } from '../../shared/collections.js';
+import { ensure, type Pair } from '../../shared/collections.js';
 import { isDecoded } from '../../shared/paths.js';
-import { type Conflict, mergeCommits } from '../git/merge-tree.js';
+import { type Conflict, type Merge, mergeCommits } from '../git/merge-tree.js';
 import type { Entry } from '../git/objects.js';
 import type { ObjectStore } from '../git/store.js';
 import { type FileEdit, parseTree, readObjects, type TreeItems, writeTree } from '../git/trees.js';
 import { batched } from '../platform/waiting.js';
-import { type DiskEntry, differs, type Snapshot } from './snapshot.js';
+import { type DiskEntry, differs, type Snapshot, snapshotOf } from './snapshot.js';
 
 const SIGNATURE = 'Runi <> 0 +0000';
 
 export class Merger {
   /** Undefined where git cannot tell. Calls that are made together share their processes. */
-  readonly merge = batched((pairs: [Snapshot, Snapshot][]) => this.mergeAll(pairs));
+  private readonly mergeOne = batched((pairs: Pair<Snapshot>[]) => this.mergeAll(pairs));
   private readonly readObject = batched((names: string[]) => readObjects(this.store, names));
 
   constructor(private readonly store: ObjectStore) {}
 
-  private async mergeAll(pairs: [Snapshot, Snapshot][]): Promise<(Conflict[] | undefined)[]> {
+  /** Where git stops when it merges one with the other. */
+  async merge(pair: Pair<Snapshot>): Promise<Conflict[] | undefined> {
+    return (await this.mergeOne(pair))?.conflicts;
+  }
+
+  /** Where git stops when both are merged into `target`, in either order, and not with either alone. */
+  async mergeInTurn(target: string, [a, b]: Pair<Snapshot>): Promise<Conflict[] | undefined> {
+    const mergeAlone = (side: Snapshot): Promise<Merge | undefined> =>
+      this.mergeOne([snapshotOf(target), side]);
+    const [withA, withB] = await Promise.all([mergeAlone(a), mergeAlone(b)]);
+    if (!withA || !withB) return undefined;
+    const mergeAfter = async (
+      first: Snapshot,
+      { tree }: Merge,
+      second: Snapshot,
+    ): Promise<Conflict[] | undefined> => {
+      const landed = await this.putCommit(tree, [target, await this.writeCommit(first)]);
+      return this.merge([{ ...snapshotOf(landed), objects: first.objects }, second]);
+    };
+    const [afterA, afterB] = await Promise.all([mergeAfter(a, withA, b), mergeAfter(b, withB, a)]);
+    if (!afterA || !afterB) return undefined;
+    const stopsAlone = new Set([...withA.conflicts, ...withB.conflicts].flat());
+    return [...afterA, ...afterB].filter((paths) => !paths.some((path) => stopsAlone.has(path)));
+  }
+
+  private async mergeAll(pairs: Pair<Snapshot>[]): Promise<(Merge | undefined)[]> {
     const written = new Map<string, Promise<string>>();
     const commitOf = (snapshot: Snapshot): Promise<string> =>
       ensure(written, snapshot.id, () => this.writeCommit(snapshot));
     const commits = await Promise.all(
       pairs.map(([a, b]) => Promise.all([commitOf(a), commitOf(b)])),
     );
-    const edited = pairs.flat().filter(({ id, head }) => id !== head);
-    const alternates = new Set(edited.flatMap(({ objects }) => objects ?? []));
+    const alternates = new Set(pairs.flat().flatMap(({ objects }) => objects ?? []));
     return mergeCommits(this.store, commits, [...alternates]);
   }
 
@@ -45,9 +69,13 @@ export class Merger {
       .map(([path, { after }]): FileEdit => [path, after && stored(after)]);
     const source = head === undefined ? undefined : { id: `${head}^{tree}`, read: this.readTree };
     const tree = await writeTree(this.store, edits, source);
-    const parent = head === undefined ? '' : `parent ${head}\n`;
-    const text = `tree ${tree}\n${parent}author ${SIGNATURE}\ncommitter ${SIGNATURE}\n\n`;
-    return this.store.put(format, 'commit', Buffer.from(text));
+    return this.putCommit(tree, head === undefined ? [] : [head]);
+  }
+
+  private async putCommit(tree: string, parents: string[]): Promise<string> {
+    const links = parents.map((parent) => `parent ${parent}\n`).join('');
+    const text = `tree ${tree}\n${links}author ${SIGNATURE}\ncommitter ${SIGNATURE}\n\n`;
+    return this.store.put(await this.store.open(), 'commit', Buffer.from(text));
   }
 
   private readonly readTree = (name: string): Promise<TreeItems> =>

@@ -39,8 +39,8 @@ export function snapshotOf(
   const edits = [...files]
     .filter(([, file]) => differs(file))
     .map(([path, { after }]) => `${path}\0${after?.mode}${after?.blob}\0`);
-  const id = edits.length === 0 ? (head ?? '') : shortHash(head + edits.sort().join(''), 32);
-  return { id, head, files, objects };
+  if (edits.length === 0) return { id: head ?? '', head, files };
+  return { id: shortHash(head + edits.sort().join(''), 32), head, files, objects };
 }
 
 /** Without the edits to files other than `paths`. Additions and deletions may be halves of renames. */

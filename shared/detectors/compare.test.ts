@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { isSameHash } from '../lines/hunks.js';
 import { compareWork } from './compare.js';
+import { WITHOUT_GIT } from './detector.js';
 
 const BLOB = 'b'.repeat(40);
 const edit = (line, hash = 'aa') => ({
@@ -19,10 +19,7 @@ const work = (files) => ({
   base: 'base',
   files: new Map(Object.entries(files).map(([path, change]) => [path, { path, change }])),
 });
-const grades = (a, b) =>
-  compareWork(work(a), work(b), { baseDiff: () => undefined, isSame: isSameHash }).map(
-    ({ grade }) => grade,
-  );
+const grades = (a, b) => compareWork(work(a), work(b), WITHOUT_GIT).map(({ grade }) => grade);
 const conflict = (reason, more = {}) => ({ kind: 'conflict', reason, ...more });
 
 it.each([

@@ -1,7 +1,7 @@
 /** What a kind of finding has to provide. Detectors are pure, and `all.ts` lists them. */
 
 import type { BaseDiff } from '../lines/grade.js';
-import type { IsSame } from '../lines/hunks.js';
+import { type IsSame, isSameHash } from '../lines/hunks.js';
 import type { Grade } from '../overlap-kinds.js';
 import type { Work, WorkFile } from '../work.js';
 
@@ -14,8 +14,16 @@ export interface FileInWork {
 export interface Facts {
   /** What happened to a file between the bases of two pieces of work. */
   baseDiff(a: FileInWork, b: FileInWork): BaseDiff | undefined;
+  /** What the integration branch has changed since the base of some work, without lines. */
+  landedSince(work: Work): Work | undefined;
   isSame: IsSame;
 }
+
+export const WITHOUT_GIT: Facts = {
+  baseDiff: () => undefined,
+  landedSince: () => undefined,
+  isSame: isSameHash,
+};
 
 export interface Detector {
   /** Part of a finding's id, so two detectors can each have a finding on one pair of files. */

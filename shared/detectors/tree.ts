@@ -1,8 +1,8 @@
 /** A new file whose directory the other side has moved, or has made a file of. */
 import type { Grade } from '../overlap-kinds.js';
 import { parentOf } from '../paths.js';
-import { allVersions, type WorkFile } from '../work.js';
-import type { Detector, FileInWork } from './detector.js';
+import { allVersions, type Work, type WorkFile } from '../work.js';
+import type { Detector, Facts, FileInWork } from './detector.js';
 import { filesByKey, indexOf } from './keys.js';
 
 /** No path starts with a slash. */
@@ -61,7 +61,7 @@ function firstMovedFrom({ work }: FileInWork, directory: string): WorkFile | und
   return filesByKey(work, tree).get(MOVED + directory)?.[0];
 }
 
-function judge(inside: FileInWork, other: FileInWork): Grade | undefined {
+function judge(inside: FileInWork, other: FileInWork, facts: Facts): Grade | undefined {
   const { path, change } = inside.file;
   if (isPresent(other.file)) {
     const isMovedAway = other.work.files.get(path)?.change?.renamedTo !== undefined;
@@ -74,7 +74,9 @@ function judge(inside: FileInWork, other: FileInWork): Grade | undefined {
   const directory = directoriesAbove(path).find((above) => firstMovedFrom(other, above));
   if (!directory || firstMovedFrom(other, directory) !== other.file) return undefined;
   // git follows a move only for a new file in the directory itself, and then for those below it too.
-  if (!indexOf(inside.work, directoryIfNew).has(directory)) return undefined;
+  const addsThere = (work: Work | undefined): boolean =>
+    work !== undefined && indexOf(work, directoryIfNew).has(directory);
+  if (!addsThere(inside.work) && !addsThere(facts.landedSince(other.work))) return undefined;
   const renamedTo = movedDirectories(other.file).get(directory);
   return { kind: 'conflict', reason: 'directory-moved', actor: 1, renamedTo };
 }

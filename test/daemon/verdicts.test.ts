@@ -248,7 +248,7 @@ it('finds that a branch which goes on after a squash merge would stop on what bu
   expect(await ana.session.prompt()).toBe('');
 });
 
-it('is in doubt about a rename that merges with each alone, and not with both in turn', async () => {
+it('finds a rename that merges with each alone, and not with both in turn', async () => {
   const { first, second, world, origin } = await useLocalWorktrees({ 'a.txt': changed({}) });
   const server = outsider(world, origin);
   const land = (lines: Record<number, string>) => {
@@ -409,3 +409,29 @@ it('still finds two migration folders with one number after a rebase', async () 
   await ana.session.shell('git mv db/0002_mine db/0003_mine && git commit -qm Renumber');
   expect((await check(ana)).findings).toEqual([]);
 });
+
+it.each(['this machine', 'a teammate'])(
+  'finds a new file of %s below a moved directory, once main adds to that directory',
+  async (where) => {
+    const { ana, bo, world, origin } = await useLocalPair(FILES);
+    const repo = where === 'a teammate' ? bo.repo : ana.repo.worktree('second');
+    const adder = { machine: where === 'a teammate' ? bo.machine : ana.machine, repo };
+    await ana.session.shell('git switch -qc mover && git mv old lib && git commit -qm Move');
+    await ana.session.shell('git push -q origin mover');
+    repo.write('old/below/new.txt', 'new\n');
+    repo.commit();
+    await settle(ana, adder, ana);
+    expect((await check(adder)).findings).toEqual([]);
+
+    const server = outsider(world, origin);
+    addToDirectory(server);
+    server.commit();
+    server.git('push', '-q');
+    for (const one of [ana.repo, repo]) one.git('fetch', '-q');
+    await settle(ana, adder, ana);
+    expect((await check(adder)).findings).toMatchObject([{ reason: 'directory-moved' }]);
+    repo.git('merge', '-q', '--no-edit', 'origin/main');
+    const { stdout } = repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/mover');
+    expect(stdout).toContain('CONFLICT (file location): old/below/new.txt');
+  },
+);

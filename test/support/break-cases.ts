@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { FOLDER, SourceReader, type SourceTree } from '../../languages/index.js';
 import { ensure } from '../../shared/collections.js';
 import { compareWithBase, compareWork } from '../../shared/detectors/compare.js';
-import { isSameHash } from '../../shared/lines/hunks.js';
+import { WITHOUT_GIT } from '../../shared/detectors/detector.js';
 import type { BrokenName } from '../../shared/overlap-kinds.js';
 import type { Change } from '../../shared/presence.js';
 import type { Work } from '../../shared/work.js';
@@ -85,13 +85,12 @@ export type Verdict = BrokenName & { symbol: string | undefined; paths: string[]
 export async function breaksIn({ base, a, b }: BreakCase): Promise<Verdict[]> {
   const symbols = new Map<string, string>();
   const works = [await workOf(base, a, symbols), await workOf(base, b, symbols)] as const;
-  return compareWork(...works, { baseDiff: () => undefined, isSame: isSameHash }).flatMap(
-    ({ files, grade }) =>
-      (grade.broken ?? []).map((broken) => ({
-        ...broken,
-        symbol: symbols.get(broken.keys[0] ?? ''),
-        paths: files.map(({ path }) => path),
-      })),
+  return compareWork(...works, WITHOUT_GIT).flatMap(({ files, grade }) =>
+    (grade.broken ?? []).map((broken) => ({
+      ...broken,
+      symbol: symbols.get(broken.keys[0] ?? ''),
+      paths: files.map(({ path }) => path),
+    })),
   );
 }
 

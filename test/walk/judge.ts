@@ -129,7 +129,12 @@ export function judge(oracle: Oracle, status: Status, all: Party[], main: string
     hold([a, integration], stopsWithMain(a), directly(a, integration));
     for (const b of all.slice(index + 1)) {
       const stops = union(
-        unlanded(a).flatMap((x) => unlanded(b).map((y) => oracle.mergeInTurn(main, x, y))),
+        unlanded(a).flatMap((x) =>
+          unlanded(b).flatMap((y) => [
+            oracle.mergeInTurn(main, x, y),
+            oracle.mergeInTurn(main, y, x),
+          ]),
+        ),
       );
       // Where one of them stops on main itself, that is held above, and the second merge is never made.
       for (const id of union([stopsWithMain(a), stopsWithMain(b)])) stops.delete(id);

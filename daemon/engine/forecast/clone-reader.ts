@@ -247,19 +247,25 @@ export class CloneReader implements CloneFacts {
     return hunks === PENDING ? PENDING : hunks && { older, hunks };
   }
 
-  merge(pieces: [Piece, Piece], [mine, theirs]: [Snapshot[], Snapshot[]]): Asked<Conflict[]> {
+  merge(
+    pieces: [Piece, Piece],
+    [mine, theirs]: [Snapshot[], Snapshot[]],
+    into?: string,
+  ): Asked<Conflict[]> {
     // As in a merge that is made there, a worktree's own attributes apply.
     const tree = pieces.filter(isOwn).find(({ read }) => read.tree)?.read.tree;
     const { merger, attributes } = tree?.worktree.readers ?? this.readers;
+    const merge = (pair: [Snapshot, Snapshot]): Promise<Conflict[] | undefined> =>
+      into ? merger.mergeInTurn(into, pair) : merger.merge(pair);
     const read = async (): Promise<Conflict[] | undefined> => {
-      const merges = mine.flatMap((a) => theirs.map((b) => merger.merge([a, b])));
+      const merges = mine.flatMap((a) => theirs.map((b) => merge([a, b])));
       const verdicts = await Promise.all(merges);
       return verdicts.every((verdict) => verdict !== undefined) ? verdicts.flat() : undefined;
     };
     const ids = [mine, theirs].map((snapshots) => snapshots.map(({ id }) => id));
-    const key = `${this.branches?.clone.objectsId} ${attributes.id} ${ids.join(' ')}`;
+    const key = `${this.branches?.clone.objectsId} ${attributes.id} ${ids.join(' ')} ${into}`;
     // Those of one look share a process, so they take no turns.
-    const about = `merge ${pieces.map((piece) => piece.key)}`;
+    const about = `${into ? 'land' : 'merge'} ${pieces.map((piece) => piece.key)}`;
     return this.ask(about, key, read, tree ? 'urgent' : 'soon');
   }
 

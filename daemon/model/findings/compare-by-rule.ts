@@ -35,7 +35,7 @@ export function compare({ clone, pieces }: Pairing, [a, b]: Pair<Work>): Judged 
   const meeting = `meeting ${idOfWork(a)} ${idOfWork(b)}`;
   const parts = clone.cache.once(meeting, () => partsThatMeet(a, b));
   const teammate = teammateIn(pieces);
-  const key = `comparison ${clone.id} ${parts.map(idOfWork)} ${teammate}`;
+  const key = `comparison ${clone.id} ${pieces[0].target} ${parts.map(idOfWork)} ${teammate}`;
   // One that lacked a teammate's answer holds until there may be more answers.
   const keyForNow = `${key} ${clone.answersId}`;
   const known = clone.cache.get<Judgement[]>(key) ?? clone.cache.get<Judgement[]>(keyForNow);
@@ -47,6 +47,13 @@ export function compare({ clone, pieces }: Pairing, [a, b]: Pair<Work>): Judged 
       const baseDiff = clone.baseDiff(...sides);
       isPending ||= baseDiff === PENDING;
       return baseDiff === PENDING ? undefined : baseDiff;
+    },
+    landedSince({ base }) {
+      const piece = pieces.find(({ work }) => work.base === base);
+      if (!piece || piece.origin === 'integration') return undefined;
+      const against = clone.against(piece);
+      isPending ||= against === PENDING;
+      return against === PENDING ? undefined : against?.landed.outline;
     },
     isSame(...hashes) {
       const [token, hash] = isToken(hashes[0]) ? hashes : [hashes[1], hashes[0]];

@@ -24,7 +24,7 @@ import {
   type Piece,
   sharedCommits,
 } from './piece.js';
-import { startsFromLanded, withGitsVerdict } from './verdict.js';
+import { withGitsVerdict } from './verdict.js';
 
 function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): Judged {
   const { clone, pieces, gaps } = pairing;
@@ -135,6 +135,17 @@ export function toBeMerged(clone: CloneFacts, piece: Piece): Work {
   const against = knownAgainst(clone, piece);
   if (!against) return piece.work;
   return against.unlanded.files.size > 0 ? against.whole : against.unlanded;
+}
+
+/** Main and the newer side have both reverted a file to what the older side starts from. */
+function startsFromLanded({ clone, pieces }: Pairing, { files }: Judgement): boolean {
+  return ([0, 1] as const).some((side) => {
+    const { path, change } = files[side];
+    if (!change?.digest || change.digest !== files[1 - side]?.change?.baseBlob) return false;
+    const other = pieces[1 - side] as Piece;
+    if (!clone.isAncestor(other.work.base, pieces[side].work.base)) return false;
+    return knownAgainst(clone, pieces[side])?.unlanded.files.has(path) === false;
+  });
 }
 
 /** A change that has landed matters only to work that builds on it, and only where git may stop. */

@@ -1,10 +1,9 @@
 /** What the holders of one worktree can do to each other, with no merge between them. */
 
-import type { Facts, Judgement } from '../../../shared/detectors/detector.js';
+import { type Judgement, WITHOUT_GIT } from '../../../shared/detectors/detector.js';
 import { meetings } from '../../../shared/detectors/keys.js';
 import { numbers } from '../../../shared/detectors/numbers.js';
 import type { Finding } from '../../../shared/finding.js';
-import { isSameHash } from '../../../shared/lines/hunks.js';
 import { MANUAL } from '../../../shared/overlaps.js';
 import { isLive, type RosterEntry } from '../../../shared/roster.js';
 import type { Work } from '../../../shared/work.js';
@@ -24,9 +23,12 @@ function sharedNumbers(a: RosterEntry, b: RosterEntry): Judgement[] {
   const mine: Work = { base: undefined, files: a.files };
   const theirs: Work = { base: undefined, files: b.files };
   return meetings(mine, theirs, numbers).flatMap((files) => {
-    const facts: Facts = { baseDiff: () => undefined, isSame: isSameHash };
     const [own, other] = files;
-    const grade = numbers.judge({ work: mine, file: own }, { work: theirs, file: other }, facts);
+    const grade = numbers.judge(
+      { work: mine, file: own },
+      { work: theirs, file: other },
+      WITHOUT_GIT,
+    );
     return grade ? [{ detector: numbers.name, files, grade }] : [];
   });
 }

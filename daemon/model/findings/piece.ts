@@ -110,8 +110,12 @@ export interface CloneFacts {
   readonly merging: { followsRenames: boolean; stopsAtMovedDirectories: boolean };
   /** The names that the integration branch has changed since the base of a piece. */
   withNames(piece: Piece, against: AgainstIntegration): { work: Work; lack: NamesLack | undefined };
-  /** Where git stops when it merges any of the first snapshots with any of the second. */
-  merge(pieces: [Piece, Piece], snapshots: [Snapshot[], Snapshot[]]): Asked<Conflict[]>;
+  /** Where git stops when it merges any of the first snapshots with any of the second, or both in turn `into` a commit. */
+  merge(
+    pieces: [Piece, Piece],
+    snapshots: [Snapshot[], Snapshot[]],
+    into?: string,
+  ): Asked<Conflict[]>;
   /** Whether a teammate's token stands for `hash`. Undefined until they have said. */
   isSame(teammate: string, token: string, hash: string): boolean | undefined;
   against(piece: Piece): Asked<AgainstIntegration>;

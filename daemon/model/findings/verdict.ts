@@ -11,7 +11,7 @@ import { namesOf, type Work, type WorkFile } from '../../../shared/work.js';
 import type { Conflict } from '../../git/merge-tree.js';
 import { narrowedSnapshot, type Snapshot } from '../../work/snapshot.js';
 import type { Judged, Pairing } from './compare-by-rule.js';
-import { type CloneFacts, knownAgainst, PENDING, type Piece } from './piece.js';
+import { type Asked, type CloneFacts, PENDING, type Piece } from './piece.js';
 
 /** What the rule knows as well as git does, for two changes from one base. */
 const CERTAIN: (GradeReason | undefined)[] = [undefined, 'both-added', 'binary'];
@@ -59,32 +59,23 @@ function isUnread(file: WorkFile, { snapshots = [] }: Piece): boolean {
 }
 
 /**
- * Edits that merge in pairs also merge in turn. A rename may not: git pairs the names anew once the
- * integration branch's later change to the file is there, which neither side has yet.
+ * Two that merge with each other may stop as they land, if one lacks some of the target's commits:
+ * git then pairs renames anew, and starts from other versions of files.
  */
-function dependsOnLanding({ clone, pieces }: Pairing, { files }: Judgement): boolean {
-  const isBehind = (piece: Piece): boolean => {
-    const changed = knownAgainst(clone, piece)?.landed.outline.files;
-    return files.flatMap(namesOf).some((name) => changed?.has(name));
-  };
-  return files.some(({ change }) => change?.renamed) && pieces.every(isBehind);
+function conflictsInTurn(
+  { clone, pieces }: Pairing,
+  snapshots: Pair<Snapshot[]>,
+): Asked<Conflict[]> {
+  if (pieces[1].origin === 'integration') return [];
+  const againsts = pieces.map((piece) => clone.against(piece));
+  if (!againsts.every((against) => against !== PENDING)) return PENDING;
+  const tip = againsts.find((against) => against?.landed.outline.files.size)?.landed.tip;
+  return tip === undefined ? [] : clone.merge(pieces, snapshots, tip);
 }
 
-/** From the older base, git may take the deletion for a rename to a file that main has added, and may since have removed. */
-function deletesWhatBothBasesHave([a, b]: Pair<Work>, { grade, files }: Judgement): boolean {
-  const isOneVersion = files[0].change?.baseBlob === files[1].change?.baseBlob;
-  return grade.reason === 'edit-against-delete' && a.base !== b.base && isOneVersion;
-}
-
-/** Main and the newer side have both reverted a file to what the older side starts from. A merge of the two alone passes over that. */
-export function startsFromLanded({ clone, pieces }: Pairing, { files }: Judgement): boolean {
-  return ([0, 1] as const).some((side) => {
-    const { path, change } = files[side];
-    if (!change?.digest || change.digest !== files[1 - side]?.change?.baseBlob) return false;
-    const other = pieces[1 - side] as Piece;
-    if (!clone.isAncestor(other.work.base, pieces[side].work.base)) return false;
-    return knownAgainst(clone, pieces[side])?.unlanded.files.has(path) === false;
-  });
+function isNamedIn(conflicts: Conflict[]): (judgement: Judgement) => boolean {
+  const paths = new Set(conflicts.flat());
+  return ({ files }) => files.flatMap(namesOf).some((name) => paths.has(name));
 }
 
 function corrected(judgement: Judgement, stops: boolean): Judgement[] {
@@ -120,24 +111,27 @@ export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements:
   // An edit to another file then asks git nothing.
   const narrowed = (snapshots: Snapshot[], { hasSeveralBases }: Piece): Snapshot[] =>
     hasSeveralBases ? snapshots : snapshots.map((snapshot) => narrowedSnapshot(snapshot, met));
-  const conflicts = clone.merge(pieces, [narrowed(a.snapshots, a), narrowed(b.snapshots, b)]);
+  const snapshots: Pair<Snapshot[]> = [narrowed(a.snapshots, a), narrowed(b.snapshots, b)];
+  const conflicts = clone.merge(pieces, snapshots);
   if (conflicts === undefined && needsWholeMerge(pieces, works))
     pairing.gaps.push({ ...SEVERAL_BASES, of: a.key, with: new Set([b.key]) });
   if (conflicts === undefined || conflicts === PENDING) return conflicts ?? judgements;
-  const stopsOn = new Set(conflicts.flat());
-  const foreseen = new Set<string>();
-  const regraded = judgements.flatMap((judgement) => {
-    if (!isAboutMerging(judgement)) return [judgement];
-    const names = judgement.files.flatMap(namesOf);
-    for (const name of names) foreseen.add(name);
-    if (isUnread(judgement.files[0], a) || isUnread(judgement.files[1], b)) return [judgement];
-    const stops = names.some((name) => stopsOn.has(name));
-    const mayStopInTurn = (): boolean =>
-      (judgement.grade.kind === 'same-file' && dependsOnLanding(pairing, judgement)) ||
-      startsFromLanded(pairing, judgement) ||
-      (b.origin !== 'integration' && deletesWhatBothBasesHave(works, judgement));
-    return !stops && mayStopInTurn() ? [judgement] : corrected(judgement, stops);
+  const isForGit = (one: Judgement): boolean =>
+    isAboutMerging(one) && !isUnread(one.files[0], a) && !isUnread(one.files[1], b);
+  const stopsAtOnce = isNamedIn(conflicts);
+  const isOverruled = (one: Judgement): boolean =>
+    isForGit(one) && ['conflict', 'same-file'].includes(one.grade.kind) && !stopsAtOnce(one);
+  const later = judgements.some(isOverruled) ? conflictsInTurn(pairing, snapshots) : [];
+  if (later === PENDING) return PENDING;
+  const stopsLater = isNamedIn(later ?? []);
+  const regraded = judgements.flatMap((one) => {
+    if (!isForGit(one)) return [one];
+    if (!isOverruled(one)) return corrected(one, stopsAtOnce(one));
+    return later ? corrected(one, stopsLater(one)) : [one];
   });
+  const foreseen = new Set(
+    judgements.filter(isAboutMerging).flatMap(({ files }) => files.flatMap(namesOf)),
+  );
   const missed = conflicts.filter((conflict) => !conflict.some((path) => foreseen.has(path)));
   const distinct = uniqueBy(missed, ([path]) => path);
   const hasOneBase = b.origin === 'integration' || works[0].base === works[1].base;
