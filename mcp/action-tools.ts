@@ -27,10 +27,11 @@ function contextOf({ call, here }: ToolContext): Context {
 }
 
 function trialText(trial: TrialAnswer): string {
-  const { output, log } = trial;
+  const { result, cached, output, log } = trial;
   return [
     `Runi: ${describeTrial(trial, quoted)} ${DATA_NOTICE} So is what is between fences.`,
     ...fit(trial.problems, BUDGET.rest, describeProblem),
+    ...(cached && result !== 'passes' ? ['To run it anew, in a shell: runi try --again'] : []),
     ...(output
       ? [
           `The end of ${quoted(log ?? '', LIMITS.pathLength)}:`,

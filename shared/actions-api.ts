@@ -102,7 +102,7 @@ export interface SyncSides extends Place {
 export interface ActionResults {
   trialSides: TrialSides;
   planSides: { targets: TrialSides[] };
-  tried: object;
+  tried: { problems: Problem[] };
   visible: { paths: string[] };
   syncSides: SyncSides;
   borrowed: object;

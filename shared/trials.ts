@@ -64,6 +64,8 @@ export const trialSchema = verdictSchema.extend({
   at: z.number(),
   paths: z.array(z.string()),
   digests: z.array(z.string()).optional(),
+  /** It had only what is pushed of a side that has more. */
+  isPartial: z.boolean().optional(),
   /**
    * Set once later files have passed, so that the break counts only if these come back. It has the
    * places of the sides that were gone at that pass, which says nothing of them if they return.

@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -623,6 +623,76 @@ it('gives a teammate the verdict on their pushed branch, and never the output', 
   await bo.session.shell('git add -A && git commit -qm More');
   expect(await checkSays(bo)).toContain('to be tried again');
   expect(JSON.stringify(await ana.machine.call('preview', {}))).not.toContain('not in the API');
+});
+
+describe('a trial of only what is pushed', () => {
+  const commitAndPush = 'git add -A && git commit -qm Some && git push -qu origin HEAD';
+
+  it('does not clear a break with the rest of the work', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    await second.session.shell(`mv uses/second later && ${commitAndPush}`);
+    await second.session.shell('mv later uses/second && git add -A && git commit -qm Use');
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'breaks' });
+    const pushed = await tryIn(first, { with: ['origin/second'], run });
+    expect(pushed).toMatchObject({ result: 'passes' });
+    expect((await check(first)).findings).toMatchObject([{ reason: 'trial' }]);
+  });
+
+  it("does not clear a teammate's break with what they have not pushed", async () => {
+    const { ana, bo } = await useLocalPair({ ...PROJECT, ...policyOf({ run }) });
+    await ana.session.edit('api.txt', RENAMED);
+    await ana.session.shell(`git switch -qc rename && ${commitAndPush}`);
+    await bo.session.shell(`git switch -qc feature && touch some && ${commitAndPush}`);
+    await bo.session.edit('uses/bo', 'old\n');
+    for (const { repo } of [ana, bo]) repo.git('fetch', '-q');
+    await settle(ana, bo, ana);
+    expect(await tryIn(bo, { with: ['rename'], run })).toMatchObject({ result: 'breaks' });
+    await settle(bo, ana);
+    expect(await tryIn(ana, { with: ['feature'], run })).toMatchObject({ result: 'passes' });
+    await settle(ana, bo);
+    for (const worker of [ana, bo])
+      expect((await check(worker)).findings).toMatchObject([{ reason: 'trial' }]);
+  });
+
+  it('is part of a plan, where its author has more on their disk', async () => {
+    const { ana, bo } = await useLocalPair(PROJECT);
+    await bo.session.edit('uses/bo', 'old\n');
+    await bo.session.shell(`git switch -qc feature && ${commitAndPush} && touch notes.txt`);
+    await ana.session.edit('api.txt', RENAMED);
+    ana.repo.git('fetch', '-q');
+    await settle(bo, ana);
+    const { order, problems } = await tryPlan(contextOf(ana), { run });
+    expect(order.map(({ clean }) => clean)).toEqual([true, false]);
+    expect(problems).toMatchObject([{ message: expect.stringContaining('only what is pushed') }]);
+  });
+});
+
+it('says that the files changed while it ran', async () => {
+  const { first, world } = await useBreakingWorktrees();
+  const running = join(world.root, 'running');
+  const trial = tryIn(first, {
+    run: `touch ${running}; while [ -e ${running} ]; do sleep 0.05; done`,
+  });
+  await expect.poll(() => existsSync(running), { timeout: 20_000 }).toBe(true);
+  await first.session.edit('api.txt', 'later\n');
+  rmSync(running);
+  expect(await trial).toMatchObject({
+    result: 'passes',
+    problems: [{ message: expect.stringContaining('changed during the trial') }],
+  });
+});
+
+it("does not say that a worktree's change is gone, where no session made it", async () => {
+  const { machine, first, second } = await useLocalWorktrees(PROJECT);
+  first.repo.git('switch', '-qc', 'first');
+  first.repo.write('api.txt', RENAMED);
+  second.repo.write('uses/second', 'old\n');
+  await tryIn(first, { with: ['second'], run });
+  expect(await hears(first)).toContain('BREAKS');
+  second.repo.write('uses/second', 'kept\n');
+  await tryIn(first, { with: ['second'], run });
+  await machine.status(first.repo);
+  expect(await hears(first)).toMatch(/CLEARED .*no longer collides/);
 });
 
 it('blames a red target or side, and neither a conflict nor a flaky test', async () => {

@@ -8,6 +8,7 @@ import { quoted } from '../../shared/text.js';
 import type { TrialResult } from '../../shared/trials.js';
 import type { Context } from '../context.js';
 import { judge, type TrialOptions } from './judge.js';
+import { NO_IGNORED_FILES } from './try.js';
 
 function redTarget(name: string, log: string | undefined): Problem {
   return {
@@ -49,7 +50,7 @@ export async function tryPlan(
     builds += judged.builds;
     problems.push(...judged.problems);
     const isRed = result === 'fails-alone' && judged.sides.length === 0;
-    if (isRed) problems.push(redTarget(name, log));
+    if (isRed) problems.push(redTarget(name, log), NO_IGNORED_FILES);
     if (verdict) await call('tried', { cwd, verdict });
     if (!verdict || isRed || (result === 'passes' && !start.isRetry)) ended.set(name, result);
   }

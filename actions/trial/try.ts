@@ -16,6 +16,11 @@ function mergeFailsToo(log: string): Problem {
   };
 }
 
+export const NO_IGNORED_FILES: Problem = {
+  message: 'A trial has no ignored files, which may be why the target fails.',
+  fix: 'If the command needs some, have "setup" in .runi.json, or the command itself, make them.',
+};
+
 export function answerOf(
   { target, sides: [own, ...others] }: TrialSides,
   judged: Judged,
@@ -40,7 +45,11 @@ export function answerOf(
     worktree: edited ? basename(edited) : undefined,
     between,
     ...details,
-    problems: [...details.problems, ...(mergeLog ? [mergeFailsToo(mergeLog)] : [])],
+    problems: [
+      ...details.problems,
+      ...(mergeLog ? [mergeFailsToo(mergeLog)] : []),
+      ...(result === 'fails-alone' && sides.length === 0 ? [NO_IGNORED_FILES] : []),
+    ],
   };
 }
 
@@ -62,6 +71,6 @@ export async function tryMerge(
   const judged = await judge(context, start, options);
   // The forecast has the conflicts already.
   if (judged.verdict && judged.result !== 'conflicts')
-    await call('tried', { cwd, verdict: judged.verdict });
+    judged.problems.push(...(await call('tried', { cwd, verdict: judged.verdict })).problems);
   return answerOf(start, judged);
 }

@@ -34,7 +34,7 @@ import {
   readerIn,
   worstFirst,
 } from '../model/findings/present.js';
-import { failsAlone, passesIn } from '../model/findings/tried.js';
+import { failureAlone, passesIn } from '../model/findings/tried.js';
 import { asNote } from '../model/notices/blind-spots.js';
 import { placeAt, type Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
@@ -108,7 +108,7 @@ function evidenceFor(tree: Tree, forecast: Forecast, params: Params<'check'>): C
   );
   const { member, branch = null, state } = own?.borrowed ?? {};
   return {
-    failsAlone: failsAlone(tried, own) || undefined,
+    failsAlone: failureAlone(tried, own) ? true : undefined,
     built: together.length > 0 ? [inert(own?.target ?? ''), ...others] : undefined,
     borrowed: member !== undefined && state !== 'gone' ? { member, branch } : undefined,
   };

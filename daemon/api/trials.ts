@@ -1,13 +1,18 @@
 /** What a trial needs of the daemon, and what it gives back. The trial itself runs in its caller's process. */
 
+import type { WorkCommit } from '../../shared/actions-api.js';
 import { names } from '../../shared/detectors/names.js';
 import type { Finding } from '../../shared/finding.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
+import type { Problem } from '../../shared/status.js';
+import { quoted } from '../../shared/text.js';
+import type { WorkVersion } from '../../shared/trials.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
 import { checkedOutIn, type Piece } from '../model/findings/piece.js';
 import { type Order, ordersOf } from '../model/findings/plan.js';
+import { differingSides } from '../model/findings/tried.js';
 import { hereAt } from './scopes.js';
 import {
   branchesIn,
@@ -76,16 +81,31 @@ export async function planSides(
   const forecast = await engine.forecaster.settledFindings(tree, { all: true, withLocal: true });
   const branches = await branchesIn(engine, tree);
   const targets = ordersToBuild(forecast, isTyped).map(async ({ pieces, clean }) => {
-    const steps = pieces.filter((one) => clean.has(one.key) && inReach(forecast, one) === one);
-    const sides = await Promise.all(steps.map((piece) => commitOfPiece(tree, piece)));
+    const cleanSteps = pieces.filter(({ key }) => clean.has(key));
+    const steps = cleanSteps.filter((one) => inReach(forecast, one) === one);
+    const commitsOf = (some: Piece[]): Promise<WorkCommit[]> =>
+      Promise.all(some.map((piece) => commitOfPiece(tree, piece)));
+    const sides = await commitsOf(steps);
     const place = placeOf(engine, tree, branches, pieces[0]?.target);
     const retries = brokenSetsAmong(steps, forecast).map((set) => {
       const some = sides.filter(({ key }) => set.some((piece) => piece.key === key));
       return { ...place, sides: some, isRetry: true };
     });
+    // What teammates have pushed can show a break. Only a pass without it says that a step is built.
+    const partial = cleanSteps.filter((one) => !steps.includes(one) && inReach(forecast, one));
+    if (partial.length > 0) {
+      const pushed = await commitsOf(partial.flatMap((one) => inReach(forecast, one) ?? []));
+      const problems = [...place.problems, ...partial.map(onlyPushed)];
+      retries.push({ ...place, sides: [...sides, ...pushed], problems, isRetry: true });
+    }
     return [...retries, { ...place, sides }];
   });
   return { targets: (await Promise.all(targets)).flat().filter(({ sides }) => sides.length > 0) };
+}
+
+function changedMeanwhile({ branch }: WorkVersion): Problem {
+  const message = `${quoted(branch ?? '(detached)')} changed during the trial, which was of its earlier files.`;
+  return { message, fix: 'Try it again.' };
 }
 
 export async function tried(engine: Engine, { cwd, verdict }: Params<'tried'>): ResultOf<'tried'> {
@@ -96,5 +116,6 @@ export async function tried(engine: Engine, { cwd, verdict }: Params<'tried'>): 
     { cached: true },
   );
   engine.trials.add(repository.id, { ...verdict, at: engine.clock.now() }, forecast);
-  return {};
+  const outdated = differingSides(verdict.sides, forecast.pieces).filter(({ pushed }) => !pushed);
+  return { problems: outdated.map(changedMeanwhile) };
 }

@@ -6,7 +6,7 @@ import type { Forecast } from '../model/findings/find.js';
 import { renamedTrials, withTrial } from '../model/findings/kept-trials.js';
 import { type Piece, pieceFor } from '../model/findings/piece.js';
 import { fileToBlame } from '../model/findings/trials.js';
-import { digestIn } from '../model/findings/tried.js';
+import { differingSides, digestIn } from '../model/findings/tried.js';
 import type { StateFiles } from '../platform/state-files.js';
 import { ByRepository } from '../store/by-repository.js';
 
@@ -28,7 +28,8 @@ export class Trials {
     const tried = sides.map((side) => pieceFor(pieces, side) as Piece);
     const paths = tried.map((piece) => fileToBlame(piece, verdict.output));
     const digests = tried.map((piece, place) => digestIn(piece, paths[place]) ?? '');
-    const fresh = { ...verdict, sides, paths, digests };
+    const isPartial = differingSides(sides, pieces).some(({ pushed }) => pushed) || undefined;
+    const fresh = { ...verdict, sides, paths, digests, isPartial };
     this.kept.set(repository, withTrial(this.of(repository) ?? [], forecast.tried, fresh, pieces));
   }
 

@@ -7,7 +7,7 @@ import type { SharedTrial } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Trial } from '../../../shared/trials.js';
 import { type Piece, pieceFor } from './piece.js';
-import { areOfSameWork, isWithin, keysOf, type Tried } from './tried.js';
+import { areOfSameWork, hadLess, isWithin, keysOf, type Tried } from './tried.js';
 
 /** `trials` under the names that their work has now, which it keeps when its worktree goes. */
 export function renamedTrials(trials: readonly Trial[], tried: Tried[]): Trial[] {
@@ -34,7 +34,8 @@ export function withTrial(
   fresh: Trial,
   pieces: Piece[],
 ): Trial[] {
-  const now = { pieces: fresh.sides.map((side) => pieceFor(pieces, side)) };
+  const { sides } = fresh;
+  const now = { sides, pieces: sides.map((side) => pieceFor(pieces, side)), own: fresh };
   const hasPassed = fresh.result === 'passes';
   // A third side may be what makes it pass. Another command says nothing, unless it is the project's, on newer files.
   const mends = (old: Tried): boolean =>
@@ -58,6 +59,7 @@ export function withTrial(
     keysOf(old).size > 0 || fresh.at - old.at < TIMING.pushedKept;
   const whatStays = (old: Tried): Trial[] => {
     if (!old.own) return [];
+    if (hasPassed && hadLess(now, old)) return [old.own];
     if (!isReplaced(old)) return [mends(old) ? asMended(old.own, old) : old.own];
     // The files that failed may come back, as when a mend is stashed.
     return old.result === 'fails-alone' && !old.isCurrent ? [asMended(old.own, old)] : [];
@@ -67,7 +69,7 @@ export function withTrial(
     (a, b) => Number(b.result === 'breaks') - Number(a.result === 'breaks'),
   );
   // Of a target that fails, there is no work to say it of.
-  const added = fresh.sides.length > 0 ? [fresh] : [];
+  const added = sides.length > 0 ? [fresh] : [];
   const mended = trials.filter(
     (old) =>
       old.mendedWithout &&
@@ -88,7 +90,7 @@ function isOfKnownWork({ result, sides, pieces }: Tried): boolean {
 export function trialsToShare(tried: Tried[]): SharedTrial[] {
   const shared = tried.filter(isOfKnownWork).flatMap((one): SharedTrial[] => {
     const { own, result, at, sides, isCurrent } = one;
-    const counts = result === 'breaks' || (result === 'passes' && !own?.isTyped);
+    const counts = result === 'breaks' || (result === 'passes' && !own?.isTyped && !own?.isPartial);
     if (!own || !counts || !sides.some(({ pushed }) => pushed)) return [];
     const named = sides
       .slice(0, LIMITS.trialSidesShared)

@@ -12,7 +12,7 @@ import { quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
 import { isContainedIn, isOfThisMachine, nameOfPiece, type Piece } from './piece.js';
 import { findingOf } from './sides.js';
-import { failsAlone, hasBlamedFile, includesAll, type Tried } from './tried.js';
+import { failureAlone, hasBlamedFile, includesAll, type Tried } from './tried.js';
 
 const TRIAL = 'trial';
 
@@ -60,11 +60,15 @@ function isWithTarget({ sides, pieces }: Tried): boolean {
   return sides.length === 1 || pieces.includes(undefined);
 }
 
+function sameCommand({ own }: Tried): string {
+  return own?.isTyped ? ', with the same --run' : '';
+}
+
 function howToTryAgain(broken: Tried, standing: Piece[]): string {
-  const { member, own } = broken;
+  const { member } = broken;
   if (member && !(isWithTarget(broken) && standing.some(isOfThisMachine)))
     return `Ask ${member} to try it again.`;
-  const withCommand = own?.isTyped ? ', with the same --run' : '';
+  const withCommand = sameCommand(broken);
   const here = standing.find(({ checkout }) => checkout);
   if (!here) return `runi plan --try${withCommand}`;
   const nameOf = ({ branch, entries }: Piece): string =>
@@ -80,7 +84,7 @@ function whyStillOpen(broken: Tried, tried: Tried[]): string {
   if (labels.length === 1) labels.push('its target');
   const [only, another] = broken.pieces.filter(Boolean);
   const outlook =
-    !another && failsAlone(tried, only)
+    !another && failureAlone(tried, only)
       ? 'now the work fails alone: it is to be mended'
       : 'a side has changed since: it is to be tried again';
   return `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
@@ -168,6 +172,12 @@ export function problemOfFailure(
   checkout: string,
 ): Problem[] {
   const own = pieces.find((piece) => piece.checkout === checkout);
-  if (!own || !failsAlone(tried, own)) return [];
-  return [{ message: 'This worktree fails its trial alone.', fix: 'See why with: runi try' }];
+  const failure = failureAlone(tried, own);
+  if (!failure) return [];
+  return [
+    {
+      message: 'This worktree fails its trial alone.',
+      fix: `See why with: runi try${sameCommand(failure)}`,
+    },
+  ];
 }

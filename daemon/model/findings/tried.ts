@@ -48,6 +48,22 @@ export function areOfSameWork(a: Pick<Tried, 'pieces'>, b: Pick<Tried, 'pieces'>
   return isWithin(a, b) && isWithin(b, a);
 }
 
+/** The sides that are not their work as it is now. */
+export function differingSides(sides: WorkVersion[], pieces: Piece[]): WorkVersion[] {
+  return sides.filter((side) => {
+    const piece = pieceFor(pieces, side);
+    return piece !== undefined && versionOf(piece) !== side.version;
+  });
+}
+
+/** Whether `later` had only what is pushed of some work, of which `earlier` had all. */
+export function hadLess(later: Pick<Tried, 'sides' | 'pieces' | 'own'>, earlier: Tried): boolean {
+  const wasWhole = (piece: Piece | undefined): boolean =>
+    earlier.sides.some(({ pushed }, place) => !pushed && earlier.pieces[place] === piece);
+  const isLess = later.sides.some(({ pushed }, place) => pushed && wasWhole(later.pieces[place]));
+  return later.own?.isPartial === true && isLess;
+}
+
 /** What a piece makes of a file, whatever its base. */
 export function digestIn({ work }: Piece, path = ''): string | undefined {
   const change = work.files.get(path)?.change;
@@ -124,6 +140,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     later.result === 'passes' &&
     later.member !== broken.member &&
     !later.own?.isTyped &&
+    !hadLess(later, broken) &&
     areOfSameWork(broken, later);
   return tried.filter(
     (one, place) =>
@@ -131,9 +148,9 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
   );
 }
 
-/** Whether the piece as it is now fails with no other work to blame, whatever it passes with. */
-export function failsAlone(tried: Tried[], piece: Piece | undefined): boolean {
-  return tried.some(
+/** The trial that the piece as it is now fails with no other work to blame, whatever it passes with. */
+export function failureAlone(tried: Tried[], piece: Piece | undefined): Tried | undefined {
+  return tried.find(
     ({ result, isCurrent, pieces }) =>
       result === 'fails-alone' && isCurrent && pieces.includes(piece),
   );

@@ -116,7 +116,7 @@ function whyCleared(told: ToldOverlap, present: Present, _proof: Complete): Endi
     .some((entry) => entry.machine === told.machine && !isLive(entry));
   if (told.left === 'set-aside') return isUnmerged ? 'left-unmerged' : 'set-aside';
   if (told.left === 'worktree-removed') return isUnmerged ? 'removed-unmerged' : 'worktree-removed';
-  if (!stillMine) return 'no-longer-yours';
+  if (!stillMine && !tree.worktree.work?.files.has(told.path)) return 'no-longer-yours';
   if (!told.left && workspace.isOutOfSight(told.machine)) return undefined;
   if (workspace.roster.get(told.machine, told.holder)?.files.has(theirPath)) return 'resolved';
   if (isUnmerged) return 'ended-unmerged';
