@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { sync } from '../actions/sync/sync.js';
@@ -245,7 +245,7 @@ describe('a conflict', () => {
 
     it('is continued without what was taken out on purpose', async () => {
       const { ana, repo, shell } = await useStopped();
-      await shell('git rm -f feature.txt && git checkout --ours src/auth.ts && git add -u');
+      await shell('git rm -f feature.txt && git checkout mine -- src/auth.ts && git add -u');
       expect(await syncIn(ana, { action: 'continue' })).toMatchObject({ result: 'synced' });
       expect(repo.git('ls-files', 'feature.txt')).toBe('');
     });
@@ -661,6 +661,52 @@ describe('a lockfile that conflicts beside another file', () => {
     });
     expect(repo.git('show', 'HEAD:deps.lock')).toBe('by hand');
   });
+});
+
+it.each([
+  ['--ours', 'mine', 'uncommitted'],
+  ['--ours', 'mine', 'committed'],
+  ['--theirs', 'main', 'uncommitted'],
+  ['--theirs', 'main', 'committed'],
+])('keeps the lines that merge when git checkout %s takes %s, %s', async (side, taken, state) => {
+  const { ana, repo, land } = await useBranchAndMain();
+  repo.write(AUTH, changed({ 10: 'mine', 30: 'only mine' }));
+  if (state === 'committed') repo.commit();
+  land((main) => main.write(AUTH, changed({ 10: 'main', 50: 'only main' })));
+  await syncIn(ana, { action: 'edit' });
+  repo.git('checkout', side, AUTH);
+  expect((await syncIn(ana, { action: 'continue' })).result).toBe('synced');
+  expect(repo.read(AUTH)).toBe(changed({ 10: taken, 30: 'only mine', 50: 'only main' }));
+});
+
+it('commits no file that was ignored by a rule which it has set aside', async () => {
+  const { ana, repo, land } = await useBranchAndMain();
+  repo.write(AUTH, changed({ 10: 'mine' }));
+  repo.commit();
+  const ignored = ['local.json', 'cache/a/b'];
+  repo.write('.gitignore', 'local.json\ncache\n');
+  for (const path of ignored) repo.write(path, 'private\n');
+  repo.commit();
+  land((main) => main.write(AUTH, changed({ 10: 'main' })));
+  await syncIn(ana, { action: 'edit', how: 'rebase' });
+  repo.git('checkout', '--ours', AUTH);
+  repo.write('helper.txt', 'made to settle it\n');
+  repo.git('add', '-A');
+  const { result, notes } = await syncIn(ana, { action: 'continue' });
+  expect([result, notes.join()]).toEqual(['synced', expect.stringContaining('2 staged files')]);
+  expect(repo.git('log', '--format=%h', '--', ...ignored)).toBe('');
+  expect(ignored.map((path) => repo.read(path))).toEqual(['private\n', 'private\n']);
+  expect(repo.git('ls-files', 'helper.txt')).toBe('helper.txt');
+});
+
+it('keeps the permissions of a file that it replaces', async () => {
+  const { ana, repo } = await useDirtyBranch();
+  chmodSync(repo.path(DB), 0o600);
+  expect((await syncIn(ana)).result).toBe('synced');
+  expect([repo.read(DB), statSync(repo.path(DB)).mode & 0o777]).toEqual([
+    changed({ 5: 'main' }),
+    0o600,
+  ]);
 });
 
 it('says which side is ours in a rebase, and names a commit that is dropped', async () => {

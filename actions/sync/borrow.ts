@@ -159,6 +159,7 @@ export async function borrowedBase(
       name: lender.name,
       isBorrowed: true,
       lacksTarget: wantsTarget && landed !== target.commit,
+      bringsTarget: landed !== fork,
     };
     const isAsBorrowed =
       replaces !== undefined &&

@@ -1,8 +1,9 @@
 /** What a sync has done to a worktree, written before it is done. From it `--undo` returns, whenever the sync has ended. */
 
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { RuniError } from '../../shared/errors.js';
+import { beforeSyncRef } from '../../shared/node/before-sync.js';
 import { StoredFile } from '../../shared/node/stored-file.js';
 import { progressSchema } from './replay.js';
 
@@ -28,6 +29,15 @@ const goalSchema = z.object({
 });
 export type Goal = z.infer<typeof goalSchema>;
 
+const waitingSchema = z.object({
+  /** It has the steps that are left. */
+  progress: progressSchema,
+  /** Each file in conflict, with the marker lines that its sides have. */
+  conflicts: z.array(z.tuple([text, z.int()])),
+  /** As the sync began. */
+  ignored: z.array(text).optional(),
+});
+
 const schema = z.object({
   /** `moving` is halfway, in either direction. */
   stage: z.enum(['moving', 'editing', 'done']),
@@ -41,10 +51,7 @@ const schema = z.object({
   hasStopped: z.boolean().optional(),
   /** The commit that has the user's work on conflicts, as last seen. */
   edits: text.optional(),
-  /** While editing: the steps that are left, and each file in conflict with the marker lines that its sides have. */
-  waiting: z
-    .object({ progress: progressSchema, conflicts: z.array(z.tuple([text, z.int()])) })
-    .optional(),
+  waiting: waitingSchema.optional(),
 });
 export type Journal = z.infer<typeof schema>;
 
@@ -53,7 +60,7 @@ export function journalIn(folder: string): StoredFile<Journal> {
     const message = `The record of the last sync, in ${folder}, is damaged.`;
     throw new RuniError(
       message,
-      'Delete that folder, and run runi sync --dry-run. The state from before that sync is under refs/runi/before-sync.',
+      `Delete that folder, and run runi sync --dry-run. The state from before that sync is in ${beforeSyncRef(dirname(folder))}`,
     );
   };
   return new StoredFile(join(folder, 'journal.json'), { version: 1, schema }, damaged);

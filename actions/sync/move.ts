@@ -3,7 +3,7 @@
  * renamed away and kept, so that at any moment each is whole in one place or the other.
  */
 
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
 import { beforeSyncRef } from '../../shared/node/before-sync.js';
@@ -116,6 +116,15 @@ async function stage(
 
 function isFile(entry: Difference['before']): boolean {
   return entry !== undefined && entry.mode !== SUBMODULE;
+}
+
+/** git would reset them, and a file that only its owner could read may hold a password. */
+function keepPermissions(root: string, staging: string, changes: Difference[]): void {
+  for (const { path, before, after } of changes) {
+    const [old, staged] = [statOf(inside(root, path)), statOf(inside(staging, path))];
+    if (before?.mode === after?.mode && old?.isFile() && staged?.isFile())
+      chmodSync(inside(staging, path), old.mode & 0o777);
+  }
 }
 
 interface FileMoves {
@@ -239,6 +248,7 @@ export async function move(
       checkFiles(checkout, staging, changes, from.head),
       requireSamePlace(checkout, from, editing !== undefined),
     ]);
+    keepPermissions(root, staging, changes);
     const started = editing ?? startJournal(checkout, from, to.goal);
     const files = new Map<RawPath, JournalFile>(started.files);
     const isKept = new Set(files.keys());

@@ -65,11 +65,16 @@ export async function conflictsOf(
 export function notesOnOnto(
   { target, remoteTarget }: SyncSides,
   onto: Onto,
-  named?: string,
+  named: string | undefined,
+  prepared: Prepared | undefined,
 ): string[] {
   const name = quoted(target.name);
   if (onto.isUpstream && !named && onto.name !== remoteTarget?.name)
     return [`That is this branch's upstream. For ${name}, sync once more.`];
+  if (onto.bringsTarget && prepared?.stop)
+    return [
+      `${name} comes in with ${quoted(onto.name)}, so their side of a conflict may be what has landed.`,
+    ];
   if (!onto.lacksTarget) return [];
   return [
     `${name} is left out: it conflicts with ${quoted(onto.name)}, which has to sync first or, if it has landed, be deleted.`,
@@ -118,7 +123,7 @@ export function notesOnEditing(conflicts: SyncConflict[], { steps }: Progress): 
       'A binary, deleted or renamed file has no markers. It is there as you had it, or else as they changed it. Replace or delete it, or keep it with git add.',
     );
   if (steps[0]?.type === 'pick')
-    notes.push('Here git checkout --ours gives your version, which is the reverse of git rebase.');
+    notes.push('Here git checkout --ours gives your side, which is the reverse of git rebase.');
   if (steps.slice(1).some(isOfUncommitted))
     notes.push('Your uncommitted changes are set aside, and come back when the sync ends.');
   return notes;

@@ -5,7 +5,7 @@ import type { SyncSides } from '../../shared/actions-api.js';
 import { messageOf, problemOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import type { SyncAnswer, SyncMethod } from '../../shared/syncs.js';
-import { quoted, shortId } from '../../shared/text.js';
+import { counted, quoted, shortId } from '../../shared/text.js';
 import type { TrialAnswer } from '../../shared/trials.js';
 import type { Context } from '../context.js';
 import { takeLock } from '../lock.js';
@@ -13,7 +13,9 @@ import { diffTrees } from '../trees.js';
 import { saveAlsoOwn } from './also-own.js';
 import { requireNotOlder } from './borrow.js';
 import { requireAtRest, type SyncedCheckout, type Taken, takeSnapshot } from './checkout.js';
+import { withMergedStages } from './clean-lines.js';
 import type { Setting } from './combine.js';
+import { listIgnored, unstageIgnored } from './ignored.js';
 import { removeOwnLock } from './index-lock.js';
 import { type Journal, journalIn } from './journal.js';
 import { markersAllowed } from './markers.js';
@@ -147,7 +149,7 @@ class Sync {
     this.onto = onto.name;
     const mayRun = setting.mayRun && !(onto.isUpstream && context.isUnattended);
     const prepared = await prepare({ ...setting, mayRun }, sides, from, onto, options.how);
-    this.notes.push(...notesOnOnto(sides, onto, options.onto));
+    this.notes.push(...notesOnOnto(sides, onto, options.onto, prepared));
     const trial = prepared && (await this.trialOf(setting, prepared));
     if (trial && trial.result !== 'passes') {
       const cause = {
@@ -186,6 +188,12 @@ class Sync {
   }
 
   private async continue(editing: Journal): Promise<SyncAnswer> {
+    requireAtRest(this.checkout);
+    const ignored = await unstageIgnored(this.checkout.git, editing);
+    if (ignored > 0)
+      this.notes.push(
+        `It leaves out ${counted(ignored, 'staged file')} that git ignored when the sync began.`,
+      );
     const { setting, from } = await this.look(editing);
     const { resume } = await import('./resume.js');
     const replayed = await replay(setting, await resume(setting, editing, from));
@@ -229,12 +237,17 @@ class Sync {
     if (saved)
       await context.call('alsoOwn', { cwd: context.cwd, base: goal.commit, commit: saved });
     const trees = stop ? { index: stop.tree, disk: stop.tree } : progress;
-    const waiting = stop && { progress, conflicts: markersAllowed(stop) };
+    const waiting = stop && {
+      progress,
+      conflicts: markersAllowed(stop),
+      ignored: editing ? editing.waiting?.ignored : await listIgnored(git),
+    };
+    const staged = stop && (await withMergedStages(setting, stop));
     context.signal?.throwIfAborted();
     const changes = await move(
       checkout,
       from,
-      { ...trees, head, goal, stop, waiting },
+      { ...trees, head, goal, stop: staged, waiting },
       { editing, cwd: context.cwd },
     ).catch(async (error) => {
       const journal = journalIn(folder).read();

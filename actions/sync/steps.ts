@@ -44,6 +44,8 @@ export interface Onto {
   endsLoan?: boolean;
   /** The target was wanted too, and conflicts with the borrowed work. */
   lacksTarget?: boolean;
+  /** The target's new commits come in with the borrowed work. */
+  bringsTarget?: boolean;
   isBorrowed?: boolean;
   isUpstream?: boolean;
 }

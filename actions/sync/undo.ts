@@ -3,6 +3,7 @@
 import { lutimesSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { RuniError } from '../../shared/errors.js';
+import { beforeSyncRef } from '../../shared/node/before-sync.js';
 import { type RawPath, rawFields, spelled } from '../git.js';
 import { positionOf, type SyncedCheckout, stagedTree, takeSnapshot } from './checkout.js';
 import { directoriesAt, inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
@@ -13,11 +14,11 @@ import { Obstacle, requireRoomFor } from './obstacles.js';
 import { UNDONE } from './reflog.js';
 import { requireBranchInPlace, restoreTakenBack } from './stopped.js';
 
-function movedOn({ folder }: SyncedCheckout, { stage }: Journal, cause: string): RuniError {
+function movedOn({ folder, gitDir }: SyncedCheckout, { stage }: Journal, cause: string): RuniError {
   const otherWay =
     stage === 'editing'
       ? 'Your uncommitted changes from before stay set aside until then.'
-      : `Or keep all as it is: delete ${folder}, and run runi sync --dry-run. The state from before is also under refs/runi/before-sync.`;
+      : `Or keep all as it is: delete ${folder}, and run runi sync --dry-run. The state from before is also in ${beforeSyncRef(gitDir)}`;
   const fix = `Take that back first. ${otherWay}`;
   return new RuniError(`${cause} since the sync, which cannot be undone without losing that.`, fix);
 }
