@@ -10,8 +10,9 @@ import { reflogId, replacedOn } from '../git/reflog.js';
 import { onEachRemote } from '../git/refs.js';
 import type { ObjectStore } from '../git/store.js';
 import { IntegrationChanges } from './integration-changes.js';
+import { possibleTargets, type Start } from './possible-targets.js';
 import type { Readers } from './readers.js';
-import { possibleTargets, type Start, type Targets } from './targets.js';
+import type { Targets } from './targets.js';
 import { readUnpushed, type Unpushed } from './unpushed.js';
 
 export interface Position {
