@@ -46,7 +46,7 @@ export function renderClaim(answer: ClaimAnswer, now: number): string[] {
   ];
   if (offline) {
     granted.push(
-      'Not confirmed: the relay is offline or Runi is paused. The relay settles it later.',
+      'Not confirmed: Runi is paused or not connected, as runi status says. The relay settles it later.',
     );
   }
   if (answer.decidedBy === 'local') {

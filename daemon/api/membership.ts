@@ -86,6 +86,7 @@ export async function join(engine: Engine, params: Params<'join'>): ResultOf<'jo
   // A new invite to the same workspace replaces the old membership, revoked or not.
   for (const old of earlier) {
     if (isSame(old)) workspace.removals.remember(old.removals.all);
+    if (old.identity.member === identity.member) workspace.mailbox.takeOver(old.mailbox);
     await part(engine, old);
   }
   workspace.repeatRemovals();

@@ -10,7 +10,7 @@ import { findNews } from '../model/notices/news.js';
 import { render } from '../model/notices/render.js';
 import { type Fresh, pathsIn, showNews, showPending } from '../model/notices/show.js';
 import type { Session } from '../model/sessions/session.js';
-import { noteKey, type Told, toldTo } from '../model/told/told.js';
+import { noteKey, type Pending, type Told, toldTo } from '../model/told/told.js';
 import type { Tree } from '../model/tree.js';
 import { within } from '../platform/waiting.js';
 import { openDoors } from './doors.js';
@@ -61,6 +61,12 @@ export async function catchUp(engine: Engine, id: string): Promise<boolean> {
   return Boolean(isScanned) && !own.some(isOpen);
 }
 
+/** Nobody need be asked to release what they no longer have. */
+function isOutdated(view: View, { id }: Session, notice: Pending): boolean {
+  if (notice.type !== 'claim-wanted') return false;
+  return !view.treeAt(notice.root)?.workspace.claims.granted.some(({ session }) => session === id);
+}
+
 async function forSession(engine: Engine, session: Session, isPrompt: boolean): Promise<Composer> {
   const { registry, workspaces } = engine;
   const isComplete = await catchUp(engine, session.id);
@@ -71,7 +77,7 @@ async function forSession(engine: Engine, session: Session, isPrompt: boolean): 
   const news = showNews(found, doors, before);
   const pending: Material['pending'] = new Map();
   for (const notice of told.pending) {
-    const shown = showPending(notice, doors);
+    const shown = isOutdated(before, session, notice) ? 'hidden' : showPending(notice, doors);
     if (shown !== 'unknown') pending.set(notice, shown === 'hidden' ? undefined : shown);
   }
   return () => {

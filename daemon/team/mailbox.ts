@@ -3,6 +3,7 @@
  * anyone hears of it, and repeated until it is acknowledged, so a crash loses nothing.
  */
 
+import { uniqueBy } from '../../shared/collections.js';
 import { messageOf, RuniError } from '../../shared/errors.js';
 import { LIMITS } from '../../shared/limits.js';
 import { isForMember } from '../../shared/message-address.js';
@@ -70,6 +71,22 @@ export class Mailbox {
     const waiting = this.mail.waiting.concat(staysHere ? { ...draft, from: self, sentAt } : []);
     this.commit({ outgoing, waiting });
     return this.post(sent);
+  }
+
+  /** Goes on with the mail of this machine's earlier membership. */
+  takeOver({ mail, parts }: Mailbox): void {
+    const readdressed = <Some extends MessageDraft>(message: Some): Some =>
+      message.to.machine === parts.self.machine
+        ? { ...message, to: { ...message.to, ...this.parts.self } }
+        : message;
+    const outgoing = mail.outgoing.map((sent) => ({ ...sent, draft: readdressed(sent.draft) }));
+    const waiting = [...mail.waiting.map(readdressed), ...this.mail.waiting];
+    this.commit({
+      outgoing: [...outgoing, ...this.mail.outgoing],
+      waiting: uniqueBy(waiting, ({ id }) => id),
+      handled: [...mail.handled, ...this.mail.handled].slice(-HANDLED_KEPT),
+    });
+    this.settle();
   }
 
   /** A message from the relay, with its time already on this machine's clock. */

@@ -236,6 +236,9 @@ export class Workspace {
         break;
       case 'claims': {
         this.claims.doubtThese(frame.removed);
+        // A hand-over can go through after its request has been given up.
+        const given = frame.added.filter((claim) => claim.handedBy && !this.isHere(claim.machine));
+        if (!frame.full) this.claims.release(({ id }) => given.some((claim) => claim.id === id));
         const handed = frame.added.filter((claim) => claim.handedBy && this.isHere(claim.machine));
         if (handed.length > 0)
           this.parts.events.claimsHanded(

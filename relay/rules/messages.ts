@@ -26,7 +26,8 @@ export function send(
 ): MessageState {
   const { state, now } = edit;
   const known = state.messages.get(draft.id);
-  if (known?.from.machine === caller.machine) return known.state;
+  // A machine that joins again has another id.
+  if (known?.from.member === caller.member) return known.state;
   if (known) throw new RuniError('Another message has the same id.', 'Send it again.');
 
   const { branch } = draft.to;

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { backUp, restore } from '../../relay/index.js';
 import { TIMING } from '../../shared/timing.js';
-import { useLocalWorld } from '../support/in-process.js';
+import { AUTH, changed, check, checkSays, hears } from '../support/forecast.js';
+import { settle, useLocalPair, useLocalWorld } from '../support/in-process.js';
 import { WireDaemon } from '../support/relay/wire-daemon.js';
 import { Tap } from '../support/tap.js';
 
@@ -152,4 +153,45 @@ test('only an admin hears of removals, or can repeat one', async () => {
   const removal = { id: 'forged', at: Date.now(), member: 'ana', machines: [], invites: [] };
   await expect(bo.request({ op: 'repeat-removal', removal })).rejects.toThrow(/Only an admin/);
   await bo.close();
+});
+
+test('work of a member who joined after the backup is a gap, also after a fetch', async () => {
+  const { ana, relay, world, worker } = await useLocalPair();
+  const file = join(world.root, 'backup.json');
+  await backUp(relay.location, file);
+  const dee = await worker('dee', await relay.invite('dee'));
+  await dee.session.edit(AUTH, changed({ 10: 'dee' }));
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(dee, ana);
+  expect(await hears(ana)).toContain('CONFLICT');
+
+  await relay.restart(() => {
+    rmSync(relay.location.data, { recursive: true });
+    return restore(relay.location, file, Date.now());
+  });
+  await expect.poll(async () => (await ana.machine.call('members', {})).members).toHaveLength(2);
+  await check(ana);
+  ana.repo.git('fetch', '-q');
+  expect(await checkSays(ana)).toContain('the relay no longer knows them');
+  expect((await check(ana)).ok).toBe(false);
+  await ana.machine.call('accept', { cwd: ana.repo.root, path: AUTH });
+  expect((await check(ana)).ok).toBe(true);
+});
+
+test('a machine that joins again keeps the messages that it has sent and been sent', async () => {
+  const { ana, bo, relay } = await useLocalPair();
+  const send = ({ machine, repo }, to: string, text: string) =>
+    machine.call('send', { cwd: repo.root, to, text });
+  await send(ana, 'bo', 'For bo');
+  await settle(ana, bo);
+  await relay.restart(async () => {
+    await send(bo, 'ana', 'For ana');
+    rmSync(relay.location.data, { recursive: true });
+  });
+  for (const [name, { machine, repo }] of Object.entries({ ana, bo })) {
+    await machine.call('join', { link: await relay.invite(name) });
+    await machine.call('track', { cwd: repo.root });
+  }
+  await expect.poll(() => hears(ana)).toContain('For ana');
+  await expect.poll(() => hears(bo)).toContain('For bo');
 });

@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, it, onTestFinished } from 'vitest';
 import { identifyProcess } from '../../shared/node/processes.js';
+import { TIMING } from '../../shared/timing.js';
 import { AUTH, changed, hears } from '../support/forecast.js';
 import {
   LocalSession,
@@ -11,8 +12,10 @@ import {
   settle,
   useLocalPair,
   useLocalWorktrees,
+  useLocalWorld,
 } from '../support/in-process.js';
 import { claimsSeen } from '../support/pair.js';
+import { Tap } from '../support/tap.js';
 
 function claim({ machine, repo, session }: LocalWorker, pattern: string) {
   const caller = { session: session.id };
@@ -116,4 +119,40 @@ it('release --to keeps the claim where the other session has just died', async (
     'No live session',
   );
   expect(await machine.call('release', asked)).toMatchObject({ released: ['src'] });
+});
+
+it('has one holder after a hand-over whose answer is lost', async () => {
+  const local = useLocalWorld();
+  const relay = await local.relay();
+  const tap = await Tap.open(relay.url);
+  onTestFinished(() => tap.close());
+  const ana = await local.worker('ana', await relay.invite('ana', tap.url));
+  const bo = await local.worker('bo', await relay.invite('bo'));
+  await claim(ana, 'src');
+  await settle(bo, ana);
+  const { id: to } = (await bo.machine.status(bo.repo)).sessions.find(({ own }) => own);
+
+  let request: number | undefined;
+  tap.rewrite = (text) => {
+    const frame = JSON.parse(text);
+    if (text.includes('"hand-over"')) request = frame.id;
+    const isAnswer = frame.type === 'result' && frame.id === request;
+    return isAnswer ? JSON.stringify({ ...frame, id: 1e6 }) : text;
+  };
+  const asked = { cwd: ana.repo.root, caller: { session: ana.session.id }, patterns: [] };
+  const handed = ana.machine.call('release', { ...asked, to }).catch((error) => error.message);
+  await expect.poll(() => hears(bo)).toContain('CLAIM HANDED');
+  ana.machine.clock.skip(TIMING.relayRequest);
+  expect(await handed).toContain('out of reach');
+  expect(await claimsSeen(ana)).toEqual(['src']);
+  expect((await claim(ana, 'src')).conflicts).toMatchObject([{ member: 'bo' }]);
+});
+
+it('does not ask a session to release a claim that it no longer has', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  await claim(first, 'src');
+  expect((await claim(second, AUTH)).granted).toBe(false);
+  const caller = { session: first.session.id };
+  await machine.call('release', { cwd: first.repo.root, caller, patterns: [] });
+  expect(await hears(first)).toBe('');
 });

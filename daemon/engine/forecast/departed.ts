@@ -41,6 +41,14 @@ function unheard(member: string, branch: string): Problem {
   };
 }
 
+/** They may have left, or have joined after the backup from which the relay was restored. */
+function forgotten(member: string, branch: string): Problem {
+  return {
+    message: `Work of ${member}'s collided with ${branch} when it was last seen, and the relay no longer knows them.`,
+    fix: 'Have them join again. If they have left the team: runi accept PATH',
+  };
+}
+
 /** It names no file, which they may have begun to ignore, and fails no check. */
 function withdrawn(member: string, branch: string, fix: string): Gap {
   const message = `${member} no longer shares work that collided with ${branch}, and may have pushed it.`;
@@ -113,20 +121,26 @@ export function awaitingFetch(
     if (isWithdrawn && (isHere || workspace.isPaused(other.machine))) return;
     // A daemon that starts during an outage has no copy of the team's work.
     const isUnheard = !other.gone && !isHere && !isWithdrawn && workspace.relayState === 'offline';
-    if (!(isUnheard || mayBeUnfetched(clone, tree, other, answers))) return;
+    const isForgotten =
+      !isHere &&
+      !isWithdrawn &&
+      workspace.relayState === 'connected' &&
+      !workspace.replica.members.some(({ name }) => name === other.member);
+    const outOfSight = (isUnheard && unheard) || (isForgotten && forgotten);
+    if (!(outOfSight || mayBeUnfetched(clone, tree, other, answers))) return;
     const colliding = collidingWith(findings, tree, path);
     const isItsBranch = ({ source, branch }: Side): boolean =>
       source !== 'integration' && branch !== null && branch === other.branch;
     if (colliding.some(isItsBranch)) return;
-    if (!isUnheard) unfetched.add(idOfSide(other));
+    if (!outOfSight) unfetched.add(idOfSide(other));
     // It may have landed, or go on under another name. If not, the gap shows once that finding ends.
     const mayBeIt = ({ source, holdings }: Side): boolean =>
       source === 'integration' || holdings[0]?.entry.machine === other.machine;
     if (colliding.some(mayBeIt)) return;
     for (const piece of pieces.filter((one) => isIn(tree, one.key) && one.work.files.has(path))) {
       const name = quoted(nameOfPiece(piece));
-      const problem = isUnheard
-        ? unheard(other.member, name)
+      const problem = outOfSight
+        ? outOfSight(other.member, name)
         : letGo(other.member, name, fetchIn(clone));
       const gap = { ...problem, of: UNFETCHED, with: new Set([piece.key]), paths: [path] };
       gaps.push(isWithdrawn ? withdrawn(other.member, name, fetchIn(clone)) : gap);
