@@ -210,15 +210,15 @@ function breaksAdvice({
   work,
   isUpToDate,
   hasLog,
+  isAgainstOwn,
 }: Standing): Words {
   if (reason === 'trial') {
     const trial = against === 'integration' ? 'runi try' : work && `runi try --with ${work}`;
     const again = hasLog ? 'runi why PATH' : trial;
-    return withUser(
-      'Mend it on your side if you can',
-      'or',
-      again ? ` To see what fails: ${again}` : '',
-    );
+    const mayBeUnpushed = !hasLog && !isAgainstOwn && against !== 'integration';
+    const ifItPasses = mayBeUnpushed ? '. If that passes, ask them what they have not pushed.' : '';
+    const toSee = again ? ` To see what fails: ${again}${ifItPasses}` : '';
+    return withUser('Mend it on your side if you can', 'or', toSee);
   }
   if (upstream)
     return `Bring that branch in with ${syncOnto(work)}, and bring the two into line before you push. ${IF_NAMESAKE}`;

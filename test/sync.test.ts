@@ -1,5 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { sync } from '../actions/sync/sync.js';
@@ -672,14 +680,18 @@ it.each([
   const { ana, repo, land } = await useBranchAndMain();
   repo.write(AUTH, changed({ 10: 'mine', 30: 'only mine' }));
   if (state === 'committed') repo.commit();
-  land((main) => main.write(AUTH, changed({ 10: 'main', 50: 'only main' })));
+  land((main) => {
+    main.write(AUTH, changed({ 10: 'main', 50: 'only main' }));
+    chmodSync(main.path(AUTH), 0o755);
+  });
   await syncIn(ana, { action: 'edit' });
   repo.git('checkout', side, AUTH);
   expect((await syncIn(ana, { action: 'continue' })).result).toBe('synced');
   expect(repo.read(AUTH)).toBe(changed({ 10: taken, 30: 'only mine', 50: 'only main' }));
+  expect(repo.git('ls-files', '-s', AUTH)).toMatch(/^100755/);
 });
 
-it('commits no file that was ignored by a rule which it has set aside', async () => {
+it('commits no file that was untracked, or ignored by a rule which it has set aside', async () => {
   const { ana, repo, land } = await useBranchAndMain();
   repo.write(AUTH, changed({ 10: 'mine' }));
   repo.commit();
@@ -687,16 +699,43 @@ it('commits no file that was ignored by a rule which it has set aside', async ()
   repo.write('.gitignore', 'local.json\ncache\n');
   for (const path of ignored) repo.write(path, 'private\n');
   repo.commit();
+  repo.write('notes.txt', 'untracked\n');
   land((main) => main.write(AUTH, changed({ 10: 'main' })));
   await syncIn(ana, { action: 'edit', how: 'rebase' });
   repo.git('checkout', '--ours', AUTH);
   repo.write('helper.txt', 'made to settle it\n');
   repo.git('add', '-A');
   const { result, notes } = await syncIn(ana, { action: 'continue' });
-  expect([result, notes.join()]).toEqual(['synced', expect.stringContaining('2 staged files')]);
-  expect(repo.git('log', '--format=%h', '--', ...ignored)).toBe('');
+  expect([result, notes.join()]).toEqual(['synced', expect.stringContaining('3 staged files')]);
+  expect(repo.git('log', '--format=%h', '--', 'notes.txt', ...ignored)).toBe('');
   expect(ignored.map((path) => repo.read(path))).toEqual(['private\n', 'private\n']);
   expect(repo.git('ls-files', 'helper.txt')).toBe('helper.txt');
+});
+
+it('undoes a sync whose binary and deleted files were settled their way', async () => {
+  const { ana, repo, land } = await useBranchAndMain({ 'gone.txt': 'base\n', 'x.bin': '\0base' });
+  repo.write('gone.txt', 'mine\n');
+  repo.write('x.bin', '\0mine');
+  land((main) => {
+    main.git('rm', '-q', 'gone.txt');
+    main.write('x.bin', '\0main');
+  });
+  const before = stateOf(repo);
+  await syncIn(ana, { action: 'edit' });
+  repo.git('rm', '-qf', 'gone.txt');
+  repo.git('checkout', '--theirs', 'x.bin');
+  expect((await syncIn(ana, { action: 'continue' })).result).toBe('synced');
+  expect((await syncIn(ana, { action: 'undo' })).result).toBe('undone');
+  expect(stateOf(repo)).toEqual(before);
+});
+
+it('does not go on with markers in a file that was renamed meanwhile', async () => {
+  const { ana, repo } = await useDirtyBranch({ [AUTH]: changed({ 10: 'main' }) });
+  await syncIn(ana, { action: 'edit' });
+  renameSync(repo.path(AUTH), repo.path('src/login.ts'));
+  repo.git('add', '-A');
+  const { cause } = await syncIn(ana, { action: 'continue' });
+  expect(cause.message).toBe('"src/login.ts" still has a conflict marker.');
 });
 
 it('keeps the permissions of a file that it replaces', async () => {

@@ -667,6 +667,44 @@ describe('a trial of only what is pushed', () => {
   });
 });
 
+describe('a mend that passes, and is then thrown away', () => {
+  it("brings a teammate's break back", async () => {
+    const { ana, bo } = await useLocalPair({ ...PROJECT, ...policyOf({ run }) });
+    const push = 'git add -A && git commit -qm Some && git push -qu origin HEAD';
+    await ana.session.edit('api.txt', RENAMED);
+    await ana.session.shell(`git switch -qc rename && ${push}`);
+    await bo.session.edit('uses/bo', 'old\n');
+    await bo.session.shell(`git switch -qc feature && ${push}`);
+    for (const { repo } of [ana, bo]) repo.git('fetch', '-q');
+    await settle(ana, bo, ana);
+    expect(await tryIn(ana, { with: ['feature'], run })).toMatchObject({ result: 'breaks' });
+    await bo.session.edit('uses/bo', 'kept\n');
+    expect(await tryIn(bo, { with: ['rename'], run })).toMatchObject({ result: 'passes' });
+    await settle(ana, bo, ana);
+    expect((await check(ana)).findings).toEqual([]);
+
+    await bo.session.shell('git checkout uses/bo');
+    await settle(bo, ana);
+    for (const worker of [ana, bo])
+      await expect
+        .poll(async () => (await check(worker)).findings)
+        .toMatchObject([{ reason: 'trial' }]);
+  });
+
+  it('leaves the break to be tried again after a sync', async () => {
+    const { ana, land } = await useBranchAndMain(PROJECT);
+    await ana.session.edit('uses/mine', 'old\n');
+    land((main) => main.write('api.txt', RENAMED));
+    expect(await tryIn(ana, { run })).toMatchObject({ result: 'breaks' });
+    await ana.session.edit('uses/mine', 'kept\n');
+    expect(await tryIn(ana, { run })).toMatchObject({ result: 'passes' });
+    await ana.session.edit('uses/mine', 'old\n');
+    expect((await check(ana)).findings).toMatchObject([{ reason: 'trial' }]);
+    await syncIn(ana);
+    expect(await checkSays(ana)).toContain('to be tried again');
+  });
+});
+
 it('says that the files changed while it ran', async () => {
   const { first, world } = await useBreakingWorktrees();
   const running = join(world.root, 'running');

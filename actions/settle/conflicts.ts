@@ -13,10 +13,16 @@ export interface Sorted {
   open: (Conflict & { path: RawPath; versions?: Versions | undefined })[];
 }
 
-/** Both have the file, with one mode, and git minds nothing but its lines. */
+/** That of the side which has changed it. Undefined where git cannot choose. */
+export function mergedMode({ stages: [base, yours, theirs] }: Conflict): string | undefined {
+  if (yours?.mode === theirs?.mode || theirs?.mode === base?.mode) return yours?.mode;
+  return yours?.mode === base?.mode ? theirs?.mode : undefined;
+}
+
+/** Both have a regular file, and git minds nothing but its lines. */
 function isOfLines({ reasons, stages: [, yours, theirs] }: Conflict): boolean {
   const isPlain = [...reasons].every((reason) => reason === 'contents' || reason === 'binary');
-  return isPlain && yours?.mode === theirs?.mode && yours?.mode.startsWith('100') === true;
+  return isPlain && [yours, theirs].every((entry) => entry?.mode.startsWith('100'));
 }
 
 export async function textOf(git: Git, entry: Entry | undefined): Promise<string> {
@@ -38,7 +44,8 @@ export async function sortConflicts(
   for (const [path, conflict] of conflicts) {
     const command = commandFor(policy, spelled(path));
     const [base, yours, theirs] = conflict.stages;
-    if (!isOfLines(conflict) || !yours) sorted.open.push({ ...conflict, path });
+    const mode = mergedMode(conflict);
+    if (!isOfLines(conflict) || !mode) sorted.open.push({ ...conflict, path });
     else if (command !== undefined && mayRun(command))
       sorted.generated.push({ ...conflict, path, command });
     else {
@@ -47,7 +54,7 @@ export async function sortConflicts(
       const settlement = conflict.reasons.has('binary')
         ? undefined
         : settle(policy, spelled(path), versions);
-      if (settlement) sorted.settled.push({ ...settlement, path, mode: yours.mode });
+      if (settlement) sorted.settled.push({ ...settlement, path, mode });
       else sorted.open.push({ ...conflict, path, versions });
     }
   }

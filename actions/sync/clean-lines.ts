@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isLockfile } from '../../shared/lockfiles.js';
 import { type Git, gitText, spelled } from '../git.js';
-import { commandFor } from '../settle/conflicts.js';
+import { commandFor, mergedMode } from '../settle/conflicts.js';
 import type { Versions } from '../settle/regions.js';
 import type { Entry } from '../trees.js';
 import type { SyncedCheckout } from './checkout.js';
@@ -54,7 +54,8 @@ export async function withMergedStages({ checkout, place }: Setting, stop: Stop)
     }
     const merged = async (entry: Entry, side: '--ours' | '--theirs'): Promise<Entry> => {
       const content = await mergeFavouring(checkout, side, versions);
-      return content ? withContent(checkout.git, entry, content) : entry;
+      const mode = mergedMode(conflict) ?? entry.mode;
+      return content ? withContent(checkout.git, { ...entry, mode }, content) : entry;
     };
     const sides = await Promise.all([merged(yours, '--ours'), merged(theirs, '--theirs')]);
     open.push({ ...conflict, stages: [base, ...sides] });

@@ -2,6 +2,7 @@
 
 import { hash } from 'node:crypto';
 import {
+  copyFileSync,
   cpSync,
   lstatSync,
   mkdirSync,
@@ -12,6 +13,7 @@ import {
   rmdirSync,
   rmSync,
   type Stats,
+  symlinkSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from '../../shared/errors.js';
@@ -43,8 +45,18 @@ export function signatureOf(file: Buffer): string {
   return `${(stats.mode & 0o170100).toString(8)} ${hash('sha1', contentOf(file, stats))}`;
 }
 
+function makeDirectoryFor(file: Buffer): void {
+  mkdirSync(Buffer.from(dirname(file.toString('latin1')), 'latin1'), { recursive: true });
+}
+
+export function copyFile(from: Buffer, to: Buffer): void {
+  makeDirectoryFor(to);
+  if (statOf(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from, 'buffer'), to);
+  else copyFileSync(from, to);
+}
+
 export function moveFile(from: Buffer, to: Buffer): void {
-  mkdirSync(Buffer.from(dirname(to.toString('latin1')), 'latin1'), { recursive: true });
+  makeDirectoryFor(to);
   try {
     renameSync(from, to);
   } catch (error) {

@@ -35,7 +35,7 @@ const waitingSchema = z.object({
   /** Each file in conflict, with the marker lines that its sides have. */
   conflicts: z.array(z.tuple([text, z.int()])),
   /** As the sync began. */
-  ignored: z.array(text).optional(),
+  untracked: z.array(text).optional(),
 });
 
 const schema = z.object({

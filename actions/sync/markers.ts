@@ -1,6 +1,7 @@
 /** Conflict markers, which a file may also have of its own, as in a test's data or under a heading. */
 
 import { asRaw, type RawPath, spelled } from '../git.js';
+import type { Difference } from '../trees.js';
 import type { Taken } from './checkout.js';
 import { contentOf, inside, statOf } from './files.js';
 import { Obstacle } from './obstacles.js';
@@ -29,6 +30,17 @@ export function markersAllowed({ open }: Stop): [RawPath, number][] {
     ].map((text = '') => countMarkers(text));
     return [path, Math.max(yours, theirs, yours + theirs - base)];
   });
+}
+
+/** A file in conflict that is gone may be any of the new ones. */
+export function withNewNames(
+  allowed: [RawPath, number][],
+  edits: Difference[],
+): [RawPath, number][] {
+  const deleted = new Set(edits.filter(({ after }) => !after).map(({ path }) => path));
+  const ofGone = allowed.filter(([path]) => deleted.has(path)).map(([, most]) => most);
+  const added = ofGone.length > 0 ? edits.filter(({ before }) => !before) : [];
+  return [...allowed, ...added.map(({ path }): [RawPath, number] => [path, Math.max(...ofGone)])];
 }
 
 export function requireNoMarkers(root: string, allowed: [RawPath, number][]): void {

@@ -19,7 +19,15 @@ import {
   type Taken,
   type Trees,
 } from './checkout.js';
-import { directoriesAt, inside, moveFile, removeEmpty, signatureOf, statOf } from './files.js';
+import {
+  copyFile,
+  directoriesAt,
+  inside,
+  moveFile,
+  removeEmpty,
+  signatureOf,
+  statOf,
+} from './files.js';
 import { installIndex, withIndexLocked } from './index-lock.js';
 import { type Goal, type Journal, type JournalFile, journalIn } from './journal.js';
 import { relabelled } from './markers.js';
@@ -125,6 +133,21 @@ function keepPermissions(root: string, staging: string, changes: Difference[]): 
     if (before?.mode === after?.mode && old?.isFile() && staged?.isFile())
       chmodSync(inside(staging, path), old.mode & 0o777);
   }
+}
+
+/** A conflict that has no markers leaves its file as it is. A copy takes its place, so that an undo has the file. */
+function stageCopies(
+  root: string,
+  staging: string,
+  { stop }: Destination,
+  changes: Difference[],
+): RawPath[] {
+  const changed = new Set(changes.map(({ path }) => path));
+  const isLeft = (path: RawPath): boolean =>
+    !changed.has(path) && statOf(inside(root, path))?.isDirectory() === false;
+  const left = stop?.open.map(({ path }) => path).filter(isLeft) ?? [];
+  for (const path of left) copyFile(inside(root, path), inside(staging, path));
+  return left;
 }
 
 interface FileMoves {
@@ -248,6 +271,11 @@ export async function move(
       checkFiles(checkout, staging, changes, from.head),
       requireSamePlace(checkout, from, editing !== undefined),
     ]);
+    for (const path of stageCopies(root, staging, to, changes)) {
+      seen.set(path, signatureOf(inside(staging, path)));
+      leaving.push(path);
+      coming.push(path);
+    }
     keepPermissions(root, staging, changes);
     const started = editing ?? startJournal(checkout, from, to.goal);
     const files = new Map<RawPath, JournalFile>(started.files);

@@ -120,7 +120,7 @@ export function notesOnEditing(conflicts: SyncConflict[], { steps }: Progress): 
   const notes: string[] = [];
   if (conflicts.some(({ reason }) => reason !== 'contents'))
     notes.push(
-      'A binary, deleted or renamed file has no markers. It is there as you had it, or else as they changed it. Replace or delete it, or keep it with git add.',
+      'A binary or deleted file has no markers. It is there as you had it, or else as they changed it. Replace or delete it, or keep it with git add. A file that both renamed is there under both names, with any markers.',
     );
   if (steps[0]?.type === 'pick')
     notes.push('Here git checkout --ours gives your side, which is the reverse of git rebase.');

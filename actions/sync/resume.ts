@@ -7,7 +7,7 @@ import { type Difference, diffTrees } from '../trees.js';
 import type { Taken } from './checkout.js';
 import { asRegenerated, mergeAndSort, type Setting } from './combine.js';
 import type { Journal } from './journal.js';
-import { relabelled, requireChosen, requireNoMarkers } from './markers.js';
+import { relabelled, requireChosen, requireNoMarkers, withNewNames } from './markers.js';
 import { regenerate } from './regenerate.js';
 import { advance, type Progress, sidesOf, uncommittedAhead } from './replay.js';
 import { requireAtStop } from './stopped.js';
@@ -42,7 +42,7 @@ export async function resume(setting: Setting, journal: Journal, from: Taken): P
   const generated = await leftToRegenerate(setting, progress, journal.goal.name, changes);
   const toRegenerate = new Set(generated.map(({ path }) => path));
   const byHand = conflicts.filter(([path]) => !toRegenerate.has(path));
-  requireNoMarkers(root, byHand);
+  requireNoMarkers(root, withNewNames(byHand, changes));
   requireChosen(from, [...edited, ...toRegenerate]);
 
   const uncommitted = uncommittedAhead(progress.steps);

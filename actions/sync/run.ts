@@ -15,9 +15,9 @@ import { requireNotOlder } from './borrow.js';
 import { requireAtRest, type SyncedCheckout, type Taken, takeSnapshot } from './checkout.js';
 import { withMergedStages } from './clean-lines.js';
 import type { Setting } from './combine.js';
-import { listIgnored, unstageIgnored } from './ignored.js';
 import { removeOwnLock } from './index-lock.js';
 import { type Journal, journalIn } from './journal.js';
+import { listUntracked, unstageUntracked } from './left-out.js';
 import { markersAllowed } from './markers.js';
 import { markUnderWay, move } from './move.js';
 import { Obstacle, requireRoom } from './obstacles.js';
@@ -189,10 +189,10 @@ class Sync {
 
   private async continue(editing: Journal): Promise<SyncAnswer> {
     requireAtRest(this.checkout);
-    const ignored = await unstageIgnored(this.checkout.git, editing);
-    if (ignored > 0)
+    const leftOut = await unstageUntracked(this.checkout.git, editing);
+    if (leftOut > 0)
       this.notes.push(
-        `It leaves out ${counted(ignored, 'staged file')} that git ignored when the sync began.`,
+        `It leaves out ${counted(leftOut, 'staged file')} that git did not track when the sync began.`,
       );
     const { setting, from } = await this.look(editing);
     const { resume } = await import('./resume.js');
@@ -240,7 +240,7 @@ class Sync {
     const waiting = stop && {
       progress,
       conflicts: markersAllowed(stop),
-      ignored: editing ? editing.waiting?.ignored : await listIgnored(git),
+      untracked: editing ? editing.waiting?.untracked : await listUntracked(git),
     };
     const staged = stop && (await withMergedStages(setting, stop));
     context.signal?.throwIfAborted();

@@ -57,7 +57,7 @@ export class History {
       }
     }
     if (over.size > 0) acceptances.remove((_root, id) => over.has(id));
-    trials.followRenames(repository.id, forecast);
+    trials.follow(repository.id, forecast);
     this.followLenders(repository.id, forecast);
   }
 

@@ -3,7 +3,7 @@
 import { areSame } from '../../shared/collections.js';
 import { type Trial, trialSchema } from '../../shared/trials.js';
 import type { Forecast } from '../model/findings/find.js';
-import { renamedTrials, withTrial } from '../model/findings/kept-trials.js';
+import { followedTrials, withTrial } from '../model/findings/kept-trials.js';
 import { type Piece, pieceFor } from '../model/findings/piece.js';
 import { fileToBlame } from '../model/findings/trials.js';
 import { differingSides, digestIn } from '../model/findings/tried.js';
@@ -33,9 +33,9 @@ export class Trials {
     this.kept.set(repository, withTrial(this.of(repository) ?? [], forecast.tried, fresh, pieces));
   }
 
-  followRenames(repository: string, { tried }: Forecast): void {
+  follow(repository: string, { tried }: Forecast): void {
     const trials = this.of(repository) ?? [];
-    const renamed = renamedTrials(trials, tried);
-    if (!areSame(renamed, trials)) this.kept.set(repository, renamed);
+    const followed = followedTrials(trials, tried);
+    if (!areSame(followed, trials)) this.kept.set(repository, followed);
   }
 }

@@ -9,16 +9,21 @@ import type { Trial } from '../../../shared/trials.js';
 import { type Piece, pieceFor } from './piece.js';
 import { areOfSameWork, hadLess, isWithin, keysOf, type Tried } from './tried.js';
 
-/** `trials` under the names that their work has now, which it keeps when its worktree goes. */
-export function renamedTrials(trials: readonly Trial[], tried: Tried[]): Trial[] {
+/**
+ * `trials` under the names that their work has now, which it keeps when its worktree goes.
+ * One whose files have come back is mended no more.
+ */
+export function followedTrials(trials: readonly Trial[], tried: Tried[]): Trial[] {
   return trials.map((trial) => {
-    const { pieces = [] } = tried.find(({ own }) => own === trial) ?? {};
+    const { pieces } = tried.find(({ own }) => own === trial) ?? {};
+    if (!pieces) return trial;
     const sides = trial.sides.map((side, place) => {
       const piece = pieces[place];
       const isRenamed = piece && piece.branch !== side.branch;
       return isRenamed ? { ...side, key: piece.key, branch: piece.branch } : side;
     });
-    return areSame(sides, trial.sides) ? trial : { ...trial, sides };
+    const isSame = areSame(sides, trial.sides) && !trial.mendedWithout;
+    return isSame ? trial : { ...trial, sides, mendedWithout: undefined };
   });
 }
 

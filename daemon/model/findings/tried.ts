@@ -141,6 +141,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     later.member !== broken.member &&
     !later.own?.isTyped &&
     !hadLess(later, broken) &&
+    (later.isCurrent || !broken.isCurrent) &&
     areOfSameWork(broken, later);
   return tried.filter(
     (one, place) =>
