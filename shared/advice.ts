@@ -135,7 +135,7 @@ const MENDS: Partial<Record<GradeReason, Words>> = {
   'dropped-in-merge': 'Put those lines back, and commit them.',
   'duplicate-key': 'Regenerate it with its package manager, and commit it.',
   'stash-taken':
-    'Apply that commit here, after you commit any other change to the file. Do not use the stash again: all worktrees share it.',
+    'Apply that commit here, after you commit any other change of yours to the file. Do not use the stash again: all worktrees share it.',
   'others-stash': withUser(
     'Do not commit this change: take it out of this worktree',
     'and',

@@ -102,6 +102,21 @@ describe('the shared stash', () => {
     expect(repo.read(AUTH)).toBe(changed({ 10: 'first' }));
   });
 
+  it("tells both halves to two who pop each other's stash of one file", async () => {
+    const { machine, first, second } = await useLocalWorktrees();
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await second.session.edit(AUTH, changed({ 50: 'second' }));
+    await machine.status(first.repo);
+    for (const command of ['git stash', 'git stash pop']) {
+      for (const { session, repo } of [second, first]) {
+        await session.shell(command);
+        await machine.status(repo);
+      }
+    }
+    for (const worker of [first, second])
+      expect((await reasonsOf(worker)).sort()).toEqual(['others-stash', 'stash-taken']);
+  });
+
   it('stands through other edits of the file on both sides, until the lines are back', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     await first.session.edit(AUTH, changed({ 10: 'first' }));

@@ -135,8 +135,8 @@ export function restore(draft: Draft, session: string, { root, scan, work }: Sca
   for (const [path, entry] of draft.at(session, root).setAside) {
     const { hold, digest, firstCommit, why, at } = entry;
     const file = work?.files.get(path);
-    const stash = draft.at(session, root).stashed.get(path)?.commit ?? '';
-    const isPopped = edits.has(path) && scan.droppedStashes.includes(stash);
+    const { commit = '', into } = draft.at(session, root).stashed.get(path) ?? {};
+    const isPopped = !into && edits.has(path) && scan.droppedStashes.includes(commit);
     if (!file || !(isPopped || hasChange(file, entry))) continue;
     if (firstCommit !== undefined && file.change.firstCommit !== firstCommit) continue;
     const edit = edits.get(path);

@@ -108,13 +108,12 @@ function noteIfTaken(
   // A pop that stops on a conflict, or is followed by an edit at once, leaves other lines than the stash's.
   const hasStopped = !work?.isMidOperation && work?.unresolved?.includes(edit.path);
 
-  const found = candidates.find(
-    ({ stash }) =>
-      isAllFrom(stash) ||
-      stash.hashes.every((part) => fresh.includes(part)) ||
-      scan.droppedStashes.includes(stash.commit) ||
-      (hasStopped && stash.commit === scan.newestStash),
-  );
+  const hasItsLines = ({ stash }: StashOf): boolean =>
+    isAllFrom(stash) || stash.hashes.every((part) => fresh.includes(part));
+  const wasPopped = ({ stash: { commit } }: StashOf): boolean =>
+    scan.droppedStashes.includes(commit) || (hasStopped === true && commit === scan.newestStash);
+  // Several may have been popped since the last scan, in other worktrees too.
+  const found = candidates.find(hasItsLines) ?? candidates.find(wasPopped);
   const owner = draft.sessions.get(found?.session ?? '');
   if (!found || !owner) return false;
   // To stash here and pop there is also how one moves one's own work.
