@@ -48,6 +48,20 @@ describe.each(['merge', 'rebase'] as const)('by a %s', (how) => {
     expect(files()).toEqual([changed(FEATURE), 'debug.txt']);
   });
 
+  it('keeps what the third branch of a stack takes out, where the second changed lines of the first', async () => {
+    const { ana, repo, commit, squash, files } = await useSquashed();
+    const second = { ...FEATURE, 10: 'second' };
+    commit(second, { 'shim.txt': 'shim\n' });
+    repo.git('branch', 'third');
+    await syncIn(ana, { how });
+    squash();
+    repo.git('switch', '-q', 'third');
+    rmSync(repo.path('shim.txt'));
+    repo.commit('No shim');
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
+    expect(files()).toEqual([changed(second), 'debug.txt']);
+  });
+
   it('keeps a change that a larger commit of main had too, and that main has taken out', async () => {
     const { ana, repo, land } = await useBranchAndMain();
     repo.write(AUTH, changed({ 10: 'fix' }));

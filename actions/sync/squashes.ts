@@ -10,6 +10,7 @@ import { hasChangesOf } from './rewrites.js';
 const MOST_OWN_COMMITS = 20;
 const MOST_TARGET_COMMITS = 1_000;
 const MOST_MERGES = 100;
+const MOST_LOWER_LOOKUPS = 10;
 const MOST_LATER_COMMITS = 10;
 /** A merge commit counts by what it has brought in, as where a server rebases a branch and then merges it. */
 const MAIN_LINE = ['--first-parent', '--min-parents=1', '--diff-merges=first-parent'];
@@ -70,9 +71,21 @@ function isWithin(some: Set<RawPath>, all: Set<RawPath>): boolean {
   return some.size > 0 && [...some].every((path) => all.has(path));
 }
 
-/** Nothing less than the very result counts: a larger commit may have the same change by chance. */
-async function isSquashOf(git: Git, squash: Squash, { id }: Commit): Promise<boolean> {
-  return (await mergeTrees(git, squash.parent, id)).tree === squash.tree;
+/**
+ * Nothing less than the very result counts: a larger commit may have the same change by chance.
+ * `below` is an earlier commit of the branch that had landed by then.
+ */
+async function isSquashOf(
+  git: Git,
+  squash: Squash,
+  { id }: Commit,
+  below?: string,
+): Promise<boolean> {
+  const { parent } = squash;
+  const onto = below
+    ? await scratchCommit(git, await treeOf(git, parent), [parent, below])
+    : parent;
+  return (await mergeTrees(git, onto, id)).tree === squash.tree;
 }
 
 /** Work that was reverted whole has not landed, and its branch keeps it. */
@@ -97,6 +110,7 @@ export async function squashedUpTo(
   git: Git,
   head: string,
   target: string,
+  budget: { lookups: number } = { lookups: MOST_LOWER_LOOKUPS },
 ): Promise<string | undefined> {
   const [own, mainLine] = await Promise.all([
     commitsIn(git, ['--topo-order', `--max-count=${MOST_OWN_COMMITS}`, head, `^${target}`]),
@@ -116,9 +130,16 @@ export async function squashedUpTo(
   const pairs = suspects.flatMap((squash) =>
     sources.filter((source) => mayBeSource(squash, source)).map((source) => ({ squash, source })),
   );
+  // In a stack, each branch is squashed onto the squash of the one below it.
+  const isStackedSquashOf = async (squash: Squash, source: Commit): Promise<boolean> => {
+    if (source.id === own.at(-1)?.id || budget.lookups-- <= 0) return false;
+    const below = await squashedUpTo(git, `${source.id}^`, squash.parent, budget);
+    return below !== undefined && isSquashOf(git, squash, source, below);
+  };
   for (const { squash, source } of pairs.slice(0, MOST_MERGES)) {
-    if ((await isSquashOf(git, squash, source)) && !(await isReverted(git, squash, landed, target)))
-      return source.id;
+    const isIt =
+      (await isSquashOf(git, squash, source)) || (await isStackedSquashOf(squash, source));
+    if (isIt && !(await isReverted(git, squash, landed, target))) return source.id;
   }
   return undefined;
 }
