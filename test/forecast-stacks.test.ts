@@ -2,7 +2,7 @@
 
 import { expect, it } from 'vitest';
 import { AUTH, changed, check, checkSays, hears } from './support/forecast.js';
-import { useLocalPair } from './support/in-process.js';
+import { useLocalPair, useLocalWorktrees } from './support/in-process.js';
 import { expectOverlaps } from './support/pair.js';
 
 /** ana has pushed a commit to line 50 and a new file, and bo is on `branch`, which has it too. */
@@ -90,4 +90,22 @@ it('passes a lower branch that squashes its commits, and tells the upper one to 
   ana.repo.git('push', '-q', '--force');
   await bo.session.shell('git fetch && git rebase --onto origin/login HEAD~');
   await expect.poll(() => check(bo)).toMatchObject({ ok: true, findings: [] });
+});
+
+it('plans a rewritten branch before the two that build on its old commit', async () => {
+  const { machine, first } = await useLocalWorktrees();
+  const { repo } = first;
+  for (const name of ['lower', 'middle', 'upper']) {
+    repo.git('switch', '-qc', name);
+    repo.write(AUTH, changed({ 10: name }));
+    repo.commit(name);
+  }
+  repo.git('switch', '-q', 'lower');
+  repo.git('commit', '-q', '--amend', '-m', 'Reworded');
+  const { order } = await machine.call('plan', { cwd: repo.root });
+  expect(order.map(({ branch, clean }) => [branch, clean])).toEqual([
+    ['lower', true],
+    ['middle', false],
+    ['upper', false],
+  ]);
 });

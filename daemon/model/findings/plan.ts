@@ -111,6 +111,12 @@ export function failureOf({ tried }: Forecast, piece: Piece): Tried | undefined 
   return latest?.result === 'passes' ? undefined : latest;
 }
 
+/** To land it would land the commits that were rewritten below it. */
+function mustRestack({ key }: Piece, trouble: Order['trouble']): boolean {
+  const findings = [...(trouble.get(key)?.values() ?? [])].flat();
+  return findings.some(({ reason, actor }) => reason === 'restack' && actor === 0);
+}
+
 /** One for each target, that of the default branch first. */
 export function ordersOf(forecast: Forecast, gaps: Gap[]): Order[] {
   const { pieces, findings, repeats = [], isUnlanded, integration } = forecast;
@@ -136,7 +142,8 @@ function orderOf(
   const mergeable = sorted.filter(
     (piece) =>
       targets.every((key) => !trouble.get(piece.key)?.has(key) && isKnown(piece.key, key)) &&
-      !failureOf(forecast, piece),
+      !failureOf(forecast, piece) &&
+      !mustRestack(piece, trouble),
   );
   // Of two that clash, the plan prefers the one that the prompt tells to go on.
   const candidates = mergeable
