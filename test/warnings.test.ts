@@ -224,9 +224,11 @@ describe('cleared', () => {
     if (fetched) bo.repo.git('fetch', '-q');
     await settle();
     const told = await b.prompt();
-    expect(told.includes(`STANDS "src/auth.ts": ana's change landed`)).toBe(conflicts);
+    const stands =
+      /STANDS "src\/auth.ts": ana's change landed.*conflicts with the integration branch/;
+    expect(stands.test(told)).toBe(conflicts && !fetched);
+    expect(/CONFLICT .*with the integration branch/.test(told)).toBe(conflicts && fetched);
     expect(told).not.toContain('CLEARED');
-    expect(told.includes('yours now conflicts with the integration branch')).toBe(conflicts);
   });
 
   test('says that you conflict with main after a merge that its author never saw', async () => {
@@ -238,7 +240,7 @@ describe('cleared', () => {
     bo.repo.git('fetch', '-q');
     bo.repo.git('push', '-q', 'origin', 'origin/fix-login:main');
     await settle();
-    expect(await b.prompt()).toMatch(/STANDS "src\/auth.ts".*yours now conflicts/);
+    expect(await b.prompt()).toMatch(/CONFLICT "src\/auth.ts".*with the integration branch/);
   });
 
   test('is not taken back to a session that has left its branch, once both changes have landed', async () => {

@@ -173,9 +173,11 @@ test('work of a member who joined after the backup is a gap, also after a fetch'
   await check(ana);
   ana.repo.git('fetch', '-q');
   expect(await checkSays(ana)).toContain('the relay no longer knows them');
+  expect(await hears(ana)).not.toContain('CLEARED');
+  expect(await ana.machine.call('report', { cwd: ana.repo.root })).toMatchObject({ open: 1 });
   expect((await check(ana)).ok).toBe(false);
   await ana.machine.call('accept', { cwd: ana.repo.root, path: AUTH });
-  expect((await check(ana)).ok).toBe(true);
+  await expect.poll(async () => (await check(ana)).ok).toBe(true);
 });
 
 test('a machine that joins again keeps the messages that it has sent and been sent', async () => {

@@ -8,7 +8,7 @@ import { homeOf } from '../../shared/node/home.js';
 import { useBranchAndMain } from '../support/answers.js';
 import type { Checkout } from '../support/checkout.js';
 import { AUTH, changed, check, hears, outsider, push } from '../support/forecast.js';
-import { settle, useLocalPair } from '../support/in-process.js';
+import { settle, useLocalPair, useLocalWorktrees } from '../support/in-process.js';
 
 const RELEASE = 'release/4.11';
 
@@ -209,6 +209,16 @@ it("the merge queue's copy of a branch is skipped, and doctor says which branche
       `Skipped, for matching "gh-readonly-queue/**" by default: "${queued}".`,
     ]),
   );
+});
+
+it('says nothing of a muted branch when its session ends', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  await first.session.edit(AUTH, changed({ 10: 'first' }));
+  expect(await hears(first)).toContain('CONFLICT');
+  await machine.call('mute', { cwd: first.repo.root, target: 'branch:second' });
+  await second.session.end();
+  expect(await hears(first)).toBe('');
 });
 
 it('mute takes a branch, and asks where a path has its name too', async () => {

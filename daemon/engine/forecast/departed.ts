@@ -41,6 +41,10 @@ function unheard(member: string, branch: string): Problem {
   };
 }
 
+function hasForgotten({ relayState, replica }: Tree['workspace'], member: string): boolean {
+  return relayState === 'connected' && !replica.members.some(({ name }) => name === member);
+}
+
 /** They may have left, or have joined after the backup from which the relay was restored. */
 function forgotten(member: string, branch: string): Problem {
   return {
@@ -122,17 +126,14 @@ export function awaitingFetch(
     // A daemon that starts during an outage has no copy of the team's work.
     const isUnheard = !other.gone && !isHere && !isWithdrawn && workspace.relayState === 'offline';
     const isForgotten =
-      !isHere &&
-      !isWithdrawn &&
-      workspace.relayState === 'connected' &&
-      !workspace.replica.members.some(({ name }) => name === other.member);
+      !isWithdrawn && works.get(work)?.files.has(path) && hasForgotten(workspace, other.member);
     const outOfSight = (isUnheard && unheard) || (isForgotten && forgotten);
     if (!(outOfSight || mayBeUnfetched(clone, tree, other, answers))) return;
     const colliding = collidingWith(findings, tree, path);
     const isItsBranch = ({ source, branch }: Side): boolean =>
       source !== 'integration' && branch !== null && branch === other.branch;
     if (colliding.some(isItsBranch)) return;
-    if (!outOfSight) unfetched.add(idOfSide(other));
+    if (!isUnheard) unfetched.add(idOfSide(other));
     // It may have landed, or go on under another name. If not, the gap shows once that finding ends.
     const mayBeIt = ({ source, holdings }: Side): boolean =>
       source === 'integration' || holdings[0]?.entry.machine === other.machine;

@@ -63,11 +63,15 @@ function isWorse({ kind, reason }: Finding, told: ToldOverlap): boolean {
 /** The end of what was harmless asks for nothing, and there is no all-clear beside lost work or the same trouble anew. */
 function isWorthTelling(
   told: ToldOverlap,
-  { stands }: Ending,
+  { reason, stands }: Ending,
   onFile: Keyed[],
   fresh: News['fresh'],
 ): boolean {
   if (!isLoss(told) && onFile.some(([, { finding }]) => isLoss(finding))) return false;
+  const isWithIntegration = ([key, { finding }]: Keyed): boolean =>
+    fresh.has(key) && finding.sides[1].source === 'integration';
+  // That finding is told with it, and says what to do.
+  if (reason?.endsWith('-in-conflict') && onFile.some(isWithIntegration)) return false;
   if (stands !== undefined) return true;
   const isBadNews = ({ tree, finding, theirs }: OwnOverlap): boolean => {
     const isSame = finding.sides[0].path === told.path && theirs?.entry.machine === told.machine;
@@ -137,7 +141,9 @@ export function findNews(view: View, session: Session, known: Known, isPrompt = 
       known,
     });
     if (!ending) continue;
-    const isNews = isWorthTelling(told, ending, onFile, news.fresh);
+    const isNews =
+      !isMuted(view.mutesAt(told.root), told.path, told) &&
+      isWorthTelling(told, ending, onFile, news.fresh);
     news.cleared.set(key, {
       tree,
       told,
