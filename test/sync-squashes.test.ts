@@ -62,6 +62,21 @@ describe.each(['merge', 'rebase'] as const)('by a %s', (how) => {
     expect(files()).toEqual([changed(second), 'debug.txt']);
   });
 
+  it('keeps a commit that takes out all that the lowest of two squashed branches added', async () => {
+    const { ana, repo, server } = await useBranchAndMain();
+    for (const name of ['shim', 'other']) {
+      repo.write(`${name}.txt`, `${name}\n`);
+      repo.commit(name);
+      repo.git('push', '-q', 'origin', `HEAD:refs/heads/${name}`);
+      squashMerge(server, name);
+    }
+    rmSync(repo.path('shim.txt'));
+    repo.commit('No shim');
+    repo.git('fetch', '-q');
+    expect(await syncIn(ana, { how })).toMatchObject({ result: 'synced' });
+    expect(repo.git('ls-files', '*.txt')).toBe('other.txt');
+  });
+
   it('keeps a change that a larger commit of main had too, and that main has taken out', async () => {
     const { ana, repo, land } = await useBranchAndMain();
     repo.write(AUTH, changed({ 10: 'fix' }));
@@ -140,4 +155,34 @@ it('keeps what is taken out after a second squash of one branch', async () => {
   commit({ ...FEATURE, 70: 'second' });
   expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
   expect(files()).toEqual([changed({ ...FEATURE, 70: 'second' }), 'debug.txt']);
+});
+
+it('finds the next squash below a branch that has merged the first', async () => {
+  const { ana, repo, server } = await useSquashed();
+  repo.write('middle.txt', 'middle\n');
+  repo.write('shim.txt', 'shim\n');
+  repo.commit('Middle');
+  repo.git('push', '-q', 'origin', 'HEAD:refs/heads/middle');
+  rmSync(repo.path('shim.txt'));
+  repo.commit('No shim');
+  await syncIn(ana, { how: 'merge' });
+  squashMerge(server, 'middle');
+  repo.git('fetch', '-q');
+  expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+  expect(repo.git('ls-files', '*.txt')).toBe('debug.txt\nmiddle.txt');
+});
+
+it('rebases the later commits of a branch that merged main just before its squash', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  repo.write('feature.txt', 'feature\n');
+  repo.commit('Feature');
+  land((main) => main.write('main.txt', 'main\n'));
+  repo.git('merge', '-q', '--no-edit', 'origin/main');
+  repo.git('push', '-q', 'origin', 'HEAD:mine');
+  squashMerge(server, 'mine');
+  repo.write('later.txt', 'later\n');
+  repo.commit('Later');
+  repo.git('fetch', '-q');
+  expect(await syncIn(ana, { how: 'rebase' })).toMatchObject({ result: 'synced' });
+  expect(repo.git('log', '--format=%s', 'origin/main..')).toBe('Later');
 });

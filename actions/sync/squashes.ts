@@ -6,19 +6,23 @@
 import { type Git, type RawPath, rawFields } from '../git.js';
 import { mergeTrees, scratchCommit, treeOf } from '../trees.js';
 import { hasChangesOf } from './rewrites.js';
+import { isAncestor } from './steps.js';
 
 const MOST_OWN_COMMITS = 20;
 const MOST_TARGET_COMMITS = 1_000;
 const MOST_MERGES = 100;
-const MOST_LOWER_LOOKUPS = 10;
 const MOST_LATER_COMMITS = 10;
 /** A merge commit counts by what it has brought in, as where a server rebases a branch and then merges it. */
 const MAIN_LINE = ['--first-parent', '--min-parents=1', '--diff-merges=first-parent'];
+/** A merge commit counts by what was edited in it. */
+const OWN_LINE = ['--topo-order', '--diff-merges=combined'];
+const HEADING = /^([0-9a-f ]{81,})\/(.*)/s;
 const NAMES = ['-z', '--name-only', '--no-renames', '--no-relative', '--no-ext-diff'];
 
 interface Commit {
   id: string;
   tree: string;
+  parents: string[];
   /** Its author, their time and its subject, which a cherry-pick keeps. */
   mark: string;
   paths: Set<RawPath>;
@@ -31,14 +35,14 @@ interface Squash extends Commit {
 
 /** Newest first. */
 async function commitsIn(git: Git, selection: string[]): Promise<Commit[]> {
-  const format = ['--no-show-signature', '--no-notes', '--format=%x00%H %T %at %ae %s'];
+  const format = ['--no-show-signature', '--no-notes', '--format=%x00%H %T %P/%at %ae %s'];
   const { stdout } = await git(['log', ...NAMES, ...format, ...selection, '--']);
   const commits: Commit[] = [];
   const fields = rawFields(stdout);
   for (const [place, field] of fields.entries()) {
-    const [id = '', tree = '', ...mark] = field.split(' ');
-    if (fields[place - 1] === '')
-      commits.push({ id, tree, mark: mark.join(' '), paths: new Set() });
+    const [, ids, mark = ''] = (fields[place - 1] === '' && HEADING.exec(field)) || [];
+    const [id = '', tree = '', ...parents] = ids?.split(' ') ?? [];
+    if (ids) commits.push({ id, tree, parents, mark, paths: new Set() });
     else if (field !== '') commits.at(-1)?.paths.add(field.replace(/^\n/, ''));
   }
   return commits;
@@ -105,41 +109,80 @@ async function isReverted(
   return false;
 }
 
-/** The newest commit of `head` that has landed in `target` by a squash or a rebase. */
+/** A squash, and a commit of the branch up to which it may have landed. */
+interface Landing {
+  squash: Squash;
+  source: Commit;
+}
+
+/** By their paths alone. Both lists are newest first, and the result is in the order in which to try them. */
+async function possibleLandings(
+  git: Git,
+  own: Commit[],
+  landed: Squash[],
+  target: string,
+): Promise<Landing[]> {
+  const changed = new Set(own.flatMap(({ paths }) => [...paths]));
+  const suspects = landed.filter(({ paths }) => isWithin(paths, changed));
+  if (suspects.length === 0) return [];
+  const onTarget = new Set(landed.flatMap(({ paths }) => [...paths]));
+  const differing = await Promise.all(own.map((commit) => pathsUpTo(git, commit, target)));
+  const sources = own.map((source, place) => ({
+    source,
+    isOnTarget: [...(differing[place] ?? [])].every((path) => onTarget.has(path)),
+    touched: new Set(differing.slice(place).flatMap((paths) => [...paths])),
+  }));
+  const landings = suspects.flatMap((squash) => {
+    const copied = own.filter(({ mark }) => mark === squash.mark);
+    const alike = sources.filter(
+      ({ isOnTarget, touched }) => isOnTarget && isWithin(squash.paths, touched),
+    );
+    const all = new Set([...copied, ...alike.map(({ source }) => source).reverse()]);
+    return Array.from(all, (source) => ({ squash, source })).reverse();
+  });
+  return landings.slice(0, MOST_MERGES).reverse();
+}
+
+/**
+ * Oldest first, since in a stack each branch is squashed onto the squash of the one below it. Of commits
+ * that give the same result the oldest counts: those after it cancel out, and may not have landed. A merge that only
+ * brought the branch up to date goes with the commit before it.
+ */
+async function landingsAmong(git: Git, possible: Landing[]): Promise<Landing[]> {
+  const found: Landing[] = [];
+  for (const landing of possible) {
+    const { squash, source } = landing;
+    const last = found.at(-1);
+    const updatesIt = source.parents.length > 1 && source.parents[0] === last?.source.id;
+    if (last?.squash === squash && !updatesIt) continue;
+    const below = found.findLast((one) => one.squash !== squash)?.source.id;
+    const isStacked = below && (await isSquashOf(git, squash, source, below));
+    if (isStacked || (await isSquashOf(git, squash, source))) found.push(landing);
+  }
+  return found;
+}
+
+/** The newest commit of `head` that has landed in `target` by a squash or a rebase, which `head` has yet to take in. */
 export async function squashedUpTo(
   git: Git,
   head: string,
   target: string,
-  budget: { lookups: number } = { lookups: MOST_LOWER_LOOKUPS },
 ): Promise<string | undefined> {
-  const [own, mainLine] = await Promise.all([
-    commitsIn(git, ['--topo-order', `--max-count=${MOST_OWN_COMMITS}`, head, `^${target}`]),
-    commitsIn(git, [...MAIN_LINE, `--max-count=${MOST_TARGET_COMMITS}`, target, `^${head}`]),
+  const own = await commitsIn(git, [
+    ...OWN_LINE,
+    `--max-count=${MOST_OWN_COMMITS}`,
+    head,
+    `^${target}`,
   ]);
-  const changed = new Set(own.flatMap(({ paths }) => [...paths]));
+  const oldest = own.at(-1);
+  if (!oldest) return undefined;
+  const since = [`--max-count=${MOST_TARGET_COMMITS}`, target, `^${oldest.id}`];
+  const mainLine = await commitsIn(git, [...MAIN_LINE, ...since]);
   const landed = withRunsJoined(mainLine, new Set(own.map(({ mark }) => mark)));
-  const suspects = landed.filter(({ paths }) => isWithin(paths, changed));
-  if (suspects.length === 0) return undefined;
-
-  const onTarget = new Set(landed.flatMap(({ paths }) => [...paths]));
-  const sources = await Promise.all(
-    own.map(async (commit) => ({ ...commit, paths: await pathsUpTo(git, commit, target) })),
-  );
-  const mayBeSource = (squash: Squash, { mark, paths }: Commit): boolean =>
-    mark === squash.mark || (isWithin(squash.paths, paths) && isWithin(paths, onTarget));
-  const pairs = suspects.flatMap((squash) =>
-    sources.filter((source) => mayBeSource(squash, source)).map((source) => ({ squash, source })),
-  );
-  // In a stack, each branch is squashed onto the squash of the one below it.
-  const isStackedSquashOf = async (squash: Squash, source: Commit): Promise<boolean> => {
-    if (source.id === own.at(-1)?.id || budget.lookups-- <= 0) return false;
-    const below = await squashedUpTo(git, `${source.id}^`, squash.parent, budget);
-    return below !== undefined && isSquashOf(git, squash, source, below);
-  };
-  for (const { squash, source } of pairs.slice(0, MOST_MERGES)) {
-    const isIt =
-      (await isSquashOf(git, squash, source)) || (await isStackedSquashOf(squash, source));
-    if (isIt && !(await isReverted(git, squash, landed, target))) return source.id;
+  const landings = await landingsAmong(git, await possibleLandings(git, own, landed, target));
+  for (const { squash, source } of landings.reverse()) {
+    if (await isAncestor(git, squash.id, head)) return undefined;
+    if (!(await isReverted(git, squash, landed, target))) return source.id;
   }
   return undefined;
 }
