@@ -59,11 +59,16 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
+/** The digests of a side's changed files, by path. */
+const filesSchema = z.record(z.string(), z.string());
+
 /** `paths` has for each side the file under which a failure is listed, and `digests` what that was then. */
 export const trialSchema = verdictSchema.extend({
   at: z.number(),
   paths: z.array(z.string()),
   digests: z.array(z.string()).optional(),
+  /** For a break: each side as it was. */
+  files: z.array(filesSchema).optional(),
   /** It had only what is pushed of a side that has more. */
   isPartial: z.boolean().optional(),
   /**
@@ -71,5 +76,7 @@ export const trialSchema = verdictSchema.extend({
    * places of the sides that were gone at that pass, which says nothing of them if they return.
    */
   mendedWithout: z.array(z.int()).optional(),
+  /** Of `files`, those that differed at that pass. Null for a side that was the same, or gone. */
+  mend: z.array(filesSchema.nullable()).optional(),
 });
 export type Trial = z.infer<typeof trialSchema>;

@@ -667,10 +667,12 @@ describe('a trial of only what is pushed', () => {
   });
 });
 
-describe('a mend that passes, and is then thrown away', () => {
-  it("brings a teammate's break back", async () => {
-    const { ana, bo } = await useLocalPair({ ...PROJECT, ...policyOf({ run }) });
-    const push = 'git add -A && git commit -qm Some && git push -qu origin HEAD';
+describe('a mend that passes, and is thrown away', () => {
+  const push = 'git add -A && git commit -qm Some && git push -qu origin HEAD';
+
+  async function useMendedByTeammate() {
+    const scene = await useLocalPair({ ...PROJECT, ...policyOf({ run }) });
+    const { ana, bo } = scene;
     await ana.session.edit('api.txt', RENAMED);
     await ana.session.shell(`git switch -qc rename && ${push}`);
     await bo.session.edit('uses/bo', 'old\n');
@@ -682,13 +684,64 @@ describe('a mend that passes, and is then thrown away', () => {
     expect(await tryIn(bo, { with: ['rename'], run })).toMatchObject({ result: 'passes' });
     await settle(ana, bo, ana);
     expect((await check(ana)).findings).toEqual([]);
+    return scene;
+  }
 
+  it("is not taken for a teammate's that has landed", async () => {
+    const { ana, bo } = await useMendedByTeammate();
+    await bo.session.shell(push);
+    ana.repo.git('fetch', '-q');
+    await settle(bo, ana);
+    await expect.poll(() => checkSays(ana)).toContain('No conflicts');
+    await bo.session.shell('git push -q origin HEAD:main :feature');
+    await bo.session.end();
+    ana.repo.git('fetch', '-q', '--prune');
+    await settle(bo, ana);
+    expect(await checkSays(ana)).not.toContain('to be tried again');
+  });
+
+  it("leaves a teammate's break to be tried again after their next push", async () => {
+    const { ana, bo } = await useMendedByTeammate();
+    await bo.session.shell(`git checkout uses/bo && touch more && ${push}`);
+    ana.repo.git('fetch', '-q');
+    await settle(bo, ana);
+    await expect.poll(() => checkSays(ana)).toContain('to be tried again');
+  });
+
+  it("brings a teammate's break back", async () => {
+    const { ana, bo } = await useMendedByTeammate();
     await bo.session.shell('git checkout uses/bo');
     await settle(bo, ana);
     for (const worker of [ana, bo])
       await expect
         .poll(async () => (await check(worker)).findings)
         .toMatchObject([{ reason: 'trial' }]);
+  });
+
+  async function useMended() {
+    const scene = await useBreakingWorktrees();
+    const { first, second } = scene;
+    for (const { session } of [first, second])
+      await session.shell('git add -A && git commit -qm It');
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'breaks' });
+    await first.session.shell('touch other && git add other && git commit -qm Other');
+    await first.session.edit('api.txt', `old\n${RENAMED}`);
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'passes' });
+    await second.session.edit('more', 'unrelated\n');
+    expect((await check(second)).ok).toBe(true);
+    return scene;
+  }
+
+  it('leaves the break to be tried again, whatever else has changed', async () => {
+    const { first, second } = await useMended();
+    await first.session.shell('git checkout api.txt');
+    expect(await checkSays(second)).toContain('to be tried again');
+  });
+
+  it('leaves the break to be tried again where the broken commit has landed', async () => {
+    const { first, second } = await useMended();
+    await first.session.shell('git push -q origin HEAD:main && git checkout api.txt');
+    expect(await checkSays(second)).toContain('to be tried again');
   });
 
   it('leaves the break to be tried again after a sync', async () => {

@@ -6,7 +6,7 @@ import type { Forecast } from '../model/findings/find.js';
 import { followedTrials, withTrial } from '../model/findings/kept-trials.js';
 import { type Piece, pieceFor } from '../model/findings/piece.js';
 import { fileToBlame } from '../model/findings/trials.js';
-import { differingSides, digestIn } from '../model/findings/tried.js';
+import { differingSides, digestIn, digestsOf } from '../model/findings/tried.js';
 import type { StateFiles } from '../platform/state-files.js';
 import { ByRepository } from '../store/by-repository.js';
 
@@ -29,7 +29,8 @@ export class Trials {
     const paths = tried.map((piece) => fileToBlame(piece, verdict.output));
     const digests = tried.map((piece, place) => digestIn(piece, paths[place]) ?? '');
     const isPartial = differingSides(sides, pieces).some(({ pushed }) => pushed) || undefined;
-    const fresh = { ...verdict, sides, paths, digests, isPartial };
+    const files = verdict.result === 'breaks' ? tried.map(digestsOf) : undefined;
+    const fresh = { ...verdict, sides, paths, digests, files, isPartial };
     this.kept.set(repository, withTrial(this.of(repository) ?? [], forecast.tried, fresh, pieces));
   }
 

@@ -6,15 +6,18 @@ import { LIMITS } from '../../../shared/limits.js';
 import type { SharedTrial } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Trial } from '../../../shared/trials.js';
-import { type Piece, pieceFor } from './piece.js';
-import { areOfSameWork, hadLess, isWithin, keysOf, type Tried } from './tried.js';
+import { type Piece, pieceFor, versionOf } from './piece.js';
+import { areOfSameWork, digestIn, hadLess, isWithin, keysOf, type Tried } from './tried.js';
 
 /**
  * `trials` under the names that their work has now, which it keeps when its worktree goes.
- * One whose files have come back is mended no more.
+ * A teammate's pass is remembered, and a break whose files have come back is mended no more.
  */
 export function followedTrials(trials: readonly Trial[], tried: Tried[]): Trial[] {
+  const mended = tried.flatMap(({ mends = [] }) => mends);
   return trials.map((trial) => {
+    const ended = mended.find(({ own }) => own === trial);
+    if (ended && !trial.mendedWithout) return asMended(trial, ended);
     const { pieces } = tried.find(({ own }) => own === trial) ?? {};
     if (!pieces) return trial;
     const sides = trial.sides.map((side, place) => {
@@ -23,13 +26,18 @@ export function followedTrials(trials: readonly Trial[], tried: Tried[]): Trial[
       return isRenamed ? { ...side, key: piece.key, branch: piece.branch } : side;
     });
     const isSame = areSame(sides, trial.sides) && !trial.mendedWithout;
-    return isSame ? trial : { ...trial, sides, mendedWithout: undefined };
+    return isSame ? trial : { ...trial, sides, mendedWithout: undefined, mend: undefined };
   });
 }
 
 function asMended(trial: Trial, { pieces }: Tried): Trial {
   const mendedWithout = pieces.flatMap((piece, place) => (piece ? [] : place));
-  return { ...trial, mendedWithout };
+  const mend = pieces.map((piece, place) => {
+    if (!piece || versionOf(piece) === trial.sides[place]?.version) return null;
+    const files = Object.entries(trial.files?.[place] ?? {});
+    return Object.fromEntries(files.filter(([path, digest]) => digestIn(piece, path) !== digest));
+  });
+  return { ...trial, mendedWithout, mend };
 }
 
 /** This machine's trials with `fresh` in front, and without those that it replaces. */

@@ -217,8 +217,11 @@ const contentIds = new WeakMap<Work, string>();
 export function versionOf({ work, snapshots = [] }: Piece): string {
   const files = [...work.files.values()];
   const isUnread = ({ change }: WorkFile): boolean => !change?.digest && change?.kind !== 'deleted';
+  const [disk] = snapshots;
+  const isOffDisk = ({ path, change }: WorkFile): boolean =>
+    disk?.files.has(path) === true && disk.files.get(path)?.after?.blob !== change?.digest;
   // The changes then do not say all of what is on the disk.
-  if (snapshots[0] && (snapshots.length > 1 || files.some(isUnread))) return snapshots[0].id;
+  if (disk && files.some((file) => isUnread(file) || isOffDisk(file))) return disk.id;
   const contents = (): string[] =>
     files.map(({ path, change }) => `${path}\0${change?.digest}`).sort();
   return ensure(contentIds, work, () => shortHash([work.base, ...contents()].join('\0')));

@@ -66,15 +66,15 @@ function sameCommand({ own }: Tried): string {
 
 function howToTryAgain(broken: Tried, standing: Piece[]): string {
   const { member } = broken;
-  if (member && !(isWithTarget(broken) && standing.some(isOfThisMachine)))
-    return `Ask ${member} to try it again.`;
+  const isTheirs = member && !(isWithTarget(broken) && standing.some(isOfThisMachine));
   const withCommand = sameCommand(broken);
   const here = standing.find(({ checkout }) => checkout);
-  if (!here) return `runi plan --try${withCommand}`;
+  if (!here) return isTheirs ? `Ask ${member} to try it again.` : `runi plan --try${withCommand}`;
   const nameOf = ({ branch, entries }: Piece): string =>
     quote(branch ?? entries[0]?.info.id ?? 'HEAD');
   const others = standing.filter((one) => one !== here).map((one) => ` --with ${nameOf(one)}`);
-  return `In the worktree of ${nameOf(here)}: runi try${others.join('')}${withCommand}`;
+  const orAsk = isTheirs ? `. Or push, and ask ${member} to try it again.` : '';
+  return `In the worktree of ${nameOf(here)}: runi try${others.join('')}${withCommand}${orAsk}`;
 }
 
 function whyStillOpen(broken: Tried, tried: Tried[]): string {

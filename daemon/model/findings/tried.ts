@@ -8,10 +8,13 @@ import {
   isInWorktreeOf,
   isUnlanded,
   keyOfWholeLoan,
+  knownAgainst,
   type Piece,
   pieceFor,
   versionOf,
 } from './piece.js';
+
+const MOST_DIGESTS = 200;
 
 /** A trial of this machine's or of a teammate's, beside the work as it is now. */
 export interface Tried {
@@ -27,6 +30,8 @@ export interface Tried {
   own?: Trial;
   /** The teammate who ran it. */
   member?: string;
+  /** For a teammate's pass: the breaks of this machine's that it ends. */
+  mends?: Tried[];
 }
 
 export function includesAll({ pieces }: Tried, keys: string[]): boolean {
@@ -70,6 +75,11 @@ export function digestIn({ work }: Piece, path = ''): string | undefined {
   return change && (change.digest ?? change.kind);
 }
 
+export function digestsOf(piece: Piece): Record<string, string> {
+  const paths = [...piece.work.files.keys()].slice(0, MOST_DIGESTS);
+  return Object.fromEntries(paths.map((path) => [path, digestIn(piece, path) ?? '']));
+}
+
 /** Whether the file that a trial blamed on its side at `place` is in `piece` as it was then. */
 export function hasBlamedFile(piece: Piece, { paths, digests }: Trial, place: number): boolean {
   return digests !== undefined && digestIn(piece, paths[place]) === digests[place];
@@ -90,6 +100,34 @@ function movedOn(pieces: Piece[], trial: Trial, side: WorkVersion): Piece | unde
 function hasSideBack({ own, pieces }: Tried): boolean {
   const isBack = (place: number): unknown => pieces[place]?.work.files.has(own?.paths[place] ?? '');
   return own?.mendedWithout?.some(isBack) ?? false;
+}
+
+/** Whether some of what changed between a break and its pass is as it broke again, in its work or as it has landed. */
+function hasLostMend(clone: CloneFacts, { own, pieces }: Tried): boolean {
+  const landed = pieces.map((piece) => piece && knownAgainst(clone, piece)?.landed.diff.entries);
+  return (own?.mend ?? []).some((files, place) => {
+    const piece = pieces[place];
+    if (files && piece && versionOf(piece) === own?.sides[place]?.version) return true;
+    return Object.entries(files ?? {}).some(
+      ([path, digest]) =>
+        (piece && digestIn(piece, path) === digest) ||
+        landed.some((entries) => entries?.get(path)?.after?.blob === digest),
+    );
+  });
+}
+
+/** A teammate's pass ends this machine's break only as long as it holds, until that is stored. */
+function isMendedBy(broken: Tried, later: Tried): boolean {
+  return (
+    broken.result === 'breaks' &&
+    later.result === 'passes' &&
+    later.at >= broken.at &&
+    later.member !== broken.member &&
+    !later.own?.isTyped &&
+    !hadLess(later, broken) &&
+    (later.isCurrent || !(broken.isCurrent || broken.own)) &&
+    areOfSameWork(broken, later)
+  );
 }
 
 /** The newest first, and without the breaks that another machine has since seen pass. */
@@ -134,19 +172,13 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
       return pieces.includes(undefined) && !isStale ? [] : [{ ...trial, pieces, isCurrent }];
     },
   );
-  const open = own.filter((one) => one.isCurrent || !one.own?.mendedWithout || hasSideBack(one));
+  const isOpen = (one: Tried): boolean =>
+    one.isCurrent || !one.own?.mendedWithout || hasSideBack(one) || hasLostMend(clone, one);
+  const open = own.filter(isOpen);
+  for (const pass of theirs)
+    pass.mends = open.filter((one) => !one.isCurrent && isMendedBy(one, pass));
   const tried = [...open, ...theirs].sort((a, b) => b.at - a.at);
-  const isMendedBy = (broken: Tried, later: Tried): boolean =>
-    later.result === 'passes' &&
-    later.member !== broken.member &&
-    !later.own?.isTyped &&
-    !hadLess(later, broken) &&
-    (later.isCurrent || !broken.isCurrent) &&
-    areOfSameWork(broken, later);
-  return tried.filter(
-    (one, place) =>
-      one.result !== 'breaks' || !tried.slice(0, place).some((later) => isMendedBy(one, later)),
-  );
+  return tried.filter((one) => !tried.some((later) => isMendedBy(one, later)));
 }
 
 /** The trial that the piece as it is now fails with no other work to blame, whatever it passes with. */
@@ -157,7 +189,15 @@ export function failureAlone(tried: Tried[], piece: Piece | undefined): Tried | 
   );
 }
 
-/** Only this machine's own count, since a teammate's command may check less. */
+/** Only this machine's own count, since a teammate's command may check less. So may a typed one, beside a break. */
 export function passesIn(tried: Tried[]): Tried[] {
-  return tried.filter(({ result, isCurrent, own }) => result === 'passes' && isCurrent && own);
+  const isOutranked = (pass: Tried): boolean =>
+    tried.some(
+      (one) =>
+        one.result === 'breaks' && one.own?.command !== pass.own?.command && isWithin(one, pass),
+    );
+  return tried.filter(
+    (one) =>
+      one.result === 'passes' && one.isCurrent && one.own && !(one.own.isTyped && isOutranked(one)),
+  );
 }
