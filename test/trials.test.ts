@@ -705,7 +705,8 @@ describe('a mend that passes, and is thrown away', () => {
     await bo.session.shell(`git checkout uses/bo && touch more && ${push}`);
     ana.repo.git('fetch', '-q');
     await settle(bo, ana);
-    await expect.poll(() => checkSays(ana)).toContain('to be tried again');
+    for (const worker of [ana, bo])
+      await expect.poll(() => checkSays(worker)).toContain('to be tried again');
   });
 
   it("brings a teammate's break back", async () => {

@@ -116,7 +116,7 @@ function hasLostMend(clone: CloneFacts, { own, pieces }: Tried): boolean {
   });
 }
 
-/** A teammate's pass ends this machine's break only as long as it holds, until that is stored. */
+/** Another machine's pass ends a break while it holds, and for good once the break's machine has seen that. */
 function isMendedBy(broken: Tried, later: Tried): boolean {
   return (
     broken.result === 'breaks' &&
@@ -125,7 +125,7 @@ function isMendedBy(broken: Tried, later: Tried): boolean {
     later.member !== broken.member &&
     !later.own?.isTyped &&
     !hadLess(later, broken) &&
-    (later.isCurrent || !(broken.isCurrent || broken.own)) &&
+    later.isCurrent &&
     areOfSameWork(broken, later)
   );
 }
