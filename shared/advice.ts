@@ -112,6 +112,8 @@ export interface Standing {
   upstream?: boolean | undefined;
   /** It is the integration branch, all of which the reader has already. */
   isUpToDate?: boolean | undefined;
+  /** A merge, a rebase or a sync has stopped in the reader's worktree. */
+  isMidOperation?: boolean | undefined;
   /** Whether the reader started first. Exactly one side did, so only one of them gives way. */
   readerFirst: boolean;
   isPerson?: boolean | undefined;
@@ -245,7 +247,8 @@ function conflictAdvice(standing: Standing): Words {
     standing;
   if (reason === 'unresolved')
     return 'Settle the conflict in the file, remove the markers and stage it before you commit.';
-
+  if (standing.isMidOperation && against === 'integration')
+    return `First finish the merge, rebase or sync that has stopped here. A sync goes on with: ${SYNC} --continue`;
   if (situation === 'own-reformat') return WAYS_OUT[situation];
   const byHand = generated ? ' Do not merge it by hand: take either side, and regenerate it.' : '';
   if (upstream)

@@ -13,7 +13,7 @@ import { describe, expect, it } from 'vitest';
 import { sync } from '../actions/sync/sync.js';
 import { contextOf, stateOf, syncIn } from './support/actions.js';
 import { useBranchAndMain } from './support/answers.js';
-import { AUTH, changed, check, hears, push } from './support/forecast.js';
+import { AUTH, changed, check, checkSays, hears, push } from './support/forecast.js';
 import { run } from './support/run.js';
 
 const DB = 'src/db.ts';
@@ -736,6 +736,15 @@ it('does not go on with markers in a file that was renamed meanwhile', async () 
   repo.git('add', '-A');
   const { cause } = await syncIn(ana, { action: 'continue' });
   expect(cause.message).toBe('"src/login.ts" still has a conflict marker.');
+});
+
+it('advises no second sync while one waits', async () => {
+  const { ana } = await useDirtyBranch({ [AUTH]: changed({ 10: 'main' }) });
+  expect(await checkSays(ana)).toContain('with: runi sync');
+  await syncIn(ana, { action: 'edit' });
+  const said = await checkSays(ana);
+  expect(said).toContain('runi sync --continue');
+  expect(said).not.toMatch(/runi sync(?! --)/);
 });
 
 it('keeps the permissions of a file that it replaces', async () => {

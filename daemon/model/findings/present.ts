@@ -90,6 +90,7 @@ export function present(
     against: other.source,
     upstream: isUpstream(finding),
     isUpToDate: own.checkout === reader.tree.id && hasOther,
+    isMidOperation: own.checkout === reader.tree.id && reader.tree.worktree.work?.isMidOperation,
     hasSeenIt,
     isPerson,
     hasLog: finding.output !== undefined && !hasSeenIt,
