@@ -76,6 +76,8 @@ export const trialSchema = verdictSchema.extend({
    * places of the sides that were gone at that pass, which says nothing of them if they return.
    */
   mendedWithout: z.array(z.int()).optional(),
+  /** When a mend was undone. No earlier pass has seen that. */
+  backAt: z.number().optional(),
   /** Of `files`, those that differed at that pass. Null for a side that was the same, or gone. */
   mend: z.array(filesSchema.nullable()).optional(),
 });

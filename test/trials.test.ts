@@ -700,6 +700,13 @@ describe('a mend that passes, and is thrown away', () => {
     expect(await checkSays(ana)).not.toContain('to be tried again');
   });
 
+  it("is not taken for a teammate's that is pushed, not fetched, and built upon", async () => {
+    const { ana, bo } = await useMendedByTeammate();
+    await bo.session.shell(`${push} && touch more && ${push}`);
+    await settle(bo, ana, bo);
+    for (const worker of [ana, bo]) expect(await checkSays(worker)).not.toMatch(/trial/);
+  });
+
   it("leaves a teammate's break to be tried again after their next push", async () => {
     const { ana, bo } = await useMendedByTeammate();
     await bo.session.shell(`git checkout uses/bo && touch more && ${push}`);

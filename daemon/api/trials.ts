@@ -1,6 +1,6 @@
 /** What a trial needs of the daemon, and what it gives back. The trial itself runs in its caller's process. */
 
-import type { WorkCommit } from '../../shared/actions-api.js';
+import type { TrialSides } from '../../shared/actions-api.js';
 import { names } from '../../shared/detectors/names.js';
 import type { Finding } from '../../shared/finding.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
@@ -81,24 +81,23 @@ export async function planSides(
   const forecast = await engine.forecaster.settledFindings(tree, { all: true, withLocal: true });
   const branches = await branchesIn(engine, tree);
   const targets = ordersToBuild(forecast, isTyped).map(async ({ pieces, clean }) => {
-    const cleanSteps = pieces.filter(({ key }) => clean.has(key));
-    const steps = cleanSteps.filter((one) => inReach(forecast, one) === one);
-    const commitsOf = (some: Piece[]): Promise<WorkCommit[]> =>
-      Promise.all(some.map((piece) => commitOfPiece(tree, piece)));
-    const sides = await commitsOf(steps);
+    const steps = pieces.filter((one) => clean.has(one.key) && inReach(forecast, one));
+    const whole = steps.filter((one) => inReach(forecast, one) === one);
+    const commits = await Promise.all(
+      steps.map((piece) => commitOfPiece(tree, inReach(forecast, piece) ?? piece)),
+    );
     const place = placeOf(engine, tree, branches, pieces[0]?.target);
-    const retries = brokenSetsAmong(steps, forecast).map((set) => {
-      const some = sides.filter(({ key }) => set.some((piece) => piece.key === key));
-      return { ...place, sides: some, isRetry: true };
+    const trialOf = (set: Piece[]): TrialSides => ({
+      ...place,
+      sides: commits.filter((_, at) => set.includes(steps[at] as Piece)),
+      problems: [...place.problems, ...set.filter((one) => !whole.includes(one)).map(onlyPushed)],
     });
     // What teammates have pushed can show a break. Only a pass without it says that a step is built.
-    const partial = cleanSteps.filter((one) => !steps.includes(one) && inReach(forecast, one));
-    if (partial.length > 0) {
-      const pushed = await commitsOf(partial.flatMap((one) => inReach(forecast, one) ?? []));
-      const problems = [...place.problems, ...partial.map(onlyPushed)];
-      retries.push({ ...place, sides: [...sides, ...pushed], problems, isRetry: true });
-    }
-    return [...retries, { ...place, sides }];
+    const earlier = [
+      ...brokenSetsAmong(steps, forecast),
+      ...(whole.length < steps.length ? [steps] : []),
+    ];
+    return [...earlier.map((set) => ({ ...trialOf(set), isRetry: true })), trialOf(whole)];
   });
   return { targets: (await Promise.all(targets)).flat().filter(({ sides }) => sides.length > 0) };
 }

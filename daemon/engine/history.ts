@@ -57,7 +57,7 @@ export class History {
       }
     }
     if (over.size > 0) acceptances.remove((_root, id) => over.has(id));
-    trials.follow(repository.id, forecast);
+    trials.follow(repository.id, forecast, clock.now());
     this.followLenders(repository.id, forecast);
   }
 

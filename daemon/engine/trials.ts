@@ -34,9 +34,9 @@ export class Trials {
     this.kept.set(repository, withTrial(this.of(repository) ?? [], forecast.tried, fresh, pieces));
   }
 
-  follow(repository: string, { tried }: Forecast): void {
+  follow(repository: string, { tried }: Forecast, now: number): void {
     const trials = this.of(repository) ?? [];
-    const followed = followedTrials(trials, tried);
+    const followed = followedTrials(trials, tried, now);
     if (!areSame(followed, trials)) this.kept.set(repository, followed);
   }
 }

@@ -6,38 +6,35 @@ import { LIMITS } from '../../../shared/limits.js';
 import type { SharedTrial } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Trial } from '../../../shared/trials.js';
-import { type Piece, pieceFor, versionOf } from './piece.js';
-import { areOfSameWork, digestIn, hadLess, isWithin, keysOf, type Tried } from './tried.js';
+import { type Piece, pieceFor } from './piece.js';
+import { areOfSameWork, changedSince, hadLess, isWithin, keysOf, type Tried } from './tried.js';
 
 /**
  * `trials` under the names that their work has now, which it keeps when its worktree goes.
  * A teammate's pass is remembered, and a break whose files have come back is mended no more.
  */
-export function followedTrials(trials: readonly Trial[], tried: Tried[]): Trial[] {
+export function followedTrials(trials: readonly Trial[], tried: Tried[], now: number): Trial[] {
   const mended = tried.flatMap(({ mends = [] }) => mends);
   return trials.map((trial) => {
     const ended = mended.find(({ own }) => own === trial);
     if (ended && !trial.mendedWithout) return asMended(trial, ended);
     const { pieces } = tried.find(({ own }) => own === trial) ?? {};
     if (!pieces) return trial;
+    // A pushed branch may only be as last fetched.
+    if (trial.mendedWithout && !pieces.some((piece) => piece?.origin === 'pushed'))
+      return { ...trial, mendedWithout: undefined, mend: undefined, backAt: now };
     const sides = trial.sides.map((side, place) => {
       const piece = pieces[place];
       const isRenamed = piece && piece.branch !== side.branch;
       return isRenamed ? { ...side, key: piece.key, branch: piece.branch } : side;
     });
-    const isSame = areSame(sides, trial.sides) && !trial.mendedWithout;
-    return isSame ? trial : { ...trial, sides, mendedWithout: undefined, mend: undefined };
+    return areSame(sides, trial.sides) ? trial : { ...trial, sides };
   });
 }
 
-function asMended(trial: Trial, { pieces }: Tried): Trial {
-  const mendedWithout = pieces.flatMap((piece, place) => (piece ? [] : place));
-  const mend = pieces.map((piece, place) => {
-    if (!piece || versionOf(piece) === trial.sides[place]?.version) return null;
-    const files = Object.entries(trial.files?.[place] ?? {});
-    return Object.fromEntries(files.filter(([path, digest]) => digestIn(piece, path) !== digest));
-  });
-  return { ...trial, mendedWithout, mend };
+function asMended(trial: Trial, now: Tried): Trial {
+  const mendedWithout = now.pieces.flatMap((piece, place) => (piece ? [] : place));
+  return { ...trial, mendedWithout, mend: changedSince(now) };
 }
 
 /** This machine's trials with `fresh` in front, and without those that it replaces. */
@@ -108,7 +105,7 @@ export function trialsToShare(tried: Tried[]): SharedTrial[] {
     const named = sides
       .slice(0, LIMITS.trialSidesShared)
       .map(({ key, branch, pushed }) => ({ key, branch, pushed }));
-    return [{ result, at, sides: named, isStale: isCurrent ? undefined : true }];
+    return [{ result, at: own.backAt ?? at, sides: named, isStale: isCurrent ? undefined : true }];
   });
   return shared.slice(0, LIMITS.trialsShared);
 }

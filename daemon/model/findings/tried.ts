@@ -116,7 +116,23 @@ function hasLostMend(clone: CloneFacts, { own, pieces }: Tried): boolean {
   });
 }
 
-/** Another machine's pass ends a break while it holds, and for good once the break's machine has seen that. */
+/** For each side of this machine's break: its files of then that have changed. Null for one that is the same, or gone. */
+export function changedSince({ own, pieces }: Tried): NonNullable<Trial['mend']> {
+  return pieces.map((piece, place) => {
+    if (!piece || versionOf(piece) === own?.sides[place]?.version) return null;
+    const files = Object.entries(own?.files?.[place] ?? {});
+    return Object.fromEntries(files.filter(([path, digest]) => digestIn(piece, path) !== digest));
+  });
+}
+
+/** The work has gone on since a pass, and may have lost the mend. Only the machine that found the break knows its files. */
+function mayKeepMend(broken: Tried, pass: Tried): boolean {
+  if (!broken.own) return !broken.isCurrent;
+  const hasChanged = changedSince(broken).some((files) => Object.keys(files ?? {}).length > 0);
+  return hasChanged && pass.at >= (broken.own.backAt ?? 0);
+}
+
+/** By a pass on another machine. */
 function isMendedBy(broken: Tried, later: Tried): boolean {
   return (
     broken.result === 'breaks' &&
@@ -125,7 +141,7 @@ function isMendedBy(broken: Tried, later: Tried): boolean {
     later.member !== broken.member &&
     !later.own?.isTyped &&
     !hadLess(later, broken) &&
-    later.isCurrent &&
+    (later.isCurrent || mayKeepMend(broken, later)) &&
     areOfSameWork(broken, later)
   );
 }
@@ -147,10 +163,11 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
     const { result, at, sides } = trial;
     const pieces = sides.map((side) => pieceFor(unlanded, side) ?? movedOn(unlanded, trial, side));
     const isOfSidesAlone = result === 'fails-alone' || (result === 'breaks' && sides.length > 1);
+    const isUnmended = result === 'breaks' && !trial.mendedWithout;
     const isCurrent = sides.every((side, place) => {
       const piece = pieces[place];
       if (!piece || (!isOfSidesAlone && clone.targetOf(piece)?.head !== trial.target)) return false;
-      return versionOf(piece) === side.version || (result === 'breaks' && isStillPushed(side));
+      return versionOf(piece) === side.version || (isUnmended && isStillPushed(side));
     });
     const [first] = pieces;
     const isOnOtherCopy =
@@ -175,8 +192,7 @@ export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
   const isOpen = (one: Tried): boolean =>
     one.isCurrent || !one.own?.mendedWithout || hasSideBack(one) || hasLostMend(clone, one);
   const open = own.filter(isOpen);
-  for (const pass of theirs)
-    pass.mends = open.filter((one) => !one.isCurrent && isMendedBy(one, pass));
+  for (const pass of theirs) pass.mends = open.filter((one) => isMendedBy(one, pass));
   const tried = [...open, ...theirs].sort((a, b) => b.at - a.at);
   return tried.filter((one) => !tried.some((later) => isMendedBy(one, later)));
 }
