@@ -29,6 +29,13 @@ export async function textOf(git: Git, entry: Entry | undefined): Promise<string
   return entry ? (await git(['cat-file', 'blob', entry.blob])).stdout.toString('latin1') : '';
 }
 
+export async function versionsOf(git: Git, { stages }: Conflict): Promise<Versions> {
+  const [base = '', yours = '', theirs = ''] = await Promise.all(
+    Array.from(stages, (entry) => textOf(git, entry)),
+  );
+  return { base, yours, theirs };
+}
+
 export function commandFor({ regenerate = {} }: Policy, path: string): string | undefined {
   return Object.entries(regenerate).find(([pattern]) => covers(pattern, path))?.[1];
 }
@@ -43,14 +50,12 @@ export async function sortConflicts(
   const sorted: Sorted = { settled: [], generated: [], open: [] };
   for (const [path, conflict] of conflicts) {
     const command = commandFor(policy, spelled(path));
-    const [base, yours, theirs] = conflict.stages;
     const mode = mergedMode(conflict);
     if (!isOfLines(conflict) || !mode) sorted.open.push({ ...conflict, path });
     else if (command !== undefined && mayRun(command))
       sorted.generated.push({ ...conflict, path, command });
     else {
-      const texts = await Promise.all([textOf(git, base), textOf(git, yours), textOf(git, theirs)]);
-      const versions = { base: texts[0], yours: texts[1], theirs: texts[2] };
+      const versions = await versionsOf(git, conflict);
       const settlement = conflict.reasons.has('binary')
         ? undefined
         : settle(policy, spelled(path), versions);

@@ -1,7 +1,7 @@
 /** What a lockfile is made anew from. An update that no manifest asks for is recorded nowhere else. */
 
 import { hasDuplicateKey } from '../../shared/lockfiles.js';
-import { textOf } from '../settle/conflicts.js';
+import { versionsOf } from '../settle/conflicts.js';
 import type { Conflict, Entry } from '../trees.js';
 import type { SyncedCheckout } from './checkout.js';
 import { mergeFavouring, withContent } from './clean-lines.js';
@@ -20,12 +20,10 @@ function isReadable(text: string): boolean {
 /** Their version with those of your lines that are in no conflict, unless that is unreadable. */
 export async function withCleanLines(
   checkout: SyncedCheckout,
-  { stages: [base, yours, theirs] }: Conflict,
+  conflict: Conflict,
 ): Promise<Entry | undefined> {
   const { git } = checkout;
-  const texts = await Promise.all([textOf(git, base), textOf(git, yours), textOf(git, theirs)]);
-  const versions = { base: texts[0], yours: texts[1], theirs: texts[2] };
-  const merged = await mergeFavouring(checkout, '--theirs', versions);
+  const merged = await mergeFavouring(checkout, '--theirs', await versionsOf(git, conflict));
   if (!merged || !isReadable(merged.toString())) return undefined;
-  return withContent(git, theirs as Entry, merged);
+  return withContent(git, conflict.stages[2] as Entry, merged);
 }
