@@ -70,7 +70,8 @@ function judge(inside: FileInWork, other: FileInWork, facts: Facts): Grade | und
     return { kind: 'conflict', reason: 'file-against-directory', actor: 1 };
   }
   // A side that is ahead on the integration branch may know the file, and have moved it too.
-  if (change?.kind !== 'added' || other.work.files.has(path)) return undefined;
+  const known = other.work.files.get(path);
+  if (change?.kind !== 'added' || (known && known.change?.kind !== 'added')) return undefined;
   const directory = directoriesAbove(path).find((above) => firstMovedFrom(other, above));
   if (!directory || firstMovedFrom(other, directory) !== other.file) return undefined;
   // git follows a move only for a new file in the directory itself, and then for those below it too.

@@ -435,3 +435,20 @@ it.each(['this machine', 'a teammate'])(
     expect(stdout).toContain('CONFLICT (file location): old/below/new.txt');
   },
 );
+
+it('finds a new file in a directory that a teammate moves with their own copy of it', async () => {
+  const { ana, bo } = await useLocalPair(FILES);
+  for (const [name, { repo }] of Object.entries({ ana, bo })) {
+    repo.git('switch', '-qc', name);
+    addToDirectory(repo);
+    repo.commit(name);
+  }
+  moveDirectory(bo.repo);
+  await settle(bo, ana);
+  expect((await check(ana)).findings).toContainEqual(
+    expect.objectContaining({ reason: 'directory-moved' }),
+  );
+  bo.repo.commit();
+  ana.repo.git('fetch', '-q', bo.repo.root, 'bo');
+  expect(ana.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
+});
