@@ -1,6 +1,6 @@
 /** Unusual repositories, in which Runi's answer is the installed git's or else a gap. */
 
-import { writeFileSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { inspect } from '../../daemon/inspect.js';
@@ -451,4 +451,21 @@ it('finds a new file in a directory that a teammate moves with their own copy of
   bo.repo.commit();
   ana.repo.git('fetch', '-q', bo.repo.root, 'bo');
   expect(ana.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
+});
+
+it('finds a deletion of a file whose new mode a branch has, and main too', async () => {
+  const { ana, bo, world, origin } = await useLocalPair();
+  await ana.session.shell(
+    `git switch -qc behind && chmod +x ${AUTH} && git commit -qam Mode && touch unlanded`,
+  );
+  const server = outsider(world, origin);
+  chmodSync(server.path(AUTH), 0o755);
+  server.commit('Picked');
+  server.git('push', '-q');
+  ana.repo.git('fetch', '-q');
+  await bo.session.shell(`git pull -q && git rm -q ${AUTH} && git commit -qm Delete`);
+  await settle(ana, bo, ana);
+  expect((await check(ana)).findings).toMatchObject([{ kind: 'conflict', path: AUTH }]);
+  bo.repo.git('fetch', '-q', ana.repo.root, 'behind');
+  expect(bo.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
 });

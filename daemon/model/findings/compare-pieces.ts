@@ -160,7 +160,12 @@ function withLandingsMarked(pairing: Pairing, judgement: Judgement): Judgement[]
   const [older, newer] = actor === 0 ? pieces : [pieces[1], pieces[0]];
   const hasIt =
     clone.isAncestor(older.work.base, newer.work.base) || startsFromLanded(pairing, judgement);
+  const { digest, baseBlob } = files[actor].change ?? {};
+  // The two bases then have one blob.
+  const isOfMode =
+    digest !== undefined && digest === baseBlob && older.work.base !== newer.work.base;
   const startsElsewhere =
+    isOfMode ||
     files[0].change?.baseBlob !== files[1].change?.baseBlob ||
     files[actor].change?.renamedTo?.path === files[1 - actor]?.path;
   const buildsOnIt = hasIt && startsElsewhere;
