@@ -99,7 +99,7 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   return hasLines(a) && hasLines(b) ? undefined : sameFile('lines-unknown');
 }
 
-function changesOnlyMode({ kind, hunks }: Change): boolean {
+export function changesOnlyMode({ kind, hunks }: Change): boolean {
   return kind === 'modified' && hunks?.length === 0;
 }
 

@@ -466,6 +466,7 @@ it('finds a deletion of a file whose new mode a branch has, and main too', async
   await bo.session.shell(`git pull -q && git rm -q ${AUTH} && git commit -qm Delete`);
   await settle(ana, bo, ana);
   expect((await check(ana)).findings).toMatchObject([{ kind: 'conflict', path: AUTH }]);
+  expect((await check(bo)).findings).toMatchObject([{ reason: 'already-landed' }]);
   bo.repo.git('fetch', '-q', ana.repo.root, 'behind');
   expect(bo.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
 });

@@ -3,6 +3,7 @@
 import { type Pair, uniqueBy } from '../../../shared/collections.js';
 import { idOfJudgement } from '../../../shared/detectors/compare.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
+import { changesOnlyMode } from '../../../shared/lines/grade.js';
 import type { BrokenName } from '../../../shared/overlap-kinds.js';
 import type { Work } from '../../../shared/work.js';
 import {
@@ -160,10 +161,9 @@ function withLandingsMarked(pairing: Pairing, judgement: Judgement): Judgement[]
   const [older, newer] = actor === 0 ? pieces : [pieces[1], pieces[0]];
   const hasIt =
     clone.isAncestor(older.work.base, newer.work.base) || startsFromLanded(pairing, judgement);
-  const { digest, baseBlob } = files[actor].change ?? {};
+  const { change } = files[actor];
   // The two bases then have one blob.
-  const isOfMode =
-    digest !== undefined && digest === baseBlob && older.work.base !== newer.work.base;
+  const isOfMode = change && changesOnlyMode(change) && older.work.base !== newer.work.base;
   const startsElsewhere =
     isOfMode ||
     files[0].change?.baseBlob !== files[1].change?.baseBlob ||
