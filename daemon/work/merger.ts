@@ -11,47 +11,62 @@ import { type DiskEntry, differs, type Snapshot, snapshotOf } from './snapshot.j
 
 const SIGNATURE = 'Runi <> 0 +0000';
 
+interface Request {
+  pair: Pair<Snapshot>;
+  /** Folders of objects, besides those of the two. */
+  alternates?: string[];
+}
+
+/** git writes no object that one of `alternates` has, so `tree` is whole only with them. */
+type Merged = Merge & { alternates: string[] };
+
 export class Merger {
   /** Undefined where git cannot tell. Calls that are made together share their processes. */
-  private readonly mergeOne = batched((pairs: Pair<Snapshot>[]) => this.mergeAll(pairs));
+  private readonly mergeOne = batched((requests: Request[]) => this.mergeAll(requests));
   private readonly readObject = batched((names: string[]) => readObjects(this.store, names));
 
   constructor(private readonly store: ObjectStore) {}
 
   /** Where git stops when it merges one with the other. */
   async merge(pair: Pair<Snapshot>): Promise<Conflict[] | undefined> {
-    return (await this.mergeOne(pair))?.conflicts;
+    return (await this.mergeOne({ pair }))?.conflicts;
   }
 
   /** Where git stops when both are merged into `target`, in either order, and not with either alone. */
   async mergeInTurn(target: string, [a, b]: Pair<Snapshot>): Promise<Conflict[] | undefined> {
-    const mergeAlone = (side: Snapshot): Promise<Merge | undefined> =>
-      this.mergeOne([snapshotOf(target), side]);
+    const mergeAlone = (side: Snapshot): Promise<Merged | undefined> =>
+      this.mergeOne({ pair: [snapshotOf(target), side] });
     const [withA, withB] = await Promise.all([mergeAlone(a), mergeAlone(b)]);
     if (!withA || !withB) return undefined;
     const mergeAfter = async (
       first: Snapshot,
-      { tree }: Merge,
+      { tree, alternates }: Merged,
       second: Snapshot,
-    ): Promise<Conflict[] | undefined> => {
+    ): Promise<Merged | undefined> => {
       const landed = await this.putCommit(tree, [target, await this.writeCommit(first)]);
-      return this.merge([{ ...snapshotOf(landed), objects: first.objects }, second]);
+      return this.mergeOne({ pair: [snapshotOf(landed), second], alternates });
     };
     const [afterA, afterB] = await Promise.all([mergeAfter(a, withA, b), mergeAfter(b, withB, a)]);
     if (!afterA || !afterB) return undefined;
     const stopsAlone = new Set([...withA.conflicts, ...withB.conflicts].flat());
-    return [...afterA, ...afterB].filter((paths) => !paths.some((path) => stopsAlone.has(path)));
+    const conflicts = [...afterA.conflicts, ...afterB.conflicts];
+    return conflicts.filter((paths) => !paths.some((path) => stopsAlone.has(path)));
   }
 
-  private async mergeAll(pairs: Pair<Snapshot>[]): Promise<(Merge | undefined)[]> {
+  private async mergeAll(requests: Request[]): Promise<(Merged | undefined)[]> {
     const written = new Map<string, Promise<string>>();
     const commitOf = (snapshot: Snapshot): Promise<string> =>
       ensure(written, snapshot.id, () => this.writeCommit(snapshot));
     const commits = await Promise.all(
-      pairs.map(([a, b]) => Promise.all([commitOf(a), commitOf(b)])),
+      requests.map(({ pair: [a, b] }) => Promise.all([commitOf(a), commitOf(b)])),
     );
-    const alternates = new Set(pairs.flat().flatMap(({ objects }) => objects ?? []));
-    return mergeCommits(this.store, commits, [...alternates]);
+    const folders = requests.flatMap(({ pair, alternates = [] }) => [
+      ...pair.flatMap(({ objects }) => objects ?? []),
+      ...alternates,
+    ]);
+    const alternates = [...new Set(folders)];
+    const merges = await mergeCommits(this.store, commits, alternates);
+    return merges.map((merge) => merge && { ...merge, alternates });
   }
 
   /** In this store, which has the snapshot's contents or can reach them. */
