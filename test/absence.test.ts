@@ -5,16 +5,12 @@ import { SECOND, TIMING } from '../shared/timing.js';
 import { settle, useLocalWorld } from './support/in-process.js';
 import { Rig, STORES, useLocation } from './support/relay/rig.js';
 import { Tap } from './support/tap.js';
+import { useTappedPair } from './support/tapped-pair.js';
 import { numberedLines } from './support/world.js';
 
 /** Ana, through a tap, and Bo hold one line. */
 async function colliding() {
-  const local = useLocalWorld();
-  const relay = await local.relay();
-  const tap = await Tap.open(relay.url);
-  onTestFinished(() => tap.close());
-  const ana = await local.worker('ana', await relay.invite('ana', tap.url));
-  const bo = await local.worker('bo', await relay.invite('bo'));
+  const { relay, tap, ana, bo } = await useTappedPair();
   await ana.session.edit('src/auth.ts', numberedLines(100, { 40: 'ana' }));
   await bo.session.edit('src/auth.ts', numberedLines(100, { 40: 'bo' }));
   await settle(ana, bo);

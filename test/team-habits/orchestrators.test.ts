@@ -12,10 +12,9 @@ import {
   settle,
   useLocalPair,
   useLocalWorktrees,
-  useLocalWorld,
 } from '../support/in-process.js';
 import { claimsSeen } from '../support/pair.js';
-import { Tap } from '../support/tap.js';
+import { useTappedPair } from '../support/tapped-pair.js';
 
 function claim({ machine, repo, session }: LocalWorker, pattern: string) {
   const caller = { session: session.id };
@@ -122,12 +121,7 @@ it('release --to keeps the claim where the other session has just died', async (
 });
 
 it('has one holder after a hand-over whose answer is lost', async () => {
-  const local = useLocalWorld();
-  const relay = await local.relay();
-  const tap = await Tap.open(relay.url);
-  onTestFinished(() => tap.close());
-  const ana = await local.worker('ana', await relay.invite('ana', tap.url));
-  const bo = await local.worker('bo', await relay.invite('bo'));
+  const { tap, ana, bo } = await useTappedPair();
   await claim(ana, 'src');
   await settle(bo, ana);
   const { id: to } = (await bo.machine.status(bo.repo)).sessions.find(({ own }) => own);
