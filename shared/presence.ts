@@ -67,7 +67,7 @@ const versionSchema = contentSchema.extend({
   renamedFrom: pathSchema.optional(),
   /** An addition on a volume where names that differ only in case are one file. */
   foldsCase: z.literal(true).optional(),
-  /** An addition with the executable bit. git stops where only one side gives a new file that. */
+  /** An addition, or a change of mode alone, with the executable bit. git stops where only one side gives a new file that. */
   executable: z.literal(true).optional(),
   /** It has become a symbolic link, which git merges with no plain file. */
   link: z.literal(true).optional(),

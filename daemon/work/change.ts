@@ -23,7 +23,8 @@ export function changeBetween(
   if (!after) return { kind: 'deleted', baseBlob: before?.blob };
   const change: Change = before ? { kind: 'modified', baseBlob: before.blob } : { kind: 'added' };
   if (after.knownBy !== 'stamp') change.digest = after.blob;
-  if (!before && after.mode === MODES.executable) change.executable = true;
+  const isEdited = before !== undefined && before.blob !== after.blob;
+  if (!isEdited && after.mode === MODES.executable) change.executable = true;
   if (after.mode === MODES.link && before?.mode !== MODES.link) change.link = true;
   const modes = [before?.mode, after.mode];
   if (modes.includes(MODES.submodule)) return { ...change, merge: 'binary', submodule: true };

@@ -1,5 +1,6 @@
 /** What the integration branch has done since a base, and so what has landed in it. */
 
+import { saysMode } from '../../shared/lines/grade.js';
 import { type Edit, editsOf, touching, without } from '../../shared/lines/hunks.js';
 import type { Change, Hunk } from '../../shared/presence.js';
 import type { Base } from '../git/base.js';
@@ -48,9 +49,10 @@ function versionsOf({ atTip, earlier }: Versions, path: string, committed: boole
   ];
 }
 
-function mayHaveMode({ kind, link, executable }: Change, mode: string): boolean {
-  if (link) return mode === MODES.link;
-  return kind !== 'added' || (mode !== MODES.link && (mode === MODES.executable) === !!executable);
+function mayHaveMode(change: Change, mode: string): boolean {
+  if (change.link) return mode === MODES.link;
+  if (!saysMode(change)) return true;
+  return mode !== MODES.link && (mode === MODES.executable) === !!change.executable;
 }
 
 /** True or false where the ids decide, and otherwise the versions whose lines will. */

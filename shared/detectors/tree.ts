@@ -1,6 +1,6 @@
 /** A new file whose directory the other side has moved, or has made a file of. */
 import type { Grade } from '../overlap-kinds.js';
-import { parentOf } from '../paths.js';
+import { directoriesAbove, parentOf } from '../paths.js';
 import { allVersions, type Work, type WorkFile } from '../work.js';
 import type { Detector, Facts, FileInWork } from './detector.js';
 import { filesByKey, indexOf } from './keys.js';
@@ -34,16 +34,10 @@ function isPresent({ change }: WorkFile): boolean {
   return change !== undefined && change.kind !== 'deleted';
 }
 
+/** A file can be both, where its move is committed and undone on the disk. */
 function keysOf(file: WorkFile): string[] {
-  if (isPresent(file)) return [file.path];
-  return Array.from(movedDirectories(file).keys(), (directory) => MOVED + directory);
-}
-
-/** The nearest first. */
-function directoriesAbove(path: string): string[] {
-  const directories: string[] = [];
-  for (let above = parentOf(path); above !== ''; above = parentOf(above)) directories.push(above);
-  return directories;
+  const moved = Array.from(movedDirectories(file).keys(), (directory) => MOVED + directory);
+  return isPresent(file) ? [file.path, ...moved] : moved;
 }
 
 function seeks(file: WorkFile): string[] {
@@ -63,7 +57,7 @@ function firstMovedFrom({ work }: FileInWork, directory: string): WorkFile | und
 
 function judge(inside: FileInWork, other: FileInWork, facts: Facts): Grade | undefined {
   const { path, change } = inside.file;
-  if (isPresent(other.file)) {
+  if (path.startsWith(`${other.file.path}/`) && isPresent(other.file)) {
     const isMovedAway = other.work.files.get(path)?.change?.renamedTo !== undefined;
     const hasMovedIt = inside.work.files.get(other.file.path)?.change?.renamedTo !== undefined;
     if (isMovedAway || hasMovedIt) return undefined;

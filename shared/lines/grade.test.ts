@@ -104,7 +104,7 @@ describe('whole files', () => {
     [
       'new on one base, with another mode on the other',
       added({ digest: 'same' }),
-      edit([], { digest: 'same' }),
+      edit([], { digest: 'same', executable: true }),
       'same-file',
       'different-bases',
     ],

@@ -71,10 +71,10 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
   if (a.kind === 'deleted' && b.kind === 'deleted') return { kind: 'identical' };
   // A question to a teammate is spent on the digest only where no lines will tell.
   const areEqual = hasLines(a) && hasLines(b) ? isSameHash : isSame;
-  const haveOneMode = a.kind !== b.kind || (a.executable === b.executable && a.link === b.link);
-  // Only an addition says what its mode is.
-  const mayDifferInMode = either('added') && [a, b].some(changesOnlyMode);
-  if (haveOneMode && !mayDifferInMode && a.digest && b.digest && areEqual(a.digest, b.digest))
+  const differInMode =
+    either('added') && saysMode(a) && saysMode(b) && a.executable !== b.executable;
+  const haveOneMode = !differInMode && (a.kind !== b.kind || a.link === b.link);
+  if (haveOneMode && a.digest && b.digest && areEqual(a.digest, b.digest))
     return { kind: 'identical' };
   // Stacked branches merge from a commit of their own, which the hunks say nothing about.
   if (a.firstCommit && a.firstCommit === b.firstCommit) return sameFile('stacked');
@@ -101,6 +101,11 @@ function gradeWholeFiles(a: Change, b: Change, isSame: IsSame): Grade | undefine
 
 export function changesOnlyMode({ kind, hunks }: Change): boolean {
   return kind === 'modified' && hunks?.length === 0;
+}
+
+/** Whether its `executable` means anything. */
+export function saysMode(change: Change): boolean {
+  return change.kind === 'added' || changesOnlyMode(change);
 }
 
 function hasLines({ kind, merge, hunks, baseBlob }: Change): boolean {

@@ -470,3 +470,33 @@ it('finds a deletion of a file whose new mode a branch has, and main too', async
   bo.repo.git('fetch', '-q', ana.repo.root, 'behind');
   expect(bo.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
 });
+
+it('finds a deletion of a file whose new mode a branch has, after main has reverted that', async () => {
+  const { ana, bo, world, origin } = await useLocalPair();
+  await ana.session.shell(`git switch -qc mode && chmod +x ${AUTH} && git commit -qam Mode`);
+  ana.repo.git('push', '-q', 'origin', 'mode');
+  const server = outsider(world, origin);
+  chmodSync(server.path(AUTH), 0o755);
+  server.commit('Picked');
+  server.git('revert', '--no-edit', 'HEAD');
+  server.git('push', '-q');
+  await bo.session.shell(`git fetch -q && git rm -q ${AUTH} && git commit -qm Delete`);
+  await settle(ana, bo, ana);
+  expect((await check(bo)).findings).toMatchObject([{ kind: 'conflict', path: AUTH }]);
+  expect(bo.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/mode').code).toBe(1);
+});
+
+it('finds a new file in a directory whose move a teammate has committed, and undone on the disk', async () => {
+  const { ana, bo } = await useLocalPair(FILES);
+  addToDirectory(ana.repo);
+  ana.repo.commit();
+  bo.repo.git('switch', '-qc', 'move');
+  moveDirectory(bo.repo);
+  bo.repo.commit();
+  bo.repo.git('mv', 'lib', 'old');
+  bo.repo.write('old/b.txt', numberedLines(31));
+  await settle(bo, ana);
+  expect((await check(ana)).findings).toMatchObject([{ reason: 'directory-moved' }]);
+  ana.repo.git('fetch', '-q', bo.repo.root, 'move');
+  expect(ana.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
+});
