@@ -59,26 +59,21 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
-/** The digests of a side's changed files, by path. */
-const filesSchema = z.record(z.string(), z.string());
+/** For each side of a failure: which of its files a later pass had otherwise. */
+const mendSchema = z.array(z.union([z.enum(['same', 'gone']), z.array(z.string())]));
+export type Mend = z.infer<typeof mendSchema>;
 
-/** `paths` has for each side the file under which a failure is listed, and `digests` what that was then. */
 export const trialSchema = verdictSchema.extend({
   at: z.number(),
+  /** For each side: the file under which a failure is listed. */
   paths: z.array(z.string()),
-  digests: z.array(z.string()).optional(),
-  /** For a break: each side as it was. */
-  files: z.array(filesSchema).optional(),
+  /** For each side of a failure: the digests of its changed files, by path. */
+  files: z.array(z.record(z.string(), z.string())).optional(),
   /** It had only what is pushed of a side that has more. */
   isPartial: z.boolean().optional(),
-  /**
-   * Set once later files have passed, so that the break counts only if these come back. It has the
-   * places of the sides that were gone at that pass, which says nothing of them if they return.
-   */
-  mendedWithout: z.array(z.int()).optional(),
+  /** Set once later files have passed, so that the failure counts only if these come back. */
+  mend: mendSchema.optional(),
   /** When a mend was undone. No earlier pass has seen that. */
   backAt: z.number().optional(),
-  /** Of `files`, those that differed at that pass. Null for a side that was the same, or gone. */
-  mend: z.array(filesSchema.nullable()).optional(),
 });
 export type Trial = z.infer<typeof trialSchema>;

@@ -4,9 +4,10 @@ import { areSame } from '../../shared/collections.js';
 import { type Trial, trialSchema } from '../../shared/trials.js';
 import type { Forecast } from '../model/findings/find.js';
 import { followedTrials, withTrial } from '../model/findings/kept-trials.js';
+import { digestsOf } from '../model/findings/mends.js';
 import { type Piece, pieceFor } from '../model/findings/piece.js';
 import { fileToBlame } from '../model/findings/trials.js';
-import { differingSides, digestIn, digestsOf } from '../model/findings/tried.js';
+import { differingSides } from '../model/findings/tried.js';
 import type { StateFiles } from '../platform/state-files.js';
 import { ByRepository } from '../store/by-repository.js';
 
@@ -27,10 +28,12 @@ export class Trials {
     if (sides.length === 0 && verdict.result === 'passes') return;
     const tried = sides.map((side) => pieceFor(pieces, side) as Piece);
     const paths = tried.map((piece) => fileToBlame(piece, verdict.output));
-    const digests = tried.map((piece, place) => digestIn(piece, paths[place]) ?? '');
     const isPartial = differingSides(sides, pieces).some(({ pushed }) => pushed) || undefined;
-    const files = verdict.result === 'breaks' ? tried.map(digestsOf) : undefined;
-    const fresh = { ...verdict, sides, paths, digests, files, isPartial };
+    const files =
+      verdict.result === 'passes'
+        ? undefined
+        : tried.map((piece, place) => digestsOf(piece, paths[place] ?? ''));
+    const fresh = { ...verdict, sides, paths, files, isPartial };
     this.kept.set(repository, withTrial(this.of(repository) ?? [], forecast.tried, fresh, pieces));
   }
 

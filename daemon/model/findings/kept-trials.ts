@@ -6,8 +6,9 @@ import { LIMITS } from '../../../shared/limits.js';
 import type { SharedTrial } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import type { Trial } from '../../../shared/trials.js';
+import { mendOf } from './mends.js';
 import { type Piece, pieceFor } from './piece.js';
-import { areOfSameWork, changedSince, hadLess, isWithin, keysOf, type Tried } from './tried.js';
+import { areOfSameWork, hadLess, isWithin, keysOf, type Tried } from './tried.js';
 
 /**
  * `trials` under the names that their work has now, which it keeps when its worktree goes.
@@ -17,12 +18,12 @@ export function followedTrials(trials: readonly Trial[], tried: Tried[], now: nu
   const mended = tried.flatMap(({ mends = [] }) => mends);
   return trials.map((trial) => {
     const ended = mended.find(({ own }) => own === trial);
-    if (ended && !trial.mendedWithout) return asMended(trial, ended);
+    if (ended && !trial.mend) return asMended(trial, ended);
     const { pieces } = tried.find(({ own }) => own === trial) ?? {};
     if (!pieces) return trial;
     // A pushed branch may only be as last fetched.
-    if (trial.mendedWithout && !pieces.some((piece) => piece?.origin === 'pushed'))
-      return { ...trial, mendedWithout: undefined, mend: undefined, backAt: now };
+    if (trial.mend && !pieces.some((piece) => piece?.origin === 'pushed'))
+      return { ...trial, mend: undefined, backAt: now };
     const sides = trial.sides.map((side, place) => {
       const piece = pieces[place];
       const isRenamed = piece && piece.branch !== side.branch;
@@ -32,9 +33,8 @@ export function followedTrials(trials: readonly Trial[], tried: Tried[], now: nu
   });
 }
 
-function asMended(trial: Trial, now: Tried): Trial {
-  const mendedWithout = now.pieces.flatMap((piece, place) => (piece ? [] : place));
-  return { ...trial, mendedWithout, mend: changedSince(now) };
+function asMended(trial: Trial, { pieces }: Tried): Trial {
+  return { ...trial, mend: mendOf(trial, pieces) };
 }
 
 /** This machine's trials with `fresh` in front, and without those that it replaces. */
@@ -82,9 +82,7 @@ export function withTrial(
   const added = sides.length > 0 ? [fresh] : [];
   const mended = trials.filter(
     (old) =>
-      old.mendedWithout &&
-      fresh.at - old.at < TIMING.pushedKept &&
-      !tried.some(({ own }) => own === old),
+      old.mend && fresh.at - old.at < TIMING.pushedKept && !tried.some(({ own }) => own === old),
   );
   return [...added, ...breaksFirst, ...mended].slice(0, LIMITS.trialsKept);
 }

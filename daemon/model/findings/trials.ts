@@ -10,9 +10,10 @@ import type { Grade } from '../../../shared/overlap-kinds.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
+import { hasBlamedFile } from './mends.js';
 import { isContainedIn, isOfThisMachine, nameOfPiece, type Piece } from './piece.js';
 import { findingOf } from './sides.js';
-import { failureAlone, hasBlamedFile, includesAll, type Tried } from './tried.js';
+import { failureAlone, includesAll, type Tried } from './tried.js';
 
 const TRIAL = 'trial';
 

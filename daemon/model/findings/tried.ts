@@ -2,19 +2,18 @@
 
 import { uniqueBy } from '../../../shared/collections.js';
 import { INTEGRATION } from '../../../shared/gaps.js';
+import type { SharedTrial } from '../../../shared/presence.js';
 import type { Trial, WorkVersion } from '../../../shared/trials.js';
+import { hasBlamedFile, hasLostMend, mendOf } from './mends.js';
 import {
   type CloneFacts,
   isInWorktreeOf,
   isUnlanded,
   keyOfWholeLoan,
-  knownAgainst,
   type Piece,
   pieceFor,
   versionOf,
 } from './piece.js';
-
-const MOST_DIGESTS = 200;
 
 /** A trial of this machine's or of a teammate's, beside the work as it is now. */
 export interface Tried {
@@ -30,8 +29,15 @@ export interface Tried {
   own?: Trial;
   /** The teammate who ran it. */
   member?: string;
-  /** For a teammate's pass: the breaks of this machine's that it ends. */
+  /** For a pass: the breaks from other machines that it ends. */
   mends?: Tried[];
+}
+
+type Published = SharedTrial & { member: string };
+
+interface Known {
+  all: Piece[];
+  unlanded: Piece[];
 }
 
 export function includesAll({ pieces }: Tried, keys: string[]): boolean {
@@ -69,22 +75,6 @@ export function hadLess(later: Pick<Tried, 'sides' | 'pieces' | 'own'>, earlier:
   return later.own?.isPartial === true && isLess;
 }
 
-/** What a piece makes of a file, whatever its base. */
-export function digestIn({ work }: Piece, path = ''): string | undefined {
-  const change = work.files.get(path)?.change;
-  return change && (change.digest ?? change.kind);
-}
-
-export function digestsOf(piece: Piece): Record<string, string> {
-  const paths = [...piece.work.files.keys()].slice(0, MOST_DIGESTS);
-  return Object.fromEntries(paths.map((path) => [path, digestIn(piece, path) ?? '']));
-}
-
-/** Whether the file that a trial blamed on its side at `place` is in `piece` as it was then. */
-export function hasBlamedFile(piece: Piece, { paths, digests }: Trial, place: number): boolean {
-  return digests !== undefined && digestIn(piece, paths[place]) === digests[place];
-}
-
 /** Work goes along when its branch is renamed or pushed under another name or, uncommitted, when its worktree changes branch. */
 function movedOn(pieces: Piece[], trial: Trial, side: WorkVersion): Piece | undefined {
   const place = trial.sides.indexOf(side);
@@ -96,39 +86,11 @@ function movedOn(pieces: Piece[], trial: Trial, side: WorkVersion): Piece | unde
   );
 }
 
-/** A side that was stashed looks like one that has landed or was given up. */
-function hasSideBack({ own, pieces }: Tried): boolean {
-  const isBack = (place: number): unknown => pieces[place]?.work.files.has(own?.paths[place] ?? '');
-  return own?.mendedWithout?.some(isBack) ?? false;
-}
-
-/** Whether some of what changed between a break and its pass is as it broke again, in its work or as it has landed. */
-function hasLostMend(clone: CloneFacts, { own, pieces }: Tried): boolean {
-  const landed = pieces.map((piece) => piece && knownAgainst(clone, piece)?.landed.diff.entries);
-  return (own?.mend ?? []).some((files, place) => {
-    const piece = pieces[place];
-    if (files && piece && versionOf(piece) === own?.sides[place]?.version) return true;
-    return Object.entries(files ?? {}).some(
-      ([path, digest]) =>
-        (piece && digestIn(piece, path) === digest) ||
-        landed.some((entries) => entries?.get(path)?.after?.blob === digest),
-    );
-  });
-}
-
-/** For each side of this machine's break: its files of then that have changed. Null for one that is the same, or gone. */
-export function changedSince({ own, pieces }: Tried): NonNullable<Trial['mend']> {
-  return pieces.map((piece, place) => {
-    if (!piece || versionOf(piece) === own?.sides[place]?.version) return null;
-    const files = Object.entries(own?.files?.[place] ?? {});
-    return Object.fromEntries(files.filter(([path, digest]) => digestIn(piece, path) !== digest));
-  });
-}
-
 /** The work has gone on since a pass, and may have lost the mend. Only the machine that found the break knows its files. */
 function mayKeepMend(broken: Tried, pass: Tried): boolean {
   if (!broken.own) return !broken.isCurrent;
-  const hasChanged = changedSince(broken).some((files) => Object.keys(files ?? {}).length > 0);
+  const mend = mendOf(broken.own, broken.pieces);
+  const hasChanged = mend.some((paths) => Array.isArray(paths) && paths.length > 0);
   return hasChanged && pass.at >= (broken.own.backAt ?? 0);
 }
 
@@ -146,55 +108,59 @@ function isMendedBy(broken: Tried, later: Tried): boolean {
   );
 }
 
+/** What is only in its author's worktree is no part of what was tried. */
+function isStillPushed(all: Piece[], { branch, pushed }: Tried['sides'][number]): boolean {
+  const isAtThatCommit = (piece: Piece): boolean =>
+    piece.branch === branch && piece.lineage?.head === pushed;
+  return pushed !== undefined && all.some(isAtThatCommit);
+}
+
+/** Nothing while its mend holds. */
+function triedHere(clone: CloneFacts, { all, unlanded }: Known, trial: Trial): Tried[] {
+  const { result, at, sides, mend } = trial;
+  const pieces = sides.map((side) => pieceFor(unlanded, side) ?? movedOn(unlanded, trial, side));
+  const isOfSidesAlone = result === 'fails-alone' || (result === 'breaks' && sides.length > 1);
+  const isUnmended = result === 'breaks' && !mend;
+  const isCurrent = sides.every((side, place) => {
+    const piece = pieces[place];
+    if (!piece || (!isOfSidesAlone && clone.targetOf(piece)?.head !== trial.target)) return false;
+    return versionOf(piece) === side.version || (isUnmended && isStillPushed(all, side));
+  });
+  if (mend && !isCurrent && !hasLostMend(clone, trial, pieces)) return [];
+  const [first] = pieces;
+  const isOnOtherCopy =
+    !isOfSidesAlone &&
+    first &&
+    clone.hasLanded(trial.target) &&
+    !clone.isAncestor(trial.target, clone.targetOf(first)?.head);
+  return [{ result, at, sides, pieces, isCurrent, isOnOtherCopy, own: trial }];
+}
+
+function triedByTeammate({ all, unlanded }: Known, { isStale, ...trial }: Published): Tried[] {
+  const pieces = trial.sides.map((side) => pieceFor(unlanded, side));
+  if (pieces.includes(undefined) && !isStale) return [];
+  const isAsTried = (side: Tried['sides'][number], place: number): boolean =>
+    !side.pushed || (isStillPushed(all, side) && pieces[place]?.lineage?.head === side.pushed);
+  return [{ ...trial, pieces, isCurrent: !isStale && trial.sides.every(isAsTried) }];
+}
+
+function publishedWith({ teammate, member, entries }: Piece): Published[] {
+  const trials = teammate ? entries.flatMap(({ info }) => info.trials ?? []) : [];
+  return trials.map((trial) => ({ ...trial, member }));
+}
+
 /** The newest first, and without the breaks that another machine has since seen pass. */
 export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
-  const published = all.flatMap(({ teammate, member, entries }) =>
-    teammate
-      ? entries.flatMap(({ info }) => info.trials ?? []).map((trial) => ({ ...trial, member }))
-      : [],
-  );
+  const published = uniqueBy(all.flatMap(publishedWith), ({ member, at }) => member + at);
   if (clone.trials.length + published.length === 0) return [];
-  const unlanded = all.filter((piece) => isUnlanded(clone, piece));
-  // What is only in its author's worktree is no part of what was tried.
-  const isStillPushed = ({ branch, pushed }: Tried['sides'][number]): boolean =>
-    pushed !== undefined &&
-    all.some((piece) => piece.branch === branch && piece.lineage?.head === pushed);
-  const own = clone.trials.map((trial): Tried => {
-    const { result, at, sides } = trial;
-    const pieces = sides.map((side) => pieceFor(unlanded, side) ?? movedOn(unlanded, trial, side));
-    const isOfSidesAlone = result === 'fails-alone' || (result === 'breaks' && sides.length > 1);
-    const isUnmended = result === 'breaks' && !trial.mendedWithout;
-    const isCurrent = sides.every((side, place) => {
-      const piece = pieces[place];
-      if (!piece || (!isOfSidesAlone && clone.targetOf(piece)?.head !== trial.target)) return false;
-      return versionOf(piece) === side.version || (isUnmended && isStillPushed(side));
-    });
-    const [first] = pieces;
-    const isOnOtherCopy =
-      !isOfSidesAlone &&
-      first &&
-      clone.hasLanded(trial.target) &&
-      !clone.isAncestor(trial.target, clone.targetOf(first)?.head);
-    return { result, at, sides, pieces, isCurrent, isOnOtherCopy, own: trial };
-  });
-  const theirs = uniqueBy(published, ({ member, at }) => member + at).flatMap(
-    ({ isStale, ...trial }): Tried[] => {
-      const pieces = trial.sides.map((side) => pieceFor(unlanded, side));
-      const isCurrent =
-        !isStale &&
-        trial.sides.every(
-          (side, place) =>
-            !side.pushed || (isStillPushed(side) && pieces[place]?.lineage?.head === side.pushed),
-        );
-      return pieces.includes(undefined) && !isStale ? [] : [{ ...trial, pieces, isCurrent }];
-    },
-  );
-  const isOpen = (one: Tried): boolean =>
-    one.isCurrent || !one.own?.mendedWithout || hasSideBack(one) || hasLostMend(clone, one);
-  const open = own.filter(isOpen);
-  for (const pass of theirs) pass.mends = open.filter((one) => isMendedBy(one, pass));
-  const tried = [...open, ...theirs].sort((a, b) => b.at - a.at);
-  return tried.filter((one) => !tried.some((later) => isMendedBy(one, later)));
+  const known = { all, unlanded: all.filter((piece) => isUnlanded(clone, piece)) };
+  const tried = [
+    ...clone.trials.flatMap((trial) => triedHere(clone, known, trial)),
+    ...published.flatMap((trial) => triedByTeammate(known, trial)),
+  ];
+  for (const later of tried) later.mends = tried.filter((one) => isMendedBy(one, later));
+  const mended = new Set(tried.flatMap(({ mends = [] }) => mends));
+  return tried.filter((one) => !mended.has(one)).sort((a, b) => b.at - a.at);
 }
 
 /** The trial that the piece as it is now fails with no other work to blame, whatever it passes with. */
