@@ -113,6 +113,8 @@ export interface ActionResults {
 export interface CheckEvidence {
   /** The work with which this worktree, as it is now, was built and passed: its target first. */
   built?: string[];
+  /** Some of that was by a command given with `--run`, which may check less than the project's own. */
+  builtByTyped?: true;
   /** As it is now, it has failed a trial with no other work to blame. */
   failsAlone?: true;
   /** Whose unlanded work the branch carries. */

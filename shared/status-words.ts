@@ -63,7 +63,7 @@ export function checkVerdict(check: Results['check']): {
   }
   if (!seesEverything(check))
     return { tone: 'unsure', text: 'No conflict seen, but Runi cannot see everything.' };
-  const { built, borrowed, failsAlone } = check;
+  const { built, builtByTyped, borrowed, failsAlone } = check;
   if (failsAlone) return { tone: 'unsure', text: FAILS_ALONE };
   if (borrowed) {
     const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
@@ -72,8 +72,9 @@ export function checkVerdict(check: Results['check']): {
       text: `No conflict seen, but this branch carries borrowed work: ${whose}. Run runi sync once that has landed.`,
     };
   }
+  const passed = builtByTyped ? `${BUILT}, by a command given with --run` : BUILT;
   const basis = built
-    ? `With ${firstFew(built, quoted)}${built.length > 1 ? ' together' : ''}: ${BUILT}. With any other work: ${NOT_BUILT}`
+    ? `With ${firstFew(built, quoted)}${built.length > 1 ? ' together' : ''}: ${passed}. With any other work: ${NOT_BUILT}`
     : NOT_BUILT;
   return {
     tone: 'clear',

@@ -130,7 +130,9 @@ describe('a break between two worktrees', () => {
     }
     expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'passes' });
     expect(await hears(second)).toContain('CLEARED');
-    expect(await checkSays(first)).toContain('With "main", "second" together: built and passed');
+    expect(await checkSays(first)).toContain(
+      'With "main", "second" together: built and passed, by a command given with --run',
+    );
   });
 
   it('is not cleared by another command, nor by the landing of one side', async () => {
@@ -140,6 +142,7 @@ describe('a break between two worktrees', () => {
     expect((await check(second)).ok).toBe(false);
     await second.session.edit('README.md', 'more\n');
     await tryIn(first, { with: ['second'], run: 'true' });
+    expect((await check(second)).built).toBeUndefined();
     expect(await checkSays(second)).toContain('with the same --run');
 
     await first.session.shell('git commit -qam Rename && git push -q origin first');
@@ -664,6 +667,16 @@ describe('a trial of only what is pushed', () => {
     const { order, problems } = await tryPlan(contextOf(ana), { run });
     expect(order.map(({ clean }) => clean)).toEqual([true, false]);
     expect(problems).toMatchObject([{ message: expect.stringContaining('only what is pushed') }]);
+
+    await bo.session.shell('echo new >uses/bo && git commit -qam Mend && git push -q');
+    const other = ana.repo.worktree('other');
+    other.write('other.txt', 'other\n');
+    other.commit();
+    ana.repo.git('fetch', '-q');
+    await settle(bo, ana);
+    expect(await checkSays(ana)).toContain('to be tried again');
+    await tryPlan(contextOf(ana), { run });
+    expect((await check(ana)).ok).toBe(true);
   });
 });
 
@@ -1119,6 +1132,7 @@ it("lets the project's own command outrank the name rules, and no other", async 
   await machine.runi(['try', '--allow'], first.repo.root);
   await tryIn(first, { with: ['second'] });
   expect(await check(first)).toMatchObject({ ok: true, findings: [] });
+  expect(await checkSays(first)).toContain('together: built and passed. ');
   await second.session.edit('c.txt', 'more');
   expect((await check(first)).findings).toMatchObject([{ reason: 'removed' }]);
 });

@@ -100,9 +100,10 @@ function evidenceFor(tree: Tree, forecast: Forecast, params: Params<'check'>): C
   const { pieces, tried } = forecast;
   const own = pieces.find(({ checkout }) => checkout === tree.id);
   // A trial builds what is on the disk, which says nothing of the index.
-  const together = (params.staged || params.commit ? [] : passesIn(tried))
-    .filter((pass) => pass.pieces.includes(own) && (!params.against || pass.pieces.length === 1))
-    .flatMap((pass) => pass.pieces);
+  const passes = (params.staged || params.commit ? [] : passesIn(tried)).filter(
+    (pass) => pass.pieces.includes(own) && (!params.against || pass.pieces.length === 1),
+  );
+  const together = passes.flatMap((pass) => pass.pieces);
   const others = new Set(
     together.flatMap((piece) => (piece && piece !== own ? nameOfPiece(piece) : [])),
   );
@@ -110,6 +111,7 @@ function evidenceFor(tree: Tree, forecast: Forecast, params: Params<'check'>): C
   return {
     failsAlone: failureAlone(tried, own) ? true : undefined,
     built: together.length > 0 ? [inert(own?.target ?? ''), ...others] : undefined,
+    builtByTyped: passes.some((pass) => pass.own?.isTyped) || undefined,
     borrowed: member !== undefined && state !== 'gone' ? { member, branch } : undefined,
   };
 }
