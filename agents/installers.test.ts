@@ -250,6 +250,19 @@ describe('what the user does in between', () => {
     expect(read(path)).toBe(own.replaceAll('\n', '\r\n'));
   });
 
+  test.each(['install', 'uninstall'])(
+    "is not outranked by 0.2's Gemini policy after an %s",
+    (action) => {
+      const { apply, read, write, files } = scratch('gemini');
+      const path = '.gemini/policies/runi.toml';
+      apply('install');
+      const expected = action === 'install' ? files() : {};
+      write(path, read(path).replaceAll('priority = 0', 'priority = 100'));
+      apply(action);
+      expect(files()).toEqual(expected);
+    },
+  );
+
   test("stays, even inside Runi's group of hooks", () => {
     const { installer, context, apply, read, write } = scratch('claude');
     apply('install');

@@ -8,17 +8,22 @@ const HEADER = `# ${OWN_FILE_MARK}\n`;
 
 // A policy names single tools, where `"trust": true` on the server would allow them all. Its
 // priority is the lowest, so that any rule of the user's wins.
-const ruleFor = (tool: string): string => `
+const ruleFor = (tool: string, priority = 0): string => `
 [[rule]]
 mcpName = "runi"
 toolName = "${tool}"
 decision = "allow"
-priority = 0
+priority = ${priority}
 `;
 
+/** What 0.2 wrote, which outranked the user's own rules. */
+const OLD_PRIORITY = 100;
+
 /** A rule to which the user has added a key is theirs. */
-const ANY_RULE = `${ruleFor('\\w+').replaceAll('[', '\\[')}(?!(?:\\s|#.*$)*^ *\\w)`;
-const WRITTEN_BY_RUNI = new RegExp(`${HEADER}|${ANY_RULE}`.replaceAll('\n', '\r?\n'), 'gm');
+function withoutRules(text: string, priority: number): string {
+  const rule = ruleFor('\\w+', priority).replaceAll('[', '\\[').replaceAll('\n', '\r?\n');
+  return text.replace(new RegExp(`${rule}(?!(?:\\s|#.*$)*^ *\\w)`, 'gm'), '');
+}
 
 export class PolicyRegistration implements Registration {
   constructor(readonly path: string) {}
@@ -29,16 +34,22 @@ export class PolicyRegistration implements Registration {
 
   install(): FileChange[] {
     const before = readOwnFile(this.path);
-    const text = before ?? HEADER;
+    const text = withoutRules(before ?? HEADER, OLD_PRIORITY);
     const missing = ALLOWED_TOOLS.filter((tool) => !text.includes(`"${tool}"`));
-    const after = text + missing.map(ruleFor).join('').replaceAll('\n', lineEndOf(text));
+    const after =
+      text +
+      missing
+        .map((tool) => ruleFor(tool))
+        .join('')
+        .replaceAll('\n', lineEndOf(text));
     return changed({ path: this.path, before, after, summary: "Add Runi's allowed tools" });
   }
 
   uninstall(): FileChange[] {
     const before = readSettings(this.path);
     if (!before?.includes(OWN_FILE_MARK)) return [];
-    const rest = before.replace(WRITTEN_BY_RUNI, '');
+    const rules = [OLD_PRIORITY, 0].reduce(withoutRules, before);
+    const rest = rules.replace(new RegExp(HEADER.replace('\n', '\r?\n')), '');
     const after = rest.trim() === '' ? null : rest;
     return [{ path: this.path, before, after, summary: "Remove Runi's allowed tools" }];
   }
