@@ -55,9 +55,9 @@ function markWorkUnsaved(records: Contents[string], now: number): void {
   const inUseSince = (lastActivityIn([records]) ?? 0) - TIMING.unmergedKept;
   for (const [key, row] of Object.entries(records)) {
     if (splitKey(key)[0] !== 'signIns') continue;
-    const signIn = row as Row<'signIns'>;
+    const { workSaved: _until, ...signIn } = row as Row<'signIns'>;
     if (!signIn.relay && (signIn.restoredAt ?? signIn.seenAt) < inUseSince) continue;
-    records[key] = { ...signIn, workUnsaved: true, restoredAt: now };
+    records[key] = { ...signIn, restoredAt: now };
   }
 }
 

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { renderRestore } from '../cli/render/restore.js';
+import { withStore } from '../relay/store/open.js';
 import { restore } from '../relay/transfer.js';
 import { DAY, TIMING } from '../shared/timing.js';
 import { Rig, STORES, useLocation } from './support/relay/rig.js';
@@ -40,6 +41,24 @@ describe.each(STORES)('the released backup in %s', (kind) => {
     await admin.daemon.request({ op: 'remove', member: 'ana' });
     await expect(WireDaemon.join(rig.last.url, code)).rejects.toThrow(/revoked/);
   });
+});
+
+test('a machine that a released relay saw leave is in doubt, until it is back', async () => {
+  const rig = new Rig(await useLocation('sqlite'));
+  const [[id, records]] = Object.entries(JSON.parse(read('backup.json')).workspaces);
+  const [ana, bo] = framesTo('daemon').filter(({ type }) => type === 'joined');
+  records[`seats/${ana.identity.machine}`] = { number: 1, seenAt: rig.now() };
+  const entries = Object.entries(records).map(([key, row]) => [key, JSON.stringify(row)]);
+  await withStore(rig.location, 'write', (store) => store.commit(id, { revision: 0, entries }));
+  await rig.start();
+  const daemon = await rig.connect(bo.token);
+  const lastOfAna = () =>
+    daemon.frames.findLast(
+      ({ type, machine }) => type === 'presence' && machine === ana.identity.machine,
+    );
+  expect(lastOfAna()).toMatchObject({ incomplete: true });
+  await rig.connect(ana.token);
+  await expect.poll(() => lastOfAna().incomplete).toBeUndefined();
 });
 
 function writeState(fixture: string, home: string, relayUrl: string): void {

@@ -152,10 +152,11 @@ export class Roster {
 
   /** For a machine that is not online: its relay failed, or it has not said yet what it holds. */
   private lacksWorkOf(machine: string): boolean {
-    const { workUnsaved = false, restoredAt = 0 } = this.state.signIns.get(machine) ?? {};
-    const since = Math.max(this.attendance.lastSeenAt(machine), restoredAt);
+    const signIn = this.state.signIns.get(machine);
+    if (!signIn || signIn.workSaved) return false;
+    const since = Math.max(this.attendance.lastSeenAt(machine), signIn.restoredAt ?? 0);
     const isRecent = this.context.now() - since < TIMING.unmergedKept;
-    return isRecent && workUnsaved && !this.isSavingWorkLeftBy(machine);
+    return isRecent && !this.isSavingWorkLeftBy(machine);
   }
 
   private workLeftBy(machine: string): Work[] {

@@ -108,8 +108,8 @@ export const RECORD_SCHEMAS = {
       })
       .optional(),
     host: z.string().optional(),
-    /** What its sessions hold is only in a relay's memory, until it is stored as they sign out. */
-    workUnsaved: z.literal(true).optional(),
+    /** All that its sessions held was stored as it signed out. Until then that is only in a relay's memory. */
+    workSaved: z.literal(true).optional(),
     /** The machine may have been there until then, unknown to the backup that this record is from. */
     restoredAt: timeSchema.optional(),
   }),

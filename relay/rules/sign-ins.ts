@@ -16,7 +16,7 @@ export function recordSignIn(
 ): number {
   const { state, now } = edit;
   const number = Math.max(now, (state.signIns.get(machine)?.number ?? 0) + 1);
-  edit.put('signIns', machine, { number, relay, seenAt: now, workUnsaved: true, ...said });
+  edit.put('signIns', machine, { number, relay, seenAt: now, ...said });
   renewLease(edit, relay);
   edit.lazy = true;
   return number;
@@ -40,11 +40,11 @@ export function recordSignOut(
 ): void {
   const signIn = edit.state.signIns.get(machine);
   if (!signIn) return;
-  const { relay: _left, workUnsaved, ...rest } = signIn;
+  const { relay: _left, ...rest } = signIn;
   edit.put('signIns', machine, {
     ...rest,
     seenAt: Math.max(seenAt, signIn.seenAt),
-    ...(!isWorkSaved && { workUnsaved }),
+    ...(isWorkSaved && { workSaved: true }),
   });
 }
 
