@@ -94,6 +94,7 @@ export function parsePolicy(text: string): ReadPolicy {
     return withoutPolicy(`it has more than ${LIMITS.policyLength} characters`);
   if ((text.match(/[[{]/g)?.length ?? 0) > LIMITS.policyPatterns)
     return withoutPolicy(`it opens more than ${LIMITS.policyPatterns} brackets`);
+  if (text.includes('\0')) return withoutPolicy('it is not UTF-8 text');
   const faultAt = (offset: number, cause: string): ReadPolicy =>
     withoutPolicy(`line ${text.slice(0, offset).split('\n').length}: ${inert(cause)}`);
   const errors: ParseError[] = [];

@@ -16,6 +16,7 @@ test.each([
 
 test.each([
   ['{\n"skip": ["a" "b"]\n}', 'line 2: it is not valid JSON (CommaExpected)'],
+  [Buffer.from('{}', 'utf16le').toString(), 'it is not UTF-8 text'],
   ['{\n\n"skips": []\n}', 'line 3: Unrecognized key: "skips"'],
   ['{ "try": {\n"runs": "" } }', 'line 2: Unrecognized key: "runs"'],
   ['{ "bots": [\n"a",\n"release/["] }', "line 3: No branch's name can match"],

@@ -226,6 +226,23 @@ test.each([
   expect(ignored).toMatchObject([{ rule: expect.stringContaining('line 2 of') }]);
 });
 
+test.each([
+  ['.dockerignore', ['open.md']],
+  ['../outside', []],
+])('a link from the ignore file to %s holds for an older branch', async (target, paths) => {
+  const { member } = await tappedTeam();
+  const { machine, repo } = await member('ana');
+  const session = await machine.session(repo);
+  await session.shell(`echo customers/ >${target} && ln -sf ${target} .runi-ignore`);
+  await session.shell('git add -A && git commit -qm Link && git push -q');
+  await session.shell('git switch -qc older HEAD~');
+  await session.edit('customers/TAKEOVER.md', 'private\n');
+  await session.edit('open.md', 'open\n');
+  await machine.status(repo);
+  const shared = JSON.stringify(await machine.call('preview', {}));
+  expect([...new Set(shared.match(/\w+\.md/g))]).toEqual(paths);
+});
+
 test('a rule that main has lifted is not kept by an older branch', async () => {
   const { member } = await tappedTeam();
   const { machine, repo } = await member('ana');

@@ -5,7 +5,7 @@ import { quote } from 'shlex';
 import { codeOf } from '../../shared/errors.js';
 import { isDecoded } from '../../shared/paths.js';
 import type { CloneState } from '../git/ref-reader.js';
-import { IGNORE_FILE, type RootReader, readRootFile } from '../git/root-files.js';
+import { IGNORE_FILE, type RootReader, readRootFile, type Unreadable } from '../git/root-files.js';
 import { look } from '../platform/stamp.js';
 
 const MAX_BYTES = 1024 * 1024;
@@ -15,7 +15,7 @@ const MAX_LINES = 5_000;
 /** Far longer ones compile to an expression that fails, and only once it is tried. */
 const MAX_RULE_LENGTH = 4_096;
 
-type Rules = { lines: string[] } | { unreadable: string; isUnfetched?: true };
+type Rules = { lines: string[] } | Unreadable;
 
 export type RuleFile = Rules & { name: string };
 
@@ -58,7 +58,7 @@ export async function readRuleFileOf(
 ): Promise<RuleFile | undefined> {
   const file = await readRootFile(reader, clone, commit, IGNORE_FILE);
   const name = `${branch}:${IGNORE_FILE}`;
-  if (file !== 'unfetched') return file && { name, ...parseRules(file) };
-  const unreadable = `this partial clone lacks it. To fetch it: git show ${quote(name)}`;
-  return { name, unreadable, isUnfetched: true };
+  if (!file || !('unreadable' in file)) return file && { name, ...parseRules(file) };
+  const howToFetch = file.isUnfetched ? `. To fetch it: git show ${quote(name)}` : '';
+  return { ...file, name, unreadable: file.unreadable + howToFetch };
 }

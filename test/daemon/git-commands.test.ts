@@ -34,7 +34,7 @@ const IN_REPOSITORY = {
 
 /** In Runi's own git directory, where git reads none of the user's settings and writes only there. */
 const IN_STORE = {
-  'cat-file': '--batch --batch-check',
+  'cat-file': '--batch --batch-check --follow-symlinks',
   'diff-tree':
     '-r -z -c --root --stdin --raw --no-abbrev --no-renames --ignore-submodules --name-only --name-status --no-commit-id --full-index --patch --unified --inter-hunk-context --diff-algorithm --no-indent-heuristic --no-prefix --find-renames --no-rename-empty --diff-filter -l',
   grep: '-lzwFI --no-color --no-recurse-submodules -e',
