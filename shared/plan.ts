@@ -74,8 +74,6 @@ export interface Plan {
   base: string | null;
   /** By target. In each the clean steps come first, and bots' branches last. */
   order: PlanStep[];
-  /** While the relay is out of reach: the order if teammates' work is still as it was last seen. */
-  lastSeen?: { at: string; order: PlanStep[] };
   /** False where the search was cut short, so that a larger clean set may exist. */
   exact: boolean;
   /** How many questions Runi is still reading the answers to. */

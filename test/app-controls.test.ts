@@ -173,7 +173,7 @@ describe.each(BROWSERS)('the controls in %s', (browser) => {
     await pair.bo.machine.killDaemon();
     await tab.section('Overlaps').toContain('bo unmerged');
     pair.ana.repo.git('reset', '-q', '--hard', 'origin/main');
-    await tab.section('Overlaps').toContain('No two live sessions');
+    await tab.section('Overlaps').toContain('No overlaps between live sessions');
     await pair.relay.kill();
     await tab.shown().toMatch(/Relay offline.*out of reach.*Gaps.*its view is incomplete/);
   });

@@ -39,10 +39,7 @@ describe.each(BROWSERS.slice(0, 1))('the team in %s', (browser) => {
     await tab.section('Members').not.toMatch(/unmerged|Offline/);
     expect(await greenParts(tab)).toEqual([]);
     await tab.press('4');
-    await tab.shown('.step > .badge').toBe('Clean | Rebase');
-    await tab.shown('.step-title').toContain('bo · live');
-    const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
-    expect(order.filter(({ clean }) => clean)).toEqual([]);
+    await tab.shown('.step > .badge').toBe('Unsure | Rebase');
     expect(await greenParts(tab)).toEqual([]);
 
     await relay.restart();

@@ -1,14 +1,12 @@
 import { shortestEnds } from '../../shared/folder-names.js';
-import { type Gap, INTEGRATION, UNFETCHED } from '../../shared/gaps.js';
+import { type Gap, UNFETCHED } from '../../shared/gaps.js';
 import type { Params } from '../../shared/local-api.js';
-import type { Plan, PlanStep } from '../../shared/plan.js';
-import { isoTime } from '../../shared/timing.js';
+import type { Plan } from '../../shared/plan.js';
 import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { guessedTarget } from '../engine/forecast/target-doubts.js';
 import { refresh } from '../engine/upkeep.js';
-import { keyOfEntry } from '../model/findings/piece.js';
-import { gapsOfPlan, type Order, ordersOf } from '../model/findings/plan.js';
+import { gapsOfPlan, ordersOf } from '../model/findings/plan.js';
 import { stepsOf } from '../model/findings/plan-steps.js';
 import { pathsOf, readerIn } from '../model/findings/present.js';
 import { asNote } from '../model/notices/blind-spots.js';
@@ -31,33 +29,13 @@ export async function plan(engine: Engine, params: Params<'plan'>): Promise<Plan
   const folders = new Map(trees.map(({ id }, place) => [id, names[place] as string]));
   const gaps = [...forecast.gaps, ...gapsOfPlan(forecast)];
   // Any step may depend on work that is out of sight, or on what has landed unseen.
-  const ordersDespite = (outOfSight: Gap[], ofSome: Gap[] = []): Order[] => {
-    const unseen = [...outOfSight, ...gaps.filter(({ of }) => of === UNFETCHED)];
-    const ofAll = unseen.map(({ message, fix }): Gap => ({ message, fix }));
-    return ordersOf(forecast, [...ofAll, ...ofSome, ...gaps]);
-  };
-  const stepsIn = (orders: Order[], seenLive?: Set<string>): PlanStep[] =>
-    orders.flatMap((order) => stepsOf(forecast, order, { ...reader, folders, seenLive }));
-  const hiding = around.filter((gap) => gap.with?.size !== 0);
-  const orders = ordersDespite(relay === 'offline' ? around : hiding);
-  const { lastSeen } = workspace.replica;
-  // What has changed since then was never compared with the team's work as it was at that time.
-  const changedSince = (at: number): Gap[] =>
-    forecast.pieces
-      .filter(({ changedAt }) => changedAt > at)
-      .flatMap(({ key }) =>
-        around.map(({ message, fix }) => ({ message, fix, of: key, with: new Set([INTEGRATION]) })),
-      );
+  const outOfSight = around.filter((gap) => relay === 'offline' || gap.with?.size !== 0);
+  const unseen = [...outOfSight, ...gaps.filter(({ of }) => of === UNFETCHED)];
+  const ofAll = unseen.map(({ message, fix }): Gap => ({ message, fix }));
+  const orders = ordersOf(forecast, [...ofAll, ...gaps]);
   return {
     base: forecast.integration,
-    order: stepsIn(orders),
-    lastSeen: lastSeen && {
-      at: isoTime(lastSeen.at),
-      order: stepsIn(
-        ordersDespite(hiding, changedSince(lastSeen.at)),
-        new Set(lastSeen.sessions.map(keyOfEntry)),
-      ),
-    },
+    order: orders.flatMap((order) => stepsOf(forecast, order, { ...reader, folders })),
     exact: orders.every(({ exact }) => exact),
     reading: engine.questions.openIn(tree.repository.id).length || undefined,
     relay,

@@ -93,7 +93,7 @@ function Order({ order, isBehind }: Pick<Plan, 'order'> & { isBehind?: boolean }
 
 export function PlanView({ plan: { value: plan, failure, isBehind } }: ViewProps): VNode {
   if (!plan) return <Waiting failure={failure} text="Working out an order…" />;
-  const steps = (plan.lastSeen ?? plan).order;
+  const steps = plan.order;
   if (steps.length === 0) {
     const title = seesEverything(plan) ? 'Nothing is left to merge' : 'No branch in sight';
     return <Empty icon="plan" title={title} text="Branches that have not landed appear here." />;
@@ -108,7 +108,7 @@ export function PlanView({ plan: { value: plan, failure, isBehind } }: ViewProps
       )}
       <p class="note">
         An arc joins two branches that collide. Choose a branch to pick out its own.{' '}
-        <Prose text="A clean step is one that git merges, and `runi plan --try` also builds those." />
+        <Prose text="A clean step is one that git merges, after a sync if it needs one, and `runi plan --try` also builds those." />
         {!plan.exact && ' The search was cut short, so an order with more clean steps may exist.'}
       </p>
     </>

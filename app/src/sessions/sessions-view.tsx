@@ -24,7 +24,7 @@ function NoOverlaps({ status, findings }: { status: Status; findings: Listed[] }
   }
   return (
     <p class="card line clear">
-      <Icon name="check" /> No two live sessions hold the same file.
+      <Icon name="check" /> No overlaps between live sessions.
     </p>
   );
 }

@@ -19,8 +19,6 @@ const FINDINGS_SHOWN = 5;
 export interface PlanReader extends Reader {
   /** By the id of each worktree of this machine: the name that tells it from the others. */
   folders: ReadonlyMap<string, string>;
-  /** The keys of pieces whose sessions are out of sight, and count as live. */
-  seenLive?: ReadonlySet<string>;
 }
 
 function nameOf({ member, branch, checkout, entries }: Piece, reader: PlanReader): StepName {
@@ -119,14 +117,13 @@ export function stepsOf(
       .sort((a, b) => a.step - b.step);
     const lower = before.findLast((other) => standsOn(piece, other));
     const hasLenderMoved = borrowed?.state === 'changed' || borrowed?.state === 'gone';
-    const source = reader.seenLive?.has(key) ? 'session' : sourceOf(piece, piece.entries);
     return {
       ...nameOf(piece, reader),
       target: piece.target === undefined ? null : inert(piece.target),
       bot: piece.isBot || undefined,
       needsSync: routine.has(key) || hasLenderMoved || undefined,
       borrows: borrowed && true,
-      source,
+      source: sourceOf(piece, piece.entries),
       own:
         (piece.origin !== 'pushed' && member === reader.tree.workspace.identity.member) ||
         undefined,
