@@ -309,18 +309,6 @@ it("states a teammate's pause in place of an all-clear, and fails no check for i
   await expect.poll(() => check(ana)).toMatchObject({ ok: false, problems: [] });
 });
 
-it('the plan as last seen calls no work clean that has changed since the relay was lost', async () => {
-  const { ana, bo, relay } = await useLocalPair();
-  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
-  await settle(ana, bo);
-  await relay.stop();
-  const lastSeen = async () =>
-    (await ana.machine.call('plan', { cwd: ana.repo.root })).lastSeen?.order;
-  await expect.poll(lastSeen).toMatchObject([{ clean: true }]);
-  await ana.session.edit(AUTH, changed({ 10: 'ana', 50: 'later' }));
-  expect(await lastSeen()).toMatchObject([{ clean: false, unknown: true }]);
-});
-
 it("gives no all-clear for an ignored file that git tracks while a teammate's work is unpushed", async () => {
   const { ana, bo } = await useLocalPair({ [AUTH]: changed({}), '.env.example': 'A=1\n' });
   await bo.session.edit(AUTH, changed({ 10: 'bo' }));
@@ -363,3 +351,29 @@ describe('a file that a teammate ignores and has pushed', () => {
     expect(JSON.stringify([answer, plan, await hears(ana)])).not.toContain('.env');
   });
 });
+
+it('a plan calls no step clean while the relay is out of reach', async () => {
+  const { ana, bo, relay } = await useLocalPair();
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  await settle(ana, bo);
+  const steps = async () => (await ana.machine.call('plan', { cwd: ana.repo.root })).order;
+  expect(await steps()).toMatchObject([{ clean: true }]);
+  await relay.stop();
+  await expect.poll(steps).toMatchObject([{ clean: false, unknown: true }]);
+});
+
+it.each(['--single-branch', '--depth=1'])(
+  'a clone made with %s gives no all-clear until it has the pushed branches',
+  async (flag) => {
+    const { ana, repo, server } = await useBranchAndMain(undefined, flag);
+    push(server, 'theirs', { [AUTH]: changed({ 10: 'theirs' }) });
+    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+    repo.git('fetch', '-q', '--all');
+    const { ok, problems } = await check(ana);
+    expect([ok, problems[0]?.message]).toEqual([false, expect.stringContaining('pushed branches')]);
+    const againstTarget = await ana.machine.call('check', { cwd: repo.root, against: 'target' });
+    expect(againstTarget.ok).toBe(true);
+    await ana.session.shell(problems[0].fix);
+    expect(await check(ana)).toMatchObject({ findings: [{ branch: 'theirs' }], problems: [] });
+  },
+);

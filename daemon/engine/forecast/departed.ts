@@ -7,20 +7,14 @@ import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import { hasFetched } from '../../git/prefetched.js';
-import type { CloneState } from '../../git/ref-reader.js';
 import type { Forecast } from '../../model/findings/find.js';
 import { isInWorktreeOf, keyIn, nameOfPiece } from '../../model/findings/piece.js';
 import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/records.js';
 import { asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
+import { ifSingleBranch } from './gaps.js';
 import { fetchOfAll } from './target-doubts.js';
-
-/** Its state, if no fetch brings teammates' branches, not even Runi's own. */
-function ifSingleBranch({ branches }: CloneReader): CloneState | undefined {
-  const { narrowRemote, mainRemote } = branches?.clone.config ?? {};
-  return narrowRemote === mainRemote ? branches?.clone : undefined;
-}
 
 function fetchIn(clone: CloneReader): string {
   const narrow = ifSingleBranch(clone);

@@ -5,15 +5,17 @@ import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
 import { isDecoded, isRepositoryPath } from '../../../shared/paths.js';
 import { ruleForBranch } from '../../../shared/policy.js';
+import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { counted, firstFew, quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
+import type { CloneState } from '../../git/ref-reader.js';
 import { PENDING, type Piece } from '../../model/findings/piece.js';
-import { asNote } from '../../model/notices/blind-spots.js';
+import { asGap, asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { BranchWork } from '../../work/work.js';
 import type { CloneReader } from './clone-reader.js';
-import { doubtsAbout, whyNoBase } from './target-doubts.js';
+import { doubtsAbout, fetchOfAll, whyNoBase } from './target-doubts.js';
 
 const STILL_READING: Gap = {
   message: 'Runi is still reading branches, so findings may be missing.',
@@ -113,6 +115,19 @@ export function truncationGaps(branch: string | null, of: string): Gap[] {
 export function policyGaps({ branches }: CloneReader): Gap[] {
   const problem = branches?.targets.problem;
   return problem ? [asNote(problem)] : [];
+}
+
+/** Its state, if no fetch brings teammates' branches, not even Runi's own. */
+export function ifSingleBranch({ branches }: CloneReader): CloneState | undefined {
+  const { narrowRemote, mainRemote } = branches?.clone.config ?? {};
+  return narrowRemote === mainRemote ? branches?.clone : undefined;
+}
+
+export function singleBranchGaps(clone: CloneReader): Gap[] {
+  const narrow = ifSingleBranch(clone);
+  if (!narrow) return [];
+  const message = 'This clone fetches only some branches, so pushed branches may be missed.';
+  return [asGap({ message, fix: inDirectory(clone.tree.root, fetchOfAll(narrow)) })];
 }
 
 export function leftOutGap(count: number): Gap {

@@ -33,6 +33,7 @@ import {
   ignoredFileGaps,
   leftOutGap,
   policyGaps,
+  singleBranchGaps,
   truncationGaps,
   unansweredIn,
   unfetchedTargetGaps,
@@ -261,6 +262,7 @@ export function listPieces(clone: CloneReader, trees: Tree[], listing: Listing):
     ...(clone.areBranchesCurrent ? [] : [{ ...unansweredIn(clone), of: PUSHED }]),
     ...behindGaps(clone, pieces),
     ...policyGaps(clone),
+    ...singleBranchGaps(clone),
   ];
   const listed = { pieces, gaps };
   const { pushed = [], local = [], upstreams } = clone.branches ?? {};
