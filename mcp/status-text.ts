@@ -2,6 +2,7 @@ import type { NonEmpty } from '../shared/collections.js';
 import { causeOf, describeSide, marksOf, nameOf } from '../shared/finding-words.js';
 import type {
   ClaimStatus,
+  PushedStatus,
   RelayState,
   SessionStatus,
   Status,
@@ -123,7 +124,7 @@ function findingLines(status: Status, view: View): string[] {
   ];
 }
 
-function describeFiles({ files, truncated }: SessionStatus | UnmergedStatus): string {
+function describeFiles({ files, truncated }: Pick<UnmergedStatus, 'files' | 'truncated'>): string {
   const listed = quotedList(
     files.map((file) => file.path),
     BUDGET.list,
@@ -163,7 +164,7 @@ function sessionLines(status: Status, view: View, narrowed: boolean): string[] {
   return lines;
 }
 
-function describeUnmerged(work: UnmergedStatus): string {
+function describeUnmerged(work: PushedStatus): string {
   return `${inert(work.member)} (${describeBranch(work.branch)}): ${describeFiles(work)}`;
 }
 
@@ -188,6 +189,8 @@ export function statusText(status: Status, paths?: string[]): string {
     ...sessionLines(status, view, paths !== undefined),
     ...(status.unmerged.length > 0 ? ['Unmerged work that no live session holds:'] : []),
     ...fit(status.unmerged, BUDGET.unmerged, describeUnmerged),
+    ...(status.pushed?.length ? ['Pushed branches that change files there:'] : []),
+    ...fit(status.pushed ?? [], BUDGET.unmerged, describeUnmerged),
   ];
   if (lines.some((line) => /\band \d+ more\b/.test(line))) {
     lines.push('For what was left out, call again with the paths that matter to you.');

@@ -139,6 +139,8 @@ export interface UnmergedStatus {
   truncated?: number;
 }
 
+export type PushedStatus = Pick<UnmergedStatus, 'member' | 'branch' | 'files'>;
+
 export interface MachineStatus {
   name: string;
   online: boolean;
@@ -183,6 +185,8 @@ export interface Status {
   /** Files that such work shares, and whose lines cannot be compared. */
   uncompared?: ForecastStatus[];
   unmerged: UnmergedStatus[];
+  /** Where paths were asked about: the pushed branches that change some of them. */
+  pushed?: PushedStatus[];
   /** While the relay is out of reach: the sessions that were live elsewhere, whose work is in `unmerged` too, and all findings as if they still were. */
   lastSeen?: Findings & { at: string; sessions: SessionStatus[] };
   members: MemberStatus[];

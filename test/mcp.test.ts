@@ -10,6 +10,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { scriptedPayload } from '../agents/script.js';
+import { outsider, push } from './support/forecast.js';
 import { soloMachine } from './support/hooks.js';
 import { useLocalTeam, useLocalWorld } from './support/in-process.js';
 import { lengths } from './support/lengths.js';
@@ -112,6 +113,15 @@ test("marks the caller, and gives its conflict with a teammate's session first",
   const narrowed = await use('runi_team_status', { paths: ['src/db.ts'] });
   expect(narrowed.text).toContain('holds "src/db.ts"');
   expect(narrowed.text).not.toContain('src/auth.ts');
+});
+
+test('names a pushed branch that changes a path, before any edit here', async () => {
+  const { ana, world, origin } = await useLocalTeam();
+  push(outsider(world, origin), 'fix', { 'src/auth.ts': 'theirs', 'src/.env': 'x', 'b.ts': 'b' });
+  ana.repo.git('fetch', '-q');
+  const { use } = await connect(ana.repo);
+  const { text } = await use('runi_team_status', { paths: ['src'] });
+  expect(text).toMatch(/^Pushed branches that change files there:\n.* \("fix"\): "src\/auth.ts"$/m);
 });
 
 test('claims, is refused with a witness, releases and sends', async () => {

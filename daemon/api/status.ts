@@ -10,6 +10,7 @@ import type {
   Findings,
   MemberStatus,
   Problem,
+  PushedStatus,
   SessionStatus,
   Status,
   UnmergedStatus,
@@ -20,6 +21,7 @@ import { doorOf, problemsOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Clone } from '../git/identity.js';
+import type { Forecast } from '../model/findings/find.js';
 import { hiddenFindings, problemsOfHidden } from '../model/findings/hidden.js';
 import { findingsInStatus, tooManyToList, type Viewpoint } from '../model/findings/in-status.js';
 import { keyOfEntry } from '../model/findings/piece.js';
@@ -27,7 +29,7 @@ import { pathsOf } from '../model/findings/present.js';
 import { problemOfFailure } from '../model/findings/trials.js';
 import { problemOfOffer } from '../model/notices/tracking.js';
 import { nameOf } from '../model/repositories.js';
-import { type Scope, sharingKeys } from '../model/tree.js';
+import { type Scope, sharingKeys, type Tree } from '../model/tree.js';
 import type { Workspace } from '../team/workspace.js';
 import { patternIn } from './patterns.js';
 import { callerOf, gapsIn, hereOrClone, recordedForecast, scopeNamed } from './scopes.js';
@@ -75,6 +77,32 @@ function unmergedOf(view: Viewpoint, entries: RosterEntry[]): UnmergedStatus[] {
     const files = new Map(holders.flatMap((holder) => [...holder.files]));
     return { ...workOf(view, { ...latest, files }), truncated: truncated || undefined };
   }).filter(({ files }) => files.length > 0);
+}
+
+/** An agent asks about paths before it edits them, when there is no finding yet. */
+async function pushedAt(
+  tree: Tree,
+  { pieces, hasLanded }: Forecast,
+  isAsked: (path: string) => boolean,
+): Promise<PushedStatus[]> {
+  const target = pieces.find(({ checkout }) => checkout === tree.id)?.target;
+  const branches = pieces
+    .filter(({ origin, isCopy, isBot }) => origin === 'pushed' && !isCopy && !isBot)
+    .filter((piece) => target === undefined || piece.target === target)
+    .map(({ key, member, branch, work }) => {
+      const paths = [...work.files.keys()].filter((path) => isAsked(path) && !hasLanded(key, path));
+      return { member, branch, paths };
+    });
+  const door = await doorOf(
+    tree,
+    branches.flatMap(({ paths }) => paths),
+  );
+  return branches
+    .map(({ paths, ...names }) => ({
+      ...names,
+      files: door.showAll(paths).map((path) => ({ path })),
+    }))
+    .filter(({ files }) => files.length > 0);
 }
 
 /** With the sessions that held its files before they went out of sight. */
@@ -191,6 +219,8 @@ async function statusOf(engine: Engine, scope: Scope, params: Params<'status'>):
       view,
       entries.filter((entry) => !isLive(entry)),
     ),
+    pushed:
+      tree && forecast && narrowTo.length > 0 ? await pushedAt(tree, forecast, isAsked) : undefined,
     lastSeen: lastSeen && {
       at: isoTime(lastSeen.at),
       sessions: sessionsOf(seen),
