@@ -73,9 +73,11 @@ export function checkVerdict(check: Results['check']): {
     };
   }
   const passed = builtByTyped ? `${BUILT}, by a command given with --run` : BUILT;
+  const hasRoutine = check.findings.some(({ routine }) => routine);
+  const notBuilt = hasRoutine ? `${NOT_BUILT}. Routine files may need a sync first` : NOT_BUILT;
   const basis = built
-    ? `With ${firstFew(built, quoted)}${built.length > 1 ? ' together' : ''}: ${passed}. With any other work: ${NOT_BUILT}`
-    : NOT_BUILT;
+    ? `With ${firstFew(built, quoted)}${built.length > 1 ? ' together' : ''}: ${passed}. With any other work: ${notBuilt}`
+    : notBuilt;
   return {
     tone: 'clear',
     text: `No conflicts. ${basis}. The integration branch is as last fetched.`,

@@ -49,8 +49,8 @@ function describeConflict(action: string, { paths, ...other }: PlanConflict): st
   return `${action} ${stepLabel(other)}: ${files}`;
 }
 
-function basisOf({ tried, passedWith }: PlanStep): string {
-  if (tried !== 'passes') return NOT_BUILT;
+function basisOf({ tried, passedWith, needsSync }: PlanStep): string {
+  if (tried !== 'passes') return needsSync ? `and then ${NOT_BUILT}` : NOT_BUILT;
   return passedWith ? `${BUILT} together with ${firstFew(passedWith, stepLabel)}` : BUILT;
 }
 

@@ -29,7 +29,7 @@ export function identifier(name: string, quote: Quote): string {
 export function breakSentence(finding: Break, names: [string, string], quote: Quote): string {
   const { path, otherPath = path, reason, actor = 0, symbol, verb = 'uses', more } = finding;
   if (reason === 'trial')
-    return `${quote(path)}: a trial of the merge fails, between ${names.join(' and ')}, though each side passes alone`;
+    return `${quote(path)} or another changed file: a trial of the merge fails, between ${names.join(' and ')}, though each side passes alone`;
   const [definer] = actor === 0 ? names : names.toReversed();
   const [definedIn, usedIn] = actor === 0 ? [path, otherPath] : [otherPath, path];
   const line = (actor === 0 ? finding.otherLines : finding.lines)?.[0]?.[0];
