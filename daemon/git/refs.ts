@@ -49,15 +49,19 @@ export async function readRefs(checkout: Checkout): Promise<Refs> {
 
 /**
  * A fetch leaves `origin/HEAD` on the old name when the server renames its default branch to
- * `main`. The old branch then stands still, and `main` contains it.
+ * `main`, and a remote that was added later has no HEAD. The old branch then stands still, and
+ * `main` contains it.
  */
 async function followRename(at: Checkout, refs: Map<string, Ref>, remote: string): Promise<void> {
   const prefix = `refs/remotes/${remote}/`;
-  const [head, main] = [refs.get(`${prefix}HEAD`), refs.get(`${prefix}main`)];
-  if (!head || !main || !FORMER_DEFAULTS.includes(head.target.slice(prefix.length))) return;
-  const args = ['merge-base', '--is-ancestor', head.commit, main.commit];
+  const head = `${prefix}HEAD`;
+  const main = refs.get(`${prefix}main`);
+  const formers = FORMER_DEFAULTS.flatMap((branch) => refs.get(prefix + branch) ?? []);
+  const former = formers.find(({ name }) => name === (refs.get(head)?.target ?? name));
+  if (!former || !main) return;
+  const args = ['merge-base', '--is-ancestor', former.commit, main.commit];
   if ((await runGit(at, args, { answers: [1] })).code !== 0) return;
-  refs.set(head.name, { ...head, commit: main.commit, target: main.name });
+  refs.set(head, { ...main, name: head, target: main.name });
 }
 
 export function byRemotePriority(a: string, b: string): number {
