@@ -8,8 +8,8 @@ import type { Policy } from '../shared/policy.js';
 import type { Settings } from '../shared/settings.js';
 import type { Problem } from '../shared/status.js';
 import { quoted } from '../shared/text.js';
-import { whyNoBase } from './engine/forecast/target-doubts.js';
-import { unseenSubmodules } from './engine/submodules.js';
+import { whyBranchesLack, whyNoBase } from './engine/forecast/target-doubts.js';
+import { unseenSubmodules, unseenWorktrees } from './engine/unseen-checkouts.js';
 import { type Clone, readIdentity } from './git/identity.js';
 import { type Checkout, locate } from './git/locate.js';
 import { refReaderOf } from './git/ref-reader.js';
@@ -169,7 +169,12 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   privacy.setBranchRules(await readBranchRules(reader, branches.clone, all, left));
 
   const changed = await readChanged(checkout, all[0]?.refs[0]?.commit);
-  const gaps = (changed.hasBase ? [] : whyNoBase(checkout.root, branches)).concat(problem ?? []);
+  const gaps = [
+    ...whyBranchesLack(checkout.root, branches.clone),
+    ...(changed.hasBase ? [] : whyNoBase(checkout.root, branches)),
+    ...(problem ? [problem] : []),
+    ...unseenWorktrees(checkout),
+  ];
   const roles = { main: all[0]?.branch, policy, names: sharedBranchNames(branches.clone.refs) };
   const ignored = await explain(privacy, located.path && path ? [located.path] : changed.paths);
   const isTracked = async (submodule: Checkout): Promise<boolean> =>

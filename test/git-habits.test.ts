@@ -403,6 +403,21 @@ it('status and doctor name a changed submodule until it is tracked, and then it 
   expect(await session.prompt()).toContain(`SAME-CHECKOUT "${DB}"`);
 });
 
+it("a tracked submodule's copy in another worktree is compared too", async () => {
+  const { world, worker } = useLocalWorld();
+  const { machine, repo } = await worker('ana');
+  const submodule = ['-c', 'protocol.file.allow=always', 'submodule', '-q'];
+  repo.git(...submodule, 'add', world.origin(undefined, 'lib'), 'lib');
+  repo.commit();
+  const other = repo.worktree('other');
+  other.git(...submodule, 'update', '--init');
+  for (const one of [repo, other]) one.write(`lib/${AUTH}`, lines({ 1: one.root }));
+  await machine.call('track', { cwd: repo.path('lib') });
+  await machine.status(repo);
+  const { findings } = await machine.call('check', { cwd: repo.path('lib') });
+  expect(findings).toMatchObject([{ kind: 'conflict', path: AUTH }]);
+});
+
 it.each(['with a remote', 'without one'])(
   'a clone of a checkout %s is the same repository',
   async (kind) => {

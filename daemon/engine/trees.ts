@@ -1,13 +1,13 @@
 /** The worktrees that are watched: those of tracked repositories in which something was seen. */
 
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { randomId } from '../../shared/node/ids.js';
 import { oldestSpooledAt } from '../../shared/node/spool.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import { inert } from '../../shared/text.js';
 import { DAY, MINUTE, TIMING } from '../../shared/timing.js';
 import { type Clone, readIdentity } from '../git/identity.js';
-import { type Checkout, checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
+import { type Checkout, checkoutAt, checkoutOf, linkedCheckouts, locate } from '../git/locate.js';
 import { liveSessions, placeAt } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { stampFiles } from '../platform/stamp.js';
@@ -15,7 +15,7 @@ import { Births, openWatched, type Watched } from '../store/worktrees.js';
 import type { BranchWork } from '../work/work.js';
 import { SavedScanFile } from '../worktree/scan/saved-scan.js';
 import type { Engine } from './engine.js';
-import { unseenSubmodules } from './submodules.js';
+import { unseenSubmodules, unseenWorktrees } from './unseen-checkouts.js';
 
 /** A tree as its one writer sees it. */
 type OpenTree = { -readonly [Key in keyof Tree]: Tree[Key] } & Seen;
@@ -125,12 +125,21 @@ export class Trees {
     return clone;
   }
 
-  async lookAtSubmodules({ root, worktree }: Tree): Promise<void> {
-    const isTracked = async (checkout: Checkout): Promise<boolean> =>
-      (await this.enter(checkout, this.engine.clock.now())) !== undefined;
-    const problems = await unseenSubmodules(worktree.checkout, worktree.privacy, isTracked);
+  async lookForUnseen({ root, worktree, clone }: Tree): Promise<void> {
+    const now = this.engine.clock.now();
+    const isTracked = async (submodule: Checkout): Promise<boolean> => {
+      if (!(await this.enter(submodule, now))) return false;
+      // Each worktree has a clone of its own of a submodule.
+      const path = relative(root, submodule.root);
+      const copies = this.ofClone(clone.commonDir).flatMap(
+        (one) => checkoutAt(join(one.root, path)) ?? [],
+      );
+      await Promise.all(copies.map((copy) => this.enter(copy, now)));
+      return true;
+    };
+    const submodules = await unseenSubmodules(worktree.checkout, worktree.privacy, isTracked);
     const tree = this.open.get(root);
-    if (tree) tree.submoduleProblems = problems;
+    if (tree) tree.unseenCheckouts = [...unseenWorktrees(worktree.checkout), ...submodules];
   }
 
   /** Follows a change in what is tracked. */

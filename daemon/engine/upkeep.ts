@@ -118,9 +118,9 @@ export async function refresh(engine: Engine, scope: Scope): Promise<void> {
   const { trees, problems } = engine;
   if (tree) trees.watchLinked(tree);
   const all = trees.ofRepository(repository.id);
-  const submodules = tree && trees.lookAtSubmodules(tree).catch(problems.reportError);
+  const unseen = tree && trees.lookForUnseen(tree).catch(problems.reportError);
   const scans = all.map(({ worktree }) => {
-    const scan = Promise.all([worktree.refresh(), worktree === tree?.worktree && submodules]);
+    const scan = Promise.all([worktree.refresh(), worktree === tree?.worktree && unseen]);
     return unlessStalled([worktree.checkout], scan);
   });
   await Promise.all(scans);

@@ -23,6 +23,8 @@ export interface GitConfig {
   narrowRemote: string | undefined;
   /** The only remote, where a fetch of it updates no ref, as in a plain bare clone. */
   unmappedRemote: string | undefined;
+  /** Those that a fetch updates refs of. */
+  remotes: string[];
   /** The remote to fetch history from. */
   mainRemote: string;
   /** Files outside the tree that hold ignore rules, whether or not they exist. */
@@ -119,6 +121,12 @@ export function parseSetting(entry: string): Omit<Setting, 'file'> {
   return { key, value };
 }
 
+/** Fetched into `refs/heads`, they would pass for this clone's own. */
+function fetchesAllBranches(refspecs: string[]): boolean {
+  const hasAll = refspecs.some((one) => /^\+?refs\/(heads\/)?\*:(?!refs\/heads\/)/.test(one));
+  return hasAll && !refspecs.some((one) => one.startsWith('^refs/heads/'));
+}
+
 function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
   const values = new Map(settings.map(({ key, value }) => [key, value]));
   const isOn = (key: string, usual = 'false'): boolean => TRUE.test(values.get(key) ?? usual);
@@ -126,8 +134,8 @@ function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
     new Set(settings.flatMap(({ key }) => pattern.exec(key)?.[1] ?? []));
   const fileAt = (key: string, usual: string): string =>
     resolve(checkout.root, expandHome(values.get(key) ?? userFile(usual)));
-  const fetchesAll = (remote: string): boolean =>
-    settings.some(({ key, value }) => key === `remote.${remote}.fetch` && value.includes('*'));
+  const refspecsOf = (remote: string): string[] =>
+    settings.flatMap(({ key, value }) => (key === `remote.${remote}.fetch` ? value : []));
   const ofMerge = (name: string): string | undefined =>
     values.get(`merge.${name}`) ?? values.get(`diff.${name}`);
   const remotes = [...named(/^remote\.(.*)\.fetch$/)];
@@ -141,8 +149,9 @@ function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
     sparseIndex: isOn('index.sparse'),
     convertsLineEnds: !FALSE.test(values.get('core.autocrlf') ?? 'false'),
     isPartial: values.has('extensions.partialclone') || named(/^remote\.(.*)\.promisor$/).size > 0,
-    narrowRemote: remotes.find((remote) => !fetchesAll(remote)),
+    narrowRemote: remotes.find((remote) => !fetchesAllBranches(refspecsOf(remote))),
     unmappedRemote: remotes.length === 0 ? [...named(/^remote\.(.*)\.url$/)][0] : undefined,
+    remotes,
     mainRemote: remotes.find((remote) => remote === 'origin') ?? remotes[0] ?? 'origin',
     excludeFiles: [join(info, 'exclude'), fileAt('core.excludesfile', 'ignore')],
     attributeFiles: [join(info, 'attributes'), attributesFile],

@@ -46,6 +46,12 @@ export function linkedCheckouts(checkout: Checkout): Checkout[] {
     .filter((found) => found.commonDir === checkout.commonDir);
 }
 
+/** The linked worktrees that no longer lead back to the clone, as after it was moved. */
+export function unlinkedRoots(checkout: Checkout): string[] {
+  const roots = linkedGitDirs(checkout).flatMap((gitDir) => recordedRoot(gitDir) ?? []);
+  return roots.filter((root) => look(join(root, '.git'))?.isFile() && !gitDirAt(root));
+}
+
 /** The linked worktree that a git directory now belongs to, wherever it was moved. */
 export function checkoutOf(gitDir: string): Checkout | undefined {
   const root = recordedRoot(gitDir);

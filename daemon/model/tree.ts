@@ -25,8 +25,8 @@ export interface Tree extends Tracked {
   readonly label: string;
   readonly worktree: Worktree;
   readonly clone: Clone;
-  /** Its submodules where work goes unseen, as of the last status or check there. */
-  readonly submoduleProblems?: Problem[];
+  /** The checkouts beside and inside it where work goes unseen, as of the last status or check there. */
+  readonly unseenCheckouts?: Problem[];
 }
 
 /** The repository that a call is about. */

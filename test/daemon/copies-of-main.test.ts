@@ -113,6 +113,25 @@ it("takes the upstream's main where the fork still has a master", async () => {
   expect(await inCi()).toMatchObject(WITH_MAIN);
 });
 
+it("takes the upstream's main where the clone still has its master, and so has the fork", async () => {
+  const { repo, fork, inCi } = await useFork('upstream');
+  repo.git('--git-dir', fork, 'branch', '-m', 'main', 'master');
+  repo.git('fetch', '-q', '--prune', 'origin');
+  repo.git('remote', 'set-head', 'origin', 'master');
+  repo.git('remote', 'set-head', 'upstream', '-d');
+  repo.git('update-ref', 'refs/remotes/upstream/master', 'origin/master');
+  expect(await inCi()).toMatchObject(WITH_MAIN);
+});
+
+it('has a gap until an upstream that was added has been fetched', async () => {
+  const { origin, repo, inCi } = await useFork('upstream');
+  repo.git('remote', 'remove', 'upstream');
+  repo.git('remote', 'add', 'upstream', origin);
+  expect(await inCi()).toMatchObject({ ok: false, findings: [] });
+  repo.git('fetch', '-q', 'upstream');
+  expect(await inCi()).toMatchObject({ ...WITH_MAIN, problems: [] });
+});
+
 it('has a gap once the upstream has given main another name, which the fork has kept', async () => {
   const { origin, ana, repo, inCi } = await useFork('upstream');
   repo.git('--git-dir', origin, 'branch', '-m', 'main', 'prod');

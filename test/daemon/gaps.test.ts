@@ -1,6 +1,6 @@
 /** What Runi cannot read is a gap on every surface, and what it knew before stands. */
 
-import { existsSync, readdirSync, rmSync, truncateSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { homeOf } from '../../shared/node/home.js';
@@ -362,18 +362,42 @@ it('a plan calls no step clean while the relay is out of reach', async () => {
   await expect.poll(steps).toMatchObject([{ clean: false, unknown: true }]);
 });
 
-it.each(['--single-branch', '--depth=1'])(
-  'a clone made with %s gives no all-clear until it has the pushed branches',
-  async (flag) => {
+it.each([
+  ['--single-branch', undefined],
+  ['--depth=1', undefined],
+  ['--single-branch', '+refs/pull/*/head:refs/remotes/origin/pr/*'],
+  ['--no-single-branch', '^refs/heads/their*'],
+  ['--filter=tree:0', undefined],
+])(
+  'a clone made with %s and the refspec %s is a gap until it has the pushed branches',
+  async (flag, refspec) => {
     const { ana, repo, server } = await useBranchAndMain(undefined, flag);
+    if (refspec) repo.git('config', '--add', 'remote.origin.fetch', refspec);
     push(server, 'theirs', { [AUTH]: changed({ 10: 'theirs' }) });
     await ana.session.edit(AUTH, changed({ 10: 'ana' }));
     repo.git('fetch', '-q', '--all');
-    const { ok, problems } = await check(ana);
-    expect([ok, problems[0]?.message]).toEqual([false, expect.stringContaining('pushed branches')]);
-    const againstTarget = await ana.machine.call('check', { cwd: repo.root, against: 'target' });
-    expect(againstTarget.ok).toBe(true);
-    await ana.session.shell(problems[0].fix);
-    expect(await check(ana)).toMatchObject({ findings: [{ branch: 'theirs' }], problems: [] });
+    const { ok, findings, problems } = await check(ana);
+    expect([ok, findings]).toEqual([false, []]);
+    await ana.session.shell(problems[0].fix.replace(/^If .*?: /, ''));
+    expect((await check(ana)).findings).toMatchObject([{ branch: 'theirs' }]);
   },
 );
+
+it('a single-branch clone passes a check against its target', async () => {
+  const { ana, repo } = await useBranchAndMain(undefined, '--single-branch');
+  await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+  expect((await ana.machine.call('check', { cwd: repo.root, against: 'target' })).ok).toBe(true);
+});
+
+it('the worktrees of a clone that was moved are a gap until git can read them', async () => {
+  const { machine, first, second } = await useLocalWorktrees();
+  await first.session.edit(AUTH, changed({ 10: 'first' }));
+  await second.session.edit(AUTH, changed({ 10: 'second' }));
+  const moved = new Checkout(`${first.repo.root}-moved`, first.repo.env);
+  renameSync(first.repo.root, moved.root);
+  const checkMoved = () => machine.call('check', { cwd: moved.root });
+  const problems = [{ fix: expect.stringContaining('git worktree repair') }];
+  expect(await checkMoved()).toMatchObject({ ok: false, problems });
+  moved.git('worktree', 'repair');
+  expect(await checkMoved()).toMatchObject({ findings: [{ kind: 'conflict' }], problems: [] });
+});

@@ -31,9 +31,9 @@ it.each([
   await machine.call('track', { cwd: repo.root });
   const branches = repo.git('for-each-ref', 'refs/heads');
 
-  const [gap] = (await check({ machine, repo })).problems;
-  expect((await inspect(homeOf(machine.home), repo.root)).problems).toEqual([gap]);
-  execFileSync('sh', ['-c', gap.fix], { cwd: world.root, env: repo.env, stdio: 'pipe' });
+  const { problems } = await check({ machine, repo });
+  expect((await inspect(homeOf(machine.home), repo.root)).problems).toEqual(problems);
+  execFileSync('sh', ['-c', problems[0].fix], { cwd: world.root, env: repo.env, stdio: 'pipe' });
 
   expect(repo.git('for-each-ref', 'refs/heads')).toBe(branches);
   expect(repo.read(AUTH)).toBe(changed({ 10: 'dirty' }));

@@ -13,13 +13,11 @@ import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/rec
 import { asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
-import { ifSingleBranch } from './gaps.js';
-import { fetchOfAll } from './target-doubts.js';
+import { fetchOfAll, isSingleBranch } from './target-doubts.js';
 
-function fetchIn(clone: CloneReader): string {
-  const narrow = ifSingleBranch(clone);
-  return narrow
-    ? `Fetch all branches: ${inDirectory(clone.tree.root, fetchOfAll(narrow))}`
+function fetchIn({ branches, tree }: CloneReader): string {
+  return branches && isSingleBranch(branches.clone)
+    ? `Fetch all branches: ${inDirectory(tree.root, fetchOfAll(branches.clone))}`
     : 'Fetch all branches in this clone, or let Runi do it: runi config fetch 5m';
 }
 
@@ -85,7 +83,7 @@ function mayBeUnfetched(
   // Where the remote has main alone, git records a fetch of all branches as it does one of main.
   const mayBeAlone = !other.wasCommitted && clone.branches?.pushed.length === 0;
   const wanted = mayBeAlone ? (clone.defaultTarget ?? null) : branch;
-  const isPrefetched = mayBeAlone || !ifSingleBranch(clone);
+  const isPrefetched = mayBeAlone || !(clone.branches && isSingleBranch(clone.branches.clone));
   if (isPrefetched && clone.engine.fetcher.hasPrefetched(tree, gone.lastFetch)) return false;
   const read = (): boolean => hasFetched(tree.worktree.checkout, wanted, gone.lastFetch);
   return !ensure(answers, `${tree.id} ${wanted} ${gone.lastFetch}`, read);

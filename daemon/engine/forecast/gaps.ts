@@ -1,5 +1,6 @@
 /** What each source of a forecast does not know, why, and the fix. */
 
+import { quote } from 'shlex';
 import { groupBy, type NonEmpty } from '../../../shared/collections.js';
 import { type Gap, INTEGRATION, UNFETCHED } from '../../../shared/gaps.js';
 import { LIMITS } from '../../../shared/limits.js';
@@ -9,13 +10,12 @@ import { inDirectory } from '../../../shared/shell.js';
 import type { Problem } from '../../../shared/status.js';
 import { counted, firstFew, quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
-import type { CloneState } from '../../git/ref-reader.js';
 import { PENDING, type Piece } from '../../model/findings/piece.js';
 import { asGap, asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { BranchWork } from '../../work/work.js';
 import type { CloneReader } from './clone-reader.js';
-import { doubtsAbout, fetchOfAll, whyNoBase } from './target-doubts.js';
+import { doubtsAbout, whyBranchesLack, whyNoBase } from './target-doubts.js';
 
 const STILL_READING: Gap = {
   message: 'Runi is still reading branches, so findings may be missing.',
@@ -30,8 +30,15 @@ const GIT_FAILED: Gap = {
 };
 
 /** For whatever git has not answered yet. */
-export function unansweredIn(clone: CloneReader): Gap {
-  return clone.hasFailed ? GIT_FAILED : STILL_READING;
+export function unansweredIn({ hasFailed, branches, tree }: CloneReader): Gap {
+  if (!hasFailed) return STILL_READING;
+  if (!branches?.clone.config.isPartial) return GIT_FAILED;
+  const remote = quote(branches.clone.config.mainRemote);
+  const fetch = `git config remote.${remote}.partialCloneFilter blob:none && git fetch --refetch ${remote}`;
+  return {
+    ...GIT_FAILED,
+    fix: `If this clone is treeless, give it the trees: ${inDirectory(tree.root, fetch)}`,
+  };
 }
 
 export function busyWorktree(name: string): Problem {
@@ -117,17 +124,8 @@ export function policyGaps({ branches }: CloneReader): Gap[] {
   return problem ? [asNote(problem)] : [];
 }
 
-/** Its state, if no fetch brings teammates' branches, not even Runi's own. */
-export function ifSingleBranch({ branches }: CloneReader): CloneState | undefined {
-  const { narrowRemote, mainRemote } = branches?.clone.config ?? {};
-  return narrowRemote === mainRemote ? branches?.clone : undefined;
-}
-
-export function singleBranchGaps(clone: CloneReader): Gap[] {
-  const narrow = ifSingleBranch(clone);
-  if (!narrow) return [];
-  const message = 'This clone fetches only some branches, so pushed branches may be missed.';
-  return [asGap({ message, fix: inDirectory(clone.tree.root, fetchOfAll(narrow)) })];
+export function singleBranchGaps({ branches, tree }: CloneReader): Gap[] {
+  return branches ? whyBranchesLack(tree.root, branches.clone).map(asGap) : [];
 }
 
 export function leftOutGap(count: number): Gap {

@@ -27,6 +27,17 @@ export function fetchOfAll({
   return narrowRemote ? `git remote set-branches ${quote(remote)} '*' && ${fetch}` : fetch;
 }
 
+/** No fetch then brings teammates' branches, not even Runi's own. */
+export function isSingleBranch({ config: { narrowRemote, mainRemote } }: CloneState): boolean {
+  return narrowRemote === mainRemote || narrowRemote === 'upstream';
+}
+
+export function whyBranchesLack(root: string, clone: CloneState): Problem[] {
+  if (!isSingleBranch(clone)) return [];
+  const message = 'This clone fetches only some branches, so pushed branches may be missed.';
+  return [{ message, fix: inDirectory(root, fetchOfAll(clone)) }];
+}
+
 function unrelatedTo(root: string, { branch, refs: [newest] }: Integration): Problem {
   const message = `The branch in ${quoted(basename(root))} has no history in common with ${quoted(branch)}, so its commits are not compared.`;
   // The reflog of a prefetched ref does not go back to the fork.
@@ -56,11 +67,10 @@ export function whyNoBase(
   return [{ message, fix: inDirectory(root, 'runi track --base BRANCH') }];
 }
 
-/** Whether the clone has branches of the remote, and not this one. */
+/** Whether the clone has the remote, and not this branch of it. */
 function lacksBranch({ refs, config }: CloneState, remote: string, branch: string): boolean {
-  const prefix = `refs/remotes/${remote}/`;
-  if (config.narrowRemote === remote || refs.has(prefix + branch)) return false;
-  return [...refs.keys()].some((name) => name.startsWith(prefix));
+  const fetchesAll = config.remotes.includes(remote) && config.narrowRemote !== remote;
+  return fetchesAll && !refs.has(`refs/remotes/${remote}/${branch}`);
 }
 
 function whichCounts(compared: string, other: string, target: string): Problem {

@@ -65,7 +65,7 @@ export function gapsAround({ workspace, repository, tree }: Scope): Gap[] {
   const offline = uplink?.connected === false ? [uplink.whyOffline] : [];
   const unlisted = [...replica.problems, ...replica.gaps, ...cutsIn({ workspace, repository })];
   const awaited = awaitedIn({ workspace, repository });
-  const ofClone = tree ? (tree.submoduleProblems ?? []) : [NO_CLONE];
+  const ofClone = tree ? (tree.unseenCheckouts ?? []) : [NO_CLONE];
   const notes = offline.concat(replica.storeProblem ?? [], pausesIn(workspace)).map(asNote);
   return [...notes, ...[...unlisted, ...awaited, ...ofClone].map(asGap)];
 }

@@ -1,12 +1,22 @@
-/** A submodule is a repository of its own, so work in one that is not tracked goes unseen. */
+/** The checkouts beside and inside a worktree in which work goes unseen. */
 
+import { basename } from 'node:path';
+import { inDirectory } from '../../shared/shell.js';
 import type { Problem } from '../../shared/status.js';
 import { quoted } from '../../shared/text.js';
-import type { Checkout } from '../git/locate.js';
+import { type Checkout, unlinkedRoots } from '../git/locate.js';
 import { readStatus } from '../git/status.js';
 import { readSubmodules } from '../git/submodules.js';
 import type { PrivacyRules } from '../privacy/rules.js';
 
+export function unseenWorktrees(checkout: Checkout): Problem[] {
+  return unlinkedRoots(checkout).map((root) => ({
+    message: `git cannot read the worktree ${quoted(basename(root))}, as after a move of its clone, so its work is not compared.`,
+    fix: inDirectory(checkout.root, 'git worktree repair'),
+  }));
+}
+
+/** A submodule is a repository of its own, and has to be tracked as one. */
 export async function unseenSubmodules(
   checkout: Checkout,
   privacy: PrivacyRules,
