@@ -14,6 +14,8 @@ const UNORDERED = [
   // A changelog's fragment has the number of an issue.
   /(?:^|\/)\d+\.(?:feature|bugfix|doc|removal|misc|added|changed|fixed|removed|deprecated|security)\.[^/]*$/,
   /(?:^|\/)(?:fixtures|testdata)\/[^/]+$/,
+  // A size, a status code, or a priority as in conf.d.
+  /\.(?:png|jpe?g|gif|svg|webp|avif|ico|html?|conf)$/i,
 ];
 /** A migration that is a folder, as in migrations/0002_users/up.sql. */
 const IN_FOLDER = /\/(?:up|migration)(?=\.\w+$)/;
