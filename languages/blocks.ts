@@ -20,10 +20,12 @@ interface Mention {
   call: Call;
 }
 
+const ANY_NAME = '*';
+
 export class Block {
   private readonly bindings = new Map<string, Binding[]>();
   private readonly mentions: Mention[];
-  private readonly tests: Omit<Mention, 'call'>[];
+  private readonly doubts: Omit<Mention, 'call'>[];
   /** Those that a function or a block declares, once for each declaration. */
   readonly innerNames: string[];
 
@@ -32,7 +34,7 @@ export class Block {
     readonly parent?: Block,
   ) {
     this.mentions = parent?.mentions ?? [];
-    this.tests = parent?.tests ?? [];
+    this.doubts = parent?.doubts ?? [];
     this.innerNames = parent?.innerNames ?? [];
   }
 
@@ -56,21 +58,27 @@ export class Block {
 
   /** The code asks for the value's class or for a member, so it may use members that its type lacks. */
   test(at: Syntax, names: string[] | undefined): void {
-    if (names) this.tests.push({ block: this, at, names });
+    if (names) this.doubts.push({ block: this, at, names: [...names, ANY_NAME] });
+  }
+
+  /** The code gives the value that member, which its type then need not have. */
+  assign(at: Syntax, names: string[] | undefined): void {
+    if (names) this.doubts.push({ block: this, at, names });
   }
 
   /** Call it last, since a declaration may follow a mention of it. */
   references(): Reference[] {
-    const tested = groupBy(
-      this.tests,
+    const doubts = groupBy(
+      this.doubts,
       ({ block, at, names }) => block.find(names[0] ?? '', at.start)?.bindings ?? names[0],
     );
     return this.mentions.flatMap(({ block, at, names, call }) => {
       const [head = '', member] = names;
       const declared = block.find(head, at.start);
       const isInDoubt = ({ names: value }: Pick<Mention, 'names'>): boolean =>
-        value.length < names.length && value.every((name, place) => name === names[place]);
-      if (tested.get(declared?.bindings ?? head)?.some(isInDoubt)) return [];
+        value.length <= names.length &&
+        value.every((name, place) => name === ANY_NAME || name === names[place]);
+      if (doubts.get(declared?.bindings ?? head)?.some(isInDoubt)) return [];
       const found: Reference[] = [];
       if (!declared || declared.block.kind === 'file')
         found.push({ names, line: at.line, ...call });

@@ -33,3 +33,28 @@ test('after a rebase, a name that has left a star is missing from the index', as
   const found = await breaksAfterRebase({ base, a: { 'index.ts': 'export {};\n' }, b });
   expect(found).toEqual(['removed n index.ts']);
 });
+
+const inClass = (...members: string[]) => `export class C {\n${members.join('\n')}\n}\n`;
+const inGo = (...lines: string[]) => `package l\ntype C struct{}\n${lines.join('\n')}\n`;
+const inPython = (...members: string[]) => `class C:\n  ${members.join('\n  ')}\n`;
+
+test.each([
+  ['l.ts', inClass, 'h() {}', 'k() {}', 'r() { this.h(); }', ['removed C.h l.ts']],
+  [
+    'l.go',
+    inGo,
+    'func (C) h() {}',
+    'func (C) k() {}',
+    'func (c C) r() { c.h() }',
+    ['removed C.h l.go'],
+  ],
+  ['l.py', inPython, 'h = 1', 'k = 1', 'def r(self): return self.h', ['removed C.h l.py']],
+  ['l.ts', inClass, '', 'x() {}', 'x() {}', ['duplicate C.x l.ts']],
+  ['l.ts', inClass, '', 'x = 1;', 'static x = 1;', []],
+  ['l.ts', inClass, '', 'public get x() { return 1; }', 'public set x(to) {}', []],
+])('after a rebase in %s, of one type: %#', async (path, file, was, landed, added, expected) => {
+  const [base, a, b] = [[was], [landed], [landed, added]].map((members) => ({
+    [path]: file(...members),
+  }));
+  expect(await breaksAfterRebase({ base, a, b })).toEqual(expected);
+});

@@ -67,8 +67,12 @@ export async function heldIn(
   tree: SourceTree,
   { path, reference, now }: Traced,
 ): Promise<Held | undefined> {
-  // The file's own imports lead the way, unless what it fails at is in the file itself.
-  const isWithin = lacksHead(reference, now) || now.end?.definitions[0]?.path === path;
+  // The file's own imports lead the way, unless what it fails at may be in the file itself.
+  const type = typeof now.soughtIn === 'object' ? now.soughtIn : undefined;
+  const isWithin =
+    lacksHead(reference, now) ||
+    now.end?.definitions[0]?.path === path ||
+    type?.scopes.at(-1)?.paths.includes(path);
   const own = new Map(isWithin ? [] : [[path, await program.tree.blobOf(path)]]);
   const other = program.over(new Files(tree, own));
   const then = await trace(other, path, reference);

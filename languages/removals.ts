@@ -65,9 +65,9 @@ async function mayRemain({ after, globals }: Side, scope: Scope, name: string): 
   if (member !== undefined) return !scope.names.get(type)?.every(({ closed }) => closed);
   const seenUnqualified = scope.kind === 'file' || after.language.seesOwnModule;
   if (seenUnqualified && after.language.isBuiltin(name)) return true;
-  if (scope.kind === 'file' && globals.has(name)) return true;
-  if (scope.kind === 'module' && (await after.submodule(scope.id, name))) return true;
-  return (await after.find(scope, name)) !== undefined;
+  if (scope.kind === 'file')
+    return globals.has(name) || (await after.findInFile(scope.id, name)) !== undefined;
+  return ((await after.submodule(scope.id, name)) ?? (await after.find(scope, name))) !== undefined;
 }
 
 /** Whether the file has gained a parameter or a local variable of that name. */

@@ -25,6 +25,16 @@ testBreaks(base, [
     more('var x = Total(1)'),
   ],
   ['a parameter shadows', without, more('func f(Total int) int { return Total }')],
+  [
+    'a name that has become a parameter',
+    { 'price/price.go': PRICE.replace(TOTAL, '').replace('a, b int', 'a, b, Total int') },
+    { 'price/price.go': `${PRICE}\nvar x = Total\n` },
+  ],
+  [
+    'an import that has become a variable',
+    { 'price/price.go': `package price\n\n${TOTAL}\n${MIN}`, ...more('var fmt printer') },
+    { 'price/price.go': `${PRICE}\nvar x = fmt.Sprintln()\n` },
+  ],
   ['a field is no use', without, more('type t struct{ Total int }\n\nvar x = t{Total: 1}')],
   ['a builtin takes over', { 'price/price.go': PRICE.replace(MIN, '') }, more('var x = min(1, 2)')],
   [

@@ -1,6 +1,5 @@
 /** Walks a file's blocks for what they declare and mention. */
 import { Block } from '../blocks.js';
-import type { Reference } from '../language.js';
 import type { Syntax } from '../syntax.js';
 import { argumentsOf, dottedName, typeNamedBy } from './nodes.js';
 
@@ -95,8 +94,8 @@ function visit(node: Syntax, outer: Block): void {
   for (const child of handle(node, block)) visit(child, block);
 }
 
-export function mentionsIn(root: Syntax): Reference[] {
+export function mentionsIn(root: Syntax): Block {
   const file = new Block();
   visit(root, file);
-  return file.references();
+  return file;
 }

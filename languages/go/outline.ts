@@ -107,5 +107,7 @@ export function outline(root: Syntax, path: string): Outline {
   for (const node of root.children.filter(({ type }) => type === 'import_declaration')) {
     for (const spec of specsIn(node)) addImport(result, spec);
   }
-  return { ...result, references: [...result.references, ...mentionsIn(root)] };
+  const file = mentionsIn(root);
+  const references = [...result.references, ...file.references()];
+  return { ...result, references, innerNames: file.innerNames };
 }

@@ -15,6 +15,8 @@ const TARGET_LISTS =
   /^(?:pattern_list|as_pattern_target|(?:tuple|list)(?:_splat)?(?:_pattern)?|parenthesized_expression)$/;
 const TESTS = ['hasattr', 'isinstance'];
 const SETTERS = ['setattr', '__setattr__'];
+/** With one of these, an instance may have any attribute. */
+const OPENERS = ['__getattr__', '__getattribute__', '__new__'];
 const COMPREHENSIONS = /_comprehension$|^generator_expression$/;
 
 interface Context {
@@ -134,7 +136,7 @@ class Walk {
   }
 
   private addMember(owner: Definition, member: Definition): void {
-    if (member.name === '__getattr__' || member.name === '__getattribute__') owner.closed = false;
+    if (OPENERS.includes(member.name)) owner.closed = false;
     // `object` has most of these, so to remove one takes nothing away.
     if (/^__.*__$/.test(member.name)) return;
     this.result.exports.push({ ...member, name: `${owner.name}.${member.name}` });
@@ -149,7 +151,10 @@ class Walk {
       for (const part of target.children) this.assign(part, context);
     } else if (context.owner && member && head === context.receiver && !deeper) {
       this.addMember(context.owner, { name: member, line });
-    } else this.visit(target.get('object') ?? target, context);
+    } else {
+      context.block.assign(target, dottedName(target));
+      this.visit(target.get('object') ?? target, context);
+    }
   }
 
   private visitFunction(node: Syntax, context: Context): void {

@@ -97,3 +97,23 @@ testBreaks(cart('self.size = 1'), [
   ['an attribute set by setattr', cart('setattr(self, "size", 1)'), readsSize],
   ['an attribute set by __setattr__', cart('object.__setattr__(self, "size", 1)'), readsSize],
 ]);
+
+const sized = (base: string, member: string) => ({
+  'cart.py': `class Cart(${base}):\n  ${member}\n`,
+});
+const setsFirst = (name: string) => ({
+  'use.py': `from cart import Cart\nc = Cart()\nc.${name} = 2\nc.size\n`,
+});
+
+testBreaks(sized('object', 'size = 1'), [
+  ['an attribute that its user sets', sized('object', 'pass'), setsFirst('size')],
+  ['one beside that', sized('object', 'pass'), setsFirst('count'), 'removed Cart.size'],
+  ['an attribute that __new__ may set', sized('object', 'def __new__(cls): ...'), readsSize],
+  ['an attribute that a base may have', sized('Base', 'pass'), readsSize],
+  ...['ABC', 'typing.Generic[T]', 'Enum'].map((base) => [
+    `an attribute of a class that extends ${base}`,
+    sized(base, 'pass'),
+    readsSize,
+    'removed Cart.size',
+  ]),
+]);

@@ -44,6 +44,9 @@ export function withTypeParameters(node: Syntax, outer: Block): Block {
   return block;
 }
 
+/** Bases that give a class no members which a program would define itself. */
+const EMPTY_BASE = /^(?:\w+\.)?(?:ABC|Generic\[.*\]|(?:Int)?Enum)$/s;
+
 export function classDefinition(node: Syntax): Definition {
   const bases = node.get('superclasses')?.children.filter(({ text }) => text !== 'object') ?? [];
   const body = node.get('body');
@@ -54,7 +57,9 @@ export function classDefinition(node: Syntax): Definition {
     name: node.get('name')?.text ?? '',
     line: node.line,
     exclusiveIn: exclusiveIn(node),
-    closed: bases.length === 0 && decoratorsOf(node).every((one) => /\bdataclass\b/.test(one)),
+    closed:
+      bases.every(({ text }) => EMPTY_BASE.test(text)) &&
+      decoratorsOf(node).every((one) => /\bdataclass\b/.test(one)),
     // Its `__init__`, if it has one, replaces this.
     signatures: isUndecorated && knownCall ? [{ positional: [] }] : undefined,
   };

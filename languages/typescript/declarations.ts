@@ -18,9 +18,26 @@ function signaturesAmong(declarations: Syntax[]): Signature[] {
   return (overloads.length > 0 ? overloads : declarations).map(signatureOf);
 }
 
-function isMethod({ type, tokens }: Syntax): boolean {
-  const isAccessor = tokens.includes('get') || tokens.includes('set');
-  return (type === 'method_definition' || OVERLOADS.has(type)) && !isAccessor;
+function isAccessor({ tokens }: Syntax): boolean {
+  return tokens.includes('get') || tokens.includes('set');
+}
+
+function isMethod(node: Syntax): boolean {
+  return (node.type === 'method_definition' || OVERLOADS.has(node.type)) && !isAccessor(node);
+}
+
+/** One for each declaration of a member. The first has the signatures of all. */
+function memberDefinitions(name: string, declarations: Syntax[]): Definition[] {
+  const signatures = declarations.every(isMethod) ? signaturesAmong(declarations) : undefined;
+  return declarations.map((one, place) => {
+    const space = one.tokens.includes('static') ? 'static' : 'value';
+    return {
+      name,
+      line: one.line,
+      signatures: place === 0 ? signatures : [],
+      exclusiveIn: OVERLOADS.has(one.type) || isAccessor(one) ? [] : [space],
+    };
+  });
 }
 
 function typeWithMembers(node: Syntax, name: string, exclusiveIn: string[]): Definition[] {
@@ -39,17 +56,7 @@ function typeWithMembers(node: Syntax, name: string, exclusiveIn: string[]): Def
 
   const members = [...byName]
     .filter(([member]) => member !== '' && !INHERITED.has(member))
-    .map(([member, declarations]): Definition => {
-      const [first = node] = declarations;
-      const space = first.tokens.includes('static') ? 'static' : 'value';
-      const mayRepeat = OVERLOADS.has(first.type) || /^[gs]et\s/.test(first.text);
-      return {
-        name: `${name}.${member}`,
-        line: first.line,
-        signatures: declarations.every(isMethod) ? signaturesAmong(declarations) : undefined,
-        exclusiveIn: mayRepeat ? [] : [space],
-      };
-    });
+    .flatMap(([member, declarations]) => memberDefinitions(`${name}.${member}`, declarations));
   const properties = constructors
     .flatMap((one) => one.get('parameters')?.children ?? [])
     .filter((one) => one.ofType('accessibility_modifier') || one.tokens.includes('readonly'))
