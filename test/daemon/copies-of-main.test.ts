@@ -285,6 +285,16 @@ it.each(['before', 'after'])(
 
 it.each([
   ['a force-push', 'git merge -q origin/main', 'git reset -q --hard HEAD~ && git push -qf'],
+  [
+    'a force-push, after a pick',
+    'git cherry-pick -x origin/main',
+    'git reset -q --hard HEAD~ && git push -qf',
+  ],
+  [
+    'a change back among others',
+    'git cherry-pick -n origin/main',
+    'git revert -n HEAD && touch more && git add -A && git commit -qm More && git push -q',
+  ],
   ['a revert', 'git cherry-pick -x origin/main', 'git revert --no-edit HEAD && git push -q'],
 ])(
   'has a gap while a teammate has not fetched %s of what their branch has',

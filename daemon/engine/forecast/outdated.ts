@@ -7,13 +7,23 @@ import { type Asked, knownAgainst, PENDING, type Piece } from '../../model/findi
 import type { CloneReader } from './clone-reader.js';
 import { unansweredIn } from './gaps.js';
 
-/** The piece's files that had landed as far as its owner has fetched, and were reverted since. */
-function revertedSince(clone: CloneReader, piece: Piece, fetched: string): string[] {
+/** As after a force-push. */
+function isOffTarget(clone: CloneReader, commit: string): boolean {
+  return !clone.hasLanded(commit) && clone.lacks(commit) === false;
+}
+
+/** The piece's files that had landed as far as its owner has fetched, and were taken back since. */
+function takenBackSince(clone: CloneReader, piece: Piece, fetched: string): string[] {
   const against = knownAgainst(clone, piece);
   if (!against) return [];
-  return against.landed.reverts
+  const { whole, landed } = against;
+  const unlisted = [...whole.files.keys()].filter((path) => !piece.work.files.has(path));
+  if (isOffTarget(clone, fetched)) return unlisted;
+  const reverted = landed.reverts
     .filter(({ id, of }) => clone.isAncestor(of, fetched) && !clone.isAncestor(id, fetched))
-    .flatMap(({ paths }) => paths.filter((path) => against.whole.files.has(path)));
+    .flatMap(({ paths }) => paths.filter((path) => whole.files.has(path)));
+  const isBehind = clone.hasLanded(fetched);
+  return reverted.concat(unlisted.filter((path) => isBehind && !landed.outline.files.has(path)));
 }
 
 /** The files of its commits that have been merged since, which it or the target has changed back and so does not list. */
@@ -39,12 +49,11 @@ export function outdatedGaps(clone: CloneReader, piece: Piece, all: Piece[]): Ga
     fix: 'Fetch in this clone, and ask them to fetch.',
     of: key,
   };
-  const isOffTarget = !clone.hasLanded(fetched) && !clone.hasLanded(work.base);
-  if (isOffTarget && clone.lacks(fetched) === false)
+  if (!clone.hasLanded(work.base) && isOffTarget(clone, fetched))
     return [work.files.size > 0 ? gap : { ...gap, with: new Set([INTEGRATION]) }];
   const unlisted = changedBack(clone, piece) ?? [];
   if (unlisted === PENDING) return [{ ...unansweredIn(clone), of: key }];
-  const paths = unlisted.concat(fetched === work.base ? [] : revertedSince(clone, piece, fetched));
+  const paths = unlisted.concat(fetched === work.base ? [] : takenBackSince(clone, piece, fetched));
   if (paths.length === 0) return [];
   const holders = all.filter((other) => paths.some((path) => other.work.files.has(path)));
   return [{ ...gap, with: new Set([INTEGRATION, ...holders.map((other) => other.key)]) }];
