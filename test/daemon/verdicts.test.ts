@@ -500,3 +500,20 @@ it('finds a new file in a directory whose move a teammate has committed, and und
   ana.repo.git('fetch', '-q', bo.repo.root, 'move');
   expect(ana.repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'FETCH_HEAD').code).toBe(1);
 });
+
+it('finds a conflict between a branch and one that it has merged, which arises once that lands', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  push(server, 'lower', { [AUTH]: changed({ 10: 'lower' }) });
+  server.git('switch', '-q', 'main');
+  land((main) => main.write(AUTH, changed({ 10: 'main' })));
+  await ana.session.shell(
+    'git merge -q origin/main && git merge -q -X ours --no-edit origin/lower',
+  );
+  await ana.session.shell('echo more >more.txt && git add -A && git commit -qm More');
+  land((main) => main.write(AUTH, changed({})));
+  expect((await check(ana)).findings).toMatchObject([{ kind: 'conflict', branch: 'lower' }]);
+  server.git('merge', '-q', '--no-edit', 'lower');
+  server.git('push', '-q');
+  repo.git('fetch', '-q');
+  expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/main').code).toBe(1);
+});

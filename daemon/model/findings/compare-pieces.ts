@@ -25,7 +25,7 @@ import {
   type Piece,
   sharedCommits,
 } from './piece.js';
-import { withGitsVerdict } from './verdict.js';
+import { verdictOnContained, withGitsVerdict } from './verdict.js';
 
 function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): Judged {
   const { clone, pieces, gaps } = pairing;
@@ -111,7 +111,8 @@ function compareChanges(pairing: Pairing): Judged {
   const { clone, pieces } = pairing;
   const [a, b] = pieces;
   const shared = sharedCommits(a, b);
-  if (isContainedIn(a, b) || isContainedIn(b, a)) return [];
+  if (isContainedIn(a, b) || isContainedIn(b, a))
+    return verdictOnContained(pairing, [a.work, b.work]);
   const againsts = pieces.map((piece) => clone.against(piece));
   // On one base there is nothing to carry across, so a warning need not wait for git.
   if (againsts.includes(PENDING) && a.work.base !== b.work.base) return PENDING;

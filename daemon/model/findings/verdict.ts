@@ -101,6 +101,18 @@ function unforeseen(conflict: Conflict, works: Pair<Work>, hasOneBase: boolean):
   return [{ detector: lines.name, files, grade: { kind: 'conflict' } }];
 }
 
+/** For work that has all of the other's. On a newer base, it has two merge bases once that one has landed. */
+export function verdictOnContained(pairing: Pairing, works: Pair<Work>): Judged {
+  const [a, b] = pairing.pieces;
+  const landApart = a.work.base !== b.work.base && !a.isCopy && !b.isCopy;
+  if (!landApart || !a.snapshots || !b.snapshots) return [];
+  const narrowed = (snapshots: Snapshot[]): Snapshot[] =>
+    snapshots.map((snapshot) => narrowedSnapshot(snapshot, new Set()));
+  const conflicts = conflictsInTurn(pairing, [narrowed(a.snapshots), narrowed(b.snapshots)]);
+  if (conflicts === PENDING) return PENDING;
+  return uniqueBy(conflicts ?? [], ([path]) => path).flatMap((one) => unforeseen(one, works, true));
+}
+
 /** `works` are what the rule has compared. Where git cannot tell, its judgements stand. */
 export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements: Judged): Judged {
   const { clone, pieces } = pairing;
