@@ -73,7 +73,7 @@ function withUser(sentence: string, joint: 'and' | 'or' = 'and', rest = ''): Wor
 }
 
 /** `both-add`: neither side replaces a line, as when both append to a list. */
-export type Situation = 'both-add' | 'own-reformat' | 'their-reformat' | 'pushed';
+export type Situation = 'both-add' | 'own-reformat' | 'their-reformat' | 'pushed' | 'indirect';
 
 const WAYS_OUT: Record<Situation, Words> = {
   'both-add':
@@ -82,6 +82,8 @@ const WAYS_OUT: Record<Situation, Words> = {
     'Yours only reformats the file or changes its line ends. Undo that, or land it alone, so that others can rerun the formatter.',
   'their-reformat':
     'Theirs only reformats the file or changes its line ends. Let it land first, then rerun the formatter on yours.',
+  indirect:
+    'Do not move onto this branch. The one between it and yours restacks first, and runi check then says how to follow that.',
   pushed: withUser(
     'Theirs is pushed and yours is not. Keep off their lines, or run runi sync once it has landed',
   ),
@@ -143,9 +145,11 @@ const MENDS: Partial<Record<GradeReason, Words>> = {
     'and',
     ' All worktrees share one stash.',
   ),
-  'force-pushed': withUser('Put that commit back on the branch, push without force'),
+  'force-pushed': withUser(
+    'Commit your changes, put that commit back on the branch, push without force',
+  ),
   'finished-branch':
-    'Commit, then move only the later commits onto the integration branch, under a new name.',
+    'Once nothing is uncommitted or untracked, move only the later commits onto the integration branch, under a new name.',
 };
 
 /**
@@ -165,6 +169,7 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
   if (mend) return command ? `${wordsFor(standing, mend)} To do it: ${command}` : mend;
   if (reason === 'restack') {
     if (actor !== 0) return 'Go on: it is for the branch above yours to restack.';
+    if (situation === 'indirect') return WAYS_OUT[situation];
     return work
       ? `To move only your own commits onto the rewritten branch: ${syncOnto(work)}`
       : 'Fetch once they have pushed the rewritten branch. runi check then says how to move your commits onto it.';
@@ -293,7 +298,7 @@ function conflictAdvice(standing: Standing): Words {
 
 function sameFileAdvice(reason: GradeReason | undefined): string {
   if (reason === 'stacked')
-    return 'You build on the same unmerged commits, so your lines may collide: sync soon.';
+    return 'You build on the same unmerged commits, so your lines may collide. Keep your edits to it small and local.';
   if (reason === 'rebase-first') {
     return 'The integration branch has changed nearby. To find out, the side with the older base runs: runi sync';
   }

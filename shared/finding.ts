@@ -41,6 +41,8 @@ export interface Finding extends Omit<Grade, 'lines'> {
   sides: [Side, Side];
   /** One side is a bot's branch. */
   bot?: true | undefined;
+  /** For `restack`: a third branch is between the two. */
+  isIndirect?: true;
   /** A side is in a gap, so this is the finding as it was last seen, at this time. */
   asOf?: number | undefined;
 }

@@ -169,6 +169,26 @@ describe('on a dirty worktree, doing as the advice says', () => {
     await expectSettled({ [AUTH]: changed({ 50: 'reworked' }) });
   });
 
+  it('sends the third branch of a stack onto the second, and only once that has restacked', async () => {
+    const { me, first, shell } = await useScene();
+    await first.session.shell('git switch -c lower');
+    await first.session.edit(AUTH, changed({ 50: 'lower' }));
+    await first.session.shell('git commit -am Lower');
+    const middle = first.repo.worktree('middle');
+    middle.write(DB, changed({ 50: 'middle' }));
+    middle.commit();
+    await me.session.edit('upper.txt', 'upper\n');
+    await shell('git merge middle && git add -A && git commit -m Upper');
+    await first.session.edit(AUTH, changed({ 50: 'amended' }));
+    await first.session.shell('git commit --amend -am Lower');
+    const commands = async () => (await checkSays(me)).match(/runi sync --onto \S+/g) ?? [];
+    expect([(await check(me)).ok, await commands()]).toEqual([false, []]);
+    middle.git('rebase', '-q', '--onto', 'lower', 'HEAD~');
+    expect(await commands()).toEqual(['runi sync --onto middle']);
+    await syncIn(me, { onto: 'middle' });
+    expect((await check(me)).ok).toBe(true);
+  });
+
   it.each(['by hand', 'by a sync'])('leaves a branch that has landed, %s', async (how) => {
     const { me, cy, shell, adviceOn, expectSettled } = await useScene();
     await me.session.edit(AUTH, changed({ 10: 'ana' }));

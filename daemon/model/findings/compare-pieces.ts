@@ -25,6 +25,7 @@ import {
   type Piece,
   sharedCommits,
 } from './piece.js';
+import { sideToRestack } from './restacks.js';
 import { verdictOnContained, withGitsVerdict } from './verdict.js';
 
 function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): Judged {
@@ -47,16 +48,6 @@ function compareStacked(pairing: Pairing, works: Pair<Work>, shared: string[]): 
     .filter(({ grade }) => grade.kind !== 'breaks')
     .map((one) => doubted(one, ['conflict', 'apart'], 'stacked'));
   return withGitsVerdict(pairing, compared, doubtful);
-}
-
-/** The side that builds on commits which the other has rewritten, unless the other is to be pushed over it. */
-function sideToRestack([a, b]: Pair<Piece>): 0 | 1 | undefined {
-  const buildsOnOld = (upper: Piece, lower: Piece): boolean =>
-    lower.upstream !== upper.key &&
-    (upper.lineage?.commits.some((commit) => lower.lineage?.replaced.includes(commit)) ?? false);
-  const [first, second] = [buildsOnOld(a, b), buildsOnOld(b, a)];
-  if (first === second) return undefined;
-  return first ? 0 : 1;
 }
 
 /** What is between a branch and its upstream is the branch's to settle, whichever of them is behind. */

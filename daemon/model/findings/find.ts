@@ -24,6 +24,7 @@ import { findingsWithin } from './one-checkout.js';
 import { pairsThatMeet, pairsWith } from './pairs.js';
 import { type CloneFacts, isUnlanded, PENDING, type Piece, unlandedOf } from './piece.js';
 import { withoutRepeats } from './repeats.js';
+import { withIndirectMarked } from './restacks.js';
 import { findingOf } from './sides.js';
 import {
   breaksIn,
@@ -213,9 +214,10 @@ export function findingsOf(clone: CloneFacts, pieces: Piece[], wanted: Wanted): 
   const tried = triedAmong(clone, pieces);
   const passes = passesIn(tried).filter(({ own }) => !own?.isTyped);
   const checkedOut = pieces.filter((piece) => piece.checkout && isUnlanded(clone, piece));
+  const standing = withIndirectMarked(withoutDisproved(findings.flat(), passes), pieces);
   const broken = breaksIn(tried, (piece) => integrationBeside(clone, piece));
   return {
-    findings: withPushedMarked([...withoutDisproved(findings.flat(), passes), ...broken], pieces),
+    findings: withPushedMarked([...standing, ...broken], pieces),
     gaps: [
       ...withoutBuiltPairs(gaps, passes),
       ...toBeTriedAgain(tried),

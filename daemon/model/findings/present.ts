@@ -182,8 +182,9 @@ export function worstFirst(a: Ranked, b: Ranked): number {
 }
 
 /** Tells the conflicts that have a known way out from the rest. */
-function situationOf({ kind, reason, sides }: Finding): Situation | undefined {
+function situationOf({ kind, reason, sides, isIndirect }: Finding): Situation | undefined {
   const [own, theirs] = sides;
+  if (isIndirect) return 'indirect';
   if (kind !== 'conflict' && kind !== 'same-file') return undefined;
   if (own.file.change?.reformat) return 'own-reformat';
   if (theirs.file.change?.reformat) return 'their-reformat';
