@@ -29,11 +29,25 @@ export function withoutOverlaps(status: Status): 'clear' | 'unknown' | undefined
 const FAILS_ALONE =
   'No conflict seen, but this worktree fails its trial alone. See why with: runi try';
 
-/** The last word of a check. It is `clear` only where everything could be compared. */
-export function checkVerdict(check: Results['check']): {
+interface Verdict {
   tone: 'bad' | 'unsure' | 'clear';
   text: string;
-} {
+}
+
+/** The last word of a check. It is `clear` only where everything could be compared. */
+export function checkVerdict(check: Results['check']): Verdict {
+  const verdict = verdictOnFindings(check);
+  const { ok, borrowed } = check;
+  if (!ok || !borrowed) return verdict;
+  const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
+  const opening = verdict.tone === 'clear' ? 'No conflict seen, but this' : `${verdict.text} This`;
+  return {
+    tone: 'unsure',
+    text: `${opening} branch carries borrowed work: ${whose}. Run runi sync once that has landed.`,
+  };
+}
+
+function verdictOnFindings(check: Results['check']): Verdict {
   const filesThat = (test: (finding: CheckFinding) => boolean): number =>
     new Set(check.findings.filter(test).map(({ path }) => path)).size;
   if (!check.ok) {
@@ -63,15 +77,8 @@ export function checkVerdict(check: Results['check']): {
   }
   if (!seesEverything(check))
     return { tone: 'unsure', text: 'No conflict seen, but Runi cannot see everything.' };
-  const { built, builtByTyped, borrowed, failsAlone } = check;
+  const { built, builtByTyped, failsAlone } = check;
   if (failsAlone) return { tone: 'unsure', text: FAILS_ALONE };
-  if (borrowed) {
-    const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
-    return {
-      tone: 'unsure',
-      text: `No conflict seen, but this branch carries borrowed work: ${whose}. Run runi sync once that has landed.`,
-    };
-  }
   const passed = builtByTyped ? `${BUILT}, by a command given with --run` : BUILT;
   const hasRoutine = check.findings.some(({ routine }) => routine);
   const notBuilt = hasRoutine ? `${NOT_BUILT}. Routine files may need a sync first` : NOT_BUILT;

@@ -48,6 +48,7 @@ describe.each([1, 2])('on %i machines', (machines) => {
       conflicts: [{ hunks: [{ yours: 'second\n', theirs: 'first\n' }] }],
     });
     expect((await syncIn(borrower, { onto, action: 'edit' })).notes).toEqual([
+      expect.stringContaining('which a push would publish'),
       expect.stringContaining('lacks 1 changed file'),
     ]);
     await borrower.session.edit(AUTH, changed({ 10: 'first second' }));
@@ -61,7 +62,7 @@ describe.each([1, 2])('on %i machines', (machines) => {
 
     await settle(borrower, lender);
     const told = await hears(lender);
-    expect(told).toContain('Hand-off: second now builds on your work');
+    expect(told).toContain('Hand-off: second has begun to build on your work');
     expect(told).toContain('CLEARED');
     expect(await check(lender)).toMatchObject({ ok: true, findings: [] });
     expect(await check(borrower)).toMatchObject({
@@ -206,6 +207,7 @@ it('takes no commit that has a secret', async () => {
     'echo secret >.env; echo lent >lib.txt; git add -A; git commit -qm Both',
   );
   expect((await syncIn(borrower, { onto: 'first' })).notes).toEqual([
+    expect.stringContaining('a push would publish'),
     expect.stringContaining('lacks 1'),
   ]);
   expect(borrower.repo.git('log', '--format=', '--name-only', 'origin/main..')).toBe('lib.txt');
@@ -268,6 +270,7 @@ it('takes a chain of hand-offs for one stack, which cannot be closed to a ring',
   await commitAndPush(lender, 'first');
   squashMerge(outsider(world, origin), 'first');
   expect((await syncIn(third, { fetch: true })).notes).toEqual([
+    expect.stringContaining('a push would publish'),
     '"main" is left out: it conflicts with "second", which has to sync first or, if it has landed, be deleted.',
   ]);
   for (const one of [borrower, third])

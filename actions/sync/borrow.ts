@@ -84,6 +84,7 @@ async function commitOf(setting: Setting, sides: SyncSides, lender: Lender): Pro
       ? await treeOf(checkout.git, commit)
       : await applyPatch(checkout, lender, patch);
   if (tree === (await treeOf(checkout.git, head))) return head;
+  setting.note('Their work in progress comes along as a commit, which a push would publish.');
   return commitTree(setting, tree, [head], { message: messageOfLoan(lender) });
 }
 

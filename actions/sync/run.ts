@@ -273,7 +273,7 @@ class Sync {
   private async tell(to: string, { branch }: Taken): Promise<void> {
     const { call, cwd, caller } = this.context;
     const name = branch?.slice('refs/heads/'.length) ?? 'a detached HEAD';
-    const text = `Hand-off: ${name} now builds on your work as it is now. Go on as you were. Yours lands first, and that branch follows it with runi sync.`;
+    const text = `Hand-off: ${name} has begun to build on your work as it is now. Go on as you were. Yours lands first, and that branch follows it with runi sync.`;
     await call('send', { cwd, caller, to, text }).catch((error) =>
       this.notes.push(`The lender could not be told: ${messageOf(error)}`),
     );

@@ -36,6 +36,12 @@ test('names what each file meets, and counts the files that fail the check', () 
   `);
 });
 
+test('names borrowed work whatever else it has to say', () => {
+  const borrowed = { member: 'bo', branch: 'fix' };
+  for (const more of [{}, { relay: 'offline' }])
+    expect(text({ borrowed, ...more })).toMatch(/No conflict seen.* carries borrowed work/);
+});
+
 test('says "No conflicts" only when it can see', () => {
   expect(text({})).toBe(
     'No conflicts. git merges these; not built. The integration branch is as last fetched.',

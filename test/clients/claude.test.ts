@@ -116,7 +116,7 @@ describe.skipIf(!claude.program)('the real Claude Code', () => {
     expect(requests[6]).toContain('No conflict seen, but this branch carries borrowed work');
     expect(repo.git('diff', '-U0')).toMatch(/^-theirs\n\+theirs and mine$/m);
     expect(sibling.repo.git('status', '--short')).toContain('M README.md');
-    expect(await sibling.prompt()).toContain('Hand-off: mine now builds on your work');
+    expect(await sibling.prompt()).toContain('Hand-off: mine has begun to build on your work');
   });
 
   test("does not hold a person's edit after a command that was refused", async () => {
