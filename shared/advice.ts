@@ -83,7 +83,7 @@ const WAYS_OUT: Record<Situation, Words> = {
   'their-reformat':
     'Theirs only reformats the file or changes its line ends. Let it land first, then rerun the formatter on yours.',
   indirect:
-    'Do not move onto this branch. The one between it and yours restacks first, and runi check then says how to follow that.',
+    'Do not move onto a branch further down the stack. Follow the one just below yours, once that has restacked.',
   pushed: withUser(
     'Theirs is pushed and yours is not. Keep off their lines, or run runi sync once it has landed',
   ),
