@@ -184,6 +184,7 @@ describe.each(STORES)('a relay on %s is killed, and a teammate does not reconnec
     expect((await status()).problems).toMatchObject([
       { message: expect.stringContaining('does not know all that ana holds') },
     ]);
+    expect(await bo.session.prompt()).toMatch(/^BLIND.*does not know all that ana holds/m);
     toAna.heal();
     await expect.poll(async () => (await ana.machine.status(ana.repo)).relay).toBe('connected');
     await expect.poll(status).toMatchObject({ problems: [], overlaps: [{ kind: 'conflict' }] });
