@@ -167,6 +167,32 @@ describe('the shared stash', () => {
     expect(first.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
   });
 
+  it.each([
+    ['an edit of the next line', false, { 10: 'first', 11: 'second' }],
+    ['a conflict that is settled with both', true, { 10: 'second\nfirst' }],
+  ])('stands through %s, until its lines are out', async (_, hasOwnLine, lines) => {
+    const { machine, first, second } = await useLocalWorktrees();
+    const own = changed(hasOwnLine ? { 10: 'second' } : { 11: 'second' });
+    if (hasOwnLine) {
+      await second.session.edit(AUTH, own);
+      second.repo.commit();
+    }
+    await first.session.edit(AUTH, changed({ 10: 'first' }));
+    await machine.status(first.repo);
+    await first.session.shell('git stash');
+    await machine.status(first.repo);
+    await second.session.shell('git stash pop');
+    await machine.status(first.repo);
+    for (const [text, reasons] of [
+      [changed(lines), ['others-stash']],
+      [own, []],
+    ]) {
+      await second.session.edit(AUTH, text);
+      await second.session.shell('git add -A');
+      expect(await reasonsOf(second)).toEqual(reasons);
+    }
+  });
+
   it('is silent when a session moves its own work that way', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     await first.session.edit(AUTH, changed({ 10: 'first' }));

@@ -2,7 +2,7 @@
 
 import { reflogId } from '../../git/reflog.js';
 import { type Asked, PENDING, type Piece } from '../../model/findings/piece.js';
-import { partsOf, type TakenStash, takenStashes } from '../../model/holds/stashes.js';
+import { hasPopped, type TakenStash, takenStashes } from '../../model/holds/stashes.js';
 import type { Tree } from '../../model/tree.js';
 import type { AgainstIntegration } from '../../work/against-integration.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
@@ -74,7 +74,8 @@ function droppedByPushes({ branch }: Piece, others: Piece[], { pushed }: Forced)
 }
 
 function stashMishaps(root: string, work: BranchWork, taken: TakenStash[]): Mishap[] {
-  return taken.flatMap(({ path, from, into, commit, hashes, isBack }): Mishap[] => {
+  return taken.flatMap((stash): Mishap[] => {
+    const { path, from, into, commit, isBack } = stash;
     if (from === root && !isBack) {
       // Over an uncommitted change git applies only a part.
       const isInTheWay = (one: TakenStash): boolean =>
@@ -85,8 +86,7 @@ function stashMishaps(root: string, work: BranchWork, taken: TakenStash[]): Mish
         : commandIn(root, `git stash apply ${commit}~0`);
       return [{ path, grade: { kind: 'misplaced', reason: 'stash-taken', commit, command } }];
     }
-    const hasIt =
-      into === root && partsOf(work.files.get(path)?.change).some((part) => hashes.includes(part));
+    const hasIt = into === root && hasPopped(work.files.get(path)?.change, stash);
     return hasIt ? [{ path, grade: { kind: 'misplaced', reason: 'others-stash', commit } }] : [];
   });
 }

@@ -53,6 +53,9 @@ export const stashedSchema = z.object({
   commit: z.string(),
   hashes: z.array(z.string()),
   into: z.string().optional(),
+  /** There: the lines of the base that the pop changed, and the parts that the file had before. */
+  places: z.array(z.tuple([z.int(), z.int()])).optional(),
+  ownParts: z.array(z.string()).optional(),
   /** A popped one is remembered until its owner has it back, and the other worktree has it no more. */
   isBack: z.boolean().optional(),
   isTakenOut: z.boolean().optional(),

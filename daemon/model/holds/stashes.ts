@@ -1,7 +1,7 @@
 /** Worktrees share one list of stashes, so a `git stash pop` in one can take another's work. */
 
 import { ensure, groupBy } from '../../../shared/collections.js';
-import type { Change } from '../../../shared/presence.js';
+import type { Change, Hunk } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
 import type { Edit } from '../../worktree/types.js';
 import type { Scanned } from '../effects.js';
@@ -10,24 +10,44 @@ import type { Draft } from './draft.js';
 import type { AllHolds, Stashed } from './holds.js';
 import { authorsOf, ranEditTool, type Writer } from './windows.js';
 
-export interface TakenStash {
+export interface TakenStash extends Stashed {
   path: string;
   /** The roots of the worktree that stashed it, and of the one that has it now. */
   from: string;
   into: string;
-  commit: string;
-  hashes: string[];
-  isBack?: boolean | undefined;
+}
+
+function partOf([start, end, , hash]: Hunk): string {
+  return `${end - start} ${hash}`;
 }
 
 /** What a change is known by on any base: its hunks or, without lines, its whole content. */
 export function partsOf(change: Change | undefined): string[] {
-  const hunks = change?.hunks?.map(([start, end, , hash]) => `${end - start} ${hash}`);
+  const hunks = change?.hunks?.map(partOf);
   return hunks?.length ? hunks : [change?.digest ?? change?.kind ?? []].flat();
 }
 
-function partsAt({ work }: Scanned, path: string): string[] {
-  return partsOf(work?.files.get(path)?.change ?? work?.landed.get(path));
+function changeAt({ work }: Scanned, path: string): Change | undefined {
+  return work?.files.get(path)?.change ?? work?.landed.get(path);
+}
+
+function partsAt(scanned: Scanned, path: string): string[] {
+  return partsOf(changeAt(scanned, path));
+}
+
+function hunksBesides(change: Change | undefined, parts: string[]): Hunk[] {
+  return change?.hunks?.filter((hunk) => !parts.includes(partOf(hunk))) ?? [];
+}
+
+/** In the worktree that has popped it. An edit beside its lines makes one hunk with them. */
+export function hasPopped(change: Change | undefined, stash: Stashed): boolean {
+  const { hashes, places = [], ownParts = [] } = stash;
+  const isInItsPlace = ([start, end]: Hunk): boolean =>
+    places.some(([first, last]) => start <= first && last <= end);
+  return (
+    partsOf(change).some((part) => hashes.includes(part)) ||
+    hunksBesides(change, ownParts).some(isInItsPlace)
+  );
 }
 
 export function noteStashed(
@@ -66,9 +86,10 @@ export function forgetReturned(draft: Draft, scanned: Scanned): void {
   for (const { session, from, path, stash } of stashesIn(draft.state)) {
     const has = (part: string): boolean => partsAt(scanned, path).includes(part);
     const isBack = from === root && !stash.isBack && stash.hashes.every(has);
-    const isTakenOut = stash.into === root && !stash.isTakenOut && !stash.hashes.some(has);
+    const isTakenOut =
+      stash.into === root && !stash.isTakenOut && !hasPopped(changeAt(scanned, path), stash);
     if (!isBack && !isTakenOut) continue;
-    const next = isBack ? { ...stash, isBack } : { ...stash, isTakenOut };
+    const next = isBack ? { ...stash, isBack } : { ...stash, isTakenOut, places: undefined };
     const { stashed } = draft.change(session, from);
     if (next.isBack && (!next.into || next.isTakenOut)) stashed.delete(path);
     else stashed.set(path, next);
@@ -121,8 +142,13 @@ function noteIfTaken(
   const isOwnMove =
     authors.length === 0 ? isManual(owner) : authors.some(({ session }) => session.id === owner.id);
   const { stashed } = draft.change(owner.id, found.from);
+  const brought = hunksBesides(changeAt(scanned, edit.path), before).filter(
+    (hunk) => !hasItsLines(found) || found.stash.hashes.includes(partOf(hunk)),
+  );
+  const places = brought.map(([start, end]): [number, number] => [start, end]);
+  const popped = { into: root, places, ownParts: before, isTakenOut: undefined };
   if (isOwnMove) stashed.delete(edit.path);
-  else stashed.set(edit.path, { ...found.stash, into: root, isTakenOut: undefined });
+  else stashed.set(edit.path, { ...found.stash, ...popped });
   return !isOwnMove && isAllFrom(found.stash);
 }
 
