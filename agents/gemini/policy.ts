@@ -36,12 +36,8 @@ export class PolicyRegistration implements Registration {
     const before = readOwnFile(this.path);
     const text = withoutRules(before ?? HEADER, OLD_PRIORITY);
     const missing = ALLOWED_TOOLS.filter((tool) => !text.includes(`"${tool}"`));
-    const after =
-      text +
-      missing
-        .map((tool) => ruleFor(tool))
-        .join('')
-        .replaceAll('\n', lineEndOf(text));
+    const added = missing.map((tool) => ruleFor(tool)).join('');
+    const after = text + added.replaceAll('\n', lineEndOf(text));
     return changed({ path: this.path, before, after, summary: "Add Runi's allowed tools" });
   }
 

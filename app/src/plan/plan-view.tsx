@@ -93,15 +93,14 @@ function Order({ order, isBehind }: Pick<Plan, 'order'> & { isBehind?: boolean }
 
 export function PlanView({ plan: { value: plan, failure, isBehind } }: ViewProps): VNode {
   if (!plan) return <Waiting failure={failure} text="Working out an order…" />;
-  const steps = plan.order;
-  if (steps.length === 0) {
+  if (plan.order.length === 0) {
     const title = seesEverything(plan) ? 'Nothing is left to merge' : 'No branch in sight';
     return <Empty icon="plan" title={title} text="Branches that have not landed appear here." />;
   }
   return (
     <>
       {Array.from(
-        groupBy(steps, ({ target }) => target),
+        groupBy(plan.order, ({ target }) => target),
         ([target, order]) => (
           <Order key={target} order={order} isBehind={isBehind} />
         ),
