@@ -15,7 +15,7 @@ function digestIn({ work }: Piece, path: string): string | undefined {
 }
 
 export function digestsOf(piece: Piece, blamed: string): Record<string, string> {
-  const paths = [blamed, ...piece.work.files.keys()].slice(0, MOST_DIGESTS);
+  const paths = [...new Set([blamed, ...piece.work.files.keys()])].slice(0, MOST_DIGESTS);
   return Object.fromEntries(paths.map((path) => [path, digestIn(piece, path) ?? '']));
 }
 
