@@ -104,24 +104,21 @@ it('counts a remote of any name that the local main follows', async () => {
   expect(await inCi()).toMatchObject(WITH_MAIN);
 });
 
-it("takes the upstream's main where the fork still has a master", async () => {
-  const { repo, fork, inCi } = await useFork('upstream');
-  repo.git('--git-dir', fork, 'branch', '-m', 'main', 'master');
-  repo.git('fetch', '-q', '--prune', 'origin');
-  repo.git('remote', 'set-head', 'origin', 'master');
-  repo.git('remote', 'set-head', 'upstream', '-d');
-  expect(await inCi()).toMatchObject(WITH_MAIN);
-});
-
-it("takes the upstream's main where the clone still has its master, and so has the fork", async () => {
-  const { repo, fork, inCi } = await useFork('upstream');
-  repo.git('--git-dir', fork, 'branch', '-m', 'main', 'master');
-  repo.git('fetch', '-q', '--prune', 'origin');
-  repo.git('remote', 'set-head', 'origin', 'master');
-  repo.git('remote', 'set-head', 'upstream', '-d');
-  repo.git('update-ref', 'refs/remotes/upstream/master', 'origin/master');
-  expect(await inCi()).toMatchObject(WITH_MAIN);
-});
+it.each([
+  ['pruned', false],
+  ['kept', true],
+])(
+  "takes the upstream's main where the fork still has a master, and the upstream's is %s",
+  async (_, isKept) => {
+    const { repo, fork, inCi } = await useFork('upstream');
+    repo.git('--git-dir', fork, 'branch', '-m', 'main', 'master');
+    repo.git('fetch', '-q', '--prune', 'origin');
+    repo.git('remote', 'set-head', 'origin', 'master');
+    repo.git('remote', 'set-head', 'upstream', '-d');
+    if (isKept) repo.git('update-ref', 'refs/remotes/upstream/master', 'origin/master');
+    expect(await inCi()).toMatchObject(WITH_MAIN);
+  },
+);
 
 it('has a gap until an upstream that was added has been fetched', async () => {
   const { origin, repo, inCi } = await useFork('upstream');

@@ -22,8 +22,8 @@ function takenBackSince(clone: CloneReader, piece: Piece, fetched: string): stri
   const reverted = landed.reverts
     .filter(({ id, of }) => clone.isAncestor(of, fetched) && !clone.isAncestor(id, fetched))
     .flatMap(({ paths }) => paths.filter((path) => whole.files.has(path)));
-  const isBehind = clone.hasLanded(fetched);
-  return reverted.concat(unlisted.filter((path) => isBehind && !landed.outline.files.has(path)));
+  if (!clone.hasLanded(fetched)) return reverted;
+  return reverted.concat(unlisted.filter((path) => !landed.outline.files.has(path)));
 }
 
 /** The files of its commits that have been merged since, which it or the target has changed back and so does not list. */

@@ -101,6 +101,11 @@ function unforeseen(conflict: Conflict, works: Pair<Work>, hasOneBase: boolean):
   return [{ detector: lines.name, files, grade: { kind: 'conflict' } }];
 }
 
+function allUnforeseen(conflicts: Conflict[], works: Pair<Work>, hasOneBase: boolean): Judgement[] {
+  const distinct = uniqueBy(conflicts, ([path]) => path);
+  return distinct.flatMap((one) => unforeseen(one, works, hasOneBase));
+}
+
 /** For work that has all of the other's. On a newer base, it has two merge bases once that one has landed. */
 export function verdictOnContained(pairing: Pairing, works: Pair<Work>): Judged {
   const [a, b] = pairing.pieces;
@@ -109,8 +114,7 @@ export function verdictOnContained(pairing: Pairing, works: Pair<Work>): Judged 
   const narrowed = (snapshots: Snapshot[]): Snapshot[] =>
     snapshots.map((snapshot) => narrowedSnapshot(snapshot, new Set()));
   const conflicts = conflictsInTurn(pairing, [narrowed(a.snapshots), narrowed(b.snapshots)]);
-  if (conflicts === PENDING) return PENDING;
-  return uniqueBy(conflicts ?? [], ([path]) => path).flatMap((one) => unforeseen(one, works, true));
+  return conflicts === PENDING ? PENDING : allUnforeseen(conflicts ?? [], works, true);
 }
 
 /** `works` are what the rule has compared. Where git cannot tell, its judgements stand. */
@@ -145,9 +149,8 @@ export function withGitsVerdict(pairing: Pairing, works: Pair<Work>, judgements:
     judgements.filter(isAboutMerging).flatMap(({ files }) => files.flatMap(namesOf)),
   );
   const missed = conflicts.filter((conflict) => !conflict.some((path) => foreseen.has(path)));
-  const distinct = uniqueBy(missed, ([path]) => path);
   const hasOneBase = b.origin === 'integration' || works[0].base === works[1].base;
-  return regraded.concat(distinct.flatMap((one) => unforeseen(one, works, hasOneBase)));
+  return regraded.concat(allUnforeseen(missed, works, hasOneBase));
 }
 
 /** For the sides that git cannot be asked about, the rule follows the clone's settings. */

@@ -142,14 +142,18 @@ function noteIfTaken(
   const isOwnMove =
     authors.length === 0 ? isManual(owner) : authors.some(({ session }) => session.id === owner.id);
   const { stashed } = draft.change(owner.id, found.from);
-  const brought = hunksBesides(changeAt(scanned, edit.path), before).filter(
-    (hunk) => !hasItsLines(found) || found.stash.hashes.includes(partOf(hunk)),
-  );
+  if (isOwnMove) {
+    stashed.delete(edit.path);
+    return false;
+  }
+  const { stash } = found;
+  const hunks = hunksBesides(changeAt(scanned, edit.path), before);
+  const brought = hasItsLines(found)
+    ? hunks.filter((hunk) => stash.hashes.includes(partOf(hunk)))
+    : hunks;
   const places = brought.map(([start, end]): [number, number] => [start, end]);
-  const popped = { into: root, places, ownParts: before, isTakenOut: undefined };
-  if (isOwnMove) stashed.delete(edit.path);
-  else stashed.set(edit.path, { ...found.stash, ...popped });
-  return !isOwnMove && isAllFrom(found.stash);
+  stashed.set(edit.path, { ...stash, into: root, places, ownParts: before, isTakenOut: undefined });
+  return isAllFrom(stash);
 }
 
 const taken = new WeakMap<AllHolds, TakenStash[]>();
