@@ -166,7 +166,7 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const { all, policy, problem } = branches.targets;
   const { parked = [] } = new SavedScanFile(home, checkout.root, unheeded).read() ?? {};
   const left = parked.map(([branch]) => branch);
-  privacy.setBranchRules(await readBranchRules(reader, branches.clone, all, left));
+  privacy.setBranchRules(await readBranchRules(reader, branches.clone, all, left, 'HEAD'));
 
   const changed = await readChanged(checkout, all[0]?.refs[0]?.commit);
   const gaps = [

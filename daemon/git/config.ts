@@ -15,6 +15,7 @@ export interface GitConfig {
   ignoreCase: boolean;
   /** Whether the executable bit on this disk means anything. */
   fileMode: boolean;
+  isSparse: boolean;
   sparseIndex: boolean;
   convertsLineEnds: boolean;
   /** It lacks objects, which git would fetch as it needs them. */
@@ -48,7 +49,7 @@ const CONTENT_KEYS = [
 /** Only these are read, and no address is kept: settings can hold credentials. */
 const KEYS = [
   ...CONTENT_KEYS,
-  'core.(filemode|excludesfile|attributesfile)',
+  'core.(filemode|excludesfile|attributesfile|sparsecheckout)',
   'extensions.(objectformat|partialclone)',
   'index.sparse',
   'filter..*.(clean|process)',
@@ -146,6 +147,7 @@ function configOf(checkout: Checkout, settings: Setting[]): GitConfig {
     objectFormat: values.get('extensions.objectformat') === 'sha256' ? 'sha256' : 'sha1',
     ignoreCase: isOn('core.ignorecase'),
     fileMode: isOn('core.filemode', 'true'),
+    isSparse: isOn('core.sparsecheckout'),
     sparseIndex: isOn('index.sparse'),
     convertsLineEnds: !FALSE.test(values.get('core.autocrlf') ?? 'false'),
     isPartial: values.has('extensions.partialclone') || named(/^remote\.(.*)\.promisor$/).size > 0,

@@ -1,5 +1,6 @@
 /** The ignore files that hold for a worktree although its disk does not have them. */
 
+import { readConfig } from '../git/config.js';
 import type { Checkout } from '../git/locate.js';
 import { commitsSetAside } from '../git/operation.js';
 import type { CloneState } from '../git/ref-reader.js';
@@ -8,6 +9,7 @@ import type { Integration, Ref } from '../git/refs.js';
 import { IGNORE_FILE, type RootReader } from '../git/root-files.js';
 import { runGit } from '../git/run.js';
 import { type RuleFile, readRuleFileOf } from './rule-file.js';
+import { readSparseRules } from './sparse-rules.js';
 
 export interface Reader extends RootReader {
   checkout: Checkout;
@@ -36,14 +38,15 @@ function hasOwnRules({ store, cache }: Reader, { commit }: Named, main: Named): 
 
 /**
  * The default branch's, since work may have forked before a rule landed. Also those that git has taken
- * off the disk, and left their files there: of other integration branches, stashes, `left` branches and
- * a stopped operation.
+ * off the disk, and left their files there: of other integration branches, stashes, `left` branches, a
+ * stopped operation and a sparse checkout of `head`.
  */
 export async function readBranchRules(
   reader: Reader,
   clone: CloneState,
   targets: Integration[],
   left: string[],
+  head: string | undefined,
 ): Promise<RuleFile[]> {
   const [main, ...others] = targets.map(({ refs }) => refs[0]);
   const read = async (ref: Named | undefined): Promise<RuleFile | undefined> => {
@@ -61,5 +64,7 @@ export async function readBranchRules(
     commit,
   }));
   const refs = [main, ...others, ...branches, ...(await stashedCommits(reader)), ...setAside];
-  return (await Promise.all(refs.map(read))).filter((file) => file !== undefined);
+  const files = (await Promise.all(refs.map(read))).filter((file) => file !== undefined);
+  if (!head || !(await readConfig(reader.checkout)).isSparse) return files;
+  return [...files, ...(await readSparseRules(reader, clone, head))];
 }

@@ -17,9 +17,10 @@ const MAX_RULE_LENGTH = 4_096;
 
 type Rules = { lines: string[] } | Unreadable;
 
-export type RuleFile = Rules & { name: string };
+/** Its rules start from `folder`, or else from the root. */
+export type RuleFile = Rules & { name: string; folder?: string };
 
-function parseRules(bytes: Buffer): Rules {
+export function parseRules(bytes: Buffer): Rules {
   if (bytes.length > MAX_BYTES) return TOO_LARGE;
   const text = new TextDecoder().decode(bytes);
   if (text.includes('\0')) return { unreadable: 'it is not UTF-8 text' };

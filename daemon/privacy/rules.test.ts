@@ -180,3 +180,18 @@ it("applies the main worktree's uncommitted rules in a linked one", async () => 
   repo.write('.runi-ignore', 'plans/\n');
   expect([...(await privacy.hidden(['plans/q3.md', 'src/db.ts']))]).toEqual(['plans/q3.md']);
 });
+
+it.each(['--no-sparse-index', '--sparse-index', '--no-cone'])(
+  'keeps a .gitignore that a sparse checkout with %s takes off the disk',
+  async (mode) => {
+    const { repo } = useClones({ 'docs/.gitignore': '/plan.md\n', 'src/db.ts': '' });
+    const { shell, files, seen } = await watch(repo);
+    repo.git('switch', '-qc', 'work');
+    for (const path of ['docs/plan.md', 'docs/q3/plan.md', 'plan.md']) repo.write(path, 'x\n');
+    await shell('git add -f . && git commit -qm Plans');
+    await shell(`git sparse-checkout set ${mode} src`);
+    expect(repo.git('ls-files', '-ci', '--exclude-standard')).toBe('docs/plan.md');
+    expect(files()).toEqual(['docs/q3/plan.md', 'plan.md']);
+    expect(seen.published).not.toContain('docs/plan.md');
+  },
+);

@@ -28,14 +28,16 @@ interface Source {
   placeOf(line: string | undefined): string;
   exact: Ignore;
   anyCase: Ignore;
+  /** What the paths that it rules over begin with. */
+  prefix: string;
 }
 
-function sourceOf(lines: string[], placeOf: Source['placeOf']): Source {
+function sourceOf(lines: string[], placeOf: Source['placeOf'], folder = ''): Source {
   const [exact, anyCase] = [ignore({ ignorecase: false }), ignore({ ignorecase: true })];
   for (const [index, pattern] of lines.entries()) {
     for (const rules of [exact, anyCase]) rules.add({ pattern, mark: String(index + 1) });
   }
-  return { placeOf, exact, anyCase };
+  return { placeOf, exact, anyCase, prefix: folder && `${folder}/` };
 }
 
 const SECRETS = sourceOf(SECRET_PATTERNS, () => "in Runi's built-in patterns for secrets");
@@ -115,7 +117,7 @@ export class PrivacyRules {
   /** Also applies these files, in place of the last ones. */
   setBranchRules(files: RuleFile[]): void {
     const contentOf = (file: RuleFile): string =>
-      'lines' in file ? file.lines.join('\n') : file.name;
+      'lines' in file ? [file.folder ?? '', ...file.lines].join('\n') : file.name;
     const distinct = uniqueBy(files.filter(contentOf), contentOf);
     if (isDeepStrictEqual(distinct, this.ofBranches)) return;
     this.ofBranches = distinct;
@@ -144,9 +146,10 @@ export class PrivacyRules {
     if (this.ruleSet?.stamp === stamp) return this.ruleSet;
     const ruleSet: RuleSet = { id: randomId(), stamp, sources: [], verdicts: new Map() };
     for (const file of [...this.ownFiles.map(readRuleFile), ...this.ofBranches]) {
-      const { name } = file;
+      const { name, folder } = file;
+      const placeOf: Source['placeOf'] = (line) => `on line ${line} of ${name}`;
       if ('unreadable' in file) ruleSet.unreadable ??= `${name} cannot be read: ${file.unreadable}`;
-      else ruleSet.sources.push(sourceOf(file.lines, (line) => `on line ${line} of ${name}`));
+      else ruleSet.sources.push(sourceOf(file.lines, placeOf, folder));
     }
     this.ruleSet = ruleSet;
     return ruleSet;
@@ -212,11 +215,12 @@ export class PrivacyRules {
 
 type Matcher = (path: string) => string | undefined;
 
-function matcherFor({ placeOf, exact, anyCase }: Source, ignoreCase: boolean): Matcher {
+function matcherFor({ placeOf, exact, anyCase, prefix }: Source, ignoreCase: boolean): Matcher {
   // A copy shares the compiled rules, and takes its memory of paths with it when it goes.
   const rules = ignore({ allowRelativePaths: true }).add(ignoreCase ? anyCase : exact);
   return (path) => {
-    const { ignored, rule } = rules.test(path.normalize('NFC'));
+    if (!path.startsWith(prefix) || path === prefix) return undefined;
+    const { ignored, rule } = rules.test(path.slice(prefix.length).normalize('NFC'));
     return ignored ? `"${rule?.pattern.trimEnd()}" ${placeOf(rule?.mark)}` : undefined;
   };
 }

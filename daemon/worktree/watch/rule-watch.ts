@@ -42,7 +42,7 @@ export class RuleWatch {
     const { checkout, readers, privacy } = this.worktree;
     const clone = await readers.refs.read(checkout);
     const { all } = await readTargets(readers, clone, base);
-    privacy.setBranchRules(await readBranchRules(readers, clone, all, left));
+    privacy.setBranchRules(await readBranchRules(readers, clone, all, left, this.tracked?.head));
   }
 
   forget(): void {
