@@ -60,7 +60,8 @@ function judgeVersions(a: FileInWork, b: FileInWork, facts: Facts): Grade | unde
   if (renamedTo === undefined) return gradeContent(a, b, facts);
 
   // On a base that has the rename, git no longer sees it once the file is too unlike the old one.
-  if (other.file.path === renamedTo && isRewritten(other.file.change))
+  const landsThere = (other.file.laterPath ?? other.file.path) === renamedTo;
+  if (landsThere && isRewritten(other.file.change))
     return { kind: 'same-file', reason: 'different-bases' };
   const grade = gradeNames(renamedTo, other.file.change) ?? gradeContent(a, b, facts);
   const isOneSided = other.file.change?.renamedTo?.path !== renamedTo;

@@ -156,10 +156,11 @@ function withLandingsMarked(pairing: Pairing, judgement: Judgement): Judgement[]
   const { change } = files[actor];
   // The two bases then have one blob.
   const isOfMode = change && changesOnlyMode(change) && older.work.base !== newer.work.base;
+  const { path, laterPath = path } = files[actor === 0 ? 1 : 0];
   const startsElsewhere =
     isOfMode ||
     files[0].change?.baseBlob !== files[1].change?.baseBlob ||
-    files[actor].change?.renamedTo?.path === files[1 - actor]?.path;
+    change?.renamedTo?.path === laterPath;
   const buildsOnIt = hasIt && startsElsewhere;
   const mayStop =
     grade.kind === 'same-file' || (grade.kind === 'conflict' && grade.reason !== 'rebase-first');
