@@ -53,7 +53,8 @@ export interface Place {
   commonDir: string;
   /** Of the repository on this machine, this one included. */
   worktrees: string[];
-  target: { name: string; commit: string };
+  /** `pushed` is the remote's copy, where the local one counts in its place. */
+  target: { name: string; commit: string; pushed?: string | undefined };
   policy: Policy;
   problems: Problem[];
 }
@@ -64,6 +65,8 @@ export interface TrialSides extends Place {
   outOfReach?: Problem;
   /** In a plan: only the sides of an earlier break, which no pass of more sides clears. */
   isRetry?: boolean;
+  /** Some of them have failed a trial, which what other builds have left must not undo. */
+  hasFailed?: boolean;
 }
 
 export interface Lender extends WorkCommit {

@@ -36,6 +36,7 @@ type Result = Partial<Build> & { log: string };
 export interface Terms extends Commands {
   /** Nothing from before counts, nor what one build leaves for the next. */
   again?: boolean | undefined;
+  hasFailed?: boolean | undefined;
 }
 
 export class Builder implements Builds<WorkCommit> {
@@ -145,11 +146,8 @@ export class Builder implements Builds<WorkCommit> {
       this.runs++;
       context.progress?.(`Build ${this.runs}: ${label}`);
       results.trim();
-      await this.tree.prepare(
-        merged.commit,
-        { ...terms, isCold: terms.again, isRetry: build.failures > 0 },
-        log,
-      );
+      const isRetry = build.failures > 0 || (terms.hasFailed && this.runs === 1);
+      await this.tree.prepare(merged.commit, { ...terms, isCold: terms.again, isRetry }, log);
       const { code, output } = await this.tree.run(terms.run, terms.timeout, log);
       if (code === CANNOT_TELL || code === null) {
         const cause =

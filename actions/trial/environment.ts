@@ -15,8 +15,12 @@ const TOOLCHAINS =
   '(CARGO|RUSTUP|JAVA|GRADLE_USER|GEM|VOLTA|PNPM|ANDROID|COREPACK)_HOME|(PYENV|RBENV|DOTNET)_ROOT|(NVM|ASDF|ASDF_DATA|MISE_DATA)_DIR|GO(ROOT|PATH|CACHE|MODCACHE|FLAGS|PROXY|PRIVATE|TOOLCHAIN)|VIRTUAL_ENV|CONDA_PREFIX|CC|CXX';
 const PASSED = new RegExp(`^(${[SYSTEM, WINDOWS, NETWORK, TOOLCHAINS].join('|')})$`, 'i');
 
-/** An address with a user in it, who may have a password or be a token. */
-const WITH_USER = /^[^/]*(\/\/)?[^/]*@/;
+const ADDRESS = /(PROXY|REGISTRY|_URL)$/i;
+
+/** A user in an address may have a password, or be a token. */
+function hasUser(name: string, value: string): boolean {
+  return ADDRESS.test(name) && value.includes('@');
+}
 
 function isWithin(path: string, roots: string[]): boolean {
   return roots.some((root) => `${path}${sep}`.startsWith(`${root}${sep}`));
@@ -36,7 +40,7 @@ export function problemsOfEnvironment(env: NodeJS.ProcessEnv, worktrees: string[
 export function trialEnvironment(env: NodeJS.ProcessEnv, worktrees: string[]): NodeJS.ProcessEnv {
   const isOutside = (path: string): boolean => !isWithin(path, worktrees);
   const passed = Object.entries(env).flatMap(([name, value = '']) => {
-    if (!PASSED.test(name) || WITH_USER.test(value)) return [];
+    if (!PASSED.test(name) || hasUser(name, value)) return [];
     const kept = value.split(delimiter).filter(isOutside).join(delimiter);
     return kept === '' ? [] : [[name, kept]];
   });

@@ -35,7 +35,7 @@ export interface Judged extends Omit<TrialAnswer, 'with' | 'against' | 'between'
   verdict?: Verdict;
 }
 
-/** A worktree can have a stranger's branch checked out, which its commits show. */
+/** A worktree can have a stranger's branch checked out, or the local target have it merged. */
 export async function requireOwnCode(
   { env }: Context,
   { root, target }: Pick<TrialSides, 'root' | 'target'>,
@@ -45,17 +45,13 @@ export async function requireOwnCode(
   const self = /<(.*)>/.exec(
     await gitText(git, ['var', 'GIT_AUTHOR_IDENT'], { answers: [128] }),
   )?.[1];
-  const range = [
-    'rev-list',
-    '--no-commit-header',
-    '--format=%ae',
-    `${target.commit}..${side.head}`,
-  ];
+  const commits = [side.head, target.commit, `^${target.pushed ?? target.commit}`];
+  const range = ['rev-list', '--no-commit-header', '--format=%ae', ...commits];
   const authors = side.isOwn
     ? await gitLines(git, range, { env: withAlternates([side.objects]) })
     : [];
   if (side.isOwn && authors.every((author) => author === self)) return;
-  const message = `${quoted(side.name)} has someone else's code, which runs only on a person's own word.`;
+  const message = `The merge of ${quoted(side.name)} has someone else's code, which runs only on a person's own word.`;
   throw new RuniError(
     message,
     'Your user can run runi try in a terminal, and name it after --with.',
@@ -132,7 +128,11 @@ export async function judge(
     checks.catch(() => {});
     const judged = await inTrialTree(context, start, sides, async (tree) => {
       await checks;
-      builder = new Builder(context, target, tree, { ...commands, again: options.again });
+      builder = new Builder(context, target, tree, {
+        ...commands,
+        again: options.again,
+        hasFailed: start.hasFailed,
+      });
       return judgeWith(builder, sides, lacking.length > 0);
     });
 

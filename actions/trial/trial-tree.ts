@@ -27,7 +27,7 @@ import { openRepository } from './repository.js';
 interface Preparation extends Omit<Commands, 'run'> {
   run?: string;
   isCold?: boolean;
-  /** The commit has failed, and what other commits have built since must not make it pass. */
+  /** The commit or its work has failed, and what other commits have built since must not make it pass. */
   isRetry?: boolean;
 }
 

@@ -1,6 +1,6 @@
 /** What a trial needs of the daemon, and what it gives back. The trial itself runs in its caller's process. */
 
-import type { TrialSides } from '../../shared/actions-api.js';
+import type { Place, TrialSides } from '../../shared/actions-api.js';
 import { names } from '../../shared/detectors/names.js';
 import type { Finding } from '../../shared/finding.js';
 import type { Params, ResultOf } from '../../shared/local-api.js';
@@ -10,9 +10,9 @@ import type { WorkVersion } from '../../shared/trials.js';
 import type { Engine } from '../engine/engine.js';
 import { refresh } from '../engine/upkeep.js';
 import type { Forecast } from '../model/findings/find.js';
-import { checkedOutIn, type Piece } from '../model/findings/piece.js';
+import { checkedOutIn, nameOfPiece, type Piece } from '../model/findings/piece.js';
 import { type Order, ordersOf } from '../model/findings/plan.js';
-import { differingSides } from '../model/findings/tried.js';
+import { differingSides, isFailure, isWithin } from '../model/findings/tried.js';
 import { hereAt } from './scopes.js';
 import {
   branchesIn,
@@ -22,6 +22,27 @@ import {
   pieceNamed,
   placeOf,
 } from './work-commits.js';
+
+function unpushedTarget({ target }: Place): Problem[] {
+  const message = `The trial has commits of ${quoted(target.name)} that are only in this clone.`;
+  return target.pushed ? [{ message, fix: 'Push them before anything lands there.' }] : [];
+}
+
+function isBehindUpstream({ pieces }: Forecast, { upstream, lineage }: Piece): boolean {
+  const { commits = [] } = pieces.find(({ key }) => key === upstream)?.lineage ?? {};
+  const [newest] = lineage?.commits ?? [];
+  return newest === undefined ? commits.length > 0 : commits.indexOf(newest) > 0;
+}
+
+function behindUpstream(piece: Piece): Problem {
+  const message = `The trial lacks the commits of ${quoted(nameOfPiece(piece))} that are fetched and not pulled.`;
+  return { message, fix: 'Pull there, and try it again.' };
+}
+
+/** Whether a pass of `sides` would clear a failure. */
+function hasFailed({ tried }: Forecast, sides: Piece[]): boolean {
+  return tried.some((one) => isFailure(one) && !one.isCurrent && isWithin(one, { pieces: sides }));
+}
 
 export async function trialSides(
   engine: Engine,
@@ -45,7 +66,13 @@ export async function trialSides(
   return {
     ...place,
     sides: await Promise.all(Array.from(pieces, (piece) => commitOfPiece(tree, piece))),
-    problems: [...place.problems, ...partial.map(onlyPushed)],
+    problems: [
+      ...place.problems,
+      ...unpushedTarget(place),
+      ...partial.map(onlyPushed),
+      ...[...pieces].filter((piece) => isBehindUpstream(forecast, piece)).map(behindUpstream),
+    ],
+    hasFailed: hasFailed(forecast, [...pieces]),
     outOfReach: lacking && {
       message: `${lacking.member}'s work is on their machine alone.`,
       fix: 'Ask them to push it, and fetch.',
@@ -90,7 +117,12 @@ export async function planSides(
     const trialOf = (set: Piece[]): TrialSides => ({
       ...place,
       sides: commits.filter((_, at) => set.includes(steps[at] as Piece)),
-      problems: [...place.problems, ...set.filter((one) => !whole.includes(one)).map(onlyPushed)],
+      problems: [
+        ...place.problems,
+        ...unpushedTarget(place),
+        ...set.filter((one) => !whole.includes(one)).map(onlyPushed),
+      ],
+      hasFailed: hasFailed(forecast, set),
     });
     // What teammates have pushed can show a break. Only a pass without it says that a step is built.
     const earlier = [

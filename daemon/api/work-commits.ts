@@ -41,7 +41,7 @@ export function placeOf(
 ): Place {
   const { tips, targets } = branches;
   const target = aimedAt && tips.has(aimedAt) ? aimedAt : (targets.all[0]?.branch ?? '');
-  const tip = tips.get(target)?.tip;
+  const { tip, remoteTip } = tips.get(target) ?? {};
   const [noBase] =
     tip && tree.worktree.work?.mergeBases !== 0 ? [] : whyNoBase(tree.root, branches);
   if (noBase || !tip)
@@ -51,7 +51,11 @@ export function placeOf(
     worktrees: [
       ...new Set([tree, ...engine.trees.ofRepository(tree.repository.id)].map(({ root }) => root)),
     ],
-    target: { name: inert(tip.name), commit: tip.commit },
+    target: {
+      name: inert(tip.name),
+      commit: tip.commit,
+      pushed: tip.isLocal ? remoteTip?.commit : undefined,
+    },
     policy: targets.policy,
     problems: [
       ...(targets.problem ? [targets.problem] : []),

@@ -125,7 +125,7 @@ describe('work that fails alone', () => {
     },
   );
 
-  it('fails a check until it changes, wherever main goes, and stops no commit', async () => {
+  it('fails a check, wherever main goes, and stops no commit', async () => {
     const { ana, repo, land } = await useBranchAndMain(PROJECT);
     await ana.session.edit('uses/mine', 'missing\n');
     await tryIn(ana, { run });
@@ -134,7 +134,7 @@ describe('work that fails alone', () => {
     expect(await checkSays(ana)).toContain(FAILS);
     expect((await ana.machine.call('check', { cwd: repo.root, commit: true })).ok).toBe(true);
     await ana.session.edit('uses/mine', 'kept\n');
-    expect((await check(ana)).ok).toBe(true);
+    expect(await checkSays(ana)).toContain('to be tried again');
   });
 
   it('is not called built for its target or its index, by a pass with other work', async () => {

@@ -33,6 +33,8 @@ it('runs the commands of the target as they were approved, without secrets, and 
     ANTHROPIC_API_KEY: 'secret',
     GH_PAT: 'secret',
     HTTPS_PROXY: 'http://ana:secret@proxy:1',
+    ALL_PROXY: 'http://ana:a/secret=@proxy:1',
+    GOPROXY: 'https://proxy/go,https://ana:secret@mirror',
     PATH: `${repo.root}/secret:${machine.env.PATH}`,
   };
   const trial = () => tryMerge({ ...contextOf(ana), env: { ...machine.env, ...secrets } }, {});

@@ -46,6 +46,18 @@ describe('what earlier trials have left', () => {
     expect((await tryIn(first, { with: ['second'], run })).result).toBe('fails-alone');
   });
 
+  it('does not clear a break by what the build of one side has left', async () => {
+    const { first, second } = await useLocalWorktrees({ 'api.c': 'old\n', 'use.c': '' });
+    const run = 'cat a*.c >>built && grep -q "$(cat u*.c)" built';
+    first.repo.git('switch', '-qc', 'first');
+    await first.session.edit('api.c', 'newer\n');
+    await second.session.edit('use.c', 'old\n');
+    expect((await tryIn(second, { with: ['first'], run })).result).toBe('breaks');
+    await second.session.edit('other.c', 'unrelated\n');
+    expect((await tryIn(second, { run })).result).toBe('passes');
+    expect((await tryIn(second, { with: ['first'], run })).result).toBe('breaks');
+  });
+
   it('does not make a break of an outage', async () => {
     const { machine, first, second } = await useLocalWorktrees();
     const down = join(machine.home, 'down');

@@ -209,6 +209,17 @@ describe('a mend that passes, and is thrown away', () => {
     expect(await checkSays(second)).toContain('to be tried again');
   });
 
+  it('leaves the break to be tried again where a commit lands that only the disk had undone', async () => {
+    const { first, second } = await useBreakingWorktrees();
+    await first.session.shell('git commit -qam Rename');
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'breaks' });
+    await first.session.edit('api.txt', PROJECT['api.txt']);
+    await first.session.edit('more', 'more\n');
+    expect(await tryIn(first, { with: ['second'], run })).toMatchObject({ result: 'passes' });
+    await first.session.shell('git push -q origin HEAD:main');
+    expect(await checkSays(second)).toContain('to be tried again');
+  });
+
   it('leaves the break to be tried again after a sync', async () => {
     const { ana, land } = await useBranchAndMain(PROJECT);
     await ana.session.edit('uses/mine', 'old\n');
@@ -240,4 +251,61 @@ it("keeps a teammate's break once their side has landed, until a trial here pass
   await bo.session.edit('uses/bo', 'new\nold\n');
   expect(await tryIn(bo, { run })).toMatchObject({ result: 'passes' });
   expect(await check(bo)).toMatchObject({ ok: true });
+});
+
+it.each(['--no-ff', '--squash'])(
+  'blames no later work on a branch whose break has landed by merge %s',
+  async (how) => {
+    const { ana, bo } = await useLocalPair({ ...PROJECT, ...policyOf({ run }) });
+    await ana.session.edit('api.txt', RENAMED);
+    await ana.session.shell(
+      'git switch -qc rename && git commit -qam It && git push -q origin HEAD',
+    );
+    await ana.session.edit('notes.md', 'more\n');
+    await bo.session.shell('git fetch -q && git switch -qc user && echo old >uses/bo');
+    await settle(ana, bo);
+    expect(await tryIn(bo, { with: ['rename'], run })).toMatchObject({ result: 'breaks' });
+    const main = bo.repo.worktree('landing');
+    main.git('merge', '-q', '--no-commit', how, 'origin/rename');
+    main.git('commit', '-qm', 'Land');
+    main.git('push', '-q', 'origin', 'HEAD:main', ':rename');
+    for (const { repo } of [ana, bo]) repo.git('fetch', '-q', '--prune');
+    await settle(bo, ana, bo, ana);
+    expect(await checkSays(bo)).toContain('In the worktree of user: runi try\n');
+    expect(await checkSays(ana)).not.toContain('trial');
+  },
+);
+
+it("runs no teammate's code unattended that the local main has merged", async () => {
+  const { ana, repo, server } = await useBranchAndMain(PROJECT);
+  server.git('switch', '-qc', 'theirs');
+  server.write('notes.txt', 'notes\n');
+  server.git('add', '-A');
+  server.git('commit', '-qm', 'Notes', '--author', 'Bo <bo@elsewhere.example>');
+  server.git('push', '-q', 'origin', 'theirs');
+  repo.git('fetch', '-q', 'origin', 'theirs:main');
+  await ana.session.edit('uses/mine', 'old\n');
+  expect(await tryMerge({ ...contextOf(ana), isUnattended: true }, { run })).toMatchObject({
+    result: 'unknown',
+  });
+  expect(await tryIn(ana, { run })).toMatchObject({
+    result: 'passes',
+    problems: [{ message: 'The trial has commits of "main" that are only in this clone.' }],
+  });
+});
+
+it('says that a side lacks what is fetched of its branch', async () => {
+  const { ana, repo, server } = await useBranchAndMain(PROJECT);
+  await ana.session.shell('touch some && git add -A && git commit -qm Some');
+  await ana.session.shell('git push -qu origin HEAD');
+  server.git('pull', '-q', 'origin', 'mine');
+  server.write('uses/theirs', 'missing\n');
+  server.commit();
+  server.git('push', '-q', 'origin', 'HEAD:mine');
+  repo.git('fetch', '-q');
+  await settle(ana);
+  expect(await tryIn(ana, { run })).toMatchObject({
+    result: 'passes',
+    problems: [{ message: expect.stringContaining('"mine" that are fetched and not pulled') }],
+  });
 });

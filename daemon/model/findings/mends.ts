@@ -8,9 +8,11 @@ const MOST_DIGESTS = 200;
 /** For each side of a trial, unless it has landed or gone. */
 type Pieces = (Piece | undefined)[];
 
-/** What a piece makes of a file, whatever its base. */
-function digestIn({ work }: Piece, path: string): string | undefined {
+/** What a piece makes of a file, whatever its base. The change is a commit's where the disk has undone it. */
+function digestIn({ work, snapshots }: Piece, path: string): string | undefined {
   const change = work.files.get(path)?.change;
+  const onDisk = snapshots?.[0]?.files.get(path);
+  if (change && onDisk) return onDisk.after?.blob ?? 'deleted';
   return change && (change.digest ?? change.kind);
 }
 

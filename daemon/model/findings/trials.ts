@@ -10,10 +10,16 @@ import type { Grade } from '../../../shared/overlap-kinds.js';
 import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import type { WorkFile } from '../../../shared/work.js';
-import { hasBlamedFile } from './mends.js';
 import { isContainedIn, isOfThisMachine, nameOfPiece, type Piece } from './piece.js';
 import { findingOf } from './sides.js';
-import { failureAlone, includesAll, type Tried } from './tried.js';
+import {
+  areOfSameWork,
+  failureAlone,
+  includesAll,
+  isFailure,
+  passesIn,
+  type Tried,
+} from './tried.js';
 
 const TRIAL = 'trial';
 
@@ -91,14 +97,17 @@ function whyStillOpen(broken: Tried, tried: Tried[]): string {
   return `A trial of ${labels.join(' with ')} failed, and ${outlook}.`;
 }
 
-/** A sync or an edit elsewhere does not show that work which failed alone is mended. */
-function mayStillFail({ result, pieces: [piece], own }: Tried): boolean {
-  if (result !== 'fails-alone') return result === 'breaks';
-  return piece !== undefined && own !== undefined && hasBlamedFile(piece, own, 0);
+/** The files that passed can come back without a trial, as from a stash. */
+function isBackToPass(failure: Tried, tried: Tried[]): boolean {
+  const isThatPass = (pass: Tried): boolean =>
+    pass.own?.command === failure.own?.command && areOfSameWork(pass, failure);
+  return failure.result === 'fails-alone' && passesIn(tried).some(isThatPass);
 }
 
 export function toBeTriedAgain(tried: Tried[]): Gap[] {
-  const outdated = tried.filter((one) => !one.isCurrent && mayStillFail(one));
+  const outdated = tried.filter(
+    (one) => !one.isCurrent && isFailure(one) && !isBackToPass(one, tried),
+  );
   return outdated.flatMap((broken) => {
     const standing = broken.pieces.filter((piece) => piece !== undefined);
     const keys = [...broken.sides, ...standing].map(({ key }) => key);
@@ -113,9 +122,7 @@ export function toBeTriedAgain(tried: Tried[]): Gap[] {
 
 /** A checked-out branch that has all of a failed side may fail too, until it passes with the rest. */
 export function inheritedBreaks(tried: Tried[], checkedOut: Piece[]): Gap[] {
-  const broken = tried.filter(
-    ({ result, isCurrent }) => isCurrent && (result === 'breaks' || result === 'fails-alone'),
-  );
+  const broken = tried.filter((one) => one.isCurrent && isFailure(one));
   return broken.flatMap((trial) => {
     const pieces = trial.pieces as Piece[];
     const uppers = checkedOut.filter((piece) => !pieces.includes(piece));

@@ -4,6 +4,7 @@ import { uniqueBy } from '../../../shared/collections.js';
 import { INTEGRATION } from '../../../shared/gaps.js';
 import type { SharedTrial } from '../../../shared/presence.js';
 import type { Trial, WorkVersion } from '../../../shared/trials.js';
+import type { WorkFile } from '../../../shared/work.js';
 import { hasBlamedFile, hasLostMend, mendOf } from './mends.js';
 import {
   type CloneFacts,
@@ -12,6 +13,7 @@ import {
   keyOfWholeLoan,
   type Piece,
   pieceFor,
+  unlandedOf,
   versionOf,
 } from './piece.js';
 
@@ -36,8 +38,13 @@ export interface Tried {
 type Published = SharedTrial & { member: string };
 
 interface Known {
+  clone: CloneFacts;
   all: Piece[];
   unlanded: Piece[];
+}
+
+export function isFailure({ result }: Tried): boolean {
+  return result === 'breaks' || result === 'fails-alone';
 }
 
 export function includesAll({ pieces }: Tried, keys: string[]): boolean {
@@ -115,10 +122,25 @@ function isStillPushed(all: Piece[], { branch, pushed }: Tried['sides'][number])
   return pushed !== undefined && all.some(isAtThatCommit);
 }
 
+/** What is left on its branch then is other work. */
+function hasLanded({ clone, all }: Known, { pushed }: Tried['sides'][number]): boolean {
+  const isCommitted = ({ change }: WorkFile): boolean =>
+    !change || change.firstCommit !== undefined;
+  const isSquashed = (piece: Piece): boolean =>
+    piece.lineage?.head === pushed &&
+    ![...unlandedOf(clone, piece).files.values()].some(isCommitted);
+  return pushed !== undefined && (clone.hasLanded(pushed) || all.some(isSquashed));
+}
+
 /** Nothing while its mend holds. */
-function triedHere(clone: CloneFacts, { all, unlanded }: Known, trial: Trial): Tried[] {
+function triedHere(known: Known, trial: Trial): Tried[] {
+  const { clone, all, unlanded } = known;
   const { result, at, sides, mend } = trial;
-  const pieces = sides.map((side) => pieceFor(unlanded, side) ?? movedOn(unlanded, trial, side));
+  const pieces = sides.map((side) =>
+    hasLanded(known, side)
+      ? undefined
+      : (pieceFor(unlanded, side) ?? movedOn(unlanded, trial, side)),
+  );
   const isOfSidesAlone = result === 'fails-alone' || (result === 'breaks' && sides.length > 1);
   const isUnmended = result === 'breaks' && !mend;
   const isCurrent = sides.every((side, place) => {
@@ -136,8 +158,11 @@ function triedHere(clone: CloneFacts, { all, unlanded }: Known, trial: Trial): T
   return [{ result, at, sides, pieces, isCurrent, isOnOtherCopy, own: trial }];
 }
 
-function triedByTeammate({ all, unlanded }: Known, { isStale, ...trial }: Published): Tried[] {
-  const pieces = trial.sides.map((side) => pieceFor(unlanded, side));
+function triedByTeammate(known: Known, { isStale, ...trial }: Published): Tried[] {
+  const { all, unlanded } = known;
+  const pieces = trial.sides.map((side) =>
+    hasLanded(known, side) ? undefined : pieceFor(unlanded, side),
+  );
   if (pieces.includes(undefined) && !isStale) return [];
   const isAsTried = (side: Tried['sides'][number], place: number): boolean =>
     !side.pushed || (isStillPushed(all, side) && pieces[place]?.lineage?.head === side.pushed);
@@ -153,9 +178,9 @@ function publishedWith({ teammate, member, entries }: Piece): Published[] {
 export function triedAmong(clone: CloneFacts, all: Piece[]): Tried[] {
   const published = uniqueBy(all.flatMap(publishedWith), ({ member, at }) => member + at);
   if (clone.trials.length + published.length === 0) return [];
-  const known = { all, unlanded: all.filter((piece) => isUnlanded(clone, piece)) };
+  const known = { clone, all, unlanded: all.filter((piece) => isUnlanded(clone, piece)) };
   const tried = [
-    ...clone.trials.flatMap((trial) => triedHere(clone, known, trial)),
+    ...clone.trials.flatMap((trial) => triedHere(known, trial)),
     ...published.flatMap((trial) => triedByTeammate(known, trial)),
   ];
   for (const later of tried) later.mends = tried.filter((one) => isMendedBy(one, later));
