@@ -157,19 +157,22 @@ it("takes a teammate's work only where it is pushed or shared, and no patch that
   expect(borrower.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
 });
 
-it('keeps borrowed work that is only out of sight, until the target is named', async () => {
-  const { lender, borrower } = await useTwo(2);
-  await lender.session.edit('lib.txt', 'lent\n');
-  await settle(lender, borrower);
-  await syncIn(borrower, { onto: 'first' });
-  await lender.machine.call('pause', { paused: true });
-  await expect
-    .poll(() => checkSays(borrower))
-    .toContain('cannot see the work that this branch has borrowed');
-  expect(await syncIn(borrower)).toMatchObject({ result: 'refused' });
-  expect(await syncIn(borrower, { onto: 'main' })).toMatchObject({ result: 'synced' });
-  expect(Object.keys(stateOf(borrower.repo).files)).not.toContain('lib.txt');
-});
+it.each(['pause', 'leave'])(
+  'keeps borrowed work that is out of sight by a %s, until the target is named',
+  async (how) => {
+    const { lender, borrower } = await useTwo(2);
+    await lender.session.edit('lib.txt', 'lent\n');
+    await settle(lender, borrower);
+    await syncIn(borrower, { onto: 'first' });
+    await lender.machine.runi([how], lender.repo.root);
+    await expect
+      .poll(() => checkSays(borrower))
+      .toContain('cannot see the work that this branch has borrowed');
+    expect(await syncIn(borrower)).toMatchObject({ result: 'refused' });
+    expect(await syncIn(borrower, { onto: 'main' })).toMatchObject({ result: 'synced' });
+    expect(Object.keys(stateOf(borrower.repo).files)).not.toContain('lib.txt');
+  },
+);
 
 it('follows borrowed work into a stash and to another branch', async () => {
   const { lender, borrower } = await useTwo(1);

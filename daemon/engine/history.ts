@@ -5,10 +5,18 @@ import { areSame, ensure, uniqueBy } from '../../shared/collections.js';
 import type { StoredFile } from '../../shared/node/stored-file.js';
 import type { RosterChange } from '../../shared/roster.js';
 import type { Forecast } from '../model/findings/find.js';
+import { keyIn } from '../model/findings/piece.js';
 import { markLeft } from '../model/history/left.js';
 import { observe } from '../model/history/observe.js';
-import { isSetAside, markTold, type Records, recordSchema } from '../model/history/records.js';
-import type { Tree } from '../model/tree.js';
+import {
+  isSetAside,
+  markTold,
+  type RecordedSide,
+  type Records,
+  recordSchema,
+  withEach,
+} from '../model/history/records.js';
+import type { Tracked, Tree } from '../model/tree.js';
 import { withRenamedLenders } from '../store/loans.js';
 import type { Engine } from './engine.js';
 
@@ -36,7 +44,8 @@ export class History {
 
   record({ repository, workspace }: Tree, forecast: Forecast): void {
     const { clock, trees, acceptances, trials } = this.engine;
-    const isOutOfSight = (machine: string): boolean => workspace.isOutOfSight(machine);
+    const isOutOfSight = (machine: string): boolean =>
+      workspace.uplink ? workspace.isOutOfSight(machine) : !workspace.isHere(machine);
     const isPaused = (machine: string): boolean => workspace.isPaused(machine);
     const before = new Set(this.current);
     const lastFetchIn = this.lastFetches();
@@ -66,6 +75,20 @@ export class History {
     const lenders = pieces.flatMap(({ borrowed }) => borrowed ?? []);
     const renamed = withRenamedLenders(loans, new Map(lenders.map((one) => [one.base, one])));
     if (!areSame(renamed, loans)) this.engine.loans.set(repository, renamed);
+  }
+
+  /** A machine has another id in each workspace, and each time that it joins. */
+  moved(tree: Tree, from: Tracked): void {
+    const [before, after] = [keyIn({ ...tree, ...from }, null), keyIn(tree, null)];
+    const { machine, member } = tree.workspace.identity;
+    const moved = (side: RecordedSide): RecordedSide =>
+      side.work.startsWith(before)
+        ? { ...side, work: side.work.replace(before, after), machine, member }
+        : side;
+    this.current = withEach(this.current, (record) => {
+      const sides = record.sides.map(moved);
+      return areSame(sides, record.sides) ? record : { ...record, sides };
+    });
   }
 
   told(tree: Tree, ids: string[]): void {

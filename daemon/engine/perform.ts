@@ -72,6 +72,7 @@ export function perform(engine: Engine, effect: Effect, before: Model): void {
     }
     case 'worktree-moved':
       moveClaims(state.model, effect.tree, effect.from);
+      engine.history.moved(effect.tree, effect.from);
       publisher.withdraw(effect.tree.root, { removed: false });
       break;
     case 'worktree-closed':

@@ -149,6 +149,15 @@ export class Workspace {
     return this.replica.whereabouts(machine) !== undefined;
   }
 
+  /** It has left or was removed, or has joined after the backup from which the relay was restored. */
+  hasForgotten(machine: string): boolean {
+    const isIt = ({ id }: { id: string }): boolean => id === machine;
+    return (
+      this.relayState === 'connected' &&
+      !this.replica.members.some(({ machines }) => machines.some(isIt))
+    );
+  }
+
   isPaused(machine: string): boolean {
     return this.replica.isPaused(machine, this.parts.around.now());
   }

@@ -1,7 +1,7 @@
 /** A relay is restored from a backup that predates a removal. */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { backUp, restore } from '../../relay/index.js';
 import { TIMING } from '../../shared/timing.js';
 import { AUTH, changed, check, checkSays, hears } from '../support/forecast.js';
@@ -172,12 +172,47 @@ test('work of a member who joined after the backup is a gap, also after a fetch'
   await expect.poll(async () => (await ana.machine.call('members', {})).members).toHaveLength(2);
   await check(ana);
   ana.repo.git('fetch', '-q');
-  expect(await checkSays(ana)).toContain('the relay no longer knows them');
+  expect(await checkSays(ana)).toContain('the relay no longer knows their machine');
   expect(await hears(ana)).not.toContain('CLEARED');
   expect(await ana.machine.call('report', { cwd: ana.repo.root })).toMatchObject({ open: 1 });
   expect((await check(ana)).ok).toBe(false);
   await ana.machine.call('accept', { cwd: ana.repo.root, path: AUTH });
   await expect.poll(async () => (await check(ana)).ok).toBe(true);
+});
+
+describe('a collision with unpushed work', () => {
+  async function useCollision() {
+    const scene = await useLocalPair();
+    const { ana, bo } = scene;
+    await bo.session.edit(AUTH, changed({ 10: 'bo' }));
+    await ana.session.edit(AUTH, changed({ 10: 'ana' }));
+    await settle(bo, ana);
+    expect((await check(ana)).findings).toHaveLength(1);
+    const says = async () => {
+      ana.repo.git('fetch', '-q');
+      return checkSays(ana);
+    };
+    return { ...scene, says };
+  }
+
+  test('is a gap once its machine has left', async () => {
+    const { bo, says } = await useCollision();
+    await bo.machine.call('leave', {});
+    await expect.poll(says).toContain('no longer knows their machine');
+  });
+
+  test("is a gap from the loss of the relay's data until both have joined again", async () => {
+    const { ana, bo, relay, says } = await useCollision();
+    await relay.restart(async () => rmSync(relay.location.data, { recursive: true }));
+    await ana.machine.call('join', { link: await relay.invite('ana') });
+    await check(ana);
+    await ana.machine.call('track', { cwd: ana.repo.root });
+    await expect.poll(says).toContain('no longer knows their machine');
+    await bo.machine.call('join', { link: await relay.invite('bo') });
+    await expect.poll(async () => (await check(ana)).findings).toHaveLength(1);
+    await bo.session.shell(`git checkout ${AUTH}`);
+    await expect.poll(says).toContain('No conflicts');
+  });
 });
 
 test('a machine that joins again keeps the messages that it has sent and been sent', async () => {

@@ -1,7 +1,7 @@
 /** What a piece has borrowed by a hand-off, and what has become of that work. */
 
 import { sortedBy } from '../../../shared/collections.js';
-import { type Gap, INTEGRATION } from '../../../shared/gaps.js';
+import { type Gap, INTEGRATION, LOCAL, PUSHED } from '../../../shared/gaps.js';
 import { isToken } from '../../../shared/presence.js';
 import type { Problem } from '../../../shared/status.js';
 import { shortId } from '../../../shared/text.js';
@@ -46,11 +46,11 @@ function isKnownGone(
   { gaps }: Listed,
 ): boolean {
   const isTeammates = !key.startsWith(workspace.identity.machine);
-  const hasPaused = workspace.replica.members.some(({ machines }) =>
-    machines.some(({ id }) => key.startsWith(id) && workspace.isPaused(id)),
-  );
+  const [machine = ''] = key.split('/');
+  const isWorktree = !key.startsWith(PUSHED) && !key.startsWith(LOCAL);
+  const isSilent = isWorktree && (workspace.isPaused(machine) || workspace.hasForgotten(machine));
   const isBlind =
-    workspace.relayState === 'offline' || workspace.replica.gaps.length > 0 || hasPaused;
+    workspace.relayState === 'offline' || workspace.replica.gaps.length > 0 || isSilent;
   const isUnread = gaps.some(
     ({ of = '', isPassing, isTold }) => (isPassing || isTold) && key.startsWith(of),
   );

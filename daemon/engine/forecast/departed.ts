@@ -8,8 +8,19 @@ import type { Problem } from '../../../shared/status.js';
 import { quoted } from '../../../shared/text.js';
 import { hasFetched } from '../../git/prefetched.js';
 import type { Forecast } from '../../model/findings/find.js';
-import { isInWorktreeOf, keyIn, nameOfPiece } from '../../model/findings/piece.js';
-import { idOfSide, isFollowed, type RecordedSide } from '../../model/history/records.js';
+import {
+  checkoutInKey,
+  isInWorktreeOf,
+  keyIn,
+  nameOfPiece,
+  type Piece,
+} from '../../model/findings/piece.js';
+import {
+  type FindingRecord,
+  idOfSide,
+  isFollowed,
+  type RecordedSide,
+} from '../../model/history/records.js';
 import { asNote } from '../../model/notices/blind-spots.js';
 import type { Tree } from '../../model/tree.js';
 import type { CloneReader } from './clone-reader.js';
@@ -33,14 +44,15 @@ function unheard(member: string, branch: string): Problem {
   };
 }
 
-function hasForgotten({ relayState, replica }: Tree['workspace'], member: string): boolean {
-  return relayState === 'connected' && !replica.members.some(({ name }) => name === member);
+/** What it had pushed, a fetch shows. A machine that has joined again has another id, and the same worktrees. */
+function isOnForgottenMachine({ workspace }: Tree, other: RecordedSide, pieces: Piece[]): boolean {
+  if (other.gone?.wasPushed || !workspace.hasForgotten(other.machine ?? '')) return false;
+  return !pieces.some(({ key }) => checkoutInKey(key) === checkoutInKey(other.work));
 }
 
-/** They may have left, or have joined after the backup from which the relay was restored. */
 function forgotten(member: string, branch: string): Problem {
   return {
-    message: `Work of ${member}'s collided with ${branch} when it was last seen, and the relay no longer knows them.`,
+    message: `Work of ${member}'s collided with ${branch} when it was last seen, and the relay no longer knows their machine.`,
     fix: 'Have them join again. If they have left the team: runi accept PATH',
   };
 }
@@ -106,8 +118,9 @@ export function awaitingFetch(
   const consider = (
     { work, path }: RecordedSide,
     other: RecordedSide,
-    isWithdrawn: boolean,
+    { left, outcome }: FindingRecord,
   ): void => {
+    const isWithdrawn = left === 'withdrawn';
     if (!other.machine || isStillHeld(other)) return;
     const tree = trees.find((one) => isIn(one, work));
     if (!tree) return;
@@ -118,7 +131,10 @@ export function awaitingFetch(
     // A daemon that starts during an outage has no copy of the team's work.
     const isUnheard = !other.gone && !isHere && !isWithdrawn && workspace.relayState === 'offline';
     const isForgotten =
-      !isWithdrawn && works.get(work)?.files.has(path) && hasForgotten(workspace, other.member);
+      !isWithdrawn &&
+      outcome === 'open' &&
+      works.get(work)?.files.has(path) &&
+      isOnForgottenMachine(tree, other, pieces);
     const outOfSight = (isUnheard && unheard) || (isForgotten && forgotten);
     if (!(outOfSight || mayBeUnfetched(clone, tree, other, answers))) return;
     const colliding = collidingWith(findings, tree, path);
@@ -142,9 +158,8 @@ export function awaitingFetch(
   for (const record of clone.engine.history.records) {
     const [a, b] = record.sides;
     if (!a || !b || !isFollowed(record, clone.now)) continue;
-    const isWithdrawn = record.left === 'withdrawn';
-    consider(a, b, isWithdrawn);
-    consider(b, a, isWithdrawn);
+    consider(a, b, record);
+    consider(b, a, record);
   }
   return { gaps, unfetched };
 }

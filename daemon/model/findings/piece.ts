@@ -133,6 +133,10 @@ function worktreeKey(machine: string, checkout: string, branch: string | null): 
   return `${machine}/${checkout}/${branch ?? ''}`;
 }
 
+export function checkoutInKey(key: string): string | undefined {
+  return key.split('/')[1];
+}
+
 /** Whether `piece` is in the worktree that the named work was in, on whichever branch. */
 export function isInWorktreeOf(
   piece: Piece,

@@ -54,7 +54,12 @@ export function markLeft(records: Records, changes: RosterChange[], around: Surr
       if (!change || (side.gone && record.outcome !== 'open')) return side;
       const landedIn = change.left === 'landed' ? change.entry.info.lineage?.fetched : undefined;
       const wasCommitted = side.wasCommitted || change.file.change?.firstCommit !== undefined;
-      const gone = { mayBePushed: mayBePushed(change, wasCommitted, around), landedIn, lastFetch };
+      const gone = {
+        mayBePushed: mayBePushed(change, wasCommitted, around),
+        wasPushed: change.file.change?.isPushed,
+        landedIn,
+        lastFetch,
+      };
       return { ...side, wasCommitted, gone };
     });
     const left = record.sides.map((side) => reasonOf(changeOf(side))).find(Boolean);

@@ -19,6 +19,7 @@ const side = z.object({
   gone: z
     .object({
       mayBePushed: z.boolean(),
+      wasPushed: z.boolean().optional(),
       /** A commit of the integration branch that has it. */
       landedIn: text.optional(),
       /** The time of this machine's last fetch before that. */
