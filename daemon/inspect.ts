@@ -31,6 +31,7 @@ import type { WorkspaceEvents } from './team/workspace.js';
 import { Workspaces } from './team/workspaces.js';
 import type { Branches } from './work/branches.js';
 import { targetsUnder } from './work/targets.js';
+import { handedOverRules } from './worktree/scan/left-branches.js';
 import { SavedScanFile } from './worktree/scan/saved-scan.js';
 
 export interface Inspection {
@@ -166,7 +167,8 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const { all, policy, problem } = branches.targets;
   const { parked = [] } = new SavedScanFile(home, checkout.root, unheeded).read() ?? {};
   const left = parked.map(([branch]) => branch);
-  privacy.setBranchRules(await readBranchRules(reader, branches.clone, all, left, 'HEAD'));
+  const stored = await readBranchRules(reader, branches.clone, all, left, 'HEAD');
+  privacy.setBranchRules([...stored, ...handedOverRules(parked)]);
 
   const changed = await readChanged(checkout, all[0]?.refs[0]?.commit);
   const gaps = [

@@ -2,7 +2,7 @@ import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { messageOf, RuniError } from '../shared/errors.js';
 import { startFailurePath } from '../shared/node/daemon-process.js';
 import type { Home } from '../shared/node/home.js';
-import { addNetworkSettings } from '../shared/node/network-settings.js';
+import { addNetworkSettings, readNetworkSettings } from '../shared/node/network-settings.js';
 import { takePidFile } from '../shared/node/pid-file.js';
 import { isAnswering } from '../shared/node/socket.js';
 import { inert } from '../shared/text.js';
@@ -29,6 +29,8 @@ export async function runDaemon(home: Home): Promise<boolean> {
     // A daemon in another pid namespace looks dead in the pid file, but answers.
     if ((await isAnswering(home)) || !takePidFile(home)) return false;
     addNetworkSettings(home, process.env);
+    const { XDG_CONFIG_HOME } = readNetworkSettings(home);
+    if (XDG_CONFIG_HOME) process.env.XDG_CONFIG_HOME ||= XDG_CONFIG_HOME;
     // Loaded late, so that the losers among many starters cost little.
     const { serve } = await import('./server/serve.js');
     await serve(home);

@@ -1,6 +1,6 @@
 /** An office: tinyproxy with a password, and a relay whose certificate a private authority signed. */
 import { once } from 'node:events';
-import { renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { homeOf } from '../shared/node/home.js';
@@ -116,3 +116,21 @@ test.skipIf(!OPENSSL)(
     await expect.poll(state).toBe('connected');
   },
 );
+
+test("the place of git's global excludes serves a daemon that a bare hook starts", async () => {
+  const world = useWorld();
+  const machine = world.machine('ana');
+  const repo = machine.clone(world.origin());
+  const XDG_CONFIG_HOME = join(world.root, 'settings');
+  mkdirSync(join(XDG_CONFIG_HOME, 'git'), { recursive: true });
+  writeFileSync(join(XDG_CONFIG_HOME, 'git/ignore'), 'private.md\n');
+  for (const path of ['private.md', 'public.md']) repo.write(path, 'x\n');
+  const env = { ...machine.env, XDG_CONFIG_HOME };
+  await run(process.execPath, [CLI, 'track'], { cwd: repo.root, env });
+  await machine.killDaemon();
+  await runHook(machine, payloadOf(repo, 'first', 'SessionStart'));
+  await expect.poll(() => isAnswering(homeOf(machine.home))).toBe(true);
+  const status = JSON.stringify(await machine.status(repo));
+  expect(status).toContain('public.md');
+  expect(status).not.toContain('private.md');
+});

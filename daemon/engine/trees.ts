@@ -13,7 +13,7 @@ import type { Tree } from '../model/tree.js';
 import { stampFiles } from '../platform/stamp.js';
 import { Births, openWatched, type Watched } from '../store/worktrees.js';
 import type { BranchWork } from '../work/work.js';
-import { SavedScanFile } from '../worktree/scan/saved-scan.js';
+import { type SavedScan, SavedScanFile } from '../worktree/scan/saved-scan.js';
 import type { Engine } from './engine.js';
 import { unseenSubmodules, unseenWorktrees } from './unseen-checkouts.js';
 
@@ -32,8 +32,10 @@ function isInUse({ seenAt, worktree }: OpenTree, now: number): boolean {
   return files.some(({ modifiedAt }) => now - modifiedAt < TIMING.unmergedKept);
 }
 
-function handOver(branches: (string | null | undefined)[], sibling?: Tree): void {
-  for (const branch of branches) if (branch) sibling?.worktree.park(branch);
+/** The worktree's own rules go along, since they may be in no commit. */
+function handOver({ point, parked = [], rules = [] }: Partial<SavedScan>, sibling?: Tree): void {
+  for (const [branch, , older = []] of parked) sibling?.worktree.park(branch, [...older, ...rules]);
+  if (point?.branch) sibling?.worktree.park(point.branch, rules);
 }
 
 export class Trees {
@@ -184,9 +186,8 @@ export class Trees {
   private handOverRemoved(root: string, gitDir: string): void {
     const { home, report } = this.engine.world.files;
     const file = new SavedScanFile(home, root, report);
-    const { point, parked = [] } = file.read() ?? {};
     const [sibling] = this.ofClone(dirname(dirname(gitDir)));
-    handOver([...parked.map(([branch]) => branch), point?.branch], sibling);
+    handOver(file.read() ?? {}, sibling);
     file.close({ forget: true });
   }
 
@@ -260,7 +261,7 @@ export class Trees {
     this.close(tree);
     this.moved(tree.root, checkout.root);
     const since = { seenAt: tree.seenAt, watchedSince: this.engine.clock.now() };
-    handOver(tree.worktree.leftBranches, this.watch(checkout, tree.clone, since, tree.id));
+    handOver(tree.worktree.scanner.branches, this.watch(checkout, tree.clone, since, tree.id));
   }
 
   private moved(from: string, to: string): void {
@@ -275,13 +276,13 @@ export class Trees {
 
   private remove(tree: OpenTree): void {
     const { root, worktree } = tree;
-    const { work, leftBranches, checkout } = worktree;
+    const { work, scanner, checkout } = worktree;
     this.close(tree);
     // Its branches outlive it, so another worktree of the clone speaks for their work.
     const [sibling] = this.ofClone(checkout.commonDir);
-    handOver([...leftBranches, work?.branch], sibling);
+    handOver(scanner.branches, sibling);
     const at = this.engine.clock.now();
-    const removal = { work, lost: worktree.scanner.uncommitted(), sibling: sibling?.root, at };
+    const removal = { work, lost: scanner.uncommitted(), sibling: sibling?.root, at };
     this.engine.commit({ type: 'worktree-closed', root, removed: true, removal });
     if (this.births.isPruned(checkout)) this.forgetChoices(root);
     // It may have been added again already.

@@ -9,20 +9,20 @@ import type { Integration, Ref } from '../git/refs.js';
 import { IGNORE_FILE, type RootReader } from '../git/root-files.js';
 import { runGit } from '../git/run.js';
 import { type RuleFile, readRuleFileOf } from './rule-file.js';
-import { readSparseRules } from './sparse-rules.js';
+import { gitignoresAddedBy, gitignoresOffDisk } from './stored-gitignores.js';
 
 export interface Reader extends RootReader {
   checkout: Checkout;
 }
 
-type Named = Pick<Ref, 'name' | 'commit'>;
+export type Named = Pick<Ref, 'name' | 'commit'> & { hasNoParent?: boolean };
 
 async function stashedCommits({ checkout, cache }: Reader): Promise<Named[]> {
   const key = `stashes ${reflogId(checkout, STASH)}`;
   const stashes = await cache.load(key, () => listStashes(checkout));
   return stashes.flatMap(({ commit, untracked }, place) => [
     { name: `stash@{${place}}`, commit },
-    ...(untracked ? [{ name: `stash@{${place}}^3`, commit: untracked }] : []),
+    ...(untracked ? [{ name: `stash@{${place}}^3`, commit: untracked, hasNoParent: true }] : []),
   ]);
 }
 
@@ -63,8 +63,12 @@ export async function readBranchRules(
     name: commit,
     commit,
   }));
-  const refs = [main, ...others, ...branches, ...(await stashedCommits(reader)), ...setAside];
-  const files = (await Promise.all(refs.map(read))).filter((file) => file !== undefined);
-  if (!head || !(await readConfig(reader.checkout)).isSparse) return files;
-  return [...files, ...(await readSparseRules(reader, clone, head))];
+  const takenOff = [...branches, ...(await stashedCommits(reader)), ...setAside];
+  const { isSparse } = await readConfig(reader.checkout);
+  const files = await Promise.all([
+    ...[main, ...others, ...takenOff].map(read),
+    ...takenOff.map((ref) => ref && gitignoresAddedBy(reader, clone, ref, main)),
+    head && isSparse ? gitignoresOffDisk(reader, clone, head) : undefined,
+  ]);
+  return files.flat().filter((file) => file !== undefined);
 }

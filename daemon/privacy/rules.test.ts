@@ -195,3 +195,20 @@ it.each(['--no-sparse-index', '--sparse-index', '--no-cone'])(
     expect(seen.published).not.toContain('docs/plan.md');
   },
 );
+
+it.each([
+  ['a stash', 'git stash -q'],
+  ['a stash of untracked files', 'git stash -qu'],
+  ['a switch', 'git add -A && git commit -qm Rules && git switch -q main'],
+])('keeps the rules that %s takes out of .gitignore files', async (_, command) => {
+  const { repo } = useClones({ '.gitignore': '*.log\n', 'logs/.gitignore': '!*.log\n' });
+  const { shell, seen, files } = await watch(repo);
+  await shell('git switch -qc work && echo "*.csv" >>.gitignore && mkdir docs');
+  await shell('echo /plan.md >docs/.gitignore');
+  await shell('echo x | tee customers.csv docs/plan.md');
+  await shell(`${command} && echo x | tee plan.md logs/kept.log`);
+  expect(repo.git('status', '--porcelain')).toContain('customers.csv');
+  expect(files()).toEqual(expect.arrayContaining(['logs/kept.log', 'plan.md']));
+  expect(seen.published).not.toContain('customers.csv');
+  expect(seen.published).not.toContain('docs/plan.md');
+});

@@ -49,6 +49,8 @@ interface RuleSet {
   sources: Source[];
   unreadable?: string | undefined;
   verdicts: Map<string, boolean>;
+  /** The lines of the worktree's own file. */
+  own: string[];
 }
 
 export class PrivacyRules {
@@ -99,6 +101,10 @@ export class PrivacyRules {
     }
   }
 
+  get ownRules(): string[] {
+    return this.ruleSet?.own ?? [];
+  }
+
   /** Why everything is hidden, if it is. */
   unreadable(): string | undefined {
     return this.current().unreadable;
@@ -144,12 +150,14 @@ export class PrivacyRules {
     const stamps = stampFiles([...this.stampedFiles, ...excludeFiles]);
     const stamp = [stamps, ignoreCase, ...filters].join(' ');
     if (this.ruleSet?.stamp === stamp) return this.ruleSet;
-    const ruleSet: RuleSet = { id: randomId(), stamp, sources: [], verdicts: new Map() };
+    const ruleSet: RuleSet = { id: randomId(), stamp, sources: [], verdicts: new Map(), own: [] };
     for (const file of [...this.ownFiles.map(readRuleFile), ...this.ofBranches]) {
       const { name, folder } = file;
       const placeOf: Source['placeOf'] = (line) => `on line ${line} of ${name}`;
       if ('unreadable' in file) ruleSet.unreadable ??= `${name} cannot be read: ${file.unreadable}`;
       else ruleSet.sources.push(sourceOf(file.lines, placeOf, folder));
+      if ('lines' in file && name === join(this.checkout.root, IGNORE_FILE))
+        ruleSet.own = file.lines;
     }
     this.ruleSet = ruleSet;
     return ruleSet;

@@ -72,11 +72,6 @@ export class Worktree {
     return this.scanner.leftWork;
   }
 
-  /** The names of those, and of the ones that have landed lately. */
-  get leftBranches(): string[] {
-    return this.scanner.leftBranches.branches.map(([name]) => name);
-  }
-
   /** Why `work` may be out of date or incomplete, if it may. */
   get problem(): string | undefined {
     const stalled = stalledIn(this.checkout, performance.now());
@@ -115,8 +110,8 @@ export class Worktree {
   }
 
   /** Adds a branch to `parked`, for the work of a linked worktree that was removed. */
-  park(branch: string): void {
-    this.scanner.leftBranches.add(branch, this.options.clock.now());
+  park(branch: string, rules: string[]): void {
+    this.scanner.leftBranches.add(branch, this.options.clock.now(), rules);
     const reading = this.queue.request().then(() => {
       if (this.readingParked === reading) this.readingParked = undefined;
     });

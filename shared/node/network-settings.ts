@@ -1,13 +1,13 @@
 /**
- * The variables that say how to reach a relay. They are kept in the home, because a hook can start
- * the daemon with none of them.
+ * The variables that say how to reach a relay, and where git's global excludes are. They are kept in
+ * the home, because a hook can start the daemon with none of them.
  */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Home, makePrivateDirectory } from './home.js';
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'] as const;
-const FILE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'] as const;
+const FILE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'XDG_CONFIG_HOME'] as const;
 
 type Variable = (typeof PROXY_VARIABLES | typeof FILE_VARIABLES)[number];
 export type NetworkSettings = Partial<Record<Variable, string>>;

@@ -36,7 +36,7 @@ const IN_REPOSITORY = {
 const IN_STORE = {
   'cat-file': '--batch --batch-check --follow-symlinks',
   'diff-tree':
-    '-r -z -c --root --stdin --raw --no-abbrev --no-renames --ignore-submodules --name-only --name-status --no-commit-id --full-index --patch --unified --inter-hunk-context --diff-algorithm --no-indent-heuristic --no-prefix --find-renames --no-rename-empty --diff-filter -l',
+    '-r -z -c --root --stdin --raw --no-abbrev --no-renames --ignore-submodules --name-only --name-status --no-commit-id --full-index --patch --unified --inter-hunk-context --diff-algorithm --no-indent-heuristic --no-prefix --find-renames --no-rename-empty --diff-filter -l --merge-base',
   grep: '-lzwFI --no-color --no-recurse-submodules -e',
   'hash-object': '-w --stdin-paths',
   log: '-z --raw --no-abbrev --no-renames --ignore-submodules --root --format --max-count --topo-order --no-walk --first-parent -m --no-merges --no-show-signature --ignore-missing',

@@ -38,6 +38,29 @@ test('a branch stands when its worktree is removed while no daemon runs', async 
 });
 
 test.each([false, true])(
+  'a branch keeps the rules that only its removed worktree had (stopped: %s)',
+  async (isStopped) => {
+    const { ana } = await useLocalPair();
+    const { machine } = ana;
+    const linked = ana.repo.worktree('linked');
+    linked.write('.runi-ignore', 'advisory.md\n');
+    for (const path of ['advisory.md', 'fix.txt']) linked.write(path, 'x\n');
+    linked.git('add', 'advisory.md', 'fix.txt');
+    linked.git('commit', '-qm', 'Fix');
+    await machine.status(linked);
+    const meanwhile = () => ana.repo.git('worktree', 'remove', '--force', linked.root);
+    await (isStopped ? machine.restart({ meanwhile }) : meanwhile());
+    for (const next of [() => machine.restart(), () => {}]) {
+      await check(ana);
+      const sent = JSON.stringify(await machine.call('preview', {}));
+      expect(sent).toContain('fix.txt');
+      expect(sent).not.toContain('advisory');
+      await next();
+    }
+  },
+);
+
+test.each([false, true])(
   'a branch stands when it is renamed as its worktree goes (stopped: %s)',
   async (isStopped) => {
     const { machine, main, third, remove, collisions } = await useFinishedBranch();

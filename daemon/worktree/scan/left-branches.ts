@@ -6,7 +6,9 @@ import { objectIdSchema } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 import { readReflog, renamedFrom, wasOnlyFetched } from '../../git/reflog.js';
 import { checkedOutBranches, type Ref, type Refs } from '../../git/refs.js';
+import { IGNORE_FILE } from '../../git/root-files.js';
 import { look, stampFiles } from '../../platform/stamp.js';
+import type { RuleFile } from '../../privacy/rule-file.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Targets } from '../../work/targets.js';
@@ -15,15 +17,23 @@ import type { Worktree } from '../open.js';
 import { checkoutFiles } from '../watch/git-watcher.js';
 import type { HistoryWatch } from './history-watch.js';
 
-export type LeftBranch = [branch: string, leftAt: number];
+/** `rules` are the lines of the ignore file of a removed worktree that had the branch. */
+export type LeftBranch = [branch: string, leftAt: number, rules?: string[] | undefined];
 
 const MAX_BRANCHES = 20;
 /** A landing can be undone, mostly soon. Each of these is read again whenever main moves. */
 const MAX_LANDED = 5;
 const LOCAL = 'refs/heads/';
 
+export function handedOverRules(branches: LeftBranch[]): RuleFile[] {
+  return branches.flatMap(([branch, , lines]) =>
+    lines ? { name: `${IGNORE_FILE} in the removed worktree of ${branch}`, lines } : [],
+  );
+}
+
 export class LeftBranches {
-  private readonly leftAt: Map<string, number>;
+  private readonly leftAt = new Map<string, number>();
+  private readonly rulesOf = new Map<string, string[]>();
   private landed: string[] = [];
   private checkouts = '';
 
@@ -36,18 +46,23 @@ export class LeftBranches {
   ) {
     this.isLost = saved === 'lost';
     this.isNew = !Array.isArray(saved);
-    this.leftAt = new Map(Array.isArray(saved) ? saved : []);
+    for (const branch of Array.isArray(saved) ? saved : []) this.add(...branch);
   }
 
   get branches(): LeftBranch[] {
-    return [...this.leftAt];
+    return Array.from(this.leftAt, ([name, time]): LeftBranch => {
+      const rules = this.rulesOf.get(name);
+      return rules ? [name, time, rules] : [name, time];
+    });
   }
 
   get unlanded(): string[] {
     return [...this.leftAt.keys()].filter((name) => !this.landed.includes(name));
   }
 
-  add(branch: string, now: number): void {
+  add(branch: string, now: number, rules: string[] = []): void {
+    if (rules.length > 0) this.rulesOf.set(branch, rules);
+    else if (!this.leftAt.has(branch)) this.rulesOf.delete(branch);
     this.leftAt.delete(branch);
     this.leftAt.set(branch, now);
     for (const oldest of [...this.leftAt.keys()].slice(0, -MAX_BRANCHES - MAX_LANDED))
@@ -80,13 +95,13 @@ export class LeftBranches {
   /** A branch that is gone lives on in another that is at its commit, or that has had its name. */
   private async followRenames(refs: Refs): Promise<void> {
     const { checkout, parked } = this.worktree;
-    for (const [gone, time] of this.branches.filter(([name]) => !refs.has(LOCAL + name))) {
+    for (const [gone, time, rules] of this.branches.filter(([name]) => !refs.has(LOCAL + name))) {
       const head = parked.find(({ branch }) => branch === gone)?.lineage?.head;
       const isAtHead = ({ name, commit }: Ref): boolean =>
         name.startsWith(LOCAL) && commit === head;
       const atHead = [...refs.values()].find(isAtHead)?.name.slice(LOCAL.length);
       const renamed = atHead ?? (await renamedFrom(checkout, gone));
-      if (renamed) this.add(renamed, time);
+      if (renamed) this.add(renamed, time, rules);
     }
   }
 

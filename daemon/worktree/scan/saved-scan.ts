@@ -41,7 +41,9 @@ export type ScanPoint = z.infer<typeof pointSchema>;
 const savedScanSchema = z.object({
   point: pointSchema,
   files: z.array(z.tuple([z.string(), fileStateSchema])),
-  parked: z.array(z.tuple([z.string(), z.number()])),
+  parked: z.array(z.tuple([z.string(), z.number(), z.array(z.string()).optional()])),
+  /** The lines of its own ignore file, which may go with the worktree. */
+  rules: z.array(z.string()).optional(),
 });
 export type SavedScan = z.infer<typeof savedScanSchema>;
 

@@ -18,6 +18,8 @@ import type { ScanJob, Verdict } from './scan-queue.js';
 export class Scanner {
   work: BranchWork | undefined;
   leftWork: readonly BranchWork[] = [];
+  /** The lines of the worktree's own ignore file, as of the last scan. */
+  ownRules: string[];
   readonly leftBranches: LeftBranches;
   readonly historyWatch: HistoryWatch;
   readonly ruleWatch: RuleWatch;
@@ -31,6 +33,7 @@ export class Scanner {
   ) {
     const saved = file.read();
     this.last = { point: saved?.point, states: new Map(saved?.files), files: new Map() };
+    this.ownRules = saved?.rules ?? [];
     const isLost = file.isLost || worktree.options.wasWatched;
     this.leftBranches = new LeftBranches(worktree, saved?.parked ?? (isLost ? 'lost' : 'none'));
     this.historyWatch = new HistoryWatch(worktree.readers, worktree.options.base);
@@ -41,7 +44,12 @@ export class Scanner {
 
   get saved(): SavedScan | undefined {
     const { point, states } = this.last;
-    return point && { point, files: [...states], parked: this.leftBranches.branches };
+    return point && { ...this.branches, point, files: [...states] };
+  }
+
+  /** What outlives the worktree. */
+  get branches(): Pick<SavedScan, 'parked' | 'rules'> & { point?: ScanPoint } {
+    return { point: this.last.point, parked: this.leftBranches.branches, rules: this.ownRules };
   }
 
   get scannedAt(): number | undefined {
@@ -152,7 +160,7 @@ export class Scanner {
 
   /** Where that changes the rules, the scan begins again. */
   private async readBranchRules(): Promise<void> {
-    await this.ruleWatch.readBranches(this.historyWatch.chosenBase, this.leftBranches.unlanded);
+    await this.ruleWatch.readBranches(this.historyWatch.chosenBase, this.leftBranches);
   }
 
   /** Returns whether anything differs. What is the same stays the same object. */
@@ -164,6 +172,7 @@ export class Scanner {
     if (!hasSameWork) this.work = work;
     if (!hasSameLeftWork) this.leftWork = leftWork;
     this.last = { history, rules, states, files, point, stashes };
+    this.ownRules = this.worktree.privacy.ownRules;
     return !(hasSameWork && hasSameLeftWork && hasSameInputs);
   }
 }

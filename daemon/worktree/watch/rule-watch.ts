@@ -8,6 +8,7 @@ import { readBranchRules } from '../../privacy/branch-rules.js';
 import { readTargets } from '../../work/targets.js';
 import { isRuleFile, RULE_FILES } from '../names.js';
 import type { Worktree } from '../open.js';
+import { handedOverRules, type LeftBranches } from '../scan/left-branches.js';
 
 export class RuleWatch {
   private tracked: { head: string | undefined; paths: string[] } | undefined;
@@ -38,11 +39,12 @@ export class RuleWatch {
     this.files = [...attributeFiles, ...paths];
   }
 
-  async readBranches(base: string | undefined, left: string[]): Promise<void> {
+  async readBranches(base: string | undefined, left: LeftBranches): Promise<void> {
     const { checkout, readers, privacy } = this.worktree;
     const clone = await readers.refs.read(checkout);
     const { all } = await readTargets(readers, clone, base);
-    privacy.setBranchRules(await readBranchRules(readers, clone, all, left, this.tracked?.head));
+    const stored = await readBranchRules(readers, clone, all, left.unlanded, this.tracked?.head);
+    privacy.setBranchRules([...stored, ...handedOverRules(left.branches)]);
   }
 
   forget(): void {
