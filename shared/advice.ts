@@ -92,6 +92,11 @@ const WAYS_OUT: Record<Situation, Words> = {
 /** A remote branch of the same name counts as the upstream, and may be a stranger's. */
 const IF_NAMESAKE = 'If it only shares the name, rename yours instead.';
 
+const IF_GIVEN_UP: Words = [
+  'If that branch is finished or given up, your user can end this by deleting it.',
+  'If that branch is finished or given up, delete it.',
+];
+
 export interface Standing {
   situation?: Situation | undefined;
   generated?: boolean | undefined;
@@ -121,6 +126,8 @@ export interface Standing {
   isPerson?: boolean | undefined;
   /** The other side is the reader's own member's too. */
   isAgainstOwn?: boolean | undefined;
+  /** It is a branch of this machine that is checked out nowhere. */
+  isOwnLeftBranch?: boolean | undefined;
 }
 
 const SYNC = 'runi sync';
@@ -188,6 +195,7 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
     case 'conflict':
       return (
         wordsFor(standing, conflictAdvice(standing)) +
+        (standing.isOwnLeftBranch ? ` ${wordsFor(standing, IF_GIVEN_UP)}` : '') +
         (standing.maybeSame ? ' It may be the same change.' : '')
       );
     case 'breaks':
@@ -255,13 +263,15 @@ function conflictAdvice(standing: Standing): Words {
   if (standing.isMidOperation && against === 'integration')
     return `First finish the merge, rebase or sync that has stopped here. A sync goes on with: ${SYNC} --continue`;
   if (situation === 'own-reformat') return WAYS_OUT[situation];
-  const byHand = generated ? ' Do not merge it by hand: take either side, and regenerate it.' : '';
+  const byHand = generated
+    ? ' Do not merge it by hand: start from their file, and regenerate it.'
+    : '';
   if (upstream)
     return `Settle this before you push, with: ${syncOnto(work)}.${byHand} ${IF_NAMESAKE}`;
   if (against === 'integration')
     return `Settle this before you build on it, with: ${SYNC}.${byHand}`;
   if (generated)
-    return 'Do not merge it by hand: take either side at the merge, and regenerate it.';
+    return 'Do not merge it by hand: at the merge, start from the file that has landed, and regenerate it.';
   if (situation) return WAYS_OUT[situation];
   if (reason === 'rebase-first') {
     return 'The side with the older base conflicts with the integration branch, and should sync first.';

@@ -122,6 +122,17 @@ describe('on a dirty worktree, doing as the advice says', () => {
     expect(me.repo.git('show', ':staged.txt')).toBe('staged');
   });
 
+  it('puts back the lines that a soft reset drops where both changed the file', async () => {
+    const { me, cy, shell, adviceOn, expectSettled } = await useScene();
+    await me.session.edit(AUTH, changed({ 10: 'ana' }));
+    push(cy, 'main', { [AUTH]: changed({ 11: 'main' }) });
+    await shell('git commit -am Mine && git fetch && git reset --soft origin/main');
+    expect(await adviceOn(AUTH)).toContain('Put those lines back');
+    await me.session.edit(AUTH, changed({ 10: 'ana', 11: 'main' }));
+    await shell(`git commit -m Both -- ${AUTH}`);
+    await expectSettled({ [AUTH]: changed({ 10: 'ana', 11: 'main' }) });
+  });
+
   it('settles a conflict with main, where git stops at it', async () => {
     const { me, cy, shell, adviceOn, expectSettled } = await useScene();
     push(cy, 'main', { [AUTH]: changed({ 10: 'main' }) });
@@ -209,7 +220,7 @@ describe('on a dirty worktree, doing as the advice says', () => {
     push(cy, 'main', { [LOCKFILE]: '{ "a": 1 }\n' });
     await me.session.edit(LOCKFILE, '{ "b": 1 }\n');
     await shell('git fetch');
-    expect(await adviceOn(LOCKFILE)).toContain('take either side, and regenerate it');
+    expect(await adviceOn(LOCKFILE)).toContain('start from their file, and regenerate it');
 
     await shell(`${COMMIT} && git merge --no-edit -X theirs origin/main`);
     await me.session.edit(LOCKFILE, '{ "a": 1, "b": 1 }\n');

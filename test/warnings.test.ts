@@ -381,6 +381,19 @@ describe('in a shared checkout', () => {
     },
   );
 
+  test.for([
+    ['true', true],
+    ['git commit -qam Draft', false],
+  ])('a line that another corrects after `%s` is lost: %s', async ([command, isLost]) => {
+    const { a, b, settle } = await oneCheckout();
+    await a.edit('src/auth.ts', changed(40, 'a'));
+    await a.shell(command);
+    await settle();
+    await b.edit('src/auth.ts', changed(40, 'b'));
+    await settle();
+    expect((await a.prompt()).includes('VANISHED')).toBe(isLost);
+  });
+
   test('the loss of an edit is told where the file has committed changes too', async () => {
     const { a, b, settle } = await oneCheckout();
     await a.edit('src/auth.ts', changed(40, 'a'));

@@ -59,6 +59,8 @@ export function checkSessions({ sessions, overlaps }: Status): Finding[] {
 function fixFor(rule: string): string {
   if (rule.includes('built-in')) return 'None: Runi never names a file that looks like a secret.';
   if (!rule.includes(' on line ')) return 'To be warned of it, give it an ordinary path.';
+  if (/ of (refs\/heads\/|stash@)/.test(rule))
+    return 'To be warned of it, remove the rule there, or delete that branch or stash once you no longer need it.';
   return 'To be warned of it, remove the rule or add an exception (!PATTERN) after it in that file.';
 }
 

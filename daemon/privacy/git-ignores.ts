@@ -1,6 +1,6 @@
 import { readConfig } from '../git/config.js';
 import type { Checkout } from '../git/locate.js';
-import { inRecords, runGit, splitFields } from '../git/run.js';
+import { gitFields, inRecords, narrowedTo, runGit, splitFields } from '../git/run.js';
 import { linkFinder } from '../platform/stamp.js';
 import { mightBeIgnored } from './might-match.js';
 
@@ -37,4 +37,15 @@ export async function askGit(checkout: Checkout, paths: string[]): Promise<GitVe
     rules.set(path.slice('./'.length), `"${pattern}" on line ${line} of ${file}`);
   }
   return { rules, incomplete: /unable to access .*: Permission denied/.test(stderr) };
+}
+
+/** Those of `paths` that `ref` has, and maybe others. None where the ref is gone. */
+export async function filesIn(
+  checkout: Checkout,
+  ref: string,
+  paths: string[],
+): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const args = ['ls-tree', '-r', '-z', '--name-only', ref, ...narrowedTo(paths)];
+  return new Set(await gitFields(checkout, args, { answers: [128] }));
 }

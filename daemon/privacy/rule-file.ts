@@ -17,8 +17,13 @@ const MAX_RULE_LENGTH = 4_096;
 
 type Rules = { lines: string[] } | Unreadable;
 
-/** Its rules start from `folder`, or else from the root. */
-export type RuleFile = Rules & { name: string; folder?: string };
+export type RuleFile = Rules & {
+  name: string;
+  /** Where its rules start from, if not from the root. */
+  folder?: string;
+  /** A ref whose files it does not hide. */
+  spares?: string | undefined;
+};
 
 export function parseRules(bytes: Buffer): Rules {
   if (bytes.length > MAX_BYTES) return TOO_LARGE;

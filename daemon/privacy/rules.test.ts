@@ -201,14 +201,18 @@ it.each([
   ['a stash of untracked files', 'git stash -qu'],
   ['a switch', 'git add -A && git commit -qm Rules && git switch -q main'],
 ])('keeps the rules that %s takes out of .gitignore files', async (_, command) => {
-  const { repo } = useClones({ '.gitignore': '*.log\n', 'logs/.gitignore': '!*.log\n' });
+  const { repo } = useClones({
+    '.gitignore': '*.log\n',
+    'logs/.gitignore': '!*.log\n',
+    'fixture.csv': '',
+  });
   const { shell, seen, files } = await watch(repo);
   await shell('git switch -qc work && echo "*.csv" >>.gitignore && mkdir docs');
   await shell('echo /plan.md >docs/.gitignore');
   await shell('echo x | tee customers.csv docs/plan.md');
-  await shell(`${command} && echo x | tee plan.md logs/kept.log`);
+  await shell(`${command} && echo x | tee plan.md logs/kept.log fixture.csv`);
   expect(repo.git('status', '--porcelain')).toContain('customers.csv');
-  expect(files()).toEqual(expect.arrayContaining(['logs/kept.log', 'plan.md']));
+  expect(files()).toEqual(expect.arrayContaining(['fixture.csv', 'logs/kept.log', 'plan.md']));
   expect(seen.published).not.toContain('customers.csv');
   expect(seen.published).not.toContain('docs/plan.md');
 });

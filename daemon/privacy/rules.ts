@@ -12,7 +12,7 @@ import { type GitConfig, readConfig } from '../git/config.js';
 import { type Checkout, locate, mainWorktreeOf } from '../git/locate.js';
 import { IGNORE_FILE } from '../git/root-files.js';
 import { linkFinder, look, stampFiles } from '../platform/stamp.js';
-import { askGit } from './git-ignores.js';
+import { askGit, filesIn } from './git-ignores.js';
 import type { Verdict } from './reader-door.js';
 import { type RuleFile, readRuleFile } from './rule-file.js';
 import { SECRET_PATTERNS } from './secrets.js';
@@ -30,14 +30,19 @@ interface Source {
   anyCase: Ignore;
   /** What the paths that it rules over begin with. */
   prefix: string;
+  spares: RuleFile['spares'];
 }
 
-function sourceOf(lines: string[], placeOf: Source['placeOf'], folder = ''): Source {
+function sourceOf(
+  lines: string[],
+  placeOf: Source['placeOf'],
+  { folder = '', spares }: Pick<RuleFile, 'folder' | 'spares'> = {},
+): Source {
   const [exact, anyCase] = [ignore({ ignorecase: false }), ignore({ ignorecase: true })];
   for (const [index, pattern] of lines.entries()) {
     for (const rules of [exact, anyCase]) rules.add({ pattern, mark: String(index + 1) });
   }
-  return { placeOf, exact, anyCase, prefix: folder && `${folder}/` };
+  return { placeOf, exact, anyCase, prefix: folder && `${folder}/`, spares };
 }
 
 const SECRETS = sourceOf(SECRET_PATTERNS, () => "in Runi's built-in patterns for secrets");
@@ -152,10 +157,10 @@ export class PrivacyRules {
     if (this.ruleSet?.stamp === stamp) return this.ruleSet;
     const ruleSet: RuleSet = { id: randomId(), stamp, sources: [], verdicts: new Map(), own: [] };
     for (const file of [...this.ownFiles.map(readRuleFile), ...this.ofBranches]) {
-      const { name, folder } = file;
+      const { name } = file;
       const placeOf: Source['placeOf'] = (line) => `on line ${line} of ${name}`;
       if ('unreadable' in file) ruleSet.unreadable ??= `${name} cannot be read: ${file.unreadable}`;
-      else ruleSet.sources.push(sourceOf(file.lines, placeOf, folder));
+      else ruleSet.sources.push(sourceOf(file.lines, placeOf, file));
       if ('lines' in file && name === join(this.checkout.root, IGNORE_FILE))
         ruleSet.own = file.lines;
     }
@@ -193,7 +198,9 @@ export class PrivacyRules {
     if (git.incomplete) ruleSet.unreadable ??= GIT_UNREADABLE;
     const matchers = [
       matcherFor(SECRETS, true),
-      ...ruleSet.sources.map((source) => matcherFor(source, ignoreCase)),
+      ...(await Promise.all(
+        ruleSet.sources.map((source) => this.matcherAmong(valid, source, ignoreCase)),
+      )),
       (path: string) => git.rules.get(path),
     ];
     const rules = new Map<string, string>();
@@ -205,6 +212,18 @@ export class PrivacyRules {
       else if (!forms && path !== '') rules.set(path, 'its name, which is too long or malformed');
     }
     return rules;
+  }
+
+  private async matcherAmong(
+    paths: string[],
+    source: Source,
+    ignoreCase: boolean,
+  ): Promise<Matcher> {
+    const match = matcherFor(source, ignoreCase);
+    if (source.spares === undefined) return match;
+    const spared = await filesIn(this.checkout, source.spares, paths.filter(match));
+    // A file that is not on the disk and has no extension is also tried as a directory.
+    return (path) => (spared.has(path.replace(/\/$/, '')) ? undefined : match(path));
   }
 
   /** A link must not give a hidden file of this worktree a second name that is visible. */

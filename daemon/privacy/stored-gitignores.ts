@@ -77,5 +77,9 @@ export async function gitignoresAddedBy(
   const from =
     main && !hasNoParent ? ['--merge-base', main.commit] : [emptyTree(clone.config.objectFormat)];
   const changed = await changedBetween(reader, clone, [...from, commit]);
-  return Promise.all(changed.map((one) => addedRules(reader, clone, one, `${name}:${one.path}`)));
+  const files = await Promise.all(
+    changed.map((one) => addedRules(reader, clone, one, `${name}:${one.path}`)),
+  );
+  // The whole team has the names in main, and a rule that was given up must not hide their conflicts.
+  return files.map((file) => ({ ...file, spares: main?.name }));
 }

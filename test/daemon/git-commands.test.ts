@@ -24,6 +24,7 @@ const IN_REPOSITORY = {
   'for-each-ref': '--format --contains',
   log: '--walk-reflogs --no-patch --no-show-signature --no-notes --no-color --no-decorate --date --format --max-count --ignore-missing -z --no-merges --branches --remotes --fixed-strings --grep-reflog',
   'ls-files': '-z --sparse --stage --debug --cached --ignored --exclude-standard',
+  'ls-tree': '-r -z --name-only',
   'merge-base': '--is-ancestor --fork-point',
   remote: '-v',
   'rev-list': '--max-parents --first-parent --ignore-missing --stdin --no-walk --end-of-options',

@@ -2,7 +2,15 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { syncIn } from '../support/actions.js';
-import { AUTH, changed, check, checkSays, hears } from '../support/forecast.js';
+import {
+  AUTH,
+  changed,
+  check,
+  checkSays,
+  hears,
+  outsider,
+  squashMerge,
+} from '../support/forecast.js';
 import { settle, useLocalPair, useLocalWorktrees } from '../support/in-process.js';
 
 /** The branch `second` conflicts with the third worktree, whose session has been told. */
@@ -20,6 +28,36 @@ async function useFinishedBranch() {
   const collisions = async () => (await check(third)).findings.map(({ branch }) => branch);
   return { machine, main: first.repo, second, third, remove, collisions };
 }
+
+test('a branch of your own that is checked out nowhere is said to end by its deletion', async () => {
+  const { third, remove } = await useFinishedBranch();
+  const advice = async () => (await check(third)).findings[0].advice;
+  expect(await advice()).not.toContain('given up');
+  remove();
+  await expect.poll(advice).toContain('given up');
+});
+
+test.each([
+  ['is over once it is merged', true, []],
+  ['stands while main lacks its files', false, ['first']],
+])('a branch that a reviewer changed and the remote deleted %s', async (_, isMerged, standing) => {
+  const { ana, world, origin } = await useLocalPair();
+  await ana.session.edit(AUTH, changed({ 10: 'first' }));
+  await ana.session.shell('git switch -qc first && git commit -qam It && git push -qu origin HEAD');
+  const server = outsider(world, origin);
+  server.git('switch', '-q', 'first');
+  server.write(AUTH, changed({ 10: 'reviewed' }));
+  server.commit();
+  server.git('push', '-q');
+  server.git('switch', '-q', 'main');
+  if (isMerged) squashMerge(server, 'first');
+  server.git('push', '-q', 'origin', ':first');
+  await ana.session.shell('git switch -q main && git pull -q --prune && git switch -qc next');
+  await ana.session.edit(AUTH, changed({ 10: 'next' }));
+  expect((await check(ana)).findings.map(({ branch }) => branch)).toEqual(standing);
+  const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
+  expect(order.map(({ branch }) => branch).sort()).toEqual([...standing, 'next']);
+});
 
 test('a branch stands when its folder is deleted without git', async () => {
   const { machine, second, third, collisions } = await useFinishedBranch();

@@ -126,6 +126,7 @@ export function awaitingFetch(
     if (!tree) return;
     const { workspace } = tree;
     const isHere = workspace.isHere(other.machine);
+    if (!isHere && !workspace.uplink) return;
     // A pause is stated by itself.
     if (isWithdrawn && (isHere || workspace.isPaused(other.machine))) return;
     // A daemon that starts during an outage has no copy of the team's work.

@@ -95,6 +95,7 @@ export function present(
     isPerson,
     hasLog: finding.output !== undefined && !hasSeenIt,
     isAgainstOwn: other.member === own.member,
+    isOwnLeftBranch: !other.checkout && reader.tree.workspace.isHere(theirs?.entry.machine ?? ''),
     work,
   };
   return {

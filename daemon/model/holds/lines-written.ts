@@ -1,5 +1,6 @@
 /** Follows whose lines each hunk is, to notice one writer in a checkout undoing another's. */
 import type { Change, Hunk } from '../../../shared/presence.js';
+import { differs } from '../../work/snapshot.js';
 import type { Edit } from '../../worktree/types.js';
 import type { Scanned } from '../effects.js';
 import type { Draft } from './draft.js';
@@ -52,7 +53,12 @@ export function followLines(
   const { path } = edit;
   const [was, is] = [lastWork?.files.get(path), work?.files.get(path)];
   const step = stepBetween(was?.change, is?.change);
-  const composed = authors.some((author) => ranEditTool(author, root, path, edit));
+  const onDisk = lastWork?.snapshots[0]?.files.get(path);
+  // A line that is in a commit is not lost by a correction.
+  const composed =
+    onDisk !== undefined &&
+    differs(onDisk) &&
+    authors.some((author) => ranEditTool(author, root, path, edit));
   for (const writer of new Set([...here, ...authors])) {
     const session = writer.session.id;
     const hold = draft.at(session, root).held.get(path);

@@ -3,15 +3,19 @@
  * back whatever landed in between. git merges that without a word.
  */
 
+import { uniqueBy } from '../../../shared/collections.js';
+import { touching } from '../../../shared/lines/hunks.js';
+import type { Grade } from '../../../shared/overlap-kinds.js';
+import { shortId } from '../../../shared/text.js';
 import { SECOND } from '../../../shared/timing.js';
 import { allVersions } from '../../../shared/work.js';
 import { mergeBases } from '../../git/base.js';
-import { diffTrees, type TreeChanges } from '../../git/commits.js';
+import { type Commit, diffTrees, readCommits, type TreeChanges } from '../../git/commits.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Readers } from '../readers.js';
 import type { BranchWork } from '../work.js';
 import { stillDropped } from './dropped-lines.js';
-import { type Drop, dropsOfOldFiles } from './drops.js';
+import { type Drop, dropsOfOldFiles, editsBetween, type Step } from './drops.js';
 import { type Mishap, MOST_EVENTS } from './mishap.js';
 
 export interface Reset {
@@ -23,6 +27,42 @@ export interface Reset {
   passed: Map<string, string | undefined>;
   /** What would be taken back by lines, which also finds it in a file that has other changes. */
   drops: Drop[];
+  /** Those that both had changed. git showed no conflict in them, so the branch's version drops all of theirs. */
+  overwritten: Overwritten[];
+}
+
+interface Overwritten {
+  mishap: Mishap;
+  blob: string;
+}
+
+/** Without a file that the branch once had as it has landed, as around a squash merge. */
+async function overwrittenBy(
+  { store, blobs }: Readers,
+  { theirs, own }: Pick<Reset, 'theirs' | 'own'>,
+  { before, taken, fork }: Omit<Step, 'after'>,
+): Promise<Overwritten[]> {
+  const shared = [...own].filter(([path]) => theirs.has(path));
+  const commits = shared.length > 0 ? await readCommits(store, [`${fork}..${before}`]) : [];
+  const read = shared.map(async ([path, { after: mine }]): Promise<Overwritten[]> => {
+    const { before: old, after: landed } = theirs.get(path) ?? {};
+    const isLanded = ({ changes }: Commit): boolean =>
+      changes.get(path)?.after?.blob === landed?.blob;
+    if (!mine || !old || !landed || commits.some(isLanded)) return [];
+    const [undoing = [], made = []] = await editsBetween(blobs, [
+      [landed.blob, old.blob],
+      [landed.blob, mine.blob],
+    ]);
+    const lines = touching(made, undoing).map((edit) => edit.lines);
+    const grade: Grade = {
+      kind: 'undoes',
+      reason: 'dropped-in-merge',
+      lines: [lines, []],
+      commit: shortId(taken),
+    };
+    return lines.length > 0 ? [{ mishap: { path, grade }, blob: mine.blob }] : [];
+  });
+  return (await Promise.all(read)).flat();
 }
 
 /** The latest resets of a branch onto commits that it did not have, back to its last revert. */
@@ -42,8 +82,10 @@ export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promi
     ]);
     const untouched = [...theirs].filter(([path]) => !own.has(path));
     const passed = new Map(untouched.map(([path, { before }]) => [path, before?.blob]));
-    const drops = await dropsOfOldFiles(readers, { before: left, taken: commit, fork }, 'reset');
-    resets.push({ at: time, theirs, own, passed, drops });
+    const step = { before: left, taken: commit, fork };
+    const drops = await dropsOfOldFiles(readers, step, 'reset');
+    const overwritten = await overwrittenBy(readers, { theirs, own }, step);
+    resets.push({ at: time, theirs, own, passed, drops, overwritten });
   }
   return resets;
 }
@@ -51,7 +93,7 @@ export async function readResets(readers: Readers, reflog: ReflogEntry[]): Promi
 /** What `work` puts back as it was before one of `resets`, and nobody edited. */
 export function undoneBy(root: string, work: BranchWork, resets: Reset[]): Mishap[] {
   const { files } = work;
-  return resets.flatMap(({ at, theirs, own, passed, drops }) => {
+  return resets.flatMap(({ at, theirs, own, passed, drops, overwritten }) => {
     const isAsBefore = ([path, blob]: [string, string | undefined]): boolean => {
       const { change } = files.get(path) ?? {};
       return allVersions(change).some(
@@ -61,7 +103,13 @@ export function undoneBy(root: string, work: BranchWork, resets: Reset[]): Misha
     const whole = [...passed]
       .filter(isAsBefore)
       .map(([path]): Mishap => ({ path, grade: { kind: 'undoes' } }));
-    const undone = [...whole, ...stillDropped(root, work, drops)];
+    const asTheyWere = overwritten.flatMap(({ mishap, blob }) =>
+      isAsBefore([mishap.path, blob]) ? mishap : [],
+    );
+    const undone = uniqueBy(
+      [...whole, ...stillDropped(root, work, drops), ...asTheyWere],
+      ({ path }) => path,
+    );
     const stale = new Set(undone.map(({ path }) => path));
     // A hard reset writes the files, and whoever then puts one back means to. A deletion has no
     // time of its own, so it counts where every file is as before. The reflog has whole seconds.

@@ -9,6 +9,7 @@ import { checkedOutBranches, type Ref, type Refs } from '../../git/refs.js';
 import { IGNORE_FILE } from '../../git/root-files.js';
 import { look, stampFiles } from '../../platform/stamp.js';
 import type { RuleFile } from '../../privacy/rule-file.js';
+import { wasClosed } from '../../work/closed-branch.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Targets } from '../../work/targets.js';
@@ -115,6 +116,16 @@ export class LeftBranches {
     }
   }
 
+  private async wasClosed(
+    { branch, target }: BranchWork,
+    refs: Refs,
+    { all }: Targets,
+  ): Promise<boolean> {
+    const ref = refs.get(LOCAL + branch);
+    const [tip] = (all.find((one) => one.branch === target) ?? all[0])?.refs ?? [];
+    return ref !== undefined && wasClosed(this.worktree.readers.store, refs, ref, tip?.commit);
+  }
+
   /** Also forgets the branches that are old, gone, only read or checked out again. */
   async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history || !targets) return [];
@@ -144,7 +155,7 @@ export class LeftBranches {
         ? await readers.cache.load(`left ${ids} ${name} ${commit}`, read)
         : undefined;
       const isTarget = targets.all.some(({ branch }) => branch === name);
-      if (all?.files.size)
+      if (all?.files.size && (isTarget || !(await this.wasClosed(all, clone.refs, targets))))
         work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
       else if (this.leftAt.get(name) !== time) continue;
       else if (all && !isTarget) landed.push(name);
