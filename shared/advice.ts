@@ -73,7 +73,8 @@ function withUser(sentence: string, joint: 'and' | 'or' = 'and', rest = ''): Wor
 }
 
 /** `both-add`: neither side replaces a line, as when both append to a list. */
-export type Situation = 'both-add' | 'own-reformat' | 'their-reformat' | 'pushed' | 'indirect';
+export type Situation =
+  'both-add' | 'own-reformat' | 'their-reformat' | 'pushed' | 'indirect' | 'left-branch';
 
 const WAYS_OUT: Record<Situation, Words> = {
   'both-add':
@@ -84,6 +85,10 @@ const WAYS_OUT: Record<Situation, Words> = {
     'Theirs only reformats the file or changes its line ends. Let it land first, then rerun the formatter on yours.',
   indirect:
     'Do not move onto a branch further down the stack. Follow the one just below yours, once that has restacked.',
+  'left-branch': [
+    'That branch is checked out nowhere. Tell your user, who can delete it if it is finished or given up. Otherwise keep off its lines.',
+    'That branch is checked out nowhere. Delete it if it is finished or given up. Otherwise keep off its lines.',
+  ],
   pushed: withUser(
     'Theirs is pushed and yours is not. Keep off their lines, or run runi sync once it has landed',
   ),
@@ -91,11 +96,6 @@ const WAYS_OUT: Record<Situation, Words> = {
 
 /** A remote branch of the same name counts as the upstream, and may be a stranger's. */
 const IF_NAMESAKE = 'If it only shares the name, rename yours instead.';
-
-const IF_GIVEN_UP: Words = [
-  'If that branch is finished or given up, your user can end this by deleting it.',
-  'If that branch is finished or given up, delete it.',
-];
 
 export interface Standing {
   situation?: Situation | undefined;
@@ -126,8 +126,8 @@ export interface Standing {
   isPerson?: boolean | undefined;
   /** The other side is the reader's own member's too. */
   isAgainstOwn?: boolean | undefined;
-  /** It is a branch of this machine that is checked out nowhere. */
-  isOwnLeftBranch?: boolean | undefined;
+  /** A sync onto other work would not be refused. */
+  mayBorrow?: boolean | undefined;
 }
 
 const SYNC = 'runi sync';
@@ -138,7 +138,7 @@ function syncOnto(work: string | undefined): string {
 
 const MENDS: Partial<Record<GradeReason, Words>> = {
   'borrowed-changed': `To put your own work on theirs as it is now: ${SYNC}`,
-  'borrowed-gone': `To keep only your own work, on the integration branch: ${SYNC} --fetch`,
+  'borrowed-gone': `If another branch has it now, sync --onto that. To keep only your own work, on the integration branch: ${SYNC} --fetch`,
   'same-parent':
     'Whichever lands second has to follow the other: change its parent, or add a merge migration.',
   'keeps-ours': withUser('After the merge or rebase, put the dropped change back by hand'),
@@ -195,7 +195,6 @@ function adviceOn(kind: OverlapKind, standing: Standing): Words {
     case 'conflict':
       return (
         wordsFor(standing, conflictAdvice(standing)) +
-        (standing.isOwnLeftBranch ? ` ${wordsFor(standing, IF_GIVEN_UP)}` : '') +
         (standing.maybeSame ? ' It may be the same change.' : '')
       );
     case 'breaks':
@@ -225,6 +224,7 @@ function breaksAdvice({
   work,
   isUpToDate,
   hasLog,
+  hasSeenIt,
   isAgainstOwn,
 }: Standing): Words {
   if (reason === 'trial') {
@@ -232,7 +232,8 @@ function breaksAdvice({
     const again = hasLog ? 'runi why PATH' : trial;
     const mayBeUnpushed = !hasLog && !isAgainstOwn && against !== 'integration';
     const ifItPasses = mayBeUnpushed ? '. If that passes, ask them what they have not pushed.' : '';
-    const toSee = again ? ` To see what fails: ${again}${ifItPasses}` : '';
+    const toSee =
+      again && !(hasLog && hasSeenIt) ? ` To see what fails: ${again}${ifItPasses}` : '';
     return withUser('Mend it on your side if you can', 'or', toSee);
   }
   if (upstream)
@@ -293,7 +294,7 @@ function conflictAdvice(standing: Standing): Words {
     ];
   }
   const handOff =
-    against === 'session' && work
+    against === 'session' && work && standing.mayBorrow
       ? ` If you need those lines, build on theirs: ${syncOnto(work)}`
       : '';
   if (!hasSeenIt) return withUser('Look at their change, keep off it if you can', 'and', handOff);

@@ -28,6 +28,10 @@ export interface Side {
   isPushed?: boolean;
   /** A pushed branch that a local one is pushed to. */
   isOwn?: boolean | undefined;
+  /** Its branch is a local copy of its target. */
+  isOnTarget?: boolean;
+  /** It builds on other work, by a hand-off. */
+  borrows?: boolean;
   /** When the piece of work last changed. */
   changedAt: number;
 }

@@ -39,7 +39,7 @@ export function checkVerdict(check: Results['check']): Verdict {
   const verdict = verdictOnFindings(check);
   const { ok, borrowed } = check;
   if (!ok || !borrowed) return verdict;
-  const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '')}`;
+  const whose = `${inert(borrowed.member)}'s unlanded work on ${quoted(borrowed.branch ?? '(detached)')}`;
   const opening = verdict.tone === 'clear' ? 'No conflict seen, but this' : `${verdict.text} This`;
   return {
     tone: 'unsure',

@@ -82,7 +82,7 @@ async function useScene() {
 it("no advice holds a command of git's, for any finding and any reader", () => {
   const choices = {
     reason: Object.keys(REASON_MEANINGS),
-    situation: ['both-add', 'own-reformat', 'their-reformat', 'pushed'],
+    situation: ['both-add', 'own-reformat', 'their-reformat', 'pushed', 'left-branch'],
     against: ['integration'],
     actor: [0, 1],
     generated: [true],

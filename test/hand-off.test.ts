@@ -482,3 +482,45 @@ it("passes the borrower's check until a sync has something to take", async () =>
   expect(borrower.repo.read('two')).toBe('two\n');
   expect((await check(borrower)).ok).toBe(true);
 });
+
+describe('the advice to build on their work', () => {
+  async function useColliding(command: string) {
+    const { first, second } = await useLocalWorktrees();
+    await first.session.shell(command);
+    await second.session.edit(AUTH, changed({ 10: 'lender' }));
+    await first.session.edit(AUTH, changed({ 10: 'borrower' }));
+    return { borrower: first, lender: second, told: await hears(first) };
+  }
+
+  it('is not given on main, where the sync refuses', async () => {
+    const { borrower, told } = await useColliding('true');
+    expect(told).toContain('CONFLICT');
+    expect(told).not.toContain('--onto');
+    expect(await syncIn(borrower, { onto: 'second', action: 'edit' })).toMatchObject({
+      result: 'refused',
+    });
+  });
+
+  it('can be followed once their session has ended', async () => {
+    const { borrower, lender, told } = await useColliding('git switch -qc mine');
+    await lender.session.end();
+    const [, onto] = /runi sync --onto (\w+)/.exec(told);
+    expect(await syncIn(borrower, { onto })).toMatchObject({ result: 'conflicts' });
+  });
+
+  it('ends the conflict of two detached worktrees, and is not given for a third', async () => {
+    const { borrower, lender } = await useColliding('git switch -q --detach');
+    await lender.session.shell('git switch -q --detach');
+    const [{ advice }] = (await check(borrower)).findings;
+    await syncIn(borrower, { onto: /--onto (\w+)/.exec(advice)[1], action: 'edit' });
+    await borrower.session.edit(AUTH, changed({ 10: 'both' }));
+    await syncIn(borrower, { action: 'continue' });
+    expect(await check(borrower)).toMatchObject({ ok: true, borrowed: { branch: null } });
+
+    const third = await borrower.machine.session(borrower.repo.worktree('third'));
+    await third.edit('src/db.ts', 'third\n');
+    await borrower.session.edit('src/db.ts', 'borrower\n');
+    const advised = (await check(borrower)).findings.map((finding) => finding.advice);
+    expect(advised).toContain('Look at their change, keep off it if you can, and tell your user.');
+  });
+});

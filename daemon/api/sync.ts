@@ -154,6 +154,11 @@ function whyNotOnto(own: Piece, lender: Piece, forecast: Forecast): Problem | un
   if (lender === own) return { message: `${name} is this worktree's own work.`, fix: plain };
   if (!lender.isCopy && !forecast.isUnlanded(lender))
     return { message: `${name} has no unlanded work.`, fix: plain };
+  if (own.branch === own.target)
+    return {
+      message: `That would commit the work of ${name} to ${quoted(own.branch ?? '')}, where it counts as landed.`,
+      fix: 'Start a branch first: git switch -c NAME',
+    };
   if (lender.target !== own.target)
     return {
       message: `${name} is aimed at another integration branch.`,
@@ -165,9 +170,11 @@ function whyNotOnto(own: Piece, lender: Piece, forecast: Forecast): Problem | un
       fix: 'It is for that one to sync.',
     };
   const { borrowed } = own;
-  if (!borrowed || borrowed.state === 'gone' || borrowed.branch === lender.branch) return undefined;
+  const isSame =
+    lender.branch === null ? borrowed?.key === lender.key : borrowed?.branch === lender.branch;
+  if (!borrowed || borrowed.state === 'gone' || isSame) return undefined;
   return {
-    message: `This branch builds on ${quoted(borrowed.branch ?? '')} already.`,
+    message: `This branch builds on ${quoted(borrowed.branch ?? '(detached)')} already.`,
     fix: 'Sync onto other work once that has landed.',
   };
 }

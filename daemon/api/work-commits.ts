@@ -64,6 +64,17 @@ export function placeOf(
   };
 }
 
+/** Advice names a session, which may end before the advice is followed. */
+function leftBySession(
+  { sessions, trees }: Engine,
+  pieces: Piece[],
+  id: string,
+): Piece | undefined {
+  const place = [...sessions.values()].flatMap(({ places }) => places).find((one) => one.id === id);
+  const tree = place && trees.get(place.root);
+  return tree && pieces.find(({ checkout }) => checkout === tree.id);
+}
+
 /** The nearest that has the name: this machine's, then a teammate's worktree, then a pushed branch. */
 export function pieceNamed(engine: Engine, { pieces }: Forecast, typed: string): Piece {
   const session = sessionNamed(engine.sessions, typed)?.id ?? typed;
@@ -76,7 +87,8 @@ export function pieceNamed(engine: Engine, { pieces }: Forecast, typed: string):
     pieces.find(({ key }) => key === typed || key === pushedKey(typed)) ??
     pieces.find(isHeldBy('id')) ??
     pieces.find(isHeldBy('session')) ??
-    pieces.find((piece) => piece.branch === branch && piece.work.files.size > 0);
+    pieces.find((piece) => piece.branch === branch && piece.work.files.size > 0) ??
+    leftBySession(engine, pieces, typed);
   if (found) return found;
   const fix =
     'See sessions with runi status, and branches with runi plan. A branch may have to be fetched.';

@@ -33,7 +33,7 @@ export function loanOf(loans: readonly Loan[], tree: Tree, work: BranchWork): Lo
   const commits = history?.commits ?? work.lineage?.commits ?? [];
   const isOfBranch = ({ branch, checkout, lender }: Loan): boolean =>
     (branch !== null && branch === work.branch) ||
-    (checkout === tree.id && lender?.branch !== work.branch);
+    (checkout === tree.id && (work.branch === null || lender?.branch !== work.branch));
   return loans.find(
     (loan) => isOfBranch(loan) && commits.some((commit) => loan.base.startsWith(commit)),
   );

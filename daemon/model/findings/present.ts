@@ -93,9 +93,9 @@ export function present(
     isMidOperation: own.checkout === reader.tree.id && reader.tree.worktree.work?.isMidOperation,
     hasSeenIt,
     isPerson,
-    hasLog: finding.output !== undefined && !hasSeenIt,
+    hasLog: finding.output !== undefined,
     isAgainstOwn: other.member === own.member,
-    isOwnLeftBranch: !other.checkout && reader.tree.workspace.isHere(theirs?.entry.machine ?? ''),
+    mayBorrow: !own.isOnTarget && !own.borrows,
     work,
   };
   return {
@@ -137,7 +137,7 @@ function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | unde
     otherPath: theirPath === path && !broken ? undefined : theirPath,
     kind,
     reason,
-    situation: situationOf(finding),
+    situation: situationOf(finding, tree),
     actor,
     renamedTo: door.show(newPathIn(finding)) && door.show(finding.renamedTo),
     ...(broken && explainBreak(finding, broken)),
@@ -183,7 +183,10 @@ export function worstFirst(a: Ranked, b: Ranked): number {
 }
 
 /** Tells the conflicts that have a known way out from the rest. */
-function situationOf({ kind, reason, sides, isIndirect }: Finding): Situation | undefined {
+function situationOf(
+  { kind, reason, sides, isIndirect }: Finding,
+  { workspace }: Tree,
+): Situation | undefined {
   const [own, theirs] = sides;
   if (isIndirect) return 'indirect';
   if (kind !== 'conflict' && kind !== 'same-file') return undefined;
@@ -193,5 +196,7 @@ function situationOf({ kind, reason, sides, isIndirect }: Finding): Situation | 
   if (sides.every(({ file, lines = [] }) => lines.length > 0 && onlyAdds(file, lines)))
     return 'both-add';
   // Of two pushed branches neither is first.
-  return theirs.isPushed && !own.isPushed ? 'pushed' : undefined;
+  if (theirs.isPushed) return own.isPushed ? undefined : 'pushed';
+  const isHere = theirs.holdings.some(({ entry }) => workspace.isHere(entry.machine));
+  return isHere && !theirs.checkout && !theirs.isOnTarget ? 'left-branch' : undefined;
 }

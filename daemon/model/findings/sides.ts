@@ -36,7 +36,8 @@ export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefin
   }));
   const source = sourceOf(piece, holders);
   const ofPiece = { work: key, member, branch, head: piece.lineage?.head, checkout, upstream };
-  return { ...ofPiece, source, path: file.path, lines, file, holdings, changedAt, isOwn };
+  const below = { isOnTarget: branch === piece.target, borrows: piece.borrowed !== undefined };
+  return { ...ofPiece, ...below, source, path: file.path, lines, file, holdings, changedAt, isOwn };
 }
 
 /** `parts` tell the sides apart where both are of one piece of work. */
