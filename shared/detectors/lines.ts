@@ -3,6 +3,7 @@
 import { gradeChanges, needsBaseDiff } from '../lines/grade.js';
 import { compareKinds, type Grade } from '../overlap-kinds.js';
 import type { Change } from '../presence.js';
+import type { WorkFile } from '../work.js';
 import type { Detector, Facts, FileInWork } from './detector.js';
 
 /** What became of the content, under whichever name. */
@@ -52,6 +53,11 @@ function isRewritten(change: Change | undefined): boolean {
   return !sizes || sizes.reduce((sum, size) => sum + size, 0) > lineCount / 3;
 }
 
+/** On a base that has the rename, git no longer sees it once the file is too unlike the old one. */
+export function hidesRename({ change }: WorkFile, other: WorkFile): boolean {
+  return change?.renamedTo?.path === (other.laterPath ?? other.path) && isRewritten(other.change);
+}
+
 function judgeVersions(a: FileInWork, b: FileInWork, facts: Facts): Grade | undefined {
   if (isComparedElsewhere(a, b) || isComparedElsewhere(b, a)) return undefined;
   const actor = a.file.change?.renamedTo ? 0 : 1;
@@ -59,9 +65,7 @@ function judgeVersions(a: FileInWork, b: FileInWork, facts: Facts): Grade | unde
   const renamedTo = renamer.file.change?.renamedTo?.path;
   if (renamedTo === undefined) return gradeContent(a, b, facts);
 
-  // On a base that has the rename, git no longer sees it once the file is too unlike the old one.
-  const landsThere = (other.file.laterPath ?? other.file.path) === renamedTo;
-  if (landsThere && isRewritten(other.file.change))
+  if (hidesRename(renamer.file, other.file))
     return { kind: 'same-file', reason: 'different-bases' };
   const grade = gradeNames(renamedTo, other.file.change) ?? gradeContent(a, b, facts);
   const isOneSided = other.file.change?.renamedTo?.path !== renamedTo;

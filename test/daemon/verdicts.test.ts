@@ -340,21 +340,25 @@ it('has a gap where main has merged and reverted a commit that a teammate builds
   ]);
 });
 
-it('a rename that main has too stops after work that rewrites the file under its old name', async () => {
-  const { ana, repo, server, land } = await useBranchAndMain({ 'a.txt': changed({}) });
-  server.git('switch', '-qc', 'mover');
-  server.git('mv', 'a.txt', 'b.txt');
-  server.write('more.txt', 'more\n');
-  server.commit();
-  server.git('push', '-q', 'origin', 'mover');
-  server.git('switch', '-q', 'main');
-  land((main) => void main.git('mv', 'a.txt', 'b.txt'));
-  await ana.session.edit('a.txt', 'other lines\n'.repeat(100));
-  expect((await check(ana)).findings).toMatchObject([{ kind: 'conflict' }]);
-  repo.commit();
-  repo.git('merge', '-q', '--no-edit', 'origin/main');
-  expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/mover').code).toBe(1);
-});
+it.each([false, true])(
+  'a rename that main has too stops after a rewrite under the old name (newer base: %s)',
+  async (isNewer) => {
+    const { ana, repo, server, land } = await useBranchAndMain({ 'a.txt': changed({}) });
+    if (isNewer) land((main) => main.write('other.txt', 'other\n'));
+    server.git('switch', '-qc', 'mover');
+    server.git('mv', 'a.txt', 'b.txt');
+    server.write('more.txt', 'more\n');
+    server.commit();
+    server.git('push', '-q', 'origin', 'mover');
+    server.git('switch', '-q', 'main');
+    land((main) => void main.git('mv', 'a.txt', 'b.txt'));
+    await ana.session.edit('a.txt', 'other lines\n'.repeat(100));
+    expect((await check(ana)).findings).toMatchObject([{ kind: 'conflict' }]);
+    repo.commit();
+    repo.git('merge', '-q', '--no-edit', 'origin/main');
+    expect(repo.tryGit('merge-tree', '--write-tree', 'HEAD', 'origin/mover').code).toBe(1);
+  },
+);
 
 it.each([
   ['this machine', 'other lines\n'.repeat(100)],

@@ -3,6 +3,7 @@
 import { type Pair, uniqueBy } from '../../../shared/collections.js';
 import { idOfJudgement } from '../../../shared/detectors/compare.js';
 import type { Judgement } from '../../../shared/detectors/detector.js';
+import { hidesRename } from '../../../shared/detectors/lines.js';
 import { changesOnlyMode } from '../../../shared/lines/grade.js';
 import type { BrokenName } from '../../../shared/overlap-kinds.js';
 import type { Work } from '../../../shared/work.js';
@@ -156,12 +157,12 @@ function withLandingsMarked(pairing: Pairing, judgement: Judgement): Judgement[]
   const { change } = files[actor];
   // The two bases then have one blob.
   const isOfMode = change && changesOnlyMode(change) && older.work.base !== newer.work.base;
-  const { path, laterPath = path } = files[actor === 0 ? 1 : 0];
+  const other = files[actor === 0 ? 1 : 0];
   const startsElsewhere =
     isOfMode ||
     files[0].change?.baseBlob !== files[1].change?.baseBlob ||
-    change?.renamedTo?.path === laterPath;
-  const buildsOnIt = hasIt && startsElsewhere;
+    change?.renamedTo?.path === other.path;
+  const buildsOnIt = (hasIt && startsElsewhere) || hidesRename(files[actor], other);
   const mayStop =
     grade.kind === 'same-file' || (grade.kind === 'conflict' && grade.reason !== 'rebase-first');
   if (landed.length > 1 || !buildsOnIt || !mayStop) return [];
