@@ -156,7 +156,7 @@ const MENDS: Partial<Record<GradeReason, Words>> = {
     'Commit your changes, put that commit back on the branch, push without force',
   ),
   'finished-branch':
-    'Once nothing is uncommitted or untracked, move only the later commits onto the integration branch, under a new name.',
+    'Once nothing is uncommitted or untracked, move only the later commits onto the integration branch, under a new name. If you had pushed them, then delete the old branch on the remote.',
 };
 
 /**

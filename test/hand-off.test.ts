@@ -524,3 +524,27 @@ describe('the advice to build on their work', () => {
     expect(advised).toContain('Look at their change, keep off it if you can, and tell your user.');
   });
 });
+
+it.each(['as it is', 'without a file'])(
+  "takes out a teammate's work that has landed %s, before they have fetched",
+  async (how) => {
+    const { world, origin, lender, borrower } = await useTwo(2);
+    await lender.session.edit(AUTH, changed({ 10: 'first' }));
+    await lender.session.shell('echo x >debug.txt && git add debug.txt');
+    await commitAndPush(lender, 'first');
+    borrower.repo.git('fetch', '-q');
+    await settle(lender, borrower);
+    await syncIn(borrower, { onto: 'first' });
+    await borrower.session.edit(AUTH, changed({ 10: 'first', 11: 'second' }));
+    const server = outsider(world, origin);
+    server.git('merge', '-q', '--squash', 'origin/first');
+    if (how === 'without a file') server.git('rm', '-qf', 'debug.txt');
+    server.commit();
+    server.git('push', '-q', 'origin', 'main', ':first');
+    borrower.repo.git('fetch', '-q', '--prune');
+    expect(await syncIn(borrower)).toMatchObject({ result: 'synced' });
+    expect(borrower.repo.git('diff', '--name-only', 'origin/main')).toBe(AUTH);
+    await borrower.session.edit(AUTH, changed({ 10: 'changed again' }));
+    expect((await check(borrower)).ok).toBe(true);
+  },
+);

@@ -201,6 +201,16 @@ describe('a collision with unpushed work', () => {
     await expect.poll(says).toContain('no longer knows their machine');
   });
 
+  test('is settled by a fetch where its machine has pushed it and left', async () => {
+    const { ana, bo, says } = await useCollision();
+    await bo.session.shell('git switch -qc done && git commit -qam It && git push -q origin HEAD');
+    await settle(bo, ana);
+    await bo.machine.call('leave', {});
+    await expect.poll(() => checkSays(ana)).toContain('may have pushed it');
+    bo.repo.git('push', '-q', 'origin', ':done');
+    await expect.poll(says).toContain('No conflicts');
+  });
+
   test("is a gap from the loss of the relay's data until both have joined again", async () => {
     const { ana, bo, relay, says } = await useCollision();
     await relay.restart(async () => rmSync(relay.location.data, { recursive: true }));

@@ -50,6 +50,15 @@ describe('a force-push', () => {
     },
   );
 
+  it('that squashes their commit into another loses nothing', async () => {
+    const { ana, bo } = await useSharedBranch();
+    await ana.session.shell('git pull -q && git reset --soft origin/main && git commit -qm All');
+    await ana.session.shell('git push -qf');
+    bo.repo.git('fetch', '-q');
+    await settle(bo, ana);
+    for (const one of [ana, bo]) expect(await reasonsOf(one)).not.toContain('force-pushed');
+  });
+
   it('that only rewinds is told, and its command can be run again after git refuses it', async () => {
     const { ana, bo, lost } = await useSharedBranch();
     bo.repo.write('second.txt', 'bo');

@@ -88,12 +88,11 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
   if (!lender) return undefined;
   // Work goes along when its branch is renamed or, uncommitted, when its worktree changes branch.
   const hasItsCommits = (other: Piece): boolean =>
-    other.checkout !== undefined &&
-    isUnlanded(clone, other) &&
-    sharedCommits(other, piece).length > 0;
+    other.checkout !== undefined && sharedCommits(other, piece).length > 0;
   const isMovedOn = (other: Piece): boolean =>
     other !== piece &&
     isInWorktreeOf(other, lender) &&
+    isUnlanded(clone, other) &&
     (versionOf(other) === lender.version || hasItsCommits(other));
   const found = lenderOf(lender) ?? listed.pieces.find(isMovedOn);
   const about = {

@@ -37,6 +37,7 @@ import { readSinceCommit } from '../../work/since-commit.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import { type BranchWork, idOfWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
+import { headOffRemotes, unlessDeleted } from './deleted-branch.js';
 import { askPast, mishapsOf } from './mishaps.js';
 import { changedFiles } from './name-reader.js';
 import { isOwn } from './own-piece.js';
@@ -289,15 +290,17 @@ export class CloneReader implements CloneFacts {
     if (tip === undefined || base === undefined) return undefined;
     const told = piece.entries.flatMap(({ info }) => info.landed ?? []);
     const landed = own?.work.landed ?? new Map(told.map(({ path, change }) => [path, change]));
+    const offRemotes = headOffRemotes(piece, branches);
     const read = async (): Promise<AgainstIntegration | undefined> => {
       const commit = await this.mergeBase(base, tip);
       if (commit === undefined) return undefined;
       const range = { commit, tree: commit, tip };
       const changes = new IntegrationChanges(readers, branches.clone.objectsId, range);
-      return readAgainstIntegration(readers, changes, { work, landed });
+      const against = await readAgainstIntegration(readers, changes, { work, landed });
+      return unlessDeleted(readers.store, offRemotes, against);
     };
     const idOfLanded = landed.size > 0 && idOfWork(workOf(base, landed));
-    const key = `${branches.graph.id} ${tip} ${readers.attributes.id} ${idOfWork(work)} ${idOfLanded}`;
+    const key = `${branches.graph.id} ${tip} ${readers.attributes.id} ${idOfWork(work)} ${idOfLanded} ${offRemotes}`;
     return this.ask(`against ${piece.key}`, key, read, urgencyOf(piece));
   }
 

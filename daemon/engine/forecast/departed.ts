@@ -46,14 +46,14 @@ function unheard(member: string, branch: string): Problem {
 
 /** What it had pushed, a fetch shows. A machine that has joined again has another id, and the same worktrees. */
 function isOnForgottenMachine({ workspace }: Tree, other: RecordedSide, pieces: Piece[]): boolean {
-  if (other.gone?.wasPushed || !workspace.hasForgotten(other.machine ?? '')) return false;
+  if (other.wasPushed || !workspace.hasForgotten(other.machine ?? '')) return false;
   return !pieces.some(({ key }) => checkoutInKey(key) === checkoutInKey(other.work));
 }
 
 function forgotten(member: string, branch: string): Problem {
   return {
     message: `Work of ${member}'s collided with ${branch} when it was last seen, and the relay no longer knows their machine.`,
-    fix: 'Have them join again. If they have left the team: runi accept PATH',
+    fix: 'Have that machine join again. If that work has landed or was given up: runi accept PATH',
   };
 }
 

@@ -9,6 +9,7 @@ import {
   isFollowed,
   type RecordedSide,
   type Records,
+  wasPushed,
   withEach,
 } from './records.js';
 
@@ -54,13 +55,8 @@ export function markLeft(records: Records, changes: RosterChange[], around: Surr
       if (!change || (side.gone && record.outcome !== 'open')) return side;
       const landedIn = change.left === 'landed' ? change.entry.info.lineage?.fetched : undefined;
       const wasCommitted = side.wasCommitted || change.file.change?.firstCommit !== undefined;
-      const gone = {
-        mayBePushed: mayBePushed(change, wasCommitted, around),
-        wasPushed: change.file.change?.isPushed,
-        landedIn,
-        lastFetch,
-      };
-      return { ...side, wasCommitted, gone };
+      const gone = { mayBePushed: mayBePushed(change, wasCommitted, around), landedIn, lastFetch };
+      return { ...side, wasCommitted, wasPushed: wasPushed(change.file.change), gone };
     });
     const left = record.sides.map((side) => reasonOf(changeOf(side))).find(Boolean);
     // One that has ended stays set aside.

@@ -13,6 +13,7 @@ import {
   isSetAside,
   type RecordedSide,
   type Records,
+  wasPushed,
 } from './records.js';
 
 export interface Observation {
@@ -41,11 +42,29 @@ function isCommitted({ file }: Side): boolean {
   return file.change?.firstCommit !== undefined;
 }
 
+/** It is newly committed, or differs from the record in whether it is pushed. */
+function isFurther(side: Side, { sides }: FindingRecord): boolean {
+  const before = sides.find(({ work, path }) => work === side.work && path === side.path);
+  return (
+    (isCommitted(side) && !before?.wasCommitted) ||
+    wasPushed(side.file.change) !== before?.wasPushed
+  );
+}
+
 function sidesOf({ sides }: Finding, before: RecordedSide[] = []): RecordedSide[] {
   return sides.map((side) => {
     const { work, member, branch, path, holdings } = side;
     const wasCommitted = isCommitted(side) || before.find((one) => one.work === work)?.wasCommitted;
-    return { work, member, branch, path, machine: holdings[0]?.entry.machine, wasCommitted };
+    const machine = holdings[0]?.entry.machine;
+    return {
+      work,
+      member,
+      branch,
+      path,
+      machine,
+      wasCommitted,
+      wasPushed: wasPushed(side.file.change),
+    };
   });
 }
 
@@ -125,11 +144,8 @@ export function observe(records: Records, seen: Observation, now: number): Recor
     if (finding && counts(finding)) {
       const hasLeft =
         record.left !== 'landed' && (record.left || record.sides.some(({ gone }) => gone));
-      const isNewlyCommitted = finding.sides.some(
-        (side) =>
-          isCommitted(side) && !record.sides.find(({ work }) => work === side.work)?.wasCommitted,
-      );
-      const isSame = finding.kind === record.kind && !hasLeft && !isNewlyCommitted;
+      const hasMovedOn = finding.sides.some((side) => isFurther(side, record));
+      const isSame = finding.kind === record.kind && !hasLeft && !hasMovedOn;
       return isSame ? record : continued(record, finding);
     }
     if (record.sides.some((side) => forecast.unfetched.has(idOfSide(side)))) return record;

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { areSame } from '../../../shared/collections.js';
 import { OVERLAP_KINDS } from '../../../shared/overlap-kinds.js';
+import { type Change, isToken } from '../../../shared/presence.js';
 import { TIMING } from '../../../shared/timing.js';
 
 const text = z.string();
@@ -15,11 +16,12 @@ const side = z.object({
   machine: text.optional(),
   /** Its change was in a commit at some time, and so could have been pushed. */
   wasCommitted: z.boolean().optional(),
+  /** For a teammate's: it was pushed when it was last seen. */
+  wasPushed: z.boolean().optional(),
   /** Its holder has let go of the file. */
   gone: z
     .object({
       mayBePushed: z.boolean(),
-      wasPushed: z.boolean().optional(),
       /** A commit of the integration branch that has it. */
       landedIn: text.optional(),
       /** The time of this machine's last fetch before that. */
@@ -54,6 +56,11 @@ export interface FindingRecord extends Readonly<z.infer<typeof recordSchema>> {
 }
 
 export type Records = readonly FindingRecord[];
+
+/** A teammate's content has a token until it is pushed. */
+export function wasPushed(change: Change | undefined): boolean {
+  return change?.digest !== undefined && !isToken(change.digest);
+}
 
 export function idOfSide({ work, path }: RecordedSide): string {
   return `${work}\0${path}`;

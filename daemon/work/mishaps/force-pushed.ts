@@ -1,6 +1,6 @@
 /** A force-push that takes somebody else's commit off a shared branch, as its remote-tracking reflog shows. */
 
-import { uniqueBy } from '../../../shared/collections.js';
+import { mapValues, uniqueBy } from '../../../shared/collections.js';
 import type { SharedDetails } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
 import { TIMING } from '../../../shared/timing.js';
@@ -8,7 +8,10 @@ import { mergeBases } from '../../git/base.js';
 import { readCommits, readSigned, type Signed } from '../../git/commits.js';
 import { isPush, type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
+import { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
+import { snapshotOf } from '../snapshot.js';
+import { readChanges, readTreeDiff } from '../tree-diff.js';
 import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
 
 export interface Forced {
@@ -90,11 +93,30 @@ async function catchUp(
   return `git rebase --no-autostash --onto ${shortId(current)} ${shortId(newest.id)}`;
 }
 
-export async function readForced(
-  { store, cache, checkout }: Readers,
-  shared: Shared,
-  now: number,
-): Promise<Forced> {
+/** Whether `current` has what each of `commits` changed, as after a squash of the branch. */
+async function areSquashedInto(
+  readers: Readers,
+  current: string,
+  commits: Signed[],
+): Promise<boolean> {
+  for (const { id } of commits) {
+    const [parent] = (await readCommits(readers.store, [`${id}^!`]))[0]?.parents ?? [];
+    if (parent === undefined) return false;
+    const diff = await readTreeDiff(readers, parent, snapshotOf(id));
+    const all = await readChanges(readers, diff, diff.entries.keys());
+    const changes = new IntegrationChanges(readers, '', {
+      commit: parent,
+      tree: parent,
+      tip: current,
+    });
+    const kept = await changes.landed(mapValues(all, (change) => ({ change, committed: false })));
+    if (kept.size < all.size) return false;
+  }
+  return true;
+}
+
+export async function readForced(readers: Readers, shared: Shared, now: number): Promise<Forced> {
+  const { store, cache, checkout } = readers;
   const { remote, head, tip } = shared;
   const recent = remote.filter(({ time }) => now - time < TIMING.pushedKept);
   const updates = recent
@@ -136,7 +158,8 @@ export async function readForced(
   const [path] = first
     ? ((await readCommits(store, [`${first.id}^!`]))[0]?.changes.keys() ?? [])
     : [];
-  if (!first || path === undefined) return { pushed };
+  if (!first || path === undefined || (await areSquashedInto(readers, current, lost)))
+    return { pushed };
 
   const absent = lost.filter(({ mark }) => !here.has(mark)).map(({ id }) => shortId(id));
   const earlier = updates.map(({ old }) => old);
