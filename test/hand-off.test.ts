@@ -496,6 +496,8 @@ describe('the advice to build on their work', () => {
     const { borrower, told } = await useColliding('true');
     expect(told).toContain('CONFLICT');
     expect(told).not.toContain('--onto');
+    const why = await borrower.machine.call('why', { cwd: borrower.repo.root, path: AUTH });
+    expect(JSON.stringify(why)).not.toContain('--onto');
     expect(await syncIn(borrower, { onto: 'second', action: 'edit' })).toMatchObject({
       result: 'refused',
     });

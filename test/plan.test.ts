@@ -229,6 +229,7 @@ it('gives the sync to copy for a teammate’s work that it cannot preview', asyn
   await bo.machine.call('share', { diffs: true });
   await bo.session.edit(AUTH, changed({ 10: 'bo' }));
   await settle(bo, ana);
+  await ana.session.shell('git switch -qc mine');
   await ana.session.edit(AUTH, changed({ 10: 'ana' }));
   const { others } = await ana.machine.call('why', { cwd: ana.repo.root, path: AUTH });
   expect(others[0].command).toBe(`runi sync --onto ${others[0].session}`);

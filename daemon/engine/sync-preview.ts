@@ -10,6 +10,7 @@ import type { SyncPreview } from '../../shared/syncs.js';
 import { isGitAtLeast, runGit } from '../git/run.js';
 import type { Forecast } from '../model/findings/find.js';
 import { isReaderFirst, isUpstream, liveHoldings, nameInReach } from '../model/findings/present.js';
+import { mayBorrow } from '../model/findings/sides.js';
 import type { Tree } from '../model/tree.js';
 import { snapshotOf } from '../work/snapshot.js';
 import { doorOf } from './doors.js';
@@ -21,10 +22,10 @@ export function syncCommandFor(tree: Tree, finding: Finding): string | undefined
     (finding.kind === 'conflict' || finding.routine) &&
     !['unresolved', 'restack', 'already-landed'].includes(finding.reason ?? '');
   if (!isAboutMerging) return undefined;
-  const [, other] = finding.sides;
+  const [own, other] = finding.sides;
   if (other.source === 'integration') return 'runi sync';
   // Only one of two sessions gives way.
-  const givesWay = other.source === 'session' && !isReaderFirst(finding, {});
+  const givesWay = other.source === 'session' && !isReaderFirst(finding, {}) && mayBorrow(own);
   if (!givesWay && !isUpstream(finding)) return undefined;
   const name = nameInReach(finding, tree, liveHoldings(other)[0]);
   return name && `runi sync --onto ${name}`;

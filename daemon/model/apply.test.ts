@@ -25,7 +25,7 @@ const editedAt = (at, path) => ({
   root: ROOT,
   manual: 'person',
   work: { files: new Map() },
-  lastWork: { files: new Map() },
+  lastWork: { files: new Map(), snapshots: [] },
   otherBranches: [],
   siblings: [],
   scan: {

@@ -203,6 +203,7 @@ describe('a collision with unpushed work', () => {
 
   test('is settled by a fetch where its machine has pushed it and left', async () => {
     const { ana, bo, says } = await useCollision();
+    await ana.session.shell('git switch -qc mine');
     await bo.session.shell('git switch -qc done && git commit -qam It && git push -q origin HEAD');
     await settle(bo, ana);
     await bo.machine.call('leave', {});

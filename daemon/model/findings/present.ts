@@ -15,7 +15,7 @@ import type { View } from '../model.js';
 import type { Tree } from '../tree.js';
 import { type Accepted, asJudged, isAccepted } from './accepted.js';
 import { enclosingFunction, explainBreak } from './names.js';
-import { failsIn, isUpToDate } from './sides.js';
+import { failsIn, isUpToDate, mayBorrow } from './sides.js';
 import { onlyAdds } from './weigh.js';
 
 /** For a moved directory, the moved file: a rule for a directory is matched by what is in it. */
@@ -95,7 +95,7 @@ export function present(
     isPerson,
     hasLog: finding.output !== undefined,
     isAgainstOwn: other.member === own.member,
-    mayBorrow: !own.isOnTarget && !own.borrows,
+    mayBorrow: mayBorrow(own),
     work,
   };
   return {

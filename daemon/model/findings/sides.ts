@@ -27,6 +27,11 @@ export function failsIn({ broken }: Finding, work: string): boolean {
   return broken?.[0]?.failsIn === work;
 }
 
+/** Whether a sync onto other work would go ahead. */
+export function mayBorrow({ isOnTarget, borrows }: Side): boolean {
+  return !isOnTarget && !borrows;
+}
+
 export function sideOf(piece: Piece, file: WorkFile, lines: LineSpan[] | undefined): Side {
   const { key, member, branch, checkout, upstream, changedAt, isOwn } = piece;
   const holders = piece.entries.filter(({ files }) => files.has(file.path));
