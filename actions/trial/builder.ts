@@ -36,6 +36,7 @@ type Result = Partial<Build> & { log: string };
 export interface Terms extends Commands {
   /** Nothing from before counts, nor what one build leaves for the next. */
   again?: boolean | undefined;
+  /** The first build then starts without what others have left. */
   hasFailed?: boolean | undefined;
 }
 

@@ -8,7 +8,6 @@ import type { CloneState } from '../git/ref-reader.js';
 import { readReflog, wasOnlyFetched } from '../git/reflog.js';
 import { type Integration, onEachRemote, type Ref } from '../git/refs.js';
 import { isGitAtLeast } from '../git/run.js';
-import { wasClosed } from './closed-branch.js';
 import { type IntegrationGraph, readIntegrationGraph } from './integration-graph.js';
 import type { Readers } from './readers.js';
 import { readTargets, type Targets } from './targets.js';
@@ -141,13 +140,8 @@ export async function readBranches(
     pushed.some((branch) => branch.id === upstreams.get(name) && branch.commit !== commit) &&
     wasOnlyFetched(await readReflog(readers.store, `refs/heads/${name}`), name);
   const unmerged = branchesOf(refs, LOCAL).filter(isRecent).filter(isUnmerged).sort(newestFirst);
-  const isOver = async (branch: Branch): Promise<boolean> => {
-    const ref = clone.refs.get(`refs/heads/${branch.name}`) as Ref;
-    const tip = targets.all[0]?.refs[0]?.commit;
-    return (await isOutdatedCopy(branch)) || wasClosed(readers.store, clone.refs, ref, tip);
-  };
-  const areOver = await Promise.all(unmerged.map(isOver));
-  const local = unmerged.filter((_, place) => !areOver[place]);
+  const areOutdated = await Promise.all(unmerged.map(isOutdatedCopy));
+  const local = unmerged.filter((_, place) => !areOutdated[place]);
   const found = { clone, targets, tips: new Map(tips), graph, pushed, local, upstreams };
   return { ...found, followsRenames: await followsRenames(readers, clone) };
 }

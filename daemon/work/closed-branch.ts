@@ -1,21 +1,22 @@
 /** A squash merge of a branch that a reviewer has changed has none of the local copy's commits or hunks. */
 
-import { mergeBases } from '../git/base.js';
 import { diffTrees } from '../git/commits.js';
-import type { Ref, Refs } from '../git/refs.js';
+import type { Refs } from '../git/refs.js';
 import type { ObjectStore } from '../git/store.js';
+import type { Targets } from './targets.js';
+import type { BranchWork } from './work.js';
 
-/** Whether the remote has deleted the branch that `ref` was pushed to, and `tip` has since changed all of its files. */
+/** Whether the remote has deleted the branch that `work` was pushed to, and its target has since changed all of its files. */
 export async function wasClosed(
   store: ObjectStore,
-  refs: Refs,
-  { name, upstream, commit }: Ref,
-  tip: string | undefined,
+  { refs, targets }: { refs: Refs; targets: Targets },
+  { branch, target, baseCommit, files }: BranchWork,
 ): Promise<boolean> {
-  const wasPushed = upstream.replace(/^refs\/remotes\/[^/]+\//, 'refs/heads/') === name;
-  if (!wasPushed || refs.has(upstream) || tip === undefined) return false;
-  const [base] = await mergeBases(store, commit, tip);
-  if (base === undefined) return false;
-  const landed = await diffTrees(store, base, tip);
-  return [...(await diffTrees(store, base, commit)).keys()].every((path) => landed.has(path));
+  const upstream = refs.get(`refs/heads/${branch}`)?.upstream ?? '';
+  const isDeleted =
+    /^refs\/remotes\/[^/]+\/(.+)/.exec(upstream)?.[1] === branch && !refs.has(upstream);
+  const [tip] = (targets.all.find((one) => one.branch === target) ?? targets.all[0])?.refs ?? [];
+  if (!isDeleted || !tip || !baseCommit) return false;
+  const landed = await diffTrees(store, baseCommit, tip.commit);
+  return [...files.keys()].every((path) => landed.has(path));
 }

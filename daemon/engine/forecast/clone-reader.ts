@@ -26,6 +26,7 @@ import type { Tree } from '../../model/tree.js';
 import type { Cache } from '../../platform/cache.js';
 import { type AgainstIntegration, readAgainstIntegration } from '../../work/against-integration.js';
 import { type Branch, type Branches, readBranches } from '../../work/branches.js';
+import { wasClosed } from '../../work/closed-branch.js';
 import { readHistory } from '../../work/history.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
 import { readLinear } from '../../work/linear-branches.js';
@@ -169,9 +170,11 @@ export class CloneReader implements CloneFacts {
     const read = async (): Promise<BranchWork> => {
       const linear =
         background && !isLocal ? await readLinear(readers, branches, commit) : undefined;
-      return readWork(readers, await readHistory(readers, { ...position, linear }));
+      const work = await readWork(readers, await readHistory(readers, { ...position, linear }));
+      const isOver = isLocal && (await wasClosed(readers.store, { ...clone, targets }, work));
+      return isOver ? { ...work, files: new Map() } : work;
     };
-    const inputs = `${graph.id} ${readers.attributes.id} ${commit}`;
+    const inputs = `${graph.id} ${readers.attributes.id} ${commit} ${isLocal && clone.remote.id}`;
     const work = this.ask(`work ${id}`, inputs, read, background ? 'background' : 'urgent');
     if (work !== PENDING) return { work, isCurrent: true };
     return { work: this.lastAnswer(`work ${id}`), isCurrent: false };

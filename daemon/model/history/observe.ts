@@ -43,7 +43,7 @@ function isCommitted({ file }: Side): boolean {
 }
 
 /** It is newly committed, or differs from the record in whether it is pushed. */
-function isFurther(side: Side, { sides }: FindingRecord): boolean {
+function hasChanged(side: Side, { sides }: FindingRecord): boolean {
   const before = sides.find(({ work, path }) => work === side.work && path === side.path);
   return (
     (isCommitted(side) && !before?.wasCommitted) ||
@@ -144,8 +144,8 @@ export function observe(records: Records, seen: Observation, now: number): Recor
     if (finding && counts(finding)) {
       const hasLeft =
         record.left !== 'landed' && (record.left || record.sides.some(({ gone }) => gone));
-      const hasMovedOn = finding.sides.some((side) => isFurther(side, record));
-      const isSame = finding.kind === record.kind && !hasLeft && !hasMovedOn;
+      const isOutdated = finding.sides.some((side) => hasChanged(side, record));
+      const isSame = finding.kind === record.kind && !hasLeft && !isOutdated;
       return isSame ? record : continued(record, finding);
     }
     if (record.sides.some((side) => forecast.unfetched.has(idOfSide(side)))) return record;

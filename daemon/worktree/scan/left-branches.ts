@@ -116,16 +116,6 @@ export class LeftBranches {
     }
   }
 
-  private async wasClosed(
-    { branch, target }: BranchWork,
-    refs: Refs,
-    { all }: Targets,
-  ): Promise<boolean> {
-    const ref = refs.get(LOCAL + branch);
-    const [tip] = (all.find((one) => one.branch === target) ?? all[0])?.refs ?? [];
-    return ref !== undefined && wasClosed(this.worktree.readers.store, refs, ref, tip?.commit);
-  }
-
   /** Also forgets the branches that are old, gone, only read or checked out again. */
   async find({ history, targets, jjHeads }: HistoryWatch, now: number): Promise<BranchWork[]> {
     if (!history || !targets) return [];
@@ -155,7 +145,9 @@ export class LeftBranches {
         ? await readers.cache.load(`left ${ids} ${name} ${commit}`, read)
         : undefined;
       const isTarget = targets.all.some(({ branch }) => branch === name);
-      if (all?.files.size && (isTarget || !(await this.wasClosed(all, clone.refs, targets))))
+      const isOver =
+        all && !isTarget && (await wasClosed(readers.store, { ...clone, targets }, all));
+      if (all?.files.size && !isOver)
         work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
       else if (this.leftAt.get(name) !== time) continue;
       else if (all && !isTarget) landed.push(name);
