@@ -261,7 +261,8 @@ export class Trees {
     this.close(tree);
     this.moved(tree.root, checkout.root);
     const since = { seenAt: tree.seenAt, watchedSince: this.engine.clock.now() };
-    handOver(tree.worktree.scanner.branches, this.watch(checkout, tree.clone, since, tree.id));
+    const { parked } = tree.worktree.scanner.branches;
+    handOver({ parked }, this.watch(checkout, tree.clone, since, tree.id));
   }
 
   private moved(from: string, to: string): void {
