@@ -82,12 +82,15 @@ const versionSchema = contentSchema.extend({
 });
 /** How a file differs from its base. All of it is behind the `lines` switch. */
 export const changeSchema = versionSchema.extend({
+  /** It is staged or committed, and the disk no longer has it. */
+  offDisk: z.literal(true).optional(),
   /** The staged and the committed change, where they have something that this one lacks. */
   earlier: z.array(versionSchema).max(2).optional(),
 });
 
 /** The marks are for the gate, and do not pass it. */
 export type Change = z.infer<typeof versionSchema> & {
+  offDisk?: true | undefined;
   earlier?: Change[] | undefined;
   /** A remote has the new content. */
   isPushed?: true;

@@ -31,7 +31,8 @@ function addVersion(changes: Map<string, Change>, older: ReadonlyMap<string, Cha
     const known = changes.get(path);
     const earlier = known?.earlier ?? [];
     if (known && [known, ...earlier].some((version) => covers(version, change))) continue;
-    changes.set(path, known ? { ...known, earlier: [...earlier, change] } : change);
+    const listed = known && { ...known, earlier: [...earlier, change] };
+    changes.set(path, listed ?? { ...change, offDisk: true });
     isAnyAdded = true;
   }
   return isAnyAdded;

@@ -340,6 +340,22 @@ it('has a gap where main has merged and reverted a commit that a teammate builds
   ]);
 });
 
+it('has a gap where main has merged a commit that a teammate has undone on their disk', async () => {
+  const { ana, bo } = await useLocalPair();
+  await bo.session.shell('git switch -qc work');
+  await bo.session.edit(AUTH, changed({ 10: 'first' }));
+  await bo.session.shell('git commit -qam First && git push -q origin work');
+  await bo.session.edit(AUTH, changed({}));
+  await ana.session.shell('git pull -q origin work && git push -q && git fetch -q');
+  await ana.session.shell('git switch -qc next');
+  await ana.session.edit(AUTH, changed({ 10: 'next' }));
+  await settle(bo, ana);
+  const { problems } = await ana.machine.status(ana.repo);
+  expect(problems).toMatchObject([
+    { message: expect.stringContaining('measured against another') },
+  ]);
+});
+
 it.each([false, true])(
   'a rename that main has too stops after a rewrite under the old name (newer base: %s)',
   async (isNewer) => {

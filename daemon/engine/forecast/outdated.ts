@@ -37,7 +37,9 @@ function changedBack(clone: CloneReader, piece: Piece): Asked<string[]> {
   const changes = clone.ask(`merged part ${key}`, `${base} ${merged}`, read);
   if (changes === PENDING) return PENDING;
   const ofTarget = knownAgainst(clone, piece)?.landed.outline ?? work;
-  return [...changes.keys()].filter((path) => !work.files.has(path) || !ofTarget.files.has(path));
+  const isOnDisk = (path: string): boolean =>
+    work.files.has(path) && !work.files.get(path)?.change?.offDisk;
+  return [...changes.keys()].filter((path) => !isOnDisk(path) || !ofTarget.files.has(path));
 }
 
 export function outdatedGaps(clone: CloneReader, piece: Piece, all: Piece[]): Gap[] {
