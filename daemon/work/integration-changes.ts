@@ -1,5 +1,6 @@
 /** What the integration branch has done since a base, and so what has landed in it. */
 
+import { mapValues } from '../../shared/collections.js';
 import { saysMode } from '../../shared/lines/grade.js';
 import { type Edit, editsOf, touching, without } from '../../shared/lines/hunks.js';
 import type { Change, Hunk } from '../../shared/presence.js';
@@ -121,6 +122,11 @@ export class IntegrationChanges {
     const hasLanded = ([path, { change }]: [string, Proposal]): boolean =>
       landed.has(change?.renamedFrom ?? path);
     return new Set([...proposals].filter(hasLanded).map(([path]) => path));
+  }
+
+  async haveAll(changes: ReadonlyMap<string, Change>, committed: boolean): Promise<boolean> {
+    const landed = await this.landed(mapValues(changes, (change) => ({ change, committed })));
+    return landed.size === changes.size;
   }
 
   /** From the base to the tip. */

@@ -8,7 +8,7 @@ import type { FilePatch } from '../git/patch.js';
 import { changeBetween, needsPatch } from './change.js';
 import type { Readers } from './readers.js';
 import { type Renames, readRenames } from './renames.js';
-import { differs, type Replacement, type Snapshot } from './snapshot.js';
+import { differs, type Replacement, type Snapshot, snapshotOf } from './snapshot.js';
 
 export interface TreeDiff {
   entries: ReadonlyMap<string, Replacement>;
@@ -89,4 +89,14 @@ export async function readChanges(
   const patches = await blobs.compare([...pairs.values()]);
   const byPath = new Map([...pairs.keys()].map((path, index) => [path, patches[index]]));
   return changesOf(diff, wanted, attributesOf, byPath);
+}
+
+/** From one commit to another. */
+export async function readAllChanges(
+  readers: Readers,
+  from: string,
+  to: string,
+): Promise<Map<string, Change>> {
+  const diff = await readTreeDiff(readers, from, snapshotOf(to));
+  return readChanges(readers, diff, diff.entries.keys());
 }

@@ -26,7 +26,12 @@ import type { Tree } from '../../model/tree.js';
 import type { Cache } from '../../platform/cache.js';
 import { type AgainstIntegration, readAgainstIntegration } from '../../work/against-integration.js';
 import { type Branch, type Branches, readBranches } from '../../work/branches.js';
-import { wasClosed } from '../../work/closed-branch.js';
+import {
+  headOffRemotes,
+  isUpstreamGone,
+  unlessClosed,
+  wasClosed,
+} from '../../work/closed-branch.js';
 import { readHistory } from '../../work/history.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
 import { readLinear } from '../../work/linear-branches.js';
@@ -38,7 +43,6 @@ import { readSinceCommit } from '../../work/since-commit.js';
 import type { Snapshot } from '../../work/snapshot.js';
 import { type BranchWork, idOfWork } from '../../work/work.js';
 import type { Engine } from '../engine.js';
-import { headOffRemotes, unlessDeleted } from './deleted-branch.js';
 import { askPast, mishapsOf } from './mishaps.js';
 import { changedFiles } from './name-reader.js';
 import { isOwn } from './own-piece.js';
@@ -167,14 +171,15 @@ export class CloneReader implements CloneFacts {
       clone,
       targets,
     };
+    const isGone = isLocal && isUpstreamGone(clone.refs, name);
     const read = async (): Promise<BranchWork> => {
       const linear =
         background && !isLocal ? await readLinear(readers, branches, commit) : undefined;
       const work = await readWork(readers, await readHistory(readers, { ...position, linear }));
-      const isOver = isLocal && (await wasClosed(readers.store, { ...clone, targets }, work));
+      const isOver = isGone && (await wasClosed(readers.store, { ...clone, targets }, work));
       return isOver ? { ...work, files: new Map() } : work;
     };
-    const inputs = `${graph.id} ${readers.attributes.id} ${commit} ${isLocal && clone.remote.id}`;
+    const inputs = `${graph.id} ${readers.attributes.id} ${commit} ${isGone}`;
     const work = this.ask(`work ${id}`, inputs, read, background ? 'background' : 'urgent');
     if (work !== PENDING) return { work, isCurrent: true };
     return { work: this.lastAnswer(`work ${id}`), isCurrent: false };
@@ -293,14 +298,15 @@ export class CloneReader implements CloneFacts {
     if (tip === undefined || base === undefined) return undefined;
     const told = piece.entries.flatMap(({ info }) => info.landed ?? []);
     const landed = own?.work.landed ?? new Map(told.map(({ path, change }) => [path, change]));
-    const offRemotes = headOffRemotes(piece, branches);
+    const mayBeClosed = piece.teammate && piece.branch !== piece.target;
+    const offRemotes = mayBeClosed ? headOffRemotes(piece, branches) : undefined;
     const read = async (): Promise<AgainstIntegration | undefined> => {
       const commit = await this.mergeBase(base, tip);
       if (commit === undefined) return undefined;
       const range = { commit, tree: commit, tip };
       const changes = new IntegrationChanges(readers, branches.clone.objectsId, range);
       const against = await readAgainstIntegration(readers, changes, { work, landed });
-      return unlessDeleted(readers.store, offRemotes, against);
+      return unlessClosed(readers.store, offRemotes, against);
     };
     const idOfLanded = landed.size > 0 && idOfWork(workOf(base, landed));
     const key = `${branches.graph.id} ${tip} ${readers.attributes.id} ${idOfWork(work)} ${idOfLanded} ${offRemotes}`;

@@ -1,7 +1,6 @@
 /** Commits that go onto a branch after a squash merge are in no pull request, and git does not say so. */
 
 import { quote } from 'shlex';
-import { mapValues } from '../../../shared/collections.js';
 import { editsOf, touching } from '../../../shared/lines/hunks.js';
 import type { Change } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
@@ -10,8 +9,7 @@ import { type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
 import type { Refs } from '../../git/refs.js';
 import type { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
-import { snapshotOf } from '../snapshot.js';
-import { readChanges, readTreeDiff } from '../tree-diff.js';
+import { readAllChanges } from '../tree-diff.js';
 import type { BranchWork } from '../work.js';
 import { commandIn, type Mishap } from './mishap.js';
 
@@ -46,11 +44,9 @@ async function lastLanded(
   for (const [place, { id }] of commits.slice(0, MOST_LATER_COMMITS).entries()) {
     const paths = commits.slice(place).flatMap((commit) => [...commit.changes.keys()]);
     if (!paths.every((path) => entries.has(path))) continue;
-    const diff = await readTreeDiff(readers, changes.base.tree, snapshotOf(id));
-    const all = await readChanges(readers, diff, diff.entries.keys());
+    const all = await readAllChanges(readers, changes.base.tree, id);
     if (all.size === 0 || (found && !takesBack(found.all, all))) continue;
-    const landed = await changes.landed(mapValues(all, (change) => ({ change, committed: true })));
-    if (landed.size === all.size) found = { place, all };
+    if (await changes.haveAll(all, true)) found = { place, all };
   }
   return found;
 }

@@ -1,6 +1,6 @@
 /** A force-push that takes somebody else's commit off a shared branch, as its remote-tracking reflog shows. */
 
-import { mapValues, uniqueBy } from '../../../shared/collections.js';
+import { uniqueBy } from '../../../shared/collections.js';
 import type { SharedDetails } from '../../../shared/presence.js';
 import { shortId } from '../../../shared/text.js';
 import { TIMING } from '../../../shared/timing.js';
@@ -10,8 +10,7 @@ import { isPush, type ReflogEntry, wasMadeOn } from '../../git/reflog.js';
 import type { ObjectStore } from '../../git/store.js';
 import { IntegrationChanges } from '../integration-changes.js';
 import type { Readers } from '../readers.js';
-import { snapshotOf } from '../snapshot.js';
-import { readChanges, readTreeDiff } from '../tree-diff.js';
+import { readAllChanges } from '../tree-diff.js';
 import { commandIn, type Mishap, MOST_EVENTS } from './mishap.js';
 
 export interface Forced {
@@ -102,15 +101,9 @@ async function areSquashedInto(
   for (const { id } of commits) {
     const [parent] = (await readCommits(readers.store, [`${id}^!`]))[0]?.parents ?? [];
     if (parent === undefined) return false;
-    const diff = await readTreeDiff(readers, parent, snapshotOf(id));
-    const all = await readChanges(readers, diff, diff.entries.keys());
-    const changes = new IntegrationChanges(readers, '', {
-      commit: parent,
-      tree: parent,
-      tip: current,
-    });
-    const kept = await changes.landed(mapValues(all, (change) => ({ change, committed: false })));
-    if (kept.size < all.size) return false;
+    const range = { commit: parent, tree: parent, tip: current };
+    const since = new IntegrationChanges(readers, '', range);
+    if (!(await since.haveAll(await readAllChanges(readers, parent, id), false))) return false;
   }
   return true;
 }
