@@ -3,6 +3,7 @@
 import { hasHookSince } from '../../shared/node/last-hooks.js';
 import type { Profile } from '../../shared/protocol/entries.js';
 import { DAY } from '../../shared/timing.js';
+import { PushedHeads } from '../git/pushed-heads.js';
 import type { Effect } from '../model/effects.js';
 import { acceptedFor } from '../model/findings/accepted.js';
 import type { View } from '../model/model.js';
@@ -62,6 +63,7 @@ export class Engine {
   readonly acceptances: Acceptances;
   readonly trials: Trials;
   readonly loans: ByRepository<Loan>;
+  readonly pushedHeads: PushedHeads;
   readonly workspaces: Workspaces;
   readonly registry: Registry;
   readonly trees: Trees;
@@ -84,6 +86,7 @@ export class Engine {
     };
     this.trials = new Trials(files, evidenceChanged);
     this.loans = openLoans(files, evidenceChanged);
+    this.pushedHeads = new PushedHeads(files);
     this.workspaces = new Workspaces(files, around, teamEvents(this));
     this.registry = new Registry(files, this.workspaces, choicesChanged);
     this.trees = new Trees(this);

@@ -217,6 +217,7 @@ export class Trees {
       log,
       clock,
       cache: this.engine.cache,
+      pushedHeads: this.engine.pushedHeads,
       base: tracked.repository.base,
       watchedSince,
       wasWatched,

@@ -9,6 +9,7 @@ import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, replacedOn } from '../git/reflog.js';
 import { onEachRemote } from '../git/refs.js';
 import type { ObjectStore } from '../git/store.js';
+import { isClosed } from './closed-branch.js';
 import { IntegrationChanges } from './integration-changes.js';
 import { possibleTargets, type Start } from './possible-targets.js';
 import type { Readers } from './readers.js';
@@ -47,6 +48,8 @@ export interface History extends Position, Commits {
   /** The integration branch as last fetched. */
   fetched: string | undefined;
   integrationChanges: IntegrationChanges;
+  /** Its commits count as landed, whatever their lines say. */
+  isClosed: boolean;
   /** Only for a branch of the user's own, which is published. */
   unpushed?: Unpushed;
 }
@@ -67,7 +70,9 @@ export async function readHistory(readers: Readers, from: PositionInClone): Prom
   const integrationChanges = new IntegrationChanges(readers, clone.objectsId, base);
   const isTargetGuessed = alsoPossible.length > 0;
   const ofBase = { target, isTargetGuessed, base, fetched, integrationChanges };
-  return { head, branch, clone, ...commits, ...ofBase, replaced: [] };
+  const history = { head, branch, clone, ...commits, ...ofBase, replaced: [] };
+  const isWork = branch !== null && branch !== integration?.branch;
+  return { ...history, isClosed: isWork && (await isClosed(readers, history)) };
 }
 
 /** With what only this clone knows of a branch of its own. */

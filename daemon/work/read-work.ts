@@ -46,7 +46,8 @@ async function readVersion(
     const firstCommit = committed.has(path) ? commitsOf.get(path)?.first : undefined;
     if (clone.config.ignoreCase && change.kind === 'added') change.foldsCase = true;
     const marked = markPushed(change, path, snapshot, unpushed);
-    if (landedPaths.has(path)) version.landed.set(path, marked);
+    const isOfClosedBranch = history.isClosed && proposals.get(path)?.committed;
+    if (isOfClosedBranch || landedPaths.has(path)) version.landed.set(path, marked);
     else version.changes.set(path, firstCommit ? { ...marked, firstCommit } : marked);
   }
   return version;

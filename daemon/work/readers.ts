@@ -1,6 +1,7 @@
 import { AttributeReader } from '../git/attributes.js';
 import { BlobDiffer } from '../git/blob-diff.js';
 import type { Checkout } from '../git/locate.js';
+import type { PushedHeads } from '../git/pushed-heads.js';
 import { type RefReader, refReaderOf } from '../git/ref-reader.js';
 import { ObjectStore } from '../git/store.js';
 import type { Cache } from '../platform/cache.js';
@@ -19,6 +20,7 @@ export class Readers {
     readonly checkout: Checkout,
     readonly cache: Cache,
     folder: string,
+    readonly pushedHeads?: PushedHeads,
   ) {
     this.refs = refReaderOf(checkout, cache);
     this.store = new ObjectStore(checkout, cache, folder);

@@ -55,7 +55,8 @@ export class Worktree {
     this.privacy = new PrivacyRules(checkout, home);
 
     this.saved = new SavedScanFile(home, checkout.root, report);
-    this.readers = new Readers(checkout, cache, join(storesIn(home), randomId(8)));
+    const folder = join(storesIn(home), randomId(8));
+    this.readers = new Readers(checkout, cache, folder, options.pushedHeads);
     this.scanner = new Scanner(this, this.saved);
     this.locator = new Whereabouts(checkout);
     this.triggers = new Triggers(this, (paths) => this.touched(paths));

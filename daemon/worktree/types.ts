@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { Home } from '../../shared/node/home.js';
 import type { Problem } from '../../shared/status.js';
 import type { Checkout } from '../git/locate.js';
+import type { PushedHeads } from '../git/pushed-heads.js';
 import type { Cache } from '../platform/cache.js';
 import type { Clock } from '../platform/clock.js';
 
@@ -63,6 +64,7 @@ export interface WorktreeOptions {
   clock: Clock;
   cache: Cache;
   home: Home;
+  pushedHeads?: PushedHeads;
   /** Whose way of watching to use, if not this system's. */
   system?: NodeJS.Platform;
   log: Logger;

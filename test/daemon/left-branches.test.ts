@@ -37,26 +37,58 @@ test('a branch of your own that is checked out nowhere is said to end by its del
   await expect.poll(advice).toContain('given up');
 });
 
-test.each([
-  ['is over once it is merged', true, []],
-  ['stands while main lacks its files', false, ['first']],
-])('a branch that a reviewer changed and the remote deleted %s', async (_, isMerged, standing) => {
+/** Ana has pushed `first`, without an upstream, and a reviewer has changed its line. */
+async function useReviewedBranch() {
   const { ana, world, origin } = await useLocalPair();
   await ana.session.edit(AUTH, changed({ 10: 'first' }));
-  await ana.session.shell('git switch -qc first && git commit -qam It && git push -qu origin HEAD');
+  await ana.session.shell('git switch -qc first && git commit -qam It && git push -q origin HEAD');
   const server = outsider(world, origin);
   server.git('switch', '-q', 'first');
   server.write(AUTH, changed({ 10: 'reviewed' }));
   server.commit();
   server.git('push', '-q');
   server.git('switch', '-q', 'main');
-  if (isMerged) squashMerge(server, 'first');
-  server.git('push', '-q', 'origin', ':first');
-  await ana.session.shell('git switch -q main && git pull -q --prune && git switch -qc next');
-  await ana.session.edit(AUTH, changed({ 10: 'next' }));
-  expect((await check(ana)).findings.map(({ branch }) => branch)).toEqual(standing);
-  const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
-  expect(order.map(({ branch }) => branch).sort()).toEqual([...standing, 'next']);
+  const merge = () => squashMerge(server, 'first');
+  const remove = () => server.git('push', '-q', 'origin', ':first');
+  /** What new work on that line collides with, by a check and by the plan. */
+  const standing = async () => {
+    await ana.session.shell('git switch -q main && git pull -q --prune && git switch -qc next');
+    await ana.session.edit(AUTH, changed({ 10: 'next' }));
+    const found = (await check(ana)).findings.map(({ branch }) => branch);
+    const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
+    expect(order.map(({ branch }) => branch).sort()).toEqual([...found, 'next']);
+    return found;
+  };
+  return { ana, server, merge, remove, standing };
+}
+
+test.each([
+  ['is over once it is merged and deleted', ['merge', 'remove'], []],
+  ['is over once its pushed copy has landed', ['merge'], []],
+  ['stands when it is deleted, while main lacks its files', ['remove'], ['first']],
+])('a branch that a reviewer changed %s', async (_, steps, expected) => {
+  const scene = await useReviewedBranch();
+  for (const step of steps) scene[step]();
+  expect(await scene.standing()).toEqual(expected);
+});
+
+test('a deleted branch stands with a commit that was never pushed', async () => {
+  const { ana, merge, remove, standing } = await useReviewedBranch();
+  await ana.session.shell('git branch -qu origin/first');
+  await ana.session.edit(AUTH, changed({ 10: 'later' }));
+  await ana.session.shell('git commit -qam Later');
+  merge();
+  remove();
+  expect(await standing()).toEqual(['first']);
+});
+
+test('a merged and deleted branch that is still checked out concerns only its own worktree', async () => {
+  const { ana, merge, remove } = await useReviewedBranch();
+  merge();
+  remove();
+  await ana.session.shell('git fetch -q --prune');
+  expect((await check(ana)).findings).toMatchObject([{ reason: 'already-landed' }]);
+  expect((await ana.machine.call('plan', { cwd: ana.repo.root })).order).toEqual([]);
 });
 
 test('a branch stands when its folder is deleted without git', async () => {

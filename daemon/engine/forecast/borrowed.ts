@@ -72,14 +72,11 @@ function pushedHeadOf(
 }
 
 function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed | undefined {
-  const lenderOf = (name: Pick<WorkVersion, 'key' | 'branch'>): Piece | undefined =>
-    pieceFor(
-      listed.pieces.filter((other) => other !== piece && isUnlanded(clone, other)),
-      name,
-    );
+  const others = (): Piece[] =>
+    listed.pieces.filter((other) => other !== piece && isUnlanded(clone, other));
   if (!isOwn(piece)) {
     const said = piece.entries.find(({ info }) => info.borrowed)?.info.borrowed;
-    const found = said && lenderOf(said);
+    const found = said && pieceFor(others(), said);
     return found && { key: found.key, branch: found.branch };
   }
   const { tree, work } = piece.read;
@@ -94,7 +91,12 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
     isInWorktreeOf(other, lender) &&
     isUnlanded(clone, other) &&
     (versionOf(other) === lender.version || hasItsCommits(other));
-  const found = lenderOf(lender) ?? listed.pieces.find(isMovedOn);
+  // A branch's name can be used again for other work.
+  const isRelated = (other: Piece): boolean =>
+    sharedCommits(other, piece).length > 0 ||
+    versionOf(other) === lender.version ||
+    [...other.work.files.keys()].some((path) => piece.work.files.has(path));
+  const found = pieceFor(others().filter(isRelated), lender) ?? listed.pieces.find(isMovedOn);
   const about = {
     base,
     key: found?.key ?? lender.key,

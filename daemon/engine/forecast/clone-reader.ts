@@ -26,12 +26,7 @@ import type { Tree } from '../../model/tree.js';
 import type { Cache } from '../../platform/cache.js';
 import { type AgainstIntegration, readAgainstIntegration } from '../../work/against-integration.js';
 import { type Branch, type Branches, readBranches } from '../../work/branches.js';
-import {
-  headOffRemotes,
-  isUpstreamGone,
-  unlessClosed,
-  wasClosed,
-} from '../../work/closed-branch.js';
+import { headOffRemotes, unlessClosed } from '../../work/closed-branch.js';
 import { readHistory } from '../../work/history.js';
 import { IntegrationChanges } from '../../work/integration-changes.js';
 import { readLinear } from '../../work/linear-branches.js';
@@ -171,15 +166,13 @@ export class CloneReader implements CloneFacts {
       clone,
       targets,
     };
-    const isGone = isLocal && isUpstreamGone(clone.refs, name);
+    const pushed = isLocal && readers.pushedHeads?.in(readers.checkout, clone.refs).get(name);
     const read = async (): Promise<BranchWork> => {
       const linear =
         background && !isLocal ? await readLinear(readers, branches, commit) : undefined;
-      const work = await readWork(readers, await readHistory(readers, { ...position, linear }));
-      const isOver = isGone && (await wasClosed(readers.store, { ...clone, targets }, work));
-      return isOver ? { ...work, files: new Map() } : work;
+      return readWork(readers, await readHistory(readers, { ...position, linear }));
     };
-    const inputs = `${graph.id} ${readers.attributes.id} ${commit} ${isGone}`;
+    const inputs = `${graph.id} ${readers.attributes.id} ${commit} ${JSON.stringify(pushed)}`;
     const work = this.ask(`work ${id}`, inputs, read, background ? 'background' : 'urgent');
     if (work !== PENDING) return { work, isCurrent: true };
     return { work: this.lastAnswer(`work ${id}`), isCurrent: false };

@@ -9,7 +9,6 @@ import { checkedOutBranches, type Ref, type Refs } from '../../git/refs.js';
 import { IGNORE_FILE } from '../../git/root-files.js';
 import { look, stampFiles } from '../../platform/stamp.js';
 import type { RuleFile } from '../../privacy/rule-file.js';
-import { wasClosed } from '../../work/closed-branch.js';
 import { readHistory, withOwnHistory } from '../../work/history.js';
 import { readWork } from '../../work/read-work.js';
 import type { Targets } from '../../work/targets.js';
@@ -145,9 +144,7 @@ export class LeftBranches {
         ? await readers.cache.load(`left ${ids} ${name} ${commit}`, read)
         : undefined;
       const isTarget = targets.all.some(({ branch }) => branch === name);
-      const isOver =
-        all && !isTarget && (await wasClosed(readers.store, { ...clone, targets }, all));
-      if (all?.files.size && !isOver)
+      if (all?.files.size)
         work.push(withoutPaths(all, await privacy.hiddenOrFailure(pathsInWork(all))));
       else if (this.leftAt.get(name) !== time) continue;
       else if (all && !isTarget) landed.push(name);
