@@ -165,8 +165,8 @@ export async function inspect(home: Home, cwd: string, path?: string): Promise<I
   const base = registry.find(clone)?.repository.base;
   const branches = await readBranches(reader, base);
   const { all, policy, problem } = branches.targets;
-  const { parked = [] } = new SavedScanFile(home, checkout.root, unheeded).read() ?? {};
-  const left = parked.map(([branch]) => branch);
+  const { parked = [], landed } = new SavedScanFile(home, checkout.root, unheeded).read() ?? {};
+  const left = parked.map(([branch]) => branch).filter((branch) => !landed?.includes(branch));
   const stored = await readBranchRules(reader, branches.clone, all, left, 'HEAD');
   privacy.setBranchRules([...stored, ...handedOverRules(parked)]);
 

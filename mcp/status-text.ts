@@ -9,11 +9,13 @@ import type {
   UnmergedStatus,
 } from '../shared/status.js';
 import {
+  contrastWith,
   countRows,
   describeLeftOut,
   type Listed,
   noOverlaps,
   rowsOf,
+  type SideInRow,
   sidesOfRow,
 } from '../shared/status-rows.js';
 import {
@@ -75,13 +77,13 @@ function isReaders(
 function describeRow(row: NonEmpty<Listed>, view: View): string {
   const [worst] = row;
   const isReader = (side: Listed['sides'][number]): boolean => isReaders(side, worst, view);
-  const name = ({ side, finding }: ReturnType<typeof sidesOfRow>[number]): string => {
+  const name = (one: SideInRow): string => {
+    const { side, finding } = one;
     const session =
       finding.first === undefined && side.here ? undefined : view.sessions.get(side.session ?? '');
     const who = session ? describeWho(session) : describeSide(side, quoted);
-    return (
-      (session?.self ? 'you' : who) + (finding.kind === worst.kind ? '' : ` (${finding.kind})`)
-    );
+    const notes = contrastWith(worst, one).map((note) => ` (${note})`);
+    return (session?.self ? 'you' : who) + notes.join('');
   };
   const [numbered] = worst.sides;
   const whose =

@@ -50,6 +50,7 @@ export const REASON_MEANINGS: Record<GradeReason, string> = {
   trial: "the project's own command fails on the merge, and passes on each side alone",
   'borrowed-changed': 'the work that it has borrowed has moved on',
   'borrowed-gone': 'the work that it has borrowed has landed, or was abandoned',
+  'borrowed-merged': 'the work that it has borrowed is now on another branch',
   restack: 'one builds on commits that the other has rewritten',
   unresolved: 'the file is unmerged, or has conflict markers that the change added',
   'already-landed': 'the change has landed, and would conflict if merged again',
@@ -139,6 +140,7 @@ function syncOnto(work: string | undefined): string {
 const MENDS: Partial<Record<GradeReason, Words>> = {
   'borrowed-changed': `To put your own work on theirs as it is now: ${SYNC}`,
   'borrowed-gone': `If another branch has it now, sync --onto that. To keep only your own work, on the integration branch: ${SYNC} --fetch`,
+  'borrowed-merged': 'Build on that branch from now on.',
   'same-parent':
     'Whichever lands second has to follow the other: change its parent, or add a merge migration.',
   'keeps-ours': withUser('After the merge or rebase, put the dropped change back by hand'),

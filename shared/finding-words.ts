@@ -28,6 +28,8 @@ const FAULTS: Partial<Record<GradeReason, (commit: string) => string>> = {
     `the branch carries borrowed work up to commit ${commit}, and that work has moved on`,
   'borrowed-gone': (commit) =>
     `the branch carries borrowed work up to commit ${commit}, and that work has landed or was abandoned`,
+  'borrowed-merged': (commit) =>
+    `the branch carries borrowed work up to commit ${commit}, and that work is now on another branch`,
   'finished-branch': (commit) =>
     `the branch was merged at commit ${commit} and is finished, so its later commits will not land`,
 };

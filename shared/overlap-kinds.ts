@@ -63,6 +63,7 @@ export type GradeReason =
   | 'trial'
   | 'borrowed-changed'
   | 'borrowed-gone'
+  | 'borrowed-merged'
   | 'restack'
   | 'unresolved'
   | 'already-landed'

@@ -110,18 +110,33 @@ export function rowsOf(status: Status, { all = false } = {}): Rows {
   return { rows: byFile(shown), leftOut: findings.length - shown.length };
 }
 
-/** Each side of a row once, with the first of the row's findings that it has a part in. */
-export function sidesOfRow(row: Listed[]): { side: ForecastSide; finding: Listed }[] {
+export interface SideInRow {
+  side: ForecastSide;
+  /** The first of the row's findings that it has a part in. */
+  finding: Listed;
+  /** In a row of the reader's worktree, the finding is between others. */
+  isOfOthers: boolean;
+}
+
+/** Each side of a row once. */
+export function sidesOfRow(row: NonEmpty<Listed>): SideInRow[] {
+  const isHere = ({ sides }: Listed): boolean => sides.some(({ here }) => here);
   const all = row.flatMap((finding) =>
     finding.sides
       // What is wrong in one worktree has the integration branch only as a stand-in.
       .filter(({ source }) => source !== 'integration' || !isFault(finding))
-      .map((side) => ({ side, finding })),
+      .map((side) => ({ side, finding, isOfOthers: isHere(row[0]) && !isHere(finding) })),
   );
   return uniqueBy(
     all,
     ({ side }) => side.session ?? [side.source, side.member, side.branch, side.checkout].join(),
   );
+}
+
+/** How a side's own finding differs from the one that heads its row. */
+export function contrastWith(worst: Listed, { finding, isOfOthers }: SideInRow): string[] {
+  if (isOfOthers) return [`${finding.kind} with other work, not with this worktree`];
+  return finding.kind === worst.kind ? [] : [finding.kind];
 }
 
 /** "2 overlaps. Forecast: 1 finding with work that no live session holds". */

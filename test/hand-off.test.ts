@@ -550,3 +550,34 @@ it.each(['as it is', 'without a file'])(
     expect((await check(borrower)).ok).toBe(true);
   },
 );
+
+describe('once the lender is gone', () => {
+  async function useBorrowed() {
+    const { lender, borrower } = await useTwo(1);
+    await lender.session.edit(AUTH, changed({ 10: 'first' }));
+    await lender.session.shell('git commit -qam First');
+    await syncIn(borrower, { onto: 'first' });
+    await borrower.session.edit('own.txt', 'own');
+    await borrower.session.shell('git add -A && git commit -qm Own');
+    return { lender, borrower };
+  }
+
+  it('a sync does not take out work that another branch has merged', async () => {
+    const { lender, borrower } = await useBorrowed();
+    await lender.session.shell('git push -q origin first:epic && git switch -q main');
+    await lender.session.shell('git branch -qD first');
+    expect(await checkSays(borrower)).toContain('runi sync --onto epic');
+    expect((await syncIn(borrower)).cause?.fix).toContain('runi sync --onto epic');
+    expect(await syncIn(borrower, { onto: 'epic' })).toMatchObject({ result: 'up-to-date' });
+    expect(borrower.repo.read(AUTH)).toBe(changed({ 10: 'first' }));
+    expect(await check(borrower)).toMatchObject({ ok: true, findings: [] });
+  });
+
+  it('a sync does not follow other work under its name', async () => {
+    const { lender, borrower } = await useBorrowed();
+    await lender.session.shell('git switch -qC first main');
+    await lender.session.edit('other.txt', 'other');
+    expect(await syncIn(borrower)).toMatchObject({ result: 'synced', onto: 'main' });
+    expect(borrower.repo.git('diff', '--name-only', 'main')).toBe('own.txt');
+  });
+});

@@ -5,6 +5,7 @@ import type { NonEmpty } from '../../shared/collections.js';
 import { causeOf, describeSide, marksOf, nameOf } from '../../shared/finding-words.js';
 import type { ForecastSide, SessionStatus, Status } from '../../shared/status.js';
 import {
+  contrastWith,
   countRows,
   describeLeftOut,
   type Listed,
@@ -56,9 +57,10 @@ function firstOf<Item>(items: Item[], most: number, lines: (item: Item) => strin
 
 function renderRow(row: NonEmpty<Listed>, sessions: Sessions, all: boolean): string[][] {
   const [worst] = row;
-  const sides = firstOf(sidesOfRow(row), all ? Infinity : SHOWN.sides, ({ side, finding }) => {
-    const kind = finding.kind === worst.kind ? [] : [finding.kind];
-    const notes = [...kind, ...marksOf(finding).filter((mark) => !marksOf(worst).includes(mark))];
+  const sides = firstOf(sidesOfRow(row), all ? Infinity : SHOWN.sides, (one) => {
+    const { side, finding } = one;
+    const marks = marksOf(finding).filter((mark) => !marksOf(worst).includes(mark));
+    const notes = [...contrastWith(worst, one), ...marks];
     return [
       [
         '',

@@ -8,7 +8,7 @@ import { MANUAL } from '../../shared/overlaps.js';
 import { ruleForBranch } from '../../shared/policy.js';
 import { isLive } from '../../shared/roster.js';
 import type { Problem } from '../../shared/status.js';
-import { firstFew, inert, quoted } from '../../shared/text.js';
+import { firstFew, inert, quoted, shortId } from '../../shared/text.js';
 import { doorOf } from '../engine/doors.js';
 import type { Engine } from '../engine/engine.js';
 import { LENDER_UNSEEN, loanOf } from '../engine/forecast/borrowed.js';
@@ -20,8 +20,10 @@ import { checkedOutIn, nameOfPiece, type Piece, versionOf } from '../model/findi
 import type { Session } from '../model/sessions/session.js';
 import type { Tree } from '../model/tree.js';
 import { withLoan } from '../store/loans.js';
-import type { Branches } from '../work/branches.js';
+import type { Branch, Branches } from '../work/branches.js';
 import { commitTravelling } from '../work/export.js';
+import { readHistory } from '../work/history.js';
+import { readWork } from '../work/read-work.js';
 import { snapshotOf } from '../work/snapshot.js';
 import { agentsIn } from './check.js';
 import { BRANCH_PREFIX, callerOf, type Here, hereAt } from './scopes.js';
@@ -75,15 +77,27 @@ function whyNotTheTarget(
   };
 }
 
-function upstreamOf(
-  { worktree }: Tree,
-  { upstreams, pushed, clone }: Branches,
-): SyncSides['upstream'] {
-  const branch = worktree.work?.branch ?? '';
+/** A branch that was started anew under a merged one's name has no use for that one's commits. */
+async function isOfEarlierWork(
+  { worktree: { readers, work } }: Tree,
+  { clone, targets }: Branches,
+  { name, commit }: Branch,
+): Promise<boolean> {
+  const own = work?.lineage?.commits ?? [];
+  if (own.includes(shortId(commit))) return false;
+  const position = { head: commit, branch: null, pushedAs: name, clone, targets };
+  const { files, landed, lineage } = await readWork(readers, await readHistory(readers, position));
+  return files.size === 0 && landed.size > 0 && !lineage?.commits.some((one) => own.includes(one));
+}
+
+async function upstreamOf(tree: Tree, branches: Branches): Promise<SyncSides['upstream']> {
+  const { upstreams, pushed, clone } = branches;
+  const branch = tree.worktree.work?.branch ?? '';
   const found = pushed.find(({ id }) => id === upstreams.get(branch));
+  if (!found || (await isOfEarlierWork(tree, branches, found))) return undefined;
   const isFollowed =
-    clone.refs.get(`refs/heads/${branch}`)?.upstream === `refs/remotes/${found?.id}`;
-  return found && { name: inert(found.id), commit: found.commit, isFollowed };
+    clone.refs.get(`refs/heads/${branch}`)?.upstream === `refs/remotes/${found.id}`;
+  return { name: inert(found.id), commit: found.commit, isFollowed };
 }
 
 function remoteCopyOf(
@@ -179,6 +193,13 @@ function whyNotOnto(own: Piece, lender: Piece, forecast: Forecast): Problem | un
   };
 }
 
+function whereItIsKept({ target = '' }: Piece, branch: string): Problem {
+  return {
+    message: `The work that this branch has borrowed is now on ${quoted(branch)}, and has not landed.`,
+    fix: `To build on that: runi sync --onto ${quote(branch)}. To take it out: runi sync --onto ${quote(target)}`,
+  };
+}
+
 async function handOff(
   engine: Engine,
   here: Here,
@@ -193,9 +214,10 @@ async function handOff(
     { cached: true },
   );
   const own = pieceNamed(engine, forecast, checkedOutIn(tree));
-  const { base: borrowedUpTo, state, key, branch } = own.borrowed ?? {};
+  const { base: borrowedUpTo, state, key, branch, keptOn } = own.borrowed ?? {};
   if (endsLoan) return { borrowedUpTo, mayStillLand: state !== 'gone' };
   if (state === 'unknown') return { refusal: LENDER_UNSEEN };
+  if (keptOn && onto === undefined) return { refusal: whereItIsKept(own, keptOn) };
   const wanted = onto ?? (state === 'gone' ? undefined : key);
   if (wanted === undefined) return { borrowedUpTo, goneLender: branch ?? undefined };
   const piece = pieceNamed(engine, forecast, wanted);
@@ -221,7 +243,7 @@ export async function syncSides(
   const unsure = whyTargetIsUnsure(tree, branches);
   const isChosen = unsure !== undefined && branches.tips.has(params.onto ?? '');
   const place = placeOf(engine, tree, branches, isChosen ? params.onto : undefined);
-  const upstream = upstreamOf(tree, branches);
+  const upstream = await upstreamOf(tree, branches);
   const onto = [place.target.name, upstream?.name].includes(params.onto) ? undefined : params.onto;
   const { work } = worktree;
   const loan =

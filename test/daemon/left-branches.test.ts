@@ -1,6 +1,8 @@
 /** Committed work counts for as long as its branch does, whatever becomes of its worktree. */
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { inspect } from '../../daemon/inspect.js';
+import { homeOf } from '../../shared/node/home.js';
 import { syncIn } from '../support/actions.js';
 import {
   AUTH,
@@ -274,4 +276,24 @@ test('a branch has landed where it is squashed into a file that main has renamed
   expect(await collisions()).toEqual([]);
   const { order } = await third.machine.call('plan', { cwd: third.repo.root });
   expect(order.map(({ branch }) => branch)).toEqual(['third']);
+});
+
+test("doctor names a left branch's ignore rule for as long as it applies", async () => {
+  const { ana, world, origin } = await useLocalPair();
+  const { machine, repo, session } = ana;
+  const server = outsider(world, origin);
+  const isHidden = async () => {
+    await check(ana);
+    await machine.restart();
+    return (await inspect(homeOf(machine.home), repo.root, 'notes.md')).ignored.length > 0;
+  };
+  await session.shell('git switch -qc rule && echo notes.md >.runi-ignore && git add -A');
+  await session.shell('git commit -qm Rule && git push -q origin rule && git switch -q main');
+  expect(await isHidden()).toBe(true);
+  squashMerge(server, 'rule');
+  server.write('.runi-ignore', 'other.md\n');
+  server.commit();
+  server.git('push', '-q');
+  repo.git('pull', '-q');
+  expect(await isHidden()).toBe(false);
 });

@@ -97,6 +97,26 @@ describe('a branch whose commit is on main', () => {
     expect(await reasonsOf(ana)).toEqual([]);
   });
 
+  it.each([
+    ['lower', []],
+    ['upper', ['finished-branch']],
+  ])('by a squash, checked out anew, where that commit was pushed as %s', async (name, reasons) => {
+    const { ana, repo, server } = await useBranchAndMain();
+    push(server, name, { [AUTH]: changed({ 50: 'lower' }) });
+    repo.git('fetch', '-q');
+    server.git('switch', '-qC', 'upper');
+    server.write('later.txt', 'later');
+    server.commit();
+    server.git('push', '-q', 'origin', 'upper');
+    server.git('switch', '-q', 'main');
+    server.git('merge', '-q', '--squash', 'upper~');
+    server.commit('Squash');
+    server.git('push', '-q');
+    repo.git('fetch', '-q');
+    repo.git('switch', '-q', 'upper');
+    expect(await reasonsOf(ana)).toEqual(reasons);
+  });
+
   it('by a squash is open again once that is reverted, until the revert is', async () => {
     const { ana, repo, server, land } = await useBranchAndMain();
     await ana.session.edit(AUTH, changed({ 10: 'first' }));
@@ -154,4 +174,23 @@ describe('a branch whose commit is on main', () => {
     });
     expect(await reasonsOf(ana)).toEqual([]);
   });
+});
+
+it('a sync leaves out the merged branch whose name is used again', async () => {
+  const { ana, repo, server, land } = await useBranchAndMain();
+  await ana.session.edit(AUTH, changed({ 10: 'first', 50: 'debug' }));
+  await ana.session.shell('git commit -qam First && git push -qu origin mine');
+  server.git('fetch', '-q');
+  server.git('switch', '-q', 'mine');
+  server.write(AUTH, changed({ 10: 'reviewed', 50: 'debug' }));
+  server.commit();
+  server.git('push', '-q');
+  server.git('switch', '-q', 'main');
+  squashMerge(server, 'mine');
+  land((main) => main.write(AUTH, changed({ 10: 'reviewed' })));
+  await ana.session.shell('git reset -q --hard origin/main');
+  await ana.session.edit('new.txt', 'new');
+  repo.commit('New');
+  expect(await syncIn(ana)).toMatchObject({ result: 'up-to-date', onto: 'main' });
+  expect(repo.read(AUTH)).toBe(changed({ 10: 'reviewed' }));
 });

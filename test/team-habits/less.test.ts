@@ -6,7 +6,7 @@ import { resultOf } from '../../mcp/result.js';
 import { statusText } from '../../mcp/status-text.js';
 import { TOOLS } from '../../mcp/tools.js';
 import { useBranchAndMain } from '../support/answers.js';
-import { changed, check, hears, push } from '../support/forecast.js';
+import { AUTH, changed, check, hears, push } from '../support/forecast.js';
 import { useLocalWorktrees } from '../support/in-process.js';
 
 it("a prompt's apart files share one line, and their end is not announced", async () => {
@@ -81,4 +81,16 @@ it.each([
   await second.session.edit('a', before.replace(/.*/, 'second'));
   expect((await check(first)).findings[0].advice).toContain('Undo that, or land it alone');
   expect(await hears(first)).not.toContain('  Go on');
+});
+
+it("does not give another's conflict with main as the reader's", async () => {
+  const { ana, repo, land } = await useBranchAndMain();
+  const other = await ana.machine.session(repo.worktree('theirs'));
+  await other.edit(AUTH, changed({ 10: 'theirs', 50: 'theirs' }));
+  land((main) => main.write(AUTH, changed({ 50: 'main' })));
+  repo.git('merge', '-q', 'origin/main');
+  await ana.session.edit(AUTH, changed({ 10: 'mine', 50: 'main' }));
+  const status = await ana.machine.status(repo);
+  for (const text of [statusText(status), renderStatus(status).join('\n')])
+    expect(text).toMatch(/main"? \(conflict with other work, not with this worktree\)/);
 });

@@ -1,5 +1,6 @@
 /** What a piece has borrowed by a hand-off, and what has become of that work. */
 
+import { quote } from 'shlex';
 import { sortedBy } from '../../../shared/collections.js';
 import { type Gap, INTEGRATION, LOCAL, PUSHED } from '../../../shared/gaps.js';
 import { isToken } from '../../../shared/presence.js';
@@ -111,6 +112,17 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
   return { ...about, state: isCurrent ? 'current' : 'changed' };
 }
 
+/** Not one that has only borrowed it too, or that builds on this piece. */
+function branchThatKeeps(piece: Piece, base: string, others: Piece[]): string | undefined {
+  if (!isOwn(piece) || piece.read.work.landed.size > 0) return undefined;
+  const hasBorrowed = ({ entries }: Piece): boolean => entries.some(({ info }) => info.borrowed);
+  const keeps = (other: Piece): boolean =>
+    other.branch !== piece.branch &&
+    !hasBorrowed(other) &&
+    sharedCommits(piece, other)[0] === shortId(base);
+  return others.find(keeps)?.branch ?? undefined;
+}
+
 export function markBorrowed(clone: CloneReader, listed: Listed): void {
   const loans = new Map(
     listed.pieces.map((piece) => [piece.key, borrowedBy(clone, piece, listed)]),
@@ -125,7 +137,11 @@ export function markBorrowed(clone: CloneReader, listed: Listed): void {
       key = loans.get(key)?.key
     )
       below.push(key);
-    piece.borrowed = { ...borrowed, below };
+    const { base = '', state } = borrowed;
+    const mayKeepIt = (other: Piece): boolean => !loans.get(other.key) && isUnlanded(clone, other);
+    const keptOn =
+      state === 'gone' ? branchThatKeeps(piece, base, listed.pieces.filter(mayKeepIt)) : undefined;
+    piece.borrowed = { ...borrowed, below, keptOn };
   }
 }
 
@@ -142,7 +158,7 @@ export function lenderGaps({ key, borrowed }: Piece): Gap[] {
 }
 
 export function loanMishaps({ borrowed, work }: Piece): Mishap[] {
-  const { state, base = '' } = borrowed ?? {};
+  const { state, base = '', keptOn } = borrowed ?? {};
   const files = sortedBy(
     work.files.values(),
     ({ path, hidden, change }) => `${hidden ? 1 : 0}${change?.firstCommit ? 0 : 1}${path}`,
@@ -152,7 +168,12 @@ export function loanMishaps({ borrowed, work }: Piece): Mishap[] {
     {
       name: 'borrowed',
       path: files[0].path,
-      grade: { kind: 'misplaced', reason: `borrowed-${state}`, commit: shortId(base) },
+      grade: {
+        kind: 'misplaced',
+        reason: keptOn ? 'borrowed-merged' : `borrowed-${state}`,
+        commit: shortId(base),
+        command: keptOn && `runi sync --onto ${quote(keptOn)}`,
+      },
     },
   ];
 }

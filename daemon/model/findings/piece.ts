@@ -67,6 +67,8 @@ export interface Borrowed {
   /** The commit up to which the piece is that work. */
   base?: string;
   state?: 'current' | 'changed' | 'gone' | 'unknown';
+  /** For work that is gone and has not landed: a branch that has its commit, as after a merge. */
+  keptOn?: string | undefined;
   /** Some of its changed files did not travel. */
   isPartial?: boolean;
 }

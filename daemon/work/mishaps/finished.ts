@@ -18,6 +18,14 @@ const MOST_LATER_COMMITS = 20;
 
 type Changes = ReadonlyMap<string, Change>;
 
+interface Branch {
+  head: string;
+  branch: string;
+  /** The branch's own reflog, and that of the remote's copy. */
+  own: ReflogEntry[];
+  remote: ReflogEntry[];
+}
+
 export interface Finished {
   /** The branch as it was merged, and a file of the first commit after that. */
   commit: string;
@@ -52,13 +60,13 @@ async function lastLanded(
 }
 
 /** Those of `commits`, which are in topological order, that are `start` or its ancestors. */
-function reachedFrom(start: string, commits: Commit[], { firstParent = false } = {}): Set<string> {
+function reachedFrom(start: string, commits: Commit[]): Set<string> {
   const reached = new Set([start]);
   const among = new Set<string>();
   for (const { id, parents } of commits) {
     if (!reached.has(id)) continue;
     among.add(id);
-    for (const parent of firstParent ? parents.slice(0, 1) : parents) reached.add(parent);
+    for (const parent of parents) reached.add(parent);
   }
   return among;
 }
@@ -67,7 +75,7 @@ function reachedFrom(start: string, commits: Commit[], { firstParent = false } =
 export async function readFinished(
   readers: Readers,
   changes: IntegrationChanges,
-  { head, branch, reflog }: { head: string; branch: string; reflog: ReflogEntry[] },
+  { head, branch, own, remote }: Branch,
 ): Promise<Finished | undefined> {
   const { store } = readers;
   const { tree: base, tip } = changes.base;
@@ -78,16 +86,16 @@ export async function readFinished(
   const { id } = commits[place] as Commit;
   // Otherwise the commit is that of a branch below this one in a stack, or of one that it has merged.
   const isCheckedOutAgain =
-    reflog.at(-1)?.detail.endsWith(`/${branch}`) &&
-    reachedFrom(head, commits, { firstParent: true }).has(id);
-  const isOwn = [...reachedFrom(id, commits)].some((commit) => wasMadeOn(reflog, commit));
-  if (!isCheckedOutAgain && !isOwn) return undefined;
+    own.at(-1)?.detail.endsWith(`/${branch}`) &&
+    [...own, ...remote].some(({ commit }) => commit === id);
+  const wasMadeHere = [...reachedFrom(id, commits)].some((commit) => wasMadeOn(own, commit));
+  if (!isCheckedOutAgain && !wasMadeHere) return undefined;
   // A commit that was only picked leaves its branch open.
-  const [[own], theirs] = await Promise.all([
+  const [[merged], theirs] = await Promise.all([
     readSigned(store, [`${id}^!`]),
     readSigned(store, [`${base}..${tip}`]),
   ]);
-  if (theirs.some(({ mark }) => mark === own?.mark)) return undefined;
+  if (theirs.some(({ mark }) => mark === merged?.mark)) return undefined;
   const later = commits.slice(0, place).flatMap((commit) => [...commit.changes.keys()]);
   const [path = ''] = [...later.slice(-1), ...all.keys()];
   return { commit: shortId(id), path };

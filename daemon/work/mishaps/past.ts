@@ -55,7 +55,7 @@ export async function readPast(readers: Readers, of: PastOf, now: number): Promi
     readResets(readers, steps),
     tip ? dropsUpTo(tip) : [],
     tip ? readForced(readers, { own, remote, branch, head, tip }, now) : undefined,
-    landings && branch ? readFinished(readers, landings, { head, branch, reflog: own }) : undefined,
+    landings && branch ? readFinished(readers, landings, { head, branch, own, remote }) : undefined,
   ]);
   return { resets, drops: drops.flat(), forced, finished, tip };
 }

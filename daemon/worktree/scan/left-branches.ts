@@ -34,7 +34,7 @@ export function handedOverRules(branches: LeftBranch[]): RuleFile[] {
 export class LeftBranches {
   private readonly leftAt = new Map<string, number>();
   private readonly rulesOf = new Map<string, string[]>();
-  private landed: string[] = [];
+  landed: string[] = [];
   private checkouts = '';
 
   private isLost: boolean;

@@ -42,6 +42,8 @@ const savedScanSchema = z.object({
   point: pointSchema,
   files: z.array(z.tuple([z.string(), fileStateSchema])),
   parked: z.array(z.tuple([z.string(), z.number(), z.array(z.string()).optional()])),
+  /** Those of them whose ignore rules no longer apply. */
+  landed: z.array(z.string()).optional(),
   /** The lines of its own ignore file, which may go with the worktree. */
   rules: z.array(z.string()).optional(),
 });

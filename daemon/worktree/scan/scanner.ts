@@ -44,7 +44,8 @@ export class Scanner {
 
   get saved(): SavedScan | undefined {
     const { point, states } = this.last;
-    return point && { ...this.branches, point, files: [...states] };
+    const { landed } = this.leftBranches;
+    return point && { ...this.branches, landed, point, files: [...states] };
   }
 
   /** What outlives the worktree. */
