@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Plugin } from 'rolldown';
+import { Visitor } from 'rolldown/utils';
 import { z } from 'zod';
 import { policySchema } from '../shared/policy-file.js';
 import { copyGrammars, WASM_FILES } from './grammars.js';
@@ -44,13 +45,36 @@ const inAscii: Plugin = {
   },
 };
 
+/**
+ * On Node 20, `{ ...a, b }` gives each object a hidden class of its own, which makes it twenty times as slow to build,
+ * and slow to read and to collect. An empty spread in front avoids that, and changes nothing else.
+ */
+const withSharedShapes: Plugin = {
+  name: 'with-shared-shapes',
+  generateBundle(_options, bundle) {
+    for (const file of Object.values(bundle)) {
+      if (file.type !== 'chunk') continue;
+      const { code } = file;
+      const starts = [0];
+      new Visitor({
+        ObjectExpression({ properties: [first, second] }): void {
+          if (first?.type === 'SpreadElement' && second) starts.push(first.start);
+        },
+      }).visit(this.parse(code));
+      starts.sort((a, b) => a - b);
+      const parts = starts.map((start, place) => code.slice(start, starts[place + 1]));
+      file.code = parts.join('...null, ');
+    }
+  },
+};
+
 const common: BuildOptions = {
   platform: 'node',
   external: UNBUNDLED,
   // The default for Node picks jsonc-parser's UMD build, whose `require` calls cannot be followed.
   resolve: { mainFields: ['module', 'main'] },
   transform: { target: 'node20.19' },
-  plugins: [withoutAjv, inAscii],
+  plugins: [withoutAjv, inAscii, withSharedShapes],
 };
 
 /** Node's loader for ES modules alone takes half as long as Node itself to start. */
