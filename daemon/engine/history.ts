@@ -24,7 +24,9 @@ import type { Engine } from './engine.js';
 const REST_RATIO = 300;
 
 export class History {
-  private current: Records;
+  /** The sides that may be on a remote by now. It is another list after each change, also one back. */
+  gone: RecordedSide[] = [];
+  private current: Records = [];
   private saved: Records;
   private readonly file: StoredFile<Records>;
   private looked = { revision: 0, restUntil: 0 };
@@ -34,7 +36,7 @@ export class History {
       version: 1,
       schema: z.array(recordSchema),
     });
-    this.current = this.file.read() ?? [];
+    this.set(this.file.read() ?? []);
     this.saved = this.current;
   }
 
@@ -51,7 +53,7 @@ export class History {
     const lastFetchIn = this.lastFetches();
     const lastFetch = (): number => lastFetchIn(repository.id);
     const seen = { repository: repository.id, forecast, isOutOfSight, isPaused, lastFetch };
-    this.current = observe(this.current, seen, clock.now());
+    this.set(observe(this.current, seen, clock.now()));
     const changed = this.current.filter((record) => !before.has(record));
     // The same two branches may collide anew, and that is not what was accepted.
     const over = new Set<string>();
@@ -85,24 +87,26 @@ export class History {
       side.work.startsWith(before)
         ? { ...side, work: side.work.replace(before, after), machine, member }
         : side;
-    this.current = withEach(this.current, (record) => {
+    const records = withEach(this.current, (record) => {
       const sides = record.sides.map(moved);
       return areSame(sides, record.sides) ? record : { ...record, sides };
     });
+    this.set(records);
   }
 
   told(tree: Tree, ids: string[]): void {
     this.record(tree, this.engine.forecaster.findings(tree));
-    this.current = markTold(this.current, new Set(ids), this.engine.clock.now());
+    this.set(markTold(this.current, new Set(ids), this.engine.clock.now()));
   }
 
   rosterChanged(changes: RosterChange[]): void {
     const { workspaces } = this.engine;
-    this.current = markLeft(this.current, changes, {
+    const records = markLeft(this.current, changes, {
       isHere: (machine) => workspaces.all.some((workspace) => workspace.isHere(machine)),
       now: this.engine.clock.now(),
       lastFetchIn: this.lastFetches(),
     });
+    this.set(records);
   }
 
   /** Looks at every repository, if anything has changed. */
@@ -119,6 +123,13 @@ export class History {
   save(): void {
     if (this.saved !== this.current) this.file.write(this.current);
     this.saved = this.current;
+  }
+
+  private set(records: Records): void {
+    if (records === this.current) return;
+    this.current = records;
+    const gone = records.flatMap(({ sides }) => sides.filter((side) => side.gone?.mayBePushed));
+    if (!areSame(gone, this.gone)) this.gone = gone;
   }
 
   /** Looks at the disk once for a repository, however many of its records ask. */

@@ -11,7 +11,6 @@ import { HOUR, SECOND } from '../../../shared/timing.js';
 import { unlessStalled } from '../../git/pool.js';
 import { type Forecast, findingsOf, seenFrom } from '../../model/findings/find.js';
 import { PENDING } from '../../model/findings/piece.js';
-import { goneIn } from '../../model/history/left.js';
 import { takenStashes } from '../../model/holds/stashes.js';
 import type { Tree } from '../../model/tree.js';
 import { within } from '../../platform/waiting.js';
@@ -178,9 +177,9 @@ export class Forecaster {
     const team = [workspace.roster, workspace.roster.revision, workspace.replica.members];
     const hour = Math.floor(clock.now() / HOUR);
     const stashes = JSON.stringify(takenStashes(this.engine.state.model.holds));
-    const gone = goneIn(history.records);
+    const { gone } = history;
     const fetch = gone.length > 0 && fetcher.lastFetchIn(all);
-    const stored = [trials.of(repository.id), loans.of(repository.id), ...gone, fetch];
+    const stored = [trials.of(repository.id), loans.of(repository.id), gone, fetch];
     return [...worktrees, ...team, ...stored, repository.base, hour, stashes, questions.revision];
   }
 

@@ -1,6 +1,5 @@
 /** A holder says only once why it lets go of a file, so the records keep that. */
 
-import { ensure } from '../../../shared/collections.js';
 import { isToken } from '../../../shared/presence.js';
 import type { RosterChange } from '../../../shared/roster.js';
 import { shortId } from '../../../shared/text.js';
@@ -63,13 +62,4 @@ export function markLeft(records: Records, changes: RosterChange[], around: Surr
     const isNews = left && (record.outcome === 'open' || left === 'withdrawn');
     return { ...record, sides, left: isNews ? left : record.left };
   });
-}
-
-const goneSides = new WeakMap<Records, RecordedSide[]>();
-
-/** The sides that may be on a remote by now. Every prompt asks for them. */
-export function goneIn(records: Records): RecordedSide[] {
-  return ensure(goneSides, records, () =>
-    records.flatMap(({ sides }) => sides.filter(({ gone }) => gone?.mayBePushed)),
-  );
 }
