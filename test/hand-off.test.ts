@@ -527,7 +527,7 @@ describe('the advice to build on their work', () => {
   });
 });
 
-it.each(['as it is', 'without a file'])(
+it.each(['as it is', 'with a line changed'])(
   "takes out a teammate's work that has landed %s, before they have fetched",
   async (how) => {
     const { world, origin, lender, borrower } = await useTwo(2);
@@ -540,7 +540,7 @@ it.each(['as it is', 'without a file'])(
     await borrower.session.edit(AUTH, changed({ 10: 'first', 11: 'second' }));
     const server = outsider(world, origin);
     server.git('merge', '-q', '--squash', 'origin/first');
-    if (how === 'without a file') server.git('rm', '-qf', 'debug.txt');
+    if (how === 'with a line changed') server.write('debug.txt', 'reviewed\n');
     server.commit();
     server.git('push', '-q', 'origin', 'main', ':first');
     borrower.repo.git('fetch', '-q', '--prune');

@@ -50,11 +50,16 @@ async function takenNumbers(store: ObjectStore, work: Work, tip?: string): Promi
   return taken;
 }
 
-/** `landed` are the work's files that its own scan found to have landed. */
+interface Proposed extends Pick<Proposal, 'wasDeleted'> {
+  work: Work;
+  /** The work's files that its own scan found to have landed. */
+  landed: ReadonlyMap<string, Change>;
+}
+
 export async function readAgainstIntegration(
   readers: Readers,
   changes: IntegrationChanges,
-  { work, landed }: { work: Work; landed: ReadonlyMap<string, Change> },
+  { work, landed, wasDeleted }: Proposed,
 ): Promise<AgainstIntegration> {
   const diff = await changes.diff();
   const named = (file: WorkFile): WorkFile => {
@@ -63,7 +68,7 @@ export async function readAgainstIntegration(
   };
   const proposals = new Map<string, Proposal>();
   for (const { path, change } of work.files.values()) {
-    proposals.set(path, { change, committed: change?.firstCommit !== undefined });
+    proposals.set(path, { change, committed: change?.firstCommit !== undefined, wasDeleted });
   }
   const proven = await changes.landed(proposals);
   // Its own scan has judged each version of such a file.

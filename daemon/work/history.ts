@@ -9,7 +9,7 @@ import type { CloneState } from '../git/ref-reader.js';
 import { reflogId, replacedOn } from '../git/reflog.js';
 import { onEachRemote } from '../git/refs.js';
 import type { ObjectStore } from '../git/store.js';
-import { isClosed } from './closed-branch.js';
+import { type Closing, readClosing } from './closed-branch.js';
 import { IntegrationChanges } from './integration-changes.js';
 import { possibleTargets, type Start } from './possible-targets.js';
 import type { Readers } from './readers.js';
@@ -48,8 +48,7 @@ export interface History extends Position, Commits {
   /** The integration branch as last fetched. */
   fetched: string | undefined;
   integrationChanges: IntegrationChanges;
-  /** Its commits count as landed, whatever their lines say. */
-  isClosed: boolean;
+  closing: Closing | undefined;
   /** Only for a branch of the user's own, which is published. */
   unpushed?: Unpushed;
 }
@@ -72,7 +71,7 @@ export async function readHistory(readers: Readers, from: PositionInClone): Prom
   const ofBase = { target, isTargetGuessed, base, fetched, integrationChanges };
   const history = { head, branch, clone, ...commits, ...ofBase, replaced: [] };
   const isWork = branch !== null && branch !== integration?.branch;
-  return { ...history, isClosed: isWork && (await isClosed(readers, history)) };
+  return { ...history, closing: isWork ? await readClosing(readers, history) : undefined };
 }
 
 /** With what only this clone knows of a branch of its own. */

@@ -18,6 +18,8 @@ export interface Proposal {
   entry?: Entry;
   change?: Change;
   committed: boolean;
+  /** Its branch was, on the remote. A reviewer may have changed it, so other content in the same places counts. */
+  wasDeleted?: boolean;
 }
 
 type Version = Entry | undefined;
@@ -58,7 +60,7 @@ function mayHaveMode(change: Change, mode: string): boolean {
 
 /** True or false where the ids decide, and otherwise the versions whose lines will. */
 function judge(all: Versions, path: string, proposal: Proposal): boolean | Trial[] {
-  const { entry, change, committed } = proposal;
+  const { entry, change, committed, wasDeleted = false } = proposal;
   if (!change) return false;
   const isGone = versionsOf(all, path, committed).includes(undefined);
   if (change.kind === 'deleted') {
@@ -79,7 +81,7 @@ function judge(all: Versions, path: string, proposal: Proposal): boolean | Trial
   const isSame = ({ blob, mode }: Entry): boolean => blob === digest && hasMode(mode);
   if (versions.some(isSame)) return true;
   const { baseBlob } = change;
-  if (!hunks || !baseBlob) return false;
+  if (!hunks || !baseBlob) return wasDeleted && versions.length > 0;
   if (hunks.length === 0) return change.renamedTo !== undefined && versions.length > 0;
   return versions
     .slice(0, MAX_COMPARED_VERSIONS)
@@ -110,9 +112,9 @@ export class IntegrationChanges {
       const { path, hunks } = trial;
       const theirs = editsOf(patches[index]?.hunks ?? []);
       const missing = without(editsOf(hunks), theirs);
-      if (missing.length === 0) landed.add(path);
-      else if (touching(missing, theirs).length === missing.length)
-        crowded.push({ ...trial, missing });
+      if (touching(missing, theirs).length < missing.length) continue;
+      if (missing.length === 0 || proposals.get(path)?.wasDeleted) landed.add(path);
+      else crowded.push({ ...trial, missing });
     }
     const undecided = crowded.filter(
       ({ path }) => !landed.has(path) && proposals.get(path)?.committed,

@@ -26,7 +26,7 @@ async function readVersion(
   snapshot: Snapshot,
   only?: string[],
 ): Promise<Version> {
-  const { base, commitsOf, committed, unpushed, clone } = history;
+  const { base, commitsOf, committed, unpushed, clone, closing } = history;
   const diff = await readTreeDiff(readers, base.tree, snapshot);
   const all = only?.filter((path) => diff.entries.has(path)) ?? [...diff.entries.keys()];
   // A worktree's own files are limited as they are scanned.
@@ -37,7 +37,9 @@ async function readVersion(
   for (const [path, change] of changes) {
     const file = snapshot.files.get(path);
     const entry = diff.entries.get(path)?.after;
-    proposals.set(path, { entry, change, committed: !file || !differs(file) });
+    const isCommitted = !file || !differs(file);
+    const wasDeleted = isCommitted && closing === 'deleted';
+    proposals.set(path, { entry, change, committed: isCommitted, wasDeleted });
   }
   const landedPaths = await history.integrationChanges.landed(proposals);
   const leftOut = all.length - paths.length;
@@ -46,8 +48,8 @@ async function readVersion(
     const firstCommit = committed.has(path) ? commitsOf.get(path)?.first : undefined;
     if (clone.config.ignoreCase && change.kind === 'added') change.foldsCase = true;
     const marked = markPushed(change, path, snapshot, unpushed);
-    const isOfClosedBranch = history.isClosed && proposals.get(path)?.committed;
-    if (isOfClosedBranch || landedPaths.has(path)) version.landed.set(path, marked);
+    const isInLandedCopy = closing === 'landed' && proposals.get(path)?.committed;
+    if (isInLandedCopy || landedPaths.has(path)) version.landed.set(path, marked);
     else version.changes.set(path, firstCommit ? { ...marked, firstCommit } : marked);
   }
   return version;

@@ -84,6 +84,32 @@ test('a deleted branch stands with a commit that was never pushed', async () => 
   expect(await standing()).toEqual(['first']);
 });
 
+test('a branch that is deleted unmerged stands, though main has changed its file elsewhere', async () => {
+  const { server, remove, standing } = await useReviewedBranch();
+  server.write(AUTH, changed({ 90: 'main' }));
+  server.commit();
+  server.git('push', '-q');
+  remove();
+  expect(await standing()).toEqual(['first']);
+});
+
+test.each([
+  [AUTH, changed({ 10: 'late' })],
+  ['late.txt', 'late'],
+])('a commit to %s that was pushed after the merge outlasts the deletion', async (path, text) => {
+  const { ana, world, origin } = await useLocalPair();
+  const server = outsider(world, origin);
+  await ana.session.edit(AUTH, changed({ 10: 'first' }));
+  await ana.session.shell('git switch -qc first && git commit -qam It && git push -qu origin HEAD');
+  squashMerge(server, 'first');
+  await ana.session.edit(path, text);
+  await ana.session.shell('git add -A && git commit -qm Late && git push -q && git switch -q main');
+  server.git('push', '-q', 'origin', ':first');
+  await ana.session.shell('git pull -q --prune');
+  const { order } = await ana.machine.call('plan', { cwd: ana.repo.root });
+  expect(order).toMatchObject([{ branch: 'first' }]);
+});
+
 test('a merged and deleted branch that is still checked out concerns only its own worktree', async () => {
   const { ana, merge, remove } = await useReviewedBranch();
   merge();

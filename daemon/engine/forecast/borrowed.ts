@@ -12,6 +12,7 @@ import {
   type Borrowed,
   isInWorktreeOf,
   isUnlanded,
+  knownAgainst,
   type Piece,
   pieceFor,
   sharedCommits,
@@ -113,13 +114,23 @@ function borrowedBy(clone: CloneReader, piece: Piece, listed: Listed): Borrowed 
 }
 
 /** Not one that has only borrowed it too, or that builds on this piece. */
-function branchThatKeeps(piece: Piece, base: string, others: Piece[]): string | undefined {
-  if (!isOwn(piece) || piece.read.work.landed.size > 0) return undefined;
-  const hasBorrowed = ({ entries }: Piece): boolean => entries.some(({ info }) => info.borrowed);
+function branchThatKeeps(
+  clone: CloneReader,
+  piece: Piece,
+  base: string,
+  others: Piece[],
+): string | undefined {
+  const hasNothingLanded = (one: Piece): boolean => {
+    const against = knownAgainst(clone, one);
+    return against !== undefined && against.whole.files.size === against.unlanded.files.size;
+  };
   const keeps = (other: Piece): boolean =>
+    other.snapshots !== undefined &&
     other.branch !== piece.branch &&
-    !hasBorrowed(other) &&
-    sharedCommits(piece, other)[0] === shortId(base);
+    sharedCommits(piece, other)[0] === shortId(base) &&
+    !other.entries.some(({ info }) => info.borrowed) &&
+    isUnlanded(clone, other) &&
+    [piece, other].every(hasNothingLanded);
   return others.find(keeps)?.branch ?? undefined;
 }
 
@@ -127,6 +138,7 @@ export function markBorrowed(clone: CloneReader, listed: Listed): void {
   const loans = new Map(
     listed.pieces.map((piece) => [piece.key, borrowedBy(clone, piece, listed)]),
   );
+  const withoutLoans = listed.pieces.filter(({ key }) => !loans.get(key));
   for (const piece of listed.pieces) {
     const borrowed = loans.get(piece.key);
     if (!borrowed) continue;
@@ -138,9 +150,7 @@ export function markBorrowed(clone: CloneReader, listed: Listed): void {
     )
       below.push(key);
     const { base = '', state } = borrowed;
-    const mayKeepIt = (other: Piece): boolean => !loans.get(other.key) && isUnlanded(clone, other);
-    const keptOn =
-      state === 'gone' ? branchThatKeeps(piece, base, listed.pieces.filter(mayKeepIt)) : undefined;
+    const keptOn = state === 'gone' ? branchThatKeeps(clone, piece, base, withoutLoans) : undefined;
     piece.borrowed = { ...borrowed, below, keptOn };
   }
 }

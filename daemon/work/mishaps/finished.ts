@@ -42,7 +42,7 @@ function takesBack(later: Changes, earlier: Changes): boolean {
 }
 
 /** The commit that was merged: the newest up to which all has landed, unless that only takes back some of an older one. */
-async function lastLanded(
+export async function lastLanded(
   readers: Readers,
   changes: IntegrationChanges,
   commits: Commit[],
