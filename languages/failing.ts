@@ -5,6 +5,9 @@ import { signaturesOf } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
 import type { Reference } from './language.js';
 import type { Program } from './program.js';
+import { languageOf } from './registry.js';
+import { formerPathOf } from './renames.js';
+import type { Side } from './side.js';
 import { type Trace, trace } from './trace.js';
 
 export interface Traced {
@@ -16,6 +19,8 @@ export interface Traced {
 export interface Held {
   program: Program;
   then: Trace;
+  /** What the reference's file is called there. */
+  path: string;
 }
 
 export function fails({ missing, end }: Trace, { arguments: given }: Reference): boolean {
@@ -61,20 +66,47 @@ export function lacksHead({ from, names }: Reference, { missing, soughtIn }: Tra
   return from === undefined && soughtIn === undefined && missing === names[0];
 }
 
-/** The trace of a failing reference of `program` among the files of `tree`, if it holds there. */
-export async function heldIn(
-  program: Program,
+/** What `tree` calls a file that has been renamed in the base since. */
+async function pathIn(
+  { before, after }: Side,
   tree: SourceTree,
-  { path, reference, now }: Traced,
+  { path, reference }: Traced,
+): Promise<string> {
+  const older = after.over(new Files(tree, []));
+  const file = after.language.seesOwnModule ? undefined : await before.file(path);
+  if (!file || (await older.tree.has(path))) return path;
+  const word = reference.names[0] ?? '';
+  const search = async (): Promise<string | undefined> => {
+    const candidates = (await tree.search([word])).filter(
+      (one) => languageOf(one) === after.language,
+    );
+    const kept = new Set(await before.tree.existing(candidates));
+    const gone = candidates.filter((one) => !kept.has(one));
+    return formerPathOf(file, older, gone);
+  };
+  // One search serves for all earlier trees.
+  return (await before.tree.once(`was ${path}\0${word}`, search)) ?? path;
+}
+
+/** The trace of a failing reference of the side's among the files of `tree`, if it holds there. */
+export async function heldIn(
+  side: Side,
+  tree: SourceTree,
+  traced: Traced,
 ): Promise<Held | undefined> {
+  const { path, reference, now } = traced;
+  const stored = new Files(tree, []);
+  const overlay = new Map<string, string | undefined>();
+  for (const [to, from] of side.renames.paths) overlay.set(to, await stored.blobOf(from));
+  const there = await pathIn(side, tree, traced);
   // The file's own imports lead the way, unless what it fails at may be in the file itself.
   const type = typeof now.soughtIn === 'object' ? now.soughtIn : undefined;
   const isWithin =
     lacksHead(reference, now) ||
     now.end?.definitions[0]?.path === path ||
     type?.scopes.at(-1)?.paths.includes(path);
-  const own = new Map(isWithin ? [] : [[path, await program.tree.blobOf(path)]]);
-  const other = program.over(new Files(tree, own));
-  const then = await trace(other, path, reference);
-  return fails(then, reference) ? undefined : { program: other, then };
+  if (!isWithin) overlay.set(there, await side.after.tree.blobOf(path));
+  const program = side.after.over(new Files(tree, overlay));
+  const then = await trace(program, there, reference);
+  return fails(then, reference) ? undefined : { program, then, path: there };
 }

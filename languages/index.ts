@@ -9,6 +9,7 @@ import { Program } from './program.js';
 import { noteMigrations } from './python/migrations.js';
 import { languageOf } from './registry.js';
 import { noteRemovals } from './removals.js';
+import { readRenames } from './renames.js';
 import { scopeChanges } from './scope-changes.js';
 import { isBypassed, noteSettings } from './settings.js';
 import { Facts, type FileFacts, type Side } from './side.js';
@@ -86,6 +87,7 @@ export class SourceReader {
         before,
         after,
         paths,
+        renames: await readRenames(before, after, paths),
         globals,
         unread: new Set(),
         withdrawn: new Set(),

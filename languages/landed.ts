@@ -57,25 +57,23 @@ function reasonOf({ reference, now }: Traced): LandedBreak['reason'] {
 }
 
 /** The latest of the earlier trees in which the reference holds, if it fails in the base. */
-async function lastHeld(
-  { after }: Side,
-  base: SourceTree,
-  traced: Traced,
-): Promise<Held | undefined> {
+async function lastHeld(side: Side, base: SourceTree, traced: Traced): Promise<Held | undefined> {
   // Where it holds in the base, this side has broken it itself.
-  if (await heldIn(after, base, traced)) return undefined;
+  if (await heldIn(side, base, traced)) return undefined;
   for (const distance of DISTANCES) {
     const tree = await base.earlier(distance);
-    const held = tree && (await heldIn(after, tree, traced));
+    const held = tree && (await heldIn(side, tree, traced));
     if (held || !tree) return held;
   }
   return undefined;
 }
 
-async function failingReferences({ before, after, paths, unread }: Side): Promise<Traced[]> {
+async function failingReferences(side: Side): Promise<Traced[]> {
+  const { before, after, paths, unread, renames } = side;
   const failing: Traced[] = [];
   for (const path of paths.filter((one) => !unread.has(one))) {
-    const [older, file] = [await before.file(path), await after.file(path)];
+    const older = await before.file(renames.paths.get(path) ?? path);
+    const file = await after.file(path);
     const usedBefore = new Set(older?.references.map(({ names }) => names[0]));
     for (const reference of file ? newReferences(file, older) : []) {
       const now = await trace(after, path, reference);
@@ -95,7 +93,8 @@ async function failingReferences({ before, after, paths, unread }: Side): Promis
 /** Notes it under the file that has the reference or, with `isOwnDoing`, under the one that has broken it. */
 async function note(side: Side, traced: Traced, held: Held, isOwnDoing = false): Promise<void> {
   const { path, reference, now } = traced;
-  const { symbol, definedIn, isModule } = await lostSince(side, held, now);
+  const { symbol, isModule, ...lost } = await lostSince(side, held, now);
+  const definedIn = lost.definedIn === held.path ? path : lost.definedIn;
   if (definedIn === undefined || (isOwnDoing && !side.paths.includes(definedIn))) return;
   const key = ['landed', definedIn, symbol, path].join('\0');
   const references = (await side.after.file(path))?.references ?? [];
@@ -142,7 +141,7 @@ async function noteArrivedUses(side: Side, base: SourceTree): Promise<void> {
     for (const reference of file.references.filter((one) => gained.has(spellingOf(one)))) {
       const now = await trace(after, path, reference);
       if (!fails(now, reference) || (await isInDoubt(after, path, reference, now))) continue;
-      const held = await heldIn(after, base, { path, reference, now });
+      const held = await heldIn(side, base, { path, reference, now });
       if (held) await note(side, { path, reference, now }, held, true);
     }
   }

@@ -172,7 +172,7 @@ async function goneIn(
   const { kind, id, before, after } = change;
   const gone = await goneNames(side, change, arrivals);
   if (kind === 'file') return [...gone, ...goneValues(change)];
-  if (!before || (await side.after.hasStandIn(id))) return gone;
+  if (!before || change.isRenamed || (await side.after.hasStandIn(id))) return gone;
   if (!after) return [goneModule(change, before, changes)];
   for (const one of gone.filter(({ moved }) => moved)) {
     gone.push(...(await goneFromIndexes(side, change, one)));

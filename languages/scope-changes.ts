@@ -10,6 +10,8 @@ export interface ScopeChange extends ScopeId {
   paths: string[];
   /** Definitions of names that it did not have. */
   gained: Placed[];
+  /** `after` has another id. The two scopes are also listed as gone and as new. */
+  isRenamed?: true;
 }
 
 /** Leaves out a scope that has an unread file among its changes, which may hold any name. */
@@ -38,6 +40,11 @@ export async function scopeChanges(side: Side): Promise<ScopeChange[]> {
       before?.names.has(name) ? [] : definitions,
     );
     changes.push({ ...scope, paths, before, after, gained });
+  }
+  for (const { from, to, paths } of side.renames.scopes.values()) {
+    if (paths.some((path) => side.unread.has(path))) continue;
+    const [before, after] = [await side.before.scope(from), await side.after.scope(to)];
+    changes.push({ ...from, paths, before, after, gained: [], isRenamed: true });
   }
   return changes;
 }

@@ -7,12 +7,14 @@ import type { Names } from '../shared/names/facts.js';
 import { mapKeys } from '../shared/names/map-keys.js';
 import type { FunctionSpan } from './language.js';
 import type { Program, ScopeId } from './program.js';
+import type { Renames } from './renames.js';
 
 export interface Side {
   before: Program;
   after: Program;
   /** The changed files of this language. */
   paths: string[];
+  renames: Renames;
   /** Those of them that cannot be read for certain, before or after. */
   unread: Set<string>;
   /** The names that those of them declare for every file. */

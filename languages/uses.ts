@@ -7,11 +7,9 @@ import type { SourceTree } from './files.js';
 import type { Reference } from './language.js';
 import type { ParsedFile } from './outlines.js';
 import type { Found } from './program.js';
+import { inBase } from './renames.js';
 import { keyOf, type Meaning, SETTINGS_KEY, type Side, valueKeyOf } from './side.js';
 import { type Trace, trace } from './trace.js';
-
-/** Somewhat below git's half, since git weighs bytes and this counts lines. */
-const RENAME_SHARE = 0.4;
 
 function identityOf(file: ParsedFile, reference: Reference): string {
   const { from, names, member, line } = reference;
@@ -42,15 +40,15 @@ export function newReferences(file: ParsedFile, older: ParsedFile | undefined): 
 }
 
 /** If not, this side has a definition of its own, which the other side's changes leave alone. */
-async function isInBase({ before }: Side, { name, scopes, definitions }: Found): Promise<boolean> {
-  const scope = scopes[0] && (await before.scope(scopes[0]));
+async function isInBase(
+  { before, renames }: Side,
+  { name, scopes, definitions }: Found,
+): Promise<boolean> {
+  const scope = scopes[0] && (await before.scope(inBase(renames, scopes[0])));
   const older = scope && (await before.find(scope, name))?.definitions;
-  if (!older || older[0]?.path !== definitions[0]?.path) return false;
+  const path = definitions[0]?.path ?? '';
+  if (!older || older[0]?.path !== (renames.paths.get(path) ?? path)) return false;
   return targetsOf(older) === targetsOf(definitions);
-}
-
-function keysOf({ scopes, name }: Found): string[] {
-  return scopes.map((scope) => keyOf(scope, name));
 }
 
 function meaningOf({ name, scopes, definitions }: Found): Meaning {
@@ -72,15 +70,16 @@ export function verbOf({ from, called, names, member }: Reference, isLast: boole
 
 /** A reference to what the side itself has withdrawn, as after a merge, is followed in the base. */
 async function follow(
-  { after, withdrawn }: Side,
+  side: Side,
   base: SourceTree,
   path: string,
   reference: Reference,
 ): Promise<Trace & { isDangling?: true }> {
+  const { after, withdrawn } = side;
   const now = await trace(after, path, reference);
   const word = now.missing ?? now.end?.name.split('.').at(-1) ?? '';
   const isSuspect = withdrawn.has(word) && fails(now, reference);
-  const held = isSuspect && (await heldIn(after, base, { path, reference, now }));
+  const held = isSuspect && (await heldIn(side, base, { path, reference, now }));
   return held ? { ...held.then, isDangling: true } : now;
 }
 
@@ -90,7 +89,9 @@ async function noteUsesIn(
   path: string,
   references: Reference[],
 ): Promise<void> {
-  const { before, facts } = side;
+  const { before, facts, renames } = side;
+  const keysOf = ({ scopes, name }: Found): string[] =>
+    scopes.map((scope) => keyOf(inBase(renames, scope), name));
   const noted = new Set<string>();
   const isFirst = (key: string): boolean => !noted.has(key) && noted.add(key).has(key);
   const byHead = groupBy(references, ({ from, names }) => from === undefined && names[0]);
@@ -169,29 +170,12 @@ async function noteUsesIn(
 }
 
 export async function noteUses(side: Side, base: SourceTree): Promise<void> {
-  const { before, after, unread } = side;
-  // git follows a renamed file, so what it brings along gets the other side's corrections.
-  const deleted: ParsedFile[] = [];
-  for (const path of side.paths) {
-    const file = !(await after.tree.has(path)) && (await before.file(path));
-    if (file) deleted.push(file);
-  }
+  const { before, after, unread, renames } = side;
   for (const path of side.paths) {
     const file = unread.has(path) ? undefined : await after.file(path);
     if (!file) continue;
-    const older = (await before.file(path)) ?? formerSelf(file, deleted);
+    // What a renamed file brings along gets the other side's corrections.
+    const older = await before.file(renames.paths.get(path) ?? path);
     await noteUsesIn(side, base, path, newReferences(file, older));
   }
-}
-
-/** The deleted file that has most of its lines, if git would call that a rename. */
-function formerSelf(file: ParsedFile, deleted: ParsedFile[]): ParsedFile | undefined {
-  const lines = new Set(file.lines);
-  let [best, bestShare]: [ParsedFile | undefined, number] = [undefined, RENAME_SHARE];
-  for (const candidate of deleted) {
-    const shared = candidate.lines.filter((line) => lines.has(line)).length;
-    const share = shared / Math.max(candidate.lines.length, file.lines.length);
-    if (share >= bestShare) [best, bestShare] = [candidate, share];
-  }
-  return best;
 }

@@ -1,10 +1,11 @@
 /** A new reference on one side, to what the other side has removed, narrowed or defined too. */
 import { ensure, groupBy } from '../collections.js';
 import { type Edit, editsOf, touching } from '../lines/hunks.js';
-import type { Addition, Call, Names, Use } from '../names/facts.js';
+import type { Addition, Call, Names, Removal, Use } from '../names/facts.js';
 import { shareNames } from '../names/languages.js';
 import { accepts } from '../names/signature.js';
 import { type BrokenName, type Grade, mirrored } from '../overlap-kinds.js';
+import type { Change } from '../presence.js';
 import type { Work, WorkFile } from '../work.js';
 import type { Detector, FileInWork } from './detector.js';
 
@@ -18,8 +19,8 @@ function byKey<Fact extends { key: string }>(facts: Fact[] = []): Map<string, Fa
   return new Map(facts.map((fact) => [fact.key, fact]));
 }
 
-function brokenUses(uses: Use[], definer: Names, isOneFile: boolean): BrokenName[] {
-  const removed = byKey(definer.removed?.filter(({ madeLocal }) => !(madeLocal && isOneFile)));
+function brokenUses(uses: Use[], removals: Removal[]): BrokenName[] {
+  const removed = byKey(removals);
   return uses.flatMap(({ key, via = [], line, verb }) => {
     // What moved may still be behind the same `export *`. If not, it is removed from that module too.
     const behindStar = via.map((one) => removed.get(one)).find((one) => one && !one.moved);
@@ -66,8 +67,9 @@ function duplicates(user: WorkFile, definer: WorkFile): BrokenName[] {
 }
 
 /** git stops on a file that one side deleted, or follows it to where other names apply. */
-function isDeletedBy({ work }: FileInWork, { file }: FileInWork): boolean {
-  return work.files.get(file.path)?.change?.kind === 'deleted';
+function deletionBy({ work }: FileInWork, { file }: FileInWork): Change | undefined {
+  const { change } = work.files.get(file.path) ?? {};
+  return change?.kind === 'deleted' ? change : undefined;
 }
 
 /** The definer has the file too, as when both build on one branch, and no use fails in its version. */
@@ -78,7 +80,8 @@ function isMendedBy({ work }: FileInWork, { file }: FileInWork): boolean {
 }
 
 function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
-  if (isDeletedBy(definer, user) || isMendedBy(definer, user)) return [];
+  const deletion = deletionBy(definer, user);
+  if ((deletion && !deletion.renamedTo) || isMendedBy(definer, user)) return [];
   if (!shareNames(user.file.path, definer.file.path)) return [];
   const redirected = ensure(redirections, definer.work, () => {
     return new Set(
@@ -89,10 +92,19 @@ function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
   const isUnwrapped = ({ via = [] }: Call): boolean => !via.some((key) => redirected.has(key));
   const { uses = [], calls = [] } = namesOf(user.file);
   const theirs = namesOf(definer.file);
+  const isOneFile = (user.file.change?.renamedFrom ?? user.file.path) === definer.file.path;
+  // What a renamed file needs from elsewhere may have moved along with it.
+  const removals = (theirs.removed ?? []).filter(({ madeLocal, moved }) =>
+    isOneFile ? !madeLocal : !(deletion && moved),
+  );
+  const needs = uses.filter(
+    (use) => leadsThere(use) && !(deletion && use.verb === 'imports module'),
+  );
+  const isDeleted = deletion ?? deletionBy(user, definer);
   return [
-    ...brokenUses(uses.filter(leadsThere), theirs, user.file.path === definer.file.path),
+    ...brokenUses(needs, removals),
     ...brokenCalls(calls.filter(leadsThere).filter(isUnwrapped), theirs),
-    ...(isDeletedBy(user, definer) ? [] : duplicates(user.file, definer.file)),
+    ...(isDeleted ? [] : duplicates(user.file, definer.file)),
   ];
 }
 

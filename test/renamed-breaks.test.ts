@@ -1,0 +1,52 @@
+/** A break follows a file that either side renames, as git does. */
+
+import { describe, expect, it } from 'vitest';
+import { syncIn } from './support/actions.js';
+import { check } from './support/forecast.js';
+import { useLocalWorktrees } from './support/in-process.js';
+
+const FILLER = Array.from({ length: 20 }, (_, line) => `// filler ${line}\n`).join('');
+const FILES = {
+  'src/money.ts': `export function format(n: number) {}\n${FILLER}export const other = 1;\n`,
+  'src/cart.ts': `import { format } from './money';\nexport const count = format(1);\n${FILLER}`,
+};
+const RENAME_FORMAT = 'sed -i s/format/show/ src/*.ts';
+const MOVE_CART = 'git mv src/cart.ts src/basket.ts';
+const CALL = "echo 'format(2);' >>src/cart.ts";
+
+describe.each([
+  ['the definer renames the calling file', `${RENAME_FORMAT}; ${MOVE_CART}`, CALL, true],
+  ['the caller renames its file', RENAME_FORMAT, `${CALL}; ${MOVE_CART}`, true],
+  [
+    'the definer moves the folder and adds a parameter',
+    "sed -i 's/n: number/n: number, m: number/; s/(1)/(1, 2)/' src/*.ts; git mv src lib",
+    CALL,
+    true,
+  ],
+  [
+    'the caller renames the defining file',
+    'sed -i s/count/size/ src/cart.ts',
+    `${MOVE_CART}; echo "import { count } from './basket';" >src/new.ts`,
+    true,
+  ],
+  ['a file is only renamed', MOVE_CART, CALL, false],
+  [
+    'a new import moves along with its folder',
+    'git mv src lib',
+    `echo "import { other } from './money';" >>src/cart.ts`,
+    false,
+  ],
+])('where %s', (_, landing, other, breaks) => {
+  it(`the verdict is the same before and after a sync (breaks: ${breaks})`, async () => {
+    const { first, second } = await useLocalWorktrees(FILES);
+    const isBroken = async () =>
+      (await check(second)).findings.some(({ kind }) => kind === 'breaks');
+    await first.session.shell(landing);
+    await second.session.shell(`${other}; git add -A`);
+    expect(await isBroken()).toBe(breaks);
+    await first.session.shell('git add -A && git commit -qm Land && git push -q');
+    expect(await isBroken()).toBe(breaks);
+    expect(await syncIn(second)).toMatchObject({ result: 'synced' });
+    expect(await isBroken()).toBe(breaks);
+  });
+});
