@@ -770,3 +770,17 @@ it('says which side is ours in a rebase, and names a commit that is dropped', as
     expect.stringMatching(`Your commit ${commit}\\w* is dropped`),
   ]);
 });
+
+it.each(['true', 'git add moved.ts', `git add ${AUTH}`])(
+  "has a move staged first, so that main's change follows it (after: %s)",
+  async (staging) => {
+    const { ana, repo, land } = await useBranchAndMain();
+    await ana.session.shell(`mv ${AUTH} moved.ts && ${staging}`);
+    land((main) => main.write(AUTH, changed({ 10: 'main' })));
+    const { cause } = await syncIn(ana, { action: 'edit' });
+    expect(cause?.message).toContain('the move is not staged');
+    repo.git('add', '-A');
+    expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
+    expect(repo.read('moved.ts')).toBe(changed({ 10: 'main' }));
+  },
+);

@@ -118,7 +118,12 @@ export function notesOnConflicts({ policy }: SyncSides, conflicts: SyncConflict[
 
 export function notesOnEditing(conflicts: SyncConflict[], { steps }: Progress): string[] {
   const notes: string[] = [];
-  if (conflicts.some(({ reason }) => reason !== 'contents'))
+  const isMoved = ({ reason }: SyncConflict): boolean => reason === 'directory rename suggested';
+  if (conflicts.some(isMoved))
+    notes.push(
+      'A new file has followed its folder to where that was moved. Correct what imports it, and keep it with git add.',
+    );
+  if (conflicts.some((one) => one.reason !== 'contents' && !isMoved(one)))
     notes.push(
       'A binary or deleted file has no markers. It is there as you had it, or else as they changed it. Replace or delete it, or keep it with git add. A file that both renamed is there under both names, with any markers.',
     );

@@ -36,6 +36,7 @@ import {
 } from './report.js';
 import type { GitSettings } from './settings.js';
 import { undo } from './undo.js';
+import { requireStagedMoves } from './unstaged-moves.js';
 
 export interface SyncOptions {
   onto?: string | undefined;
@@ -149,6 +150,7 @@ class Sync {
     this.onto = onto.name;
     const mayRun = setting.mayRun && !(onto.isUpstream && context.isUnattended);
     const prepared = await prepare({ ...setting, mayRun }, sides, from, onto, options.how);
+    if (prepared?.stop) await requireStagedMoves(setting, from, prepared.stop);
     this.notes.push(...notesOnOnto(sides, onto, options.onto, prepared));
     const trial = prepared && (await this.trialOf(setting, prepared));
     if (trial && trial.result !== 'passes') {
