@@ -242,7 +242,8 @@ function breaksAdvice({
     return `Bring that branch in with ${syncOnto(work)}, and bring the two into line before you push. ${IF_NAMESAKE}`;
   if (against === 'integration' && !isUpToDate)
     return `Run ${SYNC}, and then bring the two into line.`;
-  if (reason === 'duplicate') return withUser('Give yours another name', 'or');
+  if (reason === 'duplicate')
+    return withUser('Give yours another name, unless the merge should keep only one', 'or');
   if (isUpToDate) {
     return actor === 0
       ? 'That use is in your branch now: change it to fit your definition.'

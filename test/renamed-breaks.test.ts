@@ -2,7 +2,7 @@
 
 import { describe, expect, it } from 'vitest';
 import { syncIn } from './support/actions.js';
-import { check } from './support/forecast.js';
+import { check, checkSays, hears } from './support/forecast.js';
 import { useLocalWorktrees } from './support/in-process.js';
 
 const FILLER = Array.from({ length: 20 }, (_, line) => `// filler ${line}\n`).join('');
@@ -49,4 +49,23 @@ describe.each([
     expect(await syncIn(second)).toMatchObject({ result: 'synced' });
     expect(await isBroken()).toBe(breaks);
   });
+});
+
+it('says where an imported module has moved to', async () => {
+  const { first, second } = await useLocalWorktrees(FILES);
+  await first.session.shell('git mv src lib');
+  await second.session.edit('new.ts', "import { other } from './src/money';\n");
+  expect(await checkSays(second)).toMatch(/imports src.money.ts, which .* moved to lib.money.ts/);
+});
+
+it('clears no break under the old name of a file that the caller renames', async () => {
+  const { first, second } = await useLocalWorktrees(FILES);
+  await first.session.shell(RENAME_FORMAT);
+  await first.session.hook('Stop', {});
+  await second.session.shell(CALL);
+  await check(second);
+  expect(await hears(second)).toContain('BREAKS');
+  await second.session.shell(MOVE_CART);
+  await check(second);
+  expect(await hears(second)).not.toContain('CLEARED');
 });

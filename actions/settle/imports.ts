@@ -17,7 +17,7 @@ const DIALECTS: Dialect[] = [
   {
     files: /\.[cm]?[jt]sx?$/,
     statement:
-      /^(?:import (?:[\w$*,{}\s]+ from )?(['"])[^'"\n]+\1|const [\w$:,{}\s]+ = require\((['"])[^'"\n]+\2\));?[ \t]*\r?\n/gm,
+      /^(?:(?:import (?:[\w$*,{}\s]+ from )?|export (?:type )?\{[\w$,\s]+\} from )(['"])[^'"\n]+\1|const [\w$:,{}\s]+ = require\((['"])[^'"\n]+\2\));?[ \t]*\r?\n/gm,
     namesIn: (statement) => boundBy(/^\w+ (?:type )?(.*) (?:from|=) /s.exec(statement)?.[1] ?? ''),
   },
   {

@@ -61,6 +61,13 @@ it.each([
     'import y as c\n',
     'from x import b\nimport y as c\n',
   ],
+  [
+    'index.ts',
+    "export * from './a';\n@",
+    "export { b } from './b';\n",
+    "export type { C } from './c';\n",
+    "export { b } from './b';\nexport type { C } from './c';\n",
+  ],
   ['a.go', 'import (\n\t"fmt"\n@)\n', '\t"os"\n', '\tm "math"\n', '\t"os"\n\tm "math"\n'],
 ])('keeps what both add to %s', (path, file, yours, theirs, both) => {
   expect(added(path, file, yours, theirs)?.text).toBe(file.replace('@', both));
@@ -83,6 +90,7 @@ it.each([
     "import { b } from 'b';\n",
     "import c from 'c';\n",
   ],
+  ['one export twice', 'a.ts', CODE, "export { b } from 'b';\n", "export { b } from 'c';\n"],
   ['names that are not spelled out', 'a.py', 'import os\n@', 'from x import *\n', 'import y\n'],
   [
     'an import that has to be first',

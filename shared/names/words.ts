@@ -36,11 +36,12 @@ export function breakSentence(finding: Break, names: [string, string], quote: Qu
   const use = `${quote(usedIn)}${line ? ` line ${line}` : ''}`;
   const rest = more ? ` (and ${counted(more, 'more name')})` : '';
   const where = quote(definedIn);
+  const { successor, signatures } = finding;
   if (verb === 'imports module') {
-    return `${use} imports ${symbol ? quote(symbol) : where}, which ${definer} ${reason}${rest}`;
+    const fate = successor ? `moved to ${quote(successor)}` : reason;
+    return `${use} imports ${symbol ? quote(symbol) : where}, which ${definer} ${fate}${rest}`;
   }
   const name = symbol ? identifier(symbol, quote) : 'a name';
-  const { successor, signatures } = finding;
   const how = signatures ? ` from ${quote(signatures[0])} to ${quote(signatures[1])}` : '';
   const removed = successor ? `replaced with ${identifier(successor, quote)} in` : 'removed from';
   switch (reason) {

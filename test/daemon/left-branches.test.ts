@@ -206,7 +206,7 @@ test("one of two holders' revert is told, and not as an all-clear", async () => 
     await session.edit(AUTH, changed({ 10: `${place}` }));
   for (const one of all) expect(await hears(one)).toContain('CONFLICT');
   await first.session.shell(`git checkout ${AUTH}`);
-  expect(await hears(second)).toMatch(/CLEARED.*reverted the change. Other work still collides/);
+  expect(await hears(second)).toMatch(/CLEARED.*reverted the change. Another finding on that file/);
   expect((await hears(first)).match(/^CLEARED/gm)).toHaveLength(1);
 });
 

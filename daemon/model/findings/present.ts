@@ -141,6 +141,7 @@ function factsOf(finding: Finding, { door, tree }: Reader): FindingStatus | unde
     actor,
     renamedTo: door.show(newPathIn(finding)) && door.show(finding.renamedTo),
     ...(broken && explainBreak(finding, broken)),
+    ...(broken?.verb === 'imports module' && { successor: door.show(newPathIn(finding)) }),
     verb: broken?.verb,
     more: more.length || undefined,
     function: kind === 'conflict' ? enclosingFunction(sides[0]) : undefined,

@@ -74,7 +74,9 @@ function isWorthTelling(
   if (reason?.endsWith('-in-conflict') && onFile.some(isWithIntegration)) return false;
   if (stands !== undefined) return true;
   const isBadNews = ({ tree, finding, theirs }: OwnOverlap): boolean => {
-    const isSame = finding.sides[0].path === told.path && theirs?.entry.machine === told.machine;
+    const [{ path, file }] = finding.sides;
+    const isOnFile = path === told.path || file.change?.renamedFrom === told.path;
+    const isSame = isOnFile && theirs?.entry.machine === told.machine;
     return tree.root === told.root && (isLoss(finding) || (isSame && spoilsMerge(finding)));
   };
   return compareKinds(told.kind, 'apart') < 0 && ![...fresh.values()].some(isBadNews);

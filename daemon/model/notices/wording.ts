@@ -193,7 +193,7 @@ const SAY_WHAT_STANDS: ClearedReason[] = [
 ];
 
 export function describeCleared(first: ClearedItem, files: string): string {
-  const others = first.hasOthers ? ' Other work still collides with yours there.' : '';
+  const others = first.hasOthers ? ' Another finding on that file still stands.' : '';
   if (!first.stands) return `CLEARED ${files}: ${clearedReason(first)}${others}`;
   const left =
     first.stands === 'same-file' ? 'The lines still cannot be compared.' : 'The conflict stands.';
