@@ -1,6 +1,6 @@
 /** git follows a renamed file, so its names go on under the keys of its old path. */
 
-import { groupBy } from '../shared/collections.js';
+import { ensure, groupBy } from '../shared/collections.js';
 import type { ParsedFile } from './outlines.js';
 import type { Program, ScopeId } from './program.js';
 import { keyOf } from './side.js';
@@ -47,10 +47,14 @@ export async function readRenames(
 ): Promise<Renames> {
   const kept = new Set(await after.tree.existing(changed));
   const deleted = changed.filter((path) => !kept.has(path));
+  const byBlob = new Map<string | undefined, string[]>();
+  for (const path of deleted) ensure(byBlob, await before.tree.blobOf(path), () => []).push(path);
   const paths = new Map<string, string>();
   for (const path of deleted.length > 0 ? kept : []) {
     const file = !(await before.tree.has(path)) && (await after.file(path));
-    const former = file && (await formerPathOf(file, before, deleted));
+    // Most files of a moved folder are unchanged, and need no search among all.
+    const same = byBlob.get(await after.tree.blobOf(path));
+    const former = file && (await formerPathOf(file, before, same ?? deleted));
     if (former) paths.set(path, former);
   }
 
