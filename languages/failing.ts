@@ -1,6 +1,5 @@
 /** References that lead nowhere, or to a function that does not take their arguments. */
 import { accepts } from '../shared/names/signature.js';
-import { parentOf } from '../shared/paths.js';
 import { signaturesOf } from './definitions.js';
 import { Files, type SourceTree } from './files.js';
 import type { Reference } from './language.js';
@@ -47,8 +46,9 @@ export async function isInDoubt(
   const [id] = await language.candidates(tree, path, from);
   if (id === undefined || (await program.hasStandIn(id))) return true;
   // Any name but a relative one may be a library's, unless it is within a folder that the tree has.
-  const isInTree =
-    from.includes(language.hasSubmodules ? '.' : '/') && (await tree.list(parentOf(id))).size > 0;
+  const depth = from.split(language.hasSubmodules ? '.' : '/').length - 1;
+  const top = id.split('/').slice(0, -depth).join('/');
+  const isInTree = depth > 0 && (await tree.list(top)).size > 0;
   return !from.startsWith('.') && !isInTree;
 }
 
@@ -73,7 +73,7 @@ async function pathIn(
   { path, reference }: Traced,
 ): Promise<string> {
   const older = after.over(new Files(tree, []));
-  const file = after.language.seesOwnModule ? undefined : await before.file(path);
+  const file = await before.file(path);
   if (!file || (await older.tree.has(path))) return path;
   const word = reference.names[0] ?? '';
   const search = async (): Promise<string | undefined> => {

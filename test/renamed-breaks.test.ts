@@ -9,6 +9,11 @@ const FILLER = Array.from({ length: 20 }, (_, line) => `// filler ${line}\n`).jo
 const FILES = {
   'src/money.ts': `export function format(n: number) {}\n${FILLER}export const other = 1;\n`,
   'src/cart.ts': `import { format } from './money';\nexport const count = format(1);\n${FILLER}`,
+  'app/__init__.py': '',
+  'app/utils/money.py': `def round_off(n):\n    pass\n${FILLER.replaceAll('//', '#')}`,
+  'go.mod': 'module example.com/m\n',
+  'util/date.go': 'package util\n',
+  'util/money.go': `package util\n\nfunc Round() {}\n${FILLER}`,
 };
 const RENAME_FORMAT = 'sed -i s/format/show/ src/*.ts';
 const MOVE_CART = 'git mv src/cart.ts src/basket.ts';
@@ -28,6 +33,24 @@ describe.each([
     'sed -i s/count/size/ src/cart.ts',
     `${MOVE_CART}; echo "import { count } from './basket';" >src/new.ts`,
     true,
+  ],
+  [
+    'a Python package is renamed',
+    'git mv app/utils app/lib',
+    "echo 'from app.utils.money import round_off' >app/new.py",
+    true,
+  ],
+  [
+    'a Python function gains a parameter as its file moves',
+    "sed -i 's/(n)/(n, m)/' app/utils/money.py; git mv app/utils app/lib",
+    "echo 'round_off(1)' >>app/utils/money.py",
+    true,
+  ],
+  [
+    'a Go file takes a new call along to another package',
+    'mkdir money; git mv util/money.go money; sed -i s/util/money/ money/money.go',
+    "echo 'func Twice() { Round() }' >>util/money.go",
+    false,
   ],
   ['a file is only renamed', MOVE_CART, CALL, false],
   [

@@ -778,9 +778,16 @@ it.each(['true', 'git add moved.ts', `git add ${AUTH}`])(
     await ana.session.shell(`mv ${AUTH} moved.ts && ${staging}`);
     land((main) => main.write(AUTH, changed({ 10: 'main' })));
     const { cause } = await syncIn(ana, { action: 'edit' });
-    expect(cause?.message).toContain('the move is not staged');
+    expect(cause?.message).toContain('a move that is not staged');
     repo.git('add', '-A');
     expect(await syncIn(ana)).toMatchObject({ result: 'synced' });
     expect(repo.read('moved.ts')).toBe(changed({ 10: 'main' }));
   },
 );
+
+it('gives the conflict of a moved empty file, which git does not follow', async () => {
+  const { ana, land } = await useBranchAndMain({ 'api/__init__.py': '' });
+  await ana.session.shell('git mv api web && echo notes >untracked');
+  land((main) => main.write('api/__init__.py', 'x = 1\n'));
+  expect((await syncIn(ana)).result).toBe('conflicts');
+});

@@ -94,8 +94,8 @@ function brokenNames(user: FileInWork, definer: FileInWork): BrokenName[] {
   const theirs = namesOf(definer.file);
   const isOneFile = (user.file.change?.renamedFrom ?? user.file.path) === definer.file.path;
   // What a renamed file needs from elsewhere may have moved along with it.
-  const removals = (theirs.removed ?? []).filter(({ madeLocal, moved }) =>
-    isOneFile ? !madeLocal : !(deletion && moved),
+  const removals = (theirs.removed ?? []).filter(
+    ({ madeLocal, moved }) => !(isOneFile && madeLocal) && !(deletion && moved),
   );
   const needs = uses.filter(
     (use) => leadsThere(use) && !(deletion && use.verb === 'imports module'),

@@ -76,7 +76,7 @@ function isWorthTelling(
   const isBadNews = ({ tree, finding, theirs }: OwnOverlap): boolean => {
     const [{ path, file }] = finding.sides;
     const isOnFile = path === told.path || file.change?.renamedFrom === told.path;
-    const isSame = isOnFile && theirs?.entry.machine === told.machine;
+    const isSame = isOnFile && (theirs?.entry.machine ?? '') === told.machine;
     return tree.root === told.root && (isLoss(finding) || (isSame && spoilsMerge(finding)));
   };
   return compareKinds(told.kind, 'apart') < 0 && ![...fresh.values()].some(isBadNews);
