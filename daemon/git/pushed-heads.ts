@@ -8,8 +8,7 @@ import { problemOf } from '../../shared/errors.js';
 import { objectIdSchema } from '../../shared/presence.js';
 import type { Kept, StateFiles } from '../platform/state-files.js';
 import type { Checkout } from './locate.js';
-import type { Ref, Refs } from './refs.js';
-import { onEachRemote } from './refs.js';
+import { type Ref, type Refs, remotesOf } from './refs.js';
 
 export interface PushedHead {
   commit: string;
@@ -21,12 +20,18 @@ type Commits = [branch: string, commit: string][];
 const LOCAL = 'refs/heads/';
 const schema = z.record(z.string(), z.array(z.tuple([z.string(), objectIdSchema])));
 
-function pushedHeadOf(refs: Refs, local: Ref, last: string | undefined): PushedHead | undefined {
+function pushedHeadOf(
+  refs: Refs,
+  remotes: string[],
+  local: Ref,
+  last: string | undefined,
+): PushedHead | undefined {
   const branch = local.name.slice(LOCAL.length);
   const followsCopy = /^refs\/remotes\/[^/]+\/(.+)/.exec(local.upstream)?.[1] === branch;
-  const copy = followsCopy ? refs.get(local.upstream) : undefined;
-  const { commit } = copy ?? onEachRemote(refs, branch)[0] ?? {};
-  if (commit !== undefined) return { commit, isDeleted: false };
+  const namesakes = remotes.map((remote) => `refs/remotes/${remote}/${branch}`);
+  const names = followsCopy ? [local.upstream, ...namesakes] : namesakes;
+  const [copy] = names.flatMap((name) => refs.get(name) ?? []);
+  if (copy) return { commit: copy.commit, isDeleted: false };
   // One whose upstream went before Runi saw it is taken as it then is.
   const deleted = last ?? (followsCopy ? local.commit : undefined);
   return deleted === undefined ? undefined : { commit: deleted, isDeleted: true };
@@ -45,10 +50,11 @@ export class PushedHeads {
   in({ commonDir }: Checkout, refs: Refs): ReadonlyMap<string, PushedHead> {
     return ensure(this.read, refs, () => {
       const last = new Map(this.file.value[commonDir]);
+      const remotes = remotesOf(refs);
       const heads = new Map<string, PushedHead>();
       for (const local of [...refs.values()].filter(({ name }) => name.startsWith(LOCAL))) {
         const branch = local.name.slice(LOCAL.length);
-        const head = pushedHeadOf(refs, local, last.get(branch));
+        const head = pushedHeadOf(refs, remotes, local, last.get(branch));
         if (head) heads.set(branch, head);
       }
       this.save(

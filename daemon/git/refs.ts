@@ -104,7 +104,7 @@ function copiesOf(branch: string, remotes: string[]): string[] {
 }
 
 /** Other remotes are usually teammates' forks, and count only where the local main follows one, or there is no usual one. */
-function remotesOf(refs: Refs): string[] {
+export function remotesOf(refs: Refs): string[] {
   const all = new Set<string>();
   for (const name of refs.keys()) {
     const remote = remoteOf(name);

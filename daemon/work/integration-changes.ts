@@ -18,7 +18,7 @@ export interface Proposal {
   entry?: Entry;
   change?: Change;
   committed: boolean;
-  /** Its branch was, on the remote. A reviewer may have changed it, so other content in the same places counts. */
+  /** The remote has deleted its branch. A reviewer may have changed that, so other content in the same places counts. */
   wasDeleted?: boolean;
 }
 
