@@ -66,15 +66,15 @@ export function lacksHead({ from, names }: Reference, { missing, soughtIn }: Tra
   return from === undefined && soughtIn === undefined && missing === names[0];
 }
 
-/** What `tree` calls a file that has been renamed in the base since. */
+/** What `tree`, whose files are `stored`, calls a file that has been renamed in the base since. */
 async function pathIn(
   { before, after }: Side,
   tree: SourceTree,
+  stored: Files,
   { path, reference }: Traced,
 ): Promise<string> {
-  const older = after.over(new Files(tree, []));
   const file = await before.file(path);
-  if (!file || (await older.tree.has(path))) return path;
+  if (!file || (await stored.has(path))) return path;
   const word = reference.names[0] ?? '';
   const search = async (): Promise<string | undefined> => {
     const candidates = (await tree.search([word])).filter(
@@ -82,7 +82,7 @@ async function pathIn(
     );
     const kept = new Set(await before.tree.existing(candidates));
     const gone = candidates.filter((one) => !kept.has(one));
-    return formerPathOf(file, older, gone);
+    return formerPathOf(file, after.over(stored), gone);
   };
   // One search serves for all earlier trees.
   return (await before.tree.once(`was ${path}\0${word}`, search)) ?? path;
@@ -98,7 +98,7 @@ export async function heldIn(
   const stored = new Files(tree, []);
   const overlay = new Map<string, string | undefined>();
   for (const [to, from] of side.renames.paths) overlay.set(to, await stored.blobOf(from));
-  const there = await pathIn(side, tree, traced);
+  const there = await pathIn(side, tree, stored, traced);
   // The file's own imports lead the way, unless what it fails at may be in the file itself.
   const type = typeof now.soughtIn === 'object' ? now.soughtIn : undefined;
   const isWithin =

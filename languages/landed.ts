@@ -9,6 +9,7 @@ import { fails, type Held, heldIn, isInDoubt, lacksHead, type Traced } from './f
 import { Files, type SourceTree } from './files.js';
 import type { Found, Placed, Program } from './program.js';
 import { languageOf } from './registry.js';
+import { pathInBase } from './renames.js';
 import type { ScopeChange } from './scope-changes.js';
 import { keyOf, type Side } from './side.js';
 import { type Trace, trace } from './trace.js';
@@ -72,7 +73,7 @@ async function failingReferences(side: Side): Promise<Traced[]> {
   const { before, after, paths, unread, renames } = side;
   const failing: Traced[] = [];
   for (const path of paths.filter((one) => !unread.has(one))) {
-    const older = await before.file(renames.paths.get(path) ?? path);
+    const older = await before.file(pathInBase(renames, path));
     const file = await after.file(path);
     const usedBefore = new Set(older?.references.map(({ names }) => names[0]));
     for (const reference of file ? newReferences(file, older) : []) {

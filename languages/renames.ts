@@ -8,11 +8,17 @@ import { keyOf } from './side.js';
 /** Somewhat below git's half, since git weighs bytes and this counts lines. */
 const RENAME_SHARE = 0.4;
 
+interface RenamedScope {
+  from: ScopeId;
+  to: ScopeId;
+  paths: string[];
+}
+
 export interface Renames {
   /** From each new path to the old one. */
   paths: ReadonlyMap<string, string>;
   /** By the key of the new one. Only those that come from one file, and have gone to one. */
-  scopes: ReadonlyMap<string, { from: ScopeId; to: ScopeId; paths: string[] }>;
+  scopes: ReadonlyMap<string, RenamedScope>;
 }
 
 /** The one of `paths` that has most of the file's lines, if git would call that a rename. */
@@ -58,7 +64,7 @@ export async function readRenames(
     if (former) paths.set(path, former);
   }
 
-  const scopes = new Map();
+  const scopes = new Map<string, RenamedScope>();
   for (const [old, [[path], another]] of groupBy(paths, ([, former]) => former)) {
     if (another) continue;
     const older = await scopesOf(before, old, after);
@@ -70,7 +76,10 @@ export async function readRenames(
   return { paths, scopes };
 }
 
-/** What the base calls the scope. */
-export function inBase({ scopes }: Renames, scope: ScopeId): ScopeId {
+export function pathInBase({ paths }: Renames, path: string): string {
+  return paths.get(path) ?? path;
+}
+
+export function scopeInBase({ scopes }: Renames, scope: ScopeId): ScopeId {
   return scopes.get(keyOf(scope))?.from ?? scope;
 }

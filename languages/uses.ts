@@ -7,7 +7,7 @@ import type { SourceTree } from './files.js';
 import type { Reference } from './language.js';
 import type { ParsedFile } from './outlines.js';
 import type { Found } from './program.js';
-import { inBase } from './renames.js';
+import { pathInBase, scopeInBase } from './renames.js';
 import { keyOf, type Meaning, SETTINGS_KEY, type Side, valueKeyOf } from './side.js';
 import { type Trace, trace } from './trace.js';
 
@@ -44,10 +44,10 @@ async function isInBase(
   { before, renames }: Side,
   { name, scopes, definitions }: Found,
 ): Promise<boolean> {
-  const scope = scopes[0] && (await before.scope(inBase(renames, scopes[0])));
+  const scope = scopes[0] && (await before.scope(scopeInBase(renames, scopes[0])));
   const older = scope && (await before.find(scope, name))?.definitions;
   const path = definitions[0]?.path ?? '';
-  if (!older || older[0]?.path !== (renames.paths.get(path) ?? path)) return false;
+  if (!older || older[0]?.path !== pathInBase(renames, path)) return false;
   return targetsOf(older) === targetsOf(definitions);
 }
 
@@ -91,7 +91,7 @@ async function noteUsesIn(
 ): Promise<void> {
   const { before, facts, renames } = side;
   const keysOf = ({ scopes, name }: Found): string[] =>
-    scopes.map((scope) => keyOf(inBase(renames, scope), name));
+    scopes.map((scope) => keyOf(scopeInBase(renames, scope), name));
   const noted = new Set<string>();
   const isFirst = (key: string): boolean => !noted.has(key) && noted.add(key).has(key);
   const byHead = groupBy(references, ({ from, names }) => from === undefined && names[0]);
@@ -175,7 +175,7 @@ export async function noteUses(side: Side, base: SourceTree): Promise<void> {
     const file = unread.has(path) ? undefined : await after.file(path);
     if (!file) continue;
     // What a renamed file brings along gets the other side's corrections.
-    const older = await before.file(renames.paths.get(path) ?? path);
+    const older = await before.file(pathInBase(renames, path));
     await noteUsesIn(side, base, path, newReferences(file, older));
   }
 }
